@@ -1,0 +1,10 @@
+from dataclasses import dataclass, field
+from typing import Literal
+
+OcrMode = Literal["auto", "images", "force", "off"]
+
+
+@dataclass(frozen=True, slots=True)
+class ReadOptions:
+    password: str | None = field(default=None, repr=False)
+    ocr: OcrMode = "auto"

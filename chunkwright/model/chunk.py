@@ -1,0 +1,74 @@
+"""The chunk record: the passage that is stored, searched and cited."""
+
+from dataclasses import dataclass, fields
+from typing import Any, Literal
+
+from chunkwright.model.document import Box, Cell, ColumnLayout, Table
+
+ChunkKind = Literal["text", "table", "image", "comment"]
+MetaValue = str | int | float | bool
+
+
+@dataclass(frozen=True, slots=True)
+class Origin:
+    """One revision of one file: what all of its chunks have in common."""
+
+    doc_id: str
+    revision: str
+    source: str
+    file: str
+    file_size: int
+    modified: str  # ISO 8601, in UTC
+    meta: dict[str, MetaValue]
+
+
+@dataclass(frozen=True, slots=True)
+class Chunk:
+    id: str
+    doc_id: str
+    revision: str
+    ordinal: int
+    source: str
+    file: str
+    title: str
+    kind: ChunkKind
+    text: str
+    section: tuple[str, ...]
+    pages: tuple[int, ...]
+    anchor: str | None
+    boxes: tuple[Box, ...]
+    layout: ColumnLayout
+    images: tuple[str, ...]
+    table: Table | None
+    ocr: float | None
+    tokens: int
+    file_type: str
+    file_size: int
+    modified: str
+    meta: dict[str, MetaValue]
+
+    def to_json(self) -> dict[str, Any]:
+        record = {field.name: getattr(self, field.name) for field in fields(self)}
+        record.update(
+            section=list(self.section),
+            pages=list(self.pages),
+            images=list(self.images),
+            boxes=[{"page": box.page, "bbox": list(box[1:])} for box in self.boxes],
+        )
+        if self.table:
+            cells = [cell._asdict() for cell in self.table.cells]
+            record["table"] = {"header_rows": self.table.header_rows, "cells": cells}
+        return record
+
+    @classmethod
+    def from_json(cls, record: dict[str, Any]) -> "Chunk":
+        values = {field.name: record[field.name] for field in fields(cls)}
+        values.update(
+            section=tuple(record["section"]),
+            pages=tuple(record["pages"]),
+            images=tuple(record["images"]),
+            boxes=tuple(Box(box["page"], *box["bbox"]) for box in record["boxes"]),
+        )
+        if table := record["table"]:
+            values["table"] = Table(tuple(Cell(**cell) for cell in table["cells"]), table["header_rows"])
+        return cls(**values)

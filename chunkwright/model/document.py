@@ -1,0 +1,98 @@
+"""A file as a person would read it: what every reader yields, and all that chunking sees.
+
+Text is plain, but for two inline marks that change its meaning: `<sup>…</sup>` around a raised
+exponent or note mark, and `<del>…</del>` around struck-through words.
+"""
+
+import re
+from dataclasses import dataclass
+from typing import Literal, NamedTuple
+
+BlockKind = Literal["heading", "paragraph", "list_item", "caption", "footnote", "table", "image", "figure"]
+ColumnLayout = Literal["single-column", "double-column", "multi-column"]
+AsideReason = Literal[
+    "header", "footer", "page-number", "margin", "watermark", "hidden", "deleted", "comment", "repeated"
+]
+
+INLINE_MARK = re.compile(r"</?(?:sup|del)>")
+
+
+class Box(NamedTuple):
+    """In points, from the top left of the page as displayed. Pages count from 1."""
+
+    page: int
+    x0: float
+    top: float
+    x1: float
+    bottom: float
+
+
+class Cell(NamedTuple):
+    row: int
+    column: int
+    text: str
+    row_span: int = 1
+    column_span: int = 1
+    page: int | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Table:
+    """Cells in row order, counted from 0. A merged cell stands once; an empty one may be absent."""
+
+    cells: tuple[Cell, ...]
+    header_rows: int = 1
+
+    @property
+    def row_count(self) -> int:
+        return max((cell.row + cell.row_span for cell in self.cells), default=0)
+
+    @property
+    def column_count(self) -> int:
+        return max((cell.column + cell.column_span for cell in self.cells), default=0)
+
+
+@dataclass(frozen=True, slots=True)
+class Block:
+    """One unit of reading.
+
+    A `table` has its cells in `table`, and its caption and unit line, if any, in `text`, one a line.
+    An `image` has its placeholder in `image`, and any alternative or recognised text in `text`.
+    A `figure` holds the labels of a drawn chart. A `list_item` keeps its bullet or number in `text`.
+    """
+
+    kind: BlockKind
+    text: str = ""
+    level: int = 0  # of a heading, from 1
+    boxes: tuple[Box, ...] = ()
+    box_starts: tuple[int, ...] = ()  # where in `text` each box begins, so a part can cite only its own
+    anchor: str | None = None  # names the place in a format without pages, such as "paragraph 12"
+    layout: ColumnLayout = "single-column"
+    table: Table | None = None
+    image: str | None = None
+    ocr: float | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class SetAside:
+    """Source text that is in no chunk, and why."""
+
+    reason: AsideReason
+    text: str
+    box: Box | None = None
+    anchor: str | None = None
+
+
+class UnreadPage(NamedTuple):
+    page: int
+    cause: str
+
+
+@dataclass(frozen=True, slots=True)
+class Document:
+    file_type: str
+    title: str  # empty where the file shows none
+    blocks: tuple[Block, ...]
+    set_aside: tuple[SetAside, ...] = ()
+    unread: tuple[UnreadPage, ...] = ()
+    page_count: int = 0

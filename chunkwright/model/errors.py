@@ -1,0 +1,17 @@
+"""Errors whose messages are written for users."""
+
+
+class ChunkwrightError(Exception):
+    pass
+
+
+class ReadError(ChunkwrightError):
+    """One file cannot be read. The message names the cause, and other files go on."""
+
+
+class UsageError(ChunkwrightError):
+    """The request cannot be carried out as it was given."""
+
+
+class StoreError(ChunkwrightError):
+    """The store cannot be used."""

@@ -1,0 +1,43 @@
+"""What a store knows about each document, and about itself."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from chunkwright.model.chunk import MetaValue
+from chunkwright.model.document import SetAside, UnreadPage
+
+Status = Literal["ok", "partial", "failed"]
+
+
+@dataclass(frozen=True, slots=True)
+class StoreSettings:
+    """The settings that shape a store's content."""
+
+    model: str
+    dimensions: int | None  # None until vectors are first stored
+    tokenizer: str
+    max_tokens: int
+    overlap: int
+
+
+@dataclass(frozen=True, slots=True)
+class DocumentRecord:
+    doc_id: str
+    source: str
+    file: str
+    path: str  # where the file was last read from
+    revision: str  # of the chunks that search returns; empty where there are none
+    content_hash: str
+    status: Status
+    cause: str | None
+    stale: bool  # the file now fails, and these are its last good chunks
+    title: str
+    file_type: str
+    file_size: int
+    modified: str
+    page_count: int
+    chunk_count: int
+    vector_count: int
+    unread: tuple[UnreadPage, ...]
+    set_aside: tuple[SetAside, ...]
+    meta: dict[str, MetaValue]

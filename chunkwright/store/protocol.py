@@ -1,0 +1,60 @@
+"""What every store does. `tests/store` holds all of them to it with one suite."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from typing import NamedTuple, Protocol
+
+import numpy as np
+from numpy.typing import NDArray
+
+from chunkwright.model.chunk import Chunk, MetaValue
+from chunkwright.model.record import DocumentRecord, StoreSettings
+
+Vectors = NDArray[np.float32]
+
+
+@dataclass(frozen=True, slots=True)
+class Filters:
+    """Applied before the top k. A file matches by its path within the source, or by its name alone."""
+
+    files: tuple[str, ...] = ()
+    meta: dict[str, MetaValue] = field(default_factory=dict)
+
+
+class Candidate(NamedTuple):
+    chunk: Chunk
+    score: float  # BM25, or cosine
+    stale: bool
+
+
+class Rankings(NamedTuple):
+    keyword: list[Candidate]
+    vector: list[Candidate]
+
+
+class Store(Protocol):
+    def settings(self) -> StoreSettings | None:
+        """None until `configure` is first called."""
+
+    def configure(self, settings: StoreSettings) -> None:
+        """Record the settings. A model or dimensions that the stored vectors rule out are refused."""
+
+    def replace(self, record: DocumentRecord, chunks: Sequence[Chunk], vectors: Vectors | None) -> None:
+        """Make these the document's only chunks. They are searchable on return."""
+
+    def put_record(self, record: DocumentRecord) -> None:
+        """Write a record and leave the document's chunks as they are."""
+
+    def remove(self, doc_id: str) -> None: ...
+
+    def records(self) -> Iterator[DocumentRecord]: ...
+
+    def chunks(self, doc_id: str) -> list[Chunk]:
+        """The document's current chunks, in reading order."""
+
+    def rank(self, text: str | None, vector: Vectors | None, k: int, filters: Filters) -> Rankings:
+        """The best k by keyword and the best k by vector, each where its query is given."""
+
+    def sample(self, count: int, seed: int | None = None) -> list[Chunk]: ...
+
+    def close(self) -> None: ...
