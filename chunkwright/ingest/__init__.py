@@ -1,0 +1,42 @@
+"""Files in, documents out: one reader a format, chosen by content."""
+
+from collections.abc import Callable
+from pathlib import Path
+from pkgutil import resolve_name
+
+from chunkwright.ingest.detect import detect_format
+from chunkwright.ingest.options import ReadOptions
+from chunkwright.model.document import Document
+from chunkwright.model.errors import ReadError
+
+__all__ = ["KNOWN_EXTENSIONS", "ReadOptions", "detect_format", "read_document"]
+
+Reader = Callable[[Path, ReadOptions], Document]
+
+# Named, not imported, so that a run loads only the libraries of the formats it meets.
+_READERS = {
+    "pdf": "chunkwright.ingest.pdf:read_pdf",
+    "docx": "chunkwright.ingest.docx:read_docx",
+}
+# Lower case. A `.doc` may be a `.docx` inside, and one that is not should be named, not passed over.
+KNOWN_EXTENSIONS = frozenset({".pdf", ".docx", ".docm", ".doc"})
+
+_SAVE_AS = {"doc": ".docx", "rtf": ".docx"}
+
+
+def read_document(path: Path, options: ReadOptions) -> Document:
+    """Raises ReadError, whose message begins with the cause: corrupt, encrypted, empty, unsupported."""
+    file_format = detect_format(path)
+    if file_format not in _READERS:
+        raise ReadError(_refusal(path, file_format))
+    reader: Reader = resolve_name(_READERS[file_format])
+    return reader(path, options)
+
+
+def _refusal(path: Path, file_format: str) -> str:
+    if file_format != "unknown":
+        advice = f"save it as {_SAVE_AS.get(file_format, 'PDF or .docx')}"
+        return f"unsupported: the content is {file_format}; {advice}"
+    if path.suffix.lower() in KNOWN_EXTENSIONS:
+        return f"corrupt: the content is not that of a {path.suffix.lower()} file"
+    return "unsupported: only PDF and .docx files are read"

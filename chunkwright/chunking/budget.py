@@ -1,0 +1,54 @@
+"""The string that is embedded, and how much of it is left for a chunk's own text."""
+
+from bisect import bisect_right
+from collections.abc import Callable, Sequence
+
+from chunkwright.model.chunk import Chunk
+
+TokenCounter = Callable[[str], int]
+
+# Title and headings may take this share of the budget, so that the passage still rules its vector.
+_CONTEXT_SHARE = 1 / 3
+
+
+def embedded_text(chunk: Chunk, *, count_tokens: TokenCounter, max_tokens: int) -> str:
+    """Title, section and text. Given what the chunk was made with, this has `chunk.tokens` tokens."""
+    return _context(chunk.title, chunk.section, count_tokens, max_tokens) + chunk.text
+
+
+class Budget:
+    """Measures text for one section's chunks."""
+
+    def __init__(self, title: str, section: Sequence[str], count_tokens: TokenCounter, max_tokens: int):
+        self._count = count_tokens
+        self._context = _context(title, section, count_tokens, max_tokens)
+        self._special_tokens = count_tokens("")
+        self.max_tokens = max_tokens
+        self.room = max_tokens - count_tokens(self._context)
+
+    def tokens(self, text: str) -> int:
+        """Exact, for a whole chunk with this text."""
+        return self._count(self._context + text)
+
+    def cost(self, text: str) -> int:
+        """An estimate of the room that `text` takes beside other text, since tokens merge over joins."""
+        return self._count(text) - self._special_tokens
+
+
+def _context(title: str, section: Sequence[str], count_tokens: TokenCounter, max_tokens: int) -> str:
+    def too_long(context: str) -> bool:
+        return count_tokens(context) > max_tokens * _CONTEXT_SHARE
+
+    # The outer headings go first: they say least about this passage.
+    for dropped in range(len(section) or 1):
+        if not too_long(context := _lines(title, " > ".join(section[dropped:]))):
+            return context
+
+    def cut_to(length: int) -> str:
+        return _lines(title[:length], "".join(section[-1:])[:length])
+
+    return cut_to(bisect_right(range(1, len(context)), False, key=lambda length: too_long(cut_to(length))))
+
+
+def _lines(*lines: str) -> str:
+    return "".join(f"{line}\n" for line in lines if line)
