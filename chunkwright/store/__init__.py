@@ -1,0 +1,24 @@
+"""Where chunks are kept: one protocol over SQLite, Elasticsearch and OpenSearch."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from chunkwright.model.errors import UsageError
+from chunkwright.store.location import ServerAuth, is_url, parse_server
+from chunkwright.store.protocol import Filters, Store, Vectors
+from chunkwright.store.sqlite import SqliteStore
+
+__all__ = ["Filters", "ServerAuth", "Store", "Vectors", "is_url", "open_store"]
+
+
+def open_store(locations: Sequence[str], *, create: bool, auth: ServerAuth | None = None) -> Store:
+    """Open one file, or one index given by a URL for each of its server's nodes."""
+    if isinstance(locations, str):
+        locations = [locations]
+    if locations and all(map(is_url, locations)):
+        from chunkwright.store.server import open_server_store
+
+        return open_server_store(parse_server(locations, auth or ServerAuth()), create=create)
+    if len(locations) != 1 or not locations[0]:
+        raise UsageError("A store is one file, or the URLs of one server's nodes.")
+    return SqliteStore(Path(locations[0]).expanduser(), create=create)

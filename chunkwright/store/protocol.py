@@ -12,6 +12,8 @@ from chunkwright.model.record import DocumentRecord, StoreSettings
 
 Vectors = NDArray[np.float32]
 
+MAX_HITS = 10_000  # the most that a server returns for one search
+
 
 @dataclass(frozen=True, slots=True)
 class Filters:
@@ -25,6 +27,7 @@ class Candidate(NamedTuple):
     chunk: Chunk
     score: float  # BM25, or cosine
     stale: bool
+    has_vector: bool
 
 
 class Rankings(NamedTuple):
@@ -40,7 +43,10 @@ class Store(Protocol):
         """Record the settings. A model or dimensions that the stored vectors rule out are refused."""
 
     def replace(self, record: DocumentRecord, chunks: Sequence[Chunk], vectors: Vectors | None) -> None:
-        """Make these the document's only chunks. They are searchable on return."""
+        """Make these the document's only chunks. They are searchable on return.
+
+        `vectors` has a row for each chunk. The first vectors fix the store's dimensions.
+        """
 
     def put_record(self, record: DocumentRecord) -> None:
         """Write a record and leave the document's chunks as they are."""

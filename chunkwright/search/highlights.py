@@ -1,0 +1,81 @@
+"""Where a query's words stand in a text, and escaped fragments that show them."""
+
+import html
+from typing import NamedTuple
+
+from chunkwright.store.terms import Term, find_terms, query_terms
+
+CONTEXT_CHARACTERS = 40
+FRAGMENT_CHARACTERS = 200
+MAX_FRAGMENTS = 3
+
+_FUNCTION_WORDS = frozenset(
+    query_terms(
+        "a an and are as at be by did do does for from how in is it of on or that the this to "
+        "was were what when where which who why with"
+    )
+)
+
+
+class Span(NamedTuple):
+    start: int
+    end: int
+
+
+def matches(query: str, text: str) -> list[Span]:
+    """Function words, and single characters of longer CJK words, count only where nothing else does."""
+    asked = list(find_terms(query))
+    in_pair = {at for term in asked if term.is_pair for at in range(term.start, term.end)}
+    telling = {term.text for term in asked if term.is_pair or term.start not in in_pair} - _FUNCTION_WORDS
+    wanted = {term.text for term in asked}
+    found = [term for term in find_terms(text) if term.text in wanted]
+    return _joined([term for term in found if term.text in telling] or found)
+
+
+def highlight(text: str, spans: list[Span]) -> tuple[str, ...]:
+    """The fragments with the most varied matches, in reading order. With no match, the text's opening."""
+    if not spans:
+        return (_fragment(text, Span(0, min(len(text), FRAGMENT_CHARACTERS)), []),)
+    groups: list[list[Span]] = []
+    for span in spans:
+        if groups and span.end - groups[-1][0].start <= FRAGMENT_CHARACTERS - 2 * CONTEXT_CHARACTERS:
+            groups[-1].append(span)
+        else:
+            groups.append([span])
+    groups.sort(key=lambda group: -len({text[start:end].lower() for start, end in group}))
+    return tuple(_fragment(text, _window(text, group), spans) for group in sorted(groups[:MAX_FRAGMENTS]))
+
+
+def _joined(terms: list[Term]) -> list[Span]:
+    spans: list[Span] = []
+    for term in terms:
+        if spans and term.start <= spans[-1].end:
+            spans[-1] = Span(spans[-1].start, max(spans[-1].end, term.end))
+        else:
+            spans.append(Span(term.start, term.end))
+    return spans
+
+
+def _window(text: str, group: list[Span]) -> Span:
+    first, last = group[0].start, group[-1].end
+    start, end = max(0, first - CONTEXT_CHARACTERS), min(len(text), last + CONTEXT_CHARACTERS)
+    # Give up context rather than show part of a word or of a number.
+    while start < first and _splits_word(text, start):
+        start += 1
+    while end > last and _splits_word(text, end):
+        end -= 1
+    return Span(start, end)
+
+
+def _splits_word(text: str, at: int) -> bool:
+    return 0 < at < len(text) and all("!" <= character <= "~" for character in text[at - 1 : at + 1])
+
+
+def _fragment(text: str, window: Span, spans: list[Span]) -> str:
+    parts, at = [], window.start
+    for start, end in spans:
+        if window.start <= start and end <= window.end:
+            parts += [html.escape(text[at:start]), f"<mark>{html.escape(text[start:end])}</mark>"]
+            at = end
+    body = " ".join("".join([*parts, html.escape(text[at : window.end])]).split())
+    return ("…" if window.start else "") + body + ("…" if window.end < len(text) else "")

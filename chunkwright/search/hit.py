@@ -1,0 +1,53 @@
+"""A search result, with what a reader needs to check it."""
+
+from dataclasses import asdict, dataclass
+from itertools import groupby
+from typing import Any
+
+from chunkwright.model.chunk import Chunk
+
+
+@dataclass(frozen=True, slots=True)
+class Why:
+    """Ranks count from 1. A rank and its score are None where that search did not return the chunk."""
+
+    keyword_rank: int | None
+    keyword_score: float | None
+    vector_rank: int | None
+    vector_score: float | None
+    fields: tuple[str, ...]  # which of name, title, section and text hold words of the query
+    terms: tuple[str, ...]  # those words, as the chunk writes them
+
+
+@dataclass(frozen=True, slots=True)
+class Hit:
+    chunk: Chunk
+    score: float
+    highlights: tuple[str, ...]  # escaped HTML, whose only tag is <mark>
+    why: Why
+    stale: bool
+
+    @property
+    def citation(self) -> str:
+        return cite(self.chunk)
+
+    def to_json(self) -> dict[str, Any]:
+        return self.chunk.to_json() | {
+            "score": self.score,
+            "highlights": list(self.highlights),
+            "why": asdict(self.why) | {"fields": list(self.why.fields), "terms": list(self.why.terms)},
+            "stale": self.stale,
+        }
+
+
+def cite(chunk: Chunk) -> str:
+    """Such as `report.pdf, Results > Costs, pp. 3-4`."""
+    place = _page_ranges(chunk.pages) if chunk.pages else chunk.anchor
+    return ", ".join(filter(None, [chunk.file, " > ".join(chunk.section), place]))
+
+
+def _page_ranges(pages: tuple[int, ...]) -> str:
+    distinct = sorted(set(pages))
+    runs = [[page for _, page in run] for _, run in groupby(enumerate(distinct), lambda at: at[1] - at[0])]
+    ranges = ", ".join(f"{run[0]}-{run[-1]}" if len(run) > 1 else str(run[0]) for run in runs)
+    return f"p. {ranges}" if len(distinct) == 1 else f"pp. {ranges}"

@@ -1,0 +1,64 @@
+"""What every store checks before it writes or searches."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from chunkwright.model.chunk import Chunk
+from chunkwright.model.errors import StoreError
+from chunkwright.model.record import DocumentRecord, StoreSettings
+from chunkwright.store.protocol import Store, Vectors
+
+
+def merge_settings(stored: StoreSettings | None, wanted: StoreSettings) -> StoreSettings:
+    if stored is None or stored.dimensions is None:
+        return wanted
+    if wanted.model != stored.model:
+        raise _other_vectors(stored, f"from {wanted.model}")
+    if wanted.dimensions not in (None, stored.dimensions):
+        raise _other_vectors(stored, f"of {wanted.dimensions} dimensions")
+    return replace(wanted, dimensions=stored.dimensions)
+
+
+def admit(
+    store: Store, record: DocumentRecord, chunks: Sequence[Chunk], vectors: Vectors | None
+) -> Vectors | None:
+    """Check a document that is about to be written, and return its vectors at unit length."""
+    if any(chunk.doc_id != record.doc_id for chunk in chunks):
+        raise StoreError(f"The chunks given for {record.file} belong to another document.")
+    if len({chunk.ordinal for chunk in chunks}) != len(chunks):
+        raise StoreError(f"Two chunks of {record.file} have the same ordinal.")
+    if vectors is None or not chunks:
+        return None
+    if vectors.ndim != 2 or len(vectors) != len(chunks):
+        raise StoreError(f"{record.file} has {len(chunks)} chunks, but vectors of shape {vectors.shape}.")
+    if (settings := store.settings()) is None:
+        raise StoreError("A store takes vectors only after it has recorded their model.")
+    unit = _unit_length(vectors)
+    if settings.dimensions != unit.shape[1]:
+        store.configure(replace(settings, dimensions=unit.shape[1]))
+    return unit
+
+
+def query_vector(settings: StoreSettings | None, vector: Vectors) -> Vectors | None:
+    """The vector at unit length, or None where the store has none to compare it with."""
+    if settings is None or settings.dimensions is None:
+        return None
+    if vector.size != settings.dimensions:
+        raise _other_vectors(settings, f"of {vector.size} dimensions")
+    return _unit_length(vector.ravel())
+
+
+def _unit_length(vectors: Vectors) -> Vectors:
+    lengths = np.linalg.norm(vectors.astype(np.float64), axis=-1, keepdims=True)
+    if not np.all(np.isfinite(lengths) & (lengths > 0)):
+        raise StoreError("A vector is all zeros or is not finite, so it has no direction to compare.")
+    return np.ascontiguousarray(vectors / lengths, dtype="<f4")
+
+
+def _other_vectors(stored: StoreSettings, other: str) -> StoreError:
+    return StoreError(
+        f"This store holds vectors from {stored.model} ({stored.dimensions} dimensions), which cannot be "
+        f"compared with vectors {other}. Use that model, or ingest into a new store."
+    )

@@ -1,0 +1,48 @@
+"""The stored form of records and settings, which all stores share, and its version."""
+
+import json
+from dataclasses import fields
+from typing import Any
+
+from chunkwright.model.document import Box, SetAside, UnreadPage
+from chunkwright.model.errors import StoreError
+from chunkwright.model.record import DocumentRecord
+
+FORMAT_VERSION = 1
+
+Json = dict[str, Any]
+
+
+def check_format(version: int, store: object) -> None:
+    if version > FORMAT_VERSION:
+        raise StoreError(
+            f"{store} has store format {version}, and this Chunkwright reads up to format "
+            f"{FORMAT_VERSION}. Upgrade Chunkwright to open it."
+        )
+
+
+def dump_json(value: object) -> str:
+    # A file name that is not UTF-8 holds lone surrogates, which survive only as JSON escapes.
+    text = json.dumps(value, ensure_ascii=False, separators=(",", ":"))
+    return text.encode(errors="backslashreplace").decode()
+
+
+def record_to_json(record: DocumentRecord) -> Json:
+    return {field.name: getattr(record, field.name) for field in fields(record)} | {
+        "unread": [page._asdict() for page in record.unread],
+        "set_aside": [
+            {"reason": aside.reason, "text": aside.text, "box": aside.box, "anchor": aside.anchor}
+            for aside in record.set_aside
+        ],
+    }
+
+
+def record_from_json(stored: Json) -> DocumentRecord:
+    nested: Json = {
+        "unread": tuple(UnreadPage(**page) for page in stored["unread"]),
+        "set_aside": tuple(
+            SetAside(aside["reason"], aside["text"], aside["box"] and Box(*aside["box"]), aside["anchor"])
+            for aside in stored["set_aside"]
+        ),
+    }
+    return DocumentRecord(**stored | nested)
