@@ -1,0 +1,6 @@
+"""A document's blocks become chunks that follow its structure and fit a token budget."""
+
+from chunkwright.chunking.budget import TokenCounter, embedded_text
+from chunkwright.chunking.chunker import chunk_document, document_title
+
+__all__ = ["TokenCounter", "chunk_document", "document_title", "embedded_text"]

@@ -1,0 +1,45 @@
+"""An image with words is a chunk. One without is a placeholder on the chunk beside it."""
+
+from bisect import bisect_right
+from collections.abc import Sequence
+from dataclasses import replace
+
+from chunkwright.chunking.passage import Passage, Section
+from chunkwright.model.document import Block
+
+
+def is_bare_image(block: Block) -> bool:
+    return block.kind == "image" and not block.text.strip()
+
+
+def caption_images(blocks: Sequence[Block]) -> list[Block]:
+    """Each image takes in the caption that follows it."""
+    joined: list[Block] = []
+    for block in blocks:
+        if block.kind == "caption" and joined and (image := joined[-1]).kind == "image":
+            text = f"{image.text}\n{block.text}".strip()
+            joined[-1] = replace(image, text=text, boxes=image.boxes + block.boxes, box_starts=())
+        else:
+            joined.append(block)
+    return joined
+
+
+def place_images(
+    sections: Sequence[Section], passages: Sequence[tuple[Section, Passage]]
+) -> list[tuple[str, ...]]:
+    """For each passage, its placeholders. A neighbour on the image's page wins, then one in its section."""
+    images = [[block.image for _, block in passage.blocks if block.image] for _, passage in passages]
+    starts = [passage.blocks[0].position for _, passage in passages]
+    for section in sections:
+        for position, block in section.blocks:
+            if not (block.image and is_bare_image(block)):
+                continue
+            after = bisect_right(starts, position)
+            pages = {box.page for box in block.boxes}
+            _, _, nearest = min(
+                (pages.isdisjoint(passages[i][1].pages), passages[i][0] is not section, i)
+                for i in (after - 1, after)
+                if 0 <= i < len(passages)
+            )
+            images[nearest].append(block.image)
+    return [tuple(placeholders) for placeholders in images]

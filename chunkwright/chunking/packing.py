@@ -1,0 +1,39 @@
+"""Neighbours packed into chunks, with each counted once and each chunk then checked."""
+
+from collections.abc import Callable, Iterator, Sequence
+from typing import Generic, NamedTuple, TypeVar
+
+from chunkwright.chunking.budget import Budget
+
+Unit = TypeVar("Unit")
+
+
+class Pack(NamedTuple, Generic[Unit]):
+    units: Sequence[Unit]
+    text: str
+    tokens: int  # over the budget only for a single unit, which the caller must then cut
+
+
+def pack(
+    units: Sequence[Unit],
+    costs: Sequence[int],
+    render: Callable[[Sequence[Unit]], str],
+    budget: Budget,
+    reserved: int = 0,
+) -> Iterator[Pack[Unit]]:
+    """`reserved` is the cost of what `render` adds to every chunk."""
+    start = 0
+    while start < len(units):
+        count, total = 1, reserved + costs[start]
+        while start + count < len(units) and total + costs[start + count] <= budget.room:
+            total += costs[start + count]
+            count += 1
+        while True:
+            text = render(units[start : start + count])
+            tokens = budget.tokens(text)
+            if tokens <= budget.max_tokens or count == 1:
+                break
+            # Shrinking in proportion takes a count or two, where dropping one unit a time would take many.
+            count = max(1, count * budget.max_tokens // tokens)
+        yield Pack(units[start : start + count], text, tokens)
+        start += count

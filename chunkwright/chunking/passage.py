@@ -1,0 +1,30 @@
+"""What the steps of chunking hand to each other."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from chunkwright.model.chunk import ChunkKind
+from chunkwright.model.document import Block, Box, Table
+
+
+class Placed(NamedTuple):
+    position: int  # in reading order
+    block: Block
+
+
+class Section(NamedTuple):
+    path: tuple[str, ...]
+    blocks: list[Placed]
+
+
+@dataclass(frozen=True, slots=True)
+class Passage:
+    """A chunk's text, and the blocks that it comes from."""
+
+    kind: ChunkKind
+    text: str
+    tokens: int
+    blocks: tuple[Placed, ...]
+    pages: tuple[int, ...]
+    boxes: tuple[Box, ...]
+    table: Table | None = None

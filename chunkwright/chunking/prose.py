@@ -1,0 +1,88 @@
+"""Paragraphs packed whole into passages. Only one that exceeds the budget alone is cut."""
+
+from collections.abc import Iterator, Sequence
+from itertools import groupby, pairwise
+from typing import NamedTuple
+
+from chunkwright.chunking.budget import Budget
+from chunkwright.chunking.packing import pack
+from chunkwright.chunking.passage import Passage, Placed
+from chunkwright.chunking.splitter import cut, cut_smaller, excerpt, overlap_start
+from chunkwright.model.chunk import ChunkKind
+from chunkwright.model.document import Box
+
+
+class _Span(NamedTuple):
+    placed: Placed
+    start: int
+    end: int
+
+    @property
+    def text(self) -> str:
+        return excerpt(self.placed.block.text, self.start, self.end)
+
+    @property
+    def boxes(self) -> tuple[Box, ...]:
+        block = self.placed.block
+        if len(block.box_starts) != len(block.boxes) or (self.start, self.end) == (0, len(block.text)):
+            return block.boxes
+        extents = pairwise((0, *block.box_starts[1:], len(block.text)))
+        return tuple(
+            box
+            for box, (start, end) in zip(block.boxes, extents, strict=False)
+            if block.text[max(start, self.start) : min(end, self.end)].strip()
+        )
+
+
+def prose_passages(
+    blocks: Sequence[Placed], budget: Budget, overlap: int, kind: ChunkKind = "text"
+) -> Iterator[Passage]:
+    spans: list[_Span] = []
+    costs: list[int] = []
+    for placed in blocks:
+        text = placed.block.text
+        if (cost := budget.cost(text)) <= budget.room:
+            spans.append(_Span(placed, 0, len(text)))
+            costs.append(cost + 1)  # for the line break
+        else:
+            parts = _parts(placed, budget, min(overlap, budget.room // 2))
+            spans += parts
+            costs += (budget.cost(part.text) + 1 for part in parts)
+    return _packed(spans, costs, budget, kind)
+
+
+def _parts(placed: Placed, budget: Budget, overlap: int) -> list[_Span]:
+    text = placed.block.text
+    ranges = cut(text, budget.room - overlap, budget.cost)
+    starts = [0] + [
+        start + overlap_start(text[start:end], overlap, budget.cost) for start, end in ranges[:-1]
+    ]
+    return [_Span(placed, start, end) for start, (_, end) in zip(starts, ranges, strict=True)]
+
+
+def _packed(
+    spans: Sequence[_Span], costs: Sequence[int], budget: Budget, kind: ChunkKind
+) -> Iterator[Passage]:
+    for members, text, tokens in pack(spans, costs, _text, budget):
+        if not text:
+            continue
+        if tokens > budget.max_tokens:
+            placed, start, end = members[0]
+            ranges = cut_smaller(placed.block.text[start:end], budget.cost)
+            smaller = [_Span(placed, start + first, start + last) for first, last in ranges]
+            yield from _packed(smaller, [budget.cost(span.text) for span in smaller], budget, kind)
+            continue
+        joined = _joined(members)
+        boxes = tuple(box for span in joined for box in span.boxes)
+        pages = tuple(sorted({box.page for box in boxes}))
+        yield Passage(kind, text, tokens, tuple(span.placed for span in joined), pages, boxes)
+
+
+def _joined(spans: Sequence[_Span]) -> list[_Span]:
+    """Parts of one block that land in one chunk are one stretch again, without their overlap."""
+    runs = (list(run) for _, run in groupby(spans, key=lambda span: span.placed.position))
+    return [joined for run in runs if (joined := run[0]._replace(end=run[-1].end)).text]
+
+
+def _text(spans: Sequence[_Span]) -> str:
+    return "\n".join(span.text for span in _joined(spans))

@@ -1,0 +1,66 @@
+"""Where to cut a text that exceeds the budget, as offsets into it."""
+
+import re
+from collections.abc import Callable
+from itertools import accumulate, pairwise
+
+from chunkwright.model.errors import UsageError
+
+_CLOSERS = r"""(?:[”’"'）)」』\]]|</(?:sup|del)>|<sup>[^<]{1,12}</sup>)*"""
+_SENTENCE_END = rf"\n\s*|[。！？；]{_CLOSERS}\s*|[.!?]{_CLOSERS}\s+(?![a-z])"
+_CLAUSE_END = rf"[，：、]{_CLOSERS}\s*|[,;:]{_CLOSERS}\s+"
+_CHARACTER = r"(?:<(?:sup|del)>)*[\s\S](?:</(?:sup|del)>)*"  # never inside an inline mark
+
+
+def cut(text: str, size: int, cost: Callable[[str], int]) -> list[tuple[int, int]]:
+    """Ranges of about `size` tokens that cover `text`: whole sentences, else clauses, words or characters."""
+    # Half a second to import, and many documents have no block this long.
+    from langchain_text_splitters import RecursiveCharacterTextSplitter
+
+    splitter = RecursiveCharacterTextSplitter(
+        separators=[_SENTENCE_END, _CLAUSE_END, r"\s+", _CHARACTER],
+        is_separator_regex=True,
+        keep_separator="end",
+        strip_whitespace=False,
+        chunk_size=max(size, 1),
+        chunk_overlap=0,
+        length_function=cost,
+    )
+    return list(pairwise(accumulate(map(len, splitter.split_text(text)), initial=0)))
+
+
+def cut_smaller(text: str, cost: Callable[[str], int]) -> list[tuple[int, int]]:
+    """For a text that proved too long when counted in its place."""
+    ranges = cut(text, cost(text) * 2 // 3, cost)
+    if len(ranges) < 2:
+        ranges = [match.span() for match in re.finditer(_CHARACTER, text)]
+    if len(ranges) < 2:
+        raise UsageError("The token budget is too small to hold any text. Raise --max-tokens.")
+    return ranges
+
+
+def overlap_start(text: str, overlap: int, cost: Callable[[str], int]) -> int:
+    """Where the longest end of `text` within `overlap` tokens begins: at a sentence, if one is that short."""
+    start = len(text)
+    for boundary in (_SENTENCE_END, _CLAUSE_END, r"\s+"):
+        left = overlap
+        for match in reversed(list(re.finditer(boundary, text.rstrip()))):
+            left -= cost(text[match.end() : start])
+            if left < 0:
+                break
+            start = match.end()
+        if text[start:].strip():
+            break
+    return start
+
+
+def excerpt(text: str, start: int, end: int) -> str:
+    """Struck or raised words stay so on both sides of a cut."""
+    part = text[start:end].strip()
+    for mark in ("sup", "del"):
+        opening, closing = f"<{mark}>", f"</{mark}>"
+        if part and text.rfind(opening, 0, start) > text.rfind(closing, 0, start):
+            part = opening + part
+        if end < len(text) and part.rfind(opening) > part.rfind(closing):
+            part += closing
+    return part
