@@ -1,0 +1,1 @@
+"""Runs the stages over many files: finding them, reading them in workers, and syncing a store."""

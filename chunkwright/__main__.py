@@ -1,0 +1,3 @@
+from chunkwright.app.cli import main
+
+main()

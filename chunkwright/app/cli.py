@@ -1,0 +1,164 @@
+"""The `chunkwright` command. What a command needs is imported only when it runs."""
+
+import io
+import sys
+from typing import Any, NoReturn
+
+import click
+
+import chunkwright
+from chunkwright.app import options
+from chunkwright.app.progress import summary, watching
+from chunkwright.app.terminal import print_json, say
+
+EXIT_PROBLEMS = 1
+EXIT_UNUSABLE = 2
+EXIT_INTERRUPTED = 130
+
+
+class Program(click.Group):
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except chunkwright.ChunkwrightError as error:
+            say(f"Error: {error}")
+            sys.exit(EXIT_UNUSABLE)
+        except KeyboardInterrupt:
+            say("Interrupted. The files that were finished are kept.")
+            sys.exit(EXIT_INTERRUPTED)
+
+
+@click.group(cls=Program, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110})
+@click.version_option(chunkwright.__version__, prog_name="chunkwright")
+def program() -> None:
+    """Turn PDF and Word files into passages that can be searched and cited."""
+
+
+@program.command()
+@options.paths
+@options.flag("--no-vectors", is_flag=True, help="Skip embedding. A later run without this fills them in.")
+@options.chunking
+@options.reading
+@options.store
+@options.config
+def ingest(paths: tuple[str, ...], no_vectors: bool, **flags: Any) -> None:
+    """Put files and folders into a store. A second run syncs."""
+    with _library(flags) as library, watching("Ingesting") as observer:
+        report = library.ingest(*paths, vectors=not no_vectors, observer=observer, **flags)
+    _finish(report)
+
+
+@program.command()
+@click.argument("query")
+@options.flag(
+    "--mode", type=click.Choice(["hybrid", "keyword", "vector"]), default="hybrid", show_default=True
+)
+@options.flag("-k", type=int, default=5, metavar="N", show_default=True, help="How many hits.")
+@options.flag(
+    "--file",
+    "files",
+    type=options.CommaSeparated(),
+    multiple=True,
+    metavar="NAME",
+    help="Only this file, by its name or its path within the source.",
+)
+@options.meta_flag("Only chunks with this field. KEY:=VALUE matches a number, true or false.")
+@options.as_json
+@options.model
+@options.store
+@options.config
+def search(query: str, as_json: bool, **flags: Any) -> None:
+    """Find the passages that best answer QUERY, each with its citation."""
+    if not query.strip():
+        raise click.BadParameter("it is empty.", param_hint="QUERY")
+    with _library(flags) as library:
+        hits = library.search(query, **flags)
+    if not hits:
+        say("Nothing was found.")
+    elif as_json:
+        for hit in hits:
+            print_json(hit.to_json())
+    else:
+        from chunkwright.app.display import show_hits
+
+        show_hits(hits)
+
+
+@program.command()
+@options.paths
+@options.flag("--out", required=True, metavar="DIR", help="The folder to write into.")
+@options.reading
+@options.config
+def convert(paths: tuple[str, ...], **flags: Any) -> None:
+    """Write each file as Markdown. Needs no store and no model."""
+    with watching("Converting") as observer:
+        report = chunkwright.convert(*paths, observer=observer, **flags)
+    _finish(report)
+
+
+@program.command()
+@options.paths
+@options.chunking
+@options.reading
+@options.config
+def chunk(paths: tuple[str, ...], **flags: Any) -> None:
+    """Print chunks as JSON Lines. Needs no store and makes no vectors."""
+
+    def print_chunks(chunks: list[chunkwright.Chunk]) -> None:
+        for each in chunks:
+            print_json(each.to_json())
+
+    # Bars would be drawn over the chunks where both go to one terminal.
+    with watching("Chunking", bars=not sys.stdout.isatty()) as observer:
+        _, report = chunkwright.chunk(*paths, observer=observer, sink=print_chunks, **flags)
+    _finish(report)
+
+
+@program.command()
+@options.flag("--count", "-n", type=int, default=5, metavar="N", show_default=True, help="How many chunks.")
+@options.flag("--seed", type=int, metavar="N", help="The same seed gives the same sample.")
+@options.store
+@options.config
+def sample(count: int, seed: int | None, **flags: Any) -> None:
+    """Show random chunks, to check how the files were read."""
+    from chunkwright.app.display import show_chunks
+
+    with _library(flags) as library:
+        chunks = library.sample(count, seed=seed)
+    if not chunks:
+        say("The store holds no chunks.")
+    show_chunks(chunks)
+
+
+@program.command()
+@options.as_json
+@options.store
+@options.config
+def status(as_json: bool, **flags: Any) -> None:
+    """Show what a store holds, and what failed or is partial, and why."""
+    from chunkwright.app.display import show_status
+
+    with _library(flags) as library:
+        held = library.status()
+    if as_json:
+        print_json(held.to_json())
+    else:
+        show_status(held)
+
+
+def _library(flags: dict[str, Any]) -> "chunkwright.Library":
+    """Takes the flags that name the store out of `flags`."""
+    auth = chunkwright.ServerAuth(*map(flags.pop, ("api_key", "username", "store_password", "ca_file")))
+    return chunkwright.Library(flags.pop("store") or None, model=flags.pop("model", None), auth=auth)
+
+
+def _finish(report: chunkwright.Report) -> NoReturn:
+    say(summary(report))
+    sys.exit(0 if report.ok else EXIT_PROBLEMS)
+
+
+def main() -> None:
+    # JSON is UTF-8 whatever the locale, and Chinese must not stop a run on a Latin one.
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8")
+    program(prog_name="chunkwright")

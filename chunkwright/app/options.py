@@ -1,0 +1,108 @@
+"""The commands' flags. Each can also come from a `CHUNKWRIGHT_*` variable or the `--config` file."""
+
+import json
+from collections.abc import Callable, Sequence
+from typing import Any, TypeVar
+
+import click
+
+Command = TypeVar("Command", bound=Callable[..., Any])
+Decorator = Callable[[Command], Command]
+
+
+class CommaSeparated(click.types.StringParamType):
+    """In a variable, several values are parted by commas, since names have spaces."""
+
+    envvar_list_splitter = ","
+
+
+class StoreLocation(click.types.StringParamType):
+    def split_envvar_value(self, rv: str) -> Sequence[str]:
+        return rv.replace(",", " ").split() if "://" in rv else [rv]
+
+
+def flag(name: str, *aliases: str, **details: Any) -> Decorator[Command]:
+    variable = "CHUNKWRIGHT_" + name.lstrip("-").replace("-", "_").upper()
+    return click.option(name, *aliases, envvar=variable, **details)
+
+
+def group(*decorators: Decorator[Any]) -> Decorator[Command]:
+    def apply(command: Command) -> Command:
+        for decorator in reversed(decorators):
+            command = decorator(command)
+        return command
+
+    return apply
+
+
+def _parse_fields(context: click.Context, _: click.Parameter, pairs: Sequence[str]) -> dict[str, Any] | None:
+    fields = {}
+    for pair in filter(None, pairs):
+        key, equals, value = pair.partition("=")
+        if not equals:
+            raise click.BadParameter(f"{pair!r} is not of the form KEY=VALUE.")
+        try:
+            fields[key.removesuffix(":")] = json.loads(value) if key.endswith(":") else value
+        except ValueError:
+            raise click.BadParameter(f"{pair!r} needs a number, true or false after ':='.") from None
+    return fields if pairs else None
+
+
+def _load_config(context: click.Context, _: click.Parameter, path: str | None) -> None:
+    if path is not None:
+        from chunkwright.app.config import config_defaults
+
+        context.default_map = config_defaults(path, context)
+
+
+def meta_flag(help: str) -> Decorator[Command]:
+    return flag(
+        "--meta", type=CommaSeparated(), multiple=True, metavar="KEY=VALUE", callback=_parse_fields, help=help
+    )
+
+
+paths: Decorator[Any] = click.argument("paths", nargs=-1, required=True, metavar="PATH...")
+config: Decorator[Any] = flag(
+    "--config",
+    metavar="FILE",
+    is_eager=True,
+    expose_value=False,
+    callback=_load_config,
+    help="A TOML file of defaults for these flags.",
+)
+as_json: Decorator[Any] = flag("--json", "as_json", is_flag=True, help="Print JSON.")
+model: Decorator[Any] = flag("--model", metavar="NAME", help="A sentence-transformers model, or its folder.")
+
+store: Decorator[Any] = group(
+    flag(
+        "--store",
+        type=StoreLocation(),
+        multiple=True,
+        metavar="FILE|URL",
+        help="A file (default: chunkwright.db), or a server's URL ending in the index, once for each node.",
+    ),
+    flag("--api-key", metavar="KEY", help="The server's API key."),
+    flag("--username", metavar="NAME", help="The server's user."),
+    flag("--store-password", metavar="TEXT", help="That user's password."),
+    flag("--ca-file", metavar="FILE", help="Certificates that the server's is checked against."),
+)
+
+reading: Decorator[Any] = group(
+    flag("--jobs", type=int, metavar="N", help="Worker processes (default: one for each core)."),
+    flag(
+        "--ocr",
+        type=click.Choice(["auto", "images", "force", "off"]),
+        default="auto",
+        help="Which pages go to OCR. There is no engine yet, so such pages are reported unread.",
+    ),
+    flag("--password", metavar="TEXT", help="Opens encrypted PDF files."),
+)
+
+chunking: Decorator[Any] = group(
+    flag("--source", metavar="NAME", help="Names the folder, so that it stays the same source if it moves."),
+    meta_flag("A field of your own for every chunk. KEY:=VALUE gives a number, true or false."),
+    model,
+    flag("--tokenizer", metavar="NAME|chars", help="Counts tokens (default: the model's own)."),
+    flag("--max-tokens", type=int, metavar="N", help="The most that a chunk may have (default: 400)."),
+    flag("--overlap", type=int, metavar="N", help="Tokens repeated from the chunk before (default: 0)."),
+)

@@ -1,0 +1,67 @@
+"""Files to chunks, with no store and no vectors."""
+
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import closing
+
+from chunkwright.embedding.tokens import locate_tokenizer
+from chunkwright.ingest.options import OcrMode
+from chunkwright.model.chunk import Chunk, MetaValue
+from chunkwright.model.errors import ReadError
+from chunkwright.pipeline.identity import identify
+from chunkwright.pipeline.metadata import checked_meta
+from chunkwright.pipeline.reading import read_options
+from chunkwright.pipeline.report import Observer, Outcome, Report, gather, reading_status
+from chunkwright.pipeline.revisions import ParseJob, current_revision, parse
+from chunkwright.pipeline.settings import Requested, resolve_settings
+from chunkwright.pipeline.walk import PathLike, path_text, walk
+from chunkwright.pipeline.workers import Failure, run_jobs, worker_count
+
+
+def chunk(
+    *paths: PathLike,
+    source: str | None = None,
+    meta: Mapping[str, MetaValue] | None = None,
+    model: str | None = None,
+    tokenizer: str | None = None,
+    max_tokens: int | None = None,
+    overlap: int | None = None,
+    jobs: int | None = None,
+    password: str | None = None,
+    ocr: OcrMode = "auto",
+    observer: Observer | None = None,
+    sink: Callable[[list[Chunk]], object] | None = None,
+) -> tuple[list[Chunk], Report]:
+    """The chunks of every file in reading order, and the report that says which files failed.
+
+    A `sink` is handed each file's chunks in turn, and they are then not kept.
+    """
+    settings = resolve_settings(Requested(model, tokenizer, max_tokens, overlap))
+    options, workers, fields = read_options(password, ocr), worker_count(jobs), checked_meta(meta or {})
+    found = walk(paths)
+    files = identify(found.files, source)
+    tokenizer_file = locate_tokenizer(settings.tokenizer)
+    kept: list[Chunk] = []
+    deliver = sink or kept.extend
+
+    def outcomes() -> Iterator[Outcome]:
+        yield from found.failures()
+        parse_jobs = []
+        for file in files:
+            try:
+                revision = current_revision(file, fields, settings, options)
+                parse_jobs.append(ParseJob(revision, options, settings, tokenizer_file))
+            except ReadError as error:
+                yield Outcome.failure(path_text(file.path), str(error))
+        with closing(run_jobs(parse, parse_jobs, workers)) as results:
+            for job, result in zip(parse_jobs, results, strict=True):
+                path = path_text(job.revision.path)
+                if isinstance(result, Failure):
+                    yield Outcome.failure(path, result.cause)
+                else:
+                    deliver(result.chunks)
+                    status, cause = reading_status(result.document.unread)
+                    yield Outcome(path, "chunked", status, cause, len(result.chunks))
+
+    observer = observer or Observer()
+    observer.started(len(files))
+    return kept, gather(outcomes(), len(found.skipped), observer)

@@ -1,0 +1,89 @@
+"""Files to Markdown. Start-up time matters here: no store, tokenizer or model is imported."""
+
+import os
+import unicodedata
+from collections import Counter
+from collections.abc import Iterator, Mapping
+from contextlib import closing
+from itertools import chain, count
+from pathlib import Path
+from typing import NamedTuple
+
+from chunkwright.ingest import read_document
+from chunkwright.ingest.options import OcrMode, ReadOptions
+from chunkwright.model.errors import UsageError
+from chunkwright.model.markdown import document_markdown
+from chunkwright.pipeline.reading import read_options, require_regular_file
+from chunkwright.pipeline.report import Observer, Outcome, Report, gather, reading_status
+from chunkwright.pipeline.walk import PathLike, os_cause, path_text, walk
+from chunkwright.pipeline.workers import Failure, run_jobs, worker_count
+
+
+class Conversion(NamedTuple):
+    path: Path
+    output: Path
+    options: ReadOptions
+
+
+def convert(
+    *paths: PathLike,
+    out: PathLike,
+    jobs: int | None = None,
+    password: str | None = None,
+    ocr: OcrMode = "auto",
+    observer: Observer | None = None,
+) -> Report:
+    """Write `NAME.md` under `out` for each file, keeping the subfolders of a folder."""
+    options, workers, folder = read_options(password, ocr), worker_count(jobs), Path(out).resolve()
+    found = walk(paths, exclude={folder})
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise UsageError(f"Cannot make the folder {path_text(out)}: {os_cause(error)}") from error
+    conversions = [Conversion(*pair, options) for pair in output_paths(found.files, folder).items()]
+    observer = observer or Observer()
+    observer.started(len(conversions))
+    with closing(run_jobs(_convert_file, conversions, workers)) as results:
+        outcomes = (
+            Outcome.failure(path_text(job.path), result.cause) if isinstance(result, Failure) else result
+            for job, result in zip(conversions, results, strict=True)
+        )
+        return gather(chain(found.failures(), outcomes), len(found.skipped), observer)
+
+
+def output_paths(files: Mapping[Path, Path], out: Path) -> dict[Path, Path]:
+    """A different output for each file, and never an input. Namesakes keep their extensions."""
+    plain = {path: (out / path.relative_to(folder)).with_suffix(".md") for path, folder in files.items()}
+    claims = Counter(map(_folded, chain(plain.values(), files)))
+    outputs = {path: output for path, output in plain.items() if claims[_folded(output)] == 1}
+    taken = set(claims)
+    for path in sorted(plain.keys() - outputs.keys()):
+        names = _longer_names(plain[path].with_name(path.name))
+        outputs[path] = next(name for name in names if _folded(name) not in taken)
+        taken.add(_folded(outputs[path]))
+    return {path: outputs[path] for path in files}
+
+
+def _longer_names(path: Path) -> Iterator[Path]:
+    yield path.with_name(f"{path.name}.md")
+    yield from (path.with_name(f"{path.name}-{number}.md") for number in count(2))
+
+
+def _folded(path: Path) -> str:
+    """Many file systems ignore case and the way accents are composed."""
+    return unicodedata.normalize("NFC", str(path)).casefold()
+
+
+def _convert_file(job: Conversion) -> Outcome:
+    require_regular_file(job.path)
+    document = read_document(job.path, job.options)
+    job.output.parent.mkdir(parents=True, exist_ok=True)
+    # An interrupted run must not leave half a file that looks whole.
+    draft = job.output.with_name(f".chunkwright-{os.getpid()}.tmp")
+    try:
+        draft.write_text(document_markdown(document), encoding="utf-8", newline="\n")
+        draft.replace(job.output)
+    finally:
+        draft.unlink(missing_ok=True)
+    status, cause = reading_status(document.unread)
+    return Outcome(path_text(job.path), "converted", status, cause, output=path_text(job.output))

@@ -1,0 +1,128 @@
+"""A store of documents, as the Python API and the commands use it."""
+
+import os
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Self
+
+from chunkwright.embedding.embedder import load_embedder
+from chunkwright.ingest.options import OcrMode
+from chunkwright.model.chunk import Chunk, MetaValue
+from chunkwright.model.errors import UsageError
+from chunkwright.pipeline.metadata import checked_meta
+from chunkwright.pipeline.reading import read_options
+from chunkwright.pipeline.report import Observer, Report, gather
+from chunkwright.pipeline.settings import Requested, resolve_settings
+from chunkwright.pipeline.status import StoreStatus
+from chunkwright.pipeline.sync import Sync
+from chunkwright.pipeline.walk import PathLike, walk
+from chunkwright.pipeline.workers import worker_count
+from chunkwright.search import Hit, Mode, search
+from chunkwright.store import Filters, ServerAuth, Store, is_url, open_store
+from chunkwright.store.checks import merge_settings
+
+DEFAULT_STORE = "chunkwright.db"
+SQLITE_FILE_ENDINGS = ("", "-wal", "-shm", "-journal")
+
+
+class Library:
+    """`store` is a file, or the URL of a server's index, or one such URL for each node.
+
+    The store is opened on first use, and only `ingest` creates one. `model` is for a new store:
+    one that holds vectors already uses their model, and refuses any other.
+    """
+
+    def __init__(
+        self,
+        store: PathLike | Sequence[PathLike] | None = None,
+        *,
+        model: str | None = None,
+        auth: ServerAuth | None = None,
+    ) -> None:
+        store = DEFAULT_STORE if store is None else store
+        places = [store] if isinstance(store, str | os.PathLike) else store
+        self._locations = [os.fspath(place) for place in places]
+        self._model = model
+        self._auth = auth
+        self._store: Store | None = None
+        self._writable = False
+
+    def ingest(
+        self,
+        *paths: PathLike,
+        source: str | None = None,
+        meta: Mapping[str, MetaValue] | None = None,
+        vectors: bool = True,
+        tokenizer: str | None = None,
+        max_tokens: int | None = None,
+        overlap: int | None = None,
+        jobs: int | None = None,
+        password: str | None = None,
+        ocr: OcrMode = "auto",
+        observer: Observer | None = None,
+    ) -> Report:
+        """Add new files, replace edited ones, and remove those deleted from the folders named.
+
+        A file that cannot be read raises nothing: it is in the report's `problems`.
+        """
+        options, workers = read_options(password, ocr), worker_count(jobs)
+        fields = None if meta is None else checked_meta(meta)
+        found = walk(paths, exclude=self._own_files())
+        store = self._open(create=True)
+        settings = resolve_settings(Requested(self._model, tokenizer, max_tokens, overlap), store.settings())
+        observer = observer or Observer()
+        sync = Sync(store, settings, options, fields, vectors, workers, observer)
+        return gather(sync.run(found, source), len(found.skipped), observer)
+
+    def search(
+        self,
+        query: str,
+        *,
+        mode: Mode = "hybrid",
+        k: int = 5,
+        files: str | Sequence[str] = (),
+        meta: Mapping[str, MetaValue] | None = None,
+    ) -> list[Hit]:
+        """The best `k` passages, from the given files and with the given fields if any are given."""
+        filters = Filters((files,) if isinstance(files, str) else tuple(files), checked_meta(meta or {}))
+        store = self._open()
+        stored = store.settings()
+        model = merge_settings(stored, resolve_settings(Requested(self._model), stored)).model
+        return search(
+            store,
+            query,
+            embed_query=lambda text: load_embedder(model).embed_query(text),
+            mode=mode,
+            k=k,
+            filters=filters,
+        )
+
+    def sample(self, count: int = 5, *, seed: int | None = None) -> list[Chunk]:
+        if count < 1:
+            raise UsageError("A sample needs at least one chunk.")
+        return self._open().sample(count, seed)
+
+    def status(self) -> StoreStatus:
+        store = self._open()
+        return StoreStatus(store.settings(), sorted(store.records(), key=lambda r: (r.source, r.file)))
+
+    def close(self) -> None:
+        if self._store:
+            self._store.close()
+            self._store = None
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *error: object) -> None:
+        self.close()
+
+    def _open(self, *, create: bool = False) -> Store:
+        if self._store is None or (create and not self._writable):
+            self.close()
+            self._store, self._writable = open_store(self._locations, create=create, auth=self._auth), create
+        return self._store
+
+    def _own_files(self) -> set[Path]:
+        files = [Path(place).expanduser().resolve() for place in self._locations if not is_url(place)]
+        return {Path(f"{file}{ending}") for file in files for ending in SQLITE_FILE_ENDINGS}

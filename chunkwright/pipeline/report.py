@@ -1,0 +1,81 @@
+"""What a run tells its caller, while it goes and when it ends."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from typing import Literal
+
+from chunkwright.model.document import UnreadPage
+from chunkwright.model.record import Status
+
+Action = Literal["added", "updated", "embedded", "unchanged", "removed", "converted", "chunked", "none"]
+
+
+@dataclass(frozen=True, slots=True)
+class Outcome:
+    """What became of one file, or of a folder that could not be read."""
+
+    path: str
+    action: Action
+    status: Status = "ok"
+    cause: str | None = None
+    chunk_count: int = 0
+    output: str | None = None  # the Markdown file that `convert` wrote
+    stale: bool = False  # the store still has its last good chunks
+
+    @classmethod
+    def failure(cls, path: str, cause: str, *, stale: bool = False) -> "Outcome":
+        return cls(path, "none", "failed", cause, stale=stale)
+
+
+class Observer:
+    """Subclass this to follow a run."""
+
+    def started(self, file_count: int) -> None:
+        pass
+
+    def embedding(self, path: str, chunk_count: int) -> None:
+        pass
+
+    def embedded(self, chunk_count: int) -> None:
+        pass
+
+    def finished(self, outcome: Outcome) -> None:
+        pass
+
+
+@dataclass(slots=True)
+class Report:
+    outcomes: list[Outcome] = field(default_factory=list)
+    skipped: int = 0  # hidden entries and files of unknown kinds, met in folders
+
+    @property
+    def problems(self) -> list[Outcome]:
+        return [outcome for outcome in self.outcomes if outcome.status != "ok"]
+
+    @property
+    def ok(self) -> bool:
+        return not self.problems
+
+
+def gather(outcomes: Iterable[Outcome], skipped: int, observer: Observer) -> Report:
+    report = Report(skipped=skipped)
+    for outcome in outcomes:
+        report.outcomes.append(outcome)
+        observer.finished(outcome)
+    return report
+
+
+def reading_status(unread: Iterable[UnreadPage]) -> tuple[Status, str | None]:
+    pages_by_cause: dict[str, list[int]] = {}
+    for page, cause in sorted(unread):
+        pages_by_cause.setdefault(cause, []).append(page)
+    causes = [f"{_page_ranges(pages)} unread: {cause}" for cause, pages in pages_by_cause.items()]
+    return ("partial", "; ".join(causes)) if causes else ("ok", None)
+
+
+def _page_ranges(pages: list[int]) -> str:
+    present = set(pages)
+    starts = [page for page in pages if page - 1 not in present]
+    ends = [page for page in pages if page + 1 not in present]
+    ranges = (str(a) if a == b else f"{a}-{b}" for a, b in zip(starts, ends, strict=True))
+    return f"{'page' if len(pages) == 1 else 'pages'} {', '.join(ranges)}"

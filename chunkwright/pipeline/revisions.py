@@ -1,0 +1,68 @@
+"""One revision of one file: what makes it new, and how it is parsed into chunks."""
+
+import hashlib
+from dataclasses import replace
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import NamedTuple
+
+from chunkwright.chunking import chunk_document
+from chunkwright.embedding.tokens import token_counter
+from chunkwright.ingest import read_document
+from chunkwright.ingest.options import ReadOptions
+from chunkwright.model.chunk import Chunk, Origin
+from chunkwright.model.document import Document
+from chunkwright.model.errors import ReadError
+from chunkwright.model.record import StoreSettings
+from chunkwright.pipeline.identity import SourceFile, digest
+from chunkwright.pipeline.metadata import Meta, sidecar_meta
+from chunkwright.pipeline.reading import require_regular_file
+from chunkwright.pipeline.walk import os_cause
+from chunkwright.version import __version__
+
+
+class Revision(NamedTuple):
+    path: Path
+    content_hash: str
+    origin: Origin
+
+
+class ParseJob(NamedTuple):
+    revision: Revision
+    options: ReadOptions
+    settings: StoreSettings
+    tokenizer_file: Path | None
+
+
+class Parsed(NamedTuple):
+    document: Document  # without its blocks, which the chunks now hold
+    chunks: list[Chunk]
+
+
+def current_revision(file: SourceFile, meta: Meta, settings: StoreSettings, options: ReadOptions) -> Revision:
+    """Its name covers all that shapes the chunks, so that an equal name means there is nothing to do."""
+    require_regular_file(file.path)
+    try:
+        facts = file.path.stat()
+        with file.path.open("rb") as content:
+            content_hash = hashlib.file_digest(content, "sha256").hexdigest()
+    except OSError as error:
+        raise ReadError(os_cause(error)) from error
+    meta = meta | sidecar_meta(file.path)
+    shaping = (__version__, settings.tokenizer, settings.max_tokens, settings.overlap, options.ocr)
+    name = digest(content_hash, meta, shaping)
+    modified = datetime.fromtimestamp(facts.st_mtime, UTC).isoformat(timespec="seconds")
+    origin = Origin(file.doc_id, name, file.source, file.file, facts.st_size, modified, meta)
+    return Revision(file.path, content_hash, origin)
+
+
+def parse(job: ParseJob) -> Parsed:
+    document = read_document(job.revision.path, job.options)
+    chunks = chunk_document(
+        document,
+        job.revision.origin,
+        count_tokens=token_counter(job.tokenizer_file),
+        max_tokens=job.settings.max_tokens,
+        overlap=job.settings.overlap,
+    )
+    return Parsed(replace(document, blocks=()), list(chunks))

@@ -1,0 +1,36 @@
+"""The settings that shape content: those asked for, else those a store remembers, else the defaults."""
+
+from dataclasses import dataclass
+
+from chunkwright.embedding.names import DEFAULT_MODEL, canonical_name
+from chunkwright.model.errors import UsageError
+from chunkwright.model.record import StoreSettings
+
+DEFAULTS = StoreSettings(DEFAULT_MODEL, dimensions=None, tokenizer=DEFAULT_MODEL, max_tokens=400, overlap=0)
+SMALLEST_BUDGET = 32
+
+
+@dataclass(frozen=True, slots=True)
+class Requested:
+    """None leaves a setting as it is."""
+
+    model: str | None = None
+    tokenizer: str | None = None
+    max_tokens: int | None = None
+    overlap: int | None = None
+
+
+def resolve_settings(requested: Requested, stored: StoreSettings | None = None) -> StoreSettings:
+    current = stored or DEFAULTS
+    model = canonical_name(requested.model) if requested.model else current.model
+    if requested.tokenizer:
+        tokenizer = canonical_name(requested.tokenizer)
+    else:
+        tokenizer = model if current.tokenizer == current.model else current.tokenizer
+    max_tokens = current.max_tokens if requested.max_tokens is None else requested.max_tokens
+    overlap = current.overlap if requested.overlap is None else requested.overlap
+    if max_tokens < SMALLEST_BUDGET:
+        raise UsageError(f"--max-tokens must be at least {SMALLEST_BUDGET}.")
+    if not 0 <= overlap <= max_tokens // 2:
+        raise UsageError(f"--overlap ({overlap}) must lie between 0 and half of --max-tokens ({max_tokens}).")
+    return StoreSettings(model, current.dimensions, tokenizer, max_tokens, overlap)

@@ -1,0 +1,45 @@
+"""What a store holds."""
+
+from dataclasses import asdict, dataclass
+from typing import Any
+
+from chunkwright.model.record import DocumentRecord, StoreSettings
+
+
+@dataclass(frozen=True, slots=True)
+class StoreStatus:
+    settings: StoreSettings | None
+    documents: list[DocumentRecord]
+
+    @property
+    def problems(self) -> list[DocumentRecord]:
+        return [record for record in self.documents if record.status != "ok"]
+
+    def totals(self) -> dict[str, int]:
+        records = self.documents
+        return {
+            "documents": len(records),
+            "partial": sum(record.status == "partial" for record in records),
+            "failed": sum(record.status == "failed" for record in records),
+            "stale": sum(record.stale for record in records),
+            "pages": sum(record.page_count for record in records),
+            "chunks": sum(record.chunk_count for record in records),
+            "vectors": sum(record.vector_count for record in records),
+        }
+
+    def to_json(self) -> dict[str, Any]:
+        return {
+            "settings": self.settings and asdict(self.settings),
+            "totals": self.totals(),
+            "documents": [_document_json(record) for record in self.documents],
+        }
+
+
+def _document_json(record: DocumentRecord) -> dict[str, Any]:
+    set_aside: dict[str, int] = {}
+    for item in record.set_aside:
+        set_aside[item.reason] = set_aside.get(item.reason, 0) + len(item.text)
+    return {name: getattr(record, name) for name in DocumentRecord.__slots__} | {
+        "unread": [page._asdict() for page in record.unread],
+        "set_aside": set_aside,
+    }

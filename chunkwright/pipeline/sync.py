@@ -1,0 +1,159 @@
+"""Brings a store into line with the files that a walk found."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import closing
+from dataclasses import dataclass, replace
+from typing import NamedTuple
+
+from chunkwright.chunking import embedded_text
+from chunkwright.embedding.embedder import TextTooLong, load_embedder
+from chunkwright.embedding.tokens import locate_tokenizer, token_counter
+from chunkwright.ingest.options import ReadOptions
+from chunkwright.model.chunk import Chunk
+from chunkwright.model.errors import ReadError
+from chunkwright.model.record import DocumentRecord, StoreSettings
+from chunkwright.pipeline.identity import Source, SourceFile, identify
+from chunkwright.pipeline.metadata import Meta
+from chunkwright.pipeline.records import blank_record, confirmed_record, failed_record, parsed_record
+from chunkwright.pipeline.removal import plan_removals
+from chunkwright.pipeline.report import Action, Observer, Outcome
+from chunkwright.pipeline.revisions import ParseJob, Revision, current_revision, parse
+from chunkwright.pipeline.walk import Walk, path_text
+from chunkwright.pipeline.workers import Failure, run_jobs
+from chunkwright.store import Store, Vectors
+from chunkwright.store.checks import merge_settings
+
+
+class Entry(NamedTuple):
+    """A file, and what the store has of it."""
+
+    blank: DocumentRecord
+    last: DocumentRecord | None
+    aliases: list[DocumentRecord]  # the same file, stored when it was reached another way
+
+
+class Plan(NamedTuple):
+    unreadable: list[tuple[Entry, str]]
+    unchanged: list[tuple[Entry, DocumentRecord]]
+    changed: list[tuple[Entry, Revision]]
+
+
+@dataclass(frozen=True, slots=True)
+class Sync:
+    store: Store
+    settings: StoreSettings
+    options: ReadOptions
+    meta: Meta | None  # None keeps the fields that each document was last given
+    vectors: bool
+    workers: int
+    observer: Observer
+
+    def run(self, found: Walk, source: str | None) -> Iterator[Outcome]:
+        records = list(self.store.records())
+        files = identify(found.files, source, records)
+        self.observer.started(len(files))
+        plan = self._plan(files, records)
+        removals = plan_removals(found, files, records)
+        self._configure()
+
+        yield from found.failures()
+        yield from removals.withheld
+        # These go first: once their neighbours are recorded at the new place, they look like strangers.
+        yield from self._remove(removals.left_behind)
+        yield from (self._fail(entry, cause) for entry, cause in plan.unreadable)
+        yield from (self._keep(entry, record) for entry, record in plan.unchanged)
+        yield from self._parse_and_write(plan.changed)
+        # These go last, so that a renamed file can be found all the while.
+        yield from self._remove(removals.deleted)
+
+    def _plan(self, files: Sequence[SourceFile], records: Sequence[DocumentRecord]) -> Plan:
+        by_id = {record.doc_id: record for record in records}
+        unnamed_by_path: dict[str, list[DocumentRecord]] = defaultdict(list)
+        for record in records:
+            if not Source.of(record).is_named:
+                unnamed_by_path[record.path].append(record)
+
+        plan = Plan([], [], [])
+        for file in files:
+            last = by_id.get(file.doc_id)
+            aliases = [record for record in unnamed_by_path[path_text(file.path)] if record is not last]
+            remembered = next((record.meta for record in (last, *aliases) if record), {})
+            entry = Entry(blank_record(file, remembered if self.meta is None else self.meta), last, aliases)
+            try:
+                revision = current_revision(file, entry.blank.meta, self.settings, self.options)
+            except ReadError as error:
+                plan.unreadable.append((entry, str(error)))
+                continue
+            if last and last.revision == revision.origin.revision:
+                plan.unchanged.append((entry, confirmed_record(last, entry.blank, revision)))
+            else:
+                plan.changed.append((entry, revision))
+        return plan
+
+    def _configure(self) -> None:
+        """New settings that cannot work are refused here, before anything is written."""
+        stored = self.store.settings()
+        settings = merge_settings(stored, self.settings)
+        if settings == stored:
+            return
+        locate_tokenizer(settings.tokenizer)
+        if self.vectors:
+            load_embedder(settings.model).check_budget(settings.max_tokens)
+        self.store.configure(settings)
+
+    def _parse_and_write(self, changed: Sequence[tuple[Entry, Revision]]) -> Iterator[Outcome]:
+        tokenizer_file = locate_tokenizer(self.settings.tokenizer) if changed else None
+        jobs = [ParseJob(revision, self.options, self.settings, tokenizer_file) for _, revision in changed]
+        with closing(run_jobs(parse, jobs, self.workers)) as results:
+            for (entry, revision), result in zip(changed, results, strict=True):
+                if isinstance(result, Failure):
+                    yield self._fail(entry, result.cause)
+                else:
+                    known = entry.aliases or (entry.last and entry.last.revision)
+                    record = parsed_record(entry.blank, revision, result)
+                    yield self._write(entry, record, result.chunks, "updated" if known else "added")
+
+    def _keep(self, entry: Entry, record: DocumentRecord) -> Outcome:
+        if self._lacks_vectors(record):
+            return self._write(entry, record, self.store.chunks(record.doc_id), "embedded")
+        if record != entry.last:
+            self.store.put_record(record)
+        return self._finish(entry, record, "unchanged")
+
+    def _write(self, entry: Entry, record: DocumentRecord, chunks: list[Chunk], action: Action) -> Outcome:
+        try:
+            vectors = self._embed(record, chunks) if self.vectors and chunks else None
+        except TextTooLong as error:  # the budget was counted by a tokenizer other than the model's
+            return self._fail(entry, f"{error} Lower --max-tokens.")
+        record = replace(record, vector_count=0 if vectors is None else len(vectors))
+        self.store.replace(record, chunks, vectors)
+        return self._finish(entry, record, action)
+
+    def _finish(self, entry: Entry, record: DocumentRecord, action: Action) -> Outcome:
+        for alias in entry.aliases:
+            self.store.remove(alias.doc_id)
+        return Outcome(record.path, action, record.status, record.cause, record.chunk_count)
+
+    def _fail(self, entry: Entry, cause: str) -> Outcome:
+        last = entry.last or next(iter(entry.aliases), entry.blank)
+        record = failed_record(replace(last, path=entry.blank.path, meta=entry.blank.meta), cause)
+        if record != entry.last:
+            self.store.put_record(record)
+        return Outcome.failure(record.path, cause, stale=record.stale)
+
+    def _remove(self, records: Iterable[DocumentRecord]) -> Iterator[Outcome]:
+        for record in records:
+            self.store.remove(record.doc_id)
+            yield Outcome(record.path, "removed")
+
+    def _lacks_vectors(self, record: DocumentRecord) -> bool:
+        return self.vectors and record.vector_count < record.chunk_count
+
+    def _embed(self, record: DocumentRecord, chunks: Sequence[Chunk]) -> Vectors:
+        self.observer.embedding(record.path, len(chunks))
+        embedder, max_tokens = load_embedder(self.settings.model), self.settings.max_tokens
+        embedder.check_budget(max_tokens)
+        count_tokens = token_counter(locate_tokenizer(self.settings.tokenizer))
+        texts = [embedded_text(chunk, count_tokens=count_tokens, max_tokens=max_tokens) for chunk in chunks]
+        return embedder.embed_documents(texts, self.observer.embedded)
