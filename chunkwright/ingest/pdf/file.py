@@ -1,0 +1,68 @@
+"""An open PDF: each page from the first reader that can read it."""
+
+from pathlib import Path
+from types import TracebackType
+from typing import Protocol, Self
+
+from pypdfium2 import PdfiumError
+
+from chunkwright.ingest.pdf.pdfium_reader import PdfiumReader
+from chunkwright.layout.content import PageContent
+from chunkwright.model.errors import ReadError
+
+
+class PageReader(Protocol):
+    page_count: int
+
+    def title(self) -> str: ...
+    def read(self, number: int) -> PageContent: ...
+    def close(self) -> None: ...
+
+
+class PdfFile:
+    def __init__(self, path: Path, password: str | None) -> None:
+        self._path, self._password = path, password
+        self._second: PageReader | None = None
+        self._first: PageReader
+        try:
+            self._first = PdfiumReader(path, password)
+        except PdfiumError:
+            try:
+                self._first = self._second_reader()
+            except Exception as error:  # pdfminer raises anything at all on damaged input
+                raise ReadError("corrupt: the PDF is damaged or cut short") from error
+        self.page_count = self._first.page_count
+        if not self.page_count:
+            self.close()
+            raise ReadError("corrupt: the PDF has no pages")
+
+    def _second_reader(self) -> PageReader:
+        from chunkwright.ingest.pdf.plumber_reader import PlumberReader
+
+        self._second = self._second or PlumberReader(self._path, self._password)
+        return self._second
+
+    def title(self) -> str:
+        return self._first.title()
+
+    def read(self, number: int) -> PageContent | None:
+        """None where neither reader can."""
+        if self._first is not self._second:
+            try:
+                return self._first.read(number)
+            except PdfiumError:
+                pass
+        try:
+            return self._second_reader().read(number)
+        except Exception:
+            return None
+
+    def close(self) -> None:
+        for reader in {self._first, self._second or self._first}:
+            reader.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, kind: type | None, error: BaseException | None, trace: TracebackType | None) -> None:
+        self.close()

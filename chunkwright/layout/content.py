@@ -1,0 +1,84 @@
+"""What is on a page, as a PDF reader or an OCR engine hands it to layout."""
+
+from dataclasses import dataclass, field, replace
+from typing import NamedTuple
+
+from chunkwright.layout.geometry import Rect, turned
+
+# A word's box is its em square, so that boxes compare alike whatever a font claims of itself.
+ASCENT, DESCENT = 0.8, 0.2
+SLANTED = -1
+WHITE = 0xFFFFFF
+
+
+class Style(NamedTuple):
+    font: str = ""
+    bold: bool = False
+    italic: bool = False
+    color: int = 0  # 0xRRGGBB
+
+
+class Word(NamedTuple):
+    """Glyphs in one style with no space among them."""
+
+    x0: float
+    top: float
+    x1: float
+    bottom: float
+    text: str
+    size: float
+    style: Style = Style()
+    spaced: bool = True  # False where it carries on from the word drawn before it
+    turns: int = 0  # clockwise quarter turns of the page that make it upright, or SLANTED
+    order: int = 0  # its place in the order of drawing
+
+
+class Fill(NamedTuple):
+    x0: float
+    top: float
+    x1: float
+    bottom: float
+    color: int
+
+
+@dataclass(frozen=True, slots=True)
+class PageContent:
+    number: int
+    width: float
+    height: float
+    words: list[Word]  # in the order of drawing
+    rules: list[Rect] = field(default_factory=list)  # level or upright strokes and hairline fills
+    fills: list[Fill] = field(default_factory=list)  # shaded rectangles
+    curves: list[Rect] = field(default_factory=list)  # the bounds of every other drawn shape
+    images: list[Rect] = field(default_factory=list)
+    hidden: list[Word] = field(default_factory=list)  # in the file, but not to be seen
+    watermark: list[Word] = field(default_factory=list)  # known as such from how it is painted
+
+    def turn(self, turns: int) -> "PageContent":
+        if not turns:
+            return self
+        size = (self.width, self.height)
+
+        def turn_words(words: list[Word]) -> list[Word]:
+            return [
+                Word(
+                    *turned(word, turns, *size),
+                    *(word.text, word.size, word.style, word.spaced),
+                    SLANTED if word.turns == SLANTED else (word.turns - turns) % 4,
+                    word.order,
+                )
+                for word in words
+            ]
+
+        return replace(
+            self,
+            width=size[turns % 2],
+            height=size[1 - turns % 2],
+            words=turn_words(self.words),
+            hidden=turn_words(self.hidden),
+            watermark=turn_words(self.watermark),
+            rules=[turned(rule, turns, *size) for rule in self.rules],
+            fills=[Fill(*turned(fill, turns, *size), fill.color) for fill in self.fills],
+            curves=[turned(curve, turns, *size) for curve in self.curves],
+            images=[turned(image, turns, *size) for image in self.images],
+        )

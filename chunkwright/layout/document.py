@@ -1,0 +1,48 @@
+"""The passes that need every page."""
+
+import re
+from collections.abc import Sequence
+
+from chunkwright.layout.flow import blocks_of
+from chunkwright.layout.furniture import set_furniture_aside
+from chunkwright.layout.headings import body_type, mark_headings
+from chunkwright.layout.notes import mark_captions, mark_footnotes
+from chunkwright.layout.order import in_reading_order
+from chunkwright.layout.parts import PageLayout
+from chunkwright.layout.text import LINE_END_HYPHEN
+from chunkwright.model.document import INLINE_MARK, Document, UnreadPage
+
+
+def assemble(results: Sequence[PageLayout | UnreadPage], stated_title: str = "") -> Document:
+    pages = [page for page in results if isinstance(page, PageLayout)]
+    body = body_type(pages)
+    set_furniture_aside(pages, body.size)
+    for page in pages:
+        page.parts = in_reading_order(page.parts)
+        mark_captions(page)
+        mark_footnotes(page, body.size)
+    mark_headings(pages, body)
+    return Document(
+        file_type="pdf",
+        title=_title(pages, stated_title),
+        blocks=tuple(blocks_of(pages)),
+        set_aside=tuple(aside for page in pages for aside in page.set_aside),
+        unread=tuple(page for page in results if isinstance(page, UnreadPage)),
+        page_count=len(results),
+    )
+
+
+def _title(pages: Sequence[PageLayout], stated: str) -> str:
+    """The stated title is often a template's, so it counts only if the first page shows it."""
+    if not pages:
+        return ""
+    shown = _letters("".join(part.text for part in pages[0].parts))
+    if len(_letters(stated)) > 5 and _letters(stated) in shown:
+        return " ".join(stated.split())
+    headings = [part for part in pages[0].parts if part.kind == "heading"]
+    largest = max(headings, key=lambda part: part.setting.size, default=None)
+    return INLINE_MARK.sub("", largest.text).replace(LINE_END_HYPHEN, "") if largest else ""
+
+
+def _letters(text: str) -> str:
+    return re.sub(r"\W+", "", text).casefold()

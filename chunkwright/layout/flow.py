@@ -1,0 +1,129 @@
+"""Parts in reading order -> blocks, with paragraphs joined over column breaks, page breaks and floats."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+from chunkwright.layout.geometry import width, x_overlap
+from chunkwright.layout.hyphens import Spelling
+from chunkwright.layout.parts import PageLayout, Part
+from chunkwright.layout.text import BULLET, ends_sentence, is_unspaced, run_on
+from chunkwright.model.document import Block, Table
+from chunkwright.model.numbering import heading_label
+
+# In ems.
+INDENT = 0.55
+SAME_SIZE = 0.06
+NARROWEST_PROSE = 8
+FURTHEST_PAGE = 3  # full-page tables and figures may stand between a paragraph's halves
+
+Piece = tuple[PageLayout, Part]
+
+
+def blocks_of(pages: Sequence[PageLayout]) -> Iterator[Block]:
+    spelling = Spelling(part.text for page in pages for part in page.parts)
+    for pieces in _join(pages):
+        yield _block(pieces, spelling)
+
+
+def _join(pages: Sequence[PageLayout]) -> list[list[Piece]]:
+    groups: list[list[Piece]] = []
+    unfinished: list[list[Piece]] = []  # the latest paragraph in each size of type
+    for at, page in enumerate(pages):
+        if at and pages[at - 1].number != page.number - 1:
+            unfinished = []  # the rest of the sentence is on the unread page
+        for part in page.parts:
+            if part.kind == "heading":
+                unfinished = [
+                    group
+                    for group in unfinished
+                    if not ends_sentence(group[-1][1].text)
+                    and group[-1][0] is not page
+                    and part.setting.size <= group[-1][1].setting.size - 0.5
+                ]
+            if part.kind not in ("paragraph", "list_item") or part.setting.sideways:
+                groups.append([(page, part)])
+                continue
+            group = next(
+                (g for g in unfinished[::-1] if _continues(g[-1], (page, part), g is groups[-1])), None
+            )
+            if group is None:
+                group = []
+                groups.append(group)
+            group.append((page, part))
+            if len(group) > 1 or part.setting.lines > 1 or len(part.text) > 25 or ends_sentence(part.text):
+                unfinished = [other for other in unfinished[-3:] if not _same_type(other[-1][1], part)]
+            unfinished.append(group)
+    return groups
+
+
+def _same_type(a: Part, b: Part) -> bool:
+    return abs(a.setting.size - b.setting.size) <= SAME_SIZE * a.setting.size and (
+        a.setting.style.bold == b.setting.style.bold or not (a.setting.uniform and b.setting.uniform)
+    )
+
+
+def _continues(earlier: Piece, later: Piece, adjacent: bool) -> bool:
+    (page, before), (next_page, part) = earlier, later
+    size = part.setting.size
+    if not _same_type(before, part) or next_page.number - page.number > FURTHEST_PAGE:
+        return False
+    if width(before) < NARROWEST_PROSE * size or BULLET.match(part.text):
+        return False
+    closed = ends_sentence(before.text)
+    lower_case = part.text[0].islower() and part.kind == "paragraph"
+    under = page is next_page and part.top > before.top and x_overlap(before, part) > 0
+    if under and adjacent:
+        # Lines beside a picture, or around a tall formula, are stacked apart from the rest.
+        return (
+            lower_case
+            and not closed
+            and part.top - before.bottom < 0.9 * size
+            and before.setting.room < 4 * size
+        )
+    full = before.setting.room < part.setting.first_word + size
+    if lower_case and not closed:
+        return full or before.setting.lines > 1
+    if (
+        not full
+        or (part.kind == "list_item" and (closed or is_unspaced(part.text[0])))
+        or (is_unspaced(part.text[0]) and heading_label(part.text))
+    ):
+        return False
+    if part.setting.indent > INDENT * size or (
+        part.setting.indent < -INDENT * size and part.setting.lines > 1
+    ):
+        return False
+    if part.setting.lines > 1 and abs(width(before) - width(part)) > 0.25 * width(before) and closed:
+        return False
+    if not closed:
+        fills_column = before.setting.lines > 1 or width(before) > max(width(part) - 3 * size, 12 * size)
+        return fills_column and (part.setting.lines > 1 or ends_sentence(part.text))
+    # After a full stop, only a missing indent tells, and only where paragraphs have one.
+    indented = before.setting.indent > INDENT * size
+    return (indented or (before.setting.room < 0.1 * size and before.setting.lines > 2)) and not under
+
+
+def _block(pieces: list[Piece], spelling: Spelling) -> Block:
+    first = pieces[0][1]
+    texts = [part.text for _, part in pieces]
+    text, starts = "", []
+    for piece in texts:
+        text = run_on(text, piece) if text else ""
+        mended = spelling.mend(text + piece)
+        starts.append(max(0, len(mended) - len(spelling.mend(piece))))
+        text = mended
+    return Block(
+        kind=first.kind,
+        text=text,
+        level=first.level,
+        boxes=tuple(page.box(part) for page, part in pieces),
+        box_starts=tuple(starts),
+        layout=first.layout,
+        table=first.table and _mended(first.table, spelling),
+        image=first.image,
+    )
+
+
+def _mended(table: Table, spelling: Spelling) -> Table:
+    cells = (c if c.text.isascii() else c._replace(text=spelling.mend(c.text)) for c in table.cells)
+    return replace(table, cells=tuple(cells))

@@ -1,0 +1,96 @@
+"""Closing the wide gaps in a row that are no gutter: after a bullet, or in loosely justified text."""
+
+import re
+from operator import attrgetter
+
+from chunkwright.layout.geometry import ByHeight
+from chunkwright.layout.lines import Line, joined, rows_of
+from chunkwright.layout.text import BULLET, ENUMERATOR
+
+_LABEL = re.compile(
+    r"(?:[A-Z]\.?)?\d{1,3}(?:\.\d{1,2})*\.?|[A-Z]|<sup>.{1,4}</sup>|[^\w\s]|第.{1,8}[编章节条]"
+    r"|(?:fig(?:ure|\.)|table|chapter|part|section|step|[图表]) ?[\d.\-–]+[:.]?",
+    re.IGNORECASE,
+)
+_PAGE_REFERENCE = re.compile(r"\d{1,4}|[ivx]{1,5}|\(\d{1,3}(?:\.\d+)?[a-z]?\)")
+# In ems.
+LABEL_REACH = 4.5
+NARROWEST_GUTTER = 0.6
+ALWAYS_APART = 3.0
+NEXT_LINE = 2.6
+GUTTER_REACH = 5.0
+
+
+def close_gaps(lines: list[Line]) -> list[Line]:
+    index = ByHeight(lines)
+    closed: list[Line] = []
+    for row in rows_of(lines):
+        groups = [[row[0]]]
+        for position, right in enumerate(row[1:], 2):
+            group = groups[-1]
+            if _belong_together(group, right, index, ends_row=position == len(row)):
+                group.append(right)
+            else:
+                groups.append([right])
+        closed += [group[0] if len(group) == 1 else joined(group) for group in groups]
+    return sorted(closed, key=attrgetter("baseline", "x0"))
+
+
+def _belong_together(group: list[Line], right: Line, index: ByHeight[Line], ends_row: bool) -> bool:
+    left = group[-1]
+    size = max(left.size, right.size)
+    gap = right.x0 - left.x1
+    if len(group) == 1 and gap < LABEL_REACH * size and _is_label(left) and left.size < 2 * right.size:
+        return True
+    if size > 1.5 * min(left.size, right.size) or gap < -size:
+        return False
+    if ends_row and len(right.words) == 1 and _PAGE_REFERENCE.fullmatch(right.text):
+        # An entry of a contents list, or an equation, and its number.
+        return True
+    if gap > ALWAYS_APART * size:
+        return len(left.words) + len(right.words) < 5 and _is_bridged(left, right, index)
+    return not _is_gutter(left, right, index)
+
+
+def _is_label(line: Line) -> bool:
+    if len(line.words) > 3:
+        return False
+    return any(pattern.fullmatch(line.text) for pattern in (BULLET, ENUMERATOR, _LABEL))
+
+
+def _is_bridged(left: Line, right: Line, index: ByHeight[Line]) -> bool:
+    """A neighbouring line of the same paragraph runs across the gap."""
+    reach = 0.7 * NEXT_LINE * left.size
+    return any(
+        other.x0 <= left.x0 + 1 and other.x1 >= right.x1 - 1 and other.size == left.size
+        for other in index.between(left.top - reach, left.bottom + reach)
+    )
+
+
+def _is_gutter(left: Line, right: Line, index: ByHeight[Line]) -> bool:
+    """The gap carries on, up or down, past other lines that start or end at it."""
+    size = min(left.size, right.size)
+    middle = (left.top + left.bottom) / 2
+    above = index.between(middle - GUTTER_REACH * size, left.top)
+    below = index.between(left.bottom, middle + GUTTER_REACH * size)
+    starts = ends = blocked = 0
+    for side in (above[::-1], below):
+        start, end = left.x1, right.x0
+        beside: list[Line] = []
+        for other in side:
+            if other.x1 > start and other.x0 < end:
+                if other.x0 - start > end - other.x1:
+                    end = other.x0
+                else:
+                    start = other.x1
+                if end - start < NARROWEST_GUTTER * size:
+                    blocked += 1
+                    beside = [line for line in beside if abs(line.baseline - other.baseline) > size / 2]
+                    break
+            beside.append(other)
+        starts += sum(abs(line.x0 - right.x0) < 0.1 * size or abs(line.x0 - end) < 0.01 for line in beside)
+        ends += sum(abs(line.x1 - left.x1) < 0.1 * size for line in beside)
+    wordy = len(left.text) > 15 and len(right.text) > 15
+    if right.x0 - left.x1 > 1.6 * size and (wordy or not blocked):
+        return wordy or starts + ends > 0
+    return max(starts, ends) >= (2 if blocked < 2 else 3) or (wordy and not blocked and starts + ends > 0)

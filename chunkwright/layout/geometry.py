@@ -1,0 +1,116 @@
+"""Rectangles, in points from the top left."""
+
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterable, Sequence
+from typing import Generic, NamedTuple, Protocol, TypeVar
+
+
+class Placed(Protocol):
+    @property
+    def x0(self) -> float: ...
+    @property
+    def top(self) -> float: ...
+    @property
+    def x1(self) -> float: ...
+    @property
+    def bottom(self) -> float: ...
+
+
+P = TypeVar("P", bound=Placed)
+
+
+class Rect(NamedTuple):
+    x0: float
+    top: float
+    x1: float
+    bottom: float
+
+
+def width(item: Placed) -> float:
+    return item.x1 - item.x0
+
+
+def height(item: Placed) -> float:
+    return item.bottom - item.top
+
+
+def area(item: Placed) -> float:
+    return (item.x1 - item.x0) * (item.bottom - item.top)
+
+
+def hull(items: Sequence[Placed]) -> Rect:
+    return Rect(
+        min([item.x0 for item in items]),
+        min([item.top for item in items]),
+        max([item.x1 for item in items]),
+        max([item.bottom for item in items]),
+    )
+
+
+def grown(item: Placed, across: float, down: float) -> Rect:
+    return Rect(item.x0 - across, item.top - down, item.x1 + across, item.bottom + down)
+
+
+def x_overlap(a: Placed, b: Placed) -> float:
+    """Negative where there is a gap."""
+    return (a.x1 if a.x1 < b.x1 else b.x1) - (a.x0 if a.x0 > b.x0 else b.x0)
+
+
+def y_overlap(a: Placed, b: Placed) -> float:
+    return (a.bottom if a.bottom < b.bottom else b.bottom) - (a.top if a.top > b.top else b.top)
+
+
+def touches(a: Placed, b: Placed) -> bool:
+    return a.x0 <= b.x1 and b.x0 <= a.x1 and a.top <= b.bottom and b.top <= a.bottom
+
+
+def shared_area(a: Placed, b: Placed) -> float:
+    return x_overlap(a, b) * y_overlap(a, b) if touches(a, b) else 0.0
+
+
+def holds_centre(outer: Placed, inner: Placed) -> bool:
+    return (
+        outer.top <= (inner.top + inner.bottom) / 2 <= outer.bottom
+        and outer.x0 <= (inner.x0 + inner.x1) / 2 <= outer.x1
+    )
+
+
+def turned(item: Placed, turns: int, page_width: float, page_height: float) -> Rect:
+    """Where the item lies once its page is turned clockwise by that many quarters."""
+    match turns % 4:
+        case 1:
+            return Rect(page_height - item.bottom, item.x0, page_height - item.top, item.x1)
+        case 2:
+            return Rect(
+                page_width - item.x1, page_height - item.bottom, page_width - item.x0, page_height - item.top
+            )
+        case 3:
+            return Rect(item.top, page_width - item.x1, item.bottom, page_width - item.x0)
+    return Rect(item.x0, item.top, item.x1, item.bottom)
+
+
+def merged_intervals(intervals: Iterable[tuple[float, float]], gap: float = 0) -> list[tuple[float, float]]:
+    merged: list[tuple[float, float]] = []
+    for start, end in sorted(intervals):
+        if not merged or start > merged[-1][1] + gap:
+            merged.append((start, end))
+        elif end > merged[-1][1]:
+            merged[-1] = (merged[-1][0], end)
+    return merged
+
+
+class ByHeight(Generic[P]):
+    """Finds the items whose middles lie in a band of the page, without looking at the rest."""
+
+    def __init__(self, items: Iterable[P]) -> None:
+        self.items = sorted(items, key=lambda item: item.top + item.bottom)
+        self._middles = [(item.top + item.bottom) / 2 for item in self.items]
+
+    def between(self, top: float, bottom: float) -> list[P]:
+        return self.items[bisect_left(self._middles, top) : bisect_right(self._middles, bottom)]
+
+    def inside(self, region: Placed) -> list[P]:
+        left, right = 2 * region.x0, 2 * region.x1
+        return [
+            item for item in self.between(region.top, region.bottom) if left <= item.x0 + item.x1 <= right
+        ]

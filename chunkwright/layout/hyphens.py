@@ -1,0 +1,53 @@
+"""Whether a hyphen at a line's end is part of the word, by how the document spells it elsewhere."""
+
+import re
+from collections.abc import Iterable
+
+from chunkwright.layout.text import LINE_END_HYPHEN
+
+_BROKEN = re.compile(rf"(?<![^\W\d_])([^\W\d_]+){LINE_END_HYPHEN}(?=([^\W\d_]*))")
+_PUNCTUATION = str.maketrans(dict.fromkeys(".,;:!?()[]\"“”'’/<>", " "))
+# Words that open compounds far more often than they open longer words.
+_COMPOUND_START = re.compile(
+    "all|anti|cross|far|five|four|full|half|high|large|long|low|non|one|open|quasi|real|second|self"
+    "|short|six|small|state|third|three|time|two|well|year"
+)
+_COMPOUND_END = re.compile(
+    "based|dependent|driven|free|induced|known|level|like|making|oriented|related|scale|specific|term"
+)
+
+
+class Spelling:
+    def __init__(self, texts: Iterable[str]) -> None:
+        self._words: set[str] = set()
+        for text in texts:
+            self._words.update(text.split())
+        self._words = set(" ".join(self._words).lower().translate(_PUNCTUATION).split())
+        self._compounds = {
+            pair
+            for word in self._words
+            if "-" in word
+            for pair in zip(word.split("-"), word.split("-")[1:], strict=False)
+        }
+
+    def mend(self, text: str) -> str:
+        if LINE_END_HYPHEN not in text:
+            return text
+        return _BROKEN.sub(self._mend_word, text).replace(LINE_END_HYPHEN, "-")
+
+    def _mend_word(self, match: re.Match[str]) -> str:
+        return match[1] + "-" * self._is_compound(match[1], match[2])
+
+    def _is_compound(self, first: str, second: str) -> bool:
+        if len(first) > 1 and first[-1].isupper():
+            return True
+        first, second = first.lower(), second.lower()
+        if (first, second) in self._compounds:
+            return True
+        if first + second in self._words:
+            return False
+        if len(first) == 1 or _COMPOUND_END.fullmatch(second):
+            return True
+        if _COMPOUND_START.fullmatch(first) and len(second) > 3 and second not in ("ness", "ever"):
+            return first not in ("anti", "all") or second in self._words
+        return len(first) > 3 < len(second) and first in self._words and second in self._words

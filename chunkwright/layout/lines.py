@@ -1,0 +1,164 @@
+"""Words -> lines. A line here ends at any gap that could be a gutter or a cell's edge."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from operator import attrgetter
+
+from chunkwright.layout.content import DESCENT, Style, Word
+from chunkwright.layout.text import is_unspaced
+
+# In ems. Narrow gutters are about one; the spaces of justified text seldom pass this.
+WIDEST_SPACE = 0.75
+NARROWEST_SPACE = 0.14
+# Beside a drop capital, the text is smaller than this share of it.
+SMALLEST_NEIGHBOUR = 0.42
+RAISED_SIZE, RAISED_BY = 0.87, 0.18
+_BAND = 6.0  # points; only how finely lines are indexed
+
+
+class Line:
+    __slots__ = (
+        "_text",
+        "baseline",
+        "bottom",
+        "order",
+        "size",
+        "style",
+        "top",
+        "uniform",
+        "words",
+        "x0",
+        "x1",
+    )
+
+    def __init__(self, words: list[Word]) -> None:
+        """The words are given from left to right."""
+        main = first = words[0]
+        self.words = words
+        self.uniform = True
+        for word in words:
+            if word.style is not first.style or word.size != first.size:
+                main, self.uniform = _main_word(words)
+                break
+        self.x0, self.x1 = first.x0, max(words[-1].x1, main.x1)
+        self.top, self.bottom = main.top, main.bottom
+        self.size: float = main.size
+        self.style: Style = main.style
+        self.baseline = main.bottom - DESCENT * main.size
+        self.order = first.order
+        self._text: str | None = None
+
+    @property
+    def text(self) -> str:
+        if self._text is None:
+            self._text = self._spell()
+        return self._text
+
+    def _spell(self) -> str:
+        pieces: list[str] = []
+        small, high = RAISED_SIZE * self.size, self.baseline - RAISED_BY * self.size
+        before, was_raised = None, False
+        for word in self.words:
+            raised = word.size < small and word.bottom - DESCENT * word.size < high
+            if was_raised and not raised:
+                pieces.append("</sup>")
+            if before is not None and _space_between(before, word):
+                pieces.append(" ")
+            if raised and not was_raised:
+                pieces.append("<sup>")
+            pieces.append(word.text)
+            before, was_raised = word, raised
+        return "".join(pieces) + ("</sup>" if was_raised else "")
+
+    def __repr__(self) -> str:
+        return f"Line({self.x0:.0f}, {self.top:.0f}, {self.x1:.0f}, {self.bottom:.0f}, {self.text!r})"
+
+
+def _main_word(words: Sequence[Word]) -> tuple[Word, bool]:
+    """A word in the style that most of the line has, and whether nearly all of the line has it."""
+    lengths: dict[tuple[float, Style], int] = defaultdict(int)
+    firsts: dict[tuple[float, Style], Word] = {}
+    for word in words:
+        key = (word.size, word.style)
+        lengths[key] += len(word.text)
+        firsts.setdefault(key, word)
+    size, style = best = max(lengths, key=lambda key: lengths[key] * key[0] ** 2)
+    # Note marks, as in "10" with a raised "-15", may outnumber the text that they hang on.
+    larger = max(lengths, key=lambda key: key[0])
+    if size < RAISED_SIZE * larger[0] < 2 * size and firsts[best].bottom < firsts[larger].bottom - 0.3 * size:
+        size, style = best = larger
+    alike = sum(n for (_, other), n in lengths.items() if other[1:] == style[1:])
+    return firsts[best], alike >= 0.9 * sum(lengths.values())
+
+
+def _space_between(before: Word, word: Word) -> bool:
+    gap = word.x0 - before.x1
+    if word.text >= "\u2e80" and is_unspaced(word.text[0]) and is_unspaced(before.text[-1]):
+        # Justifying spreads every character alike; a real space follows a label such as 第一条.
+        wide = (
+            NARROWEST_SPACE if before.text[0] == "第" and before.text[-1] in "编章节条" else 0.4
+        ) * word.size
+        return gap > wide and len(before.text) > 1 and before.text[-1].isalpha()
+    if word.order == before.order + 1:
+        return word.spaced or gap > 0.3 * max(word.size, before.size)
+    return gap > NARROWEST_SPACE * word.size
+
+
+def _adjoins(left: Word | Line, right: Word | Line) -> bool:
+    small, large = (left.size, right.size) if left.size < right.size else (right.size, left.size)
+    return (
+        -0.7 * large < right.x0 - left.x1 < WIDEST_SPACE * large
+        and right.top + 0.45 * small < left.bottom
+        and left.top + 0.45 * small < right.bottom
+        and small > SMALLEST_NEIGHBOUR * large
+    )
+
+
+def find_lines(words: Sequence[Word]) -> list[Line]:
+    """From top to bottom."""
+    runs: list[list[Word]] = []
+    for word in words:
+        if runs and _adjoins(runs[-1][-1], word):
+            runs[-1].append(word)
+        else:
+            runs.append([word])
+    return sorted(_join_runs([Line(run) for run in runs]), key=attrgetter("baseline", "x0"))
+
+
+def _join_runs(runs: list[Line]) -> list[Line]:
+    """Neighbours on the page belong together even where they were not drawn one after another."""
+    groups: list[list[Line]] = []
+    reaching: dict[int, list[list[Line]]] = defaultdict(list)
+    for run in sorted(runs, key=attrgetter("x0")):
+        band = int(run.baseline // _BAND)
+        nearby = (group for near in (band, band + 1, band - 1) for group in reaching[near][-3:])
+        for group in nearby:
+            last = group[-1]
+            inside = last.x0 < run.x0 < last.x1 and abs(last.baseline - run.baseline) < 0.2 * run.size
+            if _adjoins(last, run) or (inside and _fits_between(run, last)):
+                group.insert(len(group) - (run.x1 < last.x1), run)
+                break
+        else:
+            groups.append([run])
+            reaching[band].append(groups[-1])
+    return [group[0] if len(group) == 1 else joined(group) for group in groups]
+
+
+def _fits_between(run: Line, line: Line) -> bool:
+    middle = (run.words[0].x0 + run.words[0].x1) / 2
+    return not any(word.x0 < middle < word.x1 for word in line.words)
+
+
+def joined(lines: Sequence[Line]) -> Line:
+    return Line(sorted((word for line in lines for word in line.words), key=attrgetter("x0")))
+
+
+def rows_of(lines: Sequence[Line]) -> list[list[Line]]:
+    """Lines that stand side by side: rows from the top, each from the left."""
+    rows: list[list[Line]] = []
+    for line in sorted(lines, key=attrgetter("baseline")):
+        if rows and line.baseline - rows[-1][0].baseline < 0.45 * min(line.size, rows[-1][0].size):
+            rows[-1].append(line)
+        else:
+            rows.append([line])
+    return [sorted(row, key=attrgetter("x0")) for row in rows]

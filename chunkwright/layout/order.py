@@ -1,0 +1,147 @@
+"""Reading order, by cutting the page along its white space: columns first, then bands."""
+
+from collections.abc import Sequence
+
+from chunkwright.layout.geometry import hull, merged_intervals, width
+from chunkwright.layout.parts import Part
+from chunkwright.model.document import ColumnLayout
+
+OVERLAP = 1.5  # points by which neighbours may overlap and still be cut apart
+NARROWEST_COLUMN = 7  # ems
+_LAYOUTS: dict[int, ColumnLayout] = {0: "single-column", 1: "single-column", 2: "double-column"}
+
+
+def in_reading_order(parts: Sequence[Part]) -> list[Part]:
+    """Also notes on each part how many columns stand where it does."""
+    ordered: list[Part] = []
+    pending = [(list(parts), 1)] if parts else []
+    while pending:
+        group, across = pending.pop()
+        pieces = _sections(group) if len(group) > 1 else [group]
+        if len(pieces) == 1 and len(group) > 1:
+            pieces = _columns(group)
+            across += max(0, sum(map(_is_text_column, pieces)) - 1)
+            if len(pieces) == 1:
+                pieces = _untangle(group)
+        if len(group) == 1:
+            group[0].layout = _LAYOUTS.get(across, "multi-column")
+            ordered += group
+        else:
+            pending += [(piece, across) for piece in reversed(pieces)]
+    return ordered
+
+
+def _is_text_column(parts: list[Part]) -> bool:
+    return any(
+        part.setting.lines > 1 and width(part) > NARROWEST_COLUMN * part.setting.size for part in parts
+    )
+
+
+def _columns(parts: list[Part]) -> list[list[Part]]:
+    columns: list[list[Part]] = []
+    edge = float("-inf")
+    for part in sorted(parts, key=lambda part: part.x0):
+        if part.x0 > edge - OVERLAP:
+            columns.append([])
+        columns[-1].append(part)
+        edge = max(edge, part.x1)
+    return columns
+
+
+def _bands(parts: list[Part]) -> list[list[Part]]:
+    bands: list[list[Part]] = []
+    edge = float("-inf")
+    for part in sorted(parts, key=lambda part: part.top):
+        if part.top > edge - OVERLAP:
+            bands.append([])
+        bands[-1].append(part)
+        edge = max(edge, part.bottom)
+    return bands
+
+
+def _spans(parts: list[Part]) -> list[tuple[float, float]]:
+    return merged_intervals(((part.x0, part.x1) for part in parts), -OVERLAP)
+
+
+def _sections(parts: list[Part]) -> list[list[Part]]:
+    """Bands, put together again for as long as a gutter runs through them."""
+    bands = _bands(parts)
+    sections: list[list[list[Part]]] = []
+    spans: list[tuple[float, float]] = []
+    for band in bands:
+        own = _spans(band)
+        together = merged_intervals(spans + own, -OVERLAP)
+        if len(spans) > 1 and len(together) > 1 and not _starts_afresh(sections[-1], band):
+            sections[-1].append(band)
+            spans = together
+            continue
+        section = [band]
+        if sections and len(spans) > 1:
+            sections += _lead_in(sections[-1], band)
+        # A column may begin higher than its neighbour.
+        while len(own) > 1 and sections and len(sections[-1]) == 1 and _tops_column(sections[-1][0], section):
+            section.insert(0, sections.pop()[0])
+            own = merged_intervals(own + _spans(section[0]), -OVERLAP)
+        sections.append(section)
+        spans = own
+    return [[part for band in section for part in band] for section in sections]
+
+
+def _is_drawn_before(upper: list[Part], lower: list[Part]) -> bool:
+    before = [part.order for part in upper if part.setting.lines]
+    after = [part.order for part in lower if part.setting.lines]
+    return bool(before and after) and max(before) < min(after)
+
+
+def _starts_afresh(section: list[list[Part]], band: list[Part]) -> bool:
+    """Rows of a form or a grid, and new sections under a wide gap, are read across."""
+    above = [part for earlier in section[-6:] for part in earlier]
+    if not _is_drawn_before(above, band):
+        return False
+    if sum(map(_is_text_column, _columns(above + band))) < 2:
+        return True
+    size = max(part.setting.size for part in section[-1] + band)
+    return (
+        hull(band).top - hull(section[-1]).bottom > 2.2 * size
+        and sum(map(_is_text_column, _columns(above))) > 1
+    )
+
+
+def _lead_in(section: list[list[Part]], band: list[Part]) -> list[list[list[Part]]]:
+    """Take a short heading off the foot of the columns if it belongs to the wide band under it."""
+    if len(section) < 2 or len(section[-1]) > 1 or not 0 < section[-1][0].setting.lines < 3:
+        return []
+    last = section[-1][0]
+    if hull(band).top - last.bottom < last.top - hull(section[-2]).bottom:
+        return [[section.pop()]]
+    return []
+
+
+def _tops_column(band: list[Part], section: list[list[Part]]) -> bool:
+    below = [part for later in section for part in later]
+    columns = _columns(band + below)
+    if len(columns) < len(_spans(below)) or len(columns) < 2 or len(_spans(band)) > 1:
+        return False
+    if band[0] in columns[0]:
+        return True
+    # Above a later column stands either its own first lines, or a date or title that comes before all.
+    return not _is_drawn_before(band, below) and any(
+        band[0] in column and len(column) > len(band) for column in columns
+    )
+
+
+def _untangle(parts: list[Part]) -> list[list[Part]]:
+    """Where no white space runs right through, lift out the part that is in the way."""
+    if len(bands := _bands(parts)) > 1:
+        return bands
+    pictures = [part for part in parts if part.kind in ("image", "figure")]
+    blocker = max(pictures or parts, key=width)
+    middle = (blocker.top + blocker.bottom) / 2
+    rest = [part for part in parts if part is not blocker]
+    if pictures:
+        return [[blocker], rest] if all(part.bottom > blocker.top for part in rest) else [rest, [blocker]]
+    if len(parts) > 200:  # lifting them out one at a time would take quadratic time
+        return [[part] for part in sorted(parts, key=lambda part: (part.top, part.x0))]
+    before = [part for part in rest if part.top < blocker.top or (part.top < middle and part.x1 < blocker.x0)]
+    after = [part for part in rest if part not in before]
+    return [piece for piece in (before, [blocker], after) if piece]

@@ -1,0 +1,59 @@
+"""A page once it is laid out: small enough to keep for a whole document, and to send between processes."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from chunkwright.layout.content import Style
+from chunkwright.layout.geometry import Placed, turned
+from chunkwright.model.document import BlockKind, Box, ColumnLayout, SetAside, Table
+
+
+class Setting(NamedTuple):
+    """How a run of lines is set: what headings are told by, and paragraphs are joined by."""
+
+    size: float = 0.0
+    style: Style = Style()
+    uniform: bool = True  # nearly all of it is in that style
+    lines: int = 0
+    indent: float = 0.0  # of the first line from the others; negative where it hangs
+    room: float = 0.0  # left unused at the end of the last line
+    first_word: float = 0.0  # its width
+    sideways: bool = False
+
+
+_NO_TEXT = Setting()
+
+
+@dataclass(slots=True, eq=False)
+class Part:
+    """A paragraph, table or picture, or as much of one as stands in one column of one page."""
+
+    x0: float
+    top: float
+    x1: float
+    bottom: float
+    kind: BlockKind
+    text: str = ""
+    setting: Setting = _NO_TEXT
+    order: int = 0  # its place in the order of drawing
+    table: Table | None = None
+    column_edges: tuple[float, ...] = ()  # of a table, to know its continuation by
+    image: str | None = None
+    level: int = 0
+    layout: ColumnLayout = "single-column"
+
+
+@dataclass(slots=True)
+class PageLayout:
+    """Sizes and parts are those of the page turned so that most of its text is upright."""
+
+    number: int
+    width: float
+    height: float
+    turns: int
+    parts: list[Part]
+    set_aside: list[SetAside]
+
+    def box(self, item: Placed) -> Box:
+        x0, top, x1, bottom = turned(item, -self.turns, self.width, self.height)
+        return Box(self.number, round(x0, 1), round(top, 1), round(x1, 1), round(bottom, 1))

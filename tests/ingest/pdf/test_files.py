@@ -1,0 +1,70 @@
+from pathlib import Path
+
+import pypdfium2
+import pytest
+from PIL import Image
+from reportlab.lib.pdfencrypt import StandardEncryption
+from reportlab.lib.utils import ImageReader
+
+from chunkwright.ingest.pdf.pdfium_reader import PdfiumReader
+from chunkwright.model.errors import ReadError
+from tests.ingest.pdf.drawn import draw, read, sentence
+from tests.layout.typeset import rows, texts
+
+FIXTURES = Path(__file__).parents[3] / "fixtures"
+SENTENCE = ["The gauge rose after rain."]
+
+
+def test_the_judgment_reads_column_by_column_without_its_footer():
+    document = read(FIXTURES / "judgment.pdf")
+    body = "\n".join(texts(document))
+    assert "本页" not in body
+    assert "物流公司辩称，认可李某系该公司员工。" in body
+    assert [text[0] for text in texts(document, "heading")[1:]] == list("一二三四五六")
+    [table] = [block.table for block in document.blocks if block.table]
+    assert rows(table)[1] == ["医疗费", "住院及门诊票据", "48236.50"]
+    assert [block.image for block in document.blocks if block.image] == ["p8/1"]
+
+
+def test_the_second_reader_gives_the_same_text_where_the_first_fails(monkeypatch):
+    expected = read(FIXTURES / "judgment.pdf")
+
+    def fail(self, number):
+        raise pypdfium2.PdfiumError("Failed to load page.")
+
+    monkeypatch.setattr(PdfiumReader, "read", fail)
+    document = read(FIXTURES / "judgment.pdf")
+    assert [(b.kind, b.text, b.table) for b in document.blocks] == [
+        (b.kind, b.text, b.table) for b in expected.blocks
+    ]
+
+
+def test_a_scanned_page_is_unread_and_a_blank_one_is_blank(tmp_path):
+    def scan(canvas):
+        canvas.drawImage(ImageReader(Image.effect_noise((60, 80), 90)), 0, 0, 600, 800)
+
+    document = read(draw(tmp_path, sentence, lambda canvas: None, scan))
+    assert [page.page for page in document.unread] == [3]
+    assert texts(document) == SENTENCE
+
+
+def test_a_password_is_asked_for_and_used(tmp_path):
+    path = draw(tmp_path, sentence, encrypt="sesame")
+    with pytest.raises(ReadError, match="--password"):
+        read(path)
+    with pytest.raises(ReadError, match="password is wrong"):
+        read(path, password="other")
+    assert texts(read(path, password="sesame")) == SENTENCE
+
+
+@pytest.mark.parametrize("password", [None, "meant for another file"])
+def test_encryption_that_only_restricts_printing_is_read(tmp_path, password):
+    path = draw(tmp_path, sentence, encrypt=StandardEncryption("", "owner", canPrint=0))
+    assert texts(read(path, password=password)) == SENTENCE
+
+
+def test_a_file_cut_short_is_named_corrupt(tmp_path):
+    path = draw(tmp_path, sentence)
+    path.write_bytes(path.read_bytes()[:200])
+    with pytest.raises(ReadError, match="corrupt"):
+        read(path)
