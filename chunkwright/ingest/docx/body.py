@@ -1,0 +1,148 @@
+"""Paragraphs and tables in document order, each followed by its text boxes, pictures and notes."""
+
+from collections.abc import Iterator
+from itertools import count, groupby
+from typing import NamedTuple
+
+from chunkwright.ingest.docx.drawings import Picture, TextBox, drawing_contents
+from chunkwright.ingest.docx.inline import Inline, InlineReader
+from chunkwright.ingest.docx.lists import Lists
+from chunkwright.ingest.docx.package import Part
+from chunkwright.ingest.docx.styles import Format, Styles
+from chunkwright.ingest.docx.tables import read_table
+from chunkwright.ingest.docx.xml import Element, W, children
+from chunkwright.model.document import AsideReason, Block, BlockKind, SetAside, UnreadPage
+
+
+class Styled(NamedTuple):
+    """A block with the looks from which an unstyled title or heading is recognised."""
+
+    block: Block
+    style: str = ""
+    centred: bool = False
+    bold: bool = False
+
+
+class BodyReader:
+    def __init__(self, main: Part):
+        self.set_aside: list[SetAside] = []
+        self.unread: list[UnreadPage] = []
+        self._styles = Styles(main.related_root("styles"))
+        self._lists = Lists(main.related_root("numbering"), self._styles)
+        self._inline = InlineReader(self._styles)
+        self._counts = {noun: count(1) for noun in ("paragraph", "table", "image")}
+        self._notes = {
+            (f"{note.tag}Reference", note.get(W + "id")): (note, part)
+            for part in main.related("footnotes") + main.related("endnotes")
+            if part.root is not None
+            for note in part.root
+        }
+
+    def blocks(
+        self, parent: Element, part: Part, anchor: str | None = None, gone: AsideReason | None = None
+    ) -> Iterator[Styled]:
+        """With `gone`, all the text is set aside for that reason. What is nested shares one `anchor`."""
+        inline = Inline()
+        elements = list(children(parent, "p", "tbl", "altChunk"))
+        for element, following in zip(elements, [*elements[1:], None], strict=False):
+            if element.tag == W + "tbl":
+                yield from self._table(element, part, anchor or self._next("table"), gone)
+            elif element.tag == W + "altChunk":
+                self.unread.append(UnreadPage(0, "an embedded file is not merged in: save again in Word"))
+            else:
+                place = anchor or self._next("paragraph")
+                properties = element.find(W + "pPr")
+                looks = self._styles.paragraph(properties)
+                self._inline.read(element, looks, inline, gone)
+                self._inline.end_paragraph()
+                if following is None or following.tag != W + "p" or not _runs_on(properties, looks):
+                    yield from self._paragraph(inline, looks, part, place, gone)
+                    inline = Inline()
+
+    def _paragraph(
+        self, inline: Inline, looks: Format, part: Part, anchor: str, gone: AsideReason | None
+    ) -> Iterator[Styled]:
+        self.set_aside += (
+            SetAside(reason, text.strip(), anchor=anchor)
+            for reason, text in inline.removed.items()
+            if text.strip()
+        )
+        text, label = inline.text, ""
+        if "numId" in looks and not gone and (text or not inline.removed):
+            label = self._lists.next_label(looks["numId"], _digit(looks.get("ilvl")) or 0)
+        if text:
+            style, outline_level = looks.get("name", ""), _digit(looks.get("outlineLvl"))
+            level = 0 if outline_level is None else outline_level + 1
+            kind: BlockKind = "list_item" if label else "caption" if "caption" in style else "paragraph"
+            block = Block("heading" if level else kind, f"{label} {text}".lstrip(), level, anchor=anchor)
+            yield Styled(block, style, looks.get("jc") == "center", inline.bold)
+        for drawing, drawing_gone in inline.drawings:
+            yield from self._drawing(drawing, part, anchor, drawing_gone)
+        for reference, mark, note_gone in inline.notes:
+            yield from self._note(reference, mark, anchor, note_gone)
+
+    def _drawing(
+        self, drawing: Element, part: Part, anchor: str, gone: AsideReason | None
+    ) -> Iterator[Styled]:
+        for content in drawing_contents(drawing, part):
+            if isinstance(content, TextBox):
+                yield from self.blocks(content.content, part, anchor, gone)
+            elif gone:
+                self.set_aside += [SetAside(gone, content[0], anchor=anchor)] if content[0] else []
+            elif isinstance(content, Picture):
+                placeholder = f"image/{next(self._counts['image'])}"
+                yield Styled(Block("image", content.description, anchor=anchor, image=placeholder))
+            else:
+                yield Styled(Block("figure", content.text, anchor=anchor))
+
+    def _note(self, reference: Element, mark: str, anchor: str, gone: AsideReason | None) -> Iterator[Styled]:
+        # Taken out once read, so that a note which refers to itself ends.
+        if found := self._notes.pop((reference.tag, reference.get(W + "id")), None):
+            lead = mark and f"<sup>{mark}</sup> "
+            for block, *_ in self.blocks(*found, anchor, gone):
+                if block.kind not in ("table", "image"):
+                    block, lead = Block("footnote", lead + block.text, anchor=anchor), ""
+                yield Styled(block)
+
+    def _table(self, element: Element, part: Part, anchor: str, gone: AsideReason | None) -> Iterator[Styled]:
+        contents: list[Styled] = []
+
+        def cell_text(cell: Element, deleted: bool) -> str:
+            blocks = list(self.blocks(cell, part, anchor, gone or ("deleted" if deleted else None)))
+            contents.extend(blocks)
+            return "\n".join(_flat(styled.block) for styled in blocks if not _stands_outside(styled.block))
+
+        table = read_table(element, cell_text)
+        if len(table.cells) == 1:  # a frame around prose
+            yield from contents
+            return
+        if any(cell.text for cell in table.cells):
+            yield Styled(Block("table", anchor=anchor, table=table))
+        yield from (styled for styled in contents if _stands_outside(styled.block))
+
+    def _next(self, noun: str) -> str:
+        return f"{noun} {next(self._counts[noun])}"
+
+
+def _runs_on(properties: Element | None, looks: Format) -> bool:
+    """Into the next paragraph: its end mark is deleted, or it is only a large first letter."""
+    mark = None if properties is None else properties.find(W + "rPr")
+    deleted = mark is not None and any(change.tag in (W + "del", W + "moveFrom") for change in mark)
+    return deleted or looks.get("dropCap", "none") != "none"
+
+
+def _digit(text: str | None) -> int | None:
+    """Levels run from 0 to 8. Outline level 9 means body text."""
+    return int(text) if text in tuple("012345678") and text else None
+
+
+def _stands_outside(block: Block) -> bool:
+    return block.kind in ("image", "footnote")
+
+
+def _flat(block: Block) -> str:
+    """A table inside a cell becomes a line for each row."""
+    if block.table is None:
+        return block.text
+    rows = groupby(block.table.cells, key=lambda cell: cell.row)
+    return "\n".join(" | ".join(cell.text for cell in cells) for _, cells in rows)

@@ -1,0 +1,56 @@
+"""What a drawing holds: text boxes, pictures, and the words of charts and diagrams."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from chunkwright.ingest.docx.package import Part
+from chunkwright.ingest.docx.xml import RELATION, Element, W, shown
+
+
+class TextBox(NamedTuple):
+    content: Element
+
+
+class Picture(NamedTuple):
+    description: str
+
+
+class Labels(NamedTuple):
+    text: str
+
+
+def drawing_contents(
+    element: Element, part: Part, description: str = ""
+) -> Iterator[TextBox | Picture | Labels]:
+    description = element.get("alt") or description
+    for child in shown(element):
+        name = _name(child)
+        if child.tag == W + "txbxContent":
+            yield TextBox(child)
+        elif name == "docPr":
+            description = child.get("descr", "")
+        elif name == "blip" or (name == "imagedata" and child.get(RELATION + "id")):
+            yield Picture(" ".join(description.split()))
+            description = ""  # it describes the drawing, which may hold several pictures
+        elif name == "textpath" and (word_art := child.get("string")):
+            yield Labels(word_art)
+        elif name in ("chart", "relIds"):
+            root = part.root_by_id(child.get(RELATION + "id") or child.get(RELATION + "dm", ""))
+            if root is not None and (text := "\n".join(_labels(root))):
+                yield Labels(text)
+        else:
+            yield from drawing_contents(child, part, description)
+
+
+def _labels(root: Element) -> Iterator[str]:
+    for element in root.iter("{*}p", "{*}ser"):
+        if _name(element) == "p":
+            line = "".join(run.text or "" for run in element.iter("{*}t"))
+        else:
+            line = " ".join(point.text or "" for point in element.iter("{*}v"))
+        if line.strip():
+            yield line
+
+
+def _name(element: Element) -> str:
+    return element.tag.rpartition("}")[2]

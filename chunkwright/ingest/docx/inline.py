@@ -1,0 +1,134 @@
+"""A paragraph's runs as the text that Word shows once tracked changes are accepted."""
+
+import re
+from dataclasses import dataclass, field
+from itertools import groupby
+
+from chunkwright.ingest.docx.equations import equation_text
+from chunkwright.ingest.docx.numerals import numeral
+from chunkwright.ingest.docx.styles import Format, Styles
+from chunkwright.ingest.docx.xml import ALTERNATIVES, MATH, Element, W, is_on, shown
+from chunkwright.model.document import AsideReason
+
+_SIGNS = {W + "tab": " ", W + "ptab": " ", W + "br": "\n", W + "cr": "\n", W + "noBreakHyphen": "-"}
+_NOTE_MARKS = (W + "footnoteReference", W + "endnoteReference")
+_DRAWINGS = (W + "drawing", W + "pict", W + "object")
+_NO_TEXT = (W + "pPr", W + "sdtPr", W + "sdtEndPr", W + "rt")
+_INVISIBLE = re.compile("[\u00ad\u200b\u2060\ufeff]")
+_GREEK = "ΑΒΧΔΕΦΓΗΙϑΚΛΜΝΟΠΘΡΣΤΥςΩΞΨΖ", "αβχδεφγηιϕκλμνοπθρστυϖωξψζ"
+# Symbol fonts put their signs at the codes of other characters. A ticked box is a contract's answer.
+_SYMBOLS = {
+    "Symbol": dict(enumerate(_GREEK[0], 0x41))
+    | dict(enumerate(_GREEK[1], 0x61))
+    | {code: chr(code) for code in range(0x20, 0x40)}
+    | {0xA3: "≤", 0xB0: "°", 0xB1: "±", 0xB3: "≥", 0xB4: "×", 0xB7: "•", 0xB8: "÷", 0xB9: "≠", 0xAE: "→"},
+    "Wingdings": {0x6F: "☐", 0xA8: "☐", 0xFB: "✗", 0xFC: "✓", 0xFD: "☒", 0xFE: "☑", 0xE0: "→"},
+    "Wingdings 2": {0x4F: "✗", 0x50: "✓", 0x52: "☑", 0x53: "☒", 0x54: "☒", 0xA3: "☐"},
+}
+
+
+@dataclass(slots=True)
+class Inline:
+    pieces: list[tuple[str, bool, bool]] = field(default_factory=list)  # text, struck, raised
+    removed: dict[AsideReason, str] = field(default_factory=dict)
+    drawings: list[tuple[Element, AsideReason | None]] = field(default_factory=list)
+    notes: list[tuple[Element, str, AsideReason | None]] = field(default_factory=list)  # reference, mark
+    bold: bool = True
+
+    @property
+    def text(self) -> str:
+        text = ""
+        for struck, pieces in groupby(self.pieces, key=lambda piece: piece[1]):
+            stretches = groupby(pieces, key=lambda piece: piece[2])
+            inner = "".join(_marked("".join(p[0] for p in run), "sup", raised) for raised, run in stretches)
+            text += _marked(inner, "del", struck)
+        return _INVISIBLE.sub("", text).strip()
+
+
+class InlineReader:
+    def __init__(self, styles: Styles):
+        self._styles = styles
+        self._in_field_code: list[bool] = []  # fields nest, and run over paragraphs
+        self._note_counts = dict.fromkeys(_NOTE_MARKS, 0)
+
+    def read(self, parent: Element, paragraph: Format, into: Inline, gone: AsideReason | None) -> None:
+        """`gone` is the reason why what stands here is not shown, if it is not."""
+        for child in shown(parent):
+            if child.tag == W + "r":
+                run = self._styles.run(child.find(W + "rPr"), paragraph)
+                self._run(child, run, into, gone or ("hidden" if is_on(run.get("vanish")) else None))
+            elif child.tag in (W + "del", W + "moveFrom"):
+                self.read(child, paragraph, into, "deleted")
+            elif child.tag in (MATH + "oMath", MATH + "oMathPara"):
+                self._add(equation_text(child), {}, into, gone)
+            elif child.tag not in _NO_TEXT:
+                self.read(child, paragraph, into, gone)
+
+    def end_paragraph(self) -> None:
+        """A field left open by a careless writer must not swallow the rest of the document."""
+        self._in_field_code = [False] * len(self._in_field_code)
+
+    def _run(self, element: Element, run: Format, into: Inline, gone: AsideReason | None) -> None:
+        for child in element:
+            tag = child.tag
+            if tag in (W + "t", W + "delText"):
+                self._add(child.text or "", run, into, gone)
+            elif tag in _SIGNS:
+                self._add(_SIGNS[tag], run, into, gone)
+            elif tag == W + "fldChar":
+                self._field(child, run, into, gone)
+            elif tag in _DRAWINGS:
+                into.drawings.append((child, gone))
+            elif tag in _NOTE_MARKS:
+                self._note(child, into, gone)
+            elif tag == W + "sym":
+                self._add(_symbol(child), run, into, gone)
+            elif tag == ALTERNATIVES and len(child):
+                self._run(child[0], run, into, gone)
+            elif tag == W + "ruby":
+                self.read(child, run, into, gone)
+
+    def _field(self, sign: Element, run: Format, into: Inline, gone: AsideReason | None) -> None:
+        if (box := sign.find(f"{W}ffData/{W}checkBox")) is not None:
+            state = next((s for name in ("checked", "default") for s in box.findall(W + name)), None)
+            self._add("☒" if state is not None and is_on(state.get(W + "val", "")) else "☐", run, into, gone)
+        stage = sign.get(W + "fldCharType")
+        if stage != "begin":
+            del self._in_field_code[-1:]
+        if stage != "end":
+            self._in_field_code.append(stage == "begin")
+
+    def _note(self, reference: Element, into: Inline, gone: AsideReason | None) -> None:
+        mark = ""
+        if not gone and not is_on(reference.get(W + "customMarkFollows")):
+            self._note_counts[reference.tag] += 1
+            is_endnote = reference.tag == W + "endnoteReference"
+            mark = numeral(self._note_counts[reference.tag], "lowerRoman" if is_endnote else "decimal")
+            follows_mark = bool(into.pieces) and into.pieces[-1][2]
+            into.pieces.append((f",{mark}" if follows_mark else mark, False, True))
+        into.notes.append((reference, mark, gone))
+
+    def _add(self, text: str, run: Format, into: Inline, gone: AsideReason | None) -> None:
+        if not text or any(self._in_field_code):
+            return
+        if gone:
+            into.removed[gone] = into.removed.get(gone, "") + text
+            return
+        struck = is_on(run.get("strike")) or is_on(run.get("dstrike"))
+        into.pieces.append((text, struck, run.get("vertAlign") == "superscript"))
+        into.bold &= text.isspace() or is_on(run.get("b"))
+
+
+def _marked(text: str, mark: str, applies: bool) -> str:
+    words = text.strip()
+    return text.replace(words, f"<{mark}>{words}</{mark}>", 1) if applies and words else text
+
+
+def _symbol(element: Element) -> str:
+    try:
+        code = int(element.get(W + "char", ""), 16)
+    except ValueError:
+        return "\ufffd"
+    if 0x100 <= code < 0xD800:
+        return chr(code)
+    return _SYMBOLS.get(element.get(W + "font", ""), {}).get(code & 0xFF, "\ufffd")

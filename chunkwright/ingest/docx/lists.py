@@ -1,0 +1,67 @@
+"""Automatic numbering. The file holds only counters, so labels are worked out as Word does it."""
+
+import re
+
+from chunkwright.ingest.docx.numerals import numeral
+from chunkwright.ingest.docx.styles import Styles
+from chunkwright.ingest.docx.xml import Element, W, is_on, number, value
+
+_COUNTER = re.compile("%([1-9])")
+
+
+class Lists:
+    def __init__(self, root: Element | None, styles: Styles):
+        self._styles = styles
+        self._lists = _by_id(root, "num", "numId")
+        self._definitions = _by_id(root, "abstractNum", "abstractNumId")
+        # Lists of one definition share their counters, unless one restarts them at its first item.
+        self._counters: dict[Element, dict[int, int]] = {}
+        self._begun: set[tuple[str, int]] = set()
+
+    def next_label(self, list_id: str, depth: int) -> str:
+        instance, definition = self._lists.get(list_id), self._definition(list_id)
+        if instance is None or definition is None:
+            return ""
+        overrides = _by_id(instance, "lvlOverride", "ilvl")
+        levels = _by_id(definition, "lvl", "ilvl")
+        for override in overrides.values():
+            levels |= _by_id(override, "lvl", "ilvl")
+        if (level := levels.get(str(depth))) is None:
+            return ""
+
+        def start(depth: int) -> int:
+            restart = number(overrides.get(str(depth)), "startOverride")
+            return (number(levels.get(str(depth)), "start") or 0) if restart is None else restart
+
+        counters = self._counters.setdefault(definition, {})
+        if (list_id, depth) not in self._begun and value(overrides.get(str(depth)), "startOverride"):
+            counters.pop(depth, None)
+        self._begun.add((list_id, depth))
+        for outer in range(depth):
+            counters.setdefault(outer, start(outer))
+        counters[depth] = counters.get(depth, start(depth) - 1) + 1
+        for inner in [inner for inner in counters if inner > depth]:
+            restarts_after = number(levels.get(str(inner)), "lvlRestart")
+            if restarts_after is None or depth < restarts_after:
+                del counters[inner]
+
+        def counter_text(counter: re.Match[str]) -> str:
+            of = int(counter[1]) - 1
+            number_format = None if is_on(value(level, "isLgl")) else value(levels.get(str(of)), "numFmt")
+            return numeral(counters.get(of, start(of)), number_format or "decimal")
+
+        pattern = (value(level, "lvlText") or "").strip()
+        if value(level, "numFmt") == "bullet":
+            return pattern if pattern in ("", "☐", "☒", "☑") else "•"
+        return _COUNTER.sub(counter_text, pattern)
+
+    def _definition(self, list_id: str) -> Element | None:
+        definition = self._definitions.get(value(self._lists.get(list_id), "abstractNumId"))
+        if style_id := value(definition, "numStyleLink"):
+            linked = self._lists.get(self._styles.style(style_id).get("numId"))
+            return self._definitions.get(value(linked, "abstractNumId"))
+        return definition
+
+
+def _by_id(parent: Element | None, name: str, id_name: str) -> dict[str | None, Element]:
+    return {} if parent is None else {child.get(W + id_name): child for child in parent.findall(W + name)}

@@ -1,0 +1,78 @@
+"""A .docx archive's XML parts, each parsed only if it is needed, so a missing picture harms nothing."""
+
+import posixpath
+import zlib
+from functools import cached_property
+from urllib.parse import unquote
+from zipfile import BadZipFile, ZipFile
+
+from lxml import etree
+
+from chunkwright.ingest.docx.xml import Element
+from chunkwright.model.errors import ReadError
+
+# Tens of thousands of pages of text, yet a bound on what a small archive can make us unpack.
+MAX_PART_BYTES = 256 << 20
+
+# Word's "Strict" flavour has the same elements under other namespaces.
+_STRICT = b'"http://purl.oclc.org/ooxml/'
+_STRICT_SCHEMAS = (
+    b"wordprocessingml/main",
+    b"drawingml/main",
+    b"officeDocument/math",
+    b"officeDocument/relationships",
+)
+
+
+class Part:
+    def __init__(self, archive: ZipFile, name: str = ""):
+        self._archive, self._name = archive, name
+
+    @cached_property
+    def root(self) -> Element | None:
+        """None where the archive lacks this part."""
+        try:
+            if self._archive.getinfo(self._name).file_size > MAX_PART_BYTES:
+                raise ReadError(f"unsupported: {self._name} unpacks to more than {MAX_PART_BYTES >> 20} MB")
+            data = self._archive.read(self._name)
+        except KeyError:
+            return None
+        except (BadZipFile, zlib.error, EOFError, NotImplementedError) as error:
+            raise ReadError(f"corrupt: {self._name} cannot be unpacked") from error
+        except RuntimeError as error:
+            raise ReadError("encrypted: the archive needs a password") from error
+        if _STRICT in data:
+            for schema in _STRICT_SCHEMAS:
+                usual = b'"http://schemas.openxmlformats.org/' + schema.replace(b"/", b"/2006/")
+                data = data.replace(_STRICT + schema, usual)
+        parser = etree.XMLParser(
+            resolve_entities=False, no_network=True, remove_comments=True, remove_pis=True
+        )
+        try:
+            root = etree.fromstring(data, parser)
+        except etree.XMLSyntaxError as error:
+            raise ReadError(f"corrupt: {self._name} is not well-formed XML") from error
+        if root.getroottree().docinfo.internalDTD is not None:
+            raise ReadError(f"corrupt: {self._name} declares XML entities, which Word never does")
+        return root
+
+    def related(self, kind: str) -> list["Part"]:
+        return [part for part_kind, part in self._relations.values() if part_kind == kind]
+
+    def related_root(self, kind: str) -> Element | None:
+        return next((part.root for part in self.related(kind)), None)
+
+    def root_by_id(self, relation_id: str) -> Element | None:
+        return self._relations[relation_id][1].root if relation_id in self._relations else None
+
+    @cached_property
+    def _relations(self) -> dict[str, tuple[str, "Part"]]:
+        folder, name = posixpath.split(self._name)
+        listing = Part(self._archive, posixpath.join(folder, "_rels", f"{name}.rels")).root
+        relations = {}
+        for relation in () if listing is None else listing:
+            if relation.get("TargetMode") != "External":
+                target = posixpath.normpath(posixpath.join(folder, unquote(relation.get("Target", ""))))
+                kind = relation.get("Type", "").rpartition("/")[2]
+                relations[relation.get("Id", "")] = (kind, Part(self._archive, target.lstrip("/")))
+        return relations
