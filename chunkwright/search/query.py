@@ -64,13 +64,10 @@ def _explain(query: str, candidates: list[Candidate], rankings: Rankings) -> lis
     for chunk, score, stale, _ in candidates:
         fields = searchable_fields(chunk)
         spans = {name: matches(query, text) for name, text in fields.items()}
-        why = Why(
-            *by_keyword.get(chunk.id, (None, None)),
-            *by_vector.get(chunk.id, (None, None)),
-            fields=tuple(name for name in fields if spans[name]),
-            terms=tuple(
-                dict.fromkeys(fields[name][start:end] for name in fields for start, end in spans[name])
-            ),
-        )
+        keyword_rank, keyword_score = by_keyword.get(chunk.id, (None, None))
+        vector_rank, vector_score = by_vector.get(chunk.id, (None, None))
+        terms = dict.fromkeys(fields[name][start:end] for name in fields for start, end in spans[name])
+        matched = tuple(name for name in fields if spans[name])
+        why = Why(keyword_rank, keyword_score, vector_rank, vector_score, matched, tuple(terms))
         hits.append(Hit(chunk, score, highlight(chunk.text, spans["text"]), why, stale))
     return hits

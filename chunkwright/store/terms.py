@@ -21,7 +21,7 @@ MAX_QUERY_TERMS = 120
 # Our own markup, and a possessive ending. The pattern means the same in Python and in Java.
 UNSEARCHED = (
     r"</?(?:sup|del|br|table|thead|tbody|tr|td|th)(?: (?:row|col)span=\"[0-9]+\")* ?/?>"
-    r"|(?<=[A-Za-z])['’][sS](?![A-Za-z])"
+    r"|(?<=[A-Za-zÀ-ÿ])['’][sS](?![A-Za-z])"
 )
 _CJK = (
     r"\u3005\u3007\u3041-\u3096\u30a1-\u30fa\u30fc\u3400-\u4dbf\u4e00-\u9fff\uac00-\ud7a3\uf900-\ufaff"

@@ -1,0 +1,41 @@
+"""The store on Elasticsearch or OpenSearch. Only the client and the vector field differ between them."""
+
+import re
+
+from chunkwright.model.errors import StoreError
+from chunkwright.store.location import ServerLocation
+from chunkwright.store.server.connection import Connection
+from chunkwright.store.server.elastic import ElasticConnection, describe_server
+from chunkwright.store.server.indices import Indices
+from chunkwright.store.server.store import ServerStore
+
+# Filtered k-NN on the Lucene engine came with OpenSearch 2.4.
+OLDEST = {"Elasticsearch": (8, 12), "OpenSearch": (2, 4)}
+
+
+def open_server_store(location: ServerLocation, *, create: bool) -> ServerStore:
+    connection = _connect(location)
+    try:
+        return ServerStore(connection, Indices(connection, create=create))
+    except BaseException:
+        connection.close()
+        raise
+
+
+def _connect(location: ServerLocation) -> Connection:
+    product, version = describe_server(location)
+    oldest = OLDEST[product]
+    if tuple(map(int, re.findall(r"\d+", version)[:2])) < oldest:
+        raise StoreError(
+            f"{location} is on {product} {version}. Chunkwright needs {oldest[0]}.{oldest[1]} or later."
+        )
+    if product == "Elasticsearch":
+        return ElasticConnection(location)
+    try:
+        from chunkwright.store.server.opensearch import OpenSearchConnection
+    except ModuleNotFoundError as error:
+        raise StoreError(
+            f"{location} is on OpenSearch, whose client is not installed. "
+            "Install Chunkwright's `opensearch` extra, or run: pip install opensearch-py"
+        ) from error
+    return OpenSearchConnection(location)

@@ -1,0 +1,62 @@
+"""What the store needs of a server's client, with every failure as a `StoreError`."""
+
+from collections.abc import Iterable
+from typing import Any, Protocol
+
+from chunkwright.model.errors import StoreError
+from chunkwright.store.codec import Json
+from chunkwright.store.location import ServerLocation
+
+TIMEOUT_SECONDS = 60
+BULK_OPTIONS: dict[str, Any] = {
+    "chunk_size": 500,
+    "max_chunk_bytes": 5 * 2**20,
+    "max_retries": 6,
+    "initial_backoff": 0.5,
+    # The helpers retry an item's 429 only when they are told not to raise.
+    "raise_on_error": False,
+    "yield_ok": False,
+}
+
+
+class Connection(Protocol):
+    location: ServerLocation
+
+    def request(self, method: str, path: str, body: Json | list[Json] | None = None, **params: str) -> Json:
+        """A list is sent as JSON lines."""
+
+    def bulk(self, alias: str, actions: Iterable[Json]) -> list[Json]:
+        """Write to an alias that must exist, and return the items that the server refused."""
+
+    def vector_kind(self) -> str:
+        """The best of `vector_fields.VECTOR_FIELDS` that this server has."""
+
+    def close(self) -> None: ...
+
+
+class Refused(StoreError):
+    """The server answered with an error."""
+
+    def __init__(self, location: ServerLocation, status: int, answer: object) -> None:
+        error = answer.get("error") if isinstance(answer, dict) else None
+        details = error if isinstance(error, dict) else {}
+        self.status = status
+        self.kind = details.get("type")
+        cause = (details.get("root_cause") or [details])[0]
+        if status == 401:
+            reason = "it needs a valid API key, or user name and password"
+        else:
+            reason = cause.get("reason") or self.kind or "it gave no reason"
+        message = f"{location} refused a request (HTTP {status}): {reason}"
+        for value in location.headers.values():  # a proxy may quote the request
+            message = message.replace(value.partition(" ")[2], "***")
+        super().__init__(message)
+
+
+def node_retries(location: ServerLocation) -> int:
+    return max(3, len(location.nodes))
+
+
+def unreachable(location: ServerLocation, cause: object, *, tls: bool) -> StoreError:
+    advice = " If its certificate comes from your own authority, give that CA file." if tls else ""
+    return StoreError(f"{', '.join(location.nodes)} cannot be reached: {str(cause).rstrip('.')}.{advice}")

@@ -1,0 +1,86 @@
+"""A store's two indices, each behind an alias, and what the chunk index's `_meta` says of the store."""
+
+from dataclasses import asdict
+
+from chunkwright.model.errors import StoreError
+from chunkwright.model.record import StoreSettings
+from chunkwright.store.codec import FORMAT_VERSION, Json, check_format
+from chunkwright.store.server.connection import Connection, Refused
+from chunkwright.store.server.mapping import ANALYSIS, CHUNK_PROPERTIES, ENTRY_PROPERTIES
+from chunkwright.store.server.vector_fields import VECTOR_FIELDS
+
+# A lone node has nowhere to put a replica, and would stay yellow.
+REPLICAS = {"auto_expand_replicas": "0-1"}
+
+
+class Indices:
+    def __init__(self, connection: Connection, *, create: bool) -> None:
+        self._connection = connection
+        self.chunks = connection.location.index
+        if create and self._mappings(self.chunks) is None:
+            self._create()
+        meta = self._meta()
+        self.documents: str = meta["documents"]
+        self.vector_field = VECTOR_FIELDS[meta["vectors"]]
+
+    def settings(self) -> StoreSettings | None:
+        stored = self._meta().get("settings")
+        return StoreSettings(**{"dimensions": None} | stored) if stored else None
+
+    def write_settings(self, settings: StoreSettings) -> None:
+        change: Json = {"_meta": {"chunkwright": self._meta() | {"settings": asdict(settings)}}}
+        if settings.dimensions is not None:
+            change["properties"] = {"vector": self.vector_field.mapping(settings.dimensions)}
+        self._connection.request("PUT", f"/{self.chunks}/_mapping", change)
+
+    def _meta(self) -> Json:
+        location = self._connection.location
+        mappings = self._mappings(self.chunks)
+        if mappings is None:
+            raise StoreError(f"There is no store at {location}. Ingest some files first.")
+        meta: Json | None = mappings.get("_meta", {}).get("chunkwright")
+        if meta is None:
+            raise StoreError(f"{location} is not a Chunkwright store. Choose another index name.")
+        check_format(meta["format"], location)
+        return meta
+
+    def _mappings(self, name: str) -> Json | None:
+        try:
+            indices = list(self._connection.request("GET", f"/{name}/_mapping").values())
+        except Refused as refusal:
+            if refusal.status == 404:
+                return None
+            raise
+        return indices[0]["mappings"] if len(indices) == 1 else {}
+
+    def _create(self) -> None:
+        vectors = self._connection.vector_kind()
+        documents = f"{self.chunks}-documents"
+        entries = {"_meta": {"chunkwright_documents": self.chunks}, "properties": ENTRY_PROPERTIES}
+        if (found := self._mappings(documents)) is None:
+            self._create_index(documents, REPLICAS, entries)
+        elif found.get("_meta") != entries["_meta"]:
+            raise StoreError(f"The index {documents} is in use for something else. Choose another name.")
+        elif self._connection.request("GET", f"/{documents}/_count")["count"] and not self._mappings(
+            self.chunks
+        ):
+            # Those records would tell the next ingest that nothing has changed.
+            raise StoreError(
+                f"{self._connection.location} has lost its chunks. "
+                f"To start again, delete {documents}-000001 too."
+            )
+        # The chunk index comes last, since the store exists once it does.
+        meta = {"format": FORMAT_VERSION, "vectors": vectors, "documents": documents}
+        settings = REPLICAS | {"analysis": ANALYSIS} | ({"knn": True} if vectors == "knn_vector" else {})
+        self._create_index(
+            self.chunks, settings, {"_meta": {"chunkwright": meta}, "properties": CHUNK_PROPERTIES}
+        )
+
+    def _create_index(self, alias: str, settings: Json, mappings: Json) -> None:
+        body = {"aliases": {alias: {}}, "settings": settings, "mappings": {"dynamic": "strict"} | mappings}
+        try:
+            self._connection.request("PUT", f"/{alias}-000001", body)
+        except Refused as refusal:
+            # Another process may be creating the same store.
+            if refusal.kind != "resource_already_exists_exception" or self._mappings(alias) is None:
+                raise

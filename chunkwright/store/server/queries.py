@@ -1,0 +1,75 @@
+"""The searches that both servers understand."""
+
+from collections.abc import Iterator, Mapping
+
+from chunkwright.model.errors import StoreError
+from chunkwright.store.codec import Json
+from chunkwright.store.labels import required_labels
+from chunkwright.store.protocol import Filters
+from chunkwright.store.server.connection import Connection, Refused
+from chunkwright.store.server.mapping import SEARCHED_FIELDS
+
+PAGE_SIZE = 500
+# A word counts in full in its best field, and this much in each other field that has it.
+OTHER_FIELD_WEIGHT = 0.3
+_COMMON = {"_source": {"excludes": ["vector", "labels"]}, "track_total_hits": False}
+
+
+def passing(filters: Filters, pinned: Mapping[str, int]) -> Json:
+    """Chunks that pass the filters, and that are of the given generation where their document has one."""
+    by_generation: dict[int, list[str]] = {}
+    for doc_id, generation in pinned.items():
+        by_generation.setdefault(generation, []).append(doc_id)
+    superseded = [
+        {"bool": {"filter": {"terms": {"doc_id": doc_ids}}, "must_not": {"term": {"generation": generation}}}}
+        for generation, doc_ids in by_generation.items()
+    ]
+    required = [{"terms": {"labels": group}} for group in required_labels(filters)]
+    return {"bool": {"filter": required or [{"match_all": {}}], "must_not": superseded}}
+
+
+def keyword_search(text: str, allowed: Json) -> Json:
+    # `multi_match` has no operators, so no text is a syntax error.
+    match = {
+        "query": text,
+        "type": "cross_fields",
+        "fields": SEARCHED_FIELDS,
+        "tie_breaker": OTHER_FIELD_WEIGHT,
+    }
+    either = [{"multi_match": match | {"analyzer": analyzer}} for analyzer in ("query_words", "query_pairs")]
+    return {"query": {"bool": {"should": either, "minimum_should_match": 1, "filter": allowed}}}
+
+
+def random_search(seed: int, allowed: Json) -> Json:
+    shuffle = [{"random_score": {"seed": seed, "field": "_seq_no"}}]
+    return {"query": {"function_score": {"query": allowed, "functions": shuffle, "boost_mode": "replace"}}}
+
+
+def of_document(doc_id: str, generations: Json) -> Json:
+    """`generations` is a range, such as `{"lt": 3}`."""
+    return {"bool": {"filter": [{"term": {"doc_id": doc_id}}, {"range": {"generation": generations}}]}}
+
+
+def run_searches(connection: Connection, index: str, bodies: list[Json]) -> list[list[Json]]:
+    """The hits of each search, from one request."""
+    lines = [line for body in bodies for line in ({}, body | _COMMON)]
+    responses = connection.request("POST", f"/{index}/_msearch", lines)["responses"]
+    for response in responses:
+        if "error" in response:
+            raise Refused(connection.location, response.get("status", 500), response)
+        if response["timed_out"] or response["_shards"]["failed"]:
+            raise StoreError(
+                f"{connection.location} searched only part of the index. Check the cluster's health."
+            )
+    return [response["hits"]["hits"] for response in responses]
+
+
+def all_hits(connection: Connection, index: str, query: Json, order: str) -> Iterator[Json]:
+    """The source of every match, by a field that is unique among them."""
+    body: Json = {"query": query, "sort": [order], "size": PAGE_SIZE}
+    while True:
+        [hits] = run_searches(connection, index, [body])
+        yield from (hit["_source"] for hit in hits)
+        if len(hits) < PAGE_SIZE:
+            return
+        body["search_after"] = hits[-1]["sort"]

@@ -1,0 +1,142 @@
+import random
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
+
+from chunkwright.model.chunk import Chunk
+from chunkwright.model.errors import StoreError
+from chunkwright.model.record import DocumentRecord, StoreSettings
+from chunkwright.store.checks import admit, merge_settings, query_vector
+from chunkwright.store.codec import Json, dump_json
+from chunkwright.store.protocol import MAX_HITS, Candidate, Filters, Rankings, Vectors
+from chunkwright.store.server import queries
+from chunkwright.store.server.connection import Connection, Refused
+from chunkwright.store.server.indices import Indices
+from chunkwright.store.server.ledger import Ledger
+from chunkwright.store.server.mapping import chunk_from_source, chunk_source
+
+MAX_SEARCH_ROUNDS = 20
+
+
+class ServerStore:
+    def __init__(self, connection: Connection, indices: Indices) -> None:
+        self._connection = connection
+        self._indices = indices
+        self._alias = indices.chunks
+        self._ledger = Ledger(connection, indices.documents)
+
+    def settings(self) -> StoreSettings | None:
+        return self._indices.settings()
+
+    def configure(self, settings: StoreSettings) -> None:
+        stored = self.settings()
+        if (merged := merge_settings(stored, settings)) != stored:
+            self._indices.write_settings(merged)
+
+    def replace(self, record: DocumentRecord, chunks: Sequence[Chunk], vectors: Vectors | None) -> None:
+        vectors = admit(self, record, chunks, vectors)
+        generation = self._ledger.claim(record.doc_id)
+        try:
+            self._write(chunks, vectors, generation)
+        except StoreError:
+            with suppress(StoreError):  # what is left is never found, and goes with the next write
+                self._refresh()
+                self._delete(record.doc_id, {"gte": generation, "lte": generation})
+            raise
+        self._switch(record.doc_id, generation, record)
+
+    def put_record(self, record: DocumentRecord) -> None:
+        self._ledger.put_record(record)
+
+    def remove(self, doc_id: str) -> None:
+        self._switch(doc_id, self._ledger.claim(doc_id), None)
+
+    def records(self) -> Iterator[DocumentRecord]:
+        return self._ledger.records()
+
+    def chunks(self, doc_id: str) -> list[Chunk]:
+        generation, sources = 0, []
+        while (current := self._ledger.current([doc_id])[doc_id].generation) != generation:
+            generation = current
+            query = queries.of_document(doc_id, {"gte": generation, "lte": generation})
+            sources = list(queries.all_hits(self._connection, self._alias, query, "ordinal"))
+        return [chunk_from_source(source) for source in sources]
+
+    def rank(self, text: str | None, vector: Vectors | None, k: int, filters: Filters) -> Rankings:
+        query = None if vector is None else query_vector(self.settings(), vector)
+        if not text and query is None:
+            return Rankings([], [])
+
+        def searches(allowed: Json) -> list[Json]:
+            by_keyword = [queries.keyword_search(text, allowed)] if text else []
+            return by_keyword + (
+                [] if query is None else [self._indices.vector_field.search(query, k, allowed)]
+            )
+
+        found = self._search_current(searches, k, filters)
+        by_vector = [] if query is None else [hit._replace(score=2 * hit.score - 1) for hit in found[-1]]
+        return Rankings(found[0] if text else [], by_vector)
+
+    def sample(self, count: int, seed: int | None = None) -> list[Chunk]:
+        shuffle = random.Random(seed).getrandbits(31)
+        [found] = self._search_current(
+            lambda allowed: [queries.random_search(shuffle, allowed)], count, Filters()
+        )
+        return [candidate.chunk for candidate in found]
+
+    def close(self) -> None:
+        self._connection.close()
+
+    def _write(self, chunks: Sequence[Chunk], vectors: Vectors | None, generation: int) -> None:
+        def actions() -> Iterator[Json]:
+            for row, chunk in enumerate(chunks):
+                vector = None if vectors is None else self._indices.vector_field.encode(vectors[row])
+                source = dump_json(chunk_source(chunk, generation, vector))
+                yield {"_id": f"{chunk.doc_id}:{generation}:{chunk.ordinal}", "_source": source}
+
+        if refused := self._connection.bulk(self._alias, actions()):
+            raise Refused(self._connection.location, refused[0]["status"], refused[0])
+
+    def _switch(self, doc_id: str, generation: int, record: DocumentRecord | None) -> None:
+        # Only in this order is one whole generation searchable at every moment.
+        self._refresh()
+        current = self._ledger.switch(doc_id, generation, record)
+        if current > 1:
+            self._delete(doc_id, {"lt": current})
+
+    def _refresh(self) -> None:
+        if self._connection.request("POST", f"/{self._alias}/_refresh")["_shards"]["failed"]:
+            raise StoreError(f"{self._connection.location} could not make new chunks searchable.")
+
+    def _delete(self, doc_id: str, generations: Json) -> None:
+        body = {"query": queries.of_document(doc_id, generations)}
+        self._connection.request(
+            "POST", f"/{self._alias}/_delete_by_query", body, conflicts="proceed", refresh="true"
+        )
+
+    def _search_current(
+        self, searches: Callable[[Json], list[Json]], size: int, filters: Filters
+    ) -> list[list[Candidate]]:
+        """Search, and where a document shows another generation, pin it to its current one and ask again."""
+        pinned: dict[str, int] = {}
+        for _ in range(MAX_SEARCH_ROUNDS):
+            bodies = [
+                body | {"size": min(size, MAX_HITS)} for body in searches(queries.passing(filters, pinned))
+            ]
+            results = queries.run_searches(self._connection, self._alias, bodies)
+            seen = {
+                (hit["_source"]["doc_id"], hit["_source"]["generation"]) for hits in results for hit in hits
+            }
+            seen.update(pinned.items())
+            current = self._ledger.current({doc_id for doc_id, _ in seen})
+            moved = {doc_id for doc_id, generation in seen if generation != current[doc_id].generation}
+            if not moved:
+                break
+            pinned |= {doc_id: current[doc_id].generation for doc_id in moved}
+        return [
+            [
+                Candidate(chunk_from_source(source), hit["_score"], entry.stale, source["has_vector"])
+                for hit in hits
+                if (source := hit["_source"])["generation"] == (entry := current[source["doc_id"]]).generation
+            ]
+            for hits in results
+        ]

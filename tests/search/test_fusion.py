@@ -1,0 +1,34 @@
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from chunkwright.search.fusion import fuse
+from chunkwright.store.protocol import Candidate, Rankings
+from tests.store.samples import document
+
+CHUNKS = document("a.pdf", list("abcdefgh"))[1]
+SCORES = st.dictionaries(st.sampled_from(range(len(CHUNKS))), st.floats(0.001, 50))
+
+
+def ranking(scores):
+    return [
+        Candidate(CHUNKS[n], scores[n], False, True) for n in sorted(scores, key=scores.get, reverse=True)
+    ]
+
+
+def test_a_chunk_that_is_good_in_both_beats_the_best_of_one():
+    fused = fuse(Rankings(ranking({0: 10, 1: 9}), ranking({2: 0.9, 1: 0.85, 3: 0.1})), depth=100)
+    assert [found.chunk.text for found in fused] == ["b", "a", "c", "d"]
+
+
+@settings(derandomize=True, deadline=None, database=None)
+@given(keyword=SCORES, vector=SCORES, depth=st.integers(1, 10))
+def test_fusion_keeps_every_chunk_once_and_respects_agreement(keyword, vector, depth):
+    fused = fuse(Rankings(ranking(keyword), ranking(vector)), depth)
+    assert sorted(found.chunk.ordinal for found in fused) == sorted(keyword | vector)
+    score = {found.chunk.ordinal: found.score for found in fused}
+    assert list(score.values()) == sorted(score.values(), reverse=True)
+    for a in score:
+        assert 0 <= score[a] <= 1
+        for b in score:
+            if keyword.get(a, 0) >= keyword.get(b, 0) and vector.get(a, 0) >= vector.get(b, 0):
+                assert score[a] >= score[b]

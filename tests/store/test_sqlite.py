@@ -1,0 +1,54 @@
+import sqlite3
+from contextlib import closing
+
+import pytest
+
+from chunkwright.model.errors import StoreError
+from chunkwright.store.codec import FORMAT_VERSION
+from tests.store.samples import by_keyword, put
+
+
+def run_sql(path, sql):
+    with closing(sqlite3.connect(path)) as db:
+        db.executescript(sql)
+
+
+def test_a_newer_format_is_refused(tmp_path, opened):
+    path = tmp_path / "store.db"
+    opened(str(path))
+    run_sql(path, f"PRAGMA user_version = {FORMAT_VERSION + 1}")
+    for create in (False, True):
+        with pytest.raises(StoreError, match="Upgrade Chunkwright"):
+            opened(str(path), create=create)
+
+
+def test_other_files_are_refused_and_left_as_they_are(tmp_path, opened):
+    notes, database = tmp_path / "notes.txt", tmp_path / "other.db"
+    notes.write_text("Not a database. " * 50)
+    run_sql(database, "CREATE TABLE accounts (name)")
+    for path in (notes, database):
+        before = path.read_bytes()
+        with pytest.raises(StoreError, match="is not a Chunkwright store"):
+            opened(str(path))
+        assert path.read_bytes() == before
+    with pytest.raises(StoreError, match="is a folder"):
+        opened(str(tmp_path))
+
+
+def test_a_path_is_never_read_as_a_uri(tmp_path, opened):
+    path = tmp_path / "new folder" / "库 #1?mode=memory%20.db"
+    opened(str(path)).close()
+    assert list(path.parent.iterdir()) == [path]
+
+
+def test_a_write_that_fails_midway_changes_nothing(tmp_path, opened):
+    path = tmp_path / "store.db"
+    store = opened(str(path))
+    record, _ = put(store, "a.pdf", ["old word"])
+    run_sql(
+        path,
+        "CREATE TRIGGER t BEFORE INSERT ON chunks WHEN new.ordinal BEGIN SELECT raise(ABORT, 'full'); END",
+    )
+    with pytest.raises(StoreError, match="cannot be used: full"):
+        put(store, "a.pdf", ["new word", "second word"], revision="r2")
+    assert (by_keyword(store, "word"), list(store.records())) == (["old word"], [record])
