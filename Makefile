@@ -1,13 +1,17 @@
 PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
-DEMO := $(BIN)/chunkwright
 DEMO_STORE := .cache/demo.db
+ASK := $(BIN)/chunkwright search -k 1 --store $(DEMO_STORE)
 
 .PHONY: demo test install lint
 
 demo: install
 	$(BIN)/chunkwright ingest fixtures --store $(DEMO_STORE)
+	$(ASK) "医疗费是多少"
+	$(ASK) "How much did the spillway cost?"
+	$(ASK) "When must an invoice be paid?"
+	$(ASK) "图书逾期怎么收费"
 
 test: lint
 	$(BIN)/pytest

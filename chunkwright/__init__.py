@@ -3,7 +3,7 @@
 from importlib import import_module
 from typing import TYPE_CHECKING
 
-from chunkwright.model.errors import ChunkwrightError, ReadError, StoreError, UsageError
+from chunkwright.model.errors import ChunkwrightError, StoreError, UsageError
 from chunkwright.version import __version__
 
 if TYPE_CHECKING:
@@ -23,7 +23,6 @@ __all__ = [
     "Library",
     "Observer",
     "Outcome",
-    "ReadError",
     "Report",
     "ServerAuth",
     "StoreError",

@@ -1,12 +1,12 @@
 """Blocks grouped under their path of headings and article labels."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
 from chunkwright.chunking.images import is_bare_image
 from chunkwright.chunking.passage import Placed, Section
 from chunkwright.model.document import INLINE_MARK, Block
-from chunkwright.model.numbering import Rank, article_label, heading_label
+from chunkwright.model.numbering import Label, Rank, article_label, heading_label
 
 
 @dataclass(slots=True)
@@ -16,7 +16,8 @@ class _Open:
     name: str
     level: int  # an article that is only a paragraph takes that of the heading above
     is_article: bool
-    unused_heading: Placed | None  # until text stands under it
+    is_heading: bool = False
+    unused_heading: Placed | None = None  # until text stands under it
 
 
 class _Outline:
@@ -26,17 +27,19 @@ class _Outline:
         self._images: list[Placed] = []  # wait for text, so that they share its section
         self._continues = False
 
-    def add_heading(self, placed: Placed) -> None:
+    def add_heading(self, placed: Placed, *, over_article: bool) -> None:
         level, label = placed.block.level, heading_label(placed.block.text)
-        rank = label.rank if label else 0
-        if rank <= Rank.ARTICLE:
-            self._close_article(keep_heading=rank != Rank.ARTICLE)
-        self.close_from(next((i for i, above in enumerate(self._open) if above.level >= level), None))
-        self._begin(_Open(" ".join(placed.block.text.split()), level, rank == Rank.ARTICLE, placed))
+        if over_article or (label and label.rank <= Rank.ARTICLE):
+            self._close_first(lambda above: above.is_article)
+        elif not label:
+            self._close_first(lambda above: not above.is_heading)
+        self._close_first(lambda above: above.level >= level)
+        name, is_article = " ".join(placed.block.text.split()), bool(label and label.rank == Rank.ARTICLE)
+        self._begin(_Open(name, level, is_article, is_heading=True, unused_heading=placed))
 
     def add_article(self, label: str) -> None:
-        self._close_article(keep_heading=False)
-        self._begin(_Open(label, self._open[-1].level if self._open else -1, True, None))
+        self._close_first(lambda above: above.is_article)
+        self._begin(_Open(label, self._open[-1].level if self._open else -1, is_article=True))
 
     def add_text(self, placed: Placed) -> None:
         if not self._continues:
@@ -50,8 +53,10 @@ class _Outline:
     def add_image(self, placed: Placed) -> None:
         (self.sections[-1].blocks if self._continues else self._images).append(placed)
 
-    def close_from(self, depth: int | None) -> None:
-        while depth is not None and len(self._open) > depth:
+    def _close_first(self, ends: Callable[[_Open], bool]) -> None:
+        """The outermost open section that `ends`, and all within it."""
+        depth = next((depth for depth, above in enumerate(self._open) if ends(above)), len(self._open))
+        while len(self._open) > depth:
             if heading := self._open.pop().unused_heading:
                 # Several empty headings in a row, as in a contents list, stay one passage.
                 path = tuple(above.name for above in self._open)
@@ -61,7 +66,7 @@ class _Outline:
                 self._continues = False
 
     def finish(self) -> list[Section]:
-        self.close_from(0)
+        self._close_first(lambda _: True)
         if self.sections:
             self.sections[-1].blocks.extend(self._images)
         return self.sections
@@ -69,14 +74,6 @@ class _Outline:
     def _begin(self, opened: _Open) -> None:
         self._open.append(opened)
         self._continues = False
-
-    def _close_article(self, *, keep_heading: bool) -> None:
-        """An article with a heading of its own has a true level, which may rightly enclose the next."""
-        for depth, above in enumerate(self._open):
-            if above.is_article:
-                has_own_level = above.level > (self._open[depth - 1].level if depth else -1)
-                self.close_from(None if keep_heading and has_own_level else depth)
-                return
 
 
 def split_sections(blocks: Sequence[Block], title: str) -> list[Section]:
@@ -92,12 +89,22 @@ def split_sections(blocks: Sequence[Block], title: str) -> list[Section]:
             # Every chunk carries the title already, so it is no step of the path.
             title_seen, block = True, replace(block, kind="paragraph")
         if block.kind == "heading":
-            outline.add_heading(Placed(position, block))
+            outline.add_heading(Placed(position, block), over_article=_heads_article(blocks, position))
             continue
-        if block.kind in ("paragraph", "list_item") and (label := article_label(block.text)):
+        if label := _opens_article(block):
             outline.add_article(label.text)
         outline.add_text(Placed(position, block))
     return outline.finish()
+
+
+def _opens_article(block: Block) -> Label | None:
+    return article_label(block.text) if block.kind in ("paragraph", "list_item") else None
+
+
+def _heads_article(blocks: Sequence[Block], position: int) -> bool:
+    """Directly, or through one subheading."""
+    text = next((block for block in blocks[position + 1 : position + 3] if block.kind != "heading"), None)
+    return bool(text and _opens_article(text))
 
 
 def _letters(text: str) -> str:

@@ -10,8 +10,6 @@ from chunkwright.layout.page import lay_out_page
 
 REGULAR, BOLD, ITALIC = Style("Serif"), Style("Serif-Bold", bold=True), Style("Serif-Italic", italic=True)
 _VOCABULARY = "the river gauge rose after rain and each crew moved sand to a low bank near town by dusk"
-    ["the", "river", "gauge", "rose", "after", "rain", "and", "each", "crew", "moved", "sand", "to", "a", "low", "bank", "near", "town", "by", "dusk"]
-)
 
 
 def prose(seed, words=60):

@@ -13,7 +13,7 @@ from chunkwright.model.numbering import Rank, article_label, heading_label
 _LONGEST_HEADING = 80
 _LONGEST_TITLE_LINES = 4
 # A notice of promulgation or a cover sheet may stand before the title.
-_TITLE_WITHIN_BLOCKS = 12
+_TITLE_WITHIN_BLOCKS = 30
 _SENTENCE = re.compile(r"[。；：;:，,]$|。|\w\.$|\.\s.*\.$")
 _UNNUMBERED_PART = re.compile(r"序言|前言|总则|附则|附[件录][\d一二三四五六七八九十]*[:：]?")
 _CONTENTS = ("目录", "contents", "tableofcontents")
@@ -36,8 +36,10 @@ def lift_title(styled: Sequence[Styled], file_stem: str) -> tuple[str, list[Styl
         joined = " ".join(INLINE_MARK.sub("", line.block.text) for line in styled[lines])
         return re.sub(r"(?<=[^\x00-\x7f])\s+(?=[^\x00-\x7f])", "", " ".join(joined.split()))
 
+    name = _letters(file_stem).rstrip("0123456789")  # without a date or version
     in_style = [lines for lines in candidates if all(line.style == "title" for line in styled[lines])]
-    as_named = [lines for lines in candidates if _shares_name(text(lines), file_stem)]
+    as_named = [lines for lines in candidates if _nearly_same(_letters(text(lines)), name)]
+    as_named.sort(key=lambda lines: abs(len(_letters(text(lines))) - len(name)))
     at_top = [lines for lines in candidates if lines.start <= 1]
     if (lines := next(iter(in_style + as_named + at_top), None)) is None:
         return "", list(styled)
@@ -49,8 +51,8 @@ def find_headings(styled: Sequence[Styled]) -> list[Block]:
     contents = _contents_list(styled)
     ranks = {
         place: rank
-        for place, line in enumerate(styled)
-        if place not in contents and (rank := _rank(line, styled[place + 1 : place + 3]))
+        for place in range(len(styled))
+        if place not in contents and (rank := _rank(styled, place))
     }
     levels: dict[int, int] = {}
     for rank in sorted(set(ranks.values())):
@@ -75,22 +77,26 @@ def find_headings(styled: Sequence[Styled]) -> list[Block]:
     return blocks
 
 
-def _rank(line: Styled, following: Sequence[Styled]) -> int | None:
+def _rank(styled: Sequence[Styled], place: int) -> int | None:
+    """That of the line's label, if it is a heading."""
+    line, rank = styled[place], _short_label_rank(styled[place])
+    if rank not in (Rank.HAN_ITEM, Rank.HAN_SUBITEM):
+        return rank if rank and rank < Rank.ARTICLE else None
+    # 一、 and （一） also number lists, so they need the looks of a heading, or articles under them.
+    if line.centred or line.bold or line.block.level:
+        return rank
+    if place and _short_label_rank(styled[place - 1]) == rank:
+        return None
+    below = (after for after in styled[place + 1 : place + 3] if _short_label_rank(after) != rank + 1)
+    return rank if article_label(next(below, line).block.text) else None
+
+
+def _short_label_rank(line: Styled) -> int | None:
     block = line.block
     if block.kind not in ("heading", "paragraph", "list_item") or len(block.text) > _LONGEST_HEADING:
         return None
-    if line.style == "title" or not (label := heading_label(block.text)) or _SENTENCE.search(label.rest):
-        return None
-    if label.rank < Rank.ARTICLE:
-        return label.rank
-    if label.rank not in (Rank.HAN_ITEM, Rank.HAN_SUBITEM):
-        return None
-    # 一、 and （一） also number lists, so they need the looks of a heading, or articles under them.
-    if line.centred or line.bold or block.level:
-        return label.rank
-    ranks = [after.rank if (after := heading_label(line.block.text)) else None for line in following]
-    heads_articles = ranks[:1] == [Rank.ARTICLE] or ranks == [Rank.HAN_SUBITEM, Rank.ARTICLE]
-    return label.rank if label.rank == Rank.HAN_ITEM and heads_articles else None
+    label = heading_label(block.text)
+    return label.rank if label and line.style != "title" and not _SENTENCE.search(label.rest) else None
 
 
 def _contents_list(styled: Sequence[Styled]) -> set[int]:
@@ -121,9 +127,9 @@ def _looks_like_title(line: Styled) -> bool:
     return prominent and not is_other and len(text) <= _LONGEST_HEADING and not _SENTENCE.search(text)
 
 
-def _shares_name(title: str, file_stem: str) -> bool:
-    """One may add a date or the issuing body to the other."""
-    shorter, longer = sorted((_letters(title), _letters(file_stem).rstrip("0123456789")), key=len)
+def _nearly_same(title: str, name: str) -> bool:
+    """One may add the issuing body to the other."""
+    shorter, longer = sorted((title, name), key=len)
     return shorter in longer and 2 * len(shorter) > len(longer)
 
 

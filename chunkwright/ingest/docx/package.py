@@ -37,7 +37,7 @@ class Part:
             data = self._archive.read(self._name)
         except KeyError:
             return None
-        except (BadZipFile, zlib.error, EOFError, NotImplementedError) as error:
+        except (BadZipFile, zlib.error, EOFError, NotImplementedError, OSError, ValueError) as error:
             raise ReadError(f"corrupt: {self._name} cannot be unpacked") from error
         except RuntimeError as error:
             raise ReadError("encrypted: the archive needs a password") from error

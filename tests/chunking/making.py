@@ -1,0 +1,22 @@
+from chunkwright.chunking import chunk_document
+from chunkwright.model.chunk import Origin
+from chunkwright.model.document import Block, Document
+
+ORIGIN = Origin("doc", "rev", "source", "laws/rules.v2.pdf", 10, "2024-01-01T00:00:00Z", {"team": "legal"})
+
+
+def chunks_of(*blocks, title="T", max_tokens=200, overlap=0, count_tokens=len, origin=ORIGIN):
+    document = Document("pdf", title, blocks)
+    return chunk_document(document, origin, count_tokens=count_tokens, max_tokens=max_tokens, overlap=overlap)
+
+
+def heading(text, level=1):
+    return Block("heading", text, level)
+
+
+def paragraph(text, **fields):
+    return Block("paragraph", text, **fields)
+
+
+def outline(chunks):
+    return [(chunk.section, chunk.text) for chunk in chunks]

@@ -1,0 +1,17 @@
+import subprocess
+import sys
+from pathlib import Path
+
+from chunkwright.ingest import ReadOptions, read_document
+
+ROOT = Path(__file__).parents[2]
+
+
+def test_the_fixtures_are_what_their_script_makes(tmp_path):
+    subprocess.run([sys.executable, "-m", "scripts.fixtures", tmp_path], cwd=ROOT, check=True)
+
+    # Read, since the bytes also depend on the versions of the libraries that write them.
+    def documents(folder):
+        return {path.name: read_document(path, ReadOptions()) for path in folder.glob("[!.]*")}
+
+    assert documents(tmp_path) == documents(ROOT / "fixtures")

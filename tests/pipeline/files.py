@@ -1,0 +1,38 @@
+"""Small real documents, and what a store made of them."""
+
+import docx
+from PIL import Image
+from reportlab.lib.utils import ImageReader
+from reportlab.pdfgen.canvas import Canvas
+
+# No model, no download and no pool: for tests of what is stored, not of how.
+QUICK = {"vectors": False, "tokenizer": "chars", "jobs": 1}
+SMALL_MODEL = "sentence-transformers/all-MiniLM-L6-v2"  # reads 256 tokens
+
+
+def write_docx(path, *paragraphs):
+    path.parent.mkdir(parents=True, exist_ok=True)
+    document = docx.Document()
+    for paragraph in paragraphs:
+        document.add_paragraph(paragraph)
+    with path.open("wb") as file:
+        document.save(file)
+    return path
+
+
+def write_pdf(path, text, *, scanned_page=False, password=None):
+    canvas = Canvas(str(path), encrypt=password)
+    canvas.drawString(72, 500, text)
+    if scanned_page:
+        canvas.showPage()
+        canvas.drawImage(ImageReader(Image.radial_gradient("L")), 0, 0, 595, 842)
+    canvas.save()
+    return path
+
+
+def stored_texts(library):
+    return sorted((chunk.file, chunk.text) for chunk in library.sample(1000))
+
+
+def actions(report):
+    return {outcome.path.rpartition("/")[2]: outcome.action for outcome in report.outcomes}

@@ -1,0 +1,43 @@
+"""Start-up time is kept by what each command leaves unimported."""
+
+import subprocess
+import sys
+from pathlib import Path
+
+import chunkwright
+
+REPORT = Path(__file__).parents[1] / "fixtures" / "report.pdf"
+MODEL = {"torch", "transformers", "sentence_transformers"}
+STORES = {"sqlite3", "elasticsearch", "opensearchpy"}
+
+
+def imported_by(*arguments):
+    command = [sys.executable, "-X", "importtime", *map(str, arguments)]
+    lines = subprocess.run(command, capture_output=True, text=True, check=True).stderr.splitlines()
+    return {line.rpartition("|")[2].strip() for line in lines if line.startswith("import time:")}
+
+
+def test_the_package_imports_its_parts_on_first_use():
+    assert not imported_by("-c", "import chunkwright") & {"numpy", "click", "chunkwright.pipeline"}
+    assert all(getattr(chunkwright, name) for name in chunkwright.__all__)
+
+
+def test_convert_imports_only_what_it_reads_with(tmp_path):
+    modules = imported_by("-m", "chunkwright", "convert", REPORT, "--out", tmp_path, "--jobs", 1)
+    assert any(module.startswith("pypdfium2") for module in modules)
+    unwanted = {"tokenizers", "huggingface_hub", "rich", "docx", "pdfplumber", "chunkwright.pipeline.pool"}
+    assert not modules & (MODEL | STORES | unwanted)
+
+
+def test_tokens_are_counted_without_torch():
+    modules = imported_by("-m", "chunkwright", "chunk", REPORT, "--jobs", 1)
+    assert "tokenizers" in modules
+    assert not modules & (MODEL | STORES)
+
+
+def test_an_unchanged_ingest_and_a_keyword_search_load_no_model(tmp_path):
+    store = tmp_path / "store.db"
+    with chunkwright.Library(store) as library:
+        library.ingest(REPORT, jobs=1)
+    for arguments in (["ingest", REPORT], ["search", "leakage", "--mode", "keyword"]):
+        assert not imported_by("-m", "chunkwright", *arguments, "--store", store) & (MODEL | {"tokenizers"})
