@@ -9,7 +9,7 @@ ASK := $(BIN)/chunkwright search -k 1 --store $(DEMO_STORE)
 demo: install
 	$(BIN)/chunkwright ingest fixtures --store $(DEMO_STORE)
 	$(ASK) "医疗费是多少"
-	$(ASK) "How much did the spillway cost?"
+	$(ASK) "Why did the spillway cost more than planned?"
 	$(ASK) "When must an invoice be paid?"
 	$(ASK) "图书逾期怎么收费"
 

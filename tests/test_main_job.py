@@ -11,7 +11,7 @@ from chunkwright import Library
 ROOT = Path(__file__).parents[1]
 ANSWERS = {
     "医疗费是多少": ("judgment.pdf", "| 医疗费 | 住院及门诊票据 | 48236.50 |"),
-    "How much did the spillway cost?": ("report.pdf", "2,910,000"),
+    "Why did the spillway cost more than planned?": ("report.pdf", "the rock beneath it was weaker"),
     "When must an invoice be paid?": ("contract.docx", "thirty (30) days"),
     "图书逾期怎么收费": ("regulation.docx", "每册每日收取违约金一角"),
 }

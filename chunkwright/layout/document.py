@@ -3,12 +3,14 @@
 import re
 from collections.abc import Sequence
 
+from chunkwright.layout.captions import mark_captions
 from chunkwright.layout.flow import blocks_of
 from chunkwright.layout.furniture import set_furniture_aside
 from chunkwright.layout.headings import body_type, mark_headings
-from chunkwright.layout.notes import mark_captions, mark_footnotes
+from chunkwright.layout.notes import mark_footnotes
 from chunkwright.layout.order import in_reading_order
 from chunkwright.layout.parts import PageLayout
+from chunkwright.layout.tables.continuation import join_continued_tables
 from chunkwright.layout.text import LINE_END_HYPHEN
 from chunkwright.model.document import INLINE_MARK, Document, UnreadPage
 
@@ -21,6 +23,7 @@ def assemble(results: Sequence[PageLayout | UnreadPage], stated_title: str = "")
         page.parts = in_reading_order(page.parts)
         mark_captions(page)
         mark_footnotes(page, body.size)
+    join_continued_tables(pages)
     mark_headings(pages, body)
     return Document(
         file_type="pdf",

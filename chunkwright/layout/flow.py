@@ -105,6 +105,8 @@ def _continues(earlier: Piece, later: Piece, adjacent: bool) -> bool:
 
 def _block(pieces: list[Piece], spelling: Spelling) -> Block:
     first = pieces[0][1]
+    if first.table:
+        return _table_block(first, first.table, spelling)
     texts = [part.text for _, part in pieces]
     text, starts = "", []
     for piece in texts:
@@ -119,8 +121,18 @@ def _block(pieces: list[Piece], spelling: Spelling) -> Block:
         boxes=tuple(page.box(part) for page, part in pieces),
         box_starts=tuple(starts),
         layout=first.layout,
-        table=first.table and _mended(first.table, spelling),
         image=first.image,
+    )
+
+
+def _table_block(part: Part, table: Table, spelling: Spelling) -> Block:
+    return Block(
+        kind="table",
+        text="\n".join(spelling.mend(caption.text) for caption in part.captions),
+        boxes=part.boxes,
+        layout=part.layout,
+        table=_mended(table, spelling),
+        caption_below=bool(part.captions) and all(caption.top > part.top for caption in part.captions),
     )
 
 

@@ -1,19 +1,12 @@
-"""Captions and footnotes: text that interrupts the body without being part of it."""
+"""Footnotes: text that interrupts the body without being part of it."""
 
 import re
 
 from chunkwright.layout.geometry import x_overlap
 from chunkwright.layout.parts import PageLayout, Part
-from chunkwright.layout.text import CAPTION
 
 SMALL = 0.94  # of the body's size
 _NOTE_MARK = re.compile(r"<sup>|[*†‡§①-⑳]|\d{1,3}\.?(?: |(?=[A-Z]))|(?:收稿日期|基金项目|作者简介)")
-
-
-def mark_captions(page: PageLayout) -> None:
-    for part in page.parts:
-        if part.kind == "paragraph" and CAPTION.match(part.text):
-            part.kind = "caption"
 
 
 def mark_footnotes(page: PageLayout, body_size: float) -> None:

@@ -21,12 +21,12 @@ def lay_out_page(content: PageContent) -> PageLayout:
     _set_aside(page, "watermark", content.watermark + [w for w in content.words if w.turns == SLANTED])
 
     lines = find_lines([word for word in content.words if word.turns == 0])
-    tables, lines = find_tables(lines, content)
+    tables, lines, sideways = find_tables(lines, content)
     images = [
         Part(*image, "image", image=f"p{page.number}/{number}")
         for number, image in enumerate(content.images, 1)
     ]
-    page.parts = [*find_paragraphs(close_gaps(lines)), *tables, *images, *_sideways_text(content)]
+    page.parts = [*find_paragraphs(close_gaps(lines)), *tables, *images, *_sideways_parts(content, sideways)]
     return page
 
 
@@ -39,11 +39,12 @@ def _main_direction(words: list[Word]) -> int:
     return lengths.most_common(1)[0][0]
 
 
-def _sideways_text(content: PageContent) -> list[Part]:
+def _sideways_parts(content: PageContent, words: list[Word]) -> list[Part]:
     parts = []
-    for turns in sorted({word.turns for word in content.words} - {0, SLANTED}):
-        layer = replace(content, words=[word for word in content.words if word.turns == turns]).turn(turns)
-        for part in find_paragraphs(close_gaps(find_lines(layer.words))):
+    for turns in sorted({word.turns for word in words}):
+        layer = replace(content, words=[word for word in words if word.turns == turns]).turn(turns)
+        tables, lines, _ = find_tables(find_lines(layer.words), layer)
+        for part in (*tables, *find_paragraphs(close_gaps(lines))):
             part.x0, part.top, part.x1, part.bottom = turned(part, -turns, layer.width, layer.height)
             part.setting = part.setting._replace(sideways=True)
             parts.append(part)

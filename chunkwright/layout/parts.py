@@ -38,6 +38,8 @@ class Part:
     order: int = 0  # its place in the order of drawing
     table: Table | None = None
     column_edges: tuple[float, ...] = ()  # of a table, to know its continuation by
+    captions: tuple["Part", ...] = ()  # of a table, with its unit line
+    boxes: tuple[Box, ...] = ()  # of a table and its captions, on all of their pages
     image: str | None = None
     level: int = 0
     layout: ColumnLayout = "single-column"

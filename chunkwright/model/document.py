@@ -69,6 +69,7 @@ class Block:
     anchor: str | None = None  # names the place in a format without pages, such as "paragraph 12"
     layout: ColumnLayout = "single-column"
     table: Table | None = None
+    caption_below: bool = False
     image: str | None = None
     ocr: float | None = None
 

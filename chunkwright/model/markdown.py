@@ -55,8 +55,8 @@ def _block_markdown(block: Block) -> str:
     if block.kind == "list_item":
         return _list_item(block.text.strip())
     if block.table is not None:
-        captions = map(_paragraph, block.text.split("\n"))
-        return "\n\n".join(filter(None, (*captions, table_markdown(block.table))))
+        captions, cells = list(map(_paragraph, block.text.split("\n"))), [table_markdown(block.table)]
+        return "\n\n".join(filter(None, cells + captions if block.caption_below else captions + cells))
     if block.image is not None:
         description = re.sub(r"[\\`*_~<&\[\]]", r"\\\g<0>", " ".join(block.text.split()))
         return f"![{description}]({block.image})"
