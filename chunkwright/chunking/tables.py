@@ -32,7 +32,8 @@ def table_passages(placed: Placed, budget: Budget) -> Iterator[Passage]:
     if len(text) < budget.room * _CHARACTERS_A_TOKEN and (tokens := budget.tokens(text)) <= budget.max_tokens:
         boxes = placed.block.boxes
         pages = {box.page for box in boxes} | _pages(table.cells)
-        yield Passage("table", text, tokens, (placed,), tuple(sorted(pages)), boxes, table)
+        plain = replace(table, cells=tuple(cell._replace(box=None) for cell in table.cells))
+        yield Passage("table", text, tokens, (placed,), tuple(sorted(pages)), boxes, plain)
         return
     if budget.cost(caption) > budget.room * _REPEATED_CAPTION:
         start_of_table = replace(placed.block, boxes=placed.block.boxes[:1])

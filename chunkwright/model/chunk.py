@@ -8,6 +8,8 @@ from chunkwright.model.document import Box, Cell, ColumnLayout, Table
 ChunkKind = Literal["text", "table", "image", "comment"]
 MetaValue = str | int | float | bool
 
+_CELL_FIELDS = Cell._fields[: Cell._fields.index("box")]
+
 
 @dataclass(frozen=True, slots=True)
 class Origin:
@@ -56,7 +58,7 @@ class Chunk:
             boxes=[{"page": box.page, "bbox": list(box[1:])} for box in self.boxes],
         )
         if self.table:
-            cells = [cell._asdict() for cell in self.table.cells]
+            cells = [dict(zip(_CELL_FIELDS, cell, strict=False)) for cell in self.table.cells]
             record["table"] = {"header_rows": self.table.header_rows, "cells": cells}
         return record
 

@@ -34,6 +34,7 @@ class Cell(NamedTuple):
     row_span: int = 1
     column_span: int = 1
     page: int | None = None
+    box: Box | None = None  # for the overlay; chunks leave it out
 
 
 @dataclass(frozen=True, slots=True)
