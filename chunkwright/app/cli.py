@@ -87,6 +87,7 @@ def search(query: str, as_json: bool, **flags: Any) -> None:
 @program.command()
 @options.paths
 @options.flag("--out", required=True, metavar="DIR", help="The folder to write into.")
+@options.flag("--overlay", is_flag=True, help="Also draw each PDF page with its blocks, order and cells.")
 @options.reading
 @options.config
 def convert(paths: tuple[str, ...], **flags: Any) -> None:

@@ -23,24 +23,29 @@ class Conversion(NamedTuple):
     path: Path
     output: Path
     options: ReadOptions
+    overlay: bool
 
 
 def convert(
     *paths: PathLike,
     out: PathLike,
+    overlay: bool = False,
     jobs: int | None = None,
     password: str | None = None,
     ocr: OcrMode = "auto",
     observer: Observer | None = None,
 ) -> Report:
-    """Write `NAME.md` under `out` for each file, keeping the subfolders of a folder."""
+    """Write `NAME.md` under `out` for each file, keeping the subfolders of a folder.
+
+    With `overlay`, a PDF also gets a folder `NAME.overlay` of pages with their blocks drawn on.
+    """
     options, workers, folder = read_options(password, ocr), worker_count(jobs), Path(out).resolve()
     found = walk(paths, exclude={folder})
     try:
         folder.mkdir(parents=True, exist_ok=True)
     except OSError as error:
         raise UsageError(f"Cannot make the folder {path_text(out)}: {os_cause(error)}") from error
-    conversions = [Conversion(*pair, options) for pair in output_paths(found.files, folder).items()]
+    conversions = [Conversion(*pair, options, overlay) for pair in output_paths(found.files, folder).items()]
     observer = observer or Observer()
     observer.started(len(conversions))
     with closing(run_jobs(_convert_file, conversions, workers)) as results:
@@ -85,5 +90,9 @@ def _convert_file(job: Conversion) -> Outcome:
         draft.replace(job.output)
     finally:
         draft.unlink(missing_ok=True)
+    if job.overlay and document.file_type == "pdf":
+        from chunkwright.pipeline.overlay import write_overlays
+
+        write_overlays(job.path, job.options.password, document, job.output.with_suffix(".overlay"))
     status, cause = reading_status(document.unread)
     return Outcome(path_text(job.path), "converted", status, cause, output=path_text(job.output))
