@@ -41,6 +41,30 @@ class Fill(NamedTuple):
     color: int
 
 
+class Tagged(NamedTuple):
+    """Text that the file itself gives a role: H1 to H6, Title, Header, Footer or Pagination."""
+
+    x0: float
+    top: float
+    x1: float
+    bottom: float
+    role: str
+
+
+class Comment(NamedTuple):
+    x0: float
+    top: float
+    x1: float
+    bottom: float
+    text: str
+
+
+class OutlineEntry(NamedTuple):
+    level: int  # from 1
+    title: str
+    page: int | None  # from 1
+
+
 @dataclass(frozen=True, slots=True)
 class PageContent:
     number: int
@@ -53,6 +77,8 @@ class PageContent:
     images: list[Rect] = field(default_factory=list)
     hidden: list[Word] = field(default_factory=list)  # in the file, but not to be seen
     watermark: list[Word] = field(default_factory=list)  # known as such from how it is painted
+    comments: list[Comment] = field(default_factory=list)
+    tags: list[Tagged] = field(default_factory=list)
 
     def turn(self, turns: int) -> "PageContent":
         if not turns:
@@ -81,4 +107,6 @@ class PageContent:
             fills=[Fill(*turned(fill, turns, *size), fill.color) for fill in self.fills],
             curves=[turned(curve, turns, *size) for curve in self.curves],
             images=[turned(image, turns, *size) for image in self.images],
+            comments=[Comment(*turned(note, turns, *size), note.text) for note in self.comments],
+            tags=[Tagged(*turned(tag, turns, *size), tag.role) for tag in self.tags],
         )

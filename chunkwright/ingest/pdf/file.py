@@ -7,7 +7,7 @@ from typing import Protocol, Self
 from pypdfium2 import PdfiumError
 
 from chunkwright.ingest.pdf.pdfium_reader import PdfiumReader
-from chunkwright.layout.content import PageContent
+from chunkwright.layout.content import OutlineEntry, PageContent
 from chunkwright.model.errors import ReadError
 
 
@@ -15,6 +15,7 @@ class PageReader(Protocol):
     page_count: int
 
     def title(self) -> str: ...
+    def outline(self) -> list[OutlineEntry]: ...
     def read(self, number: int) -> PageContent: ...
     def close(self) -> None: ...
 
@@ -44,6 +45,10 @@ class PdfFile:
 
     def title(self) -> str:
         return self._first.title()
+
+    def outline(self) -> list[OutlineEntry]:
+        """The bookmarks, in order. Empty where only the second reader can open the file."""
+        return self._first.outline()
 
     def read(self, number: int) -> PageContent | None:
         """None where neither reader can."""

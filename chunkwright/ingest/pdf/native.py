@@ -48,6 +48,16 @@ clip_segment_count = _bind("FPDFClipPath_CountPathSegments", c_int, _P, c_int)
 clip_segment = _bind("FPDFClipPath_GetPathSegment", _P, _P, c_int, c_int)
 
 
+def wide_text(ask: Callable[..., int], *arguments: Any) -> str:
+    """From a call that fills a buffer with UTF-16 and returns the bytes it needs."""
+    length = ask(*arguments, None, 0)
+    if length <= 2:
+        return ""
+    buffer = (ctypes.c_ushort * (length // 2))()
+    ask(*arguments, buffer, length)
+    return bytes(buffer)[:-2].decode("utf-16-le", "replace")
+
+
 class Slots:
     """Room for the numbers that a call writes, and the address of each."""
 

@@ -7,10 +7,11 @@ import pypdfium2 as pdfium
 import pypdfium2.raw as raw
 
 from chunkwright.ingest.pdf.matrix import display_matrix
+from chunkwright.ingest.pdf.pdfium_outline import read_outline
 from chunkwright.ingest.pdf.pdfium_paths import read_drawing
 from chunkwright.ingest.pdf.pdfium_text import read_words
 from chunkwright.ingest.pdf.visibility import page_content
-from chunkwright.layout.content import PageContent
+from chunkwright.layout.content import OutlineEntry, PageContent
 from chunkwright.layout.geometry import Rect
 from chunkwright.model.errors import ReadError
 
@@ -30,6 +31,9 @@ class PdfiumReader:
 
     def title(self) -> str:
         return str(self._document.get_metadata_value("Title"))
+
+    def outline(self) -> list[OutlineEntry]:
+        return read_outline(self._document.raw, self.page_count)
 
     def read(self, number: int) -> PageContent:
         with closing(self._document[number - 1]) as page, closing(page.get_textpage()) as text_page:

@@ -11,7 +11,7 @@ from chunkwright.ingest.pdf.drawing import Drawing
 from chunkwright.ingest.pdf.fonts import style_of
 from chunkwright.ingest.pdf.glyphs import Glyphs, Run, direction, words_by_paint
 from chunkwright.ingest.pdf.visibility import page_content
-from chunkwright.layout.content import DESCENT, PageContent
+from chunkwright.layout.content import DESCENT, OutlineEntry, PageContent
 from chunkwright.layout.geometry import Rect
 
 SPACE = 0.15  # ems
@@ -31,6 +31,9 @@ class PlumberReader:
 
     def title(self) -> str:
         return str(self._document.metadata.get("Title", ""))
+
+    def outline(self) -> list[OutlineEntry]:
+        return []
 
     def read(self, number: int) -> PageContent:
         page = self._document.pages[number - 1]
