@@ -1,21 +1,24 @@
 """The passes that need every page."""
 
-import re
 from collections.abc import Sequence
 
+from chunkwright.layout.body import body_type
 from chunkwright.layout.captions import mark_captions
+from chunkwright.layout.content import OutlineEntry
 from chunkwright.layout.flow import blocks_of
 from chunkwright.layout.furniture import set_furniture_aside
-from chunkwright.layout.headings import body_type, mark_headings
+from chunkwright.layout.headings import mark_headings
 from chunkwright.layout.notes import mark_footnotes
 from chunkwright.layout.order import in_reading_order
 from chunkwright.layout.parts import PageLayout
 from chunkwright.layout.tables.continuation import join_continued_tables
-from chunkwright.layout.text import LINE_END_HYPHEN
+from chunkwright.layout.text import LINE_END_HYPHEN, letters
 from chunkwright.model.document import INLINE_MARK, Document, UnreadPage
 
 
-def assemble(results: Sequence[PageLayout | UnreadPage], stated_title: str = "") -> Document:
+def assemble(
+    results: Sequence[PageLayout | UnreadPage], stated_title: str = "", outline: Sequence[OutlineEntry] = ()
+) -> Document:
     pages = [page for page in results if isinstance(page, PageLayout)]
     body = body_type(pages)
     set_furniture_aside(pages, body.size)
@@ -24,7 +27,7 @@ def assemble(results: Sequence[PageLayout | UnreadPage], stated_title: str = "")
         mark_captions(page)
         mark_footnotes(page, body.size)
     join_continued_tables(pages)
-    mark_headings(pages, body)
+    mark_headings(pages, body, outline)
     return Document(
         file_type="pdf",
         title=_title(pages, stated_title),
@@ -39,13 +42,9 @@ def _title(pages: Sequence[PageLayout], stated: str) -> str:
     """The stated title is often a template's, so it counts only if the first page shows it."""
     if not pages:
         return ""
-    shown = _letters("".join(part.text for part in pages[0].parts))
-    if len(_letters(stated)) > 5 and _letters(stated) in shown:
+    shown = letters("".join(part.text for part in pages[0].parts))
+    if len(letters(stated)) > 5 and letters(stated) in shown:
         return " ".join(stated.split())
     headings = [part for part in pages[0].parts if part.kind == "heading"]
     largest = max(headings, key=lambda part: part.setting.size, default=None)
     return INLINE_MARK.sub("", largest.text).replace(LINE_END_HYPHEN, "") if largest else ""
-
-
-def _letters(text: str) -> str:
-    return re.sub(r"\W+", "", text).casefold()

@@ -13,6 +13,7 @@ _LABEL = re.compile(
     re.IGNORECASE,
 )
 _PAGE_REFERENCE = re.compile(r"\d{1,4}|[ivx]{1,5}|\(\d{1,3}(?:\.\d+)?[a-z]?\)")
+_FIGURES = re.compile(r"[\d.,%$ ]+")
 # In ems.
 LABEL_REACH = 4.5
 NARROWEST_GUTTER = 0.6
@@ -45,8 +46,8 @@ def _belong_together(group: list[Line], right: Line, index: ByHeight[Line], ends
     if size > 1.5 * min(left.size, right.size) or gap < -size:
         return False
     if ends_row and len(right.words) == 1 and _PAGE_REFERENCE.fullmatch(right.text):
-        # An entry of a contents list, or an equation, and its number.
-        return True
+        # An entry of a contents list, or an equation, and its number. Not two ticks of an axis.
+        return gap < ALWAYS_APART * size or not _FIGURES.fullmatch(left.text)
     if gap > ALWAYS_APART * size:
         return len(left.words) + len(right.words) < 5 and _is_bridged(left, right, index)
     return not _is_gutter(left, right, index)

@@ -1,16 +1,23 @@
 """The passes that need one page only, and so can run in any process."""
 
 from collections import Counter
+from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
+from itertools import islice
 
-from chunkwright.layout.content import SLANTED, PageContent, Word
+from chunkwright.layout.content import SLANTED, PageContent, Tagged, Word
+from chunkwright.layout.figures import gather_figures
 from chunkwright.layout.gaps import close_gaps
-from chunkwright.layout.geometry import hull, turned
+from chunkwright.layout.geometry import ByHeight, hull, turned, width
+from chunkwright.layout.initials import join_initials
 from chunkwright.layout.lines import find_lines
 from chunkwright.layout.paragraphs import find_paragraphs
 from chunkwright.layout.parts import PageLayout, Part
 from chunkwright.layout.tables import find_tables
-from chunkwright.model.document import AsideReason, SetAside
+from chunkwright.model.document import AsideReason, Box, SetAside, Table
+
+MOST_RULES = 8
 
 
 def lay_out_page(content: PageContent) -> PageLayout:
@@ -26,8 +33,31 @@ def lay_out_page(content: PageContent) -> PageLayout:
         Part(*image, "image", image=f"p{page.number}/{number}")
         for number, image in enumerate(content.images, 1)
     ]
-    page.parts = [*find_paragraphs(close_gaps(lines)), *tables, *images, *_sideways_parts(content, sideways)]
+    paragraphs = find_paragraphs(close_gaps(join_initials(lines)))
+    _note_roles(paragraphs, content.tags)
+    parts = gather_figures([*paragraphs, *tables, *images, *_sideways_parts(content, sideways)], content)
+    page.parts = [_with_displayed_cells(part, page) for part in parts]
+    page.rules = tuple(islice((r for r in content.rules if width(r) > content.width / 2), MOST_RULES))
     return page
+
+
+def _note_roles(paragraphs: list[Part], tags: list[Tagged]) -> None:
+    if tags:
+        index = ByHeight(paragraphs)
+        for tag in tags:
+            for part in index.inside(tag):
+                if part.bottom - part.top < 1.5 * (tag.bottom - tag.top):
+                    part.role = tag.role
+
+
+def _with_displayed_cells(part: Part, page: PageLayout) -> Part:
+    if part.table and page.turns:
+        part.table = _moved(part.table, page.box)
+    return part
+
+
+def _moved(table: Table, move: Callable[[Box], Box]) -> Table:
+    return replace(table, cells=tuple(c._replace(box=c.box and move(c.box)) for c in table.cells))
 
 
 def _main_direction(words: list[Word]) -> int:
@@ -47,8 +77,13 @@ def _sideways_parts(content: PageContent, words: list[Word]) -> list[Part]:
         for part in (*tables, *find_paragraphs(close_gaps(lines))):
             part.x0, part.top, part.x1, part.bottom = turned(part, -turns, layer.width, layer.height)
             part.setting = part.setting._replace(sideways=True)
+            part.table = part.table and _moved(part.table, partial(_turned_back, layer, turns))
             parts.append(part)
     return parts
+
+
+def _turned_back(layer: PageContent, turns: int, box: Box) -> Box:
+    return Box(box.page, *turned(box, -turns, layer.width, layer.height))
 
 
 def _set_aside(page: PageLayout, reason: AsideReason, words: list[Word]) -> None:

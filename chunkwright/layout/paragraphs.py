@@ -16,6 +16,7 @@ USUAL_PITCH = 1.25
 EXTRA_PITCH = 0.22  # beyond the usual, where it parts paragraphs
 INDENT = 0.55
 SAME_SIZE = 0.06
+ENTRY_GAP = 2.0
 _LEADERS = re.compile(r"(?:[.·…] ?){4,}\s*\w{1,4}$")
 _ARTICLE = re.compile(r"第[一二三四五六七八九十百千零〇\d]+[编章节条]\s")
 
@@ -46,8 +47,26 @@ def paragraph(lines: Sequence[Line], right_margin: float, left_margin: float) ->
         indent=first.x0 - (min(line.x0 for line in lines[1:]) if len(lines) > 1 else left_margin),
         room=right_margin - lines[-1].x1,
         first_word=_first_word_width(first),
+        centred=_are_centred(lines),
+        entry=_is_contents_entry(lines[-1]),
     )
     return Part(*hull(lines), "list_item" if starts_item(text) else "paragraph", text, setting, first.order)
+
+
+def _are_centred(lines: Sequence[Line]) -> bool:
+    first = lines[0]
+    return any(abs(line.x0 - first.x0) > INDENT * first.size for line in lines) and all(
+        abs(line.x0 + line.x1 - first.x0 - first.x1) < first.size for line in lines
+    )
+
+
+def _is_contents_entry(line: Line) -> bool:
+    last = line.words[-1]
+    if not (last.text[-1].isdigit() or last.text[-1] in "ivx"):
+        return False
+    if len(line.words) > 1 and len(last.text) < 5 and last.x0 - line.words[-2].x1 > ENTRY_GAP * line.size:
+        return last.text.isdigit() or not last.text.strip("ivx")
+    return _LEADERS.search(line.text[-30:]) is not None
 
 
 def _main_line(lines: Sequence[Line]) -> Line:
@@ -148,7 +167,7 @@ def _starts_paragraph(
         return True
     if BULLET.match(text) and (text[0] not in "-–—*·o" or closed or BULLET.match(stack[start].text)):
         return True
-    if _LEADERS.search(upper.text[-30:]):
+    if _is_contents_entry(upper):
         return True
     if _changes_style(upper, line) and not (runs_on and margin - upper.x1 < 3 * size):
         return True

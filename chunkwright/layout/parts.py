@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from chunkwright.layout.content import Style
-from chunkwright.layout.geometry import Placed, turned
+from chunkwright.layout.geometry import Placed, Rect, turned
 from chunkwright.model.document import BlockKind, Box, ColumnLayout, SetAside, Table
 
 
@@ -19,6 +19,8 @@ class Setting(NamedTuple):
     room: float = 0.0  # left unused at the end of the last line
     first_word: float = 0.0  # its width
     sideways: bool = False
+    centred: bool = False  # its lines share a middle, and no margin
+    entry: bool = False  # of a contents list: it ends in a page number that stands apart
 
 
 _NO_TEXT = Setting()
@@ -41,6 +43,7 @@ class Part:
     captions: tuple["Part", ...] = ()  # of a table, with its unit line
     boxes: tuple[Box, ...] = ()  # of a table and its captions, on all of their pages
     image: str | None = None
+    role: str = ""  # as the file tags it
     level: int = 0
     layout: ColumnLayout = "single-column"
 
@@ -55,6 +58,7 @@ class PageLayout:
     turns: int
     parts: list[Part]
     set_aside: list[SetAside]
+    rules: tuple[Rect, ...] = ()  # a few long level ones, such as part a header from the body
 
     def box(self, item: Placed) -> Box:
         x0, top, x1, bottom = turned(item, -self.turns, self.width, self.height)

@@ -23,11 +23,20 @@ CAPTION = re.compile(
     r"|[续附]?(?:(?P<han_table>表)|图表?) ?[A-Z]?[\d一二三四五六七八九十]+(?:[.\-–—－]\d+)*"
     r"(?:[ .:：、]|$|(?![\d中为是所给显列可和的，])))"
 )
+SOURCE_LINE = re.compile(
+    r"(?:sources?|notes?|photos?(?: by)?|注|资料来源|数据来源|来源) ?[:：]", re.IGNORECASE
+)
+_NOT_LETTERS = re.compile(r"</?sup>|\W")
 _SENTENCE_END = re.compile(r"[.!?:;。！？：；…][\"'”’)\]）】」]*(?:\s?<sup>[^<]*</sup>)?$")
 
 
 def is_unspaced(character: str) -> bool:
     return character >= "\u2e80" and HAN.match(character) is not None
+
+
+def letters(text: str) -> str:
+    """For comparing wordings."""
+    return _NOT_LETTERS.sub("", text).casefold()
 
 
 def ends_sentence(text: str) -> bool:

@@ -14,7 +14,7 @@ from chunkwright.model.document import Document, UnreadPage
 def read_pdf(path: Path, options: ReadOptions) -> Document:
     with PdfFile(path, options.password) as file:
         pages = [_read_page(file, number) for number in range(1, file.page_count + 1)]
-        return assemble(pages, file.title())
+        return assemble(pages, file.title(), file.outline())
 
 
 def _read_page(file: PdfFile, number: int) -> PageLayout | UnreadPage:

@@ -1,0 +1,120 @@
+"""Charts and diagrams. Their labels are gathered into one part, and so kept out of paragraphs."""
+
+from statistics import median
+
+from chunkwright.layout.clusters import cluster
+from chunkwright.layout.content import WHITE, PageContent
+from chunkwright.layout.geometry import ByHeight, Placed, Rect, area, grown, height, hull, touches, width
+from chunkwright.layout.parts import Part, Setting
+from chunkwright.layout.text import CAPTION, HAN, SOURCE_LINE, ends_sentence, starts_item
+
+# In points.
+MARK_REACH = 14.0  # bars and points of one chart lie this close
+SMALLEST_FIGURE = 35.0
+FEWEST_MARKS = 3
+FEWEST_LABELS = 4
+MOST_MARKS = 3000  # of a denser drawing, an even sample shows the extent
+LABEL_REACH = 1.6  # ems from the drawing, or from another label
+LONGEST_LABEL = 45  # characters a line; a Han character counts as three
+LARGEST_LABEL = 1.35  # of the usual label's size
+BACKGROUND = 0.6  # of the page's area
+MOST_PROSE = 0.2  # of a figure's area
+
+
+def gather_figures(parts: list[Part], page: PageContent) -> list[Part]:
+    texts = [part for part in parts if part.setting.lines]
+    if len(texts) < FEWEST_LABELS or not (page.curves or page.fills or page.images):
+        return parts
+    index = ByHeight(texts)
+    free = {part for part in texts if _could_label(part)}
+    figures = []
+    for region in _drawings(page, index, [part for part in parts if part.table]):
+        prose = sum(area(part) for part in index.inside(region) if not _could_label(part))
+        labels = _labels(region, index, free) if prose <= MOST_PROSE * area(region) else []
+        if len(labels) >= FEWEST_LABELS:
+            free.difference_update(labels)
+            figures.append((region, labels))
+    taken = {label for _, labels in figures for label in labels}
+    return [part for part in parts if part not in taken] + [_figure(*figure) for figure in figures]
+
+
+def _drawings(page: PageContent, texts: ByHeight[Part], tables: list[Part]) -> list[Rect]:
+    largest = BACKGROUND * page.width * page.height
+    bars = [fill for fill in page.fills if fill.color != WHITE and not _grounds_prose(fill, texts)]
+    curves = [curve for curve in page.curves[:: 1 + len(page.curves) // MOST_MARKS] if area(curve) < largest]
+    marks: list[Placed] = [*bars[:MOST_MARKS], *(c for c in curves if not _grounds_prose(c, texts))]
+    pictures = [image for image in page.images if area(image) < largest and not _grounds_prose(image, texts)]
+    if len(marks) < FEWEST_MARKS and not pictures:
+        return []
+    axes = [rule for rule in page.rules[:MOST_MARKS] if width(rule) < 0.85 * page.width]
+    shapes = [s for s in (*marks, *pictures, *axes) if not any(touches(s, table) for table in tables)]
+    weights = dict.fromkeys(marks, 1) | dict.fromkeys(pictures, FEWEST_MARKS)
+    regions = [
+        hull(group)
+        for group in cluster(shapes, MARK_REACH)
+        if sum(weights.get(shape, 0) for shape in group) >= FEWEST_MARKS
+    ]
+    return [region for region in regions if min(width(region), height(region)) >= SMALLEST_FIGURE]
+
+
+def _grounds_prose(shape: Placed, texts: ByHeight[Part]) -> bool:
+    """A sidebar's shading, or a heading's banner."""
+    if width(shape) < 2 * SMALLEST_FIGURE:
+        return False
+    return any(
+        area(part) > MOST_PROSE * area(shape) / 2 and not _could_label(part) for part in texts.inside(shape)
+    )
+
+
+def _could_label(part: Part) -> bool:
+    text, lines = part.text, part.setting.lines
+    if len(text) > 4 * LONGEST_LABEL or CAPTION.match(text) or SOURCE_LINE.match(text):
+        return False
+    length = len(text) if text.isascii() else len(text) + 2 * len(HAN.findall(text))
+    if sum(map(str.isalpha, text)) < len(text) / 3:  # the ticks of an axis
+        return True
+    is_prose = length > LONGEST_LABEL / 2 and (ends_sentence(text) or starts_item(text))
+    return length <= (LONGEST_LABEL if lines == 1 else 0.7 * LONGEST_LABEL * lines) and not is_prose
+
+
+def _labels(region: Rect, texts: ByHeight[Part], free: set[Part]) -> list[Part]:
+    """Those in and beside the drawing, then those beside them: ticks, the axis's title, the legend."""
+    labels: list[Part] = []
+    for _ in range(3):
+        band = texts.between(region.top - SMALLEST_FIGURE, region.bottom + SMALLEST_FIGURE)
+        held = set(labels)
+        near = [p for p in band if p in free and p not in held and touches(_with_reach(p), region)]
+        if not near:
+            break
+        largest = LARGEST_LABEL * median(part.setting.size for part in labels + near)
+        prose = [part for part in band if part.setting.lines > 1 and not _could_label(part)]
+        labels += [p for p in near if p.setting.size <= largest and not _goes_with_prose(p, region, prose)]
+        region = hull([region, *labels])
+    return labels
+
+
+def _with_reach(part: Part) -> Rect:
+    return grown(part, 1.5 * LABEL_REACH * part.setting.size, LABEL_REACH * part.setting.size)
+
+
+def _goes_with_prose(part: Part, region: Rect, prose: list[Part]) -> bool:
+    """A heading, or a paragraph's last line, that happens to stand beside a drawing."""
+    size = part.setting.size
+    return not touches(part, region) and any(
+        abs(other.x0 - part.x0) < 2 * size
+        and size > 0.95 * other.setting.size
+        and touches(grown(part, 0, LABEL_REACH * size), other)
+        for other in prose
+    )
+
+
+def _figure(region: Rect, labels: list[Part]) -> Part:
+    rows: list[list[Part]] = []
+    for label in sorted(labels, key=lambda label: label.top):
+        if rows and label.top - rows[-1][0].top < label.setting.size / 2:
+            rows[-1].append(label)
+        else:
+            rows.append([label])
+    text = "\n".join(" ".join(p.text for p in sorted(row, key=lambda p: p.x0)) for row in rows)
+    order = min(label.order for label in labels)
+    return Part(*hull([region, *labels]), "figure", text, Setting(), order)

@@ -1,0 +1,104 @@
+"""Running headers, footers and page numbers: from position and repetition, or from position and style."""
+
+from collections.abc import Sequence
+
+from chunkwright.layout.furniture.lone import stands_apart
+from chunkwright.layout.furniture.repetition import Repetition
+from chunkwright.layout.furniture.rows import (
+    EDGE,
+    Row,
+    belongs_to_float,
+    could_run,
+    edge_rows,
+    is_page_number,
+)
+from chunkwright.layout.geometry import hull
+from chunkwright.layout.parts import PageLayout, Part
+from chunkwright.model.document import AsideReason, SetAside
+
+SIDE = 0.1  # of the page's width
+TITLE_DEPTH = 0.08  # of its height
+# In ems of the body.
+APART = 0.4
+TITLE_SIZE = 1.45
+LARGEST_PAGE_NUMBER = 2.0
+FURNITURE_ROLES = ("Header", "Footer", "Pagination")
+FEWEST_TO_REPEAT = 3  # pages
+
+
+def set_furniture_aside(pages: Sequence[PageLayout], body_size: float) -> None:
+    edges = {page.number: (edge_rows(page, at_top=True), edge_rows(page, at_top=False)) for page in pages}
+    repetition = Repetition({number: top + foot for number, (top, foot) in edges.items()})
+    can_compare = len(pages) >= FEWEST_TO_REPEAT
+    for page in pages:
+        reasons: dict[Part, AsideReason] = dict.fromkeys(_in_side_margins(page), "margin")
+        # A first page has furniture of its own.
+        alone = not (can_compare and repetition.parts) or page.number == 1
+        for rows in edges[page.number]:
+            for part in _peel(rows, page, body_size, repetition, alone):
+                place: AsideReason = "header" if rows[0].at_top else "footer"
+                reasons[part] = "page-number" if is_page_number(part) else place
+        page.set_aside += [SetAside(reason, part.text, page.box(part)) for part, reason in reasons.items()]
+        page.parts = [part for part in page.parts if part not in reasons]
+
+
+def _peel(
+    rows: list[Row], page: PageLayout, body_size: float, repetition: Repetition, alone: bool
+) -> list[Part]:
+    """From the edge inward, so that nothing inside the body is ever taken."""
+    found: list[Part] = []
+    for at, row in enumerate(rows):
+        sure = [
+            part
+            for part in row.parts
+            if (part in repetition.parts and _repeats_in_margin(part, rows[at:], page, body_size))
+            or (part.role in FURNITURE_ROLES and could_run(part, body_size, TITLE_SIZE))
+            or _numbers_page(part, row, page, body_size, outermost=not at)
+        ]
+        rest = [part for part in row.parts if part not in sure]
+        if row.gap > APART * body_size and (sure or not found):
+            rest = [
+                p for p in rest if not (could_run(p, body_size) and (sure or repetition.is_in_slot(row, p)))
+            ]
+        if rest and alone and stands_apart(rows[at:], page, body_size, found):
+            rest = []
+        found += [part for part in row.parts if part not in rest]
+        if rest:
+            break
+    return found
+
+
+def _repeats_in_margin(part: Part, rows: list[Row], page: PageLayout, body_size: float) -> bool:
+    depth = rows[0].depth / page.height
+    # Slides repeat their titles, and statements their notes, inside the body's frame.
+    if belongs_to_float(part) or (part.setting.size > TITLE_SIZE * body_size and depth > TITLE_DEPTH):
+        return False
+    return depth < EDGE or any(row.gap > body_size for row in rows)
+
+
+def _numbers_page(part: Part, row: Row, page: PageLayout, body_size: float, outermost: bool) -> bool:
+    return (
+        is_page_number(part)
+        and (outermost or row.depth < EDGE * page.height)
+        and row.gap > 0
+        and part.setting.size < LARGEST_PAGE_NUMBER * body_size
+        and sum(map(is_page_number, row.parts)) <= 2  # more are a row of figures
+    )
+
+
+def _in_side_margins(page: PageLayout) -> list[Part]:
+    """Download stamps, thumb tabs, and the upright furniture of a page whose table lies sideways."""
+    body = [
+        part for part in page.parts if not part.setting.sideways and (part.table or part.setting.lines > 1)
+    ]
+    if not body:
+        return []
+    frame = hull(body)
+    reach = (EDGE if page.turns else SIDE) * page.width
+    return [
+        part
+        for part in page.parts
+        if 0 < part.setting.lines <= 2
+        and (part.x1 < min(frame.x0, reach) or part.x0 > max(frame.x1, page.width - reach))
+        and (part.setting.sideways or (is_page_number(part) and not EDGE < part.top / page.height < 1 - EDGE))
+    ]

@@ -1,0 +1,113 @@
+"""Furniture on one page's own evidence: short, near the edge, clear of the body, and set unlike it."""
+
+import re
+
+from chunkwright.layout.furniture.rows import EDGE, Row, could_run
+from chunkwright.layout.geometry import hull, width
+from chunkwright.layout.parts import PageLayout, Part
+from chunkwright.layout.text import ends_sentence, starts_item
+from chunkwright.model.numbering import heading_label
+
+# Shares of the page's longer side. The nearer the edge, the less other evidence is needed.
+NEAR, NEARER, NEAREST = 0.11, 0.08, 0.055
+# Shares of the body's size.
+SMALL, LARGE, BANNER = 0.95, 1.05, 1.6
+# Gaps to the body, in ems of the row.
+TIGHT, CLEAR = 0.6, 0.9
+SHORTEST_SENTENCE = 30  # characters; "Acme Inc." is none
+
+_NUMBER_AT_END = re.compile(
+    r"^\d{1,4} ?[|•·] ?\S|\S ?[|•·] ?\d{1,4}$|[^\d.,\s] \d{1,4}$|(?i:page) \d+ of \d+"
+)
+_NUMBER_AT_START = re.compile(r"\d{1,4} \D")
+_IMPRINT = re.compile(r"©|www\.|https?://|doi\b|all rights reserved|copyright|ISSN", re.IGNORECASE)
+
+
+def stands_apart(rows: list[Row], page: PageLayout, body_size: float, outer: list[Part]) -> bool:
+    """Of the first of `rows`. `outer` is the furniture already found between it and the edge."""
+    row = rows[0]
+    if not all(could_run(part, body_size, BANNER) for part in row.parts) or _is_contents_entry(row):
+        return False
+    gap = row.gap / min(row.size, body_size)
+    if len(rows) > 1 and gap < CLEAR and rows[1].depth < EDGE * page.height and rows[1].size < body_size:
+        gap = max(gap, rows[1].gap / body_size)  # two rows of furniture, close together
+    depth = row.depth / max(page.height, page.width)
+    is_furniture = _is_header if row.at_top else _is_footer
+    return is_furniture(row, page, depth, gap, row.size / body_size, outer)
+
+
+def _is_header(row: Row, page: PageLayout, depth: float, gap: float, scale: float, outer: list[Part]) -> bool:
+    text, bold = row.text, any(part.setting.style.bold for part in row.parts)
+    if heading_label(text) and scale >= 1 and (bold or scale > LARGE) and not _is_spread(row, page):
+        return False
+    if outer:
+        return depth < NEARER and gap > CLEAR and scale < 1 and not _is_sentence(text)
+    if _is_spread(row, page) and depth < NEARER and gap > CLEAR:
+        return scale <= LARGE or _is_ruled_off(row, page) or depth < NEAREST
+    if _has_page_number(text) or _IMPRINT.search(text):
+        return depth < EDGE and gap > TIGHT and scale <= LARGE
+    if _is_sentence(text) or (starts_item(text) and scale > SMALL):
+        return False
+    if _tops_title(row):
+        return depth < NEARER and not heading_label(text)
+    if gap < CLEAR:
+        return False
+    if scale < SMALL:
+        return depth < NEAR
+    if scale <= LARGE and (not bold or _is_ruled_off(row, page)):
+        return depth < NEARER
+    return depth < NEAREST and scale <= 1.3
+
+
+def _is_footer(row: Row, page: PageLayout, depth: float, gap: float, scale: float, outer: list[Part]) -> bool:
+    text = row.text
+    if gap < TIGHT or scale > 1.3 or _is_footnote(text, bool(outer)):
+        return False
+    if scale < SMALL and _is_centred(row, page):
+        return depth < NEAR
+    if _has_page_number(text):
+        return depth < (NEARER if outer else NEAR) or (not outer and gap > 2 * CLEAR and depth < EDGE)
+    if _IMPRINT.search(text):
+        return depth < (NEARER if outer else EDGE)
+    if outer or _is_sentence(text):
+        return False
+    return gap > CLEAR and depth < (NEAR if scale < SMALL and _is_spread(row, page) else NEARER)
+
+
+def _has_page_number(text: str) -> bool:
+    return bool(_NUMBER_AT_END.search(text) or _NUMBER_AT_START.match(text))
+
+
+def _is_sentence(text: str) -> bool:
+    return len(text) > SHORTEST_SENTENCE and ends_sentence(text)
+
+
+def _is_footnote(text: str, over_furniture: bool) -> bool:
+    numbered = _NUMBER_AT_START.match(text) is not None or starts_item(text)
+    return numbered and "|" not in text and (over_furniture or ends_sentence(text) or "http" in text)
+
+
+def _is_contents_entry(row: Row) -> bool:
+    return bool(row.parts[-1].setting.entry and row.inner and row.inner.setting.entry)
+
+
+def _is_spread(row: Row, page: PageLayout) -> bool:
+    """Single lines at the left and at the right, with little between."""
+    filled = sum(map(width, row.parts))
+    return all(p.setting.lines == 1 for p in row.parts) and width(hull(row.parts)) > filled + page.width / 5
+
+
+def _is_centred(row: Row, page: PageLayout) -> bool:
+    [part, *others] = row.parts
+    in_middle = abs(part.x0 + part.x1 - page.width) < 0.05 * page.width
+    short = part.setting.lines == 1 and width(part) < 0.6 * page.width
+    return in_middle and not others and (part.setting.centred or short)
+
+
+def _is_ruled_off(row: Row, page: PageLayout) -> bool:
+    return any(-2 < rule.top - row.depth < row.gap and width(rule) > page.width / 2 for rule in page.rules)
+
+
+def _tops_title(row: Row) -> bool:
+    """A slide's or a leaflet's running label, over a title in much larger type."""
+    return len(row.parts) == 1 and row.inner is not None and row.inner.setting.size > 1.3 * row.size

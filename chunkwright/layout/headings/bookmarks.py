@@ -1,0 +1,52 @@
+"""The paragraphs that the file's outline or tags call headings, where those are sound."""
+
+import re
+from collections.abc import Sequence
+
+from chunkwright.layout.content import OutlineEntry
+from chunkwright.layout.parts import PageLayout, Part
+from chunkwright.layout.text import letters
+
+FEWEST_FOUND = 3
+SOUND_SHARE = 0.5  # outlines of "Slide 1" or of merged files' names match less
+SOUND_TAG_SHARE = 0.9
+LONGEST = 200  # characters
+MOST_LINES = 3
+# Outlines often leave out the number that the page shows.
+_NUMBER = re.compile(r"^(?:[A-Z]|[IVX]{1,4}|\d{1,2})(?:\.\d{1,2})*\.? ")
+
+
+def bookmarked_levels(pages: Sequence[PageLayout], outline: Sequence[OutlineEntry]) -> dict[Part, int]:
+    wanted = {entry.page for entry in outline}
+    candidates = {page.number: _by_wording(page) for page in pages if page.number in wanted}
+    levels = {}
+    for entry in outline:
+        on_page = candidates.get(entry.page or 0, {})
+        if part := on_page.get(letters(entry.title)) or on_page.get(letters(_NUMBER.sub("", entry.title))):
+            levels[part] = entry.level
+    return levels if len(levels) >= max(FEWEST_FOUND, SOUND_SHARE * len(outline)) else _tagged_levels(pages)
+
+
+def _tagged_levels(pages: Sequence[PageLayout]) -> dict[Part, int]:
+    """Authors also misuse heading styles for their look, which shows as long text tagged as headings."""
+    tagged = [
+        part for page in pages for part in page.parts if part.role[:1] == "H" and part.role[1:].isdigit()
+    ]
+    short = {part: int(part.role[1:]) for part in tagged if _is_short(part)}
+    return short if len(short) >= SOUND_TAG_SHARE * len(tagged) else {}
+
+
+def _is_short(part: Part) -> bool:
+    return (
+        part.kind in ("paragraph", "list_item")
+        and part.setting.lines <= MOST_LINES
+        and len(part.text) <= LONGEST
+        and part.text[-1] not in "。；"  # some outlines list every article of a law
+    )
+
+
+def _by_wording(page: PageLayout) -> dict[str, Part]:
+    short = list(filter(_is_short, page.parts))
+    short.sort(key=lambda part: (part.setting.size, part.setting.style.bold, -part.top))
+    found = {letters(text): part for part in short for text in (_NUMBER.sub("", part.text), part.text)}
+    return {wording: part for wording, part in found.items() if wording}

@@ -1,0 +1,135 @@
+"""Whether a short paragraph is set as a heading."""
+
+import re
+
+from chunkwright.layout.body import Body
+from chunkwright.layout.geometry import x_overlap
+from chunkwright.layout.parts import Part
+from chunkwright.layout.text import BULLET, HAN, SOURCE_LINE
+from chunkwright.model.document import INLINE_MARK
+from chunkwright.model.numbering import Rank, heading_label
+
+# Shares of the body's size.
+SMALLEST, SMALLER, LARGER, MUCH_LARGER = 0.8, 0.93, 1.12, 1.35
+# In characters, of which a Han character counts as three.
+LONGEST, LONGEST_PLAIN, LONGEST_NUMBERED, LONGEST_SENTENCE = 200, 110, 90, 60
+APART = 0.7  # ems of space above
+
+OUTLINE_NUMBER = re.compile(r"(?:[A-Z]|\d{1,2})(?:\.\d{1,2})+\.? |[IVX]{1,4}\. ")
+_BARE_LABEL = re.compile(
+    r"(?P<word>(?i:chapter|part|section|unit|appendix|annex) \w{1,6}[.:]?|第.{1,5}[编章节篇])|(?:\d{1,2}|[IVX]{1,4})\.?"
+)
+_CONTENTS_TITLE = re.compile(r"(?:table of )?contents|index|list of \w+|目\s*[录錄次]", re.IGNORECASE)
+_NEVER = re.compile(
+    r"[=∑∫≤≥±×→@]|https?:|www\.|^(?:keywords?|关键词|单位) ?[:：]|^[(（][^()（）]*[)）]$", re.I
+)
+_WORD = re.compile(r"[^\W\d_]{3}|[A-Z]{2}|[\u3400-\u9fff]")
+
+
+def is_bare_label(part: Part, heading: Part) -> bool:
+    label = _BARE_LABEL.fullmatch(part.text)
+    near = 0 < heading.top - part.top < 6 * max(part.setting.size, heading.setting.size)
+    return bool(label and near and (label["word"] or part.setting.size >= 0.9 * heading.setting.size))
+
+
+def is_heading(part: Part, before: Part | None, after: list[Part], body: Body) -> bool:
+    setting = part.setting
+    if setting.lines > 4 or len(part.text) > LONGEST or setting.sideways or setting.entry:
+        return False
+    text = INLINE_MARK.sub("", part.text)
+    if _CONTENTS_TITLE.fullmatch(text) and (setting.style != body.style or setting.size > body.size):
+        return True
+    if not _could_head(text) or (after and all(other.setting.entry for other in after)):
+        return False
+    if _is_chinese_division(text):
+        return True
+    scale = setting.size / body.size
+    if text[0].islower() and scale < MUCH_LARGER:
+        return False
+    following = after[0] if after else None
+    if scale >= LARGER and not _is_text_of_its_size(following, part):
+        is_text = text[-1] in ".。,，;；:：" and _length(text) > LONGEST_SENTENCE
+        return not is_text and (setting.lines < 4 or scale >= MUCH_LARGER)
+    if scale < SMALLEST or setting.lines > 3:
+        return False
+    if _is_numbered(text):
+        return _is_numbered_heading(part, text, _is_apart(part, before), body)
+    if following and (following.setting.style, following.setting.size) == (setting.style, setting.size):
+        return text.isupper() and _is_plain_heading(part, text, _is_apart(part, before), following, body)
+    if setting.style.bold and not body.style.bold and setting.uniform:
+        return _is_bold_heading(part, text, _is_apart(part, before), following, body)
+    return _is_plain_heading(part, text, _is_apart(part, before), following, body)
+
+
+def _length(text: str) -> int:
+    return len(text) if text.isascii() else len(text) + 2 * len(HAN.findall(text))
+
+
+def _could_head(text: str) -> bool:
+    return bool(
+        _length(text) <= LONGEST
+        and _WORD.search(text)
+        and not (BULLET.match(text) or SOURCE_LINE.match(text) or _NEVER.search(text))
+        and sum(map(str.isalpha, text)) > len(text) / 3
+    )
+
+
+def _is_chinese_division(text: str) -> bool:
+    """Laws set their chapters in the body's own type."""
+    label = heading_label(text) if text[0] == "第" else None
+    short = _length(text) < LONGEST_NUMBERED and text[-1] not in "。，；0123456789"
+    return label is not None and label.rank < Rank.ARTICLE and short
+
+
+def _is_text_of_its_size(following: Part | None, part: Part) -> bool:
+    return bool(
+        following and following.setting.lines > 2 and following.setting.size > 0.95 * part.setting.size
+    )
+
+
+def _is_apart(part: Part, before: Part | None) -> bool:
+    under = before is not None and x_overlap(before, part) > 0 and before.top < part.top
+    return not (before and under) or part.top - before.bottom > APART * part.setting.size
+
+
+def _is_numbered(text: str) -> bool:
+    label = heading_label(text)
+    return bool(OUTLINE_NUMBER.match(text) or (label and (label.rank != Rank.ARTICLE or text.isascii())))
+
+
+def _is_numbered_heading(part: Part, text: str, apart: bool, body: Body) -> bool:
+    setting, style = part.setting, part.setting.style
+    sentence = text[-1] in ".。,，;；"
+    if style.bold and not body.style.bold and setting.uniform:
+        return not sentence or _length(text) < LONGEST_NUMBERED
+    if sentence or text[-1] in ":：" or _length(text) > LONGEST_PLAIN:
+        return False
+    label = heading_label(text)
+    if label and label.rank in (Rank.HAN_ITEM, Rank.HAN_SUBITEM):
+        return (setting.lines == 1 and setting.room > 2 * setting.size) or style != body.style
+    if style != body.style and setting.uniform and setting.size > SMALLER * body.size:
+        return apart or style.font != body.style.font
+    has_subnumber = OUTLINE_NUMBER.match(text) is not None
+    return apart and setting.lines == 1 and (has_subnumber or text.isupper()) and not text[-1].isdigit()
+
+
+def _is_bold_heading(part: Part, text: str, apart: bool, following: Part | None, body: Body) -> bool:
+    size = part.setting.size
+    if size < SMALLER * body.size and not (following and 0 < following.setting.size <= 1.05 * size):
+        return False  # the title of a table or a chart
+    if text[-1] in ",，;；。":
+        return False
+    # A sentence heads a section only where it opens one, as the risks in an annual report do.
+    return text[-1] != "." or bool(apart and following and following.setting.lines > 1)
+
+
+def _is_plain_heading(part: Part, text: str, apart: bool, following: Part | None, body: Body) -> bool:
+    setting, style = part.setting, part.setting.style
+    if text[-1] in ".。,，;；:：" or _length(text) > LONGEST_PLAIN or setting.size < SMALLER * body.size:
+        return False
+    if not (apart and following and following.setting.lines > 1):
+        return False
+    if text.isupper() and text.isascii():
+        return len(text) > 5
+    is_distinct = setting.uniform and style not in (body.style, following.setting.style)
+    return is_distinct and (not style.italic or setting.lines == 1)
