@@ -2,19 +2,40 @@
 
 import re
 
-from chunkwright.layout.geometry import x_overlap
+from chunkwright.layout.geometry import grown, hull, touches, x_overlap, y_overlap
 from chunkwright.layout.parts import PageLayout, Part
 from chunkwright.layout.text import CAPTION
 
 REACH = 4.0  # ems between a table and its caption
 LONGEST_UNIT_LINE = 120  # characters
 LONGEST_SUBTITLE = 2  # lines, between "Table 1" and the table
+NEXT_LINE = 0.9  # ems
+LONGEST_LABEL = 16  # characters
+MOST_LABELS = 20  # a page with more is a list of figures
+_BARE_LABEL = re.compile(
+    r"(?i:table|fig(?:ure|\.)|chart|diagram|exhibit|[图表]) ?[A-Z]?[\dIVX][\d.\-–IVX]*[a-z]?:?"
+)
 UNIT_LINE = re.compile(
     r"[(（]?(?:金额|数量)?[单單]位 ?[:：]|.{0,40}[单單]位[:：] ?(?:人民币)?[百千万亿]*[元股吨人%]"
     r"|[(\[]?(?:(?:amounts?|dollars|figures|expressed|\$) )?in (?:[\w$€£]+ )?(?:thousand|million|billion)s?\b"
     r"|[(\[](?:unit|per ?cent|thousands|millions|%|unaudited)|units? ?:",
     re.IGNORECASE,
 )
+
+
+def join_caption_labels(parts: list[Part]) -> list[Part]:
+    """A label such as "Figure 4" may stand in a box of its own, beside or above its wording."""
+    labels = [p for p in parts if len(p.text) < LONGEST_LABEL and _BARE_LABEL.fullmatch(p.text)]
+    for label in labels[:MOST_LABELS]:
+        reach = grown(label, REACH * label.setting.size, NEXT_LINE * label.setting.size)
+        near = [p for p in parts if p not in labels and p.setting.lines <= 4 and touches(p, reach)]
+        beside = [p for p in near if p.x0 > label.x1 and y_overlap(p, label) > 0]
+        under = [p for p in near if p.top > label.top and x_overlap(p, label) > 0]
+        if wording := next(iter(beside + under), None):
+            wording.x0, wording.top, wording.x1, wording.bottom = hull([label, wording])
+            wording.kind, wording.text = "caption", f"{label.text} {wording.text}"
+            parts = [part for part in parts if part is not label]
+    return parts
 
 
 def mark_captions(page: PageLayout) -> None:

@@ -1,6 +1,6 @@
 """Charts and diagrams. Their labels are gathered into one part, and so kept out of paragraphs."""
 
-from statistics import median
+from statistics import median_low
 
 from chunkwright.layout.clusters import cluster
 from chunkwright.layout.content import WHITE, PageContent
@@ -29,9 +29,9 @@ def gather_figures(parts: list[Part], page: PageContent) -> list[Part]:
     free = {part for part in texts if _could_label(part)}
     figures = []
     for region in _drawings(page, index, [part for part in parts if part.table]):
-        prose = sum(area(part) for part in index.inside(region) if not _could_label(part))
-        labels = _labels(region, index, free) if prose <= MOST_PROSE * area(region) else []
-        if len(labels) >= FEWEST_LABELS:
+        prose = [part for part in index.inside(region) if not _could_label(part)]
+        labels = _labels(region, index, free) if sum(map(area, prose)) <= MOST_PROSE * area(region) else []
+        if len(labels) >= FEWEST_LABELS * max(1, len(prose)):
             free.difference_update(labels)
             figures.append((region, labels))
     taken = {label for _, labels in figures for label in labels}
@@ -73,7 +73,7 @@ def _could_label(part: Part) -> bool:
     length = len(text) if text.isascii() else len(text) + 2 * len(HAN.findall(text))
     if sum(map(str.isalpha, text)) < len(text) / 3:  # the ticks of an axis
         return True
-    is_prose = length > LONGEST_LABEL / 2 and (ends_sentence(text) or starts_item(text))
+    is_prose = length > LONGEST_LABEL / 2 and (ends_sentence(text) or starts_item(text)) or text[0] == "•"
     return length <= (LONGEST_LABEL if lines == 1 else 0.7 * LONGEST_LABEL * lines) and not is_prose
 
 
@@ -86,9 +86,9 @@ def _labels(region: Rect, texts: ByHeight[Part], free: set[Part]) -> list[Part]:
         near = [p for p in band if p in free and p not in held and touches(_with_reach(p), region)]
         if not near:
             break
-        largest = LARGEST_LABEL * median(part.setting.size for part in labels + near)
+        largest = LARGEST_LABEL * median_low(part.setting.size for part in labels + near)
         prose = [part for part in band if part.setting.lines > 1 and not _could_label(part)]
-        labels += [p for p in near if p.setting.size <= largest and not _goes_with_prose(p, region, prose)]
+        labels += [p for p in near if p.setting.size <= largest and not _goes_with_prose(p, prose)]
         region = hull([region, *labels])
     return labels
 
@@ -97,10 +97,10 @@ def _with_reach(part: Part) -> Rect:
     return grown(part, 1.5 * LABEL_REACH * part.setting.size, LABEL_REACH * part.setting.size)
 
 
-def _goes_with_prose(part: Part, region: Rect, prose: list[Part]) -> bool:
+def _goes_with_prose(part: Part, prose: list[Part]) -> bool:
     """A heading, or a paragraph's last line, that happens to stand beside a drawing."""
     size = part.setting.size
-    return not touches(part, region) and any(
+    return any(
         abs(other.x0 - part.x0) < 2 * size
         and size > 0.95 * other.setting.size
         and touches(grown(part, 0, LABEL_REACH * size), other)

@@ -5,7 +5,7 @@ from operator import attrgetter
 
 from chunkwright.layout.geometry import ByHeight
 from chunkwright.layout.lines import Line, joined, rows_of
-from chunkwright.layout.text import BULLET, ENUMERATOR
+from chunkwright.layout.text import BULLET, BULLETS, ENUMERATOR
 
 _LABEL = re.compile(
     r"(?:[A-Z]\.?)?\d{1,3}(?:\.\d{1,2})*\.?|[A-Z]|<sup>.{1,4}</sup>|[^\w\s]|第.{1,8}[编章节条]"
@@ -43,7 +43,7 @@ def _belong_together(group: list[Line], right: Line, index: ByHeight[Line], ends
     gap = right.x0 - left.x1
     if len(group) == 1 and gap < LABEL_REACH * size and _is_label(left) and left.size < 2 * right.size:
         return True
-    if size > 1.5 * min(left.size, right.size) or gap < -size:
+    if size > 1.5 * min(left.size, right.size) or gap < -size or right.words[0].text[0] in BULLETS[:-3]:
         return False
     if ends_row and len(right.words) == 1 and _PAGE_REFERENCE.fullmatch(right.text):
         # An entry of a contents list, or an equation, and its number. Not two ticks of an axis.

@@ -10,6 +10,7 @@ from chunkwright.layout.text import is_unspaced
 # In ems. Narrow gutters are about one; the spaces of justified text seldom pass this.
 WIDEST_SPACE = 0.75
 NARROWEST_SPACE = 0.14
+HAN_DIGIT_GAP = 0.33  # word processors set a quarter of an em there, which is no space
 # Beside a drop capital, the text is smaller than this share of it.
 SMALLEST_NEIGHBOUR = 0.42
 RAISED_SIZE, RAISED_BY = 0.87, 0.18
@@ -99,9 +100,17 @@ def _space_between(before: Word, word: Word) -> bool:
             NARROWEST_SPACE if before.text[0] == "第" and before.text[-1] in "编章节条" else 0.4
         ) * word.size
         return gap > wide and len(before.text) > 1 and before.text[-1].isalpha()
+    if gap < HAN_DIGIT_GAP * word.size and _is_number_in_han(before.text, word.text):
+        return False
     if word.order == before.order + 1:
         return word.spaced or gap > 0.3 * max(word.size, before.size)
     return gap > NARROWEST_SPACE * word.size
+
+
+def _is_number_in_han(before: str, after: str) -> bool:
+    if after >= "\u2e80":
+        return before[-1] in "0123456789%" and is_unspaced(after[0])
+    return before[-1] >= "\u2e80" and after[0].isdigit() and is_unspaced(before[-1])
 
 
 def _adjoins(left: Word | Line, right: Word | Line) -> bool:

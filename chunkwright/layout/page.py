@@ -5,7 +5,9 @@ from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 from itertools import islice
+from statistics import median_low
 
+from chunkwright.layout.captions import join_caption_labels
 from chunkwright.layout.content import SLANTED, PageContent, Tagged, Word
 from chunkwright.layout.figures import gather_figures
 from chunkwright.layout.gaps import close_gaps
@@ -28,12 +30,13 @@ def lay_out_page(content: PageContent) -> PageLayout:
     _set_aside(page, "watermark", content.watermark + [w for w in content.words if w.turns == SLANTED])
 
     lines = find_lines([word for word in content.words if word.turns == 0])
+    page.usual_size = median_low([line.size for line in lines] or [0.0])
     tables, lines, sideways = find_tables(lines, content)
     images = [
         Part(*image, "image", image=f"p{page.number}/{number}")
         for number, image in enumerate(content.images, 1)
     ]
-    paragraphs = find_paragraphs(close_gaps(join_initials(lines)))
+    paragraphs = join_caption_labels(find_paragraphs(close_gaps(join_initials(lines))))
     _note_roles(paragraphs, content.tags)
     parts = gather_figures([*paragraphs, *tables, *images, *_sideways_parts(content, sideways)], content)
     page.parts = [_with_displayed_cells(part, page) for part in parts]

@@ -9,6 +9,7 @@ from chunkwright.layout.geometry import ByHeight, hull, x_overlap
 from chunkwright.layout.lines import Line
 from chunkwright.layout.parts import Part, Setting
 from chunkwright.layout.text import BULLET, ENUMERATOR, ends_sentence, is_unspaced, join_lines, starts_item
+from chunkwright.model.numbering import Rank, heading_label
 
 # In ems.
 WIDEST_PITCH = 2.7  # double spacing, with some to spare
@@ -173,6 +174,13 @@ def _starts_paragraph(
         return True
     if runs_on:
         return False
+    if (
+        text[0] == "第"
+        and (label := heading_label(text))
+        and label.rank < Rank.ARTICLE
+        and _ARTICLE.match(text)
+    ):
+        return True
     shift = line.x0 - upper.x0
     centred = abs(shift) > INDENT * size and abs(shift + line.x1 - upper.x1) < 0.3 * size
     if centred:

@@ -58,6 +58,7 @@ class PageLayout:
     turns: int
     parts: list[Part]
     set_aside: list[SetAside]
+    usual_size: float = 0.0  # of its lines, those of tables too
     rules: tuple[Rect, ...] = ()  # a few long level ones, such as part a header from the body
 
     def box(self, item: Placed) -> Box:

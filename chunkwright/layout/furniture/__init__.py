@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from chunkwright.layout.furniture.lone import stands_apart
-from chunkwright.layout.furniture.repetition import Repetition
+from chunkwright.layout.furniture.repetition import Frame, Repetition
 from chunkwright.layout.furniture.rows import (
     EDGE,
     Row,
@@ -28,12 +28,12 @@ FEWEST_TO_REPEAT = 3  # pages
 
 def set_furniture_aside(pages: Sequence[PageLayout], body_size: float) -> None:
     edges = {page.number: (edge_rows(page, at_top=True), edge_rows(page, at_top=False)) for page in pages}
-    repetition = Repetition({number: top + foot for number, (top, foot) in edges.items()})
+    repetition = Repetition({number: top + foot for number, (top, foot) in edges.items()}, Frame.of(pages))
     can_compare = len(pages) >= FEWEST_TO_REPEAT
     for page in pages:
         reasons: dict[Part, AsideReason] = dict.fromkeys(_in_side_margins(page), "margin")
         # A first page has furniture of its own.
-        alone = not (can_compare and repetition.parts) or page.number == 1
+        alone = not can_compare or page.number == 1
         for rows in edges[page.number]:
             for part in _peel(rows, page, body_size, repetition, alone):
                 place: AsideReason = "header" if rows[0].at_top else "footer"

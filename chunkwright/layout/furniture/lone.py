@@ -14,6 +14,7 @@ NEAR, NEARER, NEAREST = 0.11, 0.08, 0.055
 SMALL, LARGE, BANNER = 0.95, 1.05, 1.6
 # Gaps to the body, in ems of the row.
 TIGHT, CLEAR = 0.6, 0.9
+LARGEST_RUNNING_LABEL = 13.0  # points
 SHORTEST_SENTENCE = 30  # characters; "Acme Inc." is none
 
 _NUMBER_AT_END = re.compile(
@@ -26,12 +27,14 @@ _IMPRINT = re.compile(r"©|www\.|https?://|doi\b|all rights reserved|copyright|I
 def stands_apart(rows: list[Row], page: PageLayout, body_size: float, outer: list[Part]) -> bool:
     """Of the first of `rows`. `outer` is the furniture already found between it and the edge."""
     row = rows[0]
+    depth = row.depth / max(page.height, page.width)
+    if row.at_top and depth < NEARER and not outer and _tops_title(row):
+        return True
     if not all(could_run(part, body_size, BANNER) for part in row.parts) or _is_contents_entry(row):
         return False
     gap = row.gap / min(row.size, body_size)
     if len(rows) > 1 and gap < CLEAR and rows[1].depth < EDGE * page.height and rows[1].size < body_size:
         gap = max(gap, rows[1].gap / body_size)  # two rows of furniture, close together
-    depth = row.depth / max(page.height, page.width)
     is_furniture = _is_header if row.at_top else _is_footer
     return is_furniture(row, page, depth, gap, row.size / body_size, outer)
 
@@ -48,8 +51,7 @@ def _is_header(row: Row, page: PageLayout, depth: float, gap: float, scale: floa
         return depth < EDGE and gap > TIGHT and scale <= LARGE
     if _is_sentence(text) or (starts_item(text) and scale > SMALL):
         return False
-    if _tops_title(row):
-        return depth < NEARER and not heading_label(text)
+
     if gap < CLEAR:
         return False
     if scale < SMALL:
@@ -109,5 +111,9 @@ def _is_ruled_off(row: Row, page: PageLayout) -> bool:
 
 
 def _tops_title(row: Row) -> bool:
-    """A slide's or a leaflet's running label, over a title in much larger type."""
-    return len(row.parts) == 1 and row.inner is not None and row.inner.setting.size > 1.3 * row.size
+    """A slide's running label, over a title in much larger type."""
+    title = row.inner.setting if row.inner else None
+    is_label = len(row.parts) == 1 and could_run(row.parts[0], LARGEST_RUNNING_LABEL, 1)
+    return bool(is_label and title and title.size > 1.3 * row.size and title.lines <= 2) and not (
+        heading_label(row.text) or _is_sentence(row.text) or row.parts[0].setting.lines > 1
+    )

@@ -1,19 +1,21 @@
 """Headings and their levels, from size, weight, spacing, numbering and the file's outline."""
 
+import re
 from collections.abc import Sequence
 
 from chunkwright.layout.body import Body
 from chunkwright.layout.content import OutlineEntry
-from chunkwright.layout.geometry import hull, x_overlap
+from chunkwright.layout.geometry import hull, width, x_overlap
 from chunkwright.layout.headings.bookmarks import bookmarked_levels
 from chunkwright.layout.headings.levels import set_levels
-from chunkwright.layout.headings.looks import is_bare_label, is_heading
+from chunkwright.layout.headings.looks import OUTLINE_NUMBER, is_bare_label, is_heading
 from chunkwright.layout.parts import PageLayout, Part
 from chunkwright.layout.text import run_on
 from chunkwright.model.numbering import heading_label
 
-NEXT_LINE = 0.75  # ems between the lines of one heading
+NEXT_LINE = 0.6  # ems between the lines of one heading
 MOST_LINES = 4
+_ABSTRACT = re.compile(r"abstract\b|[【［\[]?摘\s*要", re.IGNORECASE)
 
 
 def mark_headings(pages: Sequence[PageLayout], body: Body, outline: Sequence[OutlineEntry]) -> None:
@@ -29,7 +31,19 @@ def mark_headings(pages: Sequence[PageLayout], body: Body, outline: Sequence[Out
                     part.kind = "heading"
             before = part
         page.parts = _whole_headings(page.parts, bookmarked)
+    if pages:
+        _demote_byline(pages[0].parts)
     set_levels(pages, bookmarked)
+
+
+def _demote_byline(parts: list[Part]) -> None:
+    """The names between a paper's title and its abstract are set large, but head nothing."""
+    abstract = next((at for at, part in enumerate(parts) if _ABSTRACT.match(part.text)), 0)
+    headings = [part for part in parts[:abstract] if part.kind == "heading"]
+    largest = max((part.setting.size for part in headings), default=0)
+    for part in headings:
+        if part.setting.size < largest:
+            part.kind = "paragraph"
 
 
 def _whole_headings(parts: list[Part], bookmarked: dict[Part, int]) -> list[Part]:
@@ -59,4 +73,5 @@ def _carries_on(upper: Part, lower: Part, numbers_it: bool) -> bool:
         and lower.top - upper.bottom < NEXT_LINE * b.size * (2 if numbers_it else 1)
         and a.lines + b.lines <= MOST_LINES
         and not heading_label(lower.text)
+        and (numbers_it or width(upper) > 0.9 * width(lower) or not OUTLINE_NUMBER.match(upper.text))
     )

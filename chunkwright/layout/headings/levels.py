@@ -12,6 +12,7 @@ from chunkwright.model.numbering import Rank, heading_label
 FEWEST_PAGES_WITH_COVER = 4
 _FILING_LABELS = {"item": Rank.SECTION, "note": Rank.ARTICLE}
 _FILING_LABEL = re.compile(r"(item|note) \d{1,2}[a-c]?\b", re.IGNORECASE)
+_BRACKETED_NUMBER, _BRACKETED_RANK = re.compile(r"[(（]\d{1,2}[)）]"), Rank.DECIMAL + 5
 _BACK_MATTER = re.compile(
     r"(?:references|bibliography|appendi|annex|index|glossary|acknowledg|signatures|参考文献|附[录件]|致谢)",
     re.I,
@@ -28,10 +29,12 @@ class _Heading(NamedTuple):
 def set_levels(pages: Sequence[PageLayout], bookmarked: dict[Part, int]) -> None:
     placed = [(page, part) for page in pages for part in page.parts if part.kind == "heading"]
     inside = {_prominence(part) for page, part in placed if page is not pages[0]}
+    if any(_rank(part.text) == Rank.HAN_ITEM and not part.text.isascii() for part in bookmarked):
+        bookmarked = {}  # Chinese numbering says more surely than an outline how deep a heading lies
     opened: list[_Heading] = []
     last_page, last = None, None
     for page, part in placed:
-        if last_page is pages[0] and page is not last_page and len(pages) >= FEWEST_PAGES_WITH_COVER:
+        if last_page is pages[0] and _prominence(part) in inside and len(pages) >= FEWEST_PAGES_WITH_COVER:
             # A cover's large lines would otherwise enclose the whole document.
             opened = [heading for heading in opened if heading.prominence in inside]
         back_matter = _BACK_MATTER.match(part.text) is not None
@@ -82,6 +85,8 @@ def _rank(text: str) -> int | None:
         return label.rank
     if filing := _FILING_LABEL.match(text):
         return _FILING_LABELS[filing[1].lower()]
+    if _BRACKETED_NUMBER.match(text):
+        return _BRACKETED_RANK
     if number := OUTLINE_NUMBER.match(text):
         dots = number[0].rstrip(". ").count(".")
         return Rank.DECIMAL + dots if dots else Rank.HAN_ITEM
