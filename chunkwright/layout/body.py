@@ -11,7 +11,6 @@ EDGE = 0.11  # of the page's height; furniture may stand there
 OUTSIDE_PROSE = 0.3  # what a character counts for in a lone line, and again at the edge
 RIVAL = 0.45  # of the commonest type's length
 FEWEST_CHARACTERS = 200
-TABLE_LENGTH = 60  # what a table counts for, so that a page of nothing else has a body too
 
 
 class Body(NamedTuple):
@@ -29,7 +28,7 @@ def body_type(pages: Sequence[PageLayout]) -> Body:
                     weight *= OUTSIDE_PROSE
                 lengths[Body(part.setting.size, part.setting.style)] += int(weight * len(part.text)) + 1
             elif part.table and page.usual_size:
-                lengths[Body(page.usual_size, Style())] += TABLE_LENGTH
+                lengths[Body(page.usual_size, Style())] = FEWEST_CHARACTERS  # for a page of little else
     if not lengths:
         return Body(10.0, Style())
     # Notes and references can outweigh the text that they belong to.

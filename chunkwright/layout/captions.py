@@ -9,6 +9,7 @@ from chunkwright.layout.text import CAPTION
 REACH = 4.0  # ems between a table and its caption
 LONGEST_UNIT_LINE = 120  # characters
 LONGEST_SUBTITLE = 2  # lines, between "Table 1" and the table
+SMALL = 0.95  # of the body's size
 NEXT_LINE = 0.9  # ems
 LONGEST_LABEL = 16  # characters
 MOST_LABELS = 20  # a page with more is a list of figures
@@ -38,30 +39,50 @@ def join_caption_labels(parts: list[Part]) -> list[Part]:
     return parts
 
 
-def mark_captions(page: PageLayout) -> None:
+def mark_captions(page: PageLayout, body_size: float) -> None:
+    pictures = [part for part in page.parts if part.kind in ("image", "figure")][:MOST_LABELS]
     for part in page.parts:
-        if part.kind == "paragraph" and CAPTION.match(part.text):
+        if part.kind == "paragraph" and (
+            CAPTION.match(part.text) or any(_describes(part, picture, body_size) for picture in pictures)
+        ):
             part.kind = "caption"
-    tables = [at for at, part in enumerate(page.parts) if part.table]
+    _tie_to_tables(page)
+
+
+def _describes(part: Part, picture: Part, body_size: float) -> bool:
+    """A few lines close under a picture and no wider, in small type or centred."""
+    setting, size = part.setting, part.setting.size
+    if setting.lines > 3 or size > body_size or (setting.style.bold and size == body_size):
+        return False
+    under = -size < part.top - picture.bottom < 1.5 * size
+    within = picture.x0 - size < part.x0 and part.x1 < picture.x1 + size
+    centred = abs(part.x0 + part.x1 - picture.x0 - picture.x1) < 2 * size < part.x0 - picture.x0
+    return under and within and (size < SMALL * body_size or centred)
+
+
+def _tie_to_tables(page: PageLayout) -> None:
+    parts = page.parts
+    tables = [at for at, part in enumerate(parts) if part.table]
+    stand_below = bool(tables) and _stand_below(parts, tables[0], tables[-1])
     tied: set[Part] = set()
     for at in tables:
-        table = page.parts[at]
-        table.captions = _above(table, page.parts[max(0, at - 3) : at], tied, _are_below(page.parts, tables))
-        below = page.parts[at + 1] if at + 1 < len(page.parts) else None
-        if below and not any(map(_names_table, table.captions)) and _names_table(below):
-            following = page.parts[at + 2] if at + 2 < len(page.parts) else None
-            its_own = following and following.table and not _are_below(page.parts, tables)
-            if _is_near(table, below) and not its_own:
-                table.captions += (below,)
+        table, following = parts[at], parts[at + 1 : at + 3]
+        under = following and _names_table(following[0]) and _is_near(table, following[0])
+        heads_next = following and following[-1].table and not stand_below
+        below = tuple(following[:1]) if under and not heads_next else ()
+        above = _above(table, parts[max(0, at - 3) : at], tied, units_only=stand_below and bool(below))
+        table.captions = above if any(map(_names_table, above)) else above + below
         tied.update(table.captions)
-    page.parts = [part for part in page.parts if part not in tied]
+    page.parts = [part for part in parts if part not in tied]
 
 
-def _are_below(parts: list[Part], tables: list[int]) -> bool:
+def _stand_below(parts: list[Part], first: int, last: int) -> bool:
     """A caption between two tables goes the way that the page's first and last show."""
-    first, last = tables[0], tables[-1]
-    opens = any(map(_names_table, parts[max(0, first - 3) : first]))
-    return not opens and any(map(_names_table, parts[last + 1 : last + 2]))
+    over = next((part for part in parts[max(0, first - 3) : first][::-1] if _names_table(part)), None)
+    under = next(filter(_names_table, parts[last + 1 : last + 2]), None)
+    if over and under:
+        return under.top - parts[last].bottom < parts[first].top - over.bottom
+    return under is not None
 
 
 def _above(table: Part, before: list[Part], tied: set[Part], units_only: bool) -> tuple[Part, ...]:

@@ -7,7 +7,7 @@ from chunkwright.layout.captions import mark_captions
 from chunkwright.layout.content import OutlineEntry
 from chunkwright.layout.flow import blocks_of
 from chunkwright.layout.furniture import set_furniture_aside
-from chunkwright.layout.headings import mark_headings
+from chunkwright.layout.headings import mark_headings, title_among
 from chunkwright.layout.notes import mark_footnotes
 from chunkwright.layout.order import in_reading_order
 from chunkwright.layout.parts import PageLayout
@@ -24,7 +24,7 @@ def assemble(
     set_furniture_aside(pages, body.size)
     for page in pages:
         page.parts = in_reading_order(page.parts)
-        mark_captions(page)
+        mark_captions(page, body.size)
         mark_footnotes(page, body.size)
     join_continued_tables(pages)
     mark_headings(pages, body, outline)
@@ -45,6 +45,5 @@ def _title(pages: Sequence[PageLayout], stated: str) -> str:
     shown = letters("".join(part.text for part in pages[0].parts))
     if len(letters(stated)) > 5 and letters(stated) in shown:
         return " ".join(stated.split())
-    headings = [part for part in pages[0].parts if part.kind == "heading"]
-    largest = max(headings, key=lambda part: part.setting.size, default=None)
+    largest = title_among(pages[0].parts)
     return INLINE_MARK.sub("", largest.text).replace(LINE_END_HYPHEN, "") if largest else ""

@@ -4,7 +4,18 @@ from statistics import median_low
 
 from chunkwright.layout.clusters import cluster
 from chunkwright.layout.content import WHITE, PageContent
-from chunkwright.layout.geometry import ByHeight, Placed, Rect, area, grown, height, hull, touches, width
+from chunkwright.layout.geometry import (
+    ByHeight,
+    Placed,
+    Rect,
+    area,
+    grown,
+    height,
+    hull,
+    touches,
+    width,
+    x_overlap,
+)
 from chunkwright.layout.parts import Part, Setting
 from chunkwright.layout.text import CAPTION, HAN, SOURCE_LINE, ends_sentence, starts_item
 
@@ -15,6 +26,7 @@ FEWEST_MARKS = 3
 FEWEST_LABELS = 4
 MOST_MARKS = 3000  # of a denser drawing, an even sample shows the extent
 LABEL_REACH = 1.6  # ems from the drawing, or from another label
+CAPTION_REACH = 3.0
 LONGEST_LABEL = 45  # characters a line; a Han character counts as three
 LARGEST_LABEL = 1.35  # of the usual label's size
 BACKGROUND = 0.6  # of the page's area
@@ -27,15 +39,49 @@ def gather_figures(parts: list[Part], page: PageContent) -> list[Part]:
         return parts
     index = ByHeight(texts)
     free = {part for part in texts if _could_label(part)}
+    tables = [part for part in parts if part.table]
     figures = []
-    for region in _drawings(page, index, [part for part in parts if part.table]):
+    taken: set[Part] = set()
+    for region in _captioned_drawings(page, texts, tables):
+        held = [p for p in index.inside(region) if p not in taken and not CAPTION.match(p.text)]
+        if len(held) >= FEWEST_LABELS:
+            free.difference_update(held)
+            held += _labels(region, index, free)
+            free.difference_update(held)
+            taken.update(held)
+            figures.append((region, held))
+    for region in _drawings(page, index, tables):
         prose = [part for part in index.inside(region) if not _could_label(part)]
         labels = _labels(region, index, free) if sum(map(area, prose)) <= MOST_PROSE * area(region) else []
         if len(labels) >= FEWEST_LABELS * max(1, len(prose)):
             free.difference_update(labels)
+            taken.update(labels)
             figures.append((region, labels))
-    taken = {label for _, labels in figures for label in labels}
     return [part for part in parts if part not in taken] + [_figure(*figure) for figure in figures]
+
+
+def _captioned_drawings(page: PageContent, texts: list[Part], tables: list[Part]) -> list[Rect]:
+    """Over a figure's caption, even boxes of sentences are a diagram."""
+    captions = [
+        p for p in texts if (label := CAPTION.match(p.text)) and not (label["table"] or label["han_table"])
+    ]
+    if not captions:
+        return []
+    marks: list[Placed] = [
+        *page.curves[:MOST_MARKS],
+        *(f for f in page.fills[:MOST_MARKS] if f.color != WHITE),
+    ]
+    largest = BACKGROUND * page.width * page.height
+    shapes = [s for s in marks if area(s) < largest and not any(touches(s, table) for table in tables)]
+    return [
+        region
+        for region in map(hull, cluster(shapes, MARK_REACH))
+        if any(
+            0 < caption.top - region.bottom < CAPTION_REACH * caption.setting.size
+            and x_overlap(caption, region) > 0
+            for caption in captions
+        )
+    ]
 
 
 def _drawings(page: PageContent, texts: ByHeight[Part], tables: list[Part]) -> list[Rect]:

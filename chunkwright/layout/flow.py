@@ -14,6 +14,8 @@ from chunkwright.model.numbering import heading_label
 INDENT = 0.55
 SAME_SIZE = 0.06
 NARROWEST_PROSE = 8
+NEXT_LINE = 0.9
+LONGEST_STRAY = 25  # characters; a label or a formula's scrap, which ends no paragraph
 FURTHEST_PAGE = 3  # full-page tables and figures may stand between a paragraph's halves
 
 Piece = tuple[PageLayout, Part]
@@ -33,27 +35,29 @@ def _join(pages: Sequence[PageLayout]) -> list[list[Piece]]:
             unfinished = []  # the rest of the sentence is on the unread page
         for part in page.parts:
             if part.kind == "heading":
-                unfinished = [
-                    group
-                    for group in unfinished
-                    if not ends_sentence(group[-1][1].text)
-                    and group[-1][0] is not page
-                    and part.setting.size <= group[-1][1].setting.size - 0.5
-                ]
+                unfinished = [group for group in unfinished if _outlasts(group[-1], (page, part))]
             if part.kind not in ("paragraph", "list_item") or part.setting.sideways:
                 groups.append([(page, part)])
                 continue
-            group = next(
-                (g for g in unfinished[::-1] if _continues(g[-1], (page, part), g is groups[-1])), None
-            )
-            if group is None:
-                group = []
+            open_groups = (g for g in unfinished[::-1] if _continues(g[-1], (page, part), g is groups[-1]))
+            if not (group := next(open_groups, [])):
                 groups.append(group)
             group.append((page, part))
-            if len(group) > 1 or part.setting.lines > 1 or len(part.text) > 25 or ends_sentence(part.text):
+            if len(group) > 1 or not _is_stray(part):
                 unfinished = [other for other in unfinished[-3:] if not _same_type(other[-1][1], part)]
             unfinished.append(group)
     return groups
+
+
+def _outlasts(paragraph: Piece, heading: Piece) -> bool:
+    """A small heading at the top of the next page belongs to a table or a sidebar."""
+    (page, part), (next_page, title) = paragraph, heading
+    is_smaller = title.setting.size < (1 - SAME_SIZE) * part.setting.size
+    return page is not next_page and is_smaller and not ends_sentence(part.text)
+
+
+def _is_stray(part: Part) -> bool:
+    return part.setting.lines == 1 and len(part.text) <= LONGEST_STRAY and not ends_sentence(part.text)
 
 
 def _same_type(a: Part, b: Part) -> bool:
@@ -67,53 +71,52 @@ def _continues(earlier: Piece, later: Piece, adjacent: bool) -> bool:
     size = part.setting.size
     if not _same_type(before, part) or next_page.number - page.number > FURTHEST_PAGE:
         return False
-    if width(before) < NARROWEST_PROSE * size or BULLET.match(part.text):
+    if width(before) < NARROWEST_PROSE * size or BULLET.match(part.text) or before.setting.entry:
         return False
     closed = ends_sentence(before.text)
-    lower_case = part.text[0].islower() and part.kind == "paragraph"
+    mid_sentence = not closed and part.text[0].islower() and part.kind == "paragraph"
     under = page is next_page and part.top > before.top and x_overlap(before, part) > 0
     if under and adjacent:
         # Lines beside a picture, or around a tall formula, are stacked apart from the rest.
-        return (
-            lower_case
-            and not closed
-            and part.top - before.bottom < 0.9 * size
-            and before.setting.room < 4 * size
-        )
+        return mid_sentence and part.top - before.bottom < NEXT_LINE * size and before.setting.room < 4 * size
     full = before.setting.room < part.setting.first_word + size
-    if lower_case and not closed:
+    if mid_sentence:
         return full or before.setting.lines > 1
-    if (
-        not full
-        or (part.kind == "list_item" and (closed or is_unspaced(part.text[0])))
-        or (is_unspaced(part.text[0]) and heading_label(part.text))
-    ):
+    if not full or _looks_new(part, closed):
         return False
-    if part.setting.indent > INDENT * size or (
-        part.setting.indent < -INDENT * size and part.setting.lines > 1
-    ):
+    if closed:
+        return not under and _goes_on_after_stop(before, part)
+    fills_column = before.setting.lines > 1 or width(before) > max(width(part) - 3 * size, 12 * size)
+    return fills_column and (part.setting.lines > 1 or ends_sentence(part.text))
+
+
+def _looks_new(part: Part, after_stop: bool) -> bool:
+    is_han, setting = is_unspaced(part.text[0]), part.setting
+    if (part.kind == "list_item" and (after_stop or is_han)) or (is_han and heading_label(part.text)):
+        return True
+    indent = setting.indent / setting.size
+    return setting.bold_lead or indent > INDENT or (indent < -INDENT and setting.lines > 1)
+
+
+def _goes_on_after_stop(before: Part, part: Part) -> bool:
+    """Only a missing indent tells, where paragraphs have one, or a last line justified to the margin."""
+    size = part.setting.size
+    if part.setting.lines > 1 and abs(width(before) - width(part)) > width(before) / 4:
         return False
-    if part.setting.lines > 1 and abs(width(before) - width(part)) > 0.25 * width(before) and closed:
-        return False
-    if not closed:
-        fills_column = before.setting.lines > 1 or width(before) > max(width(part) - 3 * size, 12 * size)
-        return fills_column and (part.setting.lines > 1 or ends_sentence(part.text))
-    # After a full stop, only a missing indent tells, and only where paragraphs have one.
-    indented = before.setting.indent > INDENT * size
-    return (indented or (before.setting.room < 0.1 * size and before.setting.lines > 2)) and not under
+    return before.setting.indent > INDENT * size or (
+        before.setting.room < size / 10 and before.setting.lines > 2
+    )
 
 
 def _block(pieces: list[Piece], spelling: Spelling) -> Block:
     first = pieces[0][1]
     if first.table:
         return _table_block(first, first.table, spelling)
-    texts = [part.text for _, part in pieces]
     text, starts = "", []
-    for piece in texts:
-        text = run_on(text, piece) if text else ""
-        mended = spelling.mend(text + piece)
-        starts.append(max(0, len(mended) - len(spelling.mend(piece))))
-        text = mended
+    for _, part in pieces:
+        piece = spelling.mend(part.text)
+        text = spelling.mend(run_on(text, piece) + piece) if text else piece
+        starts.append(len(text) - len(piece))
     return Block(
         kind=first.kind,
         text=text,

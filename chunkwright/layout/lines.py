@@ -1,5 +1,6 @@
 """Words -> lines. A line here ends at any gap that could be a gutter or a cell's edge."""
 
+import re
 from collections import defaultdict
 from collections.abc import Sequence
 from operator import attrgetter
@@ -14,6 +15,7 @@ HAN_DIGIT_GAP = 0.33  # word processors set a quarter of an em there, which is n
 # Beside a drop capital, the text is smaller than this share of it.
 SMALLEST_NEIGHBOUR = 0.42
 RAISED_SIZE, RAISED_BY = 0.87, 0.18
+_NUMBER_LABEL = re.compile(r"[续附]?[图表]{0,2}[\d.\-]+")
 _BAND = 6.0  # points; only how finely lines are indexed
 
 
@@ -63,7 +65,7 @@ class Line:
             raised = word.size < small and word.bottom - DESCENT * word.size < high
             if was_raised and not raised:
                 pieces.append("</sup>")
-            if before is not None and _space_between(before, word):
+            if before is not None and _space_between(before, word, pieces):
                 pieces.append(" ")
             if raised and not was_raised:
                 pieces.append("<sup>")
@@ -92,7 +94,7 @@ def _main_word(words: Sequence[Word]) -> tuple[Word, bool]:
     return firsts[best], alike >= 0.9 * sum(lengths.values())
 
 
-def _space_between(before: Word, word: Word) -> bool:
+def _space_between(before: Word, word: Word, so_far: list[str]) -> bool:
     gap = word.x0 - before.x1
     if word.text >= "\u2e80" and is_unspaced(word.text[0]) and is_unspaced(before.text[-1]):
         # Justifying spreads every character alike; a real space follows a label such as 第一条.
@@ -101,7 +103,10 @@ def _space_between(before: Word, word: Word) -> bool:
         ) * word.size
         return gap > wide and len(before.text) > 1 and before.text[-1].isalpha()
     if gap < HAN_DIGIT_GAP * word.size and _is_number_in_han(before.text, word.text):
-        return False
+        ends_label = (
+            len(so_far) < 3 and _NUMBER_LABEL.fullmatch("".join(so_far)) and word.text[0] not in "年月日"
+        )
+        return bool(ends_label) and gap > NARROWEST_SPACE * word.size
     if word.order == before.order + 1:
         return word.spaced or gap > 0.3 * max(word.size, before.size)
     return gap > NARROWEST_SPACE * word.size

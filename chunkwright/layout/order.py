@@ -7,7 +7,10 @@ from chunkwright.layout.parts import Part
 from chunkwright.model.document import ColumnLayout
 
 OVERLAP = 1.5  # points by which neighbours may overlap and still be cut apart
-NARROWEST_COLUMN = 7  # ems
+# In ems.
+NARROWEST_COLUMN = 7
+SECTION_GAP = 2.2
+MOST_TANGLED = 200  # parts; lifting more out one at a time would take quadratic time
 _LAYOUTS: dict[int, ColumnLayout] = {0: "single-column", 1: "single-column", 2: "double-column"}
 
 
@@ -102,7 +105,7 @@ def _starts_afresh(section: list[list[Part]], band: list[Part]) -> bool:
         return True
     size = max(part.setting.size for part in section[-1] + band)
     return (
-        hull(band).top - hull(section[-1]).bottom > 2.2 * size
+        hull(band).top - hull(section[-1]).bottom > SECTION_GAP * size
         and sum(map(_is_text_column, _columns(above))) > 1
     )
 
@@ -140,7 +143,7 @@ def _untangle(parts: list[Part]) -> list[list[Part]]:
     rest = [part for part in parts if part is not blocker]
     if pictures:
         return [[blocker], rest] if all(part.bottom > blocker.top for part in rest) else [rest, [blocker]]
-    if len(parts) > 200:  # lifting them out one at a time would take quadratic time
+    if len(parts) > MOST_TANGLED:
         return [[part] for part in sorted(parts, key=lambda part: (part.top, part.x0))]
     before = [part for part in rest if part.top < blocker.top or (part.top < middle and part.x1 < blocker.x0)]
     after = [part for part in rest if part not in before]

@@ -13,6 +13,7 @@ from chunkwright.layout.figures import gather_figures
 from chunkwright.layout.gaps import close_gaps
 from chunkwright.layout.geometry import ByHeight, hull, turned, width
 from chunkwright.layout.initials import join_initials
+from chunkwright.layout.line_numbers import split_line_numbers
 from chunkwright.layout.lines import find_lines
 from chunkwright.layout.paragraphs import find_paragraphs
 from chunkwright.layout.parts import PageLayout, Part
@@ -30,13 +31,15 @@ def lay_out_page(content: PageContent) -> PageLayout:
     _set_aside(page, "watermark", content.watermark + [w for w in content.words if w.turns == SLANTED])
 
     lines = find_lines([word for word in content.words if word.turns == 0])
+    numbers, lines = split_line_numbers(lines, content)
+    _set_aside(page, "margin", [number.words[0]._replace(spaced=True) for number in numbers])
     page.usual_size = median_low([line.size for line in lines] or [0.0])
     tables, lines, sideways = find_tables(lines, content)
     images = [
         Part(*image, "image", image=f"p{page.number}/{number}")
         for number, image in enumerate(content.images, 1)
     ]
-    paragraphs = join_caption_labels(find_paragraphs(close_gaps(join_initials(lines))))
+    paragraphs = join_caption_labels(find_paragraphs(close_gaps(join_initials(lines)), content.rules))
     _note_roles(paragraphs, content.tags)
     parts = gather_figures([*paragraphs, *tables, *images, *_sideways_parts(content, sideways)], content)
     page.parts = [_with_displayed_cells(part, page) for part in parts]
@@ -77,7 +80,7 @@ def _sideways_parts(content: PageContent, words: list[Word]) -> list[Part]:
     for turns in sorted({word.turns for word in words}):
         layer = replace(content, words=[word for word in words if word.turns == turns]).turn(turns)
         tables, lines, _ = find_tables(find_lines(layer.words), layer)
-        for part in (*tables, *find_paragraphs(close_gaps(lines))):
+        for part in (*tables, *find_paragraphs(close_gaps(lines), layer.rules)):
             part.x0, part.top, part.x1, part.bottom = turned(part, -turns, layer.width, layer.height)
             part.setting = part.setting._replace(sideways=True)
             part.table = part.table and _moved(part.table, partial(_turned_back, layer, turns))

@@ -1,29 +1,32 @@
-"""Lines -> stacks of lines that sit one under another -> paragraphs."""
+"""Stacks of lines -> paragraphs."""
 
 import re
 from collections import Counter
 from collections.abc import Sequence
 from itertools import pairwise
 
-from chunkwright.layout.geometry import ByHeight, hull, x_overlap
+from chunkwright.layout.geometry import Rect, hull, x_overlap
 from chunkwright.layout.lines import Line
 from chunkwright.layout.parts import Part, Setting
+from chunkwright.layout.stacks import stack_lines
 from chunkwright.layout.text import BULLET, ENUMERATOR, ends_sentence, is_unspaced, join_lines, starts_item
 from chunkwright.model.numbering import Rank, heading_label
 
 # In ems.
-WIDEST_PITCH = 2.7  # double spacing, with some to spare
+
 USUAL_PITCH = 1.25
 EXTRA_PITCH = 0.22  # beyond the usual, where it parts paragraphs
 INDENT = 0.55
-SAME_SIZE = 0.06
+
+DEEPEST_INDENT = 4.0
 ENTRY_GAP = 2.0
 _LEADERS = re.compile(r"(?:[.·…] ?){4,}\s*\w{1,4}$")
-_ARTICLE = re.compile(r"第[一二三四五六七八九十百千零〇\d]+[编章节条]\s")
+DOUBTFUL_BULLETS = "-–—*·o"
+_DIVISION = re.compile(r"第[一二三四五六七八九十百千零〇\d]+[编章节条]\s")
 
 
-def find_paragraphs(lines: list[Line]) -> list[Part]:
-    stacks = _stack(lines)
+def find_paragraphs(lines: list[Line], rules: list[Rect]) -> list[Part]:
+    stacks = stack_lines(lines, rules)
     pitches = _usual_pitches(stacks)
     parts = []
     for stack in stacks:
@@ -43,11 +46,13 @@ def paragraph(lines: Sequence[Line], right_margin: float, left_margin: float) ->
     setting = Setting(
         size=main.size,
         style=main.style,
-        uniform=all(line.uniform and line.style[1:] == main.style[1:] for line in lines),
+        uniform=all(line.uniform and line.style[1:] == main.style[1:] for line in lines)
+        or all(word.style.bold for line in lines for word in line.words),
         lines=len(lines),
         indent=first.x0 - (min(line.x0 for line in lines[1:]) if len(lines) > 1 else left_margin),
         room=right_margin - lines[-1].x1,
         first_word=_first_word_width(first),
+        bold_lead=first.words[0].style.bold and not main.style.bold,
         centred=_are_centred(lines),
         entry=_is_contents_entry(lines[-1]),
     )
@@ -73,49 +78,6 @@ def _is_contents_entry(line: Line) -> bool:
 def _main_line(lines: Sequence[Line]) -> Line:
     styles = [(line.size, line.style) for line in lines]
     return lines[styles.index(Counter(styles[::-1]).most_common(1)[0][0])]
-
-
-def _stack(lines: list[Line]) -> list[list[Line]]:
-    """Link two lines where each is the other's only neighbour on that side."""
-    index = ByHeight(lines)
-    above: dict[Line, list[Line]] = {}
-    below: dict[Line, list[Line]] = {line: [] for line in lines}
-    for line in lines:
-        x0, x1 = line.x0, line.x1
-        band = index.between(line.top - WIDEST_PITCH * line.size, line.top)
-        over = [other for other in band if other.x1 > x0 and other.x0 < x1]
-        above[line] = [other for other in over if other.baseline > over[-1].baseline - 0.5 * line.size]
-        for other in above[line]:
-            below[other].append(line)
-    stacks: list[list[Line]] = []
-    stack_of: dict[Line, list[Line]] = {}
-    for line in lines:
-        upper = above[line][0] if len(above[line]) == 1 else None
-        if (
-            upper in stack_of
-            and upper
-            and stack_of[upper][-1] is upper
-            and _is_next(upper, line, below[upper])
-        ):
-            stack_of[line] = stack_of[upper]
-            stack_of[line].append(line)
-        else:
-            stack_of[line] = [line]
-            stacks.append(stack_of[line])
-    return stacks
-
-
-def _is_next(upper: Line, line: Line, under: list[Line]) -> bool:
-    if any(other is not line and other.baseline < line.baseline + 0.5 * line.size for other in under):
-        return False
-    return abs(upper.size - line.size) <= SAME_SIZE * line.size or _share_size(upper, line)
-
-
-def _share_size(upper: Line, line: Line) -> bool:
-    """Code, small capitals or formulas can fill most of one line of a paragraph."""
-    return len(upper.words) > 3 and (
-        upper.words[-1].size == line.words[0].size and upper.words[-1].style == line.words[0].style
-    )
 
 
 def _usual_pitches(stacks: list[list[Line]]) -> dict[int, float]:
@@ -161,44 +123,39 @@ def _starts_paragraph(
     stack: list[Line], start: int, at: int, margin: float, pitches: dict[int, float]
 ) -> bool:
     upper, line = stack[at - 1], stack[at]
-    size, text = line.size, line.text
+    size, text, room = line.size, line.text, margin - upper.x1
     closed = ends_sentence(upper.text)
     runs_on = not closed and text[0].islower() and not starts_item(text)
-    if _is_spaced_apart(stack, start, at, pitches, runs_on):
+    if _is_spaced_apart(stack, start, at, pitches, runs_on) or _is_contents_entry(upper):
         return True
-    if BULLET.match(text) and (text[0] not in "-–—*·o" or closed or BULLET.match(stack[start].text)):
+    if BULLET.match(text) and (text[0] not in DOUBTFUL_BULLETS or closed or BULLET.match(stack[start].text)):
         return True
-    if _is_contents_entry(upper):
-        return True
-    if _changes_style(upper, line) and not (runs_on and margin - upper.x1 < 3 * size):
+    if _changes_style(upper, line) and not (runs_on and room < 3 * size):
         return True
     if runs_on:
         return False
-    if (
-        text[0] == "第"
-        and (label := heading_label(text))
-        and label.rank < Rank.ARTICLE
-        and _ARTICLE.match(text)
-    ):
+    if _DIVISION.match(text) and (label := heading_label(text)) and label.rank < Rank.ARTICLE:
         return True
     shift = line.x0 - upper.x0
-    centred = abs(shift) > INDENT * size and abs(shift + line.x1 - upper.x1) < 0.3 * size
-    if centred:
-        return closed and margin - upper.x1 > size
-    if margin - upper.x1 > _first_word_width(line) + (0.6 if closed else 2.0) * size:
+    if abs(shift) > INDENT * size and abs(shift + line.x1 - upper.x1) < 0.3 * size:  # centred
+        return closed and room > size
+    if room > _first_word_width(line) + (0.6 if closed else 2.0) * size or _opens_item(stack, start, at):
         return True
-    if ENUMERATOR.match(text) or _ARTICLE.match(text):
-        listed = starts_item(stack[start].text) and abs(line.x0 - stack[start].x0) < size
-        if (listed and (at - start == 1 or closed or abs(shift) > INDENT * size)) or upper.text[
-            -1
-        ] in ":：。；":
-            return True
     if shift > INDENT * size:
-        if at - start == 1 and _hangs(stack, at, closed):
-            return False
-        return closed or (shift < 4 * size and margin - upper.x1 > size)
+        hangs = at - start == 1 and _hangs(stack, at, closed)
+        return not hangs and (closed or (shift < DEEPEST_INDENT * size and room > size))
     # Back out to the margin: from a first line's indent, or else to a new entry of a hanging list.
     return shift < -INDENT * size and at - start > 1 and (closed or abs(line.x0 - stack[start].x0) < 1)
+
+
+def _opens_item(stack: list[Line], start: int, at: int) -> bool:
+    """A number at a line's start may also be the end of a sentence, or a reference."""
+    first, upper, line = stack[start], stack[at - 1], stack[at]
+    if not (ENUMERATOR.match(line.text) or _DIVISION.match(line.text)):
+        return False
+    in_list = starts_item(first.text) and abs(line.x0 - first.x0) < line.size
+    item_ended = at - start == 1 or ends_sentence(upper.text) or abs(line.x0 - upper.x0) > INDENT * line.size
+    return (in_list and item_ended) or upper.text[-1] in ":：。；"
 
 
 def _hangs(stack: list[Line], at: int, closed: bool) -> bool:

@@ -19,6 +19,7 @@ class Setting(NamedTuple):
     room: float = 0.0  # left unused at the end of the last line
     first_word: float = 0.0  # its width
     sideways: bool = False
+    bold_lead: bool = False  # it opens with a run-in heading
     centred: bool = False  # its lines share a middle, and no margin
     entry: bool = False  # of a contents list: it ends in a page number that stands apart
 

@@ -1,6 +1,7 @@
 import pytest
 
-from tests.layout.typeset import BOLD, Sheet, prose, read, texts
+from chunkwright.layout.geometry import Rect
+from tests.layout.typeset import BOLD, Sheet, prose, read, texts, wrap
 
 
 def body_page(seed):
@@ -31,3 +32,56 @@ def test_a_title_that_repeats_the_running_header_stays():
     document = read(*sheets)
     assert aside(document) == [("header", "Flood Defence Review")] * 4
     assert texts(document, "heading") == ["Flood Defence Review"] == [document.title]
+
+
+def test_odd_and_even_headers_with_changing_chapters():
+    sheets = [body_page(number) for number in range(12)]
+    chapters = ["Dams"] * 8 + ["Weirs"] * 2 + ["Locks"] * 2
+    for number, sheet in enumerate(sheets):
+        sheet.line(400 if number % 2 else 60, 60, chapters[number] if number % 2 else "Flood Review", 9)
+    assert texts(read(*sheets)) == [prose(number, 200) for number in range(12)]
+
+
+@pytest.mark.parametrize(
+    ("x", "baseline", "text", "size", "reason"),
+    [
+        (60, 60, "The Upper Valley", 8, "header"),
+        (60, 60, "Gauging the flow 41", 10, "header"),
+        (60, 765, "12 | Flood Review", 8, "footer"),
+        (240, 750, "A project of the valley board.", 8, "footer"),
+        (60, 70, "2. Dams", 14, None),
+        (60, 745, "3 The gauge was replaced after the flood of that spring.", 8, None),
+        (60, 760, "Source: the valley board", 8, None),
+    ],
+)
+def test_one_page_is_judged_by_position_and_style(x, baseline, text, size, reason):
+    sheet = body_page(1)
+    sheet.line(x, baseline, text, size)
+    assert aside(read(sheet)) == ([(reason, text)] if reason else [])
+
+
+def test_a_stock_phrase_that_opens_a_few_pages_stays():
+    sheets = [Sheet() for _ in range(10)]
+    for number, sheet in enumerate(sheets):
+        if number in (2, 4, 7):
+            sheet.line(60, 80, "Not applicable")
+        sheet.paragraph(60, 110 if number in (2, 4, 7) else 80, prose(number, 200))
+    assert aside(read(*sheets)) == []
+
+
+def test_a_rule_parts_a_header_from_the_paragraph_close_under_it():
+    sheets = [Sheet() for _ in range(4)]
+    for number, sheet in enumerate(sheets):
+        sheet.line(60, 60, "Survey of the buildings in the valley")
+        sheet.rules.append(Rect(60, 65, 540, 65))
+        sheet.paragraph(60, 76, "and " + prose(number, 200))
+    assert [reason for reason, _ in aside(read(*sheets))] == ["header"] * 4
+
+
+def test_line_numbers_are_set_aside_and_the_paragraph_is_whole():
+    sheet, text = Sheet(), prose(1, 900)
+    lines = wrap(text, 440)
+    sheet.lines(100, 130, lines)
+    sheet.lines(60, 130, [str(number) for number in range(1, len(lines) + 1)])
+    document = read(sheet)
+    assert (texts(document), [reason for reason, _ in aside(document)]) == ([text], ["margin"])

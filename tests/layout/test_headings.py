@@ -1,4 +1,13 @@
-from tests.layout.typeset import BOLD, REGULAR, Sheet, prose, read
+import pytest
+
+from chunkwright.layout.content import OutlineEntry
+from chunkwright.layout.document import assemble
+from chunkwright.layout.page import lay_out_page
+from tests.layout.typeset import BOLD, REGULAR, Sheet, prose, read, texts
+
+
+def headings_of(document):
+    return [(block.level, block.text) for block in document.blocks if block.kind == "heading"]
 
 
 def outline(headings):
@@ -6,7 +15,7 @@ def outline(headings):
     for number, (text, size, style) in enumerate(headings):
         sheet.line(60, baseline + 10, text, size, style)
         baseline = sheet.paragraph(60, baseline + 32, prose(number, 50))
-    return [(block.level, block.text) for block in read(sheet).blocks if block.kind == "heading"]
+    return headings_of(read(sheet))
 
 
 def test_levels_follow_size_and_weight():
@@ -24,5 +33,69 @@ def test_chinese_divisions_are_headings_in_the_body_type():
     assert outline([(name, 10, REGULAR) for name in names]) == list(zip([1, 2, 1], names, strict=True))
 
 
-def test_a_bold_sentence_is_no_heading():
-    assert outline([("Never cross the weir while the gates are open.", 10, BOLD)]) == []
+def test_a_bold_sentence_heads_a_section_only_where_one_follows():
+    warning = "Never cross the weir while the gates are open."
+    assert outline([(warning, 10, BOLD)]) == [(1, warning)]
+    sheet = Sheet()
+    sheet.line(60, sheet.paragraph(60, 150, prose(1)), warning, 10, BOLD)
+    assert headings_of(read(sheet)) == []
+
+
+def test_a_chapter_holds_unnumbered_headings_in_its_own_type():
+    names = ["Item 1. Business", "Seasons", "Item 2. Properties", "Dams", "Signatures"]
+    assert outline([(name, 10, BOLD) for name in names]) == list(zip([1, 2, 1, 2, 1], names, strict=True))
+
+
+def test_a_label_on_its_own_line_encloses_its_title():
+    sheet = Sheet()
+    sheet.line(60, 150, "CHAPTER 4")
+    sheet.line(60, 185, "Rivers", 18, BOLD)
+    sheet.paragraph(60, 220, prose(1))
+    assert headings_of(read(sheet)) == [(1, "CHAPTER 4"), (2, "Rivers")]
+
+
+def test_a_cover_does_not_enclose_the_document():
+    sheets = [Sheet() for _ in range(5)]
+    sheets[0].line(60, 300, "Office of Waterways", 24, BOLD)
+    for number, sheet in enumerate(sheets[1:]):
+        sheet.line(60, 200, ["Dams", "Weirs", "Locks", "Banks"][number], 14, BOLD)
+        sheet.paragraph(60, 230, prose(number))
+    assert {level for level, _ in headings_of(read(*sheets))} == {1}
+
+
+def test_a_byline_and_a_logo_are_no_headings():
+    sheet = Sheet()
+    sheet.line(60, 170, "waters", 24)
+    sheet.line(60, 215, "Sand in Flood Banks", 18, BOLD)
+    sheet.line(60, 250, "Upper Valley Survey Team", 12, BOLD)
+    sheet.line(60, 290, "Abstract", 12, BOLD)
+    sheet.paragraph(60, 310, prose(1))
+    document = read(sheet)
+    assert (document.title, texts(document, "heading")) == (
+        "Sand in Flood Banks",
+        ["Sand in Flood Banks", "Abstract"],
+    )
+
+
+def test_entries_of_a_contents_list_are_neither_headings_nor_furniture():
+    sheet = Sheet()
+    sheet.line(60, 130, "Contents", 16, BOLD)
+    entries = [f"{number} Gauges of reach {'ABCDEFGHIJ'[number % 10]}" for number in range(1, 31)]
+    for number, entry in enumerate(entries):
+        sheet.line(60, 160 + 20 * number, entry, 10, BOLD if number % 5 == 0 else REGULAR)
+        sheet.line(520, 160 + 20 * number, str(3 * number + 1))
+    document = read(sheet)
+    assert texts(document) == ["Contents", *(f"{entry} {3 * at + 1}" for at, entry in enumerate(entries))]
+    assert texts(document, "heading") == ["Contents"]
+
+
+@pytest.mark.parametrize("sound", [True, False])
+def test_an_outline_names_headings_only_if_the_pages_bear_it_out(sound):
+    sheet, baseline, names = Sheet(), 170, ["Dams", "Earth dams", "Weirs"]
+    for number, name in enumerate(names):
+        sheet.line(60, baseline, name)
+        baseline = sheet.paragraph(60, baseline + 22, prose(number))
+    entries = [OutlineEntry(level, name, 1) for level, name in zip([1, 2, 1], names, strict=True)]
+    entries += [] if sound else [OutlineEntry(1, f"Slide {number}", 1) for number in range(9)]
+    document = assemble([lay_out_page(sheet.content())], outline=entries)
+    assert headings_of(document) == ([(1, "Dams"), (2, "Earth dams"), (1, "Weirs")] if sound else [])

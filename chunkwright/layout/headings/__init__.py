@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from itertools import groupby
 
 from chunkwright.layout.body import Body
 from chunkwright.layout.content import OutlineEntry
@@ -10,11 +11,12 @@ from chunkwright.layout.headings.bookmarks import bookmarked_levels
 from chunkwright.layout.headings.levels import set_levels
 from chunkwright.layout.headings.looks import OUTLINE_NUMBER, is_bare_label, is_heading
 from chunkwright.layout.parts import PageLayout, Part
-from chunkwright.layout.text import run_on
+from chunkwright.layout.text import run_on, starts_item
 from chunkwright.model.numbering import heading_label
 
 NEXT_LINE = 0.6  # ems between the lines of one heading
 MOST_LINES = 4
+SHORTEST_LIST = 3
 _ABSTRACT = re.compile(r"abstract\b|[【［\[]?摘\s*要", re.IGNORECASE)
 
 
@@ -31,6 +33,7 @@ def mark_headings(pages: Sequence[PageLayout], body: Body, outline: Sequence[Out
                     part.kind = "heading"
             before = part
         page.parts = _whole_headings(page.parts, bookmarked)
+        _demote_lists(page.parts)
     if pages:
         _demote_byline(pages[0].parts)
     set_levels(pages, bookmarked)
@@ -39,11 +42,32 @@ def mark_headings(pages: Sequence[PageLayout], body: Body, outline: Sequence[Out
 def _demote_byline(parts: list[Part]) -> None:
     """The names between a paper's title and its abstract are set large, but head nothing."""
     abstract = next((at for at, part in enumerate(parts) if _ABSTRACT.match(part.text)), 0)
-    headings = [part for part in parts[:abstract] if part.kind == "heading"]
-    largest = max((part.setting.size for part in headings), default=0)
-    for part in headings:
-        if part.setting.size < largest:
-            part.kind = "paragraph"
+    if title := title_among(parts[:abstract]):
+        for part in parts[:abstract]:
+            if part.kind == "heading" and part.setting.size != title.setting.size:
+                part.kind = "paragraph"
+
+
+def title_among(parts: list[Part]) -> Part | None:
+    """The largest heading, but that a single word is more often a journal's or a company's logo."""
+    headings = [part for part in parts if part.kind == "heading"]
+    phrases = [part for part in headings if " " in part.text or not part.text.isascii()]
+    return max(phrases or headings, key=lambda part: part.setting.size, default=None)
+
+
+def _demote_lists(parts: list[Part]) -> None:
+    """Headings of one kind with nothing under them are a list."""
+    for (are_headings, *_), members in groupby(parts, key=_look):
+        if are_headings and len(run := list(members)) >= SHORTEST_LIST:
+            for part in run:
+                part.kind = "list_item" if starts_item(part.text) else "paragraph"
+
+
+def _look(part: Part) -> tuple[object, ...]:
+    if part.kind != "heading":
+        return (False,)
+    label = heading_label(part.text)
+    return True, part.setting.size, part.setting.style, label and label.rank
 
 
 def _whole_headings(parts: list[Part], bookmarked: dict[Part, int]) -> list[Part]:
