@@ -7,6 +7,7 @@ from chunkwright.model.errors import ChunkwrightError, StoreError, UsageError
 from chunkwright.version import __version__
 
 if TYPE_CHECKING:
+    from chunkwright.model.account import Account
     from chunkwright.model.chunk import Chunk
     from chunkwright.pipeline.chunking import chunk
     from chunkwright.pipeline.converting import convert
@@ -17,6 +18,7 @@ if TYPE_CHECKING:
     from chunkwright.store import ServerAuth
 
 __all__ = [
+    "Account",
     "Chunk",
     "ChunkwrightError",
     "Hit",
@@ -36,6 +38,7 @@ __all__ = [
 
 # Each is imported on first use, so that `convert` never pays for a store or a model.
 _HOMES = {
+    "Account": "model.account",
     "Chunk": "model.chunk",
     "Hit": "search",
     "Library": "pipeline.library",

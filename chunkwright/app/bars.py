@@ -1,4 +1,4 @@
-"""Progress bars for a terminal: one for files, and one for the chunks of the file being embedded."""
+"""Progress bars for a terminal: one for files, and one for the pages or chunks of the file in hand."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -18,13 +18,24 @@ class Bars(ProblemLog):
     def __init__(self, progress: Progress, verb: str) -> None:
         self._progress = progress
         self._files = progress.add_task(verb, total=None)
+        self._pages = progress.add_task("", visible=False)
         self._chunks = progress.add_task("", visible=False)
+        self._reading: str | None = None
 
     def started(self, file_count: int) -> None:
         self._progress.update(self._files, total=file_count)
 
+    def reading(self, path: str, pages_done: int, page_count: int) -> None:
+        """Of the files being read at once, the bar follows one to its end."""
+        if self._reading is None:
+            self._reading = path
+            self._progress.update(self._pages, total=page_count, description=f"Pages of {_name(path)}")
+        if self._reading == path:
+            self._progress.update(self._pages, completed=pages_done, visible=pages_done < page_count)
+            self._reading = path if pages_done < page_count else None
+
     def embedding(self, path: str, chunk_count: int) -> None:
-        name = one_line(PurePath(path).name)[:NAME_WIDTH]
+        name = _name(path)
         self._progress.reset(self._chunks, total=chunk_count, description=f"Embedding {name}", visible=True)
 
     def embedded(self, chunk_count: int) -> None:
@@ -33,8 +44,15 @@ class Bars(ProblemLog):
     def finished(self, outcome: Outcome) -> None:
         super().finished(outcome)
         self._progress.update(self._chunks, visible=False)
+        if outcome.path == self._reading:
+            self._reading = None
+            self._progress.update(self._pages, visible=False)
         if outcome.action != "removed":
             self._progress.advance(self._files)
+
+
+def _name(path: str) -> str:
+    return one_line(PurePath(path).name)[:NAME_WIDTH]
 
 
 @contextmanager

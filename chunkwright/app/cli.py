@@ -1,6 +1,9 @@
 """The `chunkwright` command. What a command needs is imported only when it runs."""
 
+import atexit
+import gc
 import io
+import os
 import sys
 from typing import Any, NoReturn
 
@@ -105,7 +108,7 @@ def convert(paths: tuple[str, ...], **flags: Any) -> None:
 def chunk(paths: tuple[str, ...], **flags: Any) -> None:
     """Print chunks as JSON Lines. Needs no store and makes no vectors."""
 
-    def print_chunks(chunks: list[chunkwright.Chunk]) -> None:
+    def print_chunks(chunks: "list[chunkwright.Chunk]") -> None:
         for each in chunks:
             print_json(each.to_json())
 
@@ -162,4 +165,9 @@ def main() -> None:
     # JSON is UTF-8 whatever the locale, and Chinese must not stop a run on a Latin one.
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8")
+    # By default the collector sweeps the heap again and again as modules load and pages pile up, and at exit.
+    gc.set_threshold(100_000)
+    atexit.register(gc.freeze)
+    if sys.argv[1:2] in (["convert"], ["chunk"]):
+        os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # NumPy would start idle threads that spin
     program(prog_name="chunkwright")

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from rich.console import Console
 from rich.text import Text
 
-from chunkwright import Chunk, Hit, StoreStatus, cite
+from chunkwright import Account, Chunk, Hit, StoreStatus, cite
 from chunkwright.app.terminal import counted, one_line, printable
 
 
@@ -31,6 +31,7 @@ def show_status(status: StoreStatus) -> None:
         "Documents": f"{totals['documents']:,} ({totals['partial']:,} partial, {totals['failed']:,} failed)",
         "Pages": f"{totals['pages']:,}",
         "Chunks": f"{totals['chunks']:,} ({totals['chunks'] - totals['vectors']:,} without vectors)",
+        "Characters": _account_line(status.account),
         "Sources": ", ".join(dict.fromkeys(record.source for record in status.documents)) or "none",
     }
     if settings := status.settings:
@@ -44,6 +45,21 @@ def show_status(status: StoreStatus) -> None:
         label = record.status + (", stale" if record.stale else "")
         style = "red" if record.status == "failed" else "yellow"
         _print(Text.assemble((f"{label}: ", style), one_line(f"{record.path}: {record.cause}")))
+    for record in status.documents:
+        if record.account.unaccounted:
+            line = one_line(f"{record.path}: {_account_line(record.account)}")
+            _print(Text.assemble(("unbalanced: ", "yellow"), line))
+
+
+def _account_line(account: Account) -> str:
+    reasons = sorted(account.set_aside.items(), key=lambda item: -item[1])
+    set_aside = sum(account.set_aside.values())
+    line = f"{account.read:,} read: {account.in_chunks:,} in chunks, {set_aside:,} set aside"
+    if reasons:
+        line += f" ({', '.join(f'{reason} {count:,}' for reason, count in reasons)})"
+    if account.unaccounted:
+        line += f", {abs(account.unaccounted):,} {'lost' if account.unaccounted > 0 else 'extra'}"
+    return line
 
 
 def _show_passage(number: int, chunk: Chunk, notes: Sequence[str], terms: Sequence[str] = ()) -> None:

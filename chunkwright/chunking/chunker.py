@@ -2,38 +2,52 @@
 
 import hashlib
 from collections.abc import Iterator, Sequence
-from itertools import groupby
+from functools import partial
+from itertools import chain, groupby
 from pathlib import PurePosixPath
-from typing import get_args
+from typing import NamedTuple, get_args
 
 from chunkwright.chunking.budget import Budget, TokenCounter
 from chunkwright.chunking.images import caption_images, is_bare_image, place_images
-from chunkwright.chunking.passage import Passage, Placed
+from chunkwright.chunking.passage import Passage, Placed, Section
 from chunkwright.chunking.prose import prose_passages
 from chunkwright.chunking.sections import split_sections
 from chunkwright.chunking.tables import table_passages
+from chunkwright.model.account import Account, characters_by_reason, count_characters
 from chunkwright.model.chunk import Chunk, Origin
 from chunkwright.model.document import ColumnLayout, Document
 from chunkwright.model.errors import UsageError
+from chunkwright.model.sharing import Share, alone
 
 _LAYOUTS: tuple[ColumnLayout, ...] = get_args(ColumnLayout)
+# Paragraphs and table cells enough to be worth sending to another process.
+_BATCH_SIZE = 200
+
+
+class Chunked(NamedTuple):
+    chunks: list[Chunk]
+    account: Account
 
 
 def chunk_document(
-    document: Document, origin: Origin, *, count_tokens: TokenCounter, max_tokens: int, overlap: int
-) -> list[Chunk]:
+    document: Document,
+    origin: Origin,
+    *,
+    count_tokens: TokenCounter,
+    max_tokens: int,
+    overlap: int,
+    share: Share = alone,
+) -> Chunked:
     if not 0 <= overlap < max_tokens:
         raise UsageError(f"The overlap ({overlap}) must be from 0 to below the token budget ({max_tokens}).")
     title = document_title(document, origin.file)
     sections = split_sections(caption_images(document.blocks), document.title)
-    passages = [
-        (section, passage)
-        for section in sections
-        for passage in _passages(
-            section.blocks, Budget(title, section.path, count_tokens, max_tokens), overlap
-        )
-    ]
-    return [
+    cut = partial(_cut_sections, title, count_tokens, max_tokens, overlap)
+    by_section = list(zip(sections, chain(*share(cut, _batches(sections))), strict=True))
+    passages = [(section, passage) for section, own in by_section for passage in own]
+    headings = (heading for section, own in by_section if own for heading in section.new_headings)
+    in_chunks = count_characters(*headings) + sum(passage.characters for _, passage in passages)
+    chunks = [
         Chunk(
             id=_chunk_id(origin, ordinal, passage.text),
             doc_id=origin.doc_id,
@@ -62,10 +76,34 @@ def chunk_document(
             zip(passages, place_images(sections, passages), strict=True)
         )
     ]
+    return Chunked(
+        chunks, Account(document.characters_read, in_chunks, characters_by_reason(document.set_aside))
+    )
 
 
 def document_title(document: Document, file: str) -> str:
     return " ".join(document.title.split()) or PurePosixPath(file).stem
+
+
+def _batches(sections: Sequence[Section]) -> list[list[Section]]:
+    batches: list[list[Section]] = []
+    size = _BATCH_SIZE
+    for section in sections:
+        if size >= _BATCH_SIZE:
+            batches.append([])
+            size = 0
+        batches[-1].append(section)
+        size += sum(len(block.table.cells) if block.table else 1 for _, block in section.blocks)
+    return batches
+
+
+def _cut_sections(
+    title: str, count_tokens: TokenCounter, max_tokens: int, overlap: int, sections: Sequence[Section]
+) -> list[list[Passage]]:
+    return [
+        list(_passages(section.blocks, Budget(title, section.path, count_tokens, max_tokens), overlap))
+        for section in sections
+    ]
 
 
 def _passages(blocks: Sequence[Placed], budget: Budget, overlap: int) -> Iterator[Passage]:

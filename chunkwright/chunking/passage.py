@@ -15,6 +15,7 @@ class Placed(NamedTuple):
 class Section(NamedTuple):
     path: tuple[str, ...]
     blocks: list[Placed]
+    new_headings: tuple[str, ...] = ()  # those of the path that no earlier section has shown
 
 
 @dataclass(frozen=True, slots=True)
@@ -28,3 +29,4 @@ class Passage:
     pages: tuple[int, ...]
     boxes: tuple[Box, ...]
     table: Table | None = None
+    characters: int = 0  # that it is the first to give: no overlap, repeated header or markup

@@ -8,6 +8,7 @@ from chunkwright.chunking.budget import Budget
 from chunkwright.chunking.packing import pack
 from chunkwright.chunking.passage import Passage, Placed
 from chunkwright.chunking.splitter import cut, cut_smaller, excerpt, overlap_start
+from chunkwright.model.account import count_characters
 from chunkwright.model.chunk import ChunkKind
 from chunkwright.model.document import Box
 
@@ -16,10 +17,15 @@ class _Span(NamedTuple):
     placed: Placed
     start: int
     end: int
+    overlap_end: int = 0  # what lies before this is given by the span before, too
 
     @property
     def text(self) -> str:
         return excerpt(self.placed.block.text, self.start, self.end)
+
+    @property
+    def characters(self) -> int:
+        return count_characters(self.placed.block.text[max(self.start, self.overlap_end) : self.end])
 
     @property
     def boxes(self) -> tuple[Box, ...]:
@@ -57,7 +63,7 @@ def _parts(placed: Placed, budget: Budget, overlap: int) -> list[_Span]:
     starts = [0] + [
         start + overlap_start(text[start:end], overlap, budget.cost) for start, end in ranges[:-1]
     ]
-    return [_Span(placed, start, end) for start, (_, end) in zip(starts, ranges, strict=True)]
+    return [_Span(placed, start, end, own) for start, (own, end) in zip(starts, ranges, strict=True)]
 
 
 def _packed(
@@ -67,15 +73,16 @@ def _packed(
         if not text:
             continue
         if tokens > budget.max_tokens:
-            placed, start, end = members[0]
+            placed, start, end, overlap_end = members[0]
             ranges = cut_smaller(placed.block.text[start:end], budget.cost)
-            smaller = [_Span(placed, start + first, start + last) for first, last in ranges]
+            smaller = [_Span(placed, start + first, start + last, overlap_end) for first, last in ranges]
             yield from _packed(smaller, [budget.cost(span.text) for span in smaller], budget, kind)
             continue
         joined = _joined(members)
         boxes = tuple(box for span in joined for box in span.boxes)
         pages = tuple(sorted({box.page for box in boxes}))
-        yield Passage(kind, text, tokens, tuple(span.placed for span in joined), pages, boxes)
+        blocks, characters = tuple(span.placed for span in joined), sum(span.characters for span in members)
+        yield Passage(kind, text, tokens, blocks, pages, boxes, characters=characters)
 
 
 def _joined(spans: Sequence[_Span]) -> list[_Span]:

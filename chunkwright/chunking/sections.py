@@ -43,7 +43,8 @@ class _Outline:
 
     def add_text(self, placed: Placed) -> None:
         if not self._continues:
-            self.sections.append(Section(tuple(above.name for above in self._open), []))
+            new = tuple(above.name for above in self._open if above.unused_heading)
+            self.sections.append(Section(tuple(above.name for above in self._open), [], new))
             self._continues = True
             for above in self._open:
                 above.unused_heading = None

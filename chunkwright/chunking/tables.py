@@ -9,6 +9,7 @@ from chunkwright.chunking.packing import pack
 from chunkwright.chunking.passage import Passage, Placed
 from chunkwright.chunking.prose import prose_passages
 from chunkwright.chunking.splitter import cut, cut_smaller, excerpt
+from chunkwright.model.account import block_characters, count_characters
 from chunkwright.model.document import Box, Cell, Table
 from chunkwright.model.markdown import has_spans, table_markdown
 
@@ -33,7 +34,8 @@ def table_passages(placed: Placed, budget: Budget) -> Iterator[Passage]:
         boxes = placed.block.boxes
         pages = {box.page for box in boxes} | _pages(table.cells)
         plain = replace(table, cells=tuple(cell._replace(box=None) for cell in table.cells))
-        yield Passage("table", text, tokens, (placed,), tuple(sorted(pages)), boxes, plain)
+        characters = block_characters(placed.block)
+        yield Passage("table", text, tokens, (placed,), tuple(sorted(pages)), boxes, plain, characters)
         return
     if budget.cost(caption) > budget.room * _REPEATED_CAPTION:
         start_of_table = replace(placed.block, boxes=placed.block.boxes[:1])
@@ -50,6 +52,7 @@ class _TableCutter:
         repeats = has_body and all(budget.cost(c.text) <= budget.room * _REPEATED_HEADER_CELL for c in header)
         self._grid = Grid(table, table.header_rows if repeats else 0)
         self._between_cells = "</td><td>" if has_spans(table) else " | "
+        self._given: set[Cell] = set()
 
     def by_rows(self) -> Iterator[Passage]:
         grid = self._grid
@@ -59,7 +62,8 @@ class _TableCutter:
             grid.body, costs, lambda rows: self._render(rows, grid.columns), self._budget, reserved=frame
         ):
             if tokens <= self._budget.max_tokens:
-                yield from self._passage(grid.part(rows, grid.columns), text, tokens, rows)
+                passages = self._passage(grid.part(rows, grid.columns), text, tokens, rows)
+                yield from self._counted(passages, rows, grid.columns)
             else:
                 yield from self._by_columns(rows[0])
 
@@ -87,9 +91,10 @@ class _TableCutter:
         ):
             part = grid.part([row], columns(members))
             if tokens <= budget.max_tokens:
-                yield from self._passage(part, text, tokens, [row])
+                passages = self._passage(part, text, tokens, [row])
             else:
-                yield from self._within_cell(part, row)
+                passages = self._within_cell(part, row)
+            yield from self._counted(passages, [row], columns(members))
 
     def _within_cell(self, part: Table, row: int) -> Iterator[Passage]:
         budget = self._budget
@@ -130,6 +135,17 @@ class _TableCutter:
             yield Passage(
                 "table", text, tokens, (self._placed,), tuple(sorted(pages)), self._boxes(pages), part
             )
+
+    def _counted(
+        self, passages: Iterator[Passage], rows: Sequence[int], columns: Sequence[int]
+    ) -> Iterator[Passage]:
+        """The caption and each cell count for the first passage that gives them."""
+        shown = {cell for cell in self._grid.cells([*self._grid.header, *rows]) if cell.column in columns}
+        for passage in passages:
+            caption = "" if self._given else self._caption
+            characters = count_characters(caption, *(cell.text for cell in shown - self._given))
+            self._given |= shown
+            yield replace(passage, characters=characters)
 
     def _pages(self, rows: Sequence[int]) -> set[int]:
         """Of these rows, and not of the header or merged cells that are repeated from an earlier page."""

@@ -1,6 +1,6 @@
 """Files in, documents out: one reader a format, chosen by content."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from pathlib import Path
 from pkgutil import resolve_name
 
@@ -8,10 +8,11 @@ from chunkwright.ingest.detect import detect_format
 from chunkwright.ingest.options import ReadOptions
 from chunkwright.model.document import Document
 from chunkwright.model.errors import ReadError
+from chunkwright.model.sharing import Share, alone
 
-__all__ = ["KNOWN_EXTENSIONS", "ReadOptions", "detect_format", "read_document"]
+__all__ = ["KNOWN_EXTENSIONS", "ReadOptions", "detect_format", "load_reader", "read_document"]
 
-Reader = Callable[[Path, ReadOptions], Document]
+Reader = Callable[[Path, ReadOptions, Share], Document]
 
 # Named, not imported, so that a run loads only the libraries of the formats it meets.
 _READERS = {
@@ -24,13 +25,19 @@ KNOWN_EXTENSIONS = frozenset({".pdf", ".docx", ".docm", ".doc"})
 _SAVE_AS = {"doc": ".docx", "rtf": ".docx"}
 
 
-def read_document(path: Path, options: ReadOptions) -> Document:
+def read_document(path: Path, options: ReadOptions, share: Share = alone) -> Document:
     """Raises ReadError, whose message begins with the cause: corrupt, encrypted, empty, unsupported."""
     file_format = detect_format(path)
     if file_format not in _READERS:
         raise ReadError(_refusal(path, file_format))
     reader: Reader = resolve_name(_READERS[file_format])
-    return reader(path, options)
+    return reader(path, options, share)
+
+
+def load_reader(suffixes: Iterable[str]) -> None:
+    """Ahead of need, so that a process asked to help with a PDF's pages keeps nobody waiting."""
+    if ".pdf" in suffixes:
+        resolve_name(_READERS["pdf"])
 
 
 def _refusal(path: Path, file_format: str) -> str:

@@ -1,6 +1,5 @@
 """A file's format, by its content: names lie."""
 
-import zipfile
 from pathlib import Path
 
 from chunkwright.model.errors import ReadError
@@ -40,6 +39,8 @@ def detect_format(path: Path) -> str:
 
 
 def _zip_format(path: Path) -> str:
+    import zipfile  # a run over PDFs should not wait for it
+
     try:
         with zipfile.ZipFile(path) as archive:
             names = archive.namelist()

@@ -98,3 +98,4 @@ class Document:
     set_aside: tuple[SetAside, ...] = ()
     unread: tuple[UnreadPage, ...] = ()
     page_count: int = 0
+    characters_read: int = 0  # counted before layout, for the account

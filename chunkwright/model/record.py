@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from typing import Literal
 
+from chunkwright.model.account import Account
 from chunkwright.model.chunk import MetaValue
 from chunkwright.model.document import SetAside, UnreadPage
 
@@ -40,4 +41,5 @@ class DocumentRecord:
     vector_count: int
     unread: tuple[UnreadPage, ...]
     set_aside: tuple[SetAside, ...]
+    account: Account
     meta: dict[str, MetaValue]

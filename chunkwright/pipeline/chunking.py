@@ -9,12 +9,12 @@ from chunkwright.model.chunk import Chunk, MetaValue
 from chunkwright.model.errors import ReadError
 from chunkwright.pipeline.identity import identify
 from chunkwright.pipeline.metadata import checked_meta
-from chunkwright.pipeline.reading import read_options
+from chunkwright.pipeline.reading import read_files, read_options
 from chunkwright.pipeline.report import Observer, Outcome, Report, gather, reading_status
 from chunkwright.pipeline.revisions import ParseJob, current_revision, parse
 from chunkwright.pipeline.settings import Requested, resolve_settings
 from chunkwright.pipeline.walk import PathLike, path_text, walk
-from chunkwright.pipeline.workers import Failure, run_jobs, worker_count
+from chunkwright.pipeline.workers import Failure, worker_count
 
 
 def chunk(
@@ -42,6 +42,7 @@ def chunk(
     tokenizer_file = locate_tokenizer(settings.tokenizer)
     kept: list[Chunk] = []
     deliver = sink or kept.extend
+    watcher = observer or Observer()
 
     def outcomes() -> Iterator[Outcome]:
         yield from found.failures()
@@ -52,16 +53,15 @@ def chunk(
                 parse_jobs.append(ParseJob(revision, options, settings, tokenizer_file))
             except ReadError as error:
                 yield Outcome.failure(path_text(file.path), str(error))
-        with closing(run_jobs(parse, parse_jobs, workers)) as results:
+        with closing(read_files(parse, parse_jobs, workers, watcher)) as results:
             for job, result in zip(parse_jobs, results, strict=True):
-                path = path_text(job.revision.path)
+                path = path_text(job.path)
                 if isinstance(result, Failure):
                     yield Outcome.failure(path, result.cause)
                 else:
                     deliver(result.chunks)
                     status, cause = reading_status(result.document.unread)
-                    yield Outcome(path, "chunked", status, cause, len(result.chunks))
+                    yield Outcome(path, "chunked", status, cause, len(result.chunks), account=result.account)
 
-    observer = observer or Observer()
-    observer.started(len(files))
-    return kept, gather(outcomes(), len(found.skipped), observer)
+    watcher.started(len(files))
+    return kept, gather(outcomes(), len(found.skipped), watcher)

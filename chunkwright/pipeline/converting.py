@@ -13,10 +13,11 @@ from chunkwright.ingest import read_document
 from chunkwright.ingest.options import OcrMode, ReadOptions
 from chunkwright.model.errors import UsageError
 from chunkwright.model.markdown import document_markdown
-from chunkwright.pipeline.reading import read_options, require_regular_file
+from chunkwright.model.sharing import Share
+from chunkwright.pipeline.reading import likely_cost, read_files, read_options, require_regular_file
 from chunkwright.pipeline.report import Observer, Outcome, Report, gather, reading_status
 from chunkwright.pipeline.walk import PathLike, os_cause, path_text, walk
-from chunkwright.pipeline.workers import Failure, run_jobs, worker_count
+from chunkwright.pipeline.workers import Failure, worker_count
 
 
 class Conversion(NamedTuple):
@@ -46,14 +47,18 @@ def convert(
     except OSError as error:
         raise UsageError(f"Cannot make the folder {path_text(out)}: {os_cause(error)}") from error
     conversions = [Conversion(*pair, options, overlay) for pair in output_paths(found.files, folder).items()]
+    conversions.sort(key=lambda job: -likely_cost(job.path))
     observer = observer or Observer()
     observer.started(len(conversions))
-    with closing(run_jobs(_convert_file, conversions, workers)) as results:
+    with closing(read_files(_convert_file, conversions, workers, observer)) as results:
         outcomes = (
             Outcome.failure(path_text(job.path), result.cause) if isinstance(result, Failure) else result
             for job, result in zip(conversions, results, strict=True)
         )
-        return gather(chain(found.failures(), outcomes), len(found.skipped), observer)
+        report = gather(chain(found.failures(), outcomes), len(found.skipped), observer)
+    places = {path_text(path): place for place, path in enumerate(found.files)}
+    report.outcomes.sort(key=lambda outcome: places.get(outcome.path, -1))
+    return report
 
 
 def output_paths(files: Mapping[Path, Path], out: Path) -> dict[Path, Path]:
@@ -79,9 +84,9 @@ def _folded(path: Path) -> str:
     return unicodedata.normalize("NFC", str(path)).casefold()
 
 
-def _convert_file(job: Conversion) -> Outcome:
+def _convert_file(job: Conversion, share: Share) -> Outcome:
     require_regular_file(job.path)
-    document = read_document(job.path, job.options)
+    document = read_document(job.path, job.options, share)
     job.output.parent.mkdir(parents=True, exist_ok=True)
     # An interrupted run must not leave half a file that looks whole.
     draft = job.output.with_name(f".chunkwright-{os.getpid()}.tmp")

@@ -1,12 +1,44 @@
-"""The reading options of a run, and the checks that every file passes first."""
+"""What every run that reads files shares: its options, its order, and the checks a file passes first."""
 
 import stat
+from collections.abc import Callable, Generator, Sequence
+from functools import partial
 from pathlib import Path
-from typing import get_args
+from typing import Protocol, TypeVar, get_args
 
+from chunkwright.ingest import load_reader
 from chunkwright.ingest.options import OcrMode, ReadOptions
 from chunkwright.model.errors import ReadError, UsageError
-from chunkwright.pipeline.walk import os_cause
+from chunkwright.model.sharing import Share
+from chunkwright.pipeline.report import Observer
+from chunkwright.pipeline.walk import os_cause, path_text
+from chunkwright.pipeline.workers import Failure, Result, run_jobs
+
+
+class OnFile(Protocol):
+    @property
+    def path(self) -> Path: ...
+
+
+FileJob = TypeVar("FileJob", bound=OnFile)
+
+
+def read_files(
+    function: Callable[[FileJob, Share], Result], jobs: Sequence[FileJob], workers: int, observer: Observer
+) -> Generator[Result | Failure, None, None]:
+    def on_pages(job: FileJob, done: int, total: int) -> None:
+        observer.reading(path_text(job.path), done, total)
+
+    prepare = partial(load_reader, {job.path.suffix.lower() for job in jobs})
+    return run_jobs(function, jobs, workers, prepare=prepare, on_pages=on_pages)
+
+
+def likely_cost(path: Path) -> int:
+    """Costly files go first, so that none is left to keep one worker busy at the end."""
+    try:
+        return path.stat().st_size
+    except OSError:
+        return 0
 
 
 def read_options(password: str | None, ocr: OcrMode) -> ReadOptions:

@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 from chunkwright.chunking import document_title
+from chunkwright.model.account import Account
 from chunkwright.model.record import DocumentRecord
 from chunkwright.pipeline.identity import SourceFile
 from chunkwright.pipeline.metadata import Meta
@@ -32,6 +33,7 @@ def blank_record(file: SourceFile, meta: Meta) -> DocumentRecord:
         vector_count=0,
         unread=(),
         set_aside=(),
+        account=Account(),
         meta=meta,
     )
 
@@ -53,6 +55,7 @@ def parsed_record(blank: DocumentRecord, revision: Revision, parsed: Parsed) -> 
         chunk_count=len(parsed.chunks),
         unread=document.unread,
         set_aside=document.set_aside,
+        account=parsed.account,
     )
 
 

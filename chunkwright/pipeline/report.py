@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import Literal
 
+from chunkwright.model.account import Account
 from chunkwright.model.document import UnreadPage
 from chunkwright.model.record import Status
 
@@ -21,6 +22,7 @@ class Outcome:
     chunk_count: int = 0
     output: str | None = None  # the Markdown file that `convert` wrote
     stale: bool = False  # the store still has its last good chunks
+    account: Account | None = None  # of a file that has chunks to account for
 
     @classmethod
     def failure(cls, path: str, cause: str, *, stale: bool = False) -> "Outcome":
@@ -31,6 +33,9 @@ class Observer:
     """Subclass this to follow a run."""
 
     def started(self, file_count: int) -> None:
+        pass
+
+    def reading(self, path: str, pages_done: int, page_count: int) -> None:
         pass
 
     def embedding(self, path: str, chunk_count: int) -> None:

@@ -3,6 +3,7 @@
 import hashlib
 from dataclasses import replace
 from datetime import UTC, datetime
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
@@ -10,10 +11,12 @@ from chunkwright.chunking import chunk_document
 from chunkwright.embedding.tokens import token_counter
 from chunkwright.ingest import read_document
 from chunkwright.ingest.options import ReadOptions
+from chunkwright.model.account import Account
 from chunkwright.model.chunk import Chunk, Origin
 from chunkwright.model.document import Document
 from chunkwright.model.errors import ReadError
 from chunkwright.model.record import StoreSettings
+from chunkwright.model.sharing import Share
 from chunkwright.pipeline.identity import SourceFile, digest
 from chunkwright.pipeline.metadata import Meta, sidecar_meta
 from chunkwright.pipeline.reading import require_regular_file
@@ -33,10 +36,15 @@ class ParseJob(NamedTuple):
     settings: StoreSettings
     tokenizer_file: Path | None
 
+    @property
+    def path(self) -> Path:
+        return self.revision.path
+
 
 class Parsed(NamedTuple):
     document: Document  # without its blocks, which the chunks now hold
     chunks: list[Chunk]
+    account: Account
 
 
 def current_revision(file: SourceFile, meta: Meta, settings: StoreSettings, options: ReadOptions) -> Revision:
@@ -56,13 +64,19 @@ def current_revision(file: SourceFile, meta: Meta, settings: StoreSettings, opti
     return Revision(file.path, content_hash, origin)
 
 
-def parse(job: ParseJob) -> Parsed:
-    document = read_document(job.revision.path, job.options)
-    chunks = chunk_document(
+def parse(job: ParseJob, share: Share) -> Parsed:
+    document = read_document(job.path, job.options, share)
+    chunks, account = chunk_document(
         document,
         job.revision.origin,
-        count_tokens=token_counter(job.tokenizer_file),
+        count_tokens=partial(_count_tokens, job.tokenizer_file),
         max_tokens=job.settings.max_tokens,
         overlap=job.settings.overlap,
+        share=share,
     )
-    return Parsed(replace(document, blocks=()), list(chunks))
+    return Parsed(replace(document, blocks=()), chunks, account)
+
+
+def _count_tokens(tokenizer_file: Path | None, text: str) -> int:
+    """Sent to another process, this names the tokenizer and does not carry it."""
+    return token_counter(tokenizer_file)(text)

@@ -3,6 +3,7 @@
 from dataclasses import asdict, dataclass
 from typing import Any
 
+from chunkwright.model.account import Account
 from chunkwright.model.record import DocumentRecord, StoreSettings
 
 
@@ -14,6 +15,10 @@ class StoreStatus:
     @property
     def problems(self) -> list[DocumentRecord]:
         return [record for record in self.documents if record.status != "ok"]
+
+    @property
+    def account(self) -> Account:
+        return sum((record.account for record in self.documents), Account())
 
     def totals(self) -> dict[str, int]:
         records = self.documents
@@ -31,15 +36,13 @@ class StoreStatus:
         return {
             "settings": self.settings and asdict(self.settings),
             "totals": self.totals(),
+            "account": self.account.to_json(),
             "documents": [_document_json(record) for record in self.documents],
         }
 
 
 def _document_json(record: DocumentRecord) -> dict[str, Any]:
-    set_aside: dict[str, int] = {}
-    for item in record.set_aside:
-        set_aside[item.reason] = set_aside.get(item.reason, 0) + len(item.text)
-    return {name: getattr(record, name) for name in DocumentRecord.__slots__} | {
+    return {name: getattr(record, name) for name in DocumentRecord.__slots__ if name != "set_aside"} | {
         "unread": [page._asdict() for page in record.unread],
-        "set_aside": set_aside,
+        "account": record.account.to_json(),
     }

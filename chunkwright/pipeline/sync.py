@@ -15,12 +15,13 @@ from chunkwright.model.errors import ReadError
 from chunkwright.model.record import DocumentRecord, StoreSettings
 from chunkwright.pipeline.identity import Source, SourceFile, identify
 from chunkwright.pipeline.metadata import Meta
+from chunkwright.pipeline.reading import likely_cost, read_files
 from chunkwright.pipeline.records import blank_record, confirmed_record, failed_record, parsed_record
 from chunkwright.pipeline.removal import plan_removals
 from chunkwright.pipeline.report import Action, Observer, Outcome
 from chunkwright.pipeline.revisions import ParseJob, Revision, current_revision, parse
 from chunkwright.pipeline.walk import Walk, path_text
-from chunkwright.pipeline.workers import Failure, run_jobs
+from chunkwright.pipeline.workers import Failure
 from chunkwright.store import Store, Vectors
 from chunkwright.store.checks import merge_settings
 
@@ -103,9 +104,10 @@ class Sync:
         self.store.configure(settings)
 
     def _parse_and_write(self, changed: Sequence[tuple[Entry, Revision]]) -> Iterator[Outcome]:
+        changed = sorted(changed, key=lambda change: -likely_cost(change[1].path))
         tokenizer_file = locate_tokenizer(self.settings.tokenizer) if changed else None
         jobs = [ParseJob(revision, self.options, self.settings, tokenizer_file) for _, revision in changed]
-        with closing(run_jobs(parse, jobs, self.workers)) as results:
+        with closing(read_files(parse, jobs, self.workers, self.observer)) as results:
             for (entry, revision), result in zip(changed, results, strict=True):
                 if isinstance(result, Failure):
                     yield self._fail(entry, result.cause)
@@ -133,7 +135,9 @@ class Sync:
     def _finish(self, entry: Entry, record: DocumentRecord, action: Action) -> Outcome:
         for alias in entry.aliases:
             self.store.remove(alias.doc_id)
-        return Outcome(record.path, action, record.status, record.cause, record.chunk_count)
+        return Outcome(
+            record.path, action, record.status, record.cause, record.chunk_count, account=record.account
+        )
 
     def _fail(self, entry: Entry, cause: str) -> Outcome:
         last = entry.last or next(iter(entry.aliases), entry.blank)

@@ -1,13 +1,12 @@
 """Runs a function over jobs, so that a job that fails costs only itself."""
 
 import os
-import pickle
-import sys
 from collections.abc import Callable, Generator, Sequence
-from contextlib import suppress
-from typing import NamedTuple, TypeVar
+from functools import partial
+from typing import Any, NamedTuple, TypeVar
 
 from chunkwright.model.errors import ReadError, UsageError
+from chunkwright.model.sharing import Share
 
 Job = TypeVar("Job")
 Result = TypeVar("Result")
@@ -26,21 +25,30 @@ def worker_count(jobs: int | None) -> int:
 
 
 def run_jobs(
-    function: Callable[[Job], Result], jobs: Sequence[Job], workers: int
+    function: Callable[[Job, Share], Result],
+    jobs: Sequence[Job],
+    workers: int,
+    *,
+    prepare: Callable[[], object] = tuple,
+    on_pages: Callable[[Job, int, int], object] = lambda *_: None,
 ) -> Generator[Result | Failure, None, None]:
-    """One result for each job, in order. A single worker is this process."""
+    """One result for each job, in order. A single worker is this process.
+
+    A new worker calls `prepare` before it takes work. `on_pages` is told, on the caller's thread, how
+    many of a job's pages are done and how many there are.
+    """
     if workers == 1:
-        yield from (attempt(function, job) for job in jobs)
+        yield from (attempt(function, job, partial(_counting, partial(on_pages, job))) for job in jobs)
         return
 
     from chunkwright.pipeline.pool import run_in_pool
 
-    yield from run_in_pool(function, jobs, workers)
+    yield from run_in_pool(function, jobs, workers, prepare, on_pages)
 
 
-def attempt(function: Callable[[Job], Result], job: Job) -> Result | Failure:
+def attempt(function: Callable[..., Result], *arguments: object) -> Result | Failure:
     try:
-        return function(job)
+        return function(*arguments)
     except UsageError:
         raise
     except (ReadError, OSError) as error:
@@ -49,16 +57,16 @@ def attempt(function: Callable[[Job], Result], job: Job) -> Result | Failure:
         return Failure(f"unexpected {type(error).__name__}: {error}")
 
 
-def serve() -> None:
-    """A worker process. It ends when its parent does, however that ends."""
-    replies = os.fdopen(os.dup(1), "wb")
-    os.dup2(2, 1)  # whatever a library prints must not land among the replies
-    with suppress(EOFError, BrokenPipeError):
-        while True:
-            function, job = pickle.load(sys.stdin.buffer)
-            try:
-                reply = attempt(function, job)
-            except UsageError as error:
-                reply = error
-            pickle.dump(reply, replies)
-            replies.flush()
+def _counting(
+    tell: Callable[[int, int], object],
+    function: Callable[[Any], Result],
+    items: Sequence[Any],
+    *,
+    pages: bool = False,
+) -> list[Result]:
+    results = []
+    for item in items:
+        results.append(function(item))
+        if pages:
+            tell(len(results), len(items))
+    return results

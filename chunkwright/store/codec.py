@@ -1,9 +1,10 @@
 """The stored form of records and settings, which all stores share, and its version."""
 
 import json
-from dataclasses import fields
+from dataclasses import asdict, fields
 from typing import Any
 
+from chunkwright.model.account import Account
 from chunkwright.model.document import Box, SetAside, UnreadPage
 from chunkwright.model.errors import StoreError
 from chunkwright.model.record import DocumentRecord
@@ -29,6 +30,7 @@ def dump_json(value: object) -> str:
 
 def record_to_json(record: DocumentRecord) -> Json:
     return {field.name: getattr(record, field.name) for field in fields(record)} | {
+        "account": asdict(record.account),
         "unread": [page._asdict() for page in record.unread],
         "set_aside": [
             {"reason": aside.reason, "text": aside.text, "box": aside.box, "anchor": aside.anchor}
@@ -39,6 +41,7 @@ def record_to_json(record: DocumentRecord) -> Json:
 
 def record_from_json(stored: Json) -> DocumentRecord:
     nested: Json = {
+        "account": Account(**stored["account"]),
         "unread": tuple(UnreadPage(**page) for page in stored["unread"]),
         "set_aside": tuple(
             SetAside(aside["reason"], aside["text"], aside["box"] and Box(*aside["box"]), aside["anchor"])

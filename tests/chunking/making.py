@@ -5,9 +5,13 @@ from chunkwright.model.document import Block, Document
 ORIGIN = Origin("doc", "rev", "source", "laws/rules.v2.pdf", 10, "2024-01-01T00:00:00Z", {"team": "legal"})
 
 
-def chunks_of(*blocks, title="T", max_tokens=200, overlap=0, count_tokens=len, origin=ORIGIN):
+def chunked(*blocks, title="T", max_tokens=200, overlap=0, count_tokens=len, origin=ORIGIN):
     document = Document("pdf", title, blocks)
     return chunk_document(document, origin, count_tokens=count_tokens, max_tokens=max_tokens, overlap=overlap)
+
+
+def chunks_of(*blocks, **settings):
+    return chunked(*blocks, **settings).chunks
 
 
 def heading(text, level=1):

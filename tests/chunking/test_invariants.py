@@ -7,8 +7,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from chunkwright.chunking import embedded_text
+from chunkwright.model.account import block_characters
 from chunkwright.model.document import Block, Box, Cell, Table
-from tests.chunking.making import chunks_of
+from tests.chunking.making import chunked, chunks_of
 
 FIRST_LETTER = 0x20000
 COUNTERS = [
@@ -103,3 +104,10 @@ def test_without_overlap_prose_comes_once_and_in_order(blocks, counter, budget):
     found = letters("".join(chunk.text for chunk in chunks))
     assert found == sorted(set(found))
     assert [chunk.ordinal for chunk in chunks] == list(range(len(chunks)))
+
+
+@seeded
+@cases
+def test_the_account_counts_each_character_once(blocks, counter, budget, overlap):
+    account = chunked(*blocks, count_tokens=counter, max_tokens=budget, overlap=overlap).account
+    assert account.in_chunks == sum(map(block_characters, blocks))

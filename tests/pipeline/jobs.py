@@ -3,11 +3,12 @@
 import os
 import signal
 import threading
+import time
 
 from chunkwright import UsageError
 
 
-def misbehave(job):
+def misbehave(job, share=None):
     if job == "killed":
         os.kill(os.getpid(), signal.SIGKILL)
     if job == "exits":
@@ -20,3 +21,16 @@ def misbehave(job):
         threading.Event().wait()
     os.write(1, b"noise from a library\n")
     return job, os.getpid()
+
+
+def share_out(items, share):
+    return share(_after_company, items, pages=True)
+
+
+def _after_company(item):
+    """Waits until a second process has come to the folder, which shows that the work is shared."""
+    folder, job = item
+    (folder / str(os.getpid())).touch()
+    while len(list(folder.iterdir())) < 2:
+        time.sleep(0.01)
+    return misbehave(job)

@@ -4,7 +4,7 @@ import pytest
 
 from chunkwright import UsageError
 from chunkwright.pipeline.workers import run_jobs
-from tests.pipeline.jobs import misbehave
+from tests.pipeline.jobs import misbehave, share_out
 
 
 def test_one_job_at_a_time_starts_no_process():
@@ -36,3 +36,24 @@ def test_stopping_early_ends_workers_that_hang():
     results.close()
     with pytest.raises(ProcessLookupError):
         os.kill(process, 0)
+
+
+def test_the_items_of_one_job_are_shared_and_come_back_in_order(tmp_path):
+    told = []
+    items = [(tmp_path, number) for number in range(60)]
+    (results,) = run_jobs(share_out, [items], 3, on_pages=lambda _, *count: told.append(count))
+    numbers, processes = zip(*results, strict=True)
+    assert numbers == tuple(range(60))
+    assert 2 <= len(set(processes)) <= 3
+    assert told == sorted(set(told)) and told[-1] == (60, 60) and len(told) >= 15
+
+
+@pytest.mark.parametrize("place", [0, 1], ids=["in the owner", "in a helper"])
+@pytest.mark.parametrize(("fault", "cause"), [("killed", "Killed"), ("raises", "ValueError")])
+def test_a_crash_on_a_shared_item_costs_that_job_alone(tmp_path, place, fault, cause):
+    sound = [(tmp_path, "a")] * 5
+    faulty = [*sound[:place], (tmp_path, fault), *sound[place:]]
+    (alone,) = run_jobs(share_out, [faulty], 2)
+    first, failed, last = run_jobs(share_out, [sound, faulty, sound], 2)
+    assert cause in alone.cause and cause in failed.cause
+    assert len(first) == len(last) == 5

@@ -5,6 +5,7 @@ from hashlib import sha256
 
 import numpy as np
 
+from chunkwright.model.account import Account
 from chunkwright.model.chunk import Chunk
 from chunkwright.model.record import DocumentRecord, StoreSettings
 from chunkwright.store import Filters
@@ -24,6 +25,7 @@ def document(file, texts, revision="r1", **chunk_fields):
     ]
     health = {"status": "ok", "cause": None, "stale": False, "unread": (), "set_aside": ()}
     counts = {"page_count": 1, "chunk_count": len(chunks), "vector_count": 0}
+    counts["account"] = Account(12, 9, {"footer": 3})
     return DocumentRecord(path=f"cases/{file}", content_hash=revision, **shared, **health, **counts), chunks
 
 

@@ -9,13 +9,15 @@ from chunkwright.ingest.docx.outline import find_headings, lift_title
 from chunkwright.ingest.docx.package import Part
 from chunkwright.ingest.docx.xml import W
 from chunkwright.ingest.options import ReadOptions
+from chunkwright.model.account import block_characters, count_characters
 from chunkwright.model.document import AsideReason, Document
 from chunkwright.model.errors import ReadError
+from chunkwright.model.sharing import Share, alone
 
 _PARTS_SET_ASIDE: dict[str, AsideReason] = {"header": "header", "footer": "footer", "comments": "comment"}
 
 
-def read_docx(path: Path, options: ReadOptions) -> Document:
+def read_docx(path: Path, options: ReadOptions, share: Share = alone) -> Document:
     with ZipFile(path) as archive:
         package = Part(archive)
         main = next(iter(package.related("officeDocument")), Part(archive, "word/document.xml"))
@@ -29,6 +31,10 @@ def read_docx(path: Path, options: ReadOptions) -> Document:
                     styled += reader.blocks(part.root, part, reason, gone=reason)
     if all(line.block.kind == "image" and not line.block.text for line in styled) and not reader.unread:
         raise ReadError("empty: the document has " + ("only pictures" if styled else "no text"))
+    read = sum(block_characters(line.block) for line in styled)
+    read += count_characters(*(aside.text for aside in reader.set_aside))
     title, styled = lift_title(styled, path.stem)
     blocks = caption_tables(find_headings(styled))
-    return Document("docx", title, tuple(blocks), tuple(reader.set_aside), tuple(reader.unread))
+    return Document(
+        "docx", title, tuple(blocks), tuple(reader.set_aside), tuple(reader.unread), characters_read=read
+    )
