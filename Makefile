@@ -1,10 +1,12 @@
 PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
+PDFS ?= fixtures
+PEERS ?= .cache/peers
 DEMO_STORE := .cache/demo.db
 ASK := $(BIN)/chunkwright search -k 1 --store $(DEMO_STORE)
 
-.PHONY: demo test install lint
+.PHONY: demo test install lint peers speed scaling
 
 demo: install
 	$(BIN)/chunkwright ingest fixtures --store $(DEMO_STORE)
@@ -21,6 +23,20 @@ lint: install
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+speed: install peers
+	$(BIN)/python -m benchmarks.speed --environment $(PEERS) $(PDFS)
+
+scaling: install
+	$(BIN)/python -m benchmarks.scaling
+
+# Apart from ours, since one peer is under the AGPL.
+peers: $(PEERS)/.installed
+
+$(PEERS)/.installed: benchmarks/peers.txt
+	test -x $(PEERS)/bin/pip || $(PYTHON) -m venv $(PEERS)
+	$(PEERS)/bin/pip install --requirement $<
+	touch $@
 
 install: $(VENV)/.installed
 
