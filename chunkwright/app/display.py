@@ -39,6 +39,7 @@ def show_status(status: StoreStatus) -> None:
             f" ({settings.dimensions} dimensions)" if settings.dimensions else ""
         )
         rows["Tokenizer"] = settings.tokenizer
+        rows["Tables"] = settings.tables
         rows["Budget"] = f"{settings.max_tokens} tokens, with an overlap of {settings.overlap}"
     _print(*(Text.assemble((f"{label:11}", "bold"), one_line(value)) for label, value in rows.items()))
     for record in status.problems:

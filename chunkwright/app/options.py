@@ -95,6 +95,11 @@ reading: Decorator[Any] = group(
         default="auto",
         help="Which pages go to OCR. There is no engine yet, so such pages are reported unread.",
     ),
+    flag(
+        "--tables",
+        type=click.Choice(["builtin", "camelot"]),
+        help="What reads the cells of a PDF's tables (default: builtin).",
+    ),
     flag("--password", metavar="TEXT", help="Opens encrypted PDF files."),
 )
 

@@ -1,6 +1,8 @@
 from dataclasses import dataclass, field
 from typing import Literal
 
+from chunkwright.model.record import TableEngine
+
 OcrMode = Literal["auto", "images", "force", "off"]
 
 
@@ -8,3 +10,4 @@ OcrMode = Literal["auto", "images", "force", "off"]
 class ReadOptions:
     password: str | None = field(default=None, repr=False)
     ocr: OcrMode = "auto"
+    tables: TableEngine = "builtin"

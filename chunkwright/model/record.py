@@ -8,6 +8,7 @@ from chunkwright.model.chunk import MetaValue
 from chunkwright.model.document import SetAside, UnreadPage
 
 Status = Literal["ok", "partial", "failed"]
+TableEngine = Literal["builtin", "camelot"]
 
 
 @dataclass(frozen=True, slots=True)
@@ -19,6 +20,7 @@ class StoreSettings:
     tokenizer: str
     max_tokens: int
     overlap: int
+    tables: TableEngine = "builtin"
 
 
 @dataclass(frozen=True, slots=True)

@@ -7,6 +7,7 @@ from chunkwright.embedding.tokens import locate_tokenizer
 from chunkwright.ingest.options import OcrMode
 from chunkwright.model.chunk import Chunk, MetaValue
 from chunkwright.model.errors import ReadError
+from chunkwright.model.record import TableEngine
 from chunkwright.pipeline.identity import identify
 from chunkwright.pipeline.metadata import checked_meta
 from chunkwright.pipeline.reading import read_files, read_options
@@ -28,6 +29,7 @@ def chunk(
     jobs: int | None = None,
     password: str | None = None,
     ocr: OcrMode = "auto",
+    tables: TableEngine | None = None,
     observer: Observer | None = None,
     sink: Callable[[list[Chunk]], object] | None = None,
 ) -> tuple[list[Chunk], Report]:
@@ -36,7 +38,11 @@ def chunk(
     A `sink` is handed each file's chunks in turn, and they are then not kept.
     """
     settings = resolve_settings(Requested(model, tokenizer, max_tokens, overlap))
-    options, workers, fields = read_options(password, ocr), worker_count(jobs), checked_meta(meta or {})
+    options, workers, fields = (
+        read_options(password, ocr, tables or "builtin"),
+        worker_count(jobs),
+        checked_meta(meta or {}),
+    )
     found = walk(paths)
     files = identify(found.files, source)
     tokenizer_file = locate_tokenizer(settings.tokenizer)

@@ -13,6 +13,7 @@ from chunkwright.ingest import read_document
 from chunkwright.ingest.options import OcrMode, ReadOptions
 from chunkwright.model.errors import UsageError
 from chunkwright.model.markdown import document_markdown
+from chunkwright.model.record import TableEngine
 from chunkwright.model.sharing import Share
 from chunkwright.pipeline.reading import likely_cost, read_files, read_options, require_regular_file
 from chunkwright.pipeline.report import Observer, Outcome, Report, gather, reading_status
@@ -34,13 +35,18 @@ def convert(
     jobs: int | None = None,
     password: str | None = None,
     ocr: OcrMode = "auto",
+    tables: TableEngine | None = None,
     observer: Observer | None = None,
 ) -> Report:
     """Write `NAME.md` under `out` for each file, keeping the subfolders of a folder.
 
     With `overlay`, a PDF also gets a folder `NAME.overlay` of pages with their blocks drawn on.
     """
-    options, workers, folder = read_options(password, ocr), worker_count(jobs), Path(out).resolve()
+    options, workers, folder = (
+        read_options(password, ocr, tables or "builtin"),
+        worker_count(jobs),
+        Path(out).resolve(),
+    )
     found = walk(paths, exclude={folder})
     try:
         folder.mkdir(parents=True, exist_ok=True)

@@ -9,6 +9,7 @@ from chunkwright.embedding.embedder import load_embedder
 from chunkwright.ingest.options import OcrMode
 from chunkwright.model.chunk import Chunk, MetaValue
 from chunkwright.model.errors import UsageError
+from chunkwright.model.record import TableEngine
 from chunkwright.pipeline.metadata import checked_meta
 from chunkwright.pipeline.reading import read_options
 from chunkwright.pipeline.report import Observer, Report, gather
@@ -59,17 +60,21 @@ class Library:
         jobs: int | None = None,
         password: str | None = None,
         ocr: OcrMode = "auto",
+        tables: TableEngine | None = None,
         observer: Observer | None = None,
     ) -> Report:
         """Add new files, replace edited ones, and remove those deleted from the folders named.
 
         A file that cannot be read raises nothing: it is in the report's `problems`.
         """
-        options, workers = read_options(password, ocr), worker_count(jobs)
+        read_options(password, ocr, tables or "builtin")  # wrong usage must not leave a new store behind
+        workers = worker_count(jobs)
         fields = None if meta is None else checked_meta(meta)
         found = walk(paths, exclude=self._own_files())
         store = self._open(create=True)
-        settings = resolve_settings(Requested(self._model, tokenizer, max_tokens, overlap), store.settings())
+        requested = Requested(self._model, tokenizer, max_tokens, overlap, tables)
+        settings = resolve_settings(requested, store.settings())
+        options = read_options(password, ocr, settings.tables)
         observer = observer or Observer()
         sync = Sync(store, settings, options, fields, vectors, workers, observer)
         return gather(sync.run(found, source), len(found.skipped), observer)

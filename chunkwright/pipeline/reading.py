@@ -3,12 +3,14 @@
 import stat
 from collections.abc import Callable, Generator, Sequence
 from functools import partial
+from importlib.util import find_spec
 from pathlib import Path
 from typing import Protocol, TypeVar, get_args
 
 from chunkwright.ingest import load_reader
 from chunkwright.ingest.options import OcrMode, ReadOptions
 from chunkwright.model.errors import ReadError, UsageError
+from chunkwright.model.record import TableEngine
 from chunkwright.model.sharing import Share
 from chunkwright.pipeline.report import Observer
 from chunkwright.pipeline.walk import os_cause, path_text
@@ -41,10 +43,16 @@ def likely_cost(path: Path) -> int:
         return 0
 
 
-def read_options(password: str | None, ocr: OcrMode) -> ReadOptions:
+def read_options(password: str | None, ocr: OcrMode, tables: TableEngine = "builtin") -> ReadOptions:
     if ocr not in get_args(OcrMode):
         raise UsageError(f"--ocr must be one of {', '.join(get_args(OcrMode))}.")
-    return ReadOptions(password=password, ocr=ocr)
+    if tables not in get_args(TableEngine):
+        raise UsageError(f"--tables must be one of {', '.join(get_args(TableEngine))}.")
+    if tables == "camelot" and find_spec("camelot") is None:
+        raise UsageError(
+            "--tables camelot needs an extra: pip install 'chunkwright[camelot]'. Or give --tables builtin."
+        )
+    return ReadOptions(password, ocr, tables)
 
 
 def require_regular_file(path: Path) -> None:

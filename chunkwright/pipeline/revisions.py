@@ -57,7 +57,14 @@ def current_revision(file: SourceFile, meta: Meta, settings: StoreSettings, opti
     except OSError as error:
         raise ReadError(os_cause(error)) from error
     meta = meta | sidecar_meta(file.path)
-    shaping = (__version__, settings.tokenizer, settings.max_tokens, settings.overlap, options.ocr)
+    shaping = (
+        __version__,
+        settings.tokenizer,
+        settings.max_tokens,
+        settings.overlap,
+        options.ocr,
+        options.tables,
+    )
     name = digest(content_hash, meta, shaping)
     modified = datetime.fromtimestamp(facts.st_mtime, UTC).isoformat(timespec="seconds")
     origin = Origin(file.doc_id, name, file.source, file.file, facts.st_size, modified, meta)

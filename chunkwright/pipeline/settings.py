@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from chunkwright.embedding.names import DEFAULT_MODEL, canonical_name
 from chunkwright.model.errors import UsageError
-from chunkwright.model.record import StoreSettings
+from chunkwright.model.record import StoreSettings, TableEngine
 
 DEFAULTS = StoreSettings(DEFAULT_MODEL, dimensions=None, tokenizer=DEFAULT_MODEL, max_tokens=400, overlap=0)
 SMALLEST_BUDGET = 32
@@ -18,6 +18,7 @@ class Requested:
     tokenizer: str | None = None
     max_tokens: int | None = None
     overlap: int | None = None
+    tables: TableEngine | None = None
 
 
 def resolve_settings(requested: Requested, stored: StoreSettings | None = None) -> StoreSettings:
@@ -33,4 +34,5 @@ def resolve_settings(requested: Requested, stored: StoreSettings | None = None) 
         raise UsageError(f"--max-tokens must be at least {SMALLEST_BUDGET}.")
     if not 0 <= overlap <= max_tokens // 2:
         raise UsageError(f"--overlap ({overlap}) must lie between 0 and half of --max-tokens ({max_tokens}).")
-    return StoreSettings(model, current.dimensions, tokenizer, max_tokens, overlap)
+    tables = requested.tables or current.tables
+    return StoreSettings(model, current.dimensions, tokenizer, max_tokens, overlap, tables)

@@ -50,8 +50,13 @@ class Pages:
             return ReadPage(UnreadPage(number, "the page is damaged"))
         if cause := why_unusable(content):
             return ReadPage(UnreadPage(number, cause))
+        layout = lay_out_page(content)
+        if self._options.tables == "camelot":
+            from chunkwright.ingest.pdf.camelot_tables import reread_tables
+
+            reread_tables(layout, content, self._path, self._options.password)
         words = content.words + content.hidden + content.watermark
-        return ReadPage(lay_out_page(content), count_characters(*[word.text for word in words]))
+        return ReadPage(layout, count_characters(*[word.text for word in words]))
 
     def close(self) -> None:
         if self._file:

@@ -19,7 +19,7 @@ from chunkwright.model.errors import ReadError
 class PdfiumReader:
     def __init__(self, path: Path, password: str | None) -> None:
         try:
-            self._document = _open(path, password)
+            self._document = open_document(path, password)
         except pdfium.PdfiumError as error:
             if error.err_code == raw.FPDF_ERR_PASSWORD:
                 advice = "the password is wrong" if password else "give its password with --password"
@@ -47,7 +47,7 @@ class PdfiumReader:
         self._document.close()
 
 
-def _open(path: Path, password: str | None) -> pdfium.PdfDocument:
+def open_document(path: Path, password: str | None) -> pdfium.PdfDocument:
     try:
         return pdfium.PdfDocument(path, password)
     except pdfium.PdfiumError:

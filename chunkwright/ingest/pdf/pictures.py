@@ -1,12 +1,14 @@
 """Pages as a viewer displays them."""
 
 from collections.abc import Iterator
-from contextlib import closing
+from contextlib import closing, suppress
 from pathlib import Path
 from typing import NamedTuple
 
 import pypdfium2 as pdfium
 from PIL.Image import Image
+
+from chunkwright.ingest.pdf.pdfium_reader import open_document
 
 
 class PagePicture(NamedTuple):
@@ -17,18 +19,22 @@ class PagePicture(NamedTuple):
 
 def page_pictures(path: Path, password: str | None, longest_side: int) -> Iterator[PagePicture]:
     """A page that PDFium cannot draw is left out."""
-    for attempt in dict.fromkeys((password, None)):
-        try:
-            document = pdfium.PdfDocument(path, attempt)
-        except pdfium.PdfiumError:
-            continue
-        with closing(document):
-            for index in range(len(document)):
-                try:
-                    page = document[index]
-                except pdfium.PdfiumError:
-                    continue
-                with closing(page):
-                    scale = longest_side / max(page.get_size())
-                    yield PagePicture(index + 1, page.render(scale).to_pil().convert("RGB"), scale)
-        return
+    with suppress(pdfium.PdfiumError), closing(open_document(path, password)) as document:
+        for index in range(len(document)):
+            with suppress(pdfium.PdfiumError), closing(document[index]) as page:
+                scale = longest_side / max(page.get_size())
+                yield PagePicture(index + 1, page.render(scale).to_pil().convert("RGB"), scale)
+
+
+def save_upright_page(path: Path, password: str | None, number: int, turns: int, target: Path) -> bool:
+    """As a PDF of its own, cut to what is displayed and turned clockwise. False where PDFium cannot."""
+    try:
+        with closing(open_document(path, password)) as document, closing(pdfium.PdfDocument.new()) as single:
+            single.import_pages(document, [number - 1])
+            page = single[0]
+            page.set_mediabox(*page.get_bbox())
+            page.set_rotation((page.get_rotation() + 90 * turns) % 360)
+            single.save(target)
+    except pdfium.PdfiumError:
+        return False
+    return True
