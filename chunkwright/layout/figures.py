@@ -119,7 +119,7 @@ def _could_label(part: Part) -> bool:
     length = len(text) if text.isascii() else len(text) + 2 * len(HAN.findall(text))
     if sum(map(str.isalpha, text)) < len(text) / 3:  # the ticks of an axis
         return True
-    is_prose = length > LONGEST_LABEL / 2 and (ends_sentence(text) or starts_item(text)) or text[0] == "•"
+    is_prose = (length > LONGEST_LABEL / 2 and (ends_sentence(text) or starts_item(text))) or text[0] == "•"
     return length <= (LONGEST_LABEL if lines == 1 else 0.7 * LONGEST_LABEL * lines) and not is_prose
 
 

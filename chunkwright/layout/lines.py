@@ -14,6 +14,7 @@ NARROWEST_SPACE = 0.14
 HAN_DIGIT_GAP = 0.33  # word processors set a quarter of an em there, which is no space
 # Beside a drop capital, the text is smaller than this share of it.
 SMALLEST_NEIGHBOUR = 0.42
+SMALL_CAPITAL = 0.7  # of a full one
 RAISED_SIZE, RAISED_BY = 0.87, 0.18
 _NUMBER_LABEL = re.compile(r"[续附]?[图表]{0,2}[\d.\-]+")
 _BAND = 6.0  # points; only how finely lines are indexed
@@ -90,6 +91,12 @@ def _main_word(words: Sequence[Word]) -> tuple[Word, bool]:
     larger = max(lengths, key=lambda key: key[0])
     if size < RAISED_SIZE * larger[0] < 2 * size and firsts[best].bottom < firsts[larger].bottom - 0.3 * size:
         size, style = best = larger
+    elif (
+        larger[1] is style
+        and size > SMALL_CAPITAL * larger[0]
+        and all(w.text == w.text.upper() for w in words)
+    ):
+        size, style = best = larger if firsts[larger].text.isupper() else best
     alike = sum(n for (_, other), n in lengths.items() if other[1:] == style[1:])
     return firsts[best], alike >= 0.9 * sum(lengths.values())
 

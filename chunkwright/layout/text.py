@@ -13,7 +13,7 @@ _NUMBER = r"(?:\d{1,3}|[a-zA-Z]|[ivx]{1,5}|[IVX]{1,5})"
 _HAN_NUMBER = "[一二三四五六七八九十]{1,3}"
 BULLET = re.compile(rf"[{BULLETS[:-2]}]|[-–—*·o](?=\s|$)")
 ENUMERATOR = re.compile(
-    rf"(?:\(?{_NUMBER}\)|{_NUMBER}\.|\[\d{{1,3}}\])(?=\s|$|[{_UNSPACED}])"
+    rf"(?![A-Z]\. [a-z])(?:\(?{_NUMBER}\)|{_NUMBER}\.|\[\d{{1,3}}\])(?=\s|$|[{_UNSPACED}])"
     rf"|[（(](?:{_HAN_NUMBER}|\d{{1,3}})[）)]|(?:{_HAN_NUMBER}|\d{{1,3}})[、．](?!\d)|[①-⒛]"
 )
 CAPTION = re.compile(

@@ -93,7 +93,7 @@ def _carries_on(upper: Part, lower: Part, numbers_it: bool) -> bool:
     alike = a.style == b.style and a.size == b.size
     return (
         (alike or (numbers_it and a.style.bold == b.style.bold and abs(a.size - b.size) < 0.15 * b.size))
-        and 0 < lower.top - upper.top
+        and lower.top - upper.top > 0
         and lower.top - upper.bottom < NEXT_LINE * b.size * (2 if numbers_it else 1)
         and a.lines + b.lines <= MOST_LINES
         and not heading_label(lower.text)

@@ -17,7 +17,8 @@ APART = 0.7  # ems of space above
 
 OUTLINE_NUMBER = re.compile(r"(?:[A-Z]|\d{1,2})(?:\.\d{1,2})+\.? |[IVX]{1,4}\. ")
 _BARE_LABEL = re.compile(
-    r"(?P<word>(?i:chapter|part|section|unit|appendix|annex) \w{1,6}[.:]?|第.{1,5}[编章节篇])|(?:\d{1,2}|[IVX]{1,4})\.?"
+    r"(?P<word>(?i:chapter|part|section|unit|appendix|annex) \w{1,6}[.:]?|第.{1,5}[编章节篇])"
+    r"|(?:\d{1,2}|[IVX]{1,4})\.?"
 )
 _CONTENTS_TITLE = re.compile(r"(?:table of )?contents|index|list of \w+|目\s*[录錄次]", re.IGNORECASE)
 _NEVER = re.compile(
@@ -89,7 +90,9 @@ def _is_text_of_its_size(following: Part | None, part: Part) -> bool:
 
 def _is_apart(part: Part, before: Part | None) -> bool:
     under = before is not None and x_overlap(before, part) > 0 and before.top < part.top
-    return not (before and under) or part.top - before.bottom > APART * part.setting.size
+    if not (before and under) or before.kind == "heading":
+        return True
+    return part.top - before.bottom > APART * part.setting.size
 
 
 def _is_numbered(text: str) -> bool:
@@ -110,7 +113,12 @@ def _is_numbered_heading(part: Part, text: str, apart: bool, body: Body) -> bool
     if style != body.style and setting.uniform and setting.size > SMALLER * body.size:
         return apart or style.font != body.style.font
     has_subnumber = OUTLINE_NUMBER.match(text) is not None
-    return apart and setting.lines == 1 and (has_subnumber or text.isupper()) and not text[-1].isdigit()
+    return (
+        apart
+        and setting.lines == 1
+        and (has_subnumber or (text.isupper() and len(text) > 8))
+        and not text[-1].isdigit()
+    )
 
 
 def _is_bold_heading(part: Part, text: str, apart: bool, following: Part | None, body: Body) -> bool:
