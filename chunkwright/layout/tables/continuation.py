@@ -1,13 +1,148 @@
 """Tables that carry on over a page or column break."""
 
+import re
 from collections.abc import Sequence
+from typing import NamedTuple
 
-from chunkwright.layout.parts import PageLayout
+from chunkwright.layout.captions import UNIT_LINE
+from chunkwright.layout.geometry import width, x_overlap
+from chunkwright.layout.parts import PageLayout, Part
+from chunkwright.layout.tables.joining import append_rows, has_own_header, repeated_rows
+from chunkwright.layout.text import CAPTION, LINE_END_HYPHEN
+from chunkwright.model.document import Cell, SetAside, Table
+
+SAME_EDGE = 0.04  # of the table's width
+LOWEST_START = 0.3  # of the page's height; a table that starts lower was not pushed over by the break
+HIGHEST_END = 0.6
+LONGEST_NOTICE = 40  # characters
+_CONTINUED = re.compile(
+    r"\bcont(?:inued|['’]?d|\.)(?: (?:on|from) (?:the )?(?:next|previous|following) page)?\W*$"
+    r"|\(continued\)|^\W*续|[（(]续[上前]?[表页]?[）)]|接[上下]页",
+    re.IGNORECASE,
+)
+
+
+class _Open(NamedTuple):
+    """A table that nothing has come after yet, with the place where it broke off."""
+
+    whole: Part
+    page: PageLayout
+    last: Part
 
 
 def join_continued_tables(pages: Sequence[PageLayout]) -> None:
     """Moves the rows of each continuation into the table that it continues."""
+    growing: dict[Part, list[Cell]] = {}
+    gone: set[Part] = set()
+    unfinished: _Open | None = None
+    between: list[tuple[PageLayout, Part]] = []
     for page in pages:
         for part in page.parts:
-            if part.table:
-                part.boxes = tuple(map(page.box, (part, *part.captions)))
+            if not part.table:
+                if _is_notice(part) or (unfinished and page is not unfinished.page and _is_unit_line(part)):
+                    between.append((page, part))
+                elif part.kind not in ("footnote", "image"):
+                    unfinished = None
+                continue
+            part.boxes = tuple(map(page.box, (part, *part.captions)))
+            notices = [*between, *((page, caption) for caption in part.captions)]
+            if unfinished and (columns := _continues(unfinished, page, part, [p for _, p in notices])):
+                whole = unfinished.whole
+                assert whole.table
+                cells = growing.setdefault(whole, list(whole.table.cells))
+                _take_over(whole, cells, page, part, columns, notices)
+                gone.update([part, *(notice for _, notice in between)])
+                unfinished = _Open(whole, page, part)
+            else:
+                unfinished = _Open(part, page, part)
+            between = []
+    for whole, cells in growing.items():
+        assert whole.table
+        whole.table = Table(tuple(cells), whole.table.header_rows)
+    for page in pages:
+        page.parts = [part for part in page.parts if part not in gone]
+
+
+def _is_notice(part: Part) -> bool:
+    short = len(part.text) < LONGEST_NOTICE or part.kind == "caption"
+    return short and _CONTINUED.search(part.text) is not None
+
+
+def _is_unit_line(part: Part) -> bool:
+    return len(part.text) < LONGEST_NOTICE and UNIT_LINE.match(part.text) is not None
+
+
+def _is_new_caption(caption: Part, whole: Part) -> bool:
+    """One that stands under the last part names the whole, unless that has a name already."""
+    label = CAPTION.match(caption.text)
+    if label is None or _CONTINUED.search(caption.text):
+        return False
+    return all(caption.text != other.text for other in whole.captions)
+
+
+def _continues(earlier: _Open, page: PageLayout, part: Part, notices: list[Part]) -> list[int] | None:
+    """For each edge of the part's columns, which of the table's edges it is."""
+    whole, last = earlier.whole, earlier.last
+    assert whole.table and part.table
+    if page is earlier.page:
+        broken = part.x0 > last.x0 and x_overlap(part, last) < 0 and part.top < last.bottom
+    else:
+        broken = page.number == earlier.page.number + 1 and page.turns == earlier.page.turns
+    named_below = any(caption.top > last.top and CAPTION.match(caption.text) for caption in last.captions)
+    new = [notice for notice in notices if _is_new_caption(notice, whole)]
+    if new and (any(CAPTION.match(c.text) for c in whole.captions) or new[0].top < part.top):
+        return None
+    announced = any(_CONTINUED.search(notice.text) for notice in notices)
+    if not broken or (named_below and not announced):
+        return None
+    at_break = last.bottom > HIGHEST_END * earlier.page.height and part.top < LOWEST_START * page.height
+    if page is earlier.page and last.bottom < HIGHEST_END * page.height:
+        at_break = False
+    if not (announced or at_break or part.setting.sideways):
+        return None
+    repeated = repeated_rows(whole.table, part.table) > 0
+    if not repeated and has_own_header(whole.table, part.table):
+        return None
+    if len(part.column_edges) == len(whole.column_edges) and (announced or repeated):
+        return list(range(len(whole.column_edges)))
+    return _matching_edges(whole, part)
+
+
+def _matching_edges(whole: Part, part: Part) -> list[int] | None:
+    """A column that is empty on one page is missing there. Facing pages shift the table as a whole."""
+    old, new = ([x - p.column_edges[0] for x in p.column_edges] for p in (whole, part))
+    nearest = [min(range(len(old)), key=lambda at: abs(old[at] - x)) for x in new]
+    slack = SAME_EDGE * width(whole) * (2 if len(old) == len(new) else 0.3)
+    fits = all(abs(old[at] - x) < slack for at, x in zip(nearest, new, strict=True))
+    return (
+        nearest
+        if fits and len(set(nearest)) == len(new) > len(old) / 2 and nearest[-1] == len(old) - 1
+        else None
+    )
+
+
+def _take_over(
+    whole: Part,
+    cells: list[Cell],
+    page: PageLayout,
+    part: Part,
+    columns: list[int],
+    notices: list[tuple[PageLayout, Part]],
+) -> None:
+    assert whole.table and part.table
+    for where, notice in notices:
+        if _CONTINUED.search(notice.text) or any(notice.text == c.text for c in whole.captions):
+            where.set_aside.append(SetAside("repeated", _plain(notice.text), where.box(notice)))
+        else:
+            whole.captions += (notice,)
+            whole.boxes += (where.box(notice),)
+    repeated = repeated_rows(whole.table, part.table)
+    if repeated:
+        header = " ".join(cell.text for cell in part.table.cells if cell.row < repeated)
+        page.set_aside.append(SetAside("repeated", _plain(header), page.box(part)))
+    append_rows(cells, [cell for cell in part.table.cells if cell.row >= repeated], columns)
+    whole.boxes += (page.box(part),)
+
+
+def _plain(text: str) -> str:
+    return text.replace(LINE_END_HYPHEN, "")

@@ -1,0 +1,175 @@
+"""Regions between level rules or shading of one width, as in a three-line table."""
+
+from collections.abc import Iterator
+from enum import Enum
+from itertools import groupby, pairwise
+
+from chunkwright.layout.geometry import Rect, grown, height, merged_intervals, width
+from chunkwright.layout.lines import Line, joined, rows_of
+from chunkwright.layout.tables.edges import SNAP, Edge, in_line
+from chunkwright.layout.tables.pieces import is_figure, is_justified
+from chunkwright.layout.tables.scene import Scene, is_caption, is_note
+from chunkwright.layout.text import ends_sentence
+
+# In points.
+NARROWEST_TABLE = 60
+BROKEN_RULE = 6  # some journals break their rules between columns
+SAME_END = 5
+# In ems.
+OVERHANG = 1.5
+TALLEST_BLANK = 3.2
+TALLEST_EMPTY_BAND = 2.2
+LABELS_REACH = 6.0
+# Of the band's width.
+WIDE_LINE = 0.62
+SENTENCE = 0.35
+LONGEST_LABEL = 14  # words
+
+
+class _Holds(Enum):
+    COLUMNS = "columns"
+    LITTLE = "nothing, or a label"
+    OTHER = "a caption, prose or a picture"
+
+
+def band_regions(scene: Scene) -> Iterator[Rect]:
+    """The widest first, since a table's short rules also come in pairs."""
+    for stack in sorted(_stacks(scene), key=lambda stack: -stack[0].length):
+        x0, x1 = min(edge.start for edge in stack), max(edge.end for edge in stack)
+        bands = [Rect(x0, upper.at, x1, lower.at) for upper, lower in pairwise(stack)]
+        judged = [(band, _holds(band, scene)) for band in bands]
+        for other, group in groupby(judged, key=lambda pair: pair[1] is _Holds.OTHER):
+            run = list(group)
+            full = [at for at, (_, holds) in enumerate(run) if holds is _Holds.COLUMNS]
+            if other or not full:
+                continue
+            first, last = full[0], full[-1]
+            if first and _heads_columns(run[first - 1][0], scene):
+                first -= 1
+            region = Rect(x0, run[first][0].top, x1, run[last][0].bottom)
+            if not _has_labels_beside(region, scene):
+                yield region
+
+
+def _stacks(scene: Scene) -> list[list[Edge]]:
+    stacks: list[list[Edge]] = []
+    by_start: dict[int, list[list[Edge]]] = {}
+    for group in in_line(scene.ruling.level.all):
+        for start, end in merged_intervals((edge[1:3] for edge in group), BROKEN_RULE):
+            if end - start < NARROWEST_TABLE:
+                continue
+            place = int(start // SAME_END)
+            near = (stack for step in (0, -1, 1) for stack in by_start.get(place + step, ())[-8:])
+            stack = next((stack for stack in near if abs(stack[-1].end - end) <= SAME_END), None)
+            if stack is None:
+                stack = []
+                stacks.append(stack)
+                by_start.setdefault(place, []).append(stack)
+            stack.append(Edge(group[0].at, start, end))
+    return [stack for stack in stacks if len(stack) > 1]
+
+
+def _holds(band: Rect, scene: Scene) -> _Holds:
+    lines = [
+        line
+        for line in scene.lines.between(band.top, band.bottom)
+        if line.x1 > band.x0 + SNAP and line.x0 < band.x1 - SNAP
+    ]
+    if not lines:
+        return _Holds.LITTLE if height(band) < TALLEST_EMPTY_BAND * scene.size else _Holds.OTHER
+    size = lines[0].size
+    reach = grown(band, OVERHANG * size, 0)
+    if any(line in scene.taken or line.x0 < reach.x0 or line.x1 > reach.x1 for line in lines):
+        return _Holds.OTHER
+    tops, bottoms = [*(line.top for line in lines), band.bottom], [band.top, *(line.bottom for line in lines)]
+    if any(top - bottom > TALLEST_BLANK * size for top, bottom in zip(tops, bottoms, strict=True)):
+        return _Holds.OTHER
+    rows = rows_of(lines)
+    closed = [[joined(row)] if len(row) > 1 and _is_loose_line(row) else row for row in rows]
+    if (
+        len(rows) > 1
+        and len(rows[-1]) == 1
+        and rows[-1][0].top - rows[-2][0].bottom > TALLEST_EMPTY_BAND * size
+    ):
+        return _Holds.OTHER
+    if _is_running_text(closed, band, scene) or any(is_caption(row[0].text) for row in rows):
+        return _Holds.OTHER
+    if any(len(row) > 1 for row in rows) or len(merged_intervals((line.x0, line.x1) for line in lines)) > 1:
+        return _Holds.COLUMNS
+    if any(len(row) > 1 for row in scene.rows(lines)):
+        return _Holds.COLUMNS
+    roomy = height(band) > (1.4 * len(rows) + 1.2) * size
+    return _Holds.OTHER if roomy or len(rows) > 3 or is_note(lines[0].text) else _Holds.LITTLE
+
+
+def _is_loose_line(row: list[Line]) -> bool:
+    words = [word.text for line in row for word in line.words]
+    return is_justified(row) and sum(word[0].islower() for word in words) > max(4, len(words) / 2)
+
+
+def _is_running_text(rows: list[list[Line]], band: Rect, scene: Scene) -> bool:
+    margin = band.x0 + 0.1 * width(band)
+    wide = [
+        row[0]
+        for row in rows
+        if len(row) == 1 and row[0].x0 < margin and width(row[0]) > WIDE_LINE * width(band)
+    ]
+    if len(wide) > len(rows) / 3 and (len(wide) > 1 or ends_sentence(rows[-1][-1].text)):
+        return True
+    if len(rows) > 1 and any(line in scene.prose for line in wide):
+        return True
+    for at, row in enumerate(rows):
+        # A sentence that brings in the next table, unlike a section's label, has space around it.
+        if len(row) == 1 and width(row[0]) > SENTENCE * width(band) and _is_sentence(row[0]):
+            above = rows[at - 1][0].bottom if at else band.top + 0.3 * row[0].size
+            below = rows[at + 1][0].top if at + 1 < len(rows) else band.bottom - 0.3 * row[0].size
+            if row[0].x0 < margin and max(row[0].top - above, below - row[0].bottom) > 0.6 * row[0].size:
+                return True
+    # The page's own columns, between its running rules.
+    opening = sum(row[0] in scene.prose and row[0].x0 < margin for row in rows)
+    lines = [line for row in rows for line in row]
+    return opening > 2 and sum(line in scene.prose for line in lines) > 0.45 * len(lines)
+
+
+def _is_sentence(line: Line) -> bool:
+    return ends_sentence(line.text) or len(line.words) > LONGEST_LABEL
+
+
+def _heads_columns(band: Rect, scene: Scene) -> bool:
+    lines = scene.free(band)
+    return (
+        len(lines) == 1 and lines[0].x0 > band.x0 + 0.15 * width(band) and height(band) < 2.4 * lines[0].size
+    )
+
+
+def _has_labels_beside(region: Rect, scene: Scene) -> bool:
+    """The rules of a statement run under its figures only."""
+    top, bottom = region.top, region.bottom + LABELS_REACH * scene.size
+    beside = [
+        line
+        for line in scene.lines.between(top, bottom)
+        if (line.x0 < region.x0 - OVERHANG * line.size or line.x0 > region.x1)
+        and line not in scene.taken
+        and line not in scene.prose
+    ]
+    if not beside:
+        return False
+    baselines = {round(line.baseline) for line in beside if not _is_ruled_too(line, region, scene)}
+    rows = rows_of(scene.free(region._replace(bottom=bottom)))
+    inside = [row for row in rows if row[0].baseline < region.bottom]
+    # The region may be only the header, with the first labelled figures under it.
+    under = [row for row in rows[len(inside) :] if is_figure(row[-1].text)]
+    return any(
+        sum(round(row[-1].baseline) in baselines for row in some) > len(some) / 2 for some in (inside, under)
+    )
+
+
+def _is_ruled_too(line: Line, region: Rect, scene: Scene) -> bool:
+    """It is in a table of its own."""
+    return any(
+        edge.start < line.x0 + SNAP
+        and edge.end > line.x1 - SNAP
+        and edge.length > 0.6 * width(region)
+        and (edge.end < region.x0 - BROKEN_RULE * 2 or edge.start > region.x1 + BROKEN_RULE * 2)
+        for edge in scene.ruling.level.between(region.top - SNAP, region.top + SNAP)
+    )

@@ -1,0 +1,199 @@
+"""Where a table's columns lie: between its upright rules, and between the gutters of its text."""
+
+from bisect import bisect_left, bisect_right
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from itertools import pairwise
+from typing import NamedTuple
+
+from chunkwright.layout.geometry import Placed, Rect
+from chunkwright.layout.lines import Line
+from chunkwright.layout.tables.edges import Ruling, covered, in_line
+from chunkwright.layout.tables.pieces import Piece, Row
+from chunkwright.layout.text import ENUMERATOR
+
+# Of the rows that fill the thinner column beside it, this share may run across a gutter.
+MOST_CROSSING = 0.34
+# A ruled column is parted only where this share of its rows show a gutter.
+LEAST_PARTED = 0.6
+WIDER_THAN_SPACE = 0.36  # ems
+
+Span = tuple[float, float]
+
+
+class Cores:
+    """The stretches that the text of each column takes up, from the left."""
+
+    def __init__(self, spans: Iterable[Span]) -> None:
+        ordered = sorted(spans)
+        self.starts = [start for start, _ in ordered]
+        self.ends = [end for _, end in ordered]
+
+    def __len__(self) -> int:
+        return len(self.starts)
+
+    def under(self, item: Placed) -> range:
+        return range(bisect_right(self.ends, item.x0), bisect_left(self.starts, item.x1))
+
+    def centre(self, column: int) -> float:
+        return (self.starts[column] + self.ends[column]) / 2
+
+    def take_in(self, piece: Piece) -> None:
+        under = self.under(piece)
+        at = under.start
+        if len(under) == 1:
+            self.starts[at], self.ends[at] = min(self.starts[at], piece.x0), max(self.ends[at], piece.x1)
+        elif not under:
+            self.starts.insert(at, piece.x0)
+            self.ends.insert(at, piece.x1)
+
+
+class Columns(NamedTuple):
+    edges: list[float]  # one more than there are columns
+    ruled: list[bool]  # of each edge
+    cores: Cores
+
+    @property
+    def boxed(self) -> bool:
+        return sum(self.ruled[1:-1]) > (len(self.ruled) - 2) / 2
+
+    def place(self, piece: Piece) -> None:
+        slack = min(0.3 * piece.size, (piece.x1 - piece.x0) / 3)
+        under = self.cores.under(Rect(piece.x0 + slack, 0, piece.x1 - slack, 0))
+        if len(under) > 1 or (under and not self.boxed):
+            piece.first, piece.last = under[0], under[-1]
+        else:
+            piece.first = piece.last = bisect_right(self.edges, piece.centre, 1, len(self.edges) - 1) - 1
+
+
+def text_cores(rows: Sequence[Row]) -> list[Span]:
+    """Peaks in how many rows have text at each place, with the valleys between them taken out."""
+    steps: Counter[float] = Counter()
+    for row in [row for row in rows if len(row) > 1] or rows:
+        for piece in row:
+            steps[piece.x0] += 1
+            steps[max(piece.x1, piece.x0 + 0.1)] -= 1
+    profile, depth = [], 0
+    for start, end in pairwise(sorted(steps)):
+        depth += steps[start]
+        profile.append((start, end, depth))
+    groups: list[list[tuple[float, float, int]]] = [[]]
+    peak, valley = 0, 0
+    for step in profile:
+        group = groups[-1]
+        floor = group[valley][2] if group else 0
+        if group and step[2] > floor and floor <= MOST_CROSSING * min(peak, step[2]):
+            groups[-1:] = [group[:valley], [other for other in group[valley:] if other[2] > floor]]
+            group, peak = groups[-1], 0
+        group.append(step)
+        if step[2] >= peak:
+            peak, valley = step[2], len(group) - 1
+        elif step[2] < group[valley][2]:
+            valley = len(group) - 1
+    return [(group[0][0], group[-1][1]) for group in groups if group]
+
+
+def find_columns(header: list[Row], body: list[Row], region: Rect, ruling: Ruling) -> Columns:
+    rows = header + body
+    size = rows[-1][0].size
+    left, right = region.x0 + 0.8 * size, region.x1 - 0.8 * size
+    walls = [
+        group[0].at
+        for group in in_line(ruling.upright.all)
+        if left < group[0].at < right and covered(group) > size and _stands_clear(group[0].at, rows)
+    ]
+    edges, ruled, spans = [region.x0], [True], []
+    for x0, x1 in pairwise((region.x0, *walls, region.x1)):
+        if walls:
+            inner = _parted(_between(header, x0, x1), _between(body, x0, x1)) or [(x0, x1)]
+        else:
+            inner = _unruled(header, body)
+        edges += [*((a[1] + b[0]) / 2 for a, b in pairwise(inner)), x1]
+        ruled += [False] * (len(inner) - 1) + [True]
+        spans += inner
+    return Columns(edges, ruled, Cores(spans))
+
+
+def cut_at_gutters(row: Row, columns: Columns) -> Row:
+    """The headings of tight columns may stand as close as the words of a line."""
+    cut: Row = []
+    for piece in row:
+        words, under = piece.line.words, columns.cores.under(piece)
+        if len(under) < 2 or len(words) < 2 or columns.boxed or piece.top != piece.line.top:
+            cut.append(piece)
+            continue
+        homes = [bisect_right(columns.edges, (word.x0 + word.x1) / 2) for word in words]
+        changes = [at for at in range(1, len(words)) if homes[at] != homes[at - 1]]
+        parts = _parts(piece, changes)
+        numbered = sum(any(map(str.isdigit, part.text)) for part in parts) > max(1, len(parts) / 2)
+        if not numbered or not all(_is_flush(part, columns.cores) for part in parts):
+            gaps = [b.x0 - a.x1 for a, b in pairwise(words)]
+            space = max(WIDER_THAN_SPACE * piece.size, 1.3 * min(gaps) if len(words) > len(under) else 0)
+            parts = _parts(piece, [at for at in changes if gaps[at - 1] > space])
+        cut += (
+            parts if 2 * sum(len(columns.cores.under(part)) > 1 for part in parts) < len(parts) else [piece]
+        )
+    return cut
+
+
+def _parts(piece: Piece, starts: list[int]) -> Row:
+    words = piece.line.words
+    return [Piece(Line(words[a:b])) for a, b in pairwise((0, *starts, len(words)))]
+
+
+def _is_flush(piece: Piece, cores: Cores) -> bool:
+    under = cores.under(piece)
+    if len(under) != 1:
+        return False
+    offsets = (piece.x1 - cores.ends[under.start], piece.centre - cores.centre(under.start))
+    return min(map(abs, offsets)) < 0.6 * piece.size
+
+
+def _stands_clear(x: float, rows: list[Row]) -> bool:
+    """A stray upright, such as the side of a box in a cell, has text running across its line."""
+    return sum(any(piece.x0 + 2 < x < piece.x1 - 2 for piece in row) for row in rows) < 0.8 * len(rows)
+
+
+def _between(rows: list[Row], x0: float, x1: float) -> list[Row]:
+    inside = ([piece for piece in row if x0 - 1 <= piece.x0 and piece.x1 <= x1 + 1] for row in rows)
+    return [row for row in inside if row]
+
+
+def _parted(header: list[Row], body: list[Row]) -> list[Span]:
+    parted = [row for row in body if len(row) > 1 and not _is_numbered_item(row)]
+    if len(parted) < max(2, LEAST_PARTED * len(body)) and sum(row[-1].figure for row in parted) < 4:
+        return []
+    spans = _unruled(header, body)
+    return spans if len(spans) > 1 else []
+
+
+def _is_numbered_item(row: Row) -> bool:
+    return len(row) == 2 and not row[1].figure and ENUMERATOR.fullmatch(row[0].text) is not None
+
+
+def _unruled(header: list[Row], body: list[Row]) -> list[Span]:
+    cores = Cores(text_cores(body or header))
+    # A column may be empty but for its heading, or hold only labels that stand on rows of their own.
+    for piece in max(reversed(header), key=len, default=[]):
+        if not cores.under(piece):
+            cores.take_in(piece)
+    for row in body:
+        if not cores.under(row[0]) or (len(row) == 1 and cores.under(row[0]) == range(1)):
+            cores.take_in(row[0])
+    return _without_twins(cores, header + body)
+
+
+def _without_twins(cores: Cores, rows: list[Row]) -> list[Span]:
+    """Neighbours that no row fills both of are one column, set flush in two ways."""
+    users: list[set[int]] = [set() for _ in range(len(cores))]
+    for number, row in enumerate(rows):
+        for piece in row:
+            if len(under := cores.under(piece)) == 1:
+                users[under.start].add(number)
+    spans = list(zip(cores.starts, cores.ends, strict=True))
+    for at in sorted(range(1, len(spans)), key=lambda at: spans[at][0] - spans[at - 1][1]):
+        if users[at].isdisjoint(users[at - 1]):
+            twins, both = (spans[at - 1], spans[at]), users[at] | users[at - 1]
+            for other in [other for other, span in enumerate(spans) if span in twins]:
+                spans[other], users[other] = (twins[0][0], twins[1][1]), both
+    return sorted(set(spans))

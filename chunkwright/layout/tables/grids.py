@@ -1,0 +1,83 @@
+"""Regions where level and upright rules cross."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from itertools import pairwise
+
+from chunkwright.layout.geometry import Rect, area, width
+from chunkwright.layout.tables.edges import SNAP, Edge, Ruling
+from chunkwright.layout.tables.scene import Scene, is_caption, is_note
+
+REACH = 1.2 * SNAP  # how far short of a rule another may stop
+LEAST_LIST_ROWS = 4  # for a table of one column
+LONGEST_TITLE = 70  # characters; more, across a whole grid, is a caption or a note
+
+
+def grid_regions(scene: Scene) -> Iterator[Rect]:
+    """The smallest first, so that a frame does not swallow the table inside it."""
+    grids = [(_bounds(level, upright), level, upright) for level, upright in _crossings(scene.ruling)]
+    for region, level, upright in sorted(grids, key=lambda grid: area(grid[0])):
+        inner = [wall for wall in upright if region.x0 + 3 * SNAP < wall.at < region.x1 - 3 * SNAP]
+        across = sorted({edge.at for edge in level if edge.length > 0.9 * width(region)})
+        if inner:
+            yield from _without_captions(region, across, inner, scene)
+        elif len(upright) > 1 and len(across) > LEAST_LIST_ROWS:
+            rows = scene.rows(scene.free(region))
+            if all(len(row) == 1 for row in rows):
+                yield region
+
+
+def _crossings(ruling: Ruling) -> list[tuple[list[Edge], list[Edge]]]:
+    leader: dict[Edge, Edge] = {}
+
+    def root(edge: Edge) -> Edge:
+        while (up := leader.setdefault(edge, edge)) != edge:
+            leader[edge] = leader[up]
+            edge = leader[up]
+        return edge
+
+    met = []
+    for wall in ruling.upright.all:
+        near = ruling.level.between(wall.start - REACH, wall.end + REACH)
+        if crossed := [edge for edge in near if edge.start - REACH <= wall.at <= edge.end + REACH]:
+            met.append((wall, crossed[0]))
+            first = root(crossed[0])
+            for edge in crossed[1:]:
+                leader[root(edge)] = first
+    groups: dict[Edge, tuple[list[Edge], list[Edge]]] = defaultdict(lambda: ([], []))
+    for edge in list(leader):
+        groups[root(edge)][0].append(edge)
+    for wall, edge in met:
+        groups[root(edge)][1].append(wall)
+    return list(groups.values())
+
+
+def _bounds(level: list[Edge], upright: list[Edge]) -> Rect:
+    ys = [*(edge.at for edge in level), *(y for wall in upright for y in (wall.start, wall.end))]
+    return Rect(min(edge.start for edge in level), min(ys), max(edge.end for edge in level), max(ys))
+
+
+def _without_captions(region: Rect, across: list[float], inner: list[Edge], scene: Scene) -> Iterator[Rect]:
+    """A frame often takes in the caption and the notes, and sometimes several tables."""
+    bands = list(pairwise(sorted({region.top, *across, region.bottom})))
+    walled = [any(w.start < bottom - REACH and w.end > top + REACH for w in inner) for top, bottom in bands]
+    if not any(walled):
+        return
+    first, last = walled.index(True), len(walled) - 1 - walled[::-1].index(True)
+    start = region.top
+    for at, (top, bottom) in enumerate(bands):
+        if walled[at]:
+            continue
+        rows = scene.rows(scene.free(Rect(region.x0, top, region.x1, bottom)))
+        if not rows:
+            continue
+        text = " ".join(piece.text for row in rows for piece in row)
+        running = sum(len(row) == 1 for row in rows) > len(rows) / 2
+        outer = not first < at < last
+        if is_caption(text) or (outer and (is_note(text) or (running and len(text) > LONGEST_TITLE))):
+            if at > first:
+                yield region._replace(top=start, bottom=top)
+            start = bottom
+            if at > last:
+                return
+    yield region._replace(top=start)

@@ -1,0 +1,97 @@
+"""Comparing a table's rows with those after a break, and putting them together."""
+
+import re
+from collections import defaultdict
+from itertools import takewhile
+
+from chunkwright.layout.tables.pieces import is_figure, is_value
+from chunkwright.layout.text import ends_sentence, is_unspaced, join_lines, starts_item
+from chunkwright.model.document import Cell, Table
+
+PADDING = 2.5  # ems that a full line leaves unused in its cell
+_RECENT_CELLS = 400
+
+
+def repeated_rows(table: Table, later: Table) -> int:
+    """How many of the later table's first rows say again what the table's header says."""
+    count = table.header_rows
+    if not count or later.row_count <= count:
+        return 0
+    for rows in (count, later.header_rows):
+        if rows and _letters(table, count) == _letters(later, rows):
+            return rows
+    return 0
+
+
+def _letters(table: Table, rows: int) -> list[str]:
+    cells = takewhile(lambda cell: cell.row < rows, table.cells)
+    return sorted(re.sub(r"\W+", "", "".join(cell.text for cell in cells)))
+
+
+def has_own_header(table: Table, later: Table) -> bool:
+    """Its first row is full, and has words over the columns that go on to hold values."""
+    if not later.header_rows:
+        return False
+    values: dict[int, list[bool]] = defaultdict(list)
+    for cell in later.cells:
+        if cell.row >= later.header_rows and cell.column:
+            values[cell.column].append(is_value(cell.text))
+    heads = [cell for cell in later.cells if cell.row < later.header_rows]
+    if 2 * sum(cell.column_span for cell in heads) < later.column_count:
+        return False
+    numeric = [cell for cell in heads if sum(values[cell.column]) > len(values[cell.column]) / 2]
+    if numeric:
+        return not any(is_value(cell.text) for cell in numeric)
+    first = {cell.text for cell in table.cells if cell.row < table.header_rows}
+    return 2 * sum(cell.text in first for cell in heads) >= max(2, len(heads))
+
+
+def append_rows(cells: list[Cell], later: list[Cell], columns: list[int]) -> None:
+    start = max(0, len(cells) - _RECENT_CELLS)
+    end = max(cell.row + cell.row_span for cell in cells[start:])
+    shift = end - min((cell.row for cell in later), default=0)
+    moved = [
+        cell._replace(
+            row=cell.row + shift,
+            column=columns[cell.column],
+            column_span=columns[cell.column + cell.column_span] - columns[cell.column],
+        )
+        for cell in later
+    ]
+    over = {
+        cells[at].column: at for at in range(start, len(cells)) if cells[at].row + cells[at].row_span == end
+    }
+    first = [cell for cell in moved if cell.row == end]
+    if not _is_rest_of_row(first, {column: cells[at] for column, at in over.items()}):
+        cells += moved
+        return
+    for cell in first:
+        upper = cells[over[cell.column]]
+        text = join_lines([upper.text, cell.text])
+        cells[over[cell.column]] = upper._replace(text=text, row_span=upper.row_span + cell.row_span - 1)
+    cells += [cell._replace(row=cell.row - 1) for cell in moved if cell.row > end]
+
+
+def _is_rest_of_row(row: list[Cell], over: dict[int, Cell]) -> bool:
+    if not row or any(c.column not in over or over[c.column].column_span != c.column_span for c in row):
+        return False
+    pairs = [(over[cell.column], cell) for cell in row]
+    if any(is_figure(upper.text) and is_figure(lower.text) for upper, lower in pairs):
+        return False
+    if row[0].column > 0:
+        return len(row) == 1 or any(_reads_on(upper, lower) for upper, lower in pairs)
+    if len(row) == len(over):
+        return row[0].text[0].islower() and not over[0].text[0].islower()
+    return _reads_on(*pairs[0])
+
+
+def _reads_on(upper: Cell, lower: Cell) -> bool:
+    if ends_sentence(upper.text) or starts_item(lower.text) or lower.text[-1] in ":：":
+        return False
+    if not is_unspaced(lower.text[0]):
+        return lower.text[0].islower()
+    if not (upper.box and lower.box):
+        return False
+    # Chinese has no capitals to go by, but the upper half must at least fill a line.
+    size = min(box.bottom - box.top for box in (upper.box, lower.box))
+    return (len(upper.text) + PADDING) * size > upper.box.x1 - upper.box.x0

@@ -1,0 +1,138 @@
+"""A page as the search for tables sees it."""
+
+import re
+from bisect import bisect_left
+from collections import defaultdict
+from collections.abc import Iterator
+from functools import cached_property
+from operator import attrgetter
+from statistics import median
+
+from chunkwright.layout.content import PageContent
+from chunkwright.layout.geometry import ByHeight, Placed, Rect, x_overlap
+from chunkwright.layout.lines import Line
+from chunkwright.layout.tables.edges import find_ruling, visible_fills
+from chunkwright.layout.tables.pieces import SAME_ROW, Row, rows_of_pieces
+from chunkwright.layout.text import CAPTION, is_unspaced
+
+# In ems.
+NARROWEST_PROSE = 8.5
+USUAL_PROSE = 13.0
+LOOSEST_PROSE = 2.3
+CAPTION_REACH = 6.0
+RAGGED = 0.2  # of a line's width
+LEAST_NARROW_LINES = 5  # fewer could be a wrapped cell
+SHORTEST_TYPED_RULE = 8  # characters
+SMALLEST_LEADER = 6.5  # points
+_TYPED = "-=─━."
+
+_NOTE = re.compile(
+    r"(?i:sources?|notes?|abbreviations?|exhibit reads) ?[:.]|(?:资料|数据)?来源 ?[:：]|[附备]?注\d? ?[:：]"
+)
+_TABLE_LABEL = re.compile(r"(?:Table|TABLE|[续附]?表) ?[A-Z]?[\dIVX一二三四五六七八九十]")
+_BARE_CAPTION = re.compile(r"(?:Table|TABLE|Exhibit) [A-Z]{0,3}[-.]?\d[\d.\-–]*[a-z]?\b|续 ?表")
+
+
+class Scene:
+    def __init__(self, lines: list[Line], page: PageContent) -> None:
+        self.page = page
+        typed = {line for line in lines if line.words[0].text[0] in _TYPED and _is_typed_rule(line)}
+        self.dotted_rules = [line for line in typed if line.words[0].text[0] == "."]
+        self.lines = ByHeight(line for line in lines if line not in typed)
+        self.fills = visible_fills(page.fills)
+        middles = [((line.top + line.bottom) / 2, line) for line in typed]
+        self.ruling = find_ruling([*page.rules, *(Rect(r.x0, y, r.x1, y) for y, r in middles)], self.fills)
+        self.taken: set[Line] = set()
+        self.refused: set[Line] = set()  # no part of a contents page is a table either
+
+    def free(self, region: Placed) -> list[Line]:
+        return [line for line in self.lines.inside(region) if line not in self.taken]
+
+    def rows(self, lines: list[Line]) -> list[Row]:
+        return rows_of_pieces(lines, self.ruling.upright)
+
+    def is_captioned(self, region: Placed) -> bool:
+        reach = CAPTION_REACH * self.size
+        near = self.lines.between(region.top - reach, region.top)
+        below = self.lines.between(region.bottom, region.bottom + 2 * reach)
+        if self.taken.isdisjoint(below):  # or else it is the next table's
+            near += [line for line in below if line.top < region.bottom + reach / 2]
+        return any(_TABLE_LABEL.match(line.text) for line in near if x_overlap(line, region) > -reach)
+
+    def side_by_side(self, y: float, way: int, x0: float, x1: float) -> Iterator[list[Line]]:
+        """Rows of the lines that reach in between two sides, going down from a height or up from it."""
+        lines = self.lines.items
+        start = bisect_left(lines, 2 * y, key=lambda line: line.top + line.bottom)
+        row: list[Line] = []
+        for at in range(start, len(lines)) if way > 0 else range(start - 1, -1, -1):
+            line = lines[at]
+            if row and abs(line.baseline - row[0].baseline) > SAME_ROW * max(line.size, row[0].size):
+                yield sorted(row, key=attrgetter("x0"))
+                row = []
+            if line.x1 > x0 and line.x0 < x1:
+                row.append(line)
+        if row:
+            yield sorted(row, key=attrgetter("x0"))
+
+    @cached_property
+    def size(self) -> float:
+        return median(line.size for line in self.lines.items)
+
+    @cached_property
+    def prose(self) -> set[Line]:
+        """Lines of running text: long, of one length, and reading on from one to the next."""
+        runs: list[list[Line]] = []
+        open_runs: dict[int, list[Line]] = defaultdict(list)
+        for line in self.lines.items:
+            if line.x1 - line.x0 < NARROWEST_PROSE * line.size or ends_in_leader(line):
+                continue
+            place = int(line.x0 / line.size / 2)
+            run = next((run for near in (0, 1, -1) if _follows(line, run := open_runs[place + near])), None)
+            if run is None:
+                run = []
+                runs.append(run)
+            run.append(line)
+            open_runs[place] = run
+        return {line for run in runs if _reads_on(run) for line in run}
+
+    @cached_property
+    def curves(self) -> ByHeight[Rect]:
+        return ByHeight(self.page.curves)
+
+
+def _is_typed_rule(line: Line) -> bool:
+    """Dots make a rule only where they are too small to be a leader."""
+    text = "".join(word.text for word in line.words)
+    if text[0] == "." and not (line.size < SMALLEST_LEADER and len(text) > 4 * SHORTEST_TYPED_RULE):
+        return False
+    return len(text) >= SHORTEST_TYPED_RULE and not text.strip(_TYPED)
+
+
+def ends_in_leader(line: Line) -> bool:
+    return "".join(word.text for word in line.words[-2:]).endswith("..")
+
+
+def _follows(line: Line, run: list[Line]) -> bool:
+    return bool(run) and (
+        0 < line.baseline - run[-1].baseline < LOOSEST_PROSE * line.size
+        and abs(line.x1 - run[-1].x1) < max(RAGGED * (line.x1 - line.x0), 3 * line.size)
+    )
+
+
+def _reads_on(run: list[Line]) -> bool:
+    first, *rest = run
+    if len(run) < LEAST_NARROW_LINES and first.x1 - first.x0 < USUAL_PROSE * first.size:
+        return False
+    return any(
+        line.words[0].text[0].islower()
+        or (is_unspaced(line.words[0].text[0]) and abs(line.x1 - first.x1) < line.size)
+        for line in rest
+    )
+
+
+def is_caption(text: str) -> bool:
+    return bool(CAPTION.match(text) or _BARE_CAPTION.match(text))
+
+
+def is_note(text: str) -> bool:
+    return _NOTE.match(text) is not None

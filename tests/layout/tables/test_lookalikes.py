@@ -1,0 +1,97 @@
+import pytest
+
+from tests.layout.tables.builders import grids, rule, set_rows, sheet_with
+from tests.layout.typeset import BOLD, Sheet, prose
+
+TITLES = [
+    "Floods of the past",
+    "The weirs",
+    "Gauges and how to read them",
+    "Crews",
+    "Costs",
+    "What comes next",
+]
+
+
+def two_columns_between_running_rules(sheet):
+    for x in (55, 310):
+        sheet.paragraph(x, 80, prose(x, 200), width=235)
+    sheet.draw_row_by_row()
+    for y in (66, 330):
+        rule(sheet, y, 55, 545)
+
+
+def contents(sheet):
+    set_rows(sheet, [[str(n), title, str(7 * n)] for n, title in enumerate(TITLES, 1)], xs=(60, 90, 480))
+
+
+def contents_with_leaders_out_of_order(sheet):
+    set_rows(
+        sheet, [[title.ljust(75, "."), str(n * 37 % 50)] for n, title in enumerate(TITLES, 1)], xs=(60, 480)
+    )
+
+
+def index(sheet):
+    for x in (60, 220, 380):
+        sheet.line(x, 184, "A", style=BOLD)
+        set_rows(sheet, [[f"{title.split()[-1]}, {x + n}"] for n, title in enumerate(TITLES)], xs=(x,))
+
+
+def numbered_list(sheet):
+    set_rows(sheet, [[f"{n}.", title] for n, title in enumerate(TITLES, 1)], xs=(60, 90))
+
+
+def references_in_two_columns(sheet):
+    entry = "Reed A. On the rise of rivers. 2031."
+    set_rows(sheet, [[f"[{n}]", entry, f"[{n + 6}]", entry] for n in range(1, 7)], xs=(50, 80, 310, 340))
+
+
+def equations(sheet):
+    set_rows(sheet, [[f"q{n}", f"= a h + {n}", f"({n})"] for n in range(1, 5)], xs=(200, 230, 500))
+
+
+def authors(sheet):
+    people = [["Ann Reed", "Bo Lin", "Cy Ford"], ["River Institute"] * 3, ["a@example.org"] * 3]
+    set_rows(sheet, people, xs=(80, 240, 400), pitch=12)
+
+
+def bar_chart(sheet):
+    for step in range(5):
+        rule(sheet, 200 + 20 * step, 100, 400)
+        sheet.line(80, 203 + 20 * step, str(90 - 20 * step))
+    for n, height in enumerate((62, 66, 43, 47)):
+        x = 120 + 70 * n
+        sheet.shade(x, 280 - height, x + 30, 280, 0x3366CC)
+        sheet.line(x + 10, 277 - height, str(height + 10))
+        sheet.line(x + 5, 294, str(2030 + n))
+
+
+def loosely_justified_lines(sheet):
+    words = [["gauges", "showed", "that", "levels", "rose"], ["nearly", "twelve", "45%", "within", "days"]]
+    set_rows(sheet, words, xs=(60, 100, 140, 170, 210), pitch=12)
+
+
+@pytest.mark.parametrize(
+    "draw",
+    [
+        two_columns_between_running_rules,
+        contents,
+        contents_with_leaders_out_of_order,
+        index,
+        numbered_list,
+        references_in_two_columns,
+        equations,
+        authors,
+        bar_chart,
+        loosely_justified_lines,
+    ],
+)
+def test_is_no_table(draw):
+    assert grids(sheet_with(draw)) == []
+
+
+def test_rising_counts_under_a_header_are_no_contents():
+    sheet = Sheet()
+    set_rows(sheet, [["Work", "Days"]], 184, style=BOLD)
+    set_rows(sheet, [[title, str(7 * n)] for n, title in enumerate(TITLES, 1)])
+    assert len(grids(sheet)[0]) == 7
