@@ -42,7 +42,7 @@ class Fill(NamedTuple):
 
 
 class Tagged(NamedTuple):
-    """Text that the file itself gives a role: H1 to H6, Title, Header, Footer or Pagination."""
+    """Text that the file itself gives a role: H1 to H6, Title, or Pagination for a header or footer."""
 
     x0: float
     top: float

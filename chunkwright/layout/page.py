@@ -28,6 +28,7 @@ def lay_out_page(content: PageContent) -> PageLayout:
     content = content.turn(turns)
     page = PageLayout(content.number, content.width, content.height, turns, [], [])
     _set_aside(page, "hidden", content.hidden)
+    page.set_aside += [SetAside("comment", note.text, page.box(note)) for note in content.comments]
     _set_aside(page, "watermark", content.watermark + [w for w in content.words if w.turns == SLANTED])
 
     lines = find_lines([word for word in content.words if word.turns == 0])

@@ -3,8 +3,11 @@
 NFKC is applied only to chosen ranges, since it would also flatten 10⁶ and change Chinese punctuation.
 """
 
-import re
 import unicodedata
+
+import numpy as np
+
+from chunkwright.ingest.pdf.glyphs import Codes, Flags
 
 # These radicals have no compatibility mapping.
 _RADICALS = dict(
@@ -14,7 +17,8 @@ _RADICALS = dict(
         strict=True,
     )
 )
-_DECOMPOSED = [*range(0x2F00, 0x2FD6), *range(0xF900, 0xFADA), *range(0xFB00, 0xFB07)]
+_DECOMPOSED = [*range(0x2F00, 0x2FD6), *range(0xF900, 0xFADA), *range(0xFB00, 0xFB07), 0x132, 0x133]
+_DECOMPOSED += [*range(0xFE10, 0xFE1A), *range(0xFE35, 0xFE45)]  # punctuation as it is turned for columns
 _INVISIBLE = "\u200b\u200c\u200d\u200e\u200f\u2060\ufeff\u00ad"
 # The bullets and ticks of Symbol and Wingdings, which Word leaves in the private use area.
 _SYMBOLS = {0xF0B7: "•", 0xF0A7: "▪", 0xF0D8: "➢", 0xF076: "❖", 0xF0FC: "✓", 0xF06C: "●", 0xF06E: "■"}
@@ -25,9 +29,15 @@ _ORDINARY: dict[int, str] = {
     **dict.fromkeys(map(ord, _INVISIBLE), ""),
     # A glyph with no character behind it must not pass for nothing.
     **dict.fromkeys([*range(0x20), *range(0x7F, 0xA0), *range(0xD800, 0xE000), 0xFFFF], "\ufffd"),
+    **dict(zip(map(ord, "︐︓︔︕︖︙︵︶"), "，：；！？…（）", strict=True)),
     **_SYMBOLS,
 }
-UNUSUAL = re.compile("[" + "".join(f"\\u{code:04x}" for code in sorted(_ORDINARY)) + "]")
+_UNUSUAL = np.zeros(0x10001, bool)
+_UNUSUAL[list(_ORDINARY)] = True
+
+
+def has_unusual(codes: Codes) -> Flags:
+    return _UNUSUAL.take(codes, mode="clip")
 
 
 def ordinary(word: str) -> str:

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 from types import TracebackType
-from typing import Protocol, Self
+from typing import TYPE_CHECKING, Protocol, Self
 
 from pypdfium2 import PdfiumError
 
@@ -10,12 +10,16 @@ from chunkwright.ingest.pdf.pdfium_reader import PdfiumReader
 from chunkwright.layout.content import OutlineEntry, PageContent
 from chunkwright.model.errors import ReadError
 
+if TYPE_CHECKING:
+    from chunkwright.ingest.pdf.plumber_reader import PlumberReader
+
 
 class PageReader(Protocol):
     page_count: int
 
     def title(self) -> str: ...
     def outline(self) -> list[OutlineEntry]: ...
+    def user_unit(self, number: int) -> float: ...
     def read(self, number: int) -> PageContent: ...
     def close(self) -> None: ...
 
@@ -23,10 +27,10 @@ class PageReader(Protocol):
 class PdfFile:
     def __init__(self, path: Path, password: str | None) -> None:
         self._path, self._password = path, password
-        self._second: PageReader | None = None
+        self._second: PlumberReader | None = None
         self._first: PageReader
         try:
-            self._first = PdfiumReader(path, password)
+            self._first = PdfiumReader(path, password, self._user_unit)
         except PdfiumError:
             try:
                 self._first = self._second_reader()
@@ -37,11 +41,21 @@ class PdfFile:
             self.close()
             raise ReadError("corrupt: the PDF has no pages")
 
-    def _second_reader(self) -> PageReader:
+    def _second_reader(self) -> "PlumberReader":
         from chunkwright.ingest.pdf.plumber_reader import PlumberReader
 
         self._second = self._second or PlumberReader(self._path, self._password)
         return self._second
+
+    def user_unit(self, number: int) -> float:
+        """Points to a unit of that page. Boxes are in points, and PDFium's own sizes are in units."""
+        return self._first.user_unit(number)
+
+    def _user_unit(self, number: int) -> float:
+        try:
+            return self._second_reader().user_unit(number)
+        except Exception:
+            return 1.0
 
     def title(self) -> str:
         return self._first.title()

@@ -1,8 +1,12 @@
-"""What a font's name says of its look."""
+"""The look of text, from its font and from how it is placed and painted."""
 
+import math
 import re
 from functools import lru_cache
+from typing import NamedTuple
 
+from chunkwright.ingest.pdf.glyphs import Look, direction, is_emboldened, paint_of
+from chunkwright.ingest.pdf.matrix import Matrix
 from chunkwright.layout.content import Style
 
 _SUBSET = re.compile(r"^[A-Z]{6}\+")
@@ -10,15 +14,37 @@ _BOLD = re.compile(
     r"(?i:bold|black|heavy|demi|-medi(?:ital)?$|^cmbx|^sfbx|^cmb\d)|[-.,+](?:B|Bd|BI|BdIt|SB|Sb)\b|Bd"
 )
 _ITALIC = re.compile(r"(?i:ital|oblique|^cmti|^cmmi|^sfti)|It$|[-.,+](?:I|BI)\b")
+_ITALIC_FLAG, _BOLD_FLAG = 1 << 6, 1 << 18
+SMALLEST_SIZE, LARGEST_SIZE = 0.5, 2000.0  # points
+LEAN = 0.15  # the sine of the least shear that fakes italics
+
+
+class Font(NamedTuple):
+    name: str
+    flags: int
+
+
+def look_of(font: Font, em: Matrix, height: float, render_mode: int, color: int, opacity: float) -> Look:
+    """`em` takes the font's em square to the displayed page; `height` is that of a glyph's box there."""
+    a, b, c, d, _, _ = em
+    advance = math.hypot(a, b)
+    size = abs(a * d - b * c) / advance if advance else 0.0
+    unnamed = font.name in ("", "unknown")
+    if not SMALLEST_SIZE < size < LARGEST_SIZE or (unnamed and not size / 3 < height < size * 3):
+        size = max(height, SMALLEST_SIZE)  # a Type 3 font has a scale of its own
+    leaning = abs(a * c + b * d) > LEAN * advance * math.hypot(c, d)
+    style = _style(font, color, is_emboldened(render_mode), leaning)
+    return Look(round(size, 1), direction(a, b), style, paint_of(render_mode, opacity))
 
 
 @lru_cache(maxsize=4096)
-def style_of(font: str, color: int, bold: bool = False, italic: bool = False) -> Style:
+def _style(font: Font, color: int, bold: bool, italic: bool) -> Style:
+    name = _SUBSET.sub("", font.name)
+    bold = bold or bool(font.flags & _BOLD_FLAG or _BOLD.search(name))
+    return Style(name, bold, italic or bool(font.flags & _ITALIC_FLAG or _ITALIC.search(name)), color)
+
+
+@lru_cache(maxsize=4096)
+def shared(style: Style) -> Style:
     """Equal styles come back as one object, which lets layout compare them by identity."""
-    font = _SUBSET.sub("", font)
-    return _shared(Style(font, bold or bool(_BOLD.search(font)), italic or bool(_ITALIC.search(font)), color))
-
-
-@lru_cache(maxsize=4096)
-def _shared(style: Style) -> Style:
     return style

@@ -1,43 +1,142 @@
-"""Glyphs -> words, in arrays. Both PDF readers end here."""
+"""A page's glyphs, in arrays and in the order of drawing. Both PDF readers make these."""
 
 import math
-from collections.abc import Sequence
-from itertools import repeat
-from typing import Literal, NamedTuple
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from chunkwright.ingest.pdf.characters import UNUSUAL, ordinary
-from chunkwright.layout.content import ASCENT, DESCENT, SLANTED, Style, Word
+from chunkwright.layout.content import SLANTED, Style
+from chunkwright.layout.geometry import Rect
 
+Floats = NDArray[np.float64]
+Flags = NDArray[np.bool_]
+Indexes = NDArray[np.intp]
+Codes = NDArray[np.uint32]
 Paint = Literal["solid", "faint", "invisible"]
-# In ems. Letter-spaced titles stay whole below this; readers mark the narrower true spaces themselves.
-WORD_GAP = 0.4
+
 LEVEL = math.tan(math.radians(6))  # a scan's text layer is a little askew
+SAME_LINE = 0.15  # ems between baselines
+NARROWEST_SPACE = 0.15  # ems
+LONGEST_STEP = 1.8  # ems between the middles of two glyphs of one phrase
+SHARPEST_BEND = math.radians(35)
+FIRST_HAN = 0x2E80
+FAINT_OPACITY = 0.5
+_STROKED_TOO, _UNPAINTED = (2, 6), 3  # PDF's text render modes
+_EVERYWHERE = Rect(-np.inf, -np.inf, np.inf, np.inf)
 _BLANK = np.zeros(0x3002, bool)
 _BLANK[[9, 10, 13, 32, 0xA0, *range(0x2000, 0x200B), 0x2028, 0x2029, 0x202F, 0x3000]] = True
 
 
-class Run(NamedTuple):
-    """Glyphs drawn one after another on one baseline, in one style."""
-
+class Look(NamedTuple):
     size: float
-    baseline: float  # y where upright, x where sideways
     turns: int
     style: Style
-    paint: Paint
+    paint: Paint = "solid"
+    clip: Rect | None = None
+    role: str = ""  # what the file marks it as
+    layer: int = 0  # not 0 where it is in optional content that may be switched off
 
 
-class Glyphs(NamedTuple):
-    codes: NDArray[np.uint32]
-    boxes: NDArray[np.float64]  # x0, top, x1, bottom
-    spaced: NDArray[np.bool_]  # a space comes before
-    run: NDArray[np.intp]
+@dataclass(frozen=True)
+class Glyphs:
+    looks: list[Look]
+    codes: Codes
+    boxes: Floats  # x0, top, x1, bottom
+    spaced: Flags  # a space comes before
+    look: Indexes
+    baseline: Floats  # y where upright, x where sideways
+    depth: Indexes  # its place among the things painted on the page
+    source: Indexes  # what the reader knows it by
+    overprinted: Flags
+    tracked: Flags  # it carries on a letter-spaced word
+
+    def only(self, kept: Flags | Indexes) -> "Glyphs":
+        arrays = {name: getattr(self, name)[kept] for name in self.__dataclass_fields__ if name != "looks"}
+        return Glyphs(self.looks, **arrays)
+
+    def closed_up(self, kept: Flags) -> "Glyphs":
+        """Where a glyph is taken out, only the gap that it leaves can say whether there is a space."""
+        rest = self.only(kept)
+        after_one = np.concatenate([[False], ~kept[:-1]])[kept]
+        return replace(rest, spaced=np.where(after_one, rest.gaps > NARROWEST_SPACE, rest.spaced))
+
+    def restyled(self, chosen: Flags, change: Callable[[Look], Look]) -> "Glyphs":
+        numbers = {look: number for number, look in enumerate(self.looks)}
+        changed = np.array([numbers.setdefault(change(look), len(numbers)) for look in self.looks])
+        return replace(self, looks=list(numbers), look=np.where(chosen, changed[self.look], self.look))
+
+    def each(self, values: list[Any]) -> NDArray[Any]:
+        """From a value for each look to one for each glyph."""
+        return np.array(values).take(self.look)
+
+    @cached_property
+    def size(self) -> Floats:
+        return self.each([look.size for look in self.looks])
+
+    @cached_property
+    def turns(self) -> Indexes:
+        return self.each([look.turns for look in self.looks])
+
+    @cached_property
+    def clipped(self) -> Flags:
+        """Wholly outside the area that it may be painted in."""
+        if not any(look.clip for look in self.looks):
+            return np.zeros_like(self.spaced)
+        clips = np.array([look.clip or _EVERYWHERE for look in self.looks])[self.look]
+        low, high = np.maximum(self.boxes[:, :2], clips[:, :2]), np.minimum(self.boxes[:, 2:], clips[:, 2:])
+        outside: Flags = (low[:, 0] > high[:, 0]) | (low[:, 1] > high[:, 1])
+        return outside
+
+    @cached_property
+    def span(self) -> tuple[Floats, Floats]:
+        """Where each starts and ends, in the direction of its writing."""
+        x0, top, x1, bottom = self.boxes.T
+        if not any(look.turns for look in self.looks):
+            return x0, x1
+        ways = [self.turns == 1, self.turns == 2, self.turns == 3]
+        return np.select(ways, [-bottom, -x1, top], x0), np.select(ways, [-top, -x0, bottom], x1)
+
+    @cached_property
+    def strays(self) -> Flags:
+        """For slanted text: it does not carry on the way that the glyphs before it go."""
+        middles = (self.boxes[:, :2] + self.boxes[:, 2:]) @ np.array([0.5, 0.5j])
+        steps = np.diff(middles, prepend=middles[0])
+        # The step to a new label bends against the steps on both sides of it.
+        bends = np.abs(np.angle(steps[1:] * steps[:-1].conj())) > SHARPEST_BEND
+        sharp = np.concatenate([[False], bends]) & np.concatenate([bends, [True]])
+        strays: Flags = sharp | (np.abs(steps) > LONGEST_STEP * self.size)
+        return strays
+
+    @cached_property
+    def gaps(self) -> Floats:
+        """In ems, from the glyph before; infinite where that is on another line."""
+        start, end = self.span
+        em = self.size[1:]
+        apart = (np.abs(self.baseline[1:] - self.baseline[:-1]) > SAME_LINE * em) | (
+            start[1:] < start[:-1] - 0.5 * em
+        )
+        gaps = np.full(len(start), np.inf)
+        np.divide(start[1:] - end[:-1], em, out=gaps[1:], where=~apart)
+        return gaps
 
 
-def is_blank(codes: NDArray[np.uint32]) -> NDArray[np.bool_]:
-    return _BLANK[np.minimum(codes, len(_BLANK) - 1)]
+def is_blank(codes: Codes) -> Flags:
+    return _BLANK.take(codes, mode="clip")
+
+
+def spelled(codes: Codes) -> str:
+    return codes.astype("<u4").tobytes().decode("utf-32-le", "replace")
+
+
+def stretches(flags: Flags, shortest: int) -> list[tuple[int, int]]:
+    """The start and end of each unbroken row of true flags."""
+    padded = np.concatenate([[False], flags, [False]])
+    edges = np.flatnonzero(padded[1:] != padded[:-1]).reshape(-1, 2)
+    return [(start, end) for start, end in edges[edges[:, 1] - edges[:, 0] >= shortest].tolist()]
 
 
 def direction(across: float, down: float) -> int:
@@ -49,61 +148,11 @@ def direction(across: float, down: float) -> int:
     return SLANTED
 
 
-def words_by_paint(glyphs: Glyphs, runs: Sequence[Run]) -> dict[Paint, list[Word]]:
-    found: dict[Paint, list[Word]] = {"solid": [], "faint": [], "invisible": []}
-    if not len(glyphs.codes):
-        return found
-    sizes, baselines, turns = np.array([run[:3] for run in runs]).T
-    starts = _word_starts(glyphs, runs, sizes[glyphs.run], baselines[glyphs.run], turns[glyphs.run])
-    run_of = glyphs.run[starts]
-    low = np.minimum.reduceat(glyphs.boxes[:, :2], starts)
-    high = np.maximum.reduceat(glyphs.boxes[:, 2:], starts)
-    size, baseline, turn = sizes[run_of], baselines[run_of], turns[run_of]
-    for quarter, axis, before in ((0, 1, ASCENT), (1, 0, ASCENT), (2, 1, DESCENT), (3, 0, DESCENT)):
-        if (chosen := turn == quarter).any():
-            low[chosen, axis] = (baseline - before * size)[chosen]
-            high[chosen, axis] = (baseline + (1 - before) * size)[chosen]
-
-    text = glyphs.codes.astype("<u4").tobytes().decode("utf-32-le", "replace")
-    offsets = starts.tolist()
-    texts = [text[start:end] for start, end in zip(offsets, [*offsets[1:], len(text)], strict=True)]
-    if UNUSUAL.search(text):
-        texts = list(map(ordinary, texts))
-    own_runs = [runs[index] for index in run_of.tolist()]
-    fields = zip(
-        *low.T.tolist(),
-        *high.T.tolist(),
-        texts,
-        size.tolist(),
-        [run.style for run in own_runs],
-        glyphs.spaced[starts].tolist(),
-        [run.turns for run in own_runs],
-        range(len(texts)),
-        strict=True,
-    )
-    words: list[Word] = list(map(tuple.__new__, repeat(Word), fields))
-    for word, run in zip(words, own_runs, strict=True):
-        if word.text:
-            found[run.paint].append(word)
-    return found
+def is_emboldened(render_mode: int) -> bool:
+    return render_mode in _STROKED_TOO
 
 
-def _word_starts(
-    glyphs: Glyphs,
-    runs: Sequence[Run],
-    size: NDArray[np.float64],
-    baseline: NDArray[np.float64],
-    turns: NDArray[np.float64],
-) -> NDArray[np.intp]:
-    x0, top, x1, bottom = glyphs.boxes.T
-    start, end = x0, x1
-    if turns.any():
-        ways = [turns == 1, turns == 2, turns == 3]
-        start, end = np.select(ways, [-bottom, -x1, top], x0), np.select(ways, [-top, -x0, bottom], x1)
-    looks: dict[tuple[object, ...], int] = {}
-    look = np.array([looks.setdefault((run.size, *run[2:]), len(looks)) for run in runs])[glyphs.run]
-    em = size[1:]
-    apart = (start[1:] - end[:-1] > WORD_GAP * em) | (start[1:] < start[:-1] - 0.5 * em)
-    apart |= np.abs(np.diff(baseline)) > 0.15 * em
-    breaks = glyphs.spaced[1:] | (np.diff(look) != 0) | (apart & (turns[1:] != SLANTED))
-    return np.flatnonzero(np.concatenate([[True], breaks]))
+def paint_of(render_mode: int, fill_opacity: float) -> Paint:
+    if render_mode == _UNPAINTED or (render_mode == 0 and fill_opacity == 0):
+        return "invisible"
+    return "faint" if fill_opacity < FAINT_OPACITY else "solid"

@@ -1,4 +1,4 @@
-"""The PDFium calls that are made for every glyph or shape, with the least overhead that ctypes allows.
+"""The PDFium calls that are made for every text object or shape, with the least overhead that ctypes allows.
 
 Handles and buffers go in and out as plain addresses, and the interpreter lock is kept, which halves the
 cost of a call against pypdfium2's own bindings.
@@ -6,39 +6,30 @@ cost of a call against pypdfium2's own bindings.
 
 import ctypes
 from collections.abc import Callable
-from ctypes import c_int, c_uint, c_void_p
+from ctypes import c_int, c_void_p
 from typing import Any
 
 import pypdfium2.raw as raw
+
+Call = Callable[..., Any]
 
 
 def address(handle: Any) -> int:
     return ctypes.cast(handle, c_void_p).value or 0
 
 
-def _bind(name: str, result: Any, *arguments: Any) -> Callable[..., Any]:
+def _bind(name: str, result: Any, *arguments: Any) -> Call:
     return ctypes.PYFUNCTYPE(result, *arguments)(address(getattr(raw, name)))
 
 
 _P = c_void_p
-char_unicode = _bind("FPDFText_GetUnicode", c_uint, _P, c_int)
-char_box = _bind("FPDFText_GetLooseCharBox", c_int, _P, c_int, _P)
-char_object = _bind("FPDFText_GetTextObject", ctypes.c_size_t, _P, c_int)
-char_matrix = _bind("FPDFText_GetMatrix", c_int, _P, c_int, _P)
-char_origin = _bind("FPDFText_GetCharOrigin", c_int, _P, c_int, _P, _P)
-char_font_size = _bind("FPDFText_GetFontSize", ctypes.c_double, _P, c_int)
 text_font = _bind("FPDFTextObj_GetFont", _P, _P)
 text_render_mode = _bind("FPDFTextObj_GetTextRenderMode", c_int, _P)
-page_object = _bind("FPDFPage_GetObject", _P, _P, c_int)
 form_object = _bind("FPDFFormObj_GetObject", _P, _P, ctypes.c_ulong)
 form_object_count = _bind("FPDFFormObj_CountObjects", c_int, _P)
 object_type = _bind("FPDFPageObj_GetType", c_int, _P)
-object_bounds = _bind("FPDFPageObj_GetBounds", c_int, _P, _P, _P, _P, _P)
 object_matrix = _bind("FPDFPageObj_GetMatrix", c_int, _P, _P)
 object_clip = _bind("FPDFPageObj_GetClipPath", _P, _P)
-fill_color = _bind("FPDFPageObj_GetFillColor", c_int, _P, _P, _P, _P, _P)
-stroke_color = _bind("FPDFPageObj_GetStrokeColor", c_int, _P, _P, _P, _P, _P)
-draw_mode = _bind("FPDFPath_GetDrawMode", c_int, _P, _P, _P)
 segment_count = _bind("FPDFPath_CountSegments", c_int, _P)
 path_segment = _bind("FPDFPath_GetPathSegment", _P, _P, c_int)
 segment_point = _bind("FPDFPathSegment_GetPoint", c_int, _P, _P, _P)
@@ -46,6 +37,22 @@ segment_type = _bind("FPDFPathSegment_GetType", c_int, _P)
 clip_path_count = _bind("FPDFClipPath_CountPaths", c_int, _P)
 clip_segment_count = _bind("FPDFClipPath_CountPathSegments", c_int, _P, c_int)
 clip_segment = _bind("FPDFClipPath_GetPathSegment", _P, _P, c_int, c_int)
+mark_count = _bind("FPDFPageObj_CountMarks", c_int, _P)
+object_mark = _bind("FPDFPageObj_GetMark", _P, _P, ctypes.c_ulong)
+mark_name = _bind("FPDFPageObjMark_GetName", c_int, _P, _P, ctypes.c_ulong, _P)
+mark_parameter = _bind(
+    "FPDFPageObjMark_GetParamStringValue", c_int, _P, ctypes.c_char_p, _P, ctypes.c_ulong, _P
+)
+mark_parameter_kind = _bind("FPDFPageObjMark_GetParamValueType", c_int, _P, ctypes.c_char_p)
+is_transparent = _bind("FPDFPageObj_HasTransparency", c_int, _P)
+set_active = _bind("FPDFPageObj_SetIsActive", c_int, _P, c_int)
+font_name = _bind("FPDFFont_GetBaseFontName", ctypes.c_size_t, _P, _P, ctypes.c_size_t)
+font_flags = _bind("FPDFFont_GetFlags", c_int, _P)
+font_is_embedded = _bind("FPDFFont_GetIsEmbedded", c_int, _P)
+glyph_path = _bind("FPDFFont_GetGlyphPath", _P, _P, ctypes.c_uint32, ctypes.c_float)
+page_annotation = _bind("FPDFPage_GetAnnot", _P, _P, c_int)
+annotation_kind = _bind("FPDFAnnot_GetSubtype", c_int, _P)
+close_annotation = _bind("FPDFPage_CloseAnnot", None, _P)
 
 
 def wide_text(ask: Callable[..., int], *arguments: Any) -> str:

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 from chunkwright.ingest.options import ReadOptions
 from chunkwright.ingest.pdf.file import PdfFile
 from chunkwright.ingest.pdf.usable import why_unusable
+from chunkwright.layout.content import Comment, Word
 from chunkwright.layout.page import lay_out_page
 from chunkwright.layout.parts import PageLayout
 from chunkwright.model.account import count_characters
@@ -55,8 +56,13 @@ class Pages:
             from chunkwright.ingest.pdf.camelot_tables import reread_tables
 
             reread_tables(layout, content, self._path, self._options.password)
-        words = content.words + content.hidden + content.watermark
-        return ReadPage(layout, count_characters(*[word.text for word in words]))
+        read: tuple[Word | Comment, ...] = (
+            *content.words,
+            *content.hidden,
+            *content.watermark,
+            *content.comments,
+        )
+        return ReadPage(layout, count_characters(*[item.text for item in read]))
 
     def close(self) -> None:
         if self._file:

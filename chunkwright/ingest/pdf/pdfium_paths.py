@@ -1,123 +1,118 @@
-"""A page's rules, fills, curves and images, through PDFium."""
+"""A page's paths and clips, through PDFium."""
 
 import ctypes
-from collections.abc import Iterable
-from itertools import repeat
-from typing import Any
+from collections.abc import Iterator
+from itertools import pairwise, repeat
 
+import numpy as np
 import pypdfium2.raw as raw
 
-from chunkwright.ingest.pdf import native
-from chunkwright.ingest.pdf.drawing import Drawing, Point, is_thin
+from chunkwright.ingest.pdf import batches, native
+from chunkwright.ingest.pdf.boxes import around, within
+from chunkwright.ingest.pdf.drawing import THICKEST_RULE, Drawing, Ink, Point, is_thin, rule_color
 from chunkwright.ingest.pdf.matrix import Matrix
 from chunkwright.layout.content import WHITE
-from chunkwright.layout.geometry import Rect, touches
+from chunkwright.layout.geometry import Rect
 
-LONGEST_GRID = 4000  # segments; a longer path is a map or a plot
-_TEXT, _PATH, _IMAGE, _FORM = (
-    raw.FPDF_PAGEOBJ_TEXT,
-    raw.FPDF_PAGEOBJ_PATH,
-    raw.FPDF_PAGEOBJ_IMAGE,
-    raw.FPDF_PAGEOBJ_FORM,
-)
-
-
-def read_drawing(page: Any, display: Matrix, visible: Rect) -> Drawing:
-    walker = _Walker()
-    count = raw.FPDFPage_CountObjects(page)
-    walker.walk(map(native.page_object, repeat(native.address(page)), range(count)), display, visible)
-    return walker.drawing
+# In segments.
+LONGEST_GRID = 4000  # a longer path is a map or a plot
+LONGEST_FRAME = 22  # four sides and four round corners
+LONGEST_CLIP = 40
+LONGEST_RECTANGLE = 6
+SMALLEST_FRAME = 10.0  # points; a smaller shape of many segments is a letter or a marker
+_BEZIER, _MOVE = raw.FPDF_SEGMENT_BEZIERTO, raw.FPDF_SEGMENT_MOVETO
 
 
-def _within(box: Rect, clip: Rect) -> Rect:
-    return Rect(
-        max(box.x0, clip.x0), max(box.top, clip.top), min(box.x1, clip.x1), min(box.bottom, clip.bottom)
-    )
+def paints_of(paths: list[int]) -> Iterator[tuple[int | None, int | None]]:
+    """The colours that each is filled and stroked with."""
+    if not paths:
+        return iter(())
+    used = batches.draw_modes(paths) != 0
+    inks = []
+    for column in (0, 1):
+        argb = batches.colors(paths, stroke=bool(column)) if used[:, column].any() else np.zeros(1, np.intp)
+        inks.append(
+            [
+                None if rgb < 0 else rgb
+                for rgb in np.where(used[:, column] & (argb > WHITE), argb & WHITE, -1).tolist()
+            ]
+        )
+    return zip(inks[0], inks[1], strict=True)
 
 
-class _Walker:
-    def __init__(self) -> None:
-        self.drawing = Drawing()
+class PathReader:
+    def __init__(self, drawing: Drawing) -> None:
+        self._drawing = drawing
         self._floats = native.Slots(ctypes.c_float, 6)
-        self._integers = native.Slots(ctypes.c_uint, 4)
+        self._clips: dict[tuple[int, Matrix], Rect | None] = {}
 
-    def walk(self, objects: Iterable[int], to_page: Matrix, visible: Rect) -> None:
-        corners, slots = self._floats.values, self._floats.at[:4]
-        for item in objects:
-            kind = native.object_type(item)
-            if kind == _TEXT or not native.object_bounds(item, *slots):
-                continue
-            box = to_page.bounds(*corners[:4])
-            if not touches(box, visible):
-                continue
-            if kind == _PATH:
-                self._add_path(item, box, to_page, visible)
-            elif kind == _FORM:
-                children = map(native.form_object, repeat(item), range(native.form_object_count(item)))
-                self.walk(children, self._matrix(item).then(to_page), self._clip(item, to_page, visible))
-            elif kind == _IMAGE:
-                box = _within(box, self._clip(item, to_page, visible))
-                if box.x0 < box.x1 and box.top < box.bottom:
-                    (self.drawing.rules if is_thin(box) else self.drawing.images).append(box)
-
-    def _matrix(self, item: int) -> Matrix:
+    def matrix(self, item: int) -> Matrix:
         native.object_matrix(item, self._floats.at[0])
         return Matrix(*self._floats.values[:])
 
-    def _clip(self, item: int, to_page: Matrix, visible: Rect) -> Rect:
+    def clip(self, item: int, to_page: Matrix, visible: Rect) -> Rect:
         clip = native.object_clip(item)
         for path in range(native.clip_path_count(clip)):
-            count = native.clip_segment_count(clip, path)
-            if 0 < count < 20:
-                points = [self._point(native.clip_segment(clip, path, index)) for index in range(count)]
-                xs, ys = zip(*points, strict=True)
-                visible = _within(to_page.bounds(min(xs), min(ys), max(xs), max(ys)), visible)
+            # Objects under one clip share its points, so the first point's address names it.
+            key = (native.clip_segment(clip, path, 0), to_page)
+            if key not in self._clips:
+                self._clips[key] = self._clip_bounds(clip, path, to_page)
+            if bounds := self._clips[key]:
+                visible = within(bounds, visible)
         return visible
 
-    def _point(self, segment: int) -> Point:
-        floats = self._floats
-        native.segment_point(segment, floats.at[0], floats.at[1])
-        return floats.values[0], floats.values[1]
+    def _clip_bounds(self, clip: int, path: int, to_page: Matrix) -> Rect | None:
+        count = native.clip_segment_count(clip, path)
+        if not 0 < count <= LONGEST_CLIP:
+            return None
+        segments = list(map(native.clip_segment, repeat(clip), repeat(path), range(count)))
+        return around(self._points(segments, to_page))
 
-    def _color(self, ask: Any, item: int) -> int | None:
-        if not ask(item, *self._integers.at):
-            return 0
-        red, green, blue, alpha = self._integers.values[:]
-        return red << 16 | green << 8 | blue if alpha else None
+    def _points(self, segments: list[int], to_page: Matrix) -> list[Point]:
+        a, b, c, d, e, f = to_page
+        values, (first, second), ask = self._floats.values, self._floats.at[:2], native.segment_point
+        points = []
+        for segment in segments:
+            ask(segment, first, second)
+            x, y = values[0], values[1]
+            points.append((a * x + c * y + e, b * x + d * y + f))
+        return points
 
-    def _add_path(self, item: int, box: Rect, to_page: Matrix, visible: Rect) -> None:
-        native.draw_mode(item, *self._integers.at[:2])
-        filled, stroked = self._integers.values[:2]
-        count = native.segment_count(item)
-        fill = self._color(native.fill_color, item) if filled else None
-        if fill is None and not stroked:
+    def add(self, item: int, box: Rect, to_page: Matrix, ink: Ink) -> None:
+        fill, stroke, opaque, clip, depth = ink
+        if fill is None and stroke is None:
             return
-        if is_thin(box) and count <= 6:
-            if stroked or fill != WHITE or self.drawing.fills:  # white shows only on a shaded ground
-                self.drawing.rules.append(box)
-        elif count > LONGEST_GRID or (polylines := self._polylines(item, count, to_page)) is None:
-            self.drawing.curves.append(_within(box, visible))
-        else:
-            stroked = stroked and (
-                self._color(native.stroke_color, item) not in (None, WHITE) or fill != WHITE
-            )
-            for points in polylines:
-                self.drawing.add_polyline(points, fill, bool(stroked))
+        count = native.segment_count(item)
+        if count <= LONGEST_RECTANGLE and is_thin(box):
+            self._drawing.add_rule(box, rule_color(fill, stroke), clip)
+            return
+        if opaque and fill is not None and native.is_transparent(item):
+            ink = Ink(fill, stroke, False, clip, depth)
+        small = box.x1 - box.x0 < SMALLEST_FRAME > box.bottom - box.top and not is_thin(box)
+        if (
+            count > LONGEST_GRID
+            or (small and count > LONGEST_RECTANGLE)
+            or not self._add_outlines(item, count, to_page, ink)
+        ):
+            self._drawing.add_curve(box, ink)
+        elif count == 2 and min(box.x1 - box.x0, box.bottom - box.top) > 2 * THICKEST_RULE:
+            self._drawing.add_ground(box, clip)  # a line so thick that it is a band
 
-    def _polylines(self, item: int, count: int, to_page: Matrix) -> list[list[Point]] | None:
-        """None where the path bends."""
-        polylines: list[list[Point]] = []
-        segments = []
+    def _add_outlines(self, item: int, count: int, to_page: Matrix, ink: Ink) -> bool:
+        """False where the path is some curved shape, whose points do not matter."""
+        segments, kinds = [], []
         for index in range(count):
-            segment = native.path_segment(item, index)
-            kind = native.segment_type(segment)
-            if kind == raw.FPDF_SEGMENT_BEZIERTO:
-                return None
-            segments.append((segment, kind))
-        a, b, c, d, e, f = self._matrix(item).then(to_page)
-        for segment, kind in segments:
-            if kind == raw.FPDF_SEGMENT_MOVETO or not polylines:
-                polylines.append([])
-            x, y = self._point(segment)
-            polylines[-1].append((a * x + c * y + e, b * x + d * y + f))
-        return polylines
+            segments.append(segment := native.path_segment(item, index))
+            kinds.append(kind := native.segment_type(segment))
+            if kind == _BEZIER and count > LONGEST_FRAME:
+                return False
+        starts = [0, *(index for index in range(1, count) if kinds[index] == _MOVE), count]
+        if len(starts) > 2:
+            ink = ink._replace(opaque=False)  # one outline may be a hole in another
+        bent = [kind == _BEZIER for kind in kinds] if _BEZIER in kinds else []
+        if bent and count - sum(bent) < 4:
+            return False
+        points = self._points(segments, self.matrix(item).then(to_page))
+        for start, end in pairwise(starts):
+            self._drawing.add_outline(points[start:end], bent[start:end], ink)
+        return True

@@ -1,23 +1,30 @@
 """The first reader: PDFium."""
 
-from contextlib import closing
+from collections.abc import Callable
+from contextlib import ExitStack, closing
+from functools import partial
 from pathlib import Path
 
 import pypdfium2 as pdfium
 import pypdfium2.raw as raw
 
+from chunkwright.ingest.pdf.features import find_features
 from chunkwright.ingest.pdf.matrix import display_matrix
+from chunkwright.ingest.pdf.page_content import page_content
+from chunkwright.ingest.pdf.pdfium_annotations import read_annotations, with_appearances
+from chunkwright.ingest.pdf.pdfium_fonts import widen_undrawn
+from chunkwright.ingest.pdf.pdfium_objects import Scene
 from chunkwright.ingest.pdf.pdfium_outline import read_outline
-from chunkwright.ingest.pdf.pdfium_paths import read_drawing
-from chunkwright.ingest.pdf.pdfium_text import read_words
-from chunkwright.ingest.pdf.visibility import page_content
+from chunkwright.ingest.pdf.pdfium_probe import leave_no_trace
+from chunkwright.ingest.pdf.pdfium_text import read_glyphs
 from chunkwright.layout.content import OutlineEntry, PageContent
 from chunkwright.layout.geometry import Rect
 from chunkwright.model.errors import ReadError
 
 
 class PdfiumReader:
-    def __init__(self, path: Path, password: str | None) -> None:
+    def __init__(self, path: Path, password: str | None, user_unit: Callable[[int], float]) -> None:
+        """PDFium knows nothing of a page's own unit, so `user_unit` is asked where the file has any."""
         try:
             self._document = open_document(path, password)
         except pdfium.PdfiumError as error:
@@ -27,6 +34,9 @@ class PdfiumReader:
             if error.err_code == raw.FPDF_ERR_SECURITY:
                 raise ReadError("encrypted with a certificate or a rights-management scheme") from None
             raise
+        if self._document.get_formtype() == raw.FORMTYPE_ACRO_FORM:
+            self._document.init_forms()
+        self._features, self._user_unit = find_features(path), user_unit
         self.page_count = len(self._document)
 
     def title(self) -> str:
@@ -35,13 +45,24 @@ class PdfiumReader:
     def outline(self) -> list[OutlineEntry]:
         return read_outline(self._document.raw, self.page_count)
 
+    def user_unit(self, number: int) -> float:
+        return self._user_unit(number) if self._features.user_units else 1.0
+
     def read(self, number: int) -> PageContent:
-        with closing(self._document[number - 1]) as page, closing(page.get_textpage()) as text_page:
+        with ExitStack() as stack:
+            page = stack.enter_context(closing(self._document[number - 1]))
             bounds: tuple[float, float, float, float] = page.get_bbox()
-            display = display_matrix(*bounds, page.get_rotation())
+            display = display_matrix(*bounds, page.get_rotation(), self.user_unit(number))
             visible = Rect(0, 0, *display.bounds(*bounds)[2:])
-            words = read_words(text_page.raw, display)
-            return page_content(number, visible, words, read_drawing(page.raw, display, visible))
+            annotations, drawn = read_annotations(page, display)
+            if drawn:
+                page = stack.enter_context(with_appearances(self._document, number - 1, drawn))
+            scene = Scene(page.raw, display, visible, self._features.layers_off)
+            widen_undrawn(scene.texts, scene.frames)
+            text_page = stack.enter_context(closing(page.get_textpage()))
+            glyphs = read_glyphs(text_page.raw, scene)
+            confirm = partial(leave_no_trace, page, text_page, visible)
+            return page_content(number, visible, glyphs, scene.drawing, annotations, confirm)
 
     def close(self) -> None:
         self._document.close()

@@ -8,6 +8,7 @@ from typing import NamedTuple
 import pypdfium2 as pdfium
 from PIL.Image import Image
 
+from chunkwright.ingest.pdf.file import PdfFile
 from chunkwright.ingest.pdf.pdfium_reader import open_document
 
 
@@ -19,11 +20,16 @@ class PagePicture(NamedTuple):
 
 def page_pictures(path: Path, password: str | None, longest_side: int) -> Iterator[PagePicture]:
     """A page that PDFium cannot draw is left out."""
-    with suppress(pdfium.PdfiumError), closing(open_document(path, password)) as document:
+    with (
+        suppress(pdfium.PdfiumError),
+        closing(open_document(path, password)) as document,
+        PdfFile(path, password) as file,
+    ):
         for index in range(len(document)):
             with suppress(pdfium.PdfiumError), closing(document[index]) as page:
                 scale = longest_side / max(page.get_size())
-                yield PagePicture(index + 1, page.render(scale).to_pil().convert("RGB"), scale)
+                image = page.render(scale).to_pil().convert("RGB")
+                yield PagePicture(index + 1, image, scale / file.user_unit(index + 1))
 
 
 def save_upright_page(path: Path, password: str | None, number: int, turns: int, target: Path) -> bool:

@@ -1,4 +1,4 @@
-"""The second reader: pdfplumber, for a file or a page that PDFium cannot read."""
+"""The second reader: pdfplumber's parser, for a file or a page that PDFium cannot read."""
 
 import logging
 from pathlib import Path
@@ -6,15 +6,17 @@ from typing import Any
 
 import numpy as np
 import pdfplumber
+from pdfminer.pdftypes import resolve1
+from pdfminer.utils import decode_text
 
-from chunkwright.ingest.pdf.drawing import Drawing
-from chunkwright.ingest.pdf.fonts import style_of
-from chunkwright.ingest.pdf.glyphs import Glyphs, Run, direction, words_by_paint
-from chunkwright.ingest.pdf.visibility import page_content
-from chunkwright.layout.content import DESCENT, OutlineEntry, PageContent
+from chunkwright.ingest.pdf.annotations import NOT_SHOWN, PASSWORD_FIELD, TICKED, Annotations
+from chunkwright.ingest.pdf.boxes import as_array, within
+from chunkwright.ingest.pdf.glyphs import NARROWEST_SPACE, Glyphs, Look
+from chunkwright.ingest.pdf.matrix import Matrix, display_matrix
+from chunkwright.ingest.pdf.page_content import page_content
+from chunkwright.ingest.pdf.plumber_page import Char, Interpreter, Recorder, name_of
+from chunkwright.layout.content import OutlineEntry, PageContent
 from chunkwright.layout.geometry import Rect
-
-SPACE = 0.15  # ems
 
 # What it would log about a damaged file is reported as that file's cause instead.
 logging.getLogger("pdfminer").addHandler(logging.NullHandler())
@@ -22,6 +24,14 @@ logging.getLogger("pdfminer").addHandler(logging.NullHandler())
 
 class PlumberReader:
     def __init__(self, path: Path, password: str | None) -> None:
+        try:
+            self._open(path, password)
+        except Exception:
+            if not password:
+                raise
+            self._open(path, None)
+
+    def _open(self, path: Path, password: str | None) -> None:
         self._document = pdfplumber.open(path, password=password)
         try:
             self.page_count = len(self._document.pages)
@@ -35,56 +45,95 @@ class PlumberReader:
     def outline(self) -> list[OutlineEntry]:
         return []
 
+    def user_unit(self, number: int) -> float:
+        unit = resolve1(self._document.pages[number - 1].page_obj.attrs.get("UserUnit"))
+        return float(unit) if isinstance(unit, int | float) and unit > 0 else 1.0
+
     def read(self, number: int) -> PageContent:
-        page = self._document.pages[number - 1]
-        left, top, right, bottom = page.cropbox
+        page = self._document.pages[number - 1].page_obj
+        bounds = within(_rect(page.cropbox), _rect(page.mediabox))
+        display = display_matrix(*bounds, page.rotate // 90 * 90, self.user_unit(number))
+        visible = Rect(0, 0, *display.bounds(*bounds)[2:])
+        recorder = Recorder(self._document.rsrcmgr, visible, self._layers_off())
+        Interpreter(self._document.rsrcmgr, recorder).render_contents(page.resources, page.contents, display)
+        glyphs, annotations = _glyphs(recorder.chars), _annotations(page.annots, display)
+        # This reader cannot draw the page, so the geometry has the last word.
+        return page_content(
+            number, visible, glyphs, recorder.drawing, annotations, lambda _, suspects: suspects
+        )
 
-        def box(item: dict[str, Any]) -> Rect:
-            return Rect(item["x0"] - left, item["top"] - top, item["x1"] - left, item["bottom"] - top)
+    def _layers_off(self) -> set[int]:
+        layers = resolve1(self._document.doc.catalog.get("OCProperties")) or {}
+        view = resolve1(layers.get("D")) or {}
 
-        drawing = Drawing(images=[box(image) for image in page.images])
-        for shape in (*page.lines, *page.rects, *page.curves):
-            points = [(x - left, y - top) for x, y in shape["pts"]]
-            points += points[:1] if shape["object_type"] == "rect" else []
-            fill = _color(shape["non_stroking_color"]) if shape["fill"] else None
-            drawing.add_polyline(points, fill, shape["stroke"])
-        words = words_by_paint(*_glyphs([(char, box(char)) for char in page.chars]))
-        page.close()
-        return page_content(number, Rect(0, 0, right - left, bottom - top), words, drawing)
+        def numbers(references: Any) -> set[int]:
+            return {item.objid for item in resolve1(references) or () if hasattr(item, "objid")}
+
+        if name_of(view.get("BaseState")) == "OFF":
+            return numbers(layers.get("OCGs")) - numbers(view.get("ON"))
+        return numbers(view.get("OFF"))
 
     def close(self) -> None:
         self._document.close()
 
 
-def _color(components: Any) -> int:
-    values = [value for value in components or () if isinstance(value, int | float)]
-    if len(values) == 4:
-        values = [(1 - ink) * (1 - values[3]) for ink in values[:3]]
-    red, green, blue = (round(255 * min(1, max(0, value))) for value in ((values or [0]) * 3)[:3])
-    return red << 16 | green << 8 | blue
+def _rect(corners: Any) -> Rect:
+    x0, y0, x1, y1 = (float(resolve1(corner)) for corner in resolve1(corners))
+    return Rect(min(x0, x1), min(y0, y1), max(x0, x1), max(y0, y1))
 
 
-def _glyphs(chars: list[tuple[dict[str, Any], Rect]]) -> tuple[Glyphs, list[Run]]:
-    codes, spaces, run_of = [], [], []
-    boxes: list[Rect] = []
-    runs: list[Run] = []
-    spaced = True
-    for char, box in chars:
-        text = "\ufffd" if char["text"].startswith("(cid:") else char["text"]
-        if text.isspace():
-            spaced = True
+def _text(value: Any) -> str:
+    value = resolve1(value)
+    return decode_text(value) if isinstance(value, bytes) else ""
+
+
+def _annotations(references: Any, display: Matrix) -> Annotations:
+    found = Annotations()
+    for entries in map(resolve1, resolve1(references) or ()):
+        if not isinstance(entries, dict) or "Rect" not in entries:
             continue
-        turns = direction(char["matrix"][0], -char["matrix"][1])
-        size = max(0.5, round(box.x1 - box.x0 if turns % 2 else box.bottom - box.top, 1))
-        descent = DESCENT * size
-        baseline = (box.bottom - descent, box.x1 - descent, box.top + descent, box.x0 + descent)[turns]
-        style = style_of(str(char["fontname"]), _color(char["non_stroking_color"]))
-        runs.append(Run(size, baseline, turns, style, "solid"))
-        for character in text:
-            spaces.append(spaced or (turns == 0 and box.x0 - boxes[-1].x1 > SPACE * size))
-            codes.append(ord(character))
-            boxes.append(box)
-            run_of.append(len(runs) - 1)
-            spaced = False
-    arrays = np.array(codes, np.uint32), np.array(boxes, np.float64), np.array(spaces), np.array(run_of)
-    return Glyphs(*arrays), runs
+        kind, box = name_of(entries.get("Subtype")), display.bounds(*_rect(entries["Rect"]))
+        shown = not resolve1(entries.get("F", 0)) & NOT_SHOWN
+        if kind == "Widget":
+            field = {**(resolve1(entries.get("Parent")) or {}), **entries}
+            if shown and not resolve1(field.get("Ff", 0)) & PASSWORD_FIELD:
+                ticked = name_of(field.get("AS")) not in ("", "Off")
+                found.add_typed(box, TICKED if ticked else _text(field.get("V")))
+        elif kind == "FreeText" and shown:
+            found.add_typed(box, _text(entries.get("Contents")))
+        elif kind not in ("Link", "Popup"):
+            found.add_comment(box, _text(entries.get("Contents")))
+    return found
+
+
+def _glyphs(chars: list[Char]) -> Glyphs:
+    drawn: list[Char] = []
+    codes, spaces = [], []
+    spaced = True
+    for char in chars:
+        if char.text.isspace():
+            spaced = True
+        elif not drawn or char[:3] != drawn[-1][:3]:  # an exact copy would pass for part of a ligature
+            for character in char.text:
+                drawn.append(char)
+                codes.append(ord(character))
+                spaces.append(spaced)
+                spaced = False
+    looks: dict[Look, int] = {}
+    unset = np.zeros(len(drawn), bool)
+    look = np.array([looks.setdefault(char.look, len(looks)) for char in drawn], np.intp)
+    glyphs = Glyphs(
+        list(looks),
+        np.array(codes, np.uint32),
+        as_array([char.box for char in drawn]),
+        np.array(spaces, bool),
+        look,
+        np.array([char.baseline for char in drawn]),
+        np.array([char.depth for char in drawn], np.intp),
+        np.arange(len(drawn)),
+        unset,
+        unset,
+    )
+    if drawn:
+        glyphs.spaced[(glyphs.gaps > NARROWEST_SPACE) & np.isfinite(glyphs.gaps) & (glyphs.turns >= 0)] = True
+    return glyphs

@@ -34,8 +34,8 @@ def test_the_second_reader_gives_the_same_text_where_the_first_fails(monkeypatch
 
     monkeypatch.setattr(PdfiumReader, "read", fail)
     document = read(FIXTURES / "judgment.pdf")
-    assert [(b.kind, b.text, b.table) for b in document.blocks] == [
-        (b.kind, b.text, b.table) for b in expected.blocks
+    assert [(b.kind, b.text, b.table and rows(b.table)) for b in document.blocks] == [
+        (b.kind, b.text, b.table and rows(b.table)) for b in expected.blocks
     ]
 
 

@@ -1,0 +1,58 @@
+"""The passes from a page's glyphs and shapes to what layout is given. Both PDF readers end here."""
+
+from itertools import pairwise
+from operator import attrgetter
+
+import numpy as np
+
+from chunkwright.ingest.pdf.accents import with_accents
+from chunkwright.ingest.pdf.annotations import Annotations
+from chunkwright.ingest.pdf.drawing import Drawing
+from chunkwright.ingest.pdf.glyphs import Flags, Glyphs, stretches
+from chunkwright.ingest.pdf.overprint import without_overprint
+from chunkwright.ingest.pdf.pieces import joined_dashes, joined_tiles
+from chunkwright.ingest.pdf.spacing import respaced
+from chunkwright.ingest.pdf.vertical import with_columns
+from chunkwright.ingest.pdf.visibility import Confirm, unseen
+from chunkwright.ingest.pdf.watermarks import upright_labels, watermarked
+from chunkwright.ingest.pdf.words import Words, find_words
+from chunkwright.layout.content import SLANTED, PageContent, Tagged
+from chunkwright.layout.geometry import Rect, hull
+
+
+def page_content(
+    number: int, page: Rect, glyphs: Glyphs, drawing: Drawing, annotations: Annotations, confirm: Confirm
+) -> PageContent:
+    rules, images = joined_dashes(drawing.rules), joined_tiles(drawing.images, drawing.strips)
+    content = PageContent(
+        number, page.x1, page.bottom, [], rules + images.rules, drawing.fills, drawing.curves
+    )
+    content.images.extend(images.pictures)
+    content.comments.extend(annotations.comments)
+    if len(glyphs.codes):
+        words = find_words(respaced(with_columns(with_accents(without_overprint(glyphs, drawing)))))
+        hidden = unseen(words, drawing, page, confirm)
+        marks = watermarked(words, ~hidden, drawing, page)
+        shown = ~hidden & ~marks
+        slanted = shown & words.each([look.turns == SLANTED for look in words.looks])
+        content.words.extend(words.chosen(shown & ~slanted))
+        if slanted.any():
+            content.words.extend(upright_labels(words, slanted))
+            content.words.sort(key=attrgetter("order"))
+        content.hidden.extend(words.chosen(hidden))
+        content.watermark.extend(words.chosen(marks))
+        content.tags.extend(_tags(words, shown))
+    first = len(glyphs.codes) + 1
+    content.words.extend(word._replace(order=n) for n, word in enumerate(annotations.typed, first))
+    return content
+
+
+def _tags(words: Words, shown: Flags) -> list[Tagged]:
+    """One for each line of tagged words."""
+    tags = []
+    for role in sorted({look.role for look in words.looks} - {""}):
+        new_line = np.isinf(words.glyphs.gaps[words.starts])
+        for start, end in stretches(shown & words.each([look.role == role for look in words.looks]), 1):
+            cuts = [start, *(np.flatnonzero(new_line[start + 1 : end]) + start + 1).tolist(), end]
+            tags += [Tagged(*hull(words.words[first:last]), role) for first, last in pairwise(cuts)]
+    return tags

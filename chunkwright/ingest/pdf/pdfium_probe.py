@@ -1,0 +1,74 @@
+"""Whether words show, found by drawing their part of the page with them and without them."""
+
+import math
+from contextlib import closing
+from typing import Any
+
+import numpy as np
+import pypdfium2 as pdfium
+import pypdfium2.raw as raw
+from numpy.typing import NDArray
+
+from chunkwright.ingest.pdf import batches, native
+from chunkwright.ingest.pdf.boxes import within
+from chunkwright.ingest.pdf.colors import INDISTINCT
+from chunkwright.ingest.pdf.glyphs import Flags
+from chunkwright.ingest.pdf.pdfium_fonts import can_be_drawn
+from chunkwright.ingest.pdf.words import Words
+from chunkwright.layout.geometry import Rect, hull
+
+LONGEST_SIDE = 1000  # pixels, of the whole page
+MOST_LAYERS = 6  # that are drawn one by one; the rest go together
+
+
+def leave_no_trace(page: Any, text_page: Any, size: Rect, words: Words, suspects: Flags) -> Flags:
+    layer = words.each([look.layer for look in words.looks])
+    layers = list(dict.fromkeys(layer[suspects].tolist()))
+    # Layers are told apart because one that is off may lie exactly under one that is on.
+    groups = [[one] for one in layers[:MOST_LAYERS]] + [layers[MOST_LAYERS:]]
+    unseen = np.zeros_like(suspects)
+    for group in filter(None, groups):
+        numbers = np.flatnonzero(
+            suspects & words.each([look.layer in group for look in words.looks])
+        ).tolist()
+        unseen[_traceless(page, native.address(text_page.raw), size, words, numbers)] = True
+    return unseen
+
+
+def _traceless(page: Any, text_page: int, size: Rect, words: Words, numbers: list[int]) -> list[int]:
+    objects_of = {}
+    for number in numbers:
+        places = words.glyphs.source[words.starts[number] :][: words.lengths[number]].tolist()
+        objects_of[number] = set(batches.char_objects(text_page, places)) - {0}
+    objects = set().union(*objects_of.values())
+    scale = LONGEST_SIDE / max(size.x1, size.bottom, 1)
+    area = within(hull([words.words[number] for number in numbers]), size)
+    left, top = math.floor(area.x0 * scale), math.floor(area.top * scale)
+    window = (left, top, math.ceil(area.x1 * scale) - left + 1, math.ceil(area.bottom * scale) - top + 1)
+
+    before = _draw(page, size, scale, window)
+    for item in objects:
+        native.set_active(item, 0)
+    after = _draw(page, size, scale, window)
+    for item in objects:
+        native.set_active(item, 1)
+    changed = np.abs(before - after) > INDISTINCT
+
+    traceless = []
+    for number in numbers:
+        x0, y0, x1, y1 = (max(0, round(edge)) for edge in (words.boxes[number] * scale - [left, top] * 2))
+        if not changed[y0 : y1 + 1, x0 : x1 + 1].any() and all(
+            can_be_drawn(item, words.words[number].text) for item in objects_of[number]
+        ):
+            traceless.append(number)
+    return traceless
+
+
+def _draw(page: Any, size: Rect, scale: float, window: tuple[int, int, int, int]) -> NDArray[np.int16]:
+    left, top, width, height = window
+    with closing(pdfium.PdfBitmap.new_native(width, height, raw.FPDFBitmap_BGR)) as bitmap:
+        raw.FPDFBitmap_FillRect(bitmap, 0, 0, width, height, 0xFFFFFFFF)
+        raw.FPDF_RenderPageBitmap(
+            bitmap, page, -left, -top, round(size.x1 * scale), round(size.bottom * scale), 0, 0
+        )
+        return np.array(bitmap.to_numpy(), np.int16)
