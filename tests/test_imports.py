@@ -41,3 +41,9 @@ def test_an_unchanged_ingest_and_a_keyword_search_load_no_model(tmp_path):
         library.ingest(REPORT, jobs=1)
     for arguments in (["ingest", REPORT], ["search", "leakage", "--mode", "keyword"]):
         assert not imported_by("-m", "chunkwright", *arguments, "--store", store) & (MODEL | {"tokenizers"})
+
+
+def test_the_parent_of_workers_leaves_the_readers_to_them(tmp_path):
+    for arguments in (["convert", REPORT, "--out", tmp_path], ["chunk", REPORT]):
+        modules = imported_by("-m", "chunkwright", *arguments, "--jobs", 2)
+        assert not modules & {"numpy", "pypdfium2", "tokenizers", "chunkwright.layout"}
