@@ -4,8 +4,9 @@ from collections.abc import Iterator
 
 from chunkwright.layout.geometry import Rect, hull, x_overlap
 from chunkwright.layout.lines import Line, rows_of
+from chunkwright.layout.tables.amounts import is_figure
 from chunkwright.layout.tables.growth import Growth
-from chunkwright.layout.tables.pieces import is_justified, pieces_of
+from chunkwright.layout.tables.pieces import is_justified
 from chunkwright.layout.tables.scene import Scene, is_caption
 
 LEAST_ROWS = 2
@@ -16,9 +17,9 @@ SIDE_REACH = 8.0  # ems up and down, in which running text beside a table marks 
 def aligned_regions(scene: Scene) -> Iterator[Rect]:
     """Each grows from the fullest row that is left."""
     free = [line for line in scene.lines.items if line not in scene.taken and line not in scene.prose]
-    seeds = [row for row in rows_of(free) if len(row) > 1 and not is_justified(row)]
-    if len(seeds) < LEAST_ROWS:
-        return
+    seeds = [
+        row for row in rows_of(free) if len(row) > 1 and _could_seed(row, scene) and not is_justified(row)
+    ]
     tried: set[Line] = set()
     budget = MOST_SEEDS
     for lines in sorted(seeds, key=_promise, reverse=True):
@@ -28,7 +29,7 @@ def aligned_regions(scene: Scene) -> Iterator[Rect]:
             continue
         budget -= 1
         for seed, sides in _within_columns(lines, scene):
-            row = pieces_of(seed, scene.ruling.upright)
+            row = scene.cutter.row(seed)
             if len(row) < 2 or is_caption(row[0].text):
                 continue
             growth = Growth([row], hull(row), sides, scene)
@@ -37,6 +38,11 @@ def aligned_regions(scene: Scene) -> Iterator[Rect]:
             tried.update(scene.free(growth.region))
             if sum(len(row) > 1 for row in growth.rows) >= LEAST_ROWS:
                 yield growth.region
+
+
+def _could_seed(row: list[Line], scene: Scene) -> bool:
+    """Most rows of two are a list's item, or the ends of two paragraphs."""
+    return len(row) > 2 or is_figure(row[1].text) or bool(scene.captions)
 
 
 def _promise(row: list[Line]) -> int:

@@ -6,11 +6,13 @@ from itertools import groupby, pairwise
 
 from chunkwright.layout.geometry import Rect, grown, height, merged_intervals, width
 from chunkwright.layout.lines import Line, joined, rows_of
+from chunkwright.layout.tables.amounts import is_figure
 from chunkwright.layout.tables.edges import SNAP, Edge, in_line
-from chunkwright.layout.tables.pieces import is_figure, is_justified
+from chunkwright.layout.tables.pieces import is_justified
 from chunkwright.layout.tables.scene import Scene, is_caption, is_note
 from chunkwright.layout.text import ends_sentence
 
+MOST_STACKS = 40  # the narrower ones of a busier page belong to a drawing
 # In points.
 NARROWEST_TABLE = 60
 BROKEN_RULE = 6  # some journals break their rules between columns
@@ -34,7 +36,7 @@ class _Holds(Enum):
 
 def band_regions(scene: Scene) -> Iterator[Rect]:
     """The widest first, since a table's short rules also come in pairs."""
-    for stack in sorted(_stacks(scene), key=lambda stack: -stack[0].length):
+    for stack in sorted(_stacks(scene), key=lambda stack: -stack[0].length)[:MOST_STACKS]:
         x0, x1 = min(edge.start for edge in stack), max(edge.end for edge in stack)
         bands = [Rect(x0, upper.at, x1, lower.at) for upper, lower in pairwise(stack)]
         judged = [(band, _holds(band, scene)) for band in bands]
@@ -99,7 +101,10 @@ def _holds(band: Rect, scene: Scene) -> _Holds:
     if any(len(row) > 1 for row in scene.rows(lines)):
         return _Holds.COLUMNS
     roomy = height(band) > (1.4 * len(rows) + 1.2) * size
-    return _Holds.OTHER if roomy or len(rows) > 3 or is_note(lines[0].text) else _Holds.LITTLE
+    is_cell = min(line.x0 for line in lines) > band.x0 + 0.2 * width(band) and lines[0].text[0].islower()
+    return (
+        _Holds.OTHER if roomy or (len(rows) > 3 and not is_cell) or is_note(lines[0].text) else _Holds.LITTLE
+    )
 
 
 def _is_loose_line(row: list[Line]) -> bool:

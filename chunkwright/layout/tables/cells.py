@@ -1,15 +1,16 @@
 """A region's text and edges -> cells."""
 
-from itertools import groupby
+from itertools import groupby, pairwise
 from typing import NamedTuple
 
 from chunkwright.layout.geometry import Rect, width
 from chunkwright.layout.tables.columns import Columns, cut_at_gutters, find_columns
 from chunkwright.layout.tables.edges import Edge, Ruling
-from chunkwright.layout.tables.header import count_header_lines, header_slots
+from chunkwright.layout.tables.header import count_header_lines
 from chunkwright.layout.tables.pieces import Row
 from chunkwright.layout.tables.rows import BodyRow, find_rows
 from chunkwright.layout.tables.slots import Slot, slots_of
+from chunkwright.layout.tables.tiers import header_slots
 
 MOST_COLUMNS = 80
 
@@ -69,13 +70,22 @@ def _merge_down(body: list[list[Slot]], rows: list[BodyRow], columns: Columns, r
     """A rule between two rows that stops short of a column leaves one cell there."""
     first = body[0][0].row
     heights = [(min(p.middle for p in row.pieces), max(p.middle for p in row.pieces)) for row in rows]
+    between = [ruling.level.between(upper[1], lower[0]) for upper, lower in pairwise(heights)]
+    left, right = columns.cores.centre(0), columns.cores.centre(len(columns.cores) - 1)
+    broken = {
+        at
+        for at, edges in enumerate(between)
+        if rows[at].band != rows[at + 1].band and not any(e.start < left and e.end > right for e in edges)
+    }
+    if not broken:
+        return
     taken = {(slot.row, column): slot for row in body for slot in row for column in slot.columns}
 
     def is_open(at: int, slot: Slot) -> bool:
         """Between the row at this place and the next."""
-        if not 0 <= at < len(rows) - 1 or rows[at].band == rows[at + 1].band:
+        if at not in broken:
             return False
-        edges = ruling.level.between(heights[at][1], heights[at + 1][0])
+        edges = between[at]
         if not columns.boxed and not _only_spares_labels(edges, slot, columns):
             return False
         centres = [columns.cores.centre(column) for column in slot.columns]

@@ -48,6 +48,8 @@ def is_chart(reading: Reading, ruled: bool, scene: Scene) -> bool:
         return True
     if solid and worded >= min(rows, 4):
         return False
+    if not ruled and not worded and filled < DENSE * places:
+        return True
     around = grown(region, size, size)
     if any(touches(around, plot) for plot in _plots(region, scene)):
         return True
@@ -60,7 +62,9 @@ def _count_bars(reading: Reading, size: float, scene: Scene) -> int:
     bars = [
         fill
         for fill in scene.fills[:MOST_MARKS]
-        if min(width(fill), height(fill)) > 0.3 * size
+        if touches(fill, region)
+        and min(width(fill), height(fill)) > 0.3 * size
+        and width(fill) < 0.9 * width(region)
         and shared_area(fill, region) > 0.1 * min(area(fill), area(region))
         and not _shades_cells(fill, reading)
     ]
@@ -70,20 +74,16 @@ def _count_bars(reading: Reading, size: float, scene: Scene) -> int:
 def _shades_cells(fill: Fill, reading: Reading) -> bool:
     """Shading takes in whole columns, and stays in the table; a bar stops where its value says."""
     cores, region = reading.columns.cores, reading.region
-    if width(fill) > 0.9 * width(region):
-        return True
     middle = (fill.top + fill.bottom) / 2
     if all(reading.ruling.upright.crosses(x - SNAP, x + SNAP, middle) for x in (fill.x0, fill.x1)):
         return True
     slack = 0.15 * width(fill) + 3
     if fill.top < region.top - slack or fill.bottom > region.bottom + slack:
         return False
-    if _is_in_band(fill, reading) and not reading.ruling.upright.all:
-        return True
     under = cores.under(fill)
-    return (
-        bool(under) and fill.x0 < cores.starts[under[0]] + slack and fill.x1 > cores.ends[under[-1]] - slack
-    )
+    if under and fill.x0 < cores.starts[under[0]] + slack and fill.x1 > cores.ends[under[-1]] - slack:
+        return True
+    return not reading.ruling.upright.all and _is_in_band(fill, reading)
 
 
 def _is_in_band(fill: Fill, reading: Reading) -> bool:

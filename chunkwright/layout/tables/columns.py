@@ -1,7 +1,7 @@
 """Where a table's columns lie: between its upright rules, and between the gutters of its text."""
 
 from bisect import bisect_left, bisect_right
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from itertools import pairwise
 from typing import NamedTuple
@@ -9,7 +9,7 @@ from typing import NamedTuple
 from chunkwright.layout.geometry import Placed, Rect
 from chunkwright.layout.lines import Line
 from chunkwright.layout.tables.edges import Ruling, covered, in_line
-from chunkwright.layout.tables.pieces import Piece, Row
+from chunkwright.layout.tables.pieces import STAGGERED, Piece, Row
 from chunkwright.layout.text import ENUMERATOR
 
 # Of the rows that fill the thinner column beside it, this share may run across a gutter.
@@ -52,14 +52,12 @@ class Columns(NamedTuple):
     edges: list[float]  # one more than there are columns
     ruled: list[bool]  # of each edge
     cores: Cores
-
-    @property
-    def boxed(self) -> bool:
-        return sum(self.ruled[1:-1]) > (len(self.ruled) - 2) / 2
+    boxed: bool  # most columns have a rule between them
 
     def place(self, piece: Piece) -> None:
         slack = min(0.3 * piece.size, (piece.x1 - piece.x0) / 3)
-        under = self.cores.under(Rect(piece.x0 + slack, 0, piece.x1 - slack, 0))
+        cores = self.cores
+        under = range(bisect_right(cores.ends, piece.x0 + slack), bisect_left(cores.starts, piece.x1 - slack))
         if len(under) > 1 or (under and not self.boxed):
             piece.first, piece.last = under[0], under[-1]
         else:
@@ -68,11 +66,11 @@ class Columns(NamedTuple):
 
 def text_cores(rows: Sequence[Row]) -> list[Span]:
     """Peaks in how many rows have text at each place, with the valleys between them taken out."""
-    steps: Counter[float] = Counter()
+    steps: dict[float, int] = defaultdict(int)
     for row in [row for row in rows if len(row) > 1] or rows:
         for piece in row:
             steps[piece.x0] += 1
-            steps[max(piece.x1, piece.x0 + 0.1)] -= 1
+            steps[piece.x1 + 0.01] -= 1
     profile, depth = [], 0
     for start, end in pairwise(sorted(steps)):
         depth += steps[start]
@@ -111,15 +109,17 @@ def find_columns(header: list[Row], body: list[Row], region: Rect, ruling: Rulin
         edges += [*((a[1] + b[0]) / 2 for a, b in pairwise(inner)), x1]
         ruled += [False] * (len(inner) - 1) + [True]
         spans += inner
-    return Columns(edges, ruled, Cores(spans))
+    return Columns(edges, ruled, Cores(spans), len(walls) > (len(spans) - 1) / 2)
 
 
 def cut_at_gutters(row: Row, columns: Columns) -> Row:
     """The headings of tight columns may stand as close as the words of a line."""
+    if columns.boxed:
+        return row
     cut: Row = []
     for piece in row:
-        words, under = piece.line.words, columns.cores.under(piece)
-        if len(under) < 2 or len(words) < 2 or columns.boxed or piece.top != piece.line.top:
+        words = piece.line.words
+        if len(words) < 2 or len(under := columns.cores.under(piece)) < 2 or piece.top != piece.line.top:
             cut.append(piece)
             continue
         homes = [bisect_right(columns.edges, (word.x0 + word.x1) / 2) for word in words]
@@ -186,7 +186,9 @@ def _unruled(header: list[Row], body: list[Row]) -> list[Span]:
 def _without_twins(cores: Cores, rows: list[Row]) -> list[Span]:
     """Neighbours that no row fills both of are one column, set flush in two ways."""
     users: list[set[int]] = [set() for _ in range(len(cores))]
-    for number, row in enumerate(rows):
+    number = 0
+    for before, row in pairwise([rows[0], *rows]):
+        number += row[0].baseline - before[0].baseline > STAGGERED * row[0].size
         for piece in row:
             if len(under := cores.under(piece)) == 1:
                 users[under.start].add(number)

@@ -2,16 +2,22 @@
 
 import re
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from chunkwright.layout.captions import UNIT_LINE
-from chunkwright.layout.geometry import width, x_overlap
+from chunkwright.layout.geometry import x_overlap
 from chunkwright.layout.parts import PageLayout, Part
-from chunkwright.layout.tables.joining import append_rows, has_own_header, repeated_rows
+from chunkwright.layout.tables.joining import (
+    Match,
+    append_rows,
+    has_own_header,
+    in_columns,
+    matching_columns,
+    repeated_rows,
+)
 from chunkwright.layout.text import CAPTION, LINE_END_HYPHEN
 from chunkwright.model.document import Cell, SetAside, Table
 
-SAME_EDGE = 0.04  # of the table's width
 LOWEST_START = 0.3  # of the page's height; a table that starts lower was not pushed over by the break
 HIGHEST_END = 0.6
 LONGEST_NOTICE = 40  # characters
@@ -46,7 +52,12 @@ def join_continued_tables(pages: Sequence[PageLayout]) -> None:
                 continue
             part.boxes = tuple(map(page.box, (part, *part.captions)))
             notices = [*between, *((page, caption) for caption in part.captions)]
-            if unfinished and (columns := _continues(unfinished, page, part, [p for _, p in notices])):
+            goes_on = unfinished and _continues(unfinished, page, part, [notice for _, notice in notices])
+            if (
+                unfinished
+                and goes_on
+                and (columns := matching_columns(unfinished.whole, part, goes_on == "said"))
+            ):
                 whole = unfinished.whole
                 assert whole.table
                 cells = growing.setdefault(whole, list(whole.table.cells))
@@ -80,8 +91,9 @@ def _is_new_caption(caption: Part, whole: Part) -> bool:
     return all(caption.text != other.text for other in whole.captions)
 
 
-def _continues(earlier: _Open, page: PageLayout, part: Part, notices: list[Part]) -> list[int] | None:
-    """For each edge of the part's columns, which of the table's edges it is."""
+def _continues(
+    earlier: _Open, page: PageLayout, part: Part, notices: list[Part]
+) -> Literal["said", "likely"] | None:
     whole, last = earlier.whole, earlier.last
     assert whole.table and part.table
     if page is earlier.page:
@@ -96,29 +108,12 @@ def _continues(earlier: _Open, page: PageLayout, part: Part, notices: list[Part]
     if not broken or (named_below and not announced):
         return None
     at_break = last.bottom > HIGHEST_END * earlier.page.height and part.top < LOWEST_START * page.height
-    if page is earlier.page and last.bottom < HIGHEST_END * page.height:
-        at_break = False
     if not (announced or at_break or part.setting.sideways):
         return None
     repeated = repeated_rows(whole.table, part.table) > 0
     if not repeated and has_own_header(whole.table, part.table):
         return None
-    if len(part.column_edges) == len(whole.column_edges) and (announced or repeated):
-        return list(range(len(whole.column_edges)))
-    return _matching_edges(whole, part)
-
-
-def _matching_edges(whole: Part, part: Part) -> list[int] | None:
-    """A column that is empty on one page is missing there. Facing pages shift the table as a whole."""
-    old, new = ([x - p.column_edges[0] for x in p.column_edges] for p in (whole, part))
-    nearest = [min(range(len(old)), key=lambda at: abs(old[at] - x)) for x in new]
-    slack = SAME_EDGE * width(whole) * (2 if len(old) == len(new) else 0.3)
-    fits = all(abs(old[at] - x) < slack for at, x in zip(nearest, new, strict=True))
-    return (
-        nearest
-        if fits and len(set(nearest)) == len(new) > len(old) / 2 and nearest[-1] == len(old) - 1
-        else None
-    )
+    return "said" if announced or repeated else "likely"
 
 
 def _take_over(
@@ -126,7 +121,7 @@ def _take_over(
     cells: list[Cell],
     page: PageLayout,
     part: Part,
-    columns: list[int],
+    columns: Match,
     notices: list[tuple[PageLayout, Part]],
 ) -> None:
     assert whole.table and part.table
@@ -140,7 +135,10 @@ def _take_over(
     if repeated:
         header = " ".join(cell.text for cell in part.table.cells if cell.row < repeated)
         page.set_aside.append(SetAside("repeated", _plain(header), page.box(part)))
-    append_rows(cells, [cell for cell in part.table.cells if cell.row >= repeated], columns)
+    if len(columns.edges) > len(whole.column_edges):
+        cells[:] = in_columns(cells, columns.earlier)
+        whole.column_edges = columns.edges
+    append_rows(cells, in_columns([cell for cell in part.table.cells if cell.row >= repeated], columns.later))
     whole.boxes += (page.box(part),)
 
 

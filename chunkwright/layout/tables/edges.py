@@ -4,7 +4,7 @@ from bisect import bisect_left, bisect_right
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from heapq import nlargest
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 from chunkwright.layout.content import WHITE, Fill
 from chunkwright.layout.geometry import Placed, Rect, merged_intervals
@@ -32,6 +32,9 @@ class Edge(NamedTuple):
     @property
     def length(self) -> float:
         return self.end - self.start
+
+
+S = TypeVar("S", Edge, Stroke)
 
 
 class Edges:
@@ -86,11 +89,11 @@ def covered(edges: Iterable[Edge]) -> float:
     return sum(end - start for start, end in merged_intervals(edge[1:3] for edge in edges))
 
 
-def in_line(edges: Iterable[Edge]) -> list[list[Edge]]:
+def in_line(edges: Iterable[S]) -> list[list[S]]:
     """Edges, given in order, grouped by the line that they lie on."""
-    groups: list[list[Edge]] = []
+    groups: list[list[S]] = []
     for edge in edges:
-        if groups and edge.at - groups[-1][0].at <= SNAP:
+        if groups and edge[0] - groups[-1][0][0] <= SNAP:
             groups[-1].append(edge)
         else:
             groups.append([edge])
@@ -99,9 +102,9 @@ def in_line(edges: Iterable[Edge]) -> list[list[Edge]]:
 
 def _joined(strokes: Iterable[Stroke], shade: bool = False) -> list[Edge]:
     edges = []
-    for group in in_line(Edge(*stroke) for stroke in sorted(strokes)):
-        at = (group[0].at + group[-1].at) / 2
-        for start, end in merged_intervals((edge[1:3] for edge in group), SNAP):
+    for group in in_line(sorted(strokes)):
+        at = (group[0][0] + group[-1][0]) / 2
+        for start, end in merged_intervals([stroke[1:] for stroke in group], SNAP):
             if end - start >= SHORTEST_EDGE:
                 edges.append(Edge(at, start, end, shade))
     return nlargest(MOST_EDGES, edges, key=lambda edge: edge.length) if len(edges) > MOST_EDGES else edges

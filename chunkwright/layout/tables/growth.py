@@ -1,13 +1,14 @@
 """Carrying a region on, up and down, through the rows that keep to its columns."""
 
 from collections.abc import Iterator
+from functools import cached_property
 
 from chunkwright.layout.captions import UNIT_LINE
 from chunkwright.layout.geometry import Rect, hull, width
 from chunkwright.layout.tables.columns import Cores, text_cores
 from chunkwright.layout.tables.edges import SNAP
 from chunkwright.layout.tables.header import is_record
-from chunkwright.layout.tables.pieces import Row, pieces_of
+from chunkwright.layout.tables.pieces import Row
 from chunkwright.layout.tables.scene import Scene, is_caption, is_note
 from chunkwright.layout.text import ends_sentence
 
@@ -24,7 +25,10 @@ class Growth:
     def __init__(self, rows: list[Row], region: Rect, sides: tuple[float, float], scene: Scene) -> None:
         self.rows, self.region = list(rows), region
         self._sides, self._scene = sides, scene
-        self._cores = Cores(text_cores(rows))
+
+    @cached_property
+    def _cores(self) -> Cores:
+        return Cores(text_cores(self.rows))
 
     def grow_down(self, closed: bool) -> None:
         """Past a closing rule, only a full row that adjoins it shows that the table goes on."""
@@ -51,9 +55,11 @@ class Growth:
     def grow_up(self, closed: bool) -> None:
         lone: list[Row] = []
         for row, gap in self._rows_beyond(-1):
-            headed = not any(is_record(other, self._cores.ends[0]) for other in self.rows[:1])
-            headed = headed and (len(self.rows[0]) > 1 or self.rows[0][0].x0 > self._cores.ends[0])
-            if closed and not (gap < ADJOINING and (self._is_full(row) or not headed)):
+            if closed and gap >= ADJOINING:
+                return
+            top, stub = self.rows[0], self._cores.ends[0]
+            headed = not is_record(top, stub) and (len(top) > 1 or top[0].x0 > stub)
+            if closed and headed and not self._is_full(row):
                 return
             if headed and (gap > ADJOINING or lone) and self._holds_values():
                 return
@@ -71,7 +77,8 @@ class Growth:
         edge = self.region.bottom if way > 0 else self.region.top
         for lines in scene.side_by_side(edge, way, x0, x1):
             size = lines[0].size
-            gap = (lines[0].top - edge if way > 0 else edge - lines[0].bottom) / size
+            box = hull(lines)
+            gap = (box.top - edge if way > 0 else edge - box.bottom) / size
             outside = lines[0].x0 < x0 - OVERHANG * size or lines[-1].x1 > x1 + OVERHANG * size
             is_section = way > 0 and len(lines) == 1 and abs(lines[0].x0 - self.region.x0) < size
             if (
@@ -82,8 +89,8 @@ class Growth:
                 return
             if is_caption(lines[0].text) or is_note(lines[0].text) or size > 1.45 * self.rows[-1][0].size:
                 return
-            edge = lines[0].bottom if way > 0 else lines[0].top
-            if row := pieces_of(lines, scene.ruling.upright):
+            edge = box.bottom if way > 0 else box.top
+            if row := scene.cutter.row(lines):
                 yield row, gap
 
     def _take(self, rows: list[Row], way: int) -> None:

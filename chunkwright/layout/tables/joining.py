@@ -3,11 +3,18 @@
 import re
 from collections import defaultdict
 from itertools import takewhile
+from typing import NamedTuple
 
-from chunkwright.layout.tables.pieces import is_figure, is_value
+from chunkwright.layout.geometry import width
+from chunkwright.layout.parts import Part
+from chunkwright.layout.tables.amounts import is_figure, is_value
 from chunkwright.layout.text import ends_sentence, is_unspaced, join_lines, starts_item
 from chunkwright.model.document import Cell, Table
 
+# Of the table's width. Edges found from text wander more than ruled ones do.
+SHIFTED_EDGE = 0.08
+SAME_EDGE = 0.012
+SHARED_EDGES = 0.6
 PADDING = 2.5  # ems that a full line leaves unused in its cell
 _RECENT_CELLS = 400
 
@@ -46,18 +53,48 @@ def has_own_header(table: Table, later: Table) -> bool:
     return 2 * sum(cell.text in first for cell in heads) >= max(2, len(heads))
 
 
-def append_rows(cells: list[Cell], later: list[Cell], columns: list[int]) -> None:
+class Match(NamedTuple):
+    edges: tuple[float, ...]  # of the columns of the two together
+    earlier: list[int]  # for each edge of the earlier table, which of those it is
+    later: list[int]
+
+
+def matching_columns(whole: Part, part: Part, said_to_continue: bool) -> Match | None:
+    """Columns may be empty or merged on one page only. Facing pages shift the table as a whole."""
+    old = whole.column_edges
+    new = [x - part.column_edges[0] + old[0] for x in part.column_edges]
+    if len(old) == len(new):
+        slack = SHIFTED_EDGE * width(whole)
+        if said_to_continue or all(abs(a - b) < slack for a, b in zip(old, new, strict=True)):
+            return Match(old, list(range(len(old))), list(range(len(old))))
+    slack = SAME_EDGE * width(whole)
+    added = [x for x in new if all(abs(x - other) > slack for other in old)]
+    edges = sorted((*old, *added))
+    later = [min(range(len(edges)), key=lambda at: abs(edges[at] - x)) for x in new]
+    shared = len(new) - len(added)
+    if (
+        abs(new[-1] - old[-1]) > slack
+        or len(set(later)) < len(new)
+        or shared < max(3, SHARED_EDGES * len(edges))
+    ):
+        return None
+    return Match(tuple(edges), [edges.index(x) for x in old], later)
+
+
+def in_columns(cells: list[Cell], edges: list[int]) -> list[Cell]:
+    return [
+        cell._replace(
+            column=edges[cell.column], column_span=edges[cell.column + cell.column_span] - edges[cell.column]
+        )
+        for cell in cells
+    ]
+
+
+def append_rows(cells: list[Cell], later: list[Cell]) -> None:
     start = max(0, len(cells) - _RECENT_CELLS)
     end = max(cell.row + cell.row_span for cell in cells[start:])
     shift = end - min((cell.row for cell in later), default=0)
-    moved = [
-        cell._replace(
-            row=cell.row + shift,
-            column=columns[cell.column],
-            column_span=columns[cell.column + cell.column_span] - columns[cell.column],
-        )
-        for cell in later
-    ]
+    moved = [cell._replace(row=cell.row + shift) for cell in later]
     over = {
         cells[at].column: at for at in range(start, len(cells)) if cells[at].row + cells[at].row_span == end
     }

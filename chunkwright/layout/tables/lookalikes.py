@@ -7,6 +7,7 @@ from statistics import median
 from typing import Literal
 
 from chunkwright.layout.geometry import width
+from chunkwright.layout.tables.amounts import is_year
 from chunkwright.layout.tables.cells import Reading
 from chunkwright.layout.tables.charts import is_chart
 from chunkwright.layout.tables.scene import USUAL_PROSE, Scene, ends_in_leader
@@ -16,10 +17,11 @@ from chunkwright.layout.text import BULLET, ENUMERATOR
 Evidence = Literal["grid", "bands", "alignment"]
 
 FLUSH = 0.4  # ems
+TALLEST_MATRIX = 5  # rows
+_WORD = re.compile(r"[^\W\d]{2}|[$€£¥%]")
 _PAGE_NUMBER = re.compile(r"\d{1,4}|[ivxlc]{1,6}")
 _ITEM = re.compile(r"\[\d+\]|\d+\.")
 _AMOUNT = re.compile(r"^[^a-zA-Z]*\d[,.]\d+[%)]?$")
-_YEAR = re.compile(r"(?:19|20)\d\d")
 _LABEL = re.compile(r"\d{1,3}(?:\.\d{1,2})*\.?|[^\w\s]|<sup>.*</sup>|\w")
 _EQUATION_NUMBER = re.compile(r"\([A-Z]?\.?\d{1,3}(?:\.\d+)?[a-z]?\)")
 _MATHS = re.compile("[=∑∫∏√∂∈≈≡⎛-⎭\U0001d400-\U0001d7ff]")
@@ -53,11 +55,8 @@ def _doubt_of_grid(reading: Reading, full_rows: int, scene: Scene) -> str | None
         return None
     # The last row of a table may be all that goes over to the next page.
     carried_over = reading.region.top < scene.page.height / 6
-    return (
-        None
-        if carried_over and any(_AMOUNT.search(slot.text) for slot in slots) and len(slots) > 2
-        else "a frame"
-    )
+    has_amounts = len(slots) > 2 and any(_AMOUNT.search(slot.text) for slot in slots)
+    return None if carried_over and has_amounts else "a frame"
 
 
 def _doubt_of_columns(
@@ -80,13 +79,7 @@ def _doubt_of_columns(
         if not (banded and (reading.is_headed or captioned)):
             if len(columns) == 2 and _are_labels(columns[0]):
                 return "a list"
-            pieces = [piece for slot in reading.slots for piece in slot.pieces]
-            if (
-                full_rows < 3
-                or min(median(width(slot.pieces[0]) for slot in column) for column in columns)
-                > USUAL_PROSE * pieces[0].size
-                or sum(piece.line in scene.prose for piece in pieces) > len(pieces) / 2
-            ):
+            if full_rows < 3 or _is_prose(columns, scene):
                 return "prose"
     return "scattered text" if sum(map(_is_aligned, columns)) < 0.6 * len(columns) else None
 
@@ -98,10 +91,12 @@ def _doubt_of_alignment(
     body = reading.body
     if len(body) < 0.4 * len(columns) * len({slot.row for slot in body}):
         return "scattered text"
+    if full_rows <= TALLEST_MATRIX and not any(map(_WORD.search, (slot.text for slot in reading.slots))):
+        return "a matrix"
     figures = _figure_columns(columns)
     if full_rows < 3:
         return None if figures > max(1, len(columns) / 2) and not body[0].pieces[0].figure else "too few rows"
-    if figures and (figures > 1 or _figure_columns([columns[0], columns[-1]]) or reading.is_headed):
+    if figures and (figures > 1 or _holds_figures(columns[-1], 0.4 * len(columns[0])) or reading.is_headed):
         return None
     sizes = sorted(slot.pieces[0].size for slot in reading.slots)
     regular = full_rows > 0.6 * len({slot.row for slot in reading.slots}) and sizes[-2] < 1.5 * sizes[1]
@@ -125,6 +120,13 @@ def _is_drawn_by_rows(body: list[Slot]) -> bool:
     return sum(steps) >= len(steps) / 2
 
 
+def _is_prose(columns: list[list[Slot]], scene: Scene) -> bool:
+    pieces = [piece for column in columns for slot in column for piece in slot.pieces]
+    narrowest = min(median(width(slot.pieces[0]) for slot in column) for column in columns)
+    running = sum(piece.line in scene.prose for piece in pieces)
+    return narrowest > USUAL_PROSE * pieces[0].size or running > len(pieces) / 2
+
+
 def _numbers_prose(columns: list[list[Slot]]) -> bool:
     """Its figures are the numbers of notes or references."""
     pieces = [piece for slot in columns[-1] for piece in slot.pieces]
@@ -132,11 +134,12 @@ def _numbers_prose(columns: list[list[Slot]]) -> bool:
 
 
 def _figure_columns(columns: list[list[Slot]]) -> int:
-    return sum(
-        sum(slot.pieces[0].figure and not _ITEM.fullmatch(slot.pieces[0].text) for slot in column)
-        >= max(0.6 * len(column), 0.4 * len(columns[0]))
-        for column in columns[1:]
-    )
+    return sum(_holds_figures(column, 0.4 * len(columns[0])) for column in columns[1:])
+
+
+def _holds_figures(column: list[Slot], least: float = 0) -> bool:
+    figures = sum(slot.pieces[0].figure and not _ITEM.fullmatch(slot.pieces[0].text) for slot in column)
+    return figures >= max(0.6 * len(column), least)
 
 
 def _is_aligned(column: list[Slot]) -> bool:
@@ -161,7 +164,7 @@ def _is_contents(columns: list[list[Slot]], reading: Reading, scene: Scene) -> b
     texts = [slot.pieces[-1].text for slot in columns[-1]]
     if len(columns) > 4 or sum(bool(_PAGE_NUMBER.fullmatch(text)) for text in texts) < 0.8 * len(texts):
         return False
-    if _figure_columns(columns) > 1 or (_figure_columns([columns[0], columns[0]]) and len(columns) == 2):
+    if _figure_columns(columns) > 1 or (_holds_figures(columns[0]) and len(columns) == 2):
         return False
     if len(columns) == 2 and not reading.header and any(map(ends_in_leader, scene.free(reading.region))):
         return True
@@ -169,7 +172,7 @@ def _is_contents(columns: list[list[Slot]], reading: Reading, scene: Scene) -> b
     rising = sum(a <= b for a, b in pairwise(pages)) >= 0.85 * (len(pages) - 1)
     headings = " ".join(slot.text for slot in reading.header).casefold()
     is_entry = bool(reading.header) and _PAGE_NUMBER.fullmatch(reading.header[-1].text) is not None
-    is_entry = is_entry and not _YEAR.fullmatch(reading.header[-1].text)
+    is_entry = is_entry and not is_year(reading.header[-1].text)
     return rising and (is_entry or not reading.is_headed or "page" in headings or "页" in headings)
 
 

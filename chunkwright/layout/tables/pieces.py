@@ -7,24 +7,23 @@ from operator import attrgetter
 
 from chunkwright.layout.content import Word
 from chunkwright.layout.geometry import hull, turned
-from chunkwright.layout.lines import Line, find_lines, joined, rows_of
+from chunkwright.layout.lines import Line, find_lines
+from chunkwright.layout.tables.amounts import is_figure, is_year
 from chunkwright.layout.tables.edges import Edges
 from chunkwright.layout.text import BULLET, HAN, is_unspaced
 
 # In ems.
 SAME_ROW = 0.45
+STAGGERED = 0.8  # closer baselines stand beside each other, in cells that are centred on their row
 FIGURES_APART = 0.42  # wider than the space that groups thousands
 SIGN_REACH = 9.0  # a currency sign stands at the far side of its column
 MARK_REACH = 1.2
 BULLET_REACH = 3.0
 LOOSEST_SPACE = 1.6  # in a justified line
+LONGEST_MARK = 5  # characters, in a sign or a bullet
 
-_NUMBER = r"[<>≤≥~±+\-−–]? ?[$€£¥￥]? ?[(\[]?[$€£¥￥\-−–+]? ?[.,]?\d[\d.,· ]*[)\]]? ?[%‰*†‡KMBkx×]*[)\]]?"
-_FIGURE = re.compile(rf"{_NUMBER}(?: ?[±/–\-~,;]? ?{_NUMBER}){{0,2}}|\$? ?[-–—−†‡#*]+ ?%?|[Nn][./]?[AaSs]\.?")
-_LONGEST_FIGURE = 32  # characters
-_RAISED = re.compile(r" ?<sup>.*?</sup>")
+_PARTING = re.compile(r"[\d%)—–-] (?:[$(\-−–.]*\d|[A-Z]*[$€£¥￥])")
 _PLAIN_NUMBER = re.compile(r"[$(\-−–]*\d*[.,]?\d[\d.,]*[%)]*")
-_YEAR = re.compile(r"(?:19|20)\d\d(?: ?[-–/] ?\d{2,4})?\*?(?: ?\(\d\))?")
 _LEADER = re.compile(r"(?:[.·…_] ?){4,}|…{2,}")
 _ITEM_MARK = re.compile(rf"{BULLET.pattern}|\(?(?:[a-z]|[ivx]{{2,4}})\)")
 _DOTS = ".·…"
@@ -56,7 +55,7 @@ class Piece:
 
     @property
     def is_value(self) -> bool:
-        return self.figure and not _YEAR.fullmatch(_RAISED.sub("", self.text))
+        return self.figure and not is_year(self.text)
 
     def __repr__(self) -> str:
         return f"Piece({self.x0:.0f}, {self.x1:.0f}, {self.text!r})"
@@ -65,32 +64,24 @@ class Piece:
 Row = list[Piece]  # side by side, from the left
 
 
-def is_figure(text: str) -> bool:
-    if "<sup>" in text:
-        text = _RAISED.sub("", text)
-    # Squeezing the digits keeps the pattern from trying every way to share them among its numbers.
-    return len(text) <= _LONGEST_FIGURE and bool(_FIGURE.fullmatch(re.sub(r"\d[\d.,· ]*", "0", text)))
+class Cutter:
+    """Cuts each line once, however many regions it is tried in."""
 
+    def __init__(self, walls: Edges) -> None:
+        self._walls = walls
+        self._known: dict[Line, Row] = {}
 
-def is_value(text: str) -> bool:
-    """A figure that is unlikely to head a column, as a year might."""
-    return is_figure(text) and not _YEAR.fullmatch(_RAISED.sub("", text))
-
-
-def rows_of_pieces(lines: Sequence[Line], walls: Edges) -> list[Row]:
-    rows = (pieces_of(row, walls) for row in rows_of(lines))
-    return [row for row in rows if row]
-
-
-def pieces_of(side_by_side: Iterable[Line], walls: Edges) -> Row:
-    row: Row = []
-    for line in side_by_side:
-        for part in _cut(line, walls):
-            piece = Piece(part)
-            if row and _belongs_with(row[-1], piece, walls):
-                piece = Piece(joined([row.pop().line, part]))
-            row.append(piece)
-    return row
+    def row(self, side_by_side: Iterable[Line]) -> Row:
+        row: Row = []
+        for line in side_by_side:
+            pieces = self._known.get(line)
+            if pieces is None:
+                pieces = self._known[line] = [Piece(part) for part in _cut(line, self._walls)]
+            for piece in pieces:
+                if row and _belongs_with(row[-1], piece, self._walls):
+                    piece = Piece(Line(row.pop().line.words + piece.line.words))
+                row.append(piece)
+        return row
 
 
 def is_justified(row: list[Line]) -> bool:
@@ -133,7 +124,10 @@ def _cut(line: Line, walls: Edges) -> list[Line]:
     led = _LEADER.search(line.text) is not None
     words = _without_leaders(line.words) if led else line.words
     middle = (line.top + line.bottom) / 2
-    xs = [wall.at for wall in walls.between(line.x0 + 1, line.x1 - 1) if wall.start < middle < wall.end]
+    near = walls.between(line.x0 + 1, line.x1 - 1) if walls.all else ()
+    xs = [wall.at for wall in near if wall.start < middle < wall.end] if near else ()
+    if not (led or xs or (len(words) > 1 and _PARTING.search(line.text))):
+        return [line]
     for x in xs:
         words = [half for word in words for half in _halves(word, x)]
     if len(words) < 2:
@@ -189,12 +183,14 @@ def _without_leaders(words: list[Word]) -> list[Word]:
 
 
 def _belongs_with(left: Piece, right: Piece, walls: Edges) -> bool:
+    if len(left.text) > LONGEST_MARK and right.text not in _CLOSERS:
+        return False
     gap = (right.x0 - left.x1) / right.size
     if left.text in _SIGNS:
         close = right.figure and right.text[0] not in _SIGNS and gap < SIGN_REACH
     elif right.text in _CLOSERS:
         close = left.figure and gap < MARK_REACH
     else:
-        is_bullet = len(left.text) < 6 and not left.figure and _ITEM_MARK.fullmatch(left.text)
+        is_bullet = not left.figure and _ITEM_MARK.fullmatch(left.text)
         close = bool(is_bullet) and len(right.text) > 2 and not right.figure and gap < BULLET_REACH
     return close and not walls.crosses(left.centre, right.centre, right.middle)

@@ -10,9 +10,9 @@ from statistics import median
 
 from chunkwright.layout.content import PageContent
 from chunkwright.layout.geometry import ByHeight, Placed, Rect, x_overlap
-from chunkwright.layout.lines import Line
+from chunkwright.layout.lines import Line, rows_of
 from chunkwright.layout.tables.edges import find_ruling, visible_fills
-from chunkwright.layout.tables.pieces import SAME_ROW, Row, rows_of_pieces
+from chunkwright.layout.tables.pieces import STAGGERED, Cutter, Row
 from chunkwright.layout.text import CAPTION, is_unspaced
 
 # In ems.
@@ -42,6 +42,7 @@ class Scene:
         self.fills = visible_fills(page.fills)
         middles = [((line.top + line.bottom) / 2, line) for line in typed]
         self.ruling = find_ruling([*page.rules, *(Rect(r.x0, y, r.x1, y) for y, r in middles)], self.fills)
+        self.cutter = Cutter(self.ruling.upright)
         self.taken: set[Line] = set()
         self.refused: set[Line] = set()  # no part of a contents page is a table either
 
@@ -49,7 +50,7 @@ class Scene:
         return [line for line in self.lines.inside(region) if line not in self.taken]
 
     def rows(self, lines: list[Line]) -> list[Row]:
-        return rows_of_pieces(lines, self.ruling.upright)
+        return [row for row in map(self.cutter.row, rows_of(lines)) if row]
 
     def is_captioned(self, region: Placed) -> bool:
         reach = CAPTION_REACH * self.size
@@ -57,7 +58,14 @@ class Scene:
         below = self.lines.between(region.bottom, region.bottom + 2 * reach)
         if self.taken.isdisjoint(below):  # or else it is the next table's
             near += [line for line in below if line.top < region.bottom + reach / 2]
-        return any(_TABLE_LABEL.match(line.text) for line in near if x_overlap(line, region) > -reach)
+        return any(line in self.captions for line in near if x_overlap(line, region) > -reach)
+
+    @cached_property
+    def captions(self) -> set[Line]:
+        lines = self.lines.items
+        return {
+            line for line in lines if line.words[0].text[0] in "T续附表" and _TABLE_LABEL.match(line.text)
+        }
 
     def side_by_side(self, y: float, way: int, x0: float, x1: float) -> Iterator[list[Line]]:
         """Rows of the lines that reach in between two sides, going down from a height or up from it."""
@@ -66,7 +74,7 @@ class Scene:
         row: list[Line] = []
         for at in range(start, len(lines)) if way > 0 else range(start - 1, -1, -1):
             line = lines[at]
-            if row and abs(line.baseline - row[0].baseline) > SAME_ROW * max(line.size, row[0].size):
+            if row and abs(line.baseline - row[0].baseline) > STAGGERED * min(line.size, row[0].size):
                 yield sorted(row, key=attrgetter("x0"))
                 row = []
             if line.x1 > x0 and line.x0 < x1:

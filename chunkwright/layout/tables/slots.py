@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from itertools import pairwise
 from operator import attrgetter
 
-from chunkwright.layout.geometry import Rect, hull
+from chunkwright.layout.geometry import hull
 from chunkwright.layout.tables.columns import Columns
 from chunkwright.layout.tables.edges import SNAP, Edges
 from chunkwright.layout.tables.pieces import LOOSEST_SPACE, Piece, regrouped
@@ -100,10 +100,11 @@ def table_of(slots: list[Slot], header_rows: int, columns: Columns, page: int) -
     across = _renumbering(used, len(columns.cores))
     cells = []
     for slot in sorted(slots, key=attrgetter("row", "first")):
-        row, column, text = rows[slot.row], across[slot.first], hull(slot.pieces)
-        box = Rect(columns.edges[slot.first], text.top, columns.edges[slot.last + 1], text.bottom)
-        spans = (rows[slot.last_row] - row + 1, across[slot.last] - column + 1)
-        cells.append(Cell(row, column, slot.text, *spans, page, Box(page, *box)))
+        row, column, pieces = rows[slot.row], across[slot.first], slot.pieces
+        text = pieces[0] if len(pieces) == 1 else hull(pieces)
+        box = Box(page, columns.edges[slot.first], text.top, columns.edges[slot.last + 1], text.bottom)
+        down, wide = rows[slot.last_row] - row + 1, across[slot.last] - column + 1
+        cells.append(Cell(row, column, slot.text, down, wide, page, box))
     edges = [columns.edges[0], *(columns.edges[column] for column in sorted(used)[1:]), columns.edges[-1]]
     return Table(tuple(cells), header_rows), edges
 

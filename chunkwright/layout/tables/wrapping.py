@@ -5,11 +5,10 @@ from itertools import pairwise
 from statistics import median
 
 from chunkwright.layout.tables.columns import Columns
-from chunkwright.layout.tables.pieces import Piece, Row
+from chunkwright.layout.tables.pieces import STAGGERED, Piece, Row
 from chunkwright.layout.text import BULLET, is_unspaced
 
 # In ems, from baseline to baseline.
-STAGGERED = 0.8  # closer lines stand beside each other, in cells that are centred on their row
 LOOSEST_WRAP = 1.75
 # Lines set this much closer than the rows are, are the lines of one cell.
 TIGHTER = 0.88
@@ -60,6 +59,17 @@ def _wrap_pitch(bands: list[Band]) -> float:
     return median(pitches) if len(pitches) > 1 else 0.0
 
 
+def _is_drawn_within(lowest: dict[int, Piece], line: Row) -> bool:
+    """A cell is drawn to its end before the next begins, so a line drawn before that is in the same row."""
+    piece = line[0]
+    above = lowest.get(piece.first)
+    if not above or above.line.order + len(above.line.words) != piece.line.order:
+        return False
+    if not piece.first and piece.baseline - above.baseline > LOOSEST_WRAP * piece.size:
+        return False  # several entries typed into one cell
+    return any(other.first > piece.first and other.line.order > piece.line.order for other in lowest.values())
+
+
 class Wrapping:
     def __init__(self, bands: list[Band], columns: Columns) -> None:
         self._columns = columns
@@ -74,6 +84,8 @@ class Wrapping:
         self._row_pitch = median(clear) if clear else 0.0
         starts = [line[0] for line in lines if len(line) > 1 and line[0].first == 0]
         self._capitalised = sum(piece.text[0].islower() for piece in starts) <= len(starts) / 2
+        ends = [line[-1].line.order for line in lines if len(line) > 1]
+        self._by_cells = bool(starts) and starts[-1].line.order > ends[0]  # not a whole column at a time
         self._wrap_pitch = _wrap_pitch(bands) if self._capitalised else 0.0
 
     def rows(self, band: Band) -> list[list[Piece]]:
@@ -99,7 +111,7 @@ class Wrapping:
             plain = not any(above.text[0] in "([" for above, below in pairs if below.figure)
             labelled = line[0].first == 0 and not _reads_on(line[0].text)
             return bracketed and plain and not labelled and pitch < LOOSEST_WRAP * size
-        if pitch < STAGGERED * size:
+        if pitch < STAGGERED * size or (self._by_cells and _is_drawn_within(lowest, line)):
             return True
         if pairs:
             pitch = min(below.baseline - above.baseline for above, below in pairs)

@@ -1,6 +1,7 @@
 import pytest
 
-from tests.layout.tables.builders import GAUGES, boxed, grids, sheet_with, tables, three_line
+from chunkwright.layout.geometry import Rect
+from tests.layout.tables.builders import GAUGES, boxed, grids, set_rows, sheet_with, tables, three_line
 from tests.layout.typeset import Sheet, prose, read, rows
 
 MORE = [
@@ -77,3 +78,14 @@ def test_a_new_caption_or_a_paragraph_starts_another_table(between):
 
 def test_a_table_that_ends_high_on_its_page_is_finished():
     assert len(tables(sheet_with(boxed, GAUGES, HEAD), sheet_with(boxed, GAUGES[:1] + MORE, HEAD))) == 2
+
+
+def test_a_later_page_may_part_a_column_in_two():
+    second = sheet_with(set_rows, [*MORE, ["Survey", "7.70", "7.80", "7.90"]], HEAD)
+    second.grid([55, 215, 315, 415, 500], [HEAD - 11 + 16 * n for n in range(5)])
+    second.rules.append(Rect(140, HEAD + 37, 140, HEAD + 53))
+    second.line(145, HEAD + 48, "June")
+    [table] = tables(sheet_with(boxed, GAUGES, FOOT), second)
+    assert rows(table)[1] == ["Upper weir", "", "1.52", "0.91", "1.10"]
+    assert rows(table)[-1] == ["Survey", "June", "7.70", "7.80", "7.90"]
+    assert table.cells[0].column_span == 2

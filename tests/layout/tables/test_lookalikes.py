@@ -50,6 +50,10 @@ def equations(sheet):
     set_rows(sheet, [[f"q{n}", f"= a h + {n}", f"({n})"] for n in range(1, 5)], xs=(200, 230, 500))
 
 
+def matrix(sheet):
+    set_rows(sheet, [["1", "0", "2"], ["0", "1", "5"], ["3", "0", "1"]], xs=(260, 290, 320))
+
+
 def authors(sheet):
     people = [["Ann Reed", "Bo Lin", "Cy Ford"], ["River Institute"] * 3, ["a@example.org"] * 3]
     set_rows(sheet, people, xs=(80, 240, 400), pitch=12)
@@ -81,6 +85,7 @@ def loosely_justified_lines(sheet):
         numbered_list,
         references_in_two_columns,
         equations,
+        matrix,
         authors,
         bar_chart,
         loosely_justified_lines,

@@ -169,3 +169,28 @@ def test_a_typed_rule_is_no_cell():
     sheet.line(60, 200, "-" * 80)
     set_rows(sheet, GAUGES[1:], 216)
     assert grids(sheet) == [GAUGES]
+
+
+def test_lines_drawn_as_one_cell_are_one_cell_whatever_their_capitals():
+    grid = [["Ann Reed", "North Bank", "12"], ["Bo Lin", "Old Mill", "14"], ["Cy Ford", "Town Quay", "9"]]
+    sheet = sheet_with(set_rows, [["Keeper", "Post", "Years"]], 184)
+    for number, row in enumerate(grid):
+        for x, text in zip((60, 220, 320), row, strict=True):
+            sheet.lines(x, 200 + 24 * number, text.split())
+    for y in (172, 189, 266):
+        rule(sheet, y)
+    assert grids(sheet)[0][1:] == grid
+
+
+def test_headings_that_share_a_rule_span_their_own_columns():
+    xs = (60, 200, 250, 300, 350, 400, 450)
+    sheet = sheet_with(set_rows, [["2031", "2030"]], 184, (250, 400))
+    set_rows(
+        sheet,
+        [["", *["Cost", "Wear", "Left"] * 2], *[[name, *["1.10"] * 6] for name in ("Weir", "Ford", "Quay")]],
+        xs=xs,
+    )
+    for y in (189, 205):
+        rule(sheet, y, 195, 475)
+    [table] = tables(sheet)
+    assert [(c.text, c.column, c.column_span) for c in table.cells[:2]] == [("2031", 1, 3), ("2030", 4, 3)]
