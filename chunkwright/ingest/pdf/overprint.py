@@ -15,6 +15,7 @@ SAME_EXTENT = 0.02
 MOST_COPIES = 4
 FEWEST_TELLING = 4  # letters
 _BAND = 3 * FARTHEST_COPY
+_FAR = 1e9  # points; a damaged file may place text beyond what an integer holds
 _STEPS = 8  # to a point
 _PLACE_BITS, _ACROSS_BITS, _ROW_BITS, _SHELF_BITS = 22, 15, 9, 16
 
@@ -96,9 +97,10 @@ def _is_no_accident(glyphs: Glyphs, under: Indexes, over: Indexes) -> Flags:
 def _neighbours(glyphs: Glyphs, kind: Indexes, reach: float) -> Indexes:
     """Pairs that may be copies: those that sorting by character, row and place brings together."""
     shelf = (kind * 8191 + glyphs.codes) & (1 << _SHELF_BITS) - 1
-    across = (glyphs.boxes[:, 0] * _STEPS).astype(np.intp) & (1 << _ACROSS_BITS) - 1
+    x0, top = glyphs.boxes.T[:2].clip(-_FAR, _FAR)
+    across = (x0 * _STEPS).astype(np.intp) & (1 << _ACROSS_BITS) - 1
     keys = (shelf << _ROW_BITS + _ACROSS_BITS | across) << _PLACE_BITS | np.arange(len(shelf))
-    half_rows = (glyphs.boxes[:, 1] / (_BAND / 2 * glyphs.size)).astype(np.intp)
+    half_rows = (top / (_BAND / 2 * glyphs.size)).astype(np.intp)
     pairs = []
     for stagger in (0, 1):  # copies on either side of one row's edge share a staggered row
         row = (half_rows + stagger) >> 1 & (1 << _ROW_BITS) - 1

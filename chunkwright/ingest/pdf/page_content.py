@@ -8,6 +8,7 @@ import numpy as np
 from chunkwright.ingest.pdf.accents import with_accents
 from chunkwright.ingest.pdf.annotations import Annotations
 from chunkwright.ingest.pdf.drawing import Drawing
+from chunkwright.ingest.pdf.full_width import with_narrow_latin
 from chunkwright.ingest.pdf.glyphs import Flags, Glyphs, stretches
 from chunkwright.ingest.pdf.overprint import without_overprint
 from chunkwright.ingest.pdf.pieces import joined_dashes, joined_tiles
@@ -30,7 +31,8 @@ def page_content(
     content.images.extend(images.pictures)
     content.comments.extend(annotations.comments)
     if len(glyphs.codes):
-        words = find_words(respaced(with_columns(with_accents(without_overprint(glyphs, drawing)))))
+        glyphs = with_accents(without_overprint(glyphs, drawing))
+        words = find_words(respaced(with_narrow_latin(with_columns(glyphs))))
         hidden = unseen(words, drawing, page, confirm)
         marks = watermarked(words, ~hidden, drawing, page)
         shown = ~hidden & ~marks

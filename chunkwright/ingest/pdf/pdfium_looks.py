@@ -61,7 +61,8 @@ def _clips(objects: list[int], frames: list[int], scene: Scene) -> list[Rect | N
     for number, count in enumerate(map(native.clip_path_count, map(native.object_clip, objects))):
         if count > 0:
             frame = scene.frames[frames[number]]
-            clips[number] = scene.paths.clip(objects[number], frame.to_page, frame.clip)
+            clip = scene.paths.clip(objects[number], frame.to_page, frame.clip)
+            clips[number] = None if clip == page else clip
     return clips
 
 

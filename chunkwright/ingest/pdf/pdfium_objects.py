@@ -1,5 +1,6 @@
 """A walk over everything that a page paints, through PDFium."""
 
+from collections.abc import Iterator
 from itertools import repeat
 from typing import Any, NamedTuple
 
@@ -59,17 +60,16 @@ class Scene:
         steps = np.ones(len(objects), np.intp)
         first = self._depth
         inner = 0  # objects met so far inside this frame's forms
-        for index, kind, box in zip(
-            others.tolist(), kinds[others].tolist(), boxes[others].tolist(), strict=True
-        ):
+        rects: Iterator[Rect] = map(tuple.__new__, repeat(Rect), boxes[others].tolist())
+        for index, kind, box in zip(others.tolist(), kinds[others].tolist(), rects, strict=True):
             item, depth = objects[index], first + inner + index
             clip = self.paths.clip(item, frame.to_page, frame.clip)
             if kind == raw.FPDF_PAGEOBJ_PATH:
-                self.paths.add(item, Rect(*box), frame.to_page, Ink(*next(paints), frame.opaque, clip, depth))
+                self.paths.add(item, box, frame.to_page, Ink(*next(paints), frame.opaque, clip, depth))
             elif kind == raw.FPDF_PAGEOBJ_IMAGE:
-                self.drawing.add_image(Rect(*box), clip)
+                self.drawing.add_image(box, clip)
             elif kind == raw.FPDF_PAGEOBJ_SHADING:
-                self.drawing.add_ground(Rect(*box), clip)
+                self.drawing.add_ground(box, clip)
             elif kind == raw.FPDF_PAGEOBJ_FORM:
                 self._depth = depth + 1
                 self._enter(item, frame, clip)

@@ -52,7 +52,9 @@ class PathReader:
 
     def clip(self, item: int, to_page: Matrix, visible: Rect) -> Rect:
         clip = native.object_clip(item)
-        for path in range(native.clip_path_count(clip)):
+        if (count := native.clip_path_count(clip)) <= 0:
+            return visible
+        for path in range(count):
             # Objects under one clip share its points, so the first point's address names it.
             key = (native.clip_segment(clip, path, 0), to_page)
             if key not in self._clips:

@@ -39,8 +39,8 @@ class Words(NamedTuple):
 
 def find_words(glyphs: Glyphs) -> Words:
     starts, spaced = _starts(glyphs)
-    low = np.minimum.reduceat(glyphs.boxes[:, :2], starts)
-    high = np.maximum.reduceat(glyphs.boxes[:, 2:], starts)
+    low = np.minimum.reduceat(glyphs.boxes.T[:2], starts, axis=1).T
+    high = np.maximum.reduceat(glyphs.boxes.T[2:], starts, axis=1).T
     size, baseline, turns = glyphs.size[starts], glyphs.baseline[starts], glyphs.turns[starts]
     for quarter in {look.turns for look in glyphs.looks} - {SLANTED}:
         axis, before = 1 - quarter % 2, ASCENT if quarter < 2 else DESCENT

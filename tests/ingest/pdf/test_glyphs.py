@@ -51,6 +51,12 @@ def test_different_texts_that_overlap_keep_all_their_letters(tmp_path, page_of):
     assert {"gauge", "gates"} <= {word.text for word in page.words}
 
 
+@pytest.mark.filterwarnings("error")
+def test_text_placed_absurdly_far_away_is_hidden_without_a_warning(tmp_path, page_of):
+    page = page_of(write(tmp_path, text(SENTENCE) + text("lost", "34" + "0" * 22 + ".0")))
+    assert lines(page) == [SENTENCE]
+
+
 def mapped(folder, *targets):
     """Glyphs A, B, C and so on, which the font says are these."""
     pairs = " ".join(
@@ -146,6 +152,13 @@ def test_a_line_break_leaves_no_space_in_chinese_and_no_hyphen_in_a_word(tmp_pat
 def test_an_exponent_is_not_fused_with_its_number(tmp_path, page_of, raising):
     page = page_of(write(tmp_path, f"BT /F 10 Tf 100 500 Td (10) Tj /F 7 Tf {raising} (6) Tj ET"))
     assert lines(page) == ["10<sup>6</sup>"]
+
+
+def test_latin_stored_as_full_width_but_set_narrow_is_plain_words(tmp_path, page_of):
+    middles = [0, 5.4, 10.8, 15.8, 24.8, 30.3, 35.7, 40.2, 46.5]
+    commands = "".join(text(glyph, 100 + x) for glyph, x in zip("ｏｐｅｎｄｏｏｒ．", middles, strict=True))
+    page = page_of(write(tmp_path, commands + text("编号ＡＢ１２，完", y=400)))
+    assert lines(page) == ["open door.", "编号ＡＢ１２，完"]
 
 
 COLUMNS = ["天地玄黄宇宙洪荒日月", "盈昃辰宿列张寒来暑往", "秋收冬藏。"]
