@@ -41,15 +41,16 @@ def with_narrow_latin(glyphs: Glyphs) -> Glyphs:
     if not squeezed.any():
         return glyphs
     chosen = np.zeros_like(wide)
-    han = (glyphs.codes >= FIRST_HAN) & ~wide
+    han, same_line = (glyphs.codes >= FIRST_HAN) & ~wide, np.isfinite(glyphs.gaps)
+    after_han, before_han = np.roll(han, 1) & same_line, np.roll(han & same_line, -1)
     # A lone letter or digit has no neighbour to judge it by, and goes with the rest of the page.
     for start, end in stretches(wide, 1):
         letters = np.flatnonzero(letter[start:end]) + start
         paired = (letter[start : end - 1] & letter[start + 1 : end]).any()
         if len(letters) and (squeezed[start : end - 1].any() or not paired):
             # Punctuation beside a Han character belongs to the Chinese sentence.
-            first = letters[0] if start and han[start - 1] else start
-            chosen[first : letters[-1] + 1 if han[end : end + 1].any() else end] = True
+            first = letters[0] if after_han[start] else start
+            chosen[first : letters[-1] + 1 if before_han[end - 1] else end] = True
     boxes = glyphs.boxes.copy()
     middle, half = (boxes[:, 0] + boxes[:, 2]) / 2, _WIDTH[plain] * glyphs.size / 2
     boxes[chosen, 0], boxes[chosen, 2] = (middle - half)[chosen], (middle + half)[chosen]
