@@ -13,6 +13,7 @@ from chunkwright.layout.tables.slots import Slot, slots_of
 from chunkwright.layout.tables.tiers import header_slots
 
 MOST_COLUMNS = 80
+MOST_LABEL_LINES = 3
 
 
 class Reading(NamedTuple):
@@ -141,9 +142,20 @@ def _span_groups(body: list[list[Slot]], rows: list[BodyRow]) -> None:
     for _, group in groupby(zip(body, rows, strict=True), key=lambda pair: pair[1].band):
         band = [slots for slots, _ in group if slots]
         labels = [slots[0] for slots in band if slots[0].first == 0]
-        if len(band) < 2 or len(labels) != 1 or labels[0].last or labels[0].row != labels[0].last_row:
+        if len(band) <= len(labels) or not labels or not _is_one_label(labels, band[0][0].row):
             continue
         label, top, bottom = labels[0], band[0][-1], band[-1][-1]
-        middle = (label.pieces[0].middle + label.pieces[-1].middle) / 2
+        middle = (label.pieces[0].middle + labels[-1].pieces[-1].middle) / 2
         if abs(middle - (top.pieces[0].middle + bottom.pieces[-1].middle) / 2) < label.pieces[0].size * 0.8:
-            label.row, label.last_row = min(label.row, top.last_row), max(label.row, bottom.row)
+            for slots in band:
+                if slots[0].first == 0 and slots[0] is not label:
+                    label.pieces += slots.pop(0).pieces
+            label.row, label.last_row = min(label.row, top.last_row), max(labels[-1].row, bottom.row)
+
+
+def _is_one_label(labels: list[Slot], first_row: int) -> bool:
+    """Its lines may have fallen into neighbouring rows, though not into the first."""
+    if any(label.last or label.row != label.last_row for label in labels):
+        return False
+    together = labels[-1].row - labels[0].row == len(labels) - 1
+    return len(labels) == 1 or (together and len(labels) <= MOST_LABEL_LINES and labels[0].row > first_row)

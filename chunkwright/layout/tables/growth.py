@@ -76,7 +76,7 @@ class Growth:
         scene, (x0, x1) = self._scene, self._sides
         edge = self.region.bottom if way > 0 else self.region.top
         for lines in scene.side_by_side(edge, way, x0, x1):
-            size = lines[0].size
+            size = min(line.size for line in lines)
             box = hull(lines)
             gap = (box.top - edge if way > 0 else edge - box.bottom) / size
             outside = lines[0].x0 < x0 - OVERHANG * size or lines[-1].x1 > x1 + OVERHANG * size

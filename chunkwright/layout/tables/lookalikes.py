@@ -17,6 +17,7 @@ from chunkwright.layout.text import BULLET, ENUMERATOR
 Evidence = Literal["grid", "bands", "alignment"]
 
 FLUSH = 0.4  # ems
+MOST_PROSE_COLUMNS = 4
 TALLEST_MATRIX = 5  # rows
 _WORD = re.compile(r"[^\W\d]{2}|[$€£¥%]")
 _PAGE_NUMBER = re.compile(r"\d{1,4}|[ivxlc]{1,6}")
@@ -76,7 +77,8 @@ def _doubt_of_columns(
         captioned = scene.is_captioned(reading.region)
         if not (captioned or _is_drawn_by_rows(reading.body)):
             return "text in columns"
-        if not (banded and (reading.is_headed or captioned)):
+        wide = len(reading.columns.cores) > MOST_PROSE_COLUMNS
+        if not ((banded and captioned) or ((banded or wide) and reading.is_headed)):
             if len(columns) == 2 and _are_labels(columns[0]):
                 return "a list"
             if full_rows < 3 or _is_prose(columns, scene):

@@ -45,7 +45,9 @@ def find_rows(lines: list[Row], columns: Columns, level: Edges) -> list[BodyRow]
 
 
 def _is_whole(row: list[Piece]) -> bool:
-    """It starts afresh, with a label and in three columns."""
+    """It starts afresh, with a label and in three columns, or it heads a section."""
+    if len(row) == 1:
+        return row[0].first == 0 and row[0].bold
     first = regrouped(row)[0]
     return len(first) > 2 and opens_row(first)
 

@@ -194,3 +194,15 @@ def test_headings_that_share_a_rule_span_their_own_columns():
         rule(sheet, y, 195, 475)
     [table] = tables(sheet)
     assert [(c.text, c.column, c.column_span) for c in table.cells[:2]] == [("2031", 1, 3), ("2030", 4, 3)]
+
+
+def test_a_wrapped_label_centred_on_a_group_spans_its_rows():
+    labels = ["", "Upper", "Reaches", "", "Coast"]
+    body = [[label, f"Post {n}", "1.10", "2.20"] for n, label in enumerate(labels)]
+    sheet = sheet_with(three_line, [["Stretch", "Post", "Low", "High"], *body])
+    rule(sheet, 269)
+    [table] = tables(sheet)
+    assert [(c.text, c.row, c.row_span) for c in table.cells if c.column == 0][1:] == [
+        ("Upper Reaches", 1, 4),
+        ("Coast", 5, 1),
+    ]
