@@ -1,12 +1,13 @@
 """Regions of text that is aligned both ways, with or without rules."""
 
 from collections.abc import Iterator
+from operator import attrgetter
 
 from chunkwright.layout.geometry import Rect, hull, x_overlap
 from chunkwright.layout.lines import Line, rows_of
 from chunkwright.layout.tables.amounts import is_figure
 from chunkwright.layout.tables.growth import Growth
-from chunkwright.layout.tables.pieces import is_justified
+from chunkwright.layout.tables.pieces import Row, is_justified
 from chunkwright.layout.tables.scene import Scene, is_caption
 
 LEAST_ROWS = 2
@@ -32,12 +33,39 @@ def aligned_regions(scene: Scene) -> Iterator[Rect]:
             row = scene.cutter.row(seed)
             if len(row) < 2 or is_caption(row[0].text):
                 continue
-            growth = Growth([row], hull(row), sides, scene)
-            growth.grow_down(closed=False)
-            growth.grow_up(closed=False)
+            growth = _grown_from(row, sides, scene)
+            if heading := _whole_header(growth.rows[0], scene):
+                growth = _grown_from(heading, (0.0, scene.page.width), scene)
             tried.update(scene.free(growth.region))
             if sum(len(row) > 1 for row in growth.rows) >= LEAST_ROWS:
                 yield growth.region
+
+
+def _grown_from(row: Row, sides: tuple[float, float], scene: Scene) -> Growth:
+    growth = Growth([row], hull(row), sides, scene)
+    growth.grow_down(closed=False)
+    growth.grow_up(closed=False)
+    return growth
+
+
+def _whole_header(top: Row, scene: Scene) -> Row | None:
+    """The running text beside a table is a column of it, if the header goes on over that text."""
+    first = top[0].line
+    if len(top) < 2 or not first.style.bold:
+        return None
+    own = hull(top)
+    beside = [
+        line
+        for line in scene.lines.between(first.top, first.bottom)
+        if x_overlap(line, own) < 0 and line not in scene.taken
+    ]
+    alike = all(
+        line.style == first.style and line.size == first.size and abs(line.baseline - first.baseline) < 0.5
+        for line in beside
+    )
+    if not beside or not alike:
+        return None
+    return sorted([*top, *scene.cutter.row(beside)], key=attrgetter("x0"))
 
 
 def _could_seed(row: list[Line], scene: Scene) -> bool:

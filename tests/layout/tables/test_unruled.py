@@ -206,3 +206,12 @@ def test_a_wrapped_label_centred_on_a_group_spans_its_rows():
         ("Upper Reaches", 1, 4),
         ("Coast", 5, 1),
     ]
+
+
+def test_a_column_of_running_text_under_the_header_belongs_to_the_table():
+    sheet = sheet_with(set_rows, [["Post", "Low", "High", "Remarks"]], 184, (60, 140, 200, 260), style=BOLD)
+    remark = ["The crew moved sand to the low bank", "after the gauge rose near the town."]
+    for number in range(4):
+        set_rows(sheet, [[f"Weir {number}", "1.10", "2.20"]], 200 + 28 * number, (60, 140, 200))
+        sheet.lines(260, 200 + 28 * number, remark)
+    assert grids(sheet)[0][1:] == [[f"Weir {n}", "1.10", "2.20", " ".join(remark)] for n in range(4)]
