@@ -1,6 +1,8 @@
 """Reading order, by cutting the page along its white space: columns first, then bands."""
 
 from collections.abc import Sequence
+from itertools import pairwise
+from operator import attrgetter
 
 from chunkwright.layout.geometry import hull, merged_intervals, width
 from chunkwright.layout.parts import Part
@@ -20,6 +22,11 @@ def in_reading_order(parts: Sequence[Part]) -> list[Part]:
     pending = [(list(parts), 1)] if parts else []
     while pending:
         group, across = pending.pop()
+        if len(group) > 1 and (stacked := _stacked(group)):
+            for part in stacked:
+                part.layout = _LAYOUTS.get(across, "multi-column")
+            ordered += stacked
+            continue
         pieces = _sections(group) if len(group) > 1 else [group]
         if len(pieces) == 1 and len(group) > 1:
             pieces = _columns(group)
@@ -32,6 +39,12 @@ def in_reading_order(parts: Sequence[Part]) -> list[Part]:
         else:
             pending += [(piece, across) for piece in reversed(pieces)]
     return ordered
+
+
+def _stacked(parts: list[Part]) -> list[Part]:
+    """The parts from the top if no two stand side by side, as in most columns."""
+    parts = sorted(parts, key=attrgetter("top"))
+    return parts if all(lower.top > upper.bottom - OVERLAP for upper, lower in pairwise(parts)) else []
 
 
 def _is_text_column(parts: list[Part]) -> bool:

@@ -58,7 +58,7 @@ def _note_roles(paragraphs: list[Part], tags: list[Tagged]) -> None:
 
 
 def _with_displayed_cells(part: Part, page: PageLayout) -> Part:
-    if part.table and page.turns:
+    if part.table:
         part.table = _moved(part.table, page.box)
     return part
 

@@ -63,5 +63,10 @@ class PageLayout:
     rules: tuple[Rect, ...] = ()  # a few long level ones, such as part a header from the body
 
     def box(self, item: Placed) -> Box:
-        x0, top, x1, bottom = turned(item, -self.turns, self.width, self.height)
-        return Box(self.number, round(x0, 1), round(top, 1), round(x1, 1), round(bottom, 1))
+        if self.turns:
+            item = turned(item, -self.turns, self.width, self.height)
+        return Box(self.number, _tenths(item.x0), _tenths(item.top), _tenths(item.x1), _tenths(item.bottom))
+
+
+def _tenths(value: float) -> float:
+    return round(value * 10) / 10  # several times as fast as rounding to a decimal place

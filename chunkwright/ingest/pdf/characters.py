@@ -17,6 +17,7 @@ _RADICALS = dict(
         strict=True,
     )
 )
+_SIGN_FONTS, _SIGNS = ("AdvP4C4E74", "TeX_CM_Maths_Symbols"), str.maketrans("¼þðÞ½", "=+()[")
 _DECOMPOSED = [*range(0x2F00, 0x2FD6), *range(0xF900, 0xFADA), *range(0xFB00, 0xFB07), 0x132, 0x133]
 _DECOMPOSED += [*range(0xFE10, 0xFE1A), *range(0xFE35, 0xFE45)]  # punctuation as it is turned for columns
 _INVISIBLE = "\u200b\u200c\u200d\u200e\u200f\u2060\ufeff\u00ad"
@@ -44,3 +45,8 @@ def ordinary(word: str) -> str:
     if word.endswith("\u00ad"):  # a soft hyphen is drawn only where it ends a line
         word = word[:-1] + "-"
     return word.translate(_ORDINARY)
+
+
+def misnamed_signs(font: str) -> dict[int, int]:
+    """Journals' mathematical fonts put signs where Latin-1 has letters, so that p = 0.1 reads p ¼ 0.1."""
+    return _SIGNS if font.startswith(_SIGN_FONTS) else {}

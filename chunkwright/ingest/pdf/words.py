@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from chunkwright.ingest.pdf.characters import has_unusual, ordinary
+from chunkwright.ingest.pdf.characters import has_unusual, misnamed_signs, ordinary
 from chunkwright.ingest.pdf.fonts import shared
 from chunkwright.ingest.pdf.glyphs import Flags, Floats, Glyphs, Indexes, Look, spelled
 from chunkwright.layout.content import ASCENT, DESCENT, SLANTED, Word
@@ -56,6 +56,10 @@ def find_words(glyphs: Glyphs) -> Words:
             texts[number] = ordinary(texts[number])
     look = glyphs.look[starts]
     styles = [shared(look.style) for look in glyphs.looks]
+    for number, style in enumerate(styles):
+        if signs := misnamed_signs(style.font):
+            for at in np.flatnonzero(look == number).tolist():
+                texts[at] = texts[at].translate(signs)
     fields = zip(
         *low.T.tolist(),
         *high.T.tolist(),

@@ -1,6 +1,6 @@
 import pytest
 
-from chunkwright.ingest.pdf.characters import ordinary
+from chunkwright.ingest.pdf.characters import misnamed_signs, ordinary
 from chunkwright.ingest.pdf.file import PdfFile
 from tests.ingest.pdf.drawn import read
 from tests.ingest.pdf.written import SENTENCE, lines, said, stream, text, write
@@ -191,3 +191,8 @@ def test_a_page_of_a_hundred_thousand_characters_is_read_whole(tmp_path):
     commands = "".join(text(f"r{row:03} " + "gauge " * 66, 10, 790 - 2.5 * row, 2) for row in range(300))
     with PdfFile(write(tmp_path, commands), None) as file:
         assert len(file.read(1).words) == 300 * 67
+
+
+def test_signs_that_a_mathematical_font_files_under_letters():
+    assert "p ¼ ðaþbÞ".translate(misnamed_signs("AdvP4C4E74")) == "p = (a+b)"
+    assert "¼ þ".translate(misnamed_signs("Times-Roman")) == "¼ þ"
