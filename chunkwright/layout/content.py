@@ -79,6 +79,7 @@ class PageContent:
     watermark: list[Word] = field(default_factory=list)  # known as such from how it is painted
     comments: list[Comment] = field(default_factory=list)
     tags: list[Tagged] = field(default_factory=list)
+    skew: float = 0.0  # degrees anticlockwise by which a scan was turned about its centre to level it
 
     def turn(self, turns: int) -> "PageContent":
         if not turns:

@@ -125,6 +125,7 @@ def _block(pieces: list[Piece], spelling: Spelling) -> Block:
         box_starts=tuple(starts),
         layout=first.layout,
         image=first.image,
+        ocr=min((part.ocr for _, part in pieces if part.ocr is not None), default=None),
     )
 
 
@@ -135,6 +136,7 @@ def _table_block(part: Part, table: Table, spelling: Spelling) -> Block:
         boxes=part.boxes,
         layout=part.layout,
         table=_mended(table, spelling),
+        ocr=part.ocr,
         caption_below=bool(part.captions) and all(caption.top > part.top for caption in part.captions),
     )
 

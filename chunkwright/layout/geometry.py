@@ -1,5 +1,7 @@
 """Rectangles, in points from the top left."""
 
+import cmath
+import math
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Sequence
 from typing import Generic, NamedTuple, Protocol, TypeVar
@@ -87,6 +89,17 @@ def turned(item: Placed, turns: int, page_width: float, page_height: float) -> R
         case 3:
             return Rect(item.top, page_width - item.x1, item.bottom, page_width - item.x0)
     return Rect(item.x0, item.top, item.x1, item.bottom)
+
+
+def tilted(item: Placed, degrees: float, page_width: float, page_height: float) -> Rect:
+    """What holds the item once its page is turned clockwise about its centre, within that page."""
+    centre, turn = complex(page_width, page_height) / 2, cmath.rect(1, math.radians(degrees))
+    corners = [
+        (complex(x, y) - centre) * turn + centre for x in (item.x0, item.x1) for y in (item.top, item.bottom)
+    ]
+    xs = [min(max(corner.real, 0), page_width) for corner in corners]
+    ys = [min(max(corner.imag, 0), page_height) for corner in corners]
+    return Rect(min(xs), min(ys), max(xs), max(ys))
 
 
 def merged_intervals(intervals: Iterable[tuple[float, float]], gap: float = 0) -> list[tuple[float, float]]:

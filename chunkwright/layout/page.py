@@ -26,7 +26,7 @@ MOST_RULES = 8
 def lay_out_page(content: PageContent) -> PageLayout:
     turns = _main_direction(content.words)
     content = content.turn(turns)
-    page = PageLayout(content.number, content.width, content.height, turns, [], [])
+    page = PageLayout(content.number, content.width, content.height, turns, [], [], skew=content.skew)
     _set_aside(page, "hidden", content.hidden)
     page.set_aside += [SetAside("comment", note.text, page.box(note)) for note in content.comments]
     _set_aside(page, "watermark", content.watermark + [w for w in content.words if w.turns == SLANTED])

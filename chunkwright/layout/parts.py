@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from chunkwright.layout.content import Style
-from chunkwright.layout.geometry import Placed, Rect, turned
+from chunkwright.layout.geometry import Placed, Rect, tilted, turned
 from chunkwright.model.document import BlockKind, Box, ColumnLayout, SetAside, Table
 
 
@@ -45,6 +45,7 @@ class Part:
     boxes: tuple[Box, ...] = ()  # of a table and its captions, on all of their pages
     image: str | None = None
     role: str = ""  # as the file tags it
+    ocr: float | None = None
     level: int = 0
     layout: ColumnLayout = "single-column"
 
@@ -60,9 +61,12 @@ class PageLayout:
     parts: list[Part]
     set_aside: list[SetAside]
     usual_size: float = 0.0  # of its lines, those of tables too
+    skew: float = 0.0
     rules: tuple[Rect, ...] = ()  # a few long level ones, such as part a header from the body
 
     def box(self, item: Placed) -> Box:
+        if self.skew:
+            item = tilted(item, self.skew, self.width, self.height)
         if self.turns:
             item = turned(item, -self.turns, self.width, self.height)
         return Box(self.number, _tenths(item.x0), _tenths(item.top), _tenths(item.x1), _tenths(item.bottom))

@@ -11,7 +11,16 @@ from typing import Literal, NamedTuple
 BlockKind = Literal["heading", "paragraph", "list_item", "caption", "footnote", "table", "image", "figure"]
 ColumnLayout = Literal["single-column", "double-column", "multi-column"]
 AsideReason = Literal[
-    "header", "footer", "page-number", "margin", "watermark", "hidden", "deleted", "comment", "repeated"
+    "header",
+    "footer",
+    "page-number",
+    "margin",
+    "watermark",
+    "hidden",
+    "deleted",
+    "comment",
+    "repeated",
+    "illegible",
 ]
 
 INLINE_MARK = re.compile(r"</?(?:sup|del)>")

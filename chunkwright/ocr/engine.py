@@ -1,0 +1,43 @@
+"""What an OCR engine does."""
+
+from collections.abc import Sequence
+from typing import NamedTuple, Protocol
+
+import numpy as np
+from numpy.typing import NDArray
+
+Pixels = NDArray[np.uint8]
+ENGLISH, SIMPLIFIED, TRADITIONAL = "eng", "chi_sim", "chi_tra"
+
+
+class OcrError(Exception):
+    """The page could not be recognised. The message is its cause."""
+
+
+class Token(NamedTuple):
+    text: str
+    start: float  # shares of the line's width
+    end: float
+    confidence: float
+
+
+class Reading(NamedTuple):
+    tokens: tuple[Token, ...] = ()
+
+    @property
+    def text(self) -> str:
+        return " ".join(token.text for token in self.tokens)
+
+    @property
+    def confidence(self) -> float:
+        length = sum(len(token.text) for token in self.tokens)
+        return sum(token.confidence * len(token.text) for token in self.tokens) / (length or 1)
+
+
+class Engine(Protocol):
+    @property
+    def languages(self) -> Sequence[str]:
+        """The models to choose among for each line, by Tesseract's names."""
+
+    def read(self, lines: Sequence[Pixels], language: str, seconds: float) -> list[Reading]:
+        """Each picture is one line, dark on white and cut close. Raises OcrError once the time is up."""

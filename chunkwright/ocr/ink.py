@@ -1,0 +1,92 @@
+"""A picture -> how far each pixel stands out from its ground, be that paper, shading or a dark band."""
+
+import numpy as np
+from PIL import Image
+from scipy import ndimage
+
+from chunkwright.layout.content import Fill
+from chunkwright.layout.geometry import Rect, height, width
+from chunkwright.ocr.engine import Pixels
+
+INK = 45  # grey levels from the ground; show-through and JPEG noise are fainter
+EVEN = 14
+ALONG_ROWS = 20  # times nearer than across them
+SMALLEST_GROUND = 150  # samples
+PREVAILING = 0.3  # of an area
+# In pixels at 200 dpi.
+STEP = 4
+WIDEST_LETTER = 130
+THINNEST_PANEL = 28
+SMALLEST_PICTURE = 110
+SEAL_SIZES = range(150, 600)
+REDNESS = 40  # levels above green and blue
+
+
+def without_seals(picture: Image.Image) -> Pixels:
+    """Grey levels. A round red seal all but vanishes from the red channel, and leaves what it covers."""
+    grey = np.array(picture.convert("L"))
+    if picture.mode != "RGB":
+        return grey
+    small = np.asarray(picture.reduce(STEP), np.int16)
+    red = small[..., 0] - np.maximum(small[..., 1], small[..., 2]) > REDNESS
+    if not red.any():
+        return grey
+    labels, _ = ndimage.label(ndimage.maximum_filter(red, 5))
+    for rows, columns in ndimage.find_objects(labels):
+        height, width = (STEP * (span.stop - span.start) for span in (rows, columns))
+        if height in SEAL_SIZES and 0.6 < width / height < 2.2 and red[rows, columns].mean() < 0.6:
+            box = (STEP * columns.start, STEP * rows.start, STEP * columns.stop, STEP * rows.stop)
+            place = grey[box[1] : box[3], box[0] : box[2]]
+            channels = np.asarray(picture.crop(box), np.int16)[: len(place), : place.shape[1]]
+            place[:] = np.clip(2 * channels[..., 0] - channels[..., 1], 0, np.percentile(place, 90))
+    return grey
+
+
+def contrast_of(grey: Pixels) -> Pixels:
+    ground = Image.fromarray(_ground(grey)).resize(grey.shape[::-1], Image.Resampling.NEAREST)
+    whole = np.asarray(ground)
+    return np.maximum(grey, whole) - np.minimum(grey, whole)
+
+
+def _ground(grey: Pixels) -> Pixels:
+    """Each pixel takes the level of the nearest wide, even area, looking along its row before across."""
+    half = np.asarray(Image.fromarray(grey).reduce(STEP // 2))
+    padded, level = np.pad(half, 1, "edge"), half[::2, ::2]
+    around = [padded[y::2, x::2][: len(level), : level.shape[1]] for y in range(3) for x in range(3)]
+    spread = np.maximum.reduce(around) - np.minimum.reduce(around)
+    labels, _ = ndimage.label(spread < max(EVEN, 2.5 * np.percentile(spread, 25)))
+    wide = [False]
+    for number, (rows, columns) in enumerate(ndimage.find_objects(labels), 1):
+        length = STEP * max(rows.stop - rows.start, columns.stop - columns.start)
+        wide.append(length > WIDEST_LETTER and (labels[rows, columns] == number).sum() > SMALLEST_GROUND)
+    even = np.array(wide)[labels]
+    # The gaps between words, and small cells, are even too, but count only in a shade known to be ground.
+    shades = np.bincount(level[even], minlength=256) > SMALLEST_GROUND
+    even |= (labels > 0) & shades[level] & (level > INK * 2)
+    if not even.any():
+        return np.full_like(level, np.median(level))
+    nearest = ndimage.distance_transform_edt(
+        ~even, (ALONG_ROWS, 1), return_distances=False, return_indices=True
+    )
+    ground: Pixels = level[nearest[0], nearest[1]]
+    return ground
+
+
+def solid_areas(grey: Pixels) -> tuple[list[Rect], list[Fill]]:
+    """The pictures, and the shaded panels, in which one level prevails."""
+    small = np.asarray(Image.fromarray(grey).reduce(STEP))
+    paper = np.bincount(small.ravel()).argmax()
+    solid = ndimage.minimum_filter(np.abs(small - paper) > EVEN, THINNEST_PANEL // STEP)
+    labels, _ = ndimage.label(ndimage.maximum_filter(solid, THINNEST_PANEL // STEP))
+    pictures, panels = [], []
+    for number, (rows, columns) in enumerate(ndimage.find_objects(labels), 1):
+        box = Rect(STEP * columns.start, STEP * rows.start, STEP * columns.stop, STEP * rows.stop)
+        own = labels[rows, columns] == number
+        if width(box) < SMALLEST_PICTURE or own.mean() < 0.5:
+            continue
+        levels = np.convolve(np.bincount(small[rows, columns][own], minlength=256), np.ones(9), "same")
+        if levels.max() > PREVAILING * own.sum():
+            panels.append(Fill(*box, 0x010101 * int(levels.argmax())))
+        elif height(box) >= SMALLEST_PICTURE:
+            pictures.append(box)
+    return pictures, panels

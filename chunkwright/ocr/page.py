@@ -1,0 +1,103 @@
+"""The passes from a page's picture to its content."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+from PIL import Image
+
+from chunkwright.layout.content import Fill, PageContent
+from chunkwright.layout.geometry import ByHeight, Placed, Rect, grown, turned, width
+from chunkwright.layout.page import lay_out_page
+from chunkwright.layout.parts import PageLayout
+from chunkwright.model.document import SetAside
+from chunkwright.ocr.engine import Engine, OcrError, Pixels, Reading
+from chunkwright.ocr.ink import without_seals
+from chunkwright.ocr.languages import Reader
+from chunkwright.ocr.orientation import read_upright
+from chunkwright.ocr.skew import direction_of
+from chunkwright.ocr.words import words_of
+
+DPI = 200  # every size in pixels assumes it
+POINTS = 72 / DPI
+SECONDS = 120.0
+LEAST_LEGIBLE = 0.5  # of the length of a page's lines
+
+
+class Recognised(NamedTuple):
+    x0: float
+    top: float
+    x1: float
+    bottom: float
+    reading: Reading
+
+
+@dataclass(frozen=True, slots=True)
+class Scan:
+    """In points, on the page as displayed but for its skew."""
+
+    content: PageContent
+    lines: list[Recognised]
+    illegible: list[Recognised]
+
+
+def recognise(
+    picture: Image.Image, number: int, engine: Engine, *, straighten: bool = True, seconds: float = SECONDS
+) -> Scan:
+    """The picture is in mode L or RGB, at `DPI`. Raises OcrError where its text cannot be read."""
+    grey = without_seals(picture)
+    direction = direction_of(grey)
+    skew = direction.skew if straighten else 0.0
+    sight, readings = read_upright(_levelled(grey, skew), direction.sideways, Reader(engine, seconds))
+    pairs = list(zip(sight.segments, readings, strict=True))
+    legible = [(found, reading) for found, reading in pairs if sight.is_legible(found, reading)]
+    illegible = [pair for pair in pairs if sight.is_line(pair[0]) and not sight.is_legible(*pair)]
+    read, unread = (sum(width(found.box) for found, _ in each) for each in (legible, illegible))
+    if len(illegible) > 2 and read < LEAST_LEGIBLE * (read + unread):
+        raise OcrError(f"most of its text is illegible to OCR in {'+'.join(engine.languages)}")
+    upright = PageContent(
+        number,
+        POINTS * sight.width,
+        POINTS * sight.height,
+        words_of(legible, POINTS),
+        rules=list(map(_in_points, sight.rules)),
+        fills=[Fill(*_in_points(panel), panel.color) for panel in sight.panels],
+        curves=list(map(_in_points, sight.shapes)),
+        images=list(map(_in_points, sight.pictures)),
+        skew=skew,
+    )
+    lines, lost = (
+        [
+            Recognised(*turned(_in_points(found.box), -sight.turns, upright.width, upright.height), reading)
+            for found, reading in each
+        ]
+        for each in (legible, illegible)
+    )
+    return Scan(upright.turn(-sight.turns % 4), lines, lost)
+
+
+def lay_out_scan(scan: Scan) -> PageLayout:
+    """Each part gets the confidence of its lines, and what was illegible is set aside."""
+    page = lay_out_page(scan.content)
+    size = scan.content.width, scan.content.height
+    lines = ByHeight(Recognised(*turned(line, page.turns, *size), line.reading) for line in scan.lines)
+    for part in page.parts:
+        tokens = tuple(token for line in lines.inside(grown(part, 1, 2)) for token in line.reading.tokens)
+        if tokens and part.kind != "image":
+            part.ocr = round(Reading(tokens).confidence, 2)
+    for line in scan.illegible:
+        page.set_aside.append(
+            SetAside("illegible", line.reading.text, page.box(turned(line, page.turns, *size)))
+        )
+    return page
+
+
+def _levelled(grey: Pixels, skew: float) -> Pixels:
+    if not skew:
+        return grey
+    paper = int(np.median(grey[::8, ::8]))
+    return np.asarray(Image.fromarray(grey).rotate(skew, Image.Resampling.BICUBIC, fillcolor=paper))
+
+
+def _in_points(box: Placed) -> Rect:
+    return Rect(POINTS * box.x0, POINTS * box.top, POINTS * box.x1, POINTS * box.bottom)

@@ -1,0 +1,128 @@
+"""Ink -> blots -> segments of text, each ending at any gap that could be a gutter or a cell's edge."""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy import ndimage
+
+from chunkwright.layout.geometry import Rect
+from chunkwright.ocr.engine import Pixels
+from chunkwright.ocr.ink import INK
+
+Boxes = NDArray[np.intp]  # a row for each: x0, top, x1, bottom
+
+# In pixels at 200 dpi.
+TALLEST_LETTER = 170
+SHORTEST_LINE = 8
+SPECK = 2
+# Shares of a line's height.
+LINK = 0.3
+GROWTH = 1.5  # from a word without descenders to its whole line
+WIDEST_SPACE = 0.85
+OVERHANG = 0.22  # of dots and accents
+
+
+class Segment(NamedTuple):
+    box: Rect
+    line: Pixels  # black on white, cut to the box, without the ink of other segments
+    blots: int
+
+
+class Segmentation(NamedTuple):
+    segments: list[Segment]
+    shapes: list[Rect]  # too large for letters
+
+
+def segment(contrast: Pixels) -> Segmentation:
+    labels, count = ndimage.label(contrast > INK, np.ones((3, 3)))
+    if not count:
+        return Segmentation([], [])
+    blots = _boxes(labels)
+    heights, widths = blots[:, 3] - blots[:, 1], blots[:, 2] - blots[:, 0]
+    large = heights > TALLEST_LETTER
+    shapes = [Rect(*box) for box in blots[large].tolist()]
+    letters = np.flatnonzero(~large & (np.maximum(heights, widths) > SPECK))
+    if not len(letters):
+        return Segmentation([], shapes)
+    groups, group_of = _link(blots[letters], contrast.shape)
+    lines, line_of = _absorb(groups, np.bincount(group_of))
+    owner = np.full(count + 1, -1)
+    owner[letters + 1] = line_of[group_of]
+    counts = np.bincount(owner[owner >= 0], minlength=len(lines))
+    segments = []
+    for number in np.flatnonzero(counts).tolist():
+        x0, top, x1, bottom = lines[number].tolist()
+        if bottom - top >= SHORTEST_LINE:
+            owners = owner[labels[top:bottom, x0:x1]]
+            foreign = (owners >= 0) & (owners != number)
+            own = contrast[top:bottom, x0:x1]
+            own = np.where(ndimage.maximum_filter(foreign, 3), np.uint8(0), own) if foreign.any() else own
+            segments.append(Segment(Rect(x0, top, x1, bottom), _black_on_white(own), int(counts[number])))
+    return Segmentation(sorted(segments, key=lambda found: (found.box.top, found.box.x0)), shapes)
+
+
+def _black_on_white(contrast: Pixels) -> Pixels:
+    return (255 - contrast * np.float32(255 / max(1, contrast.max()))).astype(np.uint8)
+
+
+def _boxes(labels: NDArray[np.int32]) -> Boxes:
+    places = ndimage.find_objects(labels)
+    return np.array([(across.start, down.start, across.stop, down.stop) for down, across in places])
+
+
+def _link(blots: Boxes, shape: tuple[int, ...]) -> tuple[Boxes, NDArray[np.intp]]:
+    """Blots of like height whose middles, a little widened, touch."""
+    heights = blots[:, 3] - blots[:, 1]
+    usual = np.percentile(heights, 70)
+    canvas = np.zeros((shape[0] // 2 + 1, shape[1] // 2 + 1), bool)
+    middles = (blots[:, 1] + blots[:, 3]) // 4
+    sized = np.minimum(heights, usual)
+    reach, half = (LINK * sized / 2 + 1).astype(int), (sized // 12).astype(int)
+    lefts, rights = np.maximum(0, blots[:, 0] // 2 - reach), blots[:, 2] // 2 + reach
+    spans = zip(
+        (middles - half).tolist(), (middles + half + 1).tolist(), lefts.tolist(), rights.tolist(), strict=True
+    )
+    for top, bottom, left, right in spans:
+        canvas[top:bottom, left:right] = True
+    labels, _ = ndimage.label(canvas)
+    _, group_of = np.unique(labels[middles, blots[:, 0] // 2], return_inverse=True)
+    groups = np.tile([*shape[::-1], 0, 0], (group_of.max() + 1, 1))
+    np.minimum.at(groups[:, :2], group_of, blots[:, :2])
+    np.maximum.at(groups[:, 2:], group_of, blots[:, 2:])
+    return groups, group_of
+
+
+def _absorb(groups: Boxes, blots: NDArray[np.intp]) -> tuple[Boxes, NDArray[np.intp]]:
+    """The longest groups take in their neighbours: other words, dots, and the parts of Han characters."""
+    lines = groups.copy()
+    line_of = np.full(len(groups), -1)
+    x0s, tops, x1s, bottoms = groups.T
+    heights, middles = bottoms - tops, (tops + bottoms) / 2
+    usual = np.median(np.repeat(heights, blots))
+    by_middle = np.argsort(middles)
+    in_order = middles[by_middle]
+    for seed in np.lexsort(
+        (-heights, -np.minimum((x1s - x0s) // heights, blots) * (heights > usual / 2))
+    ).tolist():
+        if line_of[seed] >= 0:
+            continue
+        line_of[seed], line = seed, lines[seed]
+        tallest = max(GROWTH * heights[seed], min(4 * heights[seed], GROWTH * usual))
+        while True:
+            x0, top, x1, bottom = line.tolist()
+            size = bottom - top
+            reach = OVERHANG * max(size, usual)
+            near = by_middle[slice(*np.searchsorted(in_order, (top - reach, bottom + reach)))]
+            near = near[line_of[near] < 0]
+            fits = np.maximum(bottoms[near], bottom) - np.minimum(tops[near], top) <= tallest
+            close = np.maximum(x0s[near] - x1, x0 - x1s[near]) < WIDEST_SPACE * size
+            is_mark = np.maximum(heights[near], x1s[near] - x0s[near]) < 1.3 * size
+            level = (middles[near] > top) & (middles[near] < bottom) & (heights[near] > size / 2.5)
+            joins = near[fits & close & (level | (is_mark & (heights[near] < 0.6 * size)))]
+            if not len(joins):
+                break
+            line_of[joins] = seed
+            line[:2] = np.minimum(line[:2], groups[joins, :2].min(axis=0))
+            line[2:] = np.maximum(line[2:], groups[joins, 2:].max(axis=0))
+    return lines, line_of

@@ -1,0 +1,135 @@
+"""Readings -> words with the sizes, baselines and weights that layout judges type by."""
+
+import re
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from chunkwright.layout.content import ASCENT, DESCENT, Style, Word
+from chunkwright.layout.text import HAN, is_unspaced
+from chunkwright.ocr.engine import Pixels, Reading, Token
+from chunkwright.ocr.segments import Segment
+
+# In ems.
+HAN_HEIGHT, HAN_BELOW_BASELINE = 0.96, 0.12
+CAPITAL_HEIGHT, X_HEIGHT = 0.73, 0.5
+STOP_SPACE = 0.6  # left blank in the square of a full-width stop
+SAME_SIZE = 0.11
+BOLD = 1.22  # of the usual stroke's width
+REGULAR_STYLE, BOLD_STYLE = Style("scan"), Style("scan-bold", bold=True)
+
+_TALL = re.compile(r"[A-Z\dbdfhklit(\[/?!%$&]")
+_HALF_WIDTH = re.compile(rf"(?<={HAN.pattern})[,;:?!()]|[,;:?!()](?={HAN.pattern})")
+
+
+class _Type(NamedTuple):
+    size: float
+    baseline: float
+    stroke: float  # its width, in ems
+    is_han: bool
+
+
+def words_of(lines: Sequence[tuple[Segment, Reading]], scale: float) -> list[Word]:
+    """`scale` is in points to a pixel."""
+    if not lines:
+        return []
+    segments, readings = zip(*lines, strict=True)
+    types = [_measure(segment, reading.text) for segment, reading in zip(segments, readings, strict=True)]
+    weights = [len(reading.text) for reading in readings]
+    sizes = _snapped([kind.size for kind in types], weights)
+    strokes = {han: _usual_stroke(types, weights, han) for han in {kind.is_han for kind in types}}
+    words: list[Word] = []
+    for segment, reading, kind, size in zip(segments, readings, types, sizes, strict=True):
+        style = BOLD_STYLE if kind.stroke > BOLD * strokes[kind.is_han] else REGULAR_STYLE
+        top, bottom = scale * (kind.baseline - ASCENT * size), scale * (kind.baseline + DESCENT * size)
+        for text, x0, x1 in _placed(_joined_han(reading.tokens), segment, size):
+            words.append(
+                Word(
+                    scale * x0, top, scale * x1, bottom, text, round(scale * size, 1), style, order=len(words)
+                )
+            )
+    return words
+
+
+def _measure(segment: Segment, text: str) -> _Type:
+    ink = segment.line < 128
+    rows = ink.sum(axis=1)
+    inked = np.flatnonzero(rows > 0.04 * rows.max())
+    top, bottom = int(inked[0]), int(inked[-1]) + 1
+    is_han = len(HAN.findall(text)) > len(text) / 5
+    if is_han:
+        size = (bottom - top) / HAN_HEIGHT
+        baseline = bottom - HAN_BELOW_BASELINE * size
+    else:
+        baseline = _baseline(ink, bottom, text)
+        size = (baseline - top) / (CAPITAL_HEIGHT if _TALL.search(text) else X_HEIGHT)
+    size = max(size, 4.0)
+    return _Type(size, segment.box.top + baseline, _stroke(segment.line) / size, is_han)
+
+
+def _baseline(ink: NDArray[np.bool_], bottom: int, text: str) -> int:
+    if not re.search(r"[gjpqyQJ,;()\[\]/@_|$]", text):
+        return bottom
+    rows = np.append(ink.sum(axis=1), [0, 0]).astype(int)
+    start = bottom // 2
+    return (
+        start + int(np.argmax(rows[start:bottom] - rows[start + 2 : bottom + 2])) + 2
+        if bottom > 1
+        else bottom
+    )
+
+
+def _stroke(line: Pixels) -> float:
+    """Ink over the number of strokes crossed, which blur leaves as it is."""
+    ink = line < 128
+    crossed = int((ink[:, 1:] & ~ink[:, :-1]).sum()) + int(ink[:, 0].sum())
+    return float((255 - line[ink]).sum()) / 255 / max(1, crossed)
+
+
+def _usual_stroke(types: list[_Type], weights: list[int], is_han: bool) -> float:
+    own = [
+        (kind.stroke, weight) for kind, weight in zip(types, weights, strict=True) if kind.is_han == is_han
+    ]
+    return float(np.median(np.repeat(*zip(*own, strict=True))))
+
+
+def _snapped(measured: list[float], weights: list[int]) -> list[float]:
+    """One size of type measures a little differently on every line."""
+    sizes, mass = np.log(measured), np.array(weights, float)
+    snapped = np.zeros(len(sizes))
+    while mass.any():
+        steps = np.arange(sizes.min(), sizes.max() + 0.02, 0.02)
+        densest = max(steps, key=lambda step: mass[np.abs(sizes - step) < SAME_SIZE / 2].sum())
+        centre = np.average(sizes, weights=mass * (np.abs(sizes - densest) < SAME_SIZE / 2))
+        # A few letters measure less surely than a whole line.
+        near = (mass > 0) & (np.abs(sizes - centre) < np.where(mass < 8, 2, 1) * SAME_SIZE)
+        snapped[near], mass[near] = np.exp(centre), 0
+    return snapped.tolist()  # type: ignore[no-any-return]
+
+
+def _joined_han(tokens: Sequence[Token]) -> list[Token]:
+    """Engines put spaces among Han characters, and give Chinese punctuation its Latin forms."""
+    joined: list[Token] = []
+    for token in tokens:
+        if joined and (is_unspaced(joined[-1].text[-1]) or is_unspaced(token.text[0])):
+            joined[-1] = joined[-1]._replace(text=joined[-1].text + token.text, end=token.end)
+        else:
+            joined.append(token)
+    return [
+        token._replace(text=_HALF_WIDTH.sub(lambda m: chr(ord(m[0]) + 0xFEE0), token.text))
+        for token in joined
+    ]
+
+
+def _placed(tokens: list[Token], segment: Segment, size: float) -> list[tuple[str, float, float]]:
+    """An engine's boxes may overlap or leave gaps, so they only say where along the ink words part."""
+    x0, _, x1, _ = segment.box
+    cuts = [0.0]
+    for token, following in zip(tokens, tokens[1:], strict=False):
+        cuts.append(min(1.0, max(cuts[-1], following.start, token.start)))
+    starts = [x0 + cut * (x1 - x0) for cut in cuts]
+    ends = [max(start, following - size / 4) for start, following in zip(starts, starts[1:], strict=False)]
+    ends.append(x1 + STOP_SPACE * size * (tokens[-1].text[-1] in "，。、；：！？）》"))
+    return [(token.text, start, end) for token, start, end in zip(tokens, starts, ends, strict=True)]
