@@ -1,9 +1,8 @@
 from dataclasses import dataclass, field
-from typing import Literal
 
-from chunkwright.model.record import TableEngine
+from chunkwright.model.record import OcrEngine, OcrMode, TableEngine
 
-OcrMode = Literal["auto", "images", "force", "off"]
+__all__ = ["OcrMode", "ReadOptions"]
 
 
 @dataclass(frozen=True, slots=True)
@@ -11,3 +10,5 @@ class ReadOptions:
     password: str | None = field(default=None, repr=False)
     ocr: OcrMode = "auto"
     tables: TableEngine = "builtin"
+    ocr_engine: OcrEngine | None = None  # None takes whichever is installed
+    ocr_languages: tuple[str, ...] = ()  # by Tesseract's names; none means Chinese and English

@@ -21,6 +21,7 @@ AsideReason = Literal[
     "comment",
     "repeated",
     "illegible",
+    "garbled",
 ]
 
 INLINE_MARK = re.compile(r"</?(?:sup|del)>")
@@ -82,6 +83,7 @@ class Block:
     caption_below: bool = False
     image: str | None = None
     ocr: float | None = None
+    image_part: str | None = None  # the member of an archive that holds the image
 
 
 @dataclass(frozen=True, slots=True)
@@ -99,6 +101,14 @@ class UnreadPage(NamedTuple):
     cause: str
 
 
+class PageDecision(NamedTuple):
+    """Why a page did or did not need OCR, and whether its text then came from OCR."""
+
+    page: int
+    reason: str
+    recognised: bool
+
+
 @dataclass(frozen=True, slots=True)
 class Document:
     file_type: str
@@ -108,3 +118,4 @@ class Document:
     unread: tuple[UnreadPage, ...] = ()
     page_count: int = 0
     characters_read: int = 0  # counted before layout, for the account
+    page_decisions: tuple[PageDecision, ...] = ()

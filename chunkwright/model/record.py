@@ -9,6 +9,8 @@ from chunkwright.model.document import SetAside, UnreadPage
 
 Status = Literal["ok", "partial", "failed"]
 TableEngine = Literal["builtin", "camelot"]
+OcrMode = Literal["auto", "images", "force", "off"]
+OcrEngine = Literal["tesseract", "rapidocr"]
 
 
 @dataclass(frozen=True, slots=True)
