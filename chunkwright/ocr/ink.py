@@ -45,7 +45,8 @@ def without_seals(picture: Image.Image) -> Pixels:
 def contrast_of(grey: Pixels) -> Pixels:
     ground = Image.fromarray(_ground(grey)).resize(grey.shape[::-1], Image.Resampling.NEAREST)
     whole = np.asarray(ground)
-    return np.maximum(grey, whole) - np.minimum(grey, whole)
+    contrast: Pixels = np.maximum(grey, whole) - np.minimum(grey, whole)
+    return contrast
 
 
 def _ground(grey: Pixels) -> Pixels:
@@ -72,21 +73,23 @@ def _ground(grey: Pixels) -> Pixels:
     return ground
 
 
-def solid_areas(grey: Pixels) -> tuple[list[Rect], list[Fill]]:
-    """The pictures, and the shaded panels, in which one level prevails."""
+def solid_areas(grey: Pixels) -> tuple[list[Rect], list[Fill], list[Rect]]:
+    """The pictures; the shaded panels, in which one level prevails; and the rest, such as stacked bars."""
     small = np.asarray(Image.fromarray(grey).reduce(STEP))
     paper = np.bincount(small.ravel()).argmax()
     solid = ndimage.minimum_filter(np.abs(small - paper) > EVEN, THINNEST_PANEL // STEP)
     labels, _ = ndimage.label(ndimage.maximum_filter(solid, THINNEST_PANEL // STEP))
-    pictures, panels = [], []
+    pictures, panels, bars = [], [], []
     for number, (rows, columns) in enumerate(ndimage.find_objects(labels), 1):
         box = Rect(STEP * columns.start, STEP * rows.start, STEP * columns.stop, STEP * rows.stop)
         own = labels[rows, columns] == number
-        if width(box) < SMALLEST_PICTURE or own.mean() < 0.5:
+        if max(width(box), height(box)) < 2 * THINNEST_PANEL or own.mean() < 0.5:
             continue
         levels = np.convolve(np.bincount(small[rows, columns][own], minlength=256), np.ones(9), "same")
         if levels.max() > PREVAILING * own.sum():
             panels.append(Fill(*box, 0x010101 * int(levels.argmax())))
-        elif height(box) >= SMALLEST_PICTURE:
+        elif min(width(box), height(box)) >= SMALLEST_PICTURE:
             pictures.append(box)
-    return pictures, panels
+        else:
+            bars.append(box)
+    return pictures, panels, bars

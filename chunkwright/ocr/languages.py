@@ -3,88 +3,97 @@
 from collections.abc import Sequence
 from time import monotonic
 
-import numpy as np
-
+from chunkwright.layout.text import HAN
 from chunkwright.ocr.engine import SIMPLIFIED, TRADITIONAL, Engine, Pixels, Reading
 
-SURE = 0.8  # confidence, below which another model is tried
-CLEARLY_BETTER = 0.08
-SAMPLE = 4  # lines
-FEWEST_DOUBTFUL = 0.12  # of a page's ink; with less in doubt, its script is settled
-HAN_CROSSINGS = 2.1  # strokes that an upright cut meets; a Latin letter has three at the very most
-SHORTEST_EVIDENCE = 1.5  # of a line's height, in its width
+# Confidences.
+SURE = 0.75  # below it the other script is tried, and must reach it
+CLEARLY_BETTER = 0.1
+SURELY_SIMPLIFIED = (
+    0.91  # either Chinese model reads the other's script, converting it, only a little less surely
+)
+TRADITIONAL_MARGIN = 0.02
+SAMPLE = 3  # lines
+FEWEST_HAN = 6  # characters, to judge their script by
+# Strokes that an upright cut meets, on average: about 1.5 in Latin type, and 2.2 to 2.9 in Chinese.
+HAN_CROSSINGS, FEWEST_HAN_CROSSINGS = 2.1, 1.85
+CHINESE_PAGE = 0.15  # of the length of its lines
+# Lengths, in heights.
+SHORTEST_EVIDENCE, SHORTEST_LATIN = 2.5, 12
 
 
 class Reader:
     def __init__(self, engine: Engine, seconds: float) -> None:
         self._engine, self._deadline = engine, monotonic() + seconds
+        chinese = [name for name in (SIMPLIFIED, TRADITIONAL) if name in engine.languages]
+        others = [name for name in engine.languages if name not in chinese]
+        self._han, self._other = [*chinese, *others][0], [*others, *chinese][0]
+        self._has_both_scripts = len(chinese) == 2
 
     def read(self, lines: Sequence[Pixels]) -> list[Reading]:
-        if not lines:
-            return []
-        languages = self._engine.languages
-        han = next((name for name in (SIMPLIFIED, TRADITIONAL) if name in languages), languages[0])
-        other = next((name for name in languages if name not in (SIMPLIFIED, TRADITIONAL)), han)
-        chosen = [han if looks else other for looks in _look_han(lines)]
-        readings = [Reading()] * len(lines)
-        for language in dict.fromkeys(chosen):
-            self._read_into(
-                readings, lines, [at for at, name in enumerate(chosen) if name == language], language
-            )
-        if han == SIMPLIFIED and TRADITIONAL in languages:
-            own = [at for at, name in enumerate(chosen) if name == han]
-            if self._is_traditional(lines, readings, own):
-                han, chosen = TRADITIONAL, [TRADITIONAL if name == han else name for name in chosen]
-                self._read_into(readings, lines, own, han)
-        for language in {han, other} if len(set(chosen)) > 1 or han in chosen else ():
-            doubtful = [at for at in _doubtful(lines, readings, range(len(lines))) if chosen[at] != language]
-            for at, second in zip(doubtful, self._run([lines[at] for at in doubtful], language), strict=True):
-                if second.confidence > readings[at].confidence + CLEARLY_BETTER:
-                    readings[at] = second
-        return readings
+        crossings = list(map(_crossings, lines))
+        as_han = _taken_for_han(lines, crossings) if self._han != self._other else set(range(len(lines)))
+        readings = self._run(lines, as_han, self._han)
+        readings |= self._run(lines, set(range(len(lines))) - as_han, self._other)
+        if self._han != self._other:
+            doubtful = {at for at, reading in readings.items() if reading.confidence < SURE}
+            maybe_han = {
+                at
+                for at in doubtful - as_han
+                if crossings[at] > FEWEST_HAN_CROSSINGS and _length(lines[at]) > SHORTEST_EVIDENCE
+            }
+            second = self._run(lines, doubtful & as_han, self._other)
+            second |= {at: r for at, r in self._run(lines, maybe_han, self._han).items() if _han_count(r) > 1}
+            for at, reading in second.items():
+                if reading.confidence > max(SURE, readings[at].confidence + CLEARLY_BETTER):
+                    readings[at] = reading
+        if self._has_both_scripts:
+            readings |= self._as_traditional(lines, {at: r for at, r in readings.items() if _han_count(r)})
+        return [readings[at] for at in range(len(lines))]
 
-    def _is_traditional(self, lines: Sequence[Pixels], readings: list[Reading], own: list[int]) -> bool:
-        doubtful = _doubtful(lines, readings, own, SURE + CLEARLY_BETTER)
-        if sum(_length(lines[at]) for at in doubtful) <= FEWEST_DOUBTFUL * sum(
-            _length(lines[at]) for at in own
-        ):
-            return False
-        sample = sorted(doubtful, key=lambda at: -_length(lines[at]))[:SAMPLE]
-        second = self._run([lines[at] for at in sample], TRADITIONAL)
-        gain = confidence_of(second) - confidence_of([readings[at] for at in sample])
-        return gain > CLEARLY_BETTER / 2
+    def _as_traditional(self, lines: Sequence[Pixels], simplified: dict[int, Reading]) -> dict[int, Reading]:
+        """The lines read again, if the longest of them read better so."""
+        first = list(simplified.values())
+        if sum(map(_han_count, first)) < FEWEST_HAN or confidence_of(first) > SURELY_SIMPLIFIED:
+            return {}
+        longest = sorted(simplified, key=lambda at: -_han_count(simplified[at]))[:SAMPLE]
+        sample = self._run(lines, set(longest), TRADITIONAL)
+        gain = confidence_of(list(sample.values())) - confidence_of([simplified[at] for at in longest])
+        if gain < TRADITIONAL_MARGIN:
+            return {}
+        return sample | self._run(lines, simplified.keys() - sample.keys(), TRADITIONAL)
 
-    def _read_into(
-        self, readings: list[Reading], lines: Sequence[Pixels], places: list[int], name: str
-    ) -> None:
-        for at, reading in zip(places, self._run([lines[at] for at in places], name), strict=True):
-            readings[at] = reading
-
-    def _run(self, lines: list[Pixels], language: str) -> list[Reading]:
-        return self._engine.read(lines, language, self._deadline - monotonic()) if lines else []
+    def _run(self, lines: Sequence[Pixels], chosen: set[int], language: str) -> dict[int, Reading]:
+        places = sorted(chosen)
+        if not places:
+            return {}
+        readings = self._engine.read([lines[at] for at in places], language, self._deadline - monotonic())
+        return dict(zip(places, readings, strict=True))
 
 
 def confidence_of(readings: Sequence[Reading]) -> float:
     return Reading(tuple(token for reading in readings for token in reading.tokens)).confidence
 
 
-def _doubtful(
-    lines: Sequence[Pixels], readings: list[Reading], among: Sequence[int], sure: float = SURE
-) -> list[int]:
-    return [at for at in among if readings[at].confidence < sure]
+def _han_count(reading: Reading) -> int:
+    return len(HAN.findall(reading.text))
 
 
 def _length(line: Pixels) -> float:
-    return line.shape[1] / line.shape[0]
+    return len(line[0]) / len(line)
 
 
-def _look_han(lines: Sequence[Pixels]) -> list[bool]:
-    """On a Chinese page, a line has to be long to count as Latin; on any other, to count as Han."""
-    crossings, lengths = np.array([_crossings(line) for line in lines]), np.array([_length(x) for x in lines])
-    han = (crossings > HAN_CROSSINGS) & (lengths > SHORTEST_EVIDENCE)
-    if lengths[han].sum() > 0.15 * lengths.sum():
-        return (han | (lengths < 12) | (crossings > 0.9 * HAN_CROSSINGS)).tolist()  # type: ignore[no-any-return]
-    return (han & (lengths > 3)).tolist()  # type: ignore[no-any-return]
+def _taken_for_han(lines: Sequence[Pixels], crossings: list[float]) -> set[int]:
+    """On a Chinese page, all but long lines that look Latin. On any other, none at first."""
+    lengths = list(map(_length, lines))
+    han = sum(length for length, count in zip(lengths, crossings, strict=True) if count > HAN_CROSSINGS)
+    if han <= CHINESE_PAGE * sum(lengths):
+        return set()
+    return {
+        at
+        for at, count in enumerate(crossings)
+        if lengths[at] < SHORTEST_LATIN or count > FEWEST_HAN_CROSSINGS
+    }
 
 
 def _crossings(line: Pixels) -> float:

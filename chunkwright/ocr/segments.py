@@ -6,7 +6,8 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import ndimage
 
-from chunkwright.layout.geometry import Rect
+from chunkwright.layout.clusters import cluster
+from chunkwright.layout.geometry import Rect, height, hull, width
 from chunkwright.ocr.engine import Pixels
 from chunkwright.ocr.ink import INK
 
@@ -16,6 +17,9 @@ Boxes = NDArray[np.intp]  # a row for each: x0, top, x1, bottom
 TALLEST_LETTER = 170
 SHORTEST_LINE = 8
 SPECK = 2
+LARGEST_DOT, DOT_PITCH = 11, 20
+WIDEST_SIDEWAYS, LETTER_GAP = 45, 5
+FEWEST_DOTS = 8
 # Shares of a line's height.
 LINK = 0.3
 GROWTH = 1.5  # from a word without descenders to its whole line
@@ -27,6 +31,14 @@ class Segment(NamedTuple):
     box: Rect
     line: Pixels  # black on white, cut to the box, without the ink of other segments
     blots: int
+    sideways: bool = False  # it reads up the page, and `line` is turned upright
+
+    def on_page(self, place: Rect) -> Rect:
+        """From a place in `line`."""
+        x0, top, _, bottom = self.box
+        if self.sideways:
+            return Rect(x0 + place.top, bottom - place.x1, x0 + place.bottom, bottom - place.x0)
+        return Rect(x0 + place.x0, top + place.top, x0 + place.x1, top + place.bottom)
 
 
 class Segmentation(NamedTuple):
@@ -45,12 +57,20 @@ def segment(contrast: Pixels) -> Segmentation:
     letters = np.flatnonzero(~large & (np.maximum(heights, widths) > SPECK))
     if not len(letters):
         return Segmentation([], shapes)
+    letters = letters[~_are_leaders(blots[letters], contrast.shape)]
+    if not len(letters):
+        return Segmentation([], shapes)
     groups, group_of = _link(blots[letters], contrast.shape)
     lines, line_of = _absorb(groups, np.bincount(group_of))
     owner = np.full(count + 1, -1)
     owner[letters + 1] = line_of[group_of]
     counts = np.bincount(owner[owner >= 0], minlength=len(lines))
+    numbers = np.flatnonzero(counts).tolist()
     segments = []
+    for box, members in _sideways_labels({Rect(*lines[number].tolist()): number for number in numbers}):
+        upright = np.rot90(contrast[int(box.top) : int(box.bottom), int(box.x0) : int(box.x1)], -1)
+        segments.append(Segment(box, _black_on_white(upright), len(members), sideways=True))
+        counts[members] = 0
     for number in np.flatnonzero(counts).tolist():
         x0, top, x1, bottom = lines[number].tolist()
         if bottom - top >= SHORTEST_LINE:
@@ -62,6 +82,17 @@ def segment(contrast: Pixels) -> Segmentation:
     return Segmentation(sorted(segments, key=lambda found: (found.box.top, found.box.x0)), shapes)
 
 
+def _sideways_labels(lines: dict[Rect, int]) -> list[tuple[Rect, list[int]]]:
+    """A word on its side falls into scraps of one letter each, stacked closer than lines ever are."""
+    scraps = [box for box in lines if width(box) < min(WIDEST_SIDEWAYS, 5 * height(box))]
+    stacks = [(hull(stack), stack) for stack in cluster(scraps, LETTER_GAP) if len(stack) > 2]
+    return [
+        (box, [lines[scrap] for scrap in stack])
+        for box, stack in stacks
+        if SHORTEST_LINE <= width(box) < min(WIDEST_SIDEWAYS, height(box) / 2)
+    ]
+
+
 def _black_on_white(contrast: Pixels) -> Pixels:
     return (255 - contrast * np.float32(255 / max(1, contrast.max()))).astype(np.uint8)
 
@@ -69,6 +100,20 @@ def _black_on_white(contrast: Pixels) -> Pixels:
 def _boxes(labels: NDArray[np.int32]) -> Boxes:
     places = ndimage.find_objects(labels)
     return np.array([(across.start, down.start, across.stop, down.stop) for down, across in places])
+
+
+def _are_leaders(blots: Boxes, shape: tuple[int, ...]) -> NDArray[np.bool_]:
+    """Rows of dots, which an engine would read as letters."""
+    sizes = blots[:, 2:] - blots[:, :2]
+    dots = np.flatnonzero(sizes.max(axis=1) <= LARGEST_DOT)
+    leaders = np.zeros(len(blots), bool)
+    if len(dots) >= FEWEST_DOTS:
+        across, down = ((blots[dots, :2] + blots[dots, 2:]) // 4).T
+        canvas = np.zeros((shape[0] // 2 + 1, shape[1] // 2 + 1), bool)
+        canvas[down, across] = True
+        rows = ndimage.label(ndimage.maximum_filter(canvas, (2, DOT_PITCH // 2)))[0][down, across]
+        leaders[dots] = np.bincount(rows)[rows] >= FEWEST_DOTS
+    return leaders
 
 
 def _link(blots: Boxes, shape: tuple[int, ...]) -> tuple[Boxes, NDArray[np.intp]]:
@@ -117,7 +162,8 @@ def _absorb(groups: Boxes, blots: NDArray[np.intp]) -> tuple[Boxes, NDArray[np.i
             near = near[line_of[near] < 0]
             fits = np.maximum(bottoms[near], bottom) - np.minimum(tops[near], top) <= tallest
             close = np.maximum(x0s[near] - x1, x0 - x1s[near]) < WIDEST_SPACE * size
-            is_mark = np.maximum(heights[near], x1s[near] - x0s[near]) < 1.3 * size
+            within = (x0s[near] >= x0) & (x1s[near] <= x1)
+            is_mark = within | (x1s[near] - x0s[near] < 1.3 * size)
             level = (middles[near] > top) & (middles[near] < bottom) & (heights[near] > size / 2.5)
             joins = near[fits & close & (level | (is_mark & (heights[near] < 0.6 * size)))]
             if not len(joins):

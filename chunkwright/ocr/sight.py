@@ -1,8 +1,12 @@
 """What can be told of a page, turned one way, before any of it is read."""
 
+import re
+from math import inf
+from statistics import median
+
 import numpy as np
 
-from chunkwright.layout.geometry import height, holds_centre, width
+from chunkwright.layout.geometry import area, height, holds_centre, shared_area, width
 from chunkwright.ocr.engine import Pixels, Reading
 from chunkwright.ocr.ink import contrast_of, solid_areas
 from chunkwright.ocr.rules import lift_rules
@@ -11,8 +15,12 @@ from chunkwright.ocr.segments import Segment, segment
 # Confidences. An engine is unsure of addresses and formulas that it has right, and a long line is no scrap.
 LEGIBLE_LINE, LEGIBLE_SCRAP, LEGIBLE_IN_PICTURE = 0.3, 0.45, 0.8
 LINE = 4  # times as long as high
+TALL = 2.5  # times the usual line's height
 SPARSEST = 0.06  # of its box; a curve or a page's edge has less ink than any letters
 MOST_SEGMENTS = 4000  # more are the grain of a photograph or a map
+
+
+_NUMBER_OR_WORD = re.compile(r"\d|[^\W\d_]{3}|[\u3400-\u9fff]")
 
 
 class Sight:
@@ -20,10 +28,13 @@ class Sight:
         grey = np.ascontiguousarray(np.rot90(grey, -turns))
         self.turns = turns
         self.height, self.width = grey.shape
-        self.pictures, self.panels = solid_areas(grey)
+        self.pictures, self.panels, bars = solid_areas(grey)
         contrast = contrast_of(grey)
         self.rules = [r for r in lift_rules(contrast) if not any(holds_centre(p, r) for p in self.pictures)]
-        segments, self.shapes = segment(contrast)
+        segments, shapes = segment(contrast)
+        self.shapes = shapes + bars
+        heights = [len(found.line) for found in segments if _is_long(found)]
+        self._tall = TALL * median(heights) if heights else inf
         self.segments = [found for found in segments if self._could_be_text(found)]
         if len(self.segments) > MOST_SEGMENTS:
             self.segments = list(filter(self.is_line, self.segments))
@@ -34,16 +45,20 @@ class Sight:
     def is_legible(self, found: Segment, reading: Reading) -> bool:
         if self._in_picture(found):
             return reading.confidence > LEGIBLE_IN_PICTURE and len(reading.text) > 3
-        return reading.confidence > (LEGIBLE_LINE if _is_long(found) else LEGIBLE_SCRAP)
+        if _is_long(found):
+            return reading.confidence > LEGIBLE_LINE
+        # Scraps of a drawing pass for a sign or a letter or two far more easily than for a number.
+        is_doubtful = height(found.box) > self._tall or not _NUMBER_OR_WORD.search(reading.text)
+        return reading.confidence > (LEGIBLE_IN_PICTURE if is_doubtful else LEGIBLE_SCRAP)
 
     def _could_be_text(self, found: Segment) -> bool:
         """A photograph breaks into many scraps, and nonsense takes an engine longest."""
-        if (found.line < 160).mean() < SPARSEST or height(found.box) > 6 * width(found.box):
+        if (found.line < 160).mean() < SPARSEST or len(found.line) > 6 * len(found.line[0]):
             return False
         return _is_long(found) or not self._in_picture(found)
 
     def _in_picture(self, found: Segment) -> bool:
-        return any(holds_centre(picture, found.box) for picture in self.pictures)
+        return any(shared_area(picture, found.box) > area(found.box) / 4 for picture in self.pictures)
 
 
 def _is_long(found: Segment) -> bool:

@@ -1,21 +1,23 @@
-"""Tesseract, given many lines at once as one tall picture."""
+"""Tesseract, given all of a page's lines at once as the frames of one TIFF."""
 
 import os
 from collections.abc import Sequence
+from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import numpy as np
 import pytesseract
-from PIL import Image, ImageFilter
+from PIL import Image, ImageFilter, ImageOps
 
-from chunkwright.ocr.engine import OcrError, Pixels, Reading, Token
+from chunkwright.ocr.engine import SIMPLIFIED, TRADITIONAL, OcrError, Pixels, Reading, Token
 
-# In pixels. Lines of one height are told apart best, and this is near what the models were trained on.
-LINE_HEIGHT = 36
-PITCH = 62
-MARGIN = 24
+# In pixels.
+LINE_HEIGHT = 36  # near what the models were trained on
+MARGIN = 9
 LONGEST = 30_000  # Tesseract's coordinates have 16 bits
-# One column of lines, none of them light on dark, and no small one taken for noise.
-_OPTIONS = "--psm 6 --dpi 250 -c tessedit_do_invert=0 -c textord_noise_rejrows=0 -c textord_noise_rejwords=0"
+# Its search for a baseline helps Latin type, but drops short lines of Chinese.
+_ONE_LINE, _RAW_LINE = 7, 13
+_OPTIONS = "--dpi 250 -c tessedit_do_invert=0"
 
 
 class Tesseract:
@@ -25,39 +27,37 @@ class Tesseract:
         os.environ.setdefault("OMP_THREAD_LIMIT", "1")
 
     def read(self, lines: Sequence[Pixels], language: str, seconds: float) -> list[Reading]:
-        most = LONGEST // PITCH
-        batches = [lines[start : start + most] for start in range(0, len(lines), most)]
-        return [reading for batch in batches for reading in _read(batch, language, seconds / len(batches))]
+        frames = [_framed(line) for line in lines]
+        tokens: list[list[Token]] = [[] for _ in frames]
+        for record in _run(frames, language, seconds).split("\n")[1:]:
+            fields = record.split("\t")
+            if len(fields) == 12 and (text := fields[11].strip()):
+                at, left, width = int(fields[1]) - 1, int(fields[6]) - MARGIN, int(fields[8])
+                length = frames[at].width - 2 * MARGIN
+                tokens[at].append(
+                    Token(text, left / length, (left + width) / length, float(fields[10]) / 100)
+                )
+        return [Reading(tuple(found)) for found in tokens]
 
 
-def _read(lines: Sequence[Pixels], language: str, seconds: float) -> list[Reading]:
-    strips = [_scaled(line) for line in lines]
-    sheet = Image.new("L", (max(s.width for s in strips) + 2 * MARGIN, len(strips) * PITCH + MARGIN), 255)
-    for row, strip in enumerate(strips):
-        sheet.paste(strip, (MARGIN, MARGIN + row * PITCH))
-    sheet.format = "PPM"  # pytesseract would otherwise spend time compressing it
-    try:
-        table = pytesseract.image_to_data(sheet, language, _OPTIONS, timeout=max(seconds, 0.001))
-    except pytesseract.TesseractError as error:
-        raise OcrError(f"Tesseract failed: {error.message}") from error
-    except RuntimeError as error:
-        raise OcrError("OCR ran out of time") from error
-    tokens: list[list[Token]] = [[] for _ in strips]
-    row = 0
-    for record in table.split("\n")[1:]:
-        if len(fields := record.split("\t")) < 12:
-            continue
-        left, top, width, height = map(int, fields[6:10])
-        if fields[0] == "4":  # a line; its words' boxes are less sure
-            row = min(len(strips) - 1, max(0, int(top + height / 2 - MARGIN / 2) // PITCH))
-        elif text := fields[11].strip():
-            start, end = ((x - MARGIN) / strips[row].width for x in (left, left + width))
-            tokens[row].append(Token(text, start, end, float(fields[10]) / 100))
-    return [Reading(tuple(found)) for found in tokens]
+def _run(frames: list[Image.Image], language: str, seconds: float) -> str:
+    mode = _RAW_LINE if language in (SIMPLIFIED, TRADITIONAL) else _ONE_LINE
+    with TemporaryDirectory(prefix="chunkwright-") as folder:
+        path = Path(folder, "lines.tif")
+        frames[0].save(path, save_all=True, append_images=frames[1:])
+        try:
+            options = f"--psm {mode} {_OPTIONS}"
+            return str(pytesseract.image_to_data(str(path), language, options, timeout=max(seconds, 0.001)))
+        except pytesseract.TesseractError as error:
+            raise OcrError(f"Tesseract failed: {error.message[-200:]}") from error
+        except RuntimeError as error:
+            raise OcrError("OCR ran out of time") from error
 
 
-def _scaled(line: Pixels) -> Image.Image:
+def _framed(line: Pixels) -> Image.Image:
     height, width = line.shape
     size = min(LONGEST, max(1, round(width * LINE_HEIGHT / height))), LINE_HEIGHT
     sharp = Image.fromarray(np.pad(line, 3, constant_values=255)).filter(ImageFilter.UnsharpMask(1.5, 100, 0))
-    return sharp.resize(size, Image.Resampling.BICUBIC, (3, 3, width + 3, height + 3))
+    return ImageOps.expand(
+        sharp.resize(size, Image.Resampling.BICUBIC, (3, 3, width + 3, height + 3)), MARGIN, 255
+    )

@@ -2,12 +2,14 @@
 
 import re
 from collections.abc import Sequence
+from itertools import accumulate, pairwise
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from chunkwright.layout.content import ASCENT, DESCENT, Style, Word
+from chunkwright.layout.geometry import Rect
 from chunkwright.layout.text import HAN, is_unspaced
 from chunkwright.ocr.engine import Pixels, Reading, Token
 from chunkwright.ocr.segments import Segment
@@ -16,7 +18,9 @@ from chunkwright.ocr.segments import Segment
 HAN_HEIGHT, HAN_BELOW_BASELINE = 0.96, 0.12
 CAPITAL_HEIGHT, X_HEIGHT = 0.73, 0.5
 STOP_SPACE = 0.6  # left blank in the square of a full-width stop
+WORD_SPACE = 0.35
 SAME_SIZE = 0.11
+FEW_LETTERS, FULL_LINE = 8, 70
 BOLD = 1.22  # of the usual stroke's width
 REGULAR_STYLE, BOLD_STYLE = Style("scan"), Style("scan-bold", bold=True)
 
@@ -35,21 +39,18 @@ def words_of(lines: Sequence[tuple[Segment, Reading]], scale: float) -> list[Wor
     """`scale` is in points to a pixel."""
     if not lines:
         return []
-    segments, readings = zip(*lines, strict=True)
-    types = [_measure(segment, reading.text) for segment, reading in zip(segments, readings, strict=True)]
-    weights = [len(reading.text) for reading in readings]
+    types = [_measure(segment, reading.text) for segment, reading in lines]
+    weights = [len(reading.text) for _, reading in lines]
     sizes = _snapped([kind.size for kind in types], weights)
     strokes = {han: _usual_stroke(types, weights, han) for han in {kind.is_han for kind in types}}
     words: list[Word] = []
-    for segment, reading, kind, size in zip(segments, readings, types, sizes, strict=True):
+    for (segment, reading), kind, size in zip(lines, types, sizes, strict=True):
         style = BOLD_STYLE if kind.stroke > BOLD * strokes[kind.is_han] else REGULAR_STYLE
-        top, bottom = scale * (kind.baseline - ASCENT * size), scale * (kind.baseline + DESCENT * size)
-        for text, x0, x1 in _placed(_joined_han(reading.tokens), segment, size):
-            words.append(
-                Word(
-                    scale * x0, top, scale * x1, bottom, text, round(scale * size, 1), style, order=len(words)
-                )
-            )
+        top, bottom = kind.baseline - ASCENT * size, kind.baseline + DESCENT * size
+        for text, start, end in _placed(_joined_han(reading.tokens), len(segment.line[0]), size):
+            x0, y0, x1, y1 = (scale * edge for edge in segment.on_page(Rect(start, top, end, bottom)))
+            turns = int(segment.sideways)
+            words.append(Word(x0, y0, x1, y1, text, round(scale * size, 1), style, True, turns, len(words)))
     return words
 
 
@@ -66,7 +67,7 @@ def _measure(segment: Segment, text: str) -> _Type:
         baseline = _baseline(ink, bottom, text)
         size = (baseline - top) / (CAPITAL_HEIGHT if _TALL.search(text) else X_HEIGHT)
     size = max(size, 4.0)
-    return _Type(size, segment.box.top + baseline, _stroke(segment.line) / size, is_han)
+    return _Type(size, baseline, _stroke(segment.line) / size, is_han)
 
 
 def _baseline(ink: NDArray[np.bool_], bottom: int, text: str) -> int:
@@ -89,10 +90,8 @@ def _stroke(line: Pixels) -> float:
 
 
 def _usual_stroke(types: list[_Type], weights: list[int], is_han: bool) -> float:
-    own = [
-        (kind.stroke, weight) for kind, weight in zip(types, weights, strict=True) if kind.is_han == is_han
-    ]
-    return float(np.median(np.repeat(*zip(*own, strict=True))))
+    own = [weight * (kind.is_han == is_han) for kind, weight in zip(types, weights, strict=True)]
+    return float(np.median(np.repeat([kind.stroke for kind in types], own)))
 
 
 def _snapped(measured: list[float], weights: list[int]) -> list[float]:
@@ -104,9 +103,11 @@ def _snapped(measured: list[float], weights: list[int]) -> list[float]:
         densest = max(steps, key=lambda step: mass[np.abs(sizes - step) < SAME_SIZE / 2].sum())
         centre = np.average(sizes, weights=mass * (np.abs(sizes - densest) < SAME_SIZE / 2))
         # A few letters measure less surely than a whole line.
-        near = (mass > 0) & (np.abs(sizes - centre) < np.where(mass < 8, 2, 1) * SAME_SIZE)
+        near = (mass > 0) & (np.abs(sizes - centre) < np.where(mass < FEW_LETTERS, 2, 1) * SAME_SIZE)
+        # A full line that measures too large has touched the line above.
+        near |= (mass > FULL_LINE) & (sizes > centre) & (sizes < centre + 2.5 * SAME_SIZE)
         snapped[near], mass[near] = np.exp(centre), 0
-    return snapped.tolist()  # type: ignore[no-any-return]
+    return list(map(float, snapped))
 
 
 def _joined_han(tokens: Sequence[Token]) -> list[Token]:
@@ -123,13 +124,9 @@ def _joined_han(tokens: Sequence[Token]) -> list[Token]:
     ]
 
 
-def _placed(tokens: list[Token], segment: Segment, size: float) -> list[tuple[str, float, float]]:
+def _placed(tokens: list[Token], length: int, size: float) -> list[tuple[str, float, float]]:
     """An engine's boxes may overlap or leave gaps, so they only say where along the ink words part."""
-    x0, _, x1, _ = segment.box
-    cuts = [0.0]
-    for token, following in zip(tokens, tokens[1:], strict=False):
-        cuts.append(min(1.0, max(cuts[-1], following.start, token.start)))
-    starts = [x0 + cut * (x1 - x0) for cut in cuts]
-    ends = [max(start, following - size / 4) for start, following in zip(starts, starts[1:], strict=False)]
-    ends.append(x1 + STOP_SPACE * size * (tokens[-1].text[-1] in "，。、；：！？）》"))
+    starts = list(accumulate((length * min(1.0, token.start) for token in tokens[1:]), max, initial=0.0))
+    ends = [max(start, following - WORD_SPACE * size) for start, following in pairwise(starts)]
+    ends.append(length + STOP_SPACE * size * (tokens[-1].text[-1] in "，。、；：！？）》"))
     return [(token.text, start, end) for token, start, end in zip(tokens, starts, ends, strict=True)]
