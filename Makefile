@@ -3,10 +3,11 @@ VENV ?= .venv
 BIN := $(VENV)/bin
 PDFS ?= fixtures
 PEERS ?= .cache/peers
+TESSERACT := tesseract-ocr tesseract-ocr-eng tesseract-ocr-chi-sim tesseract-ocr-chi-tra
 DEMO_STORE := .cache/demo.db
 ASK := $(BIN)/chunkwright search -k 1 --store $(DEMO_STORE)
 
-.PHONY: demo test install lint peers speed scaling
+.PHONY: demo test install lint tesseract peers speed scaling
 
 demo: install
 	$(BIN)/chunkwright ingest fixtures --store $(DEMO_STORE)
@@ -15,8 +16,15 @@ demo: install
 	$(ASK) "When must an invoice be paid?"
 	$(ASK) "图书逾期怎么收费"
 
-test: lint
+test: lint tesseract
 	$(BIN)/pytest
+
+# Installs only as root with apt, and otherwise says what the OCR tests need.
+tesseract:
+	@if [ "$$(tesseract --list-langs 2>/dev/null | grep -cxE 'eng|chi_sim|chi_tra')" = 3 ]; then :; \
+	elif [ "$$(id -u)" = 0 ] && command -v apt-get >/dev/null; then \
+		apt-get update && DEBIAN_FRONTEND=noninteractive apt-get install --yes --no-install-recommends $(TESSERACT); \
+	else echo "The OCR tests need Tesseract. On Debian: sudo apt-get install $(TESSERACT)" >&2; fi
 
 lint: install
 	$(BIN)/ruff check .

@@ -1,5 +1,6 @@
 """Hits, chunks and a store's status, laid out for a person. Only `Text` reaches Rich, never markup."""
 
+from collections import Counter
 from collections.abc import Sequence
 
 from rich.console import Console
@@ -20,6 +21,8 @@ def show_hits(hits: Sequence[Hit]) -> None:
 def show_chunks(chunks: Sequence[Chunk]) -> None:
     for number, chunk in enumerate(chunks, 1):
         notes = [chunk.kind, counted(chunk.tokens, "token"), chunk.layout]
+        if chunk.ocr is not None:
+            notes.append(f"OCR {chunk.ocr:.2f}")
         if chunk.images:
             notes.append(f"images {' '.join(chunk.images)}")
         _show_passage(number, chunk, notes)
@@ -29,7 +32,7 @@ def show_status(status: StoreStatus) -> None:
     totals = status.totals()
     rows = {
         "Documents": f"{totals['documents']:,} ({totals['partial']:,} partial, {totals['failed']:,} failed)",
-        "Pages": f"{totals['pages']:,}",
+        "Pages": f"{totals['pages']:,} ({totals['recognised']:,} read by OCR)",
         "Chunks": f"{totals['chunks']:,} ({totals['chunks'] - totals['vectors']:,} without vectors)",
         "Characters": _account_line(status.account),
         "Sources": ", ".join(dict.fromkeys(record.source for record in status.documents)) or "none",
@@ -42,6 +45,10 @@ def show_status(status: StoreStatus) -> None:
         rows["Tables"] = settings.tables
         rows["Budget"] = f"{settings.max_tokens} tokens, with an overlap of {settings.overlap}"
     _print(*(Text.assemble((f"{label:11}", "bold"), one_line(value)) for label, value in rows.items()))
+    for record in status.documents:
+        reasons = Counter(page.reason for page in record.page_decisions if page.recognised)
+        if line := "; ".join(f"{counted(count, 'page')}: {reason}" for reason, count in reasons.items()):
+            _print(Text.assemble(("OCR: ", "cyan"), one_line(f"{record.path}: {line}")))
     for record in status.problems:
         label = record.status + (", stale" if record.stale else "")
         style = "red" if record.status == "failed" else "yellow"

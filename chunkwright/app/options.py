@@ -92,9 +92,19 @@ reading: Decorator[Any] = group(
     flag(
         "--ocr",
         type=click.Choice(["auto", "images", "force", "off"]),
-        default="auto",
-        help="Which pages go to OCR. There is no engine yet, so such pages are reported unread.",
+        help="What OCR reads: the pages that need it (auto, the default), pictures too, every page, or none.",
     ),
+    flag(
+        "--ocr-lang",
+        metavar="NAMES",
+        help="Tesseract's languages, as in deu+eng (default: Chinese, English).",
+    ),
+    flag(
+        "--ocr-engine",
+        type=click.Choice(["tesseract", "rapidocr"]),
+        help="Default: Tesseract where it is installed.",
+    ),
+    flag("--images", metavar="DIR", help="Save the pictures there, under their placeholders' names."),
     flag(
         "--tables",
         type=click.Choice(["builtin", "camelot"]),

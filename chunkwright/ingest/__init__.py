@@ -18,9 +18,10 @@ Reader = Callable[[Path, ReadOptions, Share], Document]
 _READERS = {
     "pdf": "chunkwright.ingest.pdf:read_pdf",
     "docx": "chunkwright.ingest.docx:read_docx",
+    **dict.fromkeys(("png", "jpeg", "tiff"), "chunkwright.ingest.image:read_image"),
 }
 # Lower case. A `.doc` may be a `.docx` inside, and one that is not should be named, not passed over.
-KNOWN_EXTENSIONS = frozenset({".pdf", ".docx", ".docm", ".doc"})
+KNOWN_EXTENSIONS = frozenset({".pdf", ".docx", ".docm", ".doc", ".png", ".jpg", ".jpeg", ".tif", ".tiff"})
 
 _SAVE_AS = {"doc": ".docx", "rtf": ".docx"}
 
@@ -31,7 +32,15 @@ def read_document(path: Path, options: ReadOptions, share: Share = alone) -> Doc
     if file_format not in _READERS:
         raise ReadError(_refusal(path, file_format))
     reader: Reader = resolve_name(_READERS[file_format])
-    return reader(path, options, share)
+    document = reader(path, options, share)
+    if options.ocr == "images" and any(block.image for block in document.blocks):
+        from chunkwright.ingest.pictures.recognition import read_pictures
+
+        document = read_pictures(document, path, options, share)
+    if _has_only_pictures(document):
+        advice = ", with no text in them" if options.ocr == "images" else "; --ocr images reads them"
+        raise ReadError(f"empty: the document has only pictures{advice}")
+    return document
 
 
 def load_reader(suffixes: Iterable[str]) -> None:
@@ -40,10 +49,17 @@ def load_reader(suffixes: Iterable[str]) -> None:
         resolve_name(_READERS["pdf"])
 
 
+def _has_only_pictures(document: Document) -> bool:
+    """Where there are pages, each has been judged for itself."""
+    if document.page_count or document.unread or not document.blocks:
+        return False
+    return all(block.image and not block.text for block in document.blocks)
+
+
 def _refusal(path: Path, file_format: str) -> str:
     if file_format != "unknown":
         advice = f"save it as {_SAVE_AS.get(file_format, 'PDF or .docx')}"
         return f"unsupported: the content is {file_format}; {advice}"
     if path.suffix.lower() in KNOWN_EXTENSIONS:
         return f"corrupt: the content is not that of a {path.suffix.lower()} file"
-    return "unsupported: only PDF and .docx files are read"
+    return "unsupported: only PDF, .docx, PNG, JPEG and TIFF files are read"

@@ -10,10 +10,13 @@ _OLE_SIGNATURE = bytes.fromhex("d0cf11e0a1b11ae1")
 _OLE_STREAMS = {"WordDocument": "doc", "Workbook": "xls", "PowerPoint Document": "ppt"}
 _OLE_SECTOR_MULTIPLE = 1 << 20
 _ZIP_FOLDERS = {"word/": "docx", "xl/": "xlsx", "ppt/": "pptx"}
+_IMAGE_SIGNATURES = {
+    "png": (b"\x89PNG",),
+    "jpeg": (b"\xff\xd8\xff",),
+    "tiff": (b"II*\0", b"MM\0*", b"II+\0", b"MM\0+"),
+}
 _SIGNATURES = {
     b"{\\rtf": "rtf",
-    b"\x89png": "png",
-    b"\xff\xd8\xff": "jpeg",
     b"<!doctype html": "html",
     b"<html": "html",
 }
@@ -32,6 +35,9 @@ def detect_format(path: Path) -> str:
             return _ole_format(path)
     except OSError as error:
         raise ReadError(f"unreadable: {error.strerror or error}") from error
+    for name, signatures in _IMAGE_SIGNATURES.items():
+        if head.startswith(signatures):
+            return name
     if b"%PDF-" in head:
         return "pdf"
     start = head.lstrip().lower()

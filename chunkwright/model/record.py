@@ -5,7 +5,7 @@ from typing import Literal
 
 from chunkwright.model.account import Account
 from chunkwright.model.chunk import MetaValue
-from chunkwright.model.document import SetAside, UnreadPage
+from chunkwright.model.document import PageDecision, SetAside, UnreadPage
 
 Status = Literal["ok", "partial", "failed"]
 TableEngine = Literal["builtin", "camelot"]
@@ -23,6 +23,18 @@ class StoreSettings:
     max_tokens: int
     overlap: int
     tables: TableEngine = "builtin"
+
+
+@dataclass(frozen=True, slots=True)
+class Recognition:
+    """How OCR was set when a document was read."""
+
+    mode: OcrMode = "auto"
+    engine: OcrEngine | None = None
+    languages: tuple[str, ...] = ()
+    installation: str = ""  # the engine and data at hand, where pages were left unread
+    pictures: int = 0
+    pictures_read: int = 0  # those that gave text
 
 
 @dataclass(frozen=True, slots=True)
@@ -47,3 +59,5 @@ class DocumentRecord:
     set_aside: tuple[SetAside, ...]
     account: Account
     meta: dict[str, MetaValue]
+    page_decisions: tuple[PageDecision, ...] = ()
+    recognition: Recognition = Recognition()

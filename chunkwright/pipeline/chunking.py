@@ -7,10 +7,10 @@ from chunkwright.embedding.tokens import locate_tokenizer
 from chunkwright.ingest.options import OcrMode
 from chunkwright.model.chunk import Chunk, MetaValue
 from chunkwright.model.errors import ReadError
-from chunkwright.model.record import TableEngine
+from chunkwright.model.record import OcrEngine, TableEngine
 from chunkwright.pipeline.identity import identify
 from chunkwright.pipeline.metadata import checked_meta
-from chunkwright.pipeline.reading import read_files, read_options
+from chunkwright.pipeline.reading import made_folder, own_folders, read_files, read_options
 from chunkwright.pipeline.report import Observer, Outcome, Report, gather, reading_status
 from chunkwright.pipeline.revisions import ParseJob, current_revision, parse
 from chunkwright.pipeline.settings import Requested, resolve_settings
@@ -28,7 +28,10 @@ def chunk(
     overlap: int | None = None,
     jobs: int | None = None,
     password: str | None = None,
-    ocr: OcrMode = "auto",
+    ocr: OcrMode | None = None,
+    ocr_lang: str | None = None,
+    ocr_engine: OcrEngine | None = None,
+    images: PathLike | None = None,
     tables: TableEngine | None = None,
     observer: Observer | None = None,
     sink: Callable[[list[Chunk]], object] | None = None,
@@ -39,11 +42,12 @@ def chunk(
     """
     settings = resolve_settings(Requested(model, tokenizer, max_tokens, overlap))
     options, workers, fields = (
-        read_options(password, ocr, tables or "builtin"),
+        read_options(password, ocr, tables, ocr_engine, ocr_lang),
         worker_count(jobs),
         checked_meta(meta or {}),
     )
-    found = walk(paths)
+    found = walk(paths, exclude=own_folders(images))
+    picture_root = made_folder(images) if images else None
     files = identify(found.files, source)
     tokenizer_file = locate_tokenizer(settings.tokenizer)
     kept: list[Chunk] = []
@@ -56,7 +60,7 @@ def chunk(
         for file in files:
             try:
                 revision = current_revision(file, fields, settings, options)
-                parse_jobs.append(ParseJob(revision, options, settings, tokenizer_file))
+                parse_jobs.append(ParseJob(revision, options, settings, tokenizer_file, picture_root))
             except ReadError as error:
                 yield Outcome.failure(path_text(file.path), str(error))
         with closing(read_files(parse, parse_jobs, workers, watcher)) as results:

@@ -11,13 +11,20 @@ from typing import NamedTuple
 
 from chunkwright.ingest import read_document
 from chunkwright.ingest.options import OcrMode, ReadOptions
-from chunkwright.model.errors import UsageError
+from chunkwright.ingest.pictures import save_pictures
 from chunkwright.model.markdown import document_markdown
-from chunkwright.model.record import TableEngine
+from chunkwright.model.record import OcrEngine, TableEngine
 from chunkwright.model.sharing import Share
-from chunkwright.pipeline.reading import likely_cost, read_files, read_options, require_regular_file
+from chunkwright.pipeline.reading import (
+    likely_cost,
+    made_folder,
+    own_folders,
+    read_files,
+    read_options,
+    require_regular_file,
+)
 from chunkwright.pipeline.report import Observer, Outcome, Report, gather, reading_status
-from chunkwright.pipeline.walk import PathLike, os_cause, path_text, walk
+from chunkwright.pipeline.walk import PathLike, path_text, walk
 from chunkwright.pipeline.workers import Failure, worker_count
 
 
@@ -26,6 +33,7 @@ class Conversion(NamedTuple):
     output: Path
     options: ReadOptions
     overlay: bool
+    pictures: Path | None
 
 
 def convert(
@@ -34,7 +42,10 @@ def convert(
     overlay: bool = False,
     jobs: int | None = None,
     password: str | None = None,
-    ocr: OcrMode = "auto",
+    ocr: OcrMode | None = None,
+    ocr_lang: str | None = None,
+    ocr_engine: OcrEngine | None = None,
+    images: PathLike | None = None,
     tables: TableEngine | None = None,
     observer: Observer | None = None,
 ) -> Report:
@@ -42,17 +53,13 @@ def convert(
 
     With `overlay`, a PDF also gets a folder `NAME.overlay` of pages with their blocks drawn on.
     """
-    options, workers, folder = (
-        read_options(password, ocr, tables or "builtin"),
-        worker_count(jobs),
-        Path(out).resolve(),
-    )
-    found = walk(paths, exclude={folder})
-    try:
-        folder.mkdir(parents=True, exist_ok=True)
-    except OSError as error:
-        raise UsageError(f"Cannot make the folder {path_text(out)}: {os_cause(error)}") from error
-    conversions = [Conversion(*pair, options, overlay) for pair in output_paths(found.files, folder).items()]
+    options, workers = read_options(password, ocr, tables, ocr_engine, ocr_lang), worker_count(jobs)
+    found = walk(paths, exclude=own_folders(out, images))
+    folder, root = made_folder(out), made_folder(images) if images else None
+    conversions = [
+        Conversion(path, output, options, overlay, root and root / output.relative_to(folder).with_suffix(""))
+        for path, output in output_paths(found.files, folder).items()
+    ]
     conversions.sort(key=lambda job: -likely_cost(job.path))
     observer = observer or Observer()
     observer.started(len(conversions))
@@ -101,6 +108,8 @@ def _convert_file(job: Conversion, share: Share) -> Outcome:
         draft.replace(job.output)
     finally:
         draft.unlink(missing_ok=True)
+    if job.pictures:
+        save_pictures(document, job.path, job.options, job.pictures)
     if job.overlay and document.file_type == "pdf":
         from chunkwright.pipeline.overlay import write_overlays
 

@@ -9,9 +9,10 @@ from chunkwright.embedding.embedder import load_embedder
 from chunkwright.ingest.options import OcrMode
 from chunkwright.model.chunk import Chunk, MetaValue
 from chunkwright.model.errors import UsageError
-from chunkwright.model.record import TableEngine
+from chunkwright.model.record import OcrEngine, TableEngine
 from chunkwright.pipeline.metadata import checked_meta
-from chunkwright.pipeline.reading import read_options
+from chunkwright.pipeline.reading import made_folder, own_folders, read_options
+from chunkwright.pipeline.recognition import OcrRequest
 from chunkwright.pipeline.report import Observer, Report, gather
 from chunkwright.pipeline.settings import Requested, resolve_settings
 from chunkwright.pipeline.status import StoreStatus
@@ -59,7 +60,10 @@ class Library:
         overlap: int | None = None,
         jobs: int | None = None,
         password: str | None = None,
-        ocr: OcrMode = "auto",
+        ocr: OcrMode | None = None,
+        ocr_lang: str | None = None,
+        ocr_engine: OcrEngine | None = None,
+        images: PathLike | None = None,
         tables: TableEngine | None = None,
         observer: Observer | None = None,
     ) -> Report:
@@ -67,16 +71,19 @@ class Library:
 
         A file that cannot be read raises nothing: it is in the report's `problems`.
         """
-        read_options(password, ocr, tables or "builtin")  # wrong usage must not leave a new store behind
+        # Wrong usage must not leave a new store behind.
+        read_options(password, ocr, tables, ocr_engine, ocr_lang)
         workers = worker_count(jobs)
         fields = None if meta is None else checked_meta(meta)
-        found = walk(paths, exclude=self._own_files())
+        found = walk(paths, exclude=self._own_files() | own_folders(images))
+        picture_root = made_folder(images) if images else None
         store = self._open(create=True)
         requested = Requested(self._model, tokenizer, max_tokens, overlap, tables)
         settings = resolve_settings(requested, store.settings())
-        options = read_options(password, ocr, settings.tables)
+        options = read_options(password, ocr, settings.tables, ocr_engine, ocr_lang)
+        request = OcrRequest(ocr, ocr_engine, options.ocr_languages)
         observer = observer or Observer()
-        sync = Sync(store, settings, options, fields, vectors, workers, observer)
+        sync = Sync(store, settings, options, request, picture_root, fields, vectors, workers, observer)
         return gather(sync.run(found, source), len(found.skipped), observer)
 
     def search(

@@ -1,5 +1,6 @@
 """What every run that reads files shares: its options, its order, and the checks a file passes first."""
 
+import re
 import stat
 from collections.abc import Callable, Generator, Sequence
 from functools import partial
@@ -10,10 +11,10 @@ from typing import Protocol, TypeVar, get_args
 from chunkwright.ingest import load_reader
 from chunkwright.ingest.options import OcrMode, ReadOptions
 from chunkwright.model.errors import ReadError, UsageError
-from chunkwright.model.record import TableEngine
+from chunkwright.model.record import OcrEngine, TableEngine
 from chunkwright.model.sharing import Share
 from chunkwright.pipeline.report import Observer
-from chunkwright.pipeline.walk import os_cause, path_text
+from chunkwright.pipeline.walk import PathLike, os_cause, path_text
 from chunkwright.pipeline.workers import Failure, Result, run_jobs
 
 
@@ -43,7 +44,17 @@ def likely_cost(path: Path) -> int:
         return 0
 
 
-def read_options(password: str | None, ocr: OcrMode, tables: TableEngine = "builtin") -> ReadOptions:
+def read_options(
+    password: str | None,
+    ocr: OcrMode | None,
+    tables: TableEngine | None,
+    ocr_engine: OcrEngine | None,
+    ocr_lang: str | None,
+) -> ReadOptions:
+    ocr, tables = ocr or "auto", tables or "builtin"
+    if ocr_engine not in (None, *get_args(OcrEngine)):
+        raise UsageError(f"--ocr-engine must be one of {', '.join(get_args(OcrEngine))}.")
+    languages = tuple(dict.fromkeys(re.findall(r"[^\s,+]+", ocr_lang or "")))
     if ocr not in get_args(OcrMode):
         raise UsageError(f"--ocr must be one of {', '.join(get_args(OcrMode))}.")
     if tables not in get_args(TableEngine):
@@ -52,7 +63,21 @@ def read_options(password: str | None, ocr: OcrMode, tables: TableEngine = "buil
         raise UsageError(
             "--tables camelot needs an extra: pip install 'chunkwright[camelot]'. Or give --tables builtin."
         )
-    return ReadOptions(password, ocr, tables)
+    return ReadOptions(password, ocr, tables, ocr_engine, languages)
+
+
+def made_folder(name: PathLike) -> Path:
+    folder = Path(name).resolve()
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise UsageError(f"Cannot make the folder {path_text(name)}: {os_cause(error)}") from error
+    return folder
+
+
+def own_folders(*names: PathLike | None) -> set[Path]:
+    """Those that a run writes into. Walked, their pictures would be taken for documents."""
+    return {Path(name).resolve() for name in names if name}
 
 
 def require_regular_file(path: Path) -> None:

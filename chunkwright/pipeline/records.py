@@ -7,8 +7,9 @@ from chunkwright.model.account import Account
 from chunkwright.model.record import DocumentRecord
 from chunkwright.pipeline.identity import SourceFile
 from chunkwright.pipeline.metadata import Meta
+from chunkwright.pipeline.recognition import recognition_of
 from chunkwright.pipeline.report import reading_status
-from chunkwright.pipeline.revisions import Parsed, Revision
+from chunkwright.pipeline.revisions import Parsed, ParseJob, Revision
 from chunkwright.pipeline.walk import path_text
 
 
@@ -38,7 +39,8 @@ def blank_record(file: SourceFile, meta: Meta) -> DocumentRecord:
     )
 
 
-def parsed_record(blank: DocumentRecord, revision: Revision, parsed: Parsed) -> DocumentRecord:
+def parsed_record(blank: DocumentRecord, job: ParseJob, parsed: Parsed) -> DocumentRecord:
+    revision = job.revision
     document, origin = parsed.document, revision.origin
     status, cause = reading_status(document.unread)
     return replace(
@@ -56,6 +58,8 @@ def parsed_record(blank: DocumentRecord, revision: Revision, parsed: Parsed) -> 
         unread=document.unread,
         set_aside=document.set_aside,
         account=parsed.account,
+        page_decisions=document.page_decisions,
+        recognition=recognition_of(parsed, job.options),
     )
 
 

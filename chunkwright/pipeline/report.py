@@ -79,6 +79,8 @@ def reading_status(unread: Iterable[UnreadPage]) -> tuple[Status, str | None]:
 
 
 def _page_ranges(pages: list[int]) -> str:
+    if pages[0] == 0:  # the format has none
+        return "a part"
     present = set(pages)
     starts = [page for page in pages if page - 1 not in present]
     ends = [page for page in pages if page + 1 not in present]

@@ -11,6 +11,7 @@ from chunkwright.chunking import chunk_document
 from chunkwright.embedding.tokens import token_counter
 from chunkwright.ingest import read_document
 from chunkwright.ingest.options import ReadOptions
+from chunkwright.ingest.pictures import save_pictures
 from chunkwright.model.account import Account
 from chunkwright.model.chunk import Chunk, Origin
 from chunkwright.model.document import Document
@@ -35,6 +36,7 @@ class ParseJob(NamedTuple):
     options: ReadOptions
     settings: StoreSettings
     tokenizer_file: Path | None
+    picture_root: Path | None
 
     @property
     def path(self) -> Path:
@@ -45,10 +47,12 @@ class Parsed(NamedTuple):
     document: Document  # without its blocks, which the chunks now hold
     chunks: list[Chunk]
     account: Account
+    pictures: int
+    pictures_read: int
 
 
 def current_revision(file: SourceFile, meta: Meta, settings: StoreSettings, options: ReadOptions) -> Revision:
-    """Its name covers all that shapes the chunks, so that an equal name means there is nothing to do."""
+    """Its name covers all that shapes the chunks but OCR, which `recognition.py` weighs."""
     require_regular_file(file.path)
     try:
         facts = file.path.stat()
@@ -57,14 +61,7 @@ def current_revision(file: SourceFile, meta: Meta, settings: StoreSettings, opti
     except OSError as error:
         raise ReadError(os_cause(error)) from error
     meta = meta | sidecar_meta(file.path)
-    shaping = (
-        __version__,
-        settings.tokenizer,
-        settings.max_tokens,
-        settings.overlap,
-        options.ocr,
-        options.tables,
-    )
+    shaping = (__version__, settings.tokenizer, settings.max_tokens, settings.overlap, options.tables)
     name = digest(content_hash, meta, shaping)
     modified = datetime.fromtimestamp(facts.st_mtime, UTC).isoformat(timespec="seconds")
     origin = Origin(file.doc_id, name, file.source, file.file, facts.st_size, modified, meta)
@@ -73,6 +70,8 @@ def current_revision(file: SourceFile, meta: Meta, settings: StoreSettings, opti
 
 def parse(job: ParseJob, share: Share) -> Parsed:
     document = read_document(job.path, job.options, share)
+    if job.picture_root:
+        save_pictures(document, job.path, job.options, job.picture_root / job.revision.origin.doc_id)
     chunks, account = chunk_document(
         document,
         job.revision.origin,
@@ -81,7 +80,9 @@ def parse(job: ParseJob, share: Share) -> Parsed:
         overlap=job.settings.overlap,
         share=share,
     )
-    return Parsed(replace(document, blocks=()), chunks, account)
+    pictures = [block for block in document.blocks if block.image]
+    read = sum(block.ocr is not None for block in pictures)
+    return Parsed(replace(document, blocks=()), chunks, account, len(pictures), read)
 
 
 def _count_tokens(tokenizer_file: Path | None, text: str) -> int:

@@ -28,6 +28,7 @@ class StoreStatus:
             "failed": sum(record.status == "failed" for record in records),
             "stale": sum(record.stale for record in records),
             "pages": sum(record.page_count for record in records),
+            "recognised": sum(page.recognised for record in records for page in record.page_decisions),
             "chunks": sum(record.chunk_count for record in records),
             "vectors": sum(record.vector_count for record in records),
         }
@@ -44,5 +45,7 @@ class StoreStatus:
 def _document_json(record: DocumentRecord) -> dict[str, Any]:
     return {name: getattr(record, name) for name in DocumentRecord.__slots__ if name != "set_aside"} | {
         "unread": [page._asdict() for page in record.unread],
+        "page_decisions": [page._asdict() for page in record.page_decisions],
+        "recognition": asdict(record.recognition),
         "account": record.account.to_json(),
     }

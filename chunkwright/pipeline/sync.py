@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing
 from dataclasses import dataclass, replace
+from pathlib import Path
 from typing import NamedTuple
 
 from chunkwright.chunking import embedded_text
@@ -16,6 +17,7 @@ from chunkwright.model.record import DocumentRecord, StoreSettings
 from chunkwright.pipeline.identity import Source, SourceFile, identify
 from chunkwright.pipeline.metadata import Meta
 from chunkwright.pipeline.reading import likely_cost, read_files
+from chunkwright.pipeline.recognition import OcrRequest, could_read_more, loses_recognised_text
 from chunkwright.pipeline.records import blank_record, confirmed_record, failed_record, parsed_record
 from chunkwright.pipeline.removal import plan_removals
 from chunkwright.pipeline.report import Action, Observer, Outcome
@@ -32,6 +34,11 @@ class Entry(NamedTuple):
     blank: DocumentRecord
     last: DocumentRecord | None
     aliases: list[DocumentRecord]  # the same file, stored when it was reached another way
+    options: ReadOptions
+
+    @property
+    def stored(self) -> DocumentRecord | None:
+        return self.last or next(iter(self.aliases), None)
 
 
 class Plan(NamedTuple):
@@ -45,6 +52,8 @@ class Sync:
     store: Store
     settings: StoreSettings
     options: ReadOptions
+    ocr: OcrRequest
+    picture_root: Path | None
     meta: Meta | None  # None keeps the fields that each document was last given
     vectors: bool
     workers: int
@@ -79,18 +88,28 @@ class Sync:
         for file in files:
             last = by_id.get(file.doc_id)
             aliases = [record for record in unnamed_by_path[path_text(file.path)] if record is not last]
-            remembered = next((record.meta for record in (last, *aliases) if record), {})
-            entry = Entry(blank_record(file, remembered if self.meta is None else self.meta), last, aliases)
+            stored = last or next(iter(aliases), None)
+            meta = (stored.meta if stored else {}) if self.meta is None else self.meta
+            entry = Entry(blank_record(file, meta), last, aliases, self.ocr.options_for(stored, self.options))
             try:
                 revision = current_revision(file, entry.blank.meta, self.settings, self.options)
             except ReadError as error:
                 plan.unreadable.append((entry, str(error)))
                 continue
-            if last and last.revision == revision.origin.revision:
+            if (
+                last
+                and last.revision == revision.origin.revision
+                and not self._wants_more(last, entry.options)
+            ):
                 plan.unchanged.append((entry, confirmed_record(last, entry.blank, revision)))
             else:
                 plan.changed.append((entry, revision))
         return plan
+
+    def _wants_more(self, last: DocumentRecord, options: ReadOptions) -> bool:
+        if self.picture_root and last.recognition.pictures and not (self.picture_root / last.doc_id).exists():
+            return True
+        return could_read_more(last, options)
 
     def _configure(self) -> None:
         """New settings that cannot work are refused here, before anything is written."""
@@ -106,15 +125,25 @@ class Sync:
     def _parse_and_write(self, changed: Sequence[tuple[Entry, Revision]]) -> Iterator[Outcome]:
         changed = sorted(changed, key=lambda change: -likely_cost(change[1].path))
         tokenizer_file = locate_tokenizer(self.settings.tokenizer) if changed else None
-        jobs = [ParseJob(revision, self.options, self.settings, tokenizer_file) for _, revision in changed]
+        jobs = [
+            ParseJob(revision, entry.options, self.settings, tokenizer_file, self.picture_root)
+            for entry, revision in changed
+        ]
         with closing(read_files(parse, jobs, self.workers, self.observer)) as results:
-            for (entry, revision), result in zip(changed, results, strict=True):
+            for (entry, _), job, result in zip(changed, jobs, results, strict=True):
                 if isinstance(result, Failure):
                     yield self._fail(entry, result.cause)
+                    continue
+                record = parsed_record(entry.blank, job, result)
+                if entry.stored and loses_recognised_text(entry.stored, record):
+                    yield self._withhold(entry, entry.stored, record)
                 else:
                     known = entry.aliases or (entry.last and entry.last.revision)
-                    record = parsed_record(entry.blank, revision, result)
                     yield self._write(entry, record, result.chunks, "updated" if known else "added")
+
+    def _withhold(self, entry: Entry, stored: DocumentRecord, new: DocumentRecord) -> Outcome:
+        cause = f"kept as it was, since its recognised text would be lost: {new.cause or 'OCR is off'}"
+        return Outcome(entry.blank.path, "unchanged", "partial", cause, stored.chunk_count)
 
     def _keep(self, entry: Entry, record: DocumentRecord) -> Outcome:
         if self._lacks_vectors(record):
@@ -140,7 +169,7 @@ class Sync:
         )
 
     def _fail(self, entry: Entry, cause: str) -> Outcome:
-        last = entry.last or next(iter(entry.aliases), entry.blank)
+        last = entry.stored or entry.blank
         record = failed_record(replace(last, path=entry.blank.path, meta=entry.blank.meta), cause)
         if record != entry.last:
             self.store.put_record(record)

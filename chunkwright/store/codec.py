@@ -5,9 +5,9 @@ from dataclasses import asdict, fields
 from typing import Any
 
 from chunkwright.model.account import Account
-from chunkwright.model.document import Box, SetAside, UnreadPage
+from chunkwright.model.document import Box, PageDecision, SetAside, UnreadPage
 from chunkwright.model.errors import StoreError
-from chunkwright.model.record import DocumentRecord
+from chunkwright.model.record import DocumentRecord, Recognition
 
 FORMAT_VERSION = 1
 
@@ -31,6 +31,7 @@ def dump_json(value: object) -> str:
 def record_to_json(record: DocumentRecord) -> Json:
     return {field.name: getattr(record, field.name) for field in fields(record)} | {
         "account": asdict(record.account),
+        "recognition": asdict(record.recognition),
         "unread": [page._asdict() for page in record.unread],
         "set_aside": [
             {"reason": aside.reason, "text": aside.text, "box": aside.box, "anchor": aside.anchor}
@@ -40,7 +41,10 @@ def record_to_json(record: DocumentRecord) -> Json:
 
 
 def record_from_json(stored: Json) -> DocumentRecord:
+    recognition = stored.get("recognition", {})
     nested: Json = {
+        "recognition": Recognition(**recognition | {"languages": tuple(recognition.get("languages", ()))}),
+        "page_decisions": tuple(PageDecision(*page) for page in stored.get("page_decisions", ())),
         "account": Account(**stored["account"]),
         "unread": tuple(UnreadPage(**page) for page in stored["unread"]),
         "set_aside": tuple(

@@ -56,9 +56,10 @@ def test_a_hit_is_a_chunk_record_with_four_more_fields():
 
 
 @pytest.mark.parametrize("line", [INGEST, "convert docs --out out", "chunk docs --tokenizer chars"])
-def test_failed_and_partial_files_are_named_and_exit_1(line):
+def test_failed_and_partial_files_are_named_and_exit_1(line, monkeypatch):
     Path("docs/empty.pdf").touch()
     write_pdf(Path("docs/scan.pdf"), "A cover note.", scanned_page=True)
+    monkeypatch.setenv("CHUNKWRIGHT_OCR", "off")
     stderr = run(f"{line} gone.pdf", code=1).stderr
     assert f"failed: {Path('docs/empty.pdf').resolve()}: empty" in stderr
     assert f"partial: {Path('docs/scan.pdf').resolve()}: page 2 unread" in stderr

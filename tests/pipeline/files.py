@@ -1,7 +1,7 @@
 """Small real documents, and what a store made of them."""
 
 import docx
-from PIL import Image
+from PIL import Image, ImageDraw, ImageFont
 from reportlab.lib.utils import ImageReader
 from reportlab.pdfgen.canvas import Canvas
 
@@ -28,6 +28,16 @@ def write_pdf(path, text, *, scanned_page=False, password=None):
         canvas.drawImage(ImageReader(Image.radial_gradient("L")), 0, 0, 595, 842)
     canvas.save()
     return path
+
+
+def lettered(*lines, size=32, width=760):
+    """Black on white. The default size is that of body text at 200 dpi."""
+    picture = Image.new("L", (width, size * (3 + 2 * len(lines))), 255)
+    pen = ImageDraw.Draw(picture)
+    pen.multiline_text(
+        (2 * size, 2 * size), "\n".join(lines), 0, ImageFont.load_default(size), spacing=size // 2
+    )
+    return picture
 
 
 def stored_texts(library):

@@ -132,7 +132,7 @@ def test_bad_files_are_named_with_their_cause_and_the_rest_finish(library, docs,
 def test_a_document_with_an_unread_page_is_partial_on_every_run(library, tmp_path):
     path = write_pdf(tmp_path / "scan.pdf", "The typed cover note.", scanned_page=True)
     for action in ("added", "unchanged"):
-        [problem] = library.ingest(path, **QUICK).problems
+        [problem] = library.ingest(path, ocr="off", **QUICK).problems
         assert (problem.action, problem.status) == (action, "partial")
         assert problem.cause.startswith("page 2 unread")
     assert stored_texts(library) == [("scan.pdf", "The typed cover note.")]

@@ -29,8 +29,8 @@ def read_docx(path: Path, options: ReadOptions, share: Share = alone) -> Documen
             for part in main.related(kind):
                 if part.root is not None:
                     styled += reader.blocks(part.root, part, reason, gone=reason)
-    if all(line.block.kind == "image" and not line.block.text for line in styled) and not reader.unread:
-        raise ReadError("empty: the document has " + ("only pictures" if styled else "no text"))
+    if not styled and not reader.unread:
+        raise ReadError("empty: the document has no text")
     read = sum(block_characters(line.block) for line in styled)
     read += count_characters(*(aside.text for aside in reader.set_aside))
     title, styled = lift_title(styled, path.stem)

@@ -91,7 +91,15 @@ class BodyReader:
                 self.set_aside += [SetAside(gone, content[0], anchor=anchor)] if content[0] else []
             elif isinstance(content, Picture):
                 placeholder = f"image/{next(self._counts['image'])}"
-                yield Styled(Block("image", content.description, anchor=anchor, image=placeholder))
+                yield Styled(
+                    Block(
+                        "image",
+                        content.description,
+                        anchor=anchor,
+                        image=placeholder,
+                        image_part=content.part,
+                    )
+                )
             else:
                 yield Styled(Block("figure", content.text, anchor=anchor))
 

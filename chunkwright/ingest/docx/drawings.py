@@ -13,6 +13,7 @@ class TextBox(NamedTuple):
 
 class Picture(NamedTuple):
     description: str
+    part: str | None
 
 
 class Labels(NamedTuple):
@@ -30,7 +31,8 @@ def drawing_contents(
         elif name == "docPr":
             description = child.get("descr", "")
         elif name == "blip" or (name == "imagedata" and child.get(RELATION + "id")):
-            yield Picture(" ".join(description.split()))
+            relation = child.get(RELATION + "embed") or child.get(RELATION + "id", "")
+            yield Picture(" ".join(description.split()), part.name_by_id(relation))
             description = ""  # it describes the drawing, which may hold several pictures
         elif name == "textpath" and (word_art := child.get("string")):
             yield Labels(word_art)

@@ -28,19 +28,23 @@ class Part:
     def __init__(self, archive: ZipFile, name: str = ""):
         self._archive, self._name = archive, name
 
-    @cached_property
-    def root(self) -> Element | None:
+    def content(self) -> bytes | None:
         """None where the archive lacks this part."""
         try:
             if self._archive.getinfo(self._name).file_size > MAX_PART_BYTES:
                 raise ReadError(f"unsupported: {self._name} unpacks to more than {MAX_PART_BYTES >> 20} MB")
-            data = self._archive.read(self._name)
+            return self._archive.read(self._name)
         except KeyError:
             return None
         except (BadZipFile, zlib.error, EOFError, NotImplementedError, OSError, ValueError) as error:
             raise ReadError(f"corrupt: {self._name} cannot be unpacked") from error
         except RuntimeError as error:
             raise ReadError("encrypted: the archive needs a password") from error
+
+    @cached_property
+    def root(self) -> Element | None:
+        if (data := self.content()) is None:
+            return None
         if _STRICT in data:
             for schema in _STRICT_SCHEMAS:
                 usual = b'"http://schemas.openxmlformats.org/' + schema.replace(b"/", b"/2006/")
@@ -61,6 +65,9 @@ class Part:
 
     def related_root(self, kind: str) -> Element | None:
         return next((part.root for part in self.related(kind)), None)
+
+    def name_by_id(self, relation_id: str) -> str | None:
+        return self._relations[relation_id][1]._name if relation_id in self._relations else None
 
     def root_by_id(self, relation_id: str) -> Element | None:
         return self._relations[relation_id][1].root if relation_id in self._relations else None

@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 from itertools import count
 from queue import SimpleQueue
 from threading import Condition
+from time import monotonic
 from typing import NamedTuple
 
 from chunkwright.pipeline.pool.messages import Offered
@@ -11,8 +12,9 @@ from chunkwright.pipeline.workers import Failure
 
 # Results come in order, so a slow file lets only this many finished ones pile up for each worker.
 LOOK_AHEAD = 16
-# Long enough that asking costs little beside quick pages, and short enough for pages that take seconds.
+# Long enough that asking costs little beside quick pages. Slow ones, as under OCR, go one at a time.
 LONGEST_SPAN = 4
+SLOW = 0.2  # seconds an item
 
 
 class Progress(NamedTuple):
@@ -37,6 +39,7 @@ class Offer:
     done: int = 0
     results: dict[int, bytes] = field(default_factory=dict)  # of the items that helpers did
     failure: Failure | None = None
+    posted: float = field(default_factory=monotonic)
 
     @property
     def unclaimed(self) -> int:
@@ -92,7 +95,10 @@ class Board:
     def claim(self, offer: Offer) -> range:
         """Spans shrink toward the end, so that the workers finish together."""
         with self._changed:
-            length = min(offer.unclaimed, LONGEST_SPAN, 1 + offer.unclaimed // (4 * self._workers))
+            quick = monotonic() - offer.posted < SLOW * offer.done / self._workers
+            length = min(
+                offer.unclaimed, LONGEST_SPAN if quick else 1, 1 + offer.unclaimed // (4 * self._workers)
+            )
             offer.claimed += length
             return range(offer.claimed - length, offer.claimed)
 

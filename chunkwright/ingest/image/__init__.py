@@ -1,0 +1,78 @@
+"""PNG, JPEG and TIFF files, each picture a scanned page."""
+
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+from typing import NamedTuple
+
+from chunkwright.ingest.image.pixels import displayed, fitted, opened
+from chunkwright.ingest.options import ReadOptions
+from chunkwright.layout.document import assemble
+from chunkwright.layout.parts import PageLayout
+from chunkwright.model.account import count_characters
+from chunkwright.model.document import Block, Box, Document, PageDecision, UnreadPage
+from chunkwright.model.errors import ReadError
+from chunkwright.model.sharing import Share, alone
+from chunkwright.ocr.engine import OcrError
+from chunkwright.ocr.engines import choose_engine
+from chunkwright.ocr.page import POINTS, lay_out_scan, recognise
+
+
+class Frame(NamedTuple):
+    layout: PageLayout | UnreadPage
+    characters: int = 0
+    scale: float = 1.0  # from the points of the page as it was read to those of the file
+
+
+def read_image(path: Path, options: ReadOptions, share: Share = alone) -> Document:
+    with opened(path) as image:
+        # The further frames of the others are an animation, or a camera's previews.
+        count = getattr(image, "n_frames", 1) if image.format == "TIFF" else 1
+        file_type = "jpeg" if image.format == "MPO" else str(image.format).lower()
+    frames = share(partial(_read_frame, path, options, count), range(1, count + 1), pages=True)
+    document = assemble([frame.layout for frame in frames])
+    scales = {number: frame.scale for number, frame in enumerate(frames, 1)}
+    return replace(
+        document,
+        file_type=file_type,
+        blocks=tuple(_scaled_block(block, scales) for block in document.blocks),
+        set_aside=tuple(replace(a, box=a.box and _scaled(a.box, scales)) for a in document.set_aside),
+        characters_read=sum(frame.characters for frame in frames),
+        page_decisions=tuple(
+            PageDecision(number, "an image file", isinstance(frame.layout, PageLayout))
+            for number, frame in enumerate(frames, 1)
+        ),
+    )
+
+
+def _read_frame(path: Path, options: ReadOptions, count: int, number: int) -> Frame:
+    try:
+        with opened(path) as image:
+            image.seek(number - 1)
+            shown = displayed(image)
+    except ReadError as error:
+        if count == 1:
+            raise
+        return Frame(UnreadPage(number, str(error)))
+    if options.ocr == "off":
+        return Frame(UnreadPage(number, "an image needs OCR, which is off"))
+    try:
+        engine = choose_engine(options.ocr_engine, options.ocr_languages)
+        picture = fitted(shown.image)
+        scan = recognise(picture, number, engine)
+    except OcrError as error:
+        return Frame(UnreadPage(number, str(error)))
+    texts = [word.text for word in scan.content.words] + [line.reading.text for line in scan.illegible]
+    scale = (shown.image.width * 72 / shown.dpi) / (picture.width * POINTS)
+    return Frame(lay_out_scan(scan), count_characters(*texts), scale)
+
+
+def _scaled_block(block: Block, scales: dict[int, float]) -> Block:
+    if table := block.table:
+        cells = tuple(cell._replace(box=cell.box and _scaled(cell.box, scales)) for cell in table.cells)
+        table = replace(table, cells=cells)
+    return replace(block, boxes=tuple(_scaled(box, scales) for box in block.boxes), table=table)
+
+
+def _scaled(box: Box, scales: dict[int, float]) -> Box:
+    return Box(box.page, *(round(edge * scales[box.page], 2) for edge in box[1:]))

@@ -1,0 +1,50 @@
+"""The pictures behind a document's placeholders, whatever its format: to save, and to read."""
+
+from collections.abc import Hashable
+from contextlib import closing, suppress
+from pathlib import Path
+from pkgutil import resolve_name
+from typing import NamedTuple, Protocol
+
+from chunkwright.ingest.options import ReadOptions
+from chunkwright.model.document import Block, Document
+from chunkwright.model.errors import ReadError
+
+_SOURCES = {
+    "pdf": "chunkwright.ingest.pdf.embedded:EmbeddedPictures",
+    "docx": "chunkwright.ingest.pictures.archive:ArchivedPictures",
+    **dict.fromkeys(("png", "jpeg", "tiff"), "chunkwright.ingest.pictures.frames:FramePictures"),
+}
+
+
+class PictureFile(NamedTuple):
+    content: bytes
+    suffix: str
+
+
+class Pictures(Protocol):
+    """Made from a path and the options. Both methods raise ReadError for a picture that is not there."""
+
+    def identity(self, block: Block) -> Hashable:
+        """The same for each use of one picture, and cheap."""
+
+    def file(self, block: Block) -> PictureFile: ...
+
+    def close(self) -> None: ...
+
+
+def open_pictures(file_type: str, path: Path, options: ReadOptions) -> Pictures:
+    pictures: Pictures = resolve_name(_SOURCES[file_type])(path, options)
+    return pictures
+
+
+def save_pictures(document: Document, path: Path, options: ReadOptions, folder: Path) -> None:
+    """One that is only linked, or is damaged, has no file."""
+    with closing(open_pictures(document.file_type, path, options)) as pictures:
+        for block in document.blocks:
+            if block.image:
+                target = folder / block.image
+                target.parent.mkdir(parents=True, exist_ok=True)
+                with suppress(ReadError):
+                    content, suffix = pictures.file(block)
+                    target.with_suffix(suffix).write_bytes(content)

@@ -1,0 +1,32 @@
+"""The pictures of an Office file, as they are stored."""
+
+from collections.abc import Hashable
+from hashlib import sha256
+from pathlib import Path, PurePosixPath
+from zipfile import ZipFile
+
+from chunkwright.ingest.docx.package import Part
+from chunkwright.ingest.options import ReadOptions
+from chunkwright.ingest.pictures import PictureFile
+from chunkwright.model.document import Block
+from chunkwright.model.errors import ReadError
+
+# The archive chooses the name, and must not have us write a script or a program.
+_SUFFIXES = {".png", ".jpg", ".jpeg", ".gif", ".bmp", ".tif", ".tiff", ".webp", ".emf", ".wmf"}
+
+
+class ArchivedPictures:
+    def __init__(self, path: Path, options: ReadOptions) -> None:
+        self._archive = ZipFile(path)
+
+    def identity(self, block: Block) -> Hashable:
+        return sha256(self.file(block).content).digest()
+
+    def file(self, block: Block) -> PictureFile:
+        if not block.image_part or (content := Part(self._archive, block.image_part).content()) is None:
+            raise ReadError("the picture is not in the file")
+        suffix = PurePosixPath(block.image_part).suffix.lower()
+        return PictureFile(content, suffix if suffix in _SUFFIXES else ".bin")
+
+    def close(self) -> None:
+        self._archive.close()

@@ -1,0 +1,100 @@
+from io import BytesIO
+
+import docx
+import pypdfium2 as pdfium
+import pytest
+from PIL import Image
+from reportlab.lib.utils import ImageReader
+from reportlab.pdfgen.canvas import Canvas
+
+import chunkwright
+from tests.pipeline.files import QUICK, lettered
+
+SIGN, LOGO = "Danger deep water beyond this gate", "Northern Harbour Authority"
+PICTURES = [lettered(SIGN), lettered(LOGO), lettered(LOGO), Image.radial_gradient("L").resize((32, 32))]
+PROSE = "The signs below stand along the quay, and each was inspected in the spring of this year."
+
+
+def write_pdf(path, pictures=PICTURES):
+    canvas = Canvas(str(path))
+    for row in range(6):
+        canvas.drawString(72, 780 - 14 * row, PROSE)
+    for row, picture in enumerate(pictures):
+        canvas.drawImage(ImageReader(picture), 72, 560 - 120 * row, picture.width / 2, picture.height / 2)
+    canvas.save()
+
+
+def write_docx(path, pictures=PICTURES, prose=PROSE):
+    document = docx.Document()
+    document.add_paragraph(prose)
+    for picture in pictures:
+        picture.save(content := BytesIO(), "PNG")
+        document.add_picture(content)
+    document.save(path)
+
+
+def chunk(*paths, **options):
+    return chunkwright.chunk(*paths, tokenizer="chars", jobs=1, **options)
+
+
+@pytest.mark.parametrize(("write", "prefix"), [(write_pdf, "p1"), (write_docx, "image")])
+def test_pictures_become_chunks_on_request_and_a_logo_once(tmp_path, write, prefix):
+    write(path := tmp_path / "a")
+    assert [each.kind for each in chunk(path)[0] if each.kind != "text"] == []
+    chunks, report = chunk(path, ocr="images")
+    read = [(each.text, each.images[0]) for each in chunks if each.kind == "image" and each.ocr > 0.8]
+    assert read == [(SIGN, f"{prefix}/1"), (LOGO, f"{prefix}/2")]
+    assert f"{prefix}/3" in chunks[-1].images
+    assert report.ok and report.outcomes[0].account.unaccounted == 0
+
+
+def test_a_word_file_of_pictures_alone_names_the_flag_that_reads_it(tmp_path):
+    write_docx(path := tmp_path / "a.docx", PICTURES[:1], prose="")
+    assert "--ocr images" in chunk(path)[1].problems[0].cause
+    assert [each.text for each in chunk(path, ocr="images")[0]] == [SIGN]
+    [problem] = chunk(path, ocr="images", ocr_lang="xyz")[1].problems
+    assert problem.status == "partial" and "tesseract-ocr-xyz" in problem.cause
+
+
+def test_namesakes_save_their_pictures_apart(tmp_path):
+    write_pdf(tmp_path / "a.pdf", PICTURES[:1])
+    write_docx(tmp_path / "a.docx", PICTURES[:1])
+    saved = tmp_path / "saved"
+    for _ in range(2):  # the second run must not take the saved pictures for documents
+        assert len(chunkwright.convert(tmp_path, out=tmp_path / "out", images=saved, jobs=1).outcomes) == 2
+    for name in ("a.pdf/p1/1.png", "a.docx/image/1.png"):
+        with Image.open(saved / name) as picture:
+            assert picture.size == pytest.approx(PICTURES[0].size, abs=2)
+            assert picture.convert("L").getextrema() == (0, 255)
+
+
+def test_ingest_saves_the_pictures_of_an_unchanged_file_and_keeps_their_words(tmp_path):
+    write_docx(path := tmp_path / "a.docx", PICTURES[:1])
+    with chunkwright.Library(tmp_path / "store.db") as library:
+        library.ingest(path, ocr="images", **QUICK)
+        runs = [library.ingest(path, images=tmp_path / "saved", **QUICK) for _ in range(2)]
+        assert [run.outcomes[0].action for run in runs] == ["updated", "unchanged"]
+        assert not library.ingest(path, ocr="off", max_tokens=200, **QUICK).ok
+        [hit] = library.search("danger", mode="keyword")
+    assert (tmp_path / "saved" / hit.chunk.doc_id / f"{hit.chunk.images[0]}.png").is_file()
+
+
+def test_a_picture_in_a_form_on_a_turned_page_is_saved_without_the_text_over_it(tmp_path):
+    canvas = Canvas(str(path := tmp_path / "a.pdf"))
+    canvas.beginForm("stamp")
+    canvas.drawImage(ImageReader(Image.new("RGB", (300, 150), "red")), 0, 0, 100, 50)
+    canvas.endForm()
+    for row in range(6):
+        canvas.drawString(72, 780 - 14 * row, PROSE)
+    canvas.translate(100, 300)
+    canvas.scale(2, 2)
+    canvas.doForm("stamp")
+    canvas.drawString(10, 20, "Over")
+    canvas.save()
+    turned = pdfium.PdfDocument(path.read_bytes())
+    turned[0].set_rotation(90)
+    turned.save(path)
+    chunkwright.convert(path, out=tmp_path, images=tmp_path, ocr="off", jobs=1)
+    with Image.open(tmp_path / "a/p1/1.png") as picture:
+        assert picture.size == pytest.approx((150, 300), abs=2)
+        assert [color[:3] for _, color in picture.crop((2, 2, 146, 296)).getcolors()] == [(255, 0, 0)]
