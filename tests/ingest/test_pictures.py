@@ -98,3 +98,15 @@ def test_a_picture_in_a_form_on_a_turned_page_is_saved_without_the_text_over_it(
     with Image.open(tmp_path / "a/p1/1.png") as picture:
         assert picture.size == pytest.approx((150, 300), abs=2)
         assert [color[:3] for _, color in picture.crop((2, 2, 146, 296)).getcolors()] == [(255, 0, 0)]
+
+
+def test_a_few_stretched_pixels_are_no_unread_picture(tmp_path):
+    canvas = Canvas(str(path := tmp_path / "a.pdf"))
+    for row in range(6):
+        canvas.drawString(72, 780 - 14 * row, PROSE)
+    canvas.drawImage(ImageReader(Image.new("RGB", (2, 2), "grey")), 72, 510, 420, 31)
+    canvas.save()
+    chunks, report = chunk(path, ocr="images", images=tmp_path / "saved")
+    assert report.ok
+    with Image.open(tmp_path / "saved" / chunks[0].doc_id / "p1/1.png") as picture:
+        assert picture.width > 420

@@ -20,6 +20,7 @@ from chunkwright.model.document import Block, Box
 from chunkwright.model.errors import ReadError
 
 USUAL_SCALE = 200 / 72  # pixels to a point
+COARSEST = 0.5  # a coarser one is a few pixels of colour, stretched behind a mask that holds the detail
 MOST_PIXELS = 25_000_000
 
 
@@ -44,7 +45,8 @@ class EmbeddedPictures:
         box, content = block.boxes[0], BytesIO()
         with self._page(box.page) as page:
             stored = self._within(page, box)
-            scale = max(map(_own_scale, stored), default=USUAL_SCALE)
+            scale = max(map(_own_scale, stored), default=0)
+            scale = scale if scale >= COARSEST else USUAL_SCALE
             scale = min(scale, (MOST_PIXELS / max(width(box) * height(box), 1)) ** 0.5)
             if stored:  # text that lies over a picture is already read
                 for drawn in page.get_objects([raw.FPDF_PAGEOBJ_TEXT]):
