@@ -16,4 +16,9 @@ def read_pdf(path: Path, options: ReadOptions, share: Share = alone) -> Document
         title, outline = pages.file.title(), pages.file.outline()
         read = share(pages, range(1, pages.file.page_count + 1), pages=True)
     document = assemble([page.layout for page in read], title, outline)
-    return replace(document, characters_read=sum(page.characters for page in read))
+    return replace(
+        document,
+        unread=tuple(sorted([*document.unread, *(page.rest for page in read if page.rest)])),
+        characters_read=sum(page.characters for page in read),
+        page_decisions=tuple(page.decision for page in read if page.decision),
+    )

@@ -1,13 +1,17 @@
 """An open PDF: each page from the first reader that can read it."""
 
+from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
 from types import TracebackType
 from typing import TYPE_CHECKING, Protocol, Self
 
 from pypdfium2 import PdfiumError
 
+from chunkwright.ingest.pdf.page_content import PdfPage
+from chunkwright.ingest.pdf.pdfium_picture import Drawn
 from chunkwright.ingest.pdf.pdfium_reader import PdfiumReader
-from chunkwright.layout.content import OutlineEntry, PageContent
+from chunkwright.layout.content import OutlineEntry, Word
 from chunkwright.model.errors import ReadError
 
 if TYPE_CHECKING:
@@ -20,7 +24,7 @@ class PageReader(Protocol):
     def title(self) -> str: ...
     def outline(self) -> list[OutlineEntry]: ...
     def user_unit(self, number: int) -> float: ...
-    def read(self, number: int) -> PageContent: ...
+    def read(self, number: int) -> PdfPage: ...
     def close(self) -> None: ...
 
 
@@ -64,7 +68,7 @@ class PdfFile:
         """The bookmarks, in order. Empty where only the second reader can open the file."""
         return self._first.outline()
 
-    def read(self, number: int) -> PageContent | None:
+    def read(self, number: int) -> PdfPage | None:
         """None where neither reader can."""
         if self._first is not self._second:
             try:
@@ -75,6 +79,15 @@ class PdfFile:
             return self._second_reader().read(number)
         except Exception:
             return None
+
+    def draw(
+        self, number: int, scale: float, words: Sequence[Word] = (), watermark: Sequence[Word] = ()
+    ) -> Drawn | None:
+        """At so many pixels to a point, with no typed text but those words. None where PDFium cannot."""
+        if isinstance(self._first, PdfiumReader):
+            with suppress(PdfiumError):
+                return self._first.draw(number, scale, words, watermark)
+        return None
 
     def close(self) -> None:
         for reader in {self._first, self._second or self._first}:

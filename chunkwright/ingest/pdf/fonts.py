@@ -37,9 +37,13 @@ def look_of(font: Font, em: Matrix, height: float, render_mode: int, color: int,
     return Look(round(size, 1), direction(a, b), style, paint_of(render_mode, opacity))
 
 
+def plain_name(name: str) -> str:
+    return _SUBSET.sub("", name)
+
+
 @lru_cache(maxsize=4096)
 def _style(font: Font, color: int, bold: bool, italic: bool) -> Style:
-    name = _SUBSET.sub("", font.name)
+    name = plain_name(font.name)
     bold = bold or bool(font.flags & _BOLD_FLAG or _BOLD.search(name))
     return Style(name, bold, italic or bool(font.flags & _ITALIC_FLAG or _ITALIC.search(name)), color)
 

@@ -1,5 +1,6 @@
 """The passes from a page's glyphs and shapes to what layout is given. Both PDF readers end here."""
 
+from dataclasses import dataclass, field
 from itertools import pairwise
 from operator import attrgetter
 
@@ -17,17 +18,20 @@ from chunkwright.ingest.pdf.vertical import with_columns
 from chunkwright.ingest.pdf.visibility import Confirm, unseen
 from chunkwright.ingest.pdf.watermarks import upright_labels, watermarked
 from chunkwright.ingest.pdf.words import Words, find_words
-from chunkwright.layout.content import SLANTED, PageContent, Tagged
+from chunkwright.layout.content import SLANTED, PageContent, Tagged, Word
 from chunkwright.layout.geometry import Rect, hull
+
+
+@dataclass(frozen=True, slots=True)
+class PdfPage(PageContent):
+    layer: list[Word] = field(default_factory=list)  # those of its words that are a scan's hidden text
 
 
 def page_content(
     number: int, page: Rect, glyphs: Glyphs, drawing: Drawing, annotations: Annotations, confirm: Confirm
-) -> PageContent:
+) -> PdfPage:
     rules, images = joined_dashes(drawing.rules), joined_tiles(drawing.images, drawing.strips)
-    content = PageContent(
-        number, page.x1, page.bottom, [], rules + images.rules, drawing.fills, drawing.curves
-    )
+    content = PdfPage(number, page.x1, page.bottom, [], rules + images.rules, drawing.fills, drawing.curves)
     content.images.extend(images.pictures)
     content.comments.extend(annotations.comments)
     if len(glyphs.codes):
@@ -41,6 +45,8 @@ def page_content(
         if slanted.any():
             content.words.extend(upright_labels(words, slanted))
             content.words.sort(key=attrgetter("order"))
+        unpainted = words.each([look.paint == "invisible" for look in words.looks])
+        content.layer.extend(words.chosen(shown & ~slanted & unpainted))
         content.hidden.extend(words.chosen(hidden))
         content.watermark.extend(words.chosen(marks))
         content.tags.extend(_tags(words, shown))

@@ -1,17 +1,22 @@
 """The work on one page of a PDF, which any process can do."""
 
+from dataclasses import replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from chunkwright.ingest.options import ReadOptions
 from chunkwright.ingest.pdf.file import PdfFile
-from chunkwright.ingest.pdf.usable import why_unusable
-from chunkwright.layout.content import Comment, Word
+from chunkwright.ingest.pdf.page_content import PdfPage
+from chunkwright.ingest.pdf.triage import triage
+from chunkwright.layout.content import Comment, PageContent, Word
+from chunkwright.layout.geometry import hull, turned
 from chunkwright.layout.page import lay_out_page
 from chunkwright.layout.parts import PageLayout
 from chunkwright.model.account import count_characters
-from chunkwright.model.document import UnreadPage
+from chunkwright.model.document import PageDecision, SetAside, UnreadPage
 from chunkwright.model.errors import ReadError
+from chunkwright.ocr.engine import OcrError
+from chunkwright.ocr.triage.decision import Decision, Reason
 
 # PDFium keeps every object that it has parsed until the file is closed, pictures included.
 BYTES_AN_OPENING = 32 << 20
@@ -21,6 +26,8 @@ PAGES_AN_OPENING = range(8, 400)
 class ReadPage(NamedTuple):
     layout: PageLayout | UnreadPage
     characters: int = 0
+    decision: PageDecision | None = None  # None for plain sound text
+    rest: UnreadPage | None = None  # where the layout holds only a part of the page
 
 
 class Pages:
@@ -49,20 +56,50 @@ class Pages:
         self._pages_left -= 1
         if content is None:
             return ReadPage(UnreadPage(number, "the page is damaged"))
-        if cause := why_unusable(content):
-            return ReadPage(UnreadPage(number, cause))
+        decision = triage(self.file, content)
+        noted = PageDecision(number, decision.reason.value, recognised=False)
+        forced = self._options.ocr == "force"
+        if not (decision.needs_ocr or forced):
+            return self._typed(content)._replace(decision=None if decision.reason is Reason.SOUND else noted)
+        try:
+            return self._recognised(content, decision, forced)
+        except OcrError as error:
+            unread = UnreadPage(number, f"{noted.reason if decision.needs_ocr else 'by OCR'}: {error}")
+            return self._sound_part(content, decision, unread)._replace(decision=noted)
+
+    def _typed(self, content: PageContent) -> ReadPage:
         layout = lay_out_page(content)
         if self._options.tables == "camelot":
             from chunkwright.ingest.pdf.camelot_tables import reread_tables
 
             reread_tables(layout, content, self._path, self._options.password)
-        read: tuple[Word | Comment, ...] = (
-            *content.words,
-            *content.hidden,
-            *content.watermark,
-            *content.comments,
-        )
-        return ReadPage(layout, count_characters(*[item.text for item in read]))
+        return ReadPage(layout, _characters(content))
+
+    def _recognised(self, content: PdfPage, decision: Decision, forced: bool) -> ReadPage:
+        if self._options.ocr == "off":
+            raise OcrError("OCR is off, so run again with --ocr auto")
+        # Imported here, so that a file of sound pages never loads SciPy or an engine.
+        from chunkwright.ingest.pdf.recognition import recognise_page
+        from chunkwright.ocr.engines import choose_engine
+        from chunkwright.ocr.page import lay_out_scan
+
+        engine = choose_engine(self._options.ocr_engine, self._options.ocr_languages)
+        scan = recognise_page(self.file, content, decision, engine, force=forced)
+        illegible = count_characters(*[line.reading.text for line in scan.illegible])
+        noted = PageDecision(content.number, decision.reason.value, recognised=True)
+        return ReadPage(lay_out_scan(scan), _characters(scan.content) + illegible, noted)
+
+    def _sound_part(self, content: PdfPage, decision: Decision, unread: UnreadPage) -> ReadPage:
+        if not decision.sound:
+            return ReadPage(unread)
+        sound = replace(content, words=list(decision.sound))
+        # Camelot reads the file for itself, and would bring the garbled words back.
+        layout = lay_out_page(sound)
+        if decision.garbled:
+            text = "".join(" " * word.spaced + word.text for word in decision.garbled).strip()
+            box = turned(hull(decision.garbled), layout.turns, content.width, content.height)
+            layout.set_aside.append(SetAside("garbled", text, layout.box(box)))
+        return ReadPage(layout, _characters(content), rest=unread)
 
     def close(self) -> None:
         if self._file:
@@ -71,6 +108,16 @@ class Pages:
 
     def __getstate__(self) -> dict[str, Any]:
         return vars(self) | {"_file": None}
+
+
+def _characters(content: PageContent) -> int:
+    read: tuple[Word | Comment, ...] = (
+        *content.words,
+        *content.hidden,
+        *content.watermark,
+        *content.comments,
+    )
+    return count_characters(*[item.text for item in read])
 
 
 def _version(path: Path) -> tuple[int, int]:

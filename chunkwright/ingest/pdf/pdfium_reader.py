@@ -1,23 +1,26 @@
 """The first reader: PDFium."""
 
-from collections.abc import Callable
-from contextlib import ExitStack, closing
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack, closing, contextmanager
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 import pypdfium2 as pdfium
 import pypdfium2.raw as raw
 
+from chunkwright.ingest.pdf.annotations import Annotations
 from chunkwright.ingest.pdf.features import find_features
 from chunkwright.ingest.pdf.matrix import display_matrix
-from chunkwright.ingest.pdf.page_content import page_content
+from chunkwright.ingest.pdf.page_content import PdfPage, page_content
 from chunkwright.ingest.pdf.pdfium_annotations import read_annotations, with_appearances
 from chunkwright.ingest.pdf.pdfium_fonts import widen_undrawn
 from chunkwright.ingest.pdf.pdfium_objects import Scene
 from chunkwright.ingest.pdf.pdfium_outline import read_outline
+from chunkwright.ingest.pdf.pdfium_picture import Drawn, draw
 from chunkwright.ingest.pdf.pdfium_probe import leave_no_trace
 from chunkwright.ingest.pdf.pdfium_text import read_glyphs
-from chunkwright.layout.content import OutlineEntry, PageContent
+from chunkwright.layout.content import OutlineEntry, Word
 from chunkwright.layout.geometry import Rect
 from chunkwright.model.errors import ReadError
 
@@ -48,7 +51,18 @@ class PdfiumReader:
     def user_unit(self, number: int) -> float:
         return self._user_unit(number) if self._features.user_units else 1.0
 
-    def read(self, number: int) -> PageContent:
+    def read(self, number: int) -> PdfPage:
+        with self._opened(number) as (page, scene, annotations), closing(page.get_textpage()) as text_page:
+            glyphs, visible = read_glyphs(text_page.raw, scene), scene.frames[0].clip
+            confirm = partial(leave_no_trace, page, text_page, visible)
+            return page_content(number, visible, glyphs, scene.drawing, annotations, confirm)
+
+    def draw(self, number: int, scale: float, words: Sequence[Word], watermark: Sequence[Word]) -> Drawn:
+        with self._opened(number) as (page, scene, _):
+            return draw(page, scene, scale * self.user_unit(number), words, watermark)
+
+    @contextmanager
+    def _opened(self, number: int) -> Iterator[tuple[Any, Scene, Annotations]]:
         with ExitStack() as stack:
             page = stack.enter_context(closing(self._document[number - 1]))
             bounds: tuple[float, float, float, float] = page.get_bbox()
@@ -59,10 +73,7 @@ class PdfiumReader:
                 page = stack.enter_context(with_appearances(self._document, number - 1, drawn))
             scene = Scene(page.raw, display, visible, self._features.layers_off)
             widen_undrawn(scene.texts, scene.frames)
-            text_page = stack.enter_context(closing(page.get_textpage()))
-            glyphs = read_glyphs(text_page.raw, scene)
-            confirm = partial(leave_no_trace, page, text_page, visible)
-            return page_content(number, visible, glyphs, scene.drawing, annotations, confirm)
+            yield page, scene, annotations
 
     def close(self) -> None:
         self._document.close()

@@ -13,9 +13,9 @@ from chunkwright.ingest.pdf.annotations import NOT_SHOWN, PASSWORD_FIELD, TICKED
 from chunkwright.ingest.pdf.boxes import as_array, within
 from chunkwright.ingest.pdf.glyphs import NARROWEST_SPACE, Glyphs, Look
 from chunkwright.ingest.pdf.matrix import Matrix, display_matrix
-from chunkwright.ingest.pdf.page_content import page_content
+from chunkwright.ingest.pdf.page_content import PdfPage, page_content
 from chunkwright.ingest.pdf.plumber_page import Char, Interpreter, Recorder, name_of
-from chunkwright.layout.content import OutlineEntry, PageContent
+from chunkwright.layout.content import OutlineEntry
 from chunkwright.layout.geometry import Rect
 
 # What it would log about a damaged file is reported as that file's cause instead.
@@ -49,7 +49,7 @@ class PlumberReader:
         unit = resolve1(self._document.pages[number - 1].page_obj.attrs.get("UserUnit"))
         return float(unit) if isinstance(unit, int | float) and unit > 0 else 1.0
 
-    def read(self, number: int) -> PageContent:
+    def read(self, number: int) -> PdfPage:
         page = self._document.pages[number - 1].page_obj
         bounds = within(_rect(page.cropbox), _rect(page.mediabox))
         display = display_matrix(*bounds, page.rotate // 90 * 90, self.user_unit(number))

@@ -1,0 +1,73 @@
+"""A page drawn for OCR, with only the typed text that is to be recognised."""
+
+from collections.abc import Sequence
+from contextlib import closing
+from functools import cache
+from typing import Any, NamedTuple
+
+import numpy as np
+from PIL.Image import Image
+
+from chunkwright.ingest.pdf import batches, native
+from chunkwright.ingest.pdf.fonts import plain_name
+from chunkwright.ingest.pdf.pdfium_fonts import can_be_drawn, describe
+from chunkwright.ingest.pdf.pdfium_objects import Scene
+from chunkwright.ingest.pdf.pdfium_text import read_glyphs
+from chunkwright.layout.content import Word
+from chunkwright.layout.text import HAN
+
+
+class Drawn(NamedTuple):
+    image: Image
+    missing_fonts: frozenset[str]  # this machine has no glyphs for them, so they are left out
+
+
+def draw(page: Any, scene: Scene, scale: float, words: Sequence[Word], watermark: Sequence[Word]) -> Drawn:
+    """Text in the fonts of those words is drawn. Leaving the rest out, unlike painting over it, spares
+    whatever lies beneath."""
+    objects = scene.texts.objects.tolist()
+    fonts = {word.style.font for word in words}
+    missing: frozenset[str] = frozenset()
+    left_out = set(objects)
+    if fonts:
+        name_of = cache(lambda font: plain_name(describe(font).name))
+        names = {item: name_of(native.text_font(item)) for item in objects}
+        missing = _missing_fonts(names, words)
+        left_out = {item for item, name in names.items() if name not in fonts or name in missing}
+        if watermark:
+            left_out |= _set_like(page, scene, set(map(_setting, watermark)) - set(map(_setting, words)))
+    for item in left_out:
+        native.set_active(item, 0)
+    try:
+        with closing(page.render(scale, draw_annots=False, may_draw_forms=False)) as bitmap:
+            return Drawn(bitmap.to_pil().convert("RGB"), missing)
+    finally:
+        for item in left_out:
+            native.set_active(item, 1)
+
+
+def _missing_fonts(names: dict[int, str], words: Sequence[Word]) -> frozenset[str]:
+    """A stand-in may well draw a Chinese font's digits, so its Han characters are what is tried."""
+    han: dict[str, str] = {}
+    for word in words:
+        han[word.style.font] = han.get(word.style.font, "") + "".join(HAN.findall(word.text))
+    one_of_each = {native.text_font(item): item for item in names}.values()
+    return frozenset(
+        names[item]
+        for item in one_of_each
+        if han.get(names[item]) and not can_be_drawn(item, han[names[item]])
+    )
+
+
+def _setting(word: Word) -> tuple[str, int, float, int]:
+    return word.style.font, word.style.color, word.size, word.turns
+
+
+def _set_like(page: Any, scene: Scene, settings: set[tuple[str, int, float, int]]) -> set[int]:
+    with closing(page.get_textpage()) as text_page:
+        glyphs = read_glyphs(text_page.raw, scene)
+        alike = [
+            (style.font, style.color, size, turns) in settings for size, turns, style, *_ in glyphs.looks
+        ]
+        places = glyphs.source[np.flatnonzero(glyphs.each(alike))].tolist()
+        return set(batches.char_objects(native.address(text_page.raw), places)) - {0}

@@ -1,0 +1,225 @@
+"""Each kind of page, from the decision to the text that is indexed."""
+
+import random
+import subprocess
+import sys
+from difflib import SequenceMatcher
+
+import numpy as np
+import pypdfium2 as pdfium
+import pytest
+from PIL import Image
+from reportlab.lib.utils import ImageReader
+
+from chunkwright.model.account import block_characters, characters_by_reason
+from chunkwright.ocr.triage.decision import Reason
+from tests.ingest.pdf.drawn import draw, draw_outlined, read, sentence
+from tests.ingest.pdf.written import SENTENCE, stream, text, write
+
+LINES = [
+    "The river rose quickly after three days of heavy rain, and the keeper",
+    "opened both gates before dawn. Farmers along the lower valley moved",
+    "their cattle to higher ground while engineers watched the old bridge.",
+]
+PROSE = " ".join(LINES)
+TYPED = "".join(text(line, 80, 600 - 16 * n, 12) for n, line in enumerate(LINES))
+
+
+def said(document):
+    kept = sum(map(block_characters, document.blocks))
+    assert document.characters_read == kept + sum(characters_by_reason(document.set_aside).values())
+    return " ".join(block.text for block in document.blocks if block.text)
+
+
+def has_prose(document):
+    matches = SequenceMatcher(None, said(document), PROSE, autojunk=False).get_matching_blocks()
+    return sum(match.size for match in matches if match.size > 4) > 0.95 * len(PROSE)
+
+
+def decided(document):
+    return [(Reason(decision.reason), decision.recognised) for decision in document.page_decisions]
+
+
+def aside(document, reason):
+    return [item.text for item in document.set_aside if item.reason == reason]
+
+
+def scan(folder, *over, skew=0.0):
+    picture = pdfium.PdfDocument(write(folder, TYPED))[0].render(200 / 72).to_pil().convert("L")
+    picture = picture.rotate(skew, Image.Resampling.BICUBIC, fillcolor=255)
+    return pictured(folder, picture, *over)
+
+
+def pictured(folder, picture, *over):
+    def page(canvas):
+        canvas.drawImage(ImageReader(picture), 0, 0, 600, 800)
+        for more in over:
+            more(canvas)
+
+    return draw(folder, page)
+
+
+def photograph():
+    blots = np.random.default_rng(1).integers(0, 255, (16, 12, 3), np.uint8)
+    return Image.fromarray(blots).resize((600, 800), Image.Resampling.BICUBIC)
+
+
+def header(canvas):
+    canvas.drawString(80, 690, "Received by the county archive")
+
+
+def layer(lines):
+    def hidden(canvas):
+        written = canvas.beginText(80, 600)
+        written.setFont("Helvetica", 12, 16)
+        written.setTextRenderMode(3)
+        written.textLines(lines)
+        canvas.drawText(written)
+
+    return hidden
+
+
+def garbled(folder, more="", **settings):
+    """The prose in a font whose character map swaps its letters."""
+    letters = range(ord("a"), ord("z") + 1)
+    pairs = "".join(
+        f"<{a:02x}> <{b:04x}> " for a, b in zip(letters, random.Random(2).sample(letters, 26), strict=True)
+    )
+    mapping = f"1 begincodespacerange <00> <ff> endcodespacerange 26 beginbfchar {pairs} endbfchar"
+    font = "/G << /Type /Font /Subtype /Type1 /BaseFont /Times-Roman /ToUnicode 5 0 R >>"
+    return write(folder, TYPED.replace("/F", "/G") + more, stream(mapping), fonts=font, **settings)
+
+
+def test_sound_pages_are_not_listed_and_load_no_engine(tmp_path):
+    path = draw(tmp_path, sentence, lambda canvas: None)
+    assert [tuple(d) for d in read(path, ocr="auto").page_decisions] == [(2, "blank", False)]
+    script = (
+        "import sys, pathlib; from chunkwright.ingest.pdf import read_pdf, ReadOptions;"
+        "read_pdf(pathlib.Path(sys.argv[1]), ReadOptions()); assert 'scipy' not in sys.modules"
+    )
+    subprocess.run([sys.executable, "-c", script, path], check=True)
+
+
+def test_a_scan_is_recognised(tmp_path):
+    document = read(scan(tmp_path), ocr="auto")
+    assert has_prose(document)
+    assert (decided(document), document.unread) == ([(Reason.NO_TEXT, True)], ())
+
+
+@pytest.mark.parametrize(
+    ("options", "advice"), [({}, "--ocr auto"), ({"ocr": "auto", "ocr_languages": ("xyz",)}, "install")]
+)
+def test_without_ocr_a_scan_keeps_its_header_and_says_what_to_do(tmp_path, options, advice):
+    document = read(scan(tmp_path, header), **options)
+    assert (said(document), decided(document)) == (
+        "Received by the county archive",
+        [(Reason.SCAN_UNDER_TEXT, False)],
+    )
+    assert advice in document.unread[0].cause
+
+
+def test_a_header_over_a_skewed_scan_is_read_once_in_its_place(tmp_path):
+    document = read(scan(tmp_path, header, skew=1.5), ocr="auto")
+    assert has_prose(document)
+    assert said(document).count("Received by the county archive") == 1
+    assert document.blocks[0].boxes[0].x0 == pytest.approx(80, abs=2)
+
+
+def test_a_typed_watermark_is_not_recognised_with_the_scan(tmp_path):
+    def watermark(canvas):
+        canvas.rotate(30)
+        canvas.setFont("Helvetica", 60)
+        canvas.drawString(300, 380, "SPECIMEN")
+
+    document = read(scan(tmp_path, watermark), ocr="auto")
+    assert has_prose(document)
+    assert aside(document, "watermark") == ["SPECIMEN"]
+
+
+def test_text_over_a_photograph_is_sound(tmp_path):
+    document = read(pictured(tmp_path, photograph(), sentence))
+    assert (said(document), decided(document), document.unread) == (SENTENCE, [], ())
+
+
+def test_a_photograph_is_not_unread_once_ocr_has_looked(tmp_path):
+    document = read(pictured(tmp_path, photograph()), ocr="auto")
+    assert (said(document), document.unread) == ("", ())
+    assert [block.kind for block in document.blocks] == ["image"]
+
+
+@pytest.mark.parametrize(
+    ("lines", "decision"),
+    [
+        (LINES, (Reason.SOUND_LAYER, False)),
+        (["Tlie r1ver ro~e qu!ckly aftcr thrcc d4ys of hcavY ra;n"] * 3, (Reason.POOR_LAYER, True)),
+        (["The river"], (Reason.POOR_LAYER, True)),
+    ],
+)
+def test_a_hidden_layer_is_kept_only_if_it_is_sound(tmp_path, lines, decision):
+    document = read(scan(tmp_path, layer(lines)), ocr="auto")
+    assert decided(document) == [decision]
+    assert has_prose(document)
+    assert len(said(document)) < 1.04 * len(PROSE)
+
+
+def test_outlines_under_a_typed_header_are_recognised(tmp_path):
+    def outlines(canvas):
+        header(canvas)
+        for n, line in enumerate(LINES):
+            draw_outlined(canvas, line, 80, 600 - 16 * n, 12)
+
+    document = read(draw(tmp_path, outlines), ocr="auto")
+    assert decided(document) == [(Reason.OUTLINES, True)]
+    assert has_prose(document)
+    assert {block.kind for block in document.blocks} == {"paragraph"}
+
+
+def test_the_marks_of_a_chart_are_not_outlines(tmp_path):
+    def chart(canvas):
+        sentence(canvas)
+        for n in range(300):
+            canvas.circle(100 + n % 60 * 7, 200 + n // 60 * 20, 3, fill=1)
+
+    assert decided(read(draw(tmp_path, chart))) == []
+
+
+@pytest.mark.parametrize("page", ["", "/Rotate 90", "/MediaBox [0 0 2400 3200]"])
+def test_a_garbled_page_is_recognised_with_true_boxes(tmp_path, page):
+    document = read(garbled(tmp_path, page=page), ocr="auto")
+    assert decided(document) == [(Reason.GARBLED, True)]
+    assert has_prose(document)
+    box = document.blocks[0].boxes[0]
+    assert (box.top if "Rotate" in page else box.x0) == pytest.approx(80, abs=3)
+
+
+def test_only_the_garbled_font_is_recognised(tmp_path):
+    document = read(garbled(tmp_path, text(SENTENCE, y=300)), ocr="auto")
+    assert has_prose(document)
+    assert [(block.text == SENTENCE, block.ocr is None) for block in document.blocks] == [
+        (False, False),
+        (True, True),
+    ]
+
+
+def test_without_ocr_garbled_words_are_never_indexed(tmp_path):
+    document = read(garbled(tmp_path, text(SENTENCE, y=300)))
+    assert (said(document), len(aside(document, "garbled")), len(document.unread)) == (SENTENCE, 1, 1)
+    document = read(garbled(tmp_path))
+    assert (said(document), len(document.unread)) == ("", 1)
+
+
+def test_force_recognises_sound_text_but_no_watermark(tmp_path):
+    document = read(write(tmp_path, TYPED + text("SPECIMEN", 120, 480, 60, degrees=30)), ocr="force")
+    assert (decided(document), aside(document, "watermark")) == ([(Reason.SOUND, True)], ["SPECIMEN"])
+    assert has_prose(document)
+    assert all(block.ocr for block in document.blocks)
+
+
+def test_force_loses_no_text_whose_font_is_not_in_the_file(tmp_path):
+    document = read(write(tmp_path, TYPED + text("连续三天大雨之后河水上涨", 80, 300, 14)), ocr="force")
+    assert said(document).count("河水上涨") == 1
+
+
+def test_force_without_an_engine_keeps_sound_text_and_reports_the_page(tmp_path):
+    document = read(draw(tmp_path, sentence), ocr="force", ocr_languages=("xyz",))
+    assert (said(document), len(document.unread)) == (SENTENCE, 1)
