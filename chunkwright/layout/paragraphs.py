@@ -130,7 +130,8 @@ def _starts_paragraph(
         return True
     if BULLET.match(text) and (text[0] not in DOUBTFUL_BULLETS or closed or BULLET.match(stack[start].text)):
         return True
-    if _changes_style(upper, line) and not (runs_on and room < 3 * size):
+    wraps = (runs_on and room < 3 * size) or (room < size and "。" in upper.text[:-1] and not closed)
+    if _changes_style(upper, line) and not wraps:
         return True
     if runs_on:
         return False

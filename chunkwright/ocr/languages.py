@@ -8,6 +8,7 @@ from chunkwright.ocr.engine import SIMPLIFIED, TRADITIONAL, Engine, Pixels, Read
 
 # Confidences.
 SURE = 0.75  # below it the other script is tried, and must reach it
+PLAUSIBLE, STUMBLE = 0.5, 0.4
 CLEARLY_BETTER = 0.1
 SURELY_SIMPLIFIED = (
     0.91  # either Chinese model reads the other's script, converting it, only a little less surely
@@ -16,10 +17,10 @@ TRADITIONAL_MARGIN = 0.02
 SAMPLE = 3  # lines
 FEWEST_HAN = 6  # characters, to judge their script by
 # Strokes that an upright cut meets, on average: about 1.5 in Latin type, and 2.2 to 2.9 in Chinese.
-HAN_CROSSINGS, FEWEST_HAN_CROSSINGS = 2.1, 1.85
+FEWEST_HAN_CROSSINGS, HAN_CROSSINGS, DENSE_CROSSINGS = 1.85, 2.1, 2.4
 CHINESE_PAGE = 0.15  # of the length of its lines
 # Lengths, in heights.
-SHORTEST_EVIDENCE, SHORTEST_LATIN = 2.5, 12
+SHORTEST_EVIDENCE, STRETCH, SHORTEST_LATIN = 1.8, 4, 12
 
 
 class Reader:
@@ -36,20 +37,29 @@ class Reader:
         readings = self._run(lines, as_han, self._han)
         readings |= self._run(lines, set(range(len(lines))) - as_han, self._other)
         if self._han != self._other:
-            doubtful = {at for at, reading in readings.items() if reading.confidence < SURE}
-            maybe_han = {
-                at
-                for at in doubtful - as_han
-                if crossings[at] > FEWEST_HAN_CROSSINGS and _length(lines[at]) > SHORTEST_EVIDENCE
-            }
-            second = self._run(lines, doubtful & as_han, self._other)
-            second |= {at: r for at, r in self._run(lines, maybe_han, self._han).items() if _han_count(r) > 1}
-            for at, reading in second.items():
-                if reading.confidence > max(SURE, readings[at].confidence + CLEARLY_BETTER):
-                    readings[at] = reading
+            self._try_other_script(lines, crossings, as_han, readings)
         if self._has_both_scripts:
             readings |= self._as_traditional(lines, {at: r for at, r in readings.items() if _han_count(r)})
         return [readings[at] for at in range(len(lines))]
+
+    def _try_other_script(
+        self, lines: Sequence[Pixels], crossings: list[float], as_han: set[int], readings: dict[int, Reading]
+    ) -> None:
+        doubtful = {at for at, reading in readings.items() if reading.confidence < SURE}
+        for at, second in self._run(lines, doubtful & as_han, self._other).items():
+            if second.confidence > max(SURE, readings[at].confidence + CLEARLY_BETTER):
+                readings[at] = second
+        # A few Han characters in a Latin line leave its mean high.
+        stumbles = {at for at, reading in readings.items() if _has_stumble(reading)} | doubtful
+        stumbles -= as_han
+        likely = {at for at in stumbles if _has_han_strokes(lines[at], crossings[at])}
+        seconds = self._run(lines, stumbles if as_han else likely, self._han)
+        if not as_han and _shows_chinese(list(seconds.values())):
+            seconds |= self._run(lines, stumbles - likely, self._han)
+        least = PLAUSIBLE if as_han or _shows_chinese(list(seconds.values())) else SURE
+        for at, second in seconds.items():
+            if _han_count(second) > 1 and second.confidence > max(least, readings[at].confidence):
+                readings[at] = second
 
     def _as_traditional(self, lines: Sequence[Pixels], simplified: dict[int, Reading]) -> dict[int, Reading]:
         """The lines read again, if the longest of them read better so."""
@@ -59,7 +69,9 @@ class Reader:
         longest = sorted(simplified, key=lambda at: -_han_count(simplified[at]))[:SAMPLE]
         sample = self._run(lines, set(longest), TRADITIONAL)
         gain = confidence_of(list(sample.values())) - confidence_of([simplified[at] for at in longest])
-        if gain < TRADITIONAL_MARGIN:
+        if gain < TRADITIONAL_MARGIN + 1 / (
+            2 * sum(_han_count(simplified[at]) for at in longest)
+        ):  # few say little
             return {}
         return sample | self._run(lines, simplified.keys() - sample.keys(), TRADITIONAL)
 
@@ -73,6 +85,22 @@ class Reader:
 
 def confidence_of(readings: Sequence[Reading]) -> float:
     return Reading(tuple(token for reading in readings for token in reading.tokens)).confidence
+
+
+def _has_stumble(reading: Reading) -> bool:
+    return any(token.confidence < STUMBLE and len(token.text) > 1 for token in reading.tokens)
+
+
+def _shows_chinese(readings: Sequence[Reading]) -> bool:
+    return sum(_han_count(reading) for reading in readings if reading.confidence > SURE) >= FEWEST_HAN
+
+
+def _has_han_strokes(line: Pixels, crossings: float) -> bool:
+    """In the whole line, or in some stretch of a few characters."""
+    step = int(STRETCH * len(line))
+    stretches = (line[:, start : start + step] for start in range(0, len(line[0]) - step, step // 2))
+    whole = crossings > FEWEST_HAN_CROSSINGS and _length(line) > SHORTEST_EVIDENCE
+    return whole or any(_crossings(stretch) > DENSE_CROSSINGS for stretch in stretches)
 
 
 def _han_count(reading: Reading) -> int:

@@ -12,7 +12,7 @@ from chunkwright.ocr.ink import contrast_of, solid_areas
 from chunkwright.ocr.rules import lift_rules
 from chunkwright.ocr.segments import Segment, segment
 
-# Confidences. An engine is unsure of addresses and formulas that it has right, and a long line is no scrap.
+# Confidences. An engine is unsure of addresses, ranges and formulas that it has right, and a long line is no scrap.
 LEGIBLE_LINE, LEGIBLE_SCRAP, LEGIBLE_IN_PICTURE = 0.3, 0.45, 0.8
 LINE = 4  # times as long as high
 TALL = 2.5  # times the usual line's height
@@ -46,7 +46,10 @@ class Sight:
         if self._in_picture(found):
             return reading.confidence > LEGIBLE_IN_PICTURE and len(reading.text) > 3
         if _is_long(found):
-            return reading.confidence > LEGIBLE_LINE
+            return (
+                reading.confidence > LEGIBLE_LINE
+                or sum(map(str.isdigit, reading.text)) > len(reading.text) / 2
+            )
         # Scraps of a drawing pass for a sign or a letter or two far more easily than for a number.
         is_doubtful = height(found.box) > self._tall or not _NUMBER_OR_WORD.search(reading.text)
         return reading.confidence > (LEGIBLE_IN_PICTURE if is_doubtful else LEGIBLE_SCRAP)

@@ -10,9 +10,10 @@ from numpy.typing import NDArray
 
 from chunkwright.layout.content import ASCENT, DESCENT, Style, Word
 from chunkwright.layout.geometry import Rect
-from chunkwright.layout.text import HAN, is_unspaced
+from chunkwright.layout.text import HAN
 from chunkwright.ocr.engine import Pixels, Reading, Token
 from chunkwright.ocr.segments import Segment
+from chunkwright.ocr.spelling import respelled
 
 # In ems.
 HAN_HEIGHT, HAN_BELOW_BASELINE = 0.96, 0.12
@@ -25,7 +26,6 @@ BOLD = 1.22  # of the usual stroke's width
 REGULAR_STYLE, BOLD_STYLE = Style("scan"), Style("scan-bold", bold=True)
 
 _TALL = re.compile(r"[A-Z\dbdfhklit(\[/?!%$&]")
-_HALF_WIDTH = re.compile(rf"(?<={HAN.pattern})[,;:?!()]|[,;:?!()](?={HAN.pattern})")
 
 
 class _Type(NamedTuple):
@@ -43,11 +43,13 @@ def words_of(lines: Sequence[tuple[Segment, Reading]], scale: float) -> list[Wor
     weights = [len(reading.text) for _, reading in lines]
     sizes = _snapped([kind.size for kind in types], weights)
     strokes = {han: _usual_stroke(types, weights, han) for han in {kind.is_han for kind in types}}
+    is_chinese_page = sum(kind.is_han for kind in types) > len(types) / 10
     words: list[Word] = []
     for (segment, reading), kind, size in zip(lines, types, sizes, strict=True):
         style = BOLD_STYLE if kind.stroke > BOLD * strokes[kind.is_han] else REGULAR_STYLE
         top, bottom = kind.baseline - ASCENT * size, kind.baseline + DESCENT * size
-        for text, start, end in _placed(_joined_han(reading.tokens), len(segment.line[0]), size):
+        tokens = respelled(reading.tokens) if is_chinese_page or HAN.search(reading.text) else reading.tokens
+        for text, start, end in _placed(tokens, len(segment.line[0]), size):
             x0, y0, x1, y1 = (scale * edge for edge in segment.on_page(Rect(start, top, end, bottom)))
             turns = int(segment.sideways)
             words.append(Word(x0, y0, x1, y1, text, round(scale * size, 1), style, True, turns, len(words)))
@@ -110,21 +112,7 @@ def _snapped(measured: list[float], weights: list[int]) -> list[float]:
     return list(map(float, snapped))
 
 
-def _joined_han(tokens: Sequence[Token]) -> list[Token]:
-    """Engines put spaces among Han characters, and give Chinese punctuation its Latin forms."""
-    joined: list[Token] = []
-    for token in tokens:
-        if joined and (is_unspaced(joined[-1].text[-1]) or is_unspaced(token.text[0])):
-            joined[-1] = joined[-1]._replace(text=joined[-1].text + token.text, end=token.end)
-        else:
-            joined.append(token)
-    return [
-        token._replace(text=_HALF_WIDTH.sub(lambda m: chr(ord(m[0]) + 0xFEE0), token.text))
-        for token in joined
-    ]
-
-
-def _placed(tokens: list[Token], length: int, size: float) -> list[tuple[str, float, float]]:
+def _placed(tokens: Sequence[Token], length: int, size: float) -> list[tuple[str, float, float]]:
     """An engine's boxes may overlap or leave gaps, so they only say where along the ink words part."""
     starts = list(accumulate((length * min(1.0, token.start) for token in tokens[1:]), max, initial=0.0))
     ends = [max(start, following - WORD_SPACE * size) for start, following in pairwise(starts)]

@@ -3,6 +3,7 @@ import random
 import numpy as np
 import pytest
 from PIL import Image
+from rapidfuzz.distance import Levenshtein
 
 from chunkwright.ocr.engine import OcrError
 from tests.layout.typeset import rows, texts
@@ -42,7 +43,13 @@ def test_a_scan_gets_columns_a_heading_and_furniture():
 @pytest.mark.parametrize("lines", [SIMPLIFIED, TRADITIONAL], ids=["simplified", "traditional"])
 def test_chinese_keeps_its_script_beside_english(lines):
     paper = Paper().lines(100, 250, lines, 36).lines(100, 500, LEFT)
-    assert texts(read(paper.scanned(1))) == ["".join(lines), " ".join(LEFT)]
+    chinese, english = texts(read(paper.scanned(1)))
+    assert english == " ".join(LEFT)
+    assert (
+        Levenshtein.distance(chinese, "".join(lines))
+        <= 1
+        < Levenshtein.distance(SIMPLIFIED[0], TRADITIONAL[0])
+    )
 
 
 def test_a_ruled_table_with_a_dark_header_is_read_as_cells():

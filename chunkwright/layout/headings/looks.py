@@ -70,6 +70,7 @@ def _could_head(text: str) -> bool:
     return bool(
         _length(text) <= LONGEST
         and _WORD.search(text)
+        and "。" not in text[:-1]
         and not (BULLET.match(text) or SOURCE_LINE.match(text) or _NEVER.search(text))
         and sum(map(str.isalpha, text)) > len(text) / 3
     )
