@@ -3,7 +3,7 @@ VENV ?= .venv
 BIN := $(VENV)/bin
 PDFS ?= fixtures
 PEERS ?= .cache/peers
-TESSERACT := tesseract-ocr tesseract-ocr-eng tesseract-ocr-chi-sim tesseract-ocr-chi-tra
+TESSERACT := tesseract-ocr tesseract-ocr-eng tesseract-ocr-chi-sim tesseract-ocr-chi-tra fontconfig fonts-wqy-zenhei
 DEMO_STORE := .cache/demo.db
 ASK := $(BIN)/chunkwright search -k 1 --store $(DEMO_STORE)
 
@@ -21,10 +21,10 @@ test: lint tesseract
 
 # Installs only as root with apt, and otherwise says what the OCR tests need.
 tesseract:
-	@if [ "$$(tesseract --list-langs 2>/dev/null | grep -cxE 'eng|chi_sim|chi_tra')" = 3 ]; then :; \
+	@if [ "$$(tesseract --list-langs 2>/dev/null | grep -cxE 'eng|chi_sim|chi_tra')" = 3 ] && fc-list :lang=zh-tw | grep -q .; then :; \
 	elif [ "$$(id -u)" = 0 ] && command -v apt-get >/dev/null; then \
 		apt-get update && DEBIAN_FRONTEND=noninteractive apt-get install --yes --no-install-recommends $(TESSERACT); \
-	else echo "The OCR tests need Tesseract. On Debian: sudo apt-get install $(TESSERACT)" >&2; fi
+	else echo "The OCR tests need Tesseract and a Chinese font. On Debian: sudo apt-get install $(TESSERACT)" >&2; fi
 
 lint: install
 	$(BIN)/ruff check .

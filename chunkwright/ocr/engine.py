@@ -14,6 +14,10 @@ class OcrError(Exception):
     """The page could not be recognised. The message is its cause."""
 
 
+class Illegible(OcrError):
+    """There is writing, or something like it, that the engine cannot read."""
+
+
 class Token(NamedTuple):
     text: str
     start: float  # shares of the line's width

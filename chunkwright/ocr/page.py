@@ -1,6 +1,7 @@
 """The passes from a page's picture to its content."""
 
 from dataclasses import dataclass
+from itertools import compress
 from typing import NamedTuple
 
 import numpy as np
@@ -11,7 +12,7 @@ from chunkwright.layout.geometry import ByHeight, Placed, Rect, grown, turned, w
 from chunkwright.layout.page import lay_out_page
 from chunkwright.layout.parts import PageLayout
 from chunkwright.model.document import SetAside
-from chunkwright.ocr.engine import Engine, OcrError, Pixels, Reading
+from chunkwright.ocr.engine import Engine, Illegible, Pixels, Reading
 from chunkwright.ocr.ink import without_seals
 from chunkwright.ocr.languages import Reader
 from chunkwright.ocr.orientation import read_upright
@@ -50,11 +51,12 @@ def recognise(
     skew = direction.skew if straighten else 0.0
     sight, readings = read_upright(_levelled(grey, skew), direction.sideways, Reader(engine, seconds))
     pairs = list(zip(sight.segments, readings, strict=True))
-    legible = [(found, reading) for found, reading in pairs if sight.is_legible(found, reading)]
-    illegible = [pair for pair in pairs if sight.is_line(pair[0]) and not sight.is_legible(*pair)]
+    flags = sight.legible(readings)
+    legible = list(compress(pairs, flags))
+    illegible = [pair for pair, ok in zip(pairs, flags, strict=True) if not ok and sight.is_line(pair[0])]
     read, unread = (sum(width(found.box) for found, _ in each) for each in (legible, illegible))
     if len(illegible) > 2 and read < LEAST_LEGIBLE * (read + unread):
-        raise OcrError(f"most of its text is illegible to OCR in {'+'.join(engine.languages)}")
+        raise Illegible(f"most of its text is illegible to OCR in {'+'.join(engine.languages)}")
     upright = PageContent(
         number,
         POINTS * sight.width,

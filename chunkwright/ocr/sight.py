@@ -6,16 +6,17 @@ from statistics import median
 
 import numpy as np
 
-from chunkwright.layout.geometry import area, height, holds_centre, shared_area, width
+from chunkwright.layout.geometry import ByHeight, Rect, area, grown, height, holds_centre, shared_area, width
 from chunkwright.ocr.engine import Pixels, Reading
 from chunkwright.ocr.ink import contrast_of, solid_areas
 from chunkwright.ocr.rules import lift_rules
 from chunkwright.ocr.segments import Segment, segment
 
-# Confidences. An engine is unsure of addresses, ranges and formulas that it has right, and a long line is no scrap.
+# Confidences. An engine is unsure of addresses, ranges and formulas that it has right.
 LEGIBLE_LINE, LEGIBLE_SCRAP, LEGIBLE_IN_PICTURE = 0.3, 0.45, 0.8
 LINE = 4  # times as long as high
 TALL = 2.5  # times the usual line's height
+LONGEST_SCRAP, CROWD = 3, 2  # characters, and illegible neighbours
 SPARSEST = 0.06  # of its box; a curve or a page's edge has less ink than any letters
 MOST_SEGMENTS = 4000  # more are the grain of a photograph or a map
 
@@ -42,7 +43,17 @@ class Sight:
     def is_line(self, found: Segment) -> bool:
         return _is_long(found) and not self._in_picture(found)
 
-    def is_legible(self, found: Segment, reading: Reading) -> bool:
+    def legible(self, readings: list[Reading]) -> list[bool]:
+        """Nonsense comes in crowds, as from a chart's slanted labels, so scraps beside it go with it."""
+        pairs = list(zip(self.segments, readings, strict=True))
+        sure = [self._is_legible(*pair) for pair in pairs]
+        nonsense = ByHeight(found.box for found, ok in zip(self.segments, sure, strict=True) if not ok)
+        return [
+            ok and (len(reading.text) > LONGEST_SCRAP or len(nonsense.inside(_around(found))) < CROWD)
+            for (found, reading), ok in zip(pairs, sure, strict=True)
+        ]
+
+    def _is_legible(self, found: Segment, reading: Reading) -> bool:
         if self._in_picture(found):
             return reading.confidence > LEGIBLE_IN_PICTURE and len(reading.text) > 3
         if _is_long(found):
@@ -62,6 +73,10 @@ class Sight:
 
     def _in_picture(self, found: Segment) -> bool:
         return any(shared_area(picture, found.box) > area(found.box) / 4 for picture in self.pictures)
+
+
+def _around(found: Segment) -> Rect:
+    return grown(found.box, 3 * len(found.line), 1.5 * len(found.line))
 
 
 def _is_long(found: Segment) -> bool:

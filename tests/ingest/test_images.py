@@ -1,6 +1,5 @@
 import struct
 import zlib
-from pathlib import Path
 
 import numpy as np
 import pytest
@@ -9,6 +8,7 @@ from PIL import Image, ImageOps
 import chunkwright
 from chunkwright.ingest import ReadOptions, read_document
 from chunkwright.model.errors import ReadError
+from tests.ocr.printed import chinese_notice
 from tests.pipeline.files import lettered
 
 LINES = ["The harbour ferry will not sail on Monday", "while the north landing is being repaired."]
@@ -80,7 +80,7 @@ def test_the_pages_of_a_tiff_are_shared_and_accounted_for(tmp_path):
 def test_each_engine_reads_both_languages_with_no_flag(tmp_path, engine):
     lettered(*LINES).save(tmp_path / "a.png")
     assert text_of(read(tmp_path / "a.png", ocr_engine=engine)) == TEXT
-    assert "应当按照规定期限归还" in text_of(read(Path(__file__).with_name("chinese.png"), ocr_engine=engine))
+    assert "应当按照规定期限归还" in text_of(read(chinese_notice(tmp_path), ocr_engine=engine))
 
 
 @pytest.mark.parametrize("side", [11_000, 60_000])

@@ -47,3 +47,9 @@ class Paper:
 
 def read(picture, **options):
     return assemble([lay_out_scan(recognise(picture, 1, ENGINE, **options))])
+
+
+def chinese_notice(folder):
+    lines = ["读者借阅图书，应当按照规定期限归还。", "逾期不还的，图书馆可以暂停其借阅资格。"]
+    Paper(900, 260).lines(50, 60, lines, 40).picture.save(folder / "chinese.png", dpi=(200, 200))
+    return folder / "chinese.png"

@@ -11,10 +11,10 @@ from click.testing import CliRunner
 from chunkwright.app.cli import program
 from chunkwright.ingest import image
 from chunkwright.ocr import engines
+from tests.ocr.printed import chinese_notice
 from tests.pipeline.files import QUICK, lettered, stored_texts
 
 TEXT = "The harbour ferry will not sail on Monday."
-CHINESE = Path(__file__).parents[1] / "ingest" / "chinese.png"
 
 
 @pytest.fixture
@@ -71,11 +71,11 @@ def test_installing_tesseract_completes_a_file_and_removing_it_loses_nothing(lib
 
 def test_chinese_waits_for_its_data(library, install):
     install("eng")
-    assert "tesseract-ocr-chi-sim" in ingest(library, CHINESE).cause
+    assert "tesseract-ocr-chi-sim" in ingest(library, chinese_notice(tmp_path)).cause
     assert stored_texts(library) == []
-    assert ingest(library, CHINESE).action == "unchanged"
+    assert ingest(library, chinese_notice(tmp_path)).action == "unchanged"
     install("eng", "chi_sim", "chi_tra")
-    assert ingest(library, CHINESE).status == "ok"
+    assert ingest(library, chinese_notice(tmp_path)).status == "ok"
     assert library.search("期限", mode="keyword")
 
 

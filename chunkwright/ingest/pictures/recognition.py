@@ -22,7 +22,7 @@ from chunkwright.model.account import count_characters
 from chunkwright.model.document import Block, Box, Document, SetAside, UnreadPage
 from chunkwright.model.errors import ReadError
 from chunkwright.model.sharing import Share
-from chunkwright.ocr.engine import OcrError, Reading
+from chunkwright.ocr.engine import Illegible, OcrError, Reading
 from chunkwright.ocr.engines import choose_engine
 from chunkwright.ocr.page import lay_out_scan, recognise
 
@@ -98,9 +98,10 @@ def _read(file_type: str, path: Path, options: ReadOptions, block: Block) -> Fou
         engine = choose_engine(options.ocr_engine, options.ocr_languages)
         picture = ImageOps.expand(fitted(picture), BORDER, picture.getpixel((0, 0)))  # type: ignore[arg-type]
         scan = recognise(picture, 1, engine)
+    except Illegible:  # most pictures hold no text, and the grain of a photograph is no loss
+        return Found()
     except (ReadError, OcrError) as error:
-        # Most pictures hold no text, and the grain of a photograph is no loss.
-        return Found() if "illegible" in str(error) else Found(failure=str(error))
+        return Found(failure=str(error))
     page = lay_out_scan(scan)
     text = "\n".join(filter(None, map(_text_of, in_reading_order(page.parts))))
     tokens = tuple(token for line in scan.lines for token in line.reading.tokens)
