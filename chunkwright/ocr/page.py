@@ -98,7 +98,7 @@ def _levelled(grey: Pixels, skew: float) -> Pixels:
     if not skew:
         return grey
     paper = int(np.median(grey[::8, ::8]))
-    return np.asarray(Image.fromarray(grey).rotate(skew, Image.Resampling.BICUBIC, fillcolor=paper))
+    return np.asarray(Image.fromarray(grey).rotate(skew, Image.Resampling.BILINEAR, fillcolor=paper))
 
 
 def _in_points(box: Placed) -> Rect:

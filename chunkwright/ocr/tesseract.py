@@ -1,4 +1,4 @@
-"""Tesseract, given all of a page's lines at once as the frames of one TIFF."""
+"""Tesseract, given all of a page's lines in one call, as a list of small pictures."""
 
 import os
 from collections.abc import Sequence
@@ -43,8 +43,11 @@ class Tesseract:
 def _run(frames: list[Image.Image], language: str, seconds: float) -> str:
     mode = _RAW_LINE if language in (SIMPLIFIED, TRADITIONAL) else _ONE_LINE
     with TemporaryDirectory(prefix="chunkwright-") as folder:
-        path = Path(folder, "lines.tif")
-        frames[0].save(path, save_all=True, append_images=frames[1:])
+        files = [Path(folder, f"{number}.pgm") for number in range(len(frames))]
+        for frame, file in zip(frames, files, strict=True):
+            frame.save(file)
+        path = Path(folder, "lines.txt")
+        path.write_bytes(b"".join(os.fsencode(file) + b"\n" for file in files))
         try:
             options = f"--psm {mode} {_OPTIONS}"
             return str(pytesseract.image_to_data(str(path), language, options, timeout=max(seconds, 0.001)))

@@ -69,13 +69,14 @@ def test_installing_tesseract_completes_a_file_and_removing_it_loses_nothing(lib
     assert stored_texts(library) == [("scan.png", TEXT)]
 
 
-def test_chinese_waits_for_its_data(library, install):
+def test_chinese_waits_for_its_data(library, install, tmp_path):
+    notice = chinese_notice(tmp_path)
     install("eng")
-    assert "tesseract-ocr-chi-sim" in ingest(library, chinese_notice(tmp_path)).cause
+    assert "tesseract-ocr-chi-sim" in ingest(library, notice).cause
     assert stored_texts(library) == []
-    assert ingest(library, chinese_notice(tmp_path)).action == "unchanged"
+    assert ingest(library, notice).action == "unchanged"
     install("eng", "chi_sim", "chi_tra")
-    assert ingest(library, chinese_notice(tmp_path)).status == "ok"
+    assert ingest(library, notice).status == "ok"
     assert library.search("期限", mode="keyword")
 
 
