@@ -3,36 +3,64 @@
 from collections.abc import Callable, Iterable
 from pathlib import Path
 from pkgutil import resolve_name
+from typing import NamedTuple
 
-from chunkwright.ingest.detect import detect_format
+from chunkwright.ingest import limits
+from chunkwright.ingest.detect import content_format
 from chunkwright.ingest.options import ReadOptions
+from chunkwright.ingest.plugins import plugins, read_with_plugin
 from chunkwright.model.document import Document
 from chunkwright.model.errors import ReadError
 from chunkwright.model.sharing import Share, alone
 
-__all__ = ["KNOWN_EXTENSIONS", "ReadOptions", "detect_format", "load_reader", "read_document"]
+__all__ = ["FORMATS", "ReadOptions", "detect_format", "is_known_extension", "load_reader", "read_document"]
 
 Reader = Callable[[Path, ReadOptions, Share], Document]
 
-# Named, not imported, so that a run loads only the libraries of the formats it meets.
-_READERS = {
-    "pdf": "chunkwright.ingest.pdf:read_pdf",
-    "docx": "chunkwright.ingest.docx:read_docx",
-    **dict.fromkeys(("png", "jpeg", "tiff"), "chunkwright.ingest.image:read_image"),
-}
-# Lower case. A `.doc` may be a `.docx` inside, and one that is not should be named, not passed over.
-KNOWN_EXTENSIONS = frozenset({".pdf", ".docx", ".docm", ".doc", ".png", ".jpg", ".jpeg", ".tif", ".tiff"})
 
-_SAVE_AS = {"doc": ".docx", "rtf": ".docx"}
+class Format(NamedTuple):
+    """Code is named within this package, not imported, so a run loads only the libraries that it needs."""
+
+    reader: str
+    extensions: str  # in lower case, with spaces between
+    pictures: str | None = None  # the class that finds the pictures behind its placeholders
+    is_text: bool = False  # so it has no signature, and its extension decides
+
+
+_ARCHIVED = "pictures.archive:ArchivedPictures"
+_FRAMES = "pictures.frames:FramePictures"
+
+# By the name that `content_format` gives, and that the reader puts in `Document.file_type`.
+FORMATS = {
+    "pdf": Format("pdf:read_pdf", ".pdf", "pdf.embedded:EmbeddedPictures"),
+    "docx": Format("docx:read_docx", ".docx .docm .doc", _ARCHIVED),
+    "png": Format("image:read_image", ".png", _FRAMES),
+    "jpeg": Format("image:read_image", ".jpg .jpeg", _FRAMES),
+    "tiff": Format("image:read_image", ".tif .tiff", _FRAMES),
+}
+_BY_EXTENSION = {suffix: name for name, known in FORMATS.items() for suffix in known.extensions.split()}
+
+
+def is_known_extension(suffix: str) -> bool:
+    return suffix.lower() in _BY_EXTENSION or suffix.lower() in plugins()
+
+
+def detect_format(path: Path) -> str:
+    """A short name such as "pdf" or "docx", also for some formats that have no reader, or "unknown"."""
+    named = _BY_EXTENSION.get(path.suffix.lower())
+    return content_format(path, named if named and FORMATS[named].is_text else None)
 
 
 def read_document(path: Path, options: ReadOptions, share: Share = alone) -> Document:
-    """Raises ReadError, whose message begins with the cause: corrupt, encrypted, empty, unsupported."""
-    file_format = detect_format(path)
-    if file_format not in _READERS:
-        raise ReadError(_refusal(path, file_format))
-    reader: Reader = resolve_name(_READERS[file_format])
-    document = reader(path, options, share)
+    """Raises ReadError, whose message begins with the cause: corrupt, encrypted, empty, too large…"""
+    try:
+        reader = _choose_reader(path)
+    except OSError as error:
+        raise ReadError(f"unreadable: {error.strerror or error}") from error
+    try:
+        document = reader(path, options, share)
+    except RecursionError as error:
+        raise ReadError(limits.TOO_DEEP) from error
     if options.ocr == "images" and any(block.image for block in document.blocks):
         from chunkwright.ingest.pictures.recognition import read_pictures
 
@@ -46,7 +74,25 @@ def read_document(path: Path, options: ReadOptions, share: Share = alone) -> Doc
 def load_reader(suffixes: Iterable[str]) -> None:
     """Ahead of need, so that a process asked to help with a PDF's pages keeps nobody waiting."""
     if ".pdf" in suffixes:
-        resolve_name(_READERS["pdf"])
+        _reader("pdf")
+
+
+def _choose_reader(path: Path) -> Reader:
+    limits.check_limits(path)
+    suffix = path.suffix.lower()
+    if suffix not in _BY_EXTENSION and suffix in plugins():
+        return read_with_plugin
+    file_format = detect_format(path)
+    if file_format not in FORMATS:
+        raise ReadError(_refusal(suffix, file_format))
+    if FORMATS[file_format].is_text:
+        limits.check_size(path, limits.MAX_TEXT_BYTES)
+    return _reader(file_format)
+
+
+def _reader(file_format: str) -> Reader:
+    reader: Reader = resolve_name(f"{__name__}.{FORMATS[file_format].reader}")
+    return reader
 
 
 def _has_only_pictures(document: Document) -> bool:
@@ -56,10 +102,11 @@ def _has_only_pictures(document: Document) -> bool:
     return all(block.image and not block.text for block in document.blocks)
 
 
-def _refusal(path: Path, file_format: str) -> str:
+def _refusal(suffix: str, file_format: str) -> str:
+    if file_format == "web page":
+        return f"corrupt: the content is a web page, not a {suffix} file; a download may have failed"
     if file_format != "unknown":
-        advice = f"save it as {_SAVE_AS.get(file_format, 'PDF or .docx')}"
-        return f"unsupported: the content is {file_format}; {advice}"
-    if path.suffix.lower() in KNOWN_EXTENSIONS:
-        return f"corrupt: the content is not that of a {path.suffix.lower()} file"
-    return "unsupported: only PDF, .docx, PNG, JPEG and TIFF files are read"
+        return f"unsupported: the content is {file_format}; save it as PDF or .docx"
+    if suffix in _BY_EXTENSION:
+        return f"corrupt: the content is not that of a {suffix} file"
+    return f"unsupported: only these are read: {' '.join(sorted({*_BY_EXTENSION, *plugins()}))}"

@@ -1,7 +1,9 @@
 """A file's format, by its content: names lie."""
 
+import re
 from pathlib import Path
 
+from chunkwright.ingest.limits import ZIP_SIGNATURES
 from chunkwright.model.errors import ReadError
 
 # Viewers accept a PDF whose header follows up to a kilobyte of something else.
@@ -15,33 +17,56 @@ _IMAGE_SIGNATURES = {
     "jpeg": (b"\xff\xd8\xff",),
     "tiff": (b"II*\0", b"MM\0*", b"II+\0", b"MM\0+"),
 }
-_SIGNATURES = {
-    b"{\\rtf": "rtf",
-    b"<!doctype html": "html",
-    b"<html": "html",
-}
+_HEAD_BYTES = 8192
+_WHOLE_PDF = re.compile(rb"%PDF-\d\.\d\s*(?:%[^\r\n]*\s+)*\d+ \d+ obj")
+_HTML = re.compile(
+    rb"(?:<\?xml[^>]*>\s*|<!--(?:(?!-->).)*-->\s*)*"
+    rb"<(?:!doctype\s+html|html|head|meta|title|style|body|table|div|p|h1)[\s>]",
+    re.IGNORECASE | re.DOTALL,
+)
+_CONTROL_BYTE = re.compile(rb"[\x01-\x08\x0e-\x19]")
+# Web applications export HTML and tab-separated text under these names, and Office opens them.
+_EXPORT_SUFFIXES = (".doc", ".xls")
+# Under one of these names, HTML is the sign-in or error page that came instead of the file.
+_NEVER_HTML = (".pdf", ".docx", ".docm", ".xlsx", ".xlsm", ".pptx", ".png", ".jpg", ".jpeg", ".tif", ".tiff")
 
 
-def detect_format(path: Path) -> str:
-    """A short name such as "pdf" or "docx", also for some formats that have no reader, or "unknown"."""
-    try:
-        with path.open("rb") as file:
-            head = file.read(_PDF_HEADER_WITHIN + len(b"%PDF-"))
-        if not head:
-            raise ReadError("empty: the file has no bytes")
-        if head.startswith(b"PK"):
-            return _zip_format(path)
-        if head.startswith(_OLE_SIGNATURE):
-            return _ole_format(path)
-    except OSError as error:
-        raise ReadError(f"unreadable: {error.strerror or error}") from error
+def content_format(path: Path, text_format: str | None) -> str:
+    """`text_format` is what the extension says, and holds unless the file opens with a signature."""
+    with path.open("rb") as file:
+        head = file.read(_HEAD_BYTES)
+    if not head:
+        raise ReadError("empty: the file has no bytes")
+    if head.startswith(ZIP_SIGNATURES):
+        return _zip_format(path)
+    if head.startswith(_OLE_SIGNATURE):
+        return _ole_format(path)
     for name, signatures in _IMAGE_SIGNATURES.items():
         if head.startswith(signatures):
             return name
-    if b"%PDF-" in head:
+    if _WHOLE_PDF.match(head):
         return "pdf"
-    start = head.lstrip().lower()
-    return next((name for signature, name in _SIGNATURES.items() if start.startswith(signature)), "unknown")
+    # Without its byte order mark and zeros, markup in UTF-16 looks like any other.
+    start = head.replace(b"\0", b"").lstrip(b"\xef\xbb\xbf\xff\xfe \t\r\n")
+    if start.startswith(b"{\\rtf"):
+        return "rtf"
+    if text_format:
+        return text_format
+    suffix = path.suffix.lower()
+    has_pdf_header = b"%PDF-" in head[: _PDF_HEADER_WITHIN + len(b"%PDF-")]
+    if _HTML.match(start) and not (has_pdf_header and suffix == ".pdf"):
+        return "web page" if suffix in _NEVER_HTML else "html"
+    if has_pdf_header:
+        return "pdf"
+    return "csv" if suffix in _EXPORT_SUFFIXES and _is_tab_separated(head) else "unknown"
+
+
+def _is_tab_separated(head: bytes) -> bool:
+    """A title or a note may stand on a line of its own, but most lines are rows."""
+    if _CONTROL_BYTE.search(head) and not head.startswith((b"\xff\xfe", b"\xfe\xff")):
+        return False
+    lines = [line for line in head.replace(b"\0", b"").splitlines() if line.strip()]
+    return 2 * sum(b"\t" in line.lstrip() for line in lines) >= len(lines) > 0
 
 
 def _zip_format(path: Path) -> str:

@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from chunkwright.ingest import KNOWN_EXTENSIONS
+from chunkwright.ingest import is_known_extension
 from chunkwright.model.errors import UsageError
 from chunkwright.pipeline.report import Outcome
 
@@ -86,8 +86,10 @@ def _files_under(top: Path, exclude: Collection[Path], found: Walk) -> list[Path
         folder_names[:] = [folder.name for folder in entered]
         for name in sorted(file_names):
             path = Path(parent, name)
-            if wanted(path) and path.suffix.lower() in KNOWN_EXTENSIONS:
+            if name.endswith(SIDECAR_SUFFIX):
+                continue
+            if wanted(path) and is_known_extension(path.suffix):
                 files.append(path)
-            elif not name.endswith(SIDECAR_SUFFIX):
+            else:
                 found.skipped.add(path)
     return files

@@ -6,15 +6,10 @@ from pathlib import Path
 from pkgutil import resolve_name
 from typing import NamedTuple, Protocol
 
+from chunkwright.ingest import FORMATS
 from chunkwright.ingest.options import ReadOptions
 from chunkwright.model.document import Block, Document
 from chunkwright.model.errors import ReadError
-
-_SOURCES = {
-    "pdf": "chunkwright.ingest.pdf.embedded:EmbeddedPictures",
-    "docx": "chunkwright.ingest.pictures.archive:ArchivedPictures",
-    **dict.fromkeys(("png", "jpeg", "tiff"), "chunkwright.ingest.pictures.frames:FramePictures"),
-}
 
 
 class PictureFile(NamedTuple):
@@ -33,8 +28,23 @@ class Pictures(Protocol):
     def close(self) -> None: ...
 
 
+class LinkedPictures:
+    """Those of a format that only names its pictures. Nothing is fetched."""
+
+    def identity(self, block: Block) -> Hashable:
+        return self.file(block)
+
+    def file(self, block: Block) -> PictureFile:
+        raise ReadError("the picture is not in the file")
+
+    def close(self) -> None:
+        pass
+
+
 def open_pictures(file_type: str, path: Path, options: ReadOptions) -> Pictures:
-    pictures: Pictures = resolve_name(_SOURCES[file_type])(path, options)
+    if file_type not in FORMATS or not (source := FORMATS[file_type].pictures):
+        return LinkedPictures()
+    pictures: Pictures = resolve_name(f"chunkwright.ingest.{source}")(path, options)
     return pictures
 
 
