@@ -6,17 +6,18 @@ from dataclasses import dataclass, replace
 from chunkwright.chunking.images import is_bare_image
 from chunkwright.chunking.passage import Placed, Section
 from chunkwright.model.document import INLINE_MARK, Block
-from chunkwright.model.numbering import Label, Rank, article_label, heading_label
+from chunkwright.model.numbering import Label, Rank, heading_label, is_within
 
 
 @dataclass(slots=True)
 class _Open:
-    """A heading or article whose section has not ended."""
+    """A heading, article or clause whose section has not ended."""
 
     name: str
     level: int  # an article that is only a paragraph takes that of the heading above
     is_article: bool
     is_heading: bool = False
+    is_clause: bool = False
     unused_heading: Placed | None = None  # until text stands under it
 
 
@@ -29,6 +30,7 @@ class _Outline:
 
     def add_heading(self, placed: Placed, *, over_article: bool) -> None:
         level, label = placed.block.level, heading_label(placed.block.text)
+        self._close_first(lambda above: above.is_clause)
         if over_article or (label and label.rank <= Rank.ARTICLE):
             self._close_first(lambda above: above.is_article)
         elif not label:
@@ -38,8 +40,18 @@ class _Outline:
         self._begin(_Open(name, level, is_article, is_heading=True, unused_heading=placed))
 
     def add_article(self, label: str) -> None:
-        self._close_first(lambda above: above.is_article)
+        self._close_first(lambda above: above.is_article or above.is_clause)
         self._begin(_Open(label, self._open[-1].level if self._open else -1, is_article=True))
+
+    def add_clause(self, label: Label) -> None:
+        """Only under the division whose number it extends: elsewhere 3.2 may be a quantity or a quotation."""
+        labels = [None if above.is_clause else heading_label(above.name) for above in self._open]
+        depth = next((at for at, outer in enumerate(labels) if outer and is_within(label, outer)), None)
+        if depth is not None:
+            # An unnumbered heading may group several clauses, so it stays open.
+            ended = [above for above in self._open[depth + 1 :] if heading_label(above.name)]
+            self._close_first(lambda above: above.is_clause or above in ended)
+            self._begin(_Open(label.text, self._open[-1].level, is_article=False, is_clause=True))
 
     def add_text(self, placed: Placed) -> None:
         if not self._continues:
@@ -92,20 +104,24 @@ def split_sections(blocks: Sequence[Block], title: str) -> list[Section]:
         if block.kind == "heading":
             outline.add_heading(Placed(position, block), over_article=_heads_article(blocks, position))
             continue
-        if label := _opens_article(block):
+        if (label := _opening_label(block)) and label.rank == Rank.ARTICLE:
             outline.add_article(label.text)
+        elif label and label.rank > Rank.DECIMAL:
+            outline.add_clause(label)
         outline.add_text(Placed(position, block))
     return outline.finish()
 
 
-def _opens_article(block: Block) -> Label | None:
-    return article_label(block.text) if block.kind in ("paragraph", "list_item") else None
+def _opening_label(block: Block) -> Label | None:
+    """Of a struck article too, which must not pass for part of the one before."""
+    is_prose = block.kind in ("paragraph", "list_item")
+    return heading_label(INLINE_MARK.sub("", block.text)) if is_prose else None
 
 
 def _heads_article(blocks: Sequence[Block], position: int) -> bool:
     """Directly, or through one subheading."""
     text = next((block for block in blocks[position + 1 : position + 3] if block.kind != "heading"), None)
-    return bool(text and _opens_article(text))
+    return bool(text and (label := _opening_label(text)) and label.rank == Rank.ARTICLE)
 
 
 def _letters(text: str) -> str:

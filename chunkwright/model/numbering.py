@@ -2,6 +2,7 @@
 
 import re
 from enum import IntEnum
+from itertools import pairwise
 from typing import NamedTuple
 
 
@@ -26,6 +27,8 @@ class Label(NamedTuple):
 
 _HAN_NUMBER = "[〇零一二三四五六七八九十百千两]+"
 _NUMBER = f"(?:{_HAN_NUMBER}|[0-9０-９]+)"
+_HAN_WORTH = dict(zip("一二三四五六七八九十百千", (*range(1, 11), 100, 1000), strict=True)) | {"": 1}
+_ROMAN_WORTH = {"I": 1, "V": 5, "X": 10, "L": 50, "C": 100}
 _DIVISION_RANKS = {
     **dict.fromkeys(("编", "編", "篇", "部分", "part"), Rank.PART),
     **dict.fromkeys(("分编", "分編"), Rank.SUBPART),
@@ -65,6 +68,21 @@ def article_label(line: str) -> Label | None:
     return label if label and label.rank == Rank.ARTICLE else None
 
 
+def is_within(clause: Label, outer: Label) -> bool:
+    """As 3.2 is within `3`, `Article III` or `第三条`, and 3.2.1 within 3.2."""
+    return clause.rank > Rank.DECIMAL and _numbers(clause)[:-1] == _numbers(outer)
+
+
+def _numbers(label: Label) -> list[int]:
+    if digits := re.findall(r"\d+", label.text):
+        return list(map(int, digits))
+    if han := re.search(_HAN_NUMBER, label.text):
+        terms = re.findall("([一二三四五六七八九]?)([十百千]?)", han[0])
+        return [sum(_HAN_WORTH[digit] * _HAN_WORTH[unit] for digit, unit in terms if digit or unit)]
+    worths = [_ROMAN_WORTH.get(letter, 0) for letter in label.text.rpartition(" ")[2]]
+    return [sum(-worth if worth < after else worth for worth, after in pairwise([*worths, 0]))]
+
+
 def _chinese_division(line: str) -> Label | None:
     if not (match := _CHINESE.match(line)):
         return None
@@ -101,6 +119,6 @@ def _decimal(line: str) -> Label | None:
     number, rest = match[1], line[match.end() :]
     dots = number.count(".") + number.count("．")
     has_stop = bool(match[0][len(number) :].strip())
-    starts_with_word = (rest[:1].isalpha() and not rest[0].islower()) or rest.startswith(("“", "《"))
+    starts_with_word = (rest[:1].isalpha() and not rest[0].islower()) or rest.startswith(("“", '"', "《"))
     is_quantity = not has_stop and dots < 2 and (match[0].isdigit() or _UNIT.match(rest))
     return Label(number, Rank.DECIMAL + dots, rest) if starts_with_word and not is_quantity else None

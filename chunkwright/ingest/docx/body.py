@@ -2,40 +2,38 @@
 
 from collections.abc import Iterator
 from itertools import count, groupby
-from typing import NamedTuple
 
 from chunkwright.ingest.docx.drawings import Picture, TextBox, drawing_contents
+from chunkwright.ingest.docx.frames import Row, as_prose
 from chunkwright.ingest.docx.inline import Inline, InlineReader
 from chunkwright.ingest.docx.lists import Lists
 from chunkwright.ingest.docx.package import Part
+from chunkwright.ingest.docx.styled import Look, Styled
 from chunkwright.ingest.docx.styles import Format, Styles
 from chunkwright.ingest.docx.tables import read_table
 from chunkwright.ingest.docx.xml import Element, W, children
 from chunkwright.model.document import AsideReason, Block, BlockKind, SetAside, UnreadPage
 
 
-class Styled(NamedTuple):
-    """A block with the looks from which an unstyled title or heading is recognised."""
-
-    block: Block
-    style: str = ""
-    centred: bool = False
-    bold: bool = False
-
-
 class BodyReader:
-    def __init__(self, main: Part):
+    def __init__(self, main: Part, body: Element):
         self.set_aside: list[SetAside] = []
         self.unread: list[UnreadPage] = []
         self._styles = Styles(main.related_root("styles"))
         self._lists = Lists(main.related_root("numbering"), self._styles)
-        self._inline = InlineReader(self._styles)
+        self._inline = InlineReader(self._styles, body.find(W + "sectPr"))
         self._counts = {noun: count(1) for noun in ("paragraph", "table", "image")}
         self._notes = {
             (f"{note.tag}Reference", note.get(W + "id")): (note, part)
             for part in main.related("footnotes") + main.related("endnotes")
             if part.root is not None
             for note in part.root
+        }
+        self._comments = {
+            comment.get(W + "id"): (comment, part)
+            for part in main.related("comments")
+            if part.root is not None
+            for comment in part.root
         }
 
     def blocks(
@@ -59,6 +57,11 @@ class BodyReader:
                     yield from self._paragraph(inline, looks, part, place, gone)
                     inline = Inline()
 
+    def read_loose_comments(self) -> None:
+        """Those to which no paragraph refers."""
+        for comment_id in list(self._comments):
+            self._comment(comment_id, "comment", None)
+
     def _paragraph(
         self, inline: Inline, looks: Format, part: Part, anchor: str, gone: AsideReason | None
     ) -> Iterator[Styled]:
@@ -69,17 +72,33 @@ class BodyReader:
         )
         text, label = inline.text, ""
         if "numId" in looks and not gone and (text or not inline.removed):
-            label = self._lists.next_label(looks["numId"], _digit(looks.get("ilvl")) or 0)
+            depth = looks.get("ilvl") or self._lists.depth_of_style(
+                looks["numId"], looks.get("numberedStyle")
+            )
+            label = self._lists.next_label(looks["numId"], _digit(depth) or 0)
         if text:
             style, outline_level = looks.get("name", ""), _digit(looks.get("outlineLvl"))
             level = 0 if outline_level is None else outline_level + 1
             kind: BlockKind = "list_item" if label else "caption" if "caption" in style else "paragraph"
             block = Block("heading" if level else kind, f"{label} {text}".lstrip(), level, anchor=anchor)
-            yield Styled(block, style, looks.get("jc") == "center", inline.bold)
+            yield Styled(block, style, Look(inline.size, looks.get("jc") == "center", inline.bold))
         for drawing, drawing_gone in inline.drawings:
             yield from self._drawing(drawing, part, anchor, drawing_gone)
         for reference, mark, note_gone in inline.notes:
             yield from self._note(reference, mark, anchor, note_gone)
+        for comment_id, comment_gone in inline.comments:
+            self._comment(comment_id, anchor, comment_gone)
+
+    def _comment(self, comment_id: str | None, anchor: str, gone: AsideReason | None) -> None:
+        """One piece, however many paragraphs it has. It goes with its text, if that is deleted."""
+        if found := self._comments.pop(comment_id, None):
+            reason: AsideReason = "deleted" if gone == "deleted" else "comment"
+            first = len(self.set_aside)
+            list(self.blocks(*found, anchor, reason))
+            own = self.set_aside[first:]
+            self.set_aside[first:] = [aside for aside in own if aside.reason != reason]
+            if text := "\n".join(aside.text for aside in own if aside.reason == reason):
+                self.set_aside.append(SetAside(reason, text, anchor=anchor))
 
     def _drawing(
         self, drawing: Element, part: Part, anchor: str, gone: AsideReason | None
@@ -113,20 +132,22 @@ class BodyReader:
                 yield Styled(block)
 
     def _table(self, element: Element, part: Part, anchor: str, gone: AsideReason | None) -> Iterator[Styled]:
-        contents: list[Styled] = []
+        rows: dict[Element | None, Row] = {}
+        outside: list[Styled] = []
 
         def cell_text(cell: Element, deleted: bool) -> str:
-            blocks = list(self.blocks(cell, part, anchor, gone or ("deleted" if deleted else None)))
-            contents.extend(blocks)
-            return "\n".join(_flat(styled.block) for styled in blocks if not _stands_outside(styled.block))
+            lines = list(self.blocks(cell, part, anchor, gone or ("deleted" if deleted else None)))
+            outside.extend(line for line in lines if _stands_outside(line.block))
+            inside = [line for line in lines if not _stands_outside(line.block)]
+            if not deleted:
+                rows.setdefault(next(cell.iterancestors(W + "tr"), None), []).append(inside)
+            return "\n".join(_flat(line.block) for line in inside)
 
         table = read_table(element, cell_text)
-        if len(table.cells) == 1:  # a frame around prose
-            yield from contents
-            return
         if any(cell.text for cell in table.cells):
-            yield Styled(Block("table", anchor=anchor, table=table))
-        yield from (styled for styled in contents if _stands_outside(styled.block))
+            prose = as_prose(element, list(rows.values()), self._styles)
+            yield from prose or [Styled(Block("table", anchor=anchor, table=table))]
+        yield from outside
 
     def _next(self, noun: str) -> str:
         return f"{noun} {next(self._counts[noun])}"

@@ -1,4 +1,4 @@
-"""Captions and unit lines, tied to the table below them."""
+"""Captions and unit lines, tied to their table."""
 
 import re
 from collections.abc import Sequence
@@ -19,6 +19,16 @@ def caption_tables(blocks: Sequence[Block]) -> list[Block]:
         while block.table and joined and _introduces_table(joined):
             block = replace(block, text=f"{joined.pop().text}\n{block.text}".strip())
         joined.append(block)
+    return _with_captions_below(joined)
+
+
+def _with_captions_below(blocks: Sequence[Block]) -> list[Block]:
+    joined: list[Block] = []
+    for block in blocks:
+        if block.kind == "caption" and joined and joined[-1].table and not joined[-1].text:
+            joined[-1] = replace(joined[-1], text=block.text, caption_below=True)
+        else:
+            joined.append(block)
     return joined
 
 

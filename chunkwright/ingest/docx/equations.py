@@ -2,14 +2,16 @@
 
 from chunkwright.ingest.docx.xml import MATH, Element, W
 
+_OPEN_ENDED = (MATH + "f", MATH + "sSub", MATH + "sub", MATH + "func")
+
 
 def equation_text(element: Element) -> str:
     if element.tag == MATH + "t":
         return element.text or ""
     if element.tag in (W + "del", W + "moveFrom"):
         return ""
-    parts = [text for child in element if (text := equation_text(child))]
-    text = "".join(parts)
+    members = [(child.tag, text) for child in element if (text := equation_text(child))]
+    parts, text = [text for _, text in members], _in_a_row(members)
     match element.tag.removeprefix(MATH):
         case "sup" | "deg" if text:
             return f"<sup>{text}</sup>"
@@ -17,10 +19,15 @@ def equation_text(element: Element) -> str:
             return f"_{_grouped(text)}"
         case "f":
             return "/".join(map(_grouped, parts))
+        case "acc":
+            return _grouped(text) + _sign(element, "chr", "\u0302")
+        case "bar":
+            return _grouped(text) + ("\u0305" if _sign(element, "pos", "bot") == "top" else "\u0332")
         case "rad":
             return f"{''.join(parts[:-1])}√({''.join(parts[-1:])})"
         case "d":
-            return _sign(element, "begChr", "(") + ", ".join(parts) + _sign(element, "endChr", ")")
+            inner = _sign(element, "sepChr", "|").join(parts)
+            return _sign(element, "begChr", "(") + inner + _sign(element, "endChr", ")")
         case "nary":
             return _sign(element, "chr", "∫") + " ".join(parts)
         case "mr" | "func":
@@ -28,6 +35,16 @@ def equation_text(element: Element) -> str:
         case "m" | "eqArr" | "oMathPara":
             return "; ".join(parts)
     return text
+
+
+def _in_a_row(members: list[tuple[str, str]]) -> str:
+    """Two and a half is not 21/2, and the letter after a subscript is no part of it."""
+    row, last_tag = "", ""
+    for tag, text in members:
+        would_fuse = row[-1:].isalnum() and text[0].isalnum()
+        row += " " + text if would_fuse and (last_tag in _OPEN_ENDED or tag == MATH + "f") else text
+        last_tag = tag
+    return row
 
 
 def _grouped(text: str) -> str:

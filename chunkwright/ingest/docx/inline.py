@@ -7,7 +7,8 @@ from itertools import groupby
 from chunkwright.ingest.docx.equations import equation_text
 from chunkwright.ingest.docx.numerals import numeral
 from chunkwright.ingest.docx.styles import Format, Styles
-from chunkwright.ingest.docx.xml import ALTERNATIVES, MATH, Element, W, is_on, shown
+from chunkwright.ingest.docx.symbols import inserted_symbol, typed_symbols
+from chunkwright.ingest.docx.xml import ALTERNATIVES, MATH, Element, W, is_on, shown, value
 from chunkwright.model.document import AsideReason
 
 _SIGNS = {W + "tab": " ", W + "ptab": " ", W + "br": "\n", W + "cr": "\n", W + "noBreakHyphen": "-"}
@@ -15,16 +16,8 @@ _NOTE_MARKS = (W + "footnoteReference", W + "endnoteReference")
 _DRAWINGS = (W + "drawing", W + "pict", W + "object")
 _NO_TEXT = (W + "pPr", W + "sdtPr", W + "sdtEndPr", W + "rt")
 _INVISIBLE = re.compile("[\u00ad\u200b\u2060\ufeff]")
-_GREEK = "ΑΒΧΔΕΦΓΗΙϑΚΛΜΝΟΠΘΡΣΤΥςΩΞΨΖ", "αβχδεφγηιϕκλμνοπθρστυϖωξψζ"
-# Symbol fonts put their signs at the codes of other characters. A ticked box is a contract's answer.
-_SYMBOLS = {
-    "Symbol": dict(enumerate(_GREEK[0], 0x41))
-    | dict(enumerate(_GREEK[1], 0x61))
-    | {code: chr(code) for code in range(0x20, 0x40)}
-    | {0xA3: "≤", 0xB0: "°", 0xB1: "±", 0xB3: "≥", 0xB4: "×", 0xB7: "•", 0xB8: "÷", 0xB9: "≠", 0xAE: "→"},
-    "Wingdings": {0x6F: "☐", 0xA8: "☐", 0xFB: "✗", 0xFC: "✓", 0xFD: "☒", 0xFE: "☑", 0xE0: "→"},
-    "Wingdings 2": {0x4F: "✗", 0x50: "✓", 0x52: "☑", 0x53: "☒", 0x54: "☒", 0xA3: "☐"},
-}
+_EMOJI = "{http://schemas.microsoft.com/office/word/2015/wordml/symex}symEx"
+_DEFAULT_SIZE = 20
 
 
 @dataclass(slots=True)
@@ -33,7 +26,9 @@ class Inline:
     removed: dict[AsideReason, str] = field(default_factory=dict)
     drawings: list[tuple[Element, AsideReason | None]] = field(default_factory=list)
     notes: list[tuple[Element, str, AsideReason | None]] = field(default_factory=list)  # reference, mark
+    comments: list[tuple[str | None, AsideReason | None]] = field(default_factory=list)  # by id
     bold: bool = True
+    size: int = 0  # of the smallest run
 
     @property
     def text(self) -> str:
@@ -46,17 +41,23 @@ class Inline:
 
 
 class InlineReader:
-    def __init__(self, styles: Styles):
+    def __init__(self, styles: Styles, section: Element | None):
         self._styles = styles
         self._in_field_code: list[bool] = []  # fields nest, and run over paragraphs
         self._note_counts = dict.fromkeys(_NOTE_MARKS, 0)
+        self._note_formats = {
+            f"{W}{kind}Reference": value(None if section is None else section.find(f"{W}{kind}Pr"), "numFmt")
+            or default
+            for kind, default in (("footnote", "decimal"), ("endnote", "lowerRoman"))
+        }
 
     def read(self, parent: Element, paragraph: Format, into: Inline, gone: AsideReason | None) -> None:
         """`gone` is the reason why what stands here is not shown, if it is not."""
         for child in shown(parent):
             if child.tag == W + "r":
                 run = self._styles.run(child.find(W + "rPr"), paragraph)
-                self._run(child, run, into, gone or ("hidden" if is_on(run.get("vanish")) else None))
+                is_hidden = is_on(run.get("vanish")) and gone in (None, "comment")
+                self._run(child, run, into, "hidden" if is_hidden else gone)
             elif child.tag in (W + "del", W + "moveFrom"):
                 self.read(child, paragraph, into, "deleted")
             elif child.tag in (MATH + "oMath", MATH + "oMathPara"):
@@ -72,7 +73,7 @@ class InlineReader:
         for child in element:
             tag = child.tag
             if tag in (W + "t", W + "delText"):
-                self._add(child.text or "", run, into, gone)
+                self._add(typed_symbols(child.text or "", run.get("font")), run, into, gone)
             elif tag in _SIGNS:
                 self._add(_SIGNS[tag], run, into, gone)
             elif tag == W + "fldChar":
@@ -82,9 +83,11 @@ class InlineReader:
             elif tag in _NOTE_MARKS:
                 self._note(child, into, gone)
             elif tag == W + "sym":
-                self._add(_symbol(child), run, into, gone)
+                self._add(inserted_symbol(child), run, into, gone)
             elif tag == ALTERNATIVES and len(child):
-                self._run(child[0], run, into, gone)
+                self._run(child[0 if child[0].find(_EMOJI) is None else -1], run, into, gone)
+            elif tag == W + "commentReference":
+                into.comments.append((child.get(W + "id"), gone))
             elif tag == W + "ruby":
                 self.read(child, run, into, gone)
 
@@ -102,8 +105,7 @@ class InlineReader:
         mark = ""
         if not gone and not is_on(reference.get(W + "customMarkFollows")):
             self._note_counts[reference.tag] += 1
-            is_endnote = reference.tag == W + "endnoteReference"
-            mark = numeral(self._note_counts[reference.tag], "lowerRoman" if is_endnote else "decimal")
+            mark = numeral(self._note_counts[reference.tag], self._note_formats[reference.tag])
             follows_mark = bool(into.pieces) and into.pieces[-1][2]
             into.pieces.append((f",{mark}" if follows_mark else mark, False, True))
         into.notes.append((reference, mark, gone))
@@ -111,24 +113,17 @@ class InlineReader:
     def _add(self, text: str, run: Format, into: Inline, gone: AsideReason | None) -> None:
         if not text or any(self._in_field_code):
             return
-        if gone:
-            into.removed[gone] = into.removed.get(gone, "") + text
-            return
         struck = is_on(run.get("strike")) or is_on(run.get("dstrike"))
+        if gone:
+            into.removed[gone] = into.removed.get(gone, "") + _marked(text, "del", struck)
+            return
         into.pieces.append((text, struck, run.get("vertAlign") == "superscript"))
-        into.bold &= text.isspace() or is_on(run.get("b"))
+        if not text.isspace():
+            size = int(stated) if (stated := run.get("sz", "")).isdecimal() else _DEFAULT_SIZE
+            into.size = min(size, into.size or size)
+            into.bold &= is_on(run.get("b"))
 
 
 def _marked(text: str, mark: str, applies: bool) -> str:
     words = text.strip()
     return text.replace(words, f"<{mark}>{words}</{mark}>", 1) if applies and words else text
-
-
-def _symbol(element: Element) -> str:
-    try:
-        code = int(element.get(W + "char", ""), 16)
-    except ValueError:
-        return "\ufffd"
-    if 0x100 <= code < 0xD800:
-        return chr(code)
-    return _SYMBOLS.get(element.get(W + "font", ""), {}).get(code & 0xFF, "\ufffd")

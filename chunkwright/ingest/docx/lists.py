@@ -55,6 +55,11 @@ class Lists:
             return pattern if pattern in ("", "☐", "☒", "☑") else "•"
         return _COUNTER.sub(counter_text, pattern)
 
+    def depth_of_style(self, list_id: str, style_id: str | None) -> str | None:
+        """A list may name the style of each level, and the style then need not name its level."""
+        levels = _by_id(self._definition(list_id), "lvl", "ilvl")
+        return next((at for at, level in levels.items() if value(level, "pStyle") == (style_id or "")), None)
+
     def _definition(self, list_id: str) -> Element | None:
         definition = self._definitions.get(value(self._lists.get(list_id), "abstractNumId"))
         if style_id := value(definition, "numStyleLink"):

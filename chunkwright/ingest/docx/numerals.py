@@ -1,13 +1,34 @@
 """A counter in the number formats that Word offers."""
 
+from collections.abc import Sequence
+
 _ROMAN = (
     (1000, "M"), (900, "CM"), (500, "D"), (400, "CD"), (100, "C"), (90, "XC"),
     (50, "L"), (40, "XL"), (10, "X"), (9, "IX"), (5, "V"), (4, "IV"), (1, "I"),
 )  # fmt: skip
-_SERIES = {
+_SERIES: dict[str, Sequence[str]] = {
     "decimalEnclosedCircle": "①②③④⑤⑥⑦⑧⑨⑩⑪⑫⑬⑭⑮⑯⑰⑱⑲⑳",
     "decimalEnclosedCircleChinese": "①②③④⑤⑥⑦⑧⑨⑩",
+    "decimalEnclosedParen": "⑴⑵⑶⑷⑸⑹⑺⑻⑼⑽⑾⑿⒀⒁⒂⒃⒄⒅⒆⒇",
+    "decimalEnclosedFullstop": "⒈⒉⒊⒋⒌⒍⒎⒏⒐⒑⒒⒓⒔⒕⒖⒗⒘⒙⒚⒛",
+    "ideographEnclosedCircle": "㈠㈡㈢㈣㈤㈥㈦㈧㈨㈩",
+    "ideographZodiac": "子丑寅卯辰巳午未申酉戌亥",
+    "chicago": "*†‡§",
+    "cardinalText": ("One", "Two", "Three", "Four", "Five", "Six", "Seven", "Eight", "Nine", "Ten",
+        "Eleven", "Twelve", "Thirteen", "Fourteen", "Fifteen", "Sixteen", "Seventeen", "Eighteen",
+        "Nineteen", "Twenty"),
+    "ordinalText": ("First", "Second", "Third", "Fourth", "Fifth", "Sixth", "Seventh", "Eighth", "Ninth",
+        "Tenth", "Eleventh", "Twelfth", "Thirteenth", "Fourteenth", "Fifteenth", "Sixteenth",
+        "Seventeenth", "Eighteenth", "Nineteenth", "Twentieth"),
     "ideographTraditional": "甲乙丙丁戊己庚辛壬癸",
+}  # fmt: skip
+_DIGITS = {
+    **dict.fromkeys(("decimalFullWidth", "decimalFullWidth2"), "０１２３４５６７８９"),
+    **dict.fromkeys(("ideographDigital", "taiwaneseDigital"), "〇一二三四五六七八九"),
+}
+_BANKERS = {
+    "chineseLegalSimplified": str.maketrans("一二三四五六七八九十百千", "壹贰叁肆伍陆柒捌玖拾佰仟"),
+    "ideographLegalTraditional": str.maketrans("一二三四五六七八九十百千", "壹貳參肆伍陸柒捌玖拾佰仟"),
 }
 _HAN_FORMATS = ("chineseCounting", "japaneseCounting", "taiwaneseCounting")
 
@@ -18,7 +39,15 @@ def numeral(count: int, number_format: str) -> str:
     if not 0 < count < 10_000:
         return str(count)
     if number_format.startswith(_HAN_FORMATS):
-        return _han(count)
+        text = _han(count)
+        return text[1:] if text.startswith("一十") else text
+    if number_format in _BANKERS:
+        return _han(count).translate(_BANKERS[number_format])
+    if number_format in _DIGITS:
+        return "".join(_DIGITS[number_format][int(digit)] for digit in str(count))
+    if number_format == "ordinal":
+        ending = None if count % 100 in (11, 12, 13) else {1: "st", 2: "nd", 3: "rd"}.get(count % 10)
+        return f"{count}{ending or 'th'}"
     if number_format.endswith(("Roman", "Letter")):
         text = _roman(count) if number_format.endswith("Roman") else _letters(count)
         return text.lower() if number_format.startswith("lower") else text
@@ -47,5 +76,4 @@ def _han(count: int) -> str:
             text += "一二三四五六七八九"[int(digit) - 1] + unit
         elif not text.endswith("零"):
             text += "零"
-    text = text.strip("零")
-    return text[1:] if text.startswith("一十") else text
+    return text.strip("零")

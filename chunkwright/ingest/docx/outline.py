@@ -1,154 +1,143 @@
-"""The title, and the headings of the many laws and contracts that are typed without styles."""
+"""Headings and their levels: as the styles state them, else as labels and looks imply them."""
 
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
-from itertools import groupby, takewhile
 
-from chunkwright.ingest.docx.body import Styled
-from chunkwright.model.document import INLINE_MARK, Block
-from chunkwright.model.numbering import Rank, article_label, heading_label
+from chunkwright.ingest.docx.styled import LONGEST_HEADING, Look, Styled, is_sentence, is_short_line
+from chunkwright.ingest.docx.unstyled import (
+    Labels,
+    labelled_headings,
+    line_labels,
+    prominent_headings,
+    stands_over_article,
+)
+from chunkwright.model.document import Block
+from chunkwright.model.numbering import Rank, heading_label
 
-_LONGEST_HEADING = 80
-_LONGEST_TITLE_LINES = 4
-# A notice of promulgation or a cover sheet may stand before the title.
-_TITLE_WITHIN_BLOCKS = 30
-_SENTENCE = re.compile(r"[。；：;:，,]$|。|\w\.$|\.\s.*\.$")
-_UNNUMBERED_PART = re.compile(r"序言|前言|总则|附则|附[件录][\d一二三四五六七八九十]*[:：]?")
-_CONTENTS = ("目录", "contents", "tableofcontents")
+# Headings of one tier share a level, and a smaller tier encloses a greater.
+Tier = tuple[float, int]
+
+_UNNUMBERED_PART = re.compile(r"序言|前言|总则|附则")
+_ANNEX = re.compile(
+    r"附[件录]\s*[\d一二三四五六七八九十]*\s*[:：]?|(?i:annex|appendix|schedule|exhibit)\s+(?:\d+|[A-Z]|[IVX]+)"
+)
 # Short Chinese headings are spaced out to look wider: 总　　则.
 _SPACED_OUT = re.compile(r"(?<!\S)[一-鿿](?:\s+[一-鿿])+(?!\S)")
 
 
-def lift_title(styled: Sequence[Styled], file_stem: str) -> tuple[str, list[Styled]]:
-    """The title that the opening shows, if any, and the blocks with its lines as one heading."""
-    opening = takewhile(lambda line: not article_label(line.block.text), styled[:_TITLE_WITHIN_BLOCKS])
-    runs = groupby(enumerate(opening), key=lambda numbered: _looks_like_title(numbered[1]))
-    candidates = [
-        slice(places[0], places[0] + min(length, _LONGEST_TITLE_LINES))
-        for is_title, run in runs
-        if is_title and (places := [place for place, _ in run])
-        for length in range(len(places), 0, -1)
-    ]
-
-    def text(lines: slice) -> str:
-        joined = " ".join(INLINE_MARK.sub("", line.block.text) for line in styled[lines])
-        return re.sub(r"(?<=[^\x00-\x7f])\s+(?=[^\x00-\x7f])", "", " ".join(joined.split()))
-
-    name = _letters(file_stem).rstrip("0123456789")  # without a date or version
-    in_style = [lines for lines in candidates if all(line.style == "title" for line in styled[lines])]
-    as_named = [lines for lines in candidates if _nearly_same(_letters(text(lines)), name)]
-    as_named.sort(key=lambda lines: abs(len(_letters(text(lines))) - len(name)))
-    at_top = [lines for lines in candidates if lines.start <= 1]
-    if (lines := next(iter(in_style + as_named + at_top), None)) is None:
-        return "", list(styled)
-    heading = Block("heading", text(lines), 1, anchor=styled[lines.start].block.anchor)
-    return heading.text, [*styled[: lines.start], Styled(heading, "title"), *styled[lines.stop :]]
-
-
-def find_headings(styled: Sequence[Styled]) -> list[Block]:
-    contents = _contents_list(styled)
-    ranks = {
-        place: rank
-        for place in range(len(styled))
-        if place not in contents and (rank := _rank(styled, place))
-    }
-    levels: dict[int, int] = {}
-    for rank in sorted(set(ranks.values())):
-        stated = Counter(styled[place].block.level for place in ranks if ranks[place] == rank)
-        stated.pop(0, None)
-        levels[rank] = max(
-            max(stated, key=stated.__getitem__, default=0), max(levels.values(), default=0) + 1
-        )
+def find_headings(lines: Sequence[Styled]) -> list[Block]:
+    lines = _with_names_joined(lines)
+    labels = line_labels(lines)
+    has_styles = sum(bool(block.level) and style != "title" for block, style, _ in lines) > 1
+    ranks = labelled_headings(lines, labels, has_styles=has_styles)
+    tiers = _label_tiers(ranks, labels)
+    # In a law, what is prominent but has no label is a notice or a signature.
+    is_law = any(label and label.rank == Rank.ARTICLE and is_sentence(label.rest) for label in labels)
+    if not has_styles and not is_law:
+        tiers |= _look_tiers(lines, prominent_headings(lines, labels), tiers)
+    levels = _levels(lines, tiers)
     blocks = []
-    for place, (block, style, centred, _) in enumerate(styled):
-        if style == "title":
+    for place, line in enumerate(lines):
+        block = line.block
+        if line.style == "title":
             pass
-        elif place in contents or (block.kind == "heading" and _is_prose(block.text)):
-            block = replace(block, kind="paragraph", level=0) if block.kind == "heading" else block
-        elif place in ranks and (not block.level or ranks[place] < Rank.ARTICLE):
-            block = _heading(block, levels[ranks[place]])
-        elif block.level:
+        elif block.kind == "heading" and _is_prose(block.text):
+            block = replace(block, kind="paragraph", level=0)
+        elif block.level and ranks.get(place, Rank.ARTICLE) >= Rank.ARTICLE:
             block = _heading(block, block.level)
-        elif _is_unnumbered_part(block, centred):
-            block = _heading(block, min(levels.values(), default=1))
+        elif line.style == "annex" or _is_unnumbered_part(line):
+            block = _heading(block, 1 if has_styles and not ranks else min(levels.values(), default=1))
+        elif place in tiers:
+            block = _heading(block, levels[tiers[place]])
         blocks.append(block)
     return blocks
 
 
-def _rank(styled: Sequence[Styled], place: int) -> int | None:
-    """That of the line's label, if it is a heading."""
-    line, rank = styled[place], _short_label_rank(styled[place])
-    if rank not in (Rank.HAN_ITEM, Rank.HAN_SUBITEM):
-        return rank if rank and rank < Rank.ARTICLE else None
-    # 一、 and （一） also number lists, so they need the looks of a heading, or articles under them.
-    if line.centred or line.bold or line.block.level:
-        return rank
-    if place and _short_label_rank(styled[place - 1]) == rank:
-        return None
-    below = (after for after in styled[place + 1 : place + 3] if _short_label_rank(after) != rank + 1)
-    return rank if article_label(next(below, line).block.text) else None
+def _with_names_joined(lines: Sequence[Styled]) -> list[Styled]:
+    """A label alone on its line, such as ARTICLE I or 附件1, takes in the name set under it."""
+    joined: list[Styled] = []
+    for line in lines:
+        if joined and _is_name(line) and _is_bare_label(above := joined[-1]):
+            block = replace(above.block, text=f"{above.block.text} {line.block.text}")
+            is_annex = _ANNEX.fullmatch(above.block.text)
+            joined[-1] = Styled(block, "annex" if is_annex else above.style, above.look)
+        else:
+            joined.append(line)
+    return joined
 
 
-def _short_label_rank(line: Styled) -> int | None:
-    block = line.block
-    if block.kind not in ("heading", "paragraph", "list_item") or len(block.text) > _LONGEST_HEADING:
-        return None
-    label = heading_label(block.text)
-    return label.rank if label and line.style != "title" and not _SENTENCE.search(label.rest) else None
+def _is_name(line: Styled) -> bool:
+    block, style, look = line
+    if not (look.centred or look.bold) or block.kind != "paragraph" or style == "title":
+        return False
+    return is_short_line(block) and not is_sentence(block.text) and not heading_label(block.text)
 
 
-def _contents_list(styled: Sequence[Styled]) -> set[int]:
-    """Lines that only list the headings: in Word's contents styles, or until the first entry comes again."""
-    places = {place for place, line in enumerate(styled) if line.style.startswith("toc ")}
-    start = next(
-        (i + 1 for i, line in enumerate(styled[:-1]) if _letters(line.block.text) in _CONTENTS), None
+def _is_bare_label(line: Styled) -> bool:
+    if not is_short_line(line.block) or line.style == "title":
+        return False
+    label = heading_label(line.block.text)
+    return bool(
+        _ANNEX.fullmatch(line.block.text) or (label and label.rank <= Rank.ARTICLE and not label.rest)
     )
-    if start is not None:
-        first_entry = _letters(styled[start].block.text).rstrip("0123456789")
-        for place in range(start + 1, len(styled)):
-            text = styled[place].block.text
-            if _letters(text) == first_entry:
-                return places | set(range(start, place))
-            if len(text) > _LONGEST_HEADING:
-                break
-    return places
 
 
-def _looks_like_title(line: Styled) -> bool:
-    text = line.block.text
-    if line.block.kind not in ("heading", "paragraph") or not _letters(text):
+def _label_tiers(ranks: dict[int, int], labels: Labels) -> dict[int, Tier]:
+    """一、 divides an article in most contracts, and groups articles in judicial interpretations."""
+    over_articles = {
+        rank
+        for place, rank in ranks.items()
+        if rank in (Rank.HAN_ITEM, Rank.HAN_SUBITEM) and stands_over_article(labels, place)
+    }
+    return {place: (Rank.SECTION if rank in over_articles else rank, rank) for place, rank in ranks.items()}
+
+
+def _look_tiers(lines: Sequence[Styled], places: Sequence[int], labelled: dict[int, Tier]) -> dict[int, Tier]:
+    """A look joins the labelled headings that share it, or goes above those that are smaller."""
+    known: dict[Look, Tier] = {}
+    for place in sorted(labelled, key=labelled.__getitem__):
+        known.setdefault(lines[place].look, labelled[place])
+    new = {}
+    for order, look in enumerate(sorted({lines[place].look for place in places}, reverse=True)):
+        smaller = (tier[0] for other, tier in known.items() if other.size < look.size)
+        new[look] = (min(smaller, default=float("inf")), order - len(places))
+    return {place: known.get(lines[place].look) or new[lines[place].look] for place in places}
+
+
+def _levels(lines: Sequence[Styled], tiers: dict[int, Tier]) -> dict[Tier, int]:
+    """The level that most of a tier's styled lines have, but always below the tier before."""
+    stated: dict[Tier, Counter[int]] = defaultdict(Counter)
+    deepest_other = 0
+    for place, (block, style, _) in enumerate(lines):
+        if block.level and place in tiers:
+            stated[tiers[place]][block.level] += 1
+        elif block.level and style != "title":
+            deepest_other = max(deepest_other, block.level)
+    levels: dict[Tier, int] = {}
+    for tier in sorted(set(tiers.values())):
+        unstated = deepest_other + 1 if tier[0] >= Rank.ARTICLE else 0
+        usual = max(stated[tier], key=stated[tier].__getitem__, default=unstated)
+        levels[tier] = max(usual, max(levels.values(), default=0) + 1)
+    return levels
+
+
+def _is_unnumbered_part(line: Styled) -> bool:
+    if line.block.kind != "paragraph" or not is_short_line(line.block):
         return False
-    if line.style == "title":
-        return True
-    prominent = line.centred or "标题" in line.style
-    is_other = heading_label(text) or text.startswith(("(", "（")) or _letters(text) in _CONTENTS
-    return prominent and not is_other and len(text) <= _LONGEST_HEADING and not _SENTENCE.search(text)
-
-
-def _nearly_same(title: str, name: str) -> bool:
-    """One may add the issuing body to the other."""
-    shorter, longer = sorted((title, name), key=len)
-    return shorter in longer and 2 * len(shorter) > len(longer)
-
-
-def _is_unnumbered_part(block: Block, centred: bool) -> bool:
-    if block.kind != "paragraph" or len(block.text) > _LONGEST_HEADING:
-        return False
-    text = "".join(block.text.split())
-    return bool(_UNNUMBERED_PART.fullmatch(text)) and (centred or text.startswith("附"))
+    text = "".join(line.block.text.split())
+    if _ANNEX.fullmatch(line.block.text) or _ANNEX.fullmatch(text) or _UNNUMBERED_PART.fullmatch(text):
+        return line.look.centred or line.look.bold or text.startswith("附")
+    return False
 
 
 def _is_prose(text: str) -> bool:
-    """Typists give whole paragraphs a heading's style for the sake of its font."""
-    return text.endswith(("。", "；")) or len(text) > 3 * _LONGEST_HEADING
+    """Typists give whole paragraphs a heading's style for the sake of its font or its numbering."""
+    is_english_sentence = len(text) > LONGEST_HEADING and text.endswith((".", ";", ":"))
+    return text.endswith(("。", "；")) or is_english_sentence or len(text) > 3 * LONGEST_HEADING
 
 
 def _heading(block: Block, level: int) -> Block:
     text = _SPACED_OUT.sub(lambda spaced: "".join(spaced[0].split()), block.text)
     return replace(block, kind="heading", text=" ".join(text.split()), level=level)
-
-
-def _letters(text: str) -> str:
-    return re.sub(r"[\W_]+", "", text).lower()

@@ -27,6 +27,10 @@ def is_on(setting: str | None) -> bool:
     return setting not in (None, "0", "false", "off")
 
 
+def draws_borders(borders: Element) -> bool:
+    return any(edge.get(W + "val", "nil") not in ("nil", "none") for edge in borders)
+
+
 def shown(parent: Element) -> Iterable[Element]:
     """Its children. Of alternatives only the first: the others repeat it for older programs."""
     return islice(parent, 1) if parent.tag == ALTERNATIVES else parent

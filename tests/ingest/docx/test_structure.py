@@ -32,7 +32,7 @@ def test_an_unstyled_law_gets_its_title_and_headings_but_not_from_its_contents(t
     document = read(tmp_path, p("示例市", CENTRED) + p("管理办法", CENTRED) + "".join(map(p, lines)))
     assert document.title == "示例市管理办法"
     assert headings(document)[1:] == [(1, "第一编 总则"), (2, "第一章 范围"), (3, "第一节 定义"), (1, "附则")]
-    assert len(document.blocks) == len(lines) + 1
+    assert asides(document) == [("contents", line) for line in lines[:4]]
 
 
 def test_han_numerals_over_articles_are_headings_but_not_in_a_list(tmp_path):

@@ -1,0 +1,45 @@
+"""Blocks with the looks from which an unstyled title or heading is recognised."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from chunkwright.model.document import INLINE_MARK, Block
+
+LONGEST_HEADING = 80
+_SENTENCE = re.compile(r"[。；：;:，,]$|。|\w\.$|\.\s.*\.$")
+
+
+class Look(NamedTuple):
+    """The more prominent is the greater."""
+
+    size: int = 0  # in half points, of the smallest run
+    centred: bool = False
+    bold: bool = False
+
+
+class Styled(NamedTuple):
+    block: Block
+    style: str = ""
+    look: Look = Look()
+
+
+def body_look(lines: Iterable[Styled]) -> Look:
+    characters: Counter[Look] = Counter()
+    for line in lines:
+        if line.look.size:
+            characters[line.look] += len(line.block.text)
+    return max(characters, key=characters.__getitem__, default=Look())
+
+
+def is_short_line(block: Block) -> bool:
+    return block.kind in ("heading", "paragraph", "list_item") and len(block.text) <= LONGEST_HEADING
+
+
+def is_sentence(text: str) -> bool:
+    return bool(_SENTENCE.search(INLINE_MARK.sub("", text)))
+
+
+def letters(text: str) -> str:
+    return re.sub(r"[\W_]+", "", text).lower()
