@@ -34,7 +34,7 @@ class Program(click.Group):
 @click.group(cls=Program, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110})
 @click.version_option(chunkwright.__version__, prog_name="chunkwright")
 def program() -> None:
-    """Turn PDF, Word and image files into passages that can be searched and cited."""
+    """Turn PDF, Office, web, text and image files into passages that can be searched and cited."""
 
 
 @program.command()

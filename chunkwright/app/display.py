@@ -43,6 +43,7 @@ def show_status(status: StoreStatus) -> None:
         )
         rows["Tokenizer"] = settings.tokenizer
         rows["Tables"] = settings.tables
+        rows["Comments"] = "searchable" if settings.comments else "set aside"
         rows["Budget"] = f"{settings.max_tokens} tokens, with an overlap of {settings.overlap}"
     _print(*(Text.assemble((f"{label:11}", "bold"), one_line(value)) for label, value in rows.items()))
     for record in status.documents:

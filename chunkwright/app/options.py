@@ -22,7 +22,7 @@ class StoreLocation(click.types.StringParamType):
 
 
 def flag(name: str, *aliases: str, **details: Any) -> Decorator[Command]:
-    variable = "CHUNKWRIGHT_" + name.lstrip("-").replace("-", "_").upper()
+    variable = "CHUNKWRIGHT_" + name.partition("/")[0].lstrip("-").replace("-", "_").upper()
     return click.option(name, *aliases, envvar=variable, **details)
 
 
@@ -120,4 +120,5 @@ chunking: Decorator[Any] = group(
     flag("--tokenizer", metavar="NAME|chars", help="Counts tokens (default: the model's own)."),
     flag("--max-tokens", type=int, metavar="N", help="The most that a chunk may have (default: 400)."),
     flag("--overlap", type=int, metavar="N", help="Tokens repeated from the chunk before (default: 0)."),
+    flag("--comments/--no-comments", default=None, help="Make comments searchable, as chunks of their own."),
 )

@@ -8,6 +8,7 @@ from pathlib import PurePosixPath
 from typing import NamedTuple, get_args
 
 from chunkwright.chunking.budget import Budget, TokenCounter
+from chunkwright.chunking.comments import comment_sections
 from chunkwright.chunking.images import caption_images, is_bare_image, place_images
 from chunkwright.chunking.passage import Passage, Placed, Section
 from chunkwright.chunking.prose import prose_passages
@@ -36,15 +37,28 @@ def chunk_document(
     count_tokens: TokenCounter,
     max_tokens: int,
     overlap: int,
+    comments: bool = False,
     share: Share = alone,
 ) -> Chunked:
     if not 0 <= overlap < max_tokens:
         raise UsageError(f"The overlap ({overlap}) must be from 0 to below the token budget ({max_tokens}).")
     title = document_title(document, origin.file)
-    sections = split_sections(caption_images(document.blocks), document.title)
+    blocks = caption_images(document.blocks)
+    sections = split_sections(blocks, document.title)
     cut = partial(_cut_sections, title, count_tokens, max_tokens, overlap)
     by_section = list(zip(sections, chain(*share(cut, _batches(sections))), strict=True))
     passages = [(section, passage) for section, own in by_section for passage in own]
+    placeholders = place_images(sections, passages)
+    set_aside = document.set_aside
+    if comments:
+        remarks = [aside for aside in set_aside if aside.reason == "comment"]
+        set_aside = tuple(aside for aside in set_aside if aside.reason != "comment")
+        for section in comment_sections(remarks, blocks, sections):
+            budget = Budget(title, section.path, count_tokens, max_tokens)
+            passages += (
+                (section, part) for part in prose_passages(section.blocks, budget, overlap, "comment")
+            )
+        placeholders += [()] * (len(passages) - len(placeholders))
     headings = (heading for section, own in by_section if own for heading in section.new_headings)
     in_chunks = count_characters(*headings) + sum(passage.characters for _, passage in passages)
     chunks = [
@@ -72,13 +86,10 @@ def chunk_document(
             modified=origin.modified,
             meta=origin.meta,
         )
-        for ordinal, ((section, passage), images) in enumerate(
-            zip(passages, place_images(sections, passages), strict=True)
-        )
+        for ordinal, ((section, passage), images) in enumerate(zip(passages, placeholders, strict=True))
     ]
-    return Chunked(
-        chunks, Account(document.characters_read, in_chunks, characters_by_reason(document.set_aside))
-    )
+    account = Account(document.characters_read, in_chunks, characters_by_reason(set_aside))
+    return Chunked(chunks, account)
 
 
 def document_title(document: Document, file: str) -> str:

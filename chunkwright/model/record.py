@@ -23,6 +23,7 @@ class StoreSettings:
     max_tokens: int
     overlap: int
     tables: TableEngine = "builtin"
+    comments: bool = False
 
 
 @dataclass(frozen=True, slots=True)

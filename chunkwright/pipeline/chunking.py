@@ -26,6 +26,7 @@ def chunk(
     tokenizer: str | None = None,
     max_tokens: int | None = None,
     overlap: int | None = None,
+    comments: bool | None = None,
     jobs: int | None = None,
     password: str | None = None,
     ocr: OcrMode | None = None,
@@ -40,7 +41,7 @@ def chunk(
 
     A `sink` is handed each file's chunks in turn, and they are then not kept.
     """
-    settings = resolve_settings(Requested(model, tokenizer, max_tokens, overlap))
+    settings = resolve_settings(Requested(model, tokenizer, max_tokens, overlap, comments=comments))
     options, workers, fields = (
         read_options(password, ocr, tables, ocr_engine, ocr_lang),
         worker_count(jobs),

@@ -58,6 +58,7 @@ class Library:
         tokenizer: str | None = None,
         max_tokens: int | None = None,
         overlap: int | None = None,
+        comments: bool | None = None,
         jobs: int | None = None,
         password: str | None = None,
         ocr: OcrMode | None = None,
@@ -78,7 +79,7 @@ class Library:
         found = walk(paths, exclude=self._own_files() | own_folders(images))
         picture_root = made_folder(images) if images else None
         store = self._open(create=True)
-        requested = Requested(self._model, tokenizer, max_tokens, overlap, tables)
+        requested = Requested(self._model, tokenizer, max_tokens, overlap, tables, comments)
         settings = resolve_settings(requested, store.settings())
         options = read_options(password, ocr, settings.tables, ocr_engine, ocr_lang)
         request = OcrRequest(ocr, ocr_engine, options.ocr_languages)

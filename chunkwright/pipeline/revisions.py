@@ -62,7 +62,7 @@ def current_revision(file: SourceFile, meta: Meta, settings: StoreSettings, opti
         raise ReadError(os_cause(error)) from error
     meta = meta | sidecar_meta(file.path)
     shaping = (__version__, settings.tokenizer, settings.max_tokens, settings.overlap, options.tables)
-    name = digest(content_hash, meta, shaping)
+    name = digest(content_hash, meta, shaping, settings.comments)
     modified = datetime.fromtimestamp(facts.st_mtime, UTC).isoformat(timespec="seconds")
     origin = Origin(file.doc_id, name, file.source, file.file, facts.st_size, modified, meta)
     return Revision(file.path, content_hash, origin)
@@ -78,11 +78,15 @@ def parse(job: ParseJob, share: Share) -> Parsed:
         count_tokens=partial(_count_tokens, job.tokenizer_file),
         max_tokens=job.settings.max_tokens,
         overlap=job.settings.overlap,
+        comments=job.settings.comments,
         share=share,
     )
     pictures = [block for block in document.blocks if block.image]
     read = sum(block.ocr is not None for block in pictures)
-    return Parsed(replace(document, blocks=()), chunks, account, len(pictures), read)
+    set_aside = tuple(
+        aside for aside in document.set_aside if aside.reason != "comment" or not job.settings.comments
+    )
+    return Parsed(replace(document, blocks=(), set_aside=set_aside), chunks, account, len(pictures), read)
 
 
 def _count_tokens(tokenizer_file: Path | None, text: str) -> int:

@@ -19,6 +19,7 @@ class Requested:
     max_tokens: int | None = None
     overlap: int | None = None
     tables: TableEngine | None = None
+    comments: bool | None = None
 
 
 def resolve_settings(requested: Requested, stored: StoreSettings | None = None) -> StoreSettings:
@@ -35,4 +36,5 @@ def resolve_settings(requested: Requested, stored: StoreSettings | None = None) 
     if not 0 <= overlap <= max_tokens // 2:
         raise UsageError(f"--overlap ({overlap}) must lie between 0 and half of --max-tokens ({max_tokens}).")
     tables = requested.tables or current.tables
-    return StoreSettings(model, current.dimensions, tokenizer, max_tokens, overlap, tables)
+    comments = current.comments if requested.comments is None else requested.comments
+    return StoreSettings(model, current.dimensions, tokenizer, max_tokens, overlap, tables, comments)

@@ -1,3 +1,4 @@
+import docx
 import pytest
 
 from chunkwright import Library, StoreError, UsageError
@@ -22,6 +23,24 @@ def test_settings_are_remembered_until_a_flag_changes_them(library, tmp_path):
         8,
     )
     assert status.totals()["chunks"] == 1
+
+
+def test_comments_are_searchable_only_on_request_and_the_store_remembers(library, tmp_path):
+    document = docx.Document()
+    for heading in ("Scope", "Fees", "Term"):
+        document.add_heading(heading)
+        paragraph = document.add_paragraph("As agreed.")
+        if heading == "Fees":
+            document.add_comment(paragraph.runs, "Far too steep.\nAsk again.")
+    document.save(tmp_path / "a.docx")
+    for asked, searchable in ((None, False), (True, True), (None, True), (False, False)):
+        library.ingest(tmp_path / "a.docx", comments=asked, **QUICK)
+        found = [hit.chunk for hit in library.search("steep", mode="keyword")]
+        expected = ("comment", "Far too steep.\nAsk again.", ("Fees",), "paragraph 4")
+        assert [(c.kind, c.text, c.section, c.anchor) for c in found] == [expected] * searchable
+        (record,) = library.status().documents
+        assert record.account.unaccounted == 0
+        assert bool(record.set_aside) == bool(record.account.set_aside) != searchable
 
 
 @pytest.mark.parametrize(

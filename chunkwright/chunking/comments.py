@@ -1,0 +1,48 @@
+"""Comments that were set aside, each under the section of the text that it is attached to."""
+
+from bisect import bisect_left
+from collections.abc import Sequence
+from math import dist
+
+from chunkwright.chunking.passage import Placed, Section
+from chunkwright.model.document import Block, Box, SetAside
+
+
+def comment_sections(
+    comments: Sequence[SetAside], blocks: Sequence[Block], sections: Sequence[Section]
+) -> list[Section]:
+    """One for each comment, so that no two share a chunk."""
+    by_place = {_place(block.anchor): at for at, block in reversed(list(enumerate(blocks))) if block.anchor}
+    ends = [section.blocks[-1].position for section in sections]
+
+    def path(comment: SetAside) -> tuple[str, ...]:
+        position = (
+            _nearest(comment.box, blocks) if comment.box else by_place.get(_place(comment.anchor or ""))
+        )
+        if position is None or not sections:
+            return ()
+        return sections[min(bisect_left(ends, position), len(sections) - 1)].path
+
+    return [Section(path(comment), [Placed(len(blocks), _block(comment))]) for comment in comments]
+
+
+def _place(anchor: str) -> str:
+    """The paragraph, slide or sheet, without the rows or cell that may follow."""
+    return anchor.rpartition(", ")[0] or anchor
+
+
+def _block(comment: SetAside) -> Block:
+    return Block(
+        "paragraph", comment.text, boxes=(comment.box,) if comment.box else (), anchor=comment.anchor
+    )
+
+
+def _nearest(comment: Box, blocks: Sequence[Block]) -> int | None:
+    x, y = comment.x0, comment.top
+    distances = [
+        (dist((x, y), (min(max(x, box.x0), box.x1), min(max(y, box.top), box.bottom))), position)
+        for position, block in enumerate(blocks)
+        for box in block.boxes
+        if box.page == comment.page
+    ]
+    return min(distances)[1] if distances else None
