@@ -8,7 +8,7 @@ from typing import NamedTuple
 from chunkwright.ingest import limits
 from chunkwright.ingest.detect import content_format
 from chunkwright.ingest.options import ReadOptions
-from chunkwright.ingest.plugins import plugins, read_with_plugin
+from chunkwright.ingest.plugins import installed_plugins, read_with_plugin
 from chunkwright.model.document import Document
 from chunkwright.model.errors import ReadError
 from chunkwright.model.sharing import Share, alone
@@ -33,7 +33,17 @@ _FRAMES = "pictures.frames:FramePictures"
 # By the name that `content_format` gives, and that the reader puts in `Document.file_type`.
 FORMATS = {
     "pdf": Format("pdf:read_pdf", ".pdf", "pdf.embedded:EmbeddedPictures"),
-    "docx": Format("docx:read_docx", ".docx .docm .doc", _ARCHIVED),
+    "docx": Format("docx:read_docx", ".docx .docm", _ARCHIVED),
+    **{
+        name: Format("legacy:read_legacy", f".{name}", "legacy:ConvertedPictures")
+        for name in ("doc", "rtf", "odt", "xls", "ods", "ppt", "odp")
+    },
+    "xlsx": Format("sheets.xlsx:read_xlsx", ".xlsx .xlsm", _ARCHIVED),
+    "pptx": Format("pptx:read_pptx", ".pptx .pptm .ppsx", _ARCHIVED),
+    "csv": Format("sheets.delimited:read_csv", ".csv .tsv", is_text=True),
+    "html": Format("html:read_html", ".html .htm .xhtml .shtml", is_text=True),
+    "markdown": Format("markdown:read_markdown", ".md .markdown", is_text=True),
+    "text": Format("text:read_text", ".txt .text", is_text=True),
     "png": Format("image:read_image", ".png", _FRAMES),
     "jpeg": Format("image:read_image", ".jpg .jpeg", _FRAMES),
     "tiff": Format("image:read_image", ".tif .tiff", _FRAMES),
@@ -42,7 +52,7 @@ _BY_EXTENSION = {suffix: name for name, known in FORMATS.items() for suffix in k
 
 
 def is_known_extension(suffix: str) -> bool:
-    return suffix.lower() in _BY_EXTENSION or suffix.lower() in plugins()
+    return suffix.lower() in _BY_EXTENSION or suffix.lower() in installed_plugins()
 
 
 def detect_format(path: Path) -> str:
@@ -80,7 +90,7 @@ def load_reader(suffixes: Iterable[str]) -> None:
 def _choose_reader(path: Path) -> Reader:
     limits.check_limits(path)
     suffix = path.suffix.lower()
-    if suffix not in _BY_EXTENSION and suffix in plugins():
+    if suffix not in _BY_EXTENSION and suffix in installed_plugins():
         return read_with_plugin
     file_format = detect_format(path)
     if file_format not in FORMATS:
@@ -109,4 +119,4 @@ def _refusal(suffix: str, file_format: str) -> str:
         return f"unsupported: the content is {file_format}; save it as PDF or .docx"
     if suffix in _BY_EXTENSION:
         return f"corrupt: the content is not that of a {suffix} file"
-    return f"unsupported: only these are read: {' '.join(sorted({*_BY_EXTENSION, *plugins()}))}"
+    return f"unsupported: only these are read: {' '.join(sorted({*_BY_EXTENSION, *installed_plugins()}))}"

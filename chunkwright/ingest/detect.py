@@ -12,6 +12,8 @@ _OLE_SIGNATURE = bytes.fromhex("d0cf11e0a1b11ae1")
 _OLE_STREAMS = {"WordDocument": "doc", "Workbook": "xls", "PowerPoint Document": "ppt"}
 _OLE_SECTOR_MULTIPLE = 1 << 20
 _ZIP_FOLDERS = {"word/": "docx", "xl/": "xlsx", "ppt/": "pptx"}
+_OPEN_DOCUMENT = re.compile(rb"application/vnd\.oasis\.opendocument\.(text|spreadsheet|presentation)")
+_OPEN_DOCUMENT_FORMATS = {b"text": "odt", b"spreadsheet": "ods", b"presentation": "odp"}
 _IMAGE_SIGNATURES = {
     "png": (b"\x89PNG",),
     "jpeg": (b"\xff\xd8\xff",),
@@ -75,6 +77,8 @@ def _zip_format(path: Path) -> str:
     try:
         with zipfile.ZipFile(path) as archive:
             names = archive.namelist()
+            if "mimetype" in names and (media := _OPEN_DOCUMENT.match(archive.open("mimetype").read(80))):
+                return _OPEN_DOCUMENT_FORMATS[media[1]]
     except (zipfile.BadZipFile, NotImplementedError, ValueError) as error:
         raise ReadError("corrupt: the file is cut short or damaged") from error
     found = (kind for folder, kind in _ZIP_FOLDERS.items() if any(name.startswith(folder) for name in names))

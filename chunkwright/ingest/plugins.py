@@ -17,7 +17,7 @@ GROUP = "chunkwright.readers"
 
 
 @cache
-def plugins() -> "dict[str, list[EntryPoint]]":
+def installed_plugins() -> "dict[str, list[EntryPoint]]":
     """By lower-case extension. This reads every installed package's metadata, so ask only at need."""
     from importlib.metadata import entry_points
 
@@ -28,7 +28,7 @@ def plugins() -> "dict[str, list[EntryPoint]]":
 
 
 def read_with_plugin(path: Path, options: ReadOptions, share: Share) -> Document:
-    entry, *rivals = plugins()[path.suffix.lower()]
+    entry, *rivals = installed_plugins()[path.suffix.lower()]
     if rivals:
         names = " and ".join(sorted(rival.value for rival in (entry, *rivals)))
         raise ReadError(f"plug-in: {names} both claim {path.suffix} files; uninstall one")

@@ -34,7 +34,6 @@ def test_the_content_decides_the_format(tmp_path, fixture, name, expected):
         ("a.pdf", b"<!DOCTYPE html><p>Sign in", "^corrupt: the content is a web page"),
         ("a.docx", CONTRACT[:2000], "^corrupt"),
         ("a.docx", compound_file("EncryptedPackage"), "^encrypted"),
-        ("a.doc", compound_file("WordDocument"), "^unsupported.*save it as .docx"),
         ("a.log", b"just words", "^unsupported"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",

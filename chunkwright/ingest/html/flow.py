@@ -1,0 +1,182 @@
+"""A page's elements as blocks in document order."""
+
+from collections.abc import Callable
+from itertools import count
+
+from selectolax.lexbor import LexborHTMLParser, LexborNode
+
+from chunkwright.ingest.docx.styled import Look, Styled
+from chunkwright.ingest.html.inline import Run, Setting, line_text
+from chunkwright.ingest.html.lists import item_labels
+from chunkwright.ingest.html.styles import Styles, attribute, integer
+from chunkwright.ingest.html.tables import is_layout, read_table
+from chunkwright.ingest.limits import MAX_NESTING, TOO_DEEP
+from chunkwright.ingest.structure import CODE
+from chunkwright.model.document import AsideReason, Block, SetAside
+from chunkwright.model.errors import ReadError
+
+ANCHOR_COMMENT = "chunkwright-anchor:"  # names the place of what follows, in HTML made from another format
+
+_HEADINGS = {f"h{level}": level for level in range(1, 7)}
+BLOCK_TAGS = {
+    *_HEADINGS, "address", "article", "aside", "blockquote", "body", "caption", "center", "dd", "details",
+    "div", "dl", "dt", "fieldset", "figcaption", "figure", "footer", "form", "header", "hr", "legend", "li",
+    "main", "nav", "ol", "p", "pre", "section", "summary", "table", "td", "th", "tr", "ul",
+}  # fmt: skip
+_NOT_TEXT = [
+    "script",
+    "style",
+    "template",
+    "noscript",
+    "iframe",
+    "noframes",
+    "title",
+    "xml",
+    "rp",
+    "annotation",
+]
+_ONE_SIZE = 24  # sizes are mostly in linked sheets, so all text counts as equally large
+_HIDDEN_TAGS = ("datalist", "rt", "video", "audio", "canvas")
+
+
+class Flow:
+    def __init__(
+        self, page: LexborHTMLParser, furniture: Callable[[LexborNode], AsideReason | None] = lambda _: None
+    ):
+        self.lines: list[Styled] = []
+        self.set_aside: list[SetAside] = []
+        self._styles, self._furniture = Styles(page), furniture
+        self._counts = {noun: count(1) for noun in ("paragraph", "table", "image")}
+        self._labels: dict[int, str] = {}
+        self._label = ""
+        self._runs: list[Run] = []
+        self._images: list[Block] = []
+        self._stated_anchor: str | None = None
+        self._table_anchor: str | None = None
+        if page.body is not None:
+            self._read(page.body, Setting())
+
+    def _read(self, top: LexborNode, setting: Setting) -> None:
+        """Without recursion, since old pages leave a thousand <font> elements open."""
+        pending: list[tuple[LexborNode, Setting, bool]] = [(top, setting, False)]
+        while pending:
+            node, setting, closing = pending.pop()
+            if closing:
+                self._end_line()
+                self._label = "" if node.tag == "li" else self._label
+            elif node.is_text_node:
+                self._runs.append(Run(node.text_content or "", setting))
+            elif node.is_comment_node:
+                self._read_comment(node.comment_content or "")
+            elif node.tag not in _NOT_TEXT and (node is top or self._is_kept(node)):
+                setting = self._setting(node, setting)
+                if node.tag in BLOCK_TAGS:
+                    self._end_line()
+                    pending.append((node, setting, True))
+                if self._open(node, setting):
+                    pending += (
+                        (child, setting, False) for child in reversed(list(node.iter(include_text=True)))
+                    )
+
+    def _open(self, node: LexborNode, setting: Setting) -> bool:
+        """Whether its children are still to be read."""
+        match node.tag:
+            case "br" if setting.preformatted or setting.level:
+                self._runs.append(Run("\n", setting))
+            case "br":
+                self._end_line()
+            case "img" if integer(node, "width", 2) > 1:  # a single pixel is a spacer or a tracker
+                text = " ".join(attribute(node, "alt").split())
+                self._images.append(Block("image", text, image=f"image/{next(self._counts['image'])}"))
+            case "input" if attribute(node, "type") == "checkbox":
+                self._runs.append(Run("☑ " if "checked" in node.attributes else "☐ ", setting))
+            case "ol" | "ul":
+                self._labels.update(item_labels(node, self._styles))
+            case "li":
+                self._label += self._labels.pop(node.mem_id, "• ")
+            case "table" if not self._table_anchor and not is_layout(node):
+                self._read_table(node, setting)
+                return False
+        return True
+
+    def _setting(self, node: LexborNode, outer: Setting) -> Setting:
+        tag, style = node.tag or "", self._styles.of(node)
+        if (depth := outer.depth + (tag in BLOCK_TAGS)) > MAX_NESTING:
+            raise ReadError(TOO_DEEP)
+        align = style.get("text-align") or attribute(node, "align").lower()
+        return Setting(
+            "heading" if tag in _HEADINGS else "caption" if tag == "figcaption" else outer.kind,
+            _HEADINGS.get(tag, outer.level),
+            outer.struck
+            or tag in ("s", "del", "strike")
+            or "line-through" in style.get("text-decoration", ""),
+            outer.raised or tag == "sup" or style.get("vertical-align") == "super",
+            outer.bold or tag in ("b", "strong"),
+            align == "center" if align and tag != "table" else outer.centred or tag == "center",
+            outer.preformatted or tag == "pre",
+            depth,
+        )
+
+    def _is_kept(self, node: LexborNode) -> bool:
+        reason: AsideReason | None = None
+        if node.tag in _HIDDEN_TAGS or self._styles.hides(node):
+            reason = "hidden"
+        elif not self._table_anchor:
+            reason = "navigation" if node.tag == "select" else self._furniture(node)
+        if reason:
+            texts = (part for part in node.traverse(include_text=True) if part.is_text_node)
+            shown = (text for text in texts if text.parent and text.parent.tag not in _NOT_TEXT)
+            self._put_aside(reason, " ".join(text.text_content or "" for text in shown))
+        return reason is None
+
+    def _read_comment(self, text: str) -> None:
+        if text.startswith(ANCHOR_COMMENT):
+            self._stated_anchor = text.removeprefix(ANCHOR_COMMENT)
+
+    def _put_aside(self, reason: AsideReason, text: str) -> None:
+        if text := " ".join(text.split()):
+            anchor = self._table_anchor or (self.lines[-1].block.anchor if self.lines else None)
+            self.set_aside.append(SetAside(reason, text, anchor=anchor))
+
+    def _anchor(self, noun: str) -> str:
+        return self._table_anchor or self._stated_anchor or f"{noun} {next(self._counts[noun])}"
+
+    def _end_line(self) -> None:
+        runs, self._runs = self._runs, []
+        settings = [run.setting for run in runs if run.text.strip()]
+        text = line_text(runs) if settings else ""
+        if not text and not self._images:
+            return
+        anchor = self._anchor("paragraph")
+        if text:
+            setting = settings[0]
+            kind = "list_item" if self._label and not setting.level else setting.kind
+            block = Block(kind, self._label + text, setting.level, anchor=anchor)
+            style = CODE if setting.preformatted else ""
+            look = Look(_ONE_SIZE, setting.centred, all(each.bold for each in settings))
+            self.lines.append(Styled(block, style, look))
+            self._label = ""
+        self.lines += (Styled(Block("image", i.text, anchor=anchor, image=i.image)) for i in self._images)
+        self._images = []
+
+    def _read_table(self, node: LexborNode, setting: Setting) -> None:
+        """A table within a cell is lines of that cell, and pictures follow the table."""
+        anchor = self._table_anchor = self._anchor("table")
+        start = len(self.lines)
+
+        def text_of(cell: LexborNode) -> str:
+            first, row = len(self.lines), cell.parent or cell
+            self._read(cell, self._setting(row, setting))
+            return "\n".join(line.block.text for line in self.lines[first:] if not line.block.image)
+
+        captions = [
+            text_of(child) for child in node.iter() if child.tag == "caption" and self._is_kept(child)
+        ]
+        table = read_table(node, self._is_kept, text_of)
+        caption = "\n".join(captions)
+        self.lines[start:] = [line for line in self.lines[start:] if line.block.image]
+        if any(cell.text for cell in table.cells):
+            self.lines.insert(start, Styled(Block("table", caption, anchor=anchor, table=table)))
+        elif caption:
+            self.lines.insert(start, Styled(Block("paragraph", caption, anchor=anchor)))
+        self._table_anchor = None
