@@ -4,10 +4,12 @@ BIN := $(VENV)/bin
 PDFS ?= fixtures
 PEERS ?= .cache/peers
 TESSERACT := tesseract-ocr tesseract-ocr-eng tesseract-ocr-chi-sim tesseract-ocr-chi-tra fontconfig fonts-wqy-zenhei
+LIBREOFFICE := libreoffice-writer libreoffice-calc libreoffice-impress procps
+DOCX ?= fixtures
 DEMO_STORE := .cache/demo.db
 ASK := $(BIN)/chunkwright search -k 1 --store $(DEMO_STORE)
 
-.PHONY: demo test install lint tesseract peers speed scaling
+.PHONY: demo test install lint tesseract libreoffice peers speed word-speed scaling
 
 demo: install
 	$(BIN)/chunkwright ingest fixtures --store $(DEMO_STORE)
@@ -16,7 +18,7 @@ demo: install
 	$(ASK) "When must an invoice be paid?"
 	$(ASK) "图书逾期怎么收费"
 
-test: lint tesseract
+test: lint tesseract libreoffice
 	$(BIN)/pytest
 
 # Installs only as root with apt, and otherwise says what the OCR tests need.
@@ -26,6 +28,12 @@ tesseract:
 		apt-get update && DEBIAN_FRONTEND=noninteractive apt-get install --yes --no-install-recommends $(TESSERACT); \
 	else echo "The OCR tests need Tesseract and a Chinese font. On Debian: sudo apt-get install $(TESSERACT)" >&2; fi
 
+libreoffice:
+	@if command -v soffice >/dev/null && { ! command -v dpkg >/dev/null || dpkg -s $(LIBREOFFICE) >/dev/null 2>&1; }; then :; \
+	elif [ "$$(id -u)" = 0 ] && command -v apt-get >/dev/null; then \
+		apt-get update && DEBIAN_FRONTEND=noninteractive apt-get install --yes --no-install-recommends $(LIBREOFFICE); \
+	else echo "The tests of .doc and its like need LibreOffice. On Debian: sudo apt-get install $(LIBREOFFICE)" >&2; fi
+
 lint: install
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
@@ -34,6 +42,9 @@ lint: install
 
 speed: install peers
 	$(BIN)/python -m benchmarks.speed --environment $(PEERS) $(PDFS)
+
+word-speed: install
+	$(BIN)/python -m benchmarks.word $(DOCX)
 
 scaling: install
 	$(BIN)/python -m benchmarks.scaling

@@ -5,6 +5,7 @@ exponent or note mark, and `<del>…</del>` around struck-through words.
 """
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
@@ -15,10 +16,12 @@ AsideReason = Literal[
     "footer",
     "page-number",
     "margin",
+    "navigation",
     "watermark",
     "hidden",
     "deleted",
     "comment",
+    "contents",
     "repeated",
     "illegible",
     "garbled",
@@ -51,7 +54,7 @@ class Cell(NamedTuple):
 class Table:
     """Cells in row order, counted from 0. A merged cell stands once; an empty one may be absent."""
 
-    cells: tuple[Cell, ...]
+    cells: Sequence[Cell]
     header_rows: int = 1
 
     @property
@@ -84,6 +87,7 @@ class Block:
     image: str | None = None
     ocr: float | None = None
     image_part: str | None = None  # the member of an archive that holds the image
+    row_numbers: tuple[int, ...] = ()  # in a sheet, of each row of `table`; `anchor` ends with their range
 
 
 @dataclass(frozen=True, slots=True)

@@ -3,6 +3,7 @@
 from collections.abc import Hashable
 from hashlib import sha256
 from pathlib import Path, PurePosixPath
+from typing import BinaryIO
 from zipfile import ZipFile
 
 from chunkwright.ingest.docx.package import Part
@@ -16,7 +17,7 @@ _SUFFIXES = {".png", ".jpg", ".jpeg", ".gif", ".bmp", ".tif", ".tiff", ".webp", 
 
 
 class ArchivedPictures:
-    def __init__(self, path: Path, options: ReadOptions) -> None:
+    def __init__(self, path: Path | BinaryIO, options: ReadOptions) -> None:
         self._archive = ZipFile(path)
 
     def identity(self, block: Block) -> Hashable:

@@ -1,0 +1,79 @@
+"""One conversion by a headless LibreOffice that shares nothing with any other."""
+
+import os
+import shutil
+import signal
+import subprocess
+from contextlib import suppress
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from chunkwright.model.errors import ReadError
+
+# An ordinary file takes a few seconds. These leave room for a long one on a busy machine.
+LEAST_SECONDS = 120.0
+SECONDS_PER_MEGABYTE = 10.0
+
+_PROGRAMS = ("soffice", "libreoffice", "/Applications/LibreOffice.app/Contents/MacOS/soffice")
+_COMPONENTS = {"docx": "writer", "xlsx": "calc", "pptx": "impress"}
+_SETTINGS = Path(__file__).with_name("settings.xcu")
+_LONGEST_STEM_BYTES = 240
+# Its input ends only if we die, as a worker does on Ctrl-C. LibreOffice and the copy must not outlast us.
+_GUARD = 'read -r line; kill -s KILL -- "-$0"; rm -rf -- "$1"'
+
+
+def convert(path: Path, file_format: str, modern_format: str) -> bytes:
+    package = f"libreoffice-{_COMPONENTS[modern_format]}"
+    if (program := next(filter(None, map(shutil.which, _PROGRAMS)), None)) is None:
+        raise ReadError(
+            f"unsupported: .{file_format} files need LibreOffice. Install it (apt-get install {package}, "
+            f"or brew install --cask libreoffice), or save the file as .{modern_format}"
+        )
+    with TemporaryDirectory(prefix="chunkwright-", ignore_cleanup_errors=True) as name:
+        folder = Path(name)
+        profile, source, out = folder / "profile", folder / "in", folder / "out"
+        for made in (profile / "user", source):
+            made.mkdir(parents=True)
+        shutil.copyfile(_SETTINGS, profile / "user" / "registrymodifications.xcu")
+        # A copy has the true extension and no neighbours, and no lock file lands among the user's files.
+        copy = shutil.copyfile(path, source / f"{safe_stem(path)}.{file_format}")
+        command = [program, f"-env:UserInstallation={profile.as_uri()}", "--headless", "--norestore"]
+        command += ["--convert-to", modern_format, "--outdir", str(out), copy.as_uri()]
+        status = _run(command, folder, LEAST_SECONDS + SECONDS_PER_MEGABYTE * copy.stat().st_size / 1e6)
+        if status or (result := next(out.glob(f"*.{modern_format}"), None)) is None:
+            raise ReadError(
+                f"corrupt: LibreOffice cannot open it. It is damaged or has a password, or {package} "
+                "is not installed"
+            )
+        return result.read_bytes()
+
+
+def safe_stem(path: Path) -> str:
+    return path.stem.encode(errors="ignore")[:_LONGEST_STEM_BYTES].decode(errors="ignore") or "document"
+
+
+def _run(command: list[str], folder: Path, seconds: float) -> int:
+    """`soffice` only starts the real program, so the whole process group is ended."""
+    nowhere = subprocess.DEVNULL
+    # The locale decides how some dates and numbers are shown, and must not vary by machine.
+    environment = {**os.environ, "LC_ALL": "C.UTF-8", "TMPDIR": str(folder), "HOME": str(folder)}
+    with (
+        subprocess.Popen(
+            command, stdin=nowhere, stdout=nowhere, stderr=nowhere, env=environment, start_new_session=True
+        ) as office,
+        subprocess.Popen(
+            ["/bin/sh", "-c", _GUARD, str(office.pid), str(folder)],
+            stdin=subprocess.PIPE,
+            stdout=nowhere,
+            stderr=nowhere,
+            start_new_session=True,
+        ) as guard,
+    ):
+        try:
+            return office.wait(seconds)
+        except subprocess.TimeoutExpired:
+            raise ReadError(f"timed out: LibreOffice did not convert it in {seconds:.0f} seconds") from None
+        finally:
+            with suppress(ProcessLookupError, PermissionError):
+                os.killpg(office.pid, signal.SIGKILL)
+            guard.kill()
