@@ -25,3 +25,8 @@ def test_scaling_reports_every_check():
     result = run("scaling", "--pages", 12, "--items", 500)
     assert result.stdout.count("| same | same | yes |") == 2, result.stderr
     assert all(word in result.stdout for word in ("Speed-up", "Peak MB", "characters", "segments"))
+
+
+def test_word_times_both_readers():
+    result = run("word", "fixtures")
+    assert "| chunkwright |" in result.stdout and "| python-docx |" in result.stdout, result.stderr
