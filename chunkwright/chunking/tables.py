@@ -12,6 +12,7 @@ from chunkwright.chunking.splitter import cut, cut_smaller, excerpt
 from chunkwright.model.account import block_characters, count_characters
 from chunkwright.model.document import Box, Cell, Table
 from chunkwright.model.markdown import has_spans, table_markdown
+from chunkwright.model.packed import PackedCells
 
 # Shares of the room for text. What is longer than this is given once, since repeats would crowd out rows.
 _REPEATED_CAPTION = 1 / 3
@@ -26,6 +27,7 @@ _CHARACTERS_A_TOKEN = 12
 
 def table_passages(placed: Placed, budget: Budget) -> Iterator[Passage]:
     table, caption = placed.block.table or Table(()), placed.block.text.strip()
+    table = replace(table, cells=tuple(table.cells))
     if not any(cell.text.strip() for cell in table.cells):
         yield from prose_passages([placed], budget, 0)
         return
@@ -126,15 +128,26 @@ class _TableCutter:
         """For a budget that a table's markup alone would fill."""
         text = "\n".join(filter(None, (self._caption, *(cell.text for cell in part.cells))))
         boxes = self._boxes(self._pages([row]))
-        block = replace(self._placed.block, text=text, boxes=boxes, box_starts=())
+        block = replace(self._citing([row]).block, text=text, boxes=boxes, box_starts=())
         return prose_passages([Placed(self._placed.position, block)], self._budget, 0)
 
     def _passage(self, part: Table, text: str, tokens: int, rows: Sequence[int]) -> Iterator[Passage]:
         if any(cell.text.strip() for cell in part.cells):
             pages = self._pages(rows)
+            if (whole := self._placed.block.table) and isinstance(whole.cells, PackedCells):
+                part = replace(part, cells=PackedCells(part.cells))
             yield Passage(
-                "table", text, tokens, (self._placed,), tuple(sorted(pages)), self._boxes(pages), part
+                "table", text, tokens, (self._citing(rows),), tuple(sorted(pages)), self._boxes(pages), part
             )
+
+    def _citing(self, rows: Sequence[int]) -> Placed:
+        """A part of a sheet's table names its own rows."""
+        position, block = self._placed
+        if not (block.row_numbers and block.anchor):
+            return self._placed
+        first, last = block.row_numbers[rows[0]], block.row_numbers[rows[-1]]
+        own = str(first) if first == last else f"{first}–{last}"
+        return Placed(position, replace(block, anchor=f"{block.anchor.rpartition(' ')[0]} {own}"))
 
     def _counted(
         self, passages: Iterator[Passage], rows: Sequence[int], columns: Sequence[int]

@@ -1,0 +1,1 @@
+"""The shapes, tables, charts and diagrams that slides and sheets draw in the same way."""

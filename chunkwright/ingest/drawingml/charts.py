@@ -1,0 +1,55 @@
+"""A chart as a table of the values stored with it. Its workbook, linked or embedded, is never opened."""
+
+from collections.abc import Iterator
+
+from chunkwright.ingest.docx.xml import Element, is_on
+from chunkwright.ingest.drawingml.text import body_text
+from chunkwright.ingest.sheets.number_formats import shown_number
+from chunkwright.model.document import Block, Cell, Table
+
+
+def chart_blocks(chart: Element) -> Iterator[Block]:
+    date1904 = any(is_on(found.get("val", "1")) for found in chart.iterfind("{*}date1904"))
+    titles = (body_text(title.find(".//{*}rich")) or _name(title) for title in chart.iter("{*}title"))
+    caption = "\n".join(filter(None, titles))
+    # Keyed by label too, since the series of a scatter chart each have their own.
+    rows: dict[tuple[int, str], dict[int, str]] = {}
+    names = {}
+    for column, series in enumerate(chart.iter("{*}ser"), 1):
+        names[column] = _name(series)
+        labels = _points(series, ("{*}cat", "{*}xVal"), date1904)
+        for index, value in _points(series, ("{*}val", "{*}yVal"), date1904).items():
+            rows.setdefault((index, labels.get(index, "")), {})[column] = value
+    if not rows:
+        # Newer kinds, such as waterfalls, keep their points apart from their series.
+        levels = (" ".join(point.text or "" for point in level) for level in chart.iter("{*}lvl"))
+        if text := "\n".join(filter(None, (caption, *levels))):
+            yield Block("figure", text)
+        return
+    header = [names] if any(names.values()) else []
+    body = [{0: label} | values for (_, label), values in sorted(rows.items(), key=lambda row: row[0][0])]
+    cells = (
+        Cell(row, column, text)
+        for row, line in enumerate(header + body)
+        for column, text in line.items()
+        if text
+    )
+    yield Block("table", caption, table=Table(tuple(cells), len(header)))
+
+
+def _name(holder: Element) -> str:
+    return " ".join(value.text or "" for value in holder.iterfind("{*}tx//{*}v"))
+
+
+def _points(series: Element, tags: tuple[str, str], date1904: bool) -> dict[int, str]:
+    points: dict[int, str] = {}
+    for source in series.iterchildren(*tags):
+        is_numeric = next(source.iter("{*}numCache", "{*}numLit"), None) is not None
+        code = source.findtext(".//{*}formatCode") or "General"
+        for point in source.iter("{*}pt"):
+            text, index = point.findtext("{*}v") or "", int(point.get("idx", 0))
+            if is_numeric and text[-1:].isdecimal():
+                text = shown_number(float(text), point.get("formatCode", code), date1904)
+            # Categories in several levels come innermost first.
+            points[index] = f"{text} {points.get(index, '')}".strip()
+    return points

@@ -1,0 +1,94 @@
+"""PowerPoint's .pptx: the slides in the order they are shown, each under its title."""
+
+import zlib
+from collections.abc import Iterator
+from dataclasses import replace
+from pathlib import Path
+from zipfile import BadZipFile, ZipFile
+
+from lxml import etree
+from pptx.package import Package
+from pptx.slide import Slide
+
+from chunkwright.ingest.docx.package import Part
+from chunkwright.ingest.docx.xml import RELATION, is_on
+from chunkwright.ingest.drawingml.content import Content
+from chunkwright.ingest.drawingml.shapes import shape_blocks
+from chunkwright.ingest.drawingml.text import body_text, paragraphs
+from chunkwright.ingest.options import ReadOptions
+from chunkwright.ingest.pptx.placement import Shape, slide_shapes
+from chunkwright.model.document import AsideReason, Block, Document, SetAside, UnreadPage
+from chunkwright.model.errors import ReadError
+from chunkwright.model.sharing import Share, alone
+
+_DAMAGE = (etree.XMLSyntaxError, BadZipFile, zlib.error, EOFError, KeyError, ValueError, AttributeError)
+_FURNITURE: dict[str, AsideReason] = {
+    "ftr": "footer",
+    "dt": "footer",
+    "hdr": "header",
+    "sldNum": "page-number",
+}
+
+
+def read_pptx(path: Path, options: ReadOptions, share: Share = alone) -> Document:
+    try:
+        # Not through `Presentation`, which refuses shows and templates, and renames the slides' parts.
+        main = Package.open(str(path)).presentation_part
+        entries = main.presentation.element.findall("{*}sldIdLst/{*}sldId")
+    except _DAMAGE as error:
+        raise ReadError(
+            "corrupt: the presentation is damaged or Strict Open XML; save it as .pptx"
+        ) from error
+    content, title = Content(), ""
+    with ZipFile(path) as archive:
+        for number, entry in enumerate(entries, 1):
+            try:
+                slide = main.related_slide(entry.get(RELATION + "id", ""))
+                own = _add_slide(content, slide, Part(archive, slide.part.partname.membername), number)
+                title = own if number == 1 else title
+            except _DAMAGE:
+                content.unread.append(UnreadPage(0, f"slide {number} is missing or damaged"))
+    has_words = any(b.table or (b.text and b.text != (b.anchor or "").title()) for b in content.blocks)
+    if content.blocks and not has_words and options.ocr != "images":
+        raise ReadError("empty: the document has only pictures; --ocr images reads them")
+    return content.document("pptx", title, "presentation")
+
+
+def _add_slide(content: Content, slide: Slide, part: Part, number: int) -> str:
+    """Returns its title, if it is a title slide."""
+    anchor = f"slide {number}"
+    hidden = part.root is not None and not is_on(part.root.get("show", "1"))
+    aside: AsideReason | None = "hidden" if hidden else None
+    shapes, start = slide_shapes(slide), len(content.blocks)
+    title = next((shape for shape in shapes if shape.role in ("title", "ctrTitle") and _line(shape)), None)
+    if title and not title.hidden:
+        shapes.remove(title)
+        content.add([Block("heading", _line(title), 1)], anchor, aside)
+    for shape in shapes:
+        reason = "hidden" if shape.hidden else aside or _FURNITURE.get(shape.role)
+        content.add(shape_blocks(shape.element, part, shape.list_styles), anchor, reason)
+    if notes := list(_notes(part)):
+        content.add(notes if hidden else [Block("heading", "Speaker notes", 2), *notes], anchor, aside)
+    content.put_aside(*(replace(comment, anchor=anchor) for comment in _comments(part)))
+    if (not title or title.hidden) and len(content.blocks) > start:
+        # Or it would be cited under the title of the slide before.
+        content.add([Block("heading", f"Slide {number}", 1)], anchor, at=start)
+    return _line(title) if title and title.role == "ctrTitle" and not (hidden or title.hidden) else ""
+
+
+def _line(shape: Shape) -> str:
+    return " ".join(body_text(shape.element.find("{*}txBody")).split())
+
+
+def _notes(slide: Part) -> Iterator[Block]:
+    page = slide.related_root("notesSlide")
+    for shape in () if page is None else page.iter("{*}sp"):
+        if not any(found.get("type") in _FURNITURE for found in shape.iter("{*}ph")):
+            yield from paragraphs(shape.find("{*}txBody"))
+
+
+def _comments(slide: Part) -> Iterator[SetAside]:
+    """Older files hold plain text, and newer ones threads of paragraphs."""
+    for part in slide.related("comments"):
+        for body in () if part.root is None else part.root.iter("{*}text", "{*}txBody"):
+            yield SetAside("comment", body_text(body) or (body.text or "").strip())

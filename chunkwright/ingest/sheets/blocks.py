@@ -1,0 +1,76 @@
+"""A sheet's rows as paragraphs and captioned tables, each naming its rows."""
+
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterator, Sequence
+
+from chunkwright.ingest.sheets.regions import Region, filled_columns, find_regions
+from chunkwright.ingest.sheets.rows import Merges, Row, row_anchor
+from chunkwright.model.account import block_characters, count_characters
+from chunkwright.model.document import Block, Cell, Table
+from chunkwright.model.packed import PackedCells
+
+# Later stages spread out one table at a time, so its size bounds their memory.
+MOST_CELLS = 50_000
+_CAPTION_ROWS = 3
+_CAPTION_LENGTH = 200
+
+
+def sheet_blocks(
+    rows: Sequence[Row], merges: Merges, place: str, *, side_by_side: bool = True
+) -> tuple[list[Block], int]:
+    """Also the characters read: those of the rows, and of what a long table repeats."""
+    blocks: list[Block] = []
+    read = sum(count_characters(*row.texts) for row in rows)
+    for region in find_regions(rows, merges, side_by_side=side_by_side):
+        prose, caption = list(region.above), list[str]()
+        while (
+            region.rows and prose and len(caption) < _CAPTION_ROWS and len(prose[-1].joined) < _CAPTION_LENGTH
+        ):
+            caption.insert(0, " ".join(prose.pop().texts))
+        blocks += _paragraphs(prose, place)
+        for block, repeated in _tables(region, "\n".join(caption), merges, place):
+            blocks.append(block)
+            read += repeated
+        blocks += _paragraphs(region.below, place)
+    return blocks, read
+
+
+def _paragraphs(rows: Sequence[Row], place: str) -> Iterator[Block]:
+    return (Block("paragraph", " ".join(row.texts), anchor=row_anchor(place, row.number)) for row in rows)
+
+
+def _tables(region: Region, caption: str, merges: Merges, place: str) -> Iterator[tuple[Block, int]]:
+    """One, or for a long table several under the same caption and header, with the characters repeated."""
+    if not region.rows:
+        return
+    header, body = region.rows[: region.header_rows], region.rows[region.header_rows :]
+    columns = filled_columns(region.rows)
+    step = max(1, MOST_CELLS // len(columns))
+    reaching: list[tuple[int, int, str]] = []  # merged cells that began in an earlier part
+    for start in range(0, len(body) or 1, step):
+        own = body[start : start + step]
+        numbers = tuple(row.number for row in (*header, *own))
+        reaching = [cell for cell in reaching if merges[cell[:2]][0] >= own[0].number]
+        fresh = _filled(own)
+        cells = sorted(_cell(*cell, numbers, columns, merges) for cell in _filled(header) + reaching + fresh)
+        reaching += (cell for cell in fresh if cell[:2] in merges)
+        table = Table(PackedCells(cells) if len(body) > step else tuple(cells), len(header))
+        anchor = row_anchor(place, own[0].number if start else numbers[0], numbers[-1])
+        block = Block("table", caption, anchor=anchor, table=table, row_numbers=numbers)
+        repeated = block_characters(block) - count_characters(*(text for *_, text in fresh)) if start else 0
+        yield block, repeated
+
+
+def _filled(rows: Sequence[Row]) -> list[tuple[int, int, str]]:
+    return [(row.number, column, text) for row in rows for column, text in row.cells.items()]
+
+
+def _cell(
+    row: int, column: int, text: str, rows: Sequence[int], columns: Sequence[int], merges: Merges
+) -> Cell:
+    """Empty rows and columns are left out of the table, and so out of each span."""
+    last_row, last_column = merges.get((row, column), (row, column))
+    top, left = bisect_left(rows, row), bisect_left(columns, column)
+    return Cell(
+        top, left, text, bisect_right(rows, last_row) - top, bisect_right(columns, last_column) - left
+    )

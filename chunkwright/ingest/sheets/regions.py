@@ -1,0 +1,156 @@
+"""Where a sheet's tables begin and end, and which of their rows are titles, headers and notes."""
+
+import re
+from collections.abc import Iterator, Sequence
+from itertools import pairwise, takewhile
+from typing import NamedTuple
+
+from chunkwright.ingest.sheets.rows import Merges, Row
+
+_AMOUNT = re.compile(r"\W{0,4}\d[\d,.'’\s]*(?:[eE][+-]?\d+)?\W{0,3}[万亿]?元?")
+_YEAR = re.compile(r"(?:19|20)\d\d")
+_DATE = re.compile(r"\d{1,4}[-/.年]\d{1,2}[-/.月]\d{1,4}")
+# Such as 单位：万元 and "Prepared by: Finance".
+_LABELLED = re.compile(r"[^\d:：]{1,30}[:：]")
+_NOTE = re.compile(r"(?:备?注|说明|(?:资料|数据)?来源|notes?|sources?)\s*\d*[:：]|\*", re.IGNORECASE)
+_MOST_HEADER_ROWS = 5
+_ROWS_SAMPLED = 20
+
+
+class Region(NamedTuple):
+    above: Sequence[Row]  # titles and prose
+    rows: Sequence[Row]  # of the table, if there is one
+    header_rows: int
+    below: Sequence[Row]
+
+
+def find_regions(rows: Sequence[Row], merges: Merges, *, side_by_side: bool = True) -> Iterator[Region]:
+    for stack in _stacks(rows, merges):
+        start = _title_rows(stack, merges)
+        if side_by_side and (edges := _edges(stack[start:])):
+            # A line over the first table alone may still be the title of all, and comes first either way.
+            for left, right in pairwise([0, *edges, max(row.columns[-1] for row in stack) + 1]):
+                yield from find_regions(list(_within(stack, range(left, right))), merges, side_by_side=False)
+            continue
+        tail = list(takewhile(lambda row: len(row.columns) == 1, reversed(stack[start:])))[::-1]
+        notes = next((tail[at:] for at, row in enumerate(tail) if _is_note(row)), [])
+        table = stack[start : len(stack) - len(notes)]
+        yield Region(stack[:start], table, _header_rows(table, merges), notes)
+
+
+def filled_columns(rows: Sequence[Row]) -> list[int]:
+    return sorted({column for columns in {row.columns for row in rows} for column in columns})
+
+
+def _stacks(rows: Sequence[Row], merges: Merges) -> Iterator[list[Row]]:
+    """An empty row ends a table only if another begins after it: most just space out groups of rows."""
+    starts = [at for at, row in enumerate(rows) if row.after_gap or not at]
+    stack: list[Row] = []
+    lines: list[Row] = []  # wait to see whether they stand over a new table or within this one
+    for start, end in pairwise([*starts, len(rows)]):
+        band = rows[start:end]
+        if (first := _title_rows(band, merges)) == len(band):
+            lines += band
+            continue
+        if stack and _opens_table(band[first : first + _MOST_HEADER_ROWS], stack, bool(lines or first)):
+            notes = list(takewhile(lambda row: _NOTE.match(row.joined), lines))
+            yield stack + notes
+            stack, lines = [], lines[len(notes) :]
+        stack += [*lines, *band]
+        lines = []
+    if stack or lines:
+        yield stack + lines
+
+
+def _opens_table(rows: Sequence[Row], above: Sequence[Row], titled: bool) -> bool:
+    first, earlier = rows[0], above[-_ROWS_SAMPLED:]
+    columns = filled_columns([*above[:_ROWS_SAMPLED], *earlier])
+    if 2 * len(set(first.columns) - set(columns)) >= len(first.columns):
+        return True
+    if len(rows) == 1 or not _is_labels(first):
+        return False
+    if titled or (first.bold and not rows[-1].bold) or filled_columns(rows)[-1] > columns[-1]:
+        return True
+    valued = {
+        column for row in (earlier[-1], rows[1]) for column, text in row.cells.items() if _is_value(text)
+    }
+    return any(column in valued and not _DATE.match(text) for column, text in first.cells.items())
+
+
+def _title_rows(rows: Sequence[Row], merges: Merges) -> int:
+    sample = rows[:_ROWS_SAMPLED]
+    width = max(len(row.columns) for row in sample)
+    for at, row in enumerate(rows):
+        if len(row.columns) > 1:
+            if len(row.columns) < width and all(map(_LABELLED.match, row.texts)):
+                continue
+            # A lone cell past the first column is a tier of the header, or a header beside an empty corner.
+            if at and not row.after_gap and (last := rows[at - 1]).columns[0] > filled_columns(sample)[0]:
+                merged = (last.number, last.columns[0]) in merges
+                if (merged or not _is_labels(row)) and not _LABELLED.search(last.joined):
+                    return at - 1
+            return at
+    return len(rows)
+
+
+def _edges(rows: Sequence[Row]) -> list[int]:
+    """Where a table starts beside another. After a mere spacer column come figures, not labels."""
+    columns = filled_columns(rows)
+    starts = [at for at in range(1, len(columns)) if columns[at] > columns[at - 1] + 1]
+    edges = []
+    for before, start, end in zip([0, *starts], starts, [*starts[1:], len(columns)], strict=False):
+        texts = [text for row in rows[1:_ROWS_SAMPLED] if (text := row.cells.get(columns[start]))]
+        amounts = sum(map(_is_amount, texts))
+        if min(start - before, end - start) > 1 and 2 * amounts < len(texts):
+            edges.append(columns[start])
+    return edges
+
+
+def _within(rows: Sequence[Row], columns: range) -> Iterator[Row]:
+    gap = False
+    for row in rows:
+        cells = {column: text for column, text in row.cells.items() if column in columns}
+        if cells:
+            yield Row.of(row.number, cells, row.bold, row.after_gap or gap)
+        gap = not cells
+
+
+def _header_rows(rows: Sequence[Row], merges: Merges) -> int:
+    if len(rows) < 2:
+        return int(bool(rows) and _is_labels(rows[0]))
+    empty_corner = rows[0].columns[0] > rows[1].columns[0]
+    figures = sum(map(_is_amount, rows[0].texts))
+    named = any(_is_amount(rows[1].cells.get(c, "")) and not _is_amount(t) for c, t in rows[0].cells.items())
+    if figures and not (rows[0].bold or empty_corner or named):
+        return 0
+    count = 1
+    while count < min(len(rows) - 1, _MOST_HEADER_ROWS) and _is_tier(rows[count], rows[:count], merges):
+        count += 1
+    return count
+
+
+def _is_tier(row: Row, header: Sequence[Row], merges: Merges) -> bool:
+    """A header cell reaches down into it, or it divides a merged cell above."""
+    for above in header:
+        for column in above.columns:
+            last_row, last_column = merges.get((above.number, column), (0, 0))
+            beneath = sum(column <= own <= last_column for own in row.columns)
+            if last_row >= row.number or (above is header[-1] and beneath > 1 and _is_labels(row)):
+                return True
+    return False
+
+
+def _is_note(row: Row) -> bool:
+    return row.after_gap or bool(_NOTE.match(row.joined))
+
+
+def _is_labels(row: Row) -> bool:
+    return not any(map(_is_amount, row.texts))
+
+
+def _is_value(text: str) -> bool:
+    return _is_amount(text) or bool(_DATE.match(text))
+
+
+def _is_amount(text: str) -> bool:
+    return bool(_AMOUNT.fullmatch(text)) and not _YEAR.fullmatch(text)

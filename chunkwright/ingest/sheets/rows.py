@@ -1,0 +1,45 @@
+"""A sheet's filled cells, held so that hundreds of thousands of rows take little memory."""
+
+from collections.abc import Mapping
+from functools import lru_cache
+from typing import NamedTuple
+
+_BETWEEN = "\0"
+
+# From a merged cell's first row and column to its last.
+Merges = Mapping[tuple[int, int], tuple[int, int]]
+
+
+class Row(NamedTuple):
+    """Rows and columns count from 1, as the sheet shows them."""
+
+    number: int
+    columns: tuple[int, ...]
+    joined: str  # one string takes a fraction of the memory of one for each cell
+    bold: bool = False
+    after_gap: bool = False
+
+    @classmethod
+    def of(cls, number: int, cells: Mapping[int, str], bold: bool = False, after_gap: bool = False) -> "Row":
+        columns = _shared(tuple(sorted(cells)))
+        joined = _BETWEEN.join(cells[column].replace(_BETWEEN, "") for column in columns)
+        return cls(number, columns, joined, bold, after_gap)
+
+    @property
+    def texts(self) -> list[str]:
+        return self.joined.split(_BETWEEN)
+
+    @property
+    def cells(self) -> dict[int, str]:
+        return dict(zip(self.columns, self.texts, strict=True))
+
+
+def row_anchor(place: str, first: int, last: int | None = None) -> str:
+    rows = f"row {first}" if last in (None, first) else f"row {first}–{last}"
+    return f"{place}, {rows}" if place else rows
+
+
+@lru_cache(maxsize=1024)
+def _shared(columns: tuple[int, ...]) -> tuple[int, ...]:
+    """Most rows fill the same columns."""
+    return columns

@@ -1,0 +1,131 @@
+"""What a workbook's cells show: shared strings, styles and cached results put together."""
+
+import re
+from collections.abc import Iterable
+from datetime import datetime, timedelta
+from typing import NamedTuple
+
+from openpyxl.styles.numbers import BUILTIN_FORMATS
+from openpyxl.utils.datetime import WINDOWS_EPOCH, from_ISO8601
+
+from chunkwright.ingest.docx.xml import Element, is_on
+from chunkwright.ingest.drawingml.text import marked
+from chunkwright.ingest.sheets.number_formats import shown_number, shown_text
+
+_YEAR_MONTH, _MONTH_DAY = 'yyyy"年"m"月"', 'm"月"d"日"'
+# Files name these by number alone. 14 and 22 follow the reader's locale, so they get the unambiguous order.
+_FORMATS = {
+    **BUILTIN_FORMATS,
+    **{number: BUILTIN_FORMATS[number].replace('"$"', "") for number in (5, 6, 7, 8, 42)},
+    44: r"#,##0.00;\(#,##0.00\);\-",
+    14: "yyyy-mm-dd",
+    22: "yyyy-mm-dd h:mm",
+    47: "mm:ss.0",
+    **dict.fromkeys((27, 36, 50, 52, 57), _YEAR_MONTH),
+    **dict.fromkeys((28, 29, 51, 53, 54, 58), _MONTH_DAY),
+    30: "m-d-yy",
+    31: 'yyyy"年"m"月"d"日"',
+    32: 'h"时"mm"分"',
+    33: 'h"时"mm"分"ss"秒"',
+    **dict.fromkeys((34, 55), '上午/下午h"时"mm"分"'),
+    **dict.fromkeys((35, 56), '上午/下午h"时"mm"分"ss"秒"'),
+}
+_ESCAPE = re.compile(r"_x((?![dD][89a-fA-F])[0-9a-fA-F]{4})_")
+
+
+class Style(NamedTuple):
+    code: str = "General"
+    bold: bool = False
+    struck: bool = False
+
+
+class Runs(NamedTuple):
+    """Text whose parts have fonts of their own. A `struck` of None follows the cell's font."""
+
+    parts: tuple[tuple[str, bool | None, bool], ...]  # text, struck, raised
+
+
+class Value(NamedTuple):
+    text: str
+    bold: bool = False
+    concealed: bool = False  # by a format that shows nothing
+    uncalculated: bool = False
+
+
+class Values:
+    def __init__(self, workbook: Element, styles: Element | None, strings: Iterable[Element]):
+        self._date1904 = _has(workbook, "workbookPr", "date1904")
+        # Programs that cannot calculate store 0 for every formula, and ask for this.
+        self._zeros_are_false = _has(workbook, "calcPr", "fullCalcOnLoad")
+        self._styles = [] if styles is None else _styles(styles)
+        self._strings = list(map(_string, strings))
+
+    def of(self, cell: Element) -> Value:
+        parts = {child.tag.rpartition("}")[2]: child for child in cell}
+        kind, index = cell.get("t", "n"), int(cell.get("s") or 0)
+        style = self._styles[index] if index < len(self._styles) else Style()
+        stored = (parts["v"].text or "") if "v" in parts else ""
+        if "f" in parts and "is" not in parts:
+            missing = not stored and (kind != "str" or "v" not in parts)
+            if missing or (stored == "0" and self._zeros_are_false):
+                return Value(f"={parts['f'].text or '…'}", uncalculated=True)
+        if "is" in parts or (kind == "s" and stored):
+            string = _string(parts["is"]) if "is" in parts else self._strings[int(stored)]
+            if isinstance(string, Runs):
+                runs = ((text, style.struck if own is None else own, up) for text, own, up in string.parts)
+                return _value(plain := marked(runs).strip(), shown_text(plain, style.code), style.bold)
+            stored, kind = string, "str"
+        if not (stored := stored.strip()):
+            return Value("")
+        text = self._shown(stored, kind, style.code)
+        return _value(stored, marked([(text, True, False)]) if style.struck else text, style.bold)
+
+    def _shown(self, stored: str, kind: str, code: str) -> str:
+        if kind == "b":
+            return "TRUE" if is_on(stored) else "FALSE"
+        if kind == "d" and isinstance(moment := from_ISO8601(stored), datetime) and code != "General":
+            return shown_number((moment - WINDOWS_EPOCH) / timedelta(days=1), code)
+        if kind == "n":
+            return shown_number(float(stored), code, self._date1904)
+        return shown_text(stored, code) if kind == "str" else stored
+
+
+def _value(stored: str, shown: str, bold: bool) -> Value:
+    return Value(shown or stored, bold, concealed=not shown)
+
+
+def _string(item: Element) -> str | Runs:
+    """Without the phonetic guides, which stand in elements of their own."""
+    plain = _unescaped(item.findtext("{*}t") or "")
+    parts = []
+    for run in item.iterfind("{*}r"):
+        font = run.find("{*}rPr")
+        raised = run.find("{*}rPr/{*}vertAlign[@val='superscript']") is not None
+        struck = None if font is None else _is_set(font, "strike")
+        parts.append((_unescaped(run.findtext("{*}t") or ""), struck, raised))
+    return Runs(((plain, None, False), *parts)) if parts else plain
+
+
+def _unescaped(text: str) -> str:
+    return _ESCAPE.sub(lambda found: chr(int(found[1], 16)), text).replace("\r\n", "\n")
+
+
+def _styles(root: Element) -> list[Style]:
+    stated = root.iterfind("{*}numFmts/{*}numFmt")
+    codes = _FORMATS | {int(own.get("numFmtId", 0)): own.get("formatCode", "") for own in stated}
+    fonts = {
+        index: (_is_set(font, "b"), _is_set(font, "strike"))
+        for index, font in enumerate(root.iterfind("{*}fonts/*"))
+    }
+    return [
+        Style(codes.get(int(xf.get("numFmtId", 0)), "General"), *fonts.get(int(xf.get("fontId", 0)), ()))
+        for xf in root.iterfind("{*}cellXfs/*")
+    ]
+
+
+def _is_set(font: Element, name: str) -> bool:
+    return any(is_on(found.get("val", "1")) for found in font.iterfind("{*}" + name))
+
+
+def _has(workbook: Element, name: str, setting: str) -> bool:
+    return any(is_on(found.get(setting)) for found in workbook.iterfind("{*}" + name))

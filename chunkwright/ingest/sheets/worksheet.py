@@ -1,0 +1,109 @@
+"""One worksheet's XML, read a row at a time.
+
+openpyxl's own streaming reader hides merges and hidden rows, and gives a formula or its result but not both.
+"""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from zipfile import ZipFile
+
+from lxml import etree
+from openpyxl.utils.cell import column_index_from_string, get_column_letter, range_boundaries
+
+from chunkwright.ingest.docx.xml import Element, is_on
+from chunkwright.ingest.sheets.rows import Row, row_anchor
+from chunkwright.ingest.sheets.values import Values
+from chunkwright.model.document import SetAside
+from chunkwright.model.errors import ReadError
+
+_LAST_COLUMN = 16_384
+# Fonts, colours, sizes and fields, such as &P for the page number.
+_PRINT_CODE = re.compile(r'&(?:"[^"]*"|K[0-9A-Fa-f+-]{6}|\d+|[A-Z])')
+
+
+@dataclass(slots=True)
+class Worksheet:
+    place: str
+    rows: list[Row] = field(default_factory=list)
+    merges: dict[tuple[int, int], tuple[int, int]] = field(default_factory=dict)
+    hidden_rows: set[int] = field(default_factory=set)
+    hidden_columns: set[int] = field(default_factory=set)
+    set_aside: list[SetAside] = field(default_factory=list)
+    uncalculated: list[tuple[int, int]] = field(default_factory=list)
+
+
+def streamed(archive: ZipFile, name: str, *tags: str) -> Iterator[Element]:
+    """Each is dropped once it has been used, so memory does not grow with the part."""
+    with archive.open(name) as content:
+        events = etree.iterparse(
+            content,
+            tag=["{*}" + tag for tag in tags],
+            resolve_entities=False,
+            no_network=True,
+            remove_comments=True,
+            remove_pis=True,
+        )
+        for count, (_, element) in enumerate(events):
+            if not count and element.getroottree().docinfo.internalDTD is not None:
+                raise ReadError(f"corrupt: {name} declares XML entities, which Excel never does")
+            yield element
+            element.clear()
+            while element.getprevious() is not None:
+                del element.getparent()[0]
+
+
+def read_worksheet(archive: ZipFile, name: str, values: Values, place: str) -> Worksheet:
+    """The stated size of the sheet is never used: it is often false."""
+    sheet, number = Worksheet(place), 0
+    for element in streamed(archive, name, "row", "col", "mergeCell", "headerFooter"):
+        match element.tag.rpartition("}")[2]:
+            # Controls are anchored by elements of the same names.
+            case "row" | "col" if "rawing" in element.tag:
+                pass
+            case "row":
+                number = int(element.get("r") or number + 1)
+                if _is_hidden(element, "ht"):
+                    sheet.hidden_rows.add(number)
+                _read_row(element, number, values, sheet)
+            case "col" if _is_hidden(element, "width"):
+                last = min(int(element.get("max", 0)), _LAST_COLUMN)
+                sheet.hidden_columns.update(range(max(int(element.get("min", 1)), 1), last + 1))
+            case "mergeCell":
+                left, top, right, bottom = range_boundaries(element.get("ref", ""))
+                if left and top and right and bottom:
+                    sheet.merges[top, left] = bottom, right
+            case "headerFooter":
+                for line in element:
+                    if text := " ".join(_PRINT_CODE.sub(" ", line.text or "").split()):
+                        is_header = line.tag.endswith("Header")
+                        sheet.set_aside.append(
+                            SetAside("header" if is_header else "footer", text, None, place)
+                        )
+    sheet.rows.sort()
+    return sheet
+
+
+def cell_name(row: int, column: int) -> str:
+    return f"{get_column_letter(column)}{row}"
+
+
+def _read_row(element: Element, number: int, values: Values, sheet: Worksheet) -> None:
+    cells, column, bold = {}, 0, True
+    for cell in element:
+        letters = cell.get("r", "").rstrip("0123456789")
+        column = column_index_from_string(letters) if letters else column + 1
+        if not len(cell) or not (value := values.of(cell)).text:
+            continue
+        if value.concealed:
+            sheet.set_aside.append(SetAside("hidden", value.text, anchor=row_anchor(sheet.place, number)))
+            continue
+        cells[column], bold = value.text, bold and value.bold
+        if value.uncalculated:
+            sheet.uncalculated.append((number, column))
+    if cells:
+        sheet.rows.append(Row.of(number, cells, bold))
+
+
+def _is_hidden(line: Element, size: str) -> bool:
+    return is_on(line.get("hidden")) or float(line.get(size) or 1) == 0
