@@ -133,21 +133,21 @@ class BodyReader:
 
     def _table(self, element: Element, part: Part, anchor: str, gone: AsideReason | None) -> Iterator[Styled]:
         rows: dict[Element | None, Row] = {}
-        outside: list[Styled] = []
 
         def cell_text(cell: Element, deleted: bool) -> str:
             lines = list(self.blocks(cell, part, anchor, gone or ("deleted" if deleted else None)))
-            outside.extend(line for line in lines if _stands_outside(line.block))
-            inside = [line for line in lines if not _stands_outside(line.block)]
             if not deleted:
-                rows.setdefault(next(cell.iterancestors(W + "tr"), None), []).append(inside)
-            return "\n".join(_flat(line.block) for line in inside)
+                rows.setdefault(next(cell.iterancestors(W + "tr"), None), []).append(lines)
+            return "\n".join(_flat(line.block) for line in lines if not _stands_outside(line.block))
 
         table = read_table(element, cell_text)
         if any(cell.text for cell in table.cells):
-            prose = as_prose(element, list(rows.values()), self._styles)
-            yield from prose or [Styled(Block("table", anchor=anchor, table=table))]
-        yield from outside
+            if prose := as_prose(element, list(rows.values()), self._styles):
+                yield from prose
+                return
+            yield Styled(Block("table", anchor=anchor, table=table))
+        lines = (line for row in rows.values() for cell in row for line in cell)
+        yield from (line for line in lines if _stands_outside(line.block))
 
     def _next(self, noun: str) -> str:
         return f"{noun} {next(self._counts[noun])}"

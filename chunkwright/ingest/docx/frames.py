@@ -49,7 +49,9 @@ def _is_ruled(table: Element, styles: Styles) -> bool:
 
 def _has_hanging_labels(rows: Sequence[Row]) -> bool:
     pairs = [row for row in rows if len(row) > 1]
-    if not pairs or any(len(row) > 2 or len(row[0]) > 1 or row[1][0].block.table for row in pairs):
+    if not pairs or any(len(row) > 2 or len(row[0]) > 1 for row in pairs):
+        return False
+    if any(cell[0].block.table or cell[0].block.image for row in pairs for cell in row):
         return False
     is_long = sum(len(line.block.text) for row in pairs for line in row[1]) >= _SHORTEST_CLAUSE * len(pairs)
     return is_long and all(_HANGING_LABEL.fullmatch(row[0][0].block.text) for row in pairs)
@@ -74,5 +76,6 @@ def _is_signed_side_by_side(rows: Sequence[Row], names: Sequence[list[str]]) -> 
 
 
 def _is_column(cell: CellLines) -> bool:
+    cell = [line for line in cell if line.block.kind not in ("footnote", "image")]
     is_long = sum(len(line.block.text) for line in cell) >= _SHORTEST_COLUMN
     return len(cell) > 1 and (is_long or any(line.block.level or line.block.table for line in cell))

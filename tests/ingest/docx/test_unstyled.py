@@ -77,6 +77,11 @@ def test_a_table_without_borders_is_prose_unless_it_holds_data(tmp_path, rows, p
     assert read(tmp_path, xml.replace("<w:tbl>", f"<w:tbl>{BORDERS}")).blocks[0].table
 
 
+def test_a_picture_keeps_its_place_in_a_layout_table(tmp_path):
+    picture = p('<w:r><w:drawing><a:docPr descr="Seal"/><a:blip r:embed="x"/></w:drawing></w:r>')
+    assert texts(read(tmp_path, table(cell("One"), cell(picture), cell("Two")))) == ["One", "Seal", "Two"]
+
+
 def test_a_style_takes_the_level_that_its_list_gives_it(tmp_path):
     levels = "".join(
         f'<w:lvl w:ilvl="{depth}"><w:start w:val="1"/><w:pStyle w:val="s{depth}"/>'
