@@ -87,7 +87,7 @@ class Block:
     image: str | None = None
     ocr: float | None = None
     image_part: str | None = None  # the member of an archive that holds the image
-    row_numbers: tuple[int, ...] = ()  # in a sheet, of each row of `table`; `anchor` ends with their range
+    row_numbers: Sequence[int] = ()  # in a sheet, of each row of `table`; `anchor` ends with their range
 
 
 @dataclass(frozen=True, slots=True)

@@ -1,5 +1,6 @@
 """A sheet's rows as paragraphs and captioned tables, each naming its rows."""
 
+from array import array
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Sequence
 
@@ -49,7 +50,8 @@ def _tables(region: Region, caption: str, merges: Merges, place: str) -> Iterato
     reaching: list[tuple[int, int, str]] = []  # merged cells that began in an earlier part
     for start in range(0, len(body) or 1, step):
         own = body[start : start + step]
-        numbers = tuple(row.number for row in (*header, *own))
+        # A tuple would keep an object of each row alive, and with it the memory around that object.
+        numbers = array("L", (row.number for row in (*header, *own)))
         reaching = [cell for cell in reaching if merges[cell[:2]][0] >= own[0].number]
         fresh = _filled(own)
         cells = sorted(_cell(*cell, numbers, columns, merges) for cell in _filled(header) + reaching + fresh)

@@ -13,6 +13,7 @@ _DATE = re.compile(r"\d{1,4}[-/.年]\d{1,2}[-/.月]\d{1,4}")
 # Such as 单位：万元 and "Prepared by: Finance".
 _LABELLED = re.compile(r"[^\d:：]{1,30}[:：]")
 _NOTE = re.compile(r"(?:备?注|说明|(?:资料|数据)?来源|notes?|sources?)\s*\d*[:：]|\*", re.IGNORECASE)
+_UNIT = re.compile(r"[(（\[]\D{1,12}[)）\]]|[%$€£¥￥]|[千万亿]?元")
 _MOST_HEADER_ROWS = 5
 _ROWS_SAMPLED = 20
 
@@ -87,7 +88,8 @@ def _title_rows(rows: Sequence[Row], merges: Merges) -> int:
             # A lone cell past the first column is a tier of the header, or a header beside an empty corner.
             if at and not row.after_gap and (last := rows[at - 1]).columns[0] > filled_columns(sample)[0]:
                 merged = (last.number, last.columns[0]) in merges
-                if (merged or not _is_labels(row)) and not _LABELLED.search(last.joined):
+                grouping = at + 1 < len(rows) and _completes_header(last, row, rows[at + 1])
+                if (merged or grouping or not _is_labels(row)) and not _LABELLED.search(last.joined):
                     return at - 1
             return at
     return len(rows)
@@ -123,10 +125,18 @@ def _header_rows(rows: Sequence[Row], merges: Merges) -> int:
     named = any(_is_amount(rows[1].cells.get(c, "")) and not _is_amount(t) for c, t in rows[0].cells.items())
     if figures and not (rows[0].bold or empty_corner or named):
         return 0
-    count = 1
+    count = 2 if len(rows) > 2 and _completes_header(*rows[:3]) else 1
     while count < min(len(rows) - 1, _MOST_HEADER_ROWS) and _is_tier(rows[count], rows[:count], merges):
         count += 1
     return count
+
+
+def _completes_header(first: Row, second: Row, data: Row) -> bool:
+    """With no merge to say so, as in CSV: a row of units, or of the names under a sparse row of groups."""
+    if not _is_labels(second) or not any(_is_amount(data.cells.get(c, "")) for c in second.columns):
+        return False
+    unnamed = set(second.columns[1:]) - set(first.columns)
+    return 3 * len(unnamed) >= len(second.columns) or all(map(_UNIT.fullmatch, second.texts))
 
 
 def _is_tier(row: Row, header: Sequence[Row], merges: Merges) -> bool:

@@ -52,6 +52,14 @@ def test_data_does_not_pose_as_a_header(saved):
     assert saved("Item,2023,2024\nJam,4,5\n").blocks[0].table.header_rows == 1
 
 
+@pytest.mark.parametrize(
+    ("top", "header_rows"),
+    [(",Costs,\nItem,Net,Tax", 2), ("Item,Net,Tax\n,(kg),%", 2), (",Net,Tax\nTea,n/a,n/a", 1)],
+)
+def test_a_second_header_row_needs_no_merge(saved, top, header_rows):
+    assert saved(f"{top}\nJam,4,5\n").blocks[0].table.header_rows == header_rows
+
+
 def test_one_column_is_lines(saved):
     lines = ["Open the valve", "Wait; then close it", "Sign the log", "Leave"]
     assert [block.text for block in saved("\n".join(lines)).blocks] == lines
