@@ -4,11 +4,15 @@ from bisect import bisect_right
 from collections.abc import Callable, Sequence
 
 from chunkwright.model.chunk import Chunk
+from chunkwright.model.numbering import article_label
 
 TokenCounter = Callable[[str], int]
 
 # Title and headings may take this share of the budget, so that the passage still rules its vector.
 _CONTEXT_SHARE = 1 / 3
+# Small passages put more evidence into a context. The rest is for what reads best whole: an article of a
+# law, a long paragraph, a table.
+_PACKED_SHARE = 1 / 2
 
 
 def embedded_text(chunk: Chunk, *, count_tokens: TokenCounter, max_tokens: int) -> str:
@@ -25,6 +29,8 @@ class Budget:
         self._special_tokens = count_tokens("")
         self.max_tokens = max_tokens
         self.room = max_tokens - count_tokens(self._context)
+        is_article = bool(section and article_label(section[-1]))
+        self.aim = self.room if is_article else self.room * _PACKED_SHARE  # for packing neighbours
 
     def tokens(self, text: str) -> int:
         """Exact, for a whole chunk with this text."""

@@ -6,6 +6,7 @@ from typing import Generic, NamedTuple, TypeVar
 from chunkwright.chunking.budget import Budget
 
 Unit = TypeVar("Unit")
+_SCRAP = 1 / 7  # of the room
 
 
 class Pack(NamedTuple, Generic[Unit]):
@@ -25,7 +26,12 @@ def pack(
     start = 0
     while start < len(units):
         count, total = 1, reserved + costs[start]
-        while start + count < len(units) and total + costs[start + count] <= budget.room:
+        while start + count < len(units):
+            # A scrap at either end would be a useless chunk of its own.
+            is_last = start + count + 1 == len(units)
+            has_scrap = min(total, costs[-1] if is_last else total) < _SCRAP * budget.room
+            if total + costs[start + count] > (budget.room if has_scrap else budget.aim):
+                break
             total += costs[start + count]
             count += 1
         while True:

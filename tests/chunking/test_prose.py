@@ -113,3 +113,10 @@ def test_the_splitter_loads_on_first_use_and_without_torch():
         "assert cut('One. Two.', 5, len) == [(0, 5), (5, 9)] and 'torch' not in sys.modules"
     )
     subprocess.run([sys.executable, "-c", script], check=True)
+
+
+@pytest.mark.parametrize(("opening", "count"), [("前言", 3), ("第五条　", 1)])
+def test_paragraphs_are_packed_to_half_the_budget_but_an_article_stays_whole(opening, count):
+    texts = [opening + "水" * 50, "堤" * 55, "桥" * 55, "附注"]
+    chunks = chunks_of(*map(paragraph, texts), max_tokens=200)
+    assert len(chunks) == count and chunks[-1].text.endswith("桥\n附注")

@@ -57,7 +57,7 @@ class Part:
         except etree.XMLSyntaxError as error:
             raise ReadError(f"corrupt: {self._name} is not well-formed XML") from error
         if root.getroottree().docinfo.internalDTD is not None:
-            raise ReadError(f"corrupt: {self._name} declares XML entities, which Word never does")
+            raise ReadError(f"corrupt: {self._name} declares XML entities, which Office never does")
         return root
 
     def related(self, kind: str) -> list["Part"]:
