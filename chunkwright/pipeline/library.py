@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Self
 
 from chunkwright.embedding.embedder import load_embedder
+from chunkwright.embedding.reranker import load_reranker
 from chunkwright.ingest.options import OcrMode
 from chunkwright.model.chunk import Chunk, MetaValue
 from chunkwright.model.errors import UsageError
@@ -95,6 +96,7 @@ class Library:
         k: int = 5,
         files: str | Sequence[str] = (),
         meta: Mapping[str, MetaValue] | None = None,
+        rerank: bool = False,
     ) -> list[Hit]:
         """The best `k` passages, from the given files and with the given fields if any are given."""
         filters = Filters((files,) if isinstance(files, str) else tuple(files), checked_meta(meta or {}))
@@ -105,6 +107,7 @@ class Library:
             store,
             query,
             embed_query=lambda text: load_embedder(model).embed_query(text),
+            score_passages=load_reranker().scores if rerank else None,
             mode=mode,
             k=k,
             filters=filters,

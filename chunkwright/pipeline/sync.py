@@ -158,7 +158,8 @@ class Sync:
         except TextTooLong as error:  # the budget was counted by a tokenizer other than the model's
             return self._fail(entry, f"{error} Lower --max-tokens.")
         record = replace(record, vector_count=0 if vectors is None else len(vectors))
-        self.store.replace(record, chunks, vectors)
+        rows = [] if vectors is None else zip(chunks, vectors, strict=True)
+        self.store.replace(record, chunks, {chunk.ordinal: (chunk.id, row) for chunk, row in rows})
         return self._finish(entry, record, action)
 
     def _finish(self, entry: Entry, record: DocumentRecord, action: Action) -> Outcome:

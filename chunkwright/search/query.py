@@ -7,6 +7,7 @@ from chunkwright.model.errors import UsageError
 from chunkwright.search.fusion import fuse
 from chunkwright.search.highlights import highlight, matches
 from chunkwright.search.hit import Hit, Why
+from chunkwright.search.rerank import RERANK_DEPTH, PassageScorer, rerank
 from chunkwright.store.protocol import MAX_HITS, Candidate, Filters, Rankings, Store, Vectors
 from chunkwright.store.terms import searchable_fields
 
@@ -21,6 +22,7 @@ def search(
     query: str,
     *,
     embed_query: Callable[[str], Vectors] | None = None,
+    score_passages: PassageScorer | None = None,
     mode: Mode = "hybrid",
     k: int = 5,
     filters: Filters | None = None,
@@ -35,9 +37,11 @@ def search(
     if not query:
         return []
     vector = None if mode == "keyword" else _embed(store, query, embed_query, required=mode == "vector")
-    depth = max(k, FUSION_DEPTH) if mode == "hybrid" else k
+    depth = max(k, FUSION_DEPTH) if mode == "hybrid" else max(k, RERANK_DEPTH)
     rankings = store.rank(None if mode == "vector" else query, vector, depth, filters or Filters())
     ranked = fuse(rankings, depth) if mode == "hybrid" else rankings.keyword or rankings.vector
+    if score_passages and ranked:
+        ranked = rerank(query, ranked[: max(k, RERANK_DEPTH)], score_passages)
     return _explain(query, ranked[:k], rankings)
 
 

@@ -8,7 +8,7 @@ import numpy as np
 from chunkwright.model.chunk import Chunk
 from chunkwright.model.errors import StoreError
 from chunkwright.model.record import DocumentRecord, StoreSettings
-from chunkwright.store.protocol import Store, Vectors
+from chunkwright.store.protocol import KeyedVectors, Store, Vectors
 
 
 def merge_settings(stored: StoreSettings | None, wanted: StoreSettings) -> StoreSettings:
@@ -22,23 +22,34 @@ def merge_settings(stored: StoreSettings | None, wanted: StoreSettings) -> Store
 
 
 def admit(
-    store: Store, record: DocumentRecord, chunks: Sequence[Chunk], vectors: Vectors | None
-) -> Vectors | None:
+    store: Store, record: DocumentRecord, chunks: Sequence[Chunk], vectors: KeyedVectors
+) -> KeyedVectors:
     """Check a document that is about to be written, and return its vectors at unit length."""
     if any(chunk.doc_id != record.doc_id for chunk in chunks):
         raise StoreError(f"The chunks given for {record.file} belong to another document.")
     if len({chunk.ordinal for chunk in chunks}) != len(chunks):
         raise StoreError(f"Two chunks of {record.file} have the same ordinal.")
-    if vectors is None or not chunks:
-        return None
-    if vectors.ndim != 2 or len(vectors) != len(chunks):
-        raise StoreError(f"{record.file} has {len(chunks)} chunks, but vectors of shape {vectors.shape}.")
+    if vectors.keys() - {chunk.ordinal for chunk in chunks}:
+        raise StoreError(f"A vector given for {record.file} belongs to none of its chunks.")
+    rows = [vector for _, vector in vectors.values()]
+    return admit_vectors(store, list(vectors), [key for key, _ in vectors.values()], rows)
+
+
+def admit_vectors(
+    store: Store, ordinals: Sequence[int], keys: Sequence[str], vectors: Vectors | Sequence[Vectors]
+) -> KeyedVectors:
+    if not len(ordinals) == len(keys) == len(vectors):
+        raise StoreError("Each vector needs one ordinal and one key.")
+    if not len(vectors):
+        return {}
+    if len({np.shape(vector) for vector in vectors}) > 1 or np.ndim(vectors[0]) != 1:
+        raise StoreError("Vectors must be flat, and all of one length.")
     if (settings := store.settings()) is None:
         raise StoreError("A store takes vectors only after it has recorded their model.")
-    unit = _unit_length(vectors)
+    unit = _unit_length(np.asarray(vectors))
     if settings.dimensions != unit.shape[1]:
         store.configure(replace(settings, dimensions=unit.shape[1]))
-    return unit
+    return {int(ordinal): (key, vector) for ordinal, key, vector in zip(ordinals, keys, unit, strict=True)}
 
 
 def query_vector(settings: StoreSettings | None, vector: Vectors) -> Vectors | None:

@@ -1,6 +1,6 @@
 """What every store does. `tests/store` holds all of them to it with one suite."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple, Protocol
 
@@ -11,6 +11,8 @@ from chunkwright.model.chunk import Chunk, MetaValue
 from chunkwright.model.record import DocumentRecord, StoreSettings
 
 Vectors = NDArray[np.float32]
+# By ordinal. The key is a hash of the string that was embedded.
+KeyedVectors = Mapping[int, tuple[str, Vectors]]
 
 MAX_HITS = 10_000  # the most that a server returns for one search
 
@@ -42,14 +44,25 @@ class Store(Protocol):
     def configure(self, settings: StoreSettings) -> None:
         """Record the settings. A model or dimensions that the stored vectors rule out are refused."""
 
-    def replace(self, record: DocumentRecord, chunks: Sequence[Chunk], vectors: Vectors | None) -> None:
+    def replace(self, record: DocumentRecord, chunks: Sequence[Chunk], vectors: KeyedVectors) -> None:
         """Make these the document's only chunks. They are searchable on return.
 
-        `vectors` has a row for each chunk. The first vectors fix the store's dimensions.
+        `vectors` may cover only some chunks. The first vectors fix the store's dimensions.
         """
 
+    def set_vectors(
+        self, doc_id: str, revision: str, ordinals: Sequence[int], keys: Sequence[str], vectors: Vectors
+    ) -> None:
+        """Give chunks their vectors, a row each. Does nothing if the document is at another revision."""
+
+    def pending(self, doc_id: str) -> list[Chunk]:
+        """The document's current chunks that have no vector, in reading order."""
+
+    def known_vectors(self, keys: Collection[str]) -> dict[str, Vectors]:
+        """The vectors, at unit length, that any stored chunk has under these keys."""
+
     def put_record(self, record: DocumentRecord) -> None:
-        """Write a record and leave the document's chunks as they are."""
+        """Write a record and leave the chunks as they are. The store keeps `vector_count` itself."""
 
     def remove(self, doc_id: str) -> None: ...
 

@@ -29,13 +29,18 @@ def document(file, texts, revision="r1", **chunk_fields):
     return DocumentRecord(path=f"cases/{file}", content_hash=revision, **shared, **health, **counts), chunks
 
 
+def keyed(vectors):
+    rows = [] if vectors is None else np.array(vectors, np.float32)
+    return {ordinal: (f"key{ordinal}", row) for ordinal, row in enumerate(rows)}
+
+
 def put(store, file, texts, vectors=None, **fields):
     record, chunks = document(file, texts, **fields)
     if vectors is not None:
         vectors = np.array(vectors, np.float32)
         store.configure(replace(SETTINGS, dimensions=vectors.shape[1]))
-    store.replace(record, chunks, vectors)
-    return record, chunks
+    store.replace(record, chunks, keyed(vectors))
+    return replace(record, vector_count=len(keyed(vectors))), chunks
 
 
 def by_keyword(store, query, k=20, **filters):

@@ -9,7 +9,7 @@ import pytest
 from chunkwright.model.document import Box, Cell, SetAside, Table, UnreadPage
 from chunkwright.model.errors import StoreError
 from chunkwright.store import Filters
-from tests.store.samples import SETTINGS, by_keyword, by_vector, document, put
+from tests.store.samples import SETTINGS, by_keyword, by_vector, document, keyed, put
 
 
 def test_opening_to_read_creates_nothing(store_location, opened):
@@ -36,9 +36,9 @@ def test_everything_written_is_read_back_after_reopening(store, store_location, 
     chunks[0] = replace(chunks[0], **rich)
     asides = (SetAside("footer", "第 3 页", box), SetAside("deleted", "old", anchor="paragraph 1"))
     record = replace(record, status="partial", cause="unread", unread=(UnreadPage(2, "scan"),))
-    record = replace(record, set_aside=asides, meta=meta)
+    record = replace(record, set_aside=asides, meta=meta, vector_count=2)
     store.configure(SETTINGS)
-    store.replace(record, chunks, np.eye(2, 3, dtype=np.float32))
+    store.replace(record, chunks, keyed(np.eye(2, 3)))
 
     for create in (False, True):
         reader = opened(store_location, create=create)
@@ -51,7 +51,7 @@ def test_everything_written_is_read_back_after_reopening(store, store_location, 
 def test_the_first_vectors_fix_the_model_and_dimensions(store):
     store.configure(replace(SETTINGS, model="first/choice", dimensions=None))
     store.configure(replace(SETTINGS, dimensions=None))
-    store.replace(*document("a.pdf", ["one"]), np.ones((1, 3), np.float32))
+    store.replace(*document("a.pdf", ["one"]), keyed([[1, 1, 1]]))
     assert store.settings() == SETTINGS
 
     for other in (replace(SETTINGS, model="other/model"), replace(SETTINGS, dimensions=4)):
@@ -68,10 +68,10 @@ def test_a_refused_write_loses_nothing(store):
     new_record, new_chunks = document("a.pdf", ["new"], revision="r2")
     for vectors in ([[1, 0]], [[0, 0, 0]], [[np.nan, 1, 0]], [[1, 0, 0], [0, 1, 0]]):
         with pytest.raises(StoreError):
-            store.replace(new_record, new_chunks, np.array(vectors, np.float32))
+            store.replace(new_record, new_chunks, keyed(vectors))
     for unsound in (new_chunks * 2, document("b.pdf", ["new"])[1]):
         with pytest.raises(StoreError):
-            store.replace(new_record, unsound, None)
+            store.replace(new_record, unsound, {})
     assert (list(store.records()), store.chunks(record.doc_id)) == ([record], chunks)
 
 
@@ -98,6 +98,26 @@ def test_replacing_and_removing_touch_only_that_document(store, store_location, 
     assert by_keyword(reader, "back") == ["back"]
     put(store, "a.pdf", [])
     assert (by_keyword(reader, "back"), len(list(reader.records()))) == ([], 2)
+
+
+def test_vectors_follow_their_chunks_and_are_found_by_key(store):
+    def counts():
+        return [record.vector_count for record in store.records()]
+
+    record, chunks = document("a.pdf", ["word 0", "word 1", "word 2"])
+    store.configure(replace(SETTINGS, dimensions=None))
+    assert store.known_vectors(["a"]) == {}
+    store.replace(record, chunks, {1: ("b", np.array([0, 2, 0], np.float32))})
+    assert (store.pending(record.doc_id), counts()) == (chunks[::2], [1])
+    assert by_vector(store, [1, 0, 0]) == ["word 1"]
+
+    store.set_vectors(record.doc_id, "another", [0], ["x"], np.eye(1, 3, dtype=np.float32))
+    store.set_vectors(record.doc_id, record.revision, [0], ["a"], np.eye(1, 3, dtype=np.float32))
+    store.put_record(record)
+    assert (store.pending(record.doc_id), counts()) == (chunks[2:], [2])
+    assert (by_vector(store, [1, 0, 0]), store.chunks(record.doc_id)) == (["word 0", "word 1"], chunks)
+    known = store.known_vectors(["a", "b", "x"])
+    assert {key: list(vector) for key, vector in known.items()} == {"a": [1, 0, 0], "b": [0, 1, 0]}
 
 
 def test_a_record_changes_without_its_chunks(store):

@@ -29,6 +29,7 @@ class Entry:
 class Current:
     generation: int
     stale: bool
+    revision: str
 
 
 class Ledger:
@@ -55,7 +56,20 @@ class Ledger:
         return self._amend(doc_id, advance).generation
 
     def put_record(self, record: DocumentRecord) -> None:
-        self._amend(record.doc_id, lambda entry: replace(entry, record=record_to_json(record)))
+        def rewrite(entry: Entry) -> Entry:
+            counted = replace(record, vector_count=(entry.record or {}).get("vector_count", 0))
+            return replace(entry, record=record_to_json(counted))
+
+        self._amend(record.doc_id, rewrite)
+
+    def recount(self, doc_id: str, count_vectors: Callable[[int], int]) -> int:
+        """Record how many vectors the current generation has, and return that generation."""
+
+        def recounted(entry: Entry) -> Entry:
+            counted = {"vector_count": count_vectors(entry.generation)}
+            return replace(entry, record=entry.record and entry.record | counted)
+
+        return self._amend(doc_id, recounted).generation
 
     def records(self) -> Iterator[DocumentRecord]:
         for source in all_hits(self._connection, self._alias, {"exists": {"field": "status"}}, "doc_id"):
@@ -64,13 +78,16 @@ class Ledger:
     def current(self, doc_ids: Collection[str]) -> dict[str, Current]:
         sources = {
             doc["_id"]: doc["_source"]
-            for doc in self._get(doc_ids, _source_includes="generation,record.stale")
+            for doc in self._get(doc_ids, _source_includes="generation,record.stale,record.revision")
         }
-        found = {doc_id: sources.get(doc_id, {}) for doc_id in doc_ids}
-        return {
-            doc_id: Current(source.get("generation", 0), (source.get("record") or {}).get("stale", False))
-            for doc_id, source in found.items()
-        }
+        found = {}
+        for doc_id in doc_ids:
+            source = sources.get(doc_id, {})
+            record = source.get("record") or {}
+            found[doc_id] = Current(
+                source.get("generation", 0), record.get("stale", False), record.get("revision", "")
+            )
+        return found
 
     def _get(self, doc_ids: Collection[str], **params: str) -> list[Json]:
         """Unlike a search, this sees writes that are not yet refreshed."""

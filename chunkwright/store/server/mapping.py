@@ -46,7 +46,7 @@ _UNINDEXED = {"type": "object", "enabled": False}
 CHUNK_PROPERTIES: Json = {
     **{name: {"type": "text", "analyzer": "content"} for name in SEARCHED_FIELDS},
     **dict.fromkeys(("id", "doc_id", "revision", "source", "file", "file_type", "kind"), _KEYWORD),
-    **dict.fromkeys(("anchor", "layout", "images", "labels"), _KEYWORD),
+    **dict.fromkeys(("anchor", "layout", "images", "labels", "vector_key"), _KEYWORD),
     **{name: {"type": "long"} for name in ("generation", "ordinal", "pages", "tokens", "file_size")},
     **dict.fromkeys(("boxes", "table", "meta"), _UNINDEXED),
     "ocr": {"type": "float"},
@@ -63,14 +63,14 @@ ENTRY_PROPERTIES: Json = {
 }
 
 
-def chunk_source(chunk: Chunk, generation: int, vector: object | None) -> Json:
+def chunk_source(chunk: Chunk, generation: int, vector: tuple[str, object] | None) -> Json:
     source = chunk.to_json() | {
         "name": searchable_fields(chunk)["name"],
         "labels": chunk_labels(chunk),
         "generation": generation,
         "has_vector": vector is not None,
     }
-    return source if vector is None else source | {"vector": vector}
+    return source if vector is None else source | {"vector_key": vector[0], "vector": vector[1]}
 
 
 def chunk_from_source(source: Json) -> Chunk:

@@ -50,9 +50,22 @@ def of_document(doc_id: str, generations: Json) -> Json:
     return {"bool": {"filter": [{"term": {"doc_id": doc_id}}, {"range": {"generation": generations}}]}}
 
 
+def in_generation(doc_id: str, generation: int, *conditions: Json) -> Json:
+    return {"bool": {"filter": [of_document(doc_id, {"gte": generation, "lte": generation}), *conditions]}}
+
+
+def vectors_by_key(keys: list[str]) -> Json:
+    return {
+        "query": {"terms": {"vector_key": keys}},
+        "collapse": {"field": "vector_key"},
+        "_source": {"includes": ["vector_key", "vector"]},
+        "size": len(keys),
+    }
+
+
 def run_searches(connection: Connection, index: str, bodies: list[Json]) -> list[list[Json]]:
     """The hits of each search, from one request."""
-    lines = [line for body in bodies for line in ({}, body | _COMMON)]
+    lines = [line for body in bodies for line in ({}, _COMMON | body)]
     responses = connection.request("POST", f"/{index}/_msearch", lines)["responses"]
     for response in responses:
         if "error" in response:

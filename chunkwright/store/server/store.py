@@ -1,18 +1,20 @@
 import random
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import suppress
+from dataclasses import replace
 
 from chunkwright.model.chunk import Chunk
 from chunkwright.model.errors import StoreError
 from chunkwright.model.record import DocumentRecord, StoreSettings
-from chunkwright.store.checks import admit, merge_settings, query_vector
+from chunkwright.store.checks import admit, admit_vectors, merge_settings, query_vector
 from chunkwright.store.codec import Json, dump_json
-from chunkwright.store.protocol import MAX_HITS, Candidate, Filters, Rankings, Vectors
+from chunkwright.store.protocol import MAX_HITS, Candidate, Filters, KeyedVectors, Rankings, Vectors
 from chunkwright.store.server import queries
 from chunkwright.store.server.connection import Connection, Refused
 from chunkwright.store.server.indices import Indices
 from chunkwright.store.server.ledger import Ledger
 from chunkwright.store.server.mapping import chunk_from_source, chunk_source
+from chunkwright.store.server.vector_fields import decode_vector
 
 MAX_SEARCH_ROUNDS = 20
 
@@ -32,7 +34,7 @@ class ServerStore:
         if (merged := merge_settings(stored, settings)) != stored:
             self._indices.write_settings(merged)
 
-    def replace(self, record: DocumentRecord, chunks: Sequence[Chunk], vectors: Vectors | None) -> None:
+    def replace(self, record: DocumentRecord, chunks: Sequence[Chunk], vectors: KeyedVectors) -> None:
         vectors = admit(self, record, chunks, vectors)
         generation = self._ledger.claim(record.doc_id)
         try:
@@ -42,7 +44,37 @@ class ServerStore:
                 self._refresh()
                 self._delete(record.doc_id, {"gte": generation, "lte": generation})
             raise
-        self._switch(record.doc_id, generation, record)
+        self._switch(record.doc_id, generation, replace(record, vector_count=len(vectors)))
+
+    def set_vectors(
+        self, doc_id: str, revision: str, ordinals: Sequence[int], keys: Sequence[str], vectors: Vectors
+    ) -> None:
+        keyed = admit_vectors(self, ordinals, keys, vectors)
+        current = self._ledger.current([doc_id])[doc_id]
+        if not keyed or not current.generation or current.revision != revision:
+            return
+        wanted = queries.in_generation(doc_id, current.generation, {"terms": {"ordinal": list(keyed)}})
+        self._write(self._read(wanted), keyed, current.generation)
+        self._refresh()
+        generation = self._ledger.recount(doc_id, lambda generation: self._count_vectors(doc_id, generation))
+        if generation != current.generation:  # the write has brought back chunks that were replaced meanwhile
+            self._delete(doc_id, {"lt": generation})
+
+    def pending(self, doc_id: str) -> list[Chunk]:
+        # A writer that was stopped between its vectors and their count leaves the count too low.
+        chunks = self._current_chunks(doc_id, {"term": {"has_vector": False}})
+        if not chunks and self._ledger.current([doc_id])[doc_id].revision:
+            self._ledger.recount(doc_id, lambda generation: self._count_vectors(doc_id, generation))
+        return chunks
+
+    def known_vectors(self, keys: Collection[str]) -> dict[str, Vectors]:
+        wanted = list(keys)
+        known: dict[str, Vectors] = {}
+        for at in range(0, len(wanted), queries.PAGE_SIZE):
+            search = queries.vectors_by_key(wanted[at : at + queries.PAGE_SIZE])
+            [hits] = queries.run_searches(self._connection, self._alias, [search])
+            known |= {hit["_source"]["vector_key"]: decode_vector(hit["_source"]["vector"]) for hit in hits}
+        return known
 
     def put_record(self, record: DocumentRecord) -> None:
         self._ledger.put_record(record)
@@ -54,12 +86,7 @@ class ServerStore:
         return self._ledger.records()
 
     def chunks(self, doc_id: str) -> list[Chunk]:
-        generation, sources = 0, []
-        while (current := self._ledger.current([doc_id])[doc_id].generation) != generation:
-            generation = current
-            query = queries.of_document(doc_id, {"gte": generation, "lte": generation})
-            sources = list(queries.all_hits(self._connection, self._alias, query, "ordinal"))
-        return [chunk_from_source(source) for source in sources]
+        return self._current_chunks(doc_id)
 
     def rank(self, text: str | None, vector: Vectors | None, k: int, filters: Filters) -> Rankings:
         query = None if vector is None else query_vector(self.settings(), vector)
@@ -86,10 +113,26 @@ class ServerStore:
     def close(self) -> None:
         self._connection.close()
 
-    def _write(self, chunks: Sequence[Chunk], vectors: Vectors | None, generation: int) -> None:
+    def _current_chunks(self, doc_id: str, *conditions: Json) -> list[Chunk]:
+        generation, chunks = 0, []
+        while (current := self._ledger.current([doc_id])[doc_id].generation) != generation:
+            generation = current
+            chunks = self._read(queries.in_generation(doc_id, generation, *conditions))
+        return chunks
+
+    def _read(self, query: Json) -> list[Chunk]:
+        sources = queries.all_hits(self._connection, self._alias, query, "ordinal")
+        return [chunk_from_source(source) for source in sources]
+
+    def _count_vectors(self, doc_id: str, generation: int) -> int:
+        body = {"query": queries.in_generation(doc_id, generation, {"term": {"has_vector": True}})}
+        return int(self._connection.request("POST", f"/{self._alias}/_count", body)["count"])
+
+    def _write(self, chunks: Sequence[Chunk], vectors: KeyedVectors, generation: int) -> None:
         def actions() -> Iterator[Json]:
-            for row, chunk in enumerate(chunks):
-                vector = None if vectors is None else self._indices.vector_field.encode(vectors[row])
+            for chunk in chunks:
+                keyed = vectors.get(chunk.ordinal)
+                vector = (keyed[0], self._indices.vector_field.encode(keyed[1])) if keyed else None
                 source = dump_json(chunk_source(chunk, generation, vector))
                 yield {"_id": f"{chunk.doc_id}:{generation}:{chunk.ordinal}", "_source": source}
 

@@ -1,7 +1,9 @@
 """Three ways to keep and search vectors on a server. Each scores a hit as (1 + cosine) / 2."""
 
-from base64 import b64encode
+from base64 import b64decode, b64encode
 from typing import Protocol
+
+import numpy as np
 
 from chunkwright.store.codec import Json
 from chunkwright.store.protocol import MAX_HITS, Vectors
@@ -74,6 +76,10 @@ class ScriptedVector(VectorField):
         embedded = {"bool": {"filter": [passing, {"term": {"has_vector": True}}]}}
         script = {"source": COSINE_SCRIPT, "params": {"query": vector.tolist()}}
         return {"query": {"script_score": {"query": embedded, "script": script}}}
+
+
+def decode_vector(stored: str | list[float]) -> Vectors:
+    return np.frombuffer(b64decode(stored), "<f4") if isinstance(stored, str) else np.array(stored, "<f4")
 
 
 VECTOR_FIELDS: dict[str, VectorField] = {

@@ -16,7 +16,11 @@ SCHEMA = (
     # `writes` tells a reader that the vectors which it holds in memory are out of date.
     "CREATE TABLE store (settings TEXT, writes INTEGER NOT NULL)",
     "INSERT INTO store VALUES (NULL, 0)",
-    "CREATE TABLE documents (doc_id TEXT PRIMARY KEY, stale INTEGER NOT NULL, record TEXT NOT NULL)",
+    """CREATE TABLE documents (
+        doc_id TEXT PRIMARY KEY,
+        revision TEXT NOT NULL,
+        stale INTEGER NOT NULL,
+        record TEXT NOT NULL)""",
     """CREATE TABLE chunks (
         key INTEGER PRIMARY KEY,
         doc_id TEXT NOT NULL REFERENCES documents,
@@ -28,7 +32,9 @@ SCHEMA = (
         UNIQUE (doc_id, ordinal))""",
     """CREATE TABLE vectors (
         key INTEGER PRIMARY KEY REFERENCES chunks ON DELETE CASCADE,
+        text_key TEXT NOT NULL,
         vector BLOB NOT NULL)""",
+    "CREATE INDEX vectors_by_text ON vectors (text_key)",
     """CREATE TABLE labels (
         key INTEGER NOT NULL REFERENCES chunks ON DELETE CASCADE,
         label TEXT NOT NULL,

@@ -1,16 +1,18 @@
 import json
 import random
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import asdict
 from pathlib import Path
 from sqlite3 import Connection
 
+import numpy as np
+
 from chunkwright.model.chunk import Chunk
 from chunkwright.model.record import DocumentRecord, StoreSettings
-from chunkwright.store.checks import admit, merge_settings, query_vector
+from chunkwright.store.checks import admit, admit_vectors, merge_settings, query_vector
 from chunkwright.store.codec import dump_json, record_from_json, record_to_json
 from chunkwright.store.labels import chunk_labels
-from chunkwright.store.protocol import Candidate, Filters, Rankings, Vectors
+from chunkwright.store.protocol import Candidate, Filters, KeyedVectors, Rankings, Vectors
 from chunkwright.store.sqlite.database import Database
 from chunkwright.store.sqlite.ranking import VectorMatrix, best_by_keyword
 from chunkwright.store.terms import find_terms, searchable_fields
@@ -32,13 +34,35 @@ class SqliteStore:
             merged = merge_settings(_settings(db), settings)
             db.execute("UPDATE store SET settings = ?", [dump_json(asdict(merged))])
 
-    def replace(self, record: DocumentRecord, chunks: Sequence[Chunk], vectors: Vectors | None) -> None:
+    def replace(self, record: DocumentRecord, chunks: Sequence[Chunk], vectors: KeyedVectors) -> None:
         vectors = admit(self, record, chunks, vectors)
         with self._database.transaction(write=True) as db:
             _delete_chunks(db, record.doc_id)
             _write_record(db, record)
-            for row, chunk in enumerate(chunks):
-                _insert_chunk(db, chunk, None if vectors is None else vectors[row])
+            for chunk in chunks:
+                _insert_chunk(db, chunk)
+            _write_vectors(db, record.doc_id, vectors)
+
+    def set_vectors(
+        self, doc_id: str, revision: str, ordinals: Sequence[int], keys: Sequence[str], vectors: Vectors
+    ) -> None:
+        keyed = admit_vectors(self, ordinals, keys, vectors)
+        with self._database.transaction(write=True) as db:
+            if db.execute("SELECT revision FROM documents WHERE doc_id = ?", [doc_id]).fetchone() == (
+                revision,
+            ):
+                _write_vectors(db, doc_id, keyed)
+
+    def pending(self, doc_id: str) -> list[Chunk]:
+        sql = """SELECT chunk FROM chunks LEFT JOIN vectors USING (key)
+            WHERE doc_id = ? AND vectors.key IS NULL ORDER BY ordinal"""
+        with self._database.transaction() as db:
+            return [Chunk.from_json(json.loads(stored)) for (stored,) in db.execute(sql, [doc_id])]
+
+    def known_vectors(self, keys: Collection[str]) -> dict[str, Vectors]:
+        sql = "SELECT vector FROM vectors WHERE text_key = ? LIMIT 1"
+        with self._database.transaction() as db:
+            return {key: np.frombuffer(blob, "<f4") for key in keys for (blob,) in db.execute(sql, [key])}
 
     def put_record(self, record: DocumentRecord) -> None:
         with self._database.transaction(write=True) as db:
@@ -51,14 +75,17 @@ class SqliteStore:
 
     def records(self) -> Iterator[DocumentRecord]:
         # A page at a time, so that the caller can write between records.
-        sql = "SELECT doc_id, record FROM documents WHERE doc_id > ? ORDER BY doc_id LIMIT ?"
+        sql = """SELECT doc_id, record,
+                (SELECT count(*) FROM chunks JOIN vectors USING (key) WHERE doc_id = documents.doc_id)
+            FROM documents WHERE doc_id > ? ORDER BY doc_id LIMIT ?"""
         after = ""
         while True:
             with self._database.transaction() as db:
                 page = db.execute(sql, [after, RECORDS_A_PAGE]).fetchall()
             if not page:
                 return
-            yield from (record_from_json(json.loads(stored)) for _, stored in page)
+            for _, stored, vector_count in page:
+                yield record_from_json(json.loads(stored) | {"vector_count": vector_count})
             after = page[-1][0]
 
     def chunks(self, doc_id: str) -> list[Chunk]:
@@ -94,9 +121,10 @@ def _settings(db: Connection) -> StoreSettings | None:
 
 def _write_record(db: Connection, record: DocumentRecord) -> None:
     db.execute(
-        "INSERT INTO documents VALUES (?, ?, ?) "
-        "ON CONFLICT (doc_id) DO UPDATE SET stale = excluded.stale, record = excluded.record",
-        [record.doc_id, record.stale, dump_json(record_to_json(record))],
+        "INSERT INTO documents VALUES (?, ?, ?, ?) "
+        "ON CONFLICT (doc_id) DO UPDATE "
+        "SET revision = excluded.revision, stale = excluded.stale, record = excluded.record",
+        [record.doc_id, record.revision, record.stale, dump_json(record_to_json(record))],
     )
 
 
@@ -106,7 +134,7 @@ def _delete_chunks(db: Connection, doc_id: str) -> None:
     db.execute("UPDATE store SET writes = writes + 1")
 
 
-def _insert_chunk(db: Connection, chunk: Chunk, vector: Vectors | None) -> None:
+def _insert_chunk(db: Connection, chunk: Chunk) -> None:
     key = db.execute(
         "INSERT INTO chunks VALUES (NULL, ?, ?, ?, ?, ?, ?)",
         [
@@ -124,8 +152,14 @@ def _insert_chunk(db: Connection, chunk: Chunk, vector: Vectors | None) -> None:
         {"key": key} | {name: " ".join(term.text for term in find_terms(fields[name])) for name in fields},
     )
     db.executemany("INSERT INTO labels VALUES (?, ?)", [(key, label) for label in chunk_labels(chunk)])
-    if vector is not None:
-        db.execute("INSERT INTO vectors VALUES (?, ?)", [key, vector.tobytes()])
+
+
+def _write_vectors(db: Connection, doc_id: str, vectors: KeyedVectors) -> None:
+    db.executemany(
+        "INSERT OR REPLACE INTO vectors SELECT key, ?, ? FROM chunks WHERE doc_id = ? AND ordinal = ?",
+        [(key, vector.tobytes(), doc_id, ordinal) for ordinal, (key, vector) in vectors.items()],
+    )
+    db.execute("UPDATE store SET writes = writes + 1")
 
 
 def _candidate(db: Connection, key: int, score: float = 0.0) -> Candidate:
