@@ -12,6 +12,7 @@ from typing import NamedTuple
 from chunkwright.ingest import read_document
 from chunkwright.ingest.options import OcrMode, ReadOptions
 from chunkwright.ingest.pictures import save_pictures
+from chunkwright.model.errors import UsageError
 from chunkwright.model.markdown import document_markdown
 from chunkwright.model.record import OcrEngine, TableEngine
 from chunkwright.model.sharing import Share
@@ -56,6 +57,7 @@ def convert(
     options, workers = read_options(password, ocr, tables, ocr_engine, ocr_lang), worker_count(jobs)
     found = walk(paths, exclude=own_folders(out, images))
     folder, root = made_folder(out), made_folder(images) if images else None
+    _refuse_earlier_output(found.files, folder)
     conversions = [
         Conversion(path, output, options, overlay, root and root / output.relative_to(folder).with_suffix(""))
         for path, output in output_paths(found.files, folder).items()
@@ -72,6 +74,16 @@ def convert(
     places = {path_text(path): place for place, path in enumerate(found.files)}
     report.outcomes.sort(key=lambda outcome: places.get(outcome.path, -1))
     return report
+
+
+def _refuse_earlier_output(files: Mapping[Path, Path], out: Path) -> None:
+    """Converting it too would add copies on every run, and overwriting it might lose a person's notes."""
+    for path, folder in files.items():
+        if (output := (out / path.relative_to(folder)).with_suffix(".md")) != path and output in files:
+            raise UsageError(
+                f"{path_text(output)} is both an input and the output for {path_text(path.name)}. "
+                "Give --out a folder of its own."
+            )
 
 
 def output_paths(files: Mapping[Path, Path], out: Path) -> dict[Path, Path]:

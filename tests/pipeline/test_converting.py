@@ -1,5 +1,6 @@
 from pathlib import Path
 
+import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -47,3 +48,11 @@ def test_no_output_is_another_output_or_an_input(files):
     assert len(names) == len(files)
     assert names.isdisjoint(str(file).lower() for file in files)
     assert outputs == output_paths({file: file.parent for file in reversed(files)}, Path("/out"))
+
+
+def test_an_earlier_runs_output_is_not_converted_again(tmp_path):
+    write_docx(tmp_path / "a.docx", "Text.")
+    chunkwright.convert(tmp_path, out=tmp_path, jobs=1)
+    with pytest.raises(chunkwright.UsageError, match="folder of its own"):
+        chunkwright.convert(tmp_path, out=tmp_path, jobs=1)
+    assert sorted(path.name for path in tmp_path.iterdir()) == ["a.docx", "a.md"]
