@@ -12,6 +12,7 @@ def test_the_fixtures_are_what_their_script_makes(tmp_path):
 
     # Read, since the bytes also depend on the versions of the libraries that write them.
     def documents(folder):
-        return {path.name: read_document(path, ReadOptions()) for path in folder.glob("[!.]*")}
+        paths = set(folder.glob("[!.]*")) - {folder / "questions.jsonl"}
+        return {path.name: read_document(path, ReadOptions()) for path in paths}
 
     assert documents(tmp_path) == documents(ROOT / "fixtures")

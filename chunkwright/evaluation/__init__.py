@@ -1,0 +1,1 @@
+"""Labelled questions in; how well search finds their evidence out."""

@@ -1,0 +1,45 @@
+"""A question, its evidence, and what a search retrieved for it."""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True, slots=True)
+class Evidence:
+    """A passage if it has text, else pages if it has some, else the whole file."""
+
+    file: str
+    text: str = ""
+    pages: tuple[int, ...] = ()
+    grade: int = 1
+
+    def is_in(self, path: str) -> bool:
+        return self.file in names_of(path)
+
+
+@dataclass(frozen=True, slots=True)
+class Question:
+    id: str | int | float  # as it was written, since a run is joined to its questions by this value
+    query: str
+    relevant: tuple[Evidence, ...]
+    within: tuple[str, ...] = ()
+    from_beir: bool = False
+
+    @property
+    def ranks_documents(self) -> bool:
+        return not any(evidence.text or evidence.pages for evidence in self.relevant)
+
+
+@dataclass(frozen=True, slots=True)
+class Retrieved:
+    """What scoring needs of a hit, which spares the memory of its boxes and cells."""
+
+    id: str
+    file: str
+    pages: tuple[int, ...]
+    text: str
+    citation: str
+
+
+def names_of(path: str) -> tuple[str, str]:
+    """A label names a file as `search --file` does: by its path within the source, or by its name."""
+    return path, path.rstrip("/").rpartition("/")[2]

@@ -1,0 +1,76 @@
+"""Hits as a ranking of labelled items, which is what TREC files and the standard metrics need.
+
+An item is a passage, a page or a file, never a chunk, so one set of judgements serves every chunking.
+"""
+
+import re
+from collections.abc import Sequence
+from urllib.parse import quote
+
+from chunkwright.evaluation.beir import document_id
+from chunkwright.evaluation.question import Evidence, Question, Retrieved
+from chunkwright.evaluation.recall import covers, letter_runs, passage_runs
+
+CUTOFF = 10
+
+
+def judgements(question: Question) -> dict[str, int]:
+    """The grade of each relevant item."""
+    return {item: evidence.grade for item, evidence in _items(question).items()}
+
+
+def ranked_items(question: Question, hits: Sequence[Retrieved]) -> list[str]:
+    """Each hit gives way to the items that it is the first to complete. One that adds none is a miss."""
+    ranks = {item: _completed_at(evidence, hits) for item, evidence in _items(question).items()}
+    ranking, files = [], set()
+    for rank, hit in enumerate(hits):
+        completed = [item for item, found_at in ranks.items() if found_at == rank]
+        if completed or not question.ranks_documents:
+            ranking += completed or [trec_word(hit.id)]
+        elif hit.file not in files:
+            ranking.append(_document(question, hit.file))
+        files.add(hit.file)
+    return list(dict.fromkeys(ranking))
+
+
+def ndcg(ranking: Sequence[str], grades: dict[str, int]) -> float:
+    from sklearn.metrics import ndcg_score
+
+    gains = [grades.get(item, 0) for item in ranking[:CUTOFF]]
+    # What was not retrieved goes past the cutoff, where it counts only toward the ideal ranking.
+    gains += [0] * (CUTOFF - len(gains)) + [grades[item] for item in grades.keys() - ranking[:CUTOFF]]
+    return float(ndcg_score([gains], [range(len(gains), 0, -1)], k=CUTOFF, ignore_ties=True))
+
+
+def reciprocal_rank(ranking: Sequence[str], grades: dict[str, int]) -> float:
+    return next((1 / rank for rank, item in enumerate(ranking[:CUTOFF], 1) if item in grades), 0.0)
+
+
+def trec_word(name: object) -> str:
+    """White space parts the columns of a TREC file."""
+    return re.sub(r"\s", lambda match: quote(match[0]), str(name))
+
+
+def _items(question: Question) -> dict[str, Evidence]:
+    items = {}
+    for number, evidence in enumerate(question.relevant, 1):
+        document = _document(question, evidence.file)
+        for page in evidence.pages:
+            items[f"{document}#page={page}"] = Evidence(evidence.file, "", (page,), evidence.grade)
+        if not evidence.pages:
+            items[f"{document}#passage={number}" if evidence.text else document] = evidence
+    return items
+
+
+def _document(question: Question, file: str) -> str:
+    return trec_word(document_id(file) if question.from_beir else file)
+
+
+def _completed_at(item: Evidence, hits: Sequence[Retrieved]) -> int | None:
+    wanted, seen = passage_runs(item.text), set[str]()
+    for rank, hit in enumerate(hits):
+        if item.is_in(hit.file) and set(item.pages) <= set(hit.pages):
+            seen |= letter_runs(hit.text) if wanted else set()
+            if covers(seen, wanted):
+                return rank
+    return None

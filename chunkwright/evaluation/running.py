@@ -1,0 +1,126 @@
+"""Ask a store every question, in each mode."""
+
+import os
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Sequence
+from time import perf_counter
+from typing import get_args
+
+from chunkwright.evaluation.beir import file_name
+from chunkwright.evaluation.question import Question, Retrieved, names_of
+from chunkwright.evaluation.ranking import CUTOFF, judgements, ndcg, ranked_items, reciprocal_rank
+from chunkwright.evaluation.reading import read_questions
+from chunkwright.evaluation.recall import HITS, recall
+from chunkwright.evaluation.results import Answer, Evaluation, Run
+from chunkwright.model.errors import UsageError
+from chunkwright.pipeline.library import Library
+from chunkwright.pipeline.status import StoreStatus
+from chunkwright.pipeline.walk import PathLike
+from chunkwright.search import Mode
+
+Progress = Callable[[Sequence[Question], str], Iterable[Question]]
+
+_DEEPER_HITS = 200  # where a few long documents fill the first hits
+_FILES_NAMED = 10
+
+
+def evaluate(
+    library: Library,
+    questions: PathLike | Sequence[Question],
+    *,
+    modes: Mode | Sequence[Mode] = (),
+    rerank: bool = False,
+    seed: int = 0,
+    name: str = "store",
+    progress: Progress = lambda questions, mode: questions,
+) -> Evaluation:
+    """By default in all the store's modes. `rerank` adds the first named, or hybrid, reranked."""
+    asked = read_questions(questions) if isinstance(questions, str | os.PathLike) else questions
+    if not asked:
+        raise UsageError("There are no questions.")
+    if seed < 0:
+        raise UsageError(f"The seed cannot be negative, as {seed} is.")
+    status = library.status()
+    chosen = _chosen_modes((modes,) if isinstance(modes, str) else modes, status, name)
+    main: Mode = chosen[0] if modes else "hybrid"
+    plan: dict[str, tuple[Mode, bool]] = {mode: (mode, False) for mode in chosen}
+    if rerank:
+        plan[f"{main}+rerank"] = (main, True)
+    runs = {}
+    for label, (mode, reranked) in plan.items():
+        # Loading a model or the vectors is no part of a query's latency.
+        library.search("warm up", mode=mode, k=1, rerank=reranked)
+        answers = tuple(_answer(library, question, mode, reranked) for question in progress(asked, label))
+        runs[label] = Run(label, answers, seed)
+    missing = _missing_files(asked, status)
+    warnings = (*_vector_warnings(status, chosen), *_file_warnings(missing))
+    main_run = runs[f"{main}+rerank" if rerank else main]
+    return Evaluation(name, status.settings, runs, main_run, missing, warnings)
+
+
+def _chosen_modes(modes: Sequence[Mode], status: StoreStatus, name: str) -> list[Mode]:
+    if unknown := [mode for mode in modes if mode not in get_args(Mode)]:
+        raise UsageError(f"The search mode must be one of {', '.join(get_args(Mode))}, not {unknown[0]!r}.")
+    if status.totals()["vectors"]:
+        return list(dict.fromkeys(modes)) or ["keyword", "vector", "hybrid"]
+    if "vector" in modes:
+        raise UsageError(f"{name} has no vectors. Ingest with vectors, or choose another mode.")
+    return list(dict.fromkeys(modes)) or ["keyword", "hybrid"]
+
+
+def _answer(library: Library, question: Question, mode: Mode, rerank: bool) -> Answer:
+    def search(k: int, rerank: bool) -> list[Retrieved]:
+        hits = library.search(question.query, mode=mode, k=k, files=question.within, rerank=rerank)
+        return [Retrieved(h.chunk.id, h.chunk.file, h.chunk.pages, h.chunk.text, h.citation) for h in hits]
+
+    started = perf_counter()
+    found = search(HITS, rerank)
+    milliseconds = 1000 * (perf_counter() - started)
+    hits = _without_itself(question, found)
+    ranking = ranked_items(question, hits)
+    if question.ranks_documents and len(found) == HITS and len(ranking) < CUTOFF:
+        # Reranking all of these would cost ten times the search that is being measured.
+        deeper = _without_itself(question, search(_DEEPER_HITS, rerank=False))
+        ranking = ranked_items(question, hits + deeper)
+    grades = judgements(question)
+    scores = {
+        "recall": recall(question, hits),
+        "ndcg": ndcg(ranking, grades),
+        "mrr": reciprocal_rank(ranking, grades),
+    }
+    return Answer(question, tuple(hits), tuple(ranking), scores, milliseconds)
+
+
+def _without_itself(question: Question, hits: list[Retrieved]) -> list[Retrieved]:
+    """Some BEIR corpora hold each query as a document with its id, which is no answer to it."""
+    own = file_name(str(question.id)) if question.from_beir else None
+    if own is None or any(evidence.file == own for evidence in question.relevant):
+        return hits
+    return [hit for hit in hits if hit.file != own]
+
+
+def _missing_files(questions: Sequence[Question], status: StoreStatus) -> dict[str, list[str | int | float]]:
+    held = {name for record in status.documents if record.chunk_count for name in names_of(record.file)}
+    missing = defaultdict(list)
+    for question in questions:
+        for file in dict.fromkeys([*(evidence.file for evidence in question.relevant), *question.within]):
+            if file not in held:
+                missing[file].append(question.id)
+    return dict(missing)
+
+
+def _file_warnings(missing: dict[str, list[str | int | float]]) -> Iterable[str]:
+    for file, ids in list(missing.items())[:_FILES_NAMED]:
+        others = f" and {len(ids) - 1:,} more" if ids[1:] else ""
+        yield f"{file} is not in the store, so its evidence counts as missed (question {ids[0]}{others})."
+    if len(missing) > _FILES_NAMED:
+        yield f"In all, {len(missing):,} files that the questions name are not in the store."
+
+
+def _vector_warnings(status: StoreStatus, modes: Sequence[Mode]) -> Iterable[str]:
+    chunks, vectors = (status.totals()[total] for total in ("chunks", "vectors"))
+    if vectors < chunks and list(modes) != ["keyword"]:
+        if vectors:
+            yield f"Only {vectors:,} of {chunks:,} chunks have vectors. Ingest again to finish them."
+        else:
+            yield "The store has no vectors, so hybrid search is by keyword alone."
