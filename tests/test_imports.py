@@ -4,7 +4,11 @@ import subprocess
 import sys
 from pathlib import Path
 
+import pytest
+
 import chunkwright
+from chunkwright.embedding.runtime.choice import has_gpu
+from tests.pipeline.files import write_docx
 
 REPORT = Path(__file__).parents[1] / "fixtures" / "report.pdf"
 MODEL = {"torch", "transformers", "sentence_transformers"}
@@ -41,6 +45,17 @@ def test_an_unchanged_ingest_and_a_keyword_search_load_no_model(tmp_path):
         library.ingest(REPORT, jobs=1)
     for arguments in (["ingest", REPORT], ["search", "leakage", "--mode", "keyword"]):
         assert not imported_by("-m", "chunkwright", *arguments, "--store", store) & (MODEL | {"tokenizers"})
+
+
+@pytest.mark.skipif(has_gpu(), reason="a GPU runs sentence-transformers itself")
+def test_a_search_with_exported_models_imports_no_torch(tmp_path):
+    store = tmp_path / "store.db"
+    with chunkwright.Library(store) as library:
+        library.ingest(write_docx(tmp_path / "a.docx", "The pipe leaks."), jobs=1)
+        library.search("leakage", rerank=True)
+    modules = imported_by("-m", "chunkwright", "search", "leakage", "--rerank", "--store", store)
+    assert "onnxruntime" in modules
+    assert not modules & MODEL
 
 
 def test_the_parent_of_workers_leaves_the_readers_to_them(tmp_path):

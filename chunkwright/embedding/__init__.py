@@ -1,1 +1,1 @@
-"""Text to token counts and vectors. Only `embedder` needs torch, and only once a model is loaded."""
+"""Text to token counts, vectors and relevance scores. Only `runtime` needs torch, and only on occasion."""

@@ -1,123 +1,84 @@
-"""Unit vectors from a sentence-transformers model, for whole texts only."""
+"""Unit vectors from a sentence-transformers model or an embedding server, for whole texts only."""
 
-from collections import defaultdict
-from collections.abc import Callable, Sequence
-from contextlib import suppress
+from collections.abc import Sequence
 from functools import cache
-from typing import TYPE_CHECKING
+from typing import Protocol
 
 import numpy as np
-from numpy.typing import NDArray
 
-from chunkwright.embedding.names import cached_file, first_line
+from chunkwright.embedding.names import canonical_name, first_line, is_endpoint
+from chunkwright.embedding.runtime.protocol import Role, Rows, Runtime
 from chunkwright.model.errors import UsageError
-
-if TYPE_CHECKING:
-    from sentence_transformers import SentenceTransformer
-
-TOKENS_PER_BATCH = 8192
-DOCUMENT_PROMPTS = ("document", "passage", "corpus")
 
 
 class TextTooLong(UsageError):
-    """The model would cut this text short."""
+    """The model would cut this text short, or its server refuses it."""
 
 
-class Embedder:
-    def __init__(self, name: str, model: "SentenceTransformer") -> None:
+class Embedder(Protocol):
+    def check_budget(self, max_tokens: int) -> None:
+        """Refuse a size of chunk that the model is known not to read."""
+
+    def embed_query(self, query: str) -> Rows: ...
+
+    def embed_documents(self, texts: Sequence[str]) -> Rows:
+        """One row for each text, of which there is at least one."""
+
+
+class LocalEmbedder:
+    def __init__(self, name: str, runtime: Runtime) -> None:
         self.name = name
-        self._model = model
-        self._limit = int(model.max_seq_length or model.tokenizer.model_max_length)
-        self._query_prompt = self._prompt("query")
-        self._document_prompt = self._prompt(*DOCUMENT_PROMPTS)
-        self.dimensions = len(self.embed_query("."))
+        self.runtime = runtime
 
     def check_budget(self, max_tokens: int) -> None:
-        with_prompt, without = self._lengths([self._document_prompt, ""])
-        room = self._limit - (with_prompt - without)
+        limit, prompts = self.runtime.traits
+        with_prompt, without = self.runtime.lengths([prompts["document"], ""])
+        room = limit - (with_prompt - without)
         if max_tokens > room:
             raise UsageError(
                 f"{self.name} reads only {room} tokens of a passage, and would cut chunks of {max_tokens} "
                 f"short. Give --max-tokens {room} or less."
             )
 
-    def embed_query(self, query: str) -> NDArray[np.float32]:
-        self._whole_lengths([query], self._query_prompt)
-        return np.asarray(
-            self._model.encode_query(
-                query, prompt=self._query_prompt, normalize_embeddings=True, show_progress_bar=False
-            ),
-            dtype=np.float32,
+    def embed_query(self, query: str) -> Rows:
+        return self._embed([query], "query").ravel()
+
+    def embed_documents(self, texts: Sequence[str]) -> Rows:
+        return self._embed(texts, "document")
+
+    def _embed(self, texts: Sequence[str], role: Role) -> Rows:
+        limit, prompts = self.runtime.traits
+        if (longest := max(self.runtime.lengths([prompts[role] + text for text in texts]))) > limit:
+            raise TextTooLong(f"A text of {longest} tokens is more than {self.name} reads ({limit}).")
+        return unit_rows(self.runtime.embed(texts, role))
+
+
+def unit_rows(rows: Rows) -> Rows:
+    lengths = np.maximum(np.linalg.norm(rows, axis=1, keepdims=True), np.finfo(np.float32).tiny)
+    return np.asarray(rows / lengths, dtype=np.float32)
+
+
+def load_embedder(name: str, requested: str | None = None) -> Embedder:
+    """`requested` is the model that the user named in this run, where `name` may come from a store."""
+    if not is_endpoint(name):
+        return _load_local(name)
+    # A store can be someone else's, and would otherwise choose who gets the text and the key.
+    if requested is None or canonical_name(requested) != name:
+        raise UsageError(
+            f"This store's vectors come from a server, to which text is sent only if you name it. "
+            f"To do so, give --model {name!r} or set CHUNKWRIGHT_MODEL. Keyword search needs neither."
         )
 
-    def embed_documents(
-        self, texts: Sequence[str], advance: Callable[[int], None] = lambda count: None
-    ) -> NDArray[np.float32]:
-        """One row for each text. `advance` is told the size of each batch as it is done."""
-        vectors = np.empty((len(texts), self.dimensions), dtype=np.float32)
-        for batch in unpadded_batches(self._whole_lengths(texts, self._document_prompt)):
-            vectors[batch] = self._model.encode_document(
-                [texts[index] for index in batch],
-                prompt=self._document_prompt,
-                batch_size=len(batch),
-                normalize_embeddings=True,
-                show_progress_bar=False,
-            )
-            advance(len(batch))
-        return vectors
+    from chunkwright.embedding.remote import RemoteEmbedder
 
-    def _prompt(self, *names: str) -> str:
-        prompts = self._model.prompts
-        known = (prompts.get(name) for name in (*names, self._model.default_prompt_name or ""))
-        return next(filter(None, known), "")
-
-    def _lengths(self, texts: Sequence[str]) -> list[int]:
-        if not texts:
-            return []
-        encoded = self._model.tokenizer(list(texts), truncation=False, verbose=False)
-        return [len(ids) for ids in encoded["input_ids"]]
-
-    def _whole_lengths(self, texts: Sequence[str], prompt: str) -> list[int]:
-        lengths = self._lengths([prompt + text for text in texts])
-        if (longest := max(lengths, default=0)) > self._limit:
-            raise TextTooLong(f"A text of {longest} tokens is more than {self.name} reads ({self._limit}).")
-        return lengths
-
-
-def unpadded_batches(lengths: Sequence[int]) -> list[list[int]]:
-    """Indices in batches of one length each: on a CPU, padding costs more than batching saves."""
-    by_length: dict[int, list[int]] = defaultdict(list)
-    for index, length in enumerate(lengths):
-        by_length[length].append(index)
-    batches = []
-    for length, indices in by_length.items():
-        size = max(1, TOKENS_PER_BATCH // max(1, length))
-        batches += [indices[start : start + size] for start in range(0, len(indices), size)]
-    return batches
+    return RemoteEmbedder(name)
 
 
 @cache
-def load_embedder(name: str) -> Embedder:
+def _load_local(name: str) -> LocalEmbedder:
+    from chunkwright.embedding.runtime.choice import load_runtime
+
     try:
-        return Embedder(name, _load_model(name))
+        return LocalEmbedder(name, load_runtime(name, "embedder"))
     except Exception as error:  # the hub, transformers and torch each raise their own kinds
         raise UsageError(f"Cannot load the model {name}: {first_line(error)}") from error
-
-
-def _load_model(name: str) -> "SentenceTransformer":
-    import torch
-    from sentence_transformers import SentenceTransformer
-    from transformers.utils import logging
-
-    logging.disable_progress_bar()  # type: ignore[no-untyped-call]
-    # A CPU without bfloat16 instructions emulates them, which is far slower than float32.
-    native = torch.cuda.is_available() or torch.cpu._is_avx512_bf16_supported()
-    arguments = {} if native else {"dtype": torch.float32}
-    model: SentenceTransformer
-    if cached_file(name, "modules.json"):
-        # A model that is here already works offline. An interrupted download is finished below.
-        with suppress(OSError):
-            model = SentenceTransformer(name, model_kwargs=arguments, local_files_only=True)
-            return model
-    model = SentenceTransformer(name, model_kwargs=arguments)
-    return model

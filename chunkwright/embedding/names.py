@@ -1,6 +1,9 @@
-"""Models and tokenizers are named by their Hugging Face repository, or by a folder."""
+"""Models and tokenizers are named by their Hugging Face repository or folder, and a server as URL#MODEL."""
 
 from pathlib import Path
+from urllib.parse import urlsplit
+
+from chunkwright.model.errors import UsageError
 
 DEFAULT_MODEL = "ibm-granite/granite-embedding-97m-multilingual-r2"
 CHARACTERS = "chars"
@@ -10,11 +13,43 @@ def canonical_name(name: str) -> str:
     """One spelling for each model, which means the same from any working directory."""
     if name == CHARACTERS:
         return name
+    return _endpoint_name(name) if is_endpoint(name) else local_name(name, "sentence-transformers")
+
+
+def is_endpoint(name: str) -> bool:
+    return "://" in name
+
+
+def local_name(name: str, account: str) -> str:
+    """`account` is where sentence-transformers looks for a bare name."""
     folder = Path(name).expanduser()
     if folder.is_dir():
         return str(folder.resolve())
-    # sentence-transformers looks for a bare name under its own account.
-    return name if "/" in name else f"sentence-transformers/{name}"
+    return name if "/" in name else f"{account}/{name}"
+
+
+def _endpoint_name(name: str) -> str:
+    """No error repeats the URL, which may hold a secret."""
+    usage = UsageError("Name an embedding server as URL#MODEL, as in https://example.com/v1#my-model.")
+    try:
+        url = urlsplit(name)
+        if url.scheme not in ("http", "https") or not url.hostname or url.port == 0 or not url.fragment:
+            raise usage
+    except ValueError:
+        raise usage from None
+    if "@" in url.netloc or url.query:
+        raise UsageError(
+            "A store remembers its model's URL, so that cannot hold a password or a query. "
+            "Give the key in CHUNKWRIGHT_EMBEDDING_KEY."
+        )
+    path = url.path.rstrip("/").removesuffix("/embeddings") + "/embeddings"
+    return url._replace(netloc=url.netloc.lower(), path=path).geturl()
+
+
+def model_folder(name: str) -> Path | None:
+    """Where the model is, if it is on this machine."""
+    found = cached_file(name, "modules.json") or cached_file(name, "config.json")
+    return found.parent if found else None
 
 
 def cached_file(name: str, filename: str) -> Path | None:

@@ -3,31 +3,32 @@
 from collections.abc import Sequence
 from functools import cache
 
-from chunkwright.embedding.names import first_line
+from chunkwright.embedding.names import first_line, local_name
+from chunkwright.embedding.runtime.choice import load_runtime
+from chunkwright.embedding.runtime.protocol import Runtime
 from chunkwright.model.errors import UsageError
 
 DEFAULT_RERANKER = "cross-encoder/mmarco-mMiniLMv2-L12-H384-v1"
 
 
 class Reranker:
-    def __init__(self, name: str) -> None:
-        from sentence_transformers import CrossEncoder
-
+    def __init__(self, name: str, runtime: Runtime) -> None:
         self.name = name
-        self._model = CrossEncoder(name)
+        self.runtime = runtime
 
     def scores(self, query: str, passages: Sequence[str]) -> list[float]:
         """One logit for each passage: higher is better. What the model has no room for is not read."""
-        from torch.nn import Identity
-
-        pairs = [(query, passage) for passage in passages]
-        found = self._model.predict(pairs, batch_size=1, activation_fn=Identity(), show_progress_bar=False)
-        return [float(score) for score in found]
+        if not passages:
+            return []
+        logits = self.runtime.score([(query, passage) for passage in passages])
+        if logits.ndim != 1:
+            raise UsageError(f"{self.name} is a classifier: a reranker gives one score for each passage.")
+        return list(map(float, logits))
 
 
 @cache
 def load_reranker(name: str = DEFAULT_RERANKER) -> Reranker:
     try:
-        return Reranker(name)
+        return Reranker(name, load_runtime(local_name(name, "cross-encoder"), "reranker"))
     except Exception as error:  # the hub, transformers and torch each raise their own kinds
         raise UsageError(f"Cannot load the reranker {name}: {first_line(error)}") from error

@@ -17,6 +17,11 @@ class StoreStatus:
         return [record for record in self.documents if record.status != "ok"]
 
     @property
+    def pending(self) -> list[DocumentRecord]:
+        """The documents with chunks that only a keyword can find so far."""
+        return [record for record in self.documents if record.vector_count < record.chunk_count]
+
+    @property
     def account(self) -> Account:
         return sum((record.account for record in self.documents), Account())
 
@@ -31,6 +36,7 @@ class StoreStatus:
             "recognised": sum(page.recognised for record in records for page in record.page_decisions),
             "chunks": sum(record.chunk_count for record in records),
             "vectors": sum(record.vector_count for record in records),
+            "pending": sum(record.chunk_count - record.vector_count for record in records),
         }
 
     def to_json(self) -> dict[str, Any]:

@@ -7,9 +7,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import NamedTuple
 
-from chunkwright.chunking import embedded_text
-from chunkwright.embedding.embedder import TextTooLong, load_embedder
-from chunkwright.embedding.tokens import locate_tokenizer, token_counter
+from chunkwright.embedding.tokens import locate_tokenizer
 from chunkwright.ingest.options import ReadOptions
 from chunkwright.model.chunk import Chunk
 from chunkwright.model.errors import ReadError
@@ -22,9 +20,10 @@ from chunkwright.pipeline.records import blank_record, confirmed_record, failed_
 from chunkwright.pipeline.removal import plan_removals
 from chunkwright.pipeline.report import Action, Observer, Outcome
 from chunkwright.pipeline.revisions import ParseJob, Revision, current_revision, parse
+from chunkwright.pipeline.vectors import Vectoriser
 from chunkwright.pipeline.walk import Walk, path_text
 from chunkwright.pipeline.workers import Failure
-from chunkwright.store import Store, Vectors
+from chunkwright.store import Store
 from chunkwright.store.checks import merge_settings
 
 
@@ -55,7 +54,8 @@ class Sync:
     ocr: OcrRequest
     picture_root: Path | None
     meta: Meta | None  # None keeps the fields that each document was last given
-    vectors: bool
+    vectoriser: Vectoriser
+    vectors: bool  # False embeds nothing, but still reuses what the store has
     workers: int
     observer: Observer
 
@@ -72,10 +72,18 @@ class Sync:
         # These go first: once their neighbours are recorded at the new place, they look like strangers.
         yield from self._remove(removals.left_behind)
         yield from (self._fail(entry, cause) for entry, cause in plan.unreadable)
-        yield from (self._keep(entry, record) for entry, record in plan.unchanged)
+        waiting = {}
+        for entry, record in plan.unchanged:
+            outcome = self._keep(entry, record)
+            if self._lacks_vectors(record):
+                waiting[record.doc_id] = replace(outcome, action="embedded")
+            else:
+                yield outcome
         yield from self._parse_and_write(plan.changed)
-        # These go last, so that a renamed file can be found all the while.
+        # Only now, so that a renamed file can be found all the while, and inherits its vectors.
         yield from self._remove(removals.deleted)
+        if self.vectors:
+            yield from self._embed({file.doc_id for file in files}, waiting)
 
     def _plan(self, files: Sequence[SourceFile], records: Sequence[DocumentRecord]) -> Plan:
         by_id = {record.doc_id: record for record in records}
@@ -119,7 +127,7 @@ class Sync:
             return
         locate_tokenizer(settings.tokenizer)
         if self.vectors:
-            load_embedder(settings.model).check_budget(settings.max_tokens)
+            self.vectoriser.embedder()
         self.store.configure(settings)
 
     def _parse_and_write(self, changed: Sequence[tuple[Entry, Revision]]) -> Iterator[Outcome]:
@@ -146,20 +154,14 @@ class Sync:
         return Outcome(entry.blank.path, "unchanged", "partial", cause, stored.chunk_count)
 
     def _keep(self, entry: Entry, record: DocumentRecord) -> Outcome:
-        if self._lacks_vectors(record):
-            return self._write(entry, record, self.store.chunks(record.doc_id), "embedded")
         if record != entry.last:
             self.store.put_record(record)
         return self._finish(entry, record, "unchanged")
 
     def _write(self, entry: Entry, record: DocumentRecord, chunks: list[Chunk], action: Action) -> Outcome:
-        try:
-            vectors = self._embed(record, chunks) if self.vectors and chunks else None
-        except TextTooLong as error:  # the budget was counted by a tokenizer other than the model's
-            return self._fail(entry, f"{error} Lower --max-tokens.")
-        record = replace(record, vector_count=0 if vectors is None else len(vectors))
-        rows = [] if vectors is None else zip(chunks, vectors, strict=True)
-        self.store.replace(record, chunks, {chunk.ordinal: (chunk.id, row) for chunk, row in rows})
+        vectors = self.vectoriser.reusable(chunks)
+        record = replace(record, vector_count=len(vectors))
+        self.store.replace(record, chunks, vectors)
         return self._finish(entry, record, action)
 
     def _finish(self, entry: Entry, record: DocumentRecord, action: Action) -> Outcome:
@@ -184,10 +186,13 @@ class Sync:
     def _lacks_vectors(self, record: DocumentRecord) -> bool:
         return self.vectors and record.vector_count < record.chunk_count
 
-    def _embed(self, record: DocumentRecord, chunks: Sequence[Chunk]) -> Vectors:
-        self.observer.embedding(record.path, len(chunks))
-        embedder, max_tokens = load_embedder(self.settings.model), self.settings.max_tokens
-        embedder.check_budget(max_tokens)
-        count_tokens = token_counter(locate_tokenizer(self.settings.tokenizer))
-        texts = [embedded_text(chunk, count_tokens=count_tokens, max_tokens=max_tokens) for chunk in chunks]
-        return embedder.embed_documents(texts, self.observer.embedded)
+    def _embed(self, doc_ids: set[str], waiting: dict[str, Outcome]) -> Iterator[Outcome]:
+        """`waiting` has the outcomes that were held back, of files that needed nothing but vectors."""
+        lacking = [
+            each for each in self.store.records() if each.doc_id in doc_ids and self._lacks_vectors(each)
+        ]
+        causes = self.vectoriser.fill(lacking)
+        for record in lacking:
+            if cause := causes.get(record.doc_id):
+                yield Outcome(record.path, "none", "partial", cause)
+        yield from waiting.values()

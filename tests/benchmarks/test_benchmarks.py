@@ -4,6 +4,8 @@ import subprocess
 import sys
 from pathlib import Path
 
+from tests.pipeline.files import SMALL_MODEL
+
 ROOT = Path(__file__).parents[2]
 
 
@@ -30,3 +32,18 @@ def test_scaling_reports_every_check():
 def test_word_times_both_readers():
     result = run("word", "fixtures")
     assert "| chunkwright |" in result.stdout and "| python-docx |" in result.stdout, result.stderr
+
+
+def test_embedding_reports_speed_and_agreement():
+    result = run("embedding", "fixtures", "--chunks", 2, "--max-tokens", 64, "--model", SMALL_MODEL)
+    assert "| sentence-transformers |" in result.stdout and "Least cosine" in result.stdout, result.stderr
+
+
+def test_cold_search_times_both_processes():
+    result = run("cold_search", "--model", SMALL_MODEL)
+    assert "| chunkwright search |" in result.stdout, result.stderr
+
+
+def test_latency_builds_a_store_and_times_it(tmp_path):
+    result = run("latency", "--chunks", 400, "--queries", 2, "--keep", tmp_path, "--model", SMALL_MODEL)
+    assert "| 400 |" in result.stdout, result.stderr

@@ -4,8 +4,12 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from chunkwright import UsageError
-from chunkwright.embedding.embedder import TOKENS_PER_BATCH, TextTooLong, load_embedder, unpadded_batches
+from chunkwright.embedding.embedder import TextTooLong, load_embedder
 from chunkwright.embedding.names import DEFAULT_MODEL, canonical_name
+from chunkwright.embedding.reranker import DEFAULT_RERANKER, load_reranker
+from chunkwright.embedding.runtime.batches import TOKENS_PER_BATCH, unpadded_batches
+from chunkwright.embedding.runtime.choice import has_gpu
+from chunkwright.embedding.runtime.exported import Exported
 from chunkwright.embedding.tokens import locate_tokenizer, token_counter
 from tests.pipeline.files import SMALL_MODEL
 
@@ -20,16 +24,18 @@ def prompted(tmp_path_factory):
     model = SentenceTransformer(SMALL_MODEL, prompts={"query": "query: ", "passage": "the passage: "})
     folder = str(tmp_path_factory.mktemp("model"))
     model.save(folder, create_model_card=False)
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("CHUNKWRIGHT_CACHE", str(tmp_path_factory.mktemp("cache")))
+        load_embedder(folder)
     return folder, model
 
 
 def test_vectors_are_those_of_sentence_transformers_with_the_models_prompts(prompted):
     folder, model = prompted
-    embedder, done = load_embedder(folder), []
+    embedder = load_embedder(folder)
     expected = model.encode([f"the passage: {text}" for text in TEXTS] + ["query: what is due?"])
-    np.testing.assert_allclose(embedder.embed_documents(TEXTS, done.append), expected[:-1], atol=1e-4)
+    np.testing.assert_allclose(embedder.embed_documents(TEXTS), expected[:-1], atol=1e-4)
     np.testing.assert_allclose(embedder.embed_query("what is due?"), expected[-1], atol=1e-4)
-    assert sum(done) == len(TEXTS)
 
 
 def test_nothing_is_cut_short(prompted):
@@ -49,6 +55,27 @@ def test_the_default_model_gives_unit_vectors_that_match_across_languages():
     assert (vectors.shape, vectors.dtype) == ((4, 384), np.float32)
     np.testing.assert_allclose(np.linalg.norm(vectors, axis=1), 1, atol=1e-2)
     assert np.argmax(vectors @ embedder.embed_query("How much were the medical expenses?")) == 1
+
+
+@pytest.mark.skipif(has_gpu(), reason="a GPU runs sentence-transformers itself")
+def test_the_default_models_exports_agree_with_sentence_transformers():
+    import torch
+    from sentence_transformers import CrossEncoder, SentenceTransformer
+
+    embedder, reranker = load_embedder(DEFAULT_MODEL), load_reranker()
+    assert isinstance(embedder.runtime, Exported) and isinstance(reranker.runtime, Exported)
+    texts = [*TEXTS, "".join(f"第{number}条 出卖人应当交付标的物。" for number in range(70))]
+    model = SentenceTransformer(DEFAULT_MODEL, model_kwargs={"dtype": torch.float32})
+    cosines = np.sum(embedder.embed_documents(texts) * model.encode(texts, batch_size=1), axis=1)
+    assert cosines.min() >= 0.999
+
+    query = "How much were the medical expenses?"
+    pairs = [(query, text) for text in texts]  # the last is more than the reranker reads
+    logits = CrossEncoder(DEFAULT_RERANKER).predict(pairs, batch_size=1, activation_fn=torch.nn.Identity())
+    scores = reranker.scores(query, texts)
+    np.testing.assert_allclose(scores, logits, atol=0.01)
+    assert np.argmax(scores) == 1
+    assert reranker.scores(query, []) == []
 
 
 def test_counts_are_the_models_own_without_padding_or_truncation(prompted):
@@ -73,7 +100,7 @@ def test_a_model_has_one_name(tmp_path, monkeypatch):
 
 
 @settings(derandomize=True, database=None, deadline=None)
-@given(st.lists(st.sampled_from([2, 3, 3000, 9000])))
+@given(st.lists(st.sampled_from([2, 3, 200, 9000])))
 def test_batches_hold_each_text_once_and_need_no_padding(lengths):
     batches = unpadded_batches(lengths)
     assert sorted(index for batch in batches for index in batch) == list(range(len(lengths)))

@@ -1,0 +1,79 @@
+"""A model as sentence-transformers runs it."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from functools import cache
+from typing import Any
+
+import numpy as np
+
+from chunkwright.embedding.names import model_folder
+from chunkwright.embedding.runtime.batches import in_given_order, unpadded_batches
+from chunkwright.embedding.runtime.protocol import Kind, Pair, Role, Rows, Traits
+
+PROMPT_NAMES: dict[Role, tuple[str, ...]] = {
+    "query": ("query",),
+    "document": ("document", "passage", "corpus"),
+}
+
+
+class Reference:
+    def __init__(self, model: Any) -> None:
+        self.model = model
+        limit = getattr(model, "max_seq_length", None) or model.tokenizer.model_max_length
+        prompts = {role: _prompt(model, names) for role, names in PROMPT_NAMES.items()}
+        self.traits = Traits(int(min(limit, np.iinfo(np.int32).max)), prompts)  # static models have none
+
+    def lengths(self, texts: Sequence[str]) -> list[int]:
+        tokenizer = self.model.tokenizer
+        if not callable(tokenizer):  # a static model's comes straight from the tokenizers library
+            return list(map(len, tokenizer.encode_batch(list(texts))))
+        return list(map(len, tokenizer(list(texts), truncation=False, verbose=False)["input_ids"]))
+
+    def embed(self, texts: Sequence[str], role: Role) -> Rows:
+        method = self.model.encode_query if role == "query" else self.model.encode_document
+        prompt = self.traits.prompts[role]
+
+        def encode(batch: Sequence[str]) -> Rows:
+            return np.asarray(method(batch, prompt=prompt, show_progress_bar=False), dtype=np.float32)
+
+        if self.model.device.type != "cpu":  # a GPU is kept busy only by full batches, padded or not
+            return encode(list(texts))
+        batches = unpadded_batches(self.lengths([prompt + text for text in texts]))
+        return in_given_order(batches, (encode([texts[index] for index in batch]) for batch in batches))
+
+    def score(self, pairs: Sequence[Pair]) -> Rows:
+        from torch.nn import Identity
+
+        size = 1 if self.model.device.type == "cpu" else 32
+        logits = self.model.predict(pairs, batch_size=size, activation_fn=Identity(), show_progress_bar=False)
+        return np.asarray(logits, dtype=np.float32)
+
+
+@cache
+def load_reference(name: str, kind: Kind) -> Reference:
+    import torch
+
+    if torch.cuda.is_available():
+        return Reference(load_model(name, kind, "cuda"))
+    # Most CPUs emulate bfloat16, which is far slower than float32.
+    return Reference(load_model(name, kind, "cpu", dtype=torch.float32))
+
+
+def load_model(name: str, kind: Kind, device: str, **arguments: object) -> Any:
+    from sentence_transformers import CrossEncoder, SentenceTransformer
+    from transformers.utils import logging
+
+    logging.disable_progress_bar()  # type: ignore[no-untyped-call]
+    model_class = SentenceTransformer if kind == "embedder" else CrossEncoder
+    if model_folder(name):
+        # A model that is here already works offline. An interrupted download is finished below.
+        with suppress(OSError):
+            return model_class(name, device=device, model_kwargs=dict(arguments), local_files_only=True)
+    return model_class(name, device=device, model_kwargs=dict(arguments))
+
+
+def _prompt(model: Any, names: Sequence[str]) -> str:
+    prompts = getattr(model, "prompts", {})
+    known = (prompts.get(name) for name in (*names, getattr(model, "default_prompt_name", None)))
+    return next(filter(None, known), "")
