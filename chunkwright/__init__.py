@@ -7,6 +7,13 @@ from chunkwright.model.errors import ChunkwrightError, StoreError, UsageError
 from chunkwright.version import __version__
 
 if TYPE_CHECKING:
+    from chunkwright.evaluation.beir import ingest_beir
+    from chunkwright.evaluation.comparison import Comparison, compare
+    from chunkwright.evaluation.question import Evidence, Question
+    from chunkwright.evaluation.reading import read_questions
+    from chunkwright.evaluation.report import write_report
+    from chunkwright.evaluation.results import Evaluation
+    from chunkwright.evaluation.running import evaluate
     from chunkwright.model.account import Account
     from chunkwright.model.chunk import Chunk
     from chunkwright.pipeline.chunking import chunk
@@ -14,17 +21,23 @@ if TYPE_CHECKING:
     from chunkwright.pipeline.library import Library
     from chunkwright.pipeline.report import Observer, Outcome, Report
     from chunkwright.pipeline.status import StoreStatus
-    from chunkwright.search import Hit, cite
+    from chunkwright.search import Context, Hit, Hits, cite
     from chunkwright.store import ServerAuth
 
 __all__ = [
     "Account",
     "Chunk",
     "ChunkwrightError",
+    "Comparison",
+    "Context",
+    "Evaluation",
+    "Evidence",
     "Hit",
+    "Hits",
     "Library",
     "Observer",
     "Outcome",
+    "Question",
     "Report",
     "ServerAuth",
     "StoreError",
@@ -33,23 +46,39 @@ __all__ = [
     "__version__",
     "chunk",
     "cite",
+    "compare",
     "convert",
+    "evaluate",
+    "ingest_beir",
+    "read_questions",
+    "write_report",
 ]
 
 # Each is imported on first use, so that `convert` never pays for a store or a model.
 _HOMES = {
     "Account": "model.account",
     "Chunk": "model.chunk",
+    "Comparison": "evaluation.comparison",
+    "Evaluation": "evaluation.results",
+    "Evidence": "evaluation.question",
+    "Context": "search",
     "Hit": "search",
+    "Hits": "search",
     "Library": "pipeline.library",
     "Observer": "pipeline.report",
     "Outcome": "pipeline.report",
+    "Question": "evaluation.question",
     "Report": "pipeline.report",
     "ServerAuth": "store",
     "StoreStatus": "pipeline.status",
     "chunk": "pipeline.chunking",
     "cite": "search",
+    "compare": "evaluation.comparison",
     "convert": "pipeline.converting",
+    "evaluate": "evaluation.running",
+    "ingest_beir": "evaluation.beir",
+    "read_questions": "evaluation.reading",
+    "write_report": "evaluation.report",
 }
 
 if not TYPE_CHECKING:  # a type checker would take any misspelt name for one of these

@@ -11,7 +11,9 @@ import click
 
 import chunkwright
 from chunkwright.app import options
+from chunkwright.app.evaluation import evaluate
 from chunkwright.app.progress import summary, watching
+from chunkwright.app.search_options import FIRST_PAGE, indexing, narrowing, ordering
 from chunkwright.app.terminal import print_json, say
 
 EXIT_PROBLEMS = 1
@@ -40,6 +42,7 @@ def program() -> None:
 @program.command()
 @options.paths
 @options.flag("--no-vectors", is_flag=True, help="Skip embedding. A later run without this fills them in.")
+@indexing
 @options.chunking
 @options.reading
 @options.store
@@ -66,16 +69,18 @@ def ingest(paths: tuple[str, ...], no_vectors: bool, **flags: Any) -> None:
     help="Only this file, by its name or its path within the source.",
 )
 @options.meta_flag("Only chunks with this field. KEY:=VALUE matches a number, true or false.")
+@narrowing
+@ordering
 @options.as_json
 @options.model
 @options.store
 @options.config
-def search(query: str, as_json: bool, **flags: Any) -> None:
+def search(query: str, as_json: bool, cursor: str | None, **flags: Any) -> None:
     """Find the passages that best answer QUERY, each with its citation."""
     if not query.strip():
         raise click.BadParameter("it is empty.", param_hint="QUERY")
     with _library(flags) as library:
-        hits = library.search(query, **flags)
+        hits = library.search(query, cursor=None if cursor == FIRST_PAGE else cursor, **flags)
     if not hits:
         say("Nothing was found.")
     elif as_json:
@@ -85,6 +90,8 @@ def search(query: str, as_json: bool, **flags: Any) -> None:
         from chunkwright.app.display import show_hits
 
         show_hits(hits)
+    if cursor and hits.cursor:
+        say(f"Next page: --cursor {hits.cursor}")
 
 
 @program.command()
@@ -148,6 +155,9 @@ def status(as_json: bool, **flags: Any) -> None:
         print_json(held.to_json())
     else:
         show_status(held)
+
+
+program.add_command(evaluate)
 
 
 def _library(flags: dict[str, Any]) -> "chunkwright.Library":

@@ -9,10 +9,16 @@ from rich.text import Text
 from chunkwright import Account, Chunk, Hit, StoreStatus, cite
 from chunkwright.app.terminal import counted, one_line, printable
 
+PENDING_LISTED = 10  # after --no-vectors, every document is pending
+
 
 def show_hits(hits: Sequence[Hit]) -> None:
     for rank, hit in enumerate(hits, 1):
         notes = [hit.chunk.kind, f"score {hit.score:.3f}"]
+        ranks = {"keyword": hit.why.keyword_rank, "vector": hit.why.vector_rank}
+        notes += [f"{mode} rank {place}" for mode, place in ranks.items() if place]
+        if hit.why.fields:
+            notes.append(f"words in {' + '.join(hit.why.fields)}")
         if hit.stale:
             notes.append("stale: the file has changed, and cannot be read now")
         _show_passage(rank, hit.chunk, notes, hit.why.terms)
@@ -33,7 +39,7 @@ def show_status(status: StoreStatus) -> None:
     rows = {
         "Documents": f"{totals['documents']:,} ({totals['partial']:,} partial, {totals['failed']:,} failed)",
         "Pages": f"{totals['pages']:,} ({totals['recognised']:,} read by OCR)",
-        "Chunks": f"{totals['chunks']:,} ({totals['chunks'] - totals['vectors']:,} without vectors)",
+        "Chunks": f"{totals['chunks']:,} ({totals['pending']:,} without vectors)",
         "Characters": _account_line(status.account),
         "Sources": ", ".join(dict.fromkeys(record.source for record in status.documents)) or "none",
     }
@@ -50,6 +56,7 @@ def show_status(status: StoreStatus) -> None:
         reasons = Counter(page.reason for page in record.page_decisions if page.recognised)
         if line := "; ".join(f"{counted(count, 'page')}: {reason}" for reason, count in reasons.items()):
             _print(Text.assemble(("OCR: ", "cyan"), one_line(f"{record.path}: {line}")))
+    _show_pending(status)
     for record in status.problems:
         label = record.status + (", stale" if record.stale else "")
         style = "red" if record.status == "failed" else "yellow"
@@ -58,6 +65,18 @@ def show_status(status: StoreStatus) -> None:
         if record.account.unaccounted:
             line = one_line(f"{record.path}: {_account_line(record.account)}")
             _print(Text.assemble(("unbalanced: ", "yellow"), line))
+
+
+def _show_pending(status: StoreStatus) -> None:
+    pending = status.pending
+    lines = [
+        f"{each.path}: {each.chunk_count - each.vector_count:,} of {counted(each.chunk_count, 'chunk')}"
+        for each in pending[:PENDING_LISTED]
+    ]
+    if len(pending) > PENDING_LISTED:
+        lines.append(f"and {counted(len(pending) - PENDING_LISTED, 'other document')}")
+    for line in lines:
+        _print(Text.assemble(("vectors pending: ", "cyan"), one_line(line)))
 
 
 def _account_line(account: Account) -> str:

@@ -11,6 +11,7 @@ Status = Literal["ok", "partial", "failed"]
 TableEngine = Literal["builtin", "camelot"]
 OcrMode = Literal["auto", "images", "force", "off"]
 OcrEngine = Literal["tesseract", "rapidocr"]
+Analyzer = Literal["builtin", "ik"]
 
 
 @dataclass(frozen=True, slots=True)
@@ -24,6 +25,8 @@ class StoreSettings:
     overlap: int
     tables: TableEngine = "builtin"
     comments: bool = False
+    analyzer: Analyzer = "builtin"
+    dictionary: tuple[str, ...] = ()  # terms that a keyword search keeps whole
 
 
 @dataclass(frozen=True, slots=True)

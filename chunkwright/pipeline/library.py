@@ -5,30 +5,30 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Self
 
-from chunkwright.embedding.embedder import load_embedder
-from chunkwright.embedding.reranker import load_reranker
 from chunkwright.ingest.options import OcrMode
 from chunkwright.model.chunk import Chunk, MetaValue
 from chunkwright.model.errors import UsageError
-from chunkwright.model.record import OcrEngine, TableEngine
+from chunkwright.model.record import Analyzer, OcrEngine, TableEngine
+from chunkwright.pipeline.dictionary import read_dictionary
 from chunkwright.pipeline.metadata import checked_meta
 from chunkwright.pipeline.reading import made_folder, own_folders, read_options
 from chunkwright.pipeline.recognition import OcrRequest
 from chunkwright.pipeline.report import Observer, Report, gather
+from chunkwright.pipeline.searching import Searching
 from chunkwright.pipeline.settings import Requested, resolve_settings
 from chunkwright.pipeline.status import StoreStatus
 from chunkwright.pipeline.sync import Sync
+from chunkwright.pipeline.vectors import Vectoriser
 from chunkwright.pipeline.walk import PathLike, walk
 from chunkwright.pipeline.workers import worker_count
-from chunkwright.search import Hit, Mode, search
-from chunkwright.store import Filters, ServerAuth, Store, is_url, open_store
-from chunkwright.store.checks import merge_settings
+from chunkwright.store import ServerAuth, Store, is_url, open_store
+from chunkwright.store.checks import IK_NEEDS_A_SERVER
 
 DEFAULT_STORE = "chunkwright.db"
 SQLITE_FILE_ENDINGS = ("", "-wal", "-shm", "-journal")
 
 
-class Library:
+class Library(Searching):
     """`store` is a file, or the URL of a server's index, or one such URL for each node.
 
     The store is opened on first use, and only `ingest` creates one. `model` is for a new store:
@@ -60,6 +60,8 @@ class Library:
         max_tokens: int | None = None,
         overlap: int | None = None,
         comments: bool | None = None,
+        analyzer: Analyzer | None = None,
+        dictionary: PathLike | Sequence[str] | None = None,
         jobs: int | None = None,
         password: str | None = None,
         ocr: OcrMode | None = None,
@@ -77,41 +79,22 @@ class Library:
         read_options(password, ocr, tables, ocr_engine, ocr_lang)
         workers = worker_count(jobs)
         fields = None if meta is None else checked_meta(meta)
+        terms = None if dictionary is None else read_dictionary(dictionary)
+        if analyzer == "ik" and not all(map(is_url, self._locations)):
+            raise UsageError(IK_NEEDS_A_SERVER)
         found = walk(paths, exclude=self._own_files() | own_folders(images))
         picture_root = made_folder(images) if images else None
         store = self._open(create=True)
-        requested = Requested(self._model, tokenizer, max_tokens, overlap, tables, comments)
+        requested = Requested(self._model, tokenizer, max_tokens, overlap, tables, comments, analyzer, terms)
         settings = resolve_settings(requested, store.settings())
         options = read_options(password, ocr, settings.tables, ocr_engine, ocr_lang)
         request = OcrRequest(ocr, ocr_engine, options.ocr_languages)
         observer = observer or Observer()
-        sync = Sync(store, settings, options, request, picture_root, fields, vectors, workers, observer)
-        return gather(sync.run(found, source), len(found.skipped), observer)
-
-    def search(
-        self,
-        query: str,
-        *,
-        mode: Mode = "hybrid",
-        k: int = 5,
-        files: str | Sequence[str] = (),
-        meta: Mapping[str, MetaValue] | None = None,
-        rerank: bool = False,
-    ) -> list[Hit]:
-        """The best `k` passages, from the given files and with the given fields if any are given."""
-        filters = Filters((files,) if isinstance(files, str) else tuple(files), checked_meta(meta or {}))
-        store = self._open()
-        stored = store.settings()
-        model = merge_settings(stored, resolve_settings(Requested(self._model), stored)).model
-        return search(
-            store,
-            query,
-            embed_query=lambda text: load_embedder(model).embed_query(text),
-            score_passages=load_reranker().scores if rerank else None,
-            mode=mode,
-            k=k,
-            filters=filters,
+        vectoriser = Vectoriser(store, settings, self._model, observer)
+        sync = Sync(
+            store, settings, options, request, picture_root, fields, vectoriser, vectors, workers, observer
         )
+        return gather(sync.run(found, source), len(found.skipped), observer)
 
     def sample(self, count: int = 5, *, seed: int | None = None) -> list[Chunk]:
         if count < 1:

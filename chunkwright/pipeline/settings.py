@@ -1,10 +1,11 @@
 """The settings that shape content: those asked for, else those a store remembers, else the defaults."""
 
 from dataclasses import dataclass
+from typing import get_args
 
-from chunkwright.embedding.names import DEFAULT_MODEL, canonical_name
+from chunkwright.embedding.names import DEFAULT_MODEL, canonical_name, is_endpoint
 from chunkwright.model.errors import UsageError
-from chunkwright.model.record import StoreSettings, TableEngine
+from chunkwright.model.record import Analyzer, StoreSettings, TableEngine
 
 DEFAULTS = StoreSettings(DEFAULT_MODEL, dimensions=None, tokenizer=DEFAULT_MODEL, max_tokens=400, overlap=0)
 SMALLEST_BUDGET = 32
@@ -20,6 +21,8 @@ class Requested:
     overlap: int | None = None
     tables: TableEngine | None = None
     comments: bool | None = None
+    analyzer: Analyzer | None = None
+    dictionary: tuple[str, ...] | None = None
 
 
 def resolve_settings(requested: Requested, stored: StoreSettings | None = None) -> StoreSettings:
@@ -27,6 +30,8 @@ def resolve_settings(requested: Requested, stored: StoreSettings | None = None) 
     model = canonical_name(requested.model) if requested.model else current.model
     if requested.tokenizer:
         tokenizer = canonical_name(requested.tokenizer)
+    elif is_endpoint(model):  # a server lends no tokenizer
+        tokenizer = current.tokenizer
     else:
         tokenizer = model if current.tokenizer == current.model else current.tokenizer
     max_tokens = current.max_tokens if requested.max_tokens is None else requested.max_tokens
@@ -37,4 +42,10 @@ def resolve_settings(requested: Requested, stored: StoreSettings | None = None) 
         raise UsageError(f"--overlap ({overlap}) must lie between 0 and half of --max-tokens ({max_tokens}).")
     tables = requested.tables or current.tables
     comments = current.comments if requested.comments is None else requested.comments
-    return StoreSettings(model, current.dimensions, tokenizer, max_tokens, overlap, tables, comments)
+    analyzer = requested.analyzer or current.analyzer
+    if analyzer not in get_args(Analyzer):
+        raise UsageError(f"The analyzer must be one of {', '.join(get_args(Analyzer))}, not {analyzer!r}.")
+    dictionary = current.dictionary if requested.dictionary is None else requested.dictionary
+    return StoreSettings(
+        model, current.dimensions, tokenizer, max_tokens, overlap, tables, comments, analyzer, dictionary
+    )

@@ -3,18 +3,12 @@
 import html
 from typing import NamedTuple
 
-from chunkwright.store.terms import Term, find_terms, query_terms
+from chunkwright.store.keywords import read_keywords
+from chunkwright.store.terms import Term, find_terms
 
 CONTEXT_CHARACTERS = 40
 FRAGMENT_CHARACTERS = 200
 MAX_FRAGMENTS = 3
-
-_FUNCTION_WORDS = frozenset(
-    query_terms(
-        "a an and are as at be by did do does for from how in is it of on or that the this to "
-        "was were what when where which who why with"
-    )
-)
 
 
 class Span(NamedTuple):
@@ -23,11 +17,10 @@ class Span(NamedTuple):
 
 
 def matches(query: str, text: str) -> list[Span]:
-    """Function words, and single characters of longer CJK words, count only where nothing else does."""
-    asked = list(find_terms(query))
-    in_pair = {at for term in asked if term.is_pair for at in range(term.start, term.end)}
-    telling = {term.text for term in asked if term.is_pair or term.start not in in_pair} - _FUNCTION_WORDS
-    wanted = {term.text for term in asked}
+    """Single characters of longer CJK words count only where nothing else does."""
+    keywords = read_keywords(query)
+    wanted = set(keywords.terms)
+    telling = set(keywords.telling)
     found = [term for term in find_terms(text) if term.text in wanted]
     return _joined([term for term in found if term.text in telling] or found)
 

@@ -1,10 +1,11 @@
 """A search result, with what a reader needs to check it."""
 
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field
 from itertools import groupby
 from typing import Any
 
 from chunkwright.model.chunk import Chunk
+from chunkwright.store.protocol import Candidate, Rankings
 
 
 @dataclass(frozen=True, slots=True)
@@ -17,6 +18,23 @@ class Why:
     vector_score: float | None
     fields: tuple[str, ...]  # which of name, title, section and text hold words of the query
     terms: tuple[str, ...]  # those words, as the chunk writes them
+    rerank_score: float | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Ranks:
+    """What each step of a search made of each chunk, by the chunk's id."""
+
+    keyword: dict[str, tuple[int, float]] = field(default_factory=dict)
+    vector: dict[str, tuple[int, float]] = field(default_factory=dict)
+    reranked: dict[str, float] = field(default_factory=dict)
+
+    def note(self, rankings: Rankings) -> None:
+        for places, ranking in ((self.keyword, rankings.keyword), (self.vector, rankings.vector)):
+            places.update((found.chunk.id, (rank, found.score)) for rank, found in enumerate(ranking, 1))
+
+    def note_reranked(self, candidates: list[Candidate]) -> None:
+        self.reranked.update((found.chunk.id, found.score) for found in candidates)
 
 
 @dataclass(frozen=True, slots=True)

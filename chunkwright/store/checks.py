@@ -10,6 +10,8 @@ from chunkwright.model.errors import StoreError
 from chunkwright.model.record import DocumentRecord, StoreSettings
 from chunkwright.store.protocol import KeyedVectors, Store, Vectors
 
+IK_NEEDS_A_SERVER = "The ik analyzer needs a server with the IK plugin. A store in a file cannot use it."
+
 
 def merge_settings(stored: StoreSettings | None, wanted: StoreSettings) -> StoreSettings:
     if stored is None or stored.dimensions is None:

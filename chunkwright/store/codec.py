@@ -7,7 +7,7 @@ from typing import Any
 from chunkwright.model.account import Account
 from chunkwright.model.document import Box, PageDecision, SetAside, UnreadPage
 from chunkwright.model.errors import StoreError
-from chunkwright.model.record import DocumentRecord, Recognition
+from chunkwright.model.record import DocumentRecord, Recognition, StoreSettings
 
 FORMAT_VERSION = 1
 
@@ -26,6 +26,12 @@ def dump_json(value: object) -> str:
     # A file name that is not UTF-8 holds lone surrogates, which survive only as JSON escapes.
     text = json.dumps(value, ensure_ascii=False, separators=(",", ":"))
     return text.encode(errors="backslashreplace").decode()
+
+
+def settings_from_json(stored: Json) -> StoreSettings:
+    # A server may drop a null or an empty list.
+    plain: Json = {"dimensions": stored.get("dimensions"), "dictionary": tuple(stored.get("dictionary", ()))}
+    return StoreSettings(**stored | plain)
 
 
 def record_to_json(record: DocumentRecord) -> Json:

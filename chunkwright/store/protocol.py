@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import NamedTuple, Protocol
+from typing import Literal, NamedTuple, Protocol
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,6 +14,9 @@ Vectors = NDArray[np.float32]
 # By ordinal. The key is a hash of the string that was embedded.
 KeyedVectors = Mapping[int, tuple[str, Vectors]]
 
+Order = Literal["relevance", "newest", "oldest"]
+Position = tuple[float, str, int]  # a store's own sort value, then the document and the ordinal
+
 MAX_HITS = 10_000  # the most that a server returns for one search
 
 
@@ -23,6 +26,12 @@ class Filters:
 
     files: tuple[str, ...] = ()
     meta: dict[str, MetaValue] = field(default_factory=dict)
+    types: tuple[str, ...] = ()
+    kinds: tuple[str, ...] = ()
+    since: str | None = None  # written as a chunk's `modified` is; both ends are included
+    until: str | None = None
+    phrases: tuple[str, ...] = ()  # as `keywords.required_phrases` gives them; a chunk must hold all
+    without_documents: tuple[str, ...] = ()
 
 
 class Candidate(NamedTuple):
@@ -35,6 +44,11 @@ class Candidate(NamedTuple):
 class Rankings(NamedTuple):
     keyword: list[Candidate]
     vector: list[Candidate]
+
+
+class Listed(NamedTuple):
+    candidate: Candidate
+    position: Position
 
 
 class Store(Protocol):
@@ -73,6 +87,11 @@ class Store(Protocol):
 
     def rank(self, text: str | None, vector: Vectors | None, k: int, filters: Filters) -> Rankings:
         """The best k by keyword and the best k by vector, each where its query is given."""
+
+    def matches(
+        self, text: str, order: Order, after: Position | None, count: int, filters: Filters
+    ) -> list[Listed]:
+        """The next keyword matches, however deep. By time, one character of a longer word is no match."""
 
     def sample(self, count: int, seed: int | None = None) -> list[Chunk]: ...
 

@@ -191,6 +191,44 @@ def test_name_title_and_section_are_searched(store):
     assert by_keyword(store, "folder pdf") == []
 
 
+def test_a_title_outweighs_a_heading_and_a_heading_the_text(store):
+    put(store, "x.pdf", [f"some other matter {n}" for n in range(12)])
+    put(store, "a.pdf", ["harbour"], title="one", section=("two",))
+    put(store, "b.pdf", ["one"], title="two", section=("harbour",))
+    put(store, "c.pdf", ["two"], title="harbour", section=("one",))
+    put(store, "harbour.pdf", ["named"], title="Harbour", section=("one",))
+    put(store, "harbour.docx", ["named"], section=("one",))
+    scores = {found.chunk.file: found.score for found in store.rank("harbour", None, 9, Filters()).keyword}
+    assert (
+        scores["harbour.pdf"] == scores["harbour.docx"] > scores["c.pdf"] > scores["b.pdf"] > scores["a.pdf"]
+    )
+
+
+def test_function_words_give_way_and_phrases_are_boosted(store):
+    texts = ["what is the matter", "rate of interest", "of interest rate", "WHO guidance"]
+    put(store, "x.pdf", texts + [f"other {n}" for n in range(6)])
+    assert by_keyword(store, "What is the interest rate?") == [texts[2], texts[1]]
+    assert by_keyword(store, "what is the") == texts[:1]
+    assert by_keyword(store, "the WHO plan") == texts[3:]
+
+
+def test_scripts_and_widths_find_each_other(store):
+    texts = ["醫療費與損失", "头发", "ＩＳＯ９００１", "pm2.5", "⼯⼈"]
+    put(store, "x.pdf", texts)
+    queries = ["医疗费", "頭髮", "iso9001", "ＰＭ２．５", "工人"]
+    assert [by_keyword(store, query) for query in queries] == [[text] for text in texts]
+
+
+def test_a_dictionary_keeps_its_terms_whole(store):
+    texts = ["应退还履約保證金", "投标保证金，按期履约", "force majeure", "majeure force"]
+    put(store, "x.pdf", texts)
+    assert len(by_keyword(store, "履约保证金")) == 2
+    store.configure(replace(SETTINGS, dictionary=("履约保证金", "履约", "Force Majeure")))
+    assert by_keyword(store, "履约保证金怎么算") == texts[:1]
+    assert by_keyword(store, "force majeure") == texts[2:3]
+    assert len(by_keyword(store, "保证金")) == 2
+
+
 def test_any_query_is_a_search(store):
     put(store, "almanac.pdf", ["tide tables", "wind"])
     noise = [
@@ -262,6 +300,23 @@ def test_filters_are_exact_and_apply_before_the_top_k(store):
                 == by_vector(store, [1, 0, 0], 1, **filters)
                 == expected
             )
+
+
+def test_type_kind_and_date_apply_before_the_top_k(store):
+    put(store, "near.pdf", ["word word"] * 3, [[1, 0, 0]] * 3)
+    old, new = "2020-01-02T03:04:05+00:00", "2025-01-02T03:04:05+00:00"
+    put(store, "a.docx", ["old word too"], [[0, 1, 0]], file_type="docx", modified=old)
+    put(store, "b.pdf", ["new word too"], [[0, 1, 0]], kind="table", modified=new)
+    for filters, expected in [
+        ({"types": ("docx", "html")}, ["old word too"]),
+        ({"kinds": ("table",)}, ["new word too"]),
+        ({"until": old}, ["old word too"]),
+        ({"since": new, "files": ("b.pdf",)}, ["new word too"]),
+        ({"since": new, "types": ("docx",)}, []),
+    ]:
+        assert (
+            by_keyword(store, "word", 1, **filters) == by_vector(store, [1, 0, 0], 1, **filters) == expected
+        )
 
 
 def test_a_sample_is_random_and_repeats_with_its_seed(store):

@@ -16,7 +16,7 @@ from chunkwright.store import ServerAuth
 from chunkwright.store.codec import FORMAT_VERSION
 from chunkwright.store.server.connection import BULK_OPTIONS
 from tests.servers.relay import Reply
-from tests.store.samples import by_keyword, by_vector, put
+from tests.store.samples import SETTINGS, by_keyword, by_vector, put
 
 SECRET = "s3cret-value"
 
@@ -130,6 +130,39 @@ def test_a_slow_writer_does_not_undo_a_later_one(store, relay, opened, index_nam
     put(store, "a.pdf", ["earlier word"])
     assert (by_keyword(store, "word"), next(store.records()).revision) == (["later word"], "r2")
     assert ask("GET", f"{index_name}/_count")["count"] == 1
+
+
+def test_vectors_that_are_overtaken_leave_no_old_chunks(store, relay, opened, index_name, ask):
+    def overtake(request):
+        if request.path.endswith("/_bulk"):
+            relay.intercept = lambda _: None
+            put(opened(f"{relay.url}/{index_name}"), "a.pdf", ["later"], revision="r2")
+
+    store.configure(SETTINGS)
+    record, _ = put(store, "a.pdf", ["earlier"])
+    relay.intercept = overtake
+    store.set_vectors(record.doc_id, record.revision, [0], ["key"], [[1, 0, 0]])
+    assert (next(store.records()).vector_count, ask("GET", f"{index_name}/_count")["count"]) == (0, 1)
+
+
+def test_ik_needs_its_plugin_and_an_empty_store(store, relay):
+    def stand_in_for_ik(request):
+        if words := request.path.endswith("/_mapping") and (request.body or {}).get("properties", {}).get(
+            "words"
+        ):
+            assert (words["analyzer"], words["search_analyzer"]) == ("ik_max_word", "ik_smart")
+            words.update(analyzer="cjk", search_analyzer="cjk")
+
+    with_ik = replace(SETTINGS, analyzer="ik")
+    with pytest.raises(StoreError, match="has no IK plugin"):
+        store.configure(with_ik)
+    relay.intercept = stand_in_for_ik
+    store.configure(with_ik)
+    put(store, "a.pdf", ["解除合約", "约定合作", "running costs"])
+    # The stand-in has no single characters, which the built-in terms would match in the second text.
+    assert (by_keyword(store, "合约"), by_keyword(store, "cost")) == (["解除合約"], ["running costs"])
+    with pytest.raises(StoreError, match="analyzer is fixed"):
+        store.configure(SETTINGS)
 
 
 def test_a_failed_or_partial_search_is_an_error(store, relay):

@@ -1,11 +1,14 @@
 import sqlite3
 from contextlib import closing
+from dataclasses import replace
 
+import numpy as np
 import pytest
 
-from chunkwright.model.errors import StoreError
+from chunkwright.model.errors import StoreError, UsageError
+from chunkwright.store import Filters
 from chunkwright.store.codec import FORMAT_VERSION
-from tests.store.samples import by_keyword, put
+from tests.store.samples import SETTINGS, by_keyword, put
 
 
 def run_sql(path, sql):
@@ -52,3 +55,32 @@ def test_a_write_that_fails_midway_changes_nothing(tmp_path, opened):
     with pytest.raises(StoreError, match="cannot be used: full"):
         put(store, "a.pdf", ["new word", "second word"], revision="r2")
     assert (by_keyword(store, "word"), list(store.records())) == (["old word"], [record])
+
+
+def test_counting_common_terms_late_gives_the_same_scores(tmp_path, opened, monkeypatch):
+    store = opened(str(tmp_path / "store.db"))
+    random = np.random.default_rng(0)
+    shares = {"rare": 0.1, "usual": 0.2, "common": 0.3, "filler": 0.9}
+    texts = [
+        " ".join(w for w in [*shares] * 2 if random.random() < shares[w] * 0.7) + " x" for _ in range(200)
+    ]
+    put(store, "a.pdf", ["replaced"] * 50)
+    put(store, "a.pdf", texts)
+    put(store, "common.pdf", ["rare usual", "x"], section=("usual",))
+    put(store, "b.pdf", ["common"])
+
+    def best(k, **filters):
+        ranking = store.rank("rare usual common", None, k, Filters(**filters)).keyword
+        return [(found.chunk.id, round(found.score, 9)) for found in ranking]
+
+    exact, narrow = best(300), best(8, files=("b.pdf",))
+    monkeypatch.setattr("chunkwright.store.sqlite.bm25.MIN_MATCHES", 1)
+    monkeypatch.setattr("chunkwright.store.sqlite.bm25.MIN_POOL", 25)
+    assert best(3) == exact[:3]
+    assert set(best(8)) < set(exact)
+    assert best(8, files=("b.pdf",)) == narrow
+
+
+def test_the_ik_analyzer_is_refused(tmp_path, opened):
+    with pytest.raises(UsageError, match="needs a server"):
+        opened(str(tmp_path / "store.db")).configure(replace(SETTINGS, analyzer="ik"))

@@ -3,10 +3,10 @@
 from dataclasses import asdict
 
 from chunkwright.model.errors import StoreError
-from chunkwright.model.record import StoreSettings
-from chunkwright.store.codec import FORMAT_VERSION, Json, check_format
+from chunkwright.model.record import Analyzer, StoreSettings
+from chunkwright.store.codec import FORMAT_VERSION, Json, check_format, settings_from_json
 from chunkwright.store.server.connection import Connection, Refused
-from chunkwright.store.server.mapping import ANALYSIS, CHUNK_PROPERTIES, ENTRY_PROPERTIES
+from chunkwright.store.server.mapping import CHUNK_PROPERTIES, ENTRY_PROPERTIES, IK_WORDS
 from chunkwright.store.server.vector_fields import VECTOR_FIELDS
 
 # A lone node has nowhere to put a replica, and would stay yellow.
@@ -25,13 +25,28 @@ class Indices:
 
     def settings(self) -> StoreSettings | None:
         stored = self._meta().get("settings")
-        return StoreSettings(**{"dimensions": None} | stored) if stored else None
+        return settings_from_json(stored) if stored else None
 
     def write_settings(self, settings: StoreSettings) -> None:
         change: Json = {"_meta": {"chunkwright": self._meta() | {"settings": asdict(settings)}}}
         if settings.dimensions is not None:
             change["properties"] = {"vector": self.vector_field.mapping(settings.dimensions)}
         self._connection.request("PUT", f"/{self.chunks}/_mapping", change)
+
+    def change_analyzer(self, analyzer: Analyzer) -> None:
+        location = self._connection.location
+        if self._connection.request("GET", f"/{self.chunks}/_count")["count"]:
+            raise StoreError(f"{location} holds chunks, so its analyzer is fixed. Ingest into a new store.")
+        if analyzer != "ik":
+            return
+        try:
+            self._connection.request("PUT", f"/{self.chunks}/_mapping", {"properties": {"words": IK_WORDS}})
+        except Refused as refusal:
+            if refusal.status != 400 or "ik_" not in str(refusal):
+                raise
+            raise StoreError(
+                f"{location} has no IK plugin. Install analysis-ik on every node, or leave out --analyzer ik."
+            ) from refusal
 
     def _meta(self) -> Json:
         location = self._connection.location
@@ -71,7 +86,7 @@ class Indices:
             )
         # The chunk index comes last, since the store exists once it does.
         meta = {"format": FORMAT_VERSION, "vectors": vectors, "documents": documents}
-        settings = REPLICAS | {"analysis": ANALYSIS} | ({"knn": True} if vectors == "knn_vector" else {})
+        settings = REPLICAS | ({"knn": True} if vectors == "knn_vector" else {})
         self._create_index(
             self.chunks, settings, {"_meta": {"chunkwright": meta}, "properties": CHUNK_PROPERTIES}
         )

@@ -1,50 +1,21 @@
-"""How chunks are laid out and analysed on a server. It needs no plugin."""
+"""How chunks are laid out on a server."""
 
 from chunkwright.model.chunk import Chunk
+from chunkwright.model.record import Analyzer
 from chunkwright.store.codec import Json
 from chunkwright.store.labels import chunk_labels
-from chunkwright.store.terms import MAX_QUERY_TERMS, UNSEARCHED, searchable_fields
+from chunkwright.store.terms import FIELD_WEIGHTS, indexed_fields, searchable_fields, simplified
 
-SEARCHED_FIELDS = ("name", "title", "section", "text")
-
-# The standard tokenizer joins words over these, as in `unit_price`, `example.org` and `100，200`.
-_JOINERS = r"[_，；;]|(?<=\p{L})[.:：．'’·](?=\p{L})|(?<=\d)['’](?=\d)"
-_STEMS = ["asciifolding", "porter_stem"]
-
-
-def _analyzer(*filters: str) -> Json:
-    return {
-        "type": "custom",
-        "char_filter": ["breaks"],
-        "tokenizer": "standard",
-        "filter": ["cjk_width", "lowercase", *filters],
-    }
-
-
-ANALYSIS: Json = {
-    "char_filter": {
-        "breaks": {"type": "pattern_replace", "pattern": f"{UNSEARCHED}|{_JOINERS}", "replacement": " "}
-    },
-    "filter": {
-        "singles_and_pairs": {"type": "cjk_bigram", "output_unigrams": True},
-        "no_pairs": {"type": "keep_types", "types": ["<DOUBLE>"], "mode": "exclude"},
-        "only_pairs": {"type": "keep_types", "types": ["<DOUBLE>"]},
-        "query_limit": {"type": "limit", "max_token_count": MAX_QUERY_TERMS},
-    },
-    "analyzer": {
-        "content": _analyzer("singles_and_pairs", *_STEMS),
-        # A query is analysed twice. In one stream, a character and the pair that it starts would be
-        # scored as synonyms, and the rare pair would count no more than the common character.
-        "query_words": _analyzer("singles_and_pairs", "no_pairs", *_STEMS, "unique", "query_limit"),
-        "query_pairs": _analyzer("cjk_bigram", "only_pairs", "unique", "query_limit"),
-    },
-}
+IK_WORDS: Json = {"type": "text", "analyzer": "ik_max_word", "search_analyzer": "ik_smart"}
 
 _KEYWORD = {"type": "keyword", "ignore_above": 8000}  # Lucene refuses a term of over 32,766 bytes
 _UNINDEXED = {"type": "object", "enabled": False}
 
 CHUNK_PROPERTIES: Json = {
-    **{name: {"type": "text", "analyzer": "content"} for name in SEARCHED_FIELDS},
+    # The server is given finished terms, so that it matches what the embedded store matches.
+    "terms": {"type": "text", "analyzer": "whitespace"},
+    # These are analysed for the user's other tools.
+    **{name: {"type": "text", "analyzer": "cjk"} for name in ("title", "section", "text")},
     **dict.fromkeys(("id", "doc_id", "revision", "source", "file", "file_type", "kind"), _KEYWORD),
     **dict.fromkeys(("anchor", "layout", "images", "labels", "vector_key"), _KEYWORD),
     **{name: {"type": "long"} for name in ("generation", "ordinal", "pages", "tokens", "file_size")},
@@ -63,14 +34,27 @@ ENTRY_PROPERTIES: Json = {
 }
 
 
-def chunk_source(chunk: Chunk, generation: int, vector: tuple[str, object] | None) -> Json:
+def chunk_source(
+    chunk: Chunk, generation: int, vector: tuple[str, object] | None, analyzer: Analyzer
+) -> Json:
     source = chunk.to_json() | {
-        "name": searchable_fields(chunk)["name"],
+        "terms": _weighted(indexed_fields(chunk)),
         "labels": chunk_labels(chunk),
         "generation": generation,
         "has_vector": vector is not None,
     }
+    if analyzer == "ik":
+        name, title, section, text = map(simplified, searchable_fields(chunk).values())
+        naming = name if title in name else title if name in title else f"{title}\n{name}"
+        source["words"] = _weighted((naming, section, text))
     return source if vector is None else source | {"vector_key": vector[0], "vector": vector[1]}
+
+
+def _weighted(fields: tuple[str, str, str]) -> list[str]:
+    # Repeats weigh a field by term frequency, as FTS5 does. Older OpenSearch has no query for that.
+    return [
+        field for field, weight in zip(fields, FIELD_WEIGHTS, strict=True) if field for _ in range(weight)
+    ]
 
 
 def chunk_from_source(source: Json) -> Chunk:

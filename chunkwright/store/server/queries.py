@@ -7,12 +7,10 @@ from chunkwright.store.codec import Json
 from chunkwright.store.labels import required_labels
 from chunkwright.store.protocol import Filters
 from chunkwright.store.server.connection import Connection, Refused
-from chunkwright.store.server.mapping import SEARCHED_FIELDS
+from chunkwright.store.server.keyword_queries import has_phrase
 
 PAGE_SIZE = 500
-# A word counts in full in its best field, and this much in each other field that has it.
-OTHER_FIELD_WEIGHT = 0.3
-_COMMON = {"_source": {"excludes": ["vector", "labels"]}, "track_total_hits": False}
+_COMMON = {"_source": {"excludes": ["vector", "labels", "terms", "words"]}, "track_total_hits": False}
 
 
 def passing(filters: Filters, pinned: Mapping[str, int]) -> Json:
@@ -20,24 +18,19 @@ def passing(filters: Filters, pinned: Mapping[str, int]) -> Json:
     by_generation: dict[int, list[str]] = {}
     for doc_id, generation in pinned.items():
         by_generation.setdefault(generation, []).append(doc_id)
-    superseded = [
+    excluded: list[Json] = [
         {"bool": {"filter": {"terms": {"doc_id": doc_ids}}, "must_not": {"term": {"generation": generation}}}}
         for generation, doc_ids in by_generation.items()
     ]
-    required = [{"terms": {"labels": group}} for group in required_labels(filters)]
-    return {"bool": {"filter": required or [{"match_all": {}}], "must_not": superseded}}
-
-
-def keyword_search(text: str, allowed: Json) -> Json:
-    # `multi_match` has no operators, so no text is a syntax error.
-    match = {
-        "query": text,
-        "type": "cross_fields",
-        "fields": SEARCHED_FIELDS,
-        "tie_breaker": OTHER_FIELD_WEIGHT,
-    }
-    either = [{"multi_match": match | {"analyzer": analyzer}} for analyzer in ("query_words", "query_pairs")]
-    return {"query": {"bool": {"should": either, "minimum_should_match": 1, "filter": allowed}}}
+    if filters.without_documents:
+        excluded.append({"terms": {"doc_id": list(filters.without_documents)}})
+    required: list[Json] = [{"terms": {"labels": group}} for group in required_labels(filters)]
+    facets = {"file_type": filters.types, "kind": filters.kinds}
+    required += [{"terms": {name: list(values)}} for name, values in facets.items() if values]
+    bounds = {"gte": filters.since, "lte": filters.until}
+    required += [{"range": {"modified": {side: time}}} for side, time in bounds.items() if time]
+    required += map(has_phrase, filters.phrases)
+    return {"bool": {"filter": required or [{"match_all": {}}], "must_not": excluded}}
 
 
 def random_search(seed: int, allowed: Json) -> Json:

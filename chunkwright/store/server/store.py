@@ -1,37 +1,29 @@
-import random
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 
 from chunkwright.model.chunk import Chunk
 from chunkwright.model.errors import StoreError
-from chunkwright.model.record import DocumentRecord, StoreSettings
-from chunkwright.store.checks import admit, admit_vectors, merge_settings, query_vector
+from chunkwright.model.record import Analyzer, DocumentRecord, StoreSettings
+from chunkwright.store.checks import admit, admit_vectors, merge_settings
 from chunkwright.store.codec import Json, dump_json
-from chunkwright.store.protocol import MAX_HITS, Candidate, Filters, KeyedVectors, Rankings, Vectors
+from chunkwright.store.protocol import KeyedVectors, Vectors
 from chunkwright.store.server import queries
-from chunkwright.store.server.connection import Connection, Refused
-from chunkwright.store.server.indices import Indices
-from chunkwright.store.server.ledger import Ledger
+from chunkwright.store.server.connection import Refused
 from chunkwright.store.server.mapping import chunk_from_source, chunk_source
+from chunkwright.store.server.retrieval import ServerRetrieval
 from chunkwright.store.server.vector_fields import decode_vector
 
-MAX_SEARCH_ROUNDS = 20
 
-
-class ServerStore:
-    def __init__(self, connection: Connection, indices: Indices) -> None:
-        self._connection = connection
-        self._indices = indices
-        self._alias = indices.chunks
-        self._ledger = Ledger(connection, indices.documents)
-
+class ServerStore(ServerRetrieval):
     def settings(self) -> StoreSettings | None:
         return self._indices.settings()
 
     def configure(self, settings: StoreSettings) -> None:
         stored = self.settings()
         if (merged := merge_settings(stored, settings)) != stored:
+            if merged.analyzer != _analyzer(stored):
+                self._indices.change_analyzer(merged.analyzer)
             self._indices.write_settings(merged)
 
     def replace(self, record: DocumentRecord, chunks: Sequence[Chunk], vectors: KeyedVectors) -> None:
@@ -88,28 +80,6 @@ class ServerStore:
     def chunks(self, doc_id: str) -> list[Chunk]:
         return self._current_chunks(doc_id)
 
-    def rank(self, text: str | None, vector: Vectors | None, k: int, filters: Filters) -> Rankings:
-        query = None if vector is None else query_vector(self.settings(), vector)
-        if not text and query is None:
-            return Rankings([], [])
-
-        def searches(allowed: Json) -> list[Json]:
-            by_keyword = [queries.keyword_search(text, allowed)] if text else []
-            return by_keyword + (
-                [] if query is None else [self._indices.vector_field.search(query, k, allowed)]
-            )
-
-        found = self._search_current(searches, k, filters)
-        by_vector = [] if query is None else [hit._replace(score=2 * hit.score - 1) for hit in found[-1]]
-        return Rankings(found[0] if text else [], by_vector)
-
-    def sample(self, count: int, seed: int | None = None) -> list[Chunk]:
-        shuffle = random.Random(seed).getrandbits(31)
-        [found] = self._search_current(
-            lambda allowed: [queries.random_search(shuffle, allowed)], count, Filters()
-        )
-        return [candidate.chunk for candidate in found]
-
     def close(self) -> None:
         self._connection.close()
 
@@ -129,11 +99,13 @@ class ServerStore:
         return int(self._connection.request("POST", f"/{self._alias}/_count", body)["count"])
 
     def _write(self, chunks: Sequence[Chunk], vectors: KeyedVectors, generation: int) -> None:
+        analyzer = _analyzer(self.settings())
+
         def actions() -> Iterator[Json]:
             for chunk in chunks:
                 keyed = vectors.get(chunk.ordinal)
                 vector = (keyed[0], self._indices.vector_field.encode(keyed[1])) if keyed else None
-                source = dump_json(chunk_source(chunk, generation, vector))
+                source = dump_json(chunk_source(chunk, generation, vector, analyzer))
                 yield {"_id": f"{chunk.doc_id}:{generation}:{chunk.ordinal}", "_source": source}
 
         if refused := self._connection.bulk(self._alias, actions()):
@@ -156,30 +128,6 @@ class ServerStore:
             "POST", f"/{self._alias}/_delete_by_query", body, conflicts="proceed", refresh="true"
         )
 
-    def _search_current(
-        self, searches: Callable[[Json], list[Json]], size: int, filters: Filters
-    ) -> list[list[Candidate]]:
-        """Search, and where a document shows another generation, pin it to its current one and ask again."""
-        pinned: dict[str, int] = {}
-        for _ in range(MAX_SEARCH_ROUNDS):
-            bodies = [
-                body | {"size": min(size, MAX_HITS)} for body in searches(queries.passing(filters, pinned))
-            ]
-            results = queries.run_searches(self._connection, self._alias, bodies)
-            seen = {
-                (hit["_source"]["doc_id"], hit["_source"]["generation"]) for hits in results for hit in hits
-            }
-            seen.update(pinned.items())
-            current = self._ledger.current({doc_id for doc_id, _ in seen})
-            moved = {doc_id for doc_id, generation in seen if generation != current[doc_id].generation}
-            if not moved:
-                break
-            pinned |= {doc_id: current[doc_id].generation for doc_id in moved}
-        return [
-            [
-                Candidate(chunk_from_source(source), hit["_score"], entry.stale, source["has_vector"])
-                for hit in hits
-                if (source := hit["_source"])["generation"] == (entry := current[source["doc_id"]]).generation
-            ]
-            for hits in results
-        ]
+
+def _analyzer(settings: StoreSettings | None) -> Analyzer:
+    return settings.analyzer if settings else "builtin"

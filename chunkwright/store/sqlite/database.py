@@ -11,11 +11,17 @@ from chunkwright.store.codec import FORMAT_VERSION, check_format
 
 APPLICATION_ID = int.from_bytes(b"Chwr")
 BUSY_SECONDS = 60
+PAGE_BYTES = 16_384  # the usual 4,096 hold two vectors, and waste a quarter
+CACHE_KILOBYTES = 65_536
 
 SCHEMA = (
-    # `writes` tells a reader that the vectors which it holds in memory are out of date.
-    "CREATE TABLE store (settings TEXT, writes INTEGER NOT NULL)",
-    "INSERT INTO store VALUES (NULL, 0)",
+    # `writes` tells a reader that what it holds in memory is out of date. BM25 needs the two totals.
+    """CREATE TABLE store (
+        settings TEXT,
+        writes INTEGER NOT NULL,
+        chunk_count INTEGER NOT NULL,
+        term_count INTEGER NOT NULL)""",
+    "INSERT INTO store VALUES (NULL, 0, 0, 0)",
     """CREATE TABLE documents (
         doc_id TEXT PRIMARY KEY,
         revision TEXT NOT NULL,
@@ -23,13 +29,16 @@ SCHEMA = (
         record TEXT NOT NULL)""",
     """CREATE TABLE chunks (
         key INTEGER PRIMARY KEY,
+        id TEXT NOT NULL,
         doc_id TEXT NOT NULL REFERENCES documents,
         ordinal INTEGER NOT NULL,
         kind TEXT NOT NULL,
         file_type TEXT NOT NULL,
         modified TEXT NOT NULL,
+        term_count INTEGER NOT NULL,
         chunk TEXT NOT NULL,
         UNIQUE (doc_id, ordinal))""",
+    "CREATE INDEX chunks_by_facet ON chunks (modified, file_type, kind, doc_id)",
     """CREATE TABLE vectors (
         key INTEGER PRIMARY KEY REFERENCES chunks ON DELETE CASCADE,
         text_key TEXT NOT NULL,
@@ -41,7 +50,8 @@ SCHEMA = (
         PRIMARY KEY (key, label)) WITHOUT ROWID""",
     "CREATE INDEX labels_by_label ON labels (label)",
     # FTS5 does not split Chinese, so it is given finished terms and only cuts them at spaces.
-    "CREATE VIRTUAL TABLE terms USING fts5(name, title, section, text, tokenize=\"ascii tokenchars '.,'\")",
+    "CREATE VIRTUAL TABLE terms USING fts5(title, section, text, tokenize=\"ascii tokenchars '.,'\")",
+    "CREATE VIRTUAL TABLE vocabulary USING fts5vocab(terms, row)",
     f"PRAGMA application_id = {APPLICATION_ID}",
     f"PRAGMA user_version = {FORMAT_VERSION}",
 )
@@ -83,6 +93,8 @@ class Database:
 
     def _prepare(self, create: bool) -> None:
         self._connection.execute("PRAGMA foreign_keys = ON")
+        self._connection.execute(f"PRAGMA page_size = {PAGE_BYTES}")  # only a new file takes this
+        self._connection.execute(f"PRAGMA cache_size = -{CACHE_KILOBYTES}")
         with self.transaction(write=create) as db:
             (application,) = db.execute("PRAGMA application_id").fetchone()
             if create and not application and not db.execute("SELECT 1 FROM sqlite_master").fetchall():

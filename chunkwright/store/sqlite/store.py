@@ -8,14 +8,24 @@ from sqlite3 import Connection
 import numpy as np
 
 from chunkwright.model.chunk import Chunk
+from chunkwright.model.errors import UsageError
 from chunkwright.model.record import DocumentRecord, StoreSettings
-from chunkwright.store.checks import admit, admit_vectors, merge_settings, query_vector
-from chunkwright.store.codec import dump_json, record_from_json, record_to_json
-from chunkwright.store.labels import chunk_labels
-from chunkwright.store.protocol import Candidate, Filters, KeyedVectors, Rankings, Vectors
+from chunkwright.store.checks import IK_NEEDS_A_SERVER, admit, admit_vectors, merge_settings, query_vector
+from chunkwright.store.codec import dump_json, record_from_json, settings_from_json
+from chunkwright.store.deferred import decoded
+from chunkwright.store.keywords import Keywords, read_keywords
+from chunkwright.store.protocol import Filters, KeyedVectors, Listed, Order, Position, Rankings, Vectors
+from chunkwright.store.sqlite.bm25 import KeywordRanker
 from chunkwright.store.sqlite.database import Database
-from chunkwright.store.sqlite.ranking import VectorMatrix, best_by_keyword
-from chunkwright.store.terms import find_terms, searchable_fields
+from chunkwright.store.sqlite.listing import list_matches
+from chunkwright.store.sqlite.matrix import VectorMatrix
+from chunkwright.store.sqlite.rows import (
+    delete_chunks,
+    insert_chunks,
+    read_candidates,
+    write_record,
+    write_vectors,
+)
 
 RECORDS_A_PAGE = 200
 
@@ -24,12 +34,15 @@ class SqliteStore:
     def __init__(self, path: Path, *, create: bool) -> None:
         self._database = Database(path, create=create)
         self._vectors = VectorMatrix()
+        self._keywords = KeywordRanker()
 
     def settings(self) -> StoreSettings | None:
         with self._database.transaction() as db:
             return _settings(db)
 
     def configure(self, settings: StoreSettings) -> None:
+        if settings.analyzer == "ik":
+            raise UsageError(IK_NEEDS_A_SERVER)
         with self._database.transaction(write=True) as db:
             merged = merge_settings(_settings(db), settings)
             db.execute("UPDATE store SET settings = ?", [dump_json(asdict(merged))])
@@ -37,11 +50,10 @@ class SqliteStore:
     def replace(self, record: DocumentRecord, chunks: Sequence[Chunk], vectors: KeyedVectors) -> None:
         vectors = admit(self, record, chunks, vectors)
         with self._database.transaction(write=True) as db:
-            _delete_chunks(db, record.doc_id)
-            _write_record(db, record)
-            for chunk in chunks:
-                _insert_chunk(db, chunk)
-            _write_vectors(db, record.doc_id, vectors)
+            delete_chunks(db, record.doc_id)
+            write_record(db, record)
+            insert_chunks(db, record.doc_id, chunks)
+            write_vectors(db, record.doc_id, vectors)
 
     def set_vectors(
         self, doc_id: str, revision: str, ordinals: Sequence[int], keys: Sequence[str], vectors: Vectors
@@ -51,7 +63,7 @@ class SqliteStore:
             if db.execute("SELECT revision FROM documents WHERE doc_id = ?", [doc_id]).fetchone() == (
                 revision,
             ):
-                _write_vectors(db, doc_id, keyed)
+                write_vectors(db, doc_id, keyed)
 
     def pending(self, doc_id: str) -> list[Chunk]:
         sql = """SELECT chunk FROM chunks LEFT JOIN vectors USING (key)
@@ -66,11 +78,11 @@ class SqliteStore:
 
     def put_record(self, record: DocumentRecord) -> None:
         with self._database.transaction(write=True) as db:
-            _write_record(db, record)
+            write_record(db, record)
 
     def remove(self, doc_id: str) -> None:
         with self._database.transaction(write=True) as db:
-            _delete_chunks(db, doc_id)
+            delete_chunks(db, doc_id)
             db.execute("DELETE FROM documents WHERE doc_id = ?", [doc_id])
 
     def records(self) -> Iterator[DocumentRecord]:
@@ -96,19 +108,24 @@ class SqliteStore:
     def rank(self, text: str | None, vector: Vectors | None, k: int, filters: Filters) -> Rankings:
         with self._database.transaction() as db:
             query = None if vector is None else query_vector(_settings(db), vector)
-            by_keyword = best_by_keyword(db, text, k, filters) if text else []
+            by_keyword = self._keywords.best(db, _keywords(db, text), k, filters) if text else []
             by_vector = [] if query is None else self._vectors.nearest(db, query, k, filters)
-            return Rankings(
-                [_candidate(db, *scored) for scored in by_keyword],
-                [_candidate(db, *scored) for scored in by_vector],
-            )
+            return Rankings(read_candidates(db, by_keyword), read_candidates(db, by_vector))
+
+    def matches(
+        self, text: str, order: Order, after: Position | None, count: int, filters: Filters
+    ) -> list[Listed]:
+        with self._database.transaction() as db:
+            keywords = _keywords(db, text)
+            found = list_matches(db, keywords, order, after, count, filters) if keywords else []
+            candidates = read_candidates(db, [(key, score) for key, score, _ in found])
+            return list(map(Listed, candidates, [position for _, _, position in found]))
 
     def sample(self, count: int, seed: int | None = None) -> list[Chunk]:
         with self._database.transaction() as db:
             keys = [key for (key,) in db.execute("SELECT key FROM chunks ORDER BY doc_id, ordinal")]
-            return [
-                _candidate(db, key).chunk for key in random.Random(seed).sample(keys, min(count, len(keys)))
-            ]
+            chosen = random.Random(seed).sample(keys, min(count, len(keys)))
+            return [decoded(found.chunk) for found in read_candidates(db, [(key, 0.0) for key in chosen])]
 
     def close(self) -> None:
         self._database.close()
@@ -116,56 +133,9 @@ class SqliteStore:
 
 def _settings(db: Connection) -> StoreSettings | None:
     (stored,) = db.execute("SELECT settings FROM store").fetchone()
-    return StoreSettings(**json.loads(stored)) if stored else None
+    return settings_from_json(json.loads(stored)) if stored else None
 
 
-def _write_record(db: Connection, record: DocumentRecord) -> None:
-    db.execute(
-        "INSERT INTO documents VALUES (?, ?, ?, ?) "
-        "ON CONFLICT (doc_id) DO UPDATE "
-        "SET revision = excluded.revision, stale = excluded.stale, record = excluded.record",
-        [record.doc_id, record.revision, record.stale, dump_json(record_to_json(record))],
-    )
-
-
-def _delete_chunks(db: Connection, doc_id: str) -> None:
-    db.execute("DELETE FROM terms WHERE rowid IN (SELECT key FROM chunks WHERE doc_id = ?)", [doc_id])
-    db.execute("DELETE FROM chunks WHERE doc_id = ?", [doc_id])
-    db.execute("UPDATE store SET writes = writes + 1")
-
-
-def _insert_chunk(db: Connection, chunk: Chunk) -> None:
-    key = db.execute(
-        "INSERT INTO chunks VALUES (NULL, ?, ?, ?, ?, ?, ?)",
-        [
-            chunk.doc_id,
-            chunk.ordinal,
-            chunk.kind,
-            chunk.file_type,
-            chunk.modified,
-            dump_json(chunk.to_json()),
-        ],
-    ).lastrowid
-    fields = searchable_fields(chunk)
-    db.execute(
-        "INSERT INTO terms (rowid, name, title, section, text) VALUES (:key, :name, :title, :section, :text)",
-        {"key": key} | {name: " ".join(term.text for term in find_terms(fields[name])) for name in fields},
-    )
-    db.executemany("INSERT INTO labels VALUES (?, ?)", [(key, label) for label in chunk_labels(chunk)])
-
-
-def _write_vectors(db: Connection, doc_id: str, vectors: KeyedVectors) -> None:
-    db.executemany(
-        "INSERT OR REPLACE INTO vectors SELECT key, ?, ? FROM chunks WHERE doc_id = ? AND ordinal = ?",
-        [(key, vector.tobytes(), doc_id, ordinal) for ordinal, (key, vector) in vectors.items()],
-    )
-    db.execute("UPDATE store SET writes = writes + 1")
-
-
-def _candidate(db: Connection, key: int, score: float = 0.0) -> Candidate:
-    stored, stale, has_vector = db.execute(
-        "SELECT chunk, stale, vectors.key IS NOT NULL "
-        "FROM chunks JOIN documents USING (doc_id) LEFT JOIN vectors USING (key) WHERE chunks.key = ?",
-        [key],
-    ).fetchone()
-    return Candidate(Chunk.from_json(json.loads(stored)), score, bool(stale), bool(has_vector))
+def _keywords(db: Connection, text: str) -> Keywords:
+    settings = _settings(db)
+    return read_keywords(text, settings.dictionary if settings else ())

@@ -1,0 +1,48 @@
+"""The flags that shape keyword indexing, and those that narrow and order a search."""
+
+from typing import Any
+
+import click
+
+from chunkwright.app.options import CommaSeparated, Decorator, flag, group
+
+FIRST_PAGE = "start"
+
+indexing: Decorator[Any] = group(
+    flag(
+        "--analyzer",
+        type=click.Choice(["builtin", "ik"]),
+        help="What cuts Chinese into keywords. ik needs a server with the IK plugin (default: builtin).",
+    ),
+    flag("--dictionary", metavar="FILE", help="Terms that a keyword search keeps whole, one a line."),
+)
+
+narrowing: Decorator[Any] = group(
+    flag(
+        "--type", "types", type=CommaSeparated(), multiple=True, metavar="TYPE", help="Only pdf, or docx..."
+    ),
+    flag(
+        "--kind",
+        "kinds",
+        type=CommaSeparated(),
+        multiple=True,
+        metavar="KIND",
+        help="Only text, table, image or comment chunks.",
+    ),
+    flag("--since", metavar="DATE", help="Only files modified on or after this ISO date or time."),
+    flag("--until", metavar="DATE", help="Only files modified on or before it."),
+)
+
+ordering: Decorator[Any] = group(
+    flag("--rerank/--no-rerank", default=False, help="Reorder the best hits with a cross-encoder. Slower."),
+    flag(
+        "--sort",
+        type=click.Choice(["relevance", "newest", "oldest"]),
+        default="relevance",
+        show_default=True,
+        help="By time, every keyword match is listed.",
+    ),
+    flag("--recent", type=float, metavar="DAYS", help="Boost newer files. The boost halves every DAYS."),
+    flag("--group", type=int, metavar="N", help="Give the best -k documents, with up to N hits each."),
+    flag("--cursor", metavar=f"{FIRST_PAGE}|CURSOR", help="Page through the hits. Each page names the next."),
+)

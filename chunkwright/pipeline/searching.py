@@ -1,0 +1,80 @@
+"""The half of `Library` that searches."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterable, Mapping, Sequence
+
+from chunkwright.embedding.embedder import load_embedder
+from chunkwright.embedding.reranker import load_reranker
+from chunkwright.embedding.tokens import locate_tokenizer, token_counter
+from chunkwright.model.chunk import Chunk, MetaValue
+from chunkwright.model.record import StoreSettings
+from chunkwright.pipeline.metadata import checked_meta
+from chunkwright.pipeline.settings import Requested, resolve_settings
+from chunkwright.search import Context, Hit, Hits, Mode, pack, search, widen
+from chunkwright.search.filters import Moment, Names, make_filters
+from chunkwright.store import Store
+from chunkwright.store.checks import merge_settings
+from chunkwright.store.protocol import Order
+
+
+class Searching(ABC):
+    _model: str | None
+
+    def search(
+        self,
+        query: str,
+        *,
+        mode: Mode = "hybrid",
+        k: int = 5,
+        files: Names = (),
+        meta: Mapping[str, MetaValue] | None = None,
+        types: Names = (),
+        kinds: Names = (),
+        since: Moment | None = None,
+        until: Moment | None = None,
+        rerank: bool = False,
+        sort: Order = "relevance",
+        recent: float | None = None,
+        group: int | None = None,
+        cursor: str | None = None,
+    ) -> Hits:
+        """A list of the best `k` passages that pass the filters. Its `cursor` leads to the next ones.
+
+        `recent` is the half-life in days of a boost for newer files. With `group`, `k` counts documents,
+        and each gives up to that many passages.
+        """
+        filters = make_filters(files, checked_meta(meta or {}), types, kinds, since, until)
+        model = self._settings().model
+        return search(
+            self._open(),
+            query,
+            embed_query=lambda text: load_embedder(model, self._model).embed_query(text),
+            score_passages=_score_passages if rerank else None,
+            mode=mode,
+            k=k,
+            filters=filters,
+            sort=sort,
+            recent=recent,
+            group=group,
+            cursor=cursor,
+        )
+
+    def widen(self, hit: Hit, *, neighbours: int = 1, section: bool = False) -> list[Chunk]:
+        """The hit's chunk with its neighbours on each side, or else with its whole section."""
+        return widen(self._open(), hit.chunk, neighbours=neighbours, section=section)
+
+    def pack(self, passages: Iterable[Hit | Chunk], max_tokens: int) -> Context:
+        """As many passages as fit, numbered for citing. Tokens are counted by the store's tokenizer."""
+        return pack(passages, max_tokens, token_counter(locate_tokenizer(self._settings().tokenizer)))
+
+    @abstractmethod
+    def _open(self, *, create: bool = False) -> Store: ...
+
+    def _settings(self) -> StoreSettings:
+        stored = self._open().settings()
+        return merge_settings(stored, resolve_settings(Requested(self._model), stored))
+
+
+def _score_passages(query: str, passages: Sequence[str]) -> list[float]:
+    """The model loads only once there is something to rerank."""
+    return load_reranker().scores(query, passages)

@@ -1,0 +1,51 @@
+"""From hits to what a language model is shown: the text around them, within a budget, with citations."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from itertools import takewhile
+
+from chunkwright.model.chunk import Chunk
+from chunkwright.model.errors import UsageError
+from chunkwright.search.hit import Hit, cite
+from chunkwright.store.protocol import Store
+
+
+@dataclass(frozen=True, slots=True)
+class Context:
+    text: str  # each passage under a line such as `[1] report.pdf, Costs, p. 3`
+    chunks: tuple[Chunk, ...]  # citation [n] is chunks[n - 1]
+    tokens: int
+
+
+def widen(store: Store, chunk: Chunk, *, neighbours: int = 1, section: bool = False) -> list[Chunk]:
+    """In reading order. Where the document has changed since the search, only the chunk itself."""
+    if neighbours < 0:
+        raise UsageError(f"The number of neighbours cannot be {neighbours}.")
+    chunks = store.chunks(chunk.doc_id)
+    if chunk not in chunks:
+        return [chunk]
+    at = chunks.index(chunk)
+    if not section:
+        return chunks[max(0, at - neighbours) : at + neighbours + 1]
+
+    def is_within(other: Chunk) -> bool:
+        # Text under no heading is not the parent of every section.
+        return other.section[: len(chunk.section) or None] == chunk.section
+
+    before = list(takewhile(is_within, reversed(chunks[:at])))
+    return [*reversed(before), *takewhile(is_within, chunks[at:])]
+
+
+def pack(passages: Iterable[Hit | Chunk], max_tokens: int, count_tokens: Callable[[str], int]) -> Context:
+    """In the order given, each passage once and whole. One that does not fit is passed over."""
+    if max_tokens < 1:
+        raise UsageError(f"The budget must be at least 1 token, not {max_tokens}.")
+    chunks = (passage.chunk if isinstance(passage, Hit) else passage for passage in passages)
+    context = Context("", (), 0)
+    for chunk in {chunk.id: chunk for chunk in chunks}.values():
+        cited = f"[{len(context.chunks) + 1}] {cite(chunk)}\n{chunk.text}"
+        text = f"{context.text}\n\n{cited}" if context.text else cited
+        # Counts do not add up exactly across a join, so the whole is counted.
+        if (tokens := count_tokens(text)) <= max_tokens:
+            context = Context(text, (*context.chunks, chunk), tokens)
+    return context

@@ -1,0 +1,54 @@
+"""A user's filters, checked and put in the form that stores compare."""
+
+from collections.abc import Sequence
+from datetime import UTC, date, datetime, time
+from typing import get_args
+
+from chunkwright.model.chunk import ChunkKind, MetaValue
+from chunkwright.model.errors import UsageError
+from chunkwright.search.request import check_choice
+from chunkwright.store.protocol import Filters
+
+Names = str | Sequence[str]
+Moment = str | date
+
+_TYPE_OF_EXTENSION = {"txt": "text", "md": "markdown", "htm": "html", "jpg": "jpeg", "tif": "tiff"}
+
+
+def make_filters(
+    files: Names,
+    meta: dict[str, MetaValue],
+    types: Names,
+    kinds: Names,
+    since: Moment | None,
+    until: Moment | None,
+) -> Filters:
+    for kind in _several(kinds):
+        check_choice("kind", kind, get_args(ChunkKind))
+    names = [name.lower().lstrip(".") for name in _several(types)]
+    return Filters(
+        _several(files),
+        meta,
+        types=tuple(_TYPE_OF_EXTENSION.get(name, name) for name in names),
+        kinds=_several(kinds),
+        since=None if since is None else _timestamp(since, time.min),
+        until=None if until is None else _timestamp(until, time.max),
+    )
+
+
+def _several(names: Names) -> tuple[str, ...]:
+    return (names,) if isinstance(names, str) else tuple(names)
+
+
+def _timestamp(given: Moment, time_of_day: time) -> str:
+    """A day without a time is taken at `time_of_day`, and a time without a zone is in UTC."""
+    try:
+        moment = given
+        if isinstance(moment, str):
+            is_day = len(moment) <= len("2024-05-06")
+            moment = date.fromisoformat(moment) if is_day else datetime.fromisoformat(moment)
+        if not isinstance(moment, datetime):
+            moment = datetime.combine(moment, time_of_day)
+        return moment.replace(tzinfo=moment.tzinfo or UTC).astimezone(UTC).isoformat(timespec="seconds")
+    except (ValueError, OverflowError):
+        raise UsageError(f"{given!r} is not a date such as 2024-05-06 or 2024-05-06T09:30+08:00.") from None

@@ -1,0 +1,106 @@
+"""The order of one search's hits.
+
+It has a head, where the best candidates are fused, boosted and reranked, and a tail of all other matches in
+the store's own order. Every page makes the same head, so pages neither skip nor repeat a hit.
+"""
+
+from dataclasses import replace
+
+from chunkwright.search.cursor import Cursor
+from chunkwright.search.fusion import fuse
+from chunkwright.search.hit import Ranks
+from chunkwright.search.recency import favour_recent
+from chunkwright.search.request import Request
+from chunkwright.search.rerank import RERANK_DEPTH, PassageScorer, rerank
+from chunkwright.store.protocol import MAX_HITS, Candidate, Filters, Store, Vectors
+
+# The head goes past the top k, since a chunk that is fair in both rankings may beat the best of one.
+FUSION_DEPTH = 100
+
+
+class Ranker:
+    def __init__(
+        self, store: Store, request: Request, vector: Vectors | None, score_passages: PassageScorer | None
+    ) -> None:
+        self._store = store
+        self._request = request
+        self._vector = vector
+        self._score_passages = score_passages
+        self._depth = max(request.k, request.group or 0, FUSION_DEPTH)
+        self.ranks = Ranks()
+
+    def page(self, cursor: Cursor, count: int) -> tuple[list[Candidate], Cursor | None]:
+        request = self._request
+        if request.group:
+            groups = self._groups(cursor.offset + count)[cursor.offset :]
+            found, given = (
+                [candidate for group in groups for candidate in group[: request.group]],
+                len(groups),
+            )
+        else:
+            head = self._head(request.filters) if request.sort == "relevance" else []
+            found = head[cursor.offset : cursor.offset + count]
+            if len(found) < count and (request.sort != "relevance" or len(head) >= self._depth):
+                tail = self._farther if request.mode == "vector" else self._other_matches
+                rest, cursor = tail({candidate.chunk.id for candidate in head}, cursor, count - len(found))
+                found += rest
+            given = len(found)
+        return found, cursor._replace(offset=cursor.offset + count) if given == count else None
+
+    def _head(self, filters: Filters) -> list[Candidate]:
+        request = self._request
+        if request.sort != "relevance":
+            listed = self._store.matches(request.query, request.sort, None, self._depth, filters)
+            return [match.candidate for match in listed]
+        text = None if request.mode == "vector" else request.query
+        rankings = self._store.rank(text, self._vector, self._depth, filters)
+        self.ranks.note(rankings)
+        ranked = (
+            fuse(rankings, self._depth) if request.mode == "hybrid" else rankings.keyword or rankings.vector
+        )
+        ranked = self._boosted(ranked)
+        if self._score_passages and ranked:
+            cut = max(request.k, RERANK_DEPTH)
+            reranked = rerank(request.query, ranked[:cut], self._score_passages)
+            self.ranks.note_reranked(reranked)
+            ranked = self._boosted(reranked) + ranked[cut:]
+        return ranked
+
+    def _boosted(self, ranked: list[Candidate]) -> list[Candidate]:
+        return favour_recent(ranked, self._request.recent) if self._request.recent else ranked
+
+    def _other_matches(self, head: set[str], cursor: Cursor, count: int) -> tuple[list[Candidate], Cursor]:
+        request, after = self._request, cursor.after
+        found: list[Candidate] = []
+        while len(found) < count:
+            asked = min(MAX_HITS, count - len(found) + len(head))
+            listed = self._store.matches(request.query, request.sort, after, asked, request.filters)
+            for candidate, position in listed:
+                if len(found) < count:
+                    after = position
+                    found += [] if candidate.chunk.id in head else [candidate]
+            if len(listed) < asked:
+                break
+        if head and request.mode == "hybrid":  # these lie below the whole fused scale
+            found = [candidate._replace(score=0.0) for candidate in found]
+        return found, cursor._replace(after=after)
+
+    def _farther(self, head: set[str], cursor: Cursor, count: int) -> tuple[list[Candidate], Cursor]:
+        start = max(0, cursor.offset - len(head))
+        depth = min(MAX_HITS, len(head) + start + count)
+        rankings = self._store.rank(None, self._vector, depth, self._request.filters)
+        self.ranks.note(rankings)
+        return [found for found in rankings.vector if found.chunk.id not in head][
+            start : start + count
+        ], cursor
+
+    def _groups(self, count: int) -> list[list[Candidate]]:
+        """One long document can fill a head, so the search is repeated without the documents already seen."""
+        groups: dict[str, list[Candidate]] = {}
+        while len(groups) < count:
+            head = self._head(replace(self._request.filters, without_documents=tuple(groups)))
+            for candidate in head:
+                groups.setdefault(candidate.chunk.doc_id, []).append(candidate)
+            if len(head) < self._depth:
+                break
+        return list(groups.values())[:count]

@@ -1,0 +1,108 @@
+"""What a query asks of the keyword index. It is read here, once, so that every store is asked the same."""
+
+import re
+from collections.abc import Sequence
+from functools import lru_cache
+from itertools import islice, pairwise
+from typing import NamedTuple
+
+from chunkwright.store.terms import Term, find_terms, is_cjk, term_string
+
+# Together these stay under a server's 1,024 clauses.
+MAX_QUERY_TERMS = 120  # of each kind, words and pairs
+MAX_PHRASES = 30  # of each kind
+MAX_READ_TERMS = 2_000
+
+FUNCTION_WORDS = frozenset(
+    """a about am an and any are as at be been being but by can could did do does for from had has have he
+    her his how i if in into is it its many me much my of on or our she should so than that the their them
+    there these they this those to was we were what when where which who whom whose why will with would you
+    your""".split()  # noqa: SIM905
+)
+# A straight quote after a letter or digit opens nothing: in `5" pipe` it means inches.
+_QUOTED = re.compile(r'(?<![0-9A-Za-z])["＂]([^"＂]+)["＂]|“([^“”]+)”')
+# Curly quotes within a sentence are punctuation, as in 什么是“三期”, and the answer may not use those words.
+_REQUIRED = re.compile(r'(?<![0-9A-Za-z])["＂]([^"＂]+)["＂]|(?<!\S)“([^“”]+)”(?!\S)')
+
+
+class Keywords(NamedTuple):
+    """A phrase is its terms, with spaces between."""
+
+    terms: list[str]
+    phrases: dict[str, int]  # each is scored as one term, this many times
+    neighbours: list[str]  # two words that stand together in the query: a boost, never a match alone
+    telling: list[str]  # the terms, without single characters of longer CJK words
+    runs: list[str]  # the CJK text that the terms came from, for an analyzer that cuts its own words
+
+    def __bool__(self) -> bool:
+        return bool(self.terms or self.phrases)
+
+
+def required_phrases(query: str) -> tuple[str, ...]:
+    return _phrases(_REQUIRED, query)
+
+
+def _phrases(quotes: re.Pattern[str], query: str) -> tuple[str, ...]:
+    phrases = (term_string(straight or curly) for straight, curly in quotes.findall(query))
+    return tuple(dict.fromkeys(filter(None, phrases)))
+
+
+@lru_cache(maxsize=16)  # a search asks again for each field of each hit
+def read_keywords(query: str, dictionary: tuple[str, ...] = ()) -> Keywords:
+    found = list(islice(find_terms(query), MAX_READ_TERMS))
+    entries, loose = _take_entries(found, dictionary)
+    content = [term for term in loose if not _is_function_word(query[term.start : term.end], query)]
+    kept = content if content or entries else loose
+    words = _distinct([term.text for term in kept if not term.is_pair], MAX_QUERY_TERMS)
+    pairs = _distinct([term.text for term in kept if term.is_pair], MAX_QUERY_TERMS)
+    paired = {at for term in kept if term.is_pair for at in range(term.start, term.end)}
+    alone = {term.text for term in kept if term.start not in paired}
+    # CJK needs none of these, since its pairs are terms already.
+    spaced = {term for term in kept if not is_cjk(term.text)}
+    neighbours = [f"{one.text} {two.text}" for one, two in pairwise(found) if {one, two} <= spaced]
+    quoted = dict.fromkeys(_phrases(_QUOTED, query)[:MAX_PHRASES], 1)
+    return Keywords(
+        words + pairs,
+        quoted | dict(islice(entries.items(), MAX_PHRASES)),
+        _distinct(neighbours, MAX_PHRASES),
+        [word for word in words if word in alone] + pairs,
+        _runs(kept),
+    )
+
+
+def _runs(terms: list[Term]) -> list[str]:
+    characters = {term.start: term.text for term in terms if not term.is_pair and is_cjk(term.text)}
+    return "".join(text if at - 1 in characters else f" {text}" for at, text in characters.items()).split()
+
+
+def _is_function_word(word: str, query: str) -> bool:
+    is_acronym = len(word) > 1 and word.isupper() and not query.isupper()  # WHO, IT
+    return word.lower() in FUNCTION_WORDS and not is_acronym
+
+
+def _take_entries(terms: list[Term], dictionary: tuple[str, ...]) -> tuple[dict[str, int], list[Term]]:
+    """The dictionary's entries in a query, longest first from the left, and the terms outside them."""
+    known, longest = _entries(dictionary)
+    texts = [term.text for term in terms]
+    entries: dict[str, int] = {}
+    taken: set[int] = set()
+    for start, term in enumerate(terms):
+        if term.start in taken:
+            continue
+        for end in range(min(len(terms), start + longest), start, -1):
+            if (phrase := " ".join(texts[start:end])) in known:
+                # An entry stands in for all of its words or characters, and weighs as much as they would.
+                entries[phrase] = sum(not part.is_pair for part in terms[start:end])
+                taken.update(range(term.start, terms[end - 1].end))
+                break
+    return entries, [term for term in terms if taken.isdisjoint((term.start, term.end - 1))]
+
+
+@lru_cache(maxsize=4)
+def _entries(dictionary: tuple[str, ...]) -> tuple[frozenset[str], int]:
+    phrases = frozenset(map(term_string, dictionary))
+    return phrases, max((phrase.count(" ") + 1 for phrase in phrases), default=0)
+
+
+def _distinct(texts: Sequence[str], limit: int) -> list[str]:
+    return list(dict.fromkeys(texts))[:limit]

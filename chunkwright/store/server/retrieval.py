@@ -1,0 +1,111 @@
+"""Searches that return only the chunks that the ledger calls current."""
+
+import random
+from collections.abc import Callable
+
+from chunkwright.model.chunk import Chunk
+from chunkwright.model.record import Analyzer, StoreSettings
+from chunkwright.store.checks import query_vector
+from chunkwright.store.codec import Json
+from chunkwright.store.keywords import Keywords, read_keywords
+from chunkwright.store.protocol import (
+    MAX_HITS,
+    Candidate,
+    Filters,
+    Listed,
+    Order,
+    Position,
+    Rankings,
+    Vectors,
+)
+from chunkwright.store.server import queries
+from chunkwright.store.server.connection import Connection
+from chunkwright.store.server.indices import Indices
+from chunkwright.store.server.keyword_queries import keyword_search, listing
+from chunkwright.store.server.ledger import Ledger
+from chunkwright.store.server.mapping import chunk_from_source
+
+MAX_SEARCH_ROUNDS = 20
+
+
+class ServerRetrieval:
+    def __init__(self, connection: Connection, indices: Indices) -> None:
+        self._connection = connection
+        self._indices = indices
+        self._alias = indices.chunks
+        self._ledger = Ledger(connection, indices.documents)
+
+    def rank(self, text: str | None, vector: Vectors | None, k: int, filters: Filters) -> Rankings:
+        settings = self._indices.settings()
+        query = None if vector is None else query_vector(settings, vector)
+        keywords, analyzer = _read(text or "", settings)
+        if not keywords and query is None:
+            return Rankings([], [])
+
+        def searches(allowed: Json) -> list[Json]:
+            by_keyword = [keyword_search(keywords, analyzer, allowed)] if keywords else []
+            by_vector = [] if query is None else [self._indices.vector_field.search(query, k, allowed)]
+            return by_keyword + by_vector
+
+        found = [[hit.candidate for hit in hits] for hits in self._search_current(searches, k, filters)]
+        by_vector = [] if query is None else [hit._replace(score=2 * hit.score - 1) for hit in found[-1]]
+        return Rankings(found[0] if keywords else [], by_vector)
+
+    def matches(
+        self, text: str, order: Order, after: Position | None, count: int, filters: Filters
+    ) -> list[Listed]:
+        keywords, analyzer = _read(text, self._indices.settings())
+        if not keywords:
+            return []
+        [found] = self._search_current(
+            lambda allowed: [listing(keywords, analyzer, order, after, allowed)], count, filters
+        )
+        return found
+
+    def sample(self, count: int, seed: int | None = None) -> list[Chunk]:
+        shuffle = random.Random(seed).getrandbits(31)
+        [found] = self._search_current(
+            lambda allowed: [queries.random_search(shuffle, allowed)], count, Filters()
+        )
+        return [hit.candidate.chunk for hit in found]
+
+    def _search_current(
+        self, searches: Callable[[Json], list[Json]], size: int, filters: Filters
+    ) -> list[list[Listed]]:
+        """Search, and where a document shows another generation, pin it to its current one and ask again."""
+        pinned: dict[str, int] = {}
+        for _ in range(MAX_SEARCH_ROUNDS):
+            bodies = [
+                body | {"size": min(size, MAX_HITS)} for body in searches(queries.passing(filters, pinned))
+            ]
+            results = queries.run_searches(self._connection, self._alias, bodies)
+            seen = {
+                (hit["_source"]["doc_id"], hit["_source"]["generation"]) for hits in results for hit in hits
+            }
+            seen.update(pinned.items())
+            current = self._ledger.current({doc_id for doc_id, _ in seen})
+            moved = {doc_id for doc_id, generation in seen if generation != current[doc_id].generation}
+            if not moved:
+                break
+            pinned |= {doc_id: current[doc_id].generation for doc_id in moved}
+        return [
+            [
+                _listed(hit, entry.stale)
+                for hit in hits
+                if hit["_source"]["generation"] == (entry := current[hit["_source"]["doc_id"]]).generation
+            ]
+            for hits in results
+        ]
+
+
+def _listed(hit: Json, stale: bool) -> Listed:
+    source = hit["_source"]
+    candidate = Candidate(chunk_from_source(source), hit["_score"], stale, source["has_vector"])
+    place = hit.get("sort", [hit["_score"]])[0]
+    return Listed(candidate, (place, source["doc_id"], source["ordinal"]))
+
+
+def _read(text: str, settings: StoreSettings | None) -> tuple[Keywords, Analyzer]:
+    if settings is None:
+        return read_keywords(text), "builtin"
+    return read_keywords(text, settings.dictionary), settings.analyzer

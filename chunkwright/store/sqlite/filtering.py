@@ -1,0 +1,52 @@
+"""Filters and keywords as SQL. A user's text is only ever a parameter."""
+
+import json
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from chunkwright.store.labels import required_labels
+from chunkwright.store.protocol import Filters
+
+Scored = list[tuple[int, float]]  # keys of chunks, best first
+
+_LISTED = "(SELECT value FROM json_each(?))"
+
+
+class Sql(NamedTuple):
+    text: str
+    parameters: list[str]
+
+
+def match_expression(phrases: Iterable[str], operator: str = "OR") -> str:
+    # Quoted, a term is never an operator; and no term holds a quote.
+    return f" {operator} ".join(f'"{phrase}"' for phrase in phrases)
+
+
+def passing_keys(filters: Filters) -> Sql:
+    """A query for the keys that pass. Its text is empty where all do."""
+    parts = [
+        Sql(f"SELECT key FROM labels WHERE label IN {_LISTED}", [json.dumps(group)])
+        for group in required_labels(filters)
+    ]
+    conditions = {
+        f"file_type IN {_LISTED}": filters.types and json.dumps(filters.types),
+        f"kind IN {_LISTED}": filters.kinds and json.dumps(filters.kinds),
+        f"doc_id NOT IN {_LISTED}": filters.without_documents and json.dumps(filters.without_documents),
+        "modified >= ?": filters.since,
+        "modified <= ?": filters.until,
+    }
+    if given := {condition: value for condition, value in conditions.items() if value}:
+        parts.append(Sql(f"SELECT key FROM chunks WHERE {' AND '.join(given)}", list(given.values())))
+    if filters.phrases:
+        required = match_expression(filters.phrases, "AND")
+        parts.append(Sql("SELECT rowid AS key FROM terms WHERE terms MATCH ?", [required]))
+    text = " INTERSECT ".join(part.text for part in parts)
+    return Sql(text, [value for part in parts for value in part.parameters])
+
+
+def matching(phrases: Iterable[str], filters: Filters) -> Sql:
+    """A condition on `terms`: the chunk passes, and holds any of the phrases."""
+    passing = passing_keys(filters)
+    # The plus sign stops SQLite from running the whole search again for each key.
+    condition = f" AND +terms.rowid IN ({passing.text})" if passing.text else ""
+    return Sql(f"terms MATCH ?{condition}", [match_expression(phrases), *passing.parameters])

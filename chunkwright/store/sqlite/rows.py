@@ -1,0 +1,75 @@
+"""How documents, chunks and vectors are written to the tables, and how ranked chunks are read back."""
+
+import json
+from collections.abc import Sequence
+from sqlite3 import Connection
+
+from chunkwright.model.chunk import Chunk
+from chunkwright.model.record import DocumentRecord
+from chunkwright.store.codec import dump_json, record_to_json
+from chunkwright.store.deferred import DeferredChunk
+from chunkwright.store.labels import chunk_labels
+from chunkwright.store.protocol import Candidate, KeyedVectors
+from chunkwright.store.sqlite.filtering import Scored
+from chunkwright.store.terms import indexed_fields
+
+
+def write_record(db: Connection, record: DocumentRecord) -> None:
+    db.execute(
+        "INSERT INTO documents VALUES (?, ?, ?, ?) ON CONFLICT (doc_id) DO UPDATE "
+        "SET revision = excluded.revision, stale = excluded.stale, record = excluded.record",
+        [record.doc_id, record.revision, record.stale, dump_json(record_to_json(record))],
+    )
+
+
+def delete_chunks(db: Connection, doc_id: str) -> None:
+    _add_to_totals(db, doc_id, sign=-1)
+    db.execute("DELETE FROM terms WHERE rowid IN (SELECT key FROM chunks WHERE doc_id = ?)", [doc_id])
+    db.execute("DELETE FROM chunks WHERE doc_id = ?", [doc_id])
+
+
+def insert_chunks(db: Connection, doc_id: str, chunks: Sequence[Chunk]) -> None:
+    terms, labels = [], []
+    for chunk in chunks:
+        fields = indexed_fields(chunk)
+        term_count = sum(field.count(" ") + 1 for field in fields if field)
+        facets = [chunk.kind, chunk.file_type, chunk.modified]
+        key = db.execute(
+            "INSERT INTO chunks VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?)",
+            [chunk.id, doc_id, chunk.ordinal, *facets, term_count, dump_json(chunk.to_json())],
+        ).lastrowid
+        terms.append((key, *fields))
+        labels += [(key, label) for label in chunk_labels(chunk)]
+    db.executemany("INSERT INTO labels VALUES (?, ?)", labels)
+    db.executemany("INSERT INTO terms (rowid, title, section, text) VALUES (?, ?, ?, ?)", terms)
+    _add_to_totals(db, doc_id, sign=1)
+
+
+def write_vectors(db: Connection, doc_id: str, vectors: KeyedVectors) -> None:
+    db.executemany(
+        "INSERT OR REPLACE INTO vectors SELECT key, ?, ? FROM chunks WHERE doc_id = ? AND ordinal = ?",
+        [(key, vector.tobytes(), doc_id, ordinal) for ordinal, (key, vector) in vectors.items()],
+    )
+    db.execute("UPDATE store SET writes = writes + 1")
+
+
+def read_candidates(db: Connection, scored: Scored) -> list[Candidate]:
+    sql = """SELECT key, id, doc_id, modified, CAST(chunk AS BLOB), stale, vectors.key IS NOT NULL
+        FROM chunks JOIN documents USING (doc_id) LEFT JOIN vectors USING (key)
+        WHERE chunks.key IN (SELECT value FROM json_each(?))"""
+    rows = {key: row for key, *row in db.execute(sql, [json.dumps([key for key, _ in scored])])}
+    candidates = []
+    for key, score in scored:
+        chunk_id, doc_id, modified, stored, stale, has_vector = rows[key]
+        chunk = DeferredChunk(stored, id=chunk_id, doc_id=doc_id, modified=modified)
+        candidates.append(Candidate(chunk, score, bool(stale), bool(has_vector)))
+    return candidates
+
+
+def _add_to_totals(db: Connection, doc_id: str, sign: int) -> None:
+    sql = "SELECT count(*), coalesce(sum(term_count), 0) FROM chunks WHERE doc_id = ?"
+    chunk_count, term_count = db.execute(sql, [doc_id]).fetchone()
+    db.execute(
+        "UPDATE store SET writes = writes + 1, chunk_count = chunk_count + ?, term_count = term_count + ?",
+        [sign * chunk_count, sign * term_count],
+    )

@@ -1,0 +1,93 @@
+"""Phrases, order, groups and pages. The `store` fixture runs each test on each kind of store."""
+
+import numpy as np
+import pytest
+
+from chunkwright.model.errors import UsageError
+from chunkwright.search import search
+from tests.store.samples import put
+
+MODES = ("keyword", "vector", "hybrid")
+
+
+def embed(_query):
+    return np.array([1, 0, 0], np.float32)
+
+
+def texts(store, query, **options):
+    return [hit.chunk.text for hit in search(store, query, embed_query=embed, **options)]
+
+
+def paged(store, query, k, **options):
+    page = search(store, query, embed_query=embed, k=k, **options)
+    hits = list(page)
+    while page.cursor:
+        page = search(store, query, embed_query=embed, k=k + 1, cursor=page.cursor, **options)
+        hits += page
+    return hits
+
+
+def put_year(store, year, passages):
+    vectors = [[1, n + year % 10 / 10, 0] for n in range(len(passages))]
+    put(store, f"{year}.pdf", passages, vectors, modified=f"{year}-01-01T00:00:00+00:00")
+
+
+def test_quoted_phrases_are_required_in_every_mode(store):
+    passages = ["rate of the interest", "医疗，费用", "the Rates of interest", "付醫療費用", "to be"]
+    put(store, "a.pdf", passages, [[1, n, 0] for n in range(5)])
+    for mode in MODES:
+        assert texts(store, '"rate of interest" 费用', mode=mode, k=1) == passages[2:3]
+        assert texts(store, "rate “医疗费”", mode=mode) == passages[3:4]
+        assert texts(store, '"to be" absent', mode=mode) == passages[4:]
+        assert texts(store, '"to be" "interest"', mode=mode) == []
+    assert texts(store, "什么是“医疗费”", mode="keyword") == [passages[3], passages[1]]
+    assert len(texts(store, '5" rate or 6" interest ""', mode="keyword")) == 2
+
+
+def test_time_orders_matches_and_settles_near_ties(store):
+    put_year(store, 2021, ["合同 one", "合同 two"])
+    put_year(store, 2020, ["合同 合同"])
+    put_year(store, 2022, ["合同 three"])
+    put_year(store, 2023, ["合作", *["other"] * 9])
+    newest = [hit.chunk.text for hit in paged(store, "合同", 1, sort="newest")]
+    assert newest == ["合同 three", "合同 one", "合同 two", "合同 合同"]
+    assert texts(store, "合同", sort="oldest", group=1) == ["合同 合同", "合同 one", "合同 three"]
+    assert texts(store, "one three", mode="keyword") == ["合同 one", "合同 three"]
+    assert texts(store, "one three", mode="keyword", recent=30) == ["合同 three", "合同 one"]
+    assert texts(store, "合同", mode="keyword", recent=30)[-1] == "合作"
+
+
+def test_pages_and_groups_go_past_the_head(store, monkeypatch):
+    monkeypatch.setattr("chunkwright.search.ranker.FUSION_DEPTH", 4)
+    put_year(store, 2020, ["word word"] * 9)
+    put_year(store, 2021, [f"word and {n}" for n in range(3)])
+    put_year(store, 2022, ["word and much more besides"])
+    for mode in MODES:
+        hits = paged(store, "word", 3, mode=mode)
+        assert len(hits) == len({hit.chunk.id for hit in hits}) == 13
+        assert hits[:3] == search(store, "word", embed_query=embed, mode=mode, k=3)
+    files = [hit.chunk.file for hit in paged(store, "word", 2, mode="keyword", group=2)]
+    assert files == ["2020.pdf", "2020.pdf", "2021.pdf", "2021.pdf", "2022.pdf"]
+
+    cursor = search(store, "word", k=1).cursor
+    for query, given in (("other", cursor), ("word", cursor[:-9]), ("word", "页"), ("word", "")):
+        with pytest.raises(UsageError, match="cursor"):
+            search(store, query, cursor=given)
+
+
+def test_pages_go_past_ten_thousand_hits(store, request):
+    if "double" in request.node.name:
+        pytest.skip("checking each chunk against the schema is slow, and the requests are those above")
+    put(store, "a.pdf", ["word"] * 10_050)
+    assert sorted(hit.chunk.ordinal for hit in paged(store, "word", 4_000)) == list(range(10_050))
+
+
+def test_reranking_reorders_the_best_hits(store):
+    def by_length(query, passages):
+        return [-float(abs(len(passage) - 20)) for passage in passages]
+
+    put(store, "a.pdf", ["word", "word word", "word and much more"])
+    assert texts(store, "word", k=1) != ["word and much more"]
+    [hit] = search(store, "word", k=1, score_passages=by_length)
+    assert (hit.chunk.text, hit.why.keyword_rank) == ("word and much more", 3)
+    assert hit.why.rerank_score is not None
