@@ -71,7 +71,9 @@ config: Decorator[Any] = flag(
     help="A TOML file of defaults for these flags.",
 )
 as_json: Decorator[Any] = flag("--json", "as_json", is_flag=True, help="Print JSON.")
-model: Decorator[Any] = flag("--model", metavar="NAME", help="A sentence-transformers model, or its folder.")
+model: Decorator[Any] = flag(
+    "--model", metavar="NAME", help="A sentence-transformers model, its folder, or a server as URL#MODEL."
+)
 
 store: Decorator[Any] = group(
     flag(

@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from functools import cache
 
 from chunkwright.embedding.names import first_line, local_name
-from chunkwright.embedding.runtime.choice import load_runtime
 from chunkwright.embedding.runtime.protocol import Runtime
 from chunkwright.model.errors import UsageError
 
@@ -28,6 +27,8 @@ class Reranker:
 
 @cache
 def load_reranker(name: str = DEFAULT_RERANKER) -> Reranker:
+    from chunkwright.embedding.runtime.choice import load_runtime
+
     try:
         return Reranker(name, load_runtime(local_name(name, "cross-encoder"), "reranker"))
     except Exception as error:  # the hub, transformers and torch each raise their own kinds
