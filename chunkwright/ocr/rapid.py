@@ -57,6 +57,7 @@ class RapidOcr:
         models = [model for model in (files("rapidocr") / "models").iterdir() if "_rec_" in model.name]
         if not (names := [str(model) for model in models if model.name.endswith(".onnx")]):
             raise OcrError("RapidOCR's model is missing: pip install --force-reinstall rapidocr")
+        onnxruntime.disable_telemetry_events()
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = 1  # pages already run in parallel
         return onnxruntime.InferenceSession(max(names), options, providers=["CPUExecutionProvider"])
