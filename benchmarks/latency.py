@@ -10,9 +10,9 @@ from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 
 import numpy as np
-from generated_store import grow_store, questions
 
 import chunkwright
+from benchmarks.generated_store import grow_store, questions
 from chunkwright.embedding.embedder import load_embedder
 from chunkwright.embedding.names import DEFAULT_MODEL
 
@@ -70,7 +70,7 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--chunks", type=int, nargs="+", default=[100_000], help="the sizes of store")
     parser.add_argument("--keep", type=Path, metavar="DIR", help="keep the stores here, and reuse them")
-    parser.add_argument("--queries", type=int, default=100)
+    parser.add_argument("--rounds", type=int, default=100, help="how many queries are timed")
     parser.add_argument("--model", default=DEFAULT_MODEL)
     arguments = parser.parse_args()
     print("| Chunks | Baseline ms | Hybrid ms | Hybrid p95 | Ratio | Keyword ms | First query ms | Peak MB |")
@@ -79,7 +79,7 @@ def main():
         for size in arguments.chunks:
             path = (arguments.keep or Path(scratch)) / f"{size}.db"
             in_new_process(build, path, size, arguments.model)
-            print(in_new_process(measure, path, arguments.model, arguments.queries), flush=True)
+            print(in_new_process(measure, path, arguments.model, arguments.rounds), flush=True)
 
 
 if __name__ == "__main__":

@@ -6,7 +6,7 @@ from functools import lru_cache
 from itertools import islice, pairwise
 from typing import NamedTuple
 
-from chunkwright.store.terms import Term, find_terms, is_cjk, term_string
+from chunkwright.store.terms import Term, find_terms, is_cjk, simplified, term_string
 
 # Together these stay under a server's 1,024 clauses.
 MAX_QUERY_TERMS = 120  # of each kind, words and pairs
@@ -19,6 +19,8 @@ FUNCTION_WORDS = frozenset(
     there these they this those to was we were what when where which who whom whose why will with would you
     your""".split()  # noqa: SIM905
 )
+# 吗 and 呢 ask only at the end of a clause: 吗啡 is morphine.
+_CHINESE_QUESTION = re.compile(r"为什么|什么|怎么样|怎么|怎样|如何|哪些|哪里|是否|能否|多少|请问|[吗呢]\b")
 # A straight quote after a letter or digit opens nothing: in `5" pipe` it means inches.
 _QUOTED = re.compile(r'(?<![0-9A-Za-z])["＂]([^"＂]+)["＂]|“([^“”]+)”')
 # Curly quotes within a sentence are punctuation, as in 什么是“三期”, and the answer may not use those words.
@@ -51,7 +53,10 @@ def _phrases(quotes: re.Pattern[str], query: str) -> tuple[str, ...]:
 def read_keywords(query: str, dictionary: tuple[str, ...] = ()) -> Keywords:
     found = list(islice(find_terms(query), MAX_READ_TERMS))
     entries, loose = _take_entries(found, dictionary)
-    content = [term for term in loose if not _is_function_word(query[term.start : term.end], query)]
+    asking = {at for word in _CHINESE_QUESTION.finditer(simplified(query)) for at in range(*word.span())}
+    content = [
+        term for term in _outside(loose, asking) if not _is_function_word(query[term.start : term.end], query)
+    ]
     kept = content if content or entries else loose
     words = _distinct([term.text for term in kept if not term.is_pair], MAX_QUERY_TERMS)
     pairs = _distinct([term.text for term in kept if term.is_pair], MAX_QUERY_TERMS)
@@ -95,7 +100,11 @@ def _take_entries(terms: list[Term], dictionary: tuple[str, ...]) -> tuple[dict[
                 entries[phrase] = sum(not part.is_pair for part in terms[start:end])
                 taken.update(range(term.start, terms[end - 1].end))
                 break
-    return entries, [term for term in terms if taken.isdisjoint((term.start, term.end - 1))]
+    return entries, _outside(terms, taken)
+
+
+def _outside(terms: list[Term], places: set[int]) -> list[Term]:
+    return [term for term in terms if places.isdisjoint((term.start, term.end - 1))]
 
 
 @lru_cache(maxsize=4)

@@ -45,5 +45,5 @@ def test_cold_search_times_both_processes():
 
 
 def test_latency_builds_a_store_and_times_it(tmp_path):
-    result = run("latency", "--chunks", 400, "--queries", 2, "--keep", tmp_path, "--model", SMALL_MODEL)
+    result = run("latency", "--chunks", 400, "--keep", tmp_path, "--model", SMALL_MODEL)
     assert "| 400 |" in result.stdout, result.stderr

@@ -205,11 +205,12 @@ def test_a_title_outweighs_a_heading_and_a_heading_the_text(store):
 
 
 def test_function_words_give_way_and_phrases_are_boosted(store):
-    texts = ["what is the matter", "rate of interest", "of interest rate", "WHO guidance"]
+    texts = ["what is the matter", "rate of interest", "of interest rate", "WHO guidance", "是否", "吗啡"]
     put(store, "x.pdf", texts + [f"other {n}" for n in range(6)])
     assert by_keyword(store, "What is the interest rate?") == [texts[2], texts[1]]
     assert by_keyword(store, "what is the") == texts[:1]
-    assert by_keyword(store, "the WHO plan") == texts[3:]
+    assert by_keyword(store, "the WHO plan") == texts[3:4]
+    assert (by_keyword(store, "吗啡是否合法"), by_keyword(store, "是否")) == (["吗啡"], ["是否"])
 
 
 def test_scripts_and_widths_find_each_other(store):

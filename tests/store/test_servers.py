@@ -68,7 +68,7 @@ def refuse_last_item(relay, status, times):
 def test_bulk_writes_are_bounded_by_count_and_bytes(store, relay, monkeypatch):
     monkeypatch.setitem(BULK_OPTIONS, "chunk_size", 10)
     monkeypatch.setitem(BULK_OPTIONS, "max_chunk_bytes", 20_000)
-    record, chunks = put(store, "a.pdf", ["short"] * 25 + ["长" * 2000] * 10)
+    record, chunks = put(store, "a.pdf", ["short"] * 25 + ["长" * 400] * 10)
     assert max(len(bulk.body) // 2 for bulk in bulks(relay)) == 10
     assert 10_000 < max(bulk.size for bulk in bulks(relay)) <= 20_000
     assert store.chunks(record.doc_id) == chunks
@@ -168,7 +168,8 @@ def test_ik_needs_its_plugin_and_an_empty_store(store, relay):
 def test_a_failed_or_partial_search_is_an_error(store, relay):
     partial = {"timed_out": False, "_shards": {"failed": 1}, "hits": {"hits": []}}
     for response, message in ((error(400), "made to fail"), (partial, "only part")):
-        relay.intercept = lambda _, response=response: Reply(200, {"responses": [response]})
+        reply = Reply(200, {"responses": [response]})
+        relay.intercept = lambda request, reply=reply: reply if request.path.endswith("/_msearch") else None
         with pytest.raises(StoreError, match=message):
             by_keyword(store, "word")
 
