@@ -7,6 +7,7 @@ the store's own order. Every page makes the same head, so pages neither skip nor
 from dataclasses import replace
 
 from chunkwright.search.cursor import Cursor
+from chunkwright.search.economy import economised
 from chunkwright.search.fusion import fuse
 from chunkwright.search.hit import Ranks
 from chunkwright.search.recency import favour_recent
@@ -55,9 +56,10 @@ class Ranker:
         text = None if request.mode == "vector" else request.query
         rankings = self._store.rank(text, self._vector, self._depth, filters)
         self.ranks.note(rankings)
-        ranked = (
-            fuse(rankings, self._depth) if request.mode == "hybrid" else rankings.keyword or rankings.vector
-        )
+        if request.mode == "hybrid":
+            ranked = economised(fuse(rankings, self._depth))
+        else:
+            ranked = rankings.keyword or rankings.vector
         ranked = self._boosted(ranked)
         if self._score_passages and ranked:
             cut = max(request.k, RERANK_DEPTH)

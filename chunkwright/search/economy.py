@@ -1,0 +1,22 @@
+"""A model's context is small, so of two passages that match alike, the one that wastes less of it wins."""
+
+from collections import Counter
+
+from chunkwright.store.protocol import Candidate
+
+FREE_TOKENS = 100
+LENGTH_EXPONENT = 0.25  # a passage of 400 tokens keeps 71% of its score
+SAME_PLACE = 0.75  # for each better passage from the same section of the same page
+
+
+def economised(candidates: list[Candidate]) -> list[Candidate]:
+    """They come best first, with scores from 0 to 1."""
+    seen: Counter[tuple[object, ...]] = Counter()
+    weighed = []
+    for candidate in candidates:
+        chunk = candidate.chunk
+        place = (chunk.doc_id, chunk.section, chunk.pages)
+        weight = min(1.0, FREE_TOKENS / max(1, chunk.tokens)) ** LENGTH_EXPONENT * SAME_PLACE ** seen[place]
+        seen[place] += bool(chunk.pages)
+        weighed.append(candidate._replace(score=candidate.score * weight))
+    return sorted(weighed, key=lambda candidate: -candidate.score)
