@@ -91,6 +91,8 @@ store: Decorator[Any] = group(
 
 reading: Decorator[Any] = group(
     flag("--jobs", type=int, metavar="N", help="Worker processes (default: one for each core)."),
+    flag("--timeout", type=float, metavar="SECONDS", help="For a file without progress (default: 900)."),
+    flag("--max-memory", type=int, metavar="MB", help="For a worker process (default: 8000)."),
     flag(
         "--ocr",
         type=click.Choice(["auto", "images", "force", "off"]),

@@ -15,7 +15,7 @@ from chunkwright.pipeline.report import Observer, Outcome, Report, gather, readi
 from chunkwright.pipeline.revisions import ParseJob, current_revision, parse
 from chunkwright.pipeline.settings import Requested, resolve_settings
 from chunkwright.pipeline.walk import PathLike, path_text, walk
-from chunkwright.pipeline.workers import Failure, worker_count
+from chunkwright.pipeline.workers import Failure, checked_limits, worker_count
 
 
 def chunk(
@@ -28,6 +28,8 @@ def chunk(
     overlap: int | None = None,
     comments: bool | None = None,
     jobs: int | None = None,
+    timeout: float | None = None,
+    max_memory: int | None = None,
     password: str | None = None,
     ocr: OcrMode | None = None,
     ocr_lang: str | None = None,
@@ -47,6 +49,7 @@ def chunk(
         worker_count(jobs),
         checked_meta(meta or {}),
     )
+    limits = checked_limits(timeout, max_memory)
     found = walk(paths, exclude=own_folders(images))
     picture_root = made_folder(images) if images else None
     files = identify(found.files, source)
@@ -64,7 +67,7 @@ def chunk(
                 parse_jobs.append(ParseJob(revision, options, settings, tokenizer_file, picture_root))
             except ReadError as error:
                 yield Outcome.failure(path_text(file.path), str(error))
-        with closing(read_files(parse, parse_jobs, workers, watcher)) as results:
+        with closing(read_files(parse, parse_jobs, workers, limits, watcher)) as results:
             for job, result in zip(parse_jobs, results, strict=True):
                 path = path_text(job.path)
                 if isinstance(result, Failure):

@@ -20,7 +20,7 @@ from chunkwright.pipeline.status import StoreStatus
 from chunkwright.pipeline.sync import Sync
 from chunkwright.pipeline.vectors import Vectoriser
 from chunkwright.pipeline.walk import PathLike, walk
-from chunkwright.pipeline.workers import worker_count
+from chunkwright.pipeline.workers import checked_limits, worker_count
 from chunkwright.store import ServerAuth, Store, is_url, open_store
 from chunkwright.store.checks import IK_NEEDS_A_SERVER
 
@@ -63,6 +63,8 @@ class Library(Searching):
         analyzer: Analyzer | None = None,
         dictionary: PathLike | Sequence[str] | None = None,
         jobs: int | None = None,
+        timeout: float | None = None,
+        max_memory: int | None = None,
         password: str | None = None,
         ocr: OcrMode | None = None,
         ocr_lang: str | None = None,
@@ -82,6 +84,7 @@ class Library(Searching):
         terms = None if dictionary is None else read_dictionary(dictionary)
         if analyzer == "ik" and not all(map(is_url, self._locations)):
             raise UsageError(IK_NEEDS_A_SERVER)
+        limits = checked_limits(timeout, max_memory)
         found = walk(paths, exclude=self._own_files() | own_folders(images))
         picture_root = made_folder(images) if images else None
         store = self._open(create=True)
@@ -92,7 +95,17 @@ class Library(Searching):
         observer = observer or Observer()
         vectoriser = Vectoriser(store, settings, self._model, observer)
         sync = Sync(
-            store, settings, options, request, picture_root, fields, vectoriser, vectors, workers, observer
+            store,
+            settings,
+            options,
+            request,
+            picture_root,
+            fields,
+            vectoriser,
+            vectors,
+            workers,
+            limits,
+            observer,
         )
         return gather(sync.run(found, source), len(found.skipped), observer)
 

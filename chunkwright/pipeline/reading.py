@@ -15,7 +15,7 @@ from chunkwright.model.record import OcrEngine, TableEngine
 from chunkwright.model.sharing import Share
 from chunkwright.pipeline.report import Observer
 from chunkwright.pipeline.walk import PathLike, os_cause, path_text
-from chunkwright.pipeline.workers import Failure, Result, run_jobs
+from chunkwright.pipeline.workers import Failure, Limits, Result, run_jobs
 
 
 class OnFile(Protocol):
@@ -27,13 +27,17 @@ FileJob = TypeVar("FileJob", bound=OnFile)
 
 
 def read_files(
-    function: Callable[[FileJob, Share], Result], jobs: Sequence[FileJob], workers: int, observer: Observer
+    function: Callable[[FileJob, Share], Result],
+    jobs: Sequence[FileJob],
+    workers: int,
+    limits: Limits,
+    observer: Observer,
 ) -> Generator[Result | Failure, None, None]:
     def on_pages(job: FileJob, done: int, total: int) -> None:
         observer.reading(path_text(job.path), done, total)
 
     prepare = partial(load_reader, {job.path.suffix.lower() for job in jobs})
-    return run_jobs(function, jobs, workers, prepare=prepare, on_pages=on_pages)
+    return run_jobs(function, jobs, workers, limits=limits, prepare=prepare, on_pages=on_pages)
 
 
 def likely_cost(path: Path) -> int:

@@ -22,7 +22,7 @@ from chunkwright.pipeline.report import Action, Observer, Outcome
 from chunkwright.pipeline.revisions import ParseJob, Revision, current_revision, parse
 from chunkwright.pipeline.vectors import Vectoriser
 from chunkwright.pipeline.walk import Walk, path_text
-from chunkwright.pipeline.workers import Failure
+from chunkwright.pipeline.workers import Failure, Limits
 from chunkwright.store import Store
 from chunkwright.store.checks import merge_settings
 
@@ -57,6 +57,7 @@ class Sync:
     vectoriser: Vectoriser
     vectors: bool  # False embeds nothing, but still reuses what the store has
     workers: int
+    limits: Limits
     observer: Observer
 
     def run(self, found: Walk, source: str | None) -> Iterator[Outcome]:
@@ -137,7 +138,7 @@ class Sync:
             ParseJob(revision, entry.options, self.settings, tokenizer_file, self.picture_root)
             for entry, revision in changed
         ]
-        with closing(read_files(parse, jobs, self.workers, self.observer)) as results:
+        with closing(read_files(parse, jobs, self.workers, self.limits, self.observer)) as results:
             for (entry, _), job, result in zip(changed, jobs, results, strict=True):
                 if isinstance(result, Failure):
                     yield self._fail(entry, result.cause)

@@ -17,6 +17,9 @@ def misbehave(job, share=None):
         raise ValueError("a fault")
     if job == "refuses":
         raise UsageError("wrong for every file")
+    if job == "swells":
+        hoard = b"x" * 300_000_000
+        time.sleep(len(hoard))
     if job == "hangs":
         threading.Event().wait()
     os.write(1, b"noise from a library\n")

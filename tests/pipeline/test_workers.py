@@ -3,7 +3,7 @@ import os
 import pytest
 
 from chunkwright import UsageError
-from chunkwright.pipeline.workers import run_jobs
+from chunkwright.pipeline.workers import Limits, run_jobs
 from tests.pipeline.jobs import misbehave, share_out
 
 
@@ -57,3 +57,13 @@ def test_a_crash_on_a_shared_item_costs_that_job_alone(tmp_path, place, fault, c
     first, failed, last = run_jobs(share_out, [sound, faulty, sound], 2)
     assert cause in alone.cause and cause in failed.cause
     assert len(first) == len(last) == 5
+
+
+@pytest.mark.parametrize("workers", [1, 2])
+@pytest.mark.parametrize(
+    ("fault", "limits", "cause"),
+    [("hangs", Limits(seconds=4), "too slow"), ("swells", Limits(megabytes=200), "too large")],
+)
+def test_a_job_past_a_limit_costs_only_itself(workers, fault, limits, cause):
+    first, failed, last = run_jobs(misbehave, ["a", fault, "b"], workers, limits=limits)
+    assert (first[0], last[0]) == ("a", "b") and failed.cause.startswith(cause)

@@ -16,20 +16,21 @@ from chunkwright.model.sharing import Share
 from chunkwright.pipeline.pool.board import Board, Finished, Offer, Progress
 from chunkwright.pipeline.pool.messages import Help, More, Offered, Own, Prepare
 from chunkwright.pipeline.pool.process import WorkerProcess
-from chunkwright.pipeline.workers import Failure, Job, Result
+from chunkwright.pipeline.workers import Failure, Job, Limits, Result
 
 
 def run_in_pool(
     function: Callable[[Job, Share], Result],
     jobs: Sequence[Job],
     workers: int,
+    limits: Limits,
     prepare: Callable[[], object],
     on_pages: Callable[[Job, int, int], object],
 ) -> Iterator[Result | Failure]:
     if not jobs:
         return
     board = Board(len(jobs), workers)
-    crew = [WorkerProcess() for _ in range(workers)]
+    crew = [WorkerProcess(limits) for _ in range(workers)]
 
     def steer(worker: WorkerProcess) -> None:
         try:
