@@ -16,7 +16,9 @@ def economised(candidates: list[Candidate]) -> list[Candidate]:
     for candidate in candidates:
         chunk = candidate.chunk
         place = (chunk.doc_id, chunk.section, chunk.pages)
-        weight = min(1.0, FREE_TOKENS / max(1, chunk.tokens)) ** LENGTH_EXPONENT * SAME_PLACE ** seen[place]
+        # A table is long for its markup and its other rows, and is no worse an answer for that.
+        tokens = FREE_TOKENS if chunk.kind == "table" else max(FREE_TOKENS, chunk.tokens)
+        weight = (FREE_TOKENS / tokens) ** LENGTH_EXPONENT * SAME_PLACE ** seen[place]
         seen[place] += bool(chunk.pages)
         weighed.append(candidate._replace(score=candidate.score * weight))
     return sorted(weighed, key=lambda candidate: -candidate.score)

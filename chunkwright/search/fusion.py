@@ -7,8 +7,8 @@ def fuse(rankings: Rankings, depth: int) -> list[Candidate]:
     """`depth` is how many candidates each search was asked for."""
     # Each scale starts at the best score that a chunk outside the ranking could have.
     # A short keyword ranking holds every match, so for it that is 0.
-    keyword = _scaled(rankings.keyword, floor=0.0 if len(rankings.keyword) < depth else None)
-    vector = _scaled(rankings.vector, floor=None)
+    keyword = scaled(rankings.keyword, floor=0.0 if len(rankings.keyword) < depth else None)
+    vector = scaled(rankings.vector, floor=None)
     fused: dict[str, Candidate] = {}
     for candidate in rankings.keyword + rankings.vector:
         chunk_id = candidate.chunk.id
@@ -20,7 +20,7 @@ def fuse(rankings: Rankings, depth: int) -> list[Candidate]:
     return sorted(fused.values(), key=lambda candidate: -candidate.score)
 
 
-def _scaled(ranking: list[Candidate], floor: float | None) -> dict[str, float]:
+def scaled(ranking: list[Candidate], floor: float | None) -> dict[str, float]:
     scores = {candidate.chunk.id: candidate.score for candidate in ranking}
     high = max(scores.values(), default=0.0)
     low = min(scores.values(), default=0.0) if floor is None else floor

@@ -12,7 +12,7 @@ from chunkwright.search.fusion import fuse
 from chunkwright.search.hit import Ranks
 from chunkwright.search.recency import favour_recent
 from chunkwright.search.request import Request
-from chunkwright.search.rerank import RERANK_DEPTH, PassageScorer, rerank
+from chunkwright.search.rerank import RERANK_DEPTH, PassageScorer, blended, rerank
 from chunkwright.store.protocol import MAX_HITS, Candidate, Filters, Store, Vectors
 
 # The head goes past the top k, since a chunk that is fair in both rankings may beat the best of one.
@@ -65,7 +65,7 @@ class Ranker:
             cut = max(request.k, RERANK_DEPTH)
             reranked = rerank(request.query, ranked[:cut], self._score_passages)
             self.ranks.note_reranked(reranked)
-            ranked = self._boosted(reranked) + ranked[cut:]
+            ranked = self._boosted(economised(blended(ranked[:cut], reranked))) + ranked[cut:]
         return ranked
 
     def _boosted(self, ranked: list[Candidate]) -> list[Candidate]:

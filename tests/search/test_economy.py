@@ -5,11 +5,11 @@ from chunkwright.store.protocol import Candidate
 from tests.store.samples import document
 
 
-def order(*rows):
+def order(*rows, kind="text"):
     """Each row is a score, a count of tokens, and pages."""
     chunks = document("a.pdf", list("abcdefgh"))[1]
     candidates = [
-        Candidate(replace(chunk, tokens=tokens, pages=pages, section=()), score, False, True)
+        Candidate(replace(chunk, tokens=tokens, pages=pages, section=(), kind=kind), score, False, True)
         for chunk, (score, tokens, pages) in zip(chunks, rows, strict=False)
     ]
     return "".join(candidate.chunk.text for candidate in economised(candidates))
@@ -17,6 +17,7 @@ def order(*rows):
 
 def test_brevity_settles_a_near_tie_and_no_more():
     assert order((1.0, 400, (1,)), (0.9, 90, (2,)), (0.6, 10, (3,))) == "bac"
+    assert order((1.0, 400, (1,)), (0.9, 90, (2,)), kind="table") == "ab"
 
 
 def test_another_page_comes_before_more_of_the_same_one():

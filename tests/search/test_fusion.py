@@ -2,6 +2,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from chunkwright.search.fusion import fuse
+from chunkwright.search.rerank import blended
 from chunkwright.store.protocol import Candidate, Rankings
 from tests.store.samples import document
 
@@ -32,3 +33,9 @@ def test_fusion_keeps_every_chunk_once_and_respects_agreement(keyword, vector, d
         for b in score:
             if keyword.get(a, 0) >= keyword.get(b, 0) and vector.get(a, 0) >= vector.get(b, 0):
                 assert score[a] >= score[b]
+
+
+def test_a_reranker_overrules_a_near_tie_but_not_on_a_near_tie_of_its_own():
+    first = ranking({0: 1.0, 1: 0.9, 2: 0.2, 3: 0.1})
+    order = blended(first, ranking({2: 5.1, 1: 5.0, 0: 1.0, 3: -5.0}))
+    assert [found.chunk.text for found in order] == ["b", "c", "a", "d"]
