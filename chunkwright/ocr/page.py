@@ -53,9 +53,10 @@ def recognise(
     pairs = list(zip(sight.segments, readings, strict=True))
     flags = sight.legible(readings)
     legible = list(compress(pairs, flags))
-    illegible = [pair for pair, ok in zip(pairs, flags, strict=True) if not ok and sight.is_line(pair[0])]
-    read, unread = (sum(width(found.box) for found, _ in each) for each in (legible, illegible))
-    if len(illegible) > 2 and read < LEAST_LEGIBLE * (read + unread):
+    illegible = [pair for pair, ok in zip(pairs, flags, strict=True) if not (ok or sight.in_picture(pair[0]))]
+    lost_lines = [pair for pair in illegible if sight.is_line(pair[0])]
+    read, unread = (sum(width(found.box) for found, _ in each) for each in (legible, lost_lines))
+    if len(lost_lines) > 2 and read < LEAST_LEGIBLE * (read + unread):
         raise Illegible(f"most of its text is illegible to OCR in {'+'.join(engine.languages)}")
     upright = PageContent(
         number,
@@ -72,6 +73,7 @@ def recognise(
         [
             Recognised(*turned(_in_points(found.box), -sight.turns, upright.width, upright.height), reading)
             for found, reading in each
+            if reading.tokens
         ]
         for each in (legible, illegible)
     )

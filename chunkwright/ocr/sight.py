@@ -6,7 +6,17 @@ from statistics import median
 
 import numpy as np
 
-from chunkwright.layout.geometry import ByHeight, Rect, area, grown, height, holds_centre, shared_area, width
+from chunkwright.layout.geometry import (
+    ByHeight,
+    Rect,
+    area,
+    grown,
+    height,
+    holds_centre,
+    shared_area,
+    width,
+    x_overlap,
+)
 from chunkwright.ocr.engine import Pixels, Reading
 from chunkwright.ocr.ink import contrast_of, solid_areas
 from chunkwright.ocr.rules import lift_rules
@@ -17,6 +27,7 @@ LEGIBLE_LINE, LEGIBLE_SCRAP, LEGIBLE_IN_PICTURE = 0.3, 0.45, 0.8
 LINE = 4  # times as long as high
 TALL = 2.5  # times the usual line's height
 LONGEST_SCRAP, CROWD = 3, 2  # characters, and illegible neighbours
+WIDEST_GAP = 1.5  # heights
 SPARSEST = 0.06  # of its box; a curve or a page's edge has less ink than any letters
 MOST_SEGMENTS = 4000  # more are the grain of a photograph or a map
 
@@ -41,20 +52,23 @@ class Sight:
             self.segments = list(filter(self.is_line, self.segments))
 
     def is_line(self, found: Segment) -> bool:
-        return _is_long(found) and not self._in_picture(found)
+        return _is_long(found) and not self.in_picture(found)
 
     def legible(self, readings: list[Reading]) -> list[bool]:
         """Nonsense comes in crowds, as from a chart's slanted labels, so scraps beside it go with it."""
         pairs = list(zip(self.segments, readings, strict=True))
         sure = [self._is_legible(*pair) for pair in pairs]
         nonsense = ByHeight(found.box for found, ok in zip(self.segments, sure, strict=True) if not ok)
+        lines = ByHeight(f.box for f, ok in zip(self.segments, sure, strict=True) if ok and self.is_line(f))
         return [
-            ok and (len(reading.text) > LONGEST_SCRAP or len(nonsense.inside(_around(found))) < CROWD)
+            (len(reading.text) > LONGEST_SCRAP or len(nonsense.inside(_around(found))) < CROWD)
+            if ok
+            else any(map(str.isalnum, reading.text)) and _carries_on(found, lines)
             for (found, reading), ok in zip(pairs, sure, strict=True)
         ]
 
     def _is_legible(self, found: Segment, reading: Reading) -> bool:
-        if self._in_picture(found):
+        if self.in_picture(found):
             return reading.confidence > LEGIBLE_IN_PICTURE and len(reading.text) > 3
         if _is_long(found):
             return (
@@ -69,10 +83,19 @@ class Sight:
         """A photograph breaks into many scraps, and nonsense takes an engine longest."""
         if (found.line < 160).mean() < SPARSEST or len(found.line) > 6 * len(found.line[0]):
             return False
-        return _is_long(found) or not self._in_picture(found)
+        return _is_long(found) or not self.in_picture(found)
 
-    def _in_picture(self, found: Segment) -> bool:
+    def in_picture(self, found: Segment) -> bool:
         return any(shared_area(picture, found.box) > area(found.box) / 4 for picture in self.pictures)
+
+
+def _carries_on(found: Segment, lines: ByHeight[Rect]) -> bool:
+    """A short piece of a legible line, such as a rare name between commas, is text however unsure."""
+    size = height(found.box)
+    return not _is_long(found) and any(
+        0.7 < height(line) / size < 1.4 and -x_overlap(line, found.box) < WIDEST_GAP * size
+        for line in lines.between(found.box.top, found.box.bottom)
+    )
 
 
 def _around(found: Segment) -> Rect:

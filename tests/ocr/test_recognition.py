@@ -5,9 +5,11 @@ import pytest
 from PIL import Image
 from rapidfuzz.distance import Levenshtein
 
-from chunkwright.ocr.engine import OcrError
+from chunkwright.layout.document import assemble
+from chunkwright.ocr.engine import OcrError, Reading
+from chunkwright.ocr.page import lay_out_scan, recognise
 from tests.layout.typeset import rows, texts
-from tests.ocr.printed import Paper, read
+from tests.ocr.printed import ENGINE, Paper, read
 
 LEFT = ["The river rose after three days", "of rain and every crew moved", "sand to the lower bank."]
 RIGHT = ["Boats were tied beside the old", "bridge before the water came", "over the harbour wall."]
@@ -97,3 +99,21 @@ def test_scribble_is_refused_and_never_passed_off_as_text():
 def test_a_page_has_a_time_limit():
     with pytest.raises(OcrError, match="ran out of time"):
         read(Paper().lines(100, 250, LEFT).scanned(), seconds=0)
+
+
+def test_an_unsure_word_is_kept_beside_its_line_and_set_aside_alone():
+    class UnsureOfShortWords:
+        languages = ("eng",)
+
+        def read(self, lines, language, seconds):
+            return [
+                Reading(tuple(token._replace(confidence=0.1) for token in reading.tokens))
+                if len(reading.tokens) == 1
+                else reading
+                for reading in ENGINE.read(lines, language, seconds)
+            ]
+
+    paper = Paper().lines(100, 300, ["Ono"]).lines(185, 300, ["moved the sand"]).lines(800, 600, ["Dam"])
+    document = assemble([lay_out_scan(recognise(paper.scanned(), 1, UnsureOfShortWords()))])
+    assert " ".join(texts(document)) == "Ono moved the sand"
+    assert [(aside.reason, aside.text) for aside in document.set_aside] == [("illegible", "Dam")]
