@@ -75,9 +75,7 @@ def test_pages_and_groups_go_past_the_head(store, monkeypatch):
             search(store, query, cursor=given)
 
 
-def test_pages_go_past_ten_thousand_hits(store, request):
-    if "double" in request.node.name:
-        pytest.skip("checking each chunk against the schema is slow, and the requests are those above")
+def test_pages_go_past_ten_thousand_hits(store):
     put(store, "a.pdf", ["word"] * 10_050)
     assert sorted(hit.chunk.ordinal for hit in paged(store, "word", 4_000)) == list(range(10_050))
 
