@@ -17,7 +17,7 @@ from chunkwright.layout.geometry import (
     x_overlap,
 )
 from chunkwright.layout.parts import Part, Setting
-from chunkwright.layout.text import CAPTION, HAN, SOURCE_LINE, ends_sentence, starts_item
+from chunkwright.layout.text import CAPTION, SOURCE_LINE, ends_sentence, latin_length, starts_item
 
 # In points.
 MARK_REACH = 14.0  # bars and points of one chart lie this close
@@ -116,7 +116,7 @@ def _could_label(part: Part) -> bool:
     text, lines = part.text, part.setting.lines
     if len(text) > 4 * LONGEST_LABEL or CAPTION.match(text) or SOURCE_LINE.match(text):
         return False
-    length = len(text) if text.isascii() else len(text) + 2 * len(HAN.findall(text))
+    length = latin_length(text)
     if sum(map(str.isalpha, text)) < len(text) / 3:  # the ticks of an axis
         return True
     is_prose = (length > LONGEST_LABEL / 2 and (ends_sentence(text) or starts_item(text))) or text[0] == "•"

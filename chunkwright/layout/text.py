@@ -34,6 +34,11 @@ def is_unspaced(character: str) -> bool:
     return character >= "\u2e80" and HAN.match(character) is not None
 
 
+def latin_length(text: str) -> int:
+    """A Han character says as much as three letters."""
+    return len(text) if text.isascii() else len(text) + 2 * len(HAN.findall(text))
+
+
 def letters(text: str) -> str:
     """For comparing wordings."""
     return _NOT_LETTERS.sub("", text).casefold()

@@ -52,8 +52,8 @@ class Reader:
         # A few Han characters in a Latin line leave its mean high.
         stumbles = {at for at, reading in readings.items() if _has_stumble(reading)} | doubtful
         stumbles -= as_han
-        likely = {at for at in stumbles if _has_han_strokes(lines[at], crossings[at])}
-        seconds = self._run(lines, stumbles if as_han else likely, self._han)
+        likely = {at for at in stumbles if as_han or _has_han_strokes(lines[at], crossings[at])}
+        seconds = self._run(lines, likely, self._han)
         if not as_han and _shows_chinese(list(seconds.values())):
             seconds |= self._run(lines, stumbles - likely, self._han)
         least = PLAUSIBLE if as_han or _shows_chinese(list(seconds.values())) else SURE

@@ -14,7 +14,7 @@ from chunkwright.layout.parts import PageLayout
 from chunkwright.model.document import SetAside
 from chunkwright.ocr.engine import Engine, Illegible, Pixels, Reading
 from chunkwright.ocr.ink import without_seals
-from chunkwright.ocr.languages import Reader
+from chunkwright.ocr.languages import Reader, confidence_of
 from chunkwright.ocr.orientation import read_upright
 from chunkwright.ocr.skew import direction_of
 from chunkwright.ocr.words import words_of
@@ -86,9 +86,9 @@ def lay_out_scan(scan: Scan) -> PageLayout:
     size = scan.content.width, scan.content.height
     lines = ByHeight(Recognised(*turned(line, page.turns, *size), line.reading) for line in scan.lines)
     for part in page.parts:
-        tokens = tuple(token for line in lines.inside(grown(part, 1, 2)) for token in line.reading.tokens)
-        if tokens and part.kind != "image":
-            part.ocr = round(Reading(tokens).confidence, 2)
+        readings = [line.reading for line in lines.inside(grown(part, 1, 2))]
+        if readings and part.kind != "image":
+            part.ocr = round(confidence_of(readings), 2)
     for line in scan.illegible:
         page.set_aside.append(
             SetAside("illegible", line.reading.text, page.box(turned(line, page.turns, *size)))

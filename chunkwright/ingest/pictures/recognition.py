@@ -22,8 +22,9 @@ from chunkwright.model.account import count_characters
 from chunkwright.model.document import Block, Box, Document, SetAside, UnreadPage
 from chunkwright.model.errors import ReadError
 from chunkwright.model.sharing import Share
-from chunkwright.ocr.engine import Illegible, OcrError, Reading
+from chunkwright.ocr.engine import Illegible, OcrError
 from chunkwright.ocr.engines import choose_engine
+from chunkwright.ocr.languages import confidence_of
 from chunkwright.ocr.page import lay_out_scan, recognise
 
 # In pixels. No word fits in an icon or a rule, and OCR takes ink at the very edge for a page's shadow.
@@ -104,8 +105,8 @@ def _read(file_type: str, path: Path, options: ReadOptions, block: Block) -> Fou
         return Found(failure=str(error))
     page = lay_out_scan(scan)
     text = "\n".join(filter(None, map(_text_of, in_reading_order(page.parts))))
-    tokens = tuple(token for line in scan.lines for token in line.reading.tokens)
-    return Found(text, round(Reading(tokens).confidence, 2), tuple(aside.text for aside in page.set_aside))
+    confidence = confidence_of([line.reading for line in scan.lines])
+    return Found(text, round(confidence, 2), tuple(aside.text for aside in page.set_aside))
 
 
 def _text_of(part: Part) -> str:

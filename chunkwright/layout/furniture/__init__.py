@@ -22,7 +22,7 @@ TITLE_DEPTH = 0.08  # of its height
 APART = 0.4
 TITLE_SIZE = 1.45
 LARGEST_PAGE_NUMBER = 2.0
-FURNITURE_ROLES = ("Header", "Footer", "Pagination")
+
 FEWEST_TO_REPEAT = 3  # pages
 
 
@@ -52,7 +52,7 @@ def _peel(
             part
             for part in row.parts
             if (part in repetition.parts and _repeats_in_margin(part, rows[at:], page, body_size))
-            or (part.role in FURNITURE_ROLES and could_run(part, body_size, TITLE_SIZE))
+            or (part.role == "Pagination" and could_run(part, body_size, TITLE_SIZE))
             or _numbers_page(part, row, page, body_size, outermost=not at)
         ]
         rest = [part for part in row.parts if part not in sure]

@@ -5,7 +5,7 @@ import re
 from chunkwright.layout.body import Body
 from chunkwright.layout.geometry import x_overlap
 from chunkwright.layout.parts import Part
-from chunkwright.layout.text import BULLET, HAN, SOURCE_LINE
+from chunkwright.layout.text import BULLET, SOURCE_LINE, latin_length
 from chunkwright.model.document import INLINE_MARK
 from chunkwright.model.numbering import Rank, heading_label
 
@@ -49,7 +49,7 @@ def is_heading(part: Part, before: Part | None, after: list[Part], body: Body) -
         return False
     following = after[0] if after else None
     if scale >= LARGER and not _is_text_of_its_size(following, part):
-        is_text = text[-1] in ".。,，;；:：" and _length(text) > LONGEST_SENTENCE
+        is_text = text[-1] in ".。,，;；:：" and latin_length(text) > LONGEST_SENTENCE
         return not is_text and (setting.lines < 4 or scale >= MUCH_LARGER)
     if scale < SMALLEST or setting.lines > 3:
         return False
@@ -62,13 +62,9 @@ def is_heading(part: Part, before: Part | None, after: list[Part], body: Body) -
     return _is_plain_heading(part, text, _is_apart(part, before), following, body)
 
 
-def _length(text: str) -> int:
-    return len(text) if text.isascii() else len(text) + 2 * len(HAN.findall(text))
-
-
 def _could_head(text: str) -> bool:
     return bool(
-        _length(text) <= LONGEST
+        latin_length(text) <= LONGEST
         and _WORD.search(text)
         and "。" not in text[:-1]
         and not (BULLET.match(text) or SOURCE_LINE.match(text) or _NEVER.search(text))
@@ -79,7 +75,7 @@ def _could_head(text: str) -> bool:
 def _is_chinese_division(text: str) -> bool:
     """Laws set their chapters in the body's own type."""
     label = heading_label(text) if text[0] == "第" else None
-    short = _length(text) < LONGEST_NUMBERED and text[-1] not in "。，；0123456789"
+    short = latin_length(text) < LONGEST_NUMBERED and text[-1] not in "。，；0123456789"
     return label is not None and label.rank < Rank.ARTICLE and short
 
 
@@ -105,8 +101,8 @@ def _is_numbered_heading(part: Part, text: str, apart: bool, body: Body) -> bool
     setting, style = part.setting, part.setting.style
     sentence = text[-1] in ".。,，;；"
     if style.bold and not body.style.bold and setting.uniform:
-        return not sentence or _length(text) < LONGEST_NUMBERED
-    if sentence or text[-1] in ":：" or _length(text) > LONGEST_PLAIN:
+        return not sentence or latin_length(text) < LONGEST_NUMBERED
+    if sentence or text[-1] in ":：" or latin_length(text) > LONGEST_PLAIN:
         return False
     label = heading_label(text)
     if label and label.rank in (Rank.HAN_ITEM, Rank.HAN_SUBITEM):
@@ -134,7 +130,7 @@ def _is_bold_heading(part: Part, text: str, apart: bool, following: Part | None,
 
 def _is_plain_heading(part: Part, text: str, apart: bool, following: Part | None, body: Body) -> bool:
     setting, style = part.setting, part.setting.style
-    if text[-1] in ".。,，;；:：" or _length(text) > LONGEST_PLAIN or setting.size < SMALLER * body.size:
+    if text[-1] in ".。,，;；:：" or latin_length(text) > LONGEST_PLAIN or setting.size < SMALLER * body.size:
         return False
     if not (apart and following and following.setting.lines > 1):
         return False
