@@ -1,7 +1,7 @@
 """What a store knows about each document, and about itself."""
 
 from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from chunkwright.model.account import Account
 from chunkwright.model.chunk import MetaValue
@@ -65,3 +65,24 @@ class DocumentRecord:
     meta: dict[str, MetaValue]
     page_decisions: tuple[PageDecision, ...] = ()
     recognition: Recognition = Recognition()
+    stamp: str = ""  # the file's size and times when it was last hashed; empty where they prove nothing
+    request: str = ""  # a digest of what the last run asked for
+    recipe: str = ""  # a digest of the settings that shaped the chunks
+    titled: bool = True  # the title is the document's own, and so is embedded with each chunk
+    fatal: str = ""  # the revision that hung or crashed its worker, which is tried again only on request
+
+
+class Summary(NamedTuple):
+    """As much of a record as a sync needs of a file that has not changed. Quick to list by the thousand."""
+
+    doc_id: str
+    source: str
+    file: str
+    path: str
+    stamp: str
+    request: str
+    content_hash: str
+    status: Status
+    chunk_count: int
+    vector_count: int
+    account: Account
