@@ -1,6 +1,6 @@
 """Files in, documents out: one reader a format, chosen by content."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from pathlib import Path
 from pkgutil import resolve_name
 from typing import NamedTuple
@@ -13,9 +13,31 @@ from chunkwright.model.document import Document
 from chunkwright.model.errors import ReadError
 from chunkwright.model.sharing import Share, alone
 
-__all__ = ["FORMATS", "ReadOptions", "detect_format", "is_known_extension", "load_reader", "read_document"]
+__all__ = [
+    "FORMATS",
+    "ReadOptions",
+    "detect_format",
+    "is_known_extension",
+    "load_reader",
+    "read_document",
+    "reading_effort",
+]
 
 Reader = Callable[[Path, ReadOptions, Share], Document]
+
+
+class Effort(NamedTuple):
+    """Guesses in seconds, good enough to put files in order."""
+
+    each: float
+    a_megabyte: float
+
+
+_LIGHT = Effort(0.002, 1)
+_PACKED = Effort(0.02, 2)
+_PDF = Effort(0.1, 4)  # a scan is known only by its size
+_LIBREOFFICE = Effort(2, 2)
+_OCR = Effort(3, 4)
 
 
 class Format(NamedTuple):
@@ -23,6 +45,7 @@ class Format(NamedTuple):
 
     reader: str
     extensions: str  # in lower case, with spaces between
+    effort: Effort
     pictures: str | None = None  # the class that finds the pictures behind its placeholders
     is_text: bool = False  # so it has no signature, and its extension decides
 
@@ -32,27 +55,32 @@ _FRAMES = "pictures.frames:FramePictures"
 
 # By the name that `content_format` gives, and that the reader puts in `Document.file_type`.
 FORMATS = {
-    "pdf": Format("pdf:read_pdf", ".pdf", "pdf.embedded:EmbeddedPictures"),
-    "docx": Format("docx:read_docx", ".docx .docm", _ARCHIVED),
+    "pdf": Format("pdf:read_pdf", ".pdf", _PDF, "pdf.embedded:EmbeddedPictures"),
+    "docx": Format("docx:read_docx", ".docx .docm", _PACKED, _ARCHIVED),
     **{
-        name: Format("legacy:read_legacy", f".{name}", "legacy:ConvertedPictures")
+        name: Format("legacy:read_legacy", f".{name}", _LIBREOFFICE, "legacy:ConvertedPictures")
         for name in ("doc", "rtf", "odt", "xls", "ods", "ppt", "odp")
     },
-    "xlsx": Format("sheets.xlsx:read_xlsx", ".xlsx .xlsm", _ARCHIVED),
-    "pptx": Format("pptx:read_pptx", ".pptx .pptm .ppsx", _ARCHIVED),
-    "csv": Format("sheets.delimited:read_csv", ".csv .tsv", is_text=True),
-    "html": Format("html:read_html", ".html .htm .xhtml .shtml", is_text=True),
-    "markdown": Format("markdown:read_markdown", ".md .markdown", is_text=True),
-    "text": Format("text:read_text", ".txt .text", is_text=True),
-    "png": Format("image:read_image", ".png", _FRAMES),
-    "jpeg": Format("image:read_image", ".jpg .jpeg", _FRAMES),
-    "tiff": Format("image:read_image", ".tif .tiff", _FRAMES),
+    "xlsx": Format("sheets.xlsx:read_xlsx", ".xlsx .xlsm", _PACKED, _ARCHIVED),
+    "pptx": Format("pptx:read_pptx", ".pptx .pptm .ppsx", _PACKED, _ARCHIVED),
+    "csv": Format("sheets.delimited:read_csv", ".csv .tsv", _LIGHT, is_text=True),
+    "html": Format("html:read_html", ".html .htm .xhtml .shtml", _LIGHT, is_text=True),
+    "markdown": Format("markdown:read_markdown", ".md .markdown", _LIGHT, is_text=True),
+    "text": Format("text:read_text", ".txt .text", _LIGHT, is_text=True),
+    "png": Format("image:read_image", ".png", _OCR, _FRAMES),
+    "jpeg": Format("image:read_image", ".jpg .jpeg", _OCR, _FRAMES),
+    "tiff": Format("image:read_image", ".tif .tiff", _OCR, _FRAMES),
 }
 _BY_EXTENSION = {suffix: name for name, known in FORMATS.items() for suffix in known.extensions.split()}
 
 
 def is_known_extension(suffix: str) -> bool:
     return suffix.lower() in _BY_EXTENSION or suffix.lower() in installed_plugins()
+
+
+def reading_effort(suffix: str) -> Effort:
+    named = _BY_EXTENSION.get(suffix.lower())
+    return FORMATS[named].effort if named else _PACKED
 
 
 def detect_format(path: Path) -> str:
@@ -81,9 +109,9 @@ def read_document(path: Path, options: ReadOptions, share: Share = alone) -> Doc
     return document
 
 
-def load_reader(suffixes: Iterable[str]) -> None:
+def load_reader(suffix: str) -> None:
     """Ahead of need, so that a process asked to help with a PDF's pages keeps nobody waiting."""
-    if ".pdf" in suffixes:
+    if suffix == ".pdf":
         _reader("pdf")
 
 

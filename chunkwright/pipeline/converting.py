@@ -26,7 +26,7 @@ from chunkwright.pipeline.reading import (
 )
 from chunkwright.pipeline.report import Observer, Outcome, Report, gather, reading_status
 from chunkwright.pipeline.walk import PathLike, path_text, walk
-from chunkwright.pipeline.workers import Failure, checked_limits, worker_count
+from chunkwright.pipeline.workers import Failure, Workers
 
 
 class Conversion(NamedTuple):
@@ -56,8 +56,8 @@ def convert(
 
     With `overlay`, a PDF also gets a folder `NAME.overlay` of pages with their blocks drawn on.
     """
-    options, workers = read_options(password, ocr, tables, ocr_engine, ocr_lang), worker_count(jobs)
-    limits = checked_limits(timeout, max_memory)
+    options = read_options(password, ocr, tables, ocr_engine, ocr_lang)
+    workers = Workers(jobs, timeout, max_memory)
     found = walk(paths, exclude=own_folders(out, images))
     folder, root = made_folder(out), made_folder(images) if images else None
     _refuse_earlier_output(found.files, folder)
@@ -68,10 +68,12 @@ def convert(
     conversions.sort(key=lambda job: -likely_cost(job.path))
     observer = observer or Observer()
     observer.started(len(conversions))
-    with closing(read_files(_convert_file, conversions, workers, limits, observer)) as results:
+    with workers, closing(read_files(_convert_file, conversions, workers, observer)) as results:
         outcomes = (
-            Outcome.failure(path_text(job.path), result.cause) if isinstance(result, Failure) else result
-            for job, result in zip(conversions, results, strict=True)
+            Outcome.failure(path_text(conversions[index].path), result.cause)
+            if isinstance(result, Failure)
+            else result
+            for index, result in results
         )
         report = gather(chain(found.failures(), outcomes), len(found.skipped), observer)
     places = {path_text(path): place for place, path in enumerate(found.files)}

@@ -1,21 +1,21 @@
 """What every run that reads files shares: its options, its order, and the checks a file passes first."""
 
+import os
 import re
 import stat
 from collections.abc import Callable, Generator, Sequence
-from functools import partial
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Protocol, TypeVar, get_args
 
-from chunkwright.ingest import load_reader
+from chunkwright.ingest import load_reader, reading_effort
 from chunkwright.ingest.options import OcrMode, ReadOptions
 from chunkwright.model.errors import ReadError, UsageError
 from chunkwright.model.record import OcrEngine, TableEngine
 from chunkwright.model.sharing import Share
 from chunkwright.pipeline.report import Observer
 from chunkwright.pipeline.walk import PathLike, os_cause, path_text
-from chunkwright.pipeline.workers import Failure, Limits, Result, run_jobs
+from chunkwright.pipeline.workers import Failure, Result, Workers
 
 
 class OnFile(Protocol):
@@ -29,23 +29,41 @@ FileJob = TypeVar("FileJob", bound=OnFile)
 def read_files(
     function: Callable[[FileJob, Share], Result],
     jobs: Sequence[FileJob],
-    workers: int,
-    limits: Limits,
+    workers: Workers,
     observer: Observer,
-) -> Generator[Result | Failure, None, None]:
+    *old: Observer,
+    ordered: bool = True,
+    meanwhile: Callable[[], bool] = lambda: False,
+) -> Generator[tuple[int, Result | Failure], None, None]:
+    if old:  # only until every caller uses Workers
+        return _old(function, jobs, workers, observer, *old)  # type: ignore
+
     def on_pages(job: FileJob, done: int, total: int) -> None:
         observer.reading(path_text(job.path), done, total)
 
-    prepare = partial(load_reader, {job.path.suffix.lower() for job in jobs})
-    return run_jobs(function, jobs, workers, limits=limits, prepare=prepare, on_pages=on_pages)
+    return workers.run(
+        function, jobs, ordered=ordered, prepare=_load_reader, on_pages=on_pages, meanwhile=meanwhile
+    )
 
 
-def likely_cost(path: Path) -> int:
-    """Costly files go first, so that none is left to keep one worker busy at the end."""
-    try:
-        return path.stat().st_size
-    except OSError:
-        return 0
+def _old(function, jobs, count, limits, observer):  # type: ignore
+    with Workers(count, *((None, None) if limits == (900, 8000) else limits)) as workers:
+        yield from (result for _, result in read_files(function, jobs, workers, observer))
+
+
+def _load_reader(job: OnFile) -> None:
+    load_reader(job.path.suffix.lower())
+
+
+def likely_cost(path: str | Path, size: int | None = None) -> float:
+    """Roughly in seconds. Costly files go first, so that none is left to keep one worker busy at the end."""
+    if size is None:
+        try:
+            size = Path(path).stat().st_size
+        except OSError:
+            size = 0
+    effort = reading_effort(os.path.splitext(path)[1])  # noqa: PTH122 (no Path is made for every file)
+    return effort.each + effort.a_megabyte * size / 1e6
 
 
 def read_options(

@@ -1,12 +1,17 @@
 """Runs a function over jobs, so that a job that fails costs only itself."""
 
 import os
+import weakref
 from collections.abc import Callable, Generator, Sequence
 from functools import partial
-from typing import Any, NamedTuple, TypeVar
+from threading import Lock
+from typing import TYPE_CHECKING, Any, NamedTuple, Self, TypeVar
 
 from chunkwright.model.errors import ReadError, UsageError
 from chunkwright.model.sharing import Share
+
+if TYPE_CHECKING:
+    from chunkwright.pipeline.pool import Pool
 
 Job = TypeVar("Job")
 Result = TypeVar("Result")
@@ -14,6 +19,7 @@ Result = TypeVar("Result")
 
 class Failure(NamedTuple):
     cause: str
+    fatal: bool = False  # the job hung, crashed or outgrew its worker
 
 
 class Limits(NamedTuple):
@@ -26,41 +32,76 @@ class Limits(NamedTuple):
 DEFAULT_LIMITS = Limits()
 
 
-def checked_limits(seconds: float | None, megabytes: int | None) -> Limits:
-    if not all(limit is None or limit > 0 for limit in (seconds, megabytes)):
-        raise UsageError("--timeout and --max-memory must be above 0.")
-    return Limits(seconds or DEFAULT_LIMITS.seconds, megabytes or DEFAULT_LIMITS.megabytes)
+class Workers:
+    """Processes that start on first use, and stay until closed. Runs from any thread share them.
 
-
-def worker_count(jobs: int | None) -> int:
-    if jobs is None:
-        return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-    if jobs < 1:
-        raise UsageError("--jobs must be at least 1.")
-    return jobs
-
-
-def run_jobs(
-    function: Callable[[Job, Share], Result],
-    jobs: Sequence[Job],
-    workers: int,
-    *,
-    limits: Limits = DEFAULT_LIMITS,
-    prepare: Callable[[], object] = tuple,
-    on_pages: Callable[[Job, int, int], object] = lambda *_: None,
-) -> Generator[Result | Failure, None, None]:
-    """One result for each job, in order. A single worker is this process, unless it is given limits.
-
-    A new worker calls `prepare` before it takes work. `on_pages` is told, on the caller's thread, how
-    many of a job's pages are done and how many there are.
+    A single worker is this process, unless it is `isolated` or given a limit.
     """
-    if workers == 1 and limits == DEFAULT_LIMITS:
-        yield from (attempt(function, job, partial(_counting, partial(on_pages, job))) for job in jobs)
-        return
 
-    from chunkwright.pipeline.pool import run_in_pool
+    def __init__(
+        self, jobs: int | None, timeout: float | None, max_memory: int | None, *, isolated: bool = False
+    ) -> None:
+        if jobs is not None and jobs < 1:
+            raise UsageError("--jobs must be at least 1.")
+        if not all(limit is None or limit > 0 for limit in (timeout, max_memory)):
+            raise UsageError("--timeout and --max-memory must be above 0.")
+        self.count = jobs or _cores()
+        self._limits = Limits(timeout or DEFAULT_LIMITS.seconds, max_memory or DEFAULT_LIMITS.megabytes)
+        self._in_process = self.count == 1 and not isolated and timeout is None and max_memory is None
+        self._pool: Pool | None = None
+        self._starting = Lock()
 
-    yield from run_in_pool(function, jobs, workers, limits, prepare, on_pages)
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        """A later run starts new processes."""
+        with self._starting:
+            pool, self._pool = self._pool, None
+        if pool:
+            pool.close()
+
+    def run(
+        self,
+        function: Callable[[Job, Share], Result],
+        jobs: Sequence[Job],
+        *,
+        ordered: bool = True,
+        prepare: Callable[[Job], object] = id,
+        on_pages: Callable[[Job, int, int], object] = lambda *_: None,
+        meanwhile: Callable[[], bool] = lambda: False,
+    ) -> Generator[tuple[int, Result | Failure], None, None]:
+        """Each job's index and result. Closing the generator kills the work in hand.
+
+        `jobs` is indexed once for each, on any thread, as it is begun. A worker calls `prepare` with the
+        first job before it takes work. On the caller's thread, `on_pages` is told how many of a job's
+        pages are done and how many there are, and `meanwhile` is called while no result is ready: at
+        once again if it returns True, and otherwise within half a second.
+        """
+        if self._in_process:
+            for index in range(len(jobs)):
+                while meanwhile():
+                    pass
+                job = jobs[index]
+                yield index, attempt(function, job, partial(_counting, partial(on_pages, job)))
+        elif jobs:
+            yield from self._started().run(function, jobs, ordered, prepare, on_pages, meanwhile)
+
+    def _started(self) -> "Pool":
+        from chunkwright.pipeline.pool import Pool
+
+        with self._starting:
+            if self._pool is None:
+                self._pool = Pool(self.count, self._limits)
+                weakref.finalize(self, self._pool.close)
+            return self._pool
+
+
+def _cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
 def attempt(function: Callable[..., Result], *arguments: object) -> Result | Failure:
@@ -68,6 +109,8 @@ def attempt(function: Callable[..., Result], *arguments: object) -> Result | Fai
         return function(*arguments)
     except UsageError:
         raise
+    except MemoryError:
+        return Failure("too large: reading it ran out of memory", fatal=True)
     except (ReadError, OSError) as error:
         return Failure(str(error))
     except Exception as error:  # a fault in a parser must not cost the other files
@@ -87,3 +130,12 @@ def _counting(
         if pages:
             tell(len(results), len(items))
     return results
+
+
+# Only until every caller uses Workers.
+def worker_count(jobs: int | None) -> int:
+    return Workers(jobs, None, None).count
+
+
+def checked_limits(seconds: float | None, megabytes: int | None) -> Limits:
+    return Workers(1, seconds, megabytes)._limits

@@ -9,88 +9,114 @@ forks its threads.
 """
 
 from collections.abc import Callable, Iterator, Sequence
-from threading import Thread
+from contextlib import suppress
+from functools import partial
+from queue import Empty
+from threading import Event, Thread
+from time import monotonic
 from typing import Any
 
 from chunkwright.model.sharing import Share
 from chunkwright.pipeline.pool.board import Board, Finished, Offer, Progress
 from chunkwright.pipeline.pool.messages import Help, More, Offered, Own, Prepare
-from chunkwright.pipeline.pool.process import WorkerProcess
+from chunkwright.pipeline.pool.process import Mishap, WorkerProcess
 from chunkwright.pipeline.workers import Failure, Job, Limits, Result
 
+PATIENCE = 0.5  # seconds for which a caller with nothing to do is left waiting
 
-def run_in_pool(
-    function: Callable[[Job, Share], Result],
-    jobs: Sequence[Job],
-    workers: int,
-    limits: Limits,
-    prepare: Callable[[], object],
-    on_pages: Callable[[Job, int, int], object],
-) -> Iterator[Result | Failure]:
-    if not jobs:
-        return
-    board = Board(len(jobs), workers)
-    crew = [WorkerProcess(limits) for _ in range(workers)]
 
-    def steer(worker: WorkerProcess) -> None:
-        try:
-            if board.await_need():
-                worker.ask(Prepare(prepare))
-                board.joined()
-            while (task := board.take()) is not None:
-                if isinstance(task, int):
-                    board.finish(task, _own(worker, board, task, Own(function, jobs[task])))
-                else:
-                    _help(worker, board, *task)
-        except BaseException as error:
-            board.events.put(error)
+class Pool:
+    def __init__(self, workers: int, limits: Limits) -> None:
+        self._crew = [WorkerProcess(limits) for _ in range(workers)]
 
-    threads = [Thread(target=steer, args=(worker,), daemon=True) for worker in crew]
-    try:
-        for thread in threads:
-            thread.start()
-        yield from _in_order(board, jobs, on_pages)
-    finally:
-        board.close()
-        for worker in crew:
+    def close(self) -> None:
+        for worker in self._crew:
             worker.dismiss()
-        for thread, worker in zip(threads, crew, strict=True):
-            if thread.ident:
-                thread.join()
-            worker.reap()
+
+    def run(
+        self,
+        function: Callable[[Job, Share], Result],
+        jobs: Sequence[Job],
+        ordered: bool,
+        prepare: Callable[[Job], object],
+        on_pages: Callable[[Job, int, int], object],
+        meanwhile: Callable[[], bool],
+    ) -> Iterator[tuple[int, Result | Failure]]:
+        board, first = Board(len(jobs), len(self._crew)), jobs[0]
+
+        def steer(worker: WorkerProcess) -> None:
+            try:
+                if board.await_need():
+                    with worker.turn:
+                        # It outlasts the run, so that a spare which is still starting serves the next.
+                        worker.ask(Prepare(prepare, first), Event())
+                    board.joined()
+                while board.await_work():
+                    with worker.turn:
+                        if isinstance(task := board.take(), int):
+                            order = Own(function, jobs[task] if task else first)
+                            board.events.put(Finished(task, _twice(partial(_own, worker, board, order))))
+                        elif task:
+                            _help(worker, board, *task)
+            except BaseException as error:
+                board.events.put(error)
+
+        try:
+            for worker in self._crew:
+                Thread(target=steer, args=(worker,), daemon=True).start()
+            waiting: dict[int, Any] = {}
+            for due in range(len(jobs)):
+                while not (due in waiting if ordered else waiting):
+                    waiting.update([_next_result(board, on_pages, meanwhile)])
+                board.delivered()
+                yield (due, waiting.pop(due)) if ordered else waiting.popitem()
+        finally:
+            board.close()
+            for worker in self._crew:
+                worker.interrupt(board.closed)
 
 
-def _own(worker: WorkerProcess, board: Board, job: int, order: Own) -> object:
-    message = worker.ask(order)
+def _next_result(
+    board: Board, on_pages: Callable[[Any, int, int], object], meanwhile: Callable[[], bool]
+) -> Finished:
+    rest_until = 0.0
+    while True:
+        if board.events.empty() and monotonic() >= rest_until and not meanwhile():
+            rest_until = monotonic() + PATIENCE
+        with suppress(Empty):
+            match board.events.get(timeout=max(0, rest_until - monotonic())):
+                case Progress(job, done, total):
+                    on_pages(job, done, total)
+                case Finished() as finished:
+                    return finished
+                case error:
+                    raise error
+
+
+def _twice(work: Callable[[], Any]) -> Any:
+    """A stray kill must not cost a good file."""
+    result = work()
+    if isinstance(result, Mishap):
+        result = work()
+    return Failure(*result) if isinstance(result, Mishap) else result
+
+
+def _own(worker: WorkerProcess, board: Board, order: Own) -> object:
+    message = worker.ask(order, board.closed)
     while isinstance(message, Offered):
-        offer = board.post(job, message)
+        offer = board.post(order.job, message)
         message = More()
         while isinstance(message, More) and (span := board.claim(offer)):
-            message = worker.ask(span)
+            message = worker.ask(span, board.closed)
             board.complete(offer, span, [] if isinstance(message, More) else message)
         helped = board.withdraw(offer)
         if isinstance(message, More):
-            message = worker.ask(helped)
+            message = worker.ask(helped, board.closed)
+            if isinstance(message, Failure) and isinstance(helped, Failure):
+                return helped  # the owner heard the cause, but not whether it was fatal
     return message
 
 
 def _help(worker: WorkerProcess, board: Board, offer: Offer, span: range) -> None:
-    items = offer.items[span.start : span.stop]
-    board.complete(offer, span, worker.ask(Help(offer.number, offer.function, items)))
-
-
-def _in_order(
-    board: Board, jobs: Sequence[Job], on_pages: Callable[[Job, int, int], object]
-) -> Iterator[Any]:
-    finished: dict[int, object] = {}
-    for job in range(len(jobs)):
-        while job not in finished:
-            match board.events.get():
-                case Progress(index, done, total):
-                    on_pages(jobs[index], done, total)
-                case Finished(index, result):
-                    finished[index] = result
-                case BaseException() as error:
-                    raise error
-        board.delivered()
-        yield finished.pop(job)
+    order = Help(offer.number, offer.function, offer.items[span.start : span.stop])
+    board.complete(offer, span, _twice(partial(worker.ask, order, board.closed)))

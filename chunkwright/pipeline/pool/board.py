@@ -3,35 +3,37 @@
 from dataclasses import dataclass, field
 from itertools import count
 from queue import SimpleQueue
-from threading import Condition
+from threading import Condition, Event
 from time import monotonic
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from chunkwright.pipeline.pool.messages import Offered
 from chunkwright.pipeline.workers import Failure
 
-# Results come in order, so a slow file lets only this many finished ones pile up for each worker.
+# Only this many results pile up for each worker, behind a slow file or a slow caller.
 LOOK_AHEAD = 16
 # Long enough that asking costs little beside quick pages. Slow ones, as under OCR, go one at a time.
 LONGEST_SPAN = 4
 SLOW = 0.2  # seconds an item
 
+_offer_numbers = count()  # over all runs, since a worker remembers the last offer that it helped with
+
 
 class Progress(NamedTuple):
-    job: int
+    job: Any
     done: int
     total: int
 
 
 class Finished(NamedTuple):
-    job: int
+    place: int
     result: object
 
 
 @dataclass(slots=True, eq=False)
 class Offer:
     number: int
-    job: int
+    job: Any
     function: bytes
     items: list[bytes]
     pages: bool
@@ -53,8 +55,7 @@ class Board:
         self._begun = self._delivered = 0
         self._called = self._joined = 0
         self._offers: list[Offer] = []
-        self._offer_numbers = count()
-        self._closed = False
+        self.closed = Event()
         self._changed = Condition()
 
     def await_need(self) -> bool:
@@ -65,30 +66,38 @@ class Board:
             return self._called <= self._job_count or starting < sum(o.unclaimed for o in self._offers)
 
         with self._changed:
-            self._changed.wait_for(lambda: self._closed or needed())
+            self._changed.wait_for(lambda: self.closed.is_set() or needed())
             self._called += 1
-            return not self._closed
+            return not self.closed.is_set()
 
     def joined(self) -> None:
         with self._changed:
             self._joined += 1
 
-    def take(self) -> int | tuple[Offer, range] | None:
-        """A job to own, else items to help with, or None when the run is over."""
+    def await_work(self) -> bool:
+        """False when the run is over."""
         with self._changed:
-            while not self._closed:
-                if self._begun < min(self._job_count, self._delivered + LOOK_AHEAD * self._workers):
-                    self._begun += 1
-                    return self._begun - 1
-                for offer in self._offers:
-                    if span := self.claim(offer):
-                        return offer, span
-                self._changed.wait()
-            return None
+            self._changed.wait_for(
+                lambda: self.closed.is_set() or self._may_begin() or any(o.unclaimed for o in self._offers)
+            )
+            return not self.closed.is_set()
 
-    def post(self, job: int, offered: Offered) -> Offer:
+    def take(self) -> int | tuple[Offer, range] | None:
+        """A job to own, else items to help with, or None where another worker came first."""
         with self._changed:
-            self._offers.append(Offer(next(self._offer_numbers), job, *offered))
+            if self.closed.is_set():
+                return None
+            if self._may_begin():
+                self._begun += 1
+                return self._begun - 1
+            return next(((offer, self.claim(offer)) for offer in self._offers if offer.unclaimed), None)
+
+    def _may_begin(self) -> bool:
+        return self._begun < min(self._job_count, self._delivered + LOOK_AHEAD * self._workers)
+
+    def post(self, job: object, offered: Offered) -> Offer:
+        with self._changed:
+            self._offers.append(Offer(next(_offer_numbers), job, *offered))
             self._changed.notify_all()
             return self._offers[-1]
 
@@ -118,11 +127,10 @@ class Board:
         """Waits for the helpers that are still at work."""
         with self._changed:
             self._offers.remove(offer)
-            self._changed.wait_for(lambda: self._closed or offer.failure or offer.done == offer.claimed)
+            self._changed.wait_for(
+                lambda: self.closed.is_set() or offer.failure or offer.done == offer.claimed
+            )
             return offer.failure or offer.results
-
-    def finish(self, job: int, result: object) -> None:
-        self.events.put(Finished(job, result))
 
     def delivered(self) -> None:
         with self._changed:
@@ -131,5 +139,5 @@ class Board:
 
     def close(self) -> None:
         with self._changed:
-            self._closed = True
+            self.closed.set()
             self._changed.notify_all()

@@ -8,7 +8,8 @@ from typing import Any, NamedTuple
 
 
 class Prepare(NamedTuple):
-    function: Callable[[], object]
+    function: Callable[[Any], object]
+    job: Any
 
 
 class Own(NamedTuple):

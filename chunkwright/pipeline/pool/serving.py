@@ -38,7 +38,7 @@ class _Worker:
         self._stop_helping()
         if isinstance(message, Own):
             return message.function(message.job, self._share)
-        message.function()
+        message.function(message.job)
         return None
 
     def _share(

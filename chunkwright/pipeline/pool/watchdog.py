@@ -19,6 +19,7 @@ class Watchdog:
         self._stopped = Event()
         self.busy_since: float | None = None
         self.verdict: str | None = None
+        self.swollen = False
         Thread(target=self._watch, daemon=True).start()
 
     def stop(self) -> None:
@@ -40,7 +41,16 @@ class Watchdog:
                     continue
                 if monotonic() - since > seconds:
                     self.verdict = f"too slow: no progress in {seconds:g} seconds; --timeout allows more"
-                elif self._process.memory_info().rss > megabytes * 1e6:
+                elif self._memory(with_children=monotonic() - since > GLANCE) > megabytes * 1e6:
+                    self.swollen = True
                     self.verdict = f"too large: reading it took over {megabytes} MB; --max-memory allows more"
             if self.verdict:
                 self.kill()
+
+    def _memory(self, with_children: bool) -> int:
+        """Finding children means reading every process on the machine, which quick steps are spared."""
+        total: int = self._process.memory_info().rss
+        for child in self._process.children(recursive=True) if with_children else ():
+            with suppress(psutil.Error):
+                total += child.memory_info().rss
+        return total
