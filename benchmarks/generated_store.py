@@ -10,7 +10,7 @@ from chunkwright.model.chunk import Chunk
 from chunkwright.model.document import Box
 from chunkwright.model.record import DocumentRecord
 from chunkwright.pipeline.settings import DEFAULTS
-from chunkwright.store import open_store
+from chunkwright.store import Written, open_store
 
 CHUNKS_A_FILE = 200
 VOCABULARY = 40_000
@@ -52,12 +52,14 @@ def grow_store(path, chunk_count, model, dimensions):
     """Adds the files that the store lacks, so an interrupted or a smaller build is carried on."""
     store, both = open_store([str(path)], create=True), languages()
     store.configure(replace(DEFAULTS, model=model, dimensions=dimensions))
-    held = sum(1 for _ in store.records())
+    held = len(store.summaries())
     for number in range(held, -(-chunk_count // CHUNKS_A_FILE)):
         random = np.random.default_rng([2, number])
         record, chunks = _document(number, both[number % 2], random)
         vectors = random.standard_normal((len(chunks), dimensions), np.float32)
-        store.replace(record, chunks, {c.ordinal: (c.id, v) for c, v in zip(chunks, vectors, strict=True)})
+        store.write(
+            [Written(record, chunks, {c.ordinal: (c.id, v) for c, v in zip(chunks, vectors, strict=True)})]
+        )
     store.close()
 
 

@@ -5,10 +5,10 @@ from pathlib import Path
 
 from chunkwright.model.errors import UsageError
 from chunkwright.store.location import ServerAuth, is_url, parse_server
-from chunkwright.store.protocol import Filters, KeyedVectors, Store, Vectors
+from chunkwright.store.protocol import Filters, KeyedVectors, Store, Vectors, Written
 from chunkwright.store.sqlite import SqliteStore
 
-__all__ = ["Filters", "KeyedVectors", "ServerAuth", "Store", "Vectors", "is_url", "open_store"]
+__all__ = ["Filters", "KeyedVectors", "ServerAuth", "Store", "Vectors", "Written", "is_url", "open_store"]
 
 
 def open_store(locations: Sequence[str], *, create: bool, auth: ServerAuth | None = None) -> Store:

@@ -5,12 +5,12 @@ from dataclasses import replace
 
 import numpy as np
 
-from chunkwright.model.chunk import Chunk
 from chunkwright.model.errors import StoreError
-from chunkwright.model.record import DocumentRecord, StoreSettings
-from chunkwright.store.protocol import KeyedVectors, Store, Vectors
+from chunkwright.model.record import StoreSettings
+from chunkwright.store.protocol import KeyedVectors, Store, Vectors, Written
 
 IK_NEEDS_A_SERVER = "The ik analyzer needs a server with the IK plugin. A store in a file cannot use it."
+_UNEVEN = "Vectors must be flat, and all of one length."
 
 
 def merge_settings(stored: StoreSettings | None, wanted: StoreSettings) -> StoreSettings:
@@ -23,35 +23,57 @@ def merge_settings(stored: StoreSettings | None, wanted: StoreSettings) -> Store
     return replace(wanted, dimensions=stored.dimensions)
 
 
-def admit(
-    store: Store, record: DocumentRecord, chunks: Sequence[Chunk], vectors: KeyedVectors
+def admit(store: Store, documents: Sequence[Written]) -> list[Written]:
+    """Check documents that are about to be written, and give them their vectors at unit length."""
+    if len({document.record.doc_id for document in documents}) != len(documents):
+        raise StoreError("A batch holds the same document twice.")
+    unit = [_checked(document) for document in documents]
+    _admit_dimensions(store, {len(vector) for each in unit for _, vector in each.vectors.values()})
+    return unit
+
+
+def admit_vectors(
+    store: Store, ordinals: Sequence[int], keys: Sequence[str], vectors: Vectors
 ) -> KeyedVectors:
-    """Check a document that is about to be written, and return its vectors at unit length."""
+    keyed = _keyed(ordinals, keys, vectors)
+    _admit_dimensions(store, {len(vector) for _, vector in keyed.values()})
+    return keyed
+
+
+def _checked(document: Written) -> Written:
+    record, chunks, vectors, _ = document
     if any(chunk.doc_id != record.doc_id for chunk in chunks):
         raise StoreError(f"The chunks given for {record.file} belong to another document.")
     if len({chunk.ordinal for chunk in chunks}) != len(chunks):
         raise StoreError(f"Two chunks of {record.file} have the same ordinal.")
     if vectors.keys() - {chunk.ordinal for chunk in chunks}:
         raise StoreError(f"A vector given for {record.file} belongs to none of its chunks.")
-    rows = [vector for _, vector in vectors.values()]
-    return admit_vectors(store, list(vectors), [key for key, _ in vectors.values()], rows)
+    keyed = _keyed(list(vectors), [key for key, _ in vectors.values()], [row for _, row in vectors.values()])
+    return document._replace(record=replace(record, vector_count=len(keyed)), vectors=keyed)
 
 
-def admit_vectors(
-    store: Store, ordinals: Sequence[int], keys: Sequence[str], vectors: Vectors | Sequence[Vectors]
+def _keyed(
+    ordinals: Sequence[int], keys: Sequence[str], vectors: Vectors | Sequence[Vectors]
 ) -> KeyedVectors:
     if not len(ordinals) == len(keys) == len(vectors):
         raise StoreError("Each vector needs one ordinal and one key.")
     if not len(vectors):
         return {}
     if len({np.shape(vector) for vector in vectors}) > 1 or np.ndim(vectors[0]) != 1:
-        raise StoreError("Vectors must be flat, and all of one length.")
+        raise StoreError(_UNEVEN)
+    unit = _unit_length(np.asarray(vectors))
+    return {int(ordinal): (key, vector) for ordinal, key, vector in zip(ordinals, keys, unit, strict=True)}
+
+
+def _admit_dimensions(store: Store, lengths: set[int]) -> None:
+    if not lengths:
+        return
+    if len(lengths) > 1:
+        raise StoreError(_UNEVEN)
     if (settings := store.settings()) is None:
         raise StoreError("A store takes vectors only after it has recorded their model.")
-    unit = _unit_length(np.asarray(vectors))
-    if settings.dimensions != unit.shape[1]:
-        store.configure(replace(settings, dimensions=unit.shape[1]))
-    return {int(ordinal): (key, vector) for ordinal, key, vector in zip(ordinals, keys, unit, strict=True)}
+    if settings.dimensions not in lengths:
+        store.configure(replace(settings, dimensions=lengths.pop()))
 
 
 def query_vector(settings: StoreSettings | None, vector: Vectors) -> Vectors | None:

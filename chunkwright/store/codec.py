@@ -7,9 +7,9 @@ from typing import Any
 from chunkwright.model.account import Account
 from chunkwright.model.document import Box, PageDecision, SetAside, UnreadPage
 from chunkwright.model.errors import StoreError
-from chunkwright.model.record import DocumentRecord, Recognition, StoreSettings
+from chunkwright.model.record import DocumentRecord, Recognition, StoreSettings, Summary
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 
 Json = dict[str, Any]
 
@@ -59,3 +59,9 @@ def record_from_json(stored: Json) -> DocumentRecord:
         ),
     }
     return DocumentRecord(**stored | nested)
+
+
+def summary_from_json(stored: Json) -> Summary:
+    """From a stored record, of which only a summary's fields need be there. Format 1 lacks two."""
+    whole = {"stamp": "", "request": ""} | stored | {"account": Account(**stored["account"])}
+    return Summary._make(whole[name] for name in Summary._fields)

@@ -1,6 +1,7 @@
 """What every store does. `tests/store` holds all of them to it with one suite."""
 
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from contextlib import AbstractContextManager
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple, Protocol
 
@@ -8,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from chunkwright.model.chunk import Chunk, MetaValue
-from chunkwright.model.record import DocumentRecord, StoreSettings
+from chunkwright.model.record import DocumentRecord, StoreSettings, Summary
 
 Vectors = NDArray[np.float32]
 # By ordinal. The key is a hash of the string that was embedded.
@@ -32,6 +33,13 @@ class Filters:
     until: str | None = None
     phrases: tuple[str, ...] = ()  # as `keywords.required_phrases` gives them; a chunk must hold all
     without_documents: tuple[str, ...] = ()
+
+
+class Written(NamedTuple):
+    record: DocumentRecord
+    chunks: Sequence[Chunk]
+    vectors: KeyedVectors  # may cover only some chunks
+    is_current: Callable[[], bool] = lambda: True
 
 
 class Candidate(NamedTuple):
@@ -58,10 +66,15 @@ class Store(Protocol):
     def configure(self, settings: StoreSettings) -> None:
         """Record the settings. A model or dimensions that the stored vectors rule out are refused."""
 
-    def replace(self, record: DocumentRecord, chunks: Sequence[Chunk], vectors: KeyedVectors) -> None:
-        """Make these the document's only chunks. They are searchable on return.
+    def loading(self, file_count: int) -> AbstractContextManager[None]:
+        """Wraps a whole ingest that is about to write this many files, and clears up after crashed ones."""
 
-        `vectors` may cover only some chunks. The first vectors fix the store's dimensions.
+    def write(self, documents: Sequence[Written]) -> set[str]:
+        """Make these each document's only chunks. They are searchable on return.
+
+        `is_current` is asked once the store has taken its turn for a document, and again if the write is
+        repeated. So a writer that checks its file there never overwrites a newer revision. The documents
+        that said no are left alone, and returned. The first vectors fix the store's dimensions.
         """
 
     def set_vectors(
@@ -75,12 +88,22 @@ class Store(Protocol):
     def known_vectors(self, keys: Collection[str]) -> dict[str, Vectors]:
         """The vectors, at unit length, that any stored chunk has under these keys."""
 
-    def put_record(self, record: DocumentRecord) -> None:
-        """Write a record and leave the chunks as they are. The store keeps `vector_count` itself."""
+    def put_records(self, records: Sequence[DocumentRecord]) -> None:
+        """Write each record whose document is at that revision, which is "" where there is none.
 
-    def remove(self, doc_id: str) -> None: ...
+        The chunks stay as they are. The store keeps `vector_count` itself.
+        """
 
-    def records(self) -> Iterator[DocumentRecord]: ...
+    def remove(self, *doc_ids: str) -> None: ...
+
+    def records(self, doc_ids: Collection[str] | None = None) -> Iterator[DocumentRecord]:
+        """All of them, or those of these documents that exist."""
+
+    def summaries(self) -> list[Summary]:
+        """One for each record, in no set order."""
+
+    def vectors(self, doc_id: str) -> KeyedVectors:
+        """Those of the document's current chunks."""
 
     def chunks(self, doc_id: str) -> list[Chunk]:
         """The document's current chunks, in reading order."""

@@ -1,4 +1,5 @@
 from chunkwright.search import pack, widen
+from chunkwright.store import Written
 from tests.store.samples import document, put
 
 
@@ -6,7 +7,7 @@ def test_a_chunk_widens_to_its_neighbours_or_its_section(store):
     record, _ = document("a.pdf", [])
     sections = [(), ("A",), ("A",), ("A", "1"), ("B",), ("A",)]
     chunks = [document("a.pdf", list("abcdef"), section=section)[1][n] for n, section in enumerate(sections)]
-    store.replace(record, chunks, {})
+    store.write([Written(record, chunks, {})])
     assert widen(store, chunks[2]) == widen(store, chunks[2], section=True) == chunks[1:4]
     assert widen(store, chunks[0], neighbours=2) == chunks[:3]
     assert widen(store, chunks[0], section=True) == chunks[:1]

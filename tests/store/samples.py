@@ -8,7 +8,7 @@ import numpy as np
 from chunkwright.model.account import Account
 from chunkwright.model.chunk import Chunk
 from chunkwright.model.record import DocumentRecord, StoreSettings
-from chunkwright.store import Filters
+from chunkwright.store import Filters, Written
 
 SETTINGS = StoreSettings(model="test/model", dimensions=3, tokenizer="chars", max_tokens=400, overlap=0)
 
@@ -39,7 +39,7 @@ def put(store, file, texts, vectors=None, **fields):
     if vectors is not None:
         vectors = np.array(vectors, np.float32)
         store.configure(replace(SETTINGS, dimensions=vectors.shape[1]))
-    store.replace(record, chunks, keyed(vectors))
+    store.write([Written(record, chunks, keyed(vectors))])
     return replace(record, vector_count=len(keyed(vectors))), chunks
 
 

@@ -8,7 +8,7 @@ import pytest
 
 from chunkwright.model.document import Box, Cell, SetAside, Table, UnreadPage
 from chunkwright.model.errors import StoreError
-from chunkwright.store import Filters
+from chunkwright.store import Filters, Written
 from tests.store.samples import SETTINGS, by_keyword, by_vector, document, keyed, put
 
 
@@ -38,7 +38,7 @@ def test_everything_written_is_read_back_after_reopening(store, store_location, 
     record = replace(record, status="partial", cause="unread", unread=(UnreadPage(2, "scan"),))
     record = replace(record, set_aside=asides, meta=meta, vector_count=2)
     store.configure(SETTINGS)
-    store.replace(record, chunks, keyed(np.eye(2, 3)))
+    store.write([Written(record, chunks, keyed(np.eye(2, 3)))])
 
     for create in (False, True):
         reader = opened(store_location, create=create)
@@ -51,7 +51,7 @@ def test_everything_written_is_read_back_after_reopening(store, store_location, 
 def test_the_first_vectors_fix_the_model_and_dimensions(store):
     store.configure(replace(SETTINGS, model="first/choice", dimensions=None))
     store.configure(replace(SETTINGS, dimensions=None))
-    store.replace(*document("a.pdf", ["one"]), keyed([[1, 1, 1]]))
+    store.write([Written(*document("a.pdf", ["one"]), keyed([[1, 1, 1]]))])
     assert store.settings() == SETTINGS
 
     for other in (replace(SETTINGS, model="other/model"), replace(SETTINGS, dimensions=4)):
@@ -68,10 +68,10 @@ def test_a_refused_write_loses_nothing(store):
     new_record, new_chunks = document("a.pdf", ["new"], revision="r2")
     for vectors in ([[1, 0]], [[0, 0, 0]], [[np.nan, 1, 0]], [[1, 0, 0], [0, 1, 0]]):
         with pytest.raises(StoreError):
-            store.replace(new_record, new_chunks, keyed(vectors))
+            store.write([Written(new_record, new_chunks, keyed(vectors))])
     for unsound in (new_chunks * 2, document("b.pdf", ["new"])[1]):
         with pytest.raises(StoreError):
-            store.replace(new_record, unsound, {})
+            store.write([Written(new_record, unsound, {})])
     assert (list(store.records()), store.chunks(record.doc_id)) == ([record], chunks)
 
 
@@ -107,13 +107,13 @@ def test_vectors_follow_their_chunks_and_are_found_by_key(store):
     record, chunks = document("a.pdf", ["word 0", "word 1", "word 2"])
     store.configure(replace(SETTINGS, dimensions=None))
     assert store.known_vectors(["a"]) == {}
-    store.replace(record, chunks, {1: ("b", np.array([0, 2, 0], np.float32))})
+    store.write([Written(record, chunks, {1: ("b", np.array([0, 2, 0], np.float32))})])
     assert (store.pending(record.doc_id), counts()) == (chunks[::2], [1])
     assert by_vector(store, [1, 0, 0]) == ["word 1"]
 
     store.set_vectors(record.doc_id, "another", [0], ["x"], np.eye(1, 3, dtype=np.float32))
     store.set_vectors(record.doc_id, record.revision, [0], ["a"], np.eye(1, 3, dtype=np.float32))
-    store.put_record(record)
+    store.put_records([record])
     assert (store.pending(record.doc_id), counts()) == (chunks[2:], [2])
     assert (by_vector(store, [1, 0, 0]), store.chunks(record.doc_id)) == (["word 0", "word 1"], chunks)
     known = store.known_vectors(["a", "b", "x"])
@@ -122,11 +122,11 @@ def test_vectors_follow_their_chunks_and_are_found_by_key(store):
 
 def test_a_record_changes_without_its_chunks(store):
     record, chunks = put(store, "a.pdf", ["last good text"])
-    store.put_record(replace(record, meta={"gone": 1}))
+    store.put_records([replace(record, meta={"gone": 1})])
     stale = replace(record, status="failed", cause="corrupt", stale=True)
     never_read = replace(document("b.pdf", [], revision="")[0], status="failed", cause="encrypted")
-    store.put_record(stale)
-    store.put_record(never_read)
+    store.put_records([stale])
+    store.put_records([never_read])
     assert {record.file: record for record in store.records()} == {"a.pdf": stale, "b.pdf": never_read}
     assert [(found.chunk, found.stale) for found in store.rank("good", None, 5, Filters()).keyword] == [
         (chunks[0], True)
@@ -138,7 +138,7 @@ def test_long_lists_come_back_whole_and_in_order(store, monkeypatch):
     monkeypatch.setattr("chunkwright.store.server.queries.PAGE_SIZE", 2)
     record, chunks = put(store, "long.pdf", [f"part {n}" for n in range(12)])
     for n in range(4):
-        store.put_record(document(f"{n}.pdf", [])[0])
+        store.put_records([document(f"{n}.pdf", [], revision="")[0]])
     assert store.chunks(record.doc_id) == chunks
     assert sorted(record.file for record in store.records()) == [
         "0.pdf",

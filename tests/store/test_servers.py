@@ -48,13 +48,17 @@ def error(status, reason="made to fail"):
     return {"status": status, "error": {"type": "test_exception", "reason": reason}}
 
 
+def writes_chunks(request):
+    return request.path.endswith("/_bulk") and "-documents/" not in request.path
+
+
 def bulks(relay):
-    return [request for request in relay.requests if request.path.endswith("/_bulk")]
+    return list(filter(writes_chunks, relay.requests))
 
 
 def refuse_last_item(relay, status, times):
     def intercept(request):
-        if not request.path.endswith("/_bulk") or len(bulks(relay)) > limit:
+        if not writes_chunks(request) or len(bulks(relay)) > limit:
             return None
         others = (
             relay.forward(replace(request, body=request.body[:-2])).body["items"] if request.body[2:] else []
@@ -122,7 +126,7 @@ def test_a_write_cut_off_at_any_request_leaves_one_whole_revision(store, relay, 
 
 def test_a_slow_writer_does_not_undo_a_later_one(store, relay, opened, index_name, ask):
     def overtake(request):
-        if request.path.endswith("/_bulk"):
+        if writes_chunks(request):
             relay.intercept = lambda _: None
             put(opened(f"{relay.url}/{index_name}"), "a.pdf", ["later word"], revision="r2")
 
@@ -134,7 +138,7 @@ def test_a_slow_writer_does_not_undo_a_later_one(store, relay, opened, index_nam
 
 def test_vectors_that_are_overtaken_leave_no_old_chunks(store, relay, opened, index_name, ask):
     def overtake(request):
-        if request.path.endswith("/_bulk"):
+        if writes_chunks(request):
             relay.intercept = lambda _: None
             put(opened(f"{relay.url}/{index_name}"), "a.pdf", ["later"], revision="r2")
 

@@ -17,6 +17,8 @@ BULK_OPTIONS: dict[str, Any] = {
     "raise_on_error": False,
     "yield_ok": False,
 }
+# A node that is shutting down gives these with status 500.
+_CLOSING = ("node_closed_exception", "already_closed_exception", "task_cancelled_exception")
 
 
 class Connection(Protocol):
@@ -25,13 +27,17 @@ class Connection(Protocol):
     def request(self, method: str, path: str, body: Json | list[Json] | None = None, **params: str) -> Json:
         """A list is sent as JSON lines."""
 
-    def bulk(self, alias: str, actions: Iterable[Json]) -> list[Json]:
+    def bulk(self, alias: str, actions: Iterable[Json], *, refresh: bool = False) -> list[Json]:
         """Write to an alias that must exist, and return the items that the server refused."""
 
     def vector_kind(self) -> str:
         """The best of `vector_fields.VECTOR_FIELDS` that this server has."""
 
     def close(self) -> None: ...
+
+
+class Unavailable(StoreError):
+    """The server, or a shard of it, is away, and may come back."""
 
 
 class Refused(StoreError):
@@ -42,11 +48,14 @@ class Refused(StoreError):
         details = error if isinstance(error, dict) else {}
         self.status = status
         self.kind = details.get("type")
+        self.is_closing = self.kind in _CLOSING
         cause = (details.get("root_cause") or [details])[0]
         if status == 401:
             reason = "it needs a valid API key, or user name and password"
         else:
             reason = cause.get("reason") or self.kind or "it gave no reason"
+        if "flood-stage" in reason or "read-only / allow delete" in reason:
+            reason = f"{reason.rstrip(';')}. The server's disk is full. Make room and run again."
         message = f"{location} refused a request (HTTP {status}): {reason}"
         for value in location.headers.values():  # a proxy may quote the request
             message = message.replace(value.partition(" ")[2], "***")
@@ -59,4 +68,5 @@ def node_retries(location: ServerLocation) -> int:
 
 def unreachable(location: ServerLocation, cause: object, *, tls: bool) -> StoreError:
     advice = " If its certificate comes from your own authority, give that CA file." if tls else ""
-    return StoreError(f"{', '.join(location.nodes)} cannot be reached: {str(cause).rstrip('.')}.{advice}")
+    kind = StoreError if tls else Unavailable
+    return kind(f"{', '.join(location.nodes)} cannot be reached: {str(cause).rstrip('.')}.{advice}")

@@ -35,10 +35,12 @@ class ElasticConnection:
                 self._client.perform_request(method, path, params=params, headers=headers, body=body).body
             )
 
-    def bulk(self, alias: str, actions: Iterable[Json]) -> list[Json]:
+    def bulk(self, alias: str, actions: Iterable[Json], *, refresh: bool = False) -> list[Json]:
         with _errors(self.location):
-            refused = streaming_bulk(self._client, actions, index=alias, require_alias=True, **BULK_OPTIONS)
-            return [item["index"] for _, item in refused]
+            refused = streaming_bulk(
+                self._client, actions, index=alias, require_alias=True, refresh=refresh, **BULK_OPTIONS
+            )
+            return [result for _, item in refused for result in item.values()]
 
     def vector_kind(self) -> str:
         return "dense_vector"
@@ -49,6 +51,22 @@ class ElasticConnection:
 
 def describe_server(location: ServerLocation) -> tuple[str, str]:
     """The product and its version."""
+    match _greeting(location):
+        case {"version": {"distribution": "opensearch", "number": str(version)}}:
+            return "OpenSearch", version
+        case {"version": {"number": str(version)}}:
+            return "Elasticsearch", version
+    raise StoreError(f"{location.nodes[0]} is neither Elasticsearch nor OpenSearch.")
+
+
+def cluster_id(location: ServerLocation) -> str:
+    match _greeting(location):
+        case {"cluster_uuid": str(uuid)} if uuid != "_na_":
+            return uuid
+    raise StoreError(f"{location.nodes[0]} does not name its cluster. It may still be starting.")
+
+
+def _greeting(location: ServerLocation) -> object:
     # Asked through the client's transport, since the client itself talks only to Elasticsearch.
     with closing(_client(location)) as client, _errors(location):
         meta, body = client.transport.perform_request(
@@ -61,12 +79,7 @@ def describe_server(location: ServerLocation) -> tuple[str, str]:
         )
     if meta.status >= 400:
         raise Refused(location, meta.status, body)
-    match body:
-        case {"version": {"distribution": "opensearch", "number": str(version)}}:
-            return "OpenSearch", version
-        case {"version": {"number": str(version)}}:
-            return "Elasticsearch", version
-    raise StoreError(f"{location.nodes[0]} is neither Elasticsearch nor OpenSearch.")
+    return body
 
 
 def _client(location: ServerLocation) -> Elasticsearch:

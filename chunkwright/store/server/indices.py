@@ -2,7 +2,7 @@
 
 from dataclasses import asdict
 
-from chunkwright.model.errors import StoreError
+from chunkwright.model.errors import NoStoreError, StoreError
 from chunkwright.model.record import Analyzer, StoreSettings
 from chunkwright.store.codec import FORMAT_VERSION, Json, check_format, settings_from_json
 from chunkwright.store.server.connection import Connection, Refused
@@ -22,6 +22,15 @@ class Indices:
         meta = self._meta()
         self.documents: str = meta["documents"]
         self.vector_field = VECTOR_FIELDS[meta["vectors"]]
+        self._format: int = meta["format"]
+
+    def upgrade(self) -> None:
+        """Called before any write. The first step harms no older release, and the second shuts those out."""
+        if self._format < FORMAT_VERSION:
+            self._map_entries(self.documents)
+            meta = self._meta() | {"format": FORMAT_VERSION}
+            self._connection.request("PUT", f"/{self.chunks}/_mapping", {"_meta": {"chunkwright": meta}})
+            self._format = FORMAT_VERSION
 
     def settings(self) -> StoreSettings | None:
         stored = self._meta().get("settings")
@@ -52,7 +61,7 @@ class Indices:
         location = self._connection.location
         mappings = self._mappings(self.chunks)
         if mappings is None:
-            raise StoreError(f"There is no store at {location}. Ingest some files first.")
+            raise NoStoreError(f"There is no store at {location}. Ingest some files first.")
         meta: Json | None = mappings.get("_meta", {}).get("chunkwright")
         if meta is None:
             raise StoreError(f"{location} is not a Chunkwright store. Choose another index name.")
@@ -84,12 +93,17 @@ class Indices:
                 f"{self._connection.location} has lost its chunks. "
                 f"To start again, delete {documents}-000001 too."
             )
+        else:  # an older release may have made it
+            self._map_entries(documents)
         # The chunk index comes last, since the store exists once it does.
         meta = {"format": FORMAT_VERSION, "vectors": vectors, "documents": documents}
         settings = REPLICAS | ({"knn": True} if vectors == "knn_vector" else {})
         self._create_index(
             self.chunks, settings, {"_meta": {"chunkwright": meta}, "properties": CHUNK_PROPERTIES}
         )
+
+    def _map_entries(self, documents: str) -> None:
+        self._connection.request("PUT", f"/{documents}/_mapping", {"properties": ENTRY_PROPERTIES})
 
     def _create_index(self, alias: str, settings: Json, mappings: Json) -> None:
         body = {"aliases": {alias: {}}, "settings": settings, "mappings": {"dynamic": "strict"} | mappings}

@@ -5,17 +5,22 @@ stamps its chunks with it. An entry's generation only ever rises, so chunks of a
 always be deleted, and two writers at once never delete what the winner wrote.
 """
 
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
-from urllib.parse import quote
 
 from chunkwright.model.errors import StoreError
-from chunkwright.model.record import DocumentRecord
-from chunkwright.store.codec import Json, record_from_json, record_to_json
+from chunkwright.model.record import DocumentRecord, Summary
+from chunkwright.store.codec import Json, dump_json, record_from_json, record_to_json, summary_from_json
+from chunkwright.store.paging import pages
+from chunkwright.store.protocol import MAX_HITS
 from chunkwright.store.server.connection import Connection, Refused
-from chunkwright.store.server.queries import all_hits
+from chunkwright.store.server.queries import PAGE_SIZE, all_hits
 
 MAX_CONFLICTS = 100
+COUNTS = ("chunk_count", "vector_count")
+_HAS_RECORD = {"exists": {"field": "status"}}
+# An error in `_mget` has no status of its own.
+_SHARD_AWAY = ("no_shard_available_action_exception", "illegal_index_shard_state_exception")
 
 
 @dataclass(frozen=True, slots=True)
@@ -23,6 +28,16 @@ class Entry:
     claimed: int = 0
     generation: int = 0
     record: Json | None = None  # None before a first write ends, and after removal
+    revoked: int = 0  # claims up to this can no longer become current, since a sweep took their chunks
+
+    def stored(self, name: str, absent: object) -> object:
+        return self.record[name] if self.record else absent
+
+    def with_vectors(self, count: int) -> "Entry":
+        """A generation only gains vectors, so the higher of two counts is the later one."""
+        if not self.record or count <= self.record["vector_count"]:
+            return self
+        return replace(self, record=self.record | {"vector_count": count})
 
 
 @dataclass(frozen=True, slots=True)
@@ -37,89 +52,120 @@ class Ledger:
         self._connection = connection
         self._alias = alias
 
-    def claim(self, doc_id: str) -> int:
-        return self._amend(
-            doc_id, lambda entry: replace(entry, claimed=entry.claimed + 1), refresh=False
-        ).claimed
+    def claim(self, doc_ids: Collection[str]) -> dict[str, int]:
+        entries = self.amend(
+            doc_ids, lambda _, entry: replace(entry, claimed=entry.claimed + 1), refresh=False
+        )
+        return {doc_id: entry.claimed for doc_id, entry in entries.items()}
 
-    def switch(self, doc_id: str, generation: int, record: DocumentRecord | None) -> int:
-        """Make a claimed generation current, unless a later one already is. Return the current one."""
-        stored = record_to_json(record) if record else None
+    def switch(self, claims: Mapping[str, int], records: Mapping[str, DocumentRecord]) -> dict[str, Entry]:
+        """Make each claimed generation current, unless a later one already is, or it was revoked."""
 
-        def advance(entry: Entry) -> Entry:
-            return (
-                replace(entry, generation=generation, record=stored)
-                if generation > entry.generation
-                else entry
-            )
+        def advance(doc_id: str, entry: Entry) -> Entry:
+            if claims[doc_id] <= max(entry.generation, entry.revoked):
+                return entry
+            return replace(entry, generation=claims[doc_id], record=record_to_json(records[doc_id]))
 
-        return self._amend(doc_id, advance).generation
+        return self.amend(records, advance)
 
-    def put_record(self, record: DocumentRecord) -> None:
-        def rewrite(entry: Entry) -> Entry:
-            counted = replace(record, vector_count=(entry.record or {}).get("vector_count", 0))
-            return replace(entry, record=record_to_json(counted))
+    def remove(self, doc_ids: Collection[str]) -> dict[str, Entry]:
+        def emptied(_: str, entry: Entry) -> Entry:
+            return entry if entry == Entry() else Entry(entry.claimed + 1, entry.claimed + 1)
 
-        self._amend(record.doc_id, rewrite)
+        return self.amend(doc_ids, emptied)
 
-    def recount(self, doc_id: str, count_vectors: Callable[[int], int]) -> int:
-        """Record how many vectors the current generation has, and return that generation."""
+    def put_records(self, records: Sequence[DocumentRecord]) -> None:
+        by_id = {record.doc_id: record for record in records}
 
-        def recounted(entry: Entry) -> Entry:
-            counted = {"vector_count": count_vectors(entry.generation)}
-            return replace(entry, record=entry.record and entry.record | counted)
+        def rewrite(doc_id: str, entry: Entry) -> Entry:
+            if by_id[doc_id].revision != entry.stored("revision", ""):
+                return entry
+            counted = {"vector_count": entry.stored("vector_count", 0)}
+            return replace(entry, record=record_to_json(by_id[doc_id]) | counted)
 
-        return self._amend(doc_id, recounted).generation
+        self.amend(by_id, rewrite)
 
     def records(self) -> Iterator[DocumentRecord]:
-        for source in all_hits(self._connection, self._alias, {"exists": {"field": "status"}}, "doc_id"):
+        for source in all_hits(self._connection, self._alias, _HAS_RECORD, "doc_id"):
             yield record_from_json(source["record"])
 
+    def records_of(self, doc_ids: Collection[str]) -> list[DocumentRecord]:
+        stored = [doc["_source"]["record"] for doc in self.get(doc_ids).values()]
+        return [record_from_json(record) for record in stored if record]
+
+    def summaries(self) -> list[Summary]:
+        fields = [f"record.{name}" for name in Summary._fields]
+        sources = all_hits(self._connection, self._alias, _HAS_RECORD, "doc_id", fields, MAX_HITS)
+        return [summary_from_json(source["record"]) for source in sources]
+
     def current(self, doc_ids: Collection[str]) -> dict[str, Current]:
-        sources = {
-            doc["_id"]: doc["_source"]
-            for doc in self._get(doc_ids, _source_includes="generation,record.stale,record.revision")
-        }
+        docs = self.get(doc_ids, _source_includes="generation,record.stale,record.revision")
         found = {}
         for doc_id in doc_ids:
-            source = sources.get(doc_id, {})
+            source = docs[doc_id]["_source"] if doc_id in docs else {}
             record = source.get("record") or {}
             found[doc_id] = Current(
                 source.get("generation", 0), record.get("stale", False), record.get("revision", "")
             )
         return found
 
-    def _get(self, doc_ids: Collection[str], **params: str) -> list[Json]:
+    def get(self, doc_ids: Collection[str], **params: str) -> dict[str, Json]:
         """Unlike a search, this sees writes that are not yet refreshed."""
         if not doc_ids:
-            return []
+            return {}
         body = {"ids": list(doc_ids)}
         docs = self._connection.request("POST", f"/{self._alias}/_mget", body, **params)["docs"]
-        if failed := [doc for doc in docs if "error" in doc]:
-            raise Refused(self._connection.location, 500, failed[0])
-        return [doc for doc in docs if doc["found"]]
+        if failed := next((doc for doc in docs if "error" in doc), None):
+            status = 503 if failed["error"].get("type") in _SHARD_AWAY else 500
+            raise Refused(self._connection.location, status, failed)
+        return {doc["_id"]: doc for doc in docs if doc["found"]}
 
-    def _amend(self, doc_id: str, change: Callable[[Entry], Entry], *, refresh: bool = True) -> Entry:
-        path = f"/{self._alias}/_doc/{quote(doc_id, safe='')}"
-        for _ in range(MAX_CONFLICTS):
-            entry, unchanged = Entry(), {"op_type": "create"}
-            for doc in self._get([doc_id]):
-                source = doc["_source"]
-                entry = Entry(source["claimed"], source["generation"], source["record"])
-                unchanged = {"if_seq_no": str(doc["_seq_no"]), "if_primary_term": str(doc["_primary_term"])}
-            entry = change(entry)
-            body = {
-                "doc_id": doc_id,
-                "claimed": entry.claimed,
-                "generation": entry.generation,
-                "status": entry.record and entry.record["status"],
-                "record": entry.record,
-            }
-            options = unchanged | {"require_alias": "true", "refresh": str(refresh).lower()}
-            try:
-                self._connection.request("PUT", path, body, **options)
-                return entry
-            except Refused as refusal:
-                if refusal.status != 409:
-                    raise
-        raise StoreError(f"Too many processes are writing the same document to {self._connection.location}.")
+    def amend(
+        self, doc_ids: Collection[str], change: Callable[[str, Entry], Entry], *, refresh: bool = True
+    ) -> dict[str, Entry]:
+        """Change each entry, starting again on any that another writer changed meanwhile."""
+        entries: dict[str, Entry] = {}
+        for waiting in pages(doc_ids, PAGE_SIZE):
+            for _ in range(MAX_CONFLICTS):
+                docs = self.get(waiting)
+                changed = {doc_id: change(doc_id, _entry(docs.get(doc_id))) for doc_id in waiting}
+                entries |= changed
+                actions = [_action(doc_id, entry, docs.get(doc_id)) for doc_id, entry in changed.items()]
+                refused = self._connection.bulk(self._alias, filter(None, actions), refresh=refresh)
+                if failed := next((item for item in refused if item["status"] != 409), None):
+                    raise Refused(self._connection.location, failed["status"], failed)
+                if not (waiting := [item["_id"] for item in refused]):
+                    break
+            else:
+                raise StoreError(
+                    f"Too many processes are writing the same document to {self._connection.location}."
+                )
+        return entries
+
+
+def _entry(doc: Json | None) -> Entry:
+    if doc is None:
+        return Entry()
+    source = doc["_source"]
+    return Entry(source["claimed"], source["generation"], source["record"], source.get("revoked", 0))
+
+
+def _action(doc_id: str, entry: Entry, doc: Json | None) -> Json | None:
+    """The write of an entry, on condition that it is still as it was read. None where nothing changes."""
+    source = {
+        "doc_id": doc_id,
+        "claimed": entry.claimed,
+        "generation": entry.generation,
+        "revoked": entry.revoked,
+        "status": entry.stored("status", None),
+        **{name: entry.stored(name, 0) for name in COUNTS},
+        "record": entry.record,
+    }
+    if source == doc["_source"] if doc else entry == Entry():
+        return None
+    unchanged = (
+        {"if_seq_no": doc["_seq_no"], "if_primary_term": doc["_primary_term"]}
+        if doc
+        else {"_op_type": "create"}
+    )
+    return {"_id": doc_id, "_source": dump_json(source)} | unchanged

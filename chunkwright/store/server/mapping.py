@@ -31,6 +31,9 @@ ENTRY_PROPERTIES: Json = {
     "generation": {"type": "long"},
     "status": _KEYWORD,
     "record": _UNINDEXED,
+    # Since format 2.
+    **{name: {"type": "long"} for name in ("revoked", "chunk_count", "vector_count")},
+    "index_settings": _UNINDEXED,
 }
 
 

@@ -35,10 +35,12 @@ class OpenSearchConnection:
         with self._errors():
             return dict(self._client.transport.perform_request(method, path, params=params, body=payload))
 
-    def bulk(self, alias: str, actions: Iterable[Json]) -> list[Json]:
+    def bulk(self, alias: str, actions: Iterable[Json], *, refresh: bool = False) -> list[Json]:
         with self._errors():
-            refused = streaming_bulk(self._client, actions, index=alias, require_alias=True, **BULK_OPTIONS)
-            return [item["index"] for _, item in refused]
+            refused = streaming_bulk(
+                self._client, actions, index=alias, require_alias=True, refresh=refresh, **BULK_OPTIONS
+            )
+            return [result for _, item in refused for result in item.values()]
 
     def vector_kind(self) -> str:
         nodes = self.request("GET", "/_nodes/plugins")["nodes"].values()

@@ -1,26 +1,23 @@
 """The searches that both servers understand."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 
-from chunkwright.model.errors import StoreError
 from chunkwright.store.codec import Json
 from chunkwright.store.labels import required_labels
 from chunkwright.store.protocol import Filters
-from chunkwright.store.server.connection import Connection, Refused
+from chunkwright.store.server.connection import Connection, Refused, Unavailable
 from chunkwright.store.server.keyword_queries import has_phrase
 
 PAGE_SIZE = 500
+HAS_VECTOR: Json = {"term": {"has_vector": True}}
 _COMMON = {"_source": {"excludes": ["vector", "labels", "terms", "words"]}, "track_total_hits": False}
 
 
 def passing(filters: Filters, pinned: Mapping[str, int]) -> Json:
     """Chunks that pass the filters, and that are of the given generation where their document has one."""
-    by_generation: dict[int, list[str]] = {}
-    for doc_id, generation in pinned.items():
-        by_generation.setdefault(generation, []).append(doc_id)
     excluded: list[Json] = [
         {"bool": {"filter": {"terms": {"doc_id": doc_ids}}, "must_not": {"term": {"generation": generation}}}}
-        for generation, doc_ids in by_generation.items()
+        for generation, doc_ids in _by_generation(pinned.items()).items()
     ]
     if filters.without_documents:
         excluded.append({"terms": {"doc_id": list(filters.without_documents)}})
@@ -38,13 +35,35 @@ def random_search(seed: int, allowed: Json) -> Json:
     return {"query": {"function_score": {"query": allowed, "functions": shuffle, "boost_mode": "replace"}}}
 
 
-def of_document(doc_id: str, generations: Json) -> Json:
-    """`generations` is a range, such as `{"lt": 3}`."""
-    return {"bool": {"filter": [{"term": {"doc_id": doc_id}}, {"range": {"generation": generations}}]}}
+def of_generations(generations: Iterable[tuple[str, int]], *sides: str) -> Json:
+    """Each document's chunks on these sides of a generation, such as "lt", or else those of that one."""
+    return {
+        "bool": {
+            "should": [
+                {
+                    "bool": {
+                        "filter": [
+                            {"terms": {"doc_id": doc_ids}},
+                            {"range": {"generation": dict.fromkeys(sides or ("gte", "lte"), generation)}},
+                        ]
+                    }
+                }
+                for generation, doc_ids in _by_generation(generations).items()
+            ]
+        }
+    }
 
 
 def in_generation(doc_id: str, generation: int, *conditions: Json) -> Json:
-    return {"bool": {"filter": [of_document(doc_id, {"gte": generation, "lte": generation}), *conditions]}}
+    return {"bool": {"filter": [of_generations([(doc_id, generation)]), *conditions]}}
+
+
+def _by_generation(generations: Iterable[tuple[str, int]]) -> dict[int, list[str]]:
+    # Most documents share a few generations, which keeps a query under a server's limit on clauses.
+    grouped: dict[int, list[str]] = {}
+    for doc_id, generation in generations:
+        grouped.setdefault(generation, []).append(doc_id)
+    return grouped
 
 
 def vectors_by_key(keys: list[str]) -> Json:
@@ -58,24 +77,39 @@ def vectors_by_key(keys: list[str]) -> Json:
 
 def run_searches(connection: Connection, index: str, bodies: list[Json]) -> list[list[Json]]:
     """The hits of each search, from one request."""
-    lines = [line for body in bodies for line in ({}, _COMMON | body)]
-    responses = connection.request("POST", f"/{index}/_msearch", lines)["responses"]
+    answers = search_indices(connection, [(index, body) for body in bodies])
+    return [answer["hits"]["hits"] for answer in answers]
+
+
+def search_indices(connection: Connection, searches: Sequence[tuple[str, Json]]) -> list[Json]:
+    """The whole answer to each search of an index, from one request."""
+    first = searches[0][0]
+    lines = [
+        line
+        for index, body in searches
+        for line in ({} if index == first else {"index": index}, _COMMON | body)
+    ]
+    responses: list[Json] = connection.request("POST", f"/{first}/_msearch", lines)["responses"]
     for response in responses:
         if "error" in response:
             raise Refused(connection.location, response.get("status", 500), response)
         if response["timed_out"] or response["_shards"]["failed"]:
-            raise StoreError(
+            raise Unavailable(
                 f"{connection.location} searched only part of the index. Check the cluster's health."
             )
-    return [response["hits"]["hits"] for response in responses]
+    return responses
 
 
-def all_hits(connection: Connection, index: str, query: Json, order: str) -> Iterator[Json]:
-    """The source of every match, by a field that is unique among them."""
-    body: Json = {"query": query, "sort": [order], "size": PAGE_SIZE}
+def all_hits(
+    connection: Connection, index: str, query: Json, order: str, fields: Sequence[str] = (), size: int = 0
+) -> Iterator[Json]:
+    """The source of every match, or these fields of it, ordered by a field that is unique among them."""
+    body: Json = {"query": query, "sort": [order], "size": size or PAGE_SIZE}
+    if fields:
+        body["_source"] = {"includes": list(fields)}
     while True:
         [hits] = run_searches(connection, index, [body])
         yield from (hit["_source"] for hit in hits)
-        if len(hits) < PAGE_SIZE:
+        if len(hits) < body["size"]:
             return
         body["search_after"] = hits[-1]["sort"]

@@ -74,28 +74,40 @@ class ServerRetrieval:
     ) -> list[list[Listed]]:
         """Search, and where a document shows another generation, pin it to its current one and ask again."""
         pinned: dict[str, int] = {}
-        for _ in range(MAX_SEARCH_ROUNDS):
+        moved: set[str] = set()
+        for rounds_left in reversed(range(MAX_SEARCH_ROUNDS)):
+            if not rounds_left:
+                # These are rewritten faster than we search, so a pin would name chunks that are gone.
+                pinned = {doc_id: generation for doc_id, generation in pinned.items() if doc_id not in moved}
             bodies = [
                 body | {"size": min(size, MAX_HITS)} for body in searches(queries.passing(filters, pinned))
             ]
             results = queries.run_searches(self._connection, self._alias, bodies)
-            seen = {
-                (hit["_source"]["doc_id"], hit["_source"]["generation"]) for hits in results for hit in hits
-            }
-            seen.update(pinned.items())
+            found = {_generation(hit) for hits in results for hit in hits}
+            seen = found.union(pinned.items())
             current = self._ledger.current({doc_id for doc_id, _ in seen})
             moved = {doc_id for doc_id, generation in seen if generation != current[doc_id].generation}
             if not moved:
                 break
             pinned |= {doc_id: current[doc_id].generation for doc_id in moved}
+        # The current generation; or, where the rounds ran out, the last that the search saw before it.
+        chosen = {
+            doc_id: generation
+            for doc_id, generation in sorted(found)
+            if generation <= current[doc_id].generation and current[doc_id].revision
+        }
         return [
             [
-                _listed(hit, entry.stale)
+                _listed(hit, current[hit["_source"]["doc_id"]].stale)
                 for hit in hits
-                if hit["_source"]["generation"] == (entry := current[hit["_source"]["doc_id"]]).generation
+                if _generation(hit) in chosen.items()
             ]
             for hits in results
         ]
+
+
+def _generation(hit: Json) -> tuple[str, int]:
+    return hit["_source"]["doc_id"], hit["_source"]["generation"]
 
 
 def _listed(hit: Json, stale: bool) -> Listed:

@@ -1,133 +1,157 @@
-from collections.abc import Collection, Iterator, Sequence
-from contextlib import suppress
-from dataclasses import replace
+from collections.abc import Callable, Collection, Iterator, Sequence
+from contextlib import contextmanager, suppress
+from functools import partial, wraps
+from typing import Concatenate, ParamSpec
 
 from chunkwright.model.chunk import Chunk
 from chunkwright.model.errors import StoreError
-from chunkwright.model.record import Analyzer, DocumentRecord, StoreSettings
+from chunkwright.model.record import DocumentRecord, StoreSettings, Summary
 from chunkwright.store.checks import admit, admit_vectors, merge_settings
-from chunkwright.store.codec import Json, dump_json
-from chunkwright.store.protocol import KeyedVectors, Vectors
+from chunkwright.store.codec import Json
+from chunkwright.store.paging import pages
+from chunkwright.store.protocol import KeyedVectors, Vectors, Written
 from chunkwright.store.server import queries
-from chunkwright.store.server.connection import Refused
-from chunkwright.store.server.mapping import chunk_from_source, chunk_source
+from chunkwright.store.server.chunk_index import ChunkIndex
+from chunkwright.store.server.connection import Connection
+from chunkwright.store.server.indices import Indices
+from chunkwright.store.server.interval import RefreshInterval
+from chunkwright.store.server.mapping import chunk_from_source
+from chunkwright.store.server.patience import Result, patiently
 from chunkwright.store.server.retrieval import ServerRetrieval
+from chunkwright.store.server.sweep import sweep
 from chunkwright.store.server.vector_fields import decode_vector
+from chunkwright.store.server.writing import remove_documents, write_documents, write_vectors
+
+BULK_LOAD_FILES = 20
+
+Arguments = ParamSpec("Arguments")
+
+
+def _outlasts_outages(
+    method: Callable[Concatenate["ServerStore", Arguments], Result],
+) -> Callable[Concatenate["ServerStore", Arguments], Result]:
+    """During a load, the method is called again until the server is back."""
+
+    @wraps(method)
+    def call(store: "ServerStore", /, *args: Arguments.args, **kwargs: Arguments.kwargs) -> Result:
+        attempt = partial(method, store, *args, **kwargs)
+        return patiently(attempt) if store._loads else attempt()
+
+    return call
 
 
 class ServerStore(ServerRetrieval):
+    def __init__(self, connection: Connection, indices: Indices) -> None:
+        super().__init__(connection, indices)
+        self._chunks = ChunkIndex(connection, indices)
+        self._interval = RefreshInterval(connection, indices, self._ledger)
+        self._loads = 0
+
+    @_outlasts_outages
     def settings(self) -> StoreSettings | None:
         return self._indices.settings()
 
+    @_outlasts_outages
     def configure(self, settings: StoreSettings) -> None:
-        stored = self.settings()
+        stored = self._indices.settings()
         if (merged := merge_settings(stored, settings)) != stored:
-            if merged.analyzer != _analyzer(stored):
+            self._indices.upgrade()
+            if merged.analyzer != (stored.analyzer if stored else "builtin"):
                 self._indices.change_analyzer(merged.analyzer)
             self._indices.write_settings(merged)
 
-    def replace(self, record: DocumentRecord, chunks: Sequence[Chunk], vectors: KeyedVectors) -> None:
-        vectors = admit(self, record, chunks, vectors)
-        generation = self._ledger.claim(record.doc_id)
+    @contextmanager
+    def loading(self, file_count: int) -> Iterator[None]:
+        is_bulk = file_count >= BULK_LOAD_FILES
+        tidy = partial(sweep, self._connection, self._indices, self._ledger, self._chunks)
+        self._loads += 1
         try:
-            self._write(chunks, vectors, generation)
-        except StoreError:
-            with suppress(StoreError):  # what is left is never found, and goes with the next write
-                self._refresh()
-                self._delete(record.doc_id, {"gte": generation, "lte": generation})
+            patiently(self._interval.relax if is_bulk else self._interval.restore)
+            patiently(tidy)
+            yield
+        except BaseException:
+            if is_bulk:
+                with suppress(StoreError):  # it must not hide the cause, and the next load does it
+                    self._interval.restore()
             raise
-        self._switch(record.doc_id, generation, replace(record, vector_count=len(vectors)))
+        else:
+            if is_bulk:
+                patiently(self._interval.restore)
+            if file_count:  # a worker on another machine may have been killed meanwhile
+                patiently(tidy)
+        finally:
+            self._loads -= 1
+
+    def write(self, documents: Sequence[Written]) -> set[str]:
+        return self._write(admit(self, documents)) if documents else set()
 
     def set_vectors(
         self, doc_id: str, revision: str, ordinals: Sequence[int], keys: Sequence[str], vectors: Vectors
     ) -> None:
-        keyed = admit_vectors(self, ordinals, keys, vectors)
-        current = self._ledger.current([doc_id])[doc_id]
-        if not keyed or not current.generation or current.revision != revision:
-            return
-        wanted = queries.in_generation(doc_id, current.generation, {"terms": {"ordinal": list(keyed)}})
-        self._write(self._read(wanted), keyed, current.generation)
-        self._refresh()
-        generation = self._ledger.recount(doc_id, lambda generation: self._count_vectors(doc_id, generation))
-        if generation != current.generation:  # the write has brought back chunks that were replaced meanwhile
-            self._delete(doc_id, {"lt": generation})
+        if keyed := admit_vectors(self, ordinals, keys, vectors):
+            self._write_vectors(doc_id, revision, keyed)
 
     def pending(self, doc_id: str) -> list[Chunk]:
-        # A writer that was stopped between its vectors and their count leaves the count too low.
-        chunks = self._current_chunks(doc_id, {"term": {"has_vector": False}})
-        if not chunks and self._ledger.current([doc_id])[doc_id].revision:
-            self._ledger.recount(doc_id, lambda generation: self._count_vectors(doc_id, generation))
-        return chunks
+        return list(map(chunk_from_source, self._current(doc_id, {"term": {"has_vector": False}})))
 
+    @_outlasts_outages
     def known_vectors(self, keys: Collection[str]) -> dict[str, Vectors]:
-        wanted = list(keys)
         known: dict[str, Vectors] = {}
-        for at in range(0, len(wanted), queries.PAGE_SIZE):
-            search = queries.vectors_by_key(wanted[at : at + queries.PAGE_SIZE])
-            [hits] = queries.run_searches(self._connection, self._alias, [search])
+        for some in pages(keys, queries.PAGE_SIZE):
+            [hits] = queries.run_searches(self._connection, self._alias, [queries.vectors_by_key(some)])
             known |= {hit["_source"]["vector_key"]: decode_vector(hit["_source"]["vector"]) for hit in hits}
         return known
 
-    def put_record(self, record: DocumentRecord) -> None:
-        self._ledger.put_record(record)
+    @_outlasts_outages
+    def put_records(self, records: Sequence[DocumentRecord]) -> None:
+        if records:
+            self._indices.upgrade()
+            self._ledger.put_records(records)
 
-    def remove(self, doc_id: str) -> None:
-        self._switch(doc_id, self._ledger.claim(doc_id), None)
+    @_outlasts_outages
+    def remove(self, *doc_ids: str) -> None:
+        if doc_ids:
+            self._indices.upgrade()
+            remove_documents(self._ledger, self._chunks, set(doc_ids))
 
-    def records(self) -> Iterator[DocumentRecord]:
-        return self._ledger.records()
+    def records(self, doc_ids: Collection[str] | None = None) -> Iterator[DocumentRecord]:
+        if doc_ids is None:
+            return self._ledger.records()
+        wanted = pages(sorted(set(doc_ids)), queries.PAGE_SIZE)
+        return (record for some in wanted for record in self._records_of(some))
+
+    def summaries(self) -> list[Summary]:
+        # A sync asks before its load begins, when the shards of a new or restarted store may not be up.
+        return patiently(self._ledger.summaries)
+
+    def vectors(self, doc_id: str) -> KeyedVectors:
+        sources = self._current(doc_id, queries.HAS_VECTOR, fields=("ordinal", "vector_key", "vector"))
+        return {each["ordinal"]: (each["vector_key"], decode_vector(each["vector"])) for each in sources}
 
     def chunks(self, doc_id: str) -> list[Chunk]:
-        return self._current_chunks(doc_id)
+        return list(map(chunk_from_source, self._current(doc_id)))
 
     def close(self) -> None:
         self._connection.close()
 
-    def _current_chunks(self, doc_id: str, *conditions: Json) -> list[Chunk]:
-        generation, chunks = 0, []
+    @_outlasts_outages
+    def _write(self, documents: Sequence[Written]) -> set[str]:
+        self._indices.upgrade()
+        return write_documents(self._ledger, self._chunks, documents)
+
+    @_outlasts_outages
+    def _write_vectors(self, doc_id: str, revision: str, vectors: KeyedVectors) -> None:
+        self._indices.upgrade()
+        write_vectors(self._ledger, self._chunks, doc_id, revision, vectors)
+
+    @_outlasts_outages
+    def _records_of(self, doc_ids: Collection[str]) -> list[DocumentRecord]:
+        return self._ledger.records_of(doc_ids)
+
+    @_outlasts_outages
+    def _current(self, doc_id: str, *conditions: Json, fields: Sequence[str] = ()) -> list[Json]:
+        generation, sources = 0, []
         while (current := self._ledger.current([doc_id])[doc_id].generation) != generation:
             generation = current
-            chunks = self._read(queries.in_generation(doc_id, generation, *conditions))
-        return chunks
-
-    def _read(self, query: Json) -> list[Chunk]:
-        sources = queries.all_hits(self._connection, self._alias, query, "ordinal")
-        return [chunk_from_source(source) for source in sources]
-
-    def _count_vectors(self, doc_id: str, generation: int) -> int:
-        body = {"query": queries.in_generation(doc_id, generation, {"term": {"has_vector": True}})}
-        return int(self._connection.request("POST", f"/{self._alias}/_count", body)["count"])
-
-    def _write(self, chunks: Sequence[Chunk], vectors: KeyedVectors, generation: int) -> None:
-        analyzer = _analyzer(self.settings())
-
-        def actions() -> Iterator[Json]:
-            for chunk in chunks:
-                keyed = vectors.get(chunk.ordinal)
-                vector = (keyed[0], self._indices.vector_field.encode(keyed[1])) if keyed else None
-                source = dump_json(chunk_source(chunk, generation, vector, analyzer))
-                yield {"_id": f"{chunk.doc_id}:{generation}:{chunk.ordinal}", "_source": source}
-
-        if refused := self._connection.bulk(self._alias, actions()):
-            raise Refused(self._connection.location, refused[0]["status"], refused[0])
-
-    def _switch(self, doc_id: str, generation: int, record: DocumentRecord | None) -> None:
-        # Only in this order is one whole generation searchable at every moment.
-        self._refresh()
-        current = self._ledger.switch(doc_id, generation, record)
-        if current > 1:
-            self._delete(doc_id, {"lt": current})
-
-    def _refresh(self) -> None:
-        if self._connection.request("POST", f"/{self._alias}/_refresh")["_shards"]["failed"]:
-            raise StoreError(f"{self._connection.location} could not make new chunks searchable.")
-
-    def _delete(self, doc_id: str, generations: Json) -> None:
-        body = {"query": queries.of_document(doc_id, generations)}
-        self._connection.request(
-            "POST", f"/{self._alias}/_delete_by_query", body, conflicts="proceed", refresh="true"
-        )
-
-
-def _analyzer(settings: StoreSettings | None) -> Analyzer:
-    return settings.analyzer if settings else "builtin"
+            sources = self._chunks.read((doc_id, generation), *conditions, fields=fields)
+        return sources

@@ -1,60 +1,28 @@
-"""The store's file: its schema, how it is opened, and its transactions."""
+"""The store's file: how it is opened, and its transactions."""
 
 import sqlite3
 import threading
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from chunkwright.model.errors import StoreError
-from chunkwright.store.codec import FORMAT_VERSION, check_format
+from chunkwright.model.errors import NoStoreError, StoreError
+from chunkwright.store.codec import check_format
+from chunkwright.store.sqlite.schema import APPLICATION_ID, stored_format, upgrade
 
-APPLICATION_ID = int.from_bytes(b"Chwr")
 BUSY_SECONDS = 60
 PAGE_BYTES = 16_384  # the usual 4,096 hold two vectors, and waste a quarter
 CACHE_KILOBYTES = 65_536
+LOADING_CACHE_KILOBYTES = 4_096  # a writer would fill any cache with pages that it never reads again
 
-SCHEMA = (
-    # `writes` tells a reader that what it holds in memory is out of date. BM25 needs the two totals.
-    """CREATE TABLE store (
-        settings TEXT,
-        writes INTEGER NOT NULL,
-        chunk_count INTEGER NOT NULL,
-        term_count INTEGER NOT NULL)""",
-    "INSERT INTO store VALUES (NULL, 0, 0, 0)",
-    """CREATE TABLE documents (
-        doc_id TEXT PRIMARY KEY,
-        revision TEXT NOT NULL,
-        stale INTEGER NOT NULL,
-        record TEXT NOT NULL)""",
-    """CREATE TABLE chunks (
-        key INTEGER PRIMARY KEY,
-        id TEXT NOT NULL,
-        doc_id TEXT NOT NULL REFERENCES documents,
-        ordinal INTEGER NOT NULL,
-        kind TEXT NOT NULL,
-        file_type TEXT NOT NULL,
-        modified TEXT NOT NULL,
-        term_count INTEGER NOT NULL,
-        chunk TEXT NOT NULL,
-        UNIQUE (doc_id, ordinal))""",
-    "CREATE INDEX chunks_by_facet ON chunks (modified, file_type, kind, doc_id)",
-    """CREATE TABLE vectors (
-        key INTEGER PRIMARY KEY REFERENCES chunks ON DELETE CASCADE,
-        text_key TEXT NOT NULL,
-        vector BLOB NOT NULL)""",
-    "CREATE INDEX vectors_by_text ON vectors (text_key)",
-    """CREATE TABLE labels (
-        key INTEGER NOT NULL REFERENCES chunks ON DELETE CASCADE,
-        label TEXT NOT NULL,
-        PRIMARY KEY (key, label)) WITHOUT ROWID""",
-    "CREATE INDEX labels_by_label ON labels (label)",
-    # FTS5 does not split Chinese, so it is given finished terms and only cuts them at spaces.
-    "CREATE VIRTUAL TABLE terms USING fts5(title, section, text, tokenize=\"ascii tokenchars '.,'\")",
-    "CREATE VIRTUAL TABLE vocabulary USING fts5vocab(terms, row)",
-    f"PRAGMA application_id = {APPLICATION_ID}",
-    f"PRAGMA user_version = {FORMAT_VERSION}",
-)
+_NO_ROOM = "Its disk may be full. Make room and run again: what was stored is intact."
+_ADVICE = {
+    sqlite3.SQLITE_FULL: _NO_ROOM,
+    sqlite3.SQLITE_IOERR_WRITE: _NO_ROOM,
+    sqlite3.SQLITE_IOERR_SHMSIZE: _NO_ROOM,
+    sqlite3.SQLITE_READONLY_DIRECTORY: "Even a search needs to make lock files in its folder.",
+}
 
 
 class Database:
@@ -67,7 +35,7 @@ class Database:
             if create:
                 path.parent.mkdir(parents=True, exist_ok=True)
             elif not path.exists():
-                raise StoreError(f"There is no store at {path}. Ingest some files first.")
+                raise self._no_store()
             self._connection = sqlite3.connect(
                 f"{path.absolute().as_uri()}?mode={'rwc' if create else 'rw'}",
                 uri=True,
@@ -85,7 +53,18 @@ class Database:
     def transaction(self, *, write: bool = False) -> Iterator[sqlite3.Connection]:
         with self._lock, self._errors(), self._connection:
             self._connection.execute("BEGIN IMMEDIATE" if write else "BEGIN")
+            if write:
+                check_format(stored_format(self._connection), self._path)
+                upgrade(self._connection)
             yield self._connection
+
+    @contextmanager
+    def small_cache(self) -> Iterator[None]:
+        self._set_cache(LOADING_CACHE_KILOBYTES)
+        try:
+            yield
+        finally:
+            self._set_cache(CACHE_KILOBYTES)
 
     def close(self) -> None:
         with self._lock:
@@ -94,26 +73,50 @@ class Database:
     def _prepare(self, create: bool) -> None:
         self._connection.execute("PRAGMA foreign_keys = ON")
         self._connection.execute(f"PRAGMA page_size = {PAGE_BYTES}")  # only a new file takes this
-        self._connection.execute(f"PRAGMA cache_size = -{CACHE_KILOBYTES}")
-        with self.transaction(write=create) as db:
+        self._set_cache(CACHE_KILOBYTES)
+        with self.transaction() as db:
             (application,) = db.execute("PRAGMA application_id").fetchone()
-            if create and not application and not db.execute("SELECT 1 FROM sqlite_master").fetchall():
-                for statement in SCHEMA:
-                    db.execute(statement)
-            elif application != APPLICATION_ID:
-                raise StoreError(f"{self._path} is not a Chunkwright store.")
-            check_format(db.execute("PRAGMA user_version").fetchone()[0], self._path)
+            version = stored_format(db)
+            is_blank = not (application or version or db.execute("SELECT 1 FROM sqlite_master").fetchall())
+        if is_blank and not create:  # its maker has only begun, or was killed
+            raise self._no_store()
+        if not is_blank and application != APPLICATION_ID:
+            raise StoreError(f"{self._path} is not a Chunkwright store.")
+        check_format(version, self._path)
         if create:
-            # Searches go on while another process writes. A power cut may undo the last
-            # documents, each as a whole, but cannot damage the file.
-            self._connection.execute("PRAGMA journal_mode = WAL")
-            self._connection.execute("PRAGMA synchronous = NORMAL")
+            self._log_ahead()
+        if is_blank:
+            with self.transaction(write=True):  # which makes the tables, unless another process just has
+                pass
+
+    def _log_ahead(self) -> None:
+        # Searches go on while another process writes. A power cut may undo the last
+        # documents, each as a whole, but cannot damage the file.
+        deadline = time.monotonic() + BUSY_SECONDS
+        while True:
+            try:
+                self._connection.execute("PRAGMA journal_mode = WAL")
+                break
+            except sqlite3.OperationalError as error:
+                # Of two processes that switch at once, SQLite refuses one without waiting.
+                if error.sqlite_errorcode != sqlite3.SQLITE_BUSY or time.monotonic() > deadline:
+                    raise
+                time.sleep(0.01)
+        self._connection.execute("PRAGMA synchronous = NORMAL")
+
+    def _set_cache(self, kilobytes: int) -> None:
+        with self._lock, self._errors():
+            self._connection.execute(f"PRAGMA cache_size = -{kilobytes}")
+
+    def _no_store(self) -> StoreError:
+        return NoStoreError(f"There is no store at {self._path}. Ingest some files first.")
 
     @contextmanager
     def _errors(self) -> Iterator[None]:
         try:
             yield
         except (sqlite3.Error, OSError) as error:
-            if getattr(error, "sqlite_errorcode", None) == sqlite3.SQLITE_NOTADB:
+            if (code := getattr(error, "sqlite_errorcode", 0)) == sqlite3.SQLITE_NOTADB:
                 raise StoreError(f"{self._path} is not a Chunkwright store.") from error
-            raise StoreError(f"The store {self._path} cannot be used: {error}.") from error
+            message = f"The store {self._path} cannot be used: {error}. {_ADVICE.get(code, '')}"
+            raise StoreError(message.rstrip()) from error

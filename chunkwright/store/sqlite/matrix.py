@@ -1,25 +1,28 @@
 """Exact nearest vectors, from a matrix in memory."""
 
 import json
-from sqlite3 import Connection
+from sqlite3 import Connection, Cursor
 
 import numpy as np
 
 from chunkwright.store.protocol import Filters, Vectors
 from chunkwright.store.sqlite.filtering import Scored, passing_keys
+from chunkwright.store.sqlite.schema import stored_format
 
 ROWS_A_READ = 256
+ROOM_TO_GROW = 1.25  # rows that are never written take no memory
 
 
 class VectorMatrix:
-    """All of a store's vectors, read again after any process has changed them."""
+    """All of a store's vectors, in no order. After a write by any process, only what changed is read."""
 
     def __init__(self) -> None:
-        self._forget()
+        self._version: tuple[int, int] | None = None  # the store's format, and its count of changes
+        self._allocate(0, 0)
 
     def nearest(self, db: Connection, query: Vectors, k: int, filters: Filters) -> Scored:
-        self._load(db, len(query))
-        keys, scores = self._keys, self._matrix @ query
+        self._update(db, len(query))
+        keys, scores = self._keys[: self._count], self._matrix[: self._count] @ query
         passing, parameters = passing_keys(filters)
         if passing:
             (listed,) = db.execute(f"SELECT json_group_array(key) FROM ({passing})", parameters).fetchone()
@@ -28,24 +31,51 @@ class VectorMatrix:
         # All that tie with the last place are sorted, so that a longer ranking begins with a shorter one.
         lowest = np.partition(scores, -k)[-k] if k < len(keys) else -np.inf
         best = np.flatnonzero(scores >= lowest)
-        best = best[np.argsort(-scores[best], kind="stable")[:k]]
+        best = best[np.lexsort((keys[best], -scores[best]))[:k]]
         return list(zip(keys[best].tolist(), scores[best].tolist(), strict=True))
 
-    def _forget(self) -> None:
-        self._writes: int | None = None
-        self._keys = np.empty(0, np.int64)
-        self._matrix: Vectors = np.empty((0, 0), np.float32)
-
-    def _load(self, db: Connection, dimensions: int) -> None:
-        (writes,) = db.execute("SELECT writes FROM store").fetchone()
-        if writes == self._writes:
+    def _update(self, db: Connection, dimensions: int) -> None:
+        is_logged = (form := stored_format(db)) > 1
+        sql = (
+            "SELECT coalesce(max(number), 0) FROM vector_changes" if is_logged else "SELECT writes FROM store"
+        )
+        version = form, db.execute(sql).fetchone()[0]
+        if version == self._version:
             return
-        self._forget()  # or two matrices would be held at once
-        (count,) = db.execute("SELECT count(*) FROM vectors").fetchone()
-        keys, matrix = np.empty(count, np.int64), np.empty((count, dimensions), np.float32)
-        rows = db.execute("SELECT key, vector FROM vectors ORDER BY key")
-        for at in range(0, count, ROWS_A_READ):
-            some_keys, blobs = zip(*rows.fetchmany(ROWS_A_READ), strict=True)
-            keys[at : at + ROWS_A_READ] = some_keys
-            matrix[at : at + ROWS_A_READ] = np.frombuffer(b"".join(blobs), "<f4").reshape(-1, dimensions)
-        self._writes, self._keys, self._matrix = writes, keys, matrix
+        held, self._version = self._version, None  # an interrupted update must not pass for a whole one
+        if not (is_logged and held and held[0] == form and self._catch_up(db, held[1], version[1])):
+            self._allocate(0, 0)  # or two matrices would be held at once
+            (count,) = db.execute("SELECT count(*) FROM vectors").fetchone()
+            self._allocate(int(count * ROOM_TO_GROW) + ROWS_A_READ, dimensions)
+            self._append(db.execute("SELECT key, vector FROM vectors"))
+        self._version = version
+
+    def _catch_up(self, db: Connection, seen: int, latest: int) -> bool:
+        """False where the log does not reach back that far, or the matrix has no room."""
+        changed = [key for (key,) in db.execute("SELECT key FROM vector_changes WHERE number > ?", [seen])]
+        if len(changed) != latest - seen:
+            return False
+        is_outdated = np.isin(self._keys[: self._count], changed)
+        self._count -= int(is_outdated.sum())
+        # The last rows fill the gaps.
+        gaps = np.flatnonzero(is_outdated[: self._count])
+        last = np.flatnonzero(~is_outdated[self._count :]) + self._count
+        self._keys[gaps], self._matrix[gaps] = self._keys[last], self._matrix[last]
+        if self._count + len(set(changed)) > len(self._keys):
+            return False
+        sql = "SELECT key, vector FROM vectors WHERE key IN (SELECT value FROM json_each(?))"
+        self._append(db.execute(sql, [json.dumps(changed)]))
+        return True
+
+    def _allocate(self, rows: int, dimensions: int) -> None:
+        self._count = 0
+        self._keys = np.empty(rows, np.int64)
+        self._matrix: Vectors = np.empty((rows, dimensions), np.float32)
+
+    def _append(self, rows: Cursor) -> None:
+        while page := rows.fetchmany(ROWS_A_READ):
+            keys, blobs = zip(*page, strict=True)
+            places = slice(self._count, self._count + len(page))
+            self._keys[places] = keys
+            self._matrix[places] = np.frombuffer(b"".join(blobs), "<f4").reshape(len(page), -1)
+            self._count += len(page)

@@ -6,20 +6,30 @@ from sqlite3 import Connection
 
 from chunkwright.model.chunk import Chunk
 from chunkwright.model.record import DocumentRecord
-from chunkwright.store.codec import dump_json, record_to_json
+from chunkwright.store.codec import dump_json, record_to_json, summary_from_json
 from chunkwright.store.deferred import DeferredChunk
 from chunkwright.store.labels import chunk_labels
 from chunkwright.store.protocol import Candidate, KeyedVectors
 from chunkwright.store.sqlite.filtering import Scored
+from chunkwright.store.sqlite.summaries import recount_vectors, write_summary
 from chunkwright.store.terms import indexed_fields
+
+VECTOR_CHANGES_KEPT = 20_000  # a reader that has missed more reads all vectors again
 
 
 def write_record(db: Connection, record: DocumentRecord) -> None:
+    stored = record_to_json(record)
     db.execute(
         "INSERT INTO documents VALUES (?, ?, ?, ?) ON CONFLICT (doc_id) DO UPDATE "
         "SET revision = excluded.revision, stale = excluded.stale, record = excluded.record",
-        [record.doc_id, record.revision, record.stale, dump_json(record_to_json(record))],
+        [record.doc_id, record.revision, record.stale, dump_json(stored)],
     )
+    write_summary(db, summary_from_json(stored))
+
+
+def stored_revision(db: Connection, doc_id: str) -> str:
+    row = db.execute("SELECT revision FROM documents WHERE doc_id = ?", [doc_id]).fetchone()
+    return row[0] if row else ""
 
 
 def delete_chunks(db: Connection, doc_id: str) -> None:
@@ -50,7 +60,9 @@ def write_vectors(db: Connection, doc_id: str, vectors: KeyedVectors) -> None:
         "INSERT OR REPLACE INTO vectors SELECT key, ?, ? FROM chunks WHERE doc_id = ? AND ordinal = ?",
         [(key, vector.tobytes(), doc_id, ordinal) for ordinal, (key, vector) in vectors.items()],
     )
-    db.execute("UPDATE store SET writes = writes + 1")
+    recount_vectors(db, doc_id)
+    sql = "DELETE FROM vector_changes WHERE number <= (SELECT max(number) FROM vector_changes) - ?"
+    db.execute(sql, [VECTOR_CHANGES_KEPT])
 
 
 def read_candidates(db: Connection, scored: Scored) -> list[Candidate]:

@@ -1,6 +1,7 @@
 import json
 import random
 from collections.abc import Collection, Iterator, Sequence
+from contextlib import AbstractContextManager
 from dataclasses import asdict
 from pathlib import Path
 from sqlite3 import Connection
@@ -9,12 +10,22 @@ import numpy as np
 
 from chunkwright.model.chunk import Chunk
 from chunkwright.model.errors import UsageError
-from chunkwright.model.record import DocumentRecord, StoreSettings
+from chunkwright.model.record import DocumentRecord, StoreSettings, Summary
 from chunkwright.store.checks import IK_NEEDS_A_SERVER, admit, admit_vectors, merge_settings, query_vector
-from chunkwright.store.codec import dump_json, record_from_json, settings_from_json
+from chunkwright.store.codec import Json, dump_json, record_from_json, settings_from_json, summary_from_json
 from chunkwright.store.deferred import decoded
 from chunkwright.store.keywords import Keywords, read_keywords
-from chunkwright.store.protocol import Filters, KeyedVectors, Listed, Order, Position, Rankings, Vectors
+from chunkwright.store.paging import pages
+from chunkwright.store.protocol import (
+    Filters,
+    KeyedVectors,
+    Listed,
+    Order,
+    Position,
+    Rankings,
+    Vectors,
+    Written,
+)
 from chunkwright.store.sqlite.bm25 import KeywordRanker
 from chunkwright.store.sqlite.database import Database
 from chunkwright.store.sqlite.listing import list_matches
@@ -23,9 +34,12 @@ from chunkwright.store.sqlite.rows import (
     delete_chunks,
     insert_chunks,
     read_candidates,
+    stored_revision,
     write_record,
     write_vectors,
 )
+from chunkwright.store.sqlite.schema import stored_format
+from chunkwright.store.sqlite.summaries import COUNT_VECTORS, read_summaries, recount_vectors
 
 RECORDS_A_PAGE = 200
 
@@ -47,22 +61,30 @@ class SqliteStore:
             merged = merge_settings(_settings(db), settings)
             db.execute("UPDATE store SET settings = ?", [dump_json(asdict(merged))])
 
-    def replace(self, record: DocumentRecord, chunks: Sequence[Chunk], vectors: KeyedVectors) -> None:
-        vectors = admit(self, record, chunks, vectors)
+    def loading(self, file_count: int) -> AbstractContextManager[None]:
+        return self._database.small_cache()
+
+    def write(self, documents: Sequence[Written]) -> set[str]:
+        outdated: set[str] = set()
+        if not (documents := admit(self, documents)):
+            return outdated
         with self._database.transaction(write=True) as db:
-            delete_chunks(db, record.doc_id)
-            write_record(db, record)
-            insert_chunks(db, record.doc_id, chunks)
-            write_vectors(db, record.doc_id, vectors)
+            for record, chunks, vectors, is_current in documents:
+                if not is_current():
+                    outdated.add(record.doc_id)
+                    continue
+                delete_chunks(db, record.doc_id)
+                write_record(db, record)
+                insert_chunks(db, record.doc_id, chunks)
+                write_vectors(db, record.doc_id, vectors)
+        return outdated
 
     def set_vectors(
         self, doc_id: str, revision: str, ordinals: Sequence[int], keys: Sequence[str], vectors: Vectors
     ) -> None:
         keyed = admit_vectors(self, ordinals, keys, vectors)
         with self._database.transaction(write=True) as db:
-            if db.execute("SELECT revision FROM documents WHERE doc_id = ?", [doc_id]).fetchone() == (
-                revision,
-            ):
+            if stored_revision(db, doc_id) == revision:
                 write_vectors(db, doc_id, keyed)
 
     def pending(self, doc_id: str) -> list[Chunk]:
@@ -76,29 +98,35 @@ class SqliteStore:
         with self._database.transaction() as db:
             return {key: np.frombuffer(blob, "<f4") for key in keys for (blob,) in db.execute(sql, [key])}
 
-    def put_record(self, record: DocumentRecord) -> None:
+    def put_records(self, records: Sequence[DocumentRecord]) -> None:
+        if not records:
+            return
         with self._database.transaction(write=True) as db:
-            write_record(db, record)
+            for record in records:
+                if stored_revision(db, record.doc_id) == record.revision:
+                    write_record(db, record)
+                    recount_vectors(db, record.doc_id)
 
-    def remove(self, doc_id: str) -> None:
+    def remove(self, *doc_ids: str) -> None:
+        if not doc_ids:
+            return
         with self._database.transaction(write=True) as db:
-            delete_chunks(db, doc_id)
-            db.execute("DELETE FROM documents WHERE doc_id = ?", [doc_id])
+            for doc_id in doc_ids:
+                delete_chunks(db, doc_id)
+                db.execute("DELETE FROM documents WHERE doc_id = ?", [doc_id])
 
-    def records(self) -> Iterator[DocumentRecord]:
-        # A page at a time, so that the caller can write between records.
-        sql = """SELECT doc_id, record,
-                (SELECT count(*) FROM chunks JOIN vectors USING (key) WHERE doc_id = documents.doc_id)
-            FROM documents WHERE doc_id > ? ORDER BY doc_id LIMIT ?"""
-        after = ""
-        while True:
-            with self._database.transaction() as db:
-                page = db.execute(sql, [after, RECORDS_A_PAGE]).fetchall()
-            if not page:
-                return
-            for _, stored, vector_count in page:
-                yield record_from_json(json.loads(stored) | {"vector_count": vector_count})
-            after = page[-1][0]
+    def records(self, doc_ids: Collection[str] | None = None) -> Iterator[DocumentRecord]:
+        return map(record_from_json, self._stored_records(doc_ids))
+
+    def summaries(self) -> list[Summary]:
+        with self._database.transaction() as db:
+            summaries, others = read_summaries(db) if stored_format(db) > 1 else ([], None)
+        return summaries + list(map(summary_from_json, self._stored_records(others)))
+
+    def vectors(self, doc_id: str) -> KeyedVectors:
+        sql = "SELECT ordinal, text_key, vector FROM chunks JOIN vectors USING (key) WHERE doc_id = ?"
+        with self._database.transaction() as db:
+            return {at: (key, np.frombuffer(blob, "<f4")) for at, key, blob in db.execute(sql, [doc_id])}
 
     def chunks(self, doc_id: str) -> list[Chunk]:
         with self._database.transaction() as db:
@@ -129,6 +157,18 @@ class SqliteStore:
 
     def close(self) -> None:
         self._database.close()
+
+    def _stored_records(self, doc_ids: Collection[str] | None) -> Iterator[Json]:
+        if doc_ids is None:
+            with self._database.transaction() as db:
+                doc_ids = [doc_id for (doc_id,) in db.execute("SELECT doc_id FROM documents")]
+        sql = f"""SELECT record, {COUNT_VECTORS} FROM documents
+            WHERE doc_id IN (SELECT value FROM json_each(?)) ORDER BY doc_id"""
+        # A page at a time, so that the caller can write between records.
+        for some in pages(sorted(set(doc_ids)), RECORDS_A_PAGE):
+            with self._database.transaction() as db:
+                page = db.execute(sql, [json.dumps(some)]).fetchall()
+            yield from (json.loads(stored) | {"vector_count": count} for stored, count in page)
 
 
 def _settings(db: Connection) -> StoreSettings | None:

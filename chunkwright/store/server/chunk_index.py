@@ -1,0 +1,68 @@
+"""Writes to the index of chunks, and reads of one generation in it."""
+
+from collections.abc import Iterable, Iterator, Sequence
+
+from chunkwright.model.chunk import Chunk
+from chunkwright.store.codec import Json, dump_json
+from chunkwright.store.paging import pages
+from chunkwright.store.protocol import KeyedVectors
+from chunkwright.store.server import queries
+from chunkwright.store.server.connection import Connection, Refused, Unavailable
+from chunkwright.store.server.indices import Indices
+from chunkwright.store.server.mapping import chunk_source
+
+Generation = tuple[str, int]  # of a document
+
+
+class ChunkIndex:
+    def __init__(self, connection: Connection, indices: Indices) -> None:
+        self._connection = connection
+        self._indices = indices
+        self._alias = indices.chunks
+
+    def write(self, generations: Iterable[tuple[Sequence[Chunk], KeyedVectors, int]]) -> None:
+        """The chunks are searchable on return."""
+        settings = self._indices.settings()
+
+        def actions() -> Iterator[Json]:
+            for chunks, vectors, generation in generations:
+                for chunk in chunks:
+                    keyed = vectors.get(chunk.ordinal)
+                    vector = (keyed[0], self._indices.vector_field.encode(keyed[1])) if keyed else None
+                    source = chunk_source(
+                        chunk, generation, vector, settings.analyzer if settings else "builtin"
+                    )
+                    yield {
+                        "_id": f"{chunk.doc_id}:{generation}:{chunk.ordinal}",
+                        "_source": dump_json(source),
+                    }
+
+        if refused := self._connection.bulk(self._alias, actions()):
+            raise Refused(self._connection.location, refused[0]["status"], refused[0])
+        self.refresh()
+
+    def read(self, generation: Generation, *conditions: Json, fields: Sequence[str] = ()) -> list[Json]:
+        query = queries.in_generation(*generation, *conditions)
+        return list(queries.all_hits(self._connection, self._alias, query, "ordinal", fields))
+
+    def count_vectors(self, generation: Generation) -> int:
+        body = {"query": queries.in_generation(*generation, queries.HAS_VECTOR)}
+        return int(self._connection.request("POST", f"/{self._alias}/_count", body)["count"])
+
+    def refresh(self) -> None:
+        shards = self._connection.request("POST", f"/{self._alias}/_refresh")["_shards"]
+        if shards["failed"] or not shards["successful"]:  # a shard that is recovering counts as neither
+            raise Unavailable(f"{self._connection.location} could not make new chunks searchable.")
+
+    def delete(self, generations: Iterable[Generation]) -> None:
+        self._delete(generations)
+
+    def delete_before(self, generations: Iterable[Generation]) -> None:
+        self._delete([(doc_id, generation) for doc_id, generation in generations if generation > 1], "lt")
+
+    def _delete(self, generations: Iterable[Generation], *sides: str) -> None:
+        for some in pages(generations, queries.PAGE_SIZE):
+            body = {"query": queries.of_generations(some, *sides)}
+            self._connection.request(
+                "POST", f"/{self._alias}/_delete_by_query", body, conflicts="proceed", refresh="true"
+            )

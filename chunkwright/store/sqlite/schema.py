@@ -1,0 +1,90 @@
+"""The tables. Format 2 only adds to format 1, so a search reads either."""
+
+import json
+from sqlite3 import Connection
+
+from chunkwright.store.codec import FORMAT_VERSION, summary_from_json
+from chunkwright.store.sqlite.summaries import COUNT_VECTORS, write_summary
+
+APPLICATION_ID = int.from_bytes(b"Chwr")
+
+FORMAT_1 = (
+    # `writes` tells a reader that what it holds in memory is out of date. BM25 needs the two totals.
+    """CREATE TABLE store (
+        settings TEXT,
+        writes INTEGER NOT NULL,
+        chunk_count INTEGER NOT NULL,
+        term_count INTEGER NOT NULL)""",
+    "INSERT INTO store VALUES (NULL, 0, 0, 0)",
+    """CREATE TABLE documents (
+        doc_id TEXT PRIMARY KEY,
+        revision TEXT NOT NULL,
+        stale INTEGER NOT NULL,
+        record TEXT NOT NULL)""",
+    """CREATE TABLE chunks (
+        key INTEGER PRIMARY KEY,
+        id TEXT NOT NULL,
+        doc_id TEXT NOT NULL REFERENCES documents,
+        ordinal INTEGER NOT NULL,
+        kind TEXT NOT NULL,
+        file_type TEXT NOT NULL,
+        modified TEXT NOT NULL,
+        term_count INTEGER NOT NULL,
+        chunk TEXT NOT NULL,
+        UNIQUE (doc_id, ordinal))""",
+    "CREATE INDEX chunks_by_facet ON chunks (modified, file_type, kind, doc_id)",
+    """CREATE TABLE vectors (
+        key INTEGER PRIMARY KEY REFERENCES chunks ON DELETE CASCADE,
+        text_key TEXT NOT NULL,
+        vector BLOB NOT NULL)""",
+    "CREATE INDEX vectors_by_text ON vectors (text_key)",
+    """CREATE TABLE labels (
+        key INTEGER NOT NULL REFERENCES chunks ON DELETE CASCADE,
+        label TEXT NOT NULL,
+        PRIMARY KEY (key, label)) WITHOUT ROWID""",
+    "CREATE INDEX labels_by_label ON labels (label)",
+    # FTS5 does not split Chinese, so it is given finished terms and only cuts them at spaces.
+    "CREATE VIRTUAL TABLE terms USING fts5(title, section, text, tokenize=\"ascii tokenchars '.,'\")",
+    "CREATE VIRTUAL TABLE vocabulary USING fts5vocab(terms, row)",
+    f"PRAGMA application_id = {APPLICATION_ID}",
+)
+
+FORMAT_2 = (
+    # Apart from the records, which hold all the text that was set aside.
+    """CREATE TABLE summaries (
+        doc_id TEXT PRIMARY KEY REFERENCES documents ON DELETE CASCADE,
+        source TEXT,
+        file TEXT,
+        path TEXT,
+        stamp TEXT NOT NULL,
+        request TEXT NOT NULL,
+        content_hash TEXT NOT NULL,
+        status TEXT NOT NULL,
+        chunk_count INTEGER NOT NULL,
+        vector_count INTEGER NOT NULL,
+        read INTEGER NOT NULL,
+        in_chunks INTEGER NOT NULL,
+        set_aside TEXT NOT NULL) WITHOUT ROWID""",
+    # The latest changes, from which a reader brings the vectors that it holds up to date.
+    "CREATE TABLE vector_changes (number INTEGER PRIMARY KEY, key INTEGER NOT NULL)",
+    """CREATE TRIGGER vector_written AFTER INSERT ON vectors
+        BEGIN INSERT INTO vector_changes VALUES (NULL, new.key); END""",
+    """CREATE TRIGGER vector_deleted AFTER DELETE ON vectors
+        BEGIN INSERT INTO vector_changes VALUES (NULL, old.key); END""",
+)
+
+
+def stored_format(db: Connection) -> int:
+    """0 for a file that has no tables yet."""
+    return int(db.execute("PRAGMA user_version").fetchone()[0])
+
+
+def upgrade(db: Connection) -> None:
+    """Part of the caller's transaction, so it happens whole or not at all."""
+    if (version := stored_format(db)) == FORMAT_VERSION:
+        return
+    for statement in FORMAT_2 if version else FORMAT_1 + FORMAT_2:
+        db.execute(statement)
+    for stored, vector_count in db.execute(f"SELECT record, {COUNT_VECTORS} FROM documents"):
+        write_summary(db, summary_from_json(json.loads(stored) | {"vector_count": vector_count}))
+    db.execute(f"PRAGMA user_version = {FORMAT_VERSION}")
