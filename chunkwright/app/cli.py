@@ -5,18 +5,19 @@ import gc
 import io
 import os
 import sys
-from typing import Any, NoReturn
+from typing import Any
 
 import click
 
 import chunkwright
 from chunkwright.app import options
 from chunkwright.app.evaluation import evaluate
-from chunkwright.app.progress import summary, watching
-from chunkwright.app.search_options import FIRST_PAGE, indexing, narrowing, ordering
+from chunkwright.app.progress import watching
+from chunkwright.app.running import finish, open_library
+from chunkwright.app.search_options import FIRST_PAGE, narrowing, ordering
+from chunkwright.app.syncing import ingest, remove
 from chunkwright.app.terminal import print_json, say
 
-EXIT_PROBLEMS = 1
 EXIT_UNUSABLE = 2
 EXIT_INTERRUPTED = 130
 
@@ -37,21 +38,6 @@ class Program(click.Group):
 @click.version_option(chunkwright.__version__, prog_name="chunkwright")
 def program() -> None:
     """Turn PDF, Office, web, text and image files into passages that can be searched and cited."""
-
-
-@program.command()
-@options.paths
-@options.flag("--no-vectors", is_flag=True, help="Skip embedding. A later run without this fills them in.")
-@indexing
-@options.chunking
-@options.reading
-@options.store
-@options.config
-def ingest(paths: tuple[str, ...], no_vectors: bool, **flags: Any) -> None:
-    """Put files and folders into a store. A second run syncs."""
-    with _library(flags) as library, watching("Ingesting") as observer:
-        report = library.ingest(*paths, vectors=not no_vectors, observer=observer, **flags)
-    _finish(report)
 
 
 @program.command()
@@ -79,7 +65,7 @@ def search(query: str, as_json: bool, cursor: str | None, **flags: Any) -> None:
     """Find the passages that best answer QUERY, each with its citation."""
     if not query.strip():
         raise click.BadParameter("it is empty.", param_hint="QUERY")
-    with _library(flags) as library:
+    with open_library(flags) as library:
         hits = library.search(query, cursor=None if cursor == FIRST_PAGE else cursor, **flags)
     if not hits:
         say("Nothing was found.")
@@ -104,7 +90,7 @@ def convert(paths: tuple[str, ...], **flags: Any) -> None:
     """Write each file as Markdown. Needs no store and no model."""
     with watching("Converting") as observer:
         report = chunkwright.convert(*paths, observer=observer, **flags)
-    _finish(report)
+    finish(report)
 
 
 @program.command()
@@ -122,7 +108,7 @@ def chunk(paths: tuple[str, ...], **flags: Any) -> None:
     # Bars would be drawn over the chunks where both go to one terminal.
     with watching("Chunking", bars=not sys.stdout.isatty()) as observer:
         _, report = chunkwright.chunk(*paths, observer=observer, sink=print_chunks, **flags)
-    _finish(report)
+    finish(report)
 
 
 @program.command()
@@ -134,7 +120,7 @@ def sample(count: int, seed: int | None, **flags: Any) -> None:
     """Show random chunks, to check how the files were read."""
     from chunkwright.app.display import show_chunks
 
-    with _library(flags) as library:
+    with open_library(flags) as library:
         chunks = library.sample(count, seed=seed)
     if not chunks:
         say("The store holds no chunks.")
@@ -149,7 +135,7 @@ def status(as_json: bool, **flags: Any) -> None:
     """Show what a store holds, and what failed or is partial, and why."""
     from chunkwright.app.display import show_status
 
-    with _library(flags) as library:
+    with open_library(flags) as library:
         held = library.status()
     if as_json:
         print_json(held.to_json())
@@ -157,18 +143,9 @@ def status(as_json: bool, **flags: Any) -> None:
         show_status(held)
 
 
+program.add_command(ingest)
+program.add_command(remove)
 program.add_command(evaluate)
-
-
-def _library(flags: dict[str, Any]) -> "chunkwright.Library":
-    """Takes the flags that name the store out of `flags`."""
-    auth = chunkwright.ServerAuth(*map(flags.pop, ("api_key", "username", "store_password", "ca_file")))
-    return chunkwright.Library(flags.pop("store") or None, model=flags.pop("model", None), auth=auth)
-
-
-def _finish(report: chunkwright.Report) -> NoReturn:
-    say(summary(report))
-    sys.exit(0 if report.ok else EXIT_PROBLEMS)
 
 
 def main() -> None:

@@ -23,7 +23,7 @@ def config_defaults(path: str, context: click.Context) -> dict[str, Any]:
         key = written.replace("_", "-")
         if key not in known:
             raise click.BadParameter(f"{path} sets {written!r}, which is not a flag.")
-        if option := ours.get(key):
+        if (option := ours.get(key)) and option.envvar:
             defaults[str(option.name)] = _as_typed(value, option)
     return defaults
 

@@ -13,7 +13,7 @@ class ProblemLog(Observer):
     def finished(self, outcome: Outcome) -> None:
         if outcome.status != "ok":
             kept = " (its last good chunks stay, marked stale)" if outcome.stale else ""
-            say(one_line(f"{outcome.status}: {outcome.path}: {outcome.cause}{kept}"))
+            say(one_line(": ".join(filter(None, (outcome.status, outcome.path, outcome.cause))) + kept))
 
 
 @contextmanager
@@ -33,6 +33,13 @@ def summary(report: Report) -> str:
     problems = Counter(outcome.status for outcome in report.problems)
     parts = [f"{count:,} {word}" for word, count in (*actions.items(), *problems.items())]
     if report.skipped:
-        parts.append(f"{report.skipped:,} skipped (hidden, or of an unknown kind)")
+        parts.append(f"{report.skipped:,} skipped (hidden, excluded or of an unknown kind)")
     chunks = sum(outcome.chunk_count for outcome in report.outcomes)
-    return f"Files: {', '.join(parts) or 'none found'}." + (f" {counted(chunks, 'chunk')}." if chunks else "")
+    sentences = [f"Files: {', '.join(parts) or 'none found'}."]
+    if chunks:
+        sentences.append(f"{counted(chunks, 'chunk')}.")
+    if copies := sum(bool(outcome.copy_of) for outcome in report.outcomes):
+        sentences.append(f"{copies:,} moved or copied, and so not parsed.")
+    if fatal := sum(outcome.fatal for outcome in report.outcomes):
+        sentences.append(f"{fatal:,} hung or crashed a worker; --retry-failed tries again.")
+    return " ".join(sentences)

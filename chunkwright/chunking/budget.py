@@ -15,9 +15,12 @@ _CONTEXT_SHARE = 1 / 3
 _PACKED_SHARE = 1 / 2
 
 
-def embedded_text(chunk: Chunk, *, count_tokens: TokenCounter, max_tokens: int) -> str:
-    """Title, section and text. Given what the chunk was made with, this has `chunk.tokens` tokens."""
-    return _context(chunk.title, chunk.section, count_tokens, max_tokens) + chunk.text
+def embedded_text(chunk: Chunk, *, count_tokens: TokenCounter, max_tokens: int, titled: bool = True) -> str:
+    """Title, section and text. Given what the chunk was made with, this has `chunk.tokens` tokens.
+
+    Unless `titled`, the title is only the file's name. That is left out, so that renaming changes no vector.
+    """
+    return _context(chunk.title if titled else "", chunk.section, count_tokens, max_tokens) + chunk.text
 
 
 class Budget:

@@ -2,6 +2,7 @@
 
 import hashlib
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from functools import partial
 from itertools import chain, groupby
 from pathlib import PurePosixPath
@@ -42,7 +43,7 @@ def chunk_document(
 ) -> Chunked:
     if not 0 <= overlap < max_tokens:
         raise UsageError(f"The overlap ({overlap}) must be from 0 to below the token budget ({max_tokens}).")
-    title = document_title(document, origin.file)
+    title = own_title(document)
     blocks = caption_images(document.blocks)
     sections = split_sections(blocks, document.title)
     cut = partial(_cut_sections, title, count_tokens, max_tokens, overlap)
@@ -69,7 +70,7 @@ def chunk_document(
             ordinal=ordinal,
             source=origin.source,
             file=origin.file,
-            title=title,
+            title=title or name_title(origin.file),
             kind=passage.kind,
             text=passage.text,
             section=section.path,
@@ -92,8 +93,18 @@ def chunk_document(
     return Chunked(chunks, account)
 
 
-def document_title(document: Document, file: str) -> str:
-    return " ".join(document.title.split()) or PurePosixPath(file).stem
+def own_title(document: Document) -> str:
+    return " ".join(document.title.split())
+
+
+def name_title(file: str) -> str:
+    return PurePosixPath(file).stem
+
+
+def relabelled(chunk: Chunk, origin: Origin, title: str) -> Chunk:
+    """The chunk as it would be cut from the same content in another file."""
+    shared = {name: getattr(origin, name) for name in Origin.__slots__}
+    return replace(chunk, id=_chunk_id(origin, chunk.ordinal, chunk.text), title=title, **shared)
 
 
 def _batches(sections: Sequence[Section]) -> list[list[Section]]:

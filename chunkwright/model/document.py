@@ -123,3 +123,4 @@ class Document:
     page_count: int = 0
     characters_read: int = 0  # counted before layout, for the account
     page_decisions: tuple[PageDecision, ...] = ()
+    name_matters: bool = False  # under another name, the file might be given another title

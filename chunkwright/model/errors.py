@@ -15,3 +15,7 @@ class UsageError(ChunkwrightError):
 
 class StoreError(ChunkwrightError):
     """The store cannot be used."""
+
+
+class NoStoreError(StoreError):
+    """Nothing has been ingested there yet."""

@@ -69,6 +69,7 @@ class DocumentRecord:
     request: str = ""  # a digest of what the last run asked for
     recipe: str = ""  # a digest of the settings that shaped the chunks
     titled: bool = True  # the title is the document's own, and so is embedded with each chunk
+    name_matters: bool = False  # under another name, the file might be given another title
     fatal: str = ""  # the revision that hung or crashed its worker, which is tried again only on request
 
 

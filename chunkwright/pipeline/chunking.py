@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import closing
+from pathlib import Path
 
 from chunkwright.embedding.tokens import locate_tokenizer
 from chunkwright.ingest.options import OcrMode
@@ -12,10 +13,10 @@ from chunkwright.pipeline.identity import identify
 from chunkwright.pipeline.metadata import checked_meta
 from chunkwright.pipeline.reading import made_folder, own_folders, read_files, read_options
 from chunkwright.pipeline.report import Observer, Outcome, Report, gather, reading_status
-from chunkwright.pipeline.revisions import ParseJob, current_revision, parse
+from chunkwright.pipeline.revisions import ParseJob, origin_of, parse, recipe_of, sight
 from chunkwright.pipeline.settings import Requested, resolve_settings
 from chunkwright.pipeline.walk import PathLike, path_text, walk
-from chunkwright.pipeline.workers import Failure, checked_limits, worker_count
+from chunkwright.pipeline.workers import Failure, Workers
 
 
 def chunk(
@@ -43,16 +44,12 @@ def chunk(
 
     A `sink` is handed each file's chunks in turn, and they are then not kept.
     """
-    settings = resolve_settings(Requested(model, tokenizer, max_tokens, overlap, comments=comments))
-    options, workers, fields = (
-        read_options(password, ocr, tables, ocr_engine, ocr_lang),
-        worker_count(jobs),
-        checked_meta(meta or {}),
-    )
-    limits = checked_limits(timeout, max_memory)
-    found = walk(paths, exclude=own_folders(images))
+    settings = resolve_settings(Requested(model, tokenizer, max_tokens, overlap, tables, comments))
+    options, fields = read_options(password, ocr, tables, ocr_engine, ocr_lang), checked_meta(meta or {})
+    workers = Workers(jobs, timeout, max_memory)
+    found = walk(paths, own_folders(images))
     picture_root = made_folder(images) if images else None
-    files = identify(found.files, source)
+    files = identify(found.files, source, {})
     tokenizer_file = locate_tokenizer(settings.tokenizer)
     kept: list[Chunk] = []
     deliver = sink or kept.extend
@@ -63,13 +60,15 @@ def chunk(
         parse_jobs = []
         for file in files:
             try:
-                revision = current_revision(file, fields, settings, options)
-                parse_jobs.append(ParseJob(revision, options, settings, tokenizer_file, picture_root))
+                origin = origin_of(file, sight(file.path), fields, recipe_of(settings))
+                parse_jobs.append(
+                    ParseJob(Path(file.path), origin, options, settings, tokenizer_file, picture_root)
+                )
             except ReadError as error:
                 yield Outcome.failure(path_text(file.path), str(error))
-        with closing(read_files(parse, parse_jobs, workers, limits, watcher)) as results:
-            for job, result in zip(parse_jobs, results, strict=True):
-                path = path_text(job.path)
+        with workers, closing(read_files(parse, parse_jobs, workers, watcher)) as results:
+            for index, result in results:
+                path = path_text(parse_jobs[index].path)
                 if isinstance(result, Failure):
                     yield Outcome.failure(path, result.cause)
                 else:

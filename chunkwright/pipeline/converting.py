@@ -58,12 +58,13 @@ def convert(
     """
     options = read_options(password, ocr, tables, ocr_engine, ocr_lang)
     workers = Workers(jobs, timeout, max_memory)
-    found = walk(paths, exclude=own_folders(out, images))
+    found = walk(paths, own_folders(out, images))
+    files = found.paths()
     folder, root = made_folder(out), made_folder(images) if images else None
-    _refuse_earlier_output(found.files, folder)
+    _refuse_earlier_output(files, folder)
     conversions = [
         Conversion(path, output, options, overlay, root and root / output.relative_to(folder).with_suffix(""))
-        for path, output in output_paths(found.files, folder).items()
+        for path, output in output_paths(files, folder).items()
     ]
     conversions.sort(key=lambda job: -likely_cost(job.path))
     observer = observer or Observer()

@@ -8,7 +8,8 @@ from pathlib import Path
 
 from chunkwright.model.chunk import MetaValue
 from chunkwright.model.errors import ReadError, UsageError
-from chunkwright.pipeline.walk import SIDECAR_SUFFIX, path_text
+from chunkwright.pipeline.stamps import SIDECAR_SUFFIX
+from chunkwright.pipeline.walk import path_text
 
 Meta = dict[str, MetaValue]
 

@@ -8,7 +8,10 @@ from chunkwright.model.account import Account
 from chunkwright.model.document import UnreadPage
 from chunkwright.model.record import Status
 
-Action = Literal["added", "updated", "embedded", "unchanged", "removed", "converted", "chunked", "none"]
+Action = Literal[
+    "added", "updated", "embedded", "unchanged", "removed", "converted", "chunked", "deferred", "none"
+]
+Stage = Literal["parse", "write", "embed"]
 
 
 @dataclass(frozen=True, slots=True)
@@ -23,10 +26,12 @@ class Outcome:
     output: str | None = None  # the Markdown file that `convert` wrote
     stale: bool = False  # the store still has its last good chunks
     account: Account | None = None  # of a file that has chunks to account for
+    copy_of: str | None = None  # the stored file that lent its chunks, so that this one was not parsed
+    fatal: bool = False  # it hung or crashed its worker, and is tried again only on request
 
     @classmethod
-    def failure(cls, path: str, cause: str, *, stale: bool = False) -> "Outcome":
-        return cls(path, "none", "failed", cause, stale=stale)
+    def failure(cls, path: str, cause: str, *, stale: bool = False, fatal: bool = False) -> "Outcome":
+        return cls(path, "none", "failed", cause, stale=stale, fatal=fatal)
 
 
 class Observer:
@@ -42,6 +47,9 @@ class Observer:
         pass
 
     def embedded(self, chunk_count: int) -> None:
+        pass
+
+    def timed(self, path: str, stage: Stage, seconds: float) -> None:
         pass
 
     def finished(self, outcome: Outcome) -> None:

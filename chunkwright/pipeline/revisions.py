@@ -2,9 +2,10 @@
 
 import hashlib
 from dataclasses import replace
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 from functools import partial
 from pathlib import Path
+from time import monotonic
 from typing import NamedTuple
 
 from chunkwright.chunking import chunk_document
@@ -16,31 +17,40 @@ from chunkwright.model.account import Account
 from chunkwright.model.chunk import Chunk, Origin
 from chunkwright.model.document import Document
 from chunkwright.model.errors import ReadError
-from chunkwright.model.record import StoreSettings
+from chunkwright.model.record import DocumentRecord, StoreSettings
 from chunkwright.model.sharing import Share
 from chunkwright.pipeline.identity import SourceFile, digest
 from chunkwright.pipeline.metadata import Meta, sidecar_meta
 from chunkwright.pipeline.reading import require_regular_file
+from chunkwright.pipeline.stamps import outlast_tick, stamp_of
 from chunkwright.pipeline.walk import os_cause
 from chunkwright.version import __version__
 
+_EPOCH = datetime.fromtimestamp(0, UTC)
+_LATEST = 253_402_300_799  # the end of the year 9999; a damaged file system can claim any time
 
-class Revision(NamedTuple):
-    path: Path
+
+class Sighting(NamedTuple):
+    """A file as it was at one moment."""
+
+    path: str  # where this machine reads it
+    stamp: str
     content_hash: str
-    origin: Origin
+    size: int
+    modified: str
+    sidecar: Meta
+
+    def is_current(self) -> bool:
+        return stamp_of(self.path) == self.stamp
 
 
 class ParseJob(NamedTuple):
-    revision: Revision
+    path: Path
+    origin: Origin
     options: ReadOptions
     settings: StoreSettings
     tokenizer_file: Path | None
     picture_root: Path | None
-
-    @property
-    def path(self) -> Path:
-        return self.revision.path
 
 
 class Parsed(NamedTuple):
@@ -49,32 +59,48 @@ class Parsed(NamedTuple):
     account: Account
     pictures: int
     pictures_read: int
+    seconds: float
 
 
-def current_revision(file: SourceFile, meta: Meta, settings: StoreSettings, options: ReadOptions) -> Revision:
-    """Its name covers all that shapes the chunks but OCR, which `recognition.py` weighs."""
-    require_regular_file(file.path)
+def sight(path: str, stored: DocumentRecord | None = None) -> Sighting:
+    """The file is hashed only if its stamp is not the stored one."""
+    file = Path(path)
+    require_regular_file(file)
+    stamp = stamp_of(path)
     try:
-        facts = file.path.stat()
-        with file.path.open("rb") as content:
-            content_hash = hashlib.file_digest(content, "sha256").hexdigest()
+        facts = file.stat()
+        if stored and stored.stamp and stored.stamp == stamp:
+            content_hash = stored.content_hash
+        else:
+            outlast_tick(stamp)
+            with file.open("rb") as content:
+                content_hash = hashlib.file_digest(content, "sha256").hexdigest()
     except OSError as error:
         raise ReadError(os_cause(error)) from error
-    meta = meta | sidecar_meta(file.path)
-    shaping = (__version__, settings.tokenizer, settings.max_tokens, settings.overlap, options.tables)
-    name = digest(content_hash, meta, shaping, settings.comments)
-    modified = datetime.fromtimestamp(facts.st_mtime, UTC).isoformat(timespec="seconds")
-    origin = Origin(file.doc_id, name, file.source, file.file, facts.st_size, modified, meta)
-    return Revision(file.path, content_hash, origin)
+    modified = _EPOCH + timedelta(seconds=min(max(0, int(facts.st_mtime)), _LATEST))
+    return Sighting(path, stamp, content_hash, facts.st_size, modified.isoformat(), sidecar_meta(file))
+
+
+def recipe_of(settings: StoreSettings) -> str:
+    """All that shapes the chunks but OCR, which `recognition.py` weighs."""
+    cutting = (settings.tokenizer, settings.max_tokens, settings.overlap, settings.comments)
+    return digest(__version__, settings.tables, cutting)
+
+
+def origin_of(file: SourceFile, seen: Sighting, meta: Meta, recipe: str) -> Origin:
+    meta = meta | seen.sidecar
+    revision = digest(seen.content_hash, meta, recipe)
+    return Origin(file.doc_id, revision, file.source, file.file, seen.size, seen.modified, meta)
 
 
 def parse(job: ParseJob, share: Share) -> Parsed:
+    began = monotonic()
     document = read_document(job.path, job.options, share)
     if job.picture_root:
-        save_pictures(document, job.path, job.options, job.picture_root / job.revision.origin.doc_id)
+        save_pictures(document, job.path, job.options, job.picture_root / job.origin.doc_id)
     chunks, account = chunk_document(
         document,
-        job.revision.origin,
+        job.origin,
         count_tokens=partial(_count_tokens, job.tokenizer_file),
         max_tokens=job.settings.max_tokens,
         overlap=job.settings.overlap,
@@ -86,7 +112,8 @@ def parse(job: ParseJob, share: Share) -> Parsed:
     set_aside = tuple(
         aside for aside in document.set_aside if aside.reason != "comment" or not job.settings.comments
     )
-    return Parsed(replace(document, blocks=(), set_aside=set_aside), chunks, account, len(pictures), read)
+    outline = replace(document, blocks=(), set_aside=set_aside)
+    return Parsed(outline, chunks, account, len(pictures), read, monotonic() - began)
 
 
 def _count_tokens(tokenizer_file: Path | None, text: str) -> int:

@@ -1,9 +1,10 @@
 """Gives stored chunks their vectors, and embeds no text that the store has a vector for."""
 
 import hashlib
+from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
-from itertools import groupby, islice
+from itertools import groupby
+from time import monotonic
 from typing import NamedTuple
 
 import numpy as np
@@ -12,7 +13,7 @@ from chunkwright.chunking import embedded_text
 from chunkwright.embedding.embedder import Embedder, TextTooLong, load_embedder
 from chunkwright.embedding.tokens import locate_tokenizer, token_counter
 from chunkwright.model.chunk import Chunk
-from chunkwright.model.record import DocumentRecord, StoreSettings
+from chunkwright.model.record import DocumentRecord, StoreSettings, Summary
 from chunkwright.pipeline.report import Observer
 from chunkwright.store import Store, Vectors
 from chunkwright.store.protocol import KeyedVectors
@@ -21,68 +22,90 @@ CHUNKS_PER_STEP = 64  # the most work that an interruption loses
 
 
 class Passage(NamedTuple):
-    chunk: Chunk
+    record: DocumentRecord
+    ordinal: int
     text: str  # as it is embedded
     key: str
 
 
-@dataclass(frozen=True, slots=True)
 class Vectoriser:
-    store: Store
-    settings: StoreSettings
-    requested_model: str | None
-    observer: Observer
+    """The store is its queue: only the ids of the documents that wait are kept here."""
+
+    def __init__(
+        self, store: Store, settings: StoreSettings, requested_model: str | None, observer: Observer
+    ) -> None:
+        self._store, self._settings, self._observer = store, settings, observer
+        self._requested_model = requested_model
+        self._embedder: Embedder | None = None
+        self._documents: deque[str] = deque()
+        self._passages: deque[Passage] = deque()
+        self._in_hand: DocumentRecord | None = None
+        self._causes: dict[str, str] = {}
 
     def embedder(self) -> Embedder:
-        embedder = load_embedder(self.settings.model, self.requested_model)
-        embedder.check_budget(self.settings.max_tokens)
-        return embedder
+        if self._embedder is None:
+            embedder = load_embedder(self._settings.model, self._requested_model)
+            embedder.check_budget(self._settings.max_tokens)
+            self._embedder = embedder
+        return self._embedder
 
-    def reusable(self, chunks: Sequence[Chunk]) -> KeyedVectors:
+    def reusable(self, record: DocumentRecord, chunks: Sequence[Chunk]) -> KeyedVectors:
         """The vectors that the store has for these chunks' texts, from any document."""
-        if self.settings.dimensions is None or not chunks:
+        if self._settings.dimensions is None or not chunks:
             return {}
-        passages = list(self._passages(chunks))
-        known = self.store.known_vectors({passage.key for passage in passages})
-        return {chunk.ordinal: (key, known[key]) for chunk, _, key in passages if key in known}
+        passages = list(self._as_passages(record, chunks))
+        known = self._store.known_vectors({passage.key for passage in passages})
+        return {ordinal: (key, known[key]) for _, ordinal, _, key in passages if key in known}
 
-    def fill(self, records: Sequence[DocumentRecord]) -> dict[str, str]:
-        """Embed what these documents lack. Returns a cause, by `doc_id`, for each with a refused chunk."""
-        if not records:
-            return {}
-        embedder = self.embedder()
-        by_id = {record.doc_id: record for record in records}
-        # Steps run across documents, so that many short ones still fill the cores, or a request.
-        pending = self._passages(chunk for record in records for chunk in self.store.pending(record.doc_id))
-        causes: dict[str, str] = {}
-        current = None
-        while step := list(islice(pending, CHUNKS_PER_STEP)):
-            vectors = self.store.known_vectors({passage.key for passage in step})
-            new, refusals = _embed(embedder, {key: text for _, text, key in step if key not in vectors})
-            vectors |= new
-            for doc_id, group in groupby(step, lambda passage: passage.chunk.doc_id):
-                record, passages = by_id[doc_id], list(group)
-                if record is not current:
-                    current = record
-                    self.observer.embedding(record.path, record.chunk_count - record.vector_count)
-                self._save(record, [passage for passage in passages if passage.key in vectors], vectors)
-                self.observer.embedded(len(passages))
-            causes |= {chunk.doc_id: refusals[key] for chunk, _, key in step if key in refusals}
+    def expect(self, doc_id: str) -> None:
+        self._documents.append(doc_id)
+
+    def advance(self, at_least: int = CHUNKS_PER_STEP) -> bool:
+        """Embed one step, if that many chunks wait. Steps run across documents, so as to fill the cores."""
+        while self._documents and len(self._passages) < CHUNKS_PER_STEP:
+            for record in self._store.records([self._documents.popleft()]):
+                pending = self._store.pending(record.doc_id)
+                self._passages += self._as_passages(
+                    record, (c for c in pending if c.revision == record.revision)
+                )
+        if len(self._passages) < at_least:
+            return False
+        self._embed_step([self._passages.popleft() for _ in range(min(len(self._passages), CHUNKS_PER_STEP))])
+        return True
+
+    def fill(self, records: Iterable[DocumentRecord | Summary]) -> dict[str, str]:
+        """Embed what these, and those expected, lack. Returns a cause for each with a refused chunk."""
+        self._documents += (record.doc_id for record in records)
+        while self.advance(at_least=1):
+            pass
+        causes, self._causes = self._causes, {}
         return causes
 
-    def _save(self, record: DocumentRecord, passages: list[Passage], vectors: dict[str, Vectors]) -> None:
-        if passages:
-            ordinals = [passage.chunk.ordinal for passage in passages]
-            keys = [passage.key for passage in passages]
-            rows = np.stack([vectors[key] for key in keys])
-            self.store.set_vectors(record.doc_id, record.revision, ordinals, keys, rows)
+    def _embed_step(self, step: list[Passage]) -> None:
+        embedder, began = self.embedder(), monotonic()
+        vectors = self._store.known_vectors({passage.key for passage in step})
+        new, refusals = _embed(embedder, {key: text for _, _, text, key in step if key not in vectors})
+        vectors |= new
+        seconds = (monotonic() - began) / len(step)
+        for _, group in groupby(step, lambda passage: passage.record.doc_id):
+            passages = list(group)
+            if (record := passages[0].record) is not self._in_hand:
+                self._in_hand = record
+                self._observer.embedding(record.path, record.chunk_count - record.vector_count)
+            if done := [passage for passage in passages if passage.key in vectors]:
+                ordinals, keys = [each.ordinal for each in done], [each.key for each in done]
+                rows = np.stack([vectors[key] for key in keys])
+                self._store.set_vectors(record.doc_id, record.revision, ordinals, keys, rows)
+            self._observer.timed(record.path, "embed", seconds * len(passages))
+            self._observer.embedded(len(passages))
+        self._causes |= {record.doc_id: refusals[key] for record, _, _, key in step if key in refusals}
 
-    def _passages(self, chunks: Iterable[Chunk]) -> Iterator[Passage]:
-        count_tokens = token_counter(locate_tokenizer(self.settings.tokenizer))
+    def _as_passages(self, record: DocumentRecord, chunks: Iterable[Chunk]) -> Iterator[Passage]:
+        count, budget = token_counter(locate_tokenizer(self._settings.tokenizer)), self._settings.max_tokens
         for chunk in chunks:
-            text = embedded_text(chunk, count_tokens=count_tokens, max_tokens=self.settings.max_tokens)
+            text = embedded_text(chunk, count_tokens=count, max_tokens=budget, titled=record.titled)
             # The model is no part of the key, since a store has only one.
-            yield Passage(chunk, text, hashlib.sha256(text.encode()).hexdigest()[:32])
+            yield Passage(record, chunk.ordinal, text, hashlib.sha256(text.encode()).hexdigest()[:32])
 
 
 def _embed(embedder: Embedder, texts: dict[str, str]) -> tuple[dict[str, Vectors], dict[str, str]]:

@@ -1,58 +1,71 @@
-"""From the paths a user names to the files that will be read."""
+"""From the paths a user names to the files that will be read.
+
+Paths are plain strings here, since a `Path` costs more than the `stat` that an unchanged file needs.
+"""
 
 import os
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
+from stat import S_ISDIR
 
 from chunkwright.ingest import is_known_extension
 from chunkwright.model.errors import UsageError
+from chunkwright.pipeline.globs import EVERYTHING, Globs
 from chunkwright.pipeline.report import Outcome
+from chunkwright.pipeline.stamps import SIDECAR_SUFFIX, stamp_of
 
 PathLike = str | os.PathLike[str]
-SIDECAR_SUFFIX = ".meta.json"
 HIDDEN_PREFIXES = (".", "~$")  # the second marks Office's lock files
 
 
 @dataclass(slots=True)
 class Walk:
-    files: dict[Path, Path] = field(default_factory=dict)  # each file, and the widest folder it came from
-    folders: list[Path] = field(default_factory=list)  # named by the user, and holding documents
-    empty: list[Path] = field(default_factory=list)  # named by the user, and holding none
-    unreachable: dict[Path, str] = field(default_factory=dict)  # missing or unreadable, with the cause
-    skipped: set[Path] = field(default_factory=set)
+    globs: Globs = EVERYTHING
+    files: dict[str, str] = field(default_factory=dict)  # each file, and the widest folder it came from
+    stamps: dict[str, str] = field(default_factory=dict)
+    folders: list[str] = field(default_factory=list)  # named by the user, and holding documents
+    empty: list[str] = field(default_factory=list)  # named by the user, and holding none
+    vacant: list[str] = field(default_factory=list)  # within those, and with no entries at all
+    unreachable: dict[str, str] = field(default_factory=dict)  # missing or unreadable, with the cause
+    skipped: set[str] = field(default_factory=set)
 
     def failures(self) -> list[Outcome]:
         return [Outcome.failure(path_text(path), cause) for path, cause in self.unreachable.items()]
 
+    def paths(self) -> dict[Path, Path]:
+        return {Path(file): Path(folder) for file, folder in self.files.items()}
 
-def walk(paths: Iterable[PathLike], exclude: Collection[Path] = ()) -> Walk:
-    """`exclude` holds the run's own store or output folder."""
-    found = Walk()
-    named = list(dict.fromkeys(map(_absolute, paths)))
+
+def walk(paths: Iterable[PathLike], own: Collection[Path] = (), globs: Globs = EVERYTHING) -> Walk:
+    """`own` holds the run's own store or output folder."""
+    found = Walk(globs)
+    named = list(dict.fromkeys(map(absolute, paths)))
+    files = found.files
     for path in named:
         try:
-            path.stat()
+            is_folder = S_ISDIR(Path(path).stat().st_mode)
         except OSError as error:
             found.unreachable[path] = os_cause(error)
             continue
-        if not path.is_dir():
-            found.files.setdefault(path, path.parent)
-        elif files := _files_under(path, exclude, found):
+        if not is_folder:
+            files.setdefault(path, str(Path(path).parent))
+            found.stamps[path] = stamp_of(path)
+        elif _enter(path, set(map(str, own)), found):
             found.folders.append(path)
-            for file in files:
-                found.files[file] = min(found.files.get(file, path), path, key=lambda p: len(p.parts))
         elif path not in found.unreachable:
             found.empty.append(path)
     if all(path in found.unreachable for path in named):
         causes = "; ".join(f"{failure.path}: {failure.cause}" for failure in found.failures())
         raise UsageError(f"Nothing to read, so nothing was changed. {causes or 'Name a file or a folder.'}")
-    found.skipped -= found.files.keys()
+    found.skipped = {path for path in found.skipped if path not in files}
     return found
 
 
 def path_text(path: PathLike) -> str:
     """A name that is not UTF-8 keeps its odd bytes as escapes, so that it can be stored and printed."""
+    if isinstance(path, str) and path.isascii():
+        return path
     return os.fsencode(path).decode("utf-8", "backslashreplace")
 
 
@@ -60,36 +73,68 @@ def os_cause(error: OSError) -> str:
     return (error.strerror or str(error)).lower()
 
 
-def _absolute(given: PathLike) -> Path:
+def inside(folder: str) -> str:
+    """How the paths within a folder begin."""
+    return folder.rstrip(os.sep) + os.sep
+
+
+def absolute(given: PathLike) -> str:
     if not os.fspath(given):  # an unset shell variable must not come to mean the working directory
         raise UsageError("A path is empty.")
     path = Path(given)
     # A link to a file keeps its own name, as it does when its folder is walked.
     if os.path.isfile(path):  # noqa: PTH113 (Path.is_file raises where a folder is unreadable)
-        return path.parent.resolve() / path.name
-    return Path(os.path.realpath(path))
+        return str(path.parent.resolve() / path.name)
+    return os.path.realpath(path)
 
 
-def _files_under(top: Path, exclude: Collection[Path], found: Walk) -> list[Path]:
-    def note_unreadable(error: OSError) -> None:
-        found.unreachable[Path(error.filename)] = os_cause(error)
-
-    def wanted(path: Path) -> bool:
-        return not path.name.startswith(HIDDEN_PREFIXES) and path not in exclude
-
-    files = []
-    for parent, folder_names, file_names in os.walk(top, onerror=note_unreadable):
-        folders = [Path(parent, name) for name in sorted(folder_names)]
-        # A link to a folder can loop, or lead out of what the user named.
-        entered = [folder for folder in folders if wanted(folder) and not folder.is_symlink()]
-        found.skipped.update(set(folders) - set(entered))
-        folder_names[:] = [folder.name for folder in entered]
-        for name in sorted(file_names):
-            path = Path(parent, name)
-            if name.endswith(SIDECAR_SUFFIX):
+def _enter(top: str, own: set[str], found: Walk) -> bool:
+    """Returns whether the folder holds documents, wanted or not."""
+    files, stamps, globs, start = found.files, found.stamps, found.globs, len(inside(top))
+    has_documents = False
+    unvisited = [top]
+    while unvisited:
+        entries, folders = _entries(unvisited.pop(), found), []
+        for name, entry in sorted(entries.items()):
+            path = entry.path
+            if name.startswith(HIDDEN_PREFIXES) or path in own:
+                found.skipped.add(path)
+            elif _is_folder(entry):
+                # A link to a folder can loop, or lead out of what the user named.
+                if entry.is_symlink() or globs.prunes(path[start:]):
+                    found.skipped.add(path)
+                else:
+                    folders.append(path)
+            elif name.endswith(SIDECAR_SUFFIX):
                 continue
-            if wanted(path) and is_known_extension(path.suffix):
-                files.append(path)
+            elif is_known_extension(name[name.rfind(".") :]):
+                has_documents = True
+                if globs is EVERYTHING or globs.admits(path[start:]):
+                    if len(top) <= len(files.get(path, top)):
+                        files[path] = top
+                    stamps[path] = stamp_of(path, sidecar=name + SIDECAR_SUFFIX in entries)
+                else:
+                    found.skipped.add(path)
             else:
                 found.skipped.add(path)
-    return files
+        unvisited += reversed(folders)
+    return has_documents
+
+
+def _entries(folder: str, found: Walk) -> dict[str, os.DirEntry[str]]:
+    try:
+        with os.scandir(folder) as listing:
+            entries = {entry.name: entry for entry in listing}
+    except OSError as error:
+        found.unreachable[folder] = os_cause(error)
+        return {}
+    if not entries:
+        found.vacant.append(folder)
+    return entries
+
+
+def _is_folder(entry: os.DirEntry[str]) -> bool:
+    try:
+        return entry.is_dir()
+    except OSError:  # a link that leads to itself
+        return False

@@ -20,6 +20,12 @@ def write_docx(path, *paragraphs):
     return path
 
 
+def write_text(path, text):
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_text(text, encoding="utf-8")
+    return path
+
+
 def write_pdf(path, text, *, scanned_page=False, password=None):
     canvas = Canvas(str(path), encrypt=password)
     canvas.drawString(72, 500, text)

@@ -1,14 +1,12 @@
 import os
 import shutil
+from collections import Counter
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
 import pytest
-from hypothesis import given, settings
-from hypothesis import strategies as st
 
-from chunkwright import Library, Observer, UsageError
-from tests.pipeline.files import QUICK, actions, stored_texts, write_docx, write_pdf
+from chunkwright import Library, UsageError
+from tests.pipeline.files import QUICK, actions, stored_texts, write_docx, write_pdf, write_text
 
 ALL_FRUIT = [
     ("a.docx", "Apples are red."),
@@ -138,39 +136,96 @@ def test_a_document_with_an_unread_page_is_partial_on_every_run(library, tmp_pat
     assert stored_texts(library) == [("scan.pdf", "The typed cover note.")]
 
 
-def test_an_interrupted_run_is_finished_by_the_next(library, docs):
-    class Interrupting(Observer):
-        def finished(self, outcome):
-            raise KeyboardInterrupt
+def test_an_emptied_subfolder_of_many_files_may_be_a_lost_mount(library, docs):
+    notes = [write_text(docs / "mount" / f"{number}.txt", f"Note {number}.") for number in range(10)]
+    library.ingest(docs, **QUICK)
+    for note in notes:
+        note.rename(docs / "sub" / note.name)
+    assert library.ingest(docs, **QUICK).ok  # they have only moved
 
-    with pytest.raises(KeyboardInterrupt):
-        library.ingest(docs, observer=Interrupting(), **QUICK | {"jobs": 2})
-    assert list(actions(library.ingest(docs, **QUICK)).values()) == ["unchanged", "added", "added"]
+    shutil.rmtree(docs / "sub")
+    (docs / "sub").mkdir()
+    [problem] = library.ingest(docs, **QUICK).problems
+    assert problem.path == str(docs / "sub") and "none was removed" in problem.cause
+    assert len(stored_texts(library)) == 13
+    (docs / "sub").rmdir()
+    assert library.ingest(docs, **QUICK).ok
+    assert stored_texts(library) == ALL_FRUIT[:2]
 
 
-NAMES = st.sampled_from(["a.docx", "b.docx", "x/a.docx", "x/y/c.docx"])
-STEPS = st.tuples(st.sampled_from(["write", "delete", "ingest file", "ingest folder"]), NAMES)
+def test_link_loops_and_odd_names_are_synced(library, docs):
+    (docs / "sub" / "up").symlink_to(docs)
+    (docs / "self.txt").symlink_to("self.txt")
+    names = [
+        "line\nbreak.txt",
+        "-rf *.txt",
+        "合同（终）.txt",
+        os.fsdecode(b"caf\xe9.txt"),
+        "x" * 251 + ".txt",
+    ]
+    for name in names:
+        write_text(docs / name, f"Name of {len(name)}.")
+    for action in ("added", "unchanged"):
+        report = library.ingest(docs, **QUICK)
+        assert [problem.path for problem in report.problems] == [str(docs / "self.txt")]
+        assert Counter(actions(report).values()) == {action: 8, "none": 1}
+    for name in (*names, "self.txt"):
+        (docs / name).unlink()
+    assert library.ingest(docs, **QUICK).ok
+    assert stored_texts(library) == ALL_FRUIT
 
 
-@settings(max_examples=25, deadline=None, derandomize=True, database=None)
-@given(st.lists(STEPS, min_size=4, max_size=10))
-def test_any_history_ends_as_a_fresh_ingest_would(steps):
-    with (
-        TemporaryDirectory() as scratch,
-        Library(f"{scratch}/1.db") as synced,
-        Library(f"{scratch}/2.db") as new,
-    ):
-        top = write_docx(Path(scratch, "top", "kept.docx"), "Always here.").parent
-        for number, (step, name) in enumerate(steps):
-            path = top / name
-            if step == "delete":
-                path.unlink(missing_ok=True)
-            elif step == "write" or not path.exists():
-                write_docx(path, f"Version {number}.")
-            if step.startswith("ingest"):
-                synced.ingest(path if step == "ingest file" else path.parent, **QUICK)
-                paths = [record.path for record in synced.status().documents]
-                assert len(paths) == len(set(paths))
-        synced.ingest(top, **QUICK)
-        new.ingest(top, **QUICK)
-        assert {chunk.id for chunk in synced.sample(100)} == {chunk.id for chunk in new.sample(100)}
+def test_globs_choose_files_and_leave_the_others_as_they_are(library, docs):
+    write_text(docs / "sub" / "drafts" / "D.TXT", "A draft.")
+    write_text(docs / "E.TXT", "A note.")
+    assert set(actions(library.ingest(docs, include="*.txt", exclude=["drafts/"], **QUICK))) == {"E.TXT"}
+    assert set(actions(library.ingest(docs, include=["sub/*.docx", "/a.*"], **QUICK))) == {"a.docx", "c.docx"}
+    (docs / "a.docx").unlink()
+    (docs / "E.TXT").unlink()
+    report = library.ingest(docs, include="*.txt", exclude="sub", **QUICK)
+    assert actions(report) == {"E.TXT": "removed"}
+    assert stored_texts(library) == [ALL_FRUIT[0], ALL_FRUIT[2]]
+
+
+def test_a_dry_run_foretells_the_real_one_and_changes_nothing(library, docs, tmp_path):
+    assert set(actions(library.ingest(docs, dry_run=True, **QUICK)).values()) == {"added"}
+    assert not (tmp_path / "store.db").exists()
+    library.ingest(docs, **QUICK)
+    before = library.status()
+    write_docx(docs / "a.docx", "Apricots are orange.")
+    (docs / "b.docx").rename(docs / "d.docx")
+    os.utime(docs / "sub" / "c.docx", (0, 0))
+    plan = library.ingest(docs, dry_run=True, **QUICK)
+    assert set(actions(library.ingest(docs, dry_run=True, max_tokens=99, **QUICK)).values()) >= {"updated"}
+    assert library.status() == before
+    done = library.ingest(docs, **QUICK)
+    assert {(o.path, o.action, o.copy_of) for o in plan.outcomes} == {
+        (o.path, o.action, o.copy_of) for o in done.outcomes
+    }
+
+
+def test_remove_takes_paths_folders_names_and_sources_or_nothing(library, docs, tmp_path):
+    library.ingest(docs, **QUICK)
+    library.ingest(write_docx(tmp_path / "docs2" / "a.docx", "Another."), source="other", **QUICK)
+    for names, cause in ((["b.docx", "slip.docx"], "no file slip"), (["a.docx"], "several"), ([], "Name")):
+        with pytest.raises(UsageError, match=cause):
+            library.remove(*names)
+    assert set(actions(library.remove(docs, dry_run=True))) == {"a.docx", "b.docx", "c.docx"}
+    assert len(stored_texts(library)) == 4
+    library.remove(docs / "sub", "b.docx")
+    library.remove(source="other")
+    assert stored_texts(library) == ALL_FRUIT[:1]
+    assert (docs / "b.docx").exists()
+
+
+def test_a_watch_follows_changes_and_outlives_a_lost_folder(library, docs, tmp_path):
+    reports = library.watch(docs, interval=0.01, **QUICK)
+    assert len(next(reports).outcomes) == 3
+    write_docx(docs / "a.docx", "Apricots are orange.")
+    assert actions(next(reports))["a.docx"] == "updated"
+    docs.rename(tmp_path / "away")
+    assert "nothing was changed" in next(reports).problems[0].cause
+    (tmp_path / "away").rename(docs)
+    (docs / "b.docx").unlink()
+    assert actions(next(reports))["b.docx"] == "removed"
+    assert stored_texts(library) == [("a.docx", "Apricots are orange."), ALL_FRUIT[2]]

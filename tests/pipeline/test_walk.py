@@ -1,3 +1,5 @@
+from pathlib import Path
+
 import pytest
 
 from chunkwright import UsageError
@@ -11,9 +13,9 @@ def test_a_walk_takes_known_extensions_and_counts_what_it_skips(tmp_path):
     for name in ("A.PDF", "b.docx", "~$b.docx", ".c.pdf", ".git/d.pdf", "e.xyz", "store.pdf"):
         (tmp_path / name).touch()
     (tmp_path / "loop").symlink_to(tmp_path)
-    found = walk([tmp_path], exclude={tmp_path / "store.pdf"})
-    assert [path.name for path in found.files] == ["A.PDF", "b.docx"]
-    assert {path.name for path in found.skipped} == {
+    found = walk([tmp_path], own={tmp_path / "store.pdf"})
+    assert [path.name for path in found.paths()] == ["A.PDF", "b.docx"]
+    assert {Path(path).name for path in found.skipped} == {
         "~$b.docx",
         ".c.pdf",
         ".git",

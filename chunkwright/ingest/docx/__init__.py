@@ -37,7 +37,10 @@ def read_docx(path: Path, options: ReadOptions, share: Share = alone) -> Documen
     read = sum(block_characters(line.block) for line in styled)
     read += count_characters(*(aside.text for aside in reader.set_aside))
     styled, contents = lift_contents(styled)
-    title, styled = lift_title(styled, path.stem)
+    title, styled, name_matters = lift_title(styled, path.stem)
     blocks = caption_tables(find_headings(styled))
     set_aside = (*reader.set_aside, *contents)
-    return Document("docx", title, tuple(blocks), set_aside, tuple(reader.unread), characters_read=read)
+    unread = tuple(reader.unread)
+    return Document(
+        "docx", title, tuple(blocks), set_aside, unread, characters_read=read, name_matters=name_matters
+    )

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from itertools import groupby, takewhile
+from typing import NamedTuple
 
 from chunkwright.ingest.docx.styled import Styled, body_look, is_sentence, is_short_line, letters
 from chunkwright.model.document import Block
@@ -14,7 +15,13 @@ _WITHIN_BLOCKS = 30
 _SERIAL_NUMBER = re.compile(r"[〔\[［【]\d{4}[〕\]］】]\s*第?\d+\s*号$")  # 法释〔2019〕15号
 
 
-def lift_title(styled: Sequence[Styled], file_stem: str) -> tuple[str, list[Styled]]:
+class Titled(NamedTuple):
+    title: str
+    styled: list[Styled]
+    name_matters: bool
+
+
+def lift_title(styled: Sequence[Styled], file_stem: str) -> Titled:
     """The title that the opening shows, if any, and the blocks with its lines as one heading."""
     candidates = _candidates(styled)
 
@@ -30,10 +37,12 @@ def lift_title(styled: Sequence[Styled], file_stem: str) -> tuple[str, list[Styl
         lines for lines in candidates if sum(not _is_in_table(line) for line in styled[: lines.start]) <= 1
     ]
     at_top.sort(key=lambda lines: -min(line.look.size for line in styled[lines]))
+    name_matters = not in_style and candidates != at_top[:1]
     if (lines := next(iter(in_style + as_named + at_top), None)) is None:
-        return "", list(styled)
+        return Titled("", list(styled), name_matters)
     heading = Block("heading", text(lines), 1, anchor=styled[lines.start].block.anchor)
-    return heading.text, [*styled[: lines.start], Styled(heading, "title"), *styled[lines.stop :]]
+    lifted = [*styled[: lines.start], Styled(heading, "title"), *styled[lines.stop :]]
+    return Titled(heading.text, lifted, name_matters)
 
 
 def _candidates(styled: Sequence[Styled]) -> list[slice]:

@@ -1,31 +1,11 @@
 """When OCR makes a stored document worth reading again, and when a new reading is worse than the last."""
 
-from dataclasses import dataclass, replace
-
 from chunkwright.ingest.options import ReadOptions
-from chunkwright.model.record import DocumentRecord, OcrEngine, OcrMode, Recognition
+from chunkwright.model.record import DocumentRecord, Recognition
 from chunkwright.pipeline.revisions import Parsed
 
 # Causes that need not recur. Any other would, until something else is installed.
 _PASSING = ("ran out of time", "Tesseract failed")
-
-
-@dataclass(frozen=True, slots=True)
-class OcrRequest:
-    """None leaves a setting as each document last had it."""
-
-    mode: OcrMode | None
-    engine: OcrEngine | None
-    languages: tuple[str, ...]
-
-    def options_for(self, last: DocumentRecord | None, options: ReadOptions) -> ReadOptions:
-        before = last.recognition if last else Recognition()
-        return replace(
-            options,
-            ocr=self.mode or ("auto" if before.mode == "off" else before.mode),
-            ocr_engine=self.engine or before.engine,
-            ocr_languages=self.languages or before.languages,
-        )
 
 
 def recognition_of(parsed: Parsed, options: ReadOptions) -> Recognition:

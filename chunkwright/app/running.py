@@ -1,0 +1,21 @@
+"""How a command begins and ends."""
+
+import sys
+from typing import Any, NoReturn
+
+import chunkwright
+from chunkwright.app.progress import summary
+from chunkwright.app.terminal import say
+
+EXIT_PROBLEMS = 1
+
+
+def open_library(flags: dict[str, Any]) -> "chunkwright.Library":
+    """Takes the flags that name the store out of `flags`."""
+    auth = chunkwright.ServerAuth(*map(flags.pop, ("api_key", "username", "store_password", "ca_file")))
+    return chunkwright.Library(flags.pop("store") or None, model=flags.pop("model", None), auth=auth)
+
+
+def finish(report: chunkwright.Report) -> NoReturn:
+    say(summary(report))
+    sys.exit(0 if report.ok else EXIT_PROBLEMS)

@@ -1,0 +1,43 @@
+"""Syncs again whenever the files change. It polls, since a network share sends no notice of changes."""
+
+import time
+from collections.abc import Callable, Iterator
+
+from chunkwright.model.errors import ChunkwrightError, UsageError
+from chunkwright.pipeline.report import Outcome, Report
+from chunkwright.pipeline.walk import Walk
+
+IDLE_SHARE = 4  # it rests at least this many times as long as a look takes, to spare a slow share
+# A sync after this long also takes up what failed for a passing reason.
+LONGEST_REST = 600
+
+
+def watch(
+    look: Callable[[], Walk], first: Callable[[], Report], later: Callable[[], Report], interval: float
+) -> Iterator[Report]:
+    """Only the first sync raises an error. Later ones report theirs, and are tried again."""
+    if not interval > 0:
+        raise UsageError("--interval must be above 0.")
+    # Each look comes before its sync, so a change during the sync shows in the next.
+    synced: object = _state(look())
+    yield first()
+    last_sync, pause, failures = time.monotonic(), interval, 0
+    while True:
+        time.sleep(min(LONGEST_REST / 10, 2**failures) + pause if failures else pause)
+        began = time.monotonic()
+        try:
+            state = _state(look())
+            pause = max(interval, IDLE_SHARE * (time.monotonic() - began))
+            if state == synced and began - last_sync < LONGEST_REST:
+                continue
+            report = later()
+        except ChunkwrightError as error:
+            synced, failures = None, min(failures + 1, 10)
+            yield Report([Outcome.failure("", str(error))])
+        else:
+            synced, failures, last_sync = state, 0, time.monotonic()
+            yield report
+
+
+def _state(found: Walk) -> object:
+    return found.stamps, found.unreachable, found.vacant
