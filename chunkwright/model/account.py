@@ -11,7 +11,7 @@ from chunkwright.model.document import INLINE_MARK, Block, SetAside
 _UNCOUNTED = "-\u00ad\u2010\u2011.\u00b7\u2024\u2025\u2026\u22ef\uff0e"
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True)
 class Account:
     """`read` is counted from what the reader found, and the others from what came out."""
 

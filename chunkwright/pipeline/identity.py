@@ -54,26 +54,30 @@ def identify(
     """
     if name is not None and not name.strip():
         raise UsageError("--source needs a name.")
-    known = _Known(sources)
-    chosen: dict[tuple[str, str], tuple[str, int, dict[str, str]]] = {}
-    identified: dict[str, SourceFile] = {}
+    known, name = _Known(sources), name and path_text(name)
+    identified: list[SourceFile] = []
+    last_directory = last_folder = None
     for path, folder in files.items():
-        place = path_text(path)
+        directory, _, base = (place := path if path.isascii() else path_text(path)).rpartition(os.sep)
         # Files of one directory share a source, unless several named ones have files there.
-        directory = place[: place.rfind(os.sep)] or os.sep
-        key = (place if directory in known.contested else directory, folder)
-        if key not in chosen:
-            source = known.choose(place, path_text(folder), name and path_text(name))
-            chosen[key] = source.name, len(inside(source.root)), known.ids[source.name]
-        source_name, start, ids = chosen[key]
-        file = place[start:].replace(os.sep, "/")
-        document = SourceFile(ids.get(file) or digest(source_name, file), source_name, file, path)
-        if (rival := identified.setdefault(document.doc_id, document)) is not document:
+        if directory != last_directory or folder != last_folder or directory in known.contested:
+            last_directory, last_folder = directory, folder
+            source, root = known.choose(place, path_text(folder), name)
+            prefix, ids = place[len(inside(root)) : -len(base)].replace(os.sep, "/"), known.ids[source]
+        file = prefix + base
+        identified.append(SourceFile(ids.get(file) or digest(source, file), source, file, path))
+    _refuse_namesakes(identified)
+    return identified
+
+
+def _refuse_namesakes(files: Collection[SourceFile]) -> None:
+    by_id = {file.doc_id: file for file in files}
+    for file in files if len(by_id) < len(files) else ():
+        if (rival := by_id[file.doc_id]) is not file:
             raise UsageError(
-                f"{path_text(rival.path)} and {place} would both be {file} in the source {source_name}. "
-                "Give each folder a --source of its own, or name the folder that holds both."
+                f"{path_text(file.path)} and {path_text(rival.path)} would both be {file.file} in the source "
+                f"{file.source}. Give each folder a --source of its own, or name the folder that holds both."
             )
-    return list(identified.values())
 
 
 class _Known:
@@ -84,10 +88,8 @@ class _Known:
         self._reaching: dict[str, set[Source]] = defaultdict(set)
         for source, held in sources.items():
             self.ids[source.name].update({stored.file: stored.doc_id for stored in held})
-            for path in {
-                stored.path[: stored.path.rfind(os.sep) + 1]: stored.path for stored in held
-            }.values():
-                for folder in _upwards(path, source.root):
+            for directory in {stored.path.rpartition(os.sep)[0] for stored in held}:
+                for folder in _upwards(directory + os.sep, source.root):
                     self._reaching[folder].add(source)
         self.contested = {folder for folder, around in self._reaching.items() if len(_named(around)) > 1}
 
@@ -106,10 +108,8 @@ class _Known:
 
 def _upwards(path: str, root: str) -> Iterator[str]:
     """The folders from the file's own up to `root`."""
-    for folder in map(str, Path(path).parents):
-        yield folder
-        if folder == root:
-            return
+    while path != root and path != (path := os.path.dirname(path)):  # noqa: PTH120 (a Path is slow)
+        yield path
 
 
 def _named(sources: Collection[Source]) -> list[Source]:

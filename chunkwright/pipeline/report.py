@@ -9,12 +9,22 @@ from chunkwright.model.document import UnreadPage
 from chunkwright.model.record import Status
 
 Action = Literal[
-    "added", "updated", "embedded", "unchanged", "removed", "converted", "chunked", "deferred", "none"
+    "added",
+    "updated",
+    "embedded",
+    "unchanged",
+    "removed",
+    "converted",
+    "chunked",
+    "exported",
+    "deferred",
+    "none",
 ]
 Stage = Literal["parse", "write", "embed"]
 
 
-@dataclass(frozen=True, slots=True)
+# Not frozen, which makes one five times as slow to build, and a sync builds one for every unchanged file.
+@dataclass(slots=True, unsafe_hash=True)
 class Outcome:
     """What became of one file, or of a folder that could not be read."""
 
@@ -50,6 +60,9 @@ class Observer:
         pass
 
     def timed(self, path: str, stage: Stage, seconds: float) -> None:
+        pass
+
+    def notice(self, message: str) -> None:
         pass
 
     def finished(self, outcome: Outcome) -> None:

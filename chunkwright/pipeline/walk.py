@@ -95,8 +95,8 @@ def _enter(top: str, own: set[str], found: Walk) -> bool:
     unvisited = [top]
     while unvisited:
         entries, folders = _entries(unvisited.pop(), found), []
-        for name, entry in sorted(entries.items()):
-            path = entry.path
+        for name in sorted(entries):
+            path = (entry := entries[name]).path
             if name.startswith(HIDDEN_PREFIXES) or path in own:
                 found.skipped.add(path)
             elif _is_folder(entry):

@@ -81,7 +81,7 @@ class Planner:
                 and stored.stamp == stamps[file.path]
                 and stored.request == asked_for
                 and stored.status == "ok"
-                and stored.path == path_text(file.path)
+                and (stored.path == file.path or stored.path == path_text(file.path))
                 and file.doc_id not in self.aliases
             ):
                 unchanged.append(stored)
