@@ -9,7 +9,7 @@ DOCX ?= fixtures
 DEMO_STORE := .cache/demo.db
 ASK := $(BIN)/chunkwright search -k 1 --store $(DEMO_STORE)
 
-.PHONY: demo test install lint tesseract libreoffice peers speed word-speed scaling
+.PHONY: demo test install lint tesseract libreoffice peers speed word-speed scaling faults sync-speed throughput
 
 demo: install
 	$(BIN)/chunkwright ingest fixtures --store $(DEMO_STORE)
@@ -48,6 +48,15 @@ word-speed: install
 
 scaling: install
 	$(BIN)/python -m benchmarks.scaling
+
+faults: install
+	$(BIN)/python -m benchmarks.faults
+
+sync-speed: install
+	$(BIN)/python -m benchmarks.sync
+
+throughput: install
+	$(BIN)/python -m benchmarks.throughput $(PDFS)
 
 # Apart from ours, since one peer is under the AGPL.
 peers: $(PEERS)/.installed

@@ -1,3 +1,12 @@
-from chunkwright.app.cli import main
+def main() -> None:
+    """Ctrl-C may come while the commands are still being imported."""
+    try:
+        from chunkwright.app import cli
 
-main()
+        cli.main()
+    except KeyboardInterrupt:
+        raise SystemExit(130) from None
+
+
+if __name__ == "__main__":
+    main()

@@ -11,6 +11,7 @@ _PDF_HEADER_WITHIN = 1024
 _OLE_SIGNATURE = bytes.fromhex("d0cf11e0a1b11ae1")
 _OLE_STREAMS = {"WordDocument": "doc", "Workbook": "xls", "PowerPoint Document": "ppt"}
 _OLE_SECTOR_MULTIPLE = 1 << 20
+_ZIP_ENCRYPTED = 1
 _ZIP_FOLDERS = {"word/": "docx", "xl/": "xlsx", "ppt/": "pptx"}
 _OPEN_DOCUMENT = re.compile(rb"application/vnd\.oasis\.opendocument\.(text|spreadsheet|presentation)")
 _OPEN_DOCUMENT_FORMATS = {b"text": "odt", b"spreadsheet": "ods", b"presentation": "odp"}
@@ -73,13 +74,16 @@ def _is_tab_separated(head: bytes) -> bool:
 
 def _zip_format(path: Path) -> str:
     import zipfile  # a run over PDFs should not wait for it
+    import zlib
 
     try:
         with zipfile.ZipFile(path) as archive:
+            if any(member.flag_bits & _ZIP_ENCRYPTED for member in archive.infolist()):
+                raise ReadError("encrypted: the archive needs a password")
             names = archive.namelist()
             if "mimetype" in names and (media := _OPEN_DOCUMENT.match(archive.open("mimetype").read(80))):
                 return _OPEN_DOCUMENT_FORMATS[media[1]]
-    except (zipfile.BadZipFile, NotImplementedError, ValueError) as error:
+    except (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError, ValueError) as error:
         raise ReadError("corrupt: the file is cut short or damaged") from error
     found = (kind for folder, kind in _ZIP_FOLDERS.items() if any(name.startswith(folder) for name in names))
     return next(found, "zip")

@@ -31,24 +31,16 @@ def read_files(
     jobs: Sequence[FileJob],
     workers: Workers,
     observer: Observer,
-    *old: Observer,
+    *,
     ordered: bool = True,
     meanwhile: Callable[[], bool] = lambda: False,
 ) -> Generator[tuple[int, Result | Failure], None, None]:
-    if old:  # only until every caller uses Workers
-        return _old(function, jobs, workers, observer, *old)  # type: ignore
-
     def on_pages(job: FileJob, done: int, total: int) -> None:
         observer.reading(path_text(job.path), done, total)
 
     return workers.run(
         function, jobs, ordered=ordered, prepare=_load_reader, on_pages=on_pages, meanwhile=meanwhile
     )
-
-
-def _old(function, jobs, count, limits, observer):  # type: ignore
-    with Workers(count, *((None, None) if limits == (900, 8000) else limits)) as workers:
-        yield from (result for _, result in read_files(function, jobs, workers, observer))
 
 
 def _load_reader(job: OnFile) -> None:

@@ -130,12 +130,3 @@ def _counting(
         if pages:
             tell(len(results), len(items))
     return results
-
-
-# Only until every caller uses Workers.
-def worker_count(jobs: int | None) -> int:
-    return Workers(jobs, None, None).count
-
-
-def checked_limits(seconds: float | None, megabytes: int | None) -> Limits:
-    return Workers(1, seconds, megabytes)._limits

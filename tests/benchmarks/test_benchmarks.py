@@ -4,13 +4,14 @@ import subprocess
 import sys
 from pathlib import Path
 
+from chunkwright import Library
 from tests.pipeline.files import SMALL_MODEL
 
 ROOT = Path(__file__).parents[2]
 
 
-def run(module, *arguments):
-    command = [sys.executable, "-m", f"benchmarks.{module}", "--rounds", "1", *map(str, arguments)]
+def run(module, *arguments, rounds=("--rounds", "1")):
+    command = [sys.executable, "-m", f"benchmarks.{module}", *rounds, *map(str, arguments)]
     return subprocess.run(command, cwd=ROOT, capture_output=True, text=True)
 
 
@@ -47,3 +48,22 @@ def test_cold_search_times_both_processes():
 def test_latency_builds_a_store_and_times_it(tmp_path):
     result = run("latency", "--chunks", 400, "--keep", tmp_path, "--model", SMALL_MODEL)
     assert "| 400 |" in result.stdout, result.stderr
+
+
+def test_a_few_kills_and_damaged_files_lose_nothing():
+    result = run("faults", "--kills", 2, "--damaged", 60, rounds=())
+    assert result.returncode == 0, result.stderr
+    assert "| Files compared |" in result.stdout and "| Files failed |" in result.stdout
+
+
+def test_sync_reports_time_and_memory():
+    result = run("sync", "--files", 20)
+    assert "bare walks" in result.stdout and result.stdout.count("Peak memory") == 2, result.stderr
+
+
+def test_throughput_runs_both_pipelines_and_keeps_our_store(tmp_path):
+    flags = ["--every", 2, "--vectors", "without", "--model", SMALL_MODEL, "--keep", tmp_path / "kept.db"]
+    result = run("throughput", "fixtures", *flags)
+    assert result.stdout.count("| without | 1 |") == 2, result.stderr
+    with Library(tmp_path / "kept.db") as library:
+        assert [record.file for record in library.status().documents] == ["judgment.pdf"]

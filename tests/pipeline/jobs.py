@@ -1,14 +1,28 @@
 """Work for worker processes, which must be able to import it."""
 
+import ctypes
 import os
 import signal
+import subprocess
+import sys
 import threading
 import time
+from functools import partial
+from pathlib import Path
 
 from chunkwright import UsageError
 
+_LEAKED = []
+
 
 def misbehave(job, share=None):
+    if isinstance(job, Path) and not job.exists():
+        job.touch()
+        job = "killed"
+    if job == "exhausts":
+        bytearray(1 << 60)
+    if job == "breeds":
+        subprocess.run([sys.executable, "-c", "import time; x = b'x' * 300_000_000; time.sleep(600)"])
     if job == "killed":
         os.kill(os.getpid(), signal.SIGKILL)
     if job == "exits":
@@ -26,8 +40,30 @@ def misbehave(job, share=None):
     return job, os.getpid()
 
 
+def freeze(_, share):
+    """Starts a child, names both processes, and hangs in C without letting go of the GIL."""
+    child = subprocess.Popen(["sleep", "600"])
+    print(os.getpid(), child.pid, file=sys.stderr, flush=True)
+    ctypes.PyDLL(None).sleep(600)
+
+
+def leak(megabytes, share):
+    _LEAKED.append(b"x" * megabytes * 1_000_000)
+    time.sleep(0.6)  # so that the watchdog looks
+    return len(_LEAKED)
+
+
 def share_out(items, share):
     return share(_after_company, items, pages=True)
+
+
+def fault_in_helpers(job, share):
+    folder, fault = job
+    return share(partial(_as_helper, os.getpid(), fault), [folder] * 6)
+
+
+def _as_helper(owner, fault, folder):
+    return _after_company((folder, "a" if os.getpid() == owner else fault))
 
 
 def _after_company(item):

@@ -11,6 +11,7 @@ from lxml import etree
 from chunkwright.ingest.docx.xml import Element
 from chunkwright.model.errors import ReadError
 
+UNPACKING_ERRORS = (BadZipFile, zlib.error, EOFError, NotImplementedError, OSError, ValueError)
 # Tens of thousands of pages of text, yet a bound on what a small archive can make us unpack.
 MAX_PART_BYTES = 256 << 20
 
@@ -36,10 +37,8 @@ class Part:
             return self._archive.read(self._name)
         except KeyError:
             return None
-        except (BadZipFile, zlib.error, EOFError, NotImplementedError, OSError, ValueError) as error:
+        except UNPACKING_ERRORS as error:
             raise ReadError(f"corrupt: {self._name} cannot be unpacked") from error
-        except RuntimeError as error:
-            raise ReadError("encrypted: the archive needs a password") from error
 
     @cached_property
     def root(self) -> Element | None:

@@ -1,8 +1,9 @@
 """A picture of any kind, as a viewer shows it and at the size that OCR reads best."""
 
+import ctypes
 import warnings
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import IO, NamedTuple
 
@@ -22,6 +23,10 @@ MOST_ENLARGED = 4.0
 MEASURED_SIDE = 2400
 INK = 0.25  # darker or lighter than the paper around it, as a share of the range
 _TOO_LARGE = f"too large: a picture may have at most {MOST_PIXELS // 1_000_000} million pixels"
+
+# libtiff prints each fault on standard error, besides reporting it. Pillow silences only its warnings.
+with suppress(AttributeError, OSError):
+    ctypes.CDLL(Image.core.__file__).TIFFSetErrorHandler(None)
 
 
 class Displayed(NamedTuple):

@@ -1,16 +1,16 @@
 """PowerPoint's .pptx: the slides in the order they are shown, each under its title."""
 
-import zlib
 from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
-from zipfile import BadZipFile, ZipFile
+from zipfile import ZipFile
 
 from lxml import etree
+from pptx.exc import PythonPptxError
 from pptx.package import Package
 from pptx.slide import Slide
 
-from chunkwright.ingest.docx.package import Part
+from chunkwright.ingest.docx.package import UNPACKING_ERRORS, Part
 from chunkwright.ingest.docx.xml import RELATION, is_on
 from chunkwright.ingest.drawingml.content import Content
 from chunkwright.ingest.drawingml.shapes import shape_blocks
@@ -21,7 +21,7 @@ from chunkwright.model.document import AsideReason, Block, Document, SetAside, U
 from chunkwright.model.errors import ReadError
 from chunkwright.model.sharing import Share, alone
 
-_DAMAGE = (etree.XMLSyntaxError, BadZipFile, zlib.error, EOFError, KeyError, ValueError, AttributeError)
+_DAMAGE = (etree.XMLSyntaxError, PythonPptxError, LookupError, AttributeError, *UNPACKING_ERRORS)
 _FURNITURE: dict[str, AsideReason] = {
     "ftr": "footer",
     "dt": "footer",

@@ -1,13 +1,12 @@
 """Excel's .xlsx and .xlsm: each sheet under its name, with its values as shown."""
 
-import zlib
 from collections.abc import Iterator
 from pathlib import Path
-from zipfile import BadZipFile, ZipFile
+from zipfile import ZipFile
 
 from lxml import etree
 
-from chunkwright.ingest.docx.package import Part
+from chunkwright.ingest.docx.package import UNPACKING_ERRORS, Part
 from chunkwright.ingest.docx.xml import RELATION, Element
 from chunkwright.ingest.drawingml.content import Content
 from chunkwright.ingest.options import ReadOptions
@@ -20,7 +19,7 @@ from chunkwright.model.document import Block, Document, UnreadPage
 from chunkwright.model.errors import ReadError
 from chunkwright.model.sharing import Share, alone
 
-_DAMAGE = (etree.XMLSyntaxError, BadZipFile, zlib.error, EOFError, LookupError, ValueError)
+_DAMAGE = (etree.XMLSyntaxError, LookupError, *UNPACKING_ERRORS)
 _CELLS_NAMED = 3
 
 

@@ -71,5 +71,5 @@ class _Worker:
         """The process ends when its parent does, however that ends."""
         try:
             return pickle.load(sys.stdin.buffer)
-        except EOFError:
+        except (EOFError, pickle.UnpicklingError):  # the second where it was killed in mid-message
             os._exit(0)

@@ -1,0 +1,43 @@
+"""Kinds of damage that the fault benchmark meets too seldom for its smoke test to."""
+
+import random
+import zipfile
+
+import pytest
+
+from benchmarks.small_files import write_small
+from chunkwright.ingest import ReadOptions, read_document
+from chunkwright.model.errors import ReadError
+
+NAME_OFFSET = 46  # within a member's entry in the archive's directory
+
+
+@pytest.mark.parametrize(
+    ("name", "member"), [("a.pptx", b"ppt/slides/slide1.xml"), ("a.xlsx", b"xl/worksheets/sheet1.xml")]
+)
+@pytest.mark.parametrize(("field", "cause"), [(8, "^encrypted"), (10, "^corrupt")], ids=["flags", "method"])
+def test_a_flipped_bit_in_an_archives_directory(tmp_path, name, member, field, cause):
+    path = write_small(tmp_path / name, random.Random(0))
+    content = bytearray(path.read_bytes())
+    content[content.rindex(member) - NAME_OFFSET + field] ^= 1
+    path.write_bytes(content)
+    with pytest.raises(ReadError, match=cause):
+        read_document(path, ReadOptions())
+
+
+def test_a_presentations_relationship_without_a_target(tmp_path):
+    sound, path = write_small(tmp_path / "a.pptx", random.Random(0)), tmp_path / "b.pptx"
+    with zipfile.ZipFile(sound) as old, zipfile.ZipFile(path, "w") as new:
+        for name in old.namelist():
+            new.writestr(name, old.read(name).replace(b"Target=", b"Tbrget="))
+    with pytest.raises(ReadError, match=r"^corrupt"):
+        read_document(path, ReadOptions())
+
+
+def test_a_damaged_tiff_prints_nothing(tmp_path, capfd):
+    path = write_small(tmp_path / "a.tif", random.Random(0))
+    content = path.read_bytes()
+    path.write_bytes(content[:20] + b"\xff" * 100 + content[120:])
+    with pytest.raises(ReadError, match=r"^corrupt"):
+        read_document(path, ReadOptions(ocr="off"))
+    assert not capfd.readouterr().err
