@@ -68,6 +68,8 @@ class Schema:
         body = definition["body"]
         if request.body is None:
             return
+        if request.path.endswith("/_settings") and set(request.body.values()) == {None}:
+            return  # the documented way to unset a setting, which the model leaves out
         if body["kind"] == "no_body":
             raise Mismatch("takes no body")
         if body["kind"] == "properties":
@@ -147,7 +149,12 @@ class Schema:
             generics = generics | _bind(ancestor, parent, generics) if parent else generics
         self._check_fields(value, properties, generics, where, extra=extra)
         if definition.get("variants", {}).get("kind") == "container":
-            shared = {field["name"] for field in properties if field.get("containerProperty")}
+            shared = {
+                name
+                for field in properties
+                if field.get("containerProperty")
+                for name in [field["name"], *field.get("aliases", [])]
+            }
             _require(len(value.keys() - shared) <= 1, where, "has more than one variant")
 
     def _check_fields(self, value, properties, generics, where, extra=None, partial=False):

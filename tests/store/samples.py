@@ -7,7 +7,7 @@ import numpy as np
 
 from chunkwright.model.account import Account
 from chunkwright.model.chunk import Chunk
-from chunkwright.model.record import DocumentRecord, StoreSettings
+from chunkwright.model.record import DocumentRecord, StoreSettings, Summary
 from chunkwright.store import Filters, Written
 
 SETTINGS = StoreSettings(model="test/model", dimensions=3, tokenizer="chars", max_tokens=400, overlap=0)
@@ -41,6 +41,13 @@ def put(store, file, texts, vectors=None, **fields):
         store.configure(replace(SETTINGS, dimensions=vectors.shape[1]))
     store.write([Written(record, chunks, keyed(vectors))])
     return replace(record, vector_count=len(keyed(vectors))), chunks
+
+
+def summaries_match_records(store):
+    expected = [
+        Summary._make(getattr(record, name) for name in Summary._fields) for record in store.records()
+    ]
+    return sorted(store.summaries()) == sorted(expected)
 
 
 def by_keyword(store, query, k=20, **filters):

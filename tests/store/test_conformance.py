@@ -1,6 +1,6 @@
 """What every store must do. The `store` fixture runs each test on each kind."""
 
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import ThreadPoolExecutor, wait
 from dataclasses import replace
 
 import numpy as np
@@ -8,8 +8,8 @@ import pytest
 
 from chunkwright.model.document import Box, Cell, SetAside, Table, UnreadPage
 from chunkwright.model.errors import StoreError
-from chunkwright.store import Filters, Written
-from tests.store.samples import SETTINGS, by_keyword, by_vector, document, keyed, put
+from chunkwright.store import Filters, Written, is_url
+from tests.store.samples import SETTINGS, by_keyword, by_vector, document, keyed, put, summaries_match_records
 
 
 def test_opening_to_read_creates_nothing(store_location, opened):
@@ -43,7 +43,8 @@ def test_everything_written_is_read_back_after_reopening(store, store_location, 
     for create in (False, True):
         reader = opened(store_location, create=create)
         assert reader.settings() == SETTINGS
-        assert list(reader.records()) == [record]
+        assert list(reader.records()) == list(reader.records([record.doc_id, "absent"])) == [record]
+        assert summaries_match_records(reader)
         assert reader.chunks(record.doc_id) == chunks
         assert [found.chunk for found in reader.rank("项目", None, 5, Filters()).keyword] == chunks[:1]
 
@@ -116,6 +117,9 @@ def test_vectors_follow_their_chunks_and_are_found_by_key(store):
     store.put_records([record])
     assert (store.pending(record.doc_id), counts()) == (chunks[2:], [2])
     assert (by_vector(store, [1, 0, 0]), store.chunks(record.doc_id)) == (["word 0", "word 1"], chunks)
+    assert summaries_match_records(store)
+    held = {ordinal: (key, list(vector)) for ordinal, (key, vector) in store.vectors(record.doc_id).items()}
+    assert held == {0: ("a", [1, 0, 0]), 1: ("b", [0, 1, 0])}
     known = store.known_vectors(["a", "b", "x"])
     assert {key: list(vector) for key, vector in known.items()} == {"a": [1, 0, 0], "b": [0, 1, 0]}
 
@@ -131,6 +135,43 @@ def test_a_record_changes_without_its_chunks(store):
     assert [(found.chunk, found.stale) for found in store.rank("good", None, 5, Filters()).keyword] == [
         (chunks[0], True)
     ]
+
+
+def test_a_late_record_is_dropped(store):
+    old, _ = put(store, "a.pdf", ["old"])
+    new, _ = put(store, "a.pdf", ["new"], revision="r2")
+    gone, _ = put(store, "b.pdf", ["gone"])
+    store.remove(gone.doc_id, "absent")
+    store.put_records([old, gone])
+    store.put_records([replace(old, revision="", status="failed")])
+    assert list(store.records()) == list(store.records([old.doc_id, gone.doc_id])) == [new]
+    assert summaries_match_records(store)
+
+
+def test_a_batch_leaves_out_what_is_no_longer_current(store):
+    put(store, "b.pdf", ["word kept"])
+    batch = [
+        Written(*document(f"{name}.pdf", [f"word {name}"], revision="r2"), {}, lambda name=name: name in "ad")
+        for name in "abcd"
+    ]
+    assert store.write(batch) == {batch[1].record.doc_id, batch[2].record.doc_id}
+    assert sorted(by_keyword(store, "word")) == ["word a", "word d", "word kept"]
+    assert sorted(each.file for each in store.summaries()) == ["a.pdf", "b.pdf", "d.pdf"]
+    with pytest.raises(StoreError, match="twice"):
+        store.write(batch * 2)
+
+
+def test_a_file_that_changes_just_after_its_check_ends_at_the_newer_revision(store, store_location, opened):
+    def check_and_be_overtaken():
+        newer.append(pool.submit(put, rival, "a.pdf", ["newer word"], revision="r2"))
+        # On a server the rival ends first. In a file it has to wait its turn.
+        wait(newer, timeout=60 if is_url(store_location) else 0.2)
+        return True
+
+    rival, newer = opened(store_location), []
+    with ThreadPoolExecutor() as pool:
+        store.write([Written(*document("a.pdf", ["older word"]), {}, check_and_be_overtaken)])
+    assert by_keyword(store, "word") == ["newer word"]
 
 
 def test_long_lists_come_back_whole_and_in_order(store, monkeypatch):

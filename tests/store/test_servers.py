@@ -9,7 +9,6 @@ from dataclasses import replace
 
 import pytest
 import trustme
-import urllib3
 
 from chunkwright.model.errors import StoreError
 from chunkwright.store import ServerAuth
@@ -34,14 +33,6 @@ def relay(kind, start_relay):
 @pytest.fixture
 def store(relay, index_name, opened):
     return opened(f"{relay.url}/{index_name}")
-
-
-@pytest.fixture
-def ask(opensearch_url):
-    """A request to the real server that bypasses the store."""
-    return lambda method, path, body=None: urllib3.request(
-        method, f"{opensearch_url}/{path}", json=body
-    ).json()
 
 
 def error(status, reason="made to fail"):

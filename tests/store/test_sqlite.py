@@ -8,7 +8,7 @@ import pytest
 from chunkwright.model.errors import StoreError, UsageError
 from chunkwright.store import Filters
 from chunkwright.store.codec import FORMAT_VERSION
-from tests.store.samples import SETTINGS, by_keyword, put
+from tests.store.samples import SETTINGS, by_keyword, by_vector, put
 
 
 def run_sql(path, sql):
@@ -79,6 +79,27 @@ def test_counting_common_terms_late_gives_the_same_scores(tmp_path, opened, monk
     assert best(3) == exact[:3]
     assert set(best(8)) < set(exact)
     assert best(8, files=("b.pdf",)) == narrow
+
+
+def test_a_reader_keeps_up_with_a_writer_by_reading_only_the_changes(tmp_path, opened, monkeypatch):
+    monkeypatch.setattr("chunkwright.store.sqlite.rows.VECTOR_CHANGES_KEPT", 30)
+    monkeypatch.setattr("chunkwright.store.sqlite.matrix.ROWS_A_READ", 4)
+    path, random = str(tmp_path / "store.db"), np.random.default_rng(0)
+    writer, reader, statements = opened(path), opened(path), []
+    reader._database._connection.set_trace_callback(statements.append)
+    for _ in range(100):
+        for _ in range(random.integers(1, 5)):
+            # Directions along the axes tie exactly, which tests the order too.
+            vectors = np.eye(3)[random.integers(3, size=random.integers(1, 8))]
+            texts = [str(random.random()) for _ in vectors]
+            record, _ = put(writer, f"{random.integers(8)}.pdf", texts, vectors)
+            if random.random() < 0.2:
+                writer.set_vectors(record.doc_id, record.revision, [0], ["key"], -vectors[:1])
+            if random.random() < 0.2:
+                writer.remove(record.doc_id)
+        with closing(opened(path)) as fresh:
+            assert by_vector(reader, [3, 2, 1], k=99) == by_vector(fresh, [3, 2, 1], k=99)
+    assert 1 < statements.count("SELECT key, vector FROM vectors") < 50
 
 
 def test_the_ik_analyzer_is_refused(tmp_path, opened):

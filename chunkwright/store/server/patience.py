@@ -1,7 +1,7 @@
 """Waiting for a server that has gone away in the middle of a load."""
 
-import time
 from collections.abc import Callable
+from time import monotonic, sleep
 from typing import TypeVar
 
 from chunkwright.store.server.connection import Refused, Unavailable
@@ -20,8 +20,8 @@ def patiently(attempt: Callable[[], Result]) -> Result:
         try:
             return attempt()
         except (Unavailable, Refused) as error:
-            deadline = deadline or time.monotonic() + OUTAGE_SECONDS
+            deadline = deadline or monotonic() + OUTAGE_SECONDS
             is_final = isinstance(error, Refused) and error.status not in _AWAY and not error.is_closing
-            if is_final or time.monotonic() >= deadline:
+            if is_final or monotonic() >= deadline:
                 raise
-        time.sleep(PAUSE_SECONDS)
+        sleep(PAUSE_SECONDS)
