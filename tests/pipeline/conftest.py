@@ -22,6 +22,8 @@ def docs(tmp_path):
 
 
 @pytest.fixture
-def in_process(monkeypatch):
+def in_process():
     """Parses in this process, where a test's patches reach."""
-    monkeypatch.setattr(ingesting, "Workers", lambda *_, **__: Workers(1, None, None))
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(ingesting, "Workers", lambda *_, **__: Workers(1, None, None))
+        yield
