@@ -89,10 +89,15 @@ store: Decorator[Any] = group(
     flag("--ca-file", metavar="FILE", help="Certificates that the server's is checked against."),
 )
 
-reading: Decorator[Any] = group(
-    flag("--jobs", type=int, metavar="N", help="Worker processes (default: one for each core)."),
+limits: Decorator[Any] = group(
     flag("--timeout", type=float, metavar="SECONDS", help="For a file without progress (default: 900)."),
     flag("--max-memory", type=int, metavar="MB", help="For a worker process (default: 8000)."),
+)
+password: Decorator[Any] = flag("--password", metavar="TEXT", help="Opens encrypted PDF files.")
+
+reading: Decorator[Any] = group(
+    flag("--jobs", type=int, metavar="N", help="Worker processes (default: one for each core)."),
+    limits,
     flag(
         "--ocr",
         type=click.Choice(["auto", "images", "force", "off"]),
@@ -114,7 +119,7 @@ reading: Decorator[Any] = group(
         type=click.Choice(["builtin", "camelot"]),
         help="What reads the cells of a PDF's tables (default: builtin).",
     ),
-    flag("--password", metavar="TEXT", help="Opens encrypted PDF files."),
+    password,
 )
 
 chunking: Decorator[Any] = group(

@@ -10,6 +10,9 @@ from chunkwright.app.terminal import counted, one_line, say
 
 
 class ProblemLog(Observer):
+    def notice(self, message: str) -> None:
+        say(one_line(message))
+
     def finished(self, outcome: Outcome) -> None:
         if outcome.status != "ok":
             kept = " (its last good chunks stay, marked stale)" if outcome.stale else ""

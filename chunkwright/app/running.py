@@ -12,8 +12,12 @@ EXIT_PROBLEMS = 1
 
 def open_library(flags: dict[str, Any]) -> "chunkwright.Library":
     """Takes the flags that name the store out of `flags`."""
-    auth = chunkwright.ServerAuth(*map(flags.pop, ("api_key", "username", "store_password", "ca_file")))
+    auth = server_auth(flags)
     return chunkwright.Library(flags.pop("store") or None, model=flags.pop("model", None), auth=auth)
+
+
+def server_auth(flags: dict[str, Any]) -> "chunkwright.ServerAuth":
+    return chunkwright.ServerAuth(*map(flags.pop, ("api_key", "username", "store_password", "ca_file")))
 
 
 def finish(report: chunkwright.Report) -> NoReturn:

@@ -37,6 +37,7 @@ def _globs(name: str, help: str) -> options.Decorator[Any]:
 @dry_run
 @options.flag("--watch", is_flag=True, help="Keep going, and sync whenever the files change.")
 @options.flag("--interval", type=float, default=2, metavar="SECONDS", help="Between looks (default: 2).")
+@options.flag("--broker", metavar="URL", help="Have workers read the files, through this RabbitMQ.")
 @syncing
 @options.chunking
 @options.reading

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from functools import cache
+from threading import Lock
 from typing import Protocol
 
 import numpy as np
@@ -9,6 +10,8 @@ import numpy as np
 from chunkwright.embedding.names import canonical_name, first_line, is_endpoint
 from chunkwright.embedding.runtime.protocol import Role, Rows, Runtime
 from chunkwright.model.errors import UsageError
+
+_loading = Lock()  # or threads that begin together would each load a copy
 
 
 class TextTooLong(UsageError):
@@ -61,7 +64,8 @@ def unit_rows(rows: Rows) -> Rows:
 def load_embedder(name: str, requested: str | None = None) -> Embedder:
     """`requested` is the model that the user named in this run, where `name` may come from a store."""
     if not is_endpoint(name):
-        return _load_local(name)
+        with _loading:
+            return _load_local(name)
     # A store can be someone else's, and would otherwise choose who gets the text and the key.
     if requested is None or canonical_name(requested) != name:
         raise UsageError(

@@ -11,6 +11,7 @@ from typing import Any
 from chunkwright.model.chunk import MetaValue
 from chunkwright.model.errors import NoStoreError, UsageError
 from chunkwright.model.record import Analyzer, OcrEngine, OcrMode, TableEngine
+from chunkwright.pipeline.cluster import through_broker
 from chunkwright.pipeline.dictionary import read_dictionary
 from chunkwright.pipeline.globs import Patterns, make_globs
 from chunkwright.pipeline.metadata import checked_meta
@@ -23,7 +24,7 @@ from chunkwright.pipeline.sync.request import Request
 from chunkwright.pipeline.walk import PathLike, Walk, path_text, walk
 from chunkwright.pipeline.watching import watch
 from chunkwright.pipeline.workers import Workers
-from chunkwright.store import Store, is_url, open_store
+from chunkwright.store import ServerAuth, Store, is_url, open_store
 from chunkwright.store.checks import IK_NEEDS_A_SERVER
 
 SQLITE_FILE_ENDINGS = ("", "-wal", "-shm", "-journal")
@@ -31,6 +32,7 @@ SQLITE_FILE_ENDINGS = ("", "-wal", "-shm", "-journal")
 
 class Ingesting(ABC):
     _model: str | None
+    _auth: ServerAuth | None
     _locations: list[str]
 
     def ingest(
@@ -41,6 +43,7 @@ class Ingesting(ABC):
         exclude: Patterns = (),
         dry_run: bool = False,
         retry_failed: bool = False,
+        broker: str | None = None,
         meta: Mapping[str, MetaValue] | None = None,
         vectors: bool = True,
         tokenizer: str | None = None,
@@ -74,11 +77,16 @@ class Ingesting(ABC):
         found = self._walk(paths, include, exclude, images)
         pictures = str(Path(images).resolve() if dry_run else made_folder(images)) if images else None
         request = Request(fields, vectors, ocr, ocr_engine, ocr_lang, password, pictures, retry_failed)
-        requested = Requested(self._model, tokenizer, max_tokens, overlap, tables, comments, analyzer, terms)
+        observer, elsewhere = observer or Observer(), None
+        if broker and not dry_run:
+            elsewhere = through_broker(broker, self._locations, self._auth, request, observer)
         with workers, self._held_or_empty() if dry_run else nullcontext(self._open(create=True)) as store:
-            settings = resolve_settings(requested, store.settings())
-            sync = Sync(store, settings, request, self._model, workers, observer or Observer())
-            return Report((sync.dry_run if dry_run else sync.run)(found, source), len(found.skipped))
+            asked = Requested(self._model, tokenizer, max_tokens, overlap, tables, comments, analyzer, terms)
+            settings = resolve_settings(asked, store.settings())
+            sync = Sync(store, settings, request, self._model, workers, observer, elsewhere=elsewhere)
+            outcomes = (sync.dry_run if dry_run else sync.run)(found, source)
+        # Files finish in any order, and a report must be the same for any number of workers.
+        return Report(sorted(outcomes, key=lambda outcome: outcome.path), len(found.skipped))
 
     def watch(self, *paths: PathLike, interval: float = 2, **options: Any) -> Iterator[Report]:
         """Ingest now, and again whenever the files change. `options` are those of `ingest`.

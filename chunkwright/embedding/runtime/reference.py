@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from contextlib import suppress
 from functools import cache
+from threading import Lock
 from typing import Any
 
 import numpy as np
@@ -20,6 +21,7 @@ PROMPT_NAMES: dict[Role, tuple[str, ...]] = {
 class Reference:
     def __init__(self, model: Any) -> None:
         self.model = model
+        self._turn = Lock()  # each call changes the tokenizer's settings
         limit = getattr(model, "max_seq_length", None) or model.tokenizer.model_max_length
         prompts = {role: _prompt(model, names) for role, names in PROMPT_NAMES.items()}
         self.traits = Traits(int(min(limit, np.iinfo(np.int32).max)), prompts)  # static models have none
@@ -28,14 +30,16 @@ class Reference:
         tokenizer = self.model.tokenizer
         if not callable(tokenizer):  # a static model's comes straight from the tokenizers library
             return list(map(len, tokenizer.encode_batch(list(texts))))
-        return list(map(len, tokenizer(list(texts), truncation=False, verbose=False)["input_ids"]))
+        with self._turn:
+            return list(map(len, tokenizer(list(texts), truncation=False, verbose=False)["input_ids"]))
 
     def embed(self, texts: Sequence[str], role: Role) -> Rows:
         method = self.model.encode_query if role == "query" else self.model.encode_document
         prompt = self.traits.prompts[role]
 
         def encode(batch: Sequence[str]) -> Rows:
-            return np.asarray(method(batch, prompt=prompt, show_progress_bar=False), dtype=np.float32)
+            with self._turn:
+                return np.asarray(method(batch, prompt=prompt, show_progress_bar=False), dtype=np.float32)
 
         if self.model.device.type != "cpu":  # a GPU is kept busy only by full batches, padded or not
             return encode(list(texts))

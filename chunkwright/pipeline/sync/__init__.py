@@ -1,6 +1,6 @@
 """Brings a store into line with the files that a walk found."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 
 from chunkwright.embedding.tokens import locate_tokenizer
 from chunkwright.model.record import StoreSettings, Summary
@@ -21,8 +21,9 @@ from chunkwright.store.checks import merge_settings
 MAX_READINGS = 4
 RESTLESS = Failure("changing: it was written to each time that it was read; the next run tries again")
 
+Aliases = Mapping[str, list[str]]  # for a document, those that hold its file as it was reached another way
 # Syncs these files on other machines, and yields an outcome for each.
-Elsewhere = Callable[[Sequence[SourceFile]], Iterator[Outcome]]
+Elsewhere = Callable[[Sequence[SourceFile], Aliases], Iterator[Outcome]]
 
 
 class Sync:
@@ -76,8 +77,11 @@ class Sync:
         self._results.tell(*found.failures(), *preview(self._store, surveyed, vectors=self._request.vectors))
         return self._results.outcomes
 
-    def files(self, files: Sequence[SourceFile], *, recognise: bool = True) -> list[Outcome]:
+    def files(
+        self, files: Sequence[SourceFile], aliases: Aliases | None = None, *, recognise: bool = True
+    ) -> list[Outcome]:
         """Sync these as they are now. Unless it may `recognise`, a file that needs OCR is `deferred`."""
+        self._planner.aliases.update(aliases or {})
         self._apply(list(self._planner.plan(files)), recognise=recognise)
         self._results.finish_embedding(self._vectoriser)
         return self._results.outcomes
@@ -131,11 +135,11 @@ class Sync:
         return self._applier.finish()
 
     def _send(self, files: Sequence[SourceFile]) -> None:
-        ids = {path_text(file.path): file.doc_id for file in files}
-        for outcome in self._elsewhere(files) if self._elsewhere and files else ():
-            if outcome.status != "failed":
-                self._applier.drop_aliases(ids[outcome.path])
-            self._results.tell(outcome)
+        if self._elsewhere and files:
+            told = {outcome.path for outcome in self._results.outcomes}  # copied here, and sent for vectors
+            for outcome in self._elsewhere(files, self._planner.aliases):
+                if outcome.path not in told or outcome.action == "none":
+                    self._results.tell(outcome)
 
     def _remove(self, gone: Sequence[Summary]) -> None:
         for at in range(0, len(gone), FILES_A_STEP):

@@ -90,7 +90,7 @@ class Applier:
         again, self._writer.overtaken = self._writer.overtaken, []
         return again
 
-    def drop_aliases(self, doc_id: str) -> None:
+    def _drop_aliases(self, doc_id: str) -> None:
         if aliases := self._planner.aliases.pop(doc_id, None):
             self._store.remove(*aliases)
 
@@ -116,6 +116,6 @@ class Applier:
             )
 
     def _stored(self, change: Change, record: DocumentRecord) -> None:
-        self.drop_aliases(record.doc_id)
+        self._drop_aliases(record.doc_id)
         self._planner.holders[record.content_hash].append(record.doc_id)
         self._results.stored(record, change.action, change.copy_of)

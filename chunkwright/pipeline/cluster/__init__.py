@@ -1,0 +1,40 @@
+"""The same sync on many machines, with Celery and RabbitMQ.
+
+`submitter` queues a task for each file that needs work, and gathers the outcomes. `worker` runs Celery,
+`deliveries` decides what becomes of each message, and `lanes` does the work.
+"""
+
+from collections.abc import Sequence
+from functools import partial
+from importlib.util import find_spec
+
+from chunkwright.model.errors import UsageError
+from chunkwright.pipeline.cluster.routing import require_server, store_name
+from chunkwright.pipeline.report import Observer
+from chunkwright.pipeline.sync import Elsewhere
+from chunkwright.pipeline.sync.request import Request
+from chunkwright.store import ServerAuth
+
+
+def through_broker(
+    url: str, locations: Sequence[str], auth: ServerAuth | None, request: Request, observer: Observer
+) -> Elsewhere:
+    """Raises now if the broker cannot be used, before a store is created or changed."""
+    require_extra()
+    from chunkwright.pipeline.cluster.broker import Broker, broker_address
+    from chunkwright.pipeline.cluster.submitter import submit
+
+    broker_address(url)
+    require_server(locations)
+    if request.password:
+        raise UsageError(
+            "A password would lie in the broker's queues. Give --password to the workers instead."
+        )
+    broker = Broker(url, store_name(locations, auth), observer.notice)
+    broker.check()
+    return partial(submit, broker, request, observer)
+
+
+def require_extra() -> None:
+    if not all(map(find_spec, ("celery", "prometheus_client"))):
+        raise UsageError("Working through a broker needs an extra: pip install 'chunkwright[celery]'")

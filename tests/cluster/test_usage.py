@@ -1,0 +1,53 @@
+import socket
+
+import pytest
+
+from chunkwright import ChunkwrightError, Library, StoreError, UsageError, work
+from chunkwright.model.errors import ReadError
+from chunkwright.pipeline.cluster.mounts import Mounts
+from tests.pipeline.files import write_text
+from tests.servers.opensearch import free_port
+from tests.servers.rabbitmq import PASSWORD
+
+
+def test_what_cannot_work_is_refused_on_both_sides_before_a_store_is_made(rig, rabbitmq, tmp_path):
+    note = write_text(rig.files / "note.txt", "Never stored.")
+    url, file = rabbitmq.url, tmp_path / "store.db"
+    for broker, store, complaint in [
+        (url, file, "cannot share a SQLite file"),
+        (url.replace("amqp", "redis"), rig.store, "has the form"),
+        (url.replace(PASSWORD, f"1/{PASSWORD}"), rig.store, "percent-encoded"),
+        (url.replace(PASSWORD, f"{PASSWORD}x"), rig.store, "ACCESS_REFUSED"),
+        (url.replace(str(rabbitmq.port), str(free_port())), rig.store, "cannot be used"),
+    ]:
+        with pytest.raises(ChunkwrightError, match=complaint) as submitting, Library(store) as library:
+            library.ingest(note, broker=broker)
+        with pytest.raises(ChunkwrightError, match=complaint) as working:
+            work(broker, store)
+        assert PASSWORD not in f"{submitting.value} {working.value}"
+    with Library(rig.store) as library:
+        with pytest.raises(UsageError, match="Give --password to the workers"):
+            library.ingest(note, broker=url, password="sesame")
+        with pytest.raises(StoreError):
+            library.status()
+    assert not file.exists()
+
+    with socket.create_server(("127.0.0.1", 0)) as taken:
+        for flags, complaint in [
+            ({"queues": ["light", "heavy"]}, "--queues"),
+            ({"mounts": {"/share": "relative"}}, "two absolute paths"),
+            ({"mounts": {"/share": tmp_path / "unmounted"}}, "not a folder"),
+            ({"metrics_port": taken.getsockname()[1]}, "Cannot serve metrics"),
+        ]:
+            with pytest.raises(UsageError, match=complaint):
+                work(url, rig.store, **flags)
+
+
+def test_mounts_take_the_longest_prefix_and_allow_nothing_outside(tmp_path):
+    (inner := tmp_path / "inner").mkdir()
+    mounts = Mounts({"/share": tmp_path, "/share/legal": inner})
+    assert mounts.locate("/share/legal/a.pdf") == f"{inner}/a.pdf"
+    assert mounts.locate("/share/legality/a.pdf") == f"{tmp_path}/legality/a.pdf"
+    for outside in ("/shared/a.pdf", "/share/../a.pdf"):
+        with pytest.raises(ReadError, match="under no --mount"):
+            mounts.locate(outside)
