@@ -17,10 +17,12 @@ if TYPE_CHECKING:
     from chunkwright.model.account import Account
     from chunkwright.model.chunk import Chunk
     from chunkwright.pipeline.chunking import chunk
+    from chunkwright.pipeline.cluster.worker import work
     from chunkwright.pipeline.converting import convert
     from chunkwright.pipeline.library import Library
     from chunkwright.pipeline.report import Observer, Outcome, Report
     from chunkwright.pipeline.status import StoreStatus
+    from chunkwright.pipeline.transfer.reindexing import Reindexed
     from chunkwright.search import Context, Hit, Hits, cite
     from chunkwright.store import ServerAuth
 
@@ -38,6 +40,7 @@ __all__ = [
     "Observer",
     "Outcome",
     "Question",
+    "Reindexed",
     "Report",
     "ServerAuth",
     "StoreError",
@@ -51,6 +54,7 @@ __all__ = [
     "evaluate",
     "ingest_beir",
     "read_questions",
+    "work",
     "write_report",
 ]
 
@@ -68,6 +72,7 @@ _HOMES = {
     "Observer": "pipeline.report",
     "Outcome": "pipeline.report",
     "Question": "evaluation.question",
+    "Reindexed": "pipeline.transfer.reindexing",
     "Report": "pipeline.report",
     "ServerAuth": "store",
     "StoreStatus": "pipeline.status",
@@ -78,6 +83,7 @@ _HOMES = {
     "evaluate": "evaluation.running",
     "ingest_beir": "evaluation.beir",
     "read_questions": "evaluation.reading",
+    "work": "pipeline.cluster.worker",
     "write_report": "evaluation.report",
 }
 

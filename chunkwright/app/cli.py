@@ -17,6 +17,8 @@ from chunkwright.app.running import finish, open_library
 from chunkwright.app.search_options import FIRST_PAGE, narrowing, ordering
 from chunkwright.app.syncing import ingest, remove
 from chunkwright.app.terminal import print_json, say
+from chunkwright.app.transfer import export, import_, reindex
+from chunkwright.app.worker import worker
 
 EXIT_UNUSABLE = 2
 EXIT_INTERRUPTED = 130
@@ -145,7 +147,11 @@ def status(as_json: bool, **flags: Any) -> None:
 
 program.add_command(ingest)
 program.add_command(remove)
+program.add_command(worker)
 program.add_command(evaluate)
+program.add_command(reindex)
+program.add_command(export)
+program.add_command(import_)
 
 
 def main() -> None:

@@ -39,6 +39,7 @@ def _parse_floors(_: click.Context, __: click.Parameter, floors: Sequence[str]) 
 @options.flag(
     "--baseline", type=options.StoreLocation(), multiple=True, metavar="FILE|URL", help="A store to beat."
 )
+@options.flag("--baseline-model", metavar="URL#MODEL", help="The baseline's embedding server, if it has one.")
 @options.flag("--baseline-mode", type=_MODES, help="Compare every mode with this one.")
 @options.flag(
     "--fail-under",
@@ -56,7 +57,7 @@ def _parse_floors(_: click.Context, __: click.Parameter, floors: Sequence[str]) 
 @options.flag("--split", default="test", metavar="NAME", help="A BEIR folder's qrels (default: test).")
 @options.flag("--ingest", is_flag=True, help="First put a BEIR folder's corpus into the store.")
 @options.flag("--no-vectors", is_flag=True, help="With --ingest: skip embedding.")
-@options.flag("--model", metavar="NAME", help="With --ingest: the embedding model.")
+@options.flag("--model", metavar="NAME", help="With --ingest: the embedding model. Or the store's server.")
 @options.flag("--tokenizer", metavar="NAME|chars", help="With --ingest: counts tokens.")
 @options.flag("--max-tokens", type=int, metavar="N", help="With --ingest: the most that a chunk may have.")
 @options.flag("--overlap", type=int, metavar="N", help="With --ingest: tokens repeated between chunks.")
@@ -91,13 +92,22 @@ def evaluate(path: str, **flags: Any) -> None:
         sys.exit(EXIT_FELL_SHORT)
 
 
+def _is_typed(name: str) -> bool:
+    return click.get_current_context().get_parameter_source(name) is click.core.ParameterSource.COMMANDLINE
+
+
+def _has_server(flags: dict[str, Any]) -> bool:
+    return _is_typed("model") and "://" in flags["model"]
+
+
 def _check_usage(path: str, flags: dict[str, Any]) -> None:
-    source = click.get_current_context().get_parameter_source
-    typed = [name for name in _INGEST_FLAGS if source(name) is click.core.ParameterSource.COMMANDLINE]
+    typed = [
+        name for name in _INGEST_FLAGS if _is_typed(name) and not (name == "model" and _has_server(flags))
+    ]
     if typed and not flags["ingest"]:
         raise click.UsageError(
-            f"--{typed[0].replace('_', '-')} is for --ingest. To try a setting, ingest into a second store "
-            "and compare the two with --baseline."
+            f"--{typed[0].replace('_', '-')} is for --ingest. To try a setting, reindex or ingest "
+            "into a second store, and compare the two with --baseline."
         )
     inputs = {
         os.path.realpath(each) for each in (path, *flags["store"], *flags["baseline"], "chunkwright.db")
@@ -127,9 +137,10 @@ def _measure(
     # One server's credentials are not for another.
     shares_auth = not _servers(stores) or _servers(baselines) <= _servers(stores)
     baseline_auth = auth if shares_auth else chunkwright.ServerAuth(ca_file=flags["ca_file"])
+    model = flags["model"] if flags["ingest"] or _has_server(flags) else None
     with (
-        chunkwright.Library(stores, model=flags["model"] if flags["ingest"] else None, auth=auth) as library,
-        chunkwright.Library(baselines or None, auth=baseline_auth) as other,
+        chunkwright.Library(stores, model=model, auth=auth) as library,
+        chunkwright.Library(baselines or None, model=flags["baseline_model"], auth=baseline_auth) as other,
     ):
         if baselines:
             other.status()  # a mistyped baseline should stop the run before the slow part

@@ -9,17 +9,18 @@ from chunkwright.model.errors import UsageError
 from chunkwright.pipeline.ingesting import Ingesting
 from chunkwright.pipeline.searching import Searching
 from chunkwright.pipeline.status import StoreStatus
+from chunkwright.pipeline.transfer.moving import Moving
 from chunkwright.pipeline.walk import PathLike
 from chunkwright.store import ServerAuth, Store, open_store
 
 DEFAULT_STORE = "chunkwright.db"
 
 
-class Library(Ingesting, Searching):
+class Library(Ingesting, Searching, Moving):
     """`store` is a file, or the URL of a server's index, or one such URL for each node.
 
-    The store is opened on first use, and only `ingest` creates one. `model` is for a new store:
-    one that holds vectors already uses their model, and refuses any other.
+    The store is opened on first use, and only `ingest` and `import_from` create one. `model` is for a new
+    store: one that holds vectors already uses their model, and refuses any other until it is reindexed.
     """
 
     def __init__(
@@ -58,6 +59,9 @@ class Library(Ingesting, Searching):
         self.close()
 
     def _open(self, *, create: bool = False) -> Store:
+        if create and self._store and self._store.swapped():
+            self._follow_swap(self._store, self._store.settings())
+            self.close()
         if self._store is None or (create and not self._writable):
             self.close()
             self._store, self._writable = open_store(self._locations, create=create, auth=self._auth), create

@@ -2,17 +2,20 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Mapping, Sequence
+from functools import partial
 
 from chunkwright.embedding.embedder import load_embedder
+from chunkwright.embedding.names import canonical_name
 from chunkwright.embedding.reranker import load_reranker
 from chunkwright.embedding.tokens import locate_tokenizer, token_counter
 from chunkwright.model.chunk import Chunk, MetaValue
+from chunkwright.model.errors import StoreError
 from chunkwright.model.record import StoreSettings
 from chunkwright.pipeline.metadata import checked_meta
 from chunkwright.pipeline.settings import Requested, resolve_settings
 from chunkwright.search import Context, Hit, Hits, Mode, pack, search, widen
 from chunkwright.search.filters import Moment, Names, make_filters
-from chunkwright.store import Store
+from chunkwright.store import Store, Vectors
 from chunkwright.store.checks import merge_settings
 from chunkwright.store.protocol import Order
 
@@ -44,11 +47,9 @@ class Searching(ABC):
         and each gives up to that many passages.
         """
         filters = make_filters(files, checked_meta(meta or {}), types, kinds, since, until)
-        model = self._settings().model
-        return search(
-            self._open(),
-            query,
-            embed_query=lambda text: load_embedder(model, self._model).embed_query(text),
+        find = partial(
+            search,
+            query=query,
             score_passages=_score_passages if rerank else None,
             mode=mode,
             k=k,
@@ -58,6 +59,17 @@ class Searching(ABC):
             group=group,
             cursor=cursor,
         )
+        while True:
+            model, store = self._settings().model, self._open()
+            # A reindex may swap the vectors between the embedding of the query and its use.
+            try:
+                hits = find(store, embed_query=partial(_embed_query, model, self._model))
+            except StoreError:
+                if not store.swapped() or self._settings().model == model:
+                    raise
+            else:
+                if mode == "keyword" or self._settings().model == model:
+                    return hits
 
     def widen(self, hit: Hit, *, neighbours: int = 1, section: bool = False) -> list[Chunk]:
         """The hit's chunk with its neighbours on each side, or else with its whole section."""
@@ -70,9 +82,19 @@ class Searching(ABC):
     @abstractmethod
     def _open(self, *, create: bool = False) -> Store: ...
 
+    def _follow_swap(self, store: Store, stored: StoreSettings | None) -> None:
+        """A model that was named before a reindex gives way to the new one."""
+        if self._model and stored and stored.model != canonical_name(self._model) and store.swapped():
+            self._model = None
+
     def _settings(self) -> StoreSettings:
         stored = self._open().settings()
+        self._follow_swap(self._open(), stored)
         return merge_settings(stored, resolve_settings(Requested(self._model), stored))
+
+
+def _embed_query(model: str, requested: str | None, text: str) -> Vectors:
+    return load_embedder(model, requested).embed_query(text)
 
 
 def _score_passages(query: str, passages: Sequence[str]) -> list[float]:

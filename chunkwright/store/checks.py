@@ -10,6 +10,7 @@ from chunkwright.model.record import StoreSettings
 from chunkwright.store.protocol import KeyedVectors, Store, Vectors, Written
 
 IK_NEEDS_A_SERVER = "The ik analyzer needs a server with the IK plugin. A store in a file cannot use it."
+SWAPPED = "A reindex has swapped this store since the run began. Run it again."
 _UNEVEN = "Vectors must be flat, and all of one length."
 
 
@@ -89,11 +90,12 @@ def _unit_length(vectors: Vectors) -> Vectors:
     lengths = np.linalg.norm(vectors.astype(np.float64), axis=-1, keepdims=True)
     if not np.all(np.isfinite(lengths) & (lengths > 0)):
         raise StoreError("A vector is all zeros or is not finite, so it has no direction to compare.")
+    lengths[abs(lengths - 1) < 1e-6] = 1  # so a vector keeps its bits from store to store
     return np.ascontiguousarray(vectors / lengths, dtype="<f4")
 
 
 def _other_vectors(stored: StoreSettings, other: str) -> StoreError:
     return StoreError(
         f"This store holds vectors from {stored.model} ({stored.dimensions} dimensions), which cannot be "
-        f"compared with vectors {other}. Use that model, or ingest into a new store."
+        f"compared with vectors {other}. Use that model, or change it with chunkwright reindex."
     )

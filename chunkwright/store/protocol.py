@@ -15,6 +15,7 @@ Vectors = NDArray[np.float32]
 # By ordinal. The key is a hash of the string that was embedded.
 KeyedVectors = Mapping[int, tuple[str, Vectors]]
 
+Spare = Literal["next", "previous"]  # the stores that a reindex keeps beside the live one
 Order = Literal["relevance", "newest", "oldest"]
 Position = tuple[float, str, int]  # a store's own sort value, then the document and the ordinal
 
@@ -117,5 +118,8 @@ class Store(Protocol):
         """The next keyword matches, however deep. By time, one character of a longer word is no match."""
 
     def sample(self, count: int, seed: int | None = None) -> list[Chunk]: ...
+
+    def swapped(self) -> bool:
+        """True once a reindex has swapped the store since it was opened. Reads follow, and writes fail."""
 
     def close(self) -> None: ...

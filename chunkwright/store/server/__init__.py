@@ -6,23 +6,26 @@ from chunkwright.model.errors import StoreError
 from chunkwright.store.location import ServerLocation
 from chunkwright.store.server.connection import Connection
 from chunkwright.store.server.elastic import ElasticConnection, describe_server
-from chunkwright.store.server.indices import Indices
+from chunkwright.store.server.indices import Home, Indices
 from chunkwright.store.server.store import ServerStore
+from chunkwright.store.server.swap_fence import FencedConnection
 
 # Filtered k-NN on the Lucene engine came with OpenSearch 2.4.
 OLDEST = {"Elasticsearch": (8, 12), "OpenSearch": (2, 4)}
 
 
-def open_server_store(location: ServerLocation, *, create: bool) -> ServerStore:
-    connection = _connect(location)
+def open_server_store(location: ServerLocation, *, create: bool, home: Home | None = None) -> ServerStore:
+    connection = FencedConnection(connect(location))
     try:
-        return ServerStore(connection, Indices(connection, create=create))
+        indices = Indices(connection, create=create, home=home)
+        connection.bind(indices.chunks, indices.documents)
+        return ServerStore(connection, indices)
     except BaseException:
         connection.close()
         raise
 
 
-def _connect(location: ServerLocation) -> Connection:
+def connect(location: ServerLocation) -> Connection:
     product, version = describe_server(location)
     oldest = OLDEST[product]
     if tuple(map(int, re.findall(r"\d+", version)[:2])) < oldest:

@@ -1,6 +1,7 @@
 """A store's two indices, each behind an alias, and what the chunk index's `_meta` says of the store."""
 
 from dataclasses import asdict
+from typing import NamedTuple
 
 from chunkwright.model.errors import NoStoreError, StoreError
 from chunkwright.model.record import Analyzer, StoreSettings
@@ -13,14 +14,23 @@ from chunkwright.store.server.vector_fields import VECTOR_FIELDS
 REPLICAS = {"auto_expand_replicas": "0-1"}
 
 
+class Home(NamedTuple):
+    """The name and number of new indices. Those of a reindex are named for the store that they will be."""
+
+    name: str
+    number: int
+
+
 class Indices:
-    def __init__(self, connection: Connection, *, create: bool) -> None:
+    def __init__(self, connection: Connection, *, create: bool, home: Home | None = None) -> None:
         self._connection = connection
         self.chunks = connection.location.index
+        self._home = home or Home(self.chunks, 1)
         if create and self._mappings(self.chunks) is None:
             self._create()
         meta = self._meta()
-        self.documents: str = meta["documents"]
+        is_spare = self.chunks.endswith(("-next", "-previous"))
+        self.documents: str = f"{self.chunks}-documents" if is_spare else meta["documents"]
         self.vector_field = VECTOR_FIELDS[meta["vectors"]]
         self._format: int = meta["format"]
 
@@ -33,7 +43,9 @@ class Indices:
             self._format = FORMAT_VERSION
 
     def settings(self) -> StoreSettings | None:
-        stored = self._meta().get("settings")
+        meta = self._meta()
+        self.vector_field = VECTOR_FIELDS[meta["vectors"]]  # a swap may have changed it
+        stored = meta.get("settings")
         return settings_from_json(stored) if stored else None
 
     def write_settings(self, settings: StoreSettings) -> None:
@@ -45,7 +57,9 @@ class Indices:
     def change_analyzer(self, analyzer: Analyzer) -> None:
         location = self._connection.location
         if self._connection.request("GET", f"/{self.chunks}/_count")["count"]:
-            raise StoreError(f"{location} holds chunks, so its analyzer is fixed. Ingest into a new store.")
+            raise StoreError(
+                f"{location} holds chunks, so its analyzer is fixed. Change it with chunkwright reindex."
+            )
         if analyzer != "ik":
             return
         try:
@@ -54,7 +68,7 @@ class Indices:
             if refusal.status != 400 or "ik_" not in str(refusal):
                 raise
             raise StoreError(
-                f"{location} has no IK plugin. Install analysis-ik on every node, or leave out --analyzer ik."
+                f"{location} has no IK plugin. Install analysis-ik on every node, or give --analyzer builtin."
             ) from refusal
 
     def _meta(self) -> Json:
@@ -80,7 +94,7 @@ class Indices:
     def _create(self) -> None:
         vectors = self._connection.vector_kind()
         documents = f"{self.chunks}-documents"
-        entries = {"_meta": {"chunkwright_documents": self.chunks}, "properties": ENTRY_PROPERTIES}
+        entries = {"_meta": {"chunkwright_documents": self._home.name}, "properties": ENTRY_PROPERTIES}
         if (found := self._mappings(documents)) is None:
             self._create_index(documents, REPLICAS, entries)
         elif found.get("_meta") != entries["_meta"]:
@@ -91,12 +105,12 @@ class Indices:
             # Those records would tell the next ingest that nothing has changed.
             raise StoreError(
                 f"{self._connection.location} has lost its chunks. "
-                f"To start again, delete {documents}-000001 too."
+                f"To start again, delete the index behind {documents} too."
             )
         else:  # an older release may have made it
             self._map_entries(documents)
         # The chunk index comes last, since the store exists once it does.
-        meta = {"format": FORMAT_VERSION, "vectors": vectors, "documents": documents}
+        meta = {"format": FORMAT_VERSION, "vectors": vectors, "documents": f"{self._home.name}-documents"}
         settings = REPLICAS | ({"knn": True} if vectors == "knn_vector" else {})
         self._create_index(
             self.chunks, settings, {"_meta": {"chunkwright": meta}, "properties": CHUNK_PROPERTIES}
@@ -107,8 +121,9 @@ class Indices:
 
     def _create_index(self, alias: str, settings: Json, mappings: Json) -> None:
         body = {"aliases": {alias: {}}, "settings": settings, "mappings": {"dynamic": "strict"} | mappings}
+        index = f"{self._home.name}{alias.removeprefix(self.chunks)}-{self._home.number:06}"
         try:
-            self._connection.request("PUT", f"/{alias}-000001", body)
+            self._connection.request("PUT", f"/{index}", body)
         except Refused as refusal:
             # Another process may be creating the same store.
             if refusal.kind != "resource_already_exists_exception" or self._mappings(alias) is None:

@@ -12,12 +12,12 @@ from chunkwright.store.paging import pages
 from chunkwright.store.protocol import KeyedVectors, Vectors, Written
 from chunkwright.store.server import queries
 from chunkwright.store.server.chunk_index import ChunkIndex
-from chunkwright.store.server.connection import Connection
 from chunkwright.store.server.indices import Indices
 from chunkwright.store.server.interval import RefreshInterval
 from chunkwright.store.server.mapping import chunk_from_source
 from chunkwright.store.server.patience import Result, patiently
 from chunkwright.store.server.retrieval import ServerRetrieval
+from chunkwright.store.server.swap_fence import FencedConnection
 from chunkwright.store.server.sweep import sweep
 from chunkwright.store.server.vector_fields import decode_vector
 from chunkwright.store.server.writing import remove_documents, write_documents, write_vectors
@@ -41,10 +41,11 @@ def _outlasts_outages(
 
 
 class ServerStore(ServerRetrieval):
-    def __init__(self, connection: Connection, indices: Indices) -> None:
+    def __init__(self, connection: FencedConnection, indices: Indices) -> None:
         super().__init__(connection, indices)
         self._chunks = ChunkIndex(connection, indices)
         self._interval = RefreshInterval(connection, indices, self._ledger)
+        self._fence = connection
         self._loads = 0
 
     @_outlasts_outages
@@ -130,6 +131,9 @@ class ServerStore(ServerRetrieval):
 
     def chunks(self, doc_id: str) -> list[Chunk]:
         return list(map(chunk_from_source, self._current(doc_id)))
+
+    def swapped(self) -> bool:
+        return self._fence.swapped()
 
     def close(self) -> None:
         self._connection.close()

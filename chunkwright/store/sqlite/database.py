@@ -8,8 +8,9 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from chunkwright.model.errors import NoStoreError, StoreError
+from chunkwright.store.checks import SWAPPED
 from chunkwright.store.codec import check_format
-from chunkwright.store.sqlite.schema import APPLICATION_ID, stored_format, upgrade
+from chunkwright.store.sqlite.schema import APPLICATION_ID, stored_format, swap_count, upgrade
 
 BUSY_SECONDS = 60
 PAGE_BYTES = 16_384  # the usual 4,096 hold two vectors, and waste a quarter
@@ -29,6 +30,7 @@ class Database:
     def __init__(self, path: Path, *, create: bool) -> None:
         self._path = path
         self._lock = threading.RLock()
+        self._swaps = 0
         with self._errors():
             if path.is_dir():
                 raise StoreError(f"{path} is a folder. A store is a file, such as {path / 'chunkwright.db'}.")
@@ -56,6 +58,8 @@ class Database:
             if write:
                 check_format(stored_format(self._connection), self._path)
                 upgrade(self._connection)
+                if swap_count(self._connection) != self._swaps:
+                    raise StoreError(SWAPPED)
             yield self._connection
 
     @contextmanager
@@ -65,6 +69,10 @@ class Database:
             yield
         finally:
             self._set_cache(CACHE_KILOBYTES)
+
+    def swapped(self) -> bool:
+        with self.transaction() as db:
+            return swap_count(db) != self._swaps
 
     def close(self) -> None:
         with self._lock:
@@ -83,6 +91,8 @@ class Database:
         if not is_blank and application != APPLICATION_ID:
             raise StoreError(f"{self._path} is not a Chunkwright store.")
         check_format(version, self._path)
+        with self.transaction() as db:
+            self._swaps = swap_count(db)
         if create:
             self._log_ahead()
         if is_blank:

@@ -65,6 +65,9 @@ FORMAT_2 = (
         read INTEGER NOT NULL,
         in_chunks INTEGER NOT NULL,
         set_aside TEXT NOT NULL) WITHOUT ROWID""",
+    # A reindex's spares share the lineage. The count stops a writer that began before a swap.
+    "CREATE TABLE swaps (lineage TEXT NOT NULL, count INTEGER NOT NULL)",
+    "INSERT INTO swaps VALUES (hex(randomblob(16)), 0)",
     # The latest changes, from which a reader brings the vectors that it holds up to date.
     "CREATE TABLE vector_changes (number INTEGER PRIMARY KEY, key INTEGER NOT NULL)",
     """CREATE TRIGGER vector_written AFTER INSERT ON vectors
@@ -77,6 +80,10 @@ FORMAT_2 = (
 def stored_format(db: Connection) -> int:
     """0 for a file that has no tables yet."""
     return int(db.execute("PRAGMA user_version").fetchone()[0])
+
+
+def swap_count(db: Connection) -> int:
+    return int(db.execute("SELECT count FROM swaps").fetchone()[0]) if stored_format(db) > 1 else 0
 
 
 def upgrade(db: Connection) -> None:

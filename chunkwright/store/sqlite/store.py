@@ -155,6 +155,9 @@ class SqliteStore:
             chosen = random.Random(seed).sample(keys, min(count, len(keys)))
             return [decoded(found.chunk) for found in read_candidates(db, [(key, 0.0) for key in chosen])]
 
+    def swapped(self) -> bool:
+        return self._database.swapped()
+
     def close(self) -> None:
         self._database.close()
 
