@@ -173,5 +173,5 @@ def test_a_job_is_not_blamed_for_memory_that_an_earlier_one_kept():
 
 def test_cost_weighs_the_format_and_the_size():
     files = [("a.txt", 9_000), ("a.docx", 40_000), ("a.PDF", 9_000), ("a.doc", 9_000), ("a.png", 9_000)]
-    files.append(("scan.pdf", 20_000_000))
-    assert sorted(files[::-1], key=lambda file: likely_cost(*file)) == files
+    costs = [likely_cost(*file) for file in [*files, ("scan.pdf", 20_000_000)]]
+    assert costs == sorted(set(costs))
