@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import IO, NamedTuple
 
 import numpy as np
-from PIL import Image, ImageOps
+from PIL import Image, ImageOps, _imaging
 from scipy import ndimage
 
 from chunkwright.model.errors import ReadError
@@ -26,7 +26,7 @@ _TOO_LARGE = f"too large: a picture may have at most {MOST_PIXELS // 1_000_000} 
 
 # libtiff prints each fault on standard error, besides reporting it. Pillow silences only its warnings.
 with suppress(AttributeError, OSError):
-    ctypes.CDLL(Image.core.__file__).TIFFSetErrorHandler(None)
+    ctypes.CDLL(_imaging.__file__).TIFFSetErrorHandler(None)
 
 
 class Displayed(NamedTuple):
