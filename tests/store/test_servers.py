@@ -40,7 +40,7 @@ def error(status, reason="made to fail"):
 
 
 def writes_chunks(request):
-    return request.path.endswith("/_bulk") and "-documents/" not in request.path
+    return request.path.endswith("/_bulk") and "-documents" not in request.path
 
 
 def bulks(relay):
