@@ -19,7 +19,7 @@ demo: install
 	$(ASK) "图书逾期怎么收费"
 
 test: lint tesseract libreoffice
-	$(BIN)/pytest
+	$(BIN)/pytest --numprocesses 2 --dist loadgroup
 
 # Installs only as root with apt, and otherwise says what the OCR tests need.
 tesseract:

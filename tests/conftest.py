@@ -20,6 +20,15 @@ OWN_SERVERS = [
 ]
 
 
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """One process runs all the tests that need a server, so that each server starts once."""
+    for item in items:
+        kind = getattr(item, "callspec", None) and item.callspec.params.get("store_location")
+        if "opensearch_url" in item.fixturenames or kind not in (None, "sqlite"):
+            item.add_marker(pytest.mark.xdist_group("servers"))
+
+
 @contextmanager
 def skipped_without_tools():
     try:

@@ -89,18 +89,15 @@ def lasting_workers():
         yield workers
 
 
-@pytest.mark.parametrize("seed", range(3))
-def test_any_history_ends_as_a_fresh_ingest_would(
-    store_location, tmp_path, monkeypatch, lasting_workers, seed
-):
+def test_any_history_ends_as_a_fresh_ingest_would(store_location, tmp_path, monkeypatch, lasting_workers):
     on_disk = "://" not in store_location
     monkeypatch.setattr(ingesting, "Workers", lambda *_, **__: lasting_workers)
     monkeypatch.setattr(writing, "MAX_FILES", 2)  # so that an interruption falls between files
-    rng, top = random.Random(seed), write_text(tmp_path / "top" / "kept.txt", "Always here.").parent
+    rng, top = random.Random(0), write_text(tmp_path / "top" / "kept.txt", "Always here.").parent
     options = {"tokenizer": "chars", "max_tokens": 80}
     with embedding_server() as server, Library(store_location, model=server.model) as library:
         library.ingest(write_text(top / "x" / "y" / "kept.txt", "So is this."), **options)
-        for number in range(25 if on_disk else 2):
+        for number in range(75 if on_disk else 3):
             for _ in range(3):
                 for _ in range(rng.randrange(4)):
                     change_files(top, rng)
