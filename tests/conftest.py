@@ -24,8 +24,8 @@ OWN_SERVERS = [
 def pytest_collection_modifyitems(items):
     """One process runs all the tests that need a server, so that each server starts once."""
     for item in items:
-        kind = getattr(item, "callspec", None) and item.callspec.params.get("store_location")
-        if "opensearch_url" in item.fixturenames or kind not in (None, "sqlite"):
+        kinds = item.name.partition("[")[2]
+        if "opensearch_url" in item.fixturenames or "opensearch" in kinds or "elasticsearch" in kinds:
             item.add_marker(pytest.mark.xdist_group("servers"))
 
 
