@@ -23,6 +23,11 @@ def failures(store):
         return {record.file: record.cause for record in library.status().documents if record.status != "ok"}
 
 
+def retries(worker):
+    metrics = worker.metrics()
+    return [metrics.get(f"chunkwright_retries_total {reason}", 0) for reason in ("strike", "redelivered")]
+
+
 def test_a_killed_worker_and_a_restarted_broker_change_no_chunk(rig, rabbitmq, opened, tmp_path):
     for name in ("report.pdf", "contract.docx"):
         shutil.copy(ROOT / "fixtures" / name, rig.files)
@@ -41,10 +46,13 @@ def test_a_killed_worker_and_a_restarted_broker_change_no_chunk(rig, rabbitmq, o
         workers.pop(first).kill()
         [survivor] = workers.values()
         eventually(lambda: survivor.pid in rig.entered("long"))
+        strikes, innocent = retries(survivor)
+        assert strikes and not innocent
         rabbitmq.kill()
         submitter.says("Waiting for the broker")
         rabbitmq.start()
-        eventually(lambda: survivor.metrics().get("chunkwright_retries_total redelivered", 0) >= 2)
+        eventually(lambda: retries(survivor) != [strikes, 0])
+        assert retries(survivor)[0] == strikes
         rig.cue("go")
         said = submitter.ends(1)
         alone = rig.ingest(*flags, "--broker", "", "--jobs", 1, "--store", tmp_path / "alone.db").ends(1)
@@ -88,10 +96,9 @@ def test_poison_is_dead_lettered_and_listed_without_its_neighbour_or_its_submitt
     for _ in range(MOST_STRIKES):
         rig.worker("--jobs", 3).ends(-signal.SIGKILL)
     worker = rig.worker("--jobs", 3)
-    eventually(lambda: rig.backlog("dead") >= 2)
+    eventually(lambda: {task.file.file for task, _ in rig.queued("dead")} == {"crash.cue", "killer.cue"})
     with Library(rig.store) as library:
         assert eventually(lambda: stored_texts(library)) == [("neighbour.cue", "Read at last.")]
-    assert {task.file.file for task, _ in rig.queued("dead")} == {"crash.cue", "killer.cue"}
     listed = failures(rig.store)
     assert listed.keys() == {"crash.cue", "killer.cue"}
     assert "ended unexpectedly" in listed["crash.cue"]

@@ -1,9 +1,12 @@
 import socket
+import ssl
 
 import pytest
+import trustme
 
 from chunkwright import ChunkwrightError, Library, StoreError, UsageError, work
 from chunkwright.model.errors import ReadError
+from chunkwright.pipeline.cluster.broker import Broker
 from chunkwright.pipeline.cluster.mounts import Mounts
 from tests.pipeline.files import write_text
 from tests.servers.opensearch import free_port
@@ -41,6 +44,19 @@ def test_what_cannot_work_is_refused_on_both_sides_before_a_store_is_made(rig, r
         ]:
             with pytest.raises(UsageError, match=complaint):
                 work(url, rig.store, **flags)
+
+
+def test_tls_checks_the_authority_and_the_name(start_relay, tmp_path, monkeypatch):
+    authority, context = trustme.CA(), ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+    authority.issue_cert("broker.invalid").configure_cert(context)
+    # The handshake fails first, so any TLS server will do.
+    url = start_relay("opensearch", context).url.replace("https", "amqps")
+    with pytest.raises(StoreError, match="local issuer"):
+        Broker(url, "any", print).check()
+    authority.cert_pem.write_to_path(tmp_path / "ca.pem")
+    monkeypatch.setenv("SSL_CERT_FILE", str(tmp_path / "ca.pem"))
+    with pytest.raises(StoreError, match="mismatch"):
+        Broker(url, "any", print).check()
 
 
 def test_mounts_take_the_longest_prefix_and_allow_nothing_outside(tmp_path):

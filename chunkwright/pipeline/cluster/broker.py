@@ -144,8 +144,9 @@ def broker_address(url: str) -> str:
         part = urlsplit(url)
         # A password with one of these unescaped would be taken for a host or a path, and then be printed.
         plain = "@" not in part.path and not set(url) & set("?#;")
-        if part.scheme in PORTS and part.hostname and part.port != 0 and plain:
-            return f"{part.hostname}:{part.port or PORTS[part.scheme]}"
+        host = (part.hostname or "").encode("idna").decode()
+        if part.scheme in PORTS and host and part.port != 0 and plain:
+            return f"{host}:{part.port or PORTS[part.scheme]}"
     raise UsageError(
         "A broker's URL has the form amqp://USER:PASSWORD@HOST:PORT/VHOST, or amqps:// for TLS. "
         "The user and password must be percent-encoded."

@@ -38,11 +38,14 @@ def consume(
             # On quorum queues the count holds for each queue apart.
             super().__init__(*arguments, **options | {"initial_prefetch_count": slots})
 
-        def on_ready(self) -> None:
-            """Called for each connection, before its first message."""
-            super().on_ready()
-            if self.restart_count:
+        def connect(self) -> Any:
+            connection = super().connect()
+            if self.restart_count:  # by `on_ready`, messages may have arrived already
                 deliveries.reconnected()
+            return connection
+
+        def on_ready(self) -> None:
+            super().on_ready()
             tell(f"Serving {', '.join(queues)} of {broker.store} from {broker.address}.")
 
         def stop(self) -> None:

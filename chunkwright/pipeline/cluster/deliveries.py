@@ -47,7 +47,9 @@ class Deliveries:
             raise Reject("it is meant for another store or queue")
         if redelivered:
             blamed = not task.resting and monotonic() > self._amnesty_until
-            self._put_back(replace(task, strikes=task.strikes + blamed), "redelivered")
+            self._put_back(
+                replace(task, strikes=task.strikes + blamed), "strike" if blamed else "redelivered"
+            )
         elif task.resting:
             self._broker.stopping.wait(PAUSE_SECONDS)
             self._broker.send(replace(task, resting=False))

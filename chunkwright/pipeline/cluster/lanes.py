@@ -56,7 +56,13 @@ class Lanes:
         return self._threads[task.queue].submit(self._work, task, job)
 
     def fail(self, task: Task, cause: str) -> list[Outcome]:
-        return self._synced(task, Observer(), lambda sync: [sync.fail(task.file, cause)])
+        try:
+            return self._synced(task, Observer(), lambda sync: [sync.fail(task.file, cause)])
+        except ChunkwrightError:
+            raise
+        except Exception as error:  # a fault of ours must not leave the submitter waiting
+            cause = f"{cause}; it is not on the failure list: {error!r}"
+            return [Outcome.failure(path_text(task.file.path), cause, fatal=True)]
 
     def close(self) -> None:
         for threads in self._threads.values():
