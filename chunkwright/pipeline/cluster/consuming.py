@@ -12,7 +12,7 @@ from celery.worker.consumer import Consumer
 
 from chunkwright.model.errors import StoreError
 from chunkwright.pipeline.cluster.broker import LINK_ERRORS, TASK_NAME, Broker
-from chunkwright.pipeline.cluster.deliveries import Deliveries
+from chunkwright.pipeline.cluster.deliveries import GLANCE_SECONDS, Deliveries
 
 # These only wait for the lanes, and start on need. The broker's prefetch count is what bounds the work.
 MOST_THREADS = 10_000
@@ -37,6 +37,8 @@ def consume(
         def __init__(self, *arguments: Any, **options: Any) -> None:
             # On quorum queues the count holds for each queue apart.
             super().__init__(*arguments, **options | {"initial_prefetch_count": slots})
+            # An idle loop sleeps through a signal for ten seconds, which is all that Docker allows.
+            self.timer.call_repeatedly(GLANCE_SECONDS, lambda: None)
 
         def connect(self) -> Any:
             connection = super().connect()
