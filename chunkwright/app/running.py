@@ -1,5 +1,6 @@
 """How a command begins and ends."""
 
+import gc
 import sys
 from typing import Any, NoReturn
 
@@ -13,7 +14,9 @@ EXIT_PROBLEMS = 1
 def open_library(flags: dict[str, Any]) -> "chunkwright.Library":
     """Takes the flags that name the store out of `flags`."""
     auth = server_auth(flags)
-    return chunkwright.Library(flags.pop("store") or None, model=flags.pop("model", None), auth=auth)
+    library = chunkwright.Library(flags.pop("store") or None, model=flags.pop("model", None), auth=auth)
+    gc.freeze()  # the modules just loaded are no garbage, and sweeping them costs as much as 5,000 stats
+    return library
 
 
 def server_auth(flags: dict[str, Any]) -> "chunkwright.ServerAuth":

@@ -59,8 +59,7 @@ class Sync:
         with self._store.loading(len(plan) + len(removals.deleted)):
             # These go first: once their neighbours are recorded at the new place, they look like strangers.
             self._remove(removals.left_behind)
-            for stored in unchanged:
-                self._results.stored(stored, "unchanged")
+            self._results.unchanged(unchanged)
             self._apply(plan)
             # Only now, so that a renamed file can be found all the while, and lends its chunks.
             self._remove(removals.deleted)

@@ -1,6 +1,6 @@
 """Each file's outcome, told as it happens, and what is still owed to the files that lack vectors."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import replace
 
 from chunkwright.model.record import DocumentRecord, Summary
@@ -30,6 +30,18 @@ class Results:
                 return
         self.outcomes.append(outcome)
         self._observer.finished(outcome)
+
+    def unchanged(self, held: Iterable[Summary]) -> None:
+        """Written out for speed, since most files of most runs pass only through here."""
+        for stored in held:
+            if stored.vector_count < stored.chunk_count and self._to_embed:
+                self.stored(stored, "unchanged")
+            else:
+                outcome = Outcome(
+                    stored.path, "unchanged", "ok", None, stored.chunk_count, None, False, stored.account
+                )
+                self.outcomes.append(outcome)
+                self._observer.finished(outcome)
 
     def finish_embedding(self, vectoriser: Vectoriser) -> None:
         for doc_id, cause in vectoriser.fill(()).items():
