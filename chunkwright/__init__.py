@@ -3,7 +3,7 @@
 from importlib import import_module
 from typing import TYPE_CHECKING
 
-from chunkwright.model.errors import ChunkwrightError, StoreError, UsageError
+from chunkwright.model.errors import ChunkwrightError, NotFoundError, SourceError, StoreError, UsageError
 from chunkwright.version import __version__
 
 if TYPE_CHECKING:
@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from chunkwright.evaluation.running import evaluate
     from chunkwright.model.account import Account
     from chunkwright.model.chunk import Chunk
+    from chunkwright.model.record import DocumentRecord, Summary
     from chunkwright.pipeline.chunking import chunk
     from chunkwright.pipeline.cluster.worker import work
     from chunkwright.pipeline.converting import convert
@@ -32,19 +33,23 @@ __all__ = [
     "ChunkwrightError",
     "Comparison",
     "Context",
+    "DocumentRecord",
     "Evaluation",
     "Evidence",
     "Hit",
     "Hits",
     "Library",
+    "NotFoundError",
     "Observer",
     "Outcome",
     "Question",
     "Reindexed",
     "Report",
     "ServerAuth",
+    "SourceError",
     "StoreError",
     "StoreStatus",
+    "Summary",
     "UsageError",
     "__version__",
     "chunk",
@@ -68,6 +73,8 @@ _HOMES = {
     "Context": "search",
     "Hit": "search",
     "Hits": "search",
+    "DocumentRecord": "model.record",
+    "Summary": "model.record",
     "Library": "pipeline.library",
     "Observer": "pipeline.report",
     "Outcome": "pipeline.report",

@@ -15,6 +15,7 @@ from chunkwright.app.evaluation import evaluate
 from chunkwright.app.progress import watching
 from chunkwright.app.running import finish, open_library
 from chunkwright.app.search_options import FIRST_PAGE, narrowing, ordering
+from chunkwright.app.serving import serve
 from chunkwright.app.syncing import ingest, remove
 from chunkwright.app.terminal import print_json, say
 from chunkwright.app.transfer import export, import_, reindex
@@ -147,6 +148,7 @@ def status(as_json: bool, **flags: Any) -> None:
 
 program.add_command(ingest)
 program.add_command(remove)
+program.add_command(serve)
 program.add_command(worker)
 program.add_command(evaluate)
 program.add_command(reindex)

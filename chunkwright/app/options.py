@@ -1,10 +1,12 @@
 """The commands' flags. Each can also come from a `CHUNKWRIGHT_*` variable or the `--config` file."""
 
-import json
 from collections.abc import Callable, Sequence
 from typing import Any, TypeVar
 
 import click
+
+from chunkwright import UsageError
+from chunkwright.app.fields import parse_fields
 
 Command = TypeVar("Command", bound=Callable[..., Any])
 Decorator = Callable[[Command], Command]
@@ -36,16 +38,10 @@ def group(*decorators: Decorator[Any]) -> Decorator[Command]:
 
 
 def _parse_fields(context: click.Context, _: click.Parameter, pairs: Sequence[str]) -> dict[str, Any] | None:
-    fields = {}
-    for pair in filter(None, pairs):
-        key, equals, value = pair.partition("=")
-        if not equals:
-            raise click.BadParameter(f"{pair!r} is not of the form KEY=VALUE.")
-        try:
-            fields[key.removesuffix(":")] = json.loads(value) if key.endswith(":") else value
-        except ValueError:
-            raise click.BadParameter(f"{pair!r} needs a number, true or false after ':='.") from None
-    return fields if pairs else None
+    try:
+        return parse_fields(pairs) if pairs else None
+    except UsageError as error:
+        raise click.BadParameter(str(error)) from None
 
 
 def _load_config(context: click.Context, _: click.Parameter, path: str | None) -> None:

@@ -19,3 +19,11 @@ class StoreError(ChunkwrightError):
 
 class NoStoreError(StoreError):
     """Nothing has been ingested there yet."""
+
+
+class NotFoundError(UsageError):
+    """The store has no such document, chunk or page."""
+
+
+class SourceError(ChunkwrightError):
+    """A stored document's file has moved or changed, or its page cannot be drawn."""

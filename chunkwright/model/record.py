@@ -1,7 +1,7 @@
 """What a store knows about each document, and about itself."""
 
-from dataclasses import dataclass
-from typing import Literal, NamedTuple
+from dataclasses import asdict, dataclass
+from typing import Any, Literal, NamedTuple
 
 from chunkwright.model.account import Account
 from chunkwright.model.chunk import MetaValue
@@ -71,6 +71,15 @@ class DocumentRecord:
     titled: bool = True  # the title is the document's own, and so is embedded with each chunk
     name_matters: bool = False  # under another name, the file might be given another title
     fatal: str = ""  # the revision that hung or crashed its worker, which is tried again only on request
+
+    def to_json(self) -> dict[str, Any]:
+        """Without the text that was set aside."""
+        return {name: getattr(self, name) for name in self.__slots__ if name != "set_aside"} | {
+            "unread": [page._asdict() for page in self.unread],
+            "page_decisions": [page._asdict() for page in self.page_decisions],
+            "recognition": asdict(self.recognition),
+            "account": self.account.to_json(),
+        }
 
 
 class Summary(NamedTuple):

@@ -2,13 +2,13 @@
 
 import os
 from collections.abc import Sequence
+from threading import RLock
 from typing import Self
 
-from chunkwright.model.chunk import Chunk
-from chunkwright.model.errors import UsageError
+from chunkwright.pipeline.browsing import Browsing
 from chunkwright.pipeline.ingesting import Ingesting
+from chunkwright.pipeline.pages import Painter
 from chunkwright.pipeline.searching import Searching
-from chunkwright.pipeline.status import StoreStatus
 from chunkwright.pipeline.transfer.moving import Moving
 from chunkwright.pipeline.walk import PathLike
 from chunkwright.store import ServerAuth, Store, open_store
@@ -16,11 +16,12 @@ from chunkwright.store import ServerAuth, Store, open_store
 DEFAULT_STORE = "chunkwright.db"
 
 
-class Library(Ingesting, Searching, Moving):
+class Library(Ingesting, Searching, Browsing, Moving):
     """`store` is a file, or the URL of a server's index, or one such URL for each node.
 
     The store is opened on first use, and only `ingest` and `import_from` create one. `model` is for a new
     store: one that holds vectors already uses their model, and refuses any other until it is reindexed.
+    Threads can share one.
     """
 
     def __init__(
@@ -36,20 +37,16 @@ class Library(Ingesting, Searching, Moving):
         self._model = model
         self._auth = auth
         self._store: Store | None = None
+        self._stores: list[Store] = []
         self._writable = False
-
-    def sample(self, count: int = 5, *, seed: int | None = None) -> list[Chunk]:
-        if count < 1:
-            raise UsageError("A sample needs at least one chunk.")
-        return self._open().sample(count, seed)
-
-    def status(self) -> StoreStatus:
-        store = self._open()
-        return StoreStatus(store.settings(), sorted(store.records(), key=lambda r: (r.source, r.file)))
+        self._opening = RLock()
+        self._painter = Painter()
 
     def close(self) -> None:
-        if self._store:
-            self._store.close()
+        self._painter.close()
+        with self._opening:
+            while self._stores:
+                self._stores.pop().close()
             self._store = None
 
     def __enter__(self) -> Self:
@@ -59,10 +56,13 @@ class Library(Ingesting, Searching, Moving):
         self.close()
 
     def _open(self, *, create: bool = False) -> Store:
-        if create and self._store and self._store.swapped():
-            self._follow_swap(self._store, self._store.settings())
-            self.close()
-        if self._store is None or (create and not self._writable):
-            self.close()
-            self._store, self._writable = open_store(self._locations, create=create, auth=self._auth), create
-        return self._store
+        with self._opening:
+            if create and self._store and self._store.swapped():
+                self._follow_swap(self._store, self._store.settings())
+                self._writable = False
+            if self._store is None or (create and not self._writable):
+                opened = open_store(self._locations, create=create, auth=self._auth)
+                # Another thread may still be searching the one that this replaces.
+                self._stores.append(opened)
+                self._store, self._writable = opened, create
+            return self._store

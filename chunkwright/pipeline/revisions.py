@@ -64,21 +64,25 @@ class Parsed(NamedTuple):
 
 def sight(path: str, stored: DocumentRecord | None = None) -> Sighting:
     """The file is hashed only if its stamp is not the stored one."""
-    file = Path(path)
-    require_regular_file(file)
-    stamp = stamp_of(path)
+    file, stamp = Path(path), stamp_of(path)
+    known = stored.content_hash if stored and stamp and stored.stamp == stamp else None
+    hashed = known or content_hash(path, stamp)
     try:
         facts = file.stat()
-        if stored and stored.stamp and stored.stamp == stamp:
-            content_hash = stored.content_hash
-        else:
-            outlast_tick(stamp)
-            with file.open("rb") as content:
-                content_hash = hashlib.file_digest(content, "sha256").hexdigest()
     except OSError as error:
         raise ReadError(os_cause(error)) from error
     modified = _EPOCH + timedelta(seconds=min(max(0, int(facts.st_mtime)), _LATEST))
-    return Sighting(path, stamp, content_hash, facts.st_size, modified.isoformat(), sidecar_meta(file))
+    return Sighting(path, stamp, hashed, facts.st_size, modified.isoformat(), sidecar_meta(file))
+
+
+def content_hash(path: str, stamp: str) -> str:
+    require_regular_file(file := Path(path))
+    outlast_tick(stamp)
+    try:
+        with file.open("rb") as content:
+            return hashlib.file_digest(content, "sha256").hexdigest()
+    except OSError as error:
+        raise ReadError(os_cause(error)) from error
 
 
 def recipe_of(settings: StoreSettings) -> str:

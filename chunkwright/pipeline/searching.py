@@ -71,9 +71,10 @@ class Searching(ABC):
                 if mode == "keyword" or self._settings().model == model:
                     return hits
 
-    def widen(self, hit: Hit, *, neighbours: int = 1, section: bool = False) -> list[Chunk]:
+    def widen(self, hit: Hit | Chunk, *, neighbours: int = 1, section: bool = False) -> list[Chunk]:
         """The hit's chunk with its neighbours on each side, or else with its whole section."""
-        return widen(self._open(), hit.chunk, neighbours=neighbours, section=section)
+        chunk = hit.chunk if isinstance(hit, Hit) else hit
+        return widen(self._open(), chunk, neighbours=neighbours, section=section)
 
     def pack(self, passages: Iterable[Hit | Chunk], max_tokens: int) -> Context:
         """As many passages as fit, numbered for citing. Tokens are counted by the store's tokenizer."""

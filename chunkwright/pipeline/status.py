@@ -44,14 +44,5 @@ class StoreStatus:
             "settings": self.settings and asdict(self.settings),
             "totals": self.totals(),
             "account": self.account.to_json(),
-            "documents": [_document_json(record) for record in self.documents],
+            "documents": [record.to_json() for record in self.documents],
         }
-
-
-def _document_json(record: DocumentRecord) -> dict[str, Any]:
-    return {name: getattr(record, name) for name in DocumentRecord.__slots__ if name != "set_aside"} | {
-        "unread": [page._asdict() for page in record.unread],
-        "page_decisions": [page._asdict() for page in record.page_decisions],
-        "recognition": asdict(record.recognition),
-        "account": record.account.to_json(),
-    }

@@ -109,6 +109,9 @@ class Store(Protocol):
     def chunks(self, doc_id: str) -> list[Chunk]:
         """The document's current chunks, in reading order."""
 
+    def chunk(self, chunk_id: str) -> Chunk | None:
+        """The current chunk with this id."""
+
     def rank(self, text: str | None, vector: Vectors | None, k: int, filters: Filters) -> Rankings:
         """The best k by keyword and the best k by vector, each where its query is given."""
 

@@ -32,6 +32,19 @@ def page_pictures(path: Path, password: str | None, longest_side: int) -> Iterat
                 yield PagePicture(index + 1, image, scale / file.user_unit(index + 1))
 
 
+def pdf_page_sizes(path: Path, password: str | None) -> list[tuple[float, float] | None]:
+    """In points, without loading a page."""
+    with PdfFile(path, password) as file, closing(open_document(path, password)) as document:
+
+        def size(index: int) -> tuple[float, float] | None:
+            with suppress(pdfium.PdfiumError):
+                (width, height), unit = document.get_page_size(index), file.user_unit(index + 1)
+                return width * unit, height * unit
+            return None
+
+        return list(map(size, range(len(document))))
+
+
 def save_upright_page(path: Path, password: str | None, number: int, turns: int, target: Path) -> bool:
     """As a PDF of its own, cut to what is displayed and turned clockwise. False where PDFium cannot."""
     try:

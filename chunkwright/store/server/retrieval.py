@@ -62,6 +62,14 @@ class ServerRetrieval:
         )
         return found
 
+    def chunk(self, chunk_id: str) -> Chunk | None:
+        [found] = self._search_current(
+            lambda allowed: [{"query": {"bool": {"filter": [{"term": {"id": chunk_id}}, allowed]}}}],
+            1,
+            Filters(),
+        )
+        return found[0].candidate.chunk if found else None
+
     def sample(self, count: int, seed: int | None = None) -> list[Chunk]:
         shuffle = random.Random(seed).getrandbits(31)
         [found] = self._search_current(

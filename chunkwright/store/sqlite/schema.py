@@ -65,6 +65,7 @@ FORMAT_2 = (
         read INTEGER NOT NULL,
         in_chunks INTEGER NOT NULL,
         set_aside TEXT NOT NULL) WITHOUT ROWID""",
+    "CREATE INDEX chunks_by_id ON chunks (id)",
     # A reindex's spares share the lineage. The count stops a writer that began before a swap.
     "CREATE TABLE swaps (lineage TEXT NOT NULL, count INTEGER NOT NULL)",
     "INSERT INTO swaps VALUES (hex(randomblob(16)), 0)",

@@ -133,6 +133,11 @@ class SqliteStore:
             rows = db.execute("SELECT chunk FROM chunks WHERE doc_id = ? ORDER BY ordinal", [doc_id])
             return [Chunk.from_json(json.loads(stored)) for (stored,) in rows]
 
+    def chunk(self, chunk_id: str) -> Chunk | None:
+        with self._database.transaction() as db:
+            row = db.execute("SELECT chunk FROM chunks WHERE id = ?", [chunk_id]).fetchone()
+        return Chunk.from_json(json.loads(row[0])) if row else None
+
     def rank(self, text: str | None, vector: Vectors | None, k: int, filters: Filters) -> Rankings:
         with self._database.transaction() as db:
             query = None if vector is None else query_vector(_settings(db), vector)

@@ -1,0 +1,80 @@
+"""The command `serve`."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+from urllib.parse import urlsplit
+
+import click
+
+import chunkwright
+from chunkwright.app import options
+from chunkwright.app.running import open_library
+from chunkwright.app.terminal import say
+
+data: options.Decorator[Any] = options.flag(
+    "--data", metavar="DIR", help="For uploads, marks and questions (default: the store's name, with -data)."
+)
+
+
+@click.command()
+@options.flag("--port", type=click.IntRange(0, 65535), default=8000, show_default=True, metavar="N")
+@options.flag("--host", default="127.0.0.1", show_default=True, help="Any but loopback needs a token.")
+@options.flag("--token", metavar="TEXT", help="That every request must then carry.")
+@options.flag(
+    "--allow-host",
+    type=options.CommaSeparated(),
+    multiple=True,
+    metavar="NAME",
+    help="Another name under which the server is reached.",
+)
+@data
+@options.flag(
+    "--max-upload",
+    type=click.FloatRange(0, 1e6),
+    default=100,
+    show_default=True,
+    metavar="MB",
+    help="A file.",
+)
+@options.flag("--no-vectors", is_flag=True, help="Do not embed uploads.")
+@options.password
+@options.model
+@options.store
+@options.config
+def serve(**flags: Any) -> None:
+    """Search, inspect and review a store in a browser, and offer it as an HTTP API."""
+    from chunkwright.app.web.application import make_application
+    from chunkwright.app.web.guards import Access
+    from chunkwright.app.web.listening import address_of, listen, make_server
+    from chunkwright.app.web.service import Service
+
+    access, folder = (
+        Access(flags["host"], flags["allow_host"], flags["token"]),
+        data_folder(flags["data"], flags["store"]),
+    )
+    with listen(access, flags["port"]) as listener, open_library(flags) as library:
+        _warm_up(library)
+        service = Service(
+            library, folder, int(flags["max_upload"] * 1e6), not flags["no_vectors"], flags["password"]
+        )
+        say(f"Serving at {address_of(listener)}. Ctrl-C stops it.")
+        with suppress(KeyboardInterrupt):
+            make_server(make_application(service, access)).run([listener])
+
+
+def data_folder(given: str | None, locations: Sequence[str]) -> Path:
+    """Beside a store's file, or for a server in the working directory."""
+    store = locations[0] if locations else "chunkwright.db"
+    name = Path(urlsplit(store).path).name if "://" in store else store
+    return Path(given or f"{name}-data").expanduser().resolve()
+
+
+def _warm_up(library: "chunkwright.Library") -> None:
+    """A missing store stops the command here, and no client waits for the model to load."""
+    library.settings()
+    try:
+        library.search("ready", k=1)
+    except chunkwright.UsageError as error:
+        say(f"Only keyword search will work. {error}")

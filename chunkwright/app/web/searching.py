@@ -1,0 +1,51 @@
+"""The route that searches."""
+
+from typing import Annotated, Any, Literal
+
+from fastapi import APIRouter, Query
+
+from chunkwright.app.fields import parse_fields
+from chunkwright.app.web import shapes
+from chunkwright.app.web.service import Served
+
+router = APIRouter(tags=["search"])
+
+Several = Annotated[tuple[str, ...], Query()]
+
+
+@router.get("/search", response_model=shapes.Hits)
+def search(
+    service: Served,
+    q: Annotated[str, Query(max_length=2000, pattern=r"\S")],
+    mode: Literal["hybrid", "keyword", "vector"] = "hybrid",
+    k: Annotated[int, Query(ge=1, le=100)] = 10,
+    file: Several = (),
+    type: Several = (),
+    kind: Several = (),
+    meta: Annotated[tuple[str, ...], Query(description="KEY=VALUE, or KEY:=VALUE for a number")] = (),
+    since: str | None = None,
+    until: str | None = None,
+    rerank: bool = False,
+    sort: Literal["relevance", "newest", "oldest"] = "relevance",
+    recent: float | None = None,
+    group: Annotated[int | None, Query(ge=1, le=20)] = None,
+    cursor: str | None = None,
+) -> Any:
+    """The passages that best answer `q`. The parameters are the flags of `chunkwright search`."""
+    hits = service.library.search(
+        q,
+        mode=mode,
+        k=k,
+        files=file,
+        types=type,
+        kinds=kind,
+        meta=parse_fields(meta),
+        since=since or None,
+        until=until or None,
+        rerank=rerank,
+        sort=sort,
+        recent=recent,
+        group=group,
+        cursor=cursor or None,
+    )
+    return {"hits": [hit.to_json() | {"citation": hit.citation} for hit in hits], "cursor": hits.cursor}

@@ -1,0 +1,157 @@
+"""The API's answers, as its OpenAPI description gives them."""
+
+from typing import Any, Literal
+
+from pydantic import BaseModel, Field
+
+import chunkwright
+
+Status = Literal["ok", "partial", "failed"]
+
+
+class Problem(BaseModel):
+    detail: str
+
+
+class Box(BaseModel):
+    page: int
+    bbox: tuple[float, float, float, float] = Field(description="x0, top, x1, bottom, in points")
+
+
+class Cell(BaseModel):
+    row: int
+    column: int
+    text: str
+    row_span: int
+    column_span: int
+    page: int | None
+
+
+class Table(BaseModel):
+    header_rows: int
+    cells: list[Cell]
+
+
+class Chunk(BaseModel):
+    id: str
+    doc_id: str
+    revision: str
+    ordinal: int
+    source: str
+    file: str
+    title: str
+    kind: Literal["text", "table", "image", "comment"]
+    text: str = Field(description="Plain text or Markdown from the document. Never insert it as HTML.")
+    section: list[str]
+    pages: list[int]
+    anchor: str | None
+    boxes: list[Box]
+    layout: str
+    images: list[str]
+    table: Table | None
+    ocr: float | None
+    tokens: int
+    file_type: str
+    file_size: int
+    modified: str
+    meta: dict[str, bool | int | float | str]
+    citation: str
+
+
+class Why(BaseModel):
+    keyword_rank: int | None
+    keyword_score: float | None
+    vector_rank: int | None
+    vector_score: float | None
+    rerank_score: float | None
+    fields: list[str]
+    terms: list[str]
+
+
+class Hit(Chunk):
+    score: float
+    highlights: list[str] = Field(description="Escaped HTML, whose only tag is <mark>")
+    why: Why
+    stale: bool
+
+
+class Hits(BaseModel):
+    hits: list[Hit]
+    cursor: str | None = Field(description="Leads to the next page")
+
+
+class Document(BaseModel):
+    doc_id: str
+    source: str
+    file: str
+    path: str
+    revision: str
+    title: str
+    status: Status
+    cause: str | None
+    stale: bool
+    file_type: str
+    file_size: int
+    modified: str
+    page_count: int
+    chunk_count: int
+    vector_count: int
+
+
+class Documents(BaseModel):
+    total: int
+    documents: list[Document]
+
+
+class SetAside(BaseModel):
+    reason: str
+    text: str
+    box: Box | None
+    anchor: str | None
+
+
+class DocumentDetail(Document):
+    meta: dict[str, bool | int | float | str]
+    account: dict[str, Any]
+    unread: list[dict[str, Any]]
+    page_decisions: list[dict[str, Any]]
+    set_aside: list[SetAside]
+
+
+class Pages(BaseModel):
+    source: Literal["same", "changed", "missing"] = Field(description="The file now, against the one read")
+    sizes: list[tuple[float, float] | None] = Field(description="Of each page that can be drawn, in points")
+    cause: str | None
+
+
+class Bin(BaseModel):
+    low: int
+    high: int
+    count: int
+
+
+class Overview(BaseModel):
+    settings: dict[str, Any] | None
+    totals: dict[str, int]
+    account: dict[str, Any]
+    sources: dict[str, int]
+    types: dict[str, int]
+    sizes: list[Bin] = Field(description="Chunks by their tokens, from low to high, over a sample")
+    max_upload: int
+
+
+def chunk_json(chunk: chunkwright.Chunk) -> dict[str, Any]:
+    return chunk.to_json() | {"citation": chunkwright.cite(chunk)}
+
+
+def document_json(record: chunkwright.DocumentRecord) -> dict[str, Any]:
+    set_aside = [
+        {
+            "reason": aside.reason,
+            "text": aside.text,
+            "box": aside.box and {"page": aside.box.page, "bbox": aside.box[1:]},
+            "anchor": aside.anchor,
+        }
+        for aside in record.set_aside
+    ]
+    return record.to_json() | {"set_aside": set_aside}
