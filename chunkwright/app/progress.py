@@ -4,6 +4,7 @@ import sys
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager
+from operator import attrgetter
 
 from chunkwright import Observer, Outcome, Report
 from chunkwright.app.terminal import counted, one_line, say
@@ -32,17 +33,18 @@ def watching(verb: str, *, bars: bool = True) -> Iterator[Observer]:
 
 
 def summary(report: Report) -> str:
-    actions = Counter(outcome.action for outcome in report.outcomes if outcome.action != "none")
-    problems = Counter(outcome.status for outcome in report.problems)
+    actions, failures = Counter(map(attrgetter("action"), report.outcomes)), report.problems
+    del actions["none"]
+    problems = Counter(outcome.status for outcome in failures)
     parts = [f"{count:,} {word}" for word, count in (*actions.items(), *problems.items())]
     if report.skipped:
         parts.append(f"{report.skipped:,} skipped (hidden, excluded or of an unknown kind)")
-    chunks = sum(outcome.chunk_count for outcome in report.outcomes)
+    chunks = sum(map(attrgetter("chunk_count"), report.outcomes))
     sentences = [f"Files: {', '.join(parts) or 'none found'}."]
     if chunks:
         sentences.append(f"{counted(chunks, 'chunk')}.")
-    if copies := sum(bool(outcome.copy_of) for outcome in report.outcomes):
+    if copies := len(list(filter(attrgetter("copy_of"), report.outcomes))):
         sentences.append(f"{copies:,} moved or copied, and so not parsed.")
-    if fatal := sum(outcome.fatal for outcome in report.outcomes):
+    if fatal := sum(outcome.fatal for outcome in failures):
         sentences.append(f"{fatal:,} hung or crashed a worker; --retry-failed tries again.")
     return " ".join(sentences)

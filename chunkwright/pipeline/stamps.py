@@ -8,7 +8,7 @@ SIDECAR_SUFFIX = ".meta.json"
 _TICK, _COARSE_TICK = 0.02, 2.0
 
 
-def stamp_of(path: str, *, sidecar: bool = True) -> str:
+def stamp_of(path: str, sidecar: bool = True) -> str:
     """Empty where the file cannot be reached. `sidecar` is False where it is known to have none.
 
     `cp -p` and `rsync -t` set the modification time, so the inode and its time of change count too.

@@ -94,47 +94,41 @@ def _enter(top: str, own: set[str], found: Walk) -> bool:
     has_documents = False
     unvisited = [top]
     while unvisited:
-        entries, folders = _entries(unvisited.pop(), found), []
-        for name in sorted(entries):
-            path = (entry := entries[name]).path
-            if name.startswith(HIDDEN_PREFIXES) or path in own:
-                found.skipped.add(path)
-            elif _is_folder(entry):
-                # A link to a folder can loop, or lead out of what the user named.
-                if entry.is_symlink() or globs.prunes(path[start:]):
-                    found.skipped.add(path)
-                else:
-                    folders.append(path)
-            elif name.endswith(SIDECAR_SUFFIX):
+        folders, paths = _entries(unvisited.pop(), own, found)
+        has_sidecars = SIDECAR_SUFFIX in "".join(paths)
+        for path in paths:
+            if has_sidecars and path.endswith(SIDECAR_SUFFIX):
                 continue
-            elif is_known_extension(name[name.rfind(".") :]):
+            if is_document := is_known_extension(path[path.rfind(".") :]):
                 has_documents = True
-                if globs is EVERYTHING or globs.admits(path[start:]):
-                    if len(top) <= len(files.get(path, top)):
-                        files[path] = top
-                    stamps[path] = stamp_of(path, sidecar=name + SIDECAR_SUFFIX in entries)
-                else:
-                    found.skipped.add(path)
+            if is_document and (globs is EVERYTHING or globs.admits(path[start:])):
+                if files.setdefault(path, top) is not top:
+                    files[path] = min(files[path], top, key=len)
+                stamps[path] = stamp_of(path, has_sidecars)
             else:
                 found.skipped.add(path)
-        unvisited += reversed(folders)
+        found.skipped.update(folder for folder in folders if globs.prunes(folder[start:]))
+        unvisited += [folder for folder in reversed(folders) if not globs.prunes(folder[start:])]
     return has_documents
 
 
-def _entries(folder: str, found: Walk) -> dict[str, os.DirEntry[str]]:
+def _entries(folder: str, own: set[str], found: Walk) -> tuple[list[str], list[str]]:
+    """The folders to enter, and the files."""
     try:
         with os.scandir(folder) as listing:
-            entries = {entry.name: entry for entry in listing}
+            entries = list(listing)
     except OSError as error:
         found.unreachable[folder] = os_cause(error)
-        return {}
+        return [], []
     if not entries:
         found.vacant.append(folder)
-    return entries
-
-
-def _is_folder(entry: os.DirEntry[str]) -> bool:
-    try:
-        return entry.is_dir()
-    except OSError:  # a link that leads to itself
-        return False
+    folders: list[str] = []
+    files: list[str] = []
+    for entry in entries:
+        # A link to a folder can loop, or lead out of what the user named.
+        leads_away = entry.is_symlink() and os.path.isdir(entry)  # noqa: PTH112 (it must not raise)
+        if leads_away or entry.name.startswith(HIDDEN_PREFIXES) or entry.path in own:
+            found.skipped.add(entry.path)
+        else:
+            (folders if entry.is_dir(follow_symlinks=False) else files).append(entry.path)
+    return sorted(folders), sorted(files)

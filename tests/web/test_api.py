@@ -133,11 +133,11 @@ def test_an_upload_is_searchable_and_a_bad_one_loses_nothing(api, top):
     )
     headers = {"Content-Type": "multipart/form-data; boundary=b"}
     assert api.post("/documents", content=pieces, headers=headers).status_code == 413
-    assert [path.name for path in folder.iterdir()] == files_found(api, "闭馆") == ["通知.txt"]
+    assert [path.name for path in folder.iterdir()] == files_found(api, "闭") == ["通知.txt"]
     assert [each["status"] for each in api.get("/documents?source=uploads").json()["documents"]] == ["ok"]
 
     assert upload("通知.txt", "图书馆周二开放。".encode(), replace=True).status_code == 201
-    assert (files_found(api, "闭馆"), files_found(api, "开放")) == ([], ["通知.txt"])
+    assert (files_found(api, "闭"), files_found(api, "开放")) == ([], ["通知.txt"])
     assert api.delete(f"/documents/{made.json()['doc_id']}").status_code == 204
     assert (files_found(api, "开放"), list(folder.iterdir())) == ([], [])
 

@@ -22,7 +22,7 @@ def listen(access: Access, port: int) -> socket.socket:
                 f"Anyone who can reach {access.host} could read and delete your documents. To listen there, "
                 "set CHUNKWRIGHT_TOKEN to a long random text."
             )
-        return socket.create_server(address, family=family)  # type: ignore[arg-type]
+        return socket.create_server(address, family=family)
     except (OSError, UnicodeError) as error:
         raise UsageError(f"Cannot listen on {access.host} port {port}: {error}") from error
 

@@ -50,12 +50,13 @@ FORMAT_1 = (
 )
 
 FORMAT_2 = (
-    # Apart from the records, which hold all the text that was set aside.
+    # Apart from the records, which hold all the text that was set aside. In the order of a walk, so that a
+    # sync runs through memory and does not jump about in it.
     """CREATE TABLE summaries (
-        doc_id TEXT PRIMARY KEY REFERENCES documents ON DELETE CASCADE,
-        source TEXT,
-        file TEXT,
-        path TEXT,
+        doc_id TEXT NOT NULL UNIQUE REFERENCES documents ON DELETE CASCADE,
+        source TEXT NOT NULL,
+        file TEXT NOT NULL,
+        path TEXT NOT NULL,
         stamp TEXT NOT NULL,
         request TEXT NOT NULL,
         content_hash TEXT NOT NULL,
@@ -64,7 +65,8 @@ FORMAT_2 = (
         vector_count INTEGER NOT NULL,
         read INTEGER NOT NULL,
         in_chunks INTEGER NOT NULL,
-        set_aside TEXT NOT NULL) WITHOUT ROWID""",
+        set_aside TEXT NOT NULL,
+        PRIMARY KEY (path, doc_id)) WITHOUT ROWID""",
     "CREATE INDEX chunks_by_id ON chunks (id)",
     # A reindex's spares share the lineage. The count stops a writer that began before a swap.
     "CREATE TABLE swaps (lineage TEXT NOT NULL, count INTEGER NOT NULL)",

@@ -1,6 +1,7 @@
 """The narrow table that a sync lists on every run."""
 
 import json
+from itertools import repeat
 from sqlite3 import Connection
 
 from chunkwright.model.account import Account
@@ -18,7 +19,7 @@ def write_summary(db: Connection, summary: Summary) -> None:
     try:
         db.execute(sql, [doc_id, source, file, path, *plain, *counts])
     except UnicodeEncodeError:  # a name that is not UTF-8, which only the record's JSON can hold
-        db.execute(sql, [doc_id, None, None, None, *plain, *counts])
+        db.execute(sql, [doc_id, "", "", "", *plain, *counts])
 
 
 def recount_vectors(db: Connection, doc_id: str) -> None:
@@ -34,7 +35,7 @@ def read_summaries(db: Connection) -> tuple[list[Summary], list[str]]:
     while page := rows.fetchmany(ROWS_A_READ):
         *plain, read, in_chunks, set_aside = zip(*page, strict=True)
         accounts = map(Account, read, in_chunks, json.loads(f"[{','.join(set_aside)}]"))
-        summaries += map(Summary._make, zip(*plain, accounts, strict=True))
-    if unnamed := [summary.doc_id for summary in summaries if summary.path is None]:
-        summaries = [summary for summary in summaries if summary.path is not None]
+        summaries += map(tuple.__new__, repeat(Summary), zip(*plain, accounts, strict=True))
+    if unnamed := [summary.doc_id for summary in summaries if not summary.path]:
+        summaries = [summary for summary in summaries if summary.path]
     return summaries, unnamed
