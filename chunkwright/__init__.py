@@ -24,6 +24,10 @@ if TYPE_CHECKING:
     from chunkwright.pipeline.report import Observer, Outcome, Report
     from chunkwright.pipeline.status import StoreStatus
     from chunkwright.pipeline.transfer.reindexing import Reindexed
+    from chunkwright.review.marks import Marks
+    from chunkwright.review.picking import Pick, pick_chunks
+    from chunkwright.review.questions import SavedQuestions
+    from chunkwright.review.sheet import write_sample
     from chunkwright.search import Context, Hit, Hits, cite
     from chunkwright.store import ServerAuth
 
@@ -39,12 +43,15 @@ __all__ = [
     "Hit",
     "Hits",
     "Library",
+    "Marks",
     "NotFoundError",
     "Observer",
     "Outcome",
+    "Pick",
     "Question",
     "Reindexed",
     "Report",
+    "SavedQuestions",
     "ServerAuth",
     "SourceError",
     "StoreError",
@@ -58,9 +65,11 @@ __all__ = [
     "convert",
     "evaluate",
     "ingest_beir",
+    "pick_chunks",
     "read_questions",
     "work",
     "write_report",
+    "write_sample",
 ]
 
 # Each is imported on first use, so that `convert` never pays for a store or a model.
@@ -76,11 +85,14 @@ _HOMES = {
     "DocumentRecord": "model.record",
     "Summary": "model.record",
     "Library": "pipeline.library",
+    "Marks": "review.marks",
     "Observer": "pipeline.report",
     "Outcome": "pipeline.report",
+    "Pick": "review.picking",
     "Question": "evaluation.question",
     "Reindexed": "pipeline.transfer.reindexing",
     "Report": "pipeline.report",
+    "SavedQuestions": "review.questions",
     "ServerAuth": "store",
     "StoreStatus": "pipeline.status",
     "chunk": "pipeline.chunking",
@@ -89,9 +101,11 @@ _HOMES = {
     "convert": "pipeline.converting",
     "evaluate": "evaluation.running",
     "ingest_beir": "evaluation.beir",
+    "pick_chunks": "review.picking",
     "read_questions": "evaluation.reading",
     "work": "pipeline.cluster.worker",
     "write_report": "evaluation.report",
+    "write_sample": "review.sheet",
 }
 
 if not TYPE_CHECKING:  # a type checker would take any misspelt name for one of these
