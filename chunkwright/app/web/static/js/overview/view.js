@@ -1,0 +1,65 @@
+// Overview: what the store holds, what went wrong, and adding and deleting documents.
+
+import { get, storeStatus } from "../api.js";
+import { fill, h } from "../dom.js";
+import { number, t } from "../language.js";
+import { account } from "../parts/account.js";
+import { dotted } from "../parts/controls.js";
+import { documentLink, documentList, stateBadges } from "../parts/documents.js";
+import { load, notice } from "../parts/states.js";
+import { current, link } from "../route.js";
+import { changes } from "./changes.js";
+import { sizePlot } from "./plot.js";
+
+const TOTALS = { documents: "", pages: "", chunks: "", pending: "warn", partial: "warn", failed: "bad" };
+const PROBLEMS_SHOWN = 8;
+
+export function overviewView(_, signal) {
+  const [summary, list] = [h("div", { class: "summary" }), h("div")];
+  const refresh = () => {
+    const status = storeStatus({ fresh: true }); // for the other views too, even if this one was left
+    load(summary, signal, (loading) => summaryOf(status, loading));
+    if (!signal.aborted) fill(list, documentList(current().params, signal, deleter));
+  };
+  const { uploader, deleter, log } = changes(refresh);
+  refresh();
+  return h(
+    "div",
+    { class: "view overview" },
+    h("h1", { class: "unseen" }, t("view.overview")),
+    summary,
+    card(t("documents.title"), uploader, log, list),
+  );
+}
+
+async function summaryOf(status, signal) {
+  const failures = get("documents", { status: "problem", limit: PROBLEMS_SHOWN }, signal);
+  const [{ totals, settings, sizes, account: characters }, troubled] = await Promise.all([status, failures]);
+  const total = ([name, tone]) =>
+    h("div", { class: `card ${totals[name] ? tone : ""}` }, h("dt", null, t(`total.${name}`)), h("dd", null, number(totals[name])));
+  const budget = settings && dotted(t("plot.budget", { n: settings.max_tokens }), totals.vectors > 0 && settings.model);
+  const pending = h("a", { href: link("inspect", { state: "pending" }) }, t("overview.which"));
+  return [
+    h("dl", { class: "totals" }, Object.entries(TOTALS).map(total)),
+    totals.pending > 0 && notice(h("span", null, t("overview.pending", { n: totals.pending })), pending),
+    totals.chunks > 0 &&
+      h(
+        "div",
+        { class: "pair" },
+        card(t("plot.title"), sizePlot(sizes), h("p", { class: "muted" }, budget)),
+        card(t("account.title"), account(characters)),
+      ),
+    troubled.total > 0 && problems(troubled),
+  ];
+}
+
+function problems({ total, documents }) {
+  const entry = (record) => h("li", null, documentLink(record), stateBadges(record), h("p", null, record.cause));
+  const all = h("a", { href: link("inspect", { state: "problem" }) }, t("overview.all_problems", { n: total }));
+  const list = h("ul", { class: "problems" }, documents.map(entry));
+  return card(t("overview.problems"), list, total > documents.length && all);
+}
+
+function card(title, ...content) {
+  return h("section", { class: "card" }, h("h2", null, title), content);
+}

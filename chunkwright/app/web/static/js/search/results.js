@@ -1,0 +1,65 @@
+// A page of hits for each mode that is shown.
+
+import { get, storeStatus } from "../api.js";
+import { fill, h } from "../dom.js";
+import { t } from "../language.js";
+import { pager } from "../parts/controls.js";
+import { empty, load, notice } from "../parts/states.js";
+import { changed, go, wholeNumber } from "../route.js";
+import { asked, isFiltered, modeOf } from "./form.js";
+import { hitCard } from "./hit.js";
+import { relevance } from "./relevance.js";
+
+const PER_PAGE = 10;
+const cursors = new Map(); // by search: those that lead to pages 1, 2, 3 and so on
+
+export function results(params, signal) {
+  const [mode, page] = [modeOf(params), wholeNumber(params, "page")];
+  const modes = mode === "compare" ? ["keyword", "vector", "hybrid"] : [mode];
+  const marks = relevance(params.get("q"), signal);
+  const [warning, paging] = [h("div"), h("div")];
+  let hasNext = false;
+
+  const hitsBy = async (each, loading) => {
+    if (each === "vector" && !(await storeStatus()).totals.vectors) return empty(t("search.no_vectors"));
+    const { hits, cursor } = await pageOf({ ...asked(params), mode: each, k: PER_PAGE }, page, loading);
+    hasNext ||= Boolean(cursor);
+    fill(paging, pager(page, hasNext, (wanted) => go(changed({ page: wanted, at: null }))));
+    if (!hits.length && page > 1) return empty(t("search.no_more"));
+    if (!hits.length) return empty(t("search.none"), t(isFiltered(params) ? "search.none.filtered" : "search.none.advice"));
+    const first = (page - 1) * PER_PAGE + 1;
+    return [
+      h("p", { class: "unseen", role: "status" }, t("search.count", { n: hits.length })),
+      h("ol", { class: "hits" }, hits.map((hit, place) => hitCard(hit, first + place, each, marks.button(hit)))),
+    ];
+  };
+  const column = (each) => {
+    const returnToHit = () => params.get("at")?.startsWith(each) && document.getElementById(params.get("at"))?.focus();
+    return h(
+      "section",
+      { "aria-label": t(`mode.${each}`) },
+      modes.length > 1 && h("h2", null, t(`mode.${each}`), h("small", null, t(`mode.${each}.how`))),
+      load(h("div"), signal, (loading) => hitsBy(each, loading), returnToHit),
+    );
+  };
+
+  if (mode !== "keyword") storeStatus().then(({ totals }) => fill(warning, vectorWarning(totals)), () => {});
+  return [warning, h("div", { class: "columns" }, modes.map(column)), paging, marks.footer];
+}
+
+function vectorWarning({ vectors, pending }) {
+  return pending > 0 && notice(vectors ? t("search.pending", { n: pending }) : t("search.keywords_only"));
+}
+
+/** The address holds only the page's number, so after a reload the cursors are followed from the start. */
+async function pageOf(query, page, signal) {
+  const key = JSON.stringify(query);
+  const known = (page > 1 && cursors.get(key)) || [null];
+  cursors.set(key, known);
+  for (let at = Math.min(page, known.length); ; at++) {
+    const answer = await get("search", { ...query, cursor: known[at - 1] }, signal);
+    if (answer.cursor) known[at] = answer.cursor;
+    if (at === page) return answer;
+    if (!answer.cursor) return { hits: [], cursor: null };
+  }
+}
