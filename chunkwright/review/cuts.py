@@ -21,7 +21,7 @@ _CAPTION = re.compile(
 _HANGING = re.compile(
     r"(?:[,，、]|[a-z]-|\b(?:the|an?|of|to|in|for|with|by|that|which|from|as|at|on|is|are|was|were|be))$"
 )
-_LEADS_ON = re.compile(r"[;；,，]\s*(?:and|or|或者?|以?及)$")
+_LEADS_ON = re.compile(r"(?:[;；,，]\s*(?:and|or|或者?|以?及)|:\s*[-–—]|单位[：:]\S{1,6})$")
 _RUNNING_TEXT = re.compile(r"[a-z]{2}[.,] [A-Za-z]|[\u3400-\u9fff][，。]")
 _SMALL_WORD = re.compile(r"\b[a-z]{2,}\b")
 _SMALL_START = re.compile(r"[a-z]{2,}[,.;]? (?:[\w’'-]+[,.;]? ){2}|[a-z]{2,}(?: [a-z]+)?\.(?: [A-Z]|$)")
@@ -53,7 +53,8 @@ def _continues(first: Chunk, second: Chunk) -> bool:
         return False
     line = second.text.partition("\n")[0]
     chinese = HAN.match(line) and first.section == second.section and _RUNNING_TEXT.search(line)
-    return bool(_open_start(second) or (chinese and not _stands_alone(line)))
+    after_heading = heading_label(first.text.rpartition("。")[2])
+    return bool(_open_start(second) or (chinese and not after_heading and not _stands_alone(line)))
 
 
 def _open_start(chunk: Chunk) -> float:

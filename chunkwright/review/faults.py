@@ -11,7 +11,7 @@ from chunkwright.review.cuts import ends_sentence, width
 TINY, TINY_SENTENCE = 30, 12  # in Latin letters; a short article of a law is whole
 SURE_OCR, HOPELESS_OCR = 0.85, 0.5
 STRAY_SHARE = 0.25  # of the rows; a column that fewer fill is probably a piece of its neighbour
-UNEVEN_SHARE = 0.3  # of the rows
+UNEVEN_SHARE, UNEVEN_CELLS = 0.3, 2  # of the rows, each that far from the usual number of filled cells
 HOPELESS_SHARE = 0.05  # of the characters
 
 _BULLET = re.compile(rf"(?:^|(?<=\s)|(?<=>))[\ue000-\uf8ff](?!{NO_CHARACTER.pattern})", re.MULTILINE)
@@ -68,7 +68,7 @@ def ragged(chunk: Chunk) -> float:
         stray = sum(count <= STRAY_SHARE * len(rows) and at not in headed for at, count in columns.items())
         # A row with a label alone heads a group of rows.
         counts = [count for count in rows.values() if count > 1] or [1]
-        uneven = sum(abs(count - median(counts)) >= 1 for count in counts) / len(rows)
+        uneven = sum(abs(count - median(counts)) >= UNEVEN_CELLS for count in counts) / len(rows)
         if stray:
             strength = max(strength, min(0.9, 0.4 + stray / len(columns)))
         if uneven >= UNEVEN_SHARE:

@@ -86,6 +86,6 @@ def _rows(table: Table) -> list[list[Cell]]:
         slots[cell.row, cell.column] = cell
     columns = range(table.column_count)
     return [
-        [cell for column in columns if (cell := slots.get((row, column), Cell(row, column, "")))]
+        [shown for column in columns if (shown := slots.get((row, column), Cell(row, column, "")))]
         for row in range(table.row_count)
     ]
