@@ -12,8 +12,10 @@ import click
 import chunkwright
 from chunkwright.app import options
 from chunkwright.app.evaluation import evaluate
+from chunkwright.app.mcp import mcp
 from chunkwright.app.progress import watching
 from chunkwright.app.running import finish, open_library
+from chunkwright.app.sampling import sample
 from chunkwright.app.search_options import FIRST_PAGE, narrowing, ordering
 from chunkwright.app.serving import serve
 from chunkwright.app.syncing import ingest, remove
@@ -115,22 +117,6 @@ def chunk(paths: tuple[str, ...], **flags: Any) -> None:
 
 
 @program.command()
-@options.flag("--count", "-n", type=int, default=5, metavar="N", show_default=True, help="How many chunks.")
-@options.flag("--seed", type=int, metavar="N", help="The same seed gives the same sample.")
-@options.store
-@options.config
-def sample(count: int, seed: int | None, **flags: Any) -> None:
-    """Show random chunks, to check how the files were read."""
-    from chunkwright.app.display import show_chunks
-
-    with open_library(flags) as library:
-        chunks = library.sample(count, seed=seed)
-    if not chunks:
-        say("The store holds no chunks.")
-    show_chunks(chunks)
-
-
-@program.command()
 @options.as_json
 @options.store
 @options.config
@@ -148,7 +134,9 @@ def status(as_json: bool, **flags: Any) -> None:
 
 program.add_command(ingest)
 program.add_command(remove)
+program.add_command(sample)
 program.add_command(serve)
+program.add_command(mcp)
 program.add_command(worker)
 program.add_command(evaluate)
 program.add_command(reindex)

@@ -1,0 +1,1 @@
+"""Chunkwright in other frameworks. Each needs an extra."""

@@ -1,0 +1,29 @@
+"""Mistakes in setting up an adapter, caught before any work is done."""
+
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
+from inspect import signature
+
+from chunkwright import UsageError
+
+
+class MissingExtraError(UsageError, ImportError):
+    """Commands print it as wrong usage, and programs can catch it as any failed import."""
+
+
+@contextmanager
+def needing_extra(extra: str) -> Iterator[None]:
+    try:
+        yield
+    except ImportError as error:
+        raise MissingExtraError(
+            f"This needs an extra: pip install 'chunkwright[{extra}]' ({error})"
+        ) from error
+
+
+def check_options(options: Mapping[str, object], function: Callable[..., object]) -> None:
+    """The options are to be passed on as keyword arguments, but for `sink`, which is the adapters' own."""
+    parameters = signature(function).parameters.values()
+    known = [each.name for each in parameters if each.kind is each.KEYWORD_ONLY and each.name != "sink"]
+    if unknown := sorted(set(options) - set(known)):
+        raise UsageError(f"There is no option {unknown[0]!r}. There are: {', '.join(known)}.")

@@ -1,0 +1,148 @@
+"""The tools of `chunkwright mcp`. Their docstrings and descriptions are for the model that calls them.
+
+Each answers in JSON, so that no document's text can pass for another passage or citation.
+"""
+
+import json
+from collections.abc import Sequence
+from typing import Annotated, Any, Literal
+
+from pydantic import Field
+
+from chunkwright import Chunk, Library, NotFoundError, Summary, UsageError, cite
+
+
+class Tools:
+    def __init__(self, library: Library) -> None:
+        self._library = library
+
+    def search(
+        self,
+        query: Annotated[
+            str, Field(description='A question or keywords. Words in "double quotes" must appear in a hit.')
+        ],
+        k: Annotated[int, Field(ge=1, le=20, description="How many passages.")] = 5,
+        mode: Annotated[
+            Literal["hybrid", "keyword", "vector"],
+            Field(
+                description="keyword suits exact names and numbers, vector meaning alone; hybrid does both."
+            ),
+        ] = "hybrid",
+        files: Annotated[
+            Sequence[str], Field(description="Only these files, as list_documents names them.")
+        ] = (),
+        types: Annotated[Sequence[str], Field(description="Only these formats, such as pdf or docx.")] = (),
+        kinds: Annotated[
+            Sequence[Literal["text", "table", "image", "comment"]], Field(description="Only such passages.")
+        ] = (),
+        since: Annotated[
+            str | None, Field(description="Only files modified from this day: 2024-05-06.")
+        ] = None,
+        until: Annotated[str | None, Field(description="Only files modified up to this day.")] = None,
+        meta: Annotated[
+            dict[str, str | int | float | bool] | None,
+            Field(description="Only passages with all these exact values, as seen in a hit's meta."),
+        ] = None,
+        cursor: Annotated[
+            str | None, Field(description="For more hits, repeat the search with its next_cursor here.")
+        ] = None,
+    ) -> str:
+        """Find the passages of the user's documents that best answer a query, best first.
+
+        Each has its text, a citation (file, section, page) to give with your answer, and an id for
+        read_around. The nearest passages are returned even if none answers the query, so check their text.
+        One marked stale is from an earlier version of its file.
+        """
+        if not query.strip():
+            raise UsageError("The query is empty.")
+        hits = self._library.search(
+            query,
+            k=k,
+            mode=mode,
+            files=files,
+            types=types,
+            kinds=kinds,
+            since=since,
+            until=until,
+            meta=meta,
+            cursor=cursor,
+        )
+        found = [_passage(hit.chunk) | _present(meta=hit.chunk.meta, stale=hit.stale) for hit in hits]
+        note = None if hits else "Nothing was found. Try other words or fewer filters, or see list_documents."
+        return _answer({"hits": found} | _present(next_cursor=hits.cursor, note=note))
+
+    def read_around(
+        self,
+        id: Annotated[str, Field(description="A passage's id, from search or read_around.")],
+        neighbours: Annotated[int, Field(ge=0, description="How many passages on each side.")] = 1,
+        section: Annotated[bool, Field(description="Its whole section, in place of neighbours.")] = False,
+        max_tokens: Annotated[
+            int, Field(ge=1, le=20_000, description="For the passages' text and headings together.")
+        ] = 2000,
+    ) -> str:
+        """Read a passage with those around it, in reading order. Use it when a hit needs its context.
+
+        The nearest passages that fit max_tokens are given, whole and without gaps. Where the budget cut the
+        reading short, earlier_id or later_id names the next passage: call again with it to read on.
+        """
+        try:
+            chunk = self._library.chunk(id)
+        except NotFoundError as error:
+            raise NotFoundError(f"{error} Search again, and use the id of a hit.") from None
+        if chunk.tokens > max_tokens:
+            raise UsageError(f"This passage alone needs a max_tokens of {chunk.tokens}.")
+        around = self._library.widen(chunk, neighbours=neighbours, section=section)
+        start, end = _fitting(around, around.index(chunk), max_tokens)
+        cut = _present(
+            earlier_id=start > 0 and around[start - 1].id, later_id=end < len(around) and around[end].id
+        )
+        return _answer({"passages": [_passage(each) for each in around[start:end]]} | cut)
+
+    def list_documents(
+        self,
+        contains: Annotated[str, Field(description="Only files with this in their path, in any case.")] = "",
+        offset: Annotated[int, Field(ge=0, description="For the next page, the last one's next_offset.")] = 0,
+        limit: Annotated[int, Field(ge=1, le=200, description="How many documents.")] = 50,
+    ) -> str:
+        """List the documents that can be searched, to see what there is or to find a file's exact name.
+
+        One with a problem could not be read, wholly or in part, so search may miss what it says.
+        """
+        wanted = contains.casefold()
+        matching = [each for each in self._library.documents() if wanted in each.file.casefold()]
+        end = offset + limit
+        page = {"total": len(matching), "documents": [self._listed(each) for each in matching[offset:end]]}
+        return _answer(page | _present(next_offset=end < len(matching) and end))
+
+    def _listed(self, document: Summary) -> dict[str, Any]:
+        line = {"file": document.file, "source": document.source, "passages": document.chunk_count}
+        if document.status != "ok":
+            line["problem"] = f"{document.status}: {self._library.document(document.doc_id).cause}"
+        return line
+
+
+def _fitting(chunks: Sequence[Chunk], at: int, budget: int) -> tuple[int, int]:
+    """The slice that grows from `at`, a chunk on each side in turn, until neither side's next one fits."""
+    start, end, left = at, at + 1, budget - chunks[at].tokens
+    while True:
+        before = (start, end)
+        if end < len(chunks) and chunks[end].tokens <= left:
+            left -= chunks[end].tokens
+            end += 1
+        if start > 0 and chunks[start - 1].tokens <= left:
+            start -= 1
+            left -= chunks[start].tokens
+        if (start, end) == before:
+            return before
+
+
+def _passage(chunk: Chunk) -> dict[str, Any]:
+    return {"id": chunk.id, "citation": cite(chunk), "text": chunk.text}
+
+
+def _present(**fields: object) -> dict[str, Any]:
+    return {name: value for name, value in fields.items() if value}
+
+
+def _answer(record: dict[str, Any]) -> str:
+    return json.dumps(record, ensure_ascii=False, separators=(",", ":"))

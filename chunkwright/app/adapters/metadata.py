@@ -1,0 +1,44 @@
+"""A chunk as the frameworks' vector stores take it: a UUID, and fields with no nesting and no nulls."""
+
+import json
+from uuid import NAMESPACE_OID, uuid5
+
+from chunkwright import Chunk, Hit, cite
+
+Metadata = dict[str, str | int | float | bool]
+
+# Keeps the user's fields apart from ours, and from those that a vector store adds.
+OWN_FIELD = "meta_"
+
+
+def uuid_of(chunk: Chunk) -> str:
+    return str(uuid5(NAMESPACE_OID, chunk.id))
+
+
+def chunk_metadata(chunk: Chunk) -> Metadata:
+    record = chunk.to_json()
+    metadata: Metadata = {
+        "citation": cite(chunk),
+        # LangChain's indexing replaces all that shares a source, so this must name one file, not its folder.
+        "source": f"{chunk.source.rstrip('/')}/{chunk.file}",
+        "file": chunk.file,
+        "title": chunk.title,
+        "section": " > ".join(chunk.section),
+        "page": min(chunk.pages, default=0),
+        "pages": json.dumps(record["pages"]),
+        "boxes": json.dumps(record["boxes"], separators=(",", ":")),
+        "anchor": chunk.anchor or "",
+        "kind": chunk.kind,
+        "format": chunk.file_type,
+        "modified": chunk.modified,
+        "ordinal": chunk.ordinal,
+        "chunk_id": chunk.id,
+        "file_id": chunk.doc_id,  # LlamaIndex's vector stores overwrite `doc_id`
+    }
+    if chunk.ocr is not None:
+        metadata["ocr"] = chunk.ocr
+    return metadata | {OWN_FIELD + key: value for key, value in chunk.meta.items()}
+
+
+def hit_metadata(hit: Hit) -> Metadata:
+    return chunk_metadata(hit.chunk) | {"stale": hit.stale}
