@@ -24,13 +24,15 @@ def show_hits(hits: Sequence[Hit]) -> None:
         _show_passage(rank, hit.chunk, notes, hit.why.terms)
 
 
-def show_chunks(chunks: Sequence[Chunk]) -> None:
-    for number, chunk in enumerate(chunks, 1):
+def show_chunks(picks: Sequence[tuple[Chunk, Sequence[str]]]) -> None:
+    for number, (chunk, reasons) in enumerate(picks, 1):
         notes = [chunk.kind, counted(chunk.tokens, "token"), chunk.layout]
         if chunk.ocr is not None:
             notes.append(f"OCR {chunk.ocr:.2f}")
         if chunk.images:
             notes.append(f"images {' '.join(chunk.images)}")
+        if reasons:
+            notes.append(f"doubtful: {', '.join(reasons)}")
         _show_passage(number, chunk, notes)
 
 
