@@ -86,6 +86,7 @@ def chunk_document(
             file_size=origin.file_size,
             modified=origin.modified,
             meta=origin.meta,
+            author=" ".join(document.author.split()),
         )
         for ordinal, ((section, passage), images) in enumerate(zip(passages, placeholders, strict=True))
     ]

@@ -12,3 +12,4 @@ class ReadOptions:
     tables: TableEngine = "builtin"
     ocr_engine: OcrEngine | None = None  # None takes whichever is installed
     ocr_languages: tuple[str, ...] = ()  # by Tesseract's names; none means Chinese and English
+    charset: str = ""  # that a server's Content-Type header names

@@ -1,5 +1,6 @@
 """The chunk record: the passage that is stored, searched and cited."""
 
+import re
 from dataclasses import dataclass, fields
 from typing import Any, Literal
 
@@ -9,6 +10,13 @@ ChunkKind = Literal["text", "table", "image", "comment"]
 MetaValue = str | int | float | bool
 
 _CELL_FIELDS = Cell._fields[: Cell._fields.index("box")]
+_HOST = re.compile(r"https?://(?:[^/?#]*@)?(?:\[([^\]/]+)\]|([^/?#:]+))", re.IGNORECASE)
+
+
+def site_of(file: str) -> str:
+    """The host of a URL in lower case, without its port. Empty for a path."""
+    match = _HOST.match(file)
+    return (match[1] or match[2]).lower().rstrip(".") if match else ""
 
 
 @dataclass(frozen=True, slots=True)
@@ -48,10 +56,16 @@ class Chunk:
     file_size: int
     modified: str
     meta: dict[str, MetaValue]
+    author: str = ""
+
+    @property
+    def site(self) -> str:
+        return site_of(self.file)
 
     def to_json(self) -> dict[str, Any]:
         record = {field.name: getattr(self, field.name) for field in fields(self)}
         record.update(
+            site=self.site,
             section=list(self.section),
             pages=list(self.pages),
             images=list(self.images),
@@ -64,6 +78,7 @@ class Chunk:
 
     @classmethod
     def from_json(cls, record: dict[str, Any]) -> "Chunk":
+        record = {"author": ""} | record  # store format 1 has none
         values = {field.name: record[field.name] for field in fields(cls)}
         values.update(
             section=tuple(record["section"]),

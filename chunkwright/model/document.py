@@ -124,3 +124,5 @@ class Document:
     characters_read: int = 0  # counted before layout, for the account
     page_decisions: tuple[PageDecision, ...] = ()
     name_matters: bool = False  # under another name, the file might be given another title
+    author: str = ""
+    date: str = ""  # of publication, as a web page states it; written as a chunk's `modified` is

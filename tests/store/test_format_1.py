@@ -78,7 +78,9 @@ def assert_whole(store, frozen):
         [record] = store.records([old["doc_id"]])
         assert holds(record, old)
         chunks = store.chunks(record.doc_id)
-        assert plain([chunk.to_json() for chunk in chunks]) == expected["chunks"][record.doc_id]
+        assert plain([chunk.to_json() for chunk in chunks]) == [
+            chunk | {"author": "", "site": ""} for chunk in expected["chunks"][record.doc_id]
+        ]
         for ordinal, (key, vector) in store.vectors(record.doc_id).items():
             vectors[key] = vector.tobytes()
             assert (

@@ -20,9 +20,11 @@ def chunk_metadata(chunk: Chunk) -> Metadata:
     metadata: Metadata = {
         "citation": cite(chunk),
         # LangChain's indexing replaces all that shares a source, so this must name one file, not its folder.
-        "source": f"{chunk.source.rstrip('/')}/{chunk.file}",
+        "source": chunk.file if chunk.site else f"{chunk.source.rstrip('/')}/{chunk.file}",
         "file": chunk.file,
+        "site": chunk.site,
         "title": chunk.title,
+        "author": chunk.author,
         "section": " > ".join(chunk.section),
         "page": min(chunk.pages, default=0),
         "pages": json.dumps(record["pages"]),

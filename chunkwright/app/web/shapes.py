@@ -39,7 +39,9 @@ class Chunk(BaseModel):
     ordinal: int
     source: str
     file: str
+    site: str = Field(description="The host of a crawled page or attachment, else empty")
     title: str
+    author: str
     kind: Literal["text", "table", "image", "comment"]
     text: str = Field(description="Plain text or Markdown from the document. Never insert it as HTML.")
     section: list[str]

@@ -7,7 +7,12 @@ from chunkwright.model.errors import NoStoreError, StoreError
 from chunkwright.model.record import Analyzer, StoreSettings
 from chunkwright.store.codec import FORMAT_VERSION, Json, check_format, settings_from_json
 from chunkwright.store.server.connection import Connection, Refused
-from chunkwright.store.server.mapping import CHUNK_PROPERTIES, ENTRY_PROPERTIES, IK_WORDS
+from chunkwright.store.server.mapping import (
+    CHUNK_PROPERTIES,
+    CHUNK_PROPERTIES_SINCE_2,
+    ENTRY_PROPERTIES,
+    IK_WORDS,
+)
 from chunkwright.store.server.vector_fields import VECTOR_FIELDS
 
 # A lone node has nowhere to put a replica, and would stay yellow.
@@ -39,7 +44,8 @@ class Indices:
         if self._format < FORMAT_VERSION:
             self._map_entries(self.documents)
             meta = self._meta() | {"format": FORMAT_VERSION}
-            self._connection.request("PUT", f"/{self.chunks}/_mapping", {"_meta": {"chunkwright": meta}})
+            change = {"_meta": {"chunkwright": meta}, "properties": CHUNK_PROPERTIES_SINCE_2}
+            self._connection.request("PUT", f"/{self.chunks}/_mapping", change)
             self._format = FORMAT_VERSION
 
     def settings(self) -> StoreSettings | None:

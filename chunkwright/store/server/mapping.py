@@ -11,6 +11,7 @@ IK_WORDS: Json = {"type": "text", "analyzer": "ik_max_word", "search_analyzer": 
 _KEYWORD = {"type": "keyword", "ignore_above": 8000}  # Lucene refuses a term of over 32,766 bytes
 _UNINDEXED = {"type": "object", "enabled": False}
 
+CHUNK_PROPERTIES_SINCE_2: Json = dict.fromkeys(("author", "site"), _KEYWORD)
 CHUNK_PROPERTIES: Json = {
     # The server is given finished terms, so that it matches what the embedded store matches.
     "terms": {"type": "text", "analyzer": "whitespace"},
@@ -23,6 +24,7 @@ CHUNK_PROPERTIES: Json = {
     "ocr": {"type": "float"},
     "modified": {"type": "date", "ignore_malformed": True},
     "has_vector": {"type": "boolean"},
+    **CHUNK_PROPERTIES_SINCE_2,
 }
 
 ENTRY_PROPERTIES: Json = {
