@@ -16,11 +16,13 @@ if TYPE_CHECKING:
     from chunkwright.evaluation.running import evaluate
     from chunkwright.model.account import Account
     from chunkwright.model.chunk import Chunk
+    from chunkwright.model.ranking import Boost, Ranking
     from chunkwright.model.record import DocumentRecord, Summary
     from chunkwright.pipeline.chunking import chunk
     from chunkwright.pipeline.cluster.worker import work
     from chunkwright.pipeline.converting import convert
     from chunkwright.pipeline.library import Library
+    from chunkwright.pipeline.query_log import QueryLog
     from chunkwright.pipeline.report import Observer, Outcome, Report
     from chunkwright.pipeline.status import StoreStatus
     from chunkwright.pipeline.transfer.reindexing import Reindexed
@@ -33,6 +35,7 @@ if TYPE_CHECKING:
 
 __all__ = [
     "Account",
+    "Boost",
     "Chunk",
     "ChunkwrightError",
     "Comparison",
@@ -48,7 +51,9 @@ __all__ = [
     "Observer",
     "Outcome",
     "Pick",
+    "QueryLog",
     "Question",
+    "Ranking",
     "Reindexed",
     "Report",
     "SavedQuestions",
@@ -75,6 +80,7 @@ __all__ = [
 # Each is imported on first use, so that `convert` never pays for a store or a model.
 _HOMES = {
     "Account": "model.account",
+    "Boost": "model.ranking",
     "Chunk": "model.chunk",
     "Comparison": "evaluation.comparison",
     "Evaluation": "evaluation.results",
@@ -89,7 +95,9 @@ _HOMES = {
     "Observer": "pipeline.report",
     "Outcome": "pipeline.report",
     "Pick": "review.picking",
+    "QueryLog": "pipeline.query_log",
     "Question": "evaluation.question",
+    "Ranking": "model.ranking",
     "Reindexed": "pipeline.transfer.reindexing",
     "Report": "pipeline.report",
     "SavedQuestions": "review.questions",

@@ -14,9 +14,10 @@ from chunkwright.app import options
 from chunkwright.app.evaluation import evaluate
 from chunkwright.app.mcp import mcp
 from chunkwright.app.progress import watching
+from chunkwright.app.queries import queries
 from chunkwright.app.running import finish, open_library
 from chunkwright.app.sampling import sample
-from chunkwright.app.search_options import FIRST_PAGE, narrowing, ordering
+from chunkwright.app.search_options import FIRST_PAGE, narrowing, ordering, query_log
 from chunkwright.app.serving import serve
 from chunkwright.app.syncing import ingest, remove
 from chunkwright.app.terminal import print_json, say
@@ -62,16 +63,19 @@ def program() -> None:
 @options.meta_flag("Only chunks with this field. KEY:=VALUE matches a number, true or false.")
 @narrowing
 @ordering
+@query_log
 @options.as_json
 @options.model
 @options.store
 @options.config
-def search(query: str, as_json: bool, cursor: str | None, **flags: Any) -> None:
+def search(query: str, as_json: bool, cursor: str | None, query_log: str | None, **flags: Any) -> None:
     """Find the passages that best answer QUERY, each with its citation."""
     if not query.strip():
         raise click.BadParameter("it is empty.", param_hint="QUERY")
     with open_library(flags) as library:
         hits = library.search(query, cursor=None if cursor == FIRST_PAGE else cursor, **flags)
+    if query_log and cursor in (None, FIRST_PAGE):
+        chunkwright.QueryLog(query_log).record(query, hits, audience=flags["audience"])
     if not hits:
         say("Nothing was found.")
     elif as_json:
@@ -136,6 +140,7 @@ program.add_command(ingest)
 program.add_command(remove)
 program.add_command(sample)
 program.add_command(serve)
+program.add_command(queries)
 program.add_command(mcp)
 program.add_command(worker)
 program.add_command(evaluate)

@@ -1,4 +1,4 @@
-"""The `--config` file: TOML whose keys are the names of flags."""
+"""The `--config` file: TOML whose keys are the names of flags, and the table `[ranking]`."""
 
 import json
 import tomllib
@@ -7,6 +7,8 @@ from typing import Any
 
 import click
 
+import chunkwright
+
 
 def config_defaults(path: str, context: click.Context) -> dict[str, Any]:
     """One file serves every command, so a key is refused only where no command has that flag."""
@@ -14,6 +16,8 @@ def config_defaults(path: str, context: click.Context) -> dict[str, Any]:
         table = tomllib.loads(Path(path).expanduser().read_text(encoding="utf-8-sig"))
     except (OSError, ValueError) as error:
         raise click.BadParameter(f"cannot read {path}: {error}") from error
+    if "ranking" in table:
+        context.meta["ranking"] = chunkwright.Ranking.from_table(table.pop("ranking"))
     program = context.find_root().command
     assert isinstance(program, click.Group)
     known = {key for command in program.commands.values() for key in _flags(command)}

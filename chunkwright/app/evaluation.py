@@ -12,6 +12,7 @@ import click
 import chunkwright
 from chunkwright.app import options
 from chunkwright.app.progress import summary, watching
+from chunkwright.app.running import configured_ranking
 from chunkwright.app.terminal import one_line, print_json, say
 
 EXIT_FELL_SHORT = 1
@@ -138,9 +139,12 @@ def _measure(
     shares_auth = not _servers(stores) or _servers(baselines) <= _servers(stores)
     baseline_auth = auth if shares_auth else chunkwright.ServerAuth(ca_file=flags["ca_file"])
     model = flags["model"] if flags["ingest"] or _has_server(flags) else None
+    ranking = configured_ranking()
     with (
-        chunkwright.Library(stores, model=model, auth=auth) as library,
-        chunkwright.Library(baselines or None, model=flags["baseline_model"], auth=baseline_auth) as other,
+        chunkwright.Library(stores, model=model, auth=auth, ranking=ranking) as library,
+        chunkwright.Library(
+            baselines or None, model=flags["baseline_model"], auth=baseline_auth, ranking=ranking
+        ) as other,
     ):
         if baselines:
             other.status()  # a mistyped baseline should stop the run before the slow part

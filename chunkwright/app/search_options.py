@@ -33,7 +33,19 @@ narrowing: Decorator[Any] = group(
     flag("--until", metavar="DATE", help="Only files modified on or before it."),
 )
 
+audience: Decorator[Any] = flag(
+    "--audience",
+    type=CommaSeparated(),
+    multiple=True,
+    metavar="NAME",
+    help="Rank for this audience of the --config file. It hides nothing.",
+)
+query_log: Decorator[Any] = flag(
+    "--query-log", metavar="FILE", help="Count searches there, by day and audience, with no identities."
+)
+
 ordering: Decorator[Any] = group(
+    audience,
     flag("--rerank/--no-rerank", default=False, help="Reorder the best hits with a cross-encoder. Slower."),
     flag(
         "--sort",

@@ -11,6 +11,7 @@ import click
 import chunkwright
 from chunkwright.app import options
 from chunkwright.app.running import open_library
+from chunkwright.app.search_options import query_log
 from chunkwright.app.terminal import say
 
 data: options.Decorator[Any] = options.flag(
@@ -39,6 +40,7 @@ data: options.Decorator[Any] = options.flag(
     help="A file.",
 )
 @options.flag("--no-vectors", is_flag=True, help="Do not embed uploads.")
+@query_log
 @options.password
 @options.model
 @options.store
@@ -50,15 +52,12 @@ def serve(**flags: Any) -> None:
     from chunkwright.app.web.listening import address_of, listen, make_server
     from chunkwright.app.web.service import Service
 
-    access, folder = (
-        Access(flags["host"], flags["allow_host"], flags["token"]),
-        data_folder(flags["data"], flags["store"]),
-    )
+    access = Access(flags["host"], flags["allow_host"], flags["token"])
+    folder, largest = data_folder(flags["data"], flags["store"]), int(flags["max_upload"] * 1e6)
     with listen(access, flags["port"]) as listener, open_library(flags) as library:
         _warm_up(library)
-        service = Service(
-            library, folder, int(flags["max_upload"] * 1e6), not flags["no_vectors"], flags["password"]
-        )
+        log = chunkwright.QueryLog(flags["query_log"]) if flags["query_log"] else None
+        service = Service(library, folder, largest, not flags["no_vectors"], flags["password"], log)
         say(f"Serving at {address_of(listener)}. Ctrl-C stops it.")
         with suppress(KeyboardInterrupt):
             make_server(make_application(service, access)).run([listener])

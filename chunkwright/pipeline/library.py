@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from threading import RLock
 from typing import Self
 
+from chunkwright.model.ranking import Ranking
 from chunkwright.pipeline.browsing import Browsing
 from chunkwright.pipeline.ingesting import Ingesting
 from chunkwright.pipeline.pages import Painter
@@ -30,10 +31,12 @@ class Library(Ingesting, Searching, Browsing, Moving):
         *,
         model: str | None = None,
         auth: ServerAuth | None = None,
+        ranking: Ranking | None = None,
     ) -> None:
         store = DEFAULT_STORE if store is None else store
         places = [store] if isinstance(store, str | os.PathLike) else store
         self._locations = [os.fspath(place) for place in places]
+        self.ranking = ranking or Ranking()
         self._model = model
         self._auth = auth
         self._store: Store | None = None

@@ -10,17 +10,19 @@ from chunkwright.embedding.reranker import load_reranker
 from chunkwright.embedding.tokens import locate_tokenizer, token_counter
 from chunkwright.model.chunk import Chunk, MetaValue
 from chunkwright.model.errors import StoreError
+from chunkwright.model.ranking import Ranking
 from chunkwright.model.record import StoreSettings
 from chunkwright.pipeline.metadata import checked_meta
 from chunkwright.pipeline.settings import Requested, resolve_settings
 from chunkwright.search import Context, Hit, Hits, Mode, pack, search, widen
-from chunkwright.search.filters import Moment, Names, make_filters
+from chunkwright.search.filters import Moment, Names, make_filters, several
 from chunkwright.store import Store, Vectors
 from chunkwright.store.checks import merge_settings
 from chunkwright.store.protocol import Order
 
 
 class Searching(ABC):
+    ranking: Ranking
     _model: str | None
 
     def search(
@@ -35,6 +37,7 @@ class Searching(ABC):
         kinds: Names = (),
         since: Moment | None = None,
         until: Moment | None = None,
+        audience: Names = (),
         rerank: bool = False,
         sort: Order = "relevance",
         recent: float | None = None,
@@ -58,6 +61,7 @@ class Searching(ABC):
             recent=recent,
             group=group,
             cursor=cursor,
+            boosts=self.ranking.boosts_for(several(audience)),
         )
         while True:
             model, store = self._settings().model, self._open()

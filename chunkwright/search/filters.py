@@ -23,20 +23,24 @@ def make_filters(
     since: Moment | None,
     until: Moment | None,
 ) -> Filters:
-    for kind in _several(kinds):
+    for kind in several(kinds):
         check_choice("kind", kind, get_args(ChunkKind))
-    names = [name.lower().lstrip(".") for name in _several(types)]
     return Filters(
-        _several(files),
+        several(files),
         meta,
-        types=tuple(_TYPE_OF_EXTENSION.get(name, name) for name in names),
-        kinds=_several(kinds),
+        types=tuple(map(file_type, several(types))),
+        kinds=several(kinds),
         since=None if since is None else _timestamp(since, time.min),
         until=None if until is None else _timestamp(until, time.max),
     )
 
 
-def _several(names: Names) -> tuple[str, ...]:
+def file_type(name: str) -> str:
+    extension = name.lower().lstrip(".")
+    return _TYPE_OF_EXTENSION.get(extension, extension)
+
+
+def several(names: Names) -> tuple[str, ...]:
     return (names,) if isinstance(names, str) else tuple(names)
 
 

@@ -4,7 +4,7 @@ import html
 from typing import NamedTuple
 
 from chunkwright.store.keywords import read_keywords
-from chunkwright.store.terms import Term, find_terms
+from chunkwright.store.terms import Term, find_terms, term_string
 
 CONTEXT_CHARACTERS = 40
 FRAGMENT_CHARACTERS = 200
@@ -23,6 +23,11 @@ def matches(query: str, text: str) -> list[Span]:
     telling = set(keywords.telling)
     found = [term for term in find_terms(text) if term.text in wanted]
     return _joined([term for term in found if term.text in telling] or found)
+
+
+def holds_words(query: str, text: str) -> bool:
+    """One character of a longer CJK word is no such match."""
+    return not set(read_keywords(query).telling).isdisjoint(term_string(text).split())
 
 
 def highlight(text: str, spans: list[Span]) -> tuple[str, ...]:

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from dataclasses import replace
 
 from chunkwright.model.errors import UsageError
+from chunkwright.model.ranking import Boost
 from chunkwright.search.cursor import Cursor, read_cursor, write_cursor
 from chunkwright.search.highlights import highlight, matches
 from chunkwright.search.hit import Hit, Ranks, Why
@@ -22,6 +23,7 @@ class Hits(list[Hit]):
     """One page. `cursor` leads to the next, and is None once the hits have run out."""
 
     cursor: str | None = None
+    narrowed = False  # by a filter
 
 
 def search(
@@ -37,14 +39,16 @@ def search(
     recent: float | None = None,
     group: int | None = None,
     cursor: str | None = None,
+    boosts: tuple[Boost, ...] = (),
 ) -> Hits:
     """`embed_query` is called only if the search uses vectors. Giving `score_passages` turns on reranking."""
     # Bytes from a terminal that are not UTF-8 would stop a tokenizer or a server.
     query = query.encode(errors="replace").decode().strip()
     if len(phrases := required_phrases(query)) > MAX_PHRASES:
         raise UsageError(f"A query can have at most {MAX_PHRASES} quoted phrases.")
+    narrowed = filters not in (None, Filters())
     filters = replace(filters or Filters(), phrases=phrases)
-    request = Request(query, mode, k, filters, sort, recent, group, score_passages is not None)
+    request = Request(query, mode, k, filters, sort, recent, group, score_passages is not None, boosts)
     place = Cursor(k) if cursor is None else read_cursor(cursor, request)
     if not query:
         return Hits()
@@ -54,6 +58,7 @@ def search(
     candidates, end = ranker.page(place, k)
     hits = Hits(_explain(query, candidate, ranker.ranks) for candidate in candidates)
     hits.cursor = write_cursor(end, request) if end else None
+    hits.narrowed = narrowed
     return hits
 
 

@@ -6,6 +6,7 @@ the store's own order. Every page makes the same head, so pages neither skip nor
 
 from dataclasses import replace
 
+from chunkwright.search.boosts import boosted
 from chunkwright.search.cursor import Cursor
 from chunkwright.search.economy import economised
 from chunkwright.search.fusion import fuse
@@ -17,6 +18,7 @@ from chunkwright.store.protocol import MAX_HITS, Candidate, Filters, Store, Vect
 
 # The head goes past the top k, since a chunk that is fair in both rankings may beat the best of one.
 FUSION_DEPTH = 100
+BOOSTED_DEPTH = 300  # every department of a campus may have a notice of the same name
 
 
 class Ranker:
@@ -27,7 +29,7 @@ class Ranker:
         self._request = request
         self._vector = vector
         self._score_passages = score_passages
-        self._depth = max(request.k, request.group or 0, FUSION_DEPTH)
+        self._depth = max(request.k, request.group or 0, BOOSTED_DEPTH if request.boosts else FUSION_DEPTH)
         self.ranks = Ranks()
 
     def page(self, cursor: Cursor, count: int) -> tuple[list[Candidate], Cursor | None]:
@@ -69,6 +71,8 @@ class Ranker:
         return ranked
 
     def _boosted(self, ranked: list[Candidate]) -> list[Candidate]:
+        if self._request.boosts:
+            ranked = boosted(ranked, self._request.boosts, self._request.query)
         return favour_recent(ranked, self._request.recent) if self._request.recent else ranked
 
     def _other_matches(self, head: set[str], cursor: Cursor, count: int) -> tuple[list[Candidate], Cursor]:

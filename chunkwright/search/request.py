@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Literal, get_args
 
 from chunkwright.model.errors import UsageError
+from chunkwright.model.ranking import Boost
 from chunkwright.store.protocol import MAX_HITS, Filters, Order
 
 Mode = Literal["hybrid", "keyword", "vector"]
@@ -20,6 +21,7 @@ class Request:
     recent: float | None
     group: int | None
     rerank: bool
+    boosts: tuple[Boost, ...] = ()
 
     def __post_init__(self) -> None:
         check_choice("search mode", self.mode, get_args(Mode))

@@ -47,6 +47,7 @@ class ChunkwrightRetriever(BaseRetriever):
     kinds: str | Sequence[str] = ()
     since: str | datetime | date | None = None
     until: str | datetime | date | None = None
+    audience: str | Sequence[str] = ()
     rerank: bool = False
     sort: Literal["relevance", "newest", "oldest"] = "relevance"
     recent: float | None = None

@@ -1,6 +1,6 @@
 """The tools, served by the Model Context Protocol's SDK."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import wraps
 from inspect import getdoc
 from typing import Any
@@ -31,9 +31,9 @@ class StrictServer(MCPServer[None]):
         return await super().call_tool(name, arguments, *rest, **more)
 
 
-def make_server(library: Library) -> StrictServer:
+def make_server(library: Library, audience: Sequence[str] = ()) -> StrictServer:
     server = StrictServer("chunkwright", instructions=INSTRUCTIONS, version=__version__, log_level="WARNING")
-    tools = Tools(library)
+    tools = Tools(library, audience)
     for tool in (tools.search, tools.read_around, tools.list_documents):
         server.add_tool(
             _explaining(tool),

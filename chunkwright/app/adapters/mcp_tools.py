@@ -13,8 +13,8 @@ from chunkwright import Chunk, Library, NotFoundError, Summary, UsageError, cite
 
 
 class Tools:
-    def __init__(self, library: Library) -> None:
-        self._library = library
+    def __init__(self, library: Library, audience: Sequence[str]) -> None:
+        self._library, self._audience = library, audience
 
     def search(
         self,
@@ -66,6 +66,7 @@ class Tools:
             until=until,
             meta=meta,
             cursor=cursor,
+            audience=self._audience,
         )
         found = [_passage(hit.chunk) | _present(meta=hit.chunk.meta, stale=hit.stale) for hit in hits]
         note = None if hits else "Nothing was found. Try other words or fewer filters, or see list_documents."

@@ -11,7 +11,7 @@ from fastapi.staticfiles import StaticFiles
 
 import chunkwright
 from chunkwright.app.terminal import printable
-from chunkwright.app.web import browsing, metrics, overview, reviewing, searching, shapes, uploading
+from chunkwright.app.web import browsing, metrics, overview, queries, reviewing, searching, shapes, uploading
 from chunkwright.app.web.guards import Access, Guard
 from chunkwright.app.web.service import Service
 
@@ -25,7 +25,7 @@ def make_application(service: Service, access: Access) -> FastAPI:
     app.state.service, app.state.metrics = service, metrics.Metrics()
     # This only describes the token. The guard checks it, before a body is read.
     described = [Security(HTTPBearer(auto_error=False))] if access.token else []
-    for routes in (searching, browsing, uploading, reviewing, overview, metrics):
+    for routes in (searching, queries, browsing, uploading, reviewing, overview, metrics):
         app.include_router(
             routes.router, prefix="/api", dependencies=described, responses={"4XX": {"model": shapes.Problem}}
         )

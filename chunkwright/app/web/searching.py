@@ -4,7 +4,9 @@ from typing import Annotated, Any, Literal
 
 from fastapi import APIRouter, Query
 
+from chunkwright import StoreError
 from chunkwright.app.fields import parse_fields
+from chunkwright.app.terminal import say
 from chunkwright.app.web import shapes
 from chunkwright.app.web.service import Served
 
@@ -30,6 +32,8 @@ def search(
     recent: float | None = None,
     group: Annotated[int | None, Query(ge=1, le=20)] = None,
     cursor: str | None = None,
+    audience: Annotated[tuple[str, ...], Query(description="Changes the order, and hides nothing")] = (),
+    log: Annotated[bool, Query(description="False keeps a repeated search out of the query log")] = True,
 ) -> Any:
     """The passages that best answer `q`. The parameters are the flags of `chunkwright search`."""
     hits = service.library.search(
@@ -47,5 +51,11 @@ def search(
         recent=recent,
         group=group,
         cursor=cursor or None,
+        audience=audience,
     )
+    if service.query_log and log and not cursor:
+        try:
+            service.query_log.record(q, hits, audience=audience)
+        except StoreError as error:  # a full disk must not stop people from searching
+            say(str(error))
     return {"hits": [hit.to_json() | {"citation": hit.citation} for hit in hits], "cursor": hits.cursor}

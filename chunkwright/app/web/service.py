@@ -7,7 +7,7 @@ from typing import Annotated
 
 from fastapi import Depends, Request
 
-from chunkwright import Library
+from chunkwright import Library, QueryLog
 
 
 @dataclass(frozen=True, slots=True)
@@ -17,6 +17,7 @@ class Service:
     max_upload: int  # bytes
     vectors: bool = True
     password: str | None = field(default=None, repr=False)  # for encrypted PDF files
+    query_log: QueryLog | None = None
     writing: Lock = field(default_factory=Lock)  # held while an upload's file and its document may differ
 
 
