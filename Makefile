@@ -9,7 +9,7 @@ DOCX ?= fixtures
 DEMO_STORE := .cache/demo.db
 ASK := $(BIN)/chunkwright search -k 1 --store $(DEMO_STORE)
 
-.PHONY: demo test install lint tesseract libreoffice peers speed word-speed scaling faults sync-speed throughput
+.PHONY: demo test install lint tesseract libreoffice chromium peers speed word-speed scaling faults sync-speed throughput
 
 demo: install
 	$(BIN)/chunkwright ingest fixtures --store $(DEMO_STORE)
@@ -18,7 +18,7 @@ demo: install
 	$(ASK) "When must an invoice be paid?"
 	$(ASK) "图书逾期怎么收费"
 
-test: lint tesseract libreoffice
+test: lint tesseract libreoffice chromium
 	$(BIN)/pytest --numprocesses 2 --dist loadgroup
 
 # Installs only as root with apt, and otherwise says what the OCR tests need.
@@ -33,6 +33,12 @@ libreoffice:
 	elif [ "$$(id -u)" = 0 ] && command -v apt-get >/dev/null; then \
 		apt-get update && DEBIAN_FRONTEND=noninteractive apt-get install --yes --no-install-recommends $(LIBREOFFICE); \
 	else echo "The tests of .doc and its like need LibreOffice. On Debian: sudo apt-get install $(LIBREOFFICE)" >&2; fi
+
+chromium:
+	@if command -v chromium >/dev/null; then :; \
+	elif [ "$$(id -u)" = 0 ] && command -v apt-get >/dev/null; then \
+		apt-get update && DEBIAN_FRONTEND=noninteractive apt-get install --yes --no-install-recommends chromium; \
+	else echo "The tests of the web page need Chromium. On Debian: sudo apt-get install chromium" >&2; fi
 
 lint: install
 	$(BIN)/ruff check .

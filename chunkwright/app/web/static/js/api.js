@@ -4,8 +4,10 @@ import { askToken } from "./dialogs.js";
 import { t } from "./language.js";
 import { queryOf } from "./route.js";
 
+const STATUS_LIFE = 60_000; // milliseconds
+
 let signingIn = null;
-let overview = null;
+let status = null;
 
 /** The pieces of a path come from the address bar too, so each is encoded. */
 export function address(pieces, query = {}) {
@@ -22,14 +24,17 @@ export function send(method, pieces, body, query) {
   return request(address(pieces, query), { method, ...(body && (isForm ? { body } : asJson(body))) });
 }
 
-/** It is slow on a large store, so the views share one answer. */
-export function storeStatus({ fresh = false } = {}) {
-  if (fresh) overview = null;
-  overview ??= get("status").catch((error) => {
-    overview = null;
-    throw error;
-  });
-  return overview;
+/** It is slow on a large store, so the views share one answer for a while. */
+export function storeStatus() {
+  if (!status || Date.now() > status.until) {
+    status = { answer: get("status"), until: Date.now() + STATUS_LIFE };
+    status.answer.catch(forgetStatus);
+  }
+  return status.answer;
+}
+
+export function forgetStatus() {
+  status = null;
 }
 
 async function request(url, options) {

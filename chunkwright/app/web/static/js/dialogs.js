@@ -26,7 +26,12 @@ function ask(title, body, accept, check) {
       fill(problem, error.message);
     }
   };
-  const actions = h("div", { class: "row actions" }, button(t("cancel"), () => dialog.close()), accept);
+  const actions = h(
+    "div",
+    { class: "row actions" },
+    button(t("cancel"), () => dialog.close()),
+    accept,
+  );
   const form = h("form", { onsubmit }, h("h2", null, title), body, problem, actions);
   const dialog = h("dialog", { "aria-label": title }, form);
   document.body.append(dialog);

@@ -6,9 +6,10 @@ import zh from "./words/zh.js";
 const WORDS = { en, zh };
 const SAVED = "chunkwright.language";
 
-let language = [savedLanguage(), ...navigator.languages]
-  .map((tag) => tag?.slice(0, 2).toLowerCase())
-  .find((code) => code in WORDS) ?? "en";
+let language =
+  [savedLanguage(), ...navigator.languages]
+    .map((tag) => tag?.slice(0, 2).toLowerCase())
+    .find((code) => code in WORDS) ?? "en";
 
 export function locale() {
   return language === "zh" ? "zh-CN" : "en";

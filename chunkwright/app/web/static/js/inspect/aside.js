@@ -14,14 +14,22 @@ export function asidePane(asides, choose) {
   const row = (aside) => {
     const place = placeOf({ pages: aside.box ? [aside.box.page] : [], anchor: aside.anchor });
     const label = [h("span", null, marked(aside.text)), h("small", null, place)];
-    rows.set(aside, button(label, () => choose(aside, pane)));
+    rows.set(
+      aside,
+      button(label, () => choose(aside, pane)),
+    );
     return h("li", null, rows.get(aside));
   };
   const openers = new Map();
   const groups = [...Map.groupBy(asides, (aside) => aside.reason)].map(([reason, items]) => {
     const list = h("ol");
     const title = [h("strong", null, t(`aside.${reason}`)), h("small", null, number(items.length))];
-    const group = h("details", { class: "card", ontoggle: () => group.open && open() }, h("summary", null, title), list);
+    const group = h(
+      "details",
+      { class: "card", ontoggle: () => group.open && open() },
+      h("summary", null, title),
+      list,
+    );
     const open = () => {
       if (!list.hasChildNodes()) fill(list, items.map(row));
       group.open = true;
@@ -30,7 +38,9 @@ export function asidePane(asides, choose) {
     if (items.length <= OPEN_UP_TO) open();
     return group;
   });
-  const content = groups.length ? [h("p", { class: "muted" }, t("aside.about")), groups] : empty(t("aside.none"));
+  const content = groups.length
+    ? [h("p", { class: "muted" }, t("aside.about")), groups]
+    : empty(t("aside.none"));
   const element = h("div", { class: "pane asides" }, content);
   const pane = {
     element,

@@ -16,13 +16,18 @@ export function chunkPane(chunks, choose, signal) {
     return h("li", { class: "card chunk", onclick });
   });
   const places = new Map(cards.map((card, place) => [card, place]));
-  const list = chunks.length ? h("ol", { "aria-label": t("tab.chunks") }, cards) : empty(t("inspect.no_chunks"));
+  const list = chunks.length
+    ? h("ol", { "aria-label": t("tab.chunks") }, cards)
+    : empty(t("inspect.no_chunks"));
   const element = h("div", { class: "pane chunks" }, list);
 
   const complete = (card) => {
     if (card.hasChildNodes()) return;
     const chunk = chunks[places.get(card)];
-    fill(card, content(chunk, () => choose(chunk, pane)));
+    fill(
+      card,
+      content(chunk, () => choose(chunk, pane)),
+    );
     watcher.unobserve(card);
   };
   const watcher = new IntersectionObserver(

@@ -10,6 +10,7 @@ import { stateBadges } from "../parts/documents.js";
 export function detailsPane(record, showPage) {
   const card = (title, content) => h("section", { class: "card" }, h("h2", null, title), content);
   const unread = record.unread.map(({ page, cause }) => {
+    if (!page) return [t("page.unread"), cause]; // a sheet or a slide, which the cause names
     const label = t("page.number", { page: `${page}` });
     return [showPage ? button(label, () => showPage(page)) : label, cause];
   });
@@ -19,14 +20,14 @@ export function detailsPane(record, showPage) {
     [t("details.source"), record.source],
     [t("details.path"), record.path],
     [t("filter.type"), record.file_type],
-    [t("documents.size"), bytes(record.file_size)],
+    [t("documents.size"), record.file_size && bytes(record.file_size)],
     [t("documents.modified"), day(record.modified)],
     [t("total.vectors"), `${number(record.vector_count)} / ${number(record.chunk_count)}`],
     ...Object.entries(record.meta).map(([name, value]) => [h("code", null, name), `${value}`]),
   ]);
   const cards = [
     unread.length > 0 && card(t("details.unread"), facts(unread)),
-    card(t("account.title"), account(record.account)),
+    record.account.read > 0 && card(t("account.title"), account(record.account)),
     card(t("documents.file"), file),
   ];
   return { element: h("div", { class: "pane details", tabindex: 0 }, cards) };

@@ -16,9 +16,10 @@ import { pagePane } from "./pages.js";
 export function inspector({ record, chunks, pages }, params, signal) {
   const asides = record.set_aside;
   let chosen = null; // a chunk, or a piece of text that was set aside
+  let scrolledTo = null; // the page, if the user has moved on since choosing
 
   const choose = (item, from) => {
-    chosen = item;
+    [chosen, scrolledTo] = [item, null];
     const isChunk = !item.reason;
     openTab(isChunk ? "chunks" : "aside");
     for (const pane of [left, panes.chunks, panes.aside]) pane.light(item, pane !== from);
@@ -26,6 +27,7 @@ export function inspector({ record, chunks, pages }, params, signal) {
   };
   const follow = (page) => {
     panes.chunks.showPage(page);
+    scrolledTo = page;
     remember({ page });
   };
   const showPage = (page) => {
@@ -44,27 +46,33 @@ export function inspector({ record, chunks, pages }, params, signal) {
   const counts = { chunks: chunks.length, aside: asides.length };
   const label = (name) => [t(`tab.${name}`), name in counts && h("small", null, number(counts[name]))];
   const firstTab = Object.keys(panes).find((name) => name === params.get("tab"));
-  const tabs = switcher("tab", t("tab.label"), Object.keys(panes).map((name) => [name, label(name)]), null, (tab) => {
+  const choices = Object.keys(panes).map((name) => [name, label(name)]);
+  const tabs = switcher("tab", t("tab.label"), choices, null, (tab) => {
     for (const [name, pane] of Object.entries(panes)) pane.element.hidden = name !== tab;
     remember({ tab: tab !== "chunks" && tab });
   });
   const openTab = (name) => tabs.querySelector(`#tab-${name}`).click();
 
   const step = (by) => {
-    const next = chunks[chosen?.id ? chunks.indexOf(chosen) + by : 0];
+    const next = scrolledTo
+      ? chunks.find((chunk) => chunk.pages.at(-1) >= scrolledTo)
+      : chunks[chunks.indexOf(chosen) + by];
     if (next) choose(next);
   };
   shortcuts({ j: () => step(1), k: () => step(-1) }, signal);
 
   const wanted = chunks.find(({ id }) => id === params.get("chunk")) ?? asides[params.get("aside") - 1];
   const warnings = [
-    whyNoPages(pages),
+    chunks.length > 0 && whyNoPages(pages),
     record.stale && t("status.stale.why"),
     record.cause,
     params.has("chunk") && !wanted && t("inspect.chunk_gone"),
   ];
   const keys = h("span", { class: "keys" }, h("kbd", null, "J"), h("kbd", null, "K"), t("inspect.keys"));
-  const right = [h("div", { class: "toolbar" }, tabs, keys), Object.values(panes).map((pane) => pane.element)];
+  const right = [
+    h("div", { class: "toolbar" }, tabs, keys),
+    Object.values(panes).map((pane) => pane.element),
+  ];
   return {
     content: [
       heading(record),

@@ -21,7 +21,11 @@ export function outlinePane(chunks, choose) {
     for (const chunk of run) entryOf.set(chunk, made.at(-1));
     return made;
   });
-  const list = h("ol", null, entries.map((entry) => h("li", null, entry)));
+  const list = h(
+    "ol",
+    null,
+    entries.map((entry) => h("li", null, entry)),
+  );
   const scroller = h("nav", { class: "pane", "aria-label": t("inspect.outline") }, list);
   const bar = h("div", { class: "toolbar" }, h("h2", null, t("inspect.outline")));
   const pane = {

@@ -10,9 +10,14 @@ export function overlay(record, chunks, sizes, choose) {
   const boxesOf = (item) => (item.boxes ?? [item.box]).filter(Boolean);
   const all = [...record.set_aside, ...chunks].flatMap((item) => boxesOf(item).map((box) => ({ item, box })));
   const onPage = Map.groupBy(all, ({ box }) => box.page);
-  const images = Map.groupBy(chunks.flatMap((chunk) => chunk.images), (name) => Number.parseInt(name.slice(1), 10));
+  const images = Map.groupBy(
+    chunks.flatMap((chunk) => chunk.images),
+    (name) => Number.parseInt(name.slice(1), 10),
+  );
   const unread = new Map(record.unread.map(({ page, cause }) => [page, cause]));
-  const recognised = new Map(record.page_decisions.filter((each) => each.recognised).map((each) => [each.page, each]));
+  const recognised = new Map(
+    record.page_decisions.filter((each) => each.recognised).map((each) => [each.page, each]),
+  );
   const itemOf = new WeakMap();
   let lit = null;
 
@@ -51,7 +56,8 @@ export function overlay(record, chunks, sizes, choose) {
     },
     light(item) {
       lit = item;
-      for (const box of document.querySelectorAll(".box")) box.classList.toggle("lit", itemOf.get(box) === item);
+      for (const box of document.querySelectorAll(".box"))
+        box.classList.toggle("lit", itemOf.get(box) === item);
     },
   };
 }

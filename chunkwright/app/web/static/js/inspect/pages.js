@@ -28,7 +28,11 @@ export function pagePane({ record, chunks, sizes }, { choose, follow, showPage }
   const timers = new Map();
   const near = watch(scroller, sheets, "50% 100%", signal, (sheet, isNear) => {
     clearTimeout(timers.get(sheet));
-    if (isNear) timers.set(sheet, setTimeout(() => signal.aborted || draw(sheet), DWELL));
+    if (isNear)
+      timers.set(
+        sheet,
+        setTimeout(() => signal.aborted || draw(sheet), DWELL),
+      );
     else fill(sheet);
   });
 

@@ -2,12 +2,15 @@
 
 const MARGIN = 24;
 
-/** Centres the elements, or shows their beginning if they do not fit. Those in full view stay where they are. */
+/** Centres the elements, or shows their beginning if they do not fit. Those in full view stay put. */
 export function reveal(pane, elements) {
   const frame = pane.getBoundingClientRect();
   const boxes = elements.map((element) => element.getBoundingClientRect());
   const shift = (start, end, room) => {
-    const [from, to] = [Math.min(...boxes.map((box) => box[start])), Math.max(...boxes.map((box) => box[end]))];
+    const [from, to] = [
+      Math.min(...boxes.map((box) => box[start])),
+      Math.max(...boxes.map((box) => box[end])),
+    ];
     if (from >= frame[start] && to <= frame[end]) return 0;
     return from - frame[start] - Math.max(MARGIN, (room - (to - from)) / 2);
   };

@@ -45,7 +45,10 @@ export function changes(refresh) {
     refresh();
   };
   const deleter = (record) =>
-    button(t("delete.action"), () => remove(record), { class: "quiet", "aria-label": `${t("delete.action")} ${record.file}` });
+    button(t("delete.action"), () => remove(record), {
+      class: "quiet",
+      "aria-label": `${t("delete.action")} ${record.file}`,
+    });
 
   return { uploader, deleter, log };
 }

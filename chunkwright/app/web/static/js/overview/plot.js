@@ -3,13 +3,14 @@
 import { h, svg } from "../dom.js";
 import { number, t } from "../language.js";
 
-const [LEFT, TOP, HEIGHT, FOOT] = [44, 10, 170, 24];
+const [LEFT, TOP, HEIGHT, FOOT] = [44, 10, 230, 24];
 const LABEL_EVERY = 4;
 
 /** Lengths across are percentages, so that the labels keep their size at any width. */
 export function sizePlot(bins) {
-  const step = roundStep(Math.max(1, ...bins.map((bin) => bin.count)) / 4);
-  const levels = Math.ceil(Math.max(1, ...bins.map((bin) => bin.count)) / step);
+  const tallest = Math.max(1, ...bins.map((bin) => bin.count));
+  const step = roundStep(tallest / 4);
+  const levels = Math.ceil(tallest / step);
   const y = (count) => TOP + HEIGHT * (1 - count / (levels * step));
   const x = (place) => `${(100 * place) / bins.length}%`;
   const rules = Array.from({ length: levels + 1 }, (_, level) => [
@@ -26,8 +27,16 @@ export function sizePlot(bins) {
     (place + 1) % LABEL_EVERY === 0 &&
       svg("text", { x: x(place + 1), y: y(0) + 18, "text-anchor": "middle" }, number(bin.high)),
   ]);
-  const label = bins.filter((bin) => bin.count).map(described).join("; ");
-  const plot = svg("svg", { width: "100%", height: TOP + HEIGHT + FOOT, role: "img", "aria-label": label }, rules, bars);
+  const label = bins
+    .filter((bin) => bin.count)
+    .map(described)
+    .join("; ");
+  const plot = svg(
+    "svg",
+    { width: "100%", height: TOP + HEIGHT + FOOT, role: "img", "aria-label": label },
+    rules,
+    bars,
+  );
   return h("div", { class: "plot", style: { paddingLeft: `${LEFT}px` } }, plot);
 }
 

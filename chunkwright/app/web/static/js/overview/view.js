@@ -1,6 +1,6 @@
 // Overview: what the store holds, what went wrong, and adding and deleting documents.
 
-import { get, storeStatus } from "../api.js";
+import { forgetStatus, get, storeStatus } from "../api.js";
 import { fill, h } from "../dom.js";
 import { number, t } from "../language.js";
 import { account } from "../parts/account.js";
@@ -17,9 +17,10 @@ const PROBLEMS_SHOWN = 8;
 export function overviewView(_, signal) {
   const [summary, list] = [h("div", { class: "summary" }), h("div")];
   const refresh = () => {
-    const status = storeStatus({ fresh: true }); // for the other views too, even if this one was left
-    load(summary, signal, (loading) => summaryOf(status, loading));
-    if (!signal.aborted) fill(list, documentList(current().params, signal, deleter));
+    forgetStatus();
+    if (signal.aborted) return; // an upload can outlast the view
+    load(summary, signal, summaryOf);
+    fill(list, documentList(current().params, signal, deleter));
   };
   const { uploader, deleter, log } = changes(refresh);
   refresh();
@@ -32,12 +33,21 @@ export function overviewView(_, signal) {
   );
 }
 
-async function summaryOf(status, signal) {
+async function summaryOf(signal) {
   const failures = get("documents", { status: "problem", limit: PROBLEMS_SHOWN }, signal);
-  const [{ totals, settings, sizes, account: characters }, troubled] = await Promise.all([status, failures]);
+  const [{ totals, settings, sizes, account: characters }, troubled] = await Promise.all([
+    storeStatus(),
+    failures,
+  ]);
   const total = ([name, tone]) =>
-    h("div", { class: `card ${totals[name] ? tone : ""}` }, h("dt", null, t(`total.${name}`)), h("dd", null, number(totals[name])));
-  const budget = settings && dotted(t("plot.budget", { n: settings.max_tokens }), totals.vectors > 0 && settings.model);
+    h(
+      "div",
+      { class: `card ${totals[name] ? tone : ""}` },
+      h("dt", null, t(`total.${name}`)),
+      h("dd", null, number(totals[name])),
+    );
+  const budget =
+    settings && dotted(t("plot.budget", { n: settings.max_tokens }), totals.vectors > 0 && settings.model);
   const pending = h("a", { href: link("inspect", { state: "pending" }) }, t("overview.which"));
   return [
     h("dl", { class: "totals" }, Object.entries(TOTALS).map(total)),
@@ -54,8 +64,13 @@ async function summaryOf(status, signal) {
 }
 
 function problems({ total, documents }) {
-  const entry = (record) => h("li", null, documentLink(record), stateBadges(record), h("p", null, record.cause));
-  const all = h("a", { href: link("inspect", { state: "problem" }) }, t("overview.all_problems", { n: total }));
+  const entry = (record) =>
+    h("li", null, documentLink(record), stateBadges(record), h("p", null, record.cause));
+  const all = h(
+    "a",
+    { href: link("inspect", { state: "problem" }) },
+    t("overview.all_problems", { n: total }),
+  );
   const list = h("ul", { class: "problems" }, documents.map(entry));
   return card(t("overview.problems"), list, total > documents.length && all);
 }

@@ -6,8 +6,11 @@ import { link } from "../route.js";
 import { badge } from "./controls.js";
 import { marked } from "./text.js";
 
-const DOUBTFUL_OCR = 0.8;
-const FIGURE = /^[-+−(（$¥€£]*\d[\d,.]*[%)）]*$/;
+const DOUBTFUL_OCR = 0.85; // as the review's rule has it
+const SHORT_LABEL = 7;
+const MOST_PLACEHOLDERS = 6;
+const ANCHOR = /(?<=^|, |– )(paragraph|table|line|row|slide|sheet|cell) ([^,]+?)(?=$|, | –)/g;
+const FIGURE = /^[-+−(（$¥€£]*\d[\d,.]*[%)）]*(<sup>[^<]*<\/sup>)?$/;
 
 export function chunkLink(chunk) {
   return link("inspect", { doc: chunk.doc_id, chunk: chunk.id });
@@ -30,7 +33,11 @@ export function ocrBadge({ ocr }) {
 }
 
 export function placeholders(images) {
-  return images.map((name) => badge(t("chunk.image", { name }), "image placeholder"));
+  const rest = images.slice(MOST_PLACEHOLDERS);
+  return [
+    images.slice(0, MOST_PLACEHOLDERS).map((name) => badge(t("chunk.image", { name }), "image placeholder")),
+    rest.length > 0 && badge(`+${rest.length}`, "image placeholder", rest.join(" ")),
+  ];
 }
 
 export function sectionOf(chunk) {
@@ -38,9 +45,12 @@ export function sectionOf(chunk) {
 }
 
 export function placeOf({ pages, anchor }) {
-  if (!pages.length) return anchor;
+  if (!pages.length) return anchor?.replace(ANCHOR, (_, noun, place) => t(`anchor.${noun}`, { place }));
   const isRun = pages.length > 1 && pages.at(-1) - pages[0] === pages.length - 1;
-  return t("chunk.pages", { n: pages.length, pages: isRun ? `${pages[0]}–${pages.at(-1)}` : pages.join(", ") });
+  return t("chunk.pages", {
+    n: pages.length,
+    pages: isRun ? `${pages[0]}–${pages.at(-1)}` : pages.join(", "),
+  });
 }
 
 /** File, place and section, as a link to the chunk on its page. */
@@ -56,7 +66,11 @@ export function citation(chunk, attributes) {
 }
 
 function paragraphs(text, terms) {
-  return h("div", { class: "prose" }, text.split("\n").map((line) => h("p", null, marked(line, terms))));
+  return h(
+    "div",
+    { class: "prose" },
+    text.split("\n").map((line) => h("p", null, marked(line, terms))),
+  );
 }
 
 function grid({ cells, header_rows: headerRows }, terms) {
@@ -74,9 +88,20 @@ function grid({ cells, header_rows: headerRows }, terms) {
     const tag = row < headerRows ? "th" : "td";
     if (!cell) return h(tag); // the record leaves out empty cells
     if (cell.row !== row || cell.column !== column) return null;
-    const look = FIGURE.test(cell.text) ? "figure" : null;
-    return h(tag, { rowspan: cell.row_span, colspan: cell.column_span, class: look }, marked(cell.text, terms));
+    const spans = { rowspan: cell.row_span, colspan: cell.column_span };
+    return h(tag, { ...spans, class: lookOf(cell.text) }, marked(cell.text, terms));
   };
-  const rowAt = (_, row) => h("tr", null, Array.from({ length: width }, (_, column) => cellAt(row, column)));
+  const rowAt = (_, row) =>
+    h(
+      "tr",
+      null,
+      Array.from({ length: width }, (_, column) => cellAt(row, column)),
+    );
   return h("div", { class: "grid" }, h("table", null, h("tbody", null, Array.from(slots, rowAt))));
+}
+
+/** Chinese breaks anywhere, so a crowded table would squeeze a label to one character a line. */
+function lookOf(text) {
+  if (FIGURE.test(text)) return "figure";
+  return text.length <= SHORT_LABEL ? "short" : "long";
 }

@@ -37,7 +37,11 @@ export function pager(page, hasNext, turnTo, label = t("pager.page", { page })) 
 /** Pairs of a name and a value. Those without a value are left out. */
 export function facts(pairs) {
   const given = pairs.filter(([, value]) => value);
-  return h("dl", { class: "facts" }, given.map(([name, value]) => [h("dt", null, name), h("dd", null, value)]));
+  return h(
+    "dl",
+    { class: "facts" },
+    given.map(([name, value]) => [h("dt", null, name), h("dd", null, value)]),
+  );
 }
 
 export function dotted(...parts) {

@@ -28,7 +28,12 @@ export function documentLink(record) {
 export function documentList(params, signal, action) {
   const region = h("div");
   const label = t("documents.filter");
-  const name = h("input", { type: "search", value: params.get("name"), placeholder: label, "aria-label": label });
+  const name = h("input", {
+    type: "search",
+    value: params.get("name"),
+    placeholder: label,
+    "aria-label": label,
+  });
   const choices = [["", t("documents.any")], ...STATES.map((each) => [each, t(`status.${each}`)])];
   const state = select({ "aria-label": t("documents.state") }, choices, params.get("state"));
 
@@ -85,7 +90,7 @@ function table(documents, action) {
       h("td", null, stateBadges(record)),
       h("td", { class: "figure wide" }, record.page_count ? number(record.page_count) : "–"),
       h("td", { class: "figure" }, number(record.chunk_count)),
-      h("td", { class: "figure wide" }, bytes(record.file_size)),
+      h("td", { class: "figure wide" }, record.file_size ? bytes(record.file_size) : "–"),
       h("td", { class: "figure wide" }, day(record.modified)),
       action && h("td", { class: "figure" }, action(record)),
     );

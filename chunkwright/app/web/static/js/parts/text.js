@@ -33,5 +33,10 @@ function termPattern(terms) {
     const literal = term.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&");
     return `${/^\w/.test(term) ? "\\b" : ""}${literal}${/\w$/.test(term) ? "\\b" : ""}`;
   };
-  return new RegExp(`(${terms.toSorted((a, b) => b.length - a.length).map(whole).join("|")})`);
+  return new RegExp(
+    `(${terms
+      .toSorted((a, b) => b.length - a.length)
+      .map(whole)
+      .join("|")})`,
+  );
 }

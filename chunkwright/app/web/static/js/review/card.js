@@ -44,7 +44,14 @@ async function crops(chunk, signal) {
   const pages = await get(["documents", chunk.doc_id, "pages"], {}, signal);
   const drawn = [...Map.groupBy(chunk.boxes, (box) => box.page)].filter(([page]) => pages.sizes[page - 1]);
   if (!drawn.length) return notice(whyNoPages(pages) ?? t("page.undrawn"));
-  return drawn.map(([page, boxes]) => crop(chunk.doc_id, page, boxes.map((box) => box.bbox), pages.sizes[page - 1]));
+  return drawn.map(([page, boxes]) =>
+    crop(
+      chunk.doc_id,
+      page,
+      boxes.map((box) => box.bbox),
+      pages.sizes[page - 1],
+    ),
+  );
 }
 
 function crop(docId, page, boxes, [width, height]) {

@@ -21,12 +21,13 @@ export function reviewView(params, signal) {
       tally,
       badge(t("review.good_count", { n: good }), "good"),
       badge(t("review.bad_count", { n: bad }), "bad"),
-      good + bad > 0 && h("span", { class: "muted" }, t("review.share", { share: percent(good / (good + bad)) })),
+      good + bad > 0 &&
+        h("span", { class: "muted" }, t("review.share", { share: percent(good / (good + bad)) })),
     );
   const start = async (loading) => {
     const sample = await get("review", { order, count: SAMPLE, seed }, loading);
     showTally(sample.tally);
-    if (!sample.items.length) return empty(t("review.none"), t(`review.none.${order}`));
+    if (!sample.items.length) return empty(t("review.none"), t("review.none.why"));
     return session(sample.items, showTally, () => go(link("review", { order })), loading);
   };
   const orders = ORDERS.map((each) => [each, t(`review.${each}`)]);
@@ -44,7 +45,11 @@ function reorder(order) {
 }
 
 function session(items, showTally, another, signal) {
-  const [stage, problem, steps] = [h("div", { "aria-live": "polite" }), h("div"), h("div", { class: "steps" })];
+  const [stage, problem, steps] = [
+    h("div", { "aria-live": "polite" }),
+    h("div"),
+    h("div", { class: "steps" }),
+  ];
   const cardAt = reviewCards(items, signal);
   const verdicts = []; // of the items that have been passed; null for one that was skipped
   let saving = false;
@@ -53,8 +58,13 @@ function session(items, showTally, another, signal) {
     const place = verdicts.length;
     const again = button(t("review.another"), another, { class: "primary" });
     fill(stage, place < items.length ? cardAt(place) : empty(t("review.done"), again));
-    fill(steps, items.map((_, at) => h("span", { class: at === place ? "now" : at < place && (verdicts[at] ?? "past") })));
-    for (const [key, each] of Object.entries(buttons)) each.disabled = place === (key === "u" ? 0 : items.length);
+    const tones = [...verdicts.map((verdict) => verdict ?? "past"), "now"];
+    fill(
+      steps,
+      items.map((_, at) => h("span", { class: tones[at] })),
+    );
+    for (const [key, each] of Object.entries(buttons))
+      each.disabled = place === (key === "u" ? 0 : items.length);
     if (place === items.length) again.focus();
   };
   // The next chunk appears only once the mark is saved, so none is marked unseen or lost.
@@ -82,7 +92,10 @@ function session(items, showTally, another, signal) {
   };
 
   const action = (key, name, change) =>
-    button([t(`review.${name}`), h("kbd", null, key)], () => saved(change), { class: name, "aria-keyshortcuts": key });
+    button([t(`review.${name}`), h("kbd", null, key)], () => saved(change), {
+      class: name,
+      "aria-keyshortcuts": key,
+    });
   const buttons = {
     g: action("G", "good", () => mark("good")),
     b: action("B", "bad", () => mark("bad")),

@@ -1,4 +1,4 @@
-// The box, the mode and the filters. Each named control is a value in the address, and a parameter of the API.
+// The box, the mode and the filters. Each named control becomes a value in the address.
 
 import { storeStatus } from "../api.js";
 import { h, select } from "../dom.js";
@@ -60,17 +60,24 @@ export function searchForm(params) {
 function filters(params, onchange) {
   const named = (name) => ({ id: `filter-${name}`, name });
   const input = (name, attributes) => h("input", { ...named(name), value: params.get(name), ...attributes });
-  const menu = (name, choices) => select({ ...named(name), onchange }, [["", t("filter.any")], ...choices], params.get(name));
+  const menu = (name, choices) =>
+    select({ ...named(name), onchange }, [["", t("filter.any")], ...choices], params.get(name));
   const type = params.get("type");
   const controls = {
     file: input("file", { placeholder: "report.pdf" }),
     type: menu("type", type ? [[type, type]] : []),
-    kind: menu("kind", KINDS.map((kind) => [kind, t(`kind.${kind}`)])),
+    kind: menu(
+      "kind",
+      KINDS.map((kind) => [kind, t(`kind.${kind}`)]),
+    ),
     since: input("since", { type: "date" }),
     until: input("until", { type: "date" }),
     meta: input("meta", { placeholder: "team=legal; year:=2024" }),
   };
-  const offer = ({ types }) => Object.keys(types).filter((each) => each !== type).sort();
+  const offer = ({ types }) =>
+    Object.keys(types)
+      .filter((each) => each !== type)
+      .sort();
   storeStatus().then(
     (status) => controls.type.append(...offer(status).map((each) => h("option", null, each))),
     () => {}, // the region under the form reports a store that cannot be used
@@ -81,7 +88,11 @@ function filters(params, onchange) {
     "details",
     { class: "filters", open: count > 0 },
     h("summary", null, t("filter.label"), count > 0 && ` (${count})`),
-    h("div", { class: "fields" }, FILTERS.map((name) => field(t(`filter.${name}`), controls[name]))),
+    h(
+      "div",
+      { class: "fields" },
+      FILTERS.map((name) => field(t(`filter.${name}`), controls[name])),
+    ),
     h("div", { class: "row actions" }, count > 0 && h("a", { href: cleared }, t("filter.clear")), apply()),
   );
 }

@@ -16,11 +16,22 @@ export function hitCard(hit, rank, mode, action) {
   };
   const body = hit.table
     ? chunkBody(hit, hit.why.terms)
-    : h("div", { class: "prose" }, hit.highlights.map((fragment) => h("p", null, highlighted(fragment))));
+    : h(
+        "div",
+        { class: "prose" },
+        hit.highlights.map((fragment) => h("p", null, highlighted(fragment))),
+      );
   return h(
     "li",
     { class: "card hit", onclick },
-    h("header", null, h("span", { class: "number" }, rank), opener, chunkBadges(hit), hit.stale && staleBadge()),
+    h(
+      "header",
+      null,
+      h("span", { class: "number" }, rank),
+      opener,
+      chunkBadges(hit),
+      hit.stale && staleBadge(),
+    ),
     body,
     h("footer", null, h("span", { class: "why" }, why(hit)), action),
   );
@@ -30,8 +41,9 @@ function why({ why: reasons, score }) {
   const { keyword_rank: keyword, vector_rank: vector, vector_score: cosine, fields, terms } = reasons;
   const listed = (words) => words.join(t("list.separator"));
   const where = listed(fields.map((name) => t(`field.${name}`)));
+  const longest = terms.filter((term) => !terms.some((other) => other !== term && other.includes(term)));
   return dotted(
-    terms.length > 0 && t("why.terms", { terms: listed(terms.slice(0, 6)), where }),
+    terms.length > 0 && t("why.terms", { terms: listed(longest.slice(0, 6)), where }),
     keyword && t("why.keyword", { rank: keyword }),
     vector && t("why.vector", { rank: vector, cosine: cosine.toFixed(2) }),
     t("why.score", { score: score.toFixed(2) }),

@@ -24,17 +24,26 @@ export function results(params, signal) {
     if (each === "vector" && !(await storeStatus()).totals.vectors) return empty(t("search.no_vectors"));
     const { hits, cursor } = await pageOf({ ...asked(params), mode: each, k: PER_PAGE }, page, loading);
     hasNext ||= Boolean(cursor);
-    fill(paging, pager(page, hasNext, (wanted) => go(changed({ page: wanted, at: null }))));
+    fill(
+      paging,
+      pager(page, hasNext, (wanted) => go(changed({ page: wanted, at: null }))),
+    );
     if (!hits.length && page > 1) return empty(t("search.no_more"));
-    if (!hits.length) return empty(t("search.none"), t(isFiltered(params) ? "search.none.filtered" : "search.none.advice"));
+    const advice = isFiltered(params) ? "search.none.filtered" : "search.none.advice";
+    if (!hits.length) return empty(t("search.none"), t(advice));
     const first = (page - 1) * PER_PAGE + 1;
     return [
       h("p", { class: "unseen", role: "status" }, t("search.count", { n: hits.length })),
-      h("ol", { class: "hits" }, hits.map((hit, place) => hitCard(hit, first + place, each, marks.button(hit)))),
+      h(
+        "ol",
+        { class: "hits" },
+        hits.map((hit, place) => hitCard(hit, first + place, each, marks.button(hit))),
+      ),
     ];
   };
   const column = (each) => {
-    const returnToHit = () => params.get("at")?.startsWith(each) && document.getElementById(params.get("at"))?.focus();
+    const opened = params.get("at"); // the hit that the user has come back from
+    const returnToHit = () => opened?.startsWith(each) && document.getElementById(opened)?.focus();
     return h(
       "section",
       { "aria-label": t(`mode.${each}`) },
@@ -43,7 +52,11 @@ export function results(params, signal) {
     );
   };
 
-  if (mode !== "keyword") storeStatus().then(({ totals }) => fill(warning, vectorWarning(totals)), () => {});
+  if (mode !== "keyword")
+    storeStatus().then(
+      ({ totals }) => fill(warning, vectorWarning(totals)),
+      () => {},
+    );
   return [warning, h("div", { class: "columns" }, modes.map(column)), paging, marks.footer];
 }
 

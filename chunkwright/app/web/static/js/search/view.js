@@ -23,6 +23,7 @@ export function searchView(params, signal) {
 async function welcome() {
   const { totals } = await storeStatus();
   if (!totals.chunks) return emptyStore();
-  const [documents, chunks] = [t("count.documents", { n: totals.documents }), t("count.chunks", { n: totals.chunks })];
+  const documents = t("count.documents", { n: totals.documents });
+  const chunks = t("count.chunks", { n: totals.chunks });
   return empty(t("search.welcome", { documents, chunks }), t("search.welcome.advice"));
 }
