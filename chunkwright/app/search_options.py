@@ -8,6 +8,14 @@ from chunkwright.app.options import CommaSeparated, Decorator, flag, group
 
 FIRST_PAGE = "start"
 
+
+class Whole(click.types.StringParamType):
+    """A variable holds one value, since names and titles have both spaces and commas."""
+
+    def split_envvar_value(self, rv: str) -> list[str]:
+        return [rv]
+
+
 indexing: Decorator[Any] = group(
     flag(
         "--analyzer",
@@ -29,6 +37,16 @@ narrowing: Decorator[Any] = group(
         metavar="KIND",
         help="Only text, table, image or comment chunks.",
     ),
+    flag(
+        "--site",
+        "sites",
+        type=CommaSeparated(),
+        multiple=True,
+        metavar="HOST",
+        help="Only what was crawled from this host or its subdomains.",
+    ),
+    flag("--author", "authors", type=Whole(), multiple=True, metavar="NAME", help="Only this author's."),
+    flag("--title", "titles", type=Whole(), multiple=True, metavar="TITLE", help="Only this whole title."),
     flag("--since", metavar="DATE", help="Only files modified on or after this ISO date or time."),
     flag("--until", metavar="DATE", help="Only files modified on or before it."),
 )

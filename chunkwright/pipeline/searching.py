@@ -35,6 +35,9 @@ class Searching(ABC):
         meta: Mapping[str, MetaValue] | None = None,
         types: Names = (),
         kinds: Names = (),
+        sites: Names = (),
+        authors: Names = (),
+        titles: Names = (),
         since: Moment | None = None,
         until: Moment | None = None,
         audience: Names = (),
@@ -49,7 +52,9 @@ class Searching(ABC):
         `recent` is the half-life in days of a boost for newer files. With `group`, `k` counts documents,
         and each gives up to that many passages.
         """
-        filters = make_filters(files, checked_meta(meta or {}), types, kinds, since, until)
+        filters = make_filters(
+            files, checked_meta(meta or {}), types, kinds, since, until, sites=sites, authors=authors, titles=titles
+        )
         find = partial(
             search,
             query=query,

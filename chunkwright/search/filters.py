@@ -1,8 +1,11 @@
 """A user's filters, checked and put in the form that stores compare."""
 
+import re
 from collections.abc import Sequence
+from contextlib import suppress
 from datetime import UTC, date, datetime, time
 from typing import get_args
+from urllib.parse import urlsplit
 
 from chunkwright.model.chunk import ChunkKind, MetaValue
 from chunkwright.model.errors import UsageError
@@ -22,6 +25,10 @@ def make_filters(
     kinds: Names,
     since: Moment | None,
     until: Moment | None,
+    *,
+    sites: Names = (),
+    authors: Names = (),
+    titles: Names = (),
 ) -> Filters:
     for kind in several(kinds):
         check_choice("kind", kind, get_args(ChunkKind))
@@ -32,7 +39,21 @@ def make_filters(
         kinds=several(kinds),
         since=None if since is None else _timestamp(since, time.min),
         until=None if until is None else _timestamp(until, time.max),
+        sites=tuple(map(_host, several(sites))),
+        authors=several(authors),
+        titles=several(titles),
     )
+
+
+def _host(site: str) -> str:
+    """As crawled URLs spell it. The URL of a site's front page will do."""
+    given = site.strip()
+    with suppress(ValueError):
+        url = urlsplit(given if "://" in given else f"//{given}")
+        host = (url.hostname or "").strip(".").encode("idna").decode()
+        if re.fullmatch(r"[\w.:-]+", host) and url.port is None and url.path in ("", "/"):
+            return host
+    raise UsageError(f"{site!r} is not a site. Give a host with no port or path, such as lib.example.edu.")
 
 
 def file_type(name: str) -> str:

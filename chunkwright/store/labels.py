@@ -1,6 +1,7 @@
 """Filters as exact labels, so that every store matches the same chunks whatever a value holds."""
 
 import json
+from collections.abc import Iterator
 from hashlib import sha256
 
 from chunkwright.model.chunk import Chunk, MetaValue
@@ -9,15 +10,41 @@ from chunkwright.store.protocol import Filters
 
 def chunk_labels(chunk: Chunk) -> list[str]:
     files = {_label("file", chunk.file), _label("file", chunk.file.rpartition("/")[2])}
-    return sorted(files) + [_label("meta", *item) for item in chunk.meta.items()]
+    return [
+        *sorted(files),
+        *(_label("meta", *item) for item in chunk.meta.items()),
+        *(_label("site", domain) for domain in _domains(chunk.site)),
+        *([_name_label("author", chunk.author)] if chunk.author else []),
+        title_label(chunk.title),
+    ]
 
 
 def required_labels(filters: Filters) -> list[list[str]]:
-    """A chunk passes if it has a label from each of these groups."""
-    groups = [[_label("meta", *item)] for item in filters.meta.items()]
-    if filters.files:
-        groups.append([_label("file", file) for file in filters.files])
-    return groups
+    """A chunk passes if it has a label from each of these groups. Titles are left to each store."""
+    groups = [
+        *([_label("meta", *item)] for item in filters.meta.items()),
+        [_label("file", file) for file in filters.files],
+        [_label("site", site) for site in filters.sites],
+        [_name_label("author", author) for author in filters.authors],
+    ]
+    return [group for group in groups if group]
+
+
+def title_label(title: str) -> str:
+    """Chunks that format 1 wrote have a title, but not this label."""
+    return _name_label("title", title)
+
+
+def _domains(host: str) -> Iterator[str]:
+    """The host, and each domain that it lies in. An address lies in none."""
+    is_address = host.rpartition(".")[2].isdigit()
+    while host:
+        yield host
+        host = "" if is_address else host.partition(".")[2]
+
+
+def _name_label(field: str, name: str) -> str:
+    return _label(field, " ".join(name.split()).casefold())
 
 
 def _label(*parts: MetaValue) -> str:

@@ -34,6 +34,9 @@ class Filters:
     until: str | None = None
     phrases: tuple[str, ...] = ()  # as `keywords.required_phrases` gives them; a chunk must hold all
     without_documents: tuple[str, ...] = ()
+    sites: tuple[str, ...] = ()  # written as a chunk's `site` is; each takes in its subdomains
+    authors: tuple[str, ...] = ()  # these and titles match whatever their case and spacing
+    titles: tuple[str, ...] = ()
 
 
 class Written(NamedTuple):

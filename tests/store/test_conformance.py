@@ -361,6 +361,25 @@ def test_type_kind_and_date_apply_before_the_top_k(store):
         )
 
 
+def test_site_author_and_title_apply_before_the_top_k(store):
+    put(store, "near.pdf", ["word word"] * 3, [[1, 0, 0]] * 3, title="Fees and hours")
+    put(store, "https://Lib.example.edu:8443/a", ["word a a"], [[0, 1, 0]], author="Zoë Li", title="Fees")
+    put(store, "http://badexample.edu/b", ["word b b"], [[0, 1, 0]], author="教务处", title="通知")
+    put(store, "http://10.0.0.1/c", ["word c c"], [[0, 1, 0]])
+    for filters, expected in [
+        ({"sites": ("example.edu",)}, ["word a a"]),
+        ({"sites": ("lib.example.edu", "other.org"), "authors": (" ZOË  li",)}, ["word a a"]),
+        ({"titles": ("FEES ",)}, ["word a a"]),
+        ({"titles": ("Fees", "通知"), "authors": ("教务处",)}, ["word b b"]),
+        ({"sites": ("10.0.0.1",)}, ["word c c"]),
+        ({"sites": ("a.lib.example.edu", "0.0.1", "near.pdf")}, []),
+        ({"authors": ("Li", "Fees", "")}, []),
+    ]:
+        assert (
+            by_keyword(store, "word", 1, **filters) == by_vector(store, [1, 0, 0], 1, **filters) == expected
+        )
+
+
 def test_a_sample_is_random_and_repeats_with_its_seed(store):
     _, chunks = put(store, "a.pdf", [str(n) for n in range(40)])
     assert store.sample(5, seed=1) == store.sample(5, seed=1) != store.sample(5, seed=2)

@@ -90,6 +90,9 @@ def assert_whole(store, frozen):
     for query, hits in expected["hits"].items():
         found = store.rank(query, None, 9, Filters()).keyword
         assert [[hit.chunk.id, hit.stale] for hit in found] == hits != []
+    for titles, files in [((" FERRY", "灯塔"), ["ferry.md"]), (("灯塔守则",), ["灯塔.md"]), (("?",), [])]:
+        found = store.rank("keeper 灯塔", None, 9, Filters(titles=titles)).keyword
+        assert [hit.chunk.file for hit in found] == files
 
 
 def test_everything_is_read_as_it_was_and_survives_the_first_write(frozen, opened):

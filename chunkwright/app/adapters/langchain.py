@@ -45,6 +45,9 @@ class ChunkwrightRetriever(BaseRetriever):
     meta: dict[str, Any] | None = None
     types: str | Sequence[str] = ()
     kinds: str | Sequence[str] = ()
+    sites: str | Sequence[str] = ()
+    authors: str | Sequence[str] = ()
+    titles: str | Sequence[str] = ()
     since: str | datetime | date | None = None
     until: str | datetime | date | None = None
     audience: str | Sequence[str] = ()

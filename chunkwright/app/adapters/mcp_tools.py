@@ -35,6 +35,11 @@ class Tools:
         kinds: Annotated[
             Sequence[Literal["text", "table", "image", "comment"]], Field(description="Only such passages.")
         ] = (),
+        sites: Annotated[
+            Sequence[str], Field(description="Only pages of these hosts, or of their subdomains.")
+        ] = (),
+        authors: Annotated[Sequence[str], Field(description="Only by these, as a hit names them.")] = (),
+        titles: Annotated[Sequence[str], Field(description="Only documents with these whole titles.")] = (),
         since: Annotated[
             str | None, Field(description="Only files modified from this day: 2024-05-06.")
         ] = None,
@@ -62,13 +67,19 @@ class Tools:
             files=files,
             types=types,
             kinds=kinds,
+            sites=sites,
+            authors=authors,
+            titles=titles,
             since=since,
             until=until,
             meta=meta,
             cursor=cursor,
             audience=self._audience,
         )
-        found = [_passage(hit.chunk) | _present(meta=hit.chunk.meta, stale=hit.stale) for hit in hits]
+        found = [
+            _passage(hit.chunk) | _present(author=hit.chunk.author, meta=hit.chunk.meta, stale=hit.stale)
+            for hit in hits
+        ]
         note = None if hits else "Nothing was found. Try other words or fewer filters, or see list_documents."
         return _answer({"hits": found} | _present(next_cursor=hits.cursor, note=note))
 

@@ -3,18 +3,22 @@
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 from chunkwright.store.codec import Json
-from chunkwright.store.labels import required_labels
+from chunkwright.store.labels import required_labels, title_label
 from chunkwright.store.protocol import Filters
 from chunkwright.store.server.connection import Connection, Refused, Unavailable
 from chunkwright.store.server.keyword_queries import has_phrase
 
 PAGE_SIZE = 500
 HAS_VECTOR: Json = {"term": {"has_vector": True}}
+_SINCE_FORMAT_2: Json = {"exists": {"field": "site"}}
 _COMMON = {"_source": {"excludes": ["vector", "labels", "terms", "words"]}, "track_total_hits": False}
 
 
-def passing(filters: Filters, pinned: Mapping[str, int]) -> Json:
-    """Chunks that pass the filters, and that are of the given generation where their document has one."""
+def passing(filters: Filters, pinned: Mapping[str, int], old_titled: Sequence[str]) -> Json:
+    """Chunks that pass the filters, and that are of the given generation where their document has one.
+
+    `old_titled` is what `titled_in_format_1` gives.
+    """
     excluded: list[Json] = [
         {"bool": {"filter": {"terms": {"doc_id": doc_ids}}, "must_not": {"term": {"generation": generation}}}}
         for generation, doc_ids in _by_generation(pinned.items()).items()
@@ -22,12 +26,28 @@ def passing(filters: Filters, pinned: Mapping[str, int]) -> Json:
     if filters.without_documents:
         excluded.append({"terms": {"doc_id": list(filters.without_documents)}})
     required: list[Json] = [{"terms": {"labels": group}} for group in required_labels(filters)]
+    if filters.titles:
+        labelled = {"terms": {"labels": list(map(title_label, filters.titles))}}
+        old = {"bool": {"filter": {"terms": {"doc_id": list(old_titled)}}, "must_not": _SINCE_FORMAT_2}}
+        required.append({"bool": {"should": [labelled, old]}})
     facets = {"file_type": filters.types, "kind": filters.kinds}
     required += [{"terms": {name: list(values)}} for name, values in facets.items() if values]
     bounds = {"gte": filters.since, "lte": filters.until}
     required += [{"range": {"modified": {side: time}}} for side, time in bounds.items() if time]
     required += map(has_phrase, filters.phrases)
     return {"bool": {"filter": required or [{"match_all": {}}], "must_not": excluded}}
+
+
+def titled_in_format_1(connection: Connection, index: str, titles: Sequence[str]) -> list[str]:
+    """The documents with one of these titles, of those whose chunks have no label for it."""
+    if not titles:
+        return []
+    alike = [{"match_phrase": {"title": {"query": title, "zero_terms_query": "all"}}} for title in titles]
+    first_chunks = [{"term": {"ordinal": 0}}, {"bool": {"should": alike}}]
+    query = {"bool": {"filter": first_chunks, "must_not": _SINCE_FORMAT_2}}
+    labels = set(map(title_label, titles))
+    found = all_hits(connection, index, query, "id", ("doc_id", "title"))
+    return [source["doc_id"] for source in found if title_label(source["title"]) in labels]
 
 
 def random_search(seed: int, allowed: Json) -> Json:

@@ -83,13 +83,13 @@ class ServerRetrieval:
         """Search, and where a document shows another generation, pin it to its current one and ask again."""
         pinned: dict[str, int] = {}
         moved: set[str] = set()
+        old_titled = queries.titled_in_format_1(self._connection, self._alias, filters.titles)
         for rounds_left in reversed(range(MAX_SEARCH_ROUNDS)):
             if not rounds_left:
                 # These are rewritten faster than we search, so a pin would name chunks that are gone.
                 pinned = {doc_id: generation for doc_id, generation in pinned.items() if doc_id not in moved}
-            bodies = [
-                body | {"size": min(size, MAX_HITS)} for body in searches(queries.passing(filters, pinned))
-            ]
+            allowed = queries.passing(filters, pinned, old_titled)
+            bodies = [body | {"size": min(size, MAX_HITS)} for body in searches(allowed)]
             results = queries.run_searches(self._connection, self._alias, bodies)
             found = {_generation(hit) for hits in results for hit in hits}
             seen = found.union(pinned.items())

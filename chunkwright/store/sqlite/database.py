@@ -10,7 +10,7 @@ from pathlib import Path
 from chunkwright.model.errors import NoStoreError, StoreError
 from chunkwright.store.checks import SWAPPED
 from chunkwright.store.codec import check_format
-from chunkwright.store.sqlite.schema import APPLICATION_ID, stored_format, swap_count, upgrade
+from chunkwright.store.sqlite.schema import APPLICATION_ID, stored_format, stored_title_label, swap_count, upgrade
 
 BUSY_SECONDS = 60
 PAGE_BYTES = 16_384  # the usual 4,096 hold two vectors, and waste a quarter
@@ -79,6 +79,7 @@ class Database:
             self._connection.close()
 
     def _prepare(self, create: bool) -> None:
+        self._connection.create_function("stored_title_label", 1, stored_title_label, deterministic=True)
         self._connection.execute("PRAGMA foreign_keys = ON")
         self._connection.execute(f"PRAGMA page_size = {PAGE_BYTES}")  # only a new file takes this
         self._set_cache(CACHE_KILOBYTES)

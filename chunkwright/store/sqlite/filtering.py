@@ -4,12 +4,17 @@ import json
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from chunkwright.store.labels import required_labels
+from chunkwright.store.labels import required_labels, title_label
 from chunkwright.store.protocol import Filters
 
 Scored = list[tuple[int, float]]  # keys of chunks, best first
 
 _LISTED = "(SELECT value FROM json_each(?))"
+_LABELLED = f"SELECT key FROM labels WHERE label IN {_LISTED}"
+# A search does not upgrade a file, so one of format 1 is asked for the title of each document's first chunk.
+_TITLED = f"""SELECT key FROM ({_LABELLED} UNION ALL SELECT key FROM chunks WHERE doc_id IN (
+    SELECT doc_id FROM pragma_user_version CROSS JOIN chunks
+    WHERE user_version = 1 AND ordinal = 0 AND stored_title_label(chunk) IN {_LISTED}))"""
 
 
 class Sql(NamedTuple):
@@ -24,10 +29,9 @@ def match_expression(phrases: Iterable[str], operator: str = "OR") -> str:
 
 def passing_keys(filters: Filters) -> Sql:
     """A query for the keys that pass. Its text is empty where all do."""
-    parts = [
-        Sql(f"SELECT key FROM labels WHERE label IN {_LISTED}", [json.dumps(group)])
-        for group in required_labels(filters)
-    ]
+    parts = [Sql(_LABELLED, [json.dumps(group)]) for group in required_labels(filters)]
+    if filters.titles:
+        parts.append(Sql(_TITLED, [json.dumps(list(map(title_label, filters.titles)))] * 2))
     conditions = {
         f"file_type IN {_LISTED}": filters.types and json.dumps(filters.types),
         f"kind IN {_LISTED}": filters.kinds and json.dumps(filters.kinds),

@@ -4,6 +4,7 @@ import json
 from sqlite3 import Connection
 
 from chunkwright.store.codec import FORMAT_VERSION, summary_from_json
+from chunkwright.store.labels import title_label
 from chunkwright.store.sqlite.summaries import COUNT_VECTORS, write_summary
 
 APPLICATION_ID = int.from_bytes(b"Chwr")
@@ -80,6 +81,10 @@ FORMAT_2 = (
 )
 
 
+def stored_title_label(chunk: str) -> str:
+    return title_label(json.loads(chunk)["title"])
+
+
 def stored_format(db: Connection) -> int:
     """0 for a file that has no tables yet."""
     return int(db.execute("PRAGMA user_version").fetchone()[0])
@@ -97,4 +102,11 @@ def upgrade(db: Connection) -> None:
         db.execute(statement)
     for stored, vector_count in db.execute(f"SELECT record, {COUNT_VECTORS} FROM documents"):
         write_summary(db, summary_from_json(json.loads(stored) | {"vector_count": vector_count}))
+    db.executemany(
+        "INSERT INTO labels SELECT key, ? FROM chunks WHERE doc_id = ?",
+        (
+            (stored_title_label(chunk), doc_id)
+            for doc_id, chunk in db.execute("SELECT doc_id, chunk FROM chunks WHERE ordinal = 0")
+        ),
+    )
     db.execute(f"PRAGMA user_version = {FORMAT_VERSION}")
