@@ -109,6 +109,8 @@ def test_boxes_chunks_and_text_set_aside_are_linked_both_ways(site, visit):
     page.reload()
     expect(page.locator(".box.table.lit").last).to_be_in_viewport()
     expect(page.locator(".box .order:visible")).to_have_count(0)
+    places = page.locator(".box.table").evaluate_all("boxes => boxes.map(box => box.style.cssText)")
+    assert len(places) == len(set(places))  # the parts of a split table would pile up and hide the page
 
     page.locator("#tab-aside").click()
     page.locator("details", has_text="Header").get_by_role("button").last.click()

@@ -7,9 +7,7 @@ import { badge } from "../parts/controls.js";
 import { placed } from "../parts/sheet.js";
 
 export function overlay(record, chunks, sizes, choose) {
-  const boxesOf = (item) => (item.boxes ?? [item.box]).filter(Boolean);
-  const all = [...record.set_aside, ...chunks].flatMap((item) => boxesOf(item).map((box) => ({ item, box })));
-  const onPage = Map.groupBy(all, ({ box }) => box.page);
+  const onPage = Map.groupBy(spots([...record.set_aside, ...chunks]), ({ box }) => box.page);
   const images = Map.groupBy(
     chunks.flatMap((chunk) => chunk.images),
     (name) => Number.parseInt(name.slice(1), 10),
@@ -18,19 +16,20 @@ export function overlay(record, chunks, sizes, choose) {
   const recognised = new Map(
     record.page_decisions.filter((each) => each.recognised).map((each) => [each.page, each]),
   );
-  const itemOf = new WeakMap();
+  const itemsOf = new WeakMap();
   let lit = null;
 
-  const boxElement = ({ item, box }, isFirst) => {
+  const boxElement = ({ box, items, isLabelled }) => {
+    const [first] = items;
     const attributes = {
-      class: `box ${item.kind ?? "aside"}`,
+      class: `box ${first.kind ?? "aside"}`,
       style: placed(box.bbox, [0, 0, ...sizes[box.page - 1]]),
-      title: item.reason && `${t(`aside.${item.reason}`)}: ${item.text.slice(0, 200)}`,
-      onclick: () => choose(item),
+      title: first.reason && `${t(`aside.${first.reason}`)}: ${first.text.slice(0, 200)}`,
+      onclick: () => choose(items.includes(lit) ? lit : first),
     };
-    const element = h("div", attributes, isFirst && labels(item));
-    element.classList.toggle("lit", item === lit);
-    itemOf.set(element, item);
+    const element = h("div", attributes, isLabelled && labels(items));
+    element.classList.toggle("lit", items.includes(lit));
+    itemsOf.set(element, items);
     return element;
   };
 
@@ -38,11 +37,9 @@ export function overlay(record, chunks, sizes, choose) {
     /** Hidden from screen readers, since the lists beside the pages say the same. */
     boxes(page) {
       const here = (sizes[page - 1] && onPage.get(page)) || [];
-      const drawn = here.map((each, place) => ({ each, isFirst: each.item !== here[place - 1]?.item }));
       // Small boxes lie on top, where they can be clicked.
-      drawn.sort((a, b) => area(b.each.box) - area(a.each.box));
-      const elements = drawn.map(({ each, isFirst }) => boxElement(each, isFirst));
-      return h("div", { class: "boxes", "aria-hidden": true }, elements);
+      const stacked = here.toSorted((a, b) => area(b.box) - area(a.box));
+      return h("div", { class: "boxes", "aria-hidden": true }, stacked.map(boxElement));
     },
     caption(page) {
       return h(
@@ -57,14 +54,31 @@ export function overlay(record, chunks, sizes, choose) {
     light(item) {
       lit = item;
       for (const box of document.querySelectorAll(".box"))
-        box.classList.toggle("lit", itemOf.get(box) === item);
+        box.classList.toggle("lit", itemsOf.get(box).includes(item));
     },
   };
 }
 
-function labels(item) {
-  if (item.reason) return h("span", { class: "reason" }, t(`aside.${item.reason}`));
-  return [h("span", { class: "order" }, item.ordinal + 1), ocrBadge(item)];
+/** Each box once, with all that cite it: the parts of a split table or paragraph can share one. */
+function spots(items) {
+  const found = new Map();
+  for (const item of items) {
+    const boxes = (item.boxes ?? [item.box]).filter(Boolean);
+    boxes.forEach((box, place) => {
+      const key = [item.kind ?? item.reason, box.page, box.bbox].join();
+      if (!found.has(key))
+        found.set(key, { box, items: [], isLabelled: box.page !== boxes[place - 1]?.page });
+      found.get(key).items.push(item);
+    });
+  }
+  return [...found.values()];
+}
+
+function labels(items) {
+  const [first, last] = [items[0], items.at(-1)];
+  if (first.reason) return h("span", { class: "reason" }, t(`aside.${first.reason}`));
+  const order = first === last ? first.ordinal + 1 : `${first.ordinal + 1}–${last.ordinal + 1}`;
+  return [h("span", { class: "order" }, order), ocrBadge(first)];
 }
 
 function area({ bbox: [x0, top, x1, bottom] }) {

@@ -38,23 +38,20 @@ export function pagePane({ record, chunks, sizes }, { choose, follow, showPage }
 
   // The chunks follow the pages only while the user scrolls, and not after a jump to a chunk.
   let userLeads = false;
-  let middle = 1;
   for (const name of ["wheel", "touchmove", "pointerdown", "keydown"]) {
     scroller.addEventListener(name, () => (userLeads = true), { passive: true });
   }
   watch(scroller, sheets, "-30% 100% -69%", signal, (sheet, isInMiddle) => {
     if (!isInMiddle) return;
-    middle = pageOf(sheet);
-    tools.setPage(middle);
-    if (userLeads) follow(middle);
+    tools.setPage(pageOf(sheet));
+    if (userLeads) follow(pageOf(sheet));
   });
 
-  const zoomed = () => {
-    pane.showPage(middle);
+  const redraw = () => {
     near.disconnect();
     sheets.forEach((sheet) => near.observe(sheet));
   };
-  const tools = pageTools(scroller, sizes.length, { showPage, zoomed }, params);
+  const tools = pageTools(scroller, sizes.length, { showPage, redraw }, params);
   const pane = {
     element: h("section", { class: "side" }, tools.element, scroller),
     light(item, scroll) {

@@ -21,6 +21,18 @@ export function toTop(pane, element) {
   pane.scrollBy(0, element.getBoundingClientRect().top - pane.getBoundingClientRect().top - MARGIN / 2);
 }
 
+/** Resizes a pane's pages, and keeps in the middle the spot that was there. */
+export function aboutCentre(pane, resize) {
+  const frame = pane.getBoundingClientRect();
+  const [x, y] = [frame.left + frame.width / 2, frame.top + frame.height / 2];
+  const held = [...pane.children].findLast((child) => child.getBoundingClientRect().top <= y);
+  const before = held.getBoundingClientRect();
+  resize();
+  const after = held.getBoundingClientRect();
+  const scale = after.width / before.width;
+  pane.scrollBy(after.left + (x - before.left) * scale - x, after.top + (y - before.top) * scale - y);
+}
+
 /** Makes `element` the pane's only current one. */
 export function makeCurrent(pane, element) {
   pane.querySelector("[aria-current]")?.removeAttribute("aria-current");

@@ -3,11 +3,12 @@
 import { button, h, select } from "../dom.js";
 import { percent, t } from "../language.js";
 import { remember } from "../route.js";
+import { aboutCentre } from "./scrolling.js";
 
 const LAYERS = ["text", "table", "image", "order", "ocr", "aside"];
 const ZOOMS = ["1", "1.5", "2", "3"];
 
-export function pageTools(scroller, pageCount, { showPage, zoomed }, params) {
+export function pageTools(scroller, pageCount, { showPage, redraw }, params) {
   const jump = () => page.checkValidity() && showPage(page.valueAsNumber);
   const limits = { type: "number", required: true, min: 1, max: pageCount };
   const page = h("input", { ...limits, value: 1, "aria-label": t("page.go"), onchange: jump });
@@ -16,9 +17,9 @@ export function pageTools(scroller, pageCount, { showPage, zoomed }, params) {
   const zoom = select({ "aria-label": t("page.zoom") }, choices, params.get("zoom"));
   scroller.style.setProperty("--zoom", zoom.value);
   zoom.addEventListener("change", () => {
-    scroller.style.setProperty("--zoom", zoom.value);
+    aboutCentre(scroller, () => scroller.style.setProperty("--zoom", zoom.value));
     remember({ zoom: zoom.value });
-    zoomed();
+    redraw();
   });
 
   const isOff = (layer) => scroller.classList.contains(`without-${layer}`);

@@ -56,7 +56,7 @@ export default {
   "source.missing":
     "The file has been moved or deleted since it was read. Its chunks are still in the store.",
 
-  "search.placeholder": "Ask a question, or type some words",
+  "search.placeholder": "A question or keywords",
   "search.welcome": "Search {chunks} from {documents}",
   "search.welcome.advice": "Put quotes around a phrase to require it. Open a hit to see it on its page.",
   "search.count": "{n} hit|{n} hits",
