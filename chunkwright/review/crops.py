@@ -44,6 +44,8 @@ class Cropper:
         crops: list[Crop] = []
         try:
             source, sizes, cause = self._pages(chunk.doc_id)
+            if source == "web":
+                return [], "This was crawled from the web, and no copy is kept to draw."
             if source != "same":
                 note = _LOST[source] if chunk.pages else f"{_NO_PAGES} The file has since moved or changed."
                 self.warnings[f"{chunk.file} has moved or changed since it was read."] = None

@@ -2,6 +2,7 @@
 
 import { button, h } from "../dom.js";
 import { bytes, day, number, t } from "../language.js";
+import { webLink } from "../parts/chunk.js";
 import { account } from "../parts/account.js";
 import { facts } from "../parts/controls.js";
 import { stateBadges } from "../parts/documents.js";
@@ -18,7 +19,7 @@ export function detailsPane(record, showPage) {
     [t("documents.state"), stateBadges(record)],
     [t("details.title"), record.title],
     [t("details.source"), record.source],
-    [t("details.path"), record.path],
+    [t("details.path"), webLink(record.path, record.path) || record.path],
     [t("filter.type"), record.file_type],
     [t("documents.size"), record.file_size && bytes(record.file_size)],
     [t("documents.modified"), day(record.modified)],

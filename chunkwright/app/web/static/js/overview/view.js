@@ -6,6 +6,7 @@ import { number, t } from "../language.js";
 import { account } from "../parts/account.js";
 import { dotted } from "../parts/controls.js";
 import { documentLink, documentList, stateBadges } from "../parts/documents.js";
+import { queryReport } from "../parts/queries.js";
 import { load, notice } from "../parts/states.js";
 import { current, link } from "../route.js";
 import { changes } from "./changes.js";
@@ -29,6 +30,7 @@ export function overviewView(_, signal) {
     { class: "view overview" },
     h("h1", { class: "unseen" }, t("view.overview")),
     summary,
+    queryReport("unanswered", null, signal),
     card(t("documents.title"), uploader, log, list),
   );
 }

@@ -16,6 +16,12 @@ export function chunkLink(chunk) {
   return link("inspect", { doc: chunk.doc_id, chunk: chunk.id });
 }
 
+/** A link to where a crawled document came from. Only a web address can be one. */
+export function webLink(address, label) {
+  const isWeb = /^https?:\/\//i.test(address);
+  return isWeb && h("a", { href: address, target: "_blank", rel: "noreferrer" }, label);
+}
+
 export function chunkBody(chunk, terms) {
   if (!chunk.table) return paragraphs(chunk.text, terms);
   // The text is the caption, an empty line, and the same cells as markup.

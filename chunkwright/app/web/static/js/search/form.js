@@ -4,15 +4,17 @@ import { storeStatus } from "../api.js";
 import { h, select } from "../dom.js";
 import { t } from "../language.js";
 import { field, switcher } from "../parts/controls.js";
+import { offered } from "../parts/queries.js";
 import { go, link } from "../route.js";
 
 const MODES = ["hybrid", "keyword", "vector", "compare"];
 const KINDS = ["text", "table", "image", "comment"];
-const FILTERS = ["file", "type", "kind", "since", "until", "meta"];
+const FILTERS = ["file", "type", "kind", "since", "until", "site", "author", "meta"];
+const KEPT = ["q", "mode", "audience"]; // when the filters are cleared
 
 /** What the address asks of /api/search, but for the mode and the page. */
 export function asked(params) {
-  const values = Object.fromEntries(["q", ...FILTERS].map((name) => [name, params.get(name)]));
+  const values = Object.fromEntries(["q", "audience", ...FILTERS].map((name) => [name, params.get(name)]));
   return { ...values, meta: values.meta?.split(/[;；]/).map((pair) => pair.trim()) };
 }
 
@@ -44,7 +46,13 @@ export function searchForm(params) {
   const form = h(
     "form",
     { role: "search", autocomplete: "off", onsubmit },
-    h("div", { class: "row query" }, box, h("button", { id: "find", class: "primary" }, t("view.search"))),
+    h(
+      "div",
+      { class: "row query" },
+      box,
+      audienceMenu(params.get("audience"), () => submit()),
+      h("button", { id: "find", class: "primary" }, t("view.search")),
+    ),
     h("input", { type: "hidden", name: "mode", value: params.get("mode") }),
     h(
       "div",
@@ -55,6 +63,17 @@ export function searchForm(params) {
   );
   box.selectionStart = box.value.length;
   return form;
+}
+
+function audienceMenu(chosen, onchange) {
+  const attributes = { id: "audience", name: "audience", "aria-label": t("audience.label"), hidden: !chosen };
+  const choices = [["", t("audience.anyone")], ...(chosen ? [[chosen, chosen]] : [])];
+  const menu = select({ ...attributes, title: t("audience.how"), onchange }, choices, chosen);
+  offered().then(({ audiences }) => {
+    menu.append(...audiences.filter((name) => name !== chosen).map((name) => new Option(name, name)));
+    menu.hidden = menu.length < 2;
+  });
+  return menu;
 }
 
 function filters(params, onchange) {
@@ -72,6 +91,8 @@ function filters(params, onchange) {
     ),
     since: input("since", { type: "date" }),
     until: input("until", { type: "date" }),
+    site: input("site", { placeholder: "example.edu" }),
+    author: input("author"),
     meta: input("meta", { placeholder: "team=legal; year:=2024" }),
   };
   const offer = ({ types }) =>
@@ -83,7 +104,7 @@ function filters(params, onchange) {
     () => {}, // the region under the form reports a store that cannot be used
   );
   const count = FILTERS.filter((name) => params.get(name)).length;
-  const cleared = link("search", { q: params.get("q"), mode: params.get("mode") });
+  const cleared = link("search", Object.fromEntries([...params].filter(([name]) => KEPT.includes(name))));
   return h(
     "details",
     { class: "filters", open: count > 0 },

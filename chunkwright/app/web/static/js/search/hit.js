@@ -2,7 +2,7 @@
 
 import { h } from "../dom.js";
 import { t } from "../language.js";
-import { chunkBadges, chunkBody, citation } from "../parts/chunk.js";
+import { chunkBadges, chunkBody, citation, webLink } from "../parts/chunk.js";
 import { dotted } from "../parts/controls.js";
 import { staleBadge } from "../parts/documents.js";
 import { highlighted } from "../parts/text.js";
@@ -33,7 +33,7 @@ export function hitCard(hit, rank, mode, action) {
       hit.stale && staleBadge(),
     ),
     body,
-    h("footer", null, h("span", { class: "why" }, why(hit)), action),
+    h("footer", null, h("span", { class: "why" }, why(hit)), webLink(hit.file, t("source.open")), action),
   );
 }
 

@@ -12,6 +12,7 @@ import { relevance } from "./relevance.js";
 
 const PER_PAGE = 10;
 const cursors = new Map(); // by search: those that lead to pages 1, 2, 3 and so on
+const counted = new Set(); // going back, or to another mode, is no new search
 
 export function results(params, signal) {
   const [mode, page] = [modeOf(params), wholeNumber(params, "page")];
@@ -70,7 +71,10 @@ async function pageOf(query, page, signal) {
   const known = (page > 1 && cursors.get(key)) || [null];
   cursors.set(key, known);
   for (let at = Math.min(page, known.length); ; at++) {
-    const answer = await get("search", { ...query, cursor: known[at - 1] }, signal);
+    const search = JSON.stringify([query.q, query.audience]);
+    const log = page === 1 && query.mode !== "vector" && !counted.has(search);
+    if (log) counted.add(search);
+    const answer = await get("search", { ...query, cursor: known[at - 1], log: `${log}` }, signal);
     if (answer.cursor) known[at] = answer.cursor;
     if (at === page) return answer;
     if (!answer.cursor) return { hits: [], cursor: null };

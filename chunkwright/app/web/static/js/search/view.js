@@ -4,6 +4,7 @@ import { storeStatus } from "../api.js";
 import { h, shortcuts } from "../dom.js";
 import { t } from "../language.js";
 import { emptyStore } from "../parts/documents.js";
+import { queryReport } from "../parts/queries.js";
 import { empty, load } from "../parts/states.js";
 import { searchForm } from "./form.js";
 import { results } from "./results.js";
@@ -16,7 +17,9 @@ export function searchView(params, signal) {
     { class: params.get("mode") === "compare" ? "view search compare" : "view search" },
     h("h1", { class: "unseen" }, t("view.search")),
     form,
-    params.get("q")?.trim() ? results(params, signal) : load(h("div"), signal, welcome),
+    params.get("q")?.trim()
+      ? results(params, signal)
+      : [queryReport("popular", params.get("audience"), signal), load(h("div"), signal, welcome)],
   );
 }
 
