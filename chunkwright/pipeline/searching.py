@@ -53,7 +53,15 @@ class Searching(ABC):
         and each gives up to that many passages.
         """
         filters = make_filters(
-            files, checked_meta(meta or {}), types, kinds, since, until, sites=sites, authors=authors, titles=titles
+            files,
+            checked_meta(meta or {}),
+            types,
+            kinds,
+            since,
+            until,
+            sites=sites,
+            authors=authors,
+            titles=titles,
         )
         find = partial(
             search,

@@ -45,6 +45,18 @@ def test_the_flags_filter_sort_and_page():
         assert run("search", "保证金", *wrong.split()).exit_code == 2
 
 
+def test_pages_are_found_by_author_and_title(tmp_path, monkeypatch):
+    page = "<title>Bonds, in brief - Works</title><h1>Bonds, in brief</h1><p>作者：王 芳<p>保证金的退还。"
+    (tmp_path / "files" / "page.html").write_text(page, encoding="utf-8")
+    assert run("ingest", "files", "--no-vectors").exit_code == 0
+    assert found("保证金", "--author", "Nobody", "--author", "王芳") == ["page.html"]
+    assert found("保证金", "--site", "https://example.edu/") == []
+    for wrong in ("", "example.edu/news", "example.edu:81", "*.example.edu", "["):
+        assert run("search", "保证金", "--site", wrong).exit_code == 2
+    monkeypatch.setenv("CHUNKWRIGHT_TITLE", "bonds, in brief")
+    assert found("保证金") == ["page.html"]
+
+
 def test_a_store_remembers_its_dictionary_until_given_another():
     with chunkwright.Library() as library:
         library.ingest("files", vectors=False)

@@ -7,7 +7,7 @@ from chunkwright.ingest.docx.body import BodyReader
 from chunkwright.ingest.docx.captions import caption_tables
 from chunkwright.ingest.docx.contents import lift_contents
 from chunkwright.ingest.docx.outline import find_headings
-from chunkwright.ingest.docx.package import Part
+from chunkwright.ingest.docx.package import Part, office_author
 from chunkwright.ingest.docx.title import lift_title
 from chunkwright.ingest.docx.xml import W
 from chunkwright.ingest.options import ReadOptions
@@ -32,6 +32,7 @@ def read_docx(path: Path, options: ReadOptions, share: Share = alone) -> Documen
                 if part.root is not None:
                     styled += reader.blocks(part.root, part, reason, gone=reason)
         reader.read_loose_comments()
+        author = office_author(archive)
     if not styled and not reader.unread:
         raise ReadError("empty: the document has no text")
     read = sum(block_characters(line.block) for line in styled)
@@ -42,5 +43,12 @@ def read_docx(path: Path, options: ReadOptions, share: Share = alone) -> Documen
     set_aside = (*reader.set_aside, *contents)
     unread = tuple(reader.unread)
     return Document(
-        "docx", title, tuple(blocks), set_aside, unread, characters_read=read, name_matters=name_matters
+        "docx",
+        title,
+        tuple(blocks),
+        set_aside,
+        unread,
+        characters_read=read,
+        name_matters=name_matters,
+        author=author,
     )

@@ -2,12 +2,14 @@
 
 import posixpath
 import zlib
+from contextlib import suppress
 from functools import cached_property
 from urllib.parse import unquote
 from zipfile import BadZipFile, ZipFile
 
 from lxml import etree
 
+from chunkwright.ingest.authors import real_author
 from chunkwright.ingest.docx.xml import Element
 from chunkwright.model.errors import ReadError
 
@@ -82,3 +84,10 @@ class Part:
                 kind = relation.get("Type", "").rpartition("/")[2]
                 relations[relation.get("Id", "")] = (kind, Part(self._archive, target.lstrip("/")))
         return relations
+
+
+def office_author(archive: ZipFile) -> str:
+    with suppress(ReadError):  # damaged properties are no reason to refuse the text
+        if (properties := Part(archive).related_root("core-properties")) is not None:
+            return real_author(properties.findtext("{*}creator") or "")
+    return ""

@@ -15,6 +15,7 @@ class Content:
     unread: list[UnreadPage] = field(default_factory=list)
     read: int = 0
     pictures: int = 0
+    author: str = ""
 
     def add(
         self,
@@ -48,4 +49,4 @@ class Content:
         if not self.blocks:
             raise ReadError(f"empty: the {noun} shows no text")
         parts = tuple(self.blocks), tuple(self.set_aside), tuple(self.unread)
-        return Document(file_type, title, *parts, characters_read=self.read)
+        return Document(file_type, title, *parts, characters_read=self.read, author=self.author)

@@ -1,6 +1,8 @@
-"""A web page's main content. No script is run, and nothing is fetched."""
+"""A web page's main content, title, author and date. No script is run, and nothing is fetched."""
 
 import re
+from dataclasses import replace
+from itertools import dropwhile
 from pathlib import Path
 
 from selectolax.lexbor import LexborHTMLParser
@@ -8,9 +10,14 @@ from selectolax.lexbor import LexborHTMLParser
 from chunkwright.ingest.decoding import decoded
 from chunkwright.ingest.html.flow import Flow
 from chunkwright.ingest.html.furniture import Furniture
+from chunkwright.ingest.html.particulars import author_and_date, page_title
+from chunkwright.ingest.html.stated import read_stated
+from chunkwright.ingest.html.titles import find_headline
+from chunkwright.ingest.html.weights import letters, spaced, weigh
 from chunkwright.ingest.options import ReadOptions
 from chunkwright.ingest.structure import structured
-from chunkwright.model.document import Document
+from chunkwright.model.account import count_characters
+from chunkwright.model.document import Document, SetAside
 from chunkwright.model.sharing import Share, alone
 
 _DECLARED = re.compile(rb"<(?:meta[^<>]{,200}charset|\?xml[^<>]{,50}encoding)\s*=\s*[\"']?([\w-]+)", re.I)
@@ -20,17 +27,37 @@ _DECLARED_WITHIN = 8192
 def read_html(path: Path, options: ReadOptions, share: Share = alone) -> Document:
     content = path.read_bytes()
     declared = _DECLARED.search(content[:_DECLARED_WITHIN])
-    return html_document(decoded(content, declared[1].decode() if declared else ""))
+    return html_document(decoded(content, options.charset, declared[1].decode() if declared else "", "utf-8"))
 
 
 def html_document(markup: str) -> Document:
     page = LexborHTMLParser(markup, scripting=True)
+    stated = read_stated(page)
     for script in page.css("script, noscript"):  # their code must not weigh as the page's text
         script.decompose()
-    flow = Flow(page, Furniture(page).reason)
     element = page.css_first("title:not(svg title)")
-    title = " ".join(element.text().split()) if element else ""
-    # A <title> tends to add the site's name to the heading that the page shows.
-    tops = [line.block.text for line in flow.lines if line.block.level == 1]
-    shown = [top for top in tops if top in title] if title else tops * (len(tops) == 1)
-    return structured("html", max(shown, key=len, default=title), flow.lines, flow.set_aside)
+    window_title = spaced(element.text()) if element else ""
+    nodes = list(page.body.traverse(include_text=True)) if page.body else []
+    headline = find_headline(nodes, (stated.title, window_title))
+    weights = weigh(nodes)
+    furniture = Furniture(page, weights, headline)
+    flow = Flow(page, furniture)
+    title = page_title(flow, stated, window_title, headline)
+    if not furniture.bodies and _is_only_links(flow, window_title):
+        labels = (SetAside("navigation", line.block.text) for line in flow.lines if line.block.text)
+        set_aside = (*flow.set_aside, *labels)
+        read = count_characters(*(aside.text for aside in set_aside))
+        return Document("html", title, (), set_aside, characters_read=read)
+    author, date = author_and_date(page, flow, furniture, stated, title)
+    return replace(structured("html", title, flow.lines, flow.set_aside), author=author, date=date)
+
+
+def _is_only_links(flow: Flow, window_title: str) -> bool:
+    """Whether nothing is left of the page but the names of its lists, and its logo."""
+    menus = [aside.text for aside in flow.set_aside if aside.reason == "navigation"]
+    known = letters(" ".join((window_title, *menus)))
+    blocks = [line.block for line in flow.lines]
+    # A picture under a title may be a scanned notice.
+    if not menus or any(block.image for block in dropwhile(lambda block: block.image, blocks)):
+        return False
+    return all(not block.table and (block.level or letters(block.text) in known) for block in blocks)

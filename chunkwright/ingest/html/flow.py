@@ -1,13 +1,16 @@
 """A page's elements as blocks in document order."""
 
-from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
 from itertools import count
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from chunkwright.ingest.docx.styled import Look, Styled
+from chunkwright.ingest.html.furniture import Furniture
 from chunkwright.ingest.html.inline import Run, Setting, line_text
 from chunkwright.ingest.html.lists import item_labels
+from chunkwright.ingest.html.phrases import split_line
 from chunkwright.ingest.html.styles import Styles, attribute, integer
 from chunkwright.ingest.html.tables import is_layout, read_table
 from chunkwright.ingest.limits import MAX_NESTING, TOO_DEEP
@@ -40,11 +43,11 @@ _HIDDEN_TAGS = ("datalist", "rt", "video", "audio", "canvas")
 
 
 class Flow:
-    def __init__(
-        self, page: LexborHTMLParser, furniture: Callable[[LexborNode], AsideReason | None] = lambda _: None
-    ):
+    def __init__(self, page: LexborHTMLParser, furniture: Furniture | None = None):
         self.lines: list[Styled] = []
         self.set_aside: list[SetAside] = []
+        self.gone: set[int] = set()  # the `mem_id` of each element that is set aside
+        self._untrimmed: dict[str, str] = {}
         self._styles, self._furniture = Styles(page), furniture
         self._counts = {noun: count(1) for noun in ("paragraph", "table", "image")}
         self._labels: dict[int, str] = {}
@@ -55,6 +58,10 @@ class Flow:
         self._table_anchor: str | None = None
         if page.body is not None:
             self._read(page.body, Setting())
+
+    def untrimmed(self, block: Block) -> Block:
+        """With any counter and buttons that its line had."""
+        return replace(block, text=self._untrimmed[block.text]) if block.text in self._untrimmed else block
 
     def _read(self, top: LexborNode, setting: Setting) -> None:
         """Without recursion, since old pages leave a thousand <font> elements open."""
@@ -68,7 +75,7 @@ class Flow:
                 self._runs.append(Run(node.text_content or "", setting))
             elif node.is_comment_node:
                 self._read_comment(node.comment_content or "")
-            elif node.tag not in _NOT_TEXT and (node is top or self._is_kept(node)):
+            elif node.tag not in _NOT_TEXT and (node is top or self._is_kept(node, setting)):
                 setting = self._setting(node, setting)
                 if node.tag in BLOCK_TAGS:
                     self._end_line()
@@ -94,10 +101,13 @@ class Flow:
                 self._labels.update(item_labels(node, self._styles))
             case "li":
                 self._label += self._labels.pop(node.mem_id, "• ")
-            case "table" if not self._table_anchor and not is_layout(node):
+            case "table" if not self._table_anchor and not self._is_layout(node):
                 self._read_table(node, setting)
                 return False
         return True
+
+    def _is_layout(self, table: LexborNode) -> bool:
+        return is_layout(table) or bool(self._furniture and self._furniture.arranges(table))
 
     def _setting(self, node: LexborNode, outer: Setting) -> Setting:
         tag, style = node.tag or "", self._styles.of(node)
@@ -115,15 +125,19 @@ class Flow:
             align == "center" if align and tag != "table" else outer.centred or tag == "center",
             outer.preformatted or tag == "pre",
             depth,
+            outer.in_article or bool(self._furniture and self._furniture.opens_article(node)),
         )
 
-    def _is_kept(self, node: LexborNode) -> bool:
+    def _is_kept(self, node: LexborNode, outer: Setting) -> bool:
         reason: AsideReason | None = None
         if node.tag in _HIDDEN_TAGS or self._styles.hides(node):
             reason = "hidden"
-        elif not self._table_anchor:
-            reason = "navigation" if node.tag == "select" else self._furniture(node)
+        elif not self._table_anchor and node.tag == "select":
+            reason = "navigation"
+        elif not self._table_anchor and self._furniture:
+            reason = self._furniture.reason(node, outer.in_article)
         if reason:
+            self.gone.add(node.mem_id)
             texts = (part for part in node.traverse(include_text=True) if part.is_text_node)
             shown = (text for text in texts if text.parent and text.parent.tag not in _NOT_TEXT)
             self._put_aside(reason, " ".join(text.text_content or "" for text in shown))
@@ -144,7 +158,7 @@ class Flow:
     def _end_line(self) -> None:
         runs, self._runs = self._runs, []
         settings = [run.setting for run in runs if run.text.strip()]
-        text = line_text(runs) if settings else ""
+        text = self._trimmed(line_text(runs), settings[0]) if settings else ""
         if not text and not self._images:
             return
         anchor = self._anchor("paragraph")
@@ -159,6 +173,16 @@ class Flow:
         self.lines += (Styled(Block("image", i.text, anchor=anchor, image=i.image)) for i in self._images)
         self._images = []
 
+    def _trimmed(self, text: str, setting: Setting) -> str:
+        if not self._furniture or self._table_anchor or setting.preformatted or setting.level:
+            return text
+        kept, reason, rest = split_line(text, setting.in_article)
+        if rest:
+            self._put_aside(reason, rest)
+            if kept:
+                self._untrimmed[self._label + kept] = text
+        return kept
+
     def _read_table(self, node: LexborNode, setting: Setting) -> None:
         """A table within a cell is lines of that cell, and pictures follow the table."""
         anchor = self._table_anchor = self._anchor("table")
@@ -169,10 +193,9 @@ class Flow:
             self._read(cell, self._setting(row, setting))
             return "\n".join(line.block.text for line in self.lines[first:] if not line.block.image)
 
-        captions = [
-            text_of(child) for child in node.iter() if child.tag == "caption" and self._is_kept(child)
-        ]
-        table = read_table(node, self._is_kept, text_of)
+        is_kept = partial(self._is_kept, outer=setting)
+        captions = [text_of(child) for child in node.iter() if child.tag == "caption" and is_kept(child)]
+        table = read_table(node, is_kept, text_of)
         caption = "\n".join(captions)
         self.lines[start:] = [line for line in self.lines[start:] if line.block.image]
         if any(cell.text for cell in table.cells):

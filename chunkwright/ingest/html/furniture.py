@@ -1,101 +1,127 @@
 """The parts of a page that belong to its site: navigation, banners, footers and sidebars."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
-from chunkwright.ingest.html.styles import attribute
+from chunkwright.ingest.html.names import ARTICLE_BODIES, landmark, named
+from chunkwright.ingest.html.phrases import is_breadcrumbs, is_footer
+from chunkwright.ingest.html.titles import Headline
+from chunkwright.ingest.html.weights import Weight, ancestors, spaced
 from chunkwright.model.document import AsideReason
 
-_NAVIGATION = ("nav", "navigation", "menu", "menubar", "search")
-_LANDMARKS: dict[str, AsideReason] = {
-    **dict.fromkeys(("header", "banner"), "header"),
-    **dict.fromkeys(("footer", "contentinfo"), "footer"),
-    **dict.fromkeys(("aside", "complementary"), "margin"),
-}
-_SITE = r"(?:(?:site|page|main|top|global|left|right|side|sub)[-_]?)?"
-_WRAPPER = r"(?:[-_]?(?:bar|box|wrap|wrapper|container|inner|list))?\d*"
-_NAMES: dict[AsideReason, re.Pattern[str]] = {
-    "navigation": re.compile(
-        rf"{_SITE}(?:nav|navigation|menu|breadcrumbs?|crumbs?|pagination|share){_WRAPPER}"
-    ),
-    "header": re.compile(rf"{_SITE}(?:header|masthead|topbar){_WRAPPER}"),
-    "footer": re.compile(rf"{_SITE}(?:footer|foot|copyright){_WRAPPER}"),
-    "margin": re.compile(rf"{_SITE}(?:sidebar|advert|ads|cookie(?:[-_]\w+)?){_WRAPPER}"),
-}
 _CONTAINERS = ("div", "ul", "ol", "dl", "p", "section", "table", "td", "center")
-_BREADCRUMBS = re.compile(r"(?:您?(?:当前|现在|所在)的?位置|您的位置|You are here)\s*[:：].{,100}$")
-_COPYRIGHT = re.compile(r"(?:版权所有|版權所有|(?:Copyright\s*)?©).{,160}$", re.IGNORECASE)
-_ATTACHMENT = re.compile(r"\.(?:pdf|docx?|xlsx?|pptx?|wps|zip|rar)(?:$|[?#])", re.IGNORECASE)
 _OWNERS = ("section", "blockquote", "figure")  # of a header or footer that is not the site's
-_FEWEST_MENU_LINKS = 3
-_LINKED_SHARE_OF_MENU = 0.9
+_MOST_LETTERS_OF_A_PHRASE = 300
+_MOST_CELLS_OF_A_LAYOUT = 60
+_SENTENCE_MARK = re.compile(r"[，。；！]|[见見][:：]|\.$")
 
 
 class Furniture:
-    def __init__(self, page: LexborHTMLParser):
-        self._letters = _letters(page.body) if page.body else 0
-        mains = [main for main in page.css("main:not([hidden]), [role=main]") if _letters(main)]
+    def __init__(self, page: LexborHTMLParser, weights: dict[int, Weight], headline: Headline | None):
+        self._weights = weights
+        self._whole = weights[page.body.mem_id] if page.body else Weight()
+        mains = [main for main in page.css("main:not([hidden]), [role=main]") if weights[main.mem_id].letters]
         headings = page.css("h1")
         if mains and len(headings) == 1:
             mains += headings
         self._mains = {main.mem_id for main in mains}
-        self._around_main = {outer.mem_id for main in mains for outer in _ancestors(main)} - self._mains
-        self._around_heading = {outer.mem_id for h1 in headings[-1:] for outer in _ancestors(h1)}
+        self._around_main = _around(mains) - self._mains
+        self._own = self._mains | {article.mem_id for article in page.css("article")}
+        self._own_letters = max((weights[key].letters for key in self._own), default=0)
+        self._site_names = headline.site_names if headline else frozenset()
+        above = list(ancestors(headline.element)) if headline else []
+        self._around_heading = (
+            {node.mem_id for node in (headline.element, *above)} if headline else _around(headings[-1:])
+        )
+        marked = {node.mem_id: node for node in page.css(ARTICLE_BODIES)}
+        self.bodies = [node for node in marked.values() if not _around([node]) & marked.keys()]
+        self._bodies = {body.mem_id for body in self.bodies}
+        self._around_body = _around(self.bodies) if len(self.bodies) == 1 else set()
+        # What holds both the title and the text is the article, and this lies around that.
+        both = [outer for outer in above if outer.mem_id in self._around_body]
+        self._around_article = {outer.mem_id for outer in both[1:]}
 
-    def reason(self, node: LexborNode) -> AsideReason | None:
-        if node.mem_id in self._mains or node.mem_id in self._around_main:
+    def opens_article(self, node: LexborNode) -> bool:
+        return node.mem_id in self._own or node.mem_id in self._bodies
+
+    def arranges(self, table: LexborNode) -> bool:
+        """Whether the table holds the article, however regular its grid."""
+        if table.mem_id in self._around_body:
+            return True
+        if len(cells := table.css("td")) > _MOST_CELLS_OF_A_LAYOUT or table.css_first("th"):
+            return False
+        holds_title = table.mem_id in self._around_heading
+        return any(
+            self._by_content(cell) and (holds_title or not self._weights[cell.mem_id].is_links)
+            for cell in cells
+        )
+
+    def reason(self, node: LexborNode, in_article: bool) -> AsideReason | None:
+        key = node.mem_id
+        if key in self._mains or key in self._around_main or key in self._around_body or key in self._bodies:
             return None
-        kind = attribute(node, "role") or node.tag or ""
-        if kind in _NAVIGATION or node.tag == "button":
-            return "navigation"
-        outside_main = self._is_outside_main(node)
-        if not outside_main and kind not in _LANDMARKS and node.tag not in _CONTAINERS:
+        stated = landmark(node)
+        if stated == "navigation":
+            return stated
+        parent = node.parent.mem_id if node.parent else 0
+        if parent in self._around_main and not in_article:
+            return stated or self._guess(node) or "margin"
+        if key in self._around_heading:
             return None
         # An article's own header, footer and asides hold its title, its signature and its notes.
-        if any(outer.mem_id in self._mains or outer.tag == "article" for outer in _ancestors(node)):
-            return "navigation" if self._guess(node, by_name_only=True) == "navigation" else None
-        if outside_main:
-            return _LANDMARKS.get(kind) or self._guess(node) or "margin"
-        if node.mem_id in self._around_heading:
+        if in_article:
+            return self._within_article(node) if node.tag in _CONTAINERS else None
+        if stated:
+            return None if node.parent and node.parent.tag in _OWNERS else stated
+        if node.tag == "h1" and spaced(node.text()) in self._site_names:
+            return "header"
+        if node.tag not in _CONTAINERS:
             return None
-        if kind in _LANDMARKS:
-            return None if node.parent and node.parent.tag in _OWNERS else _LANDMARKS[kind]
-        return self._guess(node)
+        is_outside = parent in self._around_article and not self._weights[key].attachments
+        return self._guess(node) or ("margin" if is_outside and not self._is_most(node) else None)
 
-    def _is_outside_main(self, node: LexborNode) -> bool:
-        return node.parent is not None and node.parent.mem_id in self._around_main
+    def _within_article(self, node: LexborNode) -> AsideReason | None:
+        """Links are the author's, unless the article has little else."""
+        if named(node) == "navigation" and not self._is_most(node):
+            return "navigation"
+        weight = self._weights[node.mem_id]
+        is_listing = weight.is_links and not self._bodies and 2 * weight.linked > self._own_letters
+        return "navigation" if is_listing and self._by_content(node) else None
 
-    def _guess(self, node: LexborNode, by_name_only: bool = False) -> AsideReason | None:
-        """Whatever it looks like, what holds most of the text is what the page is for."""
-        names = f"{attribute(node, 'id')} {attribute(node, 'class')}".lower().split()
-        reason = next((why for why, usual in _NAMES.items() if any(map(usual.fullmatch, names))), None)
-        if not reason and not by_name_only:
-            reason = _by_content(node)
-        return reason if reason and 2 * _letters(node) < self._letters else None
+    def _guess(self, node: LexborNode) -> AsideReason | None:
+        """Whatever it is called, what holds most of the text is what the page is for."""
+        by_name, by_content = named(node), self._by_content(node)
+        return by_name if by_name and (by_content or not self._is_most(node)) else by_content
+
+    def _is_most(self, node: LexborNode) -> bool:
+        weight, whole = self._weights[node.mem_id], self._whole
+        if self._around_body and weight.letters <= _MOST_LETTERS_OF_A_PHRASE:
+            return False  # a short notice may weigh less than its footer
+        return 2 * weight.letters >= whole.letters and 2 * weight.prose >= whole.prose
+
+    def _by_content(self, node: LexborNode) -> AsideReason | None:
+        weight = self._weights[node.mem_id]
+        if weight.is_links or (weight.may_be_labelled_links and node.tag != "td"):
+            if weight.prose and node.css_first("th"):
+                return None
+            if weight.is_links or not _SENTENCE_MARK.search(_unlinked_text(node)):
+                return "navigation"
+        if not 0 < weight.letters <= _MOST_LETTERS_OF_A_PHRASE or weight.attachments:
+            return None
+        text = spaced(node.text())
+        if is_breadcrumbs(text) and len(node.css("p, div, td, br")) <= 1:
+            return "navigation"
+        return "footer" if weight.letters < self._whole.letters and is_footer(text) else None
 
 
-def _by_content(node: LexborNode) -> AsideReason | None:
-    text = " ".join(node.text().split())
-    if _BREADCRUMBS.match(text) and len(node.css("p, div, td")) <= 1:
-        return "navigation"
-    if _COPYRIGHT.match(text) and len(node.css("p, div, td")) <= 1:
-        return "footer"
-    links = [link for link in node.css("a[href]") if not _ATTACHMENT.search(attribute(link, "href"))]
-    if len(links) >= _FEWEST_MENU_LINKS and sum(map(_letters, links)) > _LINKED_SHARE_OF_MENU * _letters(
-        node
-    ):
-        return "navigation"
-    return None
+def _around(nodes: Iterable[LexborNode]) -> set[int]:
+    return {outer.mem_id for node in nodes for outer in ancestors(node)}
 
 
-def _letters(node: LexborNode) -> int:
-    return sum(map(str.isalnum, node.text()))
-
-
-def _ancestors(node: LexborNode) -> Iterator[LexborNode]:
-    outer = node.parent
-    while outer is not None:
-        yield outer
-        outer = outer.parent
+def _unlinked_text(node: LexborNode) -> str:
+    texts = (part for part in node.traverse(include_text=True) if part.is_text_node)
+    return "".join(
+        text.text_content or "" for text in texts if text.parent and text.parent.tag != "a"
+    ).strip()

@@ -23,6 +23,7 @@ class Setting(NamedTuple):
     centred: bool = False
     preformatted: bool = False
     depth: int = 0
+    in_article: bool = False
 
 
 class Run(NamedTuple):

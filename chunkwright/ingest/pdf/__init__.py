@@ -4,6 +4,7 @@ from contextlib import closing
 from dataclasses import replace
 from pathlib import Path
 
+from chunkwright.ingest.authors import real_author
 from chunkwright.ingest.options import ReadOptions
 from chunkwright.ingest.pdf.pages import Pages
 from chunkwright.layout.document import assemble
@@ -14,10 +15,12 @@ from chunkwright.model.sharing import Share, alone
 def read_pdf(path: Path, options: ReadOptions, share: Share = alone) -> Document:
     with closing(Pages(path, options)) as pages:
         title, outline = pages.file.title(), pages.file.outline()
+        author = real_author(pages.file.author())
         read = share(pages, range(1, pages.file.page_count + 1), pages=True)
     document = assemble([page.layout for page in read], title, outline)
     return replace(
         document,
+        author=author,
         unread=tuple(sorted([*document.unread, *(page.rest for page in read if page.rest)])),
         characters_read=sum(page.characters for page in read),
         page_decisions=tuple(page.decision for page in read if page.decision),

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Protocol, Self
 
 from pypdfium2 import PdfiumError
 
+from chunkwright.ingest.pdf.memory import raise_if_out_of_memory
 from chunkwright.ingest.pdf.page_content import PdfPage
 from chunkwright.ingest.pdf.pdfium_picture import Drawn
 from chunkwright.ingest.pdf.pdfium_reader import PdfiumReader
@@ -22,6 +23,7 @@ class PageReader(Protocol):
     page_count: int
 
     def title(self) -> str: ...
+    def author(self) -> str: ...
     def outline(self) -> list[OutlineEntry]: ...
     def user_unit(self, number: int) -> float: ...
     def read(self, number: int) -> PdfPage: ...
@@ -39,6 +41,7 @@ class PdfFile:
             try:
                 self._first = self._second_reader()
             except Exception as error:  # pdfminer raises anything at all on damaged input
+                raise_if_out_of_memory(error)
                 raise ReadError("corrupt: the PDF is damaged or cut short") from error
         self.page_count = self._first.page_count
         if not self.page_count:
@@ -58,11 +61,15 @@ class PdfFile:
     def _user_unit(self, number: int) -> float:
         try:
             return self._second_reader().user_unit(number)
-        except Exception:
+        except Exception as error:
+            raise_if_out_of_memory(error)
             return 1.0
 
     def title(self) -> str:
         return self._first.title()
+
+    def author(self) -> str:
+        return self._first.author()
 
     def outline(self) -> list[OutlineEntry]:
         """The bookmarks, in order. Empty where only the second reader can open the file."""
@@ -77,7 +84,8 @@ class PdfFile:
                 pass
         try:
             return self._second_reader().read(number)
-        except Exception:
+        except Exception as error:
+            raise_if_out_of_memory(error)
             return None
 
     def draw(

@@ -9,6 +9,7 @@ from typing import Any
 import pypdfium2 as pdfium
 import pypdfium2.raw as raw
 
+from chunkwright.ingest.pdf import native
 from chunkwright.ingest.pdf.annotations import Annotations
 from chunkwright.ingest.pdf.features import find_features
 from chunkwright.ingest.pdf.matrix import display_matrix
@@ -41,6 +42,9 @@ class PdfiumReader:
             self._document.init_forms()
         self._features, self._user_unit = find_features(path), user_unit
         self.page_count = len(self._document)
+
+    def author(self) -> str:
+        return native.wide_text(raw.FPDF_GetMetaText, self._document, b"Author")
 
     def title(self) -> str:
         return str(self._document.get_metadata_value("Title"))

@@ -13,6 +13,7 @@ from chunkwright.ingest.pdf.annotations import NOT_SHOWN, PASSWORD_FIELD, TICKED
 from chunkwright.ingest.pdf.boxes import as_array, within
 from chunkwright.ingest.pdf.glyphs import NARROWEST_SPACE, Glyphs, Look
 from chunkwright.ingest.pdf.matrix import Matrix, display_matrix
+from chunkwright.ingest.pdf.memory import raise_if_out_of_memory
 from chunkwright.ingest.pdf.page_content import PdfPage, page_content
 from chunkwright.ingest.pdf.plumber_page import Char, Interpreter, Recorder, name_of
 from chunkwright.layout.content import OutlineEntry
@@ -26,7 +27,8 @@ class PlumberReader:
     def __init__(self, path: Path, password: str | None) -> None:
         try:
             self._open(path, password)
-        except Exception:
+        except Exception as error:
+            raise_if_out_of_memory(error)
             if not password:
                 raise
             self._open(path, None)
@@ -41,6 +43,9 @@ class PlumberReader:
 
     def title(self) -> str:
         return str(self._document.metadata.get("Title", ""))
+
+    def author(self) -> str:
+        return str(self._document.metadata.get("Author", ""))
 
     def outline(self) -> list[OutlineEntry]:
         return []

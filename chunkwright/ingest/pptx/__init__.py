@@ -10,7 +10,7 @@ from pptx.exc import PythonPptxError
 from pptx.package import Package
 from pptx.slide import Slide
 
-from chunkwright.ingest.docx.package import UNPACKING_ERRORS, Part
+from chunkwright.ingest.docx.package import UNPACKING_ERRORS, Part, office_author
 from chunkwright.ingest.docx.xml import RELATION, is_on
 from chunkwright.ingest.drawingml.content import Content
 from chunkwright.ingest.drawingml.shapes import shape_blocks
@@ -41,6 +41,7 @@ def read_pptx(path: Path, options: ReadOptions, share: Share = alone) -> Documen
         ) from error
     content, title = Content(), ""
     with ZipFile(path) as archive:
+        content.author = office_author(archive)
         for number, entry in enumerate(entries, 1):
             try:
                 slide = main.related_slide(entry.get(RELATION + "id", ""))

@@ -26,7 +26,9 @@ _LONGEST_FIELD = 2**31 - 1
 
 
 def read_csv(path: Path, options: ReadOptions, share: Share = alone) -> Document:
-    rows = list(_rows(decoded(path.read_bytes()), "\t" if path.suffix.lower() == ".tsv" else ","))
+    rows = list(
+        _rows(decoded(path.read_bytes(), options.charset), "\t" if path.suffix.lower() == ".tsv" else ",")
+    )
     if not rows:
         raise ReadError("empty: the file has no values")
     blocks, read = sheet_blocks(rows, {}, "", side_by_side=False)

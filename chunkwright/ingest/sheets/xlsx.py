@@ -6,7 +6,7 @@ from zipfile import ZipFile
 
 from lxml import etree
 
-from chunkwright.ingest.docx.package import UNPACKING_ERRORS, Part
+from chunkwright.ingest.docx.package import UNPACKING_ERRORS, Part, office_author
 from chunkwright.ingest.docx.xml import RELATION, Element
 from chunkwright.ingest.drawingml.content import Content
 from chunkwright.ingest.options import ReadOptions
@@ -26,6 +26,7 @@ _CELLS_NAMED = 3
 def read_xlsx(path: Path, options: ReadOptions, share: Share = alone) -> Document:
     content = Content()
     with ZipFile(path) as archive:
+        content.author = office_author(archive)
         main = next(iter(Part(archive).related("officeDocument")), Part(archive, "xl/workbook.xml"))
         if "xl/workbook.bin" in archive.namelist():
             raise ReadError("unsupported: the content is xlsb; save it as .xlsx")

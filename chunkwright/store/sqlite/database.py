@@ -10,7 +10,13 @@ from pathlib import Path
 from chunkwright.model.errors import NoStoreError, StoreError
 from chunkwright.store.checks import SWAPPED
 from chunkwright.store.codec import check_format
-from chunkwright.store.sqlite.schema import APPLICATION_ID, stored_format, stored_title_label, swap_count, upgrade
+from chunkwright.store.sqlite.schema import (
+    APPLICATION_ID,
+    stored_format,
+    stored_title_label,
+    swap_count,
+    upgrade,
+)
 
 BUSY_SECONDS = 60
 PAGE_BYTES = 16_384  # the usual 4,096 hold two vectors, and waste a quarter

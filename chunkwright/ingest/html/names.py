@@ -1,0 +1,52 @@
+"""What an element's tag, role, `id` and `class` say that it is for."""
+
+import re
+from functools import lru_cache
+
+from selectolax.lexbor import LexborNode
+
+from chunkwright.model.document import AsideReason
+
+# Where publishing systems put what the author wrote: Visual SiteBuilder, WebPlus, TRS, government sites,
+# WordPress, Confluence, SharePoint, and any that follows schema.org.
+ARTICLE_BODIES = (
+    "[id^=vsb_content], .v_news_content, .wp_articlecontent, .TRS_Editor, .trs_editor_view, #zoom, "
+    "#UCAP-CONTENT, .entry-content, .wiki-content, .ms-rtestate-field, [itemprop=articleBody]"
+)
+
+_LANDMARKS: dict[str, AsideReason] = {
+    **dict.fromkeys(("nav", "navigation", "menu", "menubar", "search", "button"), "navigation"),
+    **dict.fromkeys(("header", "banner"), "header"),
+    **dict.fromkeys(("footer", "contentinfo"), "footer"),
+    **dict.fromkeys(("aside", "complementary"), "margin"),
+}
+_SITE = r"(?:(?:site|page|main|top|global|left|right|side|sub|wp|col|post|ms|ia)[-_]?)?"
+_WRAPPER = r"(?:[-_]?(?:bar|box|wrap|wrapper|container|inner|list|section|area|bg|con|row|links))?[-_]?\d*"
+_NAMES: dict[AsideReason, re.Pattern[str]] = {
+    reason: re.compile(rf"{_SITE}(?:{names}){_WRAPPER}")
+    for reason, names in dict[AsideReason, str](
+        navigation="navi?|navigation|menu|bread(?:crumbs?)?|crumbs?|pagination|pager|paging|(?:bd)?share|skip-link"
+        "|pre(?:v|vious)?[-_]?next|daohang|caidan|mianbaoxie|dqwz|fenye|fenxiang|s4-ribbon|suitebar|sidenav",
+        header="header|masthead|topbar|logo|toubu|dingbu|s4-title",
+        footer="footer|foot|copyright|colophon|dibu|yejiao|banquan|beian",
+        margin=r"sidebar|advert|ads|cookie(?:[-_]\w+)?|cebianlan|yqlj|youqinglianjie|friend[-_]?links?",
+    ).items()
+}
+
+
+def landmark(node: LexborNode) -> AsideReason | None:
+    return _LANDMARKS.get(node.attributes.get("role") or node.tag or "")
+
+
+def named(node: LexborNode) -> AsideReason | None:
+    return _reason(names(node))
+
+
+def names(node: LexborNode) -> str:
+    attributes = node.attributes
+    return f"{attributes.get('id') or ''} {attributes.get('class') or ''}".lower()
+
+
+@lru_cache(maxsize=4096)  # the pages of a site repeat the same few
+def _reason(given: str) -> AsideReason | None:
+    return next((why for why, usual in _NAMES.items() if any(map(usual.fullmatch, given.split()))), None)
