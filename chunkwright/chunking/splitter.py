@@ -7,7 +7,9 @@ from itertools import accumulate, pairwise
 from chunkwright.model.errors import UsageError
 
 _CLOSERS = r"""(?:[”’"'）)」』\]]|</(?:sup|del)>|<sup>[^<]{1,12}</sup>)*"""
-_SENTENCE_END = rf"\n\s*|[。！？；]{_CLOSERS}\s*|[.!?]{_CLOSERS}\s+(?![a-z])"
+# Chinese journals end sentences with a full-width point, which also stands in numbers, names and addresses.
+_WIDE_POINT = r"(?:(?<![0-9０-９A-Za-zＡ-Ｚａ-ｚ])．|．(?![0-9０-９a-zａ-ｚ]))"
+_SENTENCE_END = rf"\n\s*|(?:[。！？；]|{_WIDE_POINT}){_CLOSERS}\s*|[.!?]{_CLOSERS}\s+(?![a-z])"
 _CLAUSE_END = rf"[，：、]{_CLOSERS}\s*|[,;:]{_CLOSERS}\s+"
 _CHARACTER = r"(?:<(?:sup|del)>)*[\s\S](?:</(?:sup|del)>)*"  # never inside an inline mark
 

@@ -9,8 +9,9 @@ from chunkwright.chunking.packing import pack
 from chunkwright.chunking.passage import Passage, Placed
 from chunkwright.chunking.prose import prose_passages
 from chunkwright.chunking.splitter import cut, cut_smaller, excerpt
+from chunkwright.chunking.table_boxes import TableBoxes
 from chunkwright.model.account import block_characters, count_characters
-from chunkwright.model.document import Box, Cell, Table
+from chunkwright.model.document import Cell, Table
 from chunkwright.model.markdown import has_spans, table_markdown
 from chunkwright.model.packed import PackedCells
 
@@ -39,11 +40,12 @@ def table_passages(placed: Placed, budget: Budget) -> Iterator[Passage]:
         characters = block_characters(placed.block)
         yield Passage("table", text, tokens, (placed,), tuple(sorted(pages)), boxes, plain, characters)
         return
-    if budget.cost(caption) > budget.room * _REPEATED_CAPTION:
-        start_of_table = replace(placed.block, boxes=placed.block.boxes[:1])
-        yield from prose_passages([Placed(placed.position, start_of_table)], budget, 0)
-        caption = ""
-    yield from _TableCutter(placed, table, caption, budget).by_rows()
+    repeats = budget.cost(caption) <= budget.room * _REPEATED_CAPTION
+    cutter = _TableCutter(placed, table, caption if repeats else "", budget)
+    if not repeats:
+        alone = replace(placed.block, boxes=cutter.boxes.captions or placed.block.boxes[:1])
+        yield from prose_passages([Placed(placed.position, alone)], budget, 0)
+    yield from cutter.by_rows()
 
 
 class _TableCutter:
@@ -53,6 +55,7 @@ class _TableCutter:
         has_body = any(cell.text.strip() for cell in table.cells if cell.row >= table.header_rows)
         repeats = has_body and all(budget.cost(c.text) <= budget.room * _REPEATED_HEADER_CELL for c in header)
         self._grid = Grid(table, table.header_rows if repeats else 0)
+        self.boxes = TableBoxes(placed.block, table.cells, self._grid)
         self._between_cells = "</td><td>" if has_spans(table) else " | "
         self._given: set[Cell] = set()
 
@@ -127,7 +130,7 @@ class _TableCutter:
     def _as_prose(self, part: Table, row: int) -> Iterator[Passage]:
         """For a budget that a table's markup alone would fill."""
         text = "\n".join(filter(None, (self._caption, *(cell.text for cell in part.cells))))
-        boxes = self._boxes(self._pages([row]))
+        boxes = self.boxes.of_rows([row], self._pages([row]), bool(self._caption))
         block = replace(self._citing([row]).block, text=text, boxes=boxes, box_starts=())
         return prose_passages([Placed(self._placed.position, block)], self._budget, 0)
 
@@ -136,9 +139,8 @@ class _TableCutter:
             pages = self._pages(rows)
             if (whole := self._placed.block.table) and isinstance(whole.cells, PackedCells):
                 part = replace(part, cells=PackedCells(part.cells))
-            yield Passage(
-                "table", text, tokens, (self._citing(rows),), tuple(sorted(pages)), self._boxes(pages), part
-            )
+            boxes = self.boxes.of_rows(rows, pages, bool(self._caption))
+            yield Passage("table", text, tokens, (self._citing(rows),), tuple(sorted(pages)), boxes, part)
 
     def _citing(self, rows: Sequence[int]) -> Placed:
         """A part of a sheet's table names its own rows."""
@@ -165,9 +167,6 @@ class _TableCutter:
         reaching = self._grid.cells(rows)
         own = _pages([cell for cell in reaching if cell.row >= rows[0]])
         return own or _pages(reaching) or {box.page for box in self._placed.block.boxes}
-
-    def _boxes(self, pages: set[int]) -> tuple[Box, ...]:
-        return tuple(box for box in self._placed.block.boxes if box.page in pages)
 
     def _render(self, rows: Sequence[int], columns: Sequence[int]) -> str:
         return _text(self._caption, self._grid.part(rows, columns))

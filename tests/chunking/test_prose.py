@@ -120,3 +120,11 @@ def test_paragraphs_are_packed_to_half_the_budget_but_an_article_stays_whole(ope
     texts = [opening + "水" * 50, "堤" * 55, "桥" * 55, "附注"]
     chunks = chunks_of(*map(paragraph, texts), max_tokens=200)
     assert len(chunks) == count and chunks[-1].text.endswith("桥\n附注")
+
+
+def test_a_full_width_point_ends_a_sentence_but_not_a_number():
+    sentences = [f"第{number}站的水位，已经涨到３．５米，高于往年．" for number in range(10, 20)]
+    for budget in (40, 60):
+        chunks = chunks_of(paragraph("".join(sentences)), max_tokens=budget)
+        assert "".join(chunk.text for chunk in chunks) == "".join(sentences)
+        assert all(chunk.text.endswith("往年．") for chunk in chunks)

@@ -58,3 +58,38 @@ def test_a_huge_cell_is_cut_under_its_header_and_label():
     chunks = chunks_of(table([["No", "Clause"], ["7", clause]]))
     assert all(chunk.text.startswith("| No | Clause |\n| --- | --- |\n| 7 | Sentence") for chunk in chunks)
     assert " ".join(body(chunk)[1].text for chunk in chunks) == clause
+
+
+def test_each_part_is_boxed_around_its_own_rows():
+    def place(row):
+        """Ten rows to a column, and two columns to a page."""
+        return 1 + row // 20, 300 * (row // 10 % 2), 100 + 20 * (row % 10)
+
+    def cell(row, column):
+        page, x, y = place(row)
+        box = Box(page, x + 100 * column, y, x + 100 * column + 100, y + 10)
+        return Cell(row, column, f"r{row:02}", page=page, box=box)
+
+    caption = Box(1, 0, 80, 90, 90)
+    boxes = (Box(1, 0, 100, 200, 290), caption, Box(1, 300, 100, 500, 290), Box(2, 0, 100, 200, 290))
+    whole = Table(tuple(cell(row, column) for row in range(30) for column in range(2)))
+    chunks = chunks_of(Block("table", "Levels", table=whole, boxes=boxes), max_tokens=150)
+    assert len(chunks) > 3
+    for chunk in chunks:
+        lit = {
+            row
+            for row in range(30)
+            for page, x, y in [place(row)]
+            if any(
+                b.page == page and b.x0 <= x < x + 200 <= b.x1 and b.top <= y < b.bottom for b in chunk.boxes
+            )
+        }
+        is_first = chunk is chunks[0]
+        assert lit == {int(cell.text[1:]) for cell in (chunk.table.cells if is_first else body(chunk))}
+        assert (caption in chunk.boxes) == is_first
+
+    long_caption, first, *_ = chunks_of(
+        Block("table", "Levels " * 9, table=whole, boxes=boxes), max_tokens=150
+    )
+    assert long_caption.boxes == (caption,)
+    assert caption not in first.boxes
