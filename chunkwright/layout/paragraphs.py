@@ -9,7 +9,15 @@ from chunkwright.layout.geometry import Rect, hull, x_overlap
 from chunkwright.layout.lines import Line
 from chunkwright.layout.parts import Part, Setting
 from chunkwright.layout.stacks import stack_lines
-from chunkwright.layout.text import BULLET, ENUMERATOR, ends_sentence, is_unspaced, join_lines, starts_item
+from chunkwright.layout.text import (
+    BULLET,
+    ENUMERATOR,
+    HAN_SECTION,
+    ends_sentence,
+    is_unspaced,
+    join_lines,
+    starts_item,
+)
 from chunkwright.model.numbering import Rank, heading_label
 
 # In ems.
@@ -53,6 +61,7 @@ def paragraph(lines: Sequence[Line], right_margin: float, left_margin: float) ->
         room=right_margin - lines[-1].x1,
         first_word=_first_word_width(first),
         bold_lead=first.words[0].style.bold and not main.style.bold,
+        part_italic=main.style.bold and len({word.style.italic for line in lines for word in line.words}) > 1,
         centred=_are_centred(lines),
         entry=_is_contents_entry(lines[-1]),
     )
@@ -137,7 +146,16 @@ def _starts_paragraph(
         return False
     if _DIVISION.match(text) and (label := heading_label(text)) and label.rank < Rank.ARTICLE:
         return True
+    if closed and HAN_SECTION.match(text) and margin - line.x1 > ENTRY_GAP * size:
+        return True
     shift = line.x0 - upper.x0
+    if (
+        at - start == 1
+        and shift > INDENT * size
+        and room > ENTRY_GAP * size
+        and HAN_SECTION.match(upper.text)
+    ):
+        return True
     if abs(shift) > INDENT * size and abs(shift + line.x1 - upper.x1) < 0.3 * size:  # centred
         return closed and room > size
     if room > _first_word_width(line) + (0.6 if closed else 2.0) * size or _opens_item(stack, start, at):

@@ -20,6 +20,7 @@ class Setting(NamedTuple):
     first_word: float = 0.0  # its width
     sideways: bool = False
     bold_lead: bool = False  # it opens with a run-in heading
+    part_italic: bool = False  # it is bold, with some words in italics, such as the name of a species
     centred: bool = False  # its lines share a middle, and no margin
     entry: bool = False  # of a contents list: it ends in a page number that stands apart
 

@@ -8,7 +8,7 @@ HAN = re.compile(f"[{_UNSPACED}]")
 # Stands for a hyphen at a line's end until the whole document can say whether it is part of the word.
 LINE_END_HYPHEN = "\u00ad"
 
-BULLETS = "•●○◦▪■□◆◇❖➢➤►▶▸✓✔☐☑❑❒‣⁃∙·*"
+BULLETS = "•●○◦▪■□◆♦♣◇❖➢➤►▶▸✓✔☐☑❑❒‣⁃∙·*"
 _NUMBER = r"(?:\d{1,3}|[a-zA-Z]|[ivx]{1,5}|[IVX]{1,5})"
 _HAN_NUMBER = "[一二三四五六七八九十]{1,3}"
 BULLET = re.compile(rf"[{BULLETS[:-2]}]|[-–—*·o](?=\s|$)")
@@ -23,11 +23,16 @@ CAPTION = re.compile(
     r"|[续附]?(?:(?P<han_table>表)|图表?) ?[A-Z]?[\d一二三四五六七八九十]+(?:[.\-–—－]\d+)*"
     r"(?:[ .:：、]|$|(?![\d中为是所给显列可和的，])))"
 )
+# A section's number and a Chinese title with no clause in it: 3.1 知识抽取
+HAN_SECTION = re.compile(
+    r"[1-9]\d?(?:[.．]\d{1,2}){1,3} ?(?![\d.．%％万亿元倍个米吨])"
+    r"(?=.*[一-鿿]{2})[^，。．；：,;:=]{2,30}(?<![.\d])$"
+)
 SOURCE_LINE = re.compile(
     r"(?:sources?|notes?|photos?(?: by)?|注|资料来源|数据来源|来源) ?[:：]", re.IGNORECASE
 )
 _NOT_LETTERS = re.compile(r"</?sup>|\W")
-_SENTENCE_END = re.compile(r"[.!?:;。！？：；…][\"'”’)\]）】」]*(?:\s?<sup>[^<]*</sup>)?$")
+_SENTENCE_END = re.compile(r"[.!?:;。．！？：；…][\"'”’)\]）】」]*(?:\s?<sup>[^<]*</sup>)?$")
 
 
 def is_unspaced(character: str) -> bool:

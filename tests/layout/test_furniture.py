@@ -85,3 +85,21 @@ def test_line_numbers_are_set_aside_and_the_paragraph_is_whole():
     sheet.lines(60, 130, [str(number) for number in range(1, len(lines) + 1)])
     document = read(sheet)
     assert (texts(document), [reason for reason, _ in aside(document)]) == ([text], ["margin"])
+
+
+@pytest.mark.parametrize(("numbers", "counts_pages"), [((7, 8, 9), True), ((7, 12, 9), False)])
+def test_a_number_that_trails_a_short_page_must_count_pages(numbers, counts_pages):
+    sheets = [body_page(number) for number in numbers]
+    for at, (sheet, number) in enumerate(zip(sheets, numbers, strict=True)):
+        sheet.line(300, 400 + 70 * at, str(number))
+    found = [aside.text for aside in read(*sheets).set_aside if aside.reason == "page-number"]
+    assert found == (["7", "8", "9"] if counts_pages else [])
+
+
+def test_a_typed_rule_is_set_aside_and_a_labelled_blank_is_not():
+    sheet = body_page(1)
+    sheet.line(200, 400, "_" * 40)
+    sheet.line(60, 500, "Signed " + "_" * 20)
+    document = read(sheet)
+    assert [(aside.reason, aside.text) for aside in document.set_aside] == [("repeated", "_" * 40)]
+    assert texts(document)[1:] == ["Signed " + "_" * 20]

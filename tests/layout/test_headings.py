@@ -1,6 +1,6 @@
 import pytest
 
-from chunkwright.layout.content import OutlineEntry
+from chunkwright.layout.content import OutlineEntry, Style
 from chunkwright.layout.document import assemble
 from chunkwright.layout.page import lay_out_page
 from tests.layout.typeset import BOLD, REGULAR, Sheet, prose, read, texts
@@ -99,3 +99,33 @@ def test_an_outline_names_headings_only_if_the_pages_bear_it_out(sound):
     entries += [] if sound else [OutlineEntry(1, f"Slide {number}", 1) for number in range(9)]
     document = assemble([lay_out_page(sheet.content())], outline=entries)
     assert headings_of(document) == ([(1, "Dams"), (2, "Earth dams"), (1, "Weirs")] if sound else [])
+
+
+@pytest.mark.parametrize("stop", "。．")
+def test_a_numbered_chinese_heading_needs_no_space_or_type_of_its_own(stop):
+    full = "连续降雨之后河水上涨各队应当把沙袋运到镇边"
+    sheet, y = Sheet(), 200
+    for title in ("", "3.1 堤防", "3.1.1 巡查", "3.2 水位观测"):
+        y = sheet.lines(60, y, [title] if title else [])
+        y = sheet.lines(60, y, [full[2:], full, full[:-1] + stop], indent=20)
+    sheet.lines(60, y, [full[2:], full, "3.5 米以上的河段", full[:8] + stop], indent=20)
+    document = read(sheet)
+    assert headings_of(document) == [(1, "3.1 堤防"), (2, "3.1.1 巡查"), (1, "3.2 水位观测")]
+    assert texts(document, "paragraph")[:4] == [full[2:] + full + full[:-1] + stop] * 4
+
+
+def test_a_name_in_italics_does_not_part_the_lines_of_a_heading():
+    slanted = Style("Serif-BoldItalic", bold=True, italic=True)
+    sheet = Sheet()
+    y = sheet.paragraph(60, 150, prose(1))
+    sheet.line(sheet.line(60, y + 10, "Salix fluviatilis", style=slanted) + 3, y + 10, "after", style=BOLD)
+    sheet.line(60, y + 22, "Spring Floods", style=BOLD)
+    y = sheet.paragraph(60, y + 40, prose(2))
+    sheet.line(60, y + 10, "Methods of the survey", style=BOLD)
+    sheet.line(60, y + 24, "Gauges", style=slanted)
+    sheet.paragraph(60, y + 42, prose(3))
+    assert texts(read(sheet), "heading") == [
+        "Salix fluviatilis after Spring Floods",
+        "Methods of the survey",
+        "Gauges",
+    ]

@@ -12,6 +12,7 @@ from chunkwright.layout.furniture.rows import (
     edge_rows,
     is_page_number,
 )
+from chunkwright.layout.furniture.strays import is_typed_rule, trailing_page_numbers
 from chunkwright.layout.geometry import hull
 from chunkwright.layout.parts import PageLayout, Part
 from chunkwright.model.document import AsideReason, SetAside
@@ -30,6 +31,7 @@ def set_furniture_aside(pages: Sequence[PageLayout], body_size: float) -> None:
     edges = {page.number: (edge_rows(page, at_top=True), edge_rows(page, at_top=False)) for page in pages}
     repetition = Repetition({number: top + foot for number, (top, foot) in edges.items()}, Frame.of(pages))
     can_compare = len(pages) >= FEWEST_TO_REPEAT
+    trailing = trailing_page_numbers(pages)
     for page in pages:
         reasons: dict[Part, AsideReason] = dict.fromkeys(_in_side_margins(page), "margin")
         # A first page has furniture of its own.
@@ -38,6 +40,9 @@ def set_furniture_aside(pages: Sequence[PageLayout], body_size: float) -> None:
             for part in _peel(rows, page, body_size, repetition, alone):
                 place: AsideReason = "header" if rows[0].at_top else "footer"
                 reasons[part] = "page-number" if is_page_number(part) else place
+        for part in page.parts:
+            if part in trailing or is_typed_rule(part):
+                reasons.setdefault(part, "page-number" if part in trailing else "repeated")
         page.set_aside += [SetAside(reason, part.text, page.box(part)) for part, reason in reasons.items()]
         page.parts = [part for part in page.parts if part not in reasons]
 

@@ -90,7 +90,12 @@ def _whole_headings(parts: list[Part], bookmarked: dict[Part, int]) -> list[Part
 
 def _carries_on(upper: Part, lower: Part, numbers_it: bool) -> bool:
     a, b = upper.setting, lower.setting
-    alike = a.style == b.style and a.size == b.size
+    # A line's style is that of most of its words, which a name in italics can tip.
+    tipped = (a.part_italic or b.part_italic) and (a.style.bold, a.style.color) == (
+        b.style.bold,
+        b.style.color,
+    )
+    alike = a.size == b.size and (a.style == b.style or tipped)
     return (
         (alike or (numbers_it and a.style.bold == b.style.bold and abs(a.size - b.size) < 0.15 * b.size))
         and lower.top - upper.top > 0

@@ -5,7 +5,7 @@ import re
 from chunkwright.layout.body import Body
 from chunkwright.layout.geometry import x_overlap
 from chunkwright.layout.parts import Part
-from chunkwright.layout.text import BULLET, SOURCE_LINE, latin_length
+from chunkwright.layout.text import BULLET, HAN_SECTION, SOURCE_LINE, latin_length
 from chunkwright.model.document import INLINE_MARK
 from chunkwright.model.numbering import Rank, heading_label
 
@@ -53,6 +53,8 @@ def is_heading(part: Part, before: Part | None, after: list[Part], body: Body) -
         return not is_text and (setting.lines < 4 or scale >= MUCH_LARGER)
     if scale < SMALLEST or setting.lines > 3:
         return False
+    if _opens_han_section(part, text, following):
+        return True
     if _is_numbered(text):
         return _is_numbered_heading(part, text, _is_apart(part, before), body)
     if following and (following.setting.style, following.setting.size) == (setting.style, setting.size):
@@ -68,7 +70,7 @@ def _could_head(text: str) -> bool:
         and _WORD.search(text)
         and "。" not in text[:-1]
         and not (BULLET.match(text) or SOURCE_LINE.match(text) or _NEVER.search(text))
-        and sum(map(str.isalpha, text)) > len(text) / 3
+        and (sum(map(str.isalpha, text)) > len(text) / 3 or HAN_SECTION.match(text))
     )
 
 
@@ -77,6 +79,16 @@ def _is_chinese_division(text: str) -> bool:
     label = heading_label(text) if text[0] == "第" else None
     short = latin_length(text) < LONGEST_NUMBERED and text[-1] not in "。，；0123456789"
     return label is not None and label.rank < Rank.ARTICLE and short
+
+
+def _opens_han_section(part: Part, text: str, following: Part | None) -> bool:
+    """Journals leave no space around these, and their fonts may have no telling names. Prose follows."""
+    if not (following and part.setting.lines == 1 and HAN_SECTION.match(text)):
+        return False
+    if subsection := HAN_SECTION.match(following.text):
+        return subsection[0].startswith(text.split()[0] + ".")
+    is_prose = following.kind == "paragraph" and not _is_numbered(following.text)
+    return is_prose and following.setting.indent > following.setting.size and part.setting.room > 0
 
 
 def _is_text_of_its_size(following: Part | None, part: Part) -> bool:
