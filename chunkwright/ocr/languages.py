@@ -1,6 +1,7 @@
 """Each line read by the model that suits it. Run together, the two Chinese models corrupt each other."""
 
 from collections.abc import Sequence
+from statistics import fmean
 from time import monotonic
 
 from chunkwright.layout.text import HAN
@@ -68,10 +69,11 @@ class Reader:
             return {}
         longest = sorted(simplified, key=lambda at: -_han_count(simplified[at]))[:SAMPLE]
         sample = self._run(lines, set(longest), TRADITIONAL)
-        gain = confidence_of(list(sample.values())) - confidence_of([simplified[at] for at in longest])
-        if gain < TRADITIONAL_MARGIN + 1 / (
-            2 * sum(_han_count(simplified[at]) for at in longest)
-        ):  # few say little
+        before, after = [simplified[at] for at in longest], list(sample.values())
+        gain = confidence_of(after) - confidence_of(before)
+        # One model may merely know more rare names, so the characters that the scripts write apart count too.
+        gain += _confidence_in_own(after, "big5", "gb2312") - _confidence_in_own(before, "gb2312", "big5")
+        if gain < TRADITIONAL_MARGIN + 1 / (2 * sum(map(_han_count, before))):  # few say little
             return {}
         return sample | self._run(lines, simplified.keys() - sample.keys(), TRADITIONAL)
 
@@ -85,6 +87,18 @@ class Reader:
 
 def confidence_of(readings: Sequence[Reading]) -> float:
     return Reading(tuple(token for reading in readings for token in reading.tokens)).confidence
+
+
+def _confidence_in_own(readings: Sequence[Reading], own: str, other: str) -> float:
+    """In the Han characters that only the first encoding has, or in everything where there are none."""
+    confidences = [
+        token.confidence
+        for reading in readings
+        for token in reading.tokens
+        for character in HAN.findall(token.text)
+        if character.encode(own, "ignore") and not character.encode(other, "ignore")
+    ]
+    return fmean(confidences) if confidences else confidence_of(readings)
 
 
 def _has_stumble(reading: Reading) -> bool:

@@ -6,7 +6,8 @@ from PIL import Image
 from rapidfuzz.distance import Levenshtein
 
 from chunkwright.layout.document import assemble
-from chunkwright.ocr.engine import OcrError, Reading
+from chunkwright.ocr.engine import OcrError, Reading, Token
+from chunkwright.ocr.languages import Reader
 from chunkwright.ocr.page import lay_out_scan, recognise
 from tests.layout.typeset import rows, texts
 from tests.ocr.printed import ENGINE, Paper, read
@@ -117,3 +118,20 @@ def test_an_unsure_word_is_kept_beside_its_line_and_set_aside_alone():
     document = assemble([lay_out_scan(recognise(paper.scanned(), 1, UnsureOfShortWords()))])
     assert " ".join(texts(document)) == "Ono moved the sand"
     assert [(aside.reason, aside.text) for aside in document.set_aside] == [("illegible", "Dam")]
+
+
+@pytest.mark.parametrize(("doubted", "expected"), [("袁峰", "负责"), ("负责", "負責")])
+def test_the_script_is_judged_by_the_characters_that_differ(doubted, expected):
+    class UnsureOfSimplified:
+        languages = ("chi_sim", "chi_tra")
+
+        def read(self, lines, language, seconds):
+            words = ["袁峰", "本文", "起草", "负责" if language == "chi_sim" else "負責"] * 4
+            usual = 0.88 if language == "chi_tra" else 0.96
+            unsure = doubted if language == "chi_sim" else ""
+            return [Reading(tuple(Token(w, 0, 1, 0.46 if w == unsure else usual) for w in words))] * len(
+                lines
+            )
+
+    [reading] = Reader(UnsureOfSimplified(), 9).read([np.zeros((20, 200), np.uint8)])
+    assert reading.tokens[-1].text == expected
