@@ -3,6 +3,7 @@
 NFKC is applied only to chosen ranges, since it would also flatten 10⁶ and change Chinese punctuation.
 """
 
+import re
 import unicodedata
 
 import numpy as np
@@ -24,6 +25,8 @@ _INVISIBLE = "\u200b\u200c\u200d\u200e\u200f\u2060\ufeff\u00ad"
 # The bullets and ticks of Symbol and Wingdings, which Word leaves in the private use area.
 _SYMBOLS = {0xF0B7: "•", 0xF0A7: "▪", 0xF0D8: "➢", 0xF076: "❖", 0xF0FC: "✓", 0xF06C: "●", 0xF06E: "■"}
 _SYMBOLS |= {0xF075: "◆", 0xF0A8: "□", 0xF071: "❑", 0xF09F: "•", 0xF02D: "–", 0xF0A1: "○", 0xF06F: "□"}
+_SYMBOL_FONT = re.compile(r"Symbol(?:MT)?\b")
+_SYMBOL_SIGN = re.compile("(?![\uf02d\uf0b7])[\uf020-\uf0ff]")  # those two are bullets, as above
 _ORDINARY: dict[int, str] = {
     **{code: unicodedata.normalize("NFKC", chr(code)) for code in _DECOMPOSED},
     **{ord(radical): character for radical, character in _RADICALS.items()},
@@ -34,17 +37,26 @@ _ORDINARY: dict[int, str] = {
     **_SYMBOLS,
 }
 _UNUSUAL = np.zeros(0x10001, bool)
-_UNUSUAL[list(_ORDINARY)] = True
+_UNUSUAL[[*_ORDINARY, *range(0xF020, 0xF100)]] = True
 
 
 def has_unusual(codes: Codes) -> Flags:
     return _UNUSUAL.take(codes, mode="clip")
 
 
-def ordinary(word: str) -> str:
+def ordinary(word: str, font: str = "") -> str:
+    if _SYMBOL_FONT.match(font):
+        word = _SYMBOL_SIGN.sub(_symbol_sign, word)
     if word.endswith("\u00ad"):  # a soft hyphen is drawn only where it ends a line
         word = word[:-1] + "-"
     return word.translate(_ORDINARY)
+
+
+def _symbol_sign(code: re.Match[str]) -> str:
+    """These codes come from Word, whose reader few PDFs need to load."""
+    from chunkwright.ingest.docx.symbols import typed_symbols
+
+    return typed_symbols(code[0], "Symbol")
 
 
 def misnamed_signs(font: str) -> dict[int, int]:

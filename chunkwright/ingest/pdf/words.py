@@ -51,11 +51,11 @@ def find_words(glyphs: Glyphs) -> Words:
     offsets = starts.tolist()
     ends = [*offsets[1:], len(text)]
     texts = [text[start:end] for start, end in zip(offsets, ends, strict=True)]
-    if len(unusual := np.flatnonzero(has_unusual(glyphs.codes))):
-        for number in set((np.searchsorted(starts, unusual, "right") - 1).tolist()):
-            texts[number] = ordinary(texts[number])
     look = glyphs.look[starts]
     styles = [shared(look.style) for look in glyphs.looks]
+    if len(unusual := np.flatnonzero(has_unusual(glyphs.codes))):
+        for number in set((np.searchsorted(starts, unusual, "right") - 1).tolist()):
+            texts[number] = ordinary(texts[number], styles[look[number]].font)
     for number, style in enumerate(styles):
         if signs := misnamed_signs(style.font):
             for at in np.flatnonzero(look == number).tolist():

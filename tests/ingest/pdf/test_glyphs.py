@@ -196,3 +196,15 @@ def test_a_page_of_a_hundred_thousand_characters_is_read_whole(tmp_path):
 def test_signs_that_a_mathematical_font_files_under_letters():
     assert "p ¼ ðaþbÞ".translate(misnamed_signs("AdvP4C4E74")) == "p = (a+b)"
     assert "¼ þ".translate(misnamed_signs("Times-Roman")) == "¼ þ"
+
+
+@pytest.mark.parametrize(("font", "expected"), [("SymbolMT", "μ=λ"), ("Wingdings", "\uf06d\uf03d●")])
+def test_private_codes_of_the_symbol_font_become_its_signs(tmp_path, page_of, font, expected):
+    codes = stream("begincmap 3 beginbfchar <41> <F06D> <42> <F03D> <43> <F06C> endbfchar endcmap")
+    fonts = (
+        f"/Y << /Type /Font /Subtype /TrueType /BaseFont /{font} /Encoding /WinAnsiEncoding"
+        " /FirstChar 65 /LastChar 67 /Widths [600 600 600] /ToUnicode 5 0 R"
+        f" /FontDescriptor << /FontName /{font} /Flags 32 /FontBBox [0 -200 1000 800] >> >>"
+    )
+    page = page_of(write(tmp_path, "BT /Y 10 Tf 100 500 Td (ABC) Tj ET", codes, fonts=fonts))
+    assert lines(page) == [expected]
