@@ -12,6 +12,7 @@ from typing import Any
 from camelot.io import read_pdf
 
 from chunkwright.ingest.pdf.characters import ordinary
+from chunkwright.ingest.pdf.memory import raise_if_out_of_memory
 from chunkwright.ingest.pdf.pictures import save_upright_page
 from chunkwright.layout.content import PageContent
 from chunkwright.layout.geometry import Rect, holds_centre
@@ -58,7 +59,8 @@ def _camelot_tables(single: Path, region: Rect, height: float, flavor: str) -> l
     with warnings.catch_warnings(action="ignore"):
         try:
             return list(read_pdf(single, flavor=flavor, table_areas=[area], **SETTINGS[flavor]))
-        except Exception:  # it raises anything at all on a region that it cannot read
+        except Exception as error:  # it raises anything at all on a region that it cannot read
+            raise_if_out_of_memory(error)
             return []
 
 

@@ -1,4 +1,5 @@
 from pathlib import Path
+from unittest.mock import Mock
 
 import pypdfium2
 import pytest
@@ -68,3 +69,19 @@ def test_a_file_cut_short_is_named_corrupt(tmp_path):
     path.write_bytes(path.read_bytes()[:200])
     with pytest.raises(ReadError, match="corrupt"):
         read(path)
+
+
+@pytest.mark.parametrize(
+    ("first", "second"),
+    [
+        ("__init__", "pdfplumber.pdf.PDFDocument"),
+        ("read", "chunkwright.ingest.pdf.plumber_reader.Recorder"),
+    ],
+)
+def test_running_out_of_memory_in_the_second_reader_is_not_called_damage(
+    tmp_path, monkeypatch, first, second
+):
+    monkeypatch.setattr(PdfiumReader, first, Mock(side_effect=pypdfium2.PdfiumError("Failed to load.")))
+    monkeypatch.setattr(second, Mock(side_effect=MemoryError))
+    with pytest.raises(MemoryError):
+        read(draw(tmp_path, sentence))
