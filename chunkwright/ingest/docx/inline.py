@@ -7,8 +7,8 @@ from itertools import groupby
 from chunkwright.ingest.docx.equations import equation_text
 from chunkwright.ingest.docx.numerals import numeral
 from chunkwright.ingest.docx.styles import Format, Styles
-from chunkwright.ingest.docx.symbols import inserted_symbol, typed_symbols
 from chunkwright.ingest.docx.xml import ALTERNATIVES, MATH, Element, W, is_on, shown, value
+from chunkwright.ingest.symbols import inserted_symbol, typed_symbols
 from chunkwright.model.document import AsideReason
 
 _SIGNS = {W + "tab": " ", W + "ptab": " ", W + "br": "\n", W + "cr": "\n", W + "noBreakHyphen": "-"}

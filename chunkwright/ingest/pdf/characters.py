@@ -54,7 +54,7 @@ def ordinary(word: str, font: str = "") -> str:
 
 def _symbol_sign(code: re.Match[str]) -> str:
     """These codes come from Word, whose reader few PDFs need to load."""
-    from chunkwright.ingest.docx.symbols import typed_symbols
+    from chunkwright.ingest.symbols import typed_symbols
 
     return typed_symbols(code[0], "Symbol")
 
