@@ -19,7 +19,7 @@ _NARROWEST_WRAP, _WIDEST_WRAP = 30, 132  # in columns, of which a Han character 
 _RAGGED = 0.9  # of the margin: a line that, with the next word, gets this far had no room for it
 _LONGEST_TITLE = 80
 _RULE = re.compile(r"\s*([-=_*~])\1{2,}\s*")
-_CONTROLS = dict.fromkeys(map(ord, "\0\x1a\u00ad\u200b\ufeff"))
+_CONTROLS = dict.fromkeys(map(ord, "\0\x1a\u00ad\u200b\ufeff")) | {0xA0: " "}
 
 
 def read_text(path: Path, options: ReadOptions, share: Share = alone) -> Document:

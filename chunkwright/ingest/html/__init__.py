@@ -22,6 +22,7 @@ from chunkwright.model.sharing import Share, alone
 
 _DECLARED = re.compile(rb"<(?:meta[^<>]{,200}charset|\?xml[^<>]{,50}encoding)\s*=\s*[\"']?([\w-]+)", re.I)
 _DECLARED_WITHIN = 8192
+_LONGEST_LABEL = 15  # of a list; a longer heading may be the whole of a notice
 
 
 def read_html(path: Path, options: ReadOptions, share: Share = alone) -> Document:
@@ -60,4 +61,8 @@ def _is_only_links(flow: Flow, window_title: str) -> bool:
     # A picture under a title may be a scanned notice.
     if not menus or any(block.image for block in dropwhile(lambda block: block.image, blocks)):
         return False
-    return all(not block.table and (block.level or letters(block.text) in known) for block in blocks)
+    return all(
+        not block.table
+        and ((block.level and len(block.text) <= _LONGEST_LABEL) or letters(block.text) in known)
+        for block in blocks
+    )

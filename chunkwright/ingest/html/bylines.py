@@ -12,6 +12,7 @@ _LONGEST = 160
 _LINES_BEFORE, _LINES_AFTER, _LAST_LINES = 3, 6, 3
 _MOST_CELLS = 24  # of the grid of particulars above a government notice
 _LONGEST_NAME = 60
+_LINES_OF_A_LISTING = 30
 
 _LABELS = {
     "author": "(?:文章|本文)?作者|撰稿人?|撰文|供稿人|Authors?",
@@ -34,7 +35,7 @@ _VERB = re.compile(
 )
 _BY = re.compile(
     r"(?:(?:^\W*(?:[Pp]osted|Published|Submitted|Created|Written|This entry was posted)\b|^\W*\w+ \d).*? by "
-    r"(?P<any>.+?)|^\W*By (?P<capitals>(?:[A-Z][\w.'’-]* ?|and ){1,7}?))"
+    r"(?P<any>.+?)|^\W*By (?P<capitals>(?:[A-Z][\w.'’-]*+ ?|and ){1,7}?))"
     r"(?= on | in |,| ?[|·•—]| - |\.?$)"
 )
 _NAME_END = re.compile(r"[|｜【\[）)]|\s\S+[:：]|\s*(?:19|20)\d\d[-/.年]")
@@ -60,30 +61,43 @@ def read_byline(blocks: Sequence[Block], title_at: int, is_written: Callable[[st
     lines = [_line(block) for block in after]
     is_event = any(map(_OF_AN_EVENT.search, lines))
     found: dict[str, str] = {}
+    is_listing = is_list_of_notices(blocks)
     for number, line in enumerate(lines):
         fields = dict(_fields(line))
-        # A date with no label, or a vague one, may be that of the event that the notice is about.
         stands_first = title_at >= 0 and all(dict(_fields(earlier)) for earlier in lines[:number])
+        # A date with no label, or a vague one, may be that of the event that the notice is about.
         if len(fields) < 2 and (is_event or not stands_first or is_written(line)):
             fields.pop("dated", None)
-        found = fields | found
-    for block in (*before, *blocks[-_LAST_LINES:]):
-        if not _is_text(block) and block.kind != "list_item":
-            fields = dict(_fields(_line(block)))
-            found = {name: value for name, value in fields.items() if name != "dated"} | found
+        if stands_first or not is_listing:
+            found = fields | found
+    for block in () if is_listing else (*before, *blocks[-_LAST_LINES:]):
+        if not _is_text(block) and block.kind != "list_item" and _opens_with_label(line := _line(block)):
+            fields = dict(_fields(line))
+            # A lone 作者 under the text may be that of a book.
+            if len(fields) > 1 or "author" not in fields or line.startswith(("（", "(")):
+                found = {name: value for name, value in fields.items() if name != "dated"} | found
     date = found.get("published") or found.get("dated") or found.get("updated", "")
     return Byline(found.get("author", ""), found.get("poster", ""), found.get("source", ""), date)
 
 
 def is_byline(block: Block) -> bool:
     """Beyond doubt, so that the line above can be taken for the title."""
-    fields = {} if _is_text(block) or block.table else dict(_fields(block.text))
+    fields = {} if _is_text(block) or not _opens_with_label(block.text) else dict(_fields(block.text))
     return "published" in fields or ("dated" in fields and len(fields) > 1)
+
+
+def is_list_of_notices(blocks: Sequence[Block]) -> bool:
+    return sum(map(is_byline, blocks[:_LINES_OF_A_LISTING])) > 2
 
 
 def real_name(name: str) -> str:
     name = _PADDED.sub(r"\1\2", name.strip(" \u3000,，;；/-·"))
     return "" if len(name) > _LONGEST_NAME or _NOBODY.fullmatch(name) else name
+
+
+def _opens_with_label(line: str) -> bool:
+    opening = line.lstrip("（(【[• ")
+    return bool(_LABEL.match(opening) or _VERB.match(opening))
 
 
 def _is_text(block: Block) -> bool:

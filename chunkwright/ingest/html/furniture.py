@@ -1,21 +1,20 @@
 """The parts of a page that belong to its site: navigation, banners, footers and sidebars."""
 
-import re
 from collections.abc import Iterable
+from itertools import takewhile
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
-from chunkwright.ingest.html.names import ARTICLE_BODIES, landmark, named
+from chunkwright.ingest.html.names import ARTICLE_BODIES, is_caption, landmark, named
 from chunkwright.ingest.html.phrases import is_breadcrumbs, is_footer
 from chunkwright.ingest.html.titles import Headline
-from chunkwright.ingest.html.weights import Weight, ancestors, spaced
+from chunkwright.ingest.html.weights import Weight, ancestors, prose_letters, spaced
 from chunkwright.model.document import AsideReason
 
 _CONTAINERS = ("div", "ul", "ol", "dl", "p", "section", "table", "td", "center")
 _OWNERS = ("section", "blockquote", "figure")  # of a header or footer that is not the site's
 _MOST_LETTERS_OF_A_PHRASE = 300
 _MOST_CELLS_OF_A_LAYOUT = 60
-_SENTENCE_MARK = re.compile(r"[，。；！]|[见見][:：]|\.$")
 
 
 class Furniture:
@@ -103,11 +102,8 @@ class Furniture:
 
     def _by_content(self, node: LexborNode) -> AsideReason | None:
         weight = self._weights[node.mem_id]
-        if weight.is_links or (weight.may_be_labelled_links and node.tag != "td"):
-            if weight.prose and node.css_first("th"):
-                return None
-            if weight.is_links or not _SENTENCE_MARK.search(_unlinked_text(node)):
-                return "navigation"
+        if (weight.is_links or weight.may_be_labelled_links) and self._has_only_labels(node, weight):
+            return "navigation"
         if not 0 < weight.letters <= _MOST_LETTERS_OF_A_PHRASE or weight.attachments:
             return None
         text = spaced(node.text())
@@ -115,13 +111,24 @@ class Furniture:
             return "navigation"
         return "footer" if weight.letters < self._whole.letters and is_footer(text) else None
 
+    def _has_only_labels(self, node: LexborNode, weight: Weight) -> bool:
+        """Beside its links. A notice of a few words may share an element with a long menu."""
+        if not weight.prose:
+            return True
+        if node.css_first("th"):
+            return False
+        holders = (
+            text.parent
+            for text in node.traverse(include_text=True)
+            if text.is_text_node and text.parent and prose_letters(text)
+        )
+        for holder in holders:
+            around = list(takewhile(lambda outer: outer.mem_id != node.mem_id, (holder, *ancestors(holder))))
+            is_item = weight.is_links and any(outer.tag in ("li", "span") for outer in around)
+            if not (is_item or any(outer.tag == "a" or is_caption(outer) for outer in around)):
+                return False
+        return True
+
 
 def _around(nodes: Iterable[LexborNode]) -> set[int]:
     return {outer.mem_id for node in nodes for outer in ancestors(node)}
-
-
-def _unlinked_text(node: LexborNode) -> str:
-    texts = (part for part in node.traverse(include_text=True) if part.is_text_node)
-    return "".join(
-        text.text_content or "" for text in texts if text.parent and text.parent.tag != "a"
-    ).strip()

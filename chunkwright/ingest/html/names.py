@@ -22,16 +22,20 @@ _LANDMARKS: dict[str, AsideReason] = {
 }
 _SITE = r"(?:(?:site|page|main|top|global|left|right|side|sub|wp|col|post|ms|ia)[-_]?)?"
 _WRAPPER = r"(?:[-_]?(?:bar|box|wrap|wrapper|container|inner|list|section|area|bg|con|row|links))?[-_]?\d*"
-_NAMES: dict[AsideReason, re.Pattern[str]] = {
-    reason: re.compile(rf"{_SITE}(?:{names}){_WRAPPER}")
-    for reason, names in dict[AsideReason, str](
-        navigation="navi?|navigation|menu|bread(?:crumbs?)?|crumbs?|pagination|pager|paging|(?:bd)?share|skip-link"
-        "|pre(?:v|vious)?[-_]?next|daohang|caidan|mianbaoxie|dqwz|fenye|fenxiang|s4-ribbon|suitebar|sidenav",
-        header="header|masthead|topbar|logo|toubu|dingbu|s4-title",
-        footer="footer|foot|copyright|colophon|dibu|yejiao|banquan|beian",
-        margin=r"sidebar|advert|ads|cookie(?:[-_]\w+)?|cebianlan|yqlj|youqinglianjie|friend[-_]?links?",
-    ).items()
+_WORDS: dict[AsideReason, str] = {
+    "navigation": "navi?|navigation|menu|bread(?:crumbs?)?|crumbs?|pagination|pager|paging|(?:bd)?share"
+    "|skip-link|pre(?:v|vious)?[-_]?next|daohang|caidan|mianbaoxie|dqwz|fenye|fenxiang|s4-ribbon|suitebar",
+    "header": "header|masthead|topbar|logo|toubu|dingbu|s4-title",
+    "footer": "footer|foot|copyright|colophon|dibu|yejiao|banquan|beian",
+    "margin": r"sidebar|advert|ads|cookie(?:[-_]\w+)?|cebianlan|yqlj|youqinglianjie|friend[-_]?links?",
 }
+_NAMES = {reason: re.compile(rf"{_SITE}(?:{words}){_WRAPPER}") for reason, words in _WORDS.items()}
+_CAPTIONS = ("h1", "h2", "h3", "h4", "h5", "h6", "dt", "b", "strong")
+_CAPTION_NAME = re.compile(r"tit|head|\bhd\b|\bbt\b|biaoti")
+
+
+def is_caption(node: LexborNode) -> bool:
+    return node.tag in _CAPTIONS or _CAPTION_NAME.search(names(node)) is not None
 
 
 def landmark(node: LexborNode) -> AsideReason | None:

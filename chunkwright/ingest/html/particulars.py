@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from selectolax.lexbor import LexborHTMLParser
 
-from chunkwright.ingest.html.bylines import is_byline, read_byline, real_name
+from chunkwright.ingest.html.bylines import is_byline, is_list_of_notices, read_byline, real_name
 from chunkwright.ingest.html.dates import leading_date
 from chunkwright.ingest.html.flow import Flow
 from chunkwright.ingest.html.furniture import Furniture
@@ -23,9 +23,10 @@ _AUTHOR = "[itemprop=author], a[rel=author], .author.vcard"
 def page_title(flow: Flow, stated: Stated, window_title: str, headline: Headline | None) -> str:
     shown = headline.text if headline else ""
     lines = [line for line in flow.lines if not line.block.image][:_OPENING_LINES]
-    at = next((at for at, line in enumerate(lines) if is_byline(flow.untrimmed(line.block))), 0)
+    blocks = [flow.untrimmed(line.block) for line in lines]
+    at = next((at for at, block in enumerate(blocks) if is_byline(block)), 0)
     # Many sites give every page the same <title>. A page's own then stands above its byline.
-    if at and not stated.title and shown in ("", window_title):
+    if at and not stated.title and shown in ("", window_title) and not is_list_of_notices(blocks):
         above, _, look = lines[at - 1]
         is_subtitle = at > 1 and lines[at - 2].block.level and shown_title(lines[at - 2].block.text) == shown
         if (above.level or look.bold or look.centred) and not is_subtitle:

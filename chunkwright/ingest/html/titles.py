@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from itertools import islice
 from typing import NamedTuple
 
 from selectolax.lexbor import LexborNode
@@ -15,6 +16,7 @@ _ORGANISATION = re.compile(
 )
 _HEADINGS = ("h1", "h2", "h3", "h4")
 _MOST_SEPARATORS = 20
+_MOST_CANDIDATES = 50
 
 
 class Headline(NamedTuple):
@@ -28,15 +30,7 @@ def find_headline(nodes: Sequence[LexborNode], titles: Sequence[str]) -> Headlin
     parts = {part for title in titles for part in _parts(title)}
     best: Headline | None = None
     best_rank = (False, False)
-    for node in nodes if parts else ():
-        if node.is_text_node:
-            element, text = node.parent, node.text_content or ""
-        elif node.tag in _HEADINGS:
-            element, text = node, node.text()
-        else:
-            continue
-        if element is None or (text := shown_title(text)) not in parts:
-            continue
+    for element, text in islice(_showing(nodes, parts), _MOST_CANDIDATES):
         around = [element, *ancestors(element)]
         heading = next((outer for outer in around if outer.tag in _HEADINGS), None)
         if not heading and any(outer.tag in ("a", "li", "option") for outer in around):
@@ -75,6 +69,14 @@ def without_site(title: str, site: str, furniture: str) -> str:
     if cuts and end == len(title) and is_site(title[: cuts[0].start()]):
         return title[cuts[0].end() :] or title
     return title[:end]
+
+
+def _showing(nodes: Sequence[LexborNode], parts: set[str]) -> Iterator[tuple[LexborNode, str]]:
+    for node in nodes if parts else ():
+        if node.is_text_node or node.tag in _HEADINGS:
+            element = node.parent if node.is_text_node else node
+            if element and (text := shown_title(node.text_content or node.text())) in parts:
+                yield element, text
 
 
 def _parts(title: str) -> Iterator[str]:

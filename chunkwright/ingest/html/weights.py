@@ -16,7 +16,8 @@ _ATTACHMENT = re.compile(
 )
 # What stands beside the links of a list: their dates, and the names of its columns.
 _FILLER = re.compile(
-    r"\W*(?:(?:(?:19|20)\d\d[-/.年])?[01]?\d[-/月][0-3]?\d日?(?: \d\d:\d\d(?::\d\d)?)?"
+    r"\W*+(?:(?:发布)?(?:日期|时间)[:：]\s*)?"
+    r"(?:(?:(?:19|20)\d\d[-/.年])?[01]?\d[-/月][0-3]?\d日?(?: \d\d:\d\d(?::\d\d)?)?"
     r"|(?:19|20)\d\d[-/.]\d\d(?:\.\d\d)?|[a-z]{3,9}\.? \d\d?, \d{4}|\d\d? [a-z]{3,9} \d{4}"
     r"|标题|(?:发布)?(?:日期|时间)|title|date|new|更多|more)\W*",
     re.IGNORECASE,
@@ -58,11 +59,10 @@ def weigh(nodes: list[LexborNode]) -> dict[int, Weight]:
         if (parent := node.parent) is None:
             continue
         if node.is_text_node:
-            text = (node.text_content or "").strip()
-            if text and parent.tag != "style" and not _FILLER.fullmatch(text):
-                outer, count = weights[parent.mem_id], len(letters(text))
+            if count := prose_letters(node):
+                outer = weights[parent.mem_id]
                 outer.prose += count
-                outer.pieces += count > 0
+                outer.pieces += 1
         elif own := weights.get(node.mem_id):
             if node.tag == "a" and "href" in node.attributes:
                 if _ATTACHMENT.search(f"{attribute(node, 'href')} {node.text()}"):
@@ -76,6 +76,13 @@ def weigh(nodes: list[LexborNode]) -> dict[int, Weight]:
             outer.links += own.links
             outer.attachments += own.attachments
     return weights
+
+
+def prose_letters(node: LexborNode) -> int:
+    text = (node.text_content or "").strip()
+    if not text or (node.parent and node.parent.tag == "style") or _FILLER.fullmatch(text):
+        return 0
+    return len(letters(text))
 
 
 def letters(text: str) -> str:

@@ -81,6 +81,9 @@ def test_a_short_notice_is_all_that_is_left_of_its_page(system, tmp_path):
         ("<table><tr><td>作者<td>发布日期<tr><td>鲁迅<td>2024-03-05</table>", "", ""),
         ("<p>Posted on 03/05/2024<p>发布时间：2024-13-45", "", ""),
         (f"<ul>{OTHERS}</ul><aside><time pubdate datetime=2024-03-05>x</time></aside>", "", ""),
+        ("".join(f"<p><a href=/{n}>旧通知</a><p>发布时间：2024-03-0{n}<p>摘要。" for n in (1, 2, 3)), "", ""),
+        ("<p>新书如下。<p>作者：鲁迅<p><a href=/>旧通知</a> 发布时间：2024-03-05", "", ""),
+        ("<p>By " + "A" * 150 + "!x", "", ""),
         ("<footer>Posted on March 5, 2024 by Ann</footer>", "", ""),
     ],
 )
@@ -121,6 +124,12 @@ def test_attachments_tables_and_sentences_that_resemble_furniture_stay():
     )
     assert texts(document) == [TITLE, *sentences, "附件：", "• 表0", "• 表1", "• 表2", ""]
     assert len(document.blocks[-1].table.cells) == 6
+
+
+@pytest.mark.parametrize("notice", ["<p>明日停水</p>", "明日停水"])
+def test_a_few_words_beside_a_long_menu_stay(notice):
+    document = html_document(f"<title>通知</title><h1>通知</h1><div>{notice}<ul>{MENU * 9}</ul></div>")
+    assert texts(document) == ["通知", "明日停水"]
 
 
 @pytest.mark.parametrize("wrapper", ["div", "main"])
