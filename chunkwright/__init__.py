@@ -21,6 +21,7 @@ if TYPE_CHECKING:
     from chunkwright.pipeline.chunking import chunk
     from chunkwright.pipeline.cluster.worker import work
     from chunkwright.pipeline.converting import convert
+    from chunkwright.pipeline.crawl.verdicts import CrawlReport
     from chunkwright.pipeline.library import Library
     from chunkwright.pipeline.query_log import QueryLog
     from chunkwright.pipeline.report import Observer, Outcome, Report
@@ -40,6 +41,7 @@ __all__ = [
     "ChunkwrightError",
     "Comparison",
     "Context",
+    "CrawlReport",
     "DocumentRecord",
     "Evaluation",
     "Evidence",
@@ -86,6 +88,7 @@ _HOMES = {
     "Evaluation": "evaluation.results",
     "Evidence": "evaluation.question",
     "Context": "search",
+    "CrawlReport": "pipeline.crawl.verdicts",
     "Hit": "search",
     "Hits": "search",
     "DocumentRecord": "model.record",

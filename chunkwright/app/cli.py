@@ -11,6 +11,7 @@ import click
 
 import chunkwright
 from chunkwright.app import options
+from chunkwright.app.crawling import crawl
 from chunkwright.app.evaluation import evaluate
 from chunkwright.app.mcp import mcp
 from chunkwright.app.progress import watching
@@ -137,6 +138,7 @@ def status(as_json: bool, **flags: Any) -> None:
 
 
 program.add_command(ingest)
+program.add_command(crawl)
 program.add_command(remove)
 program.add_command(sample)
 program.add_command(serve)

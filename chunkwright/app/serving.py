@@ -1,10 +1,7 @@
 """The command `serve`."""
 
-from collections.abc import Sequence
 from contextlib import suppress
-from pathlib import Path
 from typing import Any
-from urllib.parse import urlsplit
 
 import click
 
@@ -53,21 +50,14 @@ def serve(**flags: Any) -> None:
     from chunkwright.app.web.service import Service
 
     access = Access(flags["host"], flags["allow_host"], flags["token"])
-    folder, largest = data_folder(flags["data"], flags["store"]), int(flags["max_upload"] * 1e6)
     with listen(access, flags["port"]) as listener, open_library(flags) as library:
         _warm_up(library)
+        folder, largest = library.data_folder(flags["data"]), int(flags["max_upload"] * 1e6)
         log = chunkwright.QueryLog(flags["query_log"]) if flags["query_log"] else None
         service = Service(library, folder, largest, not flags["no_vectors"], flags["password"], log)
         say(f"Serving at {address_of(listener)}. Ctrl-C stops it.")
         with suppress(KeyboardInterrupt):
             make_server(make_application(service, access)).run([listener])
-
-
-def data_folder(given: str | None, locations: Sequence[str]) -> Path:
-    """Beside a store's file, or for a server in the working directory."""
-    store = locations[0] if locations else "chunkwright.db"
-    name = Path(urlsplit(store).path).name if "://" in store else store
-    return Path(given or f"{name}-data").expanduser().resolve()
 
 
 def _warm_up(library: "chunkwright.Library") -> None:

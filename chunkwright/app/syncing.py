@@ -1,6 +1,8 @@
 """The commands `ingest` and `remove`."""
 
 import time
+from collections.abc import Callable, Iterator
+from functools import partial
 from typing import Any, NoReturn
 
 import click
@@ -26,14 +28,14 @@ syncing: options.Decorator[Any] = options.group(
 )
 
 
-def _globs(name: str, help: str) -> options.Decorator[Any]:
+def globs(name: str, help: str) -> options.Decorator[Any]:
     return options.flag(name, type=options.CommaSeparated(), multiple=True, metavar="GLOB", help=help)
 
 
 @click.command()
 @options.paths
-@_globs("--include", "From folders, only files that match, as in .gitignore.")
-@_globs("--exclude", "From folders, no files or folders that match.")
+@globs("--include", "From folders, only files that match, as in .gitignore.")
+@globs("--exclude", "From folders, no files or folders that match.")
 @dry_run
 @options.flag("--watch", is_flag=True, help="Keep going, and sync whenever the files change.")
 @options.flag("--interval", type=float, default=2, metavar="SECONDS", help="Between looks (default: 2).")
@@ -48,10 +50,10 @@ def ingest(paths: tuple[str, ...], no_vectors: bool, watch: bool, interval: floa
     flags["vectors"] = not no_vectors
     with open_library(flags) as library:
         if watch:
-            _follow(library, paths, interval, flags)
+            follow("Ingesting", partial(library.watch, *paths, interval=interval, **flags))
         with watching("Ingesting", bars=not flags["dry_run"]) as observer:
             report = library.ingest(*paths, observer=observer, **flags)
-    (_finish_plan if flags["dry_run"] else finish)(report)
+    (finish_plan if flags["dry_run"] else finish)(report)
 
 
 @click.command()
@@ -62,13 +64,13 @@ def ingest(paths: tuple[str, ...], no_vectors: bool, watch: bool, interval: floa
 @options.store
 @options.config
 def remove(files: tuple[str, ...], **flags: Any) -> None:
-    """Drop files or folders from a store. The files themselves stay."""
+    """Drop files, folders or URLs from a store. The files themselves stay."""
     with open_library(flags) as library:
         report = library.remove(*files, **flags)
-    (_finish_plan if flags["dry_run"] else finish)(report)
+    (finish_plan if flags["dry_run"] else finish)(report)
 
 
-def _finish_plan(report: chunkwright.Report) -> NoReturn:
+def finish_plan(report: chunkwright.Report) -> NoReturn:
     for outcome in report.outcomes:
         if verb := _VERBS.get(outcome.action):
             lender = f" (with the chunks of {outcome.copy_of})" if outcome.copy_of else ""
@@ -77,12 +79,10 @@ def _finish_plan(report: chunkwright.Report) -> NoReturn:
     finish(report)
 
 
-def _follow(
-    library: "chunkwright.Library", paths: tuple[str, ...], interval: float, flags: dict[str, Any]
-) -> None:
+def follow(verb: str, watch: Callable[..., Iterator[chunkwright.Report]]) -> None:
     """Says each problem once, and nothing of a run that changed nothing."""
-    with watching("Ingesting") as observer:
-        reports = library.watch(*paths, interval=interval, observer=observer, **flags)
+    with watching(verb) as observer:
+        reports = watch(observer=observer)
         report = next(reports)
     say(f"{summary(report)} Watching for changes; Ctrl-C stops.")
     for later in reports:

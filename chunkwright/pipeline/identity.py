@@ -38,11 +38,23 @@ def digest(*parts: object) -> str:
     return hashlib.sha256(json.dumps(parts, sort_keys=True).encode()).hexdigest()[:24]
 
 
+def is_web(path: str) -> bool:
+    """A crawled document's `path` and `file` are its URL."""
+    return path.startswith(("http://", "https://"))
+
+
+def source_name(name: str | None) -> str | None:
+    if name is not None and not name.strip():
+        raise UsageError("--source needs a name.")
+    return name and path_text(name)
+
+
 def by_source(held: Collection[Summary]) -> dict[Source, list[Summary]]:
+    """Without what was crawled, which no folder can say anything about."""
     groups: dict[tuple[str, str], list[Summary]] = defaultdict(list)
     for stored in held:
         groups[stored.source, stored.path[: -len(stored.file)]].append(stored)
-    return {Source.of(group[0]): group for group in groups.values()}
+    return {Source.of(group[0]): group for group in groups.values() if not is_web(group[0].path)}
 
 
 def identify(
@@ -52,9 +64,7 @@ def identify(
 
     A folder or file that the store knows as part of a source stays part of it.
     """
-    if name is not None and not name.strip():
-        raise UsageError("--source needs a name.")
-    known, name = _Known(sources), name and path_text(name)
+    known, name = _Known(sources), source_name(name)
     identified: list[SourceFile] = []
     last_directory = last_folder = None
     for path, folder in files.items():

@@ -71,9 +71,7 @@ class Ingesting(ABC):
         read_options(password, ocr, tables, ocr_engine, ocr_lang)
         workers = Workers(jobs, timeout, max_memory, isolated=True)
         fields = None if meta is None else checked_meta(meta)
-        terms = None if dictionary is None else read_dictionary(dictionary)
-        if analyzer == "ik" and not all(map(is_url, self._locations)):
-            raise UsageError(IK_NEEDS_A_SERVER)
+        terms = self._terms(analyzer, dictionary)
         found = self._walk(paths, include, exclude, images)
         pictures = str(Path(images).resolve() if dry_run else made_folder(images)) if images else None
         request = Request(fields, vectors, ocr, ocr_engine, ocr_lang, password, pictures, retry_failed)
@@ -102,7 +100,7 @@ class Ingesting(ABC):
         return watch(partial(self._walk, paths, *selection), first, later, interval)
 
     def remove(self, *files: PathLike, source: str | None = None, dry_run: bool = False) -> Report:
-        """Drop documents, named by path, folder, `file` or `doc_id`, or else all of a `source`.
+        """Drop documents, named by path, folder, URL, `file` or `doc_id`, or else all of a `source`.
 
         The files themselves are not touched. If a name means nothing, nothing is removed.
         """
@@ -113,6 +111,13 @@ class Ingesting(ABC):
 
     @abstractmethod
     def _open(self, *, create: bool = False) -> Store: ...
+
+    def _terms(
+        self, analyzer: Analyzer | None, dictionary: PathLike | Sequence[str] | None
+    ) -> tuple[str, ...] | None:
+        if analyzer == "ik" and not all(map(is_url, self._locations)):
+            raise UsageError(IK_NEEDS_A_SERVER)
+        return None if dictionary is None else read_dictionary(dictionary)
 
     def _walk(
         self, paths: Sequence[PathLike], include: Patterns, exclude: Patterns, images: PathLike | None

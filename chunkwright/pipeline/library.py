@@ -7,7 +7,7 @@ from typing import Self
 
 from chunkwright.model.ranking import Ranking
 from chunkwright.pipeline.browsing import Browsing
-from chunkwright.pipeline.ingesting import Ingesting
+from chunkwright.pipeline.crawl.crawling import Crawling
 from chunkwright.pipeline.pages import Painter
 from chunkwright.pipeline.searching import Searching
 from chunkwright.pipeline.transfer.moving import Moving
@@ -17,11 +17,11 @@ from chunkwright.store import ServerAuth, Store, open_store
 DEFAULT_STORE = "chunkwright.db"
 
 
-class Library(Ingesting, Searching, Browsing, Moving):
+class Library(Crawling, Searching, Browsing, Moving):
     """`store` is a file, or the URL of a server's index, or one such URL for each node.
 
-    The store is opened on first use, and only `ingest` and `import_from` create one. `model` is for a new
-    store: one that holds vectors already uses their model, and refuses any other until it is reindexed.
+    The store is opened on first use, and only `ingest`, `crawl` and `import_from` create one. `model` is for
+    a new store: one that holds vectors already uses their model, and refuses any other until it is reindexed.
     Threads can share one.
     """
 

@@ -8,11 +8,12 @@ from typing import Literal, NamedTuple, TypeVar
 from chunkwright.model.errors import NotFoundError, ReadError, SourceError, UsageError
 from chunkwright.model.record import DocumentRecord
 from chunkwright.model.sharing import Share
+from chunkwright.pipeline.identity import is_web
 from chunkwright.pipeline.revisions import content_hash
 from chunkwright.pipeline.stamps import stamp_of
 from chunkwright.pipeline.workers import Failure, Workers
 
-SourceState = Literal["same", "changed", "missing"]
+SourceState = Literal["same", "changed", "missing", "web"]
 Result = TypeVar("Result")
 
 WIDTHS = range(50, 4001)
@@ -20,6 +21,7 @@ DRAWING_SECONDS, DRAWING_MEGABYTES = 60, 2000
 _LOST = {
     "changed": "The file has changed since it was read, so its pages would not match its chunks.",
     "missing": "The file is no longer where it was read from.",
+    "web": "The document was crawled, and no copy of it is kept. Open its URL.",
 }
 
 
@@ -68,8 +70,12 @@ class Painter:
 
 
 def source_state(record: DocumentRecord) -> SourceState:
+    if is_web(record.path):
+        return "web"
     if not (stamp := stamp_of(record.path)):
         return "missing"
+    if not record.content_hash:  # it has never been read, so it differs from nothing
+        return "same"
     try:
         same = stamp == record.stamp or _hash(record.path, stamp) == record.content_hash
     except ReadError:

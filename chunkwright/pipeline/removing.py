@@ -5,6 +5,8 @@ from collections.abc import Collection, Sequence
 
 from chunkwright.model.errors import UsageError
 from chunkwright.model.record import Summary
+from chunkwright.pipeline.crawl.urls import address_of, url_of
+from chunkwright.pipeline.identity import is_web
 from chunkwright.pipeline.walk import PathLike, absolute, inside, path_text
 
 
@@ -23,6 +25,8 @@ def named_documents(
 
 
 def _matches(held: Collection[Summary], name: PathLike) -> list[Summary]:
+    if isinstance(name, str) and is_web(name.lower()):
+        return _under_url(held, name)
     given, place = path_text(name), path_text(absolute(name))
     by_place = [each for each in held if each.path in (place, given) or each.path.startswith(inside(place))]
     if by_place:
@@ -34,3 +38,12 @@ def _matches(held: Collection[Summary], name: PathLike) -> list[Summary]:
     if len(sources := sorted({each.source for each in by_name})) > 1:
         raise UsageError(f"{given} is in several sources. Choose one with --source: {', '.join(sources)}")
     return by_name
+
+
+def _under_url(held: Collection[Summary], name: str) -> list[Summary]:
+    """A prefix ends between the parts of a URL: /news is no prefix of /newsletter, nor ?id=1 of ?id=10."""
+    url = url_of(address_of(name) or "")
+    within = () if "?" in url else (url.removesuffix("/") + "/", url + "?")
+    if not url or not (found := [each for each in held if each.path == url or each.path.startswith(within)]):
+        raise UsageError(f"The store has nothing at or under {url or 'that URL'}, so nothing was removed.")
+    return found

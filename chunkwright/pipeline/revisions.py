@@ -39,9 +39,11 @@ class Sighting(NamedTuple):
     size: int
     modified: str
     sidecar: Meta
+    title: str = ""  # for a document with none of its own, where `file` would give a poor one
+    fetched: bool = False  # it is this run's own copy, which nothing changes
 
     def is_current(self) -> bool:
-        return stamp_of(self.path) == self.stamp
+        return self.fetched or stamp_of(self.path) == self.stamp
 
 
 class ParseJob(NamedTuple):

@@ -1,5 +1,6 @@
 """Syncs again whenever the files change. It polls, since a network share sends no notice of changes."""
 
+import math
 import time
 from collections.abc import Callable, Iterator
 
@@ -37,6 +38,20 @@ def watch(
         else:
             synced, failures, last_sync = state, 0, time.monotonic()
             yield report
+
+
+def repeat(first: Callable[[], Report], later: Callable[[], Report], interval: float) -> Iterator[Report]:
+    """As `watch`, for a site, where only a sync can tell whether anything has changed."""
+    if not 0 < interval < math.inf:
+        raise UsageError("--interval must be above 0.")
+    yield first()
+    while True:
+        time.sleep(interval)
+        try:
+            report = later()
+        except ChunkwrightError as error:
+            report = Report([Outcome.failure("", str(error))])
+        yield report
 
 
 def _state(found: Walk) -> object:

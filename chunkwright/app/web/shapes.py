@@ -121,7 +121,9 @@ class DocumentDetail(Document):
 
 
 class Pages(BaseModel):
-    source: Literal["same", "changed", "missing"] = Field(description="The file now, against the one read")
+    source: Literal["same", "changed", "missing", "web"] = Field(
+        description="The file now, against the one read. Of a crawled document, no copy is kept."
+    )
     sizes: list[tuple[float, float] | None] = Field(description="Of each page that can be drawn, in points")
     cause: str | None
 

@@ -44,7 +44,7 @@ def delete_document(service: Served, doc_id: str) -> None:
     """Removes it from the store. The file itself is deleted only if it was uploaded."""
     with service.writing:
         record = service.library.document(doc_id)
-        service.library.remove(record.path, source=record.source)
+        service.library.remove(record.doc_id)  # a URL would take the pages under it too
         if record.source == SOURCE and Path(record.path).parent == (service.data / SOURCE).resolve():
             Path(record.path).unlink(missing_ok=True)
 

@@ -67,7 +67,7 @@ def current_record(change: Change, read: DocumentRecord, planner: Planner) -> Do
         source=file.source,
         file=file.file,
         path=path_text(file.path),
-        title=read.title if read.titled else name_title(file.file),
+        title=read.title if read.titled else seen.title or name_title(file.file),
         revision=planner.origin(change).revision,
         content_hash=seen.content_hash,
         file_size=seen.size,

@@ -1,0 +1,1 @@
+"""The inside of the fetching process. Only this package imports Scrapy."""

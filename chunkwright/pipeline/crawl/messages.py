@@ -1,0 +1,77 @@
+"""What the command's process and the fetching process tell each other."""
+
+from dataclasses import dataclass
+from math import inf
+from typing import Literal, NamedTuple
+
+from chunkwright.model.errors import UsageError
+from chunkwright.pipeline.crawl.scope import Scope
+
+FORBIDDEN = "robots.txt forbids it"
+Kind = Literal[
+    "content",  # it is in the spool
+    "same",  # the store has its content
+    "passed",  # it answered, but is no document, or is not included
+    "withdrawn",  # robots.txt or noindex keeps it out
+    "moved",
+    "gone",
+    "failed",
+    "unchecked",  # its whole site is given up for this crawl
+]
+
+
+@dataclass(frozen=True, slots=True)
+class Bounds:
+    rate: float = 2  # requests a second to one host; 0 lifts the limit
+    max_depth: int = 30
+    max_pages: int = 50_000
+    max_size: float = 50  # megabytes
+    fetch_timeout: float = 120
+
+    def __post_init__(self) -> None:
+        if not (0 <= self.rate < inf and self.max_depth >= 0):
+            raise UsageError("--rate and --max-depth must be 0 or more.")
+        if not all(0 < limit < inf for limit in (self.max_pages, self.max_size, self.fetch_timeout)):
+            raise UsageError("--max-pages, --max-size and --fetch-timeout must be above 0.")
+
+
+class Orders(NamedTuple):
+    scope: Scope
+    bounds: Bounds
+    stored: dict[str, str]  # by URL, the content's hash, or "" unless it is cut and labelled as asked today
+    state_file: str
+    spool: str
+
+
+class Released(NamedTuple):
+    """These visits have been dealt with, so there is room for more."""
+
+    visits: int
+    size: int
+
+
+class Again(NamedTuple):
+    """Fetch these in full, and follow nothing."""
+
+    urls: list[str]
+
+
+class Visit(NamedTuple):
+    url: str
+    kind: Kind
+    cause: str = ""
+    target: str = ""  # of a redirect
+    permanent: bool = False
+    content_hash: str = ""
+    path: str = ""  # in the spool
+    size: int = 0
+    name: str = ""  # the title of a file that has none of its own
+    charset: str = ""
+    last_modified: str = ""  # as the header has it
+    referrer: str = ""
+
+
+class Idle(NamedTuple):
+    """There is nothing left to fetch."""
+
+    limits_met: list[str]
