@@ -1,7 +1,5 @@
 """Symbol fonts put their signs at the codes of other characters. A ticked box is a contract's answer."""
 
-from chunkwright.ingest.docx.xml import Element, W
-
 _UNKNOWN = "\ufffd"
 _PRIVATE_USE = range(0xF020, 0xF100)
 _SYMBOL_ROWS = {
@@ -20,14 +18,14 @@ _FONTS = {
 }
 
 
-def inserted_symbol(element: Element) -> str:
+def inserted_symbol(hex_code: str, font: str) -> str:
     try:
-        code = int(element.get(W + "char", ""), 16)
+        code = int(hex_code, 16)
     except ValueError:
         return _UNKNOWN
     if 0x100 <= code < 0xD800:
         return chr(code)
-    return _FONTS.get(element.get(W + "font", ""), {}).get(code & 0xFF, _UNKNOWN)
+    return _FONTS.get(font, {}).get(code & 0xFF, _UNKNOWN)
 
 
 def typed_symbols(text: str, font: str | None) -> str:

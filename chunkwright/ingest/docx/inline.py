@@ -83,7 +83,8 @@ class InlineReader:
             elif tag in _NOTE_MARKS:
                 self._note(child, into, gone)
             elif tag == W + "sym":
-                self._add(inserted_symbol(child), run, into, gone)
+                sign = inserted_symbol(child.get(W + "char", ""), child.get(W + "font", ""))
+                self._add(sign, run, into, gone)
             elif tag == ALTERNATIVES and len(child):
                 self._run(child[0 if child[0].find(_EMOJI) is None else -1], run, into, gone)
             elif tag == W + "commentReference":

@@ -9,6 +9,7 @@ import unicodedata
 import numpy as np
 
 from chunkwright.ingest.pdf.glyphs import Codes, Flags
+from chunkwright.ingest.symbols import typed_symbols
 
 # These radicals have no compatibility mapping.
 _RADICALS = dict(
@@ -53,9 +54,6 @@ def ordinary(word: str, font: str = "") -> str:
 
 
 def _symbol_sign(code: re.Match[str]) -> str:
-    """These codes come from Word, whose reader few PDFs need to load."""
-    from chunkwright.ingest.symbols import typed_symbols
-
     return typed_symbols(code[0], "Symbol")
 
 
