@@ -5,7 +5,6 @@ from collections.abc import Collection, Sequence
 
 from chunkwright.model.errors import UsageError
 from chunkwright.model.record import Summary
-from chunkwright.pipeline.crawl.urls import address_of, url_of
 from chunkwright.pipeline.identity import is_web
 from chunkwright.pipeline.walk import PathLike, absolute, inside, path_text
 
@@ -42,6 +41,8 @@ def _matches(held: Collection[Summary], name: PathLike) -> list[Summary]:
 
 def _under_url(held: Collection[Summary], name: str) -> list[Summary]:
     """A prefix ends between the parts of a URL: /news is no prefix of /newsletter, nor ?id=1 of ?id=10."""
+    from chunkwright.pipeline.crawl.urls import address_of, url_of
+
     url = url_of(address_of(name) or "")
     within = () if "?" in url else (url.removesuffix("/") + "/", url + "?")
     if not url or not (found := [each for each in held if each.path == url or each.path.startswith(within)]):

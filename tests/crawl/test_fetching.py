@@ -9,6 +9,7 @@ from urllib.parse import quote
 
 import trustme
 
+from chunkwright import Observer
 from tests.servers.site import Reply, Server, calendar, docx, generate, page, pdf, redirect, typed
 
 OCTETS = "application/octet-stream"
@@ -97,6 +98,21 @@ def test_endless_urls_neither_trap_a_crawl_nor_crowd_out_pages(site, crawl, stor
     assert 100 < len(crawl(dry_run=True).outcomes) < 220 and len(site.log) < 400
     crawl(max_depth=2)
     assert len(stored()) == 9 and "/xx" in stored()
+
+
+def test_fetching_waits_for_a_slow_store(site, crawl):
+    class Stuck(Observer):
+        fetched = None
+
+        def finished(self, outcome):
+            while self.fetched is None:
+                before = len(site.log)
+                time.sleep(0.5)
+                self.fetched = before if before == len(site.log) else None
+
+    site.routes["/"], site.otherwise = page("Home", *range(750)), page
+    assert len(crawl(dry_run=True, observer=(stuck := Stuck())).outcomes) == 751
+    assert stuck.fetched < 650
 
 
 def test_a_host_sets_the_pace(site, crawl):

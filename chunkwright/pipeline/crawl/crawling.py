@@ -1,24 +1,18 @@
 """The part of `Library` that crawls sites."""
 
-import ssl
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import closing, nullcontext
 from functools import partial
 from importlib.util import find_spec
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Any
+from typing import TYPE_CHECKING, Any
 from urllib.parse import urlsplit
 
 from chunkwright.model.chunk import MetaValue
 from chunkwright.model.errors import UsageError
 from chunkwright.model.record import Analyzer, OcrEngine, OcrMode, TableEngine
-from chunkwright.pipeline.crawl.fetcher import Fetcher
-from chunkwright.pipeline.crawl.messages import Bounds, Orders
-from chunkwright.pipeline.crawl.scope import make_scope
-from chunkwright.pipeline.crawl.state import State, scratch_state, sound_state, state_errors
-from chunkwright.pipeline.crawl.sync import SiteSync
-from chunkwright.pipeline.crawl.verdicts import CrawlReport
+from chunkwright.pipeline.crawl.bounds import Bounds
 from chunkwright.pipeline.globs import Patterns
 from chunkwright.pipeline.identity import source_name
 from chunkwright.pipeline.ingesting import Ingesting
@@ -31,6 +25,9 @@ from chunkwright.pipeline.walk import PathLike, path_text
 from chunkwright.pipeline.watching import repeat
 from chunkwright.pipeline.workers import Workers
 from chunkwright.store import is_url
+
+if TYPE_CHECKING:
+    from chunkwright.pipeline.crawl.verdicts import CrawlReport
 
 _USUAL = Bounds()
 
@@ -70,11 +67,18 @@ class Crawling(Ingesting):
         images: PathLike | None = None,
         tables: TableEngine | None = None,
         observer: Observer | None = None,
-    ) -> CrawlReport:
+    ) -> "CrawlReport":
         """Store the pages and documents that these URLs lead to. A second crawl syncs, or resumes.
 
         The options from `source` on are those of `ingest`. A URL that fails raises nothing.
         """
+        # No other command should wait for these.
+        from chunkwright.pipeline.crawl.fetcher import Fetcher
+        from chunkwright.pipeline.crawl.messages import Orders
+        from chunkwright.pipeline.crawl.scope import make_scope
+        from chunkwright.pipeline.crawl.state import State, scratch_state, sound_state, state_errors
+        from chunkwright.pipeline.crawl.sync import SiteSync
+
         if find_spec("scrapy") is None:
             raise UsageError("Crawling needs an extra: pip install 'chunkwright[crawl]'")
         # Wrong usage must not leave a new store behind.
@@ -128,6 +132,8 @@ class Crawling(Ingesting):
 
 
 def _trusted(ca_file: PathLike) -> str:
+    import ssl
+
     file = Path(ca_file).expanduser().resolve()
     try:
         ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT).load_verify_locations(file)

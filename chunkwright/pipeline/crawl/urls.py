@@ -11,10 +11,10 @@ _LEFT_AS_IT_IS = "%/?:@!$&'()*+,;=[]"
 _ESCAPE = re.compile(r"%([0-9a-fA-F]{2})")
 _UNRESERVED = re.compile(r"[A-Za-z0-9_.~-]")
 _SESSION_IN_PATH = re.compile(r";(?:jsessionid|phpsessid|sessionid)=[^/;]*", re.IGNORECASE)
-# A short `sid` is as likely to name a section.
+# A `sid` may name a section, and a small `sessionid` a part of a conference.
 _SESSION_OR_TRACKING = re.compile(
     r"(?:utm_\w+|gclid|fbclid|msclkid|yclid|mc_[ce]id|_ga|spm|jsessionid|phpsessid|aspsessionid\w*"
-    r"|cfid|cftoken)=.*|(?:sid|session_?id)=[\w-]{16,}",
+    r"|cfid|cftoken)=.*|session_?id=(?!\d{,6}$).*|sid=[0-9a-f]{32}",
     re.IGNORECASE,
 )
 

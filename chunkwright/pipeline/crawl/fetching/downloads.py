@@ -14,9 +14,10 @@ from scrapy.crawler import Crawler
 from scrapy.exceptions import DownloadCancelledError, DownloadTimeoutError, IgnoreRequest, StopDownload
 from scrapy.http import Headers, Response
 
+from chunkwright.pipeline.crawl.bounds import Bounds
 from chunkwright.pipeline.crawl.dates import header_time
 from chunkwright.pipeline.crawl.fetching.kinds import header
-from chunkwright.pipeline.crawl.messages import Bounds, Orders
+from chunkwright.pipeline.crawl.messages import Orders
 from chunkwright.pipeline.crawl.urls import root_of
 from chunkwright.version import __version__
 

@@ -5,7 +5,8 @@ from collections import Counter, defaultdict
 from heapq import heappop, heappush
 from typing import NamedTuple
 
-from chunkwright.pipeline.crawl.messages import Bounds, Visit
+from chunkwright.pipeline.crawl.bounds import Bounds
+from chunkwright.pipeline.crawl.messages import Visit
 from chunkwright.pipeline.crawl.urls import path_of, root_of
 
 CALENDAR_PAGES = 200  # of one shape, that only other pages of that shape lead to
