@@ -1,6 +1,7 @@
 """Stores of every kind, and the servers behind them, which start on first use."""
 
 import os
+import signal
 from contextlib import ExitStack, contextmanager
 from uuid import uuid4
 
@@ -18,6 +19,11 @@ from tests.servers.tools import MissingTool
 OWN_SERVERS = [
     name for name in ("CHUNKWRIGHT_TEST_ES_URL", "CHUNKWRIGHT_TEST_OPENSEARCH_URL") if os.environ.get(name)
 ]
+
+
+def pytest_configure():
+    # A shell's background job ignores Ctrl-C, and so would the commands that tests send it to.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 @pytest.hookimpl(tryfirst=True)
