@@ -21,7 +21,7 @@ def test_a_plan_is_printed_and_a_configured_source_is_not_removed(tmp_path):
     assert run("ingest", old.parent, *QUICK).exit_code == 0
     new = old.rename(old.with_name("c.txt"))
     plan = run("ingest", old.parent, *QUICK, "--dry-run")
-    assert plan.stdout.splitlines() == [f"add    {new} (with the chunks of {old})", f"remove {old}"]
+    assert plan.stdout.splitlines() == [f"remove {old}", f"add    {new} (with the chunks of {old})"]
     assert run("remove").exit_code == 2
     assert run("remove", old).stderr == "Files: 1 removed.\n"
 
