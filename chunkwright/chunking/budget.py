@@ -1,5 +1,6 @@
 """The string that is embedded, and how much of it is left for a chunk's own text."""
 
+import re
 from bisect import bisect_right
 from collections.abc import Callable, Sequence
 
@@ -13,14 +14,16 @@ _CONTEXT_SHARE = 1 / 3
 # Small passages put more evidence into a context. The rest is for what reads best whole: an article of a
 # law, a long paragraph, a table.
 _PACKED_SHARE = 1 / 2
+_GRID = re.compile(r"^(?:\| --- )+\|$|(?<!\\)\||</?(?:table|tr|th|td|br)(?: (?:row|col)span=\"\d+\")*>", re.M)
 
 
 def embedded_text(chunk: Chunk, *, count_tokens: TokenCounter, max_tokens: int, titled: bool = True) -> str:
-    """Title, section and text. Given what the chunk was made with, this has `chunk.tokens` tokens.
+    """Title, section and text: `chunk.tokens` tokens, less a table's markup, which is half of its cost.
 
     Unless `titled`, the title is only the file's name. That is left out, so that renaming changes no vector.
     """
-    return _context(chunk.title if titled else "", chunk.section, count_tokens, max_tokens) + chunk.text
+    context = _context(chunk.title if titled else "", chunk.section, count_tokens, max_tokens)
+    return context + ((chunk.table and _without_grid(chunk.text)) or chunk.text)
 
 
 class Budget:
@@ -61,3 +64,8 @@ def _context(title: str, section: Sequence[str], count_tokens: TokenCounter, max
 
 def _lines(*lines: str) -> str:
     return "".join(f"{line}\n" for line in lines if line)
+
+
+def _without_grid(table: str) -> str:
+    rows = (" ".join(line.split()) for line in _GRID.sub(" ", table).splitlines())
+    return "\n".join(filter(None, rows))

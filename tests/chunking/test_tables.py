@@ -1,3 +1,4 @@
+from chunkwright.chunking import embedded_text
 from chunkwright.model.document import Block, Box, Cell, Table
 from tests.chunking.making import chunks_of, paragraph
 
@@ -93,3 +94,12 @@ def test_each_part_is_boxed_around_its_own_rows():
     )
     assert long_caption.boxes == (caption,)
     assert caption not in first.boxes
+
+
+def test_a_table_is_embedded_as_its_words_without_its_markup():
+    plain = table([["项目", "金额"], ["医疗费", "a|b"]], "表1")
+    spanned = Block("table", table=Table((Cell(0, 0, "Costs", 1, 2), Cell(1, 0, "Fee"), Cell(1, 1, "5")), 1))
+    chunks = chunks_of(plain, spanned)
+    texts = [embedded_text(chunk, count_tokens=len, max_tokens=400, titled=False) for chunk in chunks]
+    assert texts[0] == "表1\n项目 金额\n医疗费 a\\|b"
+    assert texts[1] == "Costs\nFee 5"

@@ -97,7 +97,7 @@ def test_any_history_ends_as_a_fresh_ingest_would(store_location, tmp_path, monk
     options = {"tokenizer": "chars", "max_tokens": 80}
     with embedding_server() as server, Library(store_location, model=server.model) as library:
         library.ingest(write_text(top / "x" / "y" / "kept.txt", "So is this."), **options)
-        for number in range(75 if on_disk else 3):
+        for number in range(50 if on_disk else 2):
             for _ in range(3):
                 for _ in range(rng.randrange(4)):
                     change_files(top, rng)

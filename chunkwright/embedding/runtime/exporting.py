@@ -4,6 +4,7 @@ import errno
 import json
 import shutil
 import warnings
+from contextlib import AbstractContextManager, nullcontext
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -73,7 +74,8 @@ def export(reference: Reference, kind: Kind, folder: Path) -> None:
 def _trace(model: Any, kind: Kind, file: Path) -> None:
     sample = model.tokenizer([PROBES[2]] * 2, return_tensors="pt")
     names = [name for name in exported.ENCODING_FIELDS if name in sample]
-    with warnings.catch_warnings(action="ignore"), torch.no_grad():  # the probes judge what tracing warns of
+    # The probes judge what tracing warns of.
+    with warnings.catch_warnings(action="ignore"), torch.no_grad(), _sparing_unread_tokens(model):
         torch.onnx.export(
             Forward(model, kind, names).eval(),
             tuple(sample[name] for name in names),
@@ -83,6 +85,15 @@ def _trace(model: Any, kind: Kind, file: Path) -> None:
             opset_version=17,
             dynamo=False,
         )
+
+
+def _sparing_unread_tokens(model: Any) -> AbstractContextManager[object]:
+    """Where only the first token's state is the vector, ModernBERT's last feed-forward needs no other."""
+    norms = [module for name, module in model.named_modules() if name.endswith(".mlp_norm")]
+    if not norms or [getattr(module, "pooling_mode", None) for module in model.children()][1:2] != ["cls"]:
+        return nullcontext()
+    hook: AbstractContextManager[object] = norms[-1].register_forward_pre_hook(lambda _, args: args[0][:, :1])
+    return hook
 
 
 def _separate_weights(source: Path, target: Path) -> None:

@@ -14,7 +14,7 @@ from chunkwright.embedding.runtime.protocol import Kind, NotExportable
 from chunkwright.embedding.runtime.reference import load_reference
 
 CACHE_VARIABLE = "CHUNKWRIGHT_CACHE"
-EXPORT_FORMAT = 1
+EXPORT_FORMAT = 2
 EXPORTERS = ("torch", "transformers", "sentence-transformers")
 
 
