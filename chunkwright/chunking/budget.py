@@ -23,7 +23,9 @@ def embedded_text(chunk: Chunk, *, count_tokens: TokenCounter, max_tokens: int, 
     Unless `titled`, the title is only the file's name. That is left out, so that renaming changes no vector.
     """
     context = _context(chunk.title if titled else "", chunk.section, count_tokens, max_tokens)
-    return context + ((chunk.table and _without_grid(chunk.text)) or chunk.text)
+    if chunk.table and (words := _without_grid(chunk.text)) and count_tokens(context + words) <= chunk.tokens:
+        return context + words
+    return context + chunk.text
 
 
 class Budget:

@@ -9,12 +9,13 @@ from contextlib import contextmanager
 
 @contextmanager
 def served(store, *flags):
-    """Yields the URL. Whatever the server prints after it has started, such as a traceback, fails the test."""
+    """Yields the URL. Whatever the server prints later, such as a traceback, fails the test."""
     command = [sys.executable, "-m", "chunkwright", "serve", "--store", store, "--port", 0, *flags]
     with subprocess.Popen(list(map(str, command)), stderr=subprocess.PIPE, text=True) as server:
         try:
             first = server.stderr.readline()
-            assert (address := re.match(r"Serving at (\S+)\.", first)), first
+            address = re.match(r"Serving at (\S+)\.", first)
+            assert address, first
             yield address[1]
         finally:
             server.send_signal(signal.SIGINT)
