@@ -10,7 +10,7 @@ DOCX ?= fixtures
 DEMO_STORE := .cache/demo.db
 ASK := $(BIN)/chunkwright search -k 1 --store $(DEMO_STORE)
 
-.PHONY: demo test install lint tools peers speed word-speed scaling faults sync-speed throughput
+.PHONY: demo test pytest install lint tools peers speed word-speed scaling faults sync-speed throughput
 
 demo: install
 	$(BIN)/chunkwright ingest fixtures --store $(DEMO_STORE)
@@ -20,7 +20,10 @@ demo: install
 	$(ASK) "图书逾期怎么收费"
 
 test:
-	$(MAKE) --jobs 2 --output-sync lint tools
+	$(MAKE) --jobs 2 install tools
+	$(MAKE) --jobs 2 lint pytest
+
+pytest: install
 	$(BIN)/pytest --numprocesses 2 --dist loadgroup
 
 # Installs only as root with apt, and otherwise says what the tests need.

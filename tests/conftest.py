@@ -8,6 +8,8 @@ from uuid import uuid4
 import pytest
 import urllib3
 
+from chunkwright.pipeline import ingesting
+from chunkwright.pipeline.workers import Workers
 from chunkwright.store import ServerAuth, open_store
 from chunkwright.store.location import parse_server
 from tests.servers.doubles import ElasticDouble, KnnPluginDouble
@@ -33,6 +35,14 @@ def pytest_collection_modifyitems(items):
         kinds = item.name.partition("[")[2]
         if "opensearch_url" in item.fixturenames or "opensearch" in kinds or "elasticsearch" in kinds:
             item.add_marker(pytest.mark.xdist_group("servers"))
+
+
+@pytest.fixture(scope="session", autouse=True)
+def one_job_in_process():
+    """`jobs=1` with no limit parses here, where patches reach, and spares hundreds of tests a new process."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(ingesting, "Workers", lambda *limits, isolated: Workers(*limits))
+        yield
 
 
 @contextmanager

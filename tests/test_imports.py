@@ -62,3 +62,11 @@ def test_the_parent_of_workers_leaves_the_readers_to_them(tmp_path):
     for arguments in (["convert", REPORT, "--out", tmp_path], ["chunk", REPORT]):
         modules = imported_by("-m", "chunkwright", *arguments, "--jobs", 2)
         assert not modules & {"numpy", "pypdfium2", "tokenizers", "chunkwright.layout"}
+
+
+def test_an_ingest_parses_in_a_worker_even_with_one_job(tmp_path):
+    flags = ["--store", tmp_path / "store.db", "--no-vectors", "--tokenizer", "chars", "--jobs", 1]
+    assert not imported_by("-m", "chunkwright", "ingest", REPORT, *flags) & {
+        "pypdfium2",
+        "chunkwright.layout",
+    }

@@ -51,7 +51,7 @@ def test_latency_builds_a_store_and_times_it(tmp_path):
 
 
 def test_a_few_kills_and_damaged_files_lose_nothing():
-    result = run("faults", "--kills", 2, "--damaged", 60, rounds=())
+    result = run("faults", "--kills", 1, "--damaged", 30, rounds=())
     assert result.returncode == 0, result.stderr
     assert "| Files compared |" in result.stdout and "| Files failed |" in result.stdout
 

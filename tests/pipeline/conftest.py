@@ -1,8 +1,6 @@
 import pytest
 
 from chunkwright import Library
-from chunkwright.pipeline import ingesting
-from chunkwright.pipeline.workers import Workers
 from tests.pipeline.files import write_docx
 
 
@@ -19,11 +17,3 @@ def docs(tmp_path):
     write_docx(folder / "b.docx", "Bananas are yellow.")
     write_docx(folder / "sub" / "c.docx", "Cherries are dark.")
     return folder
-
-
-@pytest.fixture
-def in_process():
-    """Parses in this process, where a test's patches reach."""
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(ingesting, "Workers", lambda *_, **__: Workers(1, None, None))
-        yield

@@ -52,7 +52,6 @@ def test_the_store_keeps_each_account_and_adds_them_up(library):
     assert status.to_json()["account"]["unaccounted"] == 0
 
 
-@pytest.mark.usefixtures("in_process")
 def test_status_names_a_document_whose_text_layout_lost(library, tmp_path, monkeypatch):
     monkeypatch.setattr(pdf, "assemble", lambda pages, *facts: assemble([], *facts))
     library.ingest(write_pdf(tmp_path / "a.pdf", "Almonds are brown."), **QUICK)

@@ -57,7 +57,6 @@ def test_a_run_with_ocr_completes_a_file_and_one_without_takes_nothing_away(libr
     assert ingest(library, scan).action == "updated"
 
 
-@pytest.mark.usefixtures("in_process")
 def test_installing_tesseract_completes_a_file_and_removing_it_loses_nothing(library, scan, install):
     install()
     assert "apt install tesseract-ocr" in ingest(library, scan).cause
@@ -70,7 +69,6 @@ def test_installing_tesseract_completes_a_file_and_removing_it_loses_nothing(lib
     assert stored_texts(library) == [("scan.png", TEXT)]
 
 
-@pytest.mark.usefixtures("in_process")
 def test_chinese_waits_for_its_data(library, install, tmp_path):
     notice = chinese_notice(tmp_path)
     install("eng")
@@ -88,7 +86,6 @@ def test_rapidocr_stands_in_for_a_missing_tesseract(library, scan, install):
     assert stored_texts(library) == [("scan.png", TEXT)]
 
 
-@pytest.mark.usefixtures("in_process")
 def test_a_page_that_ran_out_of_time_is_tried_again(library, scan, monkeypatch):
     with monkeypatch.context() as hurried:
         hurried.setattr(image, "recognise", partial(image.recognise, seconds=0))

@@ -165,6 +165,7 @@ def test_the_overview_and_the_metrics_agree_with_the_store(api):
     assert "/api/search" in httpx.get(api.base_url.join("/openapi.json")).json()["paths"]
 
 
+@pytest.mark.parametrize("store_location", ["sqlite", "opensearch"], indirect=True)
 def test_sixteen_clients_search_during_an_ingest(store_location, tmp_path):
     def write_notes(edition):
         for number in range(40):
