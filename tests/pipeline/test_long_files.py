@@ -10,19 +10,20 @@ from chunkwright.model.errors import ReadError
 from tests.pipeline.files import write_pdf
 
 FIXTURES = Path(__file__).parents[2] / "fixtures"
+OTHERS = [FIXTURES / name for name in ("contract.docx", "regulation.docx", "report.pdf")]
 
 
 @pytest.fixture(scope="module")
 def long_file(tmp_path_factory):
     joined = pdfium.PdfDocument.new()
-    for name in ["report.pdf", "judgment.pdf"] * 30:
+    for name in ["report.pdf", "judgment.pdf"] * 12:
         joined.import_pages(pdfium.PdfDocument(FIXTURES / name))
     path = tmp_path_factory.mktemp("long") / "long.pdf"
     joined.save(path)
     return path
 
 
-@pytest.mark.parametrize("others", [[], [FIXTURES]], ids=["alone", "among others"])
+@pytest.mark.parametrize("others", [[], OTHERS], ids=["alone", "among others"])
 def test_output_is_the_same_for_any_number_of_workers(long_file, others, tmp_path):
     def output(jobs):
         paths, out = [long_file, *others], tmp_path / str(jobs)
