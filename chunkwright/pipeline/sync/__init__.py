@@ -17,6 +17,7 @@ from chunkwright.pipeline.walk import Walk, path_text
 from chunkwright.pipeline.workers import Failure, Workers
 from chunkwright.store import Store
 from chunkwright.store.checks import merge_settings
+from chunkwright.store.paging import pages
 
 MAX_READINGS = 4
 RESTLESS = Failure("changing: it was written to each time that it was read; the next run tries again")
@@ -141,7 +142,6 @@ class Sync:
                     self._results.tell(outcome)
 
     def _remove(self, gone: Sequence[Summary]) -> None:
-        for at in range(0, len(gone), FILES_A_STEP):
-            step = gone[at : at + FILES_A_STEP]
+        for step in pages(gone, FILES_A_STEP):
             self._store.remove(*(stored.doc_id for stored in step))
             self._results.tell(*(Outcome(stored.path, "removed") for stored in step))

@@ -22,6 +22,7 @@ from chunkwright.pipeline.vectors import Vectoriser
 from chunkwright.pipeline.walk import path_text
 from chunkwright.pipeline.workers import Failure, Workers
 from chunkwright.store import Store
+from chunkwright.store.paging import pages
 
 
 class Applier:
@@ -39,8 +40,7 @@ class Applier:
         self._writer = Writer(store, observer, self._stored)
 
     def keep(self, changes: Sequence[Change]) -> None:
-        for at in range(0, len(changes), FILES_A_STEP):
-            step = changes[at : at + FILES_A_STEP]
+        for step in pages(changes, FILES_A_STEP):
             records = {each.doc_id: each for each in self._store.records([c.file.doc_id for c in step])}
             for change in step:
                 last = records.get(change.file.doc_id)

@@ -18,6 +18,7 @@ from chunkwright.pipeline.sync.recognition import could_read_more
 from chunkwright.pipeline.sync.request import Request
 from chunkwright.pipeline.walk import path_text
 from chunkwright.store import Store
+from chunkwright.store.paging import pages
 
 FILES_A_STEP = 200  # records hold all the text that was set aside, so few are kept at once
 DONORS_TRIED = 8
@@ -93,19 +94,17 @@ class Planner:
         return unchanged, doubtful
 
     def plan(self, files: Sequence[SourceFile]) -> Iterator[Change | Refusal]:
-        for at in range(0, len(files), FILES_A_STEP):
-            step = files[at : at + FILES_A_STEP]
+        for step in pages(files, FILES_A_STEP):
             records = self._records(doc_id for file in step for doc_id in self._ids(file))
             for file in step:
-                stored = next((records[doc_id] for doc_id in self._ids(file) if doc_id in records), None)
+                stored = self._among(records, file)
                 try:
                     yield self._decide(file, sight(self._locate(file.path), stored), stored)
                 except ReadError as error:
                     yield Refusal(file, str(error))
 
     def stored(self, file: SourceFile) -> DocumentRecord | None:
-        records = self._records(self._ids(file))
-        return next((records[doc_id] for doc_id in self._ids(file) if doc_id in records), None)
+        return self._among(self._records(self._ids(file)), file)
 
     def origin(self, change: Change) -> Origin:
         return origin_of(change.file, change.seen, change.meta, self.recipe)
@@ -169,6 +168,10 @@ class Planner:
         for stored in (stored for source in unnamed for stored in sources[source]):
             if (doc_id := by_path.get(stored.path, stored.doc_id)) != stored.doc_id:
                 self.aliases.setdefault(doc_id, []).append(stored.doc_id)
+
+    def _among(self, records: Mapping[str, DocumentRecord], file: SourceFile) -> DocumentRecord | None:
+        """The file's own record, or else an alias's."""
+        return next((records[doc_id] for doc_id in self._ids(file) if doc_id in records), None)
 
     def _ids(self, file: SourceFile) -> list[str]:
         return [file.doc_id, *self.aliases.get(file.doc_id, ())]
