@@ -13,3 +13,4 @@ class ReadOptions:
     ocr_engine: OcrEngine | None = None  # None takes whichever is installed
     ocr_languages: tuple[str, ...] = ()  # by Tesseract's names; none means Chinese and English
     charset: str = ""  # that a server's Content-Type header names
+    encoding: str | None = None  # that the user names, for text files that state none

@@ -126,3 +126,4 @@ class Document:
     name_matters: bool = False  # under another name, the file might be given another title
     author: str = ""
     date: str = ""  # of publication, as a web page states it; written as a chunk's `modified` is
+    hidden_cells: bool = False  # a workbook has rows, columns or sheets that were hidden by hand
