@@ -116,6 +116,9 @@ reading: Decorator[Any] = group(
         help="What reads the cells of a PDF's tables (default: builtin).",
     ),
     password,
+    flag(
+        "--encoding", metavar="NAME", help="Of text files that state none, such as gbk (default: detected)."
+    ),
 )
 
 chunking: Decorator[Any] = group(

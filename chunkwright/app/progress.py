@@ -45,6 +45,10 @@ def summary(report: Report) -> str:
         sentences.append(f"{counted(chunks, 'chunk')}.")
     if copies := len(list(filter(attrgetter("copy_of"), report.outcomes))):
         sentences.append(f"{copies:,} moved or copied, and so not parsed.")
+    if hiding := sum(map(attrgetter("hidden_cells"), report.outcomes)):
+        sentences.append(
+            f"{counted(hiding, 'file')} had hidden rows, columns or sheets, which were left out."
+        )
     if fatal := sum(outcome.fatal for outcome in failures):
         sentences.append(f"{fatal:,} hung or crashed a worker; --retry-failed tries again.")
     return " ".join(sentences)

@@ -18,6 +18,7 @@ __all__ = [
     "ReadOptions",
     "detect_format",
     "is_known_extension",
+    "is_text_format",
     "load_reader",
     "read_document",
     "reading_effort",
@@ -76,6 +77,11 @@ _BY_EXTENSION = {suffix: name for name, known in FORMATS.items() for suffix in k
 
 def is_known_extension(suffix: str) -> bool:
     return suffix.lower() in _BY_EXTENSION or suffix.lower() in installed_plugins()
+
+
+def is_text_format(file_type: str) -> bool:
+    """Whether an encoding may bear on it, as it may on a plug-in's format."""
+    return file_type not in FORMATS or FORMATS[file_type].is_text
 
 
 def reading_effort(suffix: str) -> Effort:

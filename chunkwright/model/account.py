@@ -2,13 +2,15 @@
 
 from collections import Counter
 from collections.abc import Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from chunkwright.model.document import INLINE_MARK, Block, SetAside
 
 # Layout may drop hyphens at the ends of lines, and the dots that lead to a page number or a figure.
 _UNCOUNTED = "-\u00ad\u2010\u2011.\u00b7\u2024\u2025\u2026\u22ef\uff0e"
+# What the author did not mean a reader to see. Furniture is no secret.
+PRIVATE_REASONS = ("hidden", "deleted", "comment")
 
 
 @dataclass(slots=True)
@@ -45,5 +47,16 @@ def block_characters(block: Block) -> int:
 def characters_by_reason(set_aside: Iterable[SetAside]) -> dict[str, int]:
     counts: Counter[str] = Counter()
     for aside in set_aside:
-        counts[aside.reason] += count_characters(aside.text)
+        counts[aside.reason] += aside_characters(aside)
     return dict(sorted((+counts).items()))
+
+
+def aside_characters(aside: SetAside) -> int:
+    return aside.withheld + count_characters(aside.text)
+
+
+def without_private_text(aside: SetAside) -> SetAside:
+    """Only its reason, place and length are left."""
+    if aside.reason not in PRIVATE_REASONS or not aside.text:
+        return aside
+    return replace(aside, text="", withheld=aside_characters(aside))

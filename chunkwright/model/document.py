@@ -95,9 +95,10 @@ class SetAside:
     """Source text that is in no chunk, and why."""
 
     reason: AsideReason
-    text: str
+    text: str  # empty once it is withheld
     box: Box | None = None
     anchor: str | None = None
+    withheld: int = 0  # the characters that were taken out of `text`, as the account counts them
 
 
 class UnreadPage(NamedTuple):

@@ -70,6 +70,8 @@ class DocumentRecord:
     recipe: str = ""  # a digest of the settings that shaped the chunks
     titled: bool = True  # the title is the document's own, and so is embedded with each chunk
     name_matters: bool = False  # under another name, the file might be given another title
+    hidden_cells: bool = False  # a workbook has rows, columns or sheets that were hidden by hand
+    encoding: str | None = None  # that the user named when it was read
     fatal: str = ""  # the revision that hung or crashed its worker, which is tried again only on request
 
     def to_json(self) -> dict[str, Any]:

@@ -32,6 +32,7 @@ def chunk(
     timeout: float | None = None,
     max_memory: int | None = None,
     password: str | None = None,
+    encoding: str | None = None,
     ocr: OcrMode | None = None,
     ocr_lang: str | None = None,
     ocr_engine: OcrEngine | None = None,
@@ -45,7 +46,10 @@ def chunk(
     A `sink` is handed each file's chunks in turn, and they are then not kept.
     """
     settings = resolve_settings(Requested(model, tokenizer, max_tokens, overlap, tables, comments))
-    options, fields = read_options(password, ocr, tables, ocr_engine, ocr_lang), checked_meta(meta or {})
+    options, fields = (
+        read_options(password, ocr, tables, ocr_engine, ocr_lang, encoding),
+        checked_meta(meta or {}),
+    )
     workers = Workers(jobs, timeout, max_memory)
     found = walk(paths, own_folders(images))
     picture_root = made_folder(images) if images else None
@@ -74,7 +78,15 @@ def chunk(
                 else:
                     deliver(result.chunks)
                     status, cause = reading_status(result.document.unread)
-                    yield Outcome(path, "chunked", status, cause, len(result.chunks), account=result.account)
+                    yield Outcome(
+                        path,
+                        "chunked",
+                        status,
+                        cause,
+                        len(result.chunks),
+                        account=result.account,
+                        hidden_cells=result.document.hidden_cells,
+                    )
 
     watcher.started(len(files))
     return kept, gather(outcomes(), len(found.skipped), watcher)

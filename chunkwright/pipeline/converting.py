@@ -45,6 +45,7 @@ def convert(
     timeout: float | None = None,
     max_memory: int | None = None,
     password: str | None = None,
+    encoding: str | None = None,
     ocr: OcrMode | None = None,
     ocr_lang: str | None = None,
     ocr_engine: OcrEngine | None = None,
@@ -56,7 +57,7 @@ def convert(
 
     With `overlay`, a PDF also gets a folder `NAME.overlay` of pages with their blocks drawn on.
     """
-    options = read_options(password, ocr, tables, ocr_engine, ocr_lang)
+    options = read_options(password, ocr, tables, ocr_engine, ocr_lang, encoding)
     workers = Workers(jobs, timeout, max_memory)
     found = walk(paths, own_folders(out, images))
     files = found.paths()
@@ -133,4 +134,5 @@ def _convert_file(job: Conversion, share: Share) -> Outcome:
 
         write_overlays(job.path, job.options.password, document, job.output.with_suffix(".overlay"))
     status, cause = reading_status(document.unread)
-    return Outcome(path_text(job.path), "converted", status, cause, output=path_text(job.output))
+    path, output = path_text(job.path), path_text(job.output)
+    return Outcome(path, "converted", status, cause, output=output, hidden_cells=document.hidden_cells)

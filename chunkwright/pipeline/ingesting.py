@@ -56,6 +56,7 @@ class Ingesting(ABC):
         timeout: float | None = None,
         max_memory: int | None = None,
         password: str | None = None,
+        encoding: str | None = None,
         ocr: OcrMode | None = None,
         ocr_lang: str | None = None,
         ocr_engine: OcrEngine | None = None,
@@ -68,13 +69,15 @@ class Ingesting(ABC):
         A file that cannot be read raises nothing: it is in the report's `problems`.
         """
         # Wrong usage must not leave a new store behind.
-        read_options(password, ocr, tables, ocr_engine, ocr_lang)
+        read_options(password, ocr, tables, ocr_engine, ocr_lang, encoding)
         workers = Workers(jobs, timeout, max_memory, isolated=True)
         fields = None if meta is None else checked_meta(meta)
         terms = self._terms(analyzer, dictionary)
         found = self._walk(paths, include, exclude, images)
         pictures = str(Path(images).resolve() if dry_run else made_folder(images)) if images else None
-        request = Request(fields, vectors, ocr, ocr_engine, ocr_lang, password, pictures, retry_failed)
+        request = Request(
+            fields, vectors, ocr, ocr_engine, ocr_lang, password, pictures, retry_failed, encoding
+        )
         observer, elsewhere = observer or Observer(), None
         if broker and not dry_run:
             elsewhere = through_broker(broker, self._locations, self._auth, request, observer)

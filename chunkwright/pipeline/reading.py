@@ -64,6 +64,7 @@ def read_options(
     tables: TableEngine | None,
     ocr_engine: OcrEngine | None,
     ocr_lang: str | None,
+    encoding: str | None,
 ) -> ReadOptions:
     ocr, tables = ocr or "auto", tables or "builtin"
     if ocr_engine not in (None, *get_args(OcrEngine)):
@@ -77,7 +78,13 @@ def read_options(
         raise UsageError(
             "--tables camelot needs an extra: pip install 'chunkwright[camelot]'. Or give --tables builtin."
         )
-    return ReadOptions(password, ocr, tables, ocr_engine, languages)
+    try:
+        "".encode("utf-8" if encoding is None else encoding)
+    except (LookupError, ValueError):
+        raise UsageError(
+            f"--encoding {encoding!r} is not known. Give a name such as gbk or cp1251."
+        ) from None
+    return ReadOptions(password, ocr, tables, ocr_engine, languages, encoding=encoding)
 
 
 def made_folder(name: PathLike) -> Path:

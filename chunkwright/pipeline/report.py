@@ -38,6 +38,7 @@ class Outcome:
     account: Account | None = None  # of a file that has chunks to account for
     copy_of: str | None = None  # the stored file that lent its chunks, so that this one was not parsed
     fatal: bool = False  # it hung or crashed its worker, and is tried again only on request
+    hidden_cells: bool = False  # this run read it, and left out rows, columns or sheets hidden by hand
 
     @classmethod
     def failure(cls, path: str, cause: str, *, stale: bool = False, fatal: bool = False) -> "Outcome":

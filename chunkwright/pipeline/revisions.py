@@ -13,7 +13,7 @@ from chunkwright.embedding.tokens import token_counter
 from chunkwright.ingest import read_document
 from chunkwright.ingest.options import ReadOptions
 from chunkwright.ingest.pictures import save_pictures
-from chunkwright.model.account import Account
+from chunkwright.model.account import Account, without_private_text
 from chunkwright.model.chunk import Chunk, Origin
 from chunkwright.model.document import Document
 from chunkwright.model.errors import ReadError
@@ -116,7 +116,9 @@ def parse(job: ParseJob, share: Share) -> Parsed:
     pictures = [block for block in document.blocks if block.image]
     read = sum(block.ocr is not None for block in pictures)
     set_aside = tuple(
-        aside for aside in document.set_aside if aside.reason != "comment" or not job.settings.comments
+        without_private_text(aside)
+        for aside in document.set_aside
+        if aside.reason != "comment" or not job.settings.comments
     )
     outline = replace(document, blocks=(), set_aside=set_aside)
     return Parsed(outline, chunks, account, len(pictures), read, monotonic() - began)

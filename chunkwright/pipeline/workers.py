@@ -4,7 +4,7 @@ import os
 import weakref
 from collections.abc import Callable, Generator, Sequence
 from functools import partial
-from threading import Lock
+from threading import Lock, RLock
 from typing import TYPE_CHECKING, Any, NamedTuple, Self, TypeVar
 
 from chunkwright.model.errors import ReadError, UsageError
@@ -30,6 +30,8 @@ class Limits(NamedTuple):
 
 
 DEFAULT_LIMITS = Limits()
+# PDFium, and the buffers that we hand it, serve one thread of a process at a time.
+_ONE_AT_A_TIME = RLock()
 
 
 class Workers:
@@ -86,7 +88,9 @@ class Workers:
                 while meanwhile():
                     pass
                 job = jobs[index]
-                yield index, attempt(function, job, partial(_counting, partial(on_pages, job)))
+                with _ONE_AT_A_TIME:
+                    result = attempt(function, job, partial(_counting, partial(on_pages, job)))
+                yield index, result
         elif jobs:
             yield from self._started().run(function, jobs, ordered, prepare, on_pages, meanwhile)
 

@@ -4,7 +4,7 @@ import json
 from dataclasses import asdict, fields
 from typing import Any
 
-from chunkwright.model.account import Account
+from chunkwright.model.account import Account, without_private_text
 from chunkwright.model.document import Box, PageDecision, SetAside, UnreadPage
 from chunkwright.model.errors import StoreError
 from chunkwright.model.record import DocumentRecord, Recognition, StoreSettings, Summary
@@ -40,8 +40,8 @@ def record_to_json(record: DocumentRecord) -> Json:
         "recognition": asdict(record.recognition),
         "unread": [page._asdict() for page in record.unread],
         "set_aside": [
-            {"reason": aside.reason, "text": aside.text, "box": aside.box, "anchor": aside.anchor}
-            for aside in record.set_aside
+            {name: getattr(aside, name) for name in SetAside.__slots__}
+            for aside in map(without_private_text, record.set_aside)
         ],
     }
 
@@ -54,7 +54,7 @@ def record_from_json(stored: Json) -> DocumentRecord:
         "account": Account(**stored["account"]),
         "unread": tuple(UnreadPage(**page) for page in stored["unread"]),
         "set_aside": tuple(
-            SetAside(aside["reason"], aside["text"], aside["box"] and Box(*aside["box"]), aside["anchor"])
+            without_private_text(SetAside(**aside | {"box": aside["box"] and Box(*aside["box"])}))
             for aside in stored["set_aside"]
         ),
     }

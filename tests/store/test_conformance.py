@@ -34,7 +34,7 @@ def test_everything_written_is_read_back_after_reopening(store, store_location, 
     rich |= {"images": ("p3/1",), "table": table, "ocr": 0.87, "anchor": "paragraph 2", "meta": meta}
     record, chunks = document("判决/not-utf8-\udcff.pdf", ["| 项目 |\n\x00\u2028😀", "plain"])
     chunks[0] = replace(chunks[0], **rich)
-    asides = (SetAside("footer", "第 3 页", box), SetAside("deleted", "old", anchor="paragraph 1"))
+    asides = (SetAside("footer", "第 3 页", box), SetAside("deleted", "", None, "paragraph 1", 3))
     record = replace(record, status="partial", cause="unread", unread=(UnreadPage(2, "scan"),))
     record = replace(record, set_aside=asides, meta=meta, vector_count=2)
     store.configure(SETTINGS)

@@ -76,7 +76,10 @@ def assert_whole(store, frozen):
     assert summaries_match_records(store)
     for old in expected["records"]:
         [record] = store.records([old["doc_id"]])
-        assert holds(record, old)
+        assert holds(record, {name: value for name, value in old.items() if name != "set_aside"})
+        assert {(aside.reason, aside.text, aside.withheld) for aside in record.set_aside} == (
+            {("hidden", "", 25), ("footer", "Gull Point, internal", 0)} if old["set_aside"] else set()
+        )
         chunks = store.chunks(record.doc_id)
         assert plain([chunk.to_json() for chunk in chunks]) == [
             chunk | {"author": "", "site": ""} for chunk in expected["chunks"][record.doc_id]

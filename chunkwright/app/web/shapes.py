@@ -5,6 +5,7 @@ from typing import Any, Literal
 from pydantic import BaseModel, Field
 
 import chunkwright
+from chunkwright.model.account import aside_characters
 
 Status = Literal["ok", "partial", "failed"]
 
@@ -107,7 +108,8 @@ class Documents(BaseModel):
 
 class SetAside(BaseModel):
     reason: str
-    text: str
+    text: str = Field(description="Empty for hidden and deleted text and for comments, which are not kept")
+    length: int = Field(description="In characters, as the account counts them")
     box: Box | None
     anchor: str | None
 
@@ -153,6 +155,7 @@ def document_json(record: chunkwright.DocumentRecord) -> dict[str, Any]:
         {
             "reason": aside.reason,
             "text": aside.text,
+            "length": aside_characters(aside),
             "box": aside.box and {"page": aside.box.page, "bbox": aside.box[1:]},
             "anchor": aside.anchor,
         }

@@ -1,7 +1,7 @@
 """PDFium calls that are made for many glyphs or objects at once, with their answers in arrays.
 
 Converting arguments is most of what a ctypes call costs. These functions declare none, and are given
-ready-made pointers into one buffer, which is safe because PDFium serves one thread at a time anyway.
+ready-made pointers into one buffer, which is safe because a process reads one file at a time.
 """
 
 import ctypes

@@ -61,6 +61,7 @@ class Crawling(Ingesting):
         timeout: float | None = None,
         max_memory: int | None = None,
         password: str | None = None,
+        encoding: str | None = None,
         ocr: OcrMode | None = None,
         ocr_lang: str | None = None,
         ocr_engine: OcrEngine | None = None,
@@ -85,13 +86,15 @@ class Crawling(Ingesting):
         scope, source = make_scope(urls, domains, include, exclude), source_name(source)
         bounds = Bounds(rate, max_depth, max_pages, max_size, fetch_timeout)
         trusted = _trusted(site_ca_file) if site_ca_file else None
-        read_options(password, ocr, tables, ocr_engine, ocr_lang)
+        read_options(password, ocr, tables, ocr_engine, ocr_lang, encoding)
         terms = self._terms(analyzer, dictionary)
         asked = Requested(self._model, tokenizer, max_tokens, overlap, tables, comments, analyzer, terms)
         workers = Workers(jobs, timeout, max_memory, isolated=True)
         fields = None if meta is None else checked_meta(meta)
         pictures = str(Path(images).resolve() if dry_run else made_folder(images)) if images else None
-        request = Request(fields, vectors, ocr, ocr_engine, ocr_lang, password, pictures, retry_failed)
+        request = Request(
+            fields, vectors, ocr, ocr_engine, ocr_lang, password, pictures, retry_failed, encoding
+        )
         with (
             workers,
             self._held_or_empty() if dry_run else nullcontext(self._open(create=True)) as store,

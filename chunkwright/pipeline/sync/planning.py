@@ -6,6 +6,7 @@ from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, S
 from pathlib import Path, PurePosixPath
 from typing import Literal, NamedTuple
 
+from chunkwright.ingest import is_text_format
 from chunkwright.ingest.options import ReadOptions
 from chunkwright.model.chunk import Origin
 from chunkwright.model.errors import ReadError
@@ -62,7 +63,9 @@ class Planner:
         self._store, self._request, self._locate = store, request, locate
         self._asked = request.options(settings)
         self.recipe = recipe_of(settings)
-        self.asked_for = digest(self.recipe, request.meta, request.ocr, request.ocr_engine, request.ocr_lang)
+        self.asked_for = digest(
+            self.recipe, request.meta, request.ocr, request.ocr_engine, request.ocr_lang, request.encoding
+        )
         # The same file, stored when it was reached another way.
         self.aliases: dict[str, list[str]] = {}
         self.holders: dict[str, list[str]] = defaultdict(list)  # documents, by their content's hash
@@ -153,6 +156,8 @@ class Planner:
             return False
         old, new = PurePosixPath(record.file), PurePosixPath(change.file.file)
         if old.suffix.lower() != new.suffix.lower() or (record.name_matters and old.stem != new.stem):
+            return False
+        if record.encoding != change.options.encoding and is_text_format(record.file_type):
             return False
         pictures = self._request.images
         if pictures and record.recognition.pictures and not Path(pictures, change.file.doc_id).exists():

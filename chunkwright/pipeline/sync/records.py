@@ -45,6 +45,8 @@ def parsed_record(change: Change, parsed: Parsed, planner: Planner) -> DocumentR
         title=own_title(document),
         titled=bool(own_title(document)),
         name_matters=document.name_matters,
+        hidden_cells=document.hidden_cells,
+        encoding=change.options.encoding,
         file_type=document.file_type,
         page_count=document.page_count,
         chunk_count=len(parsed.chunks),

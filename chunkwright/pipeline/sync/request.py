@@ -20,12 +20,17 @@ class Request:
     password: str | None = field(default=None, repr=False)
     images: str | None = None  # the folder for pictures
     retry_failed: bool = False
+    encoding: str | None = None
 
     def options(self, settings: StoreSettings) -> ReadOptions:
-        return read_options(self.password, self.ocr, settings.tables, self.ocr_engine, self.ocr_lang)
+        return read_options(
+            self.password, self.ocr, settings.tables, self.ocr_engine, self.ocr_lang, self.encoding
+        )
 
     def options_for(self, last: DocumentRecord | None, asked: ReadOptions) -> ReadOptions:
         before = last.recognition if last else Recognition()
+        if last and last.encoding and not self.encoding:
+            asked = replace(asked, encoding=last.encoding)
         wanted = (
             self.ocr or ("auto" if before.mode == "off" else before.mode),
             self.ocr_engine or before.engine,

@@ -51,6 +51,10 @@ class Results:
 
 def stored_outcome(record: DocumentRecord | Summary, action: Action, copy_of: str | None = None) -> Outcome:
     cause = record.cause if isinstance(record, DocumentRecord) else None
-    return Outcome(
+    outcome = Outcome(
         record.path, action, record.status, cause, record.chunk_count, None, False, record.account, copy_of
     )
+    outcome.hidden_cells = (
+        isinstance(record, DocumentRecord) and record.hidden_cells and action != "unchanged"
+    )
+    return outcome

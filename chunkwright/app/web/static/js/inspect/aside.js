@@ -9,11 +9,15 @@ import { makeCurrent, reveal } from "./scrolling.js";
 
 const OPEN_UP_TO = 30;
 
+export function asideText({ text, length }) {
+  return text || t("aside.withheld", { n: length });
+}
+
 export function asidePane(asides, choose) {
   const rows = new Map();
   const row = (aside) => {
     const place = placeOf({ pages: aside.box ? [aside.box.page] : [], anchor: aside.anchor });
-    const label = [h("span", null, marked(aside.text)), h("small", null, place)];
+    const label = [h("span", null, marked(asideText(aside))), h("small", null, place)];
     rows.set(
       aside,
       button(label, () => choose(aside, pane)),

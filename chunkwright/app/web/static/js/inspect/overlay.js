@@ -5,6 +5,7 @@ import { t } from "../language.js";
 import { ocrBadge, placeholders } from "../parts/chunk.js";
 import { badge } from "../parts/controls.js";
 import { placed } from "../parts/sheet.js";
+import { asideText } from "./aside.js";
 
 export function overlay(record, chunks, sizes, choose) {
   const onPage = Map.groupBy(spots([...record.set_aside, ...chunks]), ({ box }) => box.page);
@@ -24,7 +25,7 @@ export function overlay(record, chunks, sizes, choose) {
     const attributes = {
       class: `box ${first.kind ?? "aside"}`,
       style: placed(box.bbox, [0, 0, ...sizes[box.page - 1]]),
-      title: first.reason && `${t(`aside.${first.reason}`)}: ${first.text.slice(0, 200)}`,
+      title: first.reason && `${t(`aside.${first.reason}`)}: ${asideText(first).slice(0, 200)}`,
       onclick: () => choose(items.includes(lit) ? lit : first),
     };
     const element = h("div", attributes, isLabelled && labels(items));

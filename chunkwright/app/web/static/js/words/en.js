@@ -154,6 +154,7 @@ export default {
   "details.source": "Source",
   "details.path": "Path",
   "aside.about": "This text is in no chunk, and search does not find it.",
+  "aside.withheld": "{n} character, not kept|{n} characters, not kept",
   "aside.none": "Nothing was set aside",
   "aside.header": "Header",
   "aside.footer": "Footer",

@@ -153,6 +153,7 @@ export default {
   "details.source": "来源",
   "details.path": "路径",
   "aside.about": "这些文字不在任何分块中，也不会被搜索到。",
+  "aside.withheld": "未保存，共 {n} 个字符",
   "aside.none": "没有被搁置的文字",
   "aside.header": "页眉",
   "aside.footer": "页脚",
