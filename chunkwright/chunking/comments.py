@@ -1,6 +1,7 @@
 """Comments that were set aside, each under the section of the text that it is attached to."""
 
 from bisect import bisect_left
+from collections import defaultdict
 from collections.abc import Sequence
 from math import dist
 
@@ -13,12 +14,17 @@ def comment_sections(
 ) -> list[Section]:
     """One for each comment, so that no two share a chunk."""
     by_place = {_place(block.anchor): at for at, block in reversed(list(enumerate(blocks))) if block.anchor}
+    on_page: dict[int, list[tuple[Box, int]]] = defaultdict(list)
+    for at, block in enumerate(blocks):
+        for box in block.boxes:
+            on_page[box.page].append((box, at))
     ends = [section.blocks[-1].position for section in sections]
 
     def path(comment: SetAside) -> tuple[str, ...]:
-        position = (
-            _nearest(comment.box, blocks) if comment.box else by_place.get(_place(comment.anchor or ""))
-        )
+        if comment.box:
+            position = _nearest(comment.box, on_page[comment.box.page])
+        else:
+            position = by_place.get(_place(comment.anchor or ""))
         if position is None or not sections:
             return ()
         return sections[min(bisect_left(ends, position), len(sections) - 1)].path
@@ -37,12 +43,10 @@ def _block(comment: SetAside) -> Block:
     )
 
 
-def _nearest(comment: Box, blocks: Sequence[Block]) -> int | None:
+def _nearest(comment: Box, boxes: Sequence[tuple[Box, int]]) -> int | None:
     x, y = comment.x0, comment.top
     distances = [
         (dist((x, y), (min(max(x, box.x0), box.x1), min(max(y, box.top), box.bottom))), position)
-        for position, block in enumerate(blocks)
-        for box in block.boxes
-        if box.page == comment.page
+        for box, position in boxes
     ]
     return min(distances)[1] if distances else None

@@ -14,14 +14,19 @@ def is_bare_image(block: Block) -> bool:
 
 def caption_images(blocks: Sequence[Block]) -> list[Block]:
     """Each image takes in the caption that follows it."""
-    joined: list[Block] = []
+    runs: list[list[Block]] = []
     for block in blocks:
-        if block.kind == "caption" and joined and (image := joined[-1]).kind == "image":
-            text = f"{image.text}\n{block.text}".strip()
-            joined[-1] = replace(image, text=text, boxes=image.boxes + block.boxes, box_starts=())
+        if block.kind == "caption" and runs and runs[-1][0].kind == "image":
+            runs[-1].append(block)
         else:
-            joined.append(block)
-    return joined
+            runs.append([block])
+    return [_as_one(run) if len(run) > 1 else run[0] for run in runs]
+
+
+def _as_one(blocks: Sequence[Block]) -> Block:
+    text = "\n".join(block.text for block in blocks).strip()
+    boxes = tuple(box for block in blocks for box in block.boxes)
+    return replace(blocks[0], text=text, boxes=boxes, box_starts=())
 
 
 def place_images(

@@ -1,5 +1,6 @@
 """Paragraphs packed whole into passages. Only one that exceeds the budget alone is cut."""
 
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Sequence
 from itertools import groupby, pairwise
 from typing import NamedTuple
@@ -7,7 +8,7 @@ from typing import NamedTuple
 from chunkwright.chunking.budget import Budget
 from chunkwright.chunking.packing import pack
 from chunkwright.chunking.passage import Passage, Placed
-from chunkwright.chunking.splitter import cut, cut_smaller, excerpt, overlap_start
+from chunkwright.chunking.splitter import MarkedText, cut, cut_smaller, overlap_start
 from chunkwright.model.account import count_characters
 from chunkwright.model.chunk import ChunkKind
 from chunkwright.model.document import Box
@@ -15,13 +16,14 @@ from chunkwright.model.document import Box
 
 class _Span(NamedTuple):
     placed: Placed
+    marked: MarkedText  # the block's text, shared by all its spans
     start: int
     end: int
     overlap_end: int = 0  # what lies before this is given by the span before, too
 
     @property
     def text(self) -> str:
-        return excerpt(self.placed.block.text, self.start, self.end)
+        return self.marked.excerpt(self.start, self.end)
 
     @property
     def characters(self) -> int:
@@ -32,11 +34,13 @@ class _Span(NamedTuple):
         block = self.placed.block
         if len(block.box_starts) != len(block.boxes) or (self.start, self.end) == (0, len(block.text)):
             return block.boxes
-        extents = pairwise((0, *block.box_starts[1:], len(block.text)))
+        first = bisect_right(block.box_starts, self.start, lo=1) - 1
+        last = bisect_left(block.box_starts, self.end, lo=first + 1)
+        extents = pairwise((self.start, *block.box_starts[first + 1 : last], self.end))
         return tuple(
             box
-            for box, (start, end) in zip(block.boxes, extents, strict=False)
-            if block.text[max(start, self.start) : min(end, self.end)].strip()
+            for box, (start, end) in zip(block.boxes[first:last], extents, strict=False)
+            if block.text[start:end].strip()
         )
 
 
@@ -48,7 +52,7 @@ def prose_passages(
     for placed in blocks:
         text = placed.block.text
         if (cost := budget.cost(text)) <= budget.room:
-            spans.append(_Span(placed, 0, len(text)))
+            spans.append(_Span(placed, MarkedText(text), 0, len(text)))
             costs.append(cost + 1)  # for the line break
         else:
             parts = _parts(placed, budget, min(overlap, budget.room // 2))
@@ -63,7 +67,8 @@ def _parts(placed: Placed, budget: Budget, overlap: int) -> list[_Span]:
     starts = [0] + [
         start + overlap_start(text[start:end], overlap, budget.cost) for start, end in ranges[:-1]
     ]
-    return [_Span(placed, start, end, own) for start, (own, end) in zip(starts, ranges, strict=True)]
+    marked = MarkedText(text)
+    return [_Span(placed, marked, start, end, own) for start, (own, end) in zip(starts, ranges, strict=True)]
 
 
 def _packed(
@@ -73,9 +78,11 @@ def _packed(
         if not text:
             continue
         if tokens > budget.max_tokens:
-            placed, start, end, overlap_end = members[0]
+            placed, marked, start, end, overlap_end = members[0]
             ranges = cut_smaller(placed.block.text[start:end], budget.cost)
-            smaller = [_Span(placed, start + first, start + last, overlap_end) for first, last in ranges]
+            smaller = [
+                _Span(placed, marked, start + first, start + last, overlap_end) for first, last in ranges
+            ]
             yield from _packed(smaller, [budget.cost(span.text) for span in smaller], budget, kind)
             continue
         joined = _joined(members)

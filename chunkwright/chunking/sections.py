@@ -91,14 +91,14 @@ class _Outline:
 
 def split_sections(blocks: Sequence[Block], title: str) -> list[Section]:
     outline = _Outline()
-    title_seen = False
+    title_letters, title_seen = _letters(title), False
     for position, block in enumerate(blocks):
         if is_bare_image(block):
             outline.add_image(Placed(position, block))
             continue
         if not block.text.strip() and not (block.table and any(c.text.strip() for c in block.table.cells)):
             continue
-        if block.kind == "heading" and not title_seen and _letters(block.text) == _letters(title):
+        if block.kind == "heading" and not title_seen and _letters(block.text) == title_letters:
             # Every chunk carries the title already, so it is no step of the path.
             title_seen, block = True, replace(block, kind="paragraph")
         if block.kind == "heading":

@@ -1,7 +1,9 @@
 """Where to cut a text that exceeds the budget, as offsets into it."""
 
 import re
+from bisect import bisect_right
 from collections.abc import Callable
+from functools import cache
 from itertools import accumulate, pairwise
 
 from chunkwright.model.errors import UsageError
@@ -26,7 +28,7 @@ def cut(text: str, size: int, cost: Callable[[str], int]) -> list[tuple[int, int
         strip_whitespace=False,
         chunk_size=max(size, 1),
         chunk_overlap=0,
-        length_function=cost,
+        length_function=cache(cost),  # it counts each piece three times, and words and characters recur
     )
     return list(pairwise(accumulate(map(len, splitter.split_text(text)), initial=0)))
 
@@ -56,13 +58,25 @@ def overlap_start(text: str, overlap: int, cost: Callable[[str], int]) -> int:
     return start
 
 
-def excerpt(text: str, start: int, end: int) -> str:
-    """Struck or raised words stay so on both sides of a cut."""
-    part = text[start:end].strip()
-    for mark in ("sup", "del"):
-        opening, closing = f"<{mark}>", f"</{mark}>"
-        if part and text.rfind(opening, 0, start) > text.rfind(closing, 0, start):
-            part = opening + part
-        if end < len(text) and part.rfind(opening) > part.rfind(closing):
-            part += closing
-    return part
+class MarkedText:
+    """A text to take excerpts from. Struck or raised words stay so on both sides of a cut."""
+
+    def __init__(self, text: str):
+        self._text = text
+        self._tag_ends: dict[str, list[int]] = {}  # by mark, once a cut needs them
+
+    def excerpt(self, start: int, end: int) -> str:
+        part = self._text[start:end].strip()
+        for mark in ("sup", "del"):
+            opening, closing = f"<{mark}>", f"</{mark}>"
+            if part and start and self._is_open(mark, start):
+                part = opening + part
+            if end < len(self._text) and part.rfind(opening) > part.rfind(closing):
+                part += closing
+        return part
+
+    def _is_open(self, mark: str, offset: int) -> bool:
+        if mark not in self._tag_ends:
+            self._tag_ends[mark] = [tag.end() for tag in re.finditer(f"</?{mark}>", self._text)]
+        before = bisect_right(ends := self._tag_ends[mark], offset)
+        return before > 0 and self._text.endswith(f"<{mark}>", 0, ends[before - 1])

@@ -8,10 +8,10 @@ from chunkwright.chunking.grid import Grid
 from chunkwright.chunking.packing import pack
 from chunkwright.chunking.passage import Passage, Placed
 from chunkwright.chunking.prose import prose_passages
-from chunkwright.chunking.splitter import cut, cut_smaller, excerpt
+from chunkwright.chunking.splitter import MarkedText, cut, cut_smaller
 from chunkwright.chunking.table_boxes import TableBoxes
 from chunkwright.model.account import block_characters, count_characters
-from chunkwright.model.document import Cell, Table
+from chunkwright.model.document import Box, Cell, Table
 from chunkwright.model.markdown import has_spans, table_markdown
 from chunkwright.model.packed import PackedCells
 
@@ -19,6 +19,9 @@ from chunkwright.model.packed import PackedCells
 _REPEATED_CAPTION = 1 / 3
 _REPEATED_HEADER_CELL = 1 / 3
 _REPEATED_ROW_LABEL = 1 / 6
+# Repeats must not grow with the square of a table. So a taller header is given once, and so is a taller
+# merged cell that alone exceeds the room.
+_MOST_REPEATED_ROWS = 20
 # With less room than this left beside its header, a long cell would be cut to crumbs.
 _LEAST_FOR_CELL = 1 / 6
 _LEAST_TOKENS_FOR_CELL = 32
@@ -53,11 +56,22 @@ class _TableCutter:
         self._placed, self._caption, self._budget = placed, caption, budget
         header = (cell for cell in table.cells if cell.row < table.header_rows)
         has_body = any(cell.text.strip() for cell in table.cells if cell.row >= table.header_rows)
-        repeats = has_body and all(budget.cost(c.text) <= budget.room * _REPEATED_HEADER_CELL for c in header)
-        self._grid = Grid(table, table.header_rows if repeats else 0)
-        self.boxes = TableBoxes(placed.block, table.cells, self._grid)
+        repeats = (
+            has_body
+            and table.header_rows <= _MOST_REPEATED_ROWS
+            and all(budget.cost(cell.text) <= budget.room * _REPEATED_HEADER_CELL for cell in header)
+        )
+        cells = [
+            cell._replace(row_span=1)
+            if cell.row_span > _MOST_REPEATED_ROWS and budget.cost(cell.text) > budget.room
+            else cell
+            for cell in table.cells
+        ]
+        self._grid = Grid(Table(cells), table.header_rows if repeats else 0)
+        self.boxes = TableBoxes(placed.block, cells, self._grid)
         self._between_cells = "</td><td>" if has_spans(table) else " | "
         self._given: set[Cell] = set()
+        self._places: dict[tuple[int, int], tuple[tuple[int, ...], tuple[Box, ...]]] = {}
 
     def by_rows(self) -> Iterator[Passage]:
         grid = self._grid
@@ -116,10 +130,10 @@ class _TableCutter:
         if room < max(budget.room * _LEAST_FOR_CELL, _LEAST_TOKENS_FOR_CELL) or not long_cell.text.strip():
             yield from self._as_prose(part, row)
             return
-        waiting = cut(long_cell.text, room, budget.cost)[::-1]
+        marked, waiting = MarkedText(long_cell.text), cut(long_cell.text, room, budget.cost)[::-1]
         while waiting:
             start, end = waiting.pop()
-            piece = holding(excerpt(long_cell.text, start, end))
+            piece = holding(marked.excerpt(start, end))
             text = _text(self._caption, piece)
             if (tokens := budget.tokens(text)) <= budget.max_tokens:
                 yield from self._passage(piece, text, tokens, [row])
@@ -130,17 +144,16 @@ class _TableCutter:
     def _as_prose(self, part: Table, row: int) -> Iterator[Passage]:
         """For a budget that a table's markup alone would fill."""
         text = "\n".join(filter(None, (self._caption, *(cell.text for cell in part.cells))))
-        boxes = self.boxes.of_rows([row], self._pages([row]), bool(self._caption))
+        _, boxes = self._place([row])
         block = replace(self._citing([row]).block, text=text, boxes=boxes, box_starts=())
         return prose_passages([Placed(self._placed.position, block)], self._budget, 0)
 
     def _passage(self, part: Table, text: str, tokens: int, rows: Sequence[int]) -> Iterator[Passage]:
         if any(cell.text.strip() for cell in part.cells):
-            pages = self._pages(rows)
+            pages, boxes = self._place(rows)
             if (whole := self._placed.block.table) and isinstance(whole.cells, PackedCells):
                 part = replace(part, cells=PackedCells(part.cells))
-            boxes = self.boxes.of_rows(rows, pages, bool(self._caption))
-            yield Passage("table", text, tokens, (self._citing(rows),), tuple(sorted(pages)), boxes, part)
+            yield Passage("table", text, tokens, (self._citing(rows),), pages, boxes, part)
 
     def _citing(self, rows: Sequence[int]) -> Placed:
         """A part of a sheet's table names its own rows."""
@@ -155,12 +168,20 @@ class _TableCutter:
         self, passages: Iterator[Passage], rows: Sequence[int], columns: Sequence[int]
     ) -> Iterator[Passage]:
         """The caption and each cell count for the first passage that gives them."""
-        shown = {cell for cell in self._grid.cells([*self._grid.header, *rows]) if cell.column in columns}
+        starts = set(columns)
+        shown = {cell for cell in self._grid.cells_with_header(rows, columns) if cell.column in starts}
         for passage in passages:
             caption = "" if self._given else self._caption
             characters = count_characters(caption, *(cell.text for cell in shown - self._given))
             self._given |= shown
             yield replace(passage, characters=characters)
+
+    def _place(self, rows: Sequence[int]) -> tuple[tuple[int, ...], tuple[Box, ...]]:
+        """Pages and boxes, which all the parts of a wide row share."""
+        if (key := (rows[0], rows[-1])) not in self._places:
+            pages = self._pages(rows)
+            self._places[key] = tuple(sorted(pages)), self.boxes.of_rows(rows, pages, bool(self._caption))
+        return self._places[key]
 
     def _pages(self, rows: Sequence[int]) -> set[int]:
         """Of these rows, and not of the header or merged cells that are repeated from an earlier page."""
