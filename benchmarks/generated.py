@@ -1,4 +1,4 @@
-"""Seeded PDFs of any size. No two pages are alike, so that no cache flatters a long file."""
+"""Seeded files of any size. No two pages are alike, so that no cache flatters a long file."""
 
 import math
 import random
@@ -69,3 +69,25 @@ def write_segments(path, count):
         if number < 100:
             canvas.drawString(x, y, dice.choice(WORDS))
     canvas.save()
+
+
+def write_line(path, characters):
+    """Sentences with no line break."""
+    dice = random.Random(0)
+    sentences = (" ".join(dice.choices(WORDS, k=12)).capitalize() for _ in range(characters // 30))
+    path.write_text(". ".join(sentences)[:characters], encoding="utf-8")
+
+
+def write_code(path, lines):
+    """One fenced block of Markdown."""
+    dice = random.Random(0)
+    code = "".join(f"    {dice.choice(WORDS)}_{n} = {dice.choice(WORDS)}({n})\n" for n in range(lines))
+    path.write_text(f"```python\n{code}```\n", encoding="utf-8")
+
+
+def write_columns(path, columns):
+    """A CSV file of ten rows under a header."""
+    dice = random.Random(0)
+    header = [f"{dice.choice(WORDS[10:])} {number}" for number in range(columns)]
+    rows = [[f"{dice.random():.3f}" for _ in header] for _ in range(10)]
+    path.write_text("".join(",".join(row) + "\n" for row in (header, *rows)), encoding="utf-8")

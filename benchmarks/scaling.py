@@ -58,14 +58,31 @@ class Checks:
             ("characters", generated.write_characters),
             ("segments", generated.write_segments),
         ):
-            bare, few, many = self._costs(*((self._file(write, n), 1) for n in (10, most // 10, most)))
-            # Start-up would hide the growth. The floor keeps its jitter from passing for growth.
-            growth = (many.seconds - bare.seconds) / max(few.seconds - bare.seconds, 0.05)
-            name = f"Time beyond start-up, {most} against {most // 10} {noun} on a page"
-            yield name, f"{growth:.1f} ({many.seconds:.1f} s)", f"≤ {MOST_GROWTH}", growth <= MOST_GROWTH
+            runs = [(self._file(write, size), 1) for size in (10, most // 10, most)]
+            yield self._growth(f"{most} against {most // 10} {noun} on a page", runs)
 
-    def _file(self, write, size):
-        path = self._folder / f"{write.__name__}-{size}.pdf"
+    def blocks(self):
+        """Always by `chunk`, since `convert` cuts nothing."""
+        items = self._arguments.items
+        # The least of each is cut too, so that start-up takes in what cutting imports.
+        for noun, write, suffix, least, most in (
+            ("characters in one line", generated.write_line, "txt", 5000, items * 20),
+            ("lines in one code block", generated.write_code, "md", 100, items // 5),
+            ("columns of ten rows", generated.write_columns, "csv", 5, items // 50),
+        ):
+            sizes = (min(least, most // 10), most // 10, most)
+            runs = [(self._file(write, size, suffix), 1, "chunk") for size in sizes]
+            yield self._growth(f"`chunk` of {most} against {most // 10} {noun}", runs)
+
+    def _growth(self, what, runs):
+        bare, few, many = self._costs(*runs)
+        # Start-up would hide the growth. The floor keeps its jitter from passing for growth.
+        growth = (many.seconds - bare.seconds) / max(few.seconds - bare.seconds, 0.05)
+        figure = f"{growth:.1f} ({many.seconds:.1f} s)"
+        return f"Time beyond start-up, {what}", figure, f"≤ {MOST_GROWTH}", growth <= MOST_GROWTH
+
+    def _file(self, write, size, suffix="pdf"):
+        path = self._folder / f"{write.__name__}-{size}.{suffix}"
         if not path.exists():
             # In another process, since a child's peak memory starts from that of its parent.
             with ProcessPoolExecutor(1) as pool:
@@ -75,14 +92,14 @@ class Checks:
     def _costs(self, *runs):
         return best_of(self._arguments.rounds, [partial(self._run, *run) for run in runs])
 
-    def _run(self, path, jobs):
-        out = self._out(path, jobs)
+    def _run(self, path, jobs, command=None):
+        command, out = command or self._command, self._out(path, jobs)
         out.mkdir(exist_ok=True)
         for earlier in out.iterdir():
             earlier.unlink()
         store = ["--store", out / "store.db"]
-        flags = {"convert": ["--out", out], "chunk": [], "ingest": [*store, "--no-vectors"]}[self._command]
-        return measure(ours(self._command, path, "--jobs", jobs, *flags), out / "printed")
+        flags = {"convert": ["--out", out], "chunk": [], "ingest": [*store, "--no-vectors"]}[command]
+        return measure(ours(command, path, "--jobs", jobs, *flags), out / "printed")
 
     def _out(self, path, jobs):
         return self._folder / f"out-{path.stem}-{jobs}"
@@ -96,14 +113,16 @@ class Checks:
 
 
 def main():
-    names = ["jobs", "length", "density"]
+    names = ["jobs", "length", "density", "blocks"]
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--checks", nargs="+", choices=names, default=names)
     parser.add_argument("--command", choices=["convert", "chunk", "ingest"], default="convert")
     parser.add_argument(
         "--pages", type=int, default=2000, help="of the long file, and of the small ones in all"
     )
-    parser.add_argument("--items", type=int, default=100_000, help="on the densest page")
+    parser.add_argument(
+        "--items", type=int, default=100_000, help="on the densest page; the blocks grow with it"
+    )
     parser.add_argument("--rounds", type=int, default=3, help="the quickest counts")
     arguments = parser.parse_args()
     compile_ours()

@@ -28,6 +28,7 @@ def test_scaling_reports_every_check():
     result = run("scaling", "--pages", 12, "--items", 500)
     assert result.stdout.count("| same | same | yes |") == 2, result.stderr
     assert all(word in result.stdout for word in ("Speed-up", "Peak MB", "characters", "segments"))
+    assert all(words in result.stdout for words in ("in one line", "code block", "columns"))
 
 
 def test_word_times_both_readers():
