@@ -1,17 +1,21 @@
 """Unit vectors from a sentence-transformers model or an embedding server, for whole texts only."""
 
 from collections.abc import Sequence
-from functools import cache
-from threading import Lock
+from functools import lru_cache
 from typing import Protocol
 
 import numpy as np
 
-from chunkwright.embedding.names import canonical_name, first_line, is_endpoint
-from chunkwright.embedding.runtime.protocol import Role, Rows, Runtime
+from chunkwright.embedding.names import (
+    MODELS_IN_MEMORY,
+    FolderState,
+    canonical_name,
+    first_line,
+    folder_state,
+    is_endpoint,
+)
+from chunkwright.embedding.runtime.protocol import LOADING, Role, Rows, Runtime
 from chunkwright.model.errors import UsageError
-
-_loading = Lock()  # or threads that begin together would each load a copy
 
 
 class TextTooLong(UsageError):
@@ -64,8 +68,8 @@ def unit_rows(rows: Rows) -> Rows:
 def load_embedder(name: str, requested: str | None = None) -> Embedder:
     """`requested` is the model that the user named in this run, where `name` may come from a store."""
     if not is_endpoint(name):
-        with _loading:
-            return _load_local(name)
+        with LOADING:  # or threads that begin together would each load a copy
+            return _load_local(name, folder_state(name))
     # A store can be someone else's, and would otherwise choose who gets the text and the key.
     if requested is None or canonical_name(requested) != name:
         raise UsageError(
@@ -78,8 +82,8 @@ def load_embedder(name: str, requested: str | None = None) -> Embedder:
     return RemoteEmbedder(name)
 
 
-@cache
-def _load_local(name: str) -> LocalEmbedder:
+@lru_cache(MODELS_IN_MEMORY)
+def _load_local(name: str, _state: FolderState) -> LocalEmbedder:
     from chunkwright.embedding.runtime.choice import load_runtime
 
     try:

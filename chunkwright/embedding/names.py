@@ -7,6 +7,9 @@ from chunkwright.model.errors import UsageError
 
 DEFAULT_MODEL = "ibm-granite/granite-embedding-97m-multilingual-r2"
 CHARACTERS = "chars"
+MODELS_IN_MEMORY = 8
+
+FolderState = tuple[tuple[str, int, int], ...]
 
 
 def canonical_name(name: str) -> str:
@@ -50,6 +53,14 @@ def model_folder(name: str) -> Path | None:
     """Where the model is, if it is on this machine."""
     found = cached_file(name, "modules.json") or cached_file(name, "config.json")
     return found.parent if found else None
+
+
+def folder_state(name: str) -> FolderState:
+    """A download's folder is named for its revision. A user's own can change in place."""
+    if not Path(name).is_absolute():
+        return ()
+    files = (path for path in sorted(Path(name).rglob("*")) if path.is_file())
+    return tuple((str(path), path.stat().st_size, path.stat().st_mtime_ns) for path in files)
 
 
 def cached_file(name: str, filename: str) -> Path | None:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from functools import cache
 
 from chunkwright.embedding.names import first_line, local_name
-from chunkwright.embedding.runtime.protocol import Runtime
+from chunkwright.embedding.runtime.protocol import LOADING, Runtime
 from chunkwright.model.errors import UsageError
 
 DEFAULT_RERANKER = "cross-encoder/mmarco-mMiniLMv2-L12-H384-v1"
@@ -25,8 +25,13 @@ class Reranker:
         return list(map(float, logits))
 
 
-@cache
 def load_reranker(name: str = DEFAULT_RERANKER) -> Reranker:
+    with LOADING:
+        return _load(name)
+
+
+@cache
+def _load(name: str) -> Reranker:
     from chunkwright.embedding.runtime.choice import load_runtime
 
     try:

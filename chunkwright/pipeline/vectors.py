@@ -4,8 +4,10 @@ import hashlib
 from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import groupby
+from pathlib import Path
 from time import monotonic
 from typing import NamedTuple
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
@@ -13,12 +15,17 @@ from chunkwright.chunking import embedded_text
 from chunkwright.embedding.embedder import Embedder, TextTooLong, load_embedder
 from chunkwright.embedding.tokens import locate_tokenizer, token_counter
 from chunkwright.model.chunk import Chunk
+from chunkwright.model.errors import UsageError
 from chunkwright.model.record import DocumentRecord, StoreSettings, Summary
 from chunkwright.pipeline.report import Observer
 from chunkwright.store import Store, Vectors
 from chunkwright.store.protocol import KeyedVectors
 
 CHUNKS_PER_STEP = 64  # the most work that an interruption loses
+PROBES = 4  # stored chunks that are embedded again, to tell whether a model is still the same
+LEAST_COSINE = 0.995  # leaves room for another runtime, or a GPU's lower precision
+
+_agreeing: WeakKeyDictionary[Store, Embedder] = WeakKeyDictionary()
 
 
 class Passage(NamedTuple):
@@ -44,7 +51,7 @@ class Vectoriser:
 
     def embedder(self) -> Embedder:
         if self._embedder is None:
-            embedder = load_embedder(self._settings.model, self._requested_model)
+            embedder = store_embedder(self._store, self._settings, self._requested_model)
             embedder.check_budget(self._settings.max_tokens)
             self._embedder = embedder
         return self._embedder
@@ -53,7 +60,7 @@ class Vectoriser:
         """The vectors that the store has for these chunks' texts, from any document."""
         if self._settings.dimensions is None or not chunks:
             return {}
-        passages = list(self._as_passages(record, chunks))
+        passages = list(_as_passages(self._settings, record, chunks))
         known = self._store.known_vectors({passage.key for passage in passages})
         return {ordinal: (key, known[key]) for _, ordinal, _, key in passages if key in known}
 
@@ -65,8 +72,8 @@ class Vectoriser:
         while self._documents and len(self._passages) < CHUNKS_PER_STEP:
             for record in self._store.records([self._documents.popleft()]):
                 pending = self._store.pending(record.doc_id)
-                self._passages += self._as_passages(
-                    record, (c for c in pending if c.revision == record.revision)
+                self._passages += _as_passages(
+                    self._settings, record, (c for c in pending if c.revision == record.revision)
                 )
         if len(self._passages) < at_least:
             return False
@@ -100,12 +107,53 @@ class Vectoriser:
             self._observer.embedded(len(passages))
         self._causes |= {record.doc_id: refusals[key] for record, _, _, key in step if key in refusals}
 
-    def _as_passages(self, record: DocumentRecord, chunks: Iterable[Chunk]) -> Iterator[Passage]:
-        count, budget = token_counter(locate_tokenizer(self._settings.tokenizer)), self._settings.max_tokens
-        for chunk in chunks:
-            text = embedded_text(chunk, count_tokens=count, max_tokens=budget, titled=record.titled)
-            # The model is no part of the key, since a store has only one.
-            yield Passage(record, chunk.ordinal, text, hashlib.sha256(text.encode()).hexdigest()[:32])
+
+def store_embedder(store: Store, settings: StoreSettings, requested_model: str | None) -> Embedder:
+    """The store's model. A folder can change under its name, so it must first reproduce stored vectors."""
+    embedder = load_embedder(settings.model, requested_model)
+    if not Path(settings.model).is_absolute() or _agreeing.get(store) is embedder:
+        return embedder
+    texts, stored = _probes(store, settings)
+    held = store.settings()
+    if not texts or not held or held.model != settings.model:  # a reindex may have swapped them meanwhile
+        return embedder
+    again, refusals = _embed(embedder, texts)
+    if refusals or any(
+        vector.shape != stored[key].shape or vector @ stored[key] < LEAST_COSINE
+        for key, vector in again.items()
+    ):
+        raise UsageError(
+            f"The model in {settings.model} is no longer the one that made this store's vectors. "
+            "Put the old one back, or copy the folder and run: chunkwright reindex --model COPY --swap"
+        )
+    _agreeing[store] = embedder
+    return embedder
+
+
+def _probes(store: Store, settings: StoreSettings) -> tuple[dict[str, str], dict[str, Vectors]]:
+    """A few texts that have vectors, and those vectors, by key."""
+    embedded = (summary for summary in store.summaries() if summary.vector_count)
+    texts: dict[str, str] = {}
+    vectors: dict[str, Vectors] = {}
+    for summary in sorted(embedded, key=lambda summary: (summary.chunk_count, summary.doc_id)):
+        for record in store.records([summary.doc_id]):
+            stored = dict(store.vectors(record.doc_id).values())
+            for _, _, text, key in _as_passages(settings, record, store.chunks(record.doc_id)):
+                if key in stored:
+                    texts[key], vectors[key] = text, stored[key]
+                if len(texts) == PROBES:
+                    return texts, vectors
+    return texts, vectors
+
+
+def _as_passages(
+    settings: StoreSettings, record: DocumentRecord, chunks: Iterable[Chunk]
+) -> Iterator[Passage]:
+    count, budget = token_counter(locate_tokenizer(settings.tokenizer)), settings.max_tokens
+    for chunk in chunks:
+        text = embedded_text(chunk, count_tokens=count, max_tokens=budget, titled=record.titled)
+        # The model is no part of the key, since a store has only one.
+        yield Passage(record, chunk.ordinal, text, hashlib.sha256(text.encode()).hexdigest()[:32])
 
 
 def _embed(embedder: Embedder, texts: dict[str, str]) -> tuple[dict[str, Vectors], dict[str, str]]:

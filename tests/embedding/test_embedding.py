@@ -1,3 +1,7 @@
+import os
+import warnings
+from concurrent.futures import ThreadPoolExecutor
+
 import numpy as np
 import pytest
 from hypothesis import given, settings
@@ -6,10 +10,12 @@ from hypothesis import strategies as st
 from chunkwright import UsageError
 from chunkwright.embedding.embedder import TextTooLong, load_embedder
 from chunkwright.embedding.names import DEFAULT_MODEL, canonical_name
-from chunkwright.embedding.reranker import DEFAULT_RERANKER, load_reranker
+from chunkwright.embedding.reranker import DEFAULT_RERANKER, _load, load_reranker
+from chunkwright.embedding.runtime import exported
 from chunkwright.embedding.runtime.batches import TOKENS_PER_BATCH, unpadded_batches
 from chunkwright.embedding.runtime.choice import has_gpu
-from chunkwright.embedding.runtime.exported import Exported
+from chunkwright.embedding.runtime.exported import Exported, onnx_runtime
+from chunkwright.embedding.runtime.reference import load_model
 from chunkwright.embedding.tokens import locate_tokenizer, token_counter
 from tests.pipeline.files import SMALL_MODEL
 
@@ -107,3 +113,35 @@ def test_batches_hold_each_text_once_and_need_no_padding(lengths):
     for batch in batches:
         (length,) = {lengths[index] for index in batch}
         assert len(batch) == 1 or length * len(batch) <= TOKENS_PER_BATCH
+
+
+def test_threads_that_begin_together_share_one_reranker():
+    _load.cache_clear()
+    with ThreadPoolExecutor(3) as pool:
+        assert len(set(pool.map(load_reranker, [DEFAULT_RERANKER] * 3))) == 1
+
+
+def test_loading_leaves_the_callers_settings_alone(monkeypatch):
+    import torch
+    from huggingface_hub.utils import are_progress_bars_disabled
+    from transformers.utils import logging
+
+    def state():
+        bars = logging.is_progress_bar_enabled(), are_progress_bars_disabled()
+        return dict(os.environ), bars, logging.get_verbosity(), torch.get_num_threads(), [*warnings.filters]
+
+    load_model(SMALL_MODEL, "embedder", "cpu")  # what the libraries do as they are imported is not ours
+    onnx_runtime()
+    monkeypatch.delenv("ORT_DISABLE_TELEMETRY", raising=False)
+    logging.enable_progress_bar()
+    before = state()
+    load_model(SMALL_MODEL, "embedder", "cpu")
+    onnx_runtime()
+    assert state() == before
+
+
+def test_a_release_of_onnx_runtime_that_would_upload_is_silenced(monkeypatch):
+    monkeypatch.setattr(os, "environ", {})
+    monkeypatch.setattr(exported, "version", lambda _: "1.29.0")
+    onnx_runtime()
+    assert os.environ["ORT_DISABLE_TELEMETRY"] == "1"

@@ -5,6 +5,8 @@ import os
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from functools import cached_property
+from importlib.metadata import PackageNotFoundError, version
+from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
@@ -21,6 +23,7 @@ ENCODING_FIELDS = {"input_ids": "ids", "token_type_ids": "type_ids"}
 # An export holds the whole attention matrix, which grows with the square of the length.
 LONGEST_TEXT = 2048
 MOST_SIDE_BY_SIDE = 32
+FIRST_WITH_UPLOADER = (1, 29)
 
 
 class Exported:
@@ -77,14 +80,22 @@ class Exported:
 
 
 def onnx_runtime() -> Any:
-    # The releases that we depend on have no uploader. This silences a later one that is installed anyway.
-    os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
+    if _may_upload():  # only then is the caller's environment changed
+        os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
     try:
         import onnxruntime
     except ImportError as error:
         raise NotExportable("ONNX Runtime is not installed") from error
     onnxruntime.disable_telemetry_events()
     return onnxruntime
+
+
+def _may_upload() -> bool:
+    """The releases that we depend on have no uploader, but a later one may be installed anyway."""
+    try:
+        return tuple(map(int, version("onnxruntime").split(".")[:2])) >= FIRST_WITH_UPLOADER
+    except PackageNotFoundError:  # a build under another name, or none
+        return find_spec("onnxruntime") is not None
 
 
 def _fit(encodings: Sequence[Encoding]) -> bool:

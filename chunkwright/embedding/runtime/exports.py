@@ -8,7 +8,7 @@ from functools import partial
 from importlib.metadata import version
 from pathlib import Path
 
-from chunkwright.embedding.names import model_folder
+from chunkwright.embedding.names import folder_state, model_folder
 from chunkwright.embedding.runtime.exported import Exported, onnx_runtime
 from chunkwright.embedding.runtime.protocol import Kind, NotExportable
 from chunkwright.embedding.runtime.reference import load_reference
@@ -69,14 +69,7 @@ def _open(name: str, kind: Kind) -> Exported | None:
 def _place(name: str, kind: Kind) -> Path | None:
     if (folder := model_folder(name)) is None:
         return None
-    # A download's folder is named for its revision. A user's own can change in place.
-    files = _file_states(folder) if Path(name).is_absolute() else []
-    return _cache_root() / "exports" / _digest(EXPORT_FORMAT, kind, str(folder), files)
-
-
-def _file_states(folder: Path) -> list[tuple[str, int, int]]:
-    files = (path for path in sorted(folder.rglob("*")) if path.is_file())
-    return [(str(path), path.stat().st_size, path.stat().st_mtime_ns) for path in files]
+    return _cache_root() / "exports" / _digest(EXPORT_FORMAT, kind, str(folder), list(folder_state(name)))
 
 
 def _refusal(place: Path) -> Path:

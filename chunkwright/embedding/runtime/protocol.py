@@ -1,6 +1,7 @@
 """What both ways of running a model do."""
 
 from collections.abc import Sequence
+from threading import RLock
 from typing import Literal, NamedTuple, Protocol
 
 import numpy as np
@@ -10,6 +11,9 @@ Kind = Literal["embedder", "reranker"]
 Role = Literal["query", "document"]
 Pair = tuple[str, str]
 Rows = NDArray[np.float32]
+
+# Held while any model is loaded or exported: transformers and torch switch global settings as they do so.
+LOADING = RLock()
 
 
 class NotExportable(Exception):

@@ -1,16 +1,16 @@
 """A model as sentence-transformers runs it."""
 
-from collections.abc import Sequence
-from contextlib import suppress
-from functools import cache
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
+from functools import lru_cache
 from threading import Lock
 from typing import Any
 
 import numpy as np
 
-from chunkwright.embedding.names import model_folder
+from chunkwright.embedding.names import MODELS_IN_MEMORY, FolderState, folder_state, model_folder
 from chunkwright.embedding.runtime.batches import in_given_order, unpadded_batches
-from chunkwright.embedding.runtime.protocol import Kind, Pair, Role, Rows, Traits
+from chunkwright.embedding.runtime.protocol import LOADING, Kind, Pair, Role, Rows, Traits
 
 PROMPT_NAMES: dict[Role, tuple[str, ...]] = {
     "query": ("query",),
@@ -50,12 +50,20 @@ class Reference:
         from torch.nn import Identity
 
         size = 1 if self.model.device.type == "cpu" else 32
-        logits = self.model.predict(pairs, batch_size=size, activation_fn=Identity(), show_progress_bar=False)
+        with self._turn:
+            logits = self.model.predict(
+                pairs, batch_size=size, activation_fn=Identity(), show_progress_bar=False
+            )
         return np.asarray(logits, dtype=np.float32)
 
 
-@cache
 def load_reference(name: str, kind: Kind) -> Reference:
+    with LOADING:
+        return _load_reference(name, kind, folder_state(name))
+
+
+@lru_cache(MODELS_IN_MEMORY)
+def _load_reference(name: str, kind: Kind, _state: FolderState) -> Reference:
     import torch
 
     if torch.cuda.is_available():
@@ -64,11 +72,29 @@ def load_reference(name: str, kind: Kind) -> Reference:
     return Reference(load_model(name, kind, "cpu", dtype=torch.float32))
 
 
-def load_model(name: str, kind: Kind, device: str, **arguments: object) -> Any:
-    from sentence_transformers import CrossEncoder, SentenceTransformer
+@contextmanager
+def _without_progress_bars() -> Iterator[None]:
+    """Their switch is the whole process's, so it is put back."""
+    from huggingface_hub import utils as hub
     from transformers.utils import logging
 
-    logging.disable_progress_bar()  # type: ignore[no-untyped-call]
+    switches: Any = logging
+    shown, hidden_by_hub = switches.is_progress_bar_enabled(), hub.are_progress_bars_disabled()
+    if shown:
+        switches.disable_progress_bar()
+    try:
+        yield
+    finally:
+        if shown:
+            switches.enable_progress_bar()  # the hub's too
+            if hidden_by_hub:
+                hub.disable_progress_bars()
+
+
+@_without_progress_bars()
+def load_model(name: str, kind: Kind, device: str, **arguments: object) -> Any:
+    from sentence_transformers import CrossEncoder, SentenceTransformer
+
     model_class = SentenceTransformer if kind == "embedder" else CrossEncoder
     if model_folder(name):
         # A model that is here already works offline. An interrupted download is finished below.
