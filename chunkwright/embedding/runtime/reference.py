@@ -75,9 +75,10 @@ def _load_reference(name: str, kind: Kind, _state: FolderState) -> Reference:
 @contextmanager
 def _without_progress_bars() -> Iterator[None]:
     """Their switch is the whole process's, so it is put back."""
-    from huggingface_hub import utils as hub
+    from huggingface_hub import utils
     from transformers.utils import logging
 
+    hub: Any = utils
     switches: Any = logging
     shown, hidden_by_hub = switches.is_progress_bar_enabled(), hub.are_progress_bars_disabled()
     if shown:
