@@ -7,11 +7,14 @@ from chunkwright.ingest.docx.drawings import Picture, TextBox, drawing_contents
 from chunkwright.ingest.docx.frames import Row, as_prose
 from chunkwright.ingest.docx.inline import Inline, InlineReader
 from chunkwright.ingest.docx.lists import Lists
+from chunkwright.ingest.docx.notes import NoteMarks
 from chunkwright.ingest.docx.package import Part
 from chunkwright.ingest.docx.styled import Look, Styled
 from chunkwright.ingest.docx.styles import Format, Styles
 from chunkwright.ingest.docx.tables import read_table
-from chunkwright.ingest.docx.xml import Element, W, children
+from chunkwright.ingest.docx.visibility import Visibility
+from chunkwright.ingest.docx.xml import Element, W, children, is_on
+from chunkwright.ingest.drawingml.embedded import unread_objects
 from chunkwright.model.document import AsideReason, Block, BlockKind, SetAside, UnreadPage
 
 
@@ -21,7 +24,7 @@ class BodyReader:
         self.unread: list[UnreadPage] = []
         self._styles = Styles(main.related_root("styles"))
         self._lists = Lists(main.related_root("numbering"), self._styles)
-        self._inline = InlineReader(self._styles, body.find(W + "sectPr"))
+        self._inline = InlineReader(self._styles, Visibility(main, self._styles), NoteMarks(body))
         self._counts = {noun: count(1) for noun in ("paragraph", "table", "image")}
         self._notes = {
             (f"{note.tag}Reference", note.get(W + "id")): (note, part)
@@ -52,7 +55,7 @@ class BodyReader:
                 properties = element.find(W + "pPr")
                 looks = self._styles.paragraph(properties)
                 self._inline.read(element, looks, inline, gone)
-                self._inline.end_paragraph()
+                self._inline.end_paragraph(properties)
                 if following is None or following.tag != W + "p" or not _runs_on(properties, looks):
                     yield from self._paragraph(inline, looks, part, place, gone)
                     inline = Inline()
@@ -103,6 +106,10 @@ class BodyReader:
     def _drawing(
         self, drawing: Element, part: Part, anchor: str, gone: AsideReason | None
     ) -> Iterator[Styled]:
+        if gone != "deleted" and any(is_on(own.get("hidden")) for own in drawing.iterfind("*/{*}docPr")):
+            gone = "hidden"
+        if not gone and drawing.tag != W + "drawing":
+            self.unread += unread_objects(drawing, anchor)
         for content in drawing_contents(drawing, part):
             if isinstance(content, TextBox):
                 yield from self.blocks(content.content, part, anchor, gone)

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from chunkwright.ingest.docx.package import Part
 from chunkwright.ingest.docx.xml import RELATION, Element, W, shown
+from chunkwright.ingest.drawingml.charts import is_filtered_out
 
 
 class TextBox(NamedTuple):
@@ -46,6 +47,8 @@ def drawing_contents(
 
 def _labels(root: Element) -> Iterator[str]:
     for element in root.iter("{*}p", "{*}ser"):
+        if is_filtered_out(element):
+            continue
         if _name(element) == "p":
             line = "".join(run.text or "" for run in element.iter("{*}t"))
         else:

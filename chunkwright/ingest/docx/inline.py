@@ -5,14 +5,15 @@ from dataclasses import dataclass, field
 from itertools import groupby
 
 from chunkwright.ingest.docx.equations import equation_text
-from chunkwright.ingest.docx.numerals import numeral
+from chunkwright.ingest.docx.notes import NOTE_MARKS, NoteMarks
 from chunkwright.ingest.docx.styles import Format, Styles
-from chunkwright.ingest.docx.xml import ALTERNATIVES, MATH, Element, W, is_on, shown, value
+from chunkwright.ingest.docx.visibility import Visibility
+from chunkwright.ingest.docx.xml import ALTERNATIVES, MATH, Element, W, is_on, shown
 from chunkwright.ingest.symbols import inserted_symbol, typed_symbols
 from chunkwright.model.document import AsideReason
 
 _SIGNS = {W + "tab": " ", W + "ptab": " ", W + "br": "\n", W + "cr": "\n", W + "noBreakHyphen": "-"}
-_NOTE_MARKS = (W + "footnoteReference", W + "endnoteReference")
+_NEW_PAGE = W + "lastRenderedPageBreak"
 _DRAWINGS = (W + "drawing", W + "pict", W + "object")
 _NO_TEXT = (W + "pPr", W + "sdtPr", W + "sdtEndPr", W + "rt")
 _INVISIBLE = re.compile("[\u00ad\u200b\u2060\ufeff]")
@@ -41,22 +42,18 @@ class Inline:
 
 
 class InlineReader:
-    def __init__(self, styles: Styles, section: Element | None):
-        self._styles = styles
+    def __init__(self, styles: Styles, visibility: Visibility, note_marks: NoteMarks):
+        self._styles, self._visibility, self._note_marks = styles, visibility, note_marks
         self._in_field_code: list[bool] = []  # fields nest, and run over paragraphs
-        self._note_counts = dict.fromkeys(_NOTE_MARKS, 0)
-        self._note_formats = {
-            f"{W}{kind}Reference": value(None if section is None else section.find(f"{W}{kind}Pr"), "numFmt")
-            or default
-            for kind, default in (("footnote", "decimal"), ("endnote", "lowerRoman"))
-        }
 
     def read(self, parent: Element, paragraph: Format, into: Inline, gone: AsideReason | None) -> None:
         """`gone` is the reason why what stands here is not shown, if it is not."""
         for child in shown(parent):
             if child.tag == W + "r":
                 run = self._styles.run(child.find(W + "rPr"), paragraph)
-                is_hidden = is_on(run.get("vanish")) and gone in (None, "comment")
+                is_hidden = is_on(run.get("vanish")) and gone != "deleted"
+                if self._visibility.hides(child, run):
+                    run = run | {"invisible": ""}
                 self._run(child, run, into, "hidden" if is_hidden else gone)
             elif child.tag in (W + "del", W + "moveFrom"):
                 self.read(child, paragraph, into, "deleted")
@@ -65,9 +62,10 @@ class InlineReader:
             elif child.tag not in _NO_TEXT:
                 self.read(child, paragraph, into, gone)
 
-    def end_paragraph(self) -> None:
+    def end_paragraph(self, properties: Element | None) -> None:
         """A field left open by a careless writer must not swallow the rest of the document."""
         self._in_field_code = [False] * len(self._in_field_code)
+        self._note_marks.end_paragraph(properties)
 
     def _run(self, element: Element, run: Format, into: Inline, gone: AsideReason | None) -> None:
         for child in element:
@@ -76,11 +74,15 @@ class InlineReader:
                 self._add(typed_symbols(child.text or "", run.get("font")), run, into, gone)
             elif tag in _SIGNS:
                 self._add(_SIGNS[tag], run, into, gone)
+                if child.get(W + "type") == "page":
+                    self._note_marks.turn_page()
+            elif tag == _NEW_PAGE:
+                self._note_marks.turn_page()
             elif tag == W + "fldChar":
                 self._field(child, run, into, gone)
             elif tag in _DRAWINGS:
                 into.drawings.append((child, gone))
-            elif tag in _NOTE_MARKS:
+            elif tag in NOTE_MARKS:
                 self._note(child, into, gone)
             elif tag == W + "sym":
                 sign = inserted_symbol(child.get(W + "char", ""), child.get(W + "font", ""))
@@ -105,8 +107,7 @@ class InlineReader:
     def _note(self, reference: Element, into: Inline, gone: AsideReason | None) -> None:
         mark = ""
         if not gone and not is_on(reference.get(W + "customMarkFollows")):
-            self._note_counts[reference.tag] += 1
-            mark = numeral(self._note_counts[reference.tag], self._note_formats[reference.tag])
+            mark = self._note_marks.next_mark(reference)
             follows_mark = bool(into.pieces) and into.pieces[-1][2]
             into.pieces.append((f",{mark}" if follows_mark else mark, False, True))
         into.notes.append((reference, mark, gone))
@@ -115,6 +116,10 @@ class InlineReader:
         if not text or any(self._in_field_code):
             return
         struck = is_on(run.get("strike")) or is_on(run.get("dstrike"))
+        if "invisible" in run and gone != "deleted" and not text.isspace():
+            if not gone and text != text.strip():  # it takes up room, so its neighbours stay apart
+                into.pieces.append((" ", False, False))
+            gone = "hidden"
         if gone:
             into.removed[gone] = into.removed.get(gone, "") + _marked(text, "del", struck)
             return

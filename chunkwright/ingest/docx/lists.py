@@ -47,7 +47,7 @@ class Lists:
 
         def counter_text(counter: re.Match[str]) -> str:
             of = int(counter[1]) - 1
-            number_format = None if is_on(value(level, "isLgl")) else value(levels.get(str(of)), "numFmt")
+            number_format = None if is_on(value(level, "isLgl")) else _format(levels.get(str(of)))
             return numeral(counters.get(of, start(of)), number_format or "decimal")
 
         pattern = (value(level, "lvlText") or "").strip()
@@ -66,6 +66,12 @@ class Lists:
             linked = self._lists.get(self._styles.style(style_id).get("numId"))
             return self._definitions.get(value(linked, "abstractNumId"))
         return definition
+
+
+def _format(level: Element | None) -> str | None:
+    """A custom one stands among alternatives."""
+    stated = None if level is None else next(level.iter(W + "numFmt"), None)
+    return None if stated is None else stated.get(W + "format") or stated.get(W + "val")
 
 
 def _by_id(parent: Element | None, name: str, id_name: str) -> dict[str | None, Element]:

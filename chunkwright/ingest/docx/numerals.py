@@ -1,32 +1,63 @@
 """A counter in the number formats that Word offers."""
 
 from collections.abc import Sequence
+from string import ascii_lowercase, ascii_uppercase
 
 _ROMAN = (
     (1000, "M"), (900, "CM"), (500, "D"), (400, "CD"), (100, "C"), (90, "XC"),
     (50, "L"), (40, "XL"), (10, "X"), (9, "IX"), (5, "V"), (4, "IV"), (1, "I"),
 )  # fmt: skip
+_STEMS, _BRANCHES = "甲乙丙丁戊己庚辛壬癸", "子丑寅卯辰巳午未申酉戌亥"
 _SERIES: dict[str, Sequence[str]] = {
     "decimalEnclosedCircle": "①②③④⑤⑥⑦⑧⑨⑩⑪⑫⑬⑭⑮⑯⑰⑱⑲⑳",
     "decimalEnclosedCircleChinese": "①②③④⑤⑥⑦⑧⑨⑩",
     "decimalEnclosedParen": "⑴⑵⑶⑷⑸⑹⑺⑻⑼⑽⑾⑿⒀⒁⒂⒃⒄⒅⒆⒇",
     "decimalEnclosedFullstop": "⒈⒉⒊⒋⒌⒍⒎⒏⒐⒑⒒⒓⒔⒕⒖⒗⒘⒙⒚⒛",
     "ideographEnclosedCircle": "㈠㈡㈢㈣㈤㈥㈦㈧㈨㈩",
-    "ideographZodiac": "子丑寅卯辰巳午未申酉戌亥",
+    "ideographZodiac": _BRANCHES,
+    "ideographZodiacTraditional": [_STEMS[year % 10] + _BRANCHES[year % 12] for year in range(60)],
+    "ideographTraditional": _STEMS,
+}  # fmt: skip
+_AIUEO = "アイウエオカキクケコサシスセソタチツテトナニヌネノハヒフヘホマミムメモヤユヨラリルレロワヲン"
+_IROHA = "イロハニホヘトチリヌルヲワカヨタレソツネナラムウヰノオクヤマケフコエテアサキユメミシヱヒモセスン"
+# These begin again at their end, and the alphabets then double their letters.
+_CYCLES = {
+    **dict.fromkeys(("aiueo", "aiueoFullWidth"), _AIUEO),
+    **dict.fromkeys(("iroha", "irohaFullWidth"), _IROHA),
+    "ganada": "가나다라마바사아자차카타파하",
+    "chosung": "ㄱㄴㄷㄹㅁㅂㅅㅇㅈㅊㅋㅌㅍㅎ",
+}
+_ALPHABETS = {
+    "upperLetter": ascii_uppercase,
+    "lowerLetter": ascii_lowercase,
+    "russianUpper": "АБВГДЕЖЗИКЛМНОПРСТУФХЦЧШЩЫЭЮЯ",
+    "russianLower": "абвгдежзиклмнопрстуфхцчшщыэюя",
+    "arabicAlpha": "أبتثجحخدذرزسشصضطظعغفقكلمنهوي",
+    "arabicAbjad": "أبجدهوزحطيكلمنسعفصقرشتثخذضظغ",
+    "hebrew2": "אבגדהוזחטיכלמנסעפצקרשת",
+    "thaiLetters": "กขคงจฉชซฌญฎฏฐฑฒณดตถทธนบปผฝพฟภมยรลวศษสหฬอฮ",
     "chicago": "*†‡§",
-    "cardinalText": ("One", "Two", "Three", "Four", "Five", "Six", "Seven", "Eight", "Nine", "Ten",
-        "Eleven", "Twelve", "Thirteen", "Fourteen", "Fifteen", "Sixteen", "Seventeen", "Eighteen",
-        "Nineteen", "Twenty"),
-    "ordinalText": ("First", "Second", "Third", "Fourth", "Fifth", "Sixth", "Seventh", "Eighth", "Ninth",
-        "Tenth", "Eleventh", "Twelfth", "Thirteenth", "Fourteenth", "Fifteenth", "Sixteenth",
-        "Seventeenth", "Eighteenth", "Nineteenth", "Twentieth"),
-    "ideographTraditional": "甲乙丙丁戊己庚辛壬癸",
+}
+_PATTERNS = {"decimalZero": "{:02}", "numberInDash": "- {} -", "hex": "{:X}"}
+_ONES = (
+    "", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten", "eleven", "twelve",
+    "thirteen", "fourteen", "fifteen", "sixteen", "seventeen", "eighteen", "nineteen",
+)  # fmt: skip
+_TENS = ("twenty", "thirty", "forty", "fifty", "sixty", "seventy", "eighty", "ninety")
+_ORDINAL_ENDINGS = {
+    "one": "first", "two": "second", "three": "third", "ve": "fth", "eight": "eighth", "nine": "ninth",
+    "y": "ieth", "": "th",
 }  # fmt: skip
 _DIGITS = {
+    "koreanDigital": "영일이삼사오육칠팔구",
+    "koreanDigital2": "零一二三四五六七八九",
+    "thaiNumbers": "๐๑๒๓๔๕๖๗๘๙",
+    "hindiNumbers": "०१२३४५६७८९",
     **dict.fromkeys(("decimalFullWidth", "decimalFullWidth2"), "０１２３４５６７８９"),
     **dict.fromkeys(("ideographDigital", "taiwaneseDigital"), "〇一二三四五六七八九"),
 }
 _BANKERS = {
+    "japaneseLegal": str.maketrans("一二三五十千", "壱弐参伍拾阡", "零"),
     "chineseLegalSimplified": str.maketrans("一二三四五六七八九十百千", "壹贰叁肆伍陆柒捌玖拾佰仟"),
     "ideographLegalTraditional": str.maketrans("一二三四五六七八九十百千", "壹貳參肆伍陸柒捌玖拾佰仟"),
 }
@@ -46,19 +77,31 @@ def numeral(count: int, number_format: str) -> str:
     if number_format in _DIGITS:
         return "".join(_DIGITS[number_format][int(digit)] for digit in str(count))
     if number_format == "ordinal":
-        ending = None if count % 100 in (11, 12, 13) else {1: "st", 2: "nd", 3: "rd"}.get(count % 10)
-        return f"{count}{ending or 'th'}"
-    if number_format.endswith(("Roman", "Letter")):
-        text = _roman(count) if number_format.endswith("Roman") else _letters(count)
-        return text.lower() if number_format.startswith("lower") else text
+        suffix = None if count % 100 in (11, 12, 13) else {1: "st", 2: "nd", 3: "rd"}.get(count % 10)
+        return f"{count}{suffix or 'th'}"
+    if number_format.endswith("Roman"):
+        return _roman(count).lower() if number_format.startswith("lower") else _roman(count)
+    if letters := _ALPHABETS.get(number_format) or _CYCLES.get(number_format):
+        rounds, place = divmod(count - 1, len(letters))
+        return letters[place] * (1 if number_format in _CYCLES else rounds + 1)
+    if number_format == "cardinalText":
+        return _english(count).capitalize()
+    if number_format == "ordinalText":
+        text = _english(count)
+        ending = next(filter(text.endswith, _ORDINAL_ENDINGS))
+        return (text.removesuffix(ending) + _ORDINAL_ENDINGS[ending]).capitalize()
+    if number_format.startswith("00"):  # a custom format, stated by example: "001, 002, 003, ..."
+        return str(count).zfill(len(number_format.partition(",")[0]))
     if count <= len(series := _SERIES.get(number_format, "")):
         return series[count - 1]
-    return f"{count:02}" if number_format == "decimalZero" else str(count)
+    return _PATTERNS.get(number_format, "{}").format(count)
 
 
-def _letters(count: int) -> str:
-    rounds, letter = divmod(count - 1, 26)
-    return chr(ord("A") + letter) * (rounds + 1)
+def _english(count: int) -> str:
+    for worth, word in ((1000, "thousand"), (100, "hundred")):
+        if count >= worth:
+            return f"{_ONES[count // worth]} {word} {_english(count % worth)}".strip()
+    return _ONES[count] if count < 20 else f"{_TENS[count // 10 - 2]}-{_ONES[count % 10]}".strip("-")
 
 
 def _roman(count: int) -> str:

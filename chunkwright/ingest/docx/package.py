@@ -67,6 +67,9 @@ class Part:
     def related_root(self, kind: str) -> Element | None:
         return next((part.root for part in self.related(kind)), None)
 
+    def related_roots(self, kind: str) -> list[Element]:
+        return [part.root for part in self.related(kind) if part.root is not None]
+
     def name_by_id(self, relation_id: str) -> str | None:
         return self._relations[relation_id][1]._name if relation_id in self._relations else None
 

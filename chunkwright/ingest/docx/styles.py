@@ -1,6 +1,8 @@
 """The formatting that bears on meaning, with what it inherits from styles."""
 
 import re
+from collections.abc import Mapping
+from functools import lru_cache
 
 from chunkwright.ingest.docx.xml import Element, W, draws_borders, is_on, value
 
@@ -8,7 +10,16 @@ from chunkwright.ingest.docx.xml import Element, W, draws_borders, is_on, value
 Format = dict[str, str]
 
 _KEPT = {
-    W + name: name for name in ("jc", "outlineLvl", "b", "sz", "vanish", "strike", "dstrike", "vertAlign")
+    W + name: name
+    for name in (
+        *("jc", "outlineLvl", "b", "sz", "vanish", "strike", "dstrike", "vertAlign"),
+        *("highlight", "outline", "shadow", "emboss", "imprint"),
+    )
+}
+_COLOUR, _SHADING = W + "color", W + "shd"
+_EFFECTS = {
+    "{http://schemas.microsoft.com/office/word/2010/wordml}" + name
+    for name in ("textOutline", "textFill", "glow", "shadow")
 }
 _NUMBERING, _FRAME, _FONTS = W + "numPr", W + "framePr", W + "rFonts"
 _HEADING_NAME = re.compile(r"(?:heading|标题) ?([1-9])")
@@ -21,6 +32,7 @@ class Styles:
         )
         self._resolved: dict[str | None, Format] = {}
         self._defaults = _stated(None if root is None else root.find(f"{W}docDefaults/{W}rPrDefault/{W}rPr"))
+        self.default_colour = self._defaults.get("color")
         self._normal = next(
             (
                 style_id
@@ -48,6 +60,8 @@ class Styles:
                     own["outlineLvl"] = str(int(heading[1]) - 1)
                 if any(map(draws_borders, style.iter(W + "tblBorders", W + "tcBorders"))):
                     own["ruled"] = ""
+                if any(map(_is_coloured, style.iter(_SHADING))):
+                    own["painted"] = ""
                 stated = _stated(style.find(W + "pPr")) | _stated(style.find(W + "rPr"))
                 if "numId" in stated:
                     own["numberedStyle"] = style_id or ""
@@ -55,9 +69,33 @@ class Styles:
         return self._resolved[style_id]
 
 
+def packed(element: Element) -> str:
+    """A property of several attributes, as one value of a `Format`."""
+    return " ".join(f"{name.removeprefix(W)}={text}" for name, text in element.items())
+
+
+@lru_cache(maxsize=256)
+def unpacked(text: str) -> Mapping[str, str]:
+    return dict(pair.partition("=")[::2] for pair in text.split())
+
+
+def _is_coloured(shading: Element) -> bool:
+    is_blank = shading.get(W + "fill", "auto").upper() in ("AUTO", "FFFFFF")
+    return not is_blank or shading.get(W + "val", "clear") not in ("clear", "nil")
+
+
+def _adds_colour(effect: Element) -> bool:
+    """WPS repeats every theme colour as a plain fill of the letters, which adds nothing."""
+    if effect.tag.endswith("}textFill"):
+        return effect.find("{*}gradFill") is not None
+    return effect.find("{*}noFill") is None and len(effect) > 0
+
+
 def _stated(properties: Element | None) -> Format:
-    stated = {}
-    for child in () if properties is None else properties:
+    stated: Format = {}
+    if properties is None:
+        return stated
+    for child in properties:
         if name := _KEPT.get(tag := child.tag):
             stated[name] = child.get(W + "val", "")
         elif tag == _NUMBERING:
@@ -66,4 +104,10 @@ def _stated(properties: Element | None) -> Format:
             stated["dropCap"] = child.get(W + "dropCap", "none")
         elif tag == _FONTS and (font := child.get(W + "ascii")):
             stated["font"] = font
+        elif tag == _COLOUR:
+            stated["color"] = packed(child)
+        elif tag == _SHADING:
+            stated["paragraphShading" if properties.tag == W + "pPr" else "runShading"] = packed(child)
+        elif tag in _EFFECTS and _adds_colour(child):
+            stated["effect"] = ""
     return stated

@@ -1,24 +1,42 @@
 """A chart as a table of the values stored with it. Its workbook, linked or embedded, is never opened."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Container, Iterator
+from itertools import filterfalse
 
 from chunkwright.ingest.docx.xml import Element, is_on
 from chunkwright.ingest.drawingml.text import body_text
 from chunkwright.ingest.sheets.number_formats import shown_number
 from chunkwright.model.document import Block, Cell, Table
 
+# From a reference to cells, such as `Data!$B$2:$B$9`, and how many points were saved for it,
+# to the places of those that are hidden.
+HiddenPoints = Callable[[str, int], Container[int]]
 
-def chart_blocks(chart: Element) -> Iterator[Block]:
+
+def is_filtered_out(element: Element) -> bool:
+    """A series that was unticked stays in the file, as an extension."""
+    return any("}filtered" in outer.tag for outer in element.iterancestors())
+
+
+def chart_blocks(chart: Element, hidden_points: HiddenPoints | None = None) -> Iterator[Block]:
+    if not any(is_on(found.get("val", "1")) for found in chart.iter("{*}plotVisOnly")):
+        hidden_points = None
     date1904 = any(is_on(found.get("val", "1")) for found in chart.iterfind("{*}date1904"))
     titles = (body_text(title.find(".//{*}rich")) or _name(title) for title in chart.iter("{*}title"))
     caption = "\n".join(filter(None, titles))
     # Keyed by label too, since the series of a scatter chart each have their own.
     rows: dict[tuple[int, str], dict[int, str]] = {}
     names = {}
-    for column, series in enumerate(chart.iter("{*}ser"), 1):
-        names[column] = _name(series)
+    for column, series in enumerate(filterfalse(is_filtered_out, chart.iter("{*}ser")), 1):
         labels = _points(series, ("{*}cat", "{*}xVal"), date1904)
-        for index, value in _points(series, ("{*}val", "{*}yVal"), date1904).items():
+        values = _points(series, ("{*}val", "{*}yVal"), date1904)
+        for source in series.iterchildren("{*}val", "{*}yVal"):
+            if hidden_points and (count := source.find(".//{*}ptCount")) is not None:
+                hidden = hidden_points(source.findtext(".//{*}f") or "", int(count.get("val", 0)))
+                values = {index: value for index, value in values.items() if index not in hidden}
+        if values:
+            names[column] = _name(series)
+        for index, value in values.items():
             rows.setdefault((index, labels.get(index, "")), {})[column] = value
     if not rows:
         # Newer kinds, such as waterfalls, keep their points apart from their series.

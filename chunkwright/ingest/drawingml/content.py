@@ -16,6 +16,7 @@ class Content:
     read: int = 0
     pictures: int = 0
     author: str = ""
+    hidden_cells: bool = False
 
     def add(
         self,
@@ -49,4 +50,11 @@ class Content:
         if not self.blocks:
             raise ReadError(f"empty: the {noun} shows no text")
         parts = tuple(self.blocks), tuple(self.set_aside), tuple(self.unread)
-        return Document(file_type, title, *parts, characters_read=self.read, author=self.author)
+        return Document(
+            file_type,
+            title,
+            *parts,
+            characters_read=self.read,
+            author=self.author,
+            hidden_cells=self.hidden_cells,
+        )

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 
 from chunkwright.ingest.docx.package import Part
 from chunkwright.ingest.docx.xml import RELATION, Element, is_on
-from chunkwright.ingest.drawingml.charts import chart_blocks
+from chunkwright.ingest.drawingml.charts import HiddenPoints, chart_blocks
 from chunkwright.ingest.drawingml.text import body_text, paragraphs
 from chunkwright.model.document import Block, Cell, SetAside, Table
 
@@ -15,13 +15,13 @@ def is_hidden(shape: Element) -> bool:
 
 
 def shape_blocks(
-    shape: Element, part: Part, list_styles: Iterable[Element] = ()
+    shape: Element, part: Part, list_styles: Iterable[Element] = (), hidden_points: HiddenPoints | None = None
 ) -> Iterator[Block | SetAside]:
     if (table := shape.find(".//{*}tbl")) is not None:
         yield from _table(table)
     elif (chart := shape.find(".//{*}graphicData/{*}chart")) is not None:
         if (root := part.root_by_id(chart.get(RELATION + "id", ""))) is not None:
-            yield from chart_blocks(root)
+            yield from chart_blocks(root, hidden_points)
     elif (diagram := shape.find(".//{*}relIds")) is not None:
         if (root := part.root_by_id(diagram.get(RELATION + "dm", ""))) is not None:
             yield from _diagram(root)

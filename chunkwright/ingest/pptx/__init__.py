@@ -1,7 +1,6 @@
 """PowerPoint's .pptx: the slides in the order they are shown, each under its title."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 from pathlib import Path
 from zipfile import ZipFile
 
@@ -13,10 +12,12 @@ from pptx.slide import Slide
 from chunkwright.ingest.docx.package import UNPACKING_ERRORS, Part, office_author
 from chunkwright.ingest.docx.xml import RELATION, is_on
 from chunkwright.ingest.drawingml.content import Content
+from chunkwright.ingest.drawingml.embedded import unread_objects
 from chunkwright.ingest.drawingml.shapes import shape_blocks
 from chunkwright.ingest.drawingml.text import body_text, paragraphs
 from chunkwright.ingest.options import ReadOptions
-from chunkwright.ingest.pptx.placement import Shape, slide_shapes
+from chunkwright.ingest.pptx.placement import Shape, choose_alternatives, slide_shapes
+from chunkwright.ingest.pptx.visibility import take_unseen, template_texts
 from chunkwright.model.document import AsideReason, Block, Document, SetAside, UnreadPage
 from chunkwright.model.errors import ReadError
 from chunkwright.model.sharing import Share, alone
@@ -39,13 +40,15 @@ def read_pptx(path: Path, options: ReadOptions, share: Share = alone) -> Documen
         raise ReadError(
             "corrupt: the presentation is damaged or Strict Open XML; save it as .pptx"
         ) from error
-    content, title = Content(), ""
+    content, title, repeated = Content(), "", set[str]()
     with ZipFile(path) as archive:
         content.author = office_author(archive)
         for number, entry in enumerate(entries, 1):
             try:
                 slide = main.related_slide(entry.get(RELATION + "id", ""))
-                own = _add_slide(content, slide, Part(archive, slide.part.partname.membername), number)
+                own = _add_slide(
+                    content, slide, Part(archive, slide.part.partname.membername), number, repeated
+                )
                 title = own if number == 1 else title
             except _DAMAGE:
                 content.unread.append(UnreadPage(0, f"slide {number} is missing or damaged"))
@@ -55,11 +58,14 @@ def read_pptx(path: Path, options: ReadOptions, share: Share = alone) -> Documen
     return content.document("pptx", title, "presentation")
 
 
-def _add_slide(content: Content, slide: Slide, part: Part, number: int) -> str:
-    """Returns its title, if it is a title slide."""
+def _add_slide(content: Content, slide: Slide, part: Part, number: int, repeated: set[str]) -> str:
+    """Returns its title, if it is a title slide. `repeated` gathers the texts of layouts and masters."""
     anchor = f"slide {number}"
     hidden = part.root is not None and not is_on(part.root.get("show", "1"))
     aside: AsideReason | None = "hidden" if hidden else None
+    choose_alternatives(slide)
+    has_layout = bool(part.related("slideLayout"))
+    content.add(take_unseen(slide) if has_layout else (), anchor)
     shapes, start = slide_shapes(slide), len(content.blocks)
     title = next((shape for shape in shapes if shape.role in ("title", "ctrTitle") and _line(shape)), None)
     if title and not title.hidden:
@@ -68,9 +74,14 @@ def _add_slide(content: Content, slide: Slide, part: Part, number: int) -> str:
     for shape in shapes:
         reason = "hidden" if shape.hidden else aside or _FURNITURE.get(shape.role)
         content.add(shape_blocks(shape.element, part, shape.list_styles), anchor, reason)
+        content.unread += [] if reason else unread_objects(shape.element, anchor)
     if notes := list(_notes(part)):
         content.add(notes if hidden else [Block("heading", "Speaker notes", 2), *notes], anchor, aside)
-    content.put_aside(*(replace(comment, anchor=anchor) for comment in _comments(part)))
+    content.put_aside(*(SetAside(aside or "comment", text, anchor=anchor) for text in _comments(part)))
+    for text in template_texts(slide) if has_layout and not hidden else ():
+        if text not in repeated:
+            repeated.add(text)
+            content.put_aside(SetAside("repeated", text, anchor=anchor))
     if (not title or title.hidden) and len(content.blocks) > start:
         # Or it would be cited under the title of the slide before.
         content.add([Block("heading", f"Slide {number}", 1)], anchor, at=start)
@@ -88,8 +99,8 @@ def _notes(slide: Part) -> Iterator[Block]:
             yield from paragraphs(shape.find("{*}txBody"))
 
 
-def _comments(slide: Part) -> Iterator[SetAside]:
+def _comments(slide: Part) -> Iterator[str]:
     """Older files hold plain text, and newer ones threads of paragraphs."""
     for part in slide.related("comments"):
         for body in () if part.root is None else part.root.iter("{*}text", "{*}txBody"):
-            yield SetAside("comment", body_text(body) or (body.text or "").strip())
+            yield body_text(body) or (body.text or "").strip()

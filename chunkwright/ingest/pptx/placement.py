@@ -31,12 +31,15 @@ class _Item(NamedTuple):
     shapes: list[Shape]
 
 
-def slide_shapes(slide: Slide) -> list[Shape]:
-    # python-pptx passes over shapes that come with a fallback, such as those that hold equations.
+def choose_alternatives(slide: Slide) -> None:
+    """python-pptx passes over shapes that come with a fallback, such as those that hold equations."""
     for alternatives in list(slide.element.iter(ALTERNATIVES)):
         for shape in list(alternatives.iterfind("{*}Choice[1]/*")):
             alternatives.addprevious(shape)
         alternatives.getparent().remove(alternatives)
+
+
+def slide_shapes(slide: Slide) -> list[Shape]:
     return _ordered(slide.shapes, slide, hidden=False)
 
 

@@ -19,6 +19,7 @@ _COMPARISONS = {
     "<": operator.lt, "<=": operator.le, ">": operator.gt,
     ">=": operator.ge, "=": operator.eq, "<>": operator.ne,
 }  # fmt: skip
+_COLOUR = re.compile(r"\[(?:black|blue|cyan|green|magenta|red|yellow|color ?\d+|.色)\]", re.IGNORECASE)
 _ELAPSED = re.compile(r"\[(h+|m+|s+)\]")
 _CODE = re.compile(r"[0#?.,%/@]|general|am/pm|a/p|上午/下午|e[+-]?|y+|m+|d+|h+|s+|a{3,}")
 _LOCALE = re.compile(r"\[\$(.*?)(?:-([\w,-]+))?\]")
@@ -35,6 +36,7 @@ class _Section(NamedTuple):
     numerals: int  # the N of [DBNumN], which asks for Chinese numerals
     chinese: bool
     is_date: bool
+    coloured: bool
 
 
 def shown_number(value: float, code: str, date1904: bool = False) -> str:
@@ -53,6 +55,11 @@ def shown_number(value: float, code: str, date1904: bool = False) -> str:
     if section.numerals in (1, 2):
         text = in_chinese(text, capitals=section.numerals == 2, places="general" in section.tokens)
     return sign + text
+
+
+def has_own_colour(value: float, code: str) -> bool:
+    """Such as `[Red]`, which takes the place of the font's."""
+    return _choose(list(_sections(code)[:3]), value)[0].coloured
 
 
 def shown_text(value: str, code: str) -> str:
@@ -106,4 +113,5 @@ def _section(written: list[str]) -> _Section:
             tokens.append('"' + token)
         elif token[0] in '"\\!':
             tokens.append('"' + (token[1:-1] if token[0] == '"' else token[1:]))
-    return _Section(tuple(tokens), condition, numerals, chinese, is_date(tokens))
+    coloured = any(map(_COLOUR.fullmatch, written))
+    return _Section(tuple(tokens), condition, numerals, chinese, is_date(tokens), coloured)

@@ -9,8 +9,10 @@ from openpyxl.styles.numbers import BUILTIN_FORMATS
 from openpyxl.utils.datetime import WINDOWS_EPOCH, from_ISO8601
 
 from chunkwright.ingest.docx.xml import Element, is_on
+from chunkwright.ingest.drawingml.colours import Rgb, is_invisible
 from chunkwright.ingest.drawingml.text import marked
-from chunkwright.ingest.sheets.number_formats import shown_number, shown_text
+from chunkwright.ingest.sheets.colours import NO_PAINT, CellColours, Paint
+from chunkwright.ingest.sheets.number_formats import has_own_colour, shown_number, shown_text
 
 _YEAR_MONTH, _MONTH_DAY = 'yyyy"年"m"月"', 'm"月"d"日"'
 # Files name these by number alone. 14 and 22 follow the reader's locale, so they get the unambiguous order.
@@ -37,12 +39,23 @@ class Style(NamedTuple):
     code: str = "General"
     bold: bool = False
     struck: bool = False
+    ink: Rgb | None = None
+    paint: Paint = NO_PAINT
+    invisible: bool = False
 
 
 class Runs(NamedTuple):
     """Text whose parts have fonts of their own. A `struck` of None follows the cell's font."""
 
-    parts: tuple[tuple[str, bool | None, bool], ...]  # text, struck, raised
+    parts: tuple[tuple[str, bool | None, bool, Rgb | None], ...]  # text, struck, raised, ink
+
+
+class Faint(NamedTuple):
+    """A cell with text of its background's colour."""
+
+    seen: str
+    unseen: str
+    is_filled: bool
 
 
 class Value(NamedTuple):
@@ -50,15 +63,19 @@ class Value(NamedTuple):
     bold: bool = False
     concealed: bool = False  # by a format that shows nothing
     uncalculated: bool = False
+    faint: Faint | None = None
 
 
 class Values:
-    def __init__(self, workbook: Element, styles: Element | None, strings: Iterable[Element]):
+    def __init__(
+        self, workbook: Element, styles: Element | None, strings: Iterable[Element], colours: CellColours
+    ):
         self._date1904 = _has(workbook, "workbookPr", "date1904")
         # Programs that cannot calculate store 0 for every formula, and ask for this.
         self._zeros_are_false = _has(workbook, "calcPr", "fullCalcOnLoad")
-        self._styles = [] if styles is None else _styles(styles)
-        self._strings = list(map(_string, strings))
+        self._styles = [] if styles is None else _styles(styles, colours)
+        self._colours = colours
+        self._strings = [_string(item, colours) for item in strings]
 
     def of(self, cell: Element) -> Value:
         parts = {child.tag.rpartition("}")[2]: child for child in cell}
@@ -68,17 +85,19 @@ class Values:
         if "f" in parts and "is" not in parts:
             missing = not stored and (kind != "str" or "v" not in parts)
             if missing or (stored == "0" and self._zeros_are_false):
-                return Value(f"={parts['f'].text or '…'}", uncalculated=True)
+                formula = f"={parts['f'].text or '…'}"
+                return _value(formula, formula, style)._replace(bold=False, uncalculated=True)
         if "is" in parts or (kind == "s" and stored):
-            string = _string(parts["is"]) if "is" in parts else self._strings[int(stored)]
+            string = _string(parts["is"], self._colours) if "is" in parts else self._strings[int(stored)]
             if isinstance(string, Runs):
-                runs = ((text, style.struck if own is None else own, up) for text, own, up in string.parts)
-                return _value(plain := marked(runs).strip(), shown_text(plain, style.code), style.bold)
+                return _rich_value(string, style)
             stored, kind = string, "str"
         if not (stored := stored.strip()):
             return Value("")
         text = self._shown(stored, kind, style.code)
-        return _value(stored, marked([(text, True, False)]) if style.struck else text, style.bold)
+        if style.invisible and kind == "n" and has_own_colour(float(stored), style.code):
+            style = style._replace(invisible=False)
+        return _value(stored, marked([(text, True, False)]) if style.struck else text, style)
 
     def _shown(self, stored: str, kind: str, code: str) -> str:
         if kind == "b":
@@ -90,11 +109,25 @@ class Values:
         return shown_text(stored, code) if kind == "str" else stored
 
 
-def _value(stored: str, shown: str, bold: bool) -> Value:
-    return Value(shown or stored, bold, concealed=not shown)
+def _value(stored: str, shown: str, style: Style) -> Value:
+    faint = Faint("", shown, style.paint.is_filled) if style.invisible else None
+    return Value(shown or stored, style.bold, not shown, False, faint)
 
 
-def _string(item: Element) -> str | Runs:
+def _rich_value(string: Runs, style: Style) -> Value:
+    whole, seen, unseen = [], [], []
+    for text, struck, raised, ink in string.parts:
+        whole.append(run := (text, style.struck if struck is None else struck, raised))
+        if text.strip() and is_invisible(ink or style.ink, style.paint.colour):
+            unseen.append(text)
+            run = (" " * (text != text.strip()), False, False)
+        seen.append(run)
+    value = _value(plain := marked(whole).strip(), shown_text(plain, style.code), style)
+    faint = Faint(marked(seen).strip(), "".join(unseen).strip(), style.paint.is_filled)
+    return value._replace(faint=faint if unseen else None)
+
+
+def _string(item: Element, colours: CellColours) -> str | Runs:
     """Without the phonetic guides, which stand in elements of their own."""
     plain = _unescaped(item.findtext("{*}t") or "")
     parts = []
@@ -102,25 +135,29 @@ def _string(item: Element) -> str | Runs:
         font = run.find("{*}rPr")
         raised = run.find("{*}rPr/{*}vertAlign[@val='superscript']") is not None
         struck = None if font is None else _is_set(font, "strike")
-        parts.append((_unescaped(run.findtext("{*}t") or ""), struck, raised))
-    return Runs(((plain, None, False), *parts)) if parts else plain
+        parts.append((_unescaped(run.findtext("{*}t") or ""), struck, raised, colours.stated_ink(font)))
+    return Runs(((plain, None, False, None), *parts)) if parts else plain
 
 
 def _unescaped(text: str) -> str:
     return _ESCAPE.sub(lambda found: chr(int(found[1], 16)), text).replace("\r\n", "\n")
 
 
-def _styles(root: Element) -> list[Style]:
+def _styles(root: Element, colours: CellColours) -> list[Style]:
     stated = root.iterfind("{*}numFmts/{*}numFmt")
     codes = _FORMATS | {int(own.get("numFmtId", 0)): own.get("formatCode", "") for own in stated}
     fonts = {
-        index: (_is_set(font, "b"), _is_set(font, "strike"))
+        index: (_is_set(font, "b"), _is_set(font, "strike"), font)
         for index, font in enumerate(root.iterfind("{*}fonts/*"))
     }
-    return [
-        Style(codes.get(int(xf.get("numFmtId", 0)), "General"), *fonts.get(int(xf.get("fontId", 0)), ()))
-        for xf in root.iterfind("{*}cellXfs/*")
-    ]
+    paints = dict(enumerate(map(colours.paint, root.iterfind("{*}fills/*"))))
+    styles = []
+    for xf in root.iterfind("{*}cellXfs/*"):
+        bold, struck, font = fonts.get(int(xf.get("fontId", 0)), (False, False, None))
+        paint = paints.get(int(xf.get("fillId", 0)), NO_PAINT)
+        code, ink = codes.get(int(xf.get("numFmtId", 0)), "General"), colours.ink(font, paint)
+        styles.append(Style(code, bold, struck, ink, paint, is_invisible(ink, paint.colour)))
+    return styles
 
 
 def _is_set(font: Element, name: str) -> bool:

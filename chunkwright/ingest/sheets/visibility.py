@@ -2,20 +2,25 @@
 
 from collections import defaultdict
 from collections.abc import Container
-from itertools import groupby
+from itertools import chain, groupby
 from typing import NamedTuple
 
+from openpyxl.utils.cell import get_column_letter
+
+from chunkwright.ingest.docx.package import Part
+from chunkwright.ingest.docx.xml import Element
 from chunkwright.ingest.sheets.rows import Merges, Row, row_anchor
-from chunkwright.ingest.sheets.worksheet import Worksheet
+from chunkwright.ingest.sheets.worksheet import Area, Worksheet
 from chunkwright.model.document import SetAside
 
-_ROWS_AN_ENTRY = 1000
+_Lines = list[tuple[int, str]]  # a row's number and its text
 
 
 class Visible(NamedTuple):
     rows: list[Row]
     merges: Merges
     hidden: list[SetAside]
+    by_hand: bool  # some of it is in hidden rows or columns
 
 
 def visible(sheet: Worksheet) -> Visible:
@@ -23,37 +28,89 @@ def visible(sheet: Worksheet) -> Visible:
     waiting = sorted(sheet.merges.items(), reverse=True)
     reaching: list[tuple[tuple[int, int], tuple[int, int]]] = []
     arriving: dict[int, dict[int, str]] = defaultdict(dict)
-    rows, hidden, covered_to = [], [], 0
+    rows, covered_to = [], 0
+    in_rows: _Lines = []
+    in_cells: _Lines = []
+    in_columns: dict[int, list[str]] = defaultdict(list)
     filled = {row.number for row in sheet.rows} if moved else set()
     landings = [Row.of(number, {}) for number in {row for row, _ in moved.values()} - filled]
     for row in sorted(sheet.rows + landings):
-        number, out = row.number, []
+        number, out = row.number, list[str]()
         while waiting and waiting[-1][0][0] <= number:
             reaching.append(waiting.pop())
         reaching = [merge for merge in reaching if merge[1][0] >= number]
-        if reaching or sheet.hidden_columns or number in sheet.hidden_rows:
+        if reaching or sheet.hidden_columns or sheet.faint or number in sheet.hidden_rows:
             for column, text in row.cells.items() if row.columns else ():
                 shown_at = moved.get((number, column))
                 covered = any(a[1] <= column <= b[1] and a != (number, column) for a, b in reaching)
-                if shown_at:
-                    arriving[shown_at[0]][shown_at[1]] = text
-                elif covered or number in sheet.hidden_rows or column in sheet.hidden_columns:
+                if not shown_at and number in sheet.hidden_rows:
+                    out.append(text)
+                elif not shown_at and column in sheet.hidden_columns:
+                    in_columns[column].append(text)
+                elif not shown_at and covered:
                     out.append(text)
                 else:
-                    arriving[number][column] = text
+                    if faint := sheet.faint.get((number, column)):
+                        text = faint.seen
+                        out.append(faint.unseen)
+                    if text:
+                        to_row, to_column = shown_at or (number, column)
+                        arriving[to_row][to_column] = text
             row = Row.of(number, arriving.pop(number, {}), row.bold)
         if out:
-            hidden.append((number, "\t".join(out)))
+            (in_rows if number in sheet.hidden_rows else in_cells).append((number, "\t".join(out)))
         if row.columns:
             gap = _first_shown(covered_to + 1, number - 1, sheet.hidden_rows) is not None
             rows.append(row._replace(after_gap=True) if gap else row)
             covered_to = max(covered_to, number, *(last[0] for _, last in reaching))
-    return Visible(rows, merges, hidden_entries(hidden, sheet.place))
+    hidden = _hidden_entries(in_rows, sheet.place) + _hidden_entries(in_cells, sheet.place)
+    hidden += (
+        SetAside("hidden", "\n".join(texts), anchor=f"{sheet.place}, column {get_column_letter(column)}")
+        for column, texts in sorted(in_columns.items())
+    )
+    return Visible(rows, merges, hidden, bool(in_rows or in_columns))
 
 
-def hidden_entries(lines: list[tuple[int, str]], place: str) -> list[SetAside]:
-    """Many rows to an entry, since a hidden column has a cell in every one."""
-    groups = (list(group) for _, group in groupby(lines, lambda line: line[0] // _ROWS_AN_ENTRY))
+def keep_repainted(sheet: Worksheet, part: Part, styles: Element | None) -> None:
+    """A cell's own colours do not say what shows where a rule or a table's style may change them."""
+    if not sheet.faint:
+        return
+    formats = [] if styles is None else styles.findall("{*}dxfs/*")
+    colouring = {str(at) for at, own in enumerate(formats) if _sets_colour(own)}
+    recoloured: list[Area | None] = []
+    backed: list[Area | None] = []  # these matter only to a cell with no fill
+    for setting in sheet.settings:
+        if setting.tag.endswith("}picture"):
+            backed.append(Area.of("A:XFD"))
+        elif any(
+            rule.get("dxfId") in colouring or _sets_colour(rule) for rule in setting.iterfind("{*}cfRule")
+        ):
+            recoloured += map(Area.of, (setting.get("sqref") or setting.findtext("{*}sqref") or "").split())
+    for table in part.related_roots("table"):
+        style = next((own.get("name", "") for own in table.iterfind("{*}tableStyleInfo")), "")
+        if style and (area := Area.of(table.get("ref", ""))):
+            backed.append(area)
+            has_dark_body_text = style.startswith(("TableStyleLight", "TableStyleMedium"))
+            recoloured.append(area._replace(bottom=area.top) if has_dark_body_text else area)
+    for pivot in part.related_roots("pivotTable"):
+        recoloured += (Area.of(own.get("ref", "")) for own in pivot.iterfind("{*}location"))
+    sheet.faint = {
+        cell: faint
+        for cell, faint in sheet.faint.items()
+        if not any(
+            area and area.holds(*cell) for area in chain(recoloured, () if faint.is_filled else backed)
+        )
+    }
+
+
+def _sets_colour(rule: Element) -> bool:
+    return next(rule.iter("{*}color", "{*}bgColor", "{*}fgColor"), None) is not None
+
+
+def _hidden_entries(lines: _Lines, place: str) -> list[SetAside]:
+    """An entry for each stretch of rows."""
+    stretches = groupby(enumerate(lines), lambda line: line[1][0] - line[0])
+    groups = ([line for _, line in stretch] for _, stretch in stretches)
     return [
         SetAside(
             "hidden", "\n".join(text for _, text in own), anchor=row_anchor(place, own[0][0], own[-1][0])

@@ -5,21 +5,46 @@ openpyxl's own streaming reader hides merges and hidden rows, and gives a formul
 
 import re
 from collections.abc import Iterator
+from copy import deepcopy
 from dataclasses import dataclass, field
+from typing import NamedTuple
 from zipfile import ZipFile
 
 from lxml import etree
 from openpyxl.utils.cell import column_index_from_string, get_column_letter, range_boundaries
 
 from chunkwright.ingest.docx.xml import Element, is_on
+from chunkwright.ingest.drawingml.embedded import unread_objects
+from chunkwright.ingest.sheets.cell_pictures import PICTURE_SIGNS, CellPictures
 from chunkwright.ingest.sheets.rows import Row, row_anchor
-from chunkwright.ingest.sheets.values import Values
-from chunkwright.model.document import SetAside
+from chunkwright.ingest.sheets.values import Faint, Values
+from chunkwright.model.document import Block, SetAside, UnreadPage
 from chunkwright.model.errors import ReadError
 
 _LAST_COLUMN = 16_384
+_LAST_ROW = 1_048_576
+_SETTINGS = ("sheetPr", "autoFilter", "conditionalFormatting", "picture")
 # Fonts, colours, sizes and fields, such as &P for the page number.
 _PRINT_CODE = re.compile(r'&(?:"[^"]*"|K[0-9A-Fa-f+-]{6}|\d+|[A-Z])')
+
+
+class Area(NamedTuple):
+    left: int
+    top: int
+    right: int
+    bottom: int
+
+    @classmethod
+    def of(cls, reference: str) -> "Area | None":
+        """From `B2:D9`, `$B:$D` or `Data!B2`. None for anything else, such as a name or `#REF!`."""
+        try:
+            left, top, right, bottom = range_boundaries(reference.rpartition("!")[2] or "?")
+        except ValueError:
+            return None
+        return cls(left or 1, top or 1, right or _LAST_COLUMN, bottom or _LAST_ROW)
+
+    def holds(self, row: int, column: int) -> bool:
+        return self.top <= row <= self.bottom and self.left <= column <= self.right
 
 
 @dataclass(slots=True)
@@ -31,6 +56,15 @@ class Worksheet:
     hidden_columns: set[int] = field(default_factory=set)
     set_aside: list[SetAside] = field(default_factory=list)
     uncalculated: list[tuple[int, int]] = field(default_factory=list)
+    faint: dict[tuple[int, int], Faint] = field(default_factory=dict)
+    pictures: dict[tuple[int, int], Block] = field(default_factory=dict)
+    unread: list[UnreadPage] = field(default_factory=list)
+    row_levels: dict[int, int] = field(default_factory=dict)  # of those in a group
+    column_levels: dict[int, int] = field(default_factory=dict)
+    settings: list[Element] = field(default_factory=list)  # what bears on filters and colours
+
+    def hides(self, row: int, column: int) -> bool:
+        return row in self.hidden_rows or column in self.hidden_columns
 
 
 def streamed(archive: ZipFile, name: str, *tags: str) -> Iterator[Element]:
@@ -53,10 +87,14 @@ def streamed(archive: ZipFile, name: str, *tags: str) -> Iterator[Element]:
                 del element.getparent()[0]
 
 
-def read_worksheet(archive: ZipFile, name: str, values: Values, place: str) -> Worksheet:
+def read_worksheet(
+    archive: ZipFile, name: str, values: Values, pictures: CellPictures, place: str
+) -> Worksheet:
     """The stated size of the sheet is never used: it is often false."""
     sheet, number = Worksheet(place), 0
-    for element in streamed(archive, name, "row", "col", "mergeCell", "headerFooter"):
+    for element in streamed(
+        archive, name, "row", "col", "mergeCell", "headerFooter", "oleObjects", *_SETTINGS
+    ):
         match element.tag.rpartition("}")[2]:
             # Controls are anchored by elements of the same names.
             case "row" | "col" if "rawing" in element.tag:
@@ -65,10 +103,21 @@ def read_worksheet(archive: ZipFile, name: str, values: Values, place: str) -> W
                 number = int(element.get("r") or number + 1)
                 if _is_hidden(element, "ht"):
                     sheet.hidden_rows.add(number)
-                _read_row(element, number, values, sheet)
-            case "col" if _is_hidden(element, "width"):
+                if level := int(element.get("outlineLevel") or 0):
+                    sheet.row_levels[number] = level
+                _read_row(element, number, values, pictures, sheet)
+            case "col":
                 last = min(int(element.get("max", 0)), _LAST_COLUMN)
-                sheet.hidden_columns.update(range(max(int(element.get("min", 1)), 1), last + 1))
+                columns = range(max(int(element.get("min", 1)), 1), last + 1)
+                if _is_hidden(element, "width"):
+                    sheet.hidden_columns.update(columns)
+                if level := int(element.get("outlineLevel") or 0):
+                    sheet.column_levels |= dict.fromkeys(columns, level)
+            case "oleObjects":
+                sheet.unread += unread_objects(element, place)
+            # A custom view has a filter too, which is not in force.
+            case setting if setting in _SETTINGS and not element.getparent().tag.endswith("View"):
+                sheet.settings.append(deepcopy(element))
             case "mergeCell":
                 left, top, right, bottom = range_boundaries(element.get("ref", ""))
                 if left and top and right and bottom:
@@ -88,17 +137,24 @@ def cell_name(row: int, column: int) -> str:
     return f"{get_column_letter(column)}{row}"
 
 
-def _read_row(element: Element, number: int, values: Values, sheet: Worksheet) -> None:
+def _read_row(
+    element: Element, number: int, values: Values, pictures: CellPictures, sheet: Worksheet
+) -> None:
     cells, column, bold = {}, 0, True
     for cell in element:
         letters = cell.get("r", "").rstrip("0123456789")
         column = column_index_from_string(letters) if letters else column + 1
         if not len(cell) or not (value := values.of(cell)).text:
             continue
+        if value.text.startswith(PICTURE_SIGNS) and (picture := pictures.of(cell, value.text)):
+            sheet.pictures[number, column] = picture
+            continue
         if value.concealed:
             sheet.set_aside.append(SetAside("hidden", value.text, anchor=row_anchor(sheet.place, number)))
             continue
         cells[column], bold = value.text, bold and value.bold
+        if value.faint:
+            sheet.faint[number, column] = value.faint
         if value.uncalculated:
             sheet.uncalculated.append((number, column))
     if cells:

@@ -1,26 +1,42 @@
 """Excel's .xlsx and .xlsm: each sheet under its name, with its values as shown."""
 
 from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import replace
+from functools import partial
 from pathlib import Path
+from typing import NamedTuple
 from zipfile import ZipFile
 
 from lxml import etree
 
 from chunkwright.ingest.docx.package import UNPACKING_ERRORS, Part, office_author
 from chunkwright.ingest.docx.xml import RELATION, Element
+from chunkwright.ingest.drawingml.colours import Palette
 from chunkwright.ingest.drawingml.content import Content
 from chunkwright.ingest.options import ReadOptions
-from chunkwright.ingest.sheets.attachments import comments, read_drawings
+from chunkwright.ingest.sheets.attachments import comments, hidden_points, read_drawings
 from chunkwright.ingest.sheets.blocks import sheet_blocks
+from chunkwright.ingest.sheets.cell_pictures import CellPictures
+from chunkwright.ingest.sheets.colours import CellColours
+from chunkwright.ingest.sheets.folds import advanced_filter, unfold
 from chunkwright.ingest.sheets.values import Values
-from chunkwright.ingest.sheets.visibility import hidden_entries, visible
+from chunkwright.ingest.sheets.visibility import keep_repainted, visible
 from chunkwright.ingest.sheets.worksheet import Worksheet, cell_name, read_worksheet, streamed
-from chunkwright.model.document import Block, Document, UnreadPage
+from chunkwright.model.document import Block, Document, SetAside, UnreadPage
 from chunkwright.model.errors import ReadError
 from chunkwright.model.sharing import Share, alone
 
 _DAMAGE = (etree.XMLSyntaxError, LookupError, *UNPACKING_ERRORS)
 _CELLS_NAMED = 3
+
+
+class _Sheet(NamedTuple):
+    name: str
+    hidden: bool
+    part: Part
+    cells: Worksheet
+    blocks: list[Block]
 
 
 def read_xlsx(path: Path, options: ReadOptions, share: Share = alone) -> Document:
@@ -33,20 +49,52 @@ def read_xlsx(path: Path, options: ReadOptions, share: Share = alone) -> Documen
         if main.root is None:
             raise ReadError("corrupt: the archive holds no workbook")
         try:
-            values = Values(main.root, main.related_root("styles"), _shared_strings(archive))
+            styles, palette = main.related_root("styles"), Palette(main.related_root("theme"))
+            colours = CellColours(styles, palette, adapts_ink=_is_libreoffices(archive))
+            values = Values(main.root, styles, _shared_strings(archive), colours)
         except _DAMAGE as error:
             raise ReadError("corrupt: the workbook's text or styles are damaged") from error
-        for entry in main.root.iterfind("{*}sheets/{*}sheet"):
-            name = entry.get("name", "")
+        sheets, pictures = [], CellPictures(main)
+        for number, entry in enumerate(main.root.iterfind("{*}sheets/{*}sheet"), 1):
             member = main.name_by_id(entry.get(RELATION + "id", "")) or ""
-            hidden = entry.get("state", "visible") != "visible"
-            try:
-                if member or not hidden:  # a macro module is listed as a hidden sheet with no part
-                    sheet = read_worksheet(archive, member, values, f"sheet {name}")
-                    _add_sheet(content, name, sheet, Part(archive, member), hidden)
-            except _DAMAGE:
-                content.unread.append(UnreadPage(0, f"sheet {name} is missing or damaged"))
+            name, hidden = entry.get("name", ""), entry.get("state", "visible") != "visible"
+            place = f"sheet {number if hidden else name}"  # a hidden sheet's name is hidden too
+            if member or not hidden:  # a macro module is listed as a hidden sheet with no part
+                with _reporting_damage(content, place):
+                    cells, part = (
+                        read_worksheet(archive, member, values, pictures, place),
+                        Part(archive, member),
+                    )
+                    unfold(cells, part, advanced_filter(main.root, number))
+                    keep_repainted(cells, part, styles)
+                    sheets.append(
+                        _Sheet(name, hidden, part, cells, _read_cells(content, cells, part, hidden))
+                    )
+        # A chart may draw on the cells of a later sheet.
+        points = partial(hidden_points, {sheet.name: sheet.cells for sheet in sheets})
+        for name, hidden, part, cells, blocks in sheets:
+            start = len(content.blocks)
+            content.blocks += blocks
+            with _reporting_damage(content, cells.place):
+                read_drawings(part, cells, content, hidden, palette, points)
+            if any(block.text or block.table for block in content.blocks[start:]):
+                content.add([Block("heading", name, 1)], cells.place, at=start)
     return content.document("xlsx", "", "workbook")
+
+
+@contextmanager
+def _reporting_damage(content: Content, place: str) -> Iterator[None]:
+    try:
+        yield
+    except _DAMAGE:
+        content.unread.append(UnreadPage(0, f"{place} is missing or damaged"))
+
+
+def _is_libreoffices(archive: ZipFile) -> bool:
+    with suppress(ReadError):
+        if (properties := Part(archive).related_root("extended-properties")) is not None:
+            return "LibreOffice" in (properties.findtext("{*}Application") or "")
+    return False
 
 
 def _shared_strings(archive: ZipFile) -> Iterator[Element]:
@@ -55,30 +103,27 @@ def _shared_strings(archive: ZipFile) -> Iterator[Element]:
             yield from streamed(archive, name, "si")
 
 
-def _add_sheet(content: Content, name: str, sheet: Worksheet, part: Part, hidden: bool) -> None:
-    content.put_aside(*sheet.set_aside, *comments(part, sheet.place))
-    start = len(content.blocks)
+def _read_cells(content: Content, sheet: Worksheet, part: Part, hidden: bool) -> list[Block]:
+    blocks: list[Block] = []
+    own = (replace(aside, reason="hidden") if hidden else aside for aside in sheet.set_aside)
+    content.put_aside(*own, *comments(part, sheet, hidden))
     if hidden:
-        lines = [(row.number, "\t".join(row.texts)) for row in sheet.rows]
-        content.put_aside(*hidden_entries(lines, sheet.place))
+        text = "\n".join("\t".join(row.texts) for row in sheet.rows)
+        content.put_aside(SetAside("hidden", text, anchor=sheet.place))
+        content.hidden_cells |= bool(text)
     else:
-        rows, merges, out_of_view = visible(sheet)
+        rows, merges, out_of_view, by_hand = visible(sheet)
         content.put_aside(*out_of_view)
+        content.hidden_cells |= by_hand
         blocks, read = sheet_blocks(rows, merges, sheet.place)
-        content.blocks += blocks
         content.read += read
-        content.unread += _uncalculated(sheet)
-    read_drawings(part, sheet.place, content, hidden)
-    if any(block.text or block.table for block in content.blocks[start:]):
-        content.add([Block("heading", name, 1)], sheet.place, at=start)
+        content.unread += (*_uncalculated(sheet), *sheet.unread)
+    sheet.rows.clear()  # one sheet's are held at a time
+    return blocks
 
 
 def _uncalculated(sheet: Worksheet) -> Iterator[UnreadPage]:
-    cells = [
-        (row, column)
-        for row, column in sheet.uncalculated
-        if row not in sheet.hidden_rows and column not in sheet.hidden_columns
-    ]
+    cells = [cell for cell in sheet.uncalculated if not sheet.hides(*cell) and cell not in sheet.faint]
     if cells:
         names = ", ".join(cell_name(*cell) for cell in cells[:_CELLS_NAMED])
         more = f" and {len(cells) - _CELLS_NAMED} more" if len(cells) > _CELLS_NAMED else ""

@@ -96,7 +96,7 @@ def test_what_is_out_of_view_is_set_aside(path):
     document = read(path)
     assert [block.text for block in document.blocks] == ["Data", ""]
     assert tables(document) == [("", COSTS)]
-    hidden = {("hidden", text) for text in ("Margin\n9\nOld\t8\t7", "77", "Salaries")}
+    hidden = {("hidden", text) for text in ("Margin\n9", "Old\t8\t7", "77", "Salaries")}
     assert aside(document) == hidden | {("comment", "Check this"), ("footer", "Internal")}
 
 

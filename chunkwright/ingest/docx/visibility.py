@@ -1,0 +1,128 @@
+"""Whether a run can be seen against its highlight, its shading, its cell, its text box or the page."""
+
+from collections.abc import Iterator
+from functools import cached_property
+
+from chunkwright.ingest.docx.package import Part
+from chunkwright.ingest.docx.styles import Format, Styles, packed, unpacked
+from chunkwright.ingest.docx.xml import Element, W, is_on, value
+from chunkwright.ingest.drawingml.colours import (
+    BLACK,
+    WHITE,
+    Palette,
+    Rgb,
+    automatic_ink,
+    from_hex,
+    is_invisible,
+    shape_fill,
+    tinted,
+)
+
+_HIGHLIGHTS = {
+    "black": "000000", "white": "FFFFFF", "darkGray": "808080", "lightGray": "C0C0C0",
+    "red": "FF0000", "green": "00FF00", "blue": "0000FF", "yellow": "FFFF00", "cyan": "00FFFF",
+    "magenta": "FF00FF", "darkRed": "800000", "darkGreen": "008000", "darkBlue": "000080",
+    "darkYellow": "808000", "darkCyan": "008080", "darkMagenta": "800080",
+}  # fmt: skip
+_THEME_NAMES = {
+    "text1": "tx1", "text2": "tx2", "background1": "bg1", "background2": "bg2", "dark1": "dk1",
+    "dark2": "dk2", "light1": "lt1", "light2": "lt2", "hyperlink": "hlink", "followedHyperlink": "folHlink",
+}  # fmt: skip
+_INK = ("val", "themeColor", "themeTint", "themeShade")
+_PATTERN = ("color", "themeColor", "themeTint", "themeShade")
+_FILL = ("fill", "themeFill", "themeFillTint", "themeFillShade")
+_EDGED = ("outline", "shadow", "emboss", "imprint", "effect")  # white letters show by their edges
+_VML = "{urn:schemas-microsoft-com:vml}"
+_BACKDROPS = (
+    W + "background",
+    "{*}anchor",
+    *(_VML + name for name in ("shape", "rect", "roundrect", "oval", "group", "image", "background")),
+)
+
+
+class Visibility:
+    def __init__(self, main: Part, styles: Styles):
+        self._main, self._styles = main, styles
+        self._colours: dict[tuple[str, tuple[str, ...]], Rgb | None] = {}
+
+    def hides(self, element: Element, run: Format) -> bool:
+        stated = run.get("color", "")
+        ink = self._colour(stated, _INK)
+        if ink is None and "highlight" not in run and "runShading" not in run:
+            return False
+        ground = self._ground(element, run)
+        if ink is None or (stated == self._styles.default_colour and self._in_painted_table(element)):
+            # A run's own black shading is meant to black it out, whatever a program makes of the ink.
+            ink = automatic_ink(ground)
+        ground = next(self._shade(run.get("runShading", "")), ground)
+        ground = from_hex(_HIGHLIGHTS.get(run.get("highlight", ""))) or ground
+        return is_invisible(ink, ground) and (ink == BLACK or not any(is_on(run.get(e)) for e in _EDGED))
+
+    def _ground(self, element: Element, run: Format) -> Rgb | None:
+        for colour in self._shade(run.get("paragraphShading", "")):
+            return colour
+        if run.get("dropCap") == "none":  # a frame, which may lie over anything
+            return None
+        for holder in element.iterancestors(W + "tc", W + "tr", W + "tbl", W + "txbxContent"):
+            if holder.tag == W + "txbxContent":
+                fill = next(map(shape_fill, holder.iterancestors("{*}wsp")), None)
+                return None if fill is None else self._palette.of_fill(fill)
+            for properties in holder[:2]:
+                if properties.tag in (W + "tcPr", W + "tblPrEx", W + "tblPr"):
+                    for shading in properties.iterchildren(W + "shd"):
+                        for colour in self._shade(packed(shading)):
+                            return colour
+                    if self._paints(properties) or value(properties, "tblpPr") is not None:
+                        return None
+        return self._page
+
+    def _in_painted_table(self, element: Element) -> bool:
+        return any(self._paints(table.find(W + "tblPr")) for table in element.iterancestors(W + "tbl"))
+
+    def _paints(self, table_properties: Element | None) -> bool:
+        """A table style's bands and header depend on too much to be worked out."""
+        return "painted" in self._styles.style(value(table_properties, "tblStyle"))
+
+    def _shade(self, shading: str) -> Iterator[Rgb | None]:
+        """Nothing where it is clear."""
+        pattern, fill = unpacked(shading).get("val", "clear"), self._colour(shading, _FILL)
+        if pattern in ("solid", "pct100"):
+            yield self._colour(shading, _PATTERN) or BLACK
+        elif pattern not in ("clear", "nil"):
+            yield None
+        elif fill and pattern == "clear":
+            yield fill
+
+    def _colour(self, stated: str, names: tuple[str, ...]) -> Rgb | None:
+        if (stated, names) not in self._colours:
+            plain, theme, tint, shade = (unpacked(stated).get(name, "") for name in names)
+            colour = self._palette.named(_THEME_NAMES.get(theme, theme)) if theme else None
+            if kept := from_hex(3 * (tint or shade)):
+                colour = tinted(colour, (1 - kept[0] / 255) * (1 if tint else -1))
+            self._colours[stated, names] = colour or from_hex(plain)
+        return self._colours[stated, names]
+
+    @cached_property
+    def _palette(self) -> Palette:
+        return Palette(self._main.related_root("theme"))
+
+    @cached_property
+    def _page(self) -> Rgb | None:
+        """Without laying the pages out, any line may be the one over a drawing that lies behind the text."""
+        parts = (self._main, *self._main.related("header"), *self._main.related("footer"))
+        for part in parts:
+            for found in () if part.root is None else part.root.iter(*_BACKDROPS):
+                if _is_backdrop(found, in_margin=part is not self._main):
+                    return None
+        return WHITE
+
+
+def _is_backdrop(element: Element, in_margin: bool) -> bool:
+    """All that a header draws lies behind the body. A watermark is too pale to show white text."""
+    if element.tag.endswith("}background"):
+        return element.get(W + "color", "").upper() not in ("FFFFFF", "AUTO")
+    if element.tag.endswith("}anchor"):
+        return in_margin or is_on(element.get("behindDoc"))
+    style = element.get("style", "").replace(" ", "")
+    floats = "z-index:-" in style or (in_margin and "position:absolute" in style)
+    return floats and element.find(_VML + "textpath") is None

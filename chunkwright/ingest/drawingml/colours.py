@@ -1,0 +1,123 @@
+"""Colours as Office states them, and whether text of one can be seen against another.
+
+A colour of None cannot be told: a picture, a gradient, something translucent. Text is never hidden by it.
+"""
+
+import re
+from collections.abc import Iterable, Mapping
+from colorsys import hls_to_rgb, rgb_to_hls
+
+from chunkwright.ingest.docx.xml import Element
+
+Rgb = tuple[int, ...]
+BLACK: Rgb = (0, 0, 0)
+WHITE: Rgb = (255, 255, 255)
+
+# Of 255, in every channel. White on the lightest grey of Office's palette is 13 apart, and on the next, 38.
+_LEAST_DIFFERENCE = 20
+# Body text is often a dark grey, which a black mark hides as well as it hides black.
+_LIGHTEST_BLACK = 0x40
+_HEX = re.compile(r"(?:[0-9a-fA-F]{2})?([0-9a-fA-F]{6})")
+_USUAL_ROLES = {"tx1": "dk1", "bg1": "lt1", "tx2": "dk2", "bg2": "lt2"}
+_PRESETS = {"black": BLACK, "white": WHITE, "windowText": BLACK, "window": WHITE}
+_FILLS = tuple("{*}" + kind + "Fill" for kind in ("no", "solid", "grad", "blip", "patt", "grp"))
+
+
+def is_invisible(ink: Rgb | None, ground: Rgb | None) -> bool:
+    if ink is None or ground is None:
+        return False
+    alike = all(abs(one - other) < _LEAST_DIFFERENCE for one, other in zip(ink, ground, strict=True))
+    return alike or max(*ink, *ground) <= _LIGHTEST_BLACK
+
+
+def automatic_ink(ground: Rgb | None) -> Rgb:
+    """Word and LibreOffice turn text of no stated colour white on a dark ground."""
+    return WHITE if ground and sum(ground) < sum(WHITE) / 2 else BLACK
+
+
+def from_hex(text: str | None) -> Rgb | None:
+    """Workbooks put an opacity first, which Excel ignores."""
+    return tuple(bytes.fromhex(found[1])) if (found := _HEX.fullmatch(text or "")) else None
+
+
+def relit(colour: Rgb, scale: float, offset: float = 0) -> Rgb:
+    hue, light, saturation = rgb_to_hls(*(channel / 255 for channel in colour))
+    light = min(1, max(0, light * scale + offset))
+    return tuple(round(channel * 255) for channel in hls_to_rgb(hue, light, saturation))
+
+
+def tinted(colour: Rgb | None, tint: float) -> Rgb | None:
+    """From -1, which is black, to 1, which is white."""
+    return colour and relit(colour, 1 - abs(tint), max(tint, 0))
+
+
+def stated_fill(holders: Iterable[Element]) -> Element | None:
+    """That of the first holder which has one, be it `noFill`."""
+    return next((fill for holder in holders for fill in holder.iterchildren(*_FILLS)), None)
+
+
+def shape_fill(shape: Element, inherited: Iterable[Element] = ()) -> Element | None:
+    """None where the shape is clear. `inherited` are the placeholders behind it, the nearest first."""
+    for each in (shape, *inherited):
+        if (fill := stated_fill(each.iterfind("{*}spPr"))) is not None:
+            return None if is_clear(fill) else fill
+        if (fill := each.find("{*}style/{*}fillRef")) is not None and _whole(fill.get("idx")) % 1000:
+            return fill
+    return None
+
+
+def is_clear(fill: Element) -> bool:
+    return fill.tag.endswith("}noFill")
+
+
+class Palette:
+    """A theme's colours. `roles` says which of them stand for text and background."""
+
+    def __init__(self, theme: Element | None, roles: Mapping[str, str] | None = None):
+        self._roles = {**_USUAL_ROLES, **(roles or {})}
+        self._colours: dict[str, Rgb | None] = {"dk1": BLACK, "lt1": WHITE}
+        self._theme = theme
+        for slot in () if theme is None else theme.iterfind("{*}themeElements/{*}clrScheme/*"):
+            self._colours[slot.tag.rpartition("}")[2]] = self.within(slot)
+
+    def named(self, name: str) -> Rgb | None:
+        return self._colours.get(self._roles.get(name, name))
+
+    def of_fill(self, fill: Element) -> Rgb | None:
+        """Also of a reference to one of the theme's fills."""
+        if fill.tag.endswith("Ref"):
+            is_background, place = divmod(_whole(fill.get("idx")), 1000)
+            path = f"{{*}}themeElements/*/{{*}}{'bgF' if is_background else 'f'}illStyleLst/*"
+            styles = [] if self._theme is None else self._theme.findall(path)
+            style = styles[place - 1] if 0 < place <= len(styles) else None
+            is_plain = style is not None and style.tag.endswith("}solidFill")
+            return self.within(style, self.within(fill)) if is_plain else None
+        return self.within(fill) if fill.tag.endswith("}solidFill") else None
+
+    def within(self, holder: Element, given: Rgb | None = None) -> Rgb | None:
+        """The colour that an element holds. A theme's fill is `given` its colour by the shape."""
+        if not len(holder):
+            return None
+        name = holder[0].get("val", "")
+        if holder[0].tag.endswith("}schemeClr"):
+            colour = given if name == "phClr" else self.named(name)
+        else:
+            colour = from_hex(holder[0].get("lastClr", name)) or _PRESETS.get(name)
+        changes = {change.tag.rpartition("}")[2]: _share(change.get("val", "")) for change in holder[0]}
+        scale, offset = changes.pop("lumMod", 1), changes.pop("lumOff", 0)
+        if colour is None or changes.pop("alpha", 1) < 1 or changes:
+            return None
+        return relit(colour, scale, offset)
+
+
+def is_opaque(fill: Element) -> bool:
+    is_painted = fill.tag.endswith(("}solidFill", "}gradFill", "}fillRef"))
+    return is_painted and all(_share(alpha.get("val", "")) >= 1 for alpha in fill.iter("{*}alpha"))
+
+
+def _share(text: str) -> float:
+    return _whole(text[:-1]) / 100 if text.endswith("%") else _whole(text) / 100_000
+
+
+def _whole(text: str | None) -> int:
+    return int(text) if text and text.removeprefix("-").isdecimal() else 0

@@ -1,0 +1,78 @@
+"""Runs of a shape's text that cannot be seen against their highlight or what is behind them."""
+
+from collections.abc import Iterator, Sequence
+
+from chunkwright.ingest.docx.xml import Element, is_on
+from chunkwright.ingest.drawingml.colours import Palette, Rgb, is_clear, is_invisible, stated_fill
+from chunkwright.model.document import SetAside
+
+# PowerPoint's usual table style, and its two of no colour. Their body text is the theme's.
+_PLAIN_TABLE_STYLES = ("", "{2D5ABB26-0587-4C30-8999-92F81FD0307C}", "{5940675A-B579-460E-94D1-54222C63F5DA}")
+_USUAL_TABLE_STYLE = "{5C22544A-7EE6-4342-B048-85BDC9FD1C3A}"
+
+
+def take_invisible(
+    shape: Element, palette: Palette, ground: Rgb | None, inherited: Sequence[Element] = ()
+) -> list[SetAside]:
+    """They are taken out of the shape. `inherited` are the list styles behind it, the nearest first."""
+    texts = []
+    for body in shape.iterfind("{*}txBody"):
+        font = shape.find("{*}style/{*}fontRef")
+        if font is not None and len(font):
+            texts += _take(body, palette, palette.within(font), ground, ())
+        else:
+            texts += _take(body, palette, palette.named("tx1"), ground, inherited)
+    for table in shape.iterfind("{*}graphic/{*}graphicData/{*}tbl"):
+        for body, ink, behind in _cells(table, palette, ground):
+            texts += _take(body, palette, ink, behind, ())
+    return [SetAside("hidden", text) for text in texts]
+
+
+def _cells(
+    table: Element, palette: Palette, ground: Rgb | None
+) -> Iterator[tuple[Element, Rgb | None, Rgb | None]]:
+    settings = next(table.iterfind("{*}tblPr"), table)
+    style, rows = settings.findtext("{*}tableStyleId") or "", table.findall("{*}tr")
+    is_plain = style in _PLAIN_TABLE_STYLES and stated_fill([settings]) is None
+    for row, line in enumerate(rows):
+        cells = line.findall("{*}tc")
+        for column, cell in enumerate(cells):
+            edges = {"firstRow": row, "lastRow": len(rows) - 1 - row}
+            edges |= {"firstCol": column, "lastCol": len(cells) - 1 - column}
+            stands_out = any(is_on(settings.get(name)) for name, away in edges.items() if not away)
+            has_theme_ink = is_plain or (style == _USUAL_TABLE_STYLE and not stands_out)
+            if (fill := stated_fill(cell.iterfind("{*}tcPr"))) is None or is_clear(fill):
+                behind = ground if is_plain else None
+            else:
+                behind = palette.of_fill(fill)
+            for body in cell.iterfind("{*}txBody"):
+                yield body, palette.named("tx1") if has_theme_ink else None, behind
+
+
+def _take(
+    body: Element, palette: Palette, usual_ink: Rgb | None, ground: Rgb | None, inherited: Sequence[Element]
+) -> Iterator[str]:
+    styles = [*body.iterfind("{*}lstStyle"), *inherited]
+    for paragraph in body.iterfind("{*}p"):
+        level = next((int(own.get("lvl", 0)) for own in paragraph.iterfind("{*}pPr")), 0)
+        defaults = [
+            font for style in styles for font in style.iterfind(f"{{*}}lvl{level + 1}pPr/{{*}}defRPr")
+        ]
+        defaults[:0] = paragraph.iterfind("{*}pPr/{*}defRPr")
+        taken = ""
+        for text in paragraph.iterfind("*/{*}t"):
+            fonts = [*text.getparent().iterfind("{*}rPr"), *defaults]
+            ink = usual_ink if (fill := stated_fill(fonts)) is None else palette.of_fill(fill)
+            if text.getparent().find("{*}rPr/{*}hlinkClick") is not None:
+                ink = palette.named("hlink")
+            marks = (palette.within(mark) for font in fonts for mark in font.iterfind("{*}highlight"))
+            words = text.text or ""
+            if words.strip() and is_invisible(ink, next(marks, ground)) and not any(map(_has_edges, fonts)):
+                taken, text.text = taken + words, " " * (words != words.strip())
+        if taken:
+            yield taken.strip()
+
+
+def _has_edges(font: Element) -> bool:
+    outline = stated_fill(font.iterfind("{*}ln"))
+    return (outline is not None and not is_clear(outline)) or font.find("{*}effectLst/*") is not None

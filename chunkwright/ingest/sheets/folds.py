@@ -1,0 +1,64 @@
+"""Rows and columns that a filter or a collapsed group folds away. The file marks them as hidden too."""
+
+from collections.abc import Iterator, Mapping
+from itertools import groupby
+
+from chunkwright.ingest.docx.package import Part
+from chunkwright.ingest.docx.xml import Element, is_on
+from chunkwright.ingest.sheets.worksheet import Area, Worksheet
+from chunkwright.model.document import INLINE_MARK
+
+
+def advanced_filter(workbook: Element, sheet_number: int) -> Area | None:
+    """The range that was last filtered, which stays on record when the filter is cleared."""
+    for name in workbook.iterfind(f"{{*}}definedNames/*[@localSheetId='{sheet_number - 1}']"):
+        if name.get("name", "").endswith("_FilterDatabase"):
+            return Area.of(name.text or "")
+    return None
+
+
+def unfold(sheet: Worksheet, part: Part, last_filtered: Area | None) -> None:
+    """Leaves as hidden only what was hidden by hand."""
+    sheet.hidden_columns -= set(_collapsed(sheet.hidden_columns, sheet.column_levels))
+    if not sheet.hidden_rows:
+        return
+    folded = set(_collapsed(sheet.hidden_rows, sheet.row_levels))
+    own = [setting for setting in sheet.settings if setting.tag.endswith("}autoFilter")]
+    in_tables = [found for table in part.related_roots("table") for found in table.iterfind("{*}autoFilter")]
+    active = [found for found in own + in_tables if found.find("{*}filterColumn/*") is not None]
+    for found in active:
+        if area := Area.of(found.get("ref", "")):
+            folded.update(_filtered(sheet, area, found.findall("{*}filterColumn")))
+    is_filtering = any(is_on(setting.get("filterMode")) for setting in sheet.settings)
+    if is_filtering and last_filtered and not own and not active:
+        folded.update(_filtered(sheet, last_filtered, []))
+    sheet.hidden_rows -= folded
+
+
+def _collapsed(hidden: set[int], levels: Mapping[int, int]) -> Iterator[int]:
+    """Those in a group that is hidden whole. Not every program marks a group as collapsed."""
+    for level in {levels[line] for line in hidden & levels.keys()}:
+        lines = sorted(line for line, own in levels.items() if own >= level)
+        for _, stretch in groupby(enumerate(lines), lambda pair: pair[1] - pair[0]):
+            if hidden.issuperset(group := [line for _, line in stretch]):
+                yield from group
+
+
+def _filtered(sheet: Worksheet, area: Area, columns: list[Element]) -> set[int]:
+    """A hidden row that the filter would show was hidden by hand. Only lists of values are tried."""
+    bottom = area.bottom
+    if bottom == area.top:  # a filter on the header alone takes in the rows beneath
+        for row in sheet.rows:
+            bottom += row.number == bottom + 1
+    rows = {number for number in sheet.hidden_rows if area.top < number <= bottom}
+    ticked = {area.left + int(own.get("colId", 0)): _ticked(own) for own in columns if len(own)}
+    for row in sheet.rows if ticked and all(ticked.values()) else ():
+        if row.number in rows:
+            cells = row.cells
+            if all(INLINE_MARK.sub("", cells.get(at, "")).lower() in own for at, own in ticked.items()):
+                rows.remove(row.number)
+    return rows
+
+
+def _ticked(column: Element) -> set[str]:
+    return {own.get("val", "").lower() for own in column.iterfind("{*}filters/{*}filter")} - {""}

@@ -1,0 +1,98 @@
+import pytest
+
+from tests.ingest.docx.making import asides, cell, p, read, run, table, texts
+
+WHITE = '<w:color w:val="FFFFFF"/>'
+BLACK = '<w:color w:val="000000"/>'
+MARKER = '<w:highlight w:val="black"/>'
+THEME = (
+    '<a:themeElements><a:clrScheme><a:dk1><a:sysClr val="windowText" lastClr="000000"/></a:dk1>'
+    '<a:accent1><a:srgbClr val="203864"/></a:accent1></a:clrScheme></a:themeElements>'
+)
+
+
+def shade(fill, more=""):
+    return f'<w:shd w:val="clear" w:color="auto" w:fill="{fill}" {more}/>'
+
+
+STYLES = (
+    f'<w:style w:styleId="Redacted"><w:rPr>{BLACK}{shade("000000")}</w:rPr></w:style>'
+    f'<w:style w:styleId="Band"><w:pPr>{shade("203864")}</w:pPr><w:rPr>{WHITE}</w:rPr></w:style>'
+    f'<w:style w:styleId="Blue"><w:tblStylePr><w:tcPr>{shade("203864")}</w:tcPr></w:tblStylePr></w:style>'
+    '<w:style w:styleId="Grid"/>'
+)
+
+
+def word(properties):
+    return run("heron", properties)
+
+
+def in_table(content, properties="", style="Grid"):
+    return table(cell(content, properties)).replace(
+        "<w:tbl>", f'<w:tbl><w:tblPr><w:tblStyle w:val="{style}"/></w:tblPr>'
+    )
+
+
+def in_box(content, fill):
+    shape = f"<a:wsp><a:spPr>{fill}</a:spPr><w:txbxContent>{content}</w:txbxContent></a:wsp>"
+    return p(f"<w:r><w:drawing>{shape}</w:drawing></w:r>")
+
+
+UNSEEN = {
+    "highlight": p(word(MARKER)),
+    "highlight on dark grey": p(word(MARKER + '<w:color w:val="333333"/>')),
+    "run shading": p(word(shade("000000"))),
+    "solid pattern": p(word('<w:shd w:val="solid" w:color="auto" w:fill="FFFFFF"/>')),
+    "theme shading": p(word(shade("auto", 'w:themeFill="text1"'))),
+    "theme ink": p(word('<w:color w:val="auto" w:themeColor="accent1"/>'), shade("203864")),
+    "style": p(word('<w:rStyle w:val="Redacted"/>')),
+    "paragraph": p(word(BLACK), shade("000000")),
+    "cell": in_table(p(word(BLACK)), shade("000000")),
+    "white": p(word(WHITE)),
+    "white in a plain table": in_table(p(word(WHITE))),
+    "red on red": p(word('<w:color w:val="FF0000"/><w:highlight w:val="red"/>')),
+    "text box": in_box(p(word(BLACK)), '<a:solidFill><a:schemeClr val="tx1"/></a:solidFill>'),
+}
+SEEN = {
+    "yellow highlight": p(word('<w:highlight w:val="yellow"/>')),
+    "white on a highlight": p(word(WHITE + MARKER)),
+    "band": p("heron", '<w:pStyle w:val="Band"/>'),
+    "automatic in a dark paragraph": p(word(shade("000000")), shade("000000")),
+    "automatic in a dark cell": in_table(p(word('<w:color w:val="auto"/>')), shade("000000")),
+    "white in a dark cell": in_table(p(word(WHITE)), shade("203864")),
+    "table style": in_table(p(word(WHITE)), style="Blue"),
+    "darkened white": p(word('<w:color w:val="808080" w:themeColor="background1" w:themeShade="80"/>')),
+    "outlined": p(word(WHITE + "<w:outline/>")),
+    "clear text box": in_box(p(word(WHITE)), "<a:noFill/>"),
+    "backdrop": p('<w:r><w:drawing><a:anchor behindDoc="1"/></w:drawing></w:r>') + p(word(WHITE)),
+    "page colour": '<w:background w:color="000000"/>' + p(word(WHITE)),
+}
+
+
+@pytest.mark.parametrize("kind", UNSEEN)
+def test_text_in_the_colour_of_what_is_behind_it_is_hidden(tmp_path, kind):
+    document = read(tmp_path, p("Plain.") + UNSEEN[kind], styles=STYLES, theme=THEME)
+    assert (texts(document), asides(document)) == (["Plain."], [("hidden", "heron")])
+
+
+@pytest.mark.parametrize("kind", SEEN)
+def test_text_that_shows_or_may_show_stays(tmp_path, kind):
+    document = read(tmp_path, p("Plain.") + SEEN[kind], styles=STYLES, theme=THEME)
+    assert (texts(document), asides(document)) == (["Plain.", "heron"], [])
+
+
+def test_words_beside_white_text_stay_apart(tmp_path):
+    body = p(run("one") + run(" ", WHITE) + run("two") + run(" heron ", WHITE) + run("three"))
+    assert texts(read(tmp_path, body)) == ["one two three"]
+
+
+def test_hidden_text_in_a_header_is_not_furniture(tmp_path):
+    document = read(tmp_path, p("Plain."), header=p(run("Memo") + word(MARKER) + run("s", "<w:vanish/>")))
+    assert asides(document) == [("header", "Memo"), ("hidden", "herons")]
+
+
+@pytest.mark.parametrize(("program", "unread"), [("Excel.Sheet.12", 1), ("Equation.DSMT4", 0), ("PBrush", 0)])
+def test_an_embedded_file_is_reported_unread(tmp_path, program, unread):
+    embedded = f'<w:r><w:object><OLEObject Type="Embed" ProgID="{program}"/></w:object></w:r>'
+    document = read(tmp_path, p("Plain.") + p(embedded))
+    assert ["paragraph 2 has an embedded file" in entry.cause for entry in document.unread] == [True] * unread

@@ -1,0 +1,123 @@
+from io import BytesIO
+
+import pytest
+from lxml import etree
+from PIL import Image
+from pptx.dml.color import RGBColor
+from pptx.enum.dml import MSO_THEME_COLOR
+from pptx.enum.shapes import MSO_SHAPE, PROG_ID
+from pptx.opc.constants import RELATIONSHIP_TYPE
+from pptx.util import Inches
+
+from tests.ingest.pptx.test_slides import Deck
+from tests.ingest.sheets.reading import aside
+
+A = "{http://schemas.openxmlformats.org/drawingml/2006/main}"
+TEXT, AROUND, HALF = ([Inches(n) for n in own] for own in ((2, 3, 3, 1), (1, 2, 6, 3), (1, 2, 2, 3)))
+
+
+@pytest.fixture
+def deck(tmp_path):
+    return Deck(tmp_path / "deck.pptx")
+
+
+def paint(fill, colour):
+    fill.solid()
+    fill.fore_color.rgb = RGBColor.from_string(colour)
+
+
+def words(slide, ink=None, fill=None, highlight=None):
+    shape = slide.shapes.add_textbox(*TEXT)
+    run = shape.text_frame.paragraphs[0].add_run()
+    run.text = "heron"
+    if ink:
+        run.font.color.theme_color = MSO_THEME_COLOR.BACKGROUND_1
+    if fill:
+        paint(shape.fill, fill)
+    if highlight:
+        etree.SubElement(etree.SubElement(run.font._element, A + "highlight"), A + "srgbClr", val=highlight)
+    return shape
+
+
+def block(slide, area=AROUND, colour="000000", outline=MSO_SHAPE.RECTANGLE):
+    shape = slide.shapes.add_shape(outline, *area)
+    paint(shape.fill, colour)
+    return shape
+
+
+def veil(slide):
+    etree.SubElement(next(block(slide).element.iter(A + "srgbClr")), A + "alpha", val="40000")
+
+
+def picture(slide, mode):
+    Image.new(mode, (9, 9)).save(png := BytesIO(), "PNG")
+    slide.shapes.add_picture(png, *AROUND)
+
+
+def animate(slide, shape):
+    etree.SubElement(etree.SubElement(slide.element, "timing"), "spTgt", spid=str(shape.shape_id))
+
+
+def dark_master(slide):
+    slide.slide_layout.slide_master.element.find("{*}clrMap").attrib.update({"bg1": "dk1", "tx1": "lt1"})
+
+
+UNSEEN = {
+    "white": lambda slide: words(slide, "white"),
+    "highlight": lambda slide: words(slide, highlight="000000"),
+    "fill": lambda slide: words(slide, fill="000000"),
+    "black beneath": lambda slide: (block(slide), words(slide)),
+    "shape above": lambda slide: (words(slide), block(slide, colour="FF0000")),
+    "group above": lambda slide: (words(slide), block(slide.shapes.add_group_shape())),
+    "picture above": lambda slide: (words(slide), picture(slide, "RGB")),
+    "dark on a dark master": lambda slide: (dark_master(slide), words(slide, "background")),
+}
+SEEN = {
+    "white on its fill": lambda slide: words(slide, "white", "203864"),
+    "white on a band": lambda slide: (block(slide), words(slide, "white")),
+    "white partly on a band": lambda slide: (block(slide, HALF), words(slide, "white")),
+    "white on a picture": lambda slide: (picture(slide, "RGB"), words(slide, "white")),
+    "white on the layout's band": lambda slide: (
+        slide.slide_layout.shapes.element.append(block(slide).element),
+        words(slide, "white"),
+    ),
+    "white on the background": lambda slide: (
+        paint(slide.slide_layout.background.fill, "000000"),
+        slide.shapes.title.element.getparent().remove(slide.shapes.title.element),
+        words(slide, "white"),
+    ),
+    "usual text on a dark master": lambda slide: (dark_master(slide), words(slide)),
+    "partly covered": lambda slide: (words(slide), block(slide, HALF)),
+    "ring above": lambda slide: (words(slide), block(slide, outline=MSO_SHAPE.DONUT)),
+    "veil above": lambda slide: (words(slide), veil(slide)),
+    "clear picture above": lambda slide: (words(slide), picture(slide, "RGBA")),
+    "cover that moves": lambda slide: (words(slide), animate(slide, block(slide))),
+}
+
+
+@pytest.mark.parametrize("kind", [*UNSEEN, *SEEN])
+def test_only_text_that_cannot_be_seen_is_hidden(deck, kind):
+    (UNSEEN | SEEN)[kind](deck.slide("Birds"))
+    document = deck.read()
+    assert any(own.text == "heron" for own in document.blocks) == (kind in SEEN)
+    assert aside(document) == (set() if kind in SEEN else {("hidden", "heron")})
+
+
+def test_a_layouts_text_is_set_aside_once(deck):
+    slide = deck.slide("Birds")
+    slide.slide_layout.shapes.element.append(words(slide).element)
+    deck.slide("Fish")
+    assert [(own.reason, own.text) for own in deck.read().set_aside] == [("repeated", "heron")]
+
+
+def test_a_hidden_slide_keeps_its_notes_comments_and_files_to_itself(deck):
+    for title in ("Draft", "Final"):
+        slide = deck.slide(title)
+        slide.shapes.add_ole_object(BytesIO(b"cells"), PROG_ID.XLSX, *TEXT)
+    draft = deck.file.slides[0]
+    draft.element.set("show", "0")
+    draft.notes_slide.notes_text_frame.text = "Not yet"
+    deck.attach(draft, "comment", RELATIONSHIP_TYPE.COMMENTS, "<cmLst><cm><text>Why?</text></cm></cmLst>")
+    document = deck.read()
+    assert aside(document) == {("hidden", text) for text in ("Draft", "Not yet", "Why?")}
+    assert [own.cause.partition(" that")[0] for own in document.unread] == ["slide 2 has an embedded file"]
