@@ -18,7 +18,7 @@ def read_lines(path: Path) -> Iterator[tuple[int, str]]:
     except OSError as error:
         raise UsageError(f"Cannot read {path}: {os_cause(error)}.") from error
     except ReadError as error:
-        raise UsageError(f"Cannot read {path}: {error}.") from error
+        raise UsageError(f"Cannot read {path}: its encoding cannot be told; save it as UTF-8.") from error
     # `splitlines` would also break at U+2028, which JSON allows within a string.
     return numbered(re.split(r"\r*\n|\r", text))
 

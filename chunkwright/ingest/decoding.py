@@ -1,79 +1,95 @@
-"""Bytes as text."""
+"""Bytes as text: in the encoding that is stated, or else in the one that chardet is sure of."""
 
 import re
-from itertools import islice
+from contextlib import suppress
 
 import chardet
 from chardet.registry import lookup_encoding
 
+from chunkwright.ingest.options import ReadOptions
 from chunkwright.model.errors import ReadError
 
-# Offered every code page, the detector takes a few Chinese words for Cyrillic or Hebrew.
-_UNICODE = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32")
-_CHINESE = ("gb18030", "big5hkscs")
-# Servers and editors state these unasked, so they say little.
-_DEFAULTS = (*_UNICODE, "ascii", "iso8859-1", "cp1252")
-_BYTE_ORDER_MARK = re.compile(rb"\xef\xbb\xbf|\xff\xfe|\xfe\xff")
-_CONTROLS = bytes([*range(9), *range(14, 26)])
+# Offered the code pages of DOS and mainframes too, chardet is wrong more often.
+_DETECTED = (
+    "ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "gb18030", "big5hkscs",
+    "cp932", "euc_jis_2004", "iso2022_jp_2", "cp949", "cp1250", "cp1251", "cp1252", "cp1253", "cp1254",
+    "cp1255", "cp1256", "cp1257", "cp866", "cp874", "iso8859-2", "koi8-r", "mac-roman",
+)  # fmt: skip
+_LEAST_CONFIDENCE = 0.1  # a sentence scores 0.15 or more, and most wrong answers under 0.05
+_BY_MARK = ("utf-8-sig", "utf-16", "utf-32")
+_GBK_AS_UTF_8 = re.compile("[\0-\x7f]*+(?:[\u0250-\u07ff][\0-\x7f]*+){1,8}")  # 通知 in GBK is valid UTF-8
+# What Windows writes under each name. Only cp950 has Big5's euro sign.
+_VARIANTS = {
+    "ascii": ("cp1252",),
+    "iso8859-1": ("cp1252",),
+    "big5hkscs": ("big5hkscs", "cp950"),
+    "euc_kr": ("cp949",),
+    "shift_jis_2004": ("cp932", "shift_jis_2004"),
+}
+_UNASKED = ("iso-8859-1", "cp1252")  # what a server says when it has not been told
+_MOST_DAMAGE = 0.05  # broken characters to each byte beyond ASCII: sites cut teasers within a character
 _ASCII = bytes(range(128))
-_WORD_BREAK = re.compile(rb'[\s<>"/,]+')  # none of these is the second byte of a Chinese character
-_GBK_AS_UTF_8 = re.compile("[\u0250-\u07ff]")  # what a word such as 通知 comes to
-_SHORT = 24  # bytes beyond ASCII; so few may read as well in one encoding as in another
-_MOST_DAMAGE = 0.05  # broken characters to each such byte
-_MOST_WORDS = 500
-_NOT_TEXT = "corrupt: the content is not text in UTF-8, UTF-16, GBK, Big5 or Windows-1252; save it as UTF-8"
+_LONG_ASCII = re.compile(rb"([\0-\x7f]{12})[\0-\x7f]+([\0-\x7f]{12})")
+_TAG = re.compile(
+    rb"<!--.*?-->|<(?:meta[^<>]{,200}charset|\?xml[^<>]{,50}encoding)\s*=\s*[\"']?(?!utf-?(?:16|32))([\w-]+)",
+    re.IGNORECASE | re.DOTALL,
+)
+_TAG_WITHIN = 8192
+_NO_OPTIONS = ReadOptions()
 
 
-def decoded(content: bytes, *declared: str) -> str:
-    """Without its byte order mark. Raises ReadError for what is not text.
-
-    Of the `declared` encodings the first counts most. Each is only a candidate, since pages are saved
-    again without a change to it.
-    """
-    stated = [name for name in map(lookup_encoding, filter(str.isprintable, declared)) if name]
-    legacy: str = next((name for name in stated if name not in _DEFAULTS), "cp1252")
-    if _BYTE_ORDER_MARK.match(content) or len(content.translate(None, _CONTROLS)) < len(content):
-        encoding = _detected(content, legacy)
-    else:
-        encoding = _eight_bit(content, legacy)
-    if not encoding:
-        raise ReadError(_NOT_TEXT)
-    try:
-        # Sites cut their teasers in the middle of a character, which a browser shows as �.
-        return content.decode(encoding, "replace" if stated else "strict")
-    except UnicodeDecodeError as error:
-        raise ReadError(_NOT_TEXT) from error
+def decoded(content: bytes, options: ReadOptions = _NO_OPTIONS, *, is_page: bool = False) -> str:
+    """Without its byte order mark. Raises ReadError where the encoding is not known."""
+    return content.decode(encoding_of(content, options, is_page=is_page), "replace").removeprefix("\ufeff")
 
 
-def _eight_bit(content: bytes, legacy: str) -> str | None:
-    """The detector is misled by a page's markup and by one broken character, so it is shown neither."""
-    beyond_ascii = len(content.translate(None, _ASCII))
-    if not beyond_ascii:
-        return legacy
-
-    def fits(encoding: str) -> bool:
-        broken = len(content.decode(encoding, "replace")) - len(content.decode(encoding, "ignore"))
-        return broken <= _MOST_DAMAGE * beyond_ascii
-
-    is_believed = beyond_ascii < _SHORT and legacy in _CHINESE and fits(legacy)
-    if fits("utf-8") and not (is_believed and _GBK_AS_UTF_8.search(content.decode(errors="ignore"))):
-        return "utf-8"
-    if is_believed:
-        return legacy
-    words = (word for word in _WORD_BREAK.split(content) if not word.isascii())
-    evidence = b" ".join(islice(words, _MOST_WORDS))
-    for encoding in filter(fits, sorted(_CHINESE, key=legacy.__ne__)):
-        if _detected(evidence.decode(encoding, "ignore").encode(encoding, "ignore"), legacy) == encoding:
-            return encoding
-    return _detected(evidence, legacy)
-
-
-def _detected(content: bytes, legacy: str) -> str | None:
-    return chardet.detect(
-        content,
+def encoding_of(content: bytes, options: ReadOptions, *, is_page: bool = False) -> str:
+    found = chardet.detect(
+        _evidence(content),
         max_bytes=len(content) or 1,
-        include_encodings=(*_UNICODE, *_CHINESE, "cp1252" if legacy in _CHINESE else legacy),
-        no_match_encoding=legacy,
+        include_encodings=_DETECTED,
+        no_match_encoding=None,
         prefer_superset=True,
         compat_names=False,
-    )["encoding"]
+    )
+    sure = found["encoding"] if found["confidence"] >= _LEAST_CONFIDENCE else None
+    tagged = next(filter(None, _TAG.findall(content[:_TAG_WITHIN])), b"").decode() if is_page else ""
+    stated = [options.charset, tagged, options.encoding, "utf-8" if is_page else "", sure]
+    if options.charset.lower() in _UNASKED:
+        stated.append(stated.pop(0))
+    # UTF-8 states itself as a mark does, and editors save a page in it without a change to its tag.
+    if sure in _BY_MARK or (sure == "utf-8" and not _GBK_AS_UTF_8.fullmatch(content.decode(errors="ignore"))):
+        return sure
+    for name in filter(None, stated):
+        if encoding := _fitting(content, name):
+            return encoding
+    if options.encoding:
+        raise ReadError(f"encoding: the text is not in {options.encoding}; name another with --encoding")
+    if not found["encoding"] and b"\0" in content:
+        raise ReadError("corrupt: the content is not text; if it is, name its encoding with --encoding")
+    raise ReadError(
+        "encoding: the text is not UTF-8, and its encoding cannot be told for sure; "
+        "name it with --encoding, such as --encoding gbk, or save the file as UTF-8"
+    )
+
+
+def _evidence(content: bytes) -> bytes:
+    """Shown long runs of English or markup, chardet is sure of Windows-1252 whatever stands between them."""
+    if b"\0" not in content and not content.isascii():
+        content = _LONG_ASCII.sub(rb"\1 \2", content)
+    return content.removesuffix(b"\x1a")  # DOS's end of file would pass for binary
+
+
+def _fitting(content: bytes, name: str) -> str | None:
+    """The codec for the name, unless the content cannot be in it."""
+    known = lookup_encoding(name) or name if name.isprintable() else ""
+    codecs = _VARIANTS.get(known, (known,))
+    with suppress(LookupError):
+        for codec in codecs:
+            with suppress(UnicodeError):
+                content.decode(codec)
+                return codec
+        broken = len(content.decode(codecs[0], "replace")) - len(content.decode(codecs[0], "ignore"))
+        if broken <= _MOST_DAMAGE * len(content.translate(None, _ASCII)):
+            return codecs[0]
+    return None

@@ -35,7 +35,7 @@ _COMMENT = re.compile(r"<!--(.*?)-->", re.DOTALL)
 
 
 def read_markdown(path: Path, options: ReadOptions, share: Share = alone) -> Document:
-    source = decoded(path.read_bytes(), options.charset)
+    source = decoded(path.read_bytes(), options)
     parser = _parser(source)
     tokens = parser.parse(source)
     if any(token.level >= MAX_NESTING - 1 for token in tokens):  # the parser drops what lies deeper

@@ -23,7 +23,7 @@ _CONTROLS = dict.fromkeys(map(ord, "\0\x1a\u00ad\u200b\ufeff")) | {0xA0: " "}
 
 
 def read_text(path: Path, options: ReadOptions, share: Share = alone) -> Document:
-    text = decoded(path.read_bytes(), options.charset).translate(_CONTROLS)
+    text = decoded(path.read_bytes(), options).translate(_CONTROLS)
     lines = [line.rstrip() for line in re.split(r"\r*\n|[\r\u2028\u2029]", text)]
     blocks = list(_paragraphs(lines))
     title = blocks[0].text if len(blocks) > 1 and _is_title(blocks[0]) else ""

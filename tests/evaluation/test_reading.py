@@ -12,12 +12,21 @@ GOOD = {
 }
 
 
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "gbk"])
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
 def test_a_file_is_read_as_windows_saves_it(tmp_path, encoding):
     path = tmp_path / "q.jsonl"
     path.write_bytes(f"\r\n{json.dumps(GOOD, ensure_ascii=False)}\r\n \r\n".encode(encoding))
     evidence = Evidence("判决.pdf", pages=(6,))
     assert read_questions(path) == [Question(7, "医疗费是多少", (evidence,), ("判决.pdf",))]
+
+
+def test_gbk_is_read_where_there_is_enough_of_it_to_tell(tmp_path):
+    path, query = tmp_path / "q.jsonl", "法院判决被告应当向原告支付的医疗费和误工费一共是多少"
+    path.write_bytes(json.dumps(GOOD | {"query": query}, ensure_ascii=False).encode("gbk"))
+    assert read_questions(path)[0].query == query
+    path.write_bytes(json.dumps(GOOD, ensure_ascii=False).encode("gbk"))
+    with pytest.raises(UsageError, match="save it as UTF-8"):
+        read_questions(path)
 
 
 @pytest.mark.parametrize(

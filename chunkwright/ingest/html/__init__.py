@@ -1,6 +1,5 @@
 """A web page's main content, title, author and date. No script is run, and nothing is fetched."""
 
-import re
 from dataclasses import replace
 from itertools import dropwhile
 from pathlib import Path
@@ -20,15 +19,11 @@ from chunkwright.model.account import count_characters
 from chunkwright.model.document import Document, SetAside
 from chunkwright.model.sharing import Share, alone
 
-_DECLARED = re.compile(rb"<(?:meta[^<>]{,200}charset|\?xml[^<>]{,50}encoding)\s*=\s*[\"']?([\w-]+)", re.I)
-_DECLARED_WITHIN = 8192
 _LONGEST_LABEL = 15  # of a list; a longer heading may be the whole of a notice
 
 
 def read_html(path: Path, options: ReadOptions, share: Share = alone) -> Document:
-    content = path.read_bytes()
-    declared = _DECLARED.search(content[:_DECLARED_WITHIN])
-    return html_document(decoded(content, options.charset, declared[1].decode() if declared else "", "utf-8"))
+    return html_document(decoded(path.read_bytes(), options, is_page=True))
 
 
 def html_document(markup: str) -> Document:

@@ -1,10 +1,9 @@
 """CSV and TSV, as spreadsheets and other programs save them."""
 
-import csv
 import re
 from collections import Counter
 from collections.abc import Iterator
-from itertools import chain, islice
+from itertools import islice
 from pathlib import Path
 
 from chunkwright.ingest.decoding import decoded
@@ -17,18 +16,16 @@ from chunkwright.model.sharing import Share, alone
 
 # Where two divide the rows equally well the earlier wins: commas also stand in numbers and prose.
 _SEPARATORS = "\t;|,"
-_DECLARED = re.compile(r'"?sep=(.)"?[,;\t]*(?:\r\n?|\n)', re.IGNORECASE)
-_LINE = re.compile(r"[^\r\n]*(?:\r*\n|\r)|[^\r\n]+")
+_DECLARED = re.compile(r'"?sep=(.)"?[,;\t]*\n', re.IGNORECASE)
+_LINE_END = re.compile(r"\r++\n|\r")
+_QUOTED_FIELD = re.compile(r'(?<![^\t;|,])"[^"]*+"(?![^\t;|,])')
 # How exports keep Excel from dropping leading zeros.
 _KEPT_AS_TEXT = re.compile(r'="([^"]*)"')
 _ROWS_SAMPLED = 200
-_LONGEST_FIELD = 2**31 - 1
 
 
 def read_csv(path: Path, options: ReadOptions, share: Share = alone) -> Document:
-    rows = list(
-        _rows(decoded(path.read_bytes(), options.charset), "\t" if path.suffix.lower() == ".tsv" else ",")
-    )
+    rows = list(_rows(decoded(path.read_bytes(), options), "\t" if path.suffix.lower() == ".tsv" else ","))
     if not rows:
         raise ReadError("empty: the file has no values")
     blocks, read = sheet_blocks(rows, {}, "", side_by_side=False)
@@ -36,23 +33,59 @@ def read_csv(path: Path, options: ReadOptions, share: Share = alone) -> Document
 
 
 def _rows(text: str, usual: str) -> Iterator[Row]:
-    csv.field_size_limit(_LONGEST_FIELD)
+    text = _LINE_END.sub("\n", text).removesuffix("\x1a")
     if declared := _DECLARED.match(text):
         text = text[declared.end() :]
     separator = declared[1] if declared else _separator(text, usual)
-    last, fields = 0, list[str]()
-    for last_read, fields in enumerate(_records(text, separator), 1):
+    last = 0
+    for number, fields in enumerate(_records(text, separator), 1):
         if cells := {column: value for column, field in enumerate(fields, 1) if (value := _value(field))}:
-            yield Row.of(last_read, cells, after_gap=last_read > last + 1)
-            last = last_read
-    if fields:
-        raise ReadError(f"corrupt: a quotation mark in row {last} is never closed; close it or remove it")
+            yield Row.of(number, cells, after_gap=number > last + 1)
+            last = number
 
 
 def _records(text: str, separator: str) -> Iterator[list[str]]:
-    """The last is empty, unless an open quotation has swallowed the line added for it."""
-    lines = (line[0].rstrip("\r\n") + "\n" for line in _LINE.finditer(text))
-    return csv.reader(chain(lines, ["\n"]), delimiter=separator, skipinitialspace=separator != " ")
+    """A quotation mark is an ordinary character, unless it and its partner enclose a whole field.
+
+    The csv module lets a stray one swallow rows, and its limit on a field's length is the whole process's.
+    """
+    sign, pad = re.escape(separator), "" if separator == " " else " *+"
+    field = re.compile(rf'(?:{pad}"((?:[^"]++|"")*+)"{pad}|([^{sign}\n]*+))({sign}|\n|\Z)')
+    at = width = 0
+    while at < len(text):
+        line = text[at : end if (end := text.find("\n", at)) >= 0 else len(text)]
+        if '"' not in line:
+            fields, at = line.split(separator) if line else [], at + len(line) + 1
+        else:
+            fields, end = _fields(field, text, at, len(text))
+            if end > at + len(line) + 1 and _are_rows(text[at:end], fields, separator, width):
+                fields, end = _fields(field, text, at, at + len(line))[0], at + len(line) + 1
+            at = end
+        width = len(fields) if len(fields) > 1 else width
+        yield fields
+
+
+def _fields(field: re.Pattern[str], text: str, start: int, limit: int) -> tuple[list[str], int]:
+    """Of the record at `start`, and where it ends."""
+    fields = []
+    for match in field.finditer(text, start, limit):
+        quoted, plain, ending = match.groups()
+        fields.append(plain if quoted is None else quoted.replace('""', '"'))
+        if ending in ("\n", ""):
+            break
+    return fields, match.end()
+
+
+def _are_rows(record: str, fields: list[str], separator: str, width: int) -> bool:
+    """Whether the lines between two quotation marks are rows of the table, and no cell's lines."""
+    lines = list(filter(None, record.split("\n")))
+    widths = {len(_QUOTED_FIELD.sub("", line).split(separator)) for line in lines}
+    if len(widths) > 1 or widths == {1} or (width and widths != {width}):
+        return False
+    if separator == "\t" or widths != {len(fields)}:
+        return True
+    # An address may have a comma on each line, but a space then follows it.
+    return not any(f"{separator} " in field for field in fields if "\n" in field)
 
 
 def _value(field: str) -> str:

@@ -1,6 +1,10 @@
+import csv
+from io import StringIO
+from random import Random
+
 import pytest
 
-from chunkwright.model.errors import ReadError
+from chunkwright.ingest import ReadOptions, read_document
 from tests.ingest.sheets.reading import chunks_of, read, tables
 
 ROWS = [["部門", "說明", "金額"], ["財務部", "本年度辦公費用", "1,5"], ["人事部", "員工教育訓練", "2,25"]]
@@ -15,7 +19,7 @@ def saved(tmp_path):
     return save
 
 
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "gbk", "big5"])
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "big5"])
 @pytest.mark.parametrize(("separator", "end"), [(";", "\r\n"), ("\t", "\r"), ("|", "\r\r\n")])
 def test_encodings_separators_and_line_ends(saved, encoding, separator, end):
     text = end.join(["費用表, 2024", "", *map(separator.join, ROWS)])
@@ -33,9 +37,38 @@ def test_quoted_fields(saved):
     assert tables(document) == [("", [["code", "note"], ["007", 'one\ntwo, "three"']])]
 
 
-def test_an_unclosed_quotation_names_its_row(saved):
-    with pytest.raises(ReadError, match="row 2 is never closed"):
-        saved('a,b\n1,"x\n2,y\n')
+@pytest.mark.parametrize("separator", "\t,;")
+@pytest.mark.parametrize(
+    "parts",
+    [
+        ['"Glass', "Tin", "Lead"],
+        ['"Glass', "Tin", 'Rod 2"'],
+        ['"Glass', 'Rod 2"', "Tin"],
+        ['"Glass', 'Rod 2" wide', '"Best" tin'],
+        ['"', "Tin", '"'],
+    ],
+)
+def test_a_stray_quotation_mark_stays_in_its_cell(saved, separator, parts):
+    numbered = [["no", "part"], *([str(number), part] for number, part in enumerate(parts, 1))]
+    for rows in (numbered, [row[::-1] for row in numbered]):
+        assert tables(saved("\n".join(map(separator.join, rows)))) == [("", rows)]
+
+
+@pytest.mark.parametrize("separator", "\t,;")
+def test_what_a_program_has_quoted_is_read_back(saved, separator):
+    random = Random(3)
+    cells = ["tea", 'a "b"', '"', "one\ntwo", "1 Mill Road, Leeds\nYorkshire, UK", "a;b", "x\n\ny", '2"\nrod']
+    for _ in range(20):
+        rows = [["no", "note"], *([str(number), random.choice(cells)] for number in range(5))]
+        csv.writer(text := StringIO(), delimiter=separator).writerows(rows)
+        assert tables(saved(text.getvalue())) == [("", rows)]
+
+
+def test_a_very_long_cell_is_read_and_the_process_is_left_alone(tmp_path):
+    limit, cell = csv.field_size_limit(), "word\n" * 40_000 + "end"
+    (tmp_path / "a.csv").write_text(f'no,note\n1,"{cell}"\n2,x\n')
+    assert tables(read_document(tmp_path / "a.csv", ReadOptions()))[0][1][1] == ["1", cell]
+    assert csv.field_size_limit() == limit < len(cell)
 
 
 def test_empty_rows_part_tables_but_not_groups_of_rows(saved):

@@ -1,4 +1,6 @@
+from contextlib import suppress
 from itertools import product
+from random import Random
 
 import pytest
 
@@ -6,61 +8,114 @@ from chunkwright.ingest import ReadOptions, read_document
 from chunkwright.ingest.decoding import decoded
 from chunkwright.model.errors import ReadError
 
+SIMPLIFIED = "图书馆自九月一日起延长开放时间，请各位读者相互转告。朱镕基"
+TRADITIONAL = "圖書館自九月一日起延長開放時間，請各位讀者相互轉告。沙田邨"
+JAPANESE = "図書館は九月一日から開館時間を延長します。"
+RUSSIAN = "С первого сентября библиотека открыта до девяти часов вечера."
 UNICODE = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32")
+MARKUP = '<div class="menu"><a href="/about/index.htm">About the library</a></div>\n' * 300
+NAMES = ["a.txt", "a.csv", "a.md", "a.html"]
+
+
+@pytest.fixture
+def first_text(tmp_path):
+    def read(name, content, **options):
+        (tmp_path / name).write_bytes(content)
+        return read_document(tmp_path / name, ReadOptions(**options)).blocks[0].text
+
+    return read
 
 
 @pytest.mark.parametrize(
     ("text", "encoding"),
     [
-        *(
-            (text, "gb18030")
-            for text in ("合同", "姓名,金额\n张三,100\n", "name,city\nAl,北京\n", "朱镕基 喆 𠀀")
-        ),
-        *((text, "big5") for text in ("你好", "第一章 總則", "name,city\nAl,台北\n")),
-        *((text, "cp1252") for text in ("café", "Price: 5 €, 20°C")),
-        *(("第一章 总则\n本合同自签订之日起生效。", encoding) for encoding in UNICODE),
-        ("", "utf-8"),
+        (SIMPLIFIED, "gbk"),
+        (TRADITIONAL, "big5hkscs"),
+        (JAPANESE, "shift_jis"),
+        (JAPANESE, "euc_jp"),
+        ("도서관은 구월 일일부터 개관 시간을 연장합니다.", "euc_kr"),
+        (RUSSIAN, "cp1251"),
+        ("Od września biblioteka będzie otwarta dłużej. Prosimy zwrócić książki.", "cp1250"),
+        ("Dès septembre la bibliothèque fermera à neuf heures en été.", "mac_roman"),
+        ("The library\u2019s café closes at nine in the evening.", "cp1252"),
+        *((SIMPLIFIED + " 9", encoding) for encoding in UNICODE),
     ],
 )
-def test_short_text_is_decoded(text, encoding):
-    assert decoded(text.encode(encoding)) == text
+@pytest.mark.parametrize("name", NAMES)
+def test_a_sentence_needs_no_statement(first_text, name, text, encoding):
+    assert first_text(name, text.encode(encoding)) == text
 
 
-SIMPLIFIED = "图书馆自九月一日起延长开放时间，请各位读者相互转告。朱镕基"
-TRADITIONAL = "圖書館自九月一日起延長開放時間，請各位讀者相互轉告。沙田邨"
-MARKUP = '<div class="menu"><a href="/about/index.htm">About the library</a></div>\n' * 300
+@pytest.mark.parametrize("encoding", ["gbk", "big5"])
+def test_a_short_chinese_table_is_right_or_refused(encoding):
+    random, refused = Random(1), 0
+    words = ["姓名", "部門", "金額", "王芳", "李明", "台北", "人事部", "合同", "name", "city", "120", "3.5"]
+    for _ in range(100):
+        text = "\n".join(",".join(random.sample(words, 2)) for _ in range(random.randint(1, 6)))
+        try:
+            assert decoded(text.encode(encoding)) == text
+        except ReadError as error:
+            refused += "--encoding" in str(error)
+            assert decoded(text.encode(encoding), ReadOptions(encoding=encoding)) == text
+    assert 0 < refused < 100
 
 
-@pytest.mark.parametrize("damaged", [False, True])
+@pytest.mark.parametrize("name", NAMES)
+@pytest.mark.parametrize("by", ["charset", "encoding"])
 @pytest.mark.parametrize(
-    ("text", "encoding"),
-    [(SIMPLIFIED, "gbk"), (TRADITIONAL, "gbk"), (TRADITIONAL, "big5hkscs"), (SIMPLIFIED, "utf-8")],
+    ("text", "encoding"), [("通知", "gbk"), ("費用5€", "big5"), ("Ölçü", "cp857"), ("通知", "utf-16-le")]
 )
-def test_chinese_among_markup_is_read_whatever_is_declared(text, encoding, damaged, tmp_path):
-    path, cut = tmp_path / "a.html", "我".encode(encoding)[:damaged]
-    for header, meta in product(("", "ISO-8859-1", "utf-8", "gb2312", "big5"), ("", "gb2312", "utf-8")):
-        page = f"<meta charset={meta}><p>{text}</p><p>".encode(encoding) + cut + MARKUP.encode()
-        path.write_bytes(page)
-        assert read_document(path, ReadOptions(charset=header)).blocks[0].text == text, (header, meta)
+def test_the_user_and_the_server_are_obeyed(first_text, name, by, text, encoding):
+    assert first_text(name, text.encode(encoding.replace("big5", "cp950")), **{by: encoding}) == text
 
 
-def test_a_byte_order_mark_beats_the_header_which_beats_the_meta_tag():
-    assert decoded("通知".encode("utf-8-sig"), "gbk", "big5") == "通知"
-    assert decoded("通知".encode("gbk"), "gbk", "big5") == "通知"
-    assert decoded("通知".encode("big5"), "big5", "gbk") == "通知"
-    assert decoded("Привет".encode("cp1251"), "ISO-8859-1", "windows-1251") == "Привет"
+def test_the_users_encoding_garbles_no_file_that_states_its_own(first_text):
+    for text, encoding in product((SIMPLIFIED, "It\u2019s late", "café"), ("utf-8", "utf-8-sig", "utf-16")):
+        assert first_text("a.txt", text.encode(encoding), encoding="gbk") == text
+    for tag in ("<meta charset=big5>", '<?xml version="1.0" encoding="Big5"?>'):
+        page = f"<!-- <meta charset=gbk> -->{tag}<p>通知".encode("big5")
+        assert first_text("a.html", page, encoding="gbk") == "通知"
+    assert first_text("a.txt", "通知".encode("big5"), charset="big5", encoding="gbk") == "通知"
 
 
-@pytest.mark.parametrize("name", ["a.txt", "a.csv", "a.md"])
-def test_the_header_counts_for_other_text_too(name, tmp_path):
-    (tmp_path / name).write_bytes("お知らせ".encode("shift_jis"))
-    assert "お知らせ" in repr(read_document(tmp_path / name, ReadOptions(charset="Shift_JIS")).blocks)
+def test_the_header_beats_the_tag_unless_it_is_a_servers_default(first_text):
+    assert first_text("a.html", "<meta charset=big5>通知".encode("gbk"), charset="gbk") == "通知"
+    assert first_text("a.html", "<meta charset=big5>通知".encode("big5"), charset="ISO-8859-1") == "通知"
+
+
+def test_an_encoding_that_cannot_be_right_is_named():
+    with pytest.raises(ReadError, match=r"^encoding: the text is not in utf-8.*--encoding"):
+        decoded("合同".encode("gbk"), ReadOptions(encoding="utf-8"))
+
+
+@pytest.mark.parametrize(
+    ("text", "encoding"), [(SIMPLIFIED, "gbk"), (TRADITIONAL, "big5hkscs"), (SIMPLIFIED, "utf-8")]
+)
+def test_a_broken_character_among_markup_costs_only_itself(first_text, text, encoding):
+    page = f"<meta charset={encoding}><p>{text}</p><p>我".encode(encoding)[:-1] + MARKUP.encode()
+    for header in ("", "ISO-8859-1", "utf-8"):
+        assert first_text("a.html", page, charset=header) == text
 
 
 def test_the_whole_file_is_evidence():
     assert decoded(b"x" * 300_000 + "北京".encode()).endswith("x北京")
 
 
+@pytest.mark.parametrize("lines", [3, 400])
+@pytest.mark.parametrize(("text", "encoding"), [(SIMPLIFIED, "gbk"), (RUSSIAN, "cp1251")])
+def test_english_does_not_vouch_for_the_text_after_it(lines, text, encoding):
+    text = "The reading room on the first floor is open to all who have a card.\n" * lines + text
+    assert decoded(text.encode(encoding)) == text
+
+
+@pytest.mark.parametrize(("name", "encoding"), [("王芳", "gbk"), ("王芳", "big5"), ("Иван", "cp1251")])
+def test_a_name_among_english_is_right_or_refused(name, encoding):
+    text = f"The reading room on the first floor is open to all, and {name} has the key to the door."
+    with suppress(ReadError):
+        assert decoded(text.encode(encoding)) == text
+
+
 def test_what_is_not_text_is_refused():
+    assert decoded(b"") == ""
     with pytest.raises(ReadError, match=r"^corrupt"):
         decoded(bytes(range(256)) * 4)

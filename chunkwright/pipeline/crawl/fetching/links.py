@@ -2,13 +2,14 @@
 
 import re
 from collections.abc import Iterable
-from contextlib import suppress
 from functools import lru_cache
 from typing import NamedTuple
 
 from selectolax.lexbor import LexborHTMLParser
-from w3lib.encoding import html_body_declared_encoding, read_bom, resolve_encoding
 
+from chunkwright.ingest.decoding import encoding_of
+from chunkwright.ingest.options import ReadOptions
+from chunkwright.model.errors import ReadError
 from chunkwright.pipeline.crawl.fetching.kinds import has_unwanted_name
 from chunkwright.pipeline.crawl.urls import address_of, root_of
 
@@ -69,15 +70,9 @@ def _directives(rules: Iterable[str]) -> frozenset[str]:
 
 
 def _decoded(body: bytes, charset: str) -> tuple[str, str]:
-    """The markup, and the encoding of its links' queries. What is declared is often wrong."""
-    if marked := read_bom(body)[0]:
-        return body.decode(marked, "replace"), "utf-8"
-    named = (resolve_encoding(charset) if charset else None, html_body_declared_encoding(body))
-    # Any bytes pass for Windows-1252, which is also what a server says when it has not been told.
-    declared = sorted(
-        (name for name in named if name and not name.startswith("utf")), key=lambda name: name == "cp1252"
-    )
-    for encoding in (*([] if body.isascii() else ["utf-8"]), *declared, "utf-8", "gb18030"):
-        with suppress(ValueError, LookupError):
-            return body.decode(encoding), encoding
-    return body.decode("utf-8" if not declared else "gb18030", "replace"), "gb18030" if declared else "utf-8"
+    """The markup, and the encoding of its links' queries."""
+    try:
+        encoding = encoding_of(body, ReadOptions(charset=charset), is_page=True)
+    except ReadError:  # its reader reports the page, and a query's bytes pass through this one unchanged
+        encoding = "latin-1"
+    return body.decode(encoding, "replace"), "utf-8" if encoding.startswith("utf") else encoding
