@@ -15,7 +15,7 @@ class TableBoxes:
         self._on_page: dict[int, list[Box]] = defaultdict(list)
         for box in block.boxes:
             self._on_page[box.page].append(box)
-        stretches = {self._stretch(cell.box) for cell in cells if cell.box}
+        stretches = {self._stretch(box) for cell in cells for box in _boxes(cell)}
         self.captions = tuple(box for box in block.boxes if stretches and box not in stretches)
 
     def of_rows(self, rows: Sequence[int], pages: set[int], with_caption: bool) -> tuple[Box, ...]:
@@ -26,8 +26,9 @@ class TableBoxes:
         for cell in self._grid.cells(range(start, rows[-1] + 1)):
             # The words of a cell that reaches other rows too may stand beside any of them.
             is_own = cell.row >= start and cell.row + cell.row_span <= rows[-1] + 1
-            if is_own and cell.box and cell.box.page in pages:
-                by_stretch[self._stretch(cell.box)].append(cell.box)
+            for box in _boxes(cell):
+                if is_own and box.page in pages:
+                    by_stretch[self._stretch(box)].append(box)
         if not by_stretch:
             return tuple(box for box in self._block.boxes if box.page in pages)
         beside_caption = rows[-1] == body[-1] if self._block.caption_below else start == 0
@@ -41,6 +42,10 @@ class TableBoxes:
             key=lambda box: max(box.x0 - x, x - box.x1, box.top - y, y - box.bottom, 0),
             default=cell,
         )
+
+
+def _boxes(cell: Cell) -> tuple[Box, ...]:
+    return (cell.box, *cell.continued) if cell.box else ()
 
 
 def _hull(boxes: Sequence[Box]) -> Box:

@@ -39,7 +39,7 @@ def table_passages(placed: Placed, budget: Budget) -> Iterator[Passage]:
     if len(text) < budget.room * _CHARACTERS_A_TOKEN and (tokens := budget.tokens(text)) <= budget.max_tokens:
         boxes = placed.block.boxes
         pages = {box.page for box in boxes} | _pages(table.cells)
-        plain = replace(table, cells=tuple(cell._replace(box=None) for cell in table.cells))
+        plain = replace(table, cells=tuple(cell._replace(box=None, continued=()) for cell in table.cells))
         characters = block_characters(placed.block)
         yield Passage("table", text, tokens, (placed,), tuple(sorted(pages)), boxes, plain, characters)
         return
@@ -201,4 +201,5 @@ def _text(caption: str, table: Table) -> str:
 
 
 def _pages(cells: Sequence[Cell]) -> set[int]:
-    return {cell.page for cell in cells if cell.page is not None}
+    later = {box.page for cell in cells for box in cell.continued}
+    return {cell.page for cell in cells if cell.page is not None} | later

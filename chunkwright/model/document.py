@@ -48,6 +48,7 @@ class Cell(NamedTuple):
     column_span: int = 1
     page: int | None = None
     box: Box | None = None  # for the overlay; chunks leave it out
+    continued: tuple[Box, ...] = ()  # where its text goes on, past a page or column break
 
 
 @dataclass(frozen=True, slots=True)

@@ -69,7 +69,13 @@ def _read_frame(path: Path, options: ReadOptions, count: int, number: int) -> Fr
 
 def _scaled_block(block: Block, scales: dict[int, float]) -> Block:
     if table := block.table:
-        cells = tuple(cell._replace(box=cell.box and _scaled(cell.box, scales)) for cell in table.cells)
+        cells = tuple(
+            cell._replace(
+                box=cell.box and _scaled(cell.box, scales),
+                continued=tuple(_scaled(box, scales) for box in cell.continued),
+            )
+            for cell in table.cells
+        )
         table = replace(table, cells=cells)
     return replace(block, boxes=tuple(_scaled(box, scales) for box in block.boxes), table=table)
 

@@ -105,7 +105,9 @@ def append_rows(cells: list[Cell], later: list[Cell]) -> None:
     for cell in first:
         upper = cells[over[cell.column]]
         text = join_lines([upper.text, cell.text])
-        cells[over[cell.column]] = upper._replace(text=text, row_span=upper.row_span + cell.row_span - 1)
+        continued = (*upper.continued, cell.box) if cell.box else upper.continued
+        row_span = upper.row_span + cell.row_span - 1
+        cells[over[cell.column]] = upper._replace(text=text, row_span=row_span, continued=continued)
     cells += [cell._replace(row=cell.row - 1) for cell in moved if cell.row > end]
 
 
