@@ -11,6 +11,11 @@ from chunkwright.store.protocol import KeyedVectors, Store, Vectors, Written
 
 IK_NEEDS_A_SERVER = "The ik analyzer needs a server with the IK plugin. A store in a file cannot use it."
 SWAPPED = "A reindex has swapped this store since the run began. Run it again."
+REINDEXING = "Another reindex is at work on this store. Run this again when it has ended."
+DAMAGED_SPARE = (
+    "The {0} store lacks chunks or vectors that it should have, so nothing was swapped. "
+    "To drop it, run: chunkwright reindex --discard {0}"
+)
 _UNEVEN = "Vectors must be flat, and all of one length."
 
 

@@ -1,6 +1,7 @@
 """The two stores that a reindex keeps beside the live one: the next, and after a swap the previous."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from contextlib import AbstractContextManager
 from pathlib import Path
 from typing import Protocol
 
@@ -15,12 +16,18 @@ class Spares(Protocol):
     def locations(self, spare: Spare | None) -> tuple[str, ...]:
         """As `--store` takes them, without credentials. None is the live store."""
 
+    def locked(self) -> AbstractContextManager[None]:
+        """Held for any change to the spares. Raises if another holds it, and lapses if its holder dies."""
+
     def exists(self, spare: Spare) -> bool: ...
 
     def create_next(self) -> None: ...
 
-    def swap(self, spare: Spare) -> None:
-        """At one stroke, make this spare live, and the live store the previous in place of any other."""
+    def swap(self, spare: Spare, is_ready: Callable[[], bool]) -> bool:
+        """At one stroke, make this spare live, and the live store the previous in place of any other.
+
+        `is_ready` is asked at the last moment. If it says no, nothing changes, and False is returned.
+        """
 
     def discard(self, spare: Spare) -> None: ...
 

@@ -1,6 +1,7 @@
 import shlex
 import shutil
 from concurrent.futures import ThreadPoolExecutor
+from functools import cache
 from threading import Event
 
 import pytest
@@ -102,11 +103,17 @@ def test_a_writer_from_before_the_swap_is_stopped_and_its_work_kept(
     swap = kind.swap
     store = live._open(create=True)
 
-    def write_then_swap(spares, spare):
+    @cache
+    def write():
         write_docx(docs / "late.docx", "Limes are late.")
         (docs / "b.docx").unlink()
         live.ingest(docs, **QUICK)
-        swap(spares, spare)
+        return True
+
+    def write_then_swap(spares, spare, is_ready):
+        if kind is ServerSpares:  # which cannot hold a writer off after its check
+            return swap(spares, spare, lambda: is_ready() and write())
+        return write() and swap(spares, spare, is_ready)
 
     monkeypatch.setattr(kind, "swap", write_then_swap)
     settings = store.settings()

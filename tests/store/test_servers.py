@@ -290,3 +290,45 @@ def test_a_native_vector_field_is_used_where_there_is_one(
     [change] = [r.body for r in relay.requests if r.method == "PUT" and r.path.endswith("/_mapping")]
     assert change["properties"]["vector"]["type"] == field_type
     assert "script_score" not in str([request.body for request in relay.requests])
+
+
+@pytest.mark.parametrize("searched_before", [False, True])
+def test_a_search_that_stalls_on_one_shard_finds_a_replaced_file(
+    searched_before, relay, opensearch_url, index_name, opened, ask
+):
+    """One shard answers before the file is replaced, and the other after."""
+    ask(
+        "PUT",
+        f"_template/{index_name}",
+        {"index_patterns": f"{index_name}*", "settings": {"number_of_shards": 2}},
+    )
+    reader, writer = opened(f"{relay.url}/{index_name}"), opened(f"{opensearch_url}/{index_name}")
+    ask("DELETE", f"_template/{index_name}")
+    put(writer, "a.pdf", ["word 0"])
+
+    def on_shard(request, shard):
+        header, search = request.body
+        return relay.forward(replace(request, body=[header | {"preference": f"_shards:{shard}"}, search]))
+
+    def stall(request):
+        if request.path != f"/{index_name}/_msearch":
+            return None
+        relay.intercept = lambda _: None
+        early = [on_shard(request, shard).body["responses"][0]["hits"]["hits"] for shard in (0, 1)]
+        put(writer, "a.pdf", [f"word {number}"], revision=f"r{number}")
+        reply = on_shard(request, 0 if early[0] else 1)
+        reply.body["responses"][0]["_shards"]["total"] = 2
+        missed.append(not reply.body["responses"][0]["hits"]["hits"])
+        return reply
+
+    missed = []
+    if searched_before:
+        assert by_keyword(reader, "word") == ["word 0"]
+    for number in range(1, 20):
+        relay.intercept = stall
+        assert by_keyword(reader if searched_before else opened(f"{relay.url}/{index_name}"), "word") == [
+            f"word {number}"
+        ]
+        if any(missed):
+            break
+    assert any(missed)

@@ -19,6 +19,7 @@ from chunkwright.pipeline.cluster.messages import Delayed, Finished, Moved, Task
 from chunkwright.pipeline.cluster.metrics import Metrics
 from chunkwright.pipeline.report import Observer, Outcome
 from chunkwright.pipeline.walk import path_text
+from chunkwright.store.server.connection import Refused
 
 MOST_STRIKES = 3
 PAUSE_SECONDS = 2
@@ -101,6 +102,8 @@ class Deliveries:
             job.abandoned = True
         if (error := running.exception()) and not isinstance(error, ChunkwrightError):
             return self._lanes.fail(task, f"unexpected {type(error).__name__}: {error}")
+        if isinstance(error, Refused) and error.is_about_content:
+            return self._lanes.fail(task, f"poison: {error}")
         return running.result()
 
     def _finish(self, task: Task, outcomes: list[Outcome], *, seen: bool) -> None:

@@ -1,16 +1,16 @@
 """Queues files for the workers, and gathers what became of them."""
 
-from collections import deque
+from collections import defaultdict, deque
 from collections.abc import Iterator, Sequence
 from contextlib import closing, suppress
 from dataclasses import replace
 from time import monotonic, sleep
-from typing import Any
+from typing import Any, NoReturn
 from uuid import uuid4
 
 from amqp.exceptions import NotFound
 
-from chunkwright.model.errors import UsageError
+from chunkwright.model.errors import ChunkwrightError, UsageError
 from chunkwright.pipeline.cluster.broker import HEARTBEAT_SECONDS, LINK_ERRORS, RECONNECT_SECONDS, Broker
 from chunkwright.pipeline.cluster.messages import Delayed, Finished, Moved, Pages, Task, decode_reply
 from chunkwright.pipeline.cluster.routing import queue_for
@@ -22,6 +22,9 @@ from chunkwright.pipeline.walk import path_text
 
 GLANCE_SECONDS = 2
 REPLIES_IN_HAND = 200
+GIVE_UP_SECONDS = 120  # outlasts the restart of a worker or of the store
+GIVE_UP_TRIES = 3  # two short outages may lie hours apart
+STILL_QUEUED = "The files that are queued stay so, and the workers go on with them."
 
 
 def submit(
@@ -45,14 +48,15 @@ class _Run:
         self._replies = broker.replies(run)
         self._waiting = {task.file.doc_id: task for task in tasks}
         self._sent = False
-        self._unserved: set[str] = set()
+        self._unserved: dict[str, float] = {}  # queues, and since when
+        self._put_back: dict[str, list[float]] = defaultdict(list)  # documents, and when
         self._delays: set[str] = set()
 
     def outcomes(self) -> Iterator[Outcome]:
         try:
             yield from self._through_outages()
         except KeyboardInterrupt:
-            self._observer.notice("The files that are queued stay so, and the workers go on with them.")
+            self._observer.notice(STILL_QUEUED)
             raise
 
     def _through_outages(self) -> Iterator[Outcome]:
@@ -68,6 +72,7 @@ class _Run:
                 if self._waiting and not lost:
                     self._observer.notice(f"Waiting for the broker {self._broker.address}: {error}")
                 lost = True
+                self._unserved.clear()  # the workers need time to reconnect too
                 sleep(RECONNECT_SECONDS)
 
     def _send_unless_sent(self) -> None:
@@ -113,9 +118,13 @@ class _Run:
                 self._observer.reading(path_text(task.file.path), done, count)
             case Moved(queue):
                 self._waiting[doc_id] = replace(task, queue=queue)
-            case Delayed(cause) if cause not in self._delays:
-                self._delays.add(cause)
-                self._observer.notice(cause)
+            case Delayed(cause):
+                if cause not in self._delays:
+                    self._delays.add(cause)
+                    self._observer.notice(cause)
+                self._put_back[doc_id].append(monotonic())
+                if all(self._is_refused(each) or self._is_abandoned(each) for each in self._waiting.values()):
+                    self._give_up(f"The workers have tried in vain for {GIVE_UP_SECONDS} seconds. {cause}")
             case Finished(outcomes):
                 del self._waiting[doc_id]
                 yield from outcomes
@@ -123,9 +132,28 @@ class _Run:
     def _look_for_workers(self, channel: Any) -> None:
         awaited = {task.queue for task in self._waiting.values()}
         unserved = {name for name in awaited if not self._broker.count(channel, name)[1]}
-        for name in sorted(unserved - self._unserved):
+        for name in sorted(unserved - self._unserved.keys()):
             self._observer.notice(
                 f"No worker serves the queue {name} ({self._broker.queues[name].name}), so its files wait. "
-                "Start `chunkwright worker` with this broker and store."
+                f"Start `chunkwright worker` with this broker and store within {GIVE_UP_SECONDS} seconds."
             )
-        self._unserved = unserved
+        self._unserved = {name: self._unserved.get(name, monotonic()) for name in unserved}
+        if unserved and all(map(self._is_abandoned, self._waiting.values())):
+            self._give_up(
+                f"No worker has served {' or '.join(sorted(unserved))} for {GIVE_UP_SECONDS} seconds"
+            )
+
+    def _is_abandoned(self, task: Task) -> bool:
+        return task.queue in self._unserved and monotonic() - self._unserved[task.queue] >= GIVE_UP_SECONDS
+
+    def _is_refused(self, task: Task) -> bool:
+        times = self._put_back.get(task.file.doc_id, [])
+        return len(times) >= GIVE_UP_TRIES and times[-1] - times[0] >= GIVE_UP_SECONDS
+
+    def _give_up(self, cause: str) -> NoReturn:
+        """An error, and no outcomes, so that the run stops before it removes what these files replace."""
+        first = path_text(next(iter(self._waiting.values())).file.path)
+        raise ChunkwrightError(
+            f"{cause.rstrip('.')}. Files not finished: {len(self._waiting)}, such as {first}. "
+            f"{STILL_QUEUED} Run this again to finish the sync."
+        )

@@ -1,7 +1,8 @@
 """The part of `Library` that exports, imports and reindexes."""
 
 from abc import ABC, abstractmethod
-from contextlib import closing
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import get_args
 
@@ -60,7 +61,7 @@ class Moving(ABC):
 
         `swap` then puts it in this one's place. `back` swaps the previous store in again.
         """
-        with closing(self._spares()) as spares:
+        with self._spares() as spares:
             run = Reindex(spares, self._open(), Requested(model, analyzer=analyzer), observer or Observer())
             result = run.back() if back else run.forward(swap=swap)
         if result.swapped and model:
@@ -71,7 +72,7 @@ class Moving(ABC):
         """Delete the `next` store, which was built and not swapped in, or the `previous` one."""
         if spare not in get_args(Spare):
             raise UsageError(f"Only the next or the previous store can be discarded, not {spare!r}.")
-        with closing(self._spares()) as spares:
+        with self._spares() as spares:
             if not spares.exists(spare):
                 raise UsageError(f"There is no store at {spares.locations(spare)[0]}.")
             spares.discard(spare)
@@ -79,6 +80,8 @@ class Moving(ABC):
     @abstractmethod
     def _open(self, *, create: bool = False) -> Store: ...
 
-    def _spares(self) -> Spares:
+    @contextmanager
+    def _spares(self) -> Iterator[Spares]:
         self._open()
-        return open_spares(self._locations, self._auth)
+        with closing(open_spares(self._locations, self._auth)) as spares, spares.locked():
+            yield spares

@@ -6,15 +6,16 @@ from dataclasses import dataclass, replace
 from chunkwright.embedding.embedder import load_embedder
 from chunkwright.embedding.names import is_endpoint
 from chunkwright.model.errors import StoreError, UsageError
-from chunkwright.model.record import StoreSettings
+from chunkwright.model.record import StoreSettings, Summary
 from chunkwright.pipeline.report import Observer, Outcome
 from chunkwright.pipeline.settings import Requested, resolve_settings
-from chunkwright.pipeline.transfer.mirroring import Mirror
+from chunkwright.pipeline.transfer.mirroring import Marks, Mirror
 from chunkwright.pipeline.vectors import Vectoriser
 from chunkwright.store.protocol import Spare, Store
 from chunkwright.store.swap import Spares
 
 REFUSED = "the new model refuses some of its chunks as too long"
+MAX_ROUNDS = 10
 
 
 @dataclass(frozen=True, slots=True)
@@ -79,18 +80,30 @@ class Reindex:
     def _finish(self, spare: Spare, aim: StoreSettings, *, embeds: bool, swap: bool) -> Reindexed:
         old_model = _held_settings(self.live).model
         same_model = aim.model == old_model
-        with closing(self.spares.open(spare)) as target:
-            # Embedding may take hours, so a second round takes in what was ingested during the first.
-            for _ in range(2 if swap and embeds else 1):
-                target.configure(_settings_for(_held_settings(self.live), aim))
+        agreed: Marks = {}
+
+        def is_complete() -> bool:
+            with closing(self.spares.open(spare)) as target:
                 mirror = self._mirror(self.live, target, same_model)
-                mirror.catch_up()
-                if problems := self._embed(target) if embeds else []:
-                    break
-            agreed = mirror.marks(target)
+                agreed.clear()
+                agreed.update(mirror.marks(target))
+                return not (embeds and _lacking(target)) and mirror.marks(self.live) == agreed
+
+        # Embedding may take hours, so each round takes in what was ingested during the last.
+        for _ in range(MAX_ROUNDS):
+            with closing(self.spares.open(spare)) as target:
+                target.configure(_settings_for(_held_settings(self.live), aim))
+                self._mirror(self.live, target, same_model).catch_up()
+                problems = self._embed(target) if embeds else []
+            if problems or not swap or self.spares.swap(spare, is_complete):
+                break
+        else:
+            raise StoreError(
+                f"The {spare} store cannot catch up, since the live one keeps changing. Nothing was swapped. "
+                "Run this again when the ingest has ended."
+            )
         if swapped := swap and not problems:
-            self.spares.swap(spare)
-            # Nothing held off other writers, so some of their work may have missed the last round.
+            # A server holds off no writer, so one may have got in between the check and the swap.
             with closing(self.spares.open("previous")) as old, closing(self.spares.open(None)) as new:
                 self._mirror(old, new, same_model).catch_up_since(agreed)
                 problems = self._embed(new) if embeds else []
@@ -106,7 +119,7 @@ class Reindex:
         return Vectoriser(store, _held_settings(store), self.requested.model, self.observer)
 
     def _embed(self, store: Store) -> list[Outcome]:
-        lacking = {each.doc_id: each for each in store.summaries() if each.vector_count < each.chunk_count}
+        lacking = _lacking(store)
         causes = self._vectoriser(store).fill(lacking.values())
         return [Outcome(lacking[doc_id].path, "none", "partial", REFUSED) for doc_id in causes]
 
@@ -145,6 +158,10 @@ class Reindex:
 
     def _changed(self, settings: StoreSettings) -> StoreSettings:
         return _settings_for(settings, resolve_settings(self.requested, settings))
+
+
+def _lacking(store: Store) -> dict[str, Summary]:
+    return {each.doc_id: each for each in store.summaries() if each.vector_count < each.chunk_count}
 
 
 def _held_settings(store: Store) -> StoreSettings:

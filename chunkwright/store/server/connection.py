@@ -49,6 +49,8 @@ class Refused(StoreError):
         self.status = status
         self.kind = details.get("type")
         self.is_closing = self.kind in _CLOSING
+        # The same document would be refused again, however well the server is.
+        self.is_about_content = status in (400, 413) and self.kind != "index_closed_exception"
         cause = (details.get("root_cause") or [details])[0]
         if status == 401:
             reason = "it needs a valid API key, or user name and password"

@@ -14,7 +14,7 @@ from chunkwright.store.codec import Json, dump_json, record_from_json, record_to
 from chunkwright.store.paging import pages
 from chunkwright.store.protocol import MAX_HITS
 from chunkwright.store.server.connection import Connection, Refused
-from chunkwright.store.server.queries import PAGE_SIZE, all_hits
+from chunkwright.store.server.queries import PAGE_SIZE, all_hits, search_indices
 
 MAX_CONFLICTS = 100
 COUNTS = ("chunk_count", "vector_count")
@@ -109,6 +109,13 @@ class Ledger:
             )
         return found
 
+    def replacements(self) -> float:
+        """A figure that rises whenever a document is replaced, before its old chunks are deleted."""
+        replaced = {"range": {"generation": {"gt": 1}}}
+        body = {"size": 0, "query": replaced, "aggs": {"all": {"sum": {"field": "generation"}}}}
+        [answer] = search_indices(self._connection, [(self._alias, body)])
+        return float(answer["aggregations"]["all"]["value"])
+
     def get(self, doc_ids: Collection[str], **params: str) -> dict[str, Json]:
         """Unlike a search, this sees writes that are not yet refreshed."""
         if not doc_ids:
@@ -163,9 +170,11 @@ def _action(doc_id: str, entry: Entry, doc: Json | None) -> Json | None:
     }
     if source == doc["_source"] if doc else entry == Entry():
         return None
-    unchanged = (
-        {"if_seq_no": doc["_seq_no"], "if_primary_term": doc["_primary_term"]}
-        if doc
-        else {"_op_type": "create"}
-    )
-    return {"_id": doc_id, "_source": dump_json(source)} | unchanged
+    return {"_id": doc_id, "_source": dump_json(source)} | if_unchanged(doc)
+
+
+def if_unchanged(doc: Json | None) -> Json:
+    """The condition on a bulk action that its target is still as it was read, or still absent."""
+    if doc is None:
+        return {"_op_type": "create"}
+    return {"if_seq_no": doc["_seq_no"], "if_primary_term": doc["_primary_term"]}

@@ -26,6 +26,7 @@ from chunkwright.store.server.ledger import Ledger
 from chunkwright.store.server.mapping import chunk_from_source
 
 MAX_SEARCH_ROUNDS = 20
+AGREEING_ROUNDS = 3  # for a store of several shards in which some file is always being replaced
 
 
 class ServerRetrieval:
@@ -34,6 +35,7 @@ class ServerRetrieval:
         self._indices = indices
         self._alias = indices.chunks
         self._ledger = Ledger(connection, indices.documents)
+        self._is_sharded = False  # as the last search found
 
     def rank(self, text: str | None, vector: Vectors | None, k: int, filters: Filters) -> Rankings:
         settings = self._indices.settings()
@@ -80,22 +82,33 @@ class ServerRetrieval:
     def _search_current(
         self, searches: Callable[[Json], list[Json]], size: int, filters: Filters
     ) -> list[list[Listed]]:
-        """Search, and where a document shows another generation, pin it to its current one and ask again."""
+        """Search, and where a document shows another generation, pin it to its current one and ask again.
+
+        Shards are not searched at one instant, so one may lack a file's new chunks yet, and another its old
+        ones already. With several, a search is therefore also repeated if any file was replaced meanwhile.
+        """
         pinned: dict[str, int] = {}
         moved: set[str] = set()
         old_titled = queries.titled_in_format_1(self._connection, self._alias, filters.titles)
+        replacements = self._ledger.replacements() if self._is_sharded else None
+        rounds: list[set[str]] = []
         for rounds_left in reversed(range(MAX_SEARCH_ROUNDS)):
             if not rounds_left:
                 # These are rewritten faster than we search, so a pin would name chunks that are gone.
                 pinned = {doc_id: generation for doc_id, generation in pinned.items() if doc_id not in moved}
             allowed = queries.passing(filters, pinned, old_titled)
             bodies = [body | {"size": min(size, MAX_HITS)} for body in searches(allowed)]
-            results = queries.run_searches(self._connection, self._alias, bodies)
+            answers = queries.search_indices(self._connection, [(self._alias, body) for body in bodies])
+            results = [answer["hits"]["hits"] for answer in answers]
+            self._is_sharded = is_sharded = answers[0]["_shards"]["total"] > 1
+            before, replacements = replacements, self._ledger.replacements() if is_sharded else None
+            rounds.append({hit["_id"] for hits in results for hit in hits})
+            is_whole = before == replacements or rounds[-AGREEING_ROUNDS:] == rounds[-1:] * AGREEING_ROUNDS
             found = {_generation(hit) for hits in results for hit in hits}
             seen = found.union(pinned.items())
             current = self._ledger.current({doc_id for doc_id, _ in seen})
             moved = {doc_id for doc_id, generation in seen if generation != current[doc_id].generation}
-            if not moved:
+            if is_whole and not moved:
                 break
             pinned |= {doc_id: current[doc_id].generation for doc_id in moved}
         # The current generation; or, where the rounds ran out, the last that the search saw before it.

@@ -1,24 +1,33 @@
 """A server store's spares: pairs of numbered indices, among which the aliases move."""
 
 import re
+from collections.abc import Callable
+from contextlib import AbstractContextManager
 from dataclasses import replace
 
 from chunkwright.model.errors import StoreError
+from chunkwright.store.checks import DAMAGED_SPARE, REINDEXING
 from chunkwright.store.codec import Json
 from chunkwright.store.location import ServerLocation
 from chunkwright.store.protocol import Spare, Store
 from chunkwright.store.server import connect, open_server_store
 from chunkwright.store.server.indices import Home
+from chunkwright.store.server.lease import Lease
 from chunkwright.store.server.swap_fence import add_writer_aliases, indices_behind, writer_alias
+from chunkwright.store.server.sweep import totals_agree
 
 
 class ServerSpares:
     def __init__(self, location: ServerLocation) -> None:
         self._live = location
         self._connection = connect(location)
+        self._lease = Lease(self._connection, f"{location.index}-reindex-lock")
 
     def locations(self, spare: Spare | None) -> tuple[str, ...]:
         return tuple(f"{node}/{self._location(spare).index}" for node in self._live.nodes)
+
+    def locked(self) -> AbstractContextManager[None]:
+        return self._lease.held(REINDEXING)
 
     def exists(self, spare: Spare) -> bool:
         location = self._location(spare)
@@ -35,7 +44,7 @@ class ServerSpares:
         home = Home(self._live.index, 1 + max((int(number[1]) for number in numbers if number), default=1))
         open_server_store(self._location("next"), create=True, home=home).close()
 
-    def swap(self, spare: Spare) -> None:
+    def swap(self, spare: Spare, is_ready: Callable[[], bool]) -> bool:
         old, new = self._indices(None), self._indices(spare)
         if not len(old) == len(new) == 2:
             raise StoreError(f"{self._live} or its {spare} store lacks an alias, so nothing was swapped.")
@@ -50,11 +59,19 @@ class ServerSpares:
             ("add", old, self._aliases("previous")),
         ):
             actions += [{verb: {"index": i, "alias": a}} for i, a in zip(indices, aliases, strict=True)]
+        self._connection.request("POST", f"/{','.join(old + new)}/_refresh")
+        if not totals_agree(self._connection, *self._aliases(spare)):
+            raise StoreError(DAMAGED_SPARE.format(spare))
+        if not is_ready():
+            return False
+        self._require_lock()
         self._connection.request("POST", "/_aliases", {"actions": actions})
         self._connection.request("POST", f"/{','.join(old)}/_refresh")
+        return True
 
     def discard(self, spare: Spare) -> None:
         if indices := self._indices(spare):
+            self._require_lock()
             self._connection.request("DELETE", f"/{','.join(indices)}")
 
     def open(self, spare: Spare | None) -> Store:
@@ -62,6 +79,10 @@ class ServerSpares:
 
     def close(self) -> None:
         self._connection.close()
+
+    def _require_lock(self) -> None:
+        if not self._lease.renew():
+            raise StoreError(f"This run stalled, and another reindex has taken over {self._live}.")
 
     def _location(self, spare: Spare | None) -> ServerLocation:
         return replace(self._live, index=f"{self._live.index}-{spare}") if spare else self._live

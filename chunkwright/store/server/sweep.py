@@ -21,7 +21,7 @@ _VECTORS = {"vectors": {"filter": HAS_VECTOR}}
 
 def sweep(connection: Connection, indices: Indices, ledger: Ledger, chunks: ChunkIndex) -> None:
     chunks.refresh()
-    if _totals_agree(connection, indices):
+    if totals_agree(connection, indices.chunks, indices.documents):
         return
     indices.upgrade()
     held = _vectors_by_generation(connection, indices)
@@ -46,11 +46,11 @@ def sweep(connection: Connection, indices: Indices, ledger: Ledger, chunks: Chun
     )
 
 
-def _totals_agree(connection: Connection, indices: Indices) -> bool:
+def totals_agree(connection: Connection, chunks: str, documents: str) -> bool:
     """A killed writer only ever leaves more than is recorded, so two faults cannot cancel out."""
     counting = {"size": 0, "track_total_hits": True, "aggs": _VECTORS}
     summing = {"size": 0, "aggs": {name: {"sum": {"field": name}} for name in COUNTS}}
-    held, recorded = search_indices(connection, [(indices.chunks, counting), (indices.documents, summing)])
+    held, recorded = search_indices(connection, [(chunks, counting), (documents, summing)])
     totals = [held["hits"]["total"]["value"], held["aggregations"]["vectors"]["doc_count"]]
     return totals == [recorded["aggregations"][name]["value"] for name in COUNTS]
 

@@ -6,11 +6,12 @@ Renaming another file over it would leave open connections, and its write-ahead 
 import json
 import shutil
 import sqlite3
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
 
 from chunkwright.model.errors import NoStoreError, StoreError
+from chunkwright.store.checks import DAMAGED_SPARE, REINDEXING
 from chunkwright.store.codec import dump_json
 from chunkwright.store.protocol import Spare, Store
 from chunkwright.store.sqlite.database import Database
@@ -27,6 +28,22 @@ class FileSpares:
 
     def locations(self, spare: Spare | None) -> tuple[str, ...]:
         return (str(self._path(spare)),)
+
+    @contextmanager
+    def locked(self) -> Iterator[None]:
+        from filelock import FileLock, Timeout
+
+        lock = FileLock(f"{self._live.resolve()}-reindex.lock")
+        try:
+            lock.acquire(blocking=False)
+        except Timeout:
+            raise StoreError(REINDEXING) from None
+        except OSError as error:
+            raise StoreError(f"{lock.lock_file} cannot be written: {error}.") from error
+        try:
+            yield
+        finally:
+            lock.release()
 
     def exists(self, spare: Spare) -> bool:
         try:
@@ -46,13 +63,18 @@ class FileSpares:
         with closing(Database(self._path("next"), create=True)) as new, new.transaction(write=True) as db:
             db.execute("UPDATE swaps SET lineage = ?", [lineage])
 
-    def swap(self, spare: Spare) -> None:
-        if spare == "previous":
-            self._copy("previous", "next")
-        self._copy(None, "previous")
-        with self._transaction("next") as new, self._transaction(None, write=True) as live:
-            _take_vectors(live, new)
+    def swap(self, spare: Spare, is_ready: Callable[[], bool]) -> bool:
+        with self._transaction(None, write=True) as live:  # no ingest gets between the check and the swap
+            if not is_ready():
+                return False
+            if spare == "previous":
+                self._copy("previous", "next")
+            self._copy(None, "previous")
+            with self._transaction("next") as new:
+                if not _take_vectors(live, new):
+                    raise StoreError(DAMAGED_SPARE.format("next"))
         self.discard("next")
+        return True
 
     def discard(self, spare: Spare) -> None:
         with self._errors(spare):
@@ -104,8 +126,8 @@ def _lineage(db: sqlite3.Connection) -> str:
     return str(db.execute("SELECT lineage FROM swaps").fetchone()[0])
 
 
-def _take_vectors(live: sqlite3.Connection, new: sqlite3.Connection) -> None:
-    """A chunk that was written since the new store last caught up is left without a vector."""
+def _take_vectors(live: sqlite3.Connection, new: sqlite3.Connection) -> bool:
+    """Returns whether each found its chunk."""
     live.execute("DELETE FROM vectors")
     live.executemany(
         f"""INSERT INTO vectors SELECT key, ?, ? FROM chunks
@@ -123,3 +145,5 @@ def _take_vectors(live: sqlite3.Connection, new: sqlite3.Connection) -> None:
     settings = ours | {"model": theirs["model"], "dimensions": theirs["dimensions"]}
     live.execute("UPDATE store SET settings = ?", [dump_json(settings)])
     live.execute("UPDATE swaps SET count = count + 1")
+    taken, offered = (db.execute("SELECT count(*) FROM vectors").fetchone()[0] for db in (live, new))
+    return bool(taken == offered)
