@@ -1,5 +1,6 @@
 """What is on a page, as a PDF reader or an OCR engine hands it to layout."""
 
+from collections import Counter
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
@@ -31,6 +32,7 @@ class Word(NamedTuple):
     spaced: bool = True  # False where it carries on from the word drawn before it
     turns: int = 0  # clockwise quarter turns of the page that make it upright, or SLANTED
     order: int = 0  # its place in the order of drawing
+    struck: bool = False
 
 
 class Fill(NamedTuple):
@@ -93,6 +95,7 @@ class PageContent:
                     *(word.text, word.size, word.style, word.spaced),
                     SLANTED if word.turns == SLANTED else (word.turns - turns) % 4,
                     word.order,
+                    word.struck,
                 )
                 for word in words
             ]
@@ -111,3 +114,12 @@ class PageContent:
             comments=[Comment(*turned(note, turns, *size), note.text) for note in self.comments],
             tags=[Tagged(*turned(tag, turns, *size), tag.role) for tag in self.tags],
         )
+
+
+def main_direction(words: list[Word]) -> int:
+    if not any(word.turns for word in words):
+        return 0
+    lengths: Counter[int] = Counter({0: 0})
+    for word in words:
+        lengths[max(word.turns, 0)] += len(word.text)
+    return lengths.most_common(1)[0][0]

@@ -6,7 +6,7 @@ from dataclasses import replace
 from chunkwright.layout.geometry import width, x_overlap
 from chunkwright.layout.hyphens import Spelling
 from chunkwright.layout.parts import PageLayout, Part
-from chunkwright.layout.text import BULLET, ends_sentence, is_unspaced, run_on
+from chunkwright.layout.text import BULLET, ends_sentence, is_unspaced, join_lines, unstruck
 from chunkwright.model.document import Block, Table
 from chunkwright.model.numbering import heading_label
 
@@ -68,13 +68,13 @@ def _same_type(a: Part, b: Part) -> bool:
 
 def _continues(earlier: Piece, later: Piece, adjacent: bool) -> bool:
     (page, before), (next_page, part) = earlier, later
-    size = part.setting.size
+    size, text = part.setting.size, unstruck(part.text)
     if not _same_type(before, part) or next_page.number - page.number > FURTHEST_PAGE:
         return False
-    if width(before) < NARROWEST_PROSE * size or BULLET.match(part.text) or before.setting.entry:
+    if width(before) < NARROWEST_PROSE * size or BULLET.match(text) or before.setting.entry:
         return False
     closed = ends_sentence(before.text)
-    mid_sentence = not closed and part.text[0].islower() and part.kind == "paragraph"
+    mid_sentence = not closed and text[0].islower() and part.kind == "paragraph"
     under = page is next_page and part.top > before.top and x_overlap(before, part) > 0
     if under and adjacent:
         # Lines beside a picture, or around a tall formula, are stacked apart from the rest.
@@ -91,7 +91,7 @@ def _continues(earlier: Piece, later: Piece, adjacent: bool) -> bool:
 
 
 def _looks_new(part: Part, after_stop: bool) -> bool:
-    is_han, setting = is_unspaced(part.text[0]), part.setting
+    is_han, setting = is_unspaced(unstruck(part.text)[0]), part.setting
     if (part.kind == "list_item" and (after_stop or is_han)) or (is_han and heading_label(part.text)):
         return True
     indent = setting.indent / setting.size
@@ -115,8 +115,8 @@ def _block(pieces: list[Piece], spelling: Spelling) -> Block:
     text, starts = "", []
     for _, part in pieces:
         piece = spelling.mend(part.text)
-        text = spelling.mend(run_on(text, piece) + piece) if text else piece
-        starts.append(len(text) - len(piece))
+        text = spelling.mend(join_lines([text, piece])) if text else piece
+        starts.append(len(text) - len(piece if text.endswith(piece) else piece.removeprefix("<del>")))
     return Block(
         kind=first.kind,
         text=text,

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from operator import attrgetter
 
 from chunkwright.layout.content import DESCENT, Style, Word
-from chunkwright.layout.text import is_unspaced
+from chunkwright.layout.text import is_unspaced, unstruck
 
 # In ems. Narrow gutters are about one; the spaces of justified text seldom pass this.
 WIDEST_SPACE = 0.75
@@ -22,6 +22,7 @@ _BAND = 6.0  # points; only how finely lines are indexed
 
 class Line:
     __slots__ = (
+        "_marked",
         "_text",
         "baseline",
         "bottom",
@@ -54,25 +55,37 @@ class Line:
 
     @property
     def text(self) -> str:
+        """As layout judges it: a struck line is set like any other."""
         if self._text is None:
-            self._text = self._spell()
+            self._marked = self._spell()
+            self._text = unstruck(self._marked)
         return self._text
+
+    @property
+    def marked(self) -> str:
+        """With its struck words marked."""
+        return self.text and self._marked
 
     def _spell(self) -> str:
         pieces: list[str] = []
         small, high = RAISED_SIZE * self.size, self.baseline - RAISED_BY * self.size
-        before, was_raised = None, False
+        before, was_raised, was_struck = None, False, False
         for word in self.words:
             raised = word.size < small and word.bottom - DESCENT * word.size < high
-            if was_raised and not raised:
+            if was_raised and (not raised or word.struck != was_struck):
                 pieces.append("</sup>")
+                was_raised = False
+            if was_struck and not word.struck:
+                pieces.append("</del>")
             if before is not None and _space_between(before, word, pieces):
                 pieces.append(" ")
+            if word.struck and not was_struck:
+                pieces.append("<del>")
             if raised and not was_raised:
                 pieces.append("<sup>")
             pieces.append(word.text)
-            before, was_raised = word, raised
-        return "".join(pieces) + ("</sup>" if was_raised else "")
+            before, was_raised, was_struck = word, raised, word.struck
+        return "".join(pieces) + "</sup>" * was_raised + "</del>" * was_struck
 
     def __repr__(self) -> str:
         return f"Line({self.x0:.0f}, {self.top:.0f}, {self.x1:.0f}, {self.bottom:.0f}, {self.text!r})"

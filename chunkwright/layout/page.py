@@ -1,6 +1,5 @@
 """The passes that need one page only, and so can run in any process."""
 
-from collections import Counter
 from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
@@ -8,7 +7,7 @@ from itertools import islice
 from statistics import median_low
 
 from chunkwright.layout.captions import join_caption_labels
-from chunkwright.layout.content import SLANTED, PageContent, Tagged, Word
+from chunkwright.layout.content import SLANTED, PageContent, Tagged, Word, main_direction
 from chunkwright.layout.figures import gather_figures
 from chunkwright.layout.gaps import close_gaps
 from chunkwright.layout.geometry import ByHeight, hull, turned, width
@@ -24,7 +23,7 @@ MOST_RULES = 8
 
 
 def lay_out_page(content: PageContent) -> PageLayout:
-    turns = _main_direction(content.words)
+    turns = main_direction(content.words)
     content = content.turn(turns)
     page = PageLayout(content.number, content.width, content.height, turns, [], [], skew=content.skew)
     _set_aside(page, "hidden", content.hidden)
@@ -65,15 +64,6 @@ def _with_displayed_cells(part: Part, page: PageLayout) -> Part:
 
 def _moved(table: Table, move: Callable[[Box], Box]) -> Table:
     return replace(table, cells=tuple(c._replace(box=c.box and move(c.box)) for c in table.cells))
-
-
-def _main_direction(words: list[Word]) -> int:
-    if not any(word.turns for word in words):
-        return 0
-    lengths: Counter[int] = Counter({0: 0})
-    for word in words:
-        lengths[max(word.turns, 0)] += len(word.text)
-    return lengths.most_common(1)[0][0]
 
 
 def _sideways_parts(content: PageContent, words: list[Word]) -> list[Part]:

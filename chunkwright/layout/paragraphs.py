@@ -50,7 +50,7 @@ def find_paragraphs(lines: list[Line], rules: list[Rect]) -> list[Part]:
 def paragraph(lines: Sequence[Line], right_margin: float, left_margin: float) -> Part:
     first = lines[0]
     main = first if len(lines) == 1 else _main_line(lines)
-    text = join_lines(line.text for line in lines)
+    text = join_lines(line.marked for line in lines)
     setting = Setting(
         size=main.size,
         style=main.style,

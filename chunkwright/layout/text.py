@@ -8,7 +8,7 @@ HAN = re.compile(f"[{_UNSPACED}]")
 # Stands for a hyphen at a line's end until the whole document can say whether it is part of the word.
 LINE_END_HYPHEN = "\u00ad"
 
-BULLETS = "•●○◦▪■□◆♦♣◇❖➢➤►▶▸✓✔☐☑❑❒‣⁃∙·*"
+BULLETS = "•●○◦▪■□◆♦♣◇❖➢➤►▶▸✓✔☐☑☒◉❑❒‣⁃∙·*"
 _NUMBER = r"(?:\d{1,3}|[a-zA-Z]|[ivx]{1,5}|[IVX]{1,5})"
 _HAN_NUMBER = "[一二三四五六七八九十]{1,3}"
 BULLET = re.compile(rf"[{BULLETS[:-2]}]|[-–—*·o](?=\s|$)")
@@ -31,12 +31,16 @@ HAN_SECTION = re.compile(
 SOURCE_LINE = re.compile(
     r"(?:sources?|notes?|photos?(?: by)?|注|资料来源|数据来源|来源) ?[:：]", re.IGNORECASE
 )
-_NOT_LETTERS = re.compile(r"</?sup>|\W")
+_NOT_LETTERS = re.compile(r"</?(?:sup|del)>|\W")
 _SENTENCE_END = re.compile(r"[.!?:;。．！？：；…][\"'”’)\]）】」]*(?:\s?<sup>[^<]*</sup>)?$")
 
 
 def is_unspaced(character: str) -> bool:
     return character >= "\u2e80" and HAN.match(character) is not None
+
+
+def unstruck(text: str) -> str:
+    return text.replace("<del>", "").replace("</del>", "") if "del>" in text else text
 
 
 def latin_length(text: str) -> int:
@@ -50,15 +54,20 @@ def letters(text: str) -> str:
 
 
 def ends_sentence(text: str) -> bool:
-    return _SENTENCE_END.search(text[-48:]) is not None
+    return _SENTENCE_END.search(unstruck(text[-48:])) is not None
 
 
 def starts_item(text: str) -> bool:
+    text = unstruck(text)
     return BULLET.match(text) is not None or ENUMERATOR.match(text) is not None
 
 
 def run_on(before: str, after: str) -> str:
     """`before` as it stands when `after` follows it over a line break."""
+    after = after.removeprefix("<del>") or after
+    if before.endswith("</del>") and (words := before.removesuffix("</del>")):
+        ending = run_on(words, after)
+        return ending.removesuffix(" ") + "</del>" + " " * ending.endswith(" ")
     last, first = before[-1], after[0]
     if last in "-\u2010" and len(before) > 1 and before[-2] != " ":
         if before[-2].isalpha() and first.islower():
@@ -71,4 +80,5 @@ def run_on(before: str, after: str) -> str:
 
 def join_lines(lines: Iterable[str]) -> str:
     texts = [text for text in lines if text]
-    return "".join([*map(run_on, texts, texts[1:]), *texts[-1:]])
+    text = "".join([*map(run_on, texts, texts[1:]), *texts[-1:]])
+    return text.replace("</del><del>", "").replace("</del> <del>", " ")

@@ -3,13 +3,13 @@
 NFKC is applied only to chosen ranges, since it would also flatten 10⁶ and change Chinese punctuation.
 """
 
-import re
 import unicodedata
+from functools import lru_cache
 
 import numpy as np
 
 from chunkwright.ingest.pdf.glyphs import Codes, Flags
-from chunkwright.ingest.symbols import typed_symbols
+from chunkwright.ingest.symbols import signs_of
 
 # These radicals have no compatibility mapping.
 _RADICALS = dict(
@@ -19,15 +19,16 @@ _RADICALS = dict(
         strict=True,
     )
 )
-_SIGN_FONTS, _SIGNS = ("AdvP4C4E74", "TeX_CM_Maths_Symbols"), str.maketrans("¼þðÞ½", "=+()[")
+# Journals' mathematical fonts put signs where Latin-1 has letters, so that p = 0.1 reads p ¼ 0.1.
+_SIGN_FONTS = ("AdvP4C4E74", "TeX_CM_Maths_Symbols")
+_SIGNS = dict(zip(map(ord, "¼þðÞ½"), "=+()[", strict=True))
 _DECOMPOSED = [*range(0x2F00, 0x2FD6), *range(0xF900, 0xFADA), *range(0xFB00, 0xFB07), 0x132, 0x133]
 _DECOMPOSED += [*range(0xFE10, 0xFE1A), *range(0xFE35, 0xFE45)]  # punctuation as it is turned for columns
 _INVISIBLE = "\u200b\u200c\u200d\u200e\u200f\u2060\ufeff\u00ad"
-# The bullets and ticks of Symbol and Wingdings, which Word leaves in the private use area.
-_SYMBOLS = {0xF0B7: "•", 0xF0A7: "▪", 0xF0D8: "➢", 0xF076: "❖", 0xF0FC: "✓", 0xF06C: "●", 0xF06E: "■"}
-_SYMBOLS |= {0xF075: "◆", 0xF0A8: "□", 0xF071: "❑", 0xF09F: "•", 0xF02D: "–", 0xF0A1: "○", 0xF06F: "□"}
-_SYMBOL_FONT = re.compile(r"Symbol(?:MT)?\b")
-_SYMBOL_SIGN = re.compile("(?![\uf02d\uf0b7])[\uf020-\uf0ff]")  # those two are bullets, as above
+# Word leaves bullets and ticks in the private use area, and they stay there when another font stands in.
+_BULLETS = {0xF0B7: "•", 0xF02D: "–"}
+_WINGDINGS = (0xF000 | code for code in bytes.fromhex("6c 6e 6f 71 75 76 9f a1 a7 a8 d8 fb fc fd fe"))
+_SYMBOLS = _BULLETS | {code: signs_of("Wingdings")[code] for code in _WINGDINGS}
 _ORDINARY: dict[int, str] = {
     **{code: unicodedata.normalize("NFKC", chr(code)) for code in _DECOMPOSED},
     **{ord(radical): character for radical, character in _RADICALS.items()},
@@ -38,25 +39,22 @@ _ORDINARY: dict[int, str] = {
     **_SYMBOLS,
 }
 _UNUSUAL = np.zeros(0x10001, bool)
-_UNUSUAL[[*_ORDINARY, *range(0xF020, 0xF100)]] = True
+_UNUSUAL[list(_ORDINARY)] = True
 
 
 def has_unusual(codes: Codes) -> Flags:
     return _UNUSUAL.take(codes, mode="clip")
 
 
-def ordinary(word: str, font: str = "") -> str:
-    if _SYMBOL_FONT.match(font):
-        word = _SYMBOL_SIGN.sub(_symbol_sign, word)
+def ordinary(word: str) -> str:
     if word.endswith("\u00ad"):  # a soft hyphen is drawn only where it ends a line
         word = word[:-1] + "-"
     return word.translate(_ORDINARY)
 
 
-def _symbol_sign(code: re.Match[str]) -> str:
-    return typed_symbols(code[0], "Symbol")
-
-
-def misnamed_signs(font: str) -> dict[int, int]:
-    """Journals' mathematical fonts put signs where Latin-1 has letters, so that p = 0.1 reads p ¼ 0.1."""
-    return _SIGNS if font.startswith(_SIGN_FONTS) else {}
+@lru_cache(maxsize=1024)
+def font_signs(font: str) -> dict[int, str]:
+    """What a font shows at the codes of other characters."""
+    if font.startswith(_SIGN_FONTS):
+        return _SIGNS
+    return signs_of(font) | _BULLETS if font.startswith("Symbol") else signs_of(font)

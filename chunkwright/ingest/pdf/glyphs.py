@@ -39,6 +39,7 @@ class Look(NamedTuple):
     clip: Rect | None = None
     role: str = ""  # what the file marks it as
     layer: int = 0  # not 0 where it is in optional content that may be switched off
+    struck: bool = False
 
 
 @dataclass(frozen=True)

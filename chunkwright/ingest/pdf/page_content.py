@@ -8,12 +8,15 @@ import numpy as np
 
 from chunkwright.ingest.pdf.accents import with_accents
 from chunkwright.ingest.pdf.annotations import Annotations
+from chunkwright.ingest.pdf.check_boxes import spell_check_boxes
 from chunkwright.ingest.pdf.drawing import Drawing
 from chunkwright.ingest.pdf.full_width import with_narrow_latin
 from chunkwright.ingest.pdf.glyphs import Flags, Glyphs, stretches
+from chunkwright.ingest.pdf.interleaving import interleaved
 from chunkwright.ingest.pdf.overprint import without_overprint
 from chunkwright.ingest.pdf.pieces import joined_dashes, joined_tiles
 from chunkwright.ingest.pdf.spacing import respaced
+from chunkwright.ingest.pdf.strikes import with_strikes
 from chunkwright.ingest.pdf.vertical import with_columns
 from chunkwright.ingest.pdf.visibility import Confirm, unseen
 from chunkwright.ingest.pdf.watermarks import upright_labels, watermarked
@@ -35,8 +38,10 @@ def page_content(
     content.images.extend(images.pictures)
     content.comments.extend(annotations.comments)
     if len(glyphs.codes):
-        glyphs = with_accents(without_overprint(glyphs, drawing))
-        words = find_words(respaced(with_narrow_latin(with_columns(glyphs))))
+        glyphs = interleaved(with_accents(without_overprint(glyphs, drawing)))
+        glyphs = respaced(with_narrow_latin(with_columns(glyphs)))
+        glyphs, content.rules[:] = with_strikes(glyphs, content.rules, [])
+        words = find_words(glyphs)
         hidden = unseen(words, drawing, page, confirm)
         marks = watermarked(words, ~hidden, drawing, page)
         shown = ~hidden & ~marks
@@ -52,6 +57,7 @@ def page_content(
         content.tags.extend(_tags(words, shown))
     first = len(glyphs.codes) + 1
     content.words.extend(word._replace(order=n) for n, word in enumerate(annotations.typed, first))
+    spell_check_boxes(content)
     return content
 
 

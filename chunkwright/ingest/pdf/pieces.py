@@ -27,7 +27,7 @@ def joined_dashes(rules: list[Rect]) -> list[Rect]:
     for axis in (0, 1):
         # Ticks stand across the line that they are set along.
         along = [dash for dash in short if _length(dash, axis) + SEAM >= _length(dash, 1 - axis)]
-        for chain in _chains(along, axis, WIDEST_DASH_GAP):
+        for chain in chains(along, axis, WIDEST_DASH_GAP):
             if len(chain) >= FEWEST_DASHES and is_thin(line := hull(chain)):
                 lines.append(line)
                 used.update(chain)
@@ -40,7 +40,7 @@ def joined_tiles(images: list[Rect], strips: list[Rect]) -> Pictures:
     while len(pieces) > 1:
         count = len(pieces)
         for axis in (1, 0):
-            pieces = [hull(chain) for chain in _chains(pieces, axis, SEAM)]
+            pieces = [hull(chain) for chain in chains(pieces, axis, SEAM)]
         if len(pieces) == count:
             break
     whole = set(pieces)
@@ -56,17 +56,17 @@ def _length(box: Rect, axis: int) -> float:
     return box[axis + 2] - box[axis]
 
 
-def _chains(boxes: list[Rect], axis: int, gap: float) -> list[list[Rect]]:
+def chains(boxes: list[Rect], axis: int, gap: float) -> list[list[Rect]]:
     """Boxes of one breadth that follow each other along the axis."""
     lanes: dict[tuple[int, int], list[Rect]] = defaultdict(list)
     for box in boxes:
         lanes[round(box[1 - axis] / SEAM), round(box[3 - axis] / SEAM)].append(box)
-    chains: list[list[Rect]] = []
+    found: list[list[Rect]] = []
     for lane in lanes.values():
         end = float("-inf")
         for box in sorted(lane, key=lambda box: box[axis]):
             if box[axis] > end + gap:
-                chains.append([])
-            chains[-1].append(box)
+                found.append([])
+            found[-1].append(box)
             end = max(end, box[axis + 2])
-    return chains
+    return found

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from chunkwright.ingest.pdf.characters import has_unusual, misnamed_signs, ordinary
+from chunkwright.ingest.pdf.characters import font_signs, has_unusual, ordinary
 from chunkwright.ingest.pdf.fonts import shared
 from chunkwright.ingest.pdf.glyphs import Flags, Floats, Glyphs, Indexes, Look, spelled
 from chunkwright.layout.content import ASCENT, DESCENT, SLANTED, Word
@@ -53,13 +53,13 @@ def find_words(glyphs: Glyphs) -> Words:
     texts = [text[start:end] for start, end in zip(offsets, ends, strict=True)]
     look = glyphs.look[starts]
     styles = [shared(look.style) for look in glyphs.looks]
-    if len(unusual := np.flatnonzero(has_unusual(glyphs.codes))):
-        for number in set((np.searchsorted(starts, unusual, "right") - 1).tolist()):
-            texts[number] = ordinary(texts[number], styles[look[number]].font)
     for number, style in enumerate(styles):
-        if signs := misnamed_signs(style.font):
+        if signs := font_signs(style.font):
             for at in np.flatnonzero(look == number).tolist():
                 texts[at] = texts[at].translate(signs)
+    if len(unusual := np.flatnonzero(has_unusual(glyphs.codes))):
+        for number in set((np.searchsorted(starts, unusual, "right") - 1).tolist()):
+            texts[number] = ordinary(texts[number])
     fields = zip(
         *low.T.tolist(),
         *high.T.tolist(),
@@ -69,6 +69,7 @@ def find_words(glyphs: Glyphs) -> Words:
         spaced[starts].tolist(),
         turns.tolist(),
         range(len(texts)),
+        np.array([look.struck for look in glyphs.looks])[look].tolist(),
         strict=True,
     )
     words: list[Word] = list(map(tuple.__new__, repeat(Word), fields))

@@ -11,7 +11,7 @@ from chunkwright.layout.headings.bookmarks import bookmarked_levels
 from chunkwright.layout.headings.levels import set_levels
 from chunkwright.layout.headings.looks import OUTLINE_NUMBER, is_bare_label, is_heading
 from chunkwright.layout.parts import PageLayout, Part
-from chunkwright.layout.text import run_on, starts_item
+from chunkwright.layout.text import join_lines, starts_item
 from chunkwright.model.numbering import heading_label
 
 NEXT_LINE = 0.6  # ems between the lines of one heading
@@ -80,7 +80,7 @@ def _whole_headings(parts: list[Part], bookmarked: dict[Part, int]) -> list[Part
             if numbers_it:
                 last.kind = "heading"
             if last.kind == "heading" and part not in bookmarked and _carries_on(last, part, numbers_it):
-                last.text = (f"{last.text} " if numbers_it else run_on(last.text, part.text)) + part.text
+                last.text = f"{last.text} {part.text}" if numbers_it else join_lines([last.text, part.text])
                 last.x0, last.top, last.x1, last.bottom = hull([last, part])
                 last.setting = last.setting._replace(lines=last.setting.lines + part.setting.lines)
                 continue

@@ -2,6 +2,8 @@
 
 import re
 
+from chunkwright.layout.text import unstruck
+
 _NUMBER = r"[<>≤≥~±+\-−–]? ?[$€£¥￥]? ?[(\[]?[$€£¥￥\-−–+]? ?[.,]?\d[\d.,· ]*[)\]]? ?[%‰*†‡KMBkx×]*[)\]]?"
 _FIGURE = re.compile(rf"{_NUMBER}(?: ?[±/–\-~,;]? ?{_NUMBER}){{0,2}}|\$? ?[-–—−†‡#*]+ ?%?|[Nn][./]?[AaSs]\.?")
 _LONGEST_FIGURE = 32  # characters
@@ -11,6 +13,7 @@ _YEAR = re.compile(r"(?:19|20)\d\d(?: ?[-–/] ?\d{2,4})?\*?(?: ?\(\d\))?")
 
 
 def is_figure(text: str) -> bool:
+    text = unstruck(text)
     if text[:1].isalpha() and text[0] not in "Nn":
         return False
     if "<sup>" in text:
@@ -25,4 +28,4 @@ def is_value(text: str) -> bool:
 
 
 def is_year(text: str) -> bool:
-    return _YEAR.fullmatch(_RAISED.sub("", text)) is not None
+    return _YEAR.fullmatch(_RAISED.sub("", unstruck(text))) is not None

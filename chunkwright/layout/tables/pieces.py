@@ -42,6 +42,10 @@ class Piece:
         self.first = self.last = 0  # its columns, once they are known
 
     @property
+    def marked(self) -> str:
+        return self.line.marked
+
+    @property
     def middle(self) -> float:
         return (self.top + self.bottom) / 2
 

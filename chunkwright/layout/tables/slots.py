@@ -30,11 +30,11 @@ class Slot:
     @property
     def text(self) -> str:
         if len(self.pieces) == 1:
-            return self.pieces[0].text
+            return self.pieces[0].marked
         rotated = [piece for piece in self.pieces if piece.top != piece.line.top]
         upright = regrouped(piece for piece in self.pieces if piece.top == piece.line.top)
         rotated.sort(key=lambda piece: piece.line.baseline)
-        return join_lines([*(piece.text for piece in rotated), *map(_spelt, upright)])
+        return join_lines([*(piece.marked for piece in rotated), *map(_spelt, upright)])
 
 
 def slots_of(
@@ -80,10 +80,11 @@ def _runs_on(left: Piece, right: Piece, columns: Columns, walls: Edges) -> bool:
 
 
 def _spelt(side_by_side: Sequence[Piece]) -> str:
-    text = side_by_side[0].text
-    for piece in side_by_side[1:]:
+    text = side_by_side[0].marked
+    for before, piece in pairwise(side_by_side):
         # Short Chinese labels are spread out to the width of long ones.
-        text += piece.text if is_unspaced(text[-1]) and is_unspaced(piece.text[0]) else " " + piece.text
+        spread = is_unspaced(before.text[-1]) and is_unspaced(piece.text[0])
+        text += piece.marked if spread else " " + piece.marked
     return text
 
 

@@ -1,6 +1,6 @@
 import pytest
 
-from chunkwright.ingest.pdf.characters import misnamed_signs, ordinary
+from chunkwright.ingest.pdf.characters import font_signs, ordinary
 from chunkwright.ingest.pdf.file import PdfFile
 from tests.ingest.pdf.drawn import read
 from tests.ingest.pdf.written import SENTENCE, lines, said, stream, text, write
@@ -194,11 +194,11 @@ def test_a_page_of_a_hundred_thousand_characters_is_read_whole(tmp_path):
 
 
 def test_signs_that_a_mathematical_font_files_under_letters():
-    assert "p ¼ ðaþbÞ".translate(misnamed_signs("AdvP4C4E74")) == "p = (a+b)"
-    assert "¼ þ".translate(misnamed_signs("Times-Roman")) == "¼ þ"
+    assert "p ¼ ðaþbÞ".translate(font_signs("AdvP4C4E74")) == "p = (a+b)"
+    assert "¼ þ".translate(font_signs("Times-Roman")) == "¼ þ"
 
 
-@pytest.mark.parametrize(("font", "expected"), [("SymbolMT", "μ=λ"), ("Wingdings", "\uf06d\uf03d●")])
+@pytest.mark.parametrize(("font", "expected"), [("SymbolMT", "μ=λ"), ("Wingdings", "○🖬●")])
 def test_private_codes_of_the_symbol_font_become_its_signs(tmp_path, page_of, font, expected):
     codes = stream("begincmap 3 beginbfchar <41> <F06D> <42> <F03D> <43> <F06C> endbfchar endcmap")
     fonts = (
