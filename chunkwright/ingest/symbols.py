@@ -86,14 +86,20 @@ def typed_symbols(text: str, font: str | None) -> str:
     return text.translate(signs) if font and (signs := signs_of(font)) else text
 
 
+def family_of(font: str) -> str:
+    """Empty for a font of letters."""
+    found = _FAMILY.search(font.lower().replace(" ", ""))
+    return found[0] if found else ""
+
+
 @lru_cache(maxsize=1024)
 def signs_of(font: str) -> dict[int, str]:
-    """For `str.translate`; empty for a font of letters."""
-    if not (family := _FAMILY.search(font.lower().replace(" ", ""))):
+    """For `str.translate`."""
+    if not (family := family_of(font)):
         return {}
-    signs = _SIGNS[family[0]]
+    signs = _SIGNS[family]
     private = {_PRIVATE_USE | code: signs.get(code, _UNKNOWN) for code in _CODES}
-    if family[0] == "symbol":  # its plain codes are mostly the right characters already
+    if family == "symbol":  # its plain codes are mostly the right characters already
         return private
     # Bullets and quotation marks are more likely meant as such than as the signs at their codes.
     as_windows = {ord(bytes([code]).decode("cp1252", "replace")): sign for code, sign in signs.items()}

@@ -9,7 +9,7 @@ from functools import lru_cache
 import numpy as np
 
 from chunkwright.ingest.pdf.glyphs import Codes, Flags
-from chunkwright.ingest.symbols import signs_of
+from chunkwright.ingest.symbols import family_of, signs_of
 
 # These radicals have no compatibility mapping.
 _RADICALS = dict(
@@ -29,6 +29,18 @@ _INVISIBLE = "\u200b\u200c\u200d\u200e\u200f\u2060\ufeff\u00ad"
 _BULLETS = {0xF0B7: "•", 0xF02D: "–"}
 _WINGDINGS = (0xF000 | code for code in bytes.fromhex("6c 6e 6f 71 75 76 9f a1 a7 a8 d8 fb fc fd fe"))
 _SYMBOLS = _BULLETS | {code: signs_of("Wingdings")[code] for code in _WINGDINGS}
+# A font with no character map gives its glyphs' numbers. Those of the common ticks and bullets are the
+# codes of signs that few documents use, such as a trackball.
+_GLYPH_NUMBERS = {
+    "wingdings": dict(
+        zip(
+            bytes.fromhex("38 39 3a 3b 79 7a 83 84 85 86 89 99 be"),
+            bytes.fromhex("fb fc fd fe 9f 6c a7 6e a8 6f 71 76 d8"),
+            strict=True,
+        )
+    ),
+    "wingdings2": dict(zip(range(0x32, 0x38), range(0x4F, 0x55), strict=True)) | {0x85: 0xA3},
+}
 _ORDINARY: dict[int, str] = {
     **{code: unicodedata.normalize("NFKC", chr(code)) for code in _DECOMPOSED},
     **{ord(radical): character for radical, character in _RADICALS.items()},
@@ -57,4 +69,9 @@ def font_signs(font: str) -> dict[int, str]:
     """What a font shows at the codes of other characters."""
     if font.startswith(_SIGN_FONTS):
         return _SIGNS
-    return signs_of(font) | _BULLETS if font.startswith("Symbol") else signs_of(font)
+    signs = signs_of(font)
+    if font.startswith("Symbol"):
+        return signs | _BULLETS
+    if font.startswith("OpenSymbol"):  # which LibreOffice sets where it lacks Wingdings 2
+        return {code: signs_of("Wingdings 2")[code] for code in (*range(0xF04F, 0xF055), 0xF0A3)}
+    return signs | {number: signs[code] for number, code in _GLYPH_NUMBERS.get(family_of(font), {}).items()}

@@ -179,12 +179,16 @@ def _sign(
     ):
         return None
     x0, x1, follows = box.x0, box.x1, label.x0 > box.x0
+    between = _between(box, label)
+    walls = [rule for rule in page.rules if touches(rule, between)]
+    if any(abs(height(wall) - height(box)) < SLACK for wall in walls):
+        return None  # one of a row of cells that each have a frame
     if -x_overlap(label, box) > FARTHEST_LABEL * label.size:
         if all(other.sign == EMPTY for other in alike):
             return None
     elif not follows and len(alike) == 1 and square.sign == EMPTY:
         return None  # the end of a proof
-    elif not any(touches(rule, _between(box, label)) for rule in page.rules):
+    elif not walls:
         # Set a space away from its label, it cannot be taken for part of a neighbour or for a column.
         space = SPACE * label.size
         x0, x1 = (x0, max(x1, label.x0 - space)) if follows else (min(x0, label.x1 + space), x1)
@@ -192,8 +196,10 @@ def _sign(
 
 
 def _between(box: Rect, label: Word) -> Rect:
+    """From clear of the box's own edge to the label."""
     middle = (box.top + box.bottom) / 2
-    return Rect(min(box.x1, label.x1) + SLACK, middle, max(box.x0, label.x0) - SLACK, middle)
+    x0, x1 = (box.x1 + SLACK / 2, label.x0) if label.x0 > box.x0 else (label.x1, box.x0 - SLACK / 2)
+    return Rect(x0, middle, x1, middle)
 
 
 def _placed(words: list[Word], signs: list[tuple[Word, Word]], used: set[Placed]) -> list[Word]:

@@ -1,15 +1,26 @@
 """Lines drawn a font at a time, where one pass leaves holes for the letters of the next."""
 
+import re
 from dataclasses import replace
 
 import numpy as np
 
-from chunkwright.ingest.pdf.glyphs import NARROWEST_SPACE, Floats, Glyphs, Indexes, stretches
+from chunkwright.ingest.pdf.glyphs import (
+    NARROWEST_SPACE,
+    Codes,
+    Flags,
+    Floats,
+    Glyphs,
+    Indexes,
+    spelled,
+    stretches,
+)
 
 # In ems.
 SAME_BASELINE = 0.05
 DEEPEST_KERN = 0.2
 WIDEST_SPACE = 0.6
+_WORD = re.compile(r"[^\W\d_\u2e80-\U0010ffff]{3,}")
 
 
 def interleaved(glyphs: Glyphs) -> Glyphs:
@@ -17,20 +28,23 @@ def interleaved(glyphs: Glyphs) -> Glyphs:
     starts = np.isinf(glyphs.gaps)
     if not (lines := _overlapping_passes(glyphs, np.flatnonzero(starts))):
         return glyphs
-    passes, ends = np.cumsum(starts), _advance_ends(glyphs)
-    start, spaced = glyphs.span[0], glyphs.spaced.copy()
+    passes, overhangs = np.cumsum(starts), _overhangs(glyphs)
+    (start, end), spaced = glyphs.span, glyphs.spaced.copy()
     place = np.arange(len(start), dtype=float)
     for drawn in lines:
         line = drawn[np.argsort(start[drawn], kind="stable")]
         before, after = line[:-1], line[1:]
-        gaps = (start[after] - ends[before]) / glyphs.size[after]
+        known = overhangs[before][~np.isnan(overhangs[before])]
+        overhang = np.nan_to_num(overhangs[before], nan=float(np.median(known)) if len(known) else 0.0)
+        gaps = (start[after] - end[before]) / glyphs.size[after] + overhang
         changes = gaps[passes[before] != passes[after]]
         # Texts that lie over each other collide, and the cells of a row stand apart.
         if (changes < WIDEST_SPACE).sum() < 2 or changes.min() < -DEEPEST_KERN:
             continue
-        parted = after != before + 1
-        spaced[after[parted]], spaced[line[0]] = gaps[parted] > NARROWEST_SPACE, True
-        place[line] = line.min() + np.arange(len(line)) / len(line)
+        spaces = np.where(after == before + 1, spaced[after], gaps > NARROWEST_SPACE)
+        spaces = np.append(spaced[line.min()], spaces)
+        if _is_prose(glyphs.codes[line], spaces):
+            spaced[line], place[line] = spaces, line.min() + np.arange(len(line)) / len(line)
     return replace(glyphs, spaced=spaced).only(np.argsort(place, kind="stable"))
 
 
@@ -60,14 +74,21 @@ def _alternates(glyphs: Glyphs, line: Indexes) -> bool:
     return len({look.style for look in looks}) > 1 and len({(look.paint, look.layer) for look in looks}) == 1
 
 
-def _advance_ends(glyphs: Glyphs) -> Floats:
-    """A box may reach past its glyph's advance, by as much as it overlaps the next letter within words."""
-    inside = np.flatnonzero(~glyphs.spaced[1:] & np.isfinite(glyphs.gaps[1:]))
-    if not len(inside):
-        return glyphs.span[1]
-    overlaps = np.minimum(glyphs.gaps[inside + 1], 0)
+def _overhangs(glyphs: Glyphs) -> Floats:
+    """In ems, how far each character's box reaches over the next letter of a word; NaN where none tells.
+
+    A box holds the glyph's ink, which may be wider than its advance.
+    """
+    advances = np.diff(glyphs.span[0]) > 0  # the letters of a ligature share one box
+    inside = np.flatnonzero(~glyphs.spaced[1:] & np.isfinite(glyphs.gaps[1:]) & advances)
+    overlaps = np.maximum(-glyphs.gaps[inside + 1], 0)
     _, kind = np.unique(glyphs.look << 32 | glyphs.codes, return_inverse=True)
     counts, sums = (np.bincount(kind[inside], weights, kind.max() + 1) for weights in (None, overlaps))
-    usual = np.where(counts, sums / np.maximum(counts, 1), np.median(overlaps))
-    ends: Floats = glyphs.span[1] + usual[kind] * glyphs.size
-    return ends
+    usual: Floats = sums / np.where(counts, counts, np.nan)
+    return usual[kind]
+
+
+def _is_prose(codes: Codes, spaced: Flags) -> bool:
+    """A formula is drawn a font at a time too, but its holes are for what stands above and below."""
+    text = "".join(" " * space + sign for space, sign in zip(spaced.tolist(), spelled(codes), strict=True))
+    return 2 * sum(map(len, _WORD.findall(text))) > len(codes)

@@ -40,7 +40,7 @@ def page_content(
     if len(glyphs.codes):
         glyphs = interleaved(with_accents(without_overprint(glyphs, drawing)))
         glyphs = respaced(with_narrow_latin(with_columns(glyphs)))
-        glyphs, content.rules[:] = with_strikes(glyphs, content.rules, [])
+        glyphs, content.rules[:] = with_strikes(glyphs, content.rules, drawing.grounds, [])
         words = find_words(glyphs)
         hidden = unseen(words, drawing, page, confirm)
         marks = watermarked(words, ~hidden, drawing, page)
@@ -57,7 +57,8 @@ def page_content(
         content.tags.extend(_tags(words, shown))
     first = len(glyphs.codes) + 1
     content.words.extend(word._replace(order=n) for n, word in enumerate(annotations.typed, first))
-    spell_check_boxes(content)
+    if not content.layer:
+        spell_check_boxes(content)
     return content
 
 

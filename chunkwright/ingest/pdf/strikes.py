@@ -5,7 +5,7 @@ import numpy as np
 from chunkwright.ingest.pdf.boxes import as_array, cores, holding, meeting
 from chunkwright.ingest.pdf.glyphs import Flags, Floats, Glyphs, Indexes, spelled
 from chunkwright.ingest.pdf.pieces import WIDEST_DASH_GAP, chains
-from chunkwright.layout.geometry import Rect, grown, hull
+from chunkwright.layout.geometry import Rect, grown, holds_centre, hull
 
 # In ems.
 LOWEST, HIGHEST = 0.13, 0.56  # above the baseline
@@ -13,11 +13,14 @@ THICKEST = 0.3
 OVERHANG = 1.0  # a strike ends with its words, or with the space after them
 # Shares of a line's length that lie on glyphs.
 LEAST_INKED, NEARLY_ALL_INKED = 0.2, 0.75
+BROADEST = 30.0  # points, from the middle of a stroke to its bounds
 JOINT = 0.3  # points between rules that meet
 _PUNCTUATION = frozenset(",.;:!?()\"'“”‘’%$€£¥，。、；：！？（）《》")
 
 
-def with_strikes(glyphs: Glyphs, rules: list[Rect], marked: list[Rect]) -> tuple[Glyphs, list[Rect]]:
+def with_strikes(
+    glyphs: Glyphs, rules: list[Rect], grounds: list[Rect], marked: list[Rect]
+) -> tuple[Glyphs, list[Rect]]:
     """With the rules that are left. `marked` are the areas that annotations strike out."""
     struck = np.zeros_like(glyphs.spaced)
     for area in marked:
@@ -27,7 +30,8 @@ def with_strikes(glyphs: Glyphs, rules: list[Rect], marked: list[Rect]) -> tuple
         boxes = as_array(rules)
         for turns in {look.turns for look in glyphs.looks if look.turns >= 0}:
             for pieces, crossed in _crossings(glyphs, turns, rules, boxes):
-                if _is_strike(hull(pieces), turns % 2, glyphs, crossed, boxes):
+                line = _with_breadth(hull(pieces), turns % 2, grounds)
+                if _is_strike(line, turns % 2, glyphs, crossed, boxes):
                     struck[crossed] = True
                     strikes.update(pieces)
     if not struck.any():
@@ -62,6 +66,17 @@ def _crossings(
         if crossed.any():
             found.append((pieces, near[crossed]))
     return found
+
+
+def _with_breadth(line: Rect, along: int, grounds: list[Rect]) -> Rect:
+    """A stroke that is broad enough to be written on is known as its middle and as a ground."""
+    for ground in grounds:
+        breadth = ground[3 - along] - ground[1 - along]
+        if holds_centre(ground, line) and max(abs(ground[n] - line[n]) for n in range(4)) < min(
+            breadth, BROADEST
+        ):
+            return ground
+    return line
 
 
 def _is_strike(line: Rect, along: int, glyphs: Glyphs, crossed: Indexes, rules: Floats) -> bool:

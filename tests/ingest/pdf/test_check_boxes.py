@@ -44,9 +44,18 @@ def test_boxes_after_their_labels(tmp_path, page_of):
         box(paint="B") + box(y=479, paint="B") + text("By road", 114) + text("By sea", 114, 480),
         box(side=4) + box(y=479, side=4) + text("By road", 114) + text("By sea", 114, 480),
         box() + box(91) + box(91, 490) + box(y=490) + text("By road", 114) + text("By sea", 114, 480),
+        box(102) + "113 499 60 9 re S\n" + CHOICES.replace(box(y=479), box(102, 479) + "113 479 60 9 re S\n"),
         text("By road By sea", 20) + box(),
     ],
-    ids=["coloured legend", "black legend", "filled bullets", "small bullets", "cells", "end of a proof"],
+    ids=[
+        "coloured legend",
+        "black legend",
+        "filled bullets",
+        "small bullets",
+        "cells",
+        "framed cells",
+        "end of a proof",
+    ],
 )
 def test_other_squares_are_no_check_boxes(tmp_path, page_of, commands):
     assert said(page_of(write(tmp_path, commands)).words) == "By road By sea"
@@ -60,6 +69,9 @@ def test_other_squares_are_no_check_boxes(tmp_path, page_of, commands):
         ("Wingdings-Regular", "00A8", "☐"),
         ("Wingdings-Regular", "0178", "•"),
         ("Wingdings-Regular", "2611", "☑"),
+        ("Wingdings-Regular", "0039", "✓"),
+        ("Wingdings2", "0035", "☑"),
+        ("OpenSymbol", "F052", "☑"),
         ("Wingdings3", "F075", "▶"),
         ("Webdings", "0061", "✔"),
         ("ZapfDingbatsITC", "0038", "✘"),

@@ -87,11 +87,12 @@ def test_a_struck_cell_stays_in_its_table(tmp_path):
         text("250", 200) + line(100, 400, 503),
         text("250", 200) + "".join(line(x, x + 12, 503) for x in range(100, 400, 15)),
         text(CLAUSE) + "98 480 132 23 re S\n",
+        "12 w " + line(98, 125, 503) + text("Start", state="1 g"),
         text("x =") + text("12", 118, 505) + text("35", 118, 494) + line(117, 130, 502.5),
     ],
-    ids=["underline", "overline", "gridline", "dashed gridline", "cell's edge", "fraction"],
+    ids=["underline", "overline", "gridline", "dashed gridline", "cell's edge", "band", "fraction"],
 )
 def test_other_lines_strike_nothing(tmp_path, page_of, commands):
     page = page_of(write(tmp_path, text(SENTENCE, y=600) + commands))
-    assert page.rules
+    assert len(page.words) > len(SENTENCE.split())
     assert not any(word.struck for word in page.words)
