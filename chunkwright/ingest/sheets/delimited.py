@@ -51,16 +51,18 @@ def _records(text: str, separator: str) -> Iterator[list[str]]:
     """
     sign, pad = re.escape(separator), "" if separator == " " else " *+"
     field = re.compile(rf'(?:{pad}"((?:[^"]++|"")*+)"{pad}|([^{sign}\n]*+))({sign}|\n|\Z)')
-    at = width = 0
+    at = width = rows_until = 0
     while at < len(text):
-        line = text[at : end if (end := text.find("\n", at)) >= 0 else len(text)]
-        if '"' not in line:
-            fields, at = line.split(separator) if line else [], at + len(line) + 1
+        end = text.find("\n", at) + 1 or len(text)
+        if '"' not in (line := text[at:end].removesuffix("\n")):
+            fields = line.split(separator) if line else []
         else:
-            fields, end = _fields(field, text, at, len(text))
-            if end > at + len(line) + 1 and _are_rows(text[at:end], fields, separator, width):
-                fields, end = _fields(field, text, at, at + len(line))[0], at + len(line) + 1
-            at = end
+            fields, reached = _fields(field, text, at, end if end < rows_until else len(text))
+            if reached > end and _are_rows(text[at:reached], fields, separator, width):
+                fields, rows_until = _fields(field, text, at, end)[0], reached
+            else:
+                end = reached
+        at = end
         width = len(fields) if len(fields) > 1 else width
         yield fields
 
