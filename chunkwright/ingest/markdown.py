@@ -15,6 +15,8 @@ from selectolax.lexbor import LexborHTMLParser
 
 from chunkwright.ingest.decoding import decoded
 from chunkwright.ingest.html.flow import ANCHOR_COMMENT, BLOCK_TAGS, Flow
+from chunkwright.ingest.html.panels import open_panels
+from chunkwright.ingest.html.styles import Styles
 from chunkwright.ingest.limits import MAX_NESTING, TOO_DEEP
 from chunkwright.ingest.options import ReadOptions
 from chunkwright.ingest.structure import structured
@@ -29,9 +31,10 @@ _TAGS = BLOCK_TAGS | {
     "mark", "picture", "s", "small", "source", "span", "strike", "strong", "sub", "sup", "tbody", "tfoot",
     "thead", "u",
 }  # fmt: skip
+_TAGS_IF_CLOSED = ("button", "label", "noscript")
 _WHOLE_BLOCKS = re.compile(r"\s*<(?:script|style|iframe|video|svg|!doctype|html)\b", re.IGNORECASE)
 _OPENS_WITH_FIELD = re.compile(r"---\s*[\r\n](?:#[^\r\n]*[\r\n]+)*[\w\"'-]+[ \t]*:")
-_COMMENT = re.compile(r"<!--(.*?)-->", re.DOTALL)
+_COMMENT = re.compile(r"<!--(.*?)(?:-->|\Z)", re.DOTALL)
 
 
 def read_markdown(path: Path, options: ReadOptions, share: Share = alone) -> Document:
@@ -47,7 +50,10 @@ def read_markdown(path: Path, options: ReadOptions, share: Share = alone) -> Doc
         title = str(_fields(matter).get("title") or "").strip()
         set_aside.insert(0, SetAside("header", matter, anchor="line 1"))
     markup = parser.renderer.render(list(_anchored(tokens)), parser.options, {})
-    flow = Flow(LexborHTMLParser(f"<body>{markup}"))
+    page = LexborHTMLParser(f"<body>{markup}")
+    styles = Styles(page)
+    open_panels(page, styles)
+    flow = Flow(page, styles)
     tops = [line.block.text for line in flow.lines if line.block.level == 1]
     return structured(
         "markdown", title or (tops[0] if len(tops) == 1 else ""), flow.lines, set_aside + flow.set_aside
@@ -55,7 +61,9 @@ def read_markdown(path: Path, options: ReadOptions, share: Share = alone) -> Doc
 
 
 def _parser(source: str) -> MarkdownIt:
-    parser = MarkdownIt("commonmark", {"maxNesting": MAX_NESTING}).enable(["table", "strikethrough"])
+    parser = MarkdownIt("commonmark", {"maxNesting": MAX_NESTING, "inline_definitions": True})
+    parser.add_render_rule("definition", lambda *_: "")
+    parser.enable(["table", "strikethrough"])
     parser.use(footnote_plugin, inline=False, move_to_end=False)
     parser.add_render_rule("footnote_ref", _note_mark)
     parser.add_render_rule("footnote_reference_open", _note_mark)
@@ -84,6 +92,9 @@ def _fields(matter: str) -> dict[str, object]:
 
 def _comments(tokens: list[Token]) -> Iterator[SetAside]:
     for token in tokens:
+        if token.map and token.type == "definition" and token.meta["url"] in ("#", ""):  # [//]: # (a remark)
+            text = token.meta["title"] or token.meta["label"]
+            yield SetAside("comment", text, anchor=f"line {token.map[0] + 1}")
         for part in token.children or [token]:
             if token.map and part.type in ("html_block", "html_inline"):
                 for text in _COMMENT.findall(part.content):
@@ -97,7 +108,10 @@ def _anchored(tokens: list[Token]) -> Iterator[Token]:
         for part in token.children or [token]:
             is_whole = part.type == "html_block" and _WHOLE_BLOCKS.match(part.content)
             if part.type in ("html_block", "html_inline") and not is_whole:
-                part.content = _TAG.sub(
-                    lambda m: m[0] if m[1].lower() in _TAGS else escape(m[0]), part.content
-                )
+                part.content = _escaped(part.content)
         yield token
+
+
+def _escaped(markup: str) -> str:
+    known = _TAGS | {tag for tag in _TAGS_IF_CLOSED if f"</{tag}>" in markup}
+    return _TAG.sub(lambda tag: tag[0] if tag[1].lower() in known else escape(tag[0]), markup)

@@ -1,5 +1,6 @@
 """A web page's main content, title, author and date. No script is run, and nothing is fetched."""
 
+import re
 from dataclasses import replace
 from itertools import dropwhile
 from pathlib import Path
@@ -9,16 +10,20 @@ from selectolax.lexbor import LexborHTMLParser
 from chunkwright.ingest.decoding import decoded
 from chunkwright.ingest.html.flow import Flow
 from chunkwright.ingest.html.furniture import Furniture
+from chunkwright.ingest.html.panels import open_panels
 from chunkwright.ingest.html.particulars import author_and_date, page_title
 from chunkwright.ingest.html.stated import read_stated
+from chunkwright.ingest.html.styles import Styles
 from chunkwright.ingest.html.titles import find_headline
-from chunkwright.ingest.html.weights import letters, spaced, weigh
+from chunkwright.ingest.html.weights import letters, spaced
 from chunkwright.ingest.options import ReadOptions
 from chunkwright.ingest.structure import structured
 from chunkwright.model.account import count_characters
 from chunkwright.model.document import Document, SetAside
 from chunkwright.model.sharing import Share, alone
 
+_SCRIPTS = re.compile(r"java ?script|脚本|指令碼", re.IGNORECASE)
+_LONGEST_PLEA = 200  # to turn them on
 _LONGEST_LABEL = 15  # of a list; a longer heading may be the whole of a notice
 
 
@@ -29,15 +34,16 @@ def read_html(path: Path, options: ReadOptions, share: Share = alone) -> Documen
 def html_document(markup: str) -> Document:
     page = LexborHTMLParser(markup, scripting=True)
     stated = read_stated(page)
-    for script in page.css("script, noscript"):  # their code must not weigh as the page's text
-        script.decompose()
+    is_scripted = page.css_first("script") is not None
+    _without_scripts(page)
+    styles = Styles(page, is_scripted)
+    open_panels(page, styles)
     element = page.css_first("title:not(svg title)")
     window_title = spaced(element.text()) if element else ""
     nodes = list(page.body.traverse(include_text=True)) if page.body else []
     headline = find_headline(nodes, (stated.title, window_title))
-    weights = weigh(nodes)
-    furniture = Furniture(page, weights, headline)
-    flow = Flow(page, furniture)
+    furniture = Furniture(page, nodes, headline)
+    flow = Flow(page, styles, furniture)
     title = page_title(flow, stated, window_title, headline)
     if not furniture.bodies and _is_only_links(flow, window_title):
         labels = (SetAside("navigation", line.block.text) for line in flow.lines if line.block.text)
@@ -46,6 +52,20 @@ def html_document(markup: str) -> Document:
         return Document("html", title, (), set_aside, characters_read=read)
     author, date = author_and_date(page, flow, furniture, stated, title)
     return replace(structured("html", title, flow.lines, flow.set_aside), author=author, date=date)
+
+
+def _without_scripts(page: LexborHTMLParser) -> None:
+    """As a browser that runs none shows the page: with what stands in for them, and with inline frames."""
+    for node in page.css("body noscript, iframe[srcdoc]"):
+        inner = LexborHTMLParser(f"<body>{node.attributes.get('srcdoc') or node.text()}")
+        inner.strip_tags(["script", "style", "iframe"])  # such a sheet hides what the scripts would fill
+        if inner.body and (text := spaced(inner.body.text())):
+            asks_for_scripts = len(text) <= _LONGEST_PLEA and _SCRIPTS.search(text)
+            part = page.create_node("nav" if asks_for_scripts else "div")
+            part.inner_html = inner.body.inner_html or ""
+            node.insert_before(part)
+    for node in page.css("script, noscript"):  # their code must not weigh as the page's text
+        node.decompose()
 
 
 def _is_only_links(flow: Flow, window_title: str) -> bool:

@@ -7,6 +7,7 @@ from itertools import count
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from chunkwright.ingest.docx.styled import Look, Styled
+from chunkwright.ingest.html.colours import BLACK_ON_WHITE, Paint, painted
 from chunkwright.ingest.html.furniture import Furniture
 from chunkwright.ingest.html.inline import Run, Setting, line_text
 from chunkwright.ingest.html.lists import item_labels
@@ -30,7 +31,6 @@ _NOT_TEXT = [
     "script",
     "style",
     "template",
-    "noscript",
     "iframe",
     "noframes",
     "title",
@@ -43,12 +43,12 @@ _HIDDEN_TAGS = ("datalist", "rt", "video", "audio", "canvas")
 
 
 class Flow:
-    def __init__(self, page: LexborHTMLParser, furniture: Furniture | None = None):
+    def __init__(self, page: LexborHTMLParser, styles: Styles, furniture: Furniture | None = None):
         self.lines: list[Styled] = []
         self.set_aside: list[SetAside] = []
         self.gone: set[int] = set()  # the `mem_id` of each element that is set aside
         self._untrimmed: dict[str, str] = {}
-        self._styles, self._furniture = Styles(page), furniture
+        self._styles, self._furniture = styles, furniture
         self._counts = {noun: count(1) for noun in ("paragraph", "table", "image")}
         self._labels: dict[int, str] = {}
         self._label = ""
@@ -56,8 +56,9 @@ class Flow:
         self._images: list[Block] = []
         self._stated_anchor: str | None = None
         self._table_anchor: str | None = None
-        if page.body is not None:
-            self._read(page.body, Setting())
+        if page.root is not None and page.body is not None:
+            start = Setting(paint=BLACK_ON_WHITE if styles.are_all_known else Paint())
+            self._read(page.body, self._setting(page.root, start))
 
     def untrimmed(self, block: Block) -> Block:
         """With any counter and buttons that its line had."""
@@ -71,6 +72,9 @@ class Flow:
             if closing:
                 self._end_line()
                 self._label = "" if node.tag == "li" else self._label
+            elif node.is_text_node and setting.paint.is_unseen:
+                self._put_aside("hidden", node.text_content or "")
+                self._runs.append(Run(" ", setting))
             elif node.is_text_node:
                 self._runs.append(Run(node.text_content or "", setting))
             elif node.is_comment_node:
@@ -126,6 +130,7 @@ class Flow:
             outer.preformatted or tag == "pre",
             depth,
             outer.in_article or bool(self._furniture and self._furniture.opens_article(node)),
+            painted(node, style, outer.paint, self._styles.are_all_known),
         )
 
     def _is_kept(self, node: LexborNode, outer: Setting) -> bool:
@@ -138,10 +143,24 @@ class Flow:
             reason = self._furniture.reason(node, outer.in_article)
         if reason:
             self.gone.add(node.mem_id)
-            texts = (part for part in node.traverse(include_text=True) if part.is_text_node)
-            shown = (text for text in texts if text.parent and text.parent.tag not in _NOT_TEXT)
-            self._put_aside(reason, " ".join(text.text_content or "" for text in shown))
+            self._put_element_aside(reason, node, outer.paint)
         return reason is None
+
+    def _put_element_aside(self, reason: AsideReason, top: LexborNode, paint: Paint) -> None:
+        """Furniture stays readable, so what is hidden within it is set aside apart."""
+        texts: dict[AsideReason, list[str]] = {reason: [], "hidden": []}
+        pending = [(top, reason, paint)]
+        while pending:
+            node, why, paint = pending.pop()
+            if node.is_text_node:
+                texts["hidden" if paint.is_unseen else why].append(node.text_content or "")
+            elif node.is_element_node and node.tag not in _NOT_TEXT:
+                if why != "hidden":
+                    why = "hidden" if self._styles.hides(node) else why
+                    paint = painted(node, self._styles.of(node), paint, self._styles.are_all_known)
+                pending += ((child, why, paint) for child in reversed(list(node.iter(include_text=True))))
+        for why, parts in texts.items():
+            self._put_aside(why, " ".join(parts))
 
     def _read_comment(self, text: str) -> None:
         if text.startswith(ANCHOR_COMMENT):
@@ -190,7 +209,7 @@ class Flow:
 
         def text_of(cell: LexborNode) -> str:
             first, row = len(self.lines), cell.parent or cell
-            self._read(cell, self._setting(row, setting))
+            self._read(cell, self._setting(row, self._setting(row.parent or row, setting)))
             return "\n".join(line.block.text for line in self.lines[first:] if not line.block.image)
 
         is_kept = partial(self._is_kept, outer=setting)

@@ -5,10 +5,11 @@ from itertools import takewhile
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
+from chunkwright.ingest.html.maintext import MainText
 from chunkwright.ingest.html.names import ARTICLE_BODIES, is_caption, landmark, named
 from chunkwright.ingest.html.phrases import is_breadcrumbs, is_footer
 from chunkwright.ingest.html.titles import Headline
-from chunkwright.ingest.html.weights import Weight, ancestors, prose_letters, spaced
+from chunkwright.ingest.html.weights import Weight, ancestors, prose_letters, spaced, weigh
 from chunkwright.model.document import AsideReason
 
 _CONTAINERS = ("div", "ul", "ol", "dl", "p", "section", "table", "td", "center")
@@ -18,11 +19,12 @@ _MOST_CELLS_OF_A_LAYOUT = 60
 
 
 class Furniture:
-    def __init__(self, page: LexborHTMLParser, weights: dict[int, Weight], headline: Headline | None):
-        self._weights = weights
+    def __init__(self, page: LexborHTMLParser, nodes: list[LexborNode], headline: Headline | None):
+        self._weights = weights = weigh(nodes)
         self._whole = weights[page.body.mem_id] if page.body else Weight()
         mains = [main for main in page.css("main:not([hidden]), [role=main]") if weights[main.mem_id].letters]
         headings = page.css("h1")
+        self._text = MainText(nodes, headline.element if headline else next(iter(headings), None))
         if mains and len(headings) == 1:
             mains += headings
         self._mains = {main.mem_id for main in mains}
@@ -103,7 +105,7 @@ class Furniture:
     def _by_content(self, node: LexborNode) -> AsideReason | None:
         weight = self._weights[node.mem_id]
         if (weight.is_links or weight.may_be_labelled_links) and self._has_only_labels(node, weight):
-            return "navigation"
+            return None if self._text.includes(node) else "navigation"
         if not 0 < weight.letters <= _MOST_LETTERS_OF_A_PHRASE or weight.attachments:
             return None
         text = spaced(node.text())

@@ -4,6 +4,7 @@ import re
 from itertools import groupby
 from typing import NamedTuple
 
+from chunkwright.ingest.html.colours import Paint
 from chunkwright.layout.text import HAN
 from chunkwright.model.document import BlockKind
 
@@ -24,6 +25,7 @@ class Setting(NamedTuple):
     preformatted: bool = False
     depth: int = 0
     in_article: bool = False
+    paint: Paint = Paint()
 
 
 class Run(NamedTuple):

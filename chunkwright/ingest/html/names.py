@@ -5,6 +5,7 @@ from functools import lru_cache
 
 from selectolax.lexbor import LexborNode
 
+from chunkwright.ingest.html.styles import OPENED
 from chunkwright.model.document import AsideReason
 
 # Where publishing systems put what the author wrote: Visual SiteBuilder, WebPlus, TRS, government sites,
@@ -39,11 +40,12 @@ def is_caption(node: LexborNode) -> bool:
 
 
 def landmark(node: LexborNode) -> AsideReason | None:
-    return _LANDMARKS.get(node.attributes.get("role") or node.tag or "")
+    attributes = node.attributes
+    return None if OPENED in attributes else _LANDMARKS.get(attributes.get("role") or node.tag or "")
 
 
 def named(node: LexborNode) -> AsideReason | None:
-    return _reason(names(node))
+    return None if OPENED in node.attributes else _reason(names(node))
 
 
 def names(node: LexborNode) -> str:

@@ -44,6 +44,29 @@ _OPENS_FOOTER = re.compile(
     rf"\W*(?:©|{_RIGHTS}|(?:[^\W\d]{{,4}}(?:地址|校址|邮编)|[主承]办(?:单位)?|技术支持|Address)\s*[:：])",
     re.IGNORECASE,
 )
+_SITE_LABEL = re.compile(
+    r"\W*(?:(?:相关|相關|热[点门]|熱門|推荐|最新|最近|更多|友情|快[速捷]|常用)"
+    r"(?:文章|新闻|新聞|内容|阅读|链接|連結|通知|动态|资讯|信息|推荐|通道|入口|更新)"
+    r"|\w{,4}(?:导航|排行榜?|栏目)|分享到?"
+    r"|(?:related|recent|latest|popular|more|other) (?:posts|articles|news|stories)|(?:quick|site) links"
+    r"|menu|navigation|categories|archives?|tags|share(?: this\b.{,9})?|follow us"
+    r"|you (?:may|might) also like)\W*",
+    re.IGNORECASE,
+)
+_SITE_LINK = re.compile(
+    r"(?:网站|返回)?首[页頁]|主页|联系我们|关于我们|网站地图|登录|[上下]一?[页頁]"
+    r"|home(?: ?page)?|(?:about|contact)(?: us)?|site ?map|(?:log|sign) ?in",
+    re.IGNORECASE,
+)
+
+
+def is_site_label(text: str) -> bool:
+    """Over a list that the site adds to every page."""
+    return _SITE_LABEL.fullmatch(text) is not None
+
+
+def is_site_link(text: str) -> bool:
+    return _SITE_LINK.fullmatch(text) is not None
 
 
 def is_breadcrumbs(text: str) -> bool:

@@ -3,12 +3,25 @@
 import re
 from collections import defaultdict
 from contextlib import suppress
+from functools import lru_cache
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode, SelectolaxError
 
+OPENED = "data-chunkwright-opened"  # marks a panel that a click shows, and its label
+
 _DECLARATION = re.compile(
-    r"(?<![\w-])(display|visibility|mso-hide|text-decoration|text-align|list-style|vertical-align)"
-    r"(?:-line|-type)?\s*:\s*([^;!]+)"
+    r"(?<![\w-])(display|visibility|mso-hide|text-decoration|text-align|list-style|vertical-align|color"
+    r"|background(?:-image)?|font(?:-size)?|text-shadow|position|opacity|left|top|text-indent|(?:max-)?height"
+    r"|overflow|transition|animation|transform)(?:-line|-type|(?<=background)-color|-y|-name|-property)?"
+    r"\s*:\s*([^;!]+)(!\s*important)?"
+)
+ZERO = re.compile(r"0?\.?0+[a-z%]*")
+_OFF_SCREEN = re.compile(r"-\d{4,}px|-\d{3,}r?em")
+_ANIMATIONS = {"transition", "animation", "transform"}
+_SELECTOR = re.compile(r"(?:[^,(\[]|\([^)]*\)|\[[^\]]*\])+")
+_SELECTOR_PARTS = tuple(map(re.compile, (r"#", r"[.\[]|(?<!:):(?!:)", r"(?:^|[\s>+~])[A-Za-z]")))
+_UNREAD_RULES = re.compile(
+    r"@(?:import|layer|supports)|color-scheme|min-width\s*:[^{};]*\{|@media\s+(?:screen|all)\s*\{"
 )
 _COMMENT = re.compile(r"/\*.*?(?:\*/|\Z)|<!--|-->|@(?:import|charset)[^;]*;", re.DOTALL)
 # Their rules are in a linked sheet, which is never fetched.
@@ -17,25 +30,45 @@ _SHOWN_WHEN_WIDE = re.compile(r"\b(?:d-)?(?:sm|md|lg|xl)[:-](?:block|flex|inline
 
 
 class Styles:
-    """From the page's own sheets, where a later rule wins, and from `style` attributes."""
+    """From the page's own sheets, and from `style` attributes."""
 
-    def __init__(self, page: LexborHTMLParser):
+    def __init__(self, page: LexborHTMLParser, is_scripted: bool = False):
+        self._is_scripted = is_scripted
+        sheets = [sheet.text() for sheet in page.css("style:not([media=print])")]
+        self.are_all_known = not (
+            page.css_first("link[rel~=stylesheet i], script[src*=tailwind]")
+            or any(map(_UNREAD_RULES.search, sheets))
+        )
         self._rules: dict[int, dict[str, str]] = defaultdict(dict)
-        for sheet in page.css("style:not([media=print])"):
-            for selector, body in _unconditional_rules(sheet.text()):
-                if declared := _declarations(body):
-                    with suppress(SelectolaxError):  # a browser too skips a selector that it does not know
-                        for node in page.css(selector):
-                            self._rules[node.mem_id].update(declared)
+        self._important: dict[int, dict[str, str]] = defaultdict(dict)
+        rules = [
+            (selector.strip(), body)
+            for sheet in sheets
+            for selectors, body in _unconditional_rules(sheet)
+            if _declarations(body)
+            for selector in _SELECTOR.findall(selectors)
+        ]
+        for selector, body in sorted(rules, key=lambda rule: _specificity(rule[0])):
+            with suppress(SelectolaxError):  # a browser too skips a selector that it does not know
+                for node in page.css(selector):
+                    self._rules[node.mem_id].update(_declarations(body))
+                    self._important[node.mem_id].update(_declarations(body, important=True))
 
     def of(self, node: LexborNode) -> dict[str, str]:
-        return self._rules.get(node.mem_id, {}) | _declarations(attribute(node, "style"))
+        own = _declarations(node.attrs.get("style") or "") if node.is_element_node else {}
+        return self._rules[key] | own | self._important[key] if (key := node.mem_id) in self._rules else own
 
     def hides(self, node: LexborNode) -> bool:
-        if node.tag in ("html", "body"):  # hidden only until a script has run
+        if not node.attributes and node.mem_id not in self._rules:
+            return node.tag == "dialog"
+        # The whole page is hidden only until a script has run.
+        if node.tag in ("html", "body") or OPENED in node.attributes:
             return False
         style, classes = self.of(node), attribute(node, "class")
         if style.get("visibility") in ("hidden", "collapse") or style.get("mso-hide") == "all":
+            return True
+        may_be_brought_in = self._is_scripted and node.attributes.keys() != {"style"}
+        if style and _is_out_of_view(style, may_be_brought_in):
             return True
         if "display" in style:
             return style["display"] == "none"
@@ -53,8 +86,24 @@ def integer(node: LexborNode, name: str, default: int) -> int:
     return int(match[0]) if match else default
 
 
-def _declarations(css: str) -> dict[str, str]:
-    return {name: value.strip() for name, value in _DECLARATION.findall(css.lower())}
+def _is_out_of_view(style: dict[str, str], may_be_brought_in: bool) -> bool:
+    offsets = ("text-indent", *(("left", "top") if style.get("position", "static") != "static" else ()))
+    if any(_OFF_SCREEN.fullmatch(style.get(name, "")) for name in offsets):
+        return True
+    if may_be_brought_in or _ANIMATIONS & style.keys():  # it fades in or unfolds
+        return False
+    sizes = ("height", "max-height") if style.get("overflow") == "hidden" else ()
+    return any(ZERO.fullmatch(style.get(name, "")) for name in ("opacity", *sizes))
+
+
+@lru_cache(maxsize=4096)  # so the result is shared, and must not be changed
+def _declarations(css: str, important: bool = False) -> dict[str, str]:
+    found = _DECLARATION.findall(css.lower())
+    return {name: value.strip() for name, value, mark in found if mark or not important}
+
+
+def _specificity(selector: str) -> tuple[int, ...]:
+    return tuple(len(part.findall(selector)) for part in _SELECTOR_PARTS)
 
 
 def _unconditional_rules(css: str) -> list[tuple[str, str]]:
