@@ -3,13 +3,14 @@
 import sqlite3
 import threading
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
 from chunkwright.model.errors import NoStoreError, StoreError
 from chunkwright.store.checks import SWAPPED
 from chunkwright.store.codec import check_format
+from chunkwright.store.sqlite import read_only
 from chunkwright.store.sqlite.schema import (
     APPLICATION_ID,
     stored_format,
@@ -28,29 +29,31 @@ _ADVICE = {
     sqlite3.SQLITE_FULL: _NO_ROOM,
     sqlite3.SQLITE_IOERR_WRITE: _NO_ROOM,
     sqlite3.SQLITE_IOERR_SHMSIZE: _NO_ROOM,
-    sqlite3.SQLITE_READONLY_DIRECTORY: "Even a search needs to make lock files in its folder.",
 }
 
 
 class Database:
-    def __init__(self, path: Path, *, create: bool) -> None:
+    def __init__(self, path: Path, *, create: bool, forget: Callable[[], None] = lambda: None) -> None:
+        """`forget` is called when whatever was read before may no longer hold."""
+        self._forget = forget
+        self._view: read_only.View | None = None  # only of a store that cannot be written
+        self._closed = False
         self._path = path
         self._lock = threading.RLock()
         self._swaps = 0
         with self._errors():
             if path.is_dir():
                 raise StoreError(f"{path} is a folder. A store is a file, such as {path / 'chunkwright.db'}.")
+            self._unwritable = read_only.why_unwritable(path)
             if create:
+                self._check_writable()
                 path.parent.mkdir(parents=True, exist_ok=True)
             elif not path.exists():
                 raise self._no_store()
-            self._connection = sqlite3.connect(
-                f"{path.absolute().as_uri()}?mode={'rwc' if create else 'rw'}",
-                uri=True,
-                timeout=BUSY_SECONDS,
-                isolation_level=None,
-                check_same_thread=False,
-            )
+            if self._unwritable:
+                self._connection, self._view = self._connect_read_only()
+            else:
+                self._connection = self._connect("mode=rwc" if create else "mode=rw")
             try:
                 self._prepare(create)
             except BaseException:
@@ -59,7 +62,9 @@ class Database:
 
     @contextmanager
     def transaction(self, *, write: bool = False) -> Iterator[sqlite3.Connection]:
-        with self._lock, self._errors(), self._connection:
+        if write:
+            self._check_writable()
+        with self._lock, self._errors(), self._watching(), self._connection:
             self._connection.execute("BEGIN IMMEDIATE" if write else "BEGIN")
             if write:
                 check_format(stored_format(self._connection), self._path)
@@ -82,10 +87,54 @@ class Database:
 
     def close(self) -> None:
         with self._lock:
+            self._closed = True
             self._connection.close()
 
+    def _connect(self, options: str) -> sqlite3.Connection:
+        connection = sqlite3.connect(
+            f"{self._path.absolute().as_uri()}?{options}",
+            uri=True,
+            timeout=BUSY_SECONDS,
+            isolation_level=None,
+            check_same_thread=False,
+        )
+        connection.create_function("stored_title_label", 1, stored_title_label, deterministic=True)
+        return connection
+
+    def _connect_read_only(self) -> tuple[sqlite3.Connection, read_only.View]:
+        while True:
+            view = read_only.current_view(self._path)
+            connection = self._connect(view.options)
+            try:
+                if read_only.needs_private_index(view):
+                    connection.execute("PRAGMA locking_mode = EXCLUSIVE")
+                check_format(stored_format(connection), self._path)
+            except (sqlite3.Error, StoreError):
+                connection.close()
+                if read_only.current_view(self._path) == view:  # or else a writer has just come or gone
+                    raise
+            else:
+                return connection, view
+
+    @contextmanager
+    def _watching(self) -> Iterator[None]:
+        """Keeps a store that is read without locks from giving old or mixed answers."""
+        if self._view and not self._closed and read_only.current_view(self._path) != self._view:
+            old, (self._connection, self._view) = self._connection, self._connect_read_only()
+            old.close()
+            self._set_cache(CACHE_KILOBYTES)
+            self._forget()
+        try:
+            yield
+        finally:
+            if self._view and read_only.was_disturbed(self._path, self._view):
+                raise StoreError(f"The store {self._path} was written to while it was being read. Try again.")
+
+    def _check_writable(self) -> None:
+        if self._unwritable:
+            raise StoreError(f"The store {self._path} cannot be written: {self._unwritable}.")
+
     def _prepare(self, create: bool) -> None:
-        self._connection.create_function("stored_title_label", 1, stored_title_label, deterministic=True)
         self._connection.execute("PRAGMA foreign_keys = ON")
         self._connection.execute(f"PRAGMA page_size = {PAGE_BYTES}")  # only a new file takes this
         self._set_cache(CACHE_KILOBYTES)

@@ -46,7 +46,10 @@ RECORDS_A_PAGE = 200
 
 class SqliteStore:
     def __init__(self, path: Path, *, create: bool) -> None:
-        self._database = Database(path, create=create)
+        self._forget()
+        self._database = Database(path, create=create, forget=self._forget)
+
+    def _forget(self) -> None:
         self._vectors = VectorMatrix()
         self._keywords = KeywordRanker()
 
