@@ -53,15 +53,6 @@ def program() -> None:
     "--mode", type=click.Choice(["hybrid", "keyword", "vector"]), default="hybrid", show_default=True
 )
 @options.flag("-k", type=int, default=5, metavar="N", show_default=True, help="How many hits.")
-@options.flag(
-    "--file",
-    "files",
-    type=options.CommaSeparated(),
-    multiple=True,
-    metavar="NAME",
-    help="Only this file, by its name or its path within the source.",
-)
-@options.meta_flag("Only chunks with this field. KEY:=VALUE matches a number, true or false.")
 @narrowing
 @ordering
 @query_log
@@ -78,7 +69,7 @@ def search(query: str, as_json: bool, cursor: str | None, query_log: str | None,
     if query_log and cursor in (None, FIRST_PAGE):
         chunkwright.QueryLog(query_log).record(query, hits, audience=flags["audience"])
     if not hits:
-        say("Nothing was found.")
+        say(f"Nothing was found. {hits.note or ''}".rstrip())
     elif as_json:
         for hit in hits:
             print_json(hit.to_json())

@@ -21,7 +21,7 @@ class Question:
     id: str | int | float  # as it was written, since a run is joined to its questions by this value
     query: str
     relevant: tuple[Evidence, ...]
-    within: tuple[str, ...] = ()
+    within: tuple[str, ...] | None = None  # None is every file, and () is none
     from_beir: bool = False
 
     @property

@@ -36,12 +36,13 @@ def _question(record: dict[str, Any]) -> Question:
         raise ValueError('"id" is missing; for a BEIR data set, name its folder')
     _refuse_misspelt(record, ("within",))
     identifier, query = id_field(record, "id"), text_field(record, "query")
-    relevant, within = _listed(record.get("relevant")), _listed(record.get("within") or None)
+    relevant, within = _listed(record.get("relevant")), _listed(record.get("within"))
     if not relevant or not all(isinstance(each, dict) for each in relevant):
         raise ValueError('"relevant" must list evidence, such as [{"file": "a.pdf", "pages": [3]}]')
-    if not all(isinstance(name, str) and name for name in within):
+    if not all(isinstance(name, str) for name in within):
         raise ValueError('"within" must be the name of a file, or a list of names')
-    return Question(identifier, query, tuple(map(_evidence, relevant)), tuple(within))
+    files = None if record.get("within") is None else tuple(filter(None, within))
+    return Question(identifier, query, tuple(map(_evidence, relevant)), files)
 
 
 def _evidence(record: dict[str, Any]) -> Evidence:

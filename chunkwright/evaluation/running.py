@@ -53,7 +53,7 @@ def evaluate(
         answers = tuple(_answer(library, question, mode, reranked) for question in progress(asked, label))
         runs[label] = Run(label, answers, seed)
     missing = _missing_files(asked, status)
-    warnings = (*_vector_warnings(status, chosen), *_file_warnings(missing))
+    warnings = (*_vector_warnings(status, chosen), *_file_warnings(missing), *_scope_warnings(asked))
     main_run = runs[f"{main}+rerank" if rerank else main]
     return Evaluation(name, status.settings, runs, main_run, missing, warnings)
 
@@ -103,7 +103,8 @@ def _missing_files(questions: Sequence[Question], status: StoreStatus) -> dict[s
     held = {name for record in status.documents if record.chunk_count for name in names_of(record.file)}
     missing = defaultdict(list)
     for question in questions:
-        for file in dict.fromkeys([*(evidence.file for evidence in question.relevant), *question.within]):
+        named = [*(evidence.file for evidence in question.relevant), *(question.within or ())]
+        for file in dict.fromkeys(named):
             if file not in held:
                 missing[file].append(question.id)
     return dict(missing)
@@ -111,10 +112,19 @@ def _missing_files(questions: Sequence[Question], status: StoreStatus) -> dict[s
 
 def _file_warnings(missing: dict[str, list[str | int | float]]) -> Iterable[str]:
     for file, ids in list(missing.items())[:_FILES_NAMED]:
-        others = f" and {len(ids) - 1:,} more" if ids[1:] else ""
-        yield f"{file} is not in the store, so its evidence counts as missed (question {ids[0]}{others})."
+        yield f"{file} is not in the store, so its evidence counts as missed {_naming(ids)}."
     if len(missing) > _FILES_NAMED:
         yield f"In all, {len(missing):,} files that the questions name are not in the store."
+
+
+def _scope_warnings(questions: Sequence[Question]) -> Iterable[str]:
+    if ids := [question.id for question in questions if question.within == ()]:
+        yield f'An empty "within" searches no file, so its evidence counts as missed {_naming(ids)}.'
+
+
+def _naming(ids: Sequence[str | int | float]) -> str:
+    others = f" and {len(ids) - 1:,} more" if ids[1:] else ""
+    return f"(question {ids[0]}{others})"
 
 
 def _vector_warnings(status: StoreStatus, modes: Sequence[Mode]) -> Iterable[str]:

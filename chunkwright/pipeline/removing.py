@@ -24,6 +24,8 @@ def named_documents(
 
 
 def _matches(held: Collection[Summary], name: PathLike) -> list[Summary]:
+    if name == "":  # as a path, it would mean the whole current folder
+        raise UsageError("A name is empty, so nothing was removed.")
     if isinstance(name, str) and is_web(name.lower()):
         return _under_url(held, name)
     given, place = path_text(name), path_text(absolute(name))

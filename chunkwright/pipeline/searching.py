@@ -9,7 +9,7 @@ from chunkwright.embedding.names import canonical_name
 from chunkwright.embedding.reranker import load_reranker
 from chunkwright.embedding.tokens import locate_tokenizer, token_counter
 from chunkwright.model.chunk import Chunk, MetaValue
-from chunkwright.model.errors import StoreError
+from chunkwright.model.errors import StoreError, UsageError
 from chunkwright.model.ranking import Ranking
 from chunkwright.model.record import StoreSettings
 from chunkwright.pipeline.metadata import checked_meta
@@ -31,15 +31,16 @@ class Searching(ABC):
         *,
         mode: Mode = "hybrid",
         k: int = 5,
-        files: Names = (),
+        files: Names | None = None,
         meta: Mapping[str, MetaValue] | None = None,
-        types: Names = (),
-        kinds: Names = (),
-        sites: Names = (),
-        authors: Names = (),
-        titles: Names = (),
+        types: Names | None = None,
+        kinds: Names | None = None,
+        sites: Names | None = None,
+        authors: Names | None = None,
+        titles: Names | None = None,
         since: Moment | None = None,
         until: Moment | None = None,
+        require: Names | None = None,
         audience: Names = (),
         rerank: bool = False,
         sort: Order = "relevance",
@@ -49,19 +50,23 @@ class Searching(ABC):
     ) -> Hits:
         """A list of the best `k` passages that pass the filters. Its `cursor` leads to the next ones.
 
+        A filter of None is no filter, and an empty one passes nothing. A hit holds every phrase of `require`.
         `recent` is the half-life in days of a boost for newer files. With `group`, `k` counts documents,
         and each gives up to that many passages.
         """
+        if not isinstance(meta, Mapping | None):
+            raise UsageError(f"meta must map each field's name to its value, not be {meta!r}.")
         filters = make_filters(
-            files,
-            checked_meta(meta or {}),
-            types,
-            kinds,
-            since,
-            until,
+            files=files,
+            meta=checked_meta(meta or {}),
+            types=types,
+            kinds=kinds,
             sites=sites,
             authors=authors,
             titles=titles,
+            since=since,
+            until=until,
+            require=require,
         )
         find = partial(
             search,

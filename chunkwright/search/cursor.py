@@ -14,7 +14,8 @@ from chunkwright.store.protocol import Position
 
 class Cursor(NamedTuple):
     first_k: int
-    offset: int = 0  # hits, or groups, already given
+    tier: int = 0
+    offset: int = 0  # hits of that tier, or groups, already given
     after: Position | None = None  # the last of them that came from the store's listing
 
 
@@ -25,12 +26,14 @@ def write_cursor(cursor: Cursor, request: Request) -> str:
 def read_cursor(text: str, request: Request) -> Cursor:
     with suppress(ValueError):
         match json.loads(urlsafe_b64decode(text)):
-            case [mark, int(first_k), int(offset), after] if mark == _fingerprint(request) and offset >= 0:
+            case [mark, int(first_k), int(tier), int(offset), after] if (
+                mark == _fingerprint(request) and min(tier, offset) >= 0
+            ):
                 match after:
                     case None:
-                        return Cursor(first_k, offset)
+                        return Cursor(first_k, tier, offset)
                     case [int() | float() as place, str(doc_id), int(ordinal)]:
-                        return Cursor(first_k, offset, (place, doc_id, ordinal))
+                        return Cursor(first_k, tier, offset, (place, doc_id, ordinal))
     raise UsageError("The cursor is not from this search. Repeat the query and options that gave it.")
 
 

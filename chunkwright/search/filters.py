@@ -1,7 +1,7 @@
 """A user's filters, checked and put in the form that stores compare."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 from datetime import UTC, date, datetime, time
 from typing import get_args
@@ -10,39 +10,60 @@ from urllib.parse import urlsplit
 from chunkwright.model.chunk import ChunkKind, MetaValue
 from chunkwright.model.errors import UsageError
 from chunkwright.search.request import check_choice
+from chunkwright.store.keywords import MAX_PHRASES
 from chunkwright.store.protocol import Filters
+from chunkwright.store.terms import term_string
 
-Names = str | Sequence[str]
+Names = str | Iterable[str]
 Moment = str | date
 
 _TYPE_OF_EXTENSION = {"txt": "text", "md": "markdown", "htm": "html", "jpg": "jpeg", "tif": "tiff"}
 
 
 def make_filters(
-    files: Names,
+    *,
+    files: Names | None,
     meta: dict[str, MetaValue],
-    types: Names,
-    kinds: Names,
+    types: Names | None,
+    kinds: Names | None,
+    sites: Names | None,
+    authors: Names | None,
+    titles: Names | None,
     since: Moment | None,
     until: Moment | None,
-    *,
-    sites: Names = (),
-    authors: Names = (),
-    titles: Names = (),
+    require: Names | None,
 ) -> Filters:
-    for kind in several(kinds):
-        check_choice("kind", kind, get_args(ChunkKind))
+    phrases = tuple(dict.fromkeys(map(_phrase, () if require is None else several(require))))
+    if len(phrases) > MAX_PHRASES:
+        raise UsageError(f"A search can require at most {MAX_PHRASES} phrases.")
     return Filters(
-        several(files),
-        meta,
-        types=tuple(map(file_type, several(types))),
-        kinds=several(kinds),
+        files=_allowed(files),
+        meta=meta,
+        types=_allowed(types, file_type),
+        kinds=_allowed(kinds, _kind),
+        sites=_allowed(sites, _host),
+        authors=_allowed(authors),
+        titles=_allowed(titles),
         since=None if since is None else _timestamp(since, time.min),
         until=None if until is None else _timestamp(until, time.max),
-        sites=tuple(map(_host, several(sites))),
-        authors=several(authors),
-        titles=several(titles),
+        phrases=phrases,
     )
+
+
+def _allowed(names: Names | None, spelling: Callable[[str], str] = str) -> tuple[str, ...] | None:
+    """A blank names nothing. It would match what has no title, and every URL that ends in a slash."""
+    return None if names is None else tuple(filter(str.strip, map(spelling, several(names))))
+
+
+def _kind(kind: str) -> str:
+    check_choice("kind", kind, get_args(ChunkKind))
+    return kind
+
+
+def _phrase(words: str) -> str:
+    if phrase := term_string(words):
+        return phrase
+    raise UsageError(f"{words!r} cannot be required, since it has no word or number.")
 
 
 def _host(site: str) -> str:
@@ -62,7 +83,11 @@ def file_type(name: str) -> str:
 
 
 def several(names: Names) -> tuple[str, ...]:
-    return (names,) if isinstance(names, str) else tuple(names)
+    listed = tuple(names) if isinstance(names, Iterable) and not isinstance(names, str) else (names,)
+    for name in listed:
+        if not isinstance(name, str):
+            raise UsageError(f"Give text, or a list of texts, not {name!r}.")
+    return listed
 
 
 def _timestamp(given: Moment, time_of_day: time) -> str:

@@ -8,11 +8,11 @@ from chunkwright.model.ranking import Boost
 from chunkwright.search.cursor import Cursor, read_cursor, write_cursor
 from chunkwright.search.highlights import highlight, matches
 from chunkwright.search.hit import Hit, Ranks, Why
+from chunkwright.search.quotes import required_quotes
 from chunkwright.search.ranker import Ranker
 from chunkwright.search.request import Mode, Request
 from chunkwright.search.rerank import PassageScorer
 from chunkwright.store.deferred import decoded
-from chunkwright.store.keywords import MAX_PHRASES, required_phrases
 from chunkwright.store.protocol import Candidate, Filters, Order, Store, Vectors
 from chunkwright.store.terms import searchable_fields
 
@@ -24,6 +24,18 @@ class Hits(list[Hit]):
 
     cursor: str | None = None
     narrowed = False  # by a filter
+    unmet_phrases: tuple[str, ...] = ()  # the quoted ones, where requiring them is why nothing was found
+
+    @property
+    def note(self) -> str | None:
+        """Says so, in a sentence for the user."""
+        if not self.unmet_phrases:
+            return None
+        phrases = " and ".join(f'"{phrase}"' for phrase in self.unmet_phrases)
+        return (
+            f"No passage holds {phrases}. Keyword search, and sorting by time, require a quoted phrase. "
+            "Leave out the quotes to find the other matches."
+        )
 
 
 def search(
@@ -44,10 +56,7 @@ def search(
     """`embed_query` is called only if the search uses vectors. Giving `score_passages` turns on reranking."""
     # Bytes from a terminal that are not UTF-8 would stop a tokenizer or a server.
     query = query.encode(errors="replace").decode().strip()
-    if len(phrases := required_phrases(query)) > MAX_PHRASES:
-        raise UsageError(f"A query can have at most {MAX_PHRASES} quoted phrases.")
-    narrowed = filters not in (None, Filters())
-    filters = replace(filters or Filters(), phrases=phrases)
+    filters = filters or Filters()
     request = Request(query, mode, k, filters, sort, recent, group, score_passages is not None, boosts)
     place = Cursor(k) if cursor is None else read_cursor(cursor, request)
     if not query:
@@ -58,12 +67,20 @@ def search(
     candidates, end = ranker.page(place, k)
     hits = Hits(_explain(query, candidate, ranker.ranks) for candidate in candidates)
     hits.cursor = write_cursor(end, request) if end else None
-    hits.narrowed = narrowed
+    hits.narrowed = filters != Filters()
+    if not hits and cursor is None:
+        hits.unmet_phrases = _unmet_phrases(store, request)
     return hits
 
 
+def _unmet_phrases(store: Store, request: Request) -> tuple[str, ...]:
+    quoted = required_quotes(request)
+    is_cause = quoted and store.rank(request.query, None, 1, request.filters).keyword
+    return tuple(quoted.values()) if is_cause else ()
+
+
 def _embed(store: Store, request: Request, embed_query: QueryEmbedder | None) -> Vectors | None:
-    if request.mode == "keyword" or request.sort != "relevance":
+    if request.by_keyword_alone:
         return None
     settings = store.settings()
     if settings is None or settings.dimensions is None:

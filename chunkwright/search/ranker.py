@@ -1,7 +1,8 @@
 """The order of one search's hits.
 
-It has a head, where the best candidates are fused, boosted and reranked, and a tail of all other matches in
-the store's own order. Every page makes the same head, so pages neither skip nor repeat a hit.
+Quoted phrases part the chunks into tiers. Each tier has a head, where the best candidates are fused, boosted
+and reranked, and a tail of all other matches in the store's own order. Every page makes the same head, so
+pages neither skip nor repeat a hit.
 """
 
 from dataclasses import replace
@@ -11,6 +12,7 @@ from chunkwright.search.cursor import Cursor
 from chunkwright.search.economy import economised
 from chunkwright.search.fusion import fuse
 from chunkwright.search.hit import Ranks
+from chunkwright.search.quotes import tiers_of
 from chunkwright.search.recency import favour_recent
 from chunkwright.search.request import Request
 from chunkwright.search.rerank import RERANK_DEPTH, PassageScorer, blended, rerank
@@ -30,25 +32,32 @@ class Ranker:
         self._vector = vector
         self._score_passages = score_passages
         self._depth = max(request.k, request.group or 0, BOOSTED_DEPTH if request.boosts else FUSION_DEPTH)
+        self._tiers = tiers_of(request)
         self.ranks = Ranks()
 
     def page(self, cursor: Cursor, count: int) -> tuple[list[Candidate], Cursor | None]:
-        request = self._request
-        if request.group:
+        if size := self._request.group:
             groups = self._groups(cursor.offset + count)[cursor.offset :]
-            found, given = (
-                [candidate for group in groups for candidate in group[: request.group]],
-                len(groups),
-            )
-        else:
-            head = self._head(request.filters) if request.sort == "relevance" else []
-            found = head[cursor.offset : cursor.offset + count]
-            if len(found) < count and (request.sort != "relevance" or len(head) >= self._depth):
-                tail = self._farther if request.mode == "vector" else self._other_matches
-                rest, cursor = tail({candidate.chunk.id for candidate in head}, cursor, count - len(found))
-                found += rest
-            given = len(found)
-        return found, cursor._replace(offset=cursor.offset + count) if given == count else None
+            end = cursor._replace(offset=cursor.offset + count) if len(groups) == count else None
+            return [candidate for group in groups for candidate in group[:size]], end
+        found: list[Candidate] = []
+        for tier in self._tiers[cursor.tier :]:
+            more, cursor = self._within(tier.filters, cursor, count - len(found))
+            found += tier.raised(more)
+            if len(found) == count:
+                return found, cursor._replace(offset=cursor.offset + len(more))
+            cursor = Cursor(cursor.first_k, cursor.tier + 1)
+        return found, None
+
+    def _within(self, filters: Filters, cursor: Cursor, count: int) -> tuple[list[Candidate], Cursor]:
+        request = self._request
+        head = self._head(filters) if request.sort == "relevance" else []
+        found = head[cursor.offset : cursor.offset + count]
+        if len(found) < count and (request.sort != "relevance" or len(head) >= self._depth):
+            tail = self._farther if request.mode == "vector" else self._other_matches
+            rest, cursor = tail(filters, {each.chunk.id for each in head}, cursor, count - len(found))
+            found += rest
+        return found, cursor
 
     def _head(self, filters: Filters) -> list[Candidate]:
         request = self._request
@@ -75,12 +84,14 @@ class Ranker:
             ranked = boosted(ranked, self._request.boosts, self._request.query)
         return favour_recent(ranked, self._request.recent) if self._request.recent else ranked
 
-    def _other_matches(self, head: set[str], cursor: Cursor, count: int) -> tuple[list[Candidate], Cursor]:
+    def _other_matches(
+        self, filters: Filters, head: set[str], cursor: Cursor, count: int
+    ) -> tuple[list[Candidate], Cursor]:
         request, after = self._request, cursor.after
         found: list[Candidate] = []
         while len(found) < count:
             asked = min(MAX_HITS, count - len(found) + len(head))
-            listed = self._store.matches(request.query, request.sort, after, asked, request.filters)
+            listed = self._store.matches(request.query, request.sort, after, asked, filters)
             for candidate, position in listed:
                 if len(found) < count:
                     after = position
@@ -91,10 +102,12 @@ class Ranker:
             found = [candidate._replace(score=0.0) for candidate in found]
         return found, cursor._replace(after=after)
 
-    def _farther(self, head: set[str], cursor: Cursor, count: int) -> tuple[list[Candidate], Cursor]:
+    def _farther(
+        self, filters: Filters, head: set[str], cursor: Cursor, count: int
+    ) -> tuple[list[Candidate], Cursor]:
         start = max(0, cursor.offset - len(head))
         depth = min(MAX_HITS, len(head) + start + count)
-        rankings = self._store.rank(None, self._vector, depth, self._request.filters)
+        rankings = self._store.rank(None, self._vector, depth, filters)
         self.ranks.note(rankings)
         return [found for found in rankings.vector if found.chunk.id not in head][
             start : start + count
@@ -104,9 +117,13 @@ class Ranker:
         """One long document can fill a head, so the search is repeated without the documents already seen."""
         groups: dict[str, list[Candidate]] = {}
         while len(groups) < count:
-            head = self._head(replace(self._request.filters, without_documents=tuple(groups)))
-            for candidate in head:
-                groups.setdefault(candidate.chunk.doc_id, []).append(candidate)
-            if len(head) < self._depth:
+            seen = tuple(groups)
+            for tier in self._tiers:
+                head = self._head(replace(tier.filters, without_documents=seen))
+                for candidate in tier.raised(head):
+                    groups.setdefault(candidate.chunk.doc_id, []).append(candidate)
+                if len(head) >= self._depth:  # this tier may have more documents, which come before the next
+                    break
+            else:
                 break
         return list(groups.values())[:count]

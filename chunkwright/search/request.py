@@ -36,6 +36,10 @@ class Request:
                 "Sorting by time lists keyword matches. It cannot go with vector mode, reranking or a boost."
             )
 
+    @property
+    def by_keyword_alone(self) -> bool:
+        return self.mode == "keyword" or self.sort != "relevance"
+
 
 def check_choice(name: str, value: object, choices: tuple[str, ...]) -> None:
     if value not in choices:

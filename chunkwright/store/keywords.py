@@ -23,7 +23,7 @@ FUNCTION_WORDS = frozenset(
 _CHINESE_QUESTION = re.compile(r"为什么|什么|怎么样|怎么|怎样|如何|哪些|哪里|是否|能否|多少|请问|[吗呢]\b")
 # A straight quote after a letter or digit opens nothing: in `5" pipe` it means inches.
 _QUOTED = re.compile(r'(?<![0-9A-Za-z])["＂]([^"＂]+)["＂]|“([^“”]+)”')
-# Curly quotes within a sentence are punctuation, as in 什么是“三期”, and the answer may not use those words.
+# Curly quotes within a sentence, as in 什么是“三期”, require nothing: the answer may not use those words.
 _REQUIRED = re.compile(r'(?<![0-9A-Za-z])["＂]([^"＂]+)["＂]|(?<!\S)“([^“”]+)”(?!\S)')
 
 
@@ -40,13 +40,18 @@ class Keywords(NamedTuple):
         return bool(self.terms or self.phrases)
 
 
-def required_phrases(query: str) -> tuple[str, ...]:
+def quoted_phrases(query: str) -> tuple[str, ...]:
+    return tuple(_phrases(_QUOTED, query))[:MAX_PHRASES]
+
+
+def required_phrases(query: str) -> dict[str, str]:
+    """Those that keyword search requires, each with the words that it was written as."""
     return _phrases(_REQUIRED, query)
 
 
-def _phrases(quotes: re.Pattern[str], query: str) -> tuple[str, ...]:
-    phrases = (term_string(straight or curly) for straight, curly in quotes.findall(query))
-    return tuple(dict.fromkeys(filter(None, phrases)))
+def _phrases(quotes: re.Pattern[str], query: str) -> dict[str, str]:
+    written = (straight or curly for straight, curly in quotes.findall(query))
+    return {phrase: words for words in written if (phrase := term_string(words))}
 
 
 @lru_cache(maxsize=16)  # a search asks again for each field of each hit
@@ -65,7 +70,7 @@ def read_keywords(query: str, dictionary: tuple[str, ...] = ()) -> Keywords:
     # CJK needs none of these, since its pairs are terms already.
     spaced = {term for term in kept if not is_cjk(term.text)}
     neighbours = [f"{one.text} {two.text}" for one, two in pairwise(found) if {one, two} <= spaced]
-    quoted = dict.fromkeys(_phrases(_QUOTED, query)[:MAX_PHRASES], 1)
+    quoted = dict.fromkeys(quoted_phrases(query), 1)
     return Keywords(
         words + pairs,
         quoted | dict(islice(entries.items(), MAX_PHRASES)),

@@ -20,12 +20,15 @@ def chunk_labels(chunk: Chunk) -> list[str]:
 
 
 def required_labels(filters: Filters) -> list[list[str]]:
-    """A chunk passes if it has a label from each of these groups. Titles are left to each store."""
+    """A chunk passes if it has a label from each of these groups. Titles are left to each store.
+
+    So is `Filters.passes_nothing`, since no group is empty.
+    """
     groups = [
         *([_label("meta", *item)] for item in filters.meta.items()),
-        [_label("file", file) for file in filters.files],
-        [_label("site", site) for site in filters.sites],
-        [_name_label("author", author) for author in filters.authors],
+        [_label("file", file) for file in filters.files or ()],
+        [_label("site", site) for site in filters.sites or ()],
+        [_name_label("author", author) for author in filters.authors or ()],
     ]
     return [group for group in groups if group]
 

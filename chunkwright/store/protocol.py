@@ -17,6 +17,7 @@ KeyedVectors = Mapping[int, tuple[str, Vectors]]
 
 Spare = Literal["next", "previous"]  # the stores that a reindex keeps beside the live one
 Order = Literal["relevance", "newest", "oldest"]
+Holding = Literal["all", "some", "none"]  # of several phrases; "some" is not all
 Position = tuple[float, str, int]  # a store's own sort value, then the document and the ordinal
 
 MAX_HITS = 10_000  # the most that a server returns for one search
@@ -24,19 +25,26 @@ MAX_HITS = 10_000  # the most that a server returns for one search
 
 @dataclass(frozen=True, slots=True)
 class Filters:
-    """Applied before the top k. A file matches by its path within the source, or by its name alone."""
+    """Applied before the top k. None is no filter, and an empty tuple in its place passes nothing."""
 
-    files: tuple[str, ...] = ()
+    files: tuple[str, ...] | None = None  # each a path within the source, or a name alone
     meta: dict[str, MetaValue] = field(default_factory=dict)
-    types: tuple[str, ...] = ()
-    kinds: tuple[str, ...] = ()
+    types: tuple[str, ...] | None = None
+    kinds: tuple[str, ...] | None = None
     since: str | None = None  # written as a chunk's `modified` is; both ends are included
     until: str | None = None
-    phrases: tuple[str, ...] = ()  # as `keywords.required_phrases` gives them; a chunk must hold all
+    phrases: tuple[str, ...] = ()  # each as `term_string` gives it; a chunk must hold all
     without_documents: tuple[str, ...] = ()
-    sites: tuple[str, ...] = ()  # written as a chunk's `site` is; each takes in its subdomains
-    authors: tuple[str, ...] = ()  # these and titles match whatever their case and spacing
-    titles: tuple[str, ...] = ()
+    sites: tuple[str, ...] | None = None  # written as a chunk's `site` is; each takes in its subdomains
+    authors: tuple[str, ...] | None = None  # these and titles match whatever their case and spacing
+    titles: tuple[str, ...] | None = None
+    quoted: tuple[str, ...] = ()  # more phrases, of which a chunk must hold as many as `holding` says
+    holding: Holding = "all"
+
+    @property
+    def passes_nothing(self) -> bool:
+        allowed = (self.files, self.types, self.kinds, self.sites, self.authors, self.titles)
+        return any(values is not None and not values for values in allowed)
 
 
 class Written(NamedTuple):

@@ -109,3 +109,13 @@ def test_mistakes_are_refused(library, tmp_path):
         ChunkwrightRetriever(library=library, filter={"team": "legal"})
     with pytest.raises(chunkwright.UsageError, match="no option 'filter'"):
         ChunkwrightRetriever(library=library).invoke("valve", filter={"team": "legal"})
+
+
+def test_no_filter_of_a_retriever_fails_open(library):
+    for name in ("files", "types", "kinds", "sites", "authors", "titles"):
+        closed = ChunkwrightRetriever(library=library, **{name: set()})
+        assert closed.invoke("valve") == closed.invoke("valve", **{name: None}) == []
+        assert ChunkwrightRetriever(library=library).invoke("valve", **{name: []}) == []
+    assert ChunkwrightRetriever(library=library, meta={"open": False}).invoke("valve", meta={}) == []
+    retriever = ChunkwrightRetriever(library=library, files=iter(["guide.md"]), require="valve 4")
+    assert len(retriever.invoke("valve")) == len(retriever.invoke("valve")) == 1

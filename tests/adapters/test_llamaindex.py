@@ -79,3 +79,10 @@ def test_mistakes_are_refused(library):
         ChunkwrightRetriever("chunkwright.db")
     with pytest.raises(chunkwright.UsageError, match="local files only"):
         ChunkwrightReader().load_data("a.pdf", fs=MemoryFileSystem())
+
+
+def test_no_filter_of_a_retriever_fails_open(library):
+    for name in ("files", "types", "kinds", "sites", "authors", "titles"):
+        assert ChunkwrightRetriever(library, **{name: []}).retrieve("valve") == []
+    retriever = ChunkwrightRetriever(library, files=iter(["guide.md"]), require="valve 4")
+    assert len(retriever.retrieve("valve")) == len(retriever.retrieve("valve")) == 1

@@ -111,3 +111,15 @@ def test_a_missing_store_stops_it_with_nothing_on_standard_output(tmp_path):
     result = subprocess.run([sys.executable, *COMMAND, tmp_path / "none.db"], capture_output=True, input=b"")
     assert (result.returncode, result.stdout, list(tmp_path.iterdir())) == (2, b"", [])
     assert b"none.db" in result.stderr
+
+
+def test_empty_filters_quotes_and_required_phrases(call):
+    for name in ("files", "types", "kinds", "sites", "authors", "titles"):
+        answer = call("search", query="valve", **{name: []})
+        assert (answer["hits"], "An empty list" in answer["note"]) == ([], True)
+        assert call("search", query="valve", **{name: None})["hits"]
+    assert call("search", query='"slowly valve"')["hits"]
+    assert '"slowly valve"' in call("search", query='"slowly valve"', mode="keyword")["note"]
+    assert len(call("search", query="valve", require=["valve 4"])["hits"]) == 1
+    for tool in ("search", "read_around", "list_documents"):
+        assert "'source'" in call(tool, fails=True, source="nobody")

@@ -53,6 +53,13 @@ def test_runs_are_written_and_a_missing_file_is_pointed_out():
     assert Path("out/qrels.txt").read_text() == "1 0 a.txt 1\np 0 p.txt#passage=1 1\n"
 
 
+def test_an_empty_within_searches_no_file():
+    question = {"query": "apples", "relevant": [{"file": "a.txt"}]}
+    write_records("q.jsonl", *(question | {"id": n, "within": each} for n, each in enumerate([[], "", None])))
+    assert 'An empty "within"' in run("eval q.jsonl --run run.jsonl").stderr
+    assert [len(json.loads(line)["hits"]) for line in Path("run.jsonl").read_text().splitlines()] == [0, 0, 2]
+
+
 def test_fail_under_gates_on_the_main_run():
     run("eval q.jsonl --fail-under 0.5")
     failed = run("eval q.jsonl --mode keyword --baseline-mode hybrid --fail-under mrr=0.51", 1)

@@ -70,3 +70,30 @@ def test_a_store_remembers_its_dictionary_until_given_another():
 def test_wrong_usage_leaves_no_store(flag, tmp_path):
     assert run("ingest", "files", "--store", "new.db", flag).exit_code == 2
     assert not (tmp_path / "new.db").exists()
+
+
+def test_an_empty_filter_passes_nothing_wherever_it_is_given(tmp_path, monkeypatch):
+    assert len(found("保证金")) == 2
+    for name in ("file", "type", "kind", "site", "author", "title"):
+        assert run("search", "保证金", f"--{name}", "").stdout == ""
+        (tmp_path / "config.toml").write_text(f"{name} = []")
+        assert found("保证金", "--config", "config.toml") == []
+        with monkeypatch.context() as patch:
+            patch.setenv(f"CHUNKWRIGHT_{name.upper()}", "")
+            assert found("保证金") == []
+    for flags in (["--meta", ""], ["--meta", "team=a", "--meta", "team=b"], ["--since", ""]):
+        assert run("search", "保证金", *flags).exit_code == 2
+
+
+def test_an_empty_name_removes_nothing():
+    for arguments in ([""], ["--source", ""]):
+        result = run("remove", *arguments)
+        assert (result.exit_code, "nothing was removed" in result.stderr) == (2, True)
+    assert len(found("保证金")) == 2
+
+
+def test_quotes_and_required_phrases():
+    assert found('保证金 "投标"') == ["new.md", "old.txt"]
+    assert len(found('"保证金投标"')) == 2
+    assert 'No passage holds "保证金投标"' in run("search", '"保证金投标"', "--mode", "keyword").stderr
+    assert found("保证金", "--require", "退还", "--require", "履约") == ["old.txt"]

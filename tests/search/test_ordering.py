@@ -4,7 +4,9 @@ import numpy as np
 import pytest
 
 from chunkwright.model.errors import UsageError
+from chunkwright.model.ranking import Boost
 from chunkwright.search import search
+from chunkwright.store import Filters
 from tests.store.samples import put
 
 MODES = ("keyword", "vector", "hybrid")
@@ -32,16 +34,56 @@ def put_year(store, year, passages):
     put(store, f"{year}.pdf", passages, vectors, modified=f"{year}-01-01T00:00:00+00:00")
 
 
-def test_quoted_phrases_are_required_in_every_mode(store):
+def test_quoted_phrases_are_required_by_keyword_search(store):
     passages = ["rate of the interest", "医疗，费用", "the Rates of interest", "付醫療費用", "to be"]
     put(store, "a.pdf", passages, [[1, n, 0] for n in range(5)])
-    for mode in MODES:
-        assert texts(store, '"rate of interest" 费用', mode=mode, k=1) == passages[2:3]
-        assert texts(store, "rate “医疗费”", mode=mode) == passages[3:4]
-        assert texts(store, '"to be" absent', mode=mode) == passages[4:]
-        assert texts(store, '"to be" "interest"', mode=mode) == []
+    for options in ({"mode": "keyword"}, {"sort": "newest"}):
+        assert texts(store, '"rate of interest" 费用', **options) == passages[2:3]
+        assert texts(store, "rate “医疗费”", **options) == passages[3:4]
+        assert texts(store, '"to be" absent', **options) == passages[4:]
+        hits = search(store, '"to be" "Interest"', **options)
+        assert (hits, hits.unmet_phrases) == ([], ("to be", "Interest"))
+        assert '"to be" and "Interest"' in hits.note
+        assert search(store, '"wholly absent"', **options).note is None
+        assert search(store, '"interest rate"', filters=Filters(files=("b.pdf",)), **options).note is None
     assert texts(store, "什么是“医疗费”", mode="keyword") == [passages[3], passages[1]]
     assert len(texts(store, '5" rate or 6" interest ""', mode="keyword")) == 2
+
+
+@pytest.mark.parametrize("mode", ["hybrid", "vector"])
+def test_holders_of_quoted_phrases_come_first_and_the_rest_follow(store, monkeypatch, mode):
+    monkeypatch.setattr("chunkwright.search.ranker.FUSION_DEPTH", 4)
+    monkeypatch.setattr("chunkwright.search.ranker.BOOSTED_DEPTH", 4)
+    # All else favours those that hold no phrase: their words, vectors and date, the boost and the reranker.
+    near = {"modified": "2030-01-01T00:00:00+00:00", "author": "Ann"}
+    put(store, "none.pdf", ["deadline payment invoice"] * 6, [[1, n / 9, 0] for n in range(6)], **near)
+    for file in range(3):
+        put(store, f"some{file}.pdf", ["a payment deadline passes"] * 2, [[1, 2 + file, n] for n in range(2)])
+    put(store, "all.pdf", ["payment deadline, 付款期限", "payment"], [[-1, 1, 0], [-1, 2, 0]])
+
+    def held(hit):
+        return ("payment deadline" in hit.chunk.text) + ("付款期限" in hit.chunk.text)
+
+    query = 'invoice "payment deadline" 是“付款期限”吗'
+    for options in (
+        {},
+        {"recent": 1, "boosts": (Boost(50, author="Ann"),)},
+        {"score_passages": lambda _, passages: [float("invoice" in passage) for passage in passages]},
+    ):
+        hits = paged(store, query, 2, mode=mode, **options)
+        assert list(map(held, hits)) == [2] + [1] * 6 + [0] * 7
+        assert len({hit.chunk.id for hit in hits}) == 14
+        assert list(map(held, sorted(hits, key=lambda hit: -hit.score))) == list(map(held, hits))
+        files = [hit.chunk.file[:4] for hit in paged(store, query, 1, mode=mode, group=1, **options)]
+        assert files == ["all.", "some", "some", "some", "none"]
+    monkeypatch.undo()
+    assert texts(store, '"付款期限" payment', mode=mode, k=1, group=2) == [
+        "payment deadline, 付款期限",
+        "payment",
+    ]
+    unquoted = texts(store, "invoice xyz plugh", mode=mode)
+    assert texts(store, 'invoice "xyz plugh"', mode=mode) == unquoted != []
+    assert texts(store, " ".join(f'"word {n}"' for n in range(40)), mode=mode)
 
 
 def test_time_orders_matches_and_settles_near_ties(store):

@@ -4,6 +4,7 @@ import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
 from io import BytesIO
+from itertools import product
 from pathlib import Path
 
 import httpx
@@ -192,3 +193,50 @@ def test_sixteen_clients_search_during_an_ingest(store_location, tmp_path):
         ):
             assert all("edition 2" in text for text in clients.map(search_until_done, range(16)))
     assert ingest.returncode == 0
+
+
+def test_every_route_refuses_a_parameter_that_it_does_not_take(api):
+    paths = api.get(api.base_url.join("/openapi.json")).json()["paths"] | {"/api/session": ["post"]}
+    assert len(paths) > 15
+    for path, methods in paths.items():
+        url = path.removeprefix("/api").format(doc_id="d", chunk_id="c", page=1)
+        for method, part in product(methods, ("params", "data", "json")):
+            answer = api.request(method, url, **{part: {"tenant": "a"}})
+            assert (answer.status_code, "'tenant'" in answer.json()["detail"]) == (422, True), (path, part)
+
+
+def test_nothing_that_a_request_says_is_dropped(api):
+    before, file = api.get("/documents").json(), ("file", ("new.txt", b"Some words."))
+    twice = {
+        "content": '{"verdict": "good", "verdict": "bad"}',
+        "headers": {"Content-Type": "application/json"},
+    }
+    for name, answer in (
+        ("source", api.get("/search?q=x&source=nobody")),
+        ("mode", api.get("/search?q=x&mode=vector&mode=keyword")),
+        ("days", api.get("/queries/popular?days=1&days=2")),
+        ("meta", api.post("/documents?meta=tenant=a", files=[file])),
+        ("replace", api.post("/documents", files=[file], data={"replace": "true"})),
+        ("file", api.post("/documents", files=[file, file])),
+        ("verdict", api.put("/marks/c", **twice)),
+    ):
+        assert (answer.status_code, f"'{name}'" in answer.json()["detail"]) == (422, True)
+    assert api.get("/documents").json() == before
+
+
+def test_an_empty_filter_passes_nothing(api):
+    assert api.get("/search?q=损失&file=合同.txt&file=other.txt").json()["hits"]
+    for name in ("file", "type", "author", "title"):
+        assert api.get(f"/search?q=损失&{name}=").json()["hits"] == []
+    for name in ("kind", "site", "meta", "since", "until", "require"):
+        assert api.get(f"/search?q=损失&{name}=").status_code == 422
+    assert api.get("/documents?source=").json()["total"] == 0
+
+
+def test_quotes_and_required_phrases(api):
+    assert files_found(api, '"损失赔偿"') == ["合同.txt"]
+    answer = api.get("/search", params={"q": '"损失赔偿"', "mode": "keyword"}).json()
+    assert (answer["hits"], answer["unmet_phrases"]) == ([], ["损失赔偿"])
+    assert "损失赔偿" in answer["note"]
+    assert len(api.get("/search?q=损失&require=赔偿&require=违约").json()["hits"]) == 1
+    assert api.get("/search?q=损失&require=赔偿&require=守约").json()["hits"] == []

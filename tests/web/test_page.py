@@ -268,3 +268,10 @@ def test_the_language_follows_the_browser_until_it_is_switched(site, visit):
         "suspect": schemas["ReviewItem"]["properties"]["reasons"]["items"]["enum"],
     }
     assert {f"{group}.{name}" for group, names in named.items() for name in names} <= set(en)
+
+
+def test_keyword_search_says_when_a_quoted_phrase_is_why_nothing_was_found(site, visit):
+    for locale, words in (("en-US", "No passage holds “goat goat”"), ("zh-CN", "没有段落包含“goat goat”")):
+        page = visit(f'{site.url}#search?q="goat+goat"+keeper&mode=compare', locale=locale)
+        expect(page.get_by_text(words)).to_have_count(1)
+        expect(page.locator("ol.hits")).to_have_count(2)

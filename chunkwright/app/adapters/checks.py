@@ -1,6 +1,6 @@
 """Mistakes in setting up an adapter, caught before any work is done."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from inspect import signature
 
@@ -19,6 +19,11 @@ def needing_extra(extra: str) -> Iterator[None]:
         raise MissingExtraError(
             f"This needs an extra: pip install 'chunkwright[{extra}]' ({error})"
         ) from error
+
+
+def reusable(value: object) -> object:
+    """A generator would be spent by the first search, and pydantic takes no set for a sequence."""
+    return tuple(value) if isinstance(value, Iterable) and not isinstance(value, str | Mapping) else value
 
 
 def check_options(options: Mapping[str, object], function: Callable[..., object]) -> None:

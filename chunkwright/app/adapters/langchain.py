@@ -3,10 +3,10 @@
 import asyncio
 from collections.abc import Iterator, Sequence
 from datetime import date, datetime
-from typing import Any, Literal
+from typing import Annotated, Any, Literal
 
 from chunkwright import Chunk, Library
-from chunkwright.app.adapters.checks import check_options, needing_extra
+from chunkwright.app.adapters.checks import check_options, needing_extra, reusable
 from chunkwright.app.adapters.loading import Loading, OnProblem, PathLike
 from chunkwright.app.adapters.metadata import Metadata, chunk_metadata, hit_metadata, uuid_of
 
@@ -15,7 +15,10 @@ with needing_extra("langchain"):
     from langchain_core.document_loaders import BaseLoader
     from langchain_core.documents import Document
     from langchain_core.retrievers import BaseRetriever
-    from pydantic import ConfigDict
+    from pydantic import BeforeValidator, ConfigDict
+
+Names = Annotated[str | Sequence[str] | None, BeforeValidator(reusable)]
+FILTERS = ("files", "meta", "types", "kinds", "sites", "authors", "titles", "since", "until", "require")
 
 
 class ChunkwrightLoader(BaseLoader):
@@ -41,15 +44,16 @@ class ChunkwrightRetriever(BaseRetriever):
     library: Library
     k: int = 5
     mode: Literal["hybrid", "keyword", "vector"] = "hybrid"
-    files: str | Sequence[str] = ()
+    files: Names = None
     meta: dict[str, Any] | None = None
-    types: str | Sequence[str] = ()
-    kinds: str | Sequence[str] = ()
-    sites: str | Sequence[str] = ()
-    authors: str | Sequence[str] = ()
-    titles: str | Sequence[str] = ()
+    types: Names = None
+    kinds: Names = None
+    sites: Names = None
+    authors: Names = None
+    titles: Names = None
     since: str | datetime | date | None = None
     until: str | datetime | date | None = None
+    require: Names = None
     audience: str | Sequence[str] = ()
     rerank: bool = False
     sort: Literal["relevance", "newest", "oldest"] = "relevance"
@@ -61,6 +65,10 @@ class ChunkwrightRetriever(BaseRetriever):
     ) -> list[Document]:
         options.pop("verbose", None)  # LangChain's own
         check_options(options, Library.search)
+        # A call that names no filter must not lift the retriever's, which may be all that parts tenants.
+        options = {
+            name: value for name, value in options.items() if name not in FILTERS or value not in (None, {})
+        }
         fields = ChunkwrightRetriever.model_fields.keys() - BaseRetriever.model_fields.keys() - {"library"}
         hits = self.library.search(query, **({name: getattr(self, name) for name in fields} | options))
         return [_document(hit.chunk, hit_metadata(hit) | {"score": hit.score}) for hit in hits]

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 from chunkwright import Chunk, Library, UsageError
-from chunkwright.app.adapters.checks import check_options, needing_extra
+from chunkwright.app.adapters.checks import check_options, needing_extra, reusable
 from chunkwright.app.adapters.loading import Loading, OnProblem, PathLike
 from chunkwright.app.adapters.metadata import OWN_FIELD, Metadata, chunk_metadata, hit_metadata, uuid_of
 
@@ -56,7 +56,7 @@ class ChunkwrightRetriever(BaseRetriever):
         check_options(options, Library.search)
         super().__init__(callback_manager)
         self._library = library
-        self._options = options
+        self._options: dict[str, Any] = {name: reusable(value) for name, value in options.items()}
 
     def _retrieve(self, query_bundle: QueryBundle) -> list[NodeWithScore]:
         # The score stays out of the metadata, by whose hash LlamaIndex fuses the hits of several queries.

@@ -11,6 +11,8 @@ from pydantic import Field
 
 from chunkwright import Chunk, Library, NotFoundError, Summary, UsageError, cite
 
+Names = Sequence[str] | None
+
 
 class Tools:
     def __init__(self, library: Library, audience: Sequence[str]) -> None:
@@ -19,7 +21,11 @@ class Tools:
     def search(
         self,
         query: Annotated[
-            str, Field(description='A question or keywords. Words in "double quotes" must appear in a hit.')
+            str,
+            Field(
+                description='A question or keywords. Hits with a "quoted phrase" come first. '
+                "Keyword mode gives no others."
+            ),
         ],
         k: Annotated[int, Field(ge=1, le=20, description="How many passages.")] = 5,
         mode: Annotated[
@@ -28,18 +34,18 @@ class Tools:
                 description="keyword suits exact names and numbers, vector meaning alone; hybrid does both."
             ),
         ] = "hybrid",
-        files: Annotated[
-            Sequence[str], Field(description="Only these files, as list_documents names them.")
-        ] = (),
-        types: Annotated[Sequence[str], Field(description="Only these formats, such as pdf or docx.")] = (),
+        files: Annotated[Names, Field(description="Only these files, as list_documents names them.")] = None,
+        types: Annotated[Names, Field(description="Only these formats, such as pdf or docx.")] = None,
         kinds: Annotated[
-            Sequence[Literal["text", "table", "image", "comment"]], Field(description="Only such passages.")
-        ] = (),
+            Sequence[Literal["text", "table", "image", "comment"]] | None,
+            Field(description="Only such passages."),
+        ] = None,
         sites: Annotated[
-            Sequence[str], Field(description="Only pages of these hosts, or of their subdomains.")
-        ] = (),
-        authors: Annotated[Sequence[str], Field(description="Only by these, as a hit names them.")] = (),
-        titles: Annotated[Sequence[str], Field(description="Only documents with these whole titles.")] = (),
+            Names, Field(description="Only pages of these hosts, or of their subdomains.")
+        ] = None,
+        authors: Annotated[Names, Field(description="Only by these, as a hit names them.")] = None,
+        titles: Annotated[Names, Field(description="Only documents with these whole titles.")] = None,
+        require: Annotated[Names, Field(description="Only passages that hold all of these phrases.")] = None,
         since: Annotated[
             str | None, Field(description="Only files modified from this day: 2024-05-06.")
         ] = None,
@@ -56,7 +62,8 @@ class Tools:
 
         Each has its text, a citation (file, section, page) to give with your answer, and an id for
         read_around. The nearest passages are returned even if none answers the query, so check their text.
-        One marked stale is from an earlier version of its file.
+        One marked stale is from an earlier version of its file. Leave out a filter that you do not need:
+        an empty list passes nothing.
         """
         if not query.strip():
             raise UsageError("The query is empty.")
@@ -70,6 +77,7 @@ class Tools:
             sites=sites,
             authors=authors,
             titles=titles,
+            require=require,
             since=since,
             until=until,
             meta=meta,
@@ -80,7 +88,10 @@ class Tools:
             _passage(hit.chunk) | _present(author=hit.chunk.author, meta=hit.chunk.meta, stale=hit.stale)
             for hit in hits
         ]
-        note = None if hits else "Nothing was found. Try other words or fewer filters, or see list_documents."
+        advice = "Try other words or fewer filters, or see list_documents."
+        if any(names is not None and not names for names in (files, types, kinds, sites, authors, titles)):
+            advice = "An empty list passes nothing. Leave out a filter that you do not need."
+        note = None if hits else f"Nothing was found. {hits.note or advice}"
         return _answer({"hits": found} | _present(next_cursor=hits.cursor, note=note))
 
     def read_around(

@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import Annotated
 
-from fastapi import APIRouter, Body, FastAPI, HTTPException, Request, Response, Security
+from fastapi import APIRouter, Body, Depends, FastAPI, HTTPException, Request, Response, Security
 from fastapi.exceptions import RequestValidationError
 from fastapi.responses import FileResponse, JSONResponse
 from fastapi.security import HTTPBearer
@@ -13,6 +13,7 @@ import chunkwright
 from chunkwright.app.terminal import printable
 from chunkwright.app.web import browsing, metrics, overview, queries, reviewing, searching, shapes, uploading
 from chunkwright.app.web.guards import Access, Guard
+from chunkwright.app.web.parameters import refuse_unknown
 from chunkwright.app.web.service import Service
 
 STATIC = Path(__file__).with_name("static")
@@ -25,9 +26,10 @@ def make_application(service: Service, access: Access) -> FastAPI:
     app.state.service, app.state.metrics = service, metrics.Metrics()
     # This only describes the token. The guard checks it, before a body is read.
     described = [Security(HTTPBearer(auto_error=False))] if access.token else []
+    checks = [Depends(refuse_unknown), *described]
     for routes in (searching, queries, browsing, uploading, reviewing, overview, metrics):
         app.include_router(
-            routes.router, prefix="/api", dependencies=described, responses={"4XX": {"model": shapes.Problem}}
+            routes.router, prefix="/api", dependencies=checks, responses={"4XX": {"model": shapes.Problem}}
         )
     app.include_router(_page_routes(access), include_in_schema=False)
     app.mount("/static", StaticFiles(directory=STATIC))
@@ -45,7 +47,7 @@ def _page_routes(access: Access) -> APIRouter:
     def page() -> FileResponse:
         return FileResponse(STATIC / "index.html")
 
-    @router.post("/api/session", status_code=204)
+    @router.post("/api/session", status_code=204, dependencies=[Depends(refuse_unknown)])
     def sign_in(token: Annotated[str, Body(embed=True)], request: Request, response: Response) -> None:
         """A page's pictures cannot send a header, so the token is exchanged for a cookie."""
         if not access.is_token(token.strip()):

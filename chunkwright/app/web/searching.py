@@ -5,7 +5,7 @@ from typing import Annotated, Any, Literal
 from fastapi import APIRouter, Query
 
 from chunkwright import StoreError
-from chunkwright.app.fields import parse_fields
+from chunkwright.app.search_options import wanted_fields
 from chunkwright.app.terminal import say
 from chunkwright.app.web import shapes
 from chunkwright.app.web.service import Served
@@ -28,6 +28,7 @@ def search(
     author: Several = (),
     title: Several = (),
     meta: Annotated[tuple[str, ...], Query(description="KEY=VALUE, or KEY:=VALUE for a number")] = (),
+    require: Annotated[tuple[str, ...], Query(description="A phrase that every hit holds")] = (),
     since: str | None = None,
     until: str | None = None,
     rerank: bool = False,
@@ -39,19 +40,21 @@ def search(
     log: Annotated[bool, Query(description="False keeps a repeated search out of the query log")] = True,
 ) -> Any:
     """The passages that best answer `q`. The parameters are the flags of `chunkwright search`."""
+    # An absent filter arrives as (), and `file=` as ("",), which passes nothing.
     hits = service.library.search(
         q,
         mode=mode,
         k=k,
-        files=file,
-        types=type,
-        kinds=kind,
-        sites=site,
-        authors=author,
-        titles=title,
-        meta=parse_fields(meta),
-        since=since or None,
-        until=until or None,
+        files=file or None,
+        types=type or None,
+        kinds=kind or None,
+        sites=site or None,
+        authors=author or None,
+        titles=title or None,
+        meta=wanted_fields(meta),
+        require=require,
+        since=since,
+        until=until,
         rerank=rerank,
         sort=sort,
         recent=recent,
@@ -64,4 +67,9 @@ def search(
             service.query_log.record(q, hits, audience=audience)
         except StoreError as error:  # a full disk must not stop people from searching
             say(str(error))
-    return {"hits": [hit.to_json() | {"citation": hit.citation} for hit in hits], "cursor": hits.cursor}
+    return {
+        "hits": [hit.to_json() | {"citation": hit.citation} for hit in hits],
+        "cursor": hits.cursor,
+        "unmet_phrases": hits.unmet_phrases,
+        "note": hits.note,
+    }

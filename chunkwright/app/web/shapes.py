@@ -81,6 +81,8 @@ class Hit(Chunk):
 class Hits(BaseModel):
     hits: list[Hit]
     cursor: str | None = Field(description="Leads to the next page")
+    unmet_phrases: list[str] = Field(description="The quoted phrases, where they are why nothing was found")
+    note: str | None = Field(description="Says so in a sentence")
 
 
 class Document(BaseModel):

@@ -19,6 +19,8 @@ def passing(filters: Filters, pinned: Mapping[str, int], old_titled: Sequence[st
 
     `old_titled` is what `titled_in_format_1` gives.
     """
+    if filters.passes_nothing:
+        return {"bool": {"filter": [{"match_none": {}}]}}
     excluded: list[Json] = [
         {"bool": {"filter": {"terms": {"doc_id": doc_ids}}, "must_not": {"term": {"generation": generation}}}}
         for generation, doc_ids in _by_generation(pinned.items()).items()
@@ -29,16 +31,24 @@ def passing(filters: Filters, pinned: Mapping[str, int], old_titled: Sequence[st
     if filters.titles:
         labelled = {"terms": {"labels": list(map(title_label, filters.titles))}}
         old = {"bool": {"filter": {"terms": {"doc_id": list(old_titled)}}, "must_not": _SINCE_FORMAT_2}}
-        required.append({"bool": {"should": [labelled, old]}})
+        required.append({"bool": {"should": [labelled, old]}} if old_titled else labelled)
     facets = {"file_type": filters.types, "kind": filters.kinds}
     required += [{"terms": {name: list(values)}} for name, values in facets.items() if values]
     bounds = {"gte": filters.since, "lte": filters.until}
     required += [{"range": {"modified": {side: time}}} for side, time in bounds.items() if time]
     required += map(has_phrase, filters.phrases)
+    quoted = list(map(has_phrase, filters.quoted))
+    if filters.holding == "all":
+        required += quoted
+    elif filters.holding == "some":
+        required.append({"bool": {"should": quoted}})
+        excluded.append({"bool": {"filter": quoted}})
+    else:
+        excluded += quoted
     return {"bool": {"filter": required or [{"match_all": {}}], "must_not": excluded}}
 
 
-def titled_in_format_1(connection: Connection, index: str, titles: Sequence[str]) -> list[str]:
+def titled_in_format_1(connection: Connection, index: str, titles: Sequence[str] | None) -> list[str]:
     """The documents with one of these titles, of those whose chunks have no label for it."""
     if not titles:
         return []

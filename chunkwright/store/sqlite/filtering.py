@@ -10,6 +10,7 @@ from chunkwright.store.protocol import Filters
 Scored = list[tuple[int, float]]  # keys of chunks, best first
 
 _LISTED = "(SELECT value FROM json_each(?))"
+_HOLDERS = "SELECT rowid AS key FROM terms WHERE terms MATCH ?"
 _LABELLED = f"SELECT key FROM labels WHERE label IN {_LISTED}"
 # A search does not upgrade a file, so one of format 1 is asked for the title of each document's first chunk.
 _TITLED = f"""SELECT key FROM ({_LABELLED} UNION ALL SELECT key FROM chunks WHERE doc_id IN (
@@ -29,6 +30,8 @@ def match_expression(phrases: Iterable[str], operator: str = "OR") -> str:
 
 def passing_keys(filters: Filters) -> Sql:
     """A query for the keys that pass. Its text is empty where all do."""
+    if filters.passes_nothing:
+        return Sql("SELECT key FROM chunks WHERE 0", [])
     parts = [Sql(_LABELLED, [json.dumps(group)]) for group in required_labels(filters)]
     if filters.titles:
         parts.append(Sql(_TITLED, [json.dumps(list(map(title_label, filters.titles)))] * 2))
@@ -42,15 +45,27 @@ def passing_keys(filters: Filters) -> Sql:
     if given := {condition: value for condition, value in conditions.items() if value}:
         parts.append(Sql(f"SELECT key FROM chunks WHERE {' AND '.join(given)}", list(given.values())))
     if filters.phrases:
-        required = match_expression(filters.phrases, "AND")
-        parts.append(Sql("SELECT rowid AS key FROM terms WHERE terms MATCH ?", [required]))
+        parts.append(Sql(_HOLDERS, [match_expression(filters.phrases, "AND")]))
+    if filters.quoted and filters.holding != "none":
+        every, either = match_expression(filters.quoted, "AND"), match_expression(filters.quoted)
+        parts.append(Sql(_HOLDERS, [every if filters.holding == "all" else f"({either}) NOT ({every})"]))
     text = " INTERSECT ".join(part.text for part in parts)
     return Sql(text, [value for part in parts for value in part.parameters])
 
 
+def barred_keys(filters: Filters) -> Sql:
+    """A query for the keys that fail although `passing_keys` has them. Its text is empty where none do."""
+    # Apart, since to list every key but these would be to read the whole store.
+    is_barring = filters.quoted and filters.holding == "none"
+    return Sql(_HOLDERS, [match_expression(filters.quoted)]) if is_barring else Sql("", [])
+
+
 def matching(phrases: Iterable[str], filters: Filters) -> Sql:
     """A condition on `terms`: the chunk passes, and holds any of the phrases."""
-    passing = passing_keys(filters)
-    # The plus sign stops SQLite from running the whole search again for each key.
-    condition = f" AND +terms.rowid IN ({passing.text})" if passing.text else ""
-    return Sql(f"terms MATCH ?{condition}", [match_expression(phrases), *passing.parameters])
+    text, parameters = "terms MATCH ?", [match_expression(phrases)]
+    for operator, keys in (("IN", passing_keys(filters)), ("NOT IN", barred_keys(filters))):
+        if keys.text:
+            # The plus sign stops SQLite from running the whole search again for each key.
+            text += f" AND +terms.rowid {operator} ({keys.text})"
+            parameters += keys.parameters
+    return Sql(text, parameters)

@@ -6,7 +6,7 @@ from sqlite3 import Connection, Cursor
 import numpy as np
 
 from chunkwright.store.protocol import Filters, Vectors
-from chunkwright.store.sqlite.filtering import Scored, passing_keys
+from chunkwright.store.sqlite.filtering import Scored, barred_keys, passing_keys
 from chunkwright.store.sqlite.schema import stored_format
 
 ROWS_A_READ = 256
@@ -23,11 +23,11 @@ class VectorMatrix:
     def nearest(self, db: Connection, query: Vectors, k: int, filters: Filters) -> Scored:
         self._update(db, len(query))
         keys, scores = self._keys[: self._count], self._matrix[: self._count] @ query
-        passing, parameters = passing_keys(filters)
-        if passing:
-            (listed,) = db.execute(f"SELECT json_group_array(key) FROM ({passing})", parameters).fetchone()
-            allowed = np.isin(keys, json.loads(listed))
-            keys, scores = keys[allowed], scores[allowed]
+        for (sql, parameters), barred in ((passing_keys(filters), False), (barred_keys(filters), True)):
+            if sql:
+                (listed,) = db.execute(f"SELECT json_group_array(key) FROM ({sql})", parameters).fetchone()
+                allowed = np.isin(keys, json.loads(listed), invert=barred)
+                keys, scores = keys[allowed], scores[allowed]
         # All that tie with the last place are sorted, so that a longer ranking begins with a shorter one.
         lowest = np.partition(scores, -k)[-k] if k < len(keys) else -np.inf
         best = np.flatnonzero(scores >= lowest)

@@ -23,13 +23,18 @@ export function results(params, signal) {
 
   const hitsBy = async (each, loading) => {
     if (each === "vector" && !(await storeStatus()).totals.vectors) return empty(t("search.no_vectors"));
-    const { hits, cursor } = await pageOf({ ...asked(params), mode: each, k: PER_PAGE }, page, loading);
+    const query = { ...asked(params), mode: each, k: PER_PAGE };
+    const { hits, cursor, unmet_phrases: unmet } = await pageOf(query, page, loading);
     hasNext ||= Boolean(cursor);
     fill(
       paging,
       pager(page, hasNext, (wanted) => go(changed({ page: wanted, at: null }))),
     );
     if (!hits.length && page > 1) return empty(t("search.no_more"));
+    if (unmet.length) {
+      const phrases = unmet.map((phrase) => `“${phrase}”`).join(" + ");
+      return empty(t("search.none"), t("search.none.quoted", { phrases }));
+    }
     const advice = isFiltered(params) ? "search.none.filtered" : "search.none.advice";
     if (!hits.length) return empty(t("search.none"), t(advice));
     const first = (page - 1) * PER_PAGE + 1;

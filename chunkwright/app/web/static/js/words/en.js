@@ -72,10 +72,11 @@ export default {
 
   "search.placeholder": "A question or keywords",
   "search.welcome": "Search {chunks} from {documents}",
-  "search.welcome.advice": "Put quotes around a phrase to require it. Open a hit to see it on its page.",
+  "search.welcome.advice": "Quote a phrase to put the hits that hold it first. Open a hit to see it on its page.",
   "search.count": "{n} hit|{n} hits",
   "search.none": "Nothing found",
-  "search.none.advice": "Try other words, or leave out the quotes.",
+  "search.none.advice": "Try other words.",
+  "search.none.quoted": "No passage holds {phrases}. Keyword search requires a quoted phrase, so leave out the quotes.",
   "search.none.filtered": "Try other words, or clear the filters.",
   "search.no_more": "No more hits",
   "search.no_vectors": "No vectors to search",

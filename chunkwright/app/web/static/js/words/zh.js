@@ -71,10 +71,11 @@ export default {
 
   "search.placeholder": "输入问题或关键词",
   "search.welcome": "在 {documents}的 {chunks}中搜索",
-  "search.welcome.advice": "给短语加上引号，结果就必须包含它。点击结果可查看它在原页上的位置。",
+  "search.welcome.advice": "给短语加上引号，包含它的结果会排在前面。点击结果可查看它在原页上的位置。",
   "search.count": "{n} 条结果",
   "search.none": "没有找到结果",
-  "search.none.advice": "请换一些词，或去掉引号。",
+  "search.none.advice": "请换一些词。",
+  "search.none.quoted": "没有段落包含{phrases}。关键词搜索要求结果包含引号中的短语，请去掉引号再试。",
   "search.none.filtered": "请换一些词，或清除筛选条件。",
   "search.no_more": "没有更多结果了",
   "search.no_vectors": "没有可搜索的向量",
