@@ -4,16 +4,17 @@
 `deliveries` decides what becomes of each message, and `lanes` does the work.
 """
 
-from collections.abc import Sequence
-from functools import partial
+from collections.abc import Iterator, Sequence
+from contextlib import closing
 from importlib.util import find_spec
 
 from chunkwright.model.errors import UsageError
 from chunkwright.pipeline.cluster.routing import require_server, store_name
-from chunkwright.pipeline.report import Observer
-from chunkwright.pipeline.sync import Elsewhere
+from chunkwright.pipeline.identity import SourceFile
+from chunkwright.pipeline.report import Observer, Outcome
+from chunkwright.pipeline.sync import Aliases, Elsewhere
 from chunkwright.pipeline.sync.request import Request
-from chunkwright.store import ServerAuth
+from chunkwright.store import ServerAuth, open_store
 
 
 def through_broker(
@@ -22,6 +23,7 @@ def through_broker(
     """Raises now if the broker cannot be used, before a store is created or changed."""
     require_extra()
     from chunkwright.pipeline.cluster.broker import Broker, broker_address
+    from chunkwright.pipeline.cluster.ordering import note_request
     from chunkwright.pipeline.cluster.submitter import submit
 
     broker_address(url)
@@ -32,7 +34,13 @@ def through_broker(
         )
     broker = Broker(url, store_name(locations, auth), observer.notice)
     broker.check()
-    return partial(submit, broker, request, observer)
+
+    def elsewhere(files: Sequence[SourceFile], aliases: Aliases) -> Iterator[Outcome]:
+        with closing(open_store(locations, create=False, auth=auth)) as store:
+            note_request(store, [file.doc_id for file in files], request)
+        return submit(broker, request, observer, files, aliases)
+
+    return elsewhere
 
 
 def require_extra() -> None:

@@ -9,12 +9,14 @@ from chunkwright.model.errors import ChunkwrightError, NoStoreError, StoreError
 from chunkwright.pipeline.cluster.messages import Pages, Task
 from chunkwright.pipeline.cluster.metrics import Metrics
 from chunkwright.pipeline.cluster.mounts import Mounts
+from chunkwright.pipeline.cluster.ordering import as_last_asked
 from chunkwright.pipeline.cluster.routing import may_recognise, store_name
 from chunkwright.pipeline.report import Observer, Outcome, Stage
 from chunkwright.pipeline.sync import Sync
+from chunkwright.pipeline.sync.request import Request
 from chunkwright.pipeline.walk import path_text
 from chunkwright.pipeline.workers import Workers
-from chunkwright.store import ServerAuth, open_store
+from chunkwright.store import ServerAuth, Store, open_store
 
 
 @dataclass(frozen=True, slots=True)
@@ -91,5 +93,9 @@ class Lanes:
         ):
             if settings := store.settings():
                 workers = self._parsers[task.queue]
-                return act(Sync(store, settings, request, setup.model, workers, observer, locate=locate))
+
+                def sync(checked: Store, latest: Request) -> list[Outcome]:
+                    return act(Sync(checked, settings, latest, setup.model, workers, observer, locate=locate))
+
+                return as_last_asked(store, task.file.doc_id, request, sync)
         return [Outcome.failure(path_text(task.file.path), "its store has been deleted since it was queued")]

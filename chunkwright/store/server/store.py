@@ -16,6 +16,7 @@ from chunkwright.store.server.indices import Indices
 from chunkwright.store.server.interval import RefreshInterval
 from chunkwright.store.server.mapping import chunk_from_source
 from chunkwright.store.server.patience import Result, patiently
+from chunkwright.store.server.pending import PendingRequests
 from chunkwright.store.server.retrieval import ServerRetrieval
 from chunkwright.store.server.swap_fence import FencedConnection
 from chunkwright.store.server.sweep import sweep
@@ -45,6 +46,7 @@ class ServerStore(ServerRetrieval):
         super().__init__(connection, indices)
         self._chunks = ChunkIndex(connection, indices)
         self._interval = RefreshInterval(connection, indices, self._ledger)
+        self.requests = PendingRequests(connection, indices.documents)
         self._fence = connection
         self._loads = 0
 

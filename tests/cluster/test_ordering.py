@@ -1,0 +1,88 @@
+"""The latest run's fields hold, whichever task runs last."""
+
+from contextlib import closing
+
+import pytest
+
+from chunkwright import Library
+from chunkwright.pipeline.cluster import submitter
+from chunkwright.pipeline.cluster.lanes import Lanes, Setup
+from chunkwright.pipeline.cluster.mounts import Mounts
+from chunkwright.pipeline.report import Observer
+from chunkwright.pipeline.workers import Workers
+from tests.pipeline.files import QUICK, write_text
+
+
+class Job(Observer):
+    def __init__(self, after_parsing=lambda: None):
+        self._after_parsing = after_parsing
+
+    def timed(self, path, stage, seconds):
+        if stage == "parse":
+            act, self._after_parsing = self._after_parsing, lambda: None
+            act()
+
+
+@pytest.fixture
+def library(rig):
+    write_text(rig.files / "note.txt", "For one tenant only.")
+    with Library(rig.store) as library:
+        yield library
+
+
+@pytest.fixture
+def queue(rig, library, rabbitmq, monkeypatch):
+    """Runs an ingest as far as its one task, and returns that."""
+
+    def keep(run):
+        tasks.extend(run._waiting.values())
+        return ()
+
+    def ingest(meta):
+        library.ingest(rig.files, broker=rabbitmq.url, meta=meta, **QUICK)
+        return tasks.pop()
+
+    tasks = []
+    monkeypatch.setattr(submitter._Run, "outcomes", keep)
+    return ingest
+
+
+@pytest.fixture
+def work(rig):
+    def run(task, **options):
+        with closing(
+            Lanes(Setup([rig.store], None, None, None, Mounts({})), {"light": Workers(1, None, None)})
+        ) as lanes:
+            assert [each.status for each in lanes.begin(task, Job(**options)).result()] == ["ok"]
+
+    return run
+
+
+def fields(library):
+    [record], [hit] = library.status().documents, library.search("tenant", mode="keyword")
+    assert hit.chunk.meta == record.meta
+    return record.meta
+
+
+@pytest.mark.parametrize("later", [{"tenant": "b"}, {}, None])
+@pytest.mark.parametrize("order", ["kept", "reversed", "overlapping"])
+def test_the_later_run_wins(library, queue, work, later, order):
+    first, second = queue({"tenant": "a"}), queue(later)
+    if order == "overlapping":
+        work(first, after_parsing=lambda: work(second))
+    else:
+        for task in (first, second) if order == "kept" else (second, first):
+            work(task)
+    assert fields(library) == ({"tenant": "a"} if later is None else later)
+
+
+def test_a_task_in_hand_does_not_undo_a_run_that_began_meanwhile(library, queue, work):
+    work(queue({"tenant": "a"}), after_parsing=lambda: work(queue({"tenant": "b"})))
+    assert fields(library) == {"tenant": "b"}
+
+
+def test_a_queued_task_does_not_undo_a_later_local_run(rig, library, queue, work):
+    task = queue({"tenant": "a"})
+    library.ingest(rig.files, meta={"tenant": "b"}, **QUICK)
+    work(task)
+    assert fields(library) == {"tenant": "b"}
