@@ -74,7 +74,7 @@ class BodyReader:
             if text.strip()
         )
         text, label = inline.text, ""
-        if "numId" in looks and not gone and (text or not inline.removed):
+        if "numId" in looks and not gone and (text or inline.covered or not inline.removed):
             depth = looks.get("ilvl") or self._lists.depth_of_style(
                 looks["numId"], looks.get("numberedStyle")
             )

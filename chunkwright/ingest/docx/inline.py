@@ -28,6 +28,7 @@ class Inline:
     drawings: list[tuple[Element, AsideReason | None]] = field(default_factory=list)
     notes: list[tuple[Element, str, AsideReason | None]] = field(default_factory=list)  # reference, mark
     comments: list[tuple[str | None, AsideReason | None]] = field(default_factory=list)  # by id
+    covered: bool = False  # some text takes up room but cannot be seen
     bold: bool = True
     size: int = 0  # of the smallest run
 
@@ -58,7 +59,7 @@ class InlineReader:
             elif child.tag in (W + "del", W + "moveFrom"):
                 self.read(child, paragraph, into, "deleted")
             elif child.tag in (MATH + "oMath", MATH + "oMathPara"):
-                self._add(equation_text(child), {}, into, gone)
+                self._equation(child, paragraph, into, gone)
             elif child.tag not in _NO_TEXT:
                 self.read(child, paragraph, into, gone)
 
@@ -94,6 +95,14 @@ class InlineReader:
             elif tag == W + "ruby":
                 self.read(child, run, into, gone)
 
+    def _equation(self, equation: Element, paragraph: Format, into: Inline, gone: AsideReason | None) -> None:
+        for element in list(equation.iter(MATH + "r")) if gone != "deleted" else ():
+            run = self._styles.run(element.find(W + "rPr"), paragraph)
+            if is_on(run.get("vanish")) or self._visibility.hides(element, run):
+                self._add(equation_text(element), {}, into, "hidden")
+                element.clear()
+        self._add(equation_text(equation), {}, into, gone)
+
     def _field(self, sign: Element, run: Format, into: Inline, gone: AsideReason | None) -> None:
         if (box := sign.find(f"{W}ffData/{W}checkBox")) is not None:
             state = next((s for name in ("checked", "default") for s in box.findall(W + name)), None)
@@ -119,6 +128,7 @@ class InlineReader:
         if "invisible" in run and gone != "deleted" and not text.isspace():
             if not gone and text != text.strip():  # it takes up room, so its neighbours stay apart
                 into.pieces.append((" ", False, False))
+            into.covered |= not gone
             gone = "hidden"
         if gone:
             into.removed[gone] = into.removed.get(gone, "") + _marked(text, "del", struck)

@@ -9,7 +9,7 @@ _USUAL_FORMATS = {"footnotePr": "decimal", "endnotePr": "lowerRoman"}
 
 class NoteMarks:
     def __init__(self, body: Element):
-        found = (each for each in body.iter(W + "sectPr") if each.getparent().tag != W + "sectPrChange")
+        found = (each for each in body.iter(W + "sectPr") if not list(each.iterancestors(W + "sectPrChange")))
         self._sections = list(found)[::-1]  # each is stated at its end; the last here is the current one
         self._counts = dict.fromkeys(_USUAL_FORMATS, 0)
 

@@ -57,7 +57,7 @@ _DIGITS = {
     **dict.fromkeys(("ideographDigital", "taiwaneseDigital"), "〇一二三四五六七八九"),
 }
 _BANKERS = {
-    "japaneseLegal": str.maketrans("一二三五十千", "壱弐参伍拾阡", "零"),
+    "japaneseLegal": str.maketrans("一二三五十千", "壱弐参伍拾阡"),
     "chineseLegalSimplified": str.maketrans("一二三四五六七八九十百千", "壹贰叁肆伍陆柒捌玖拾佰仟"),
     "ideographLegalTraditional": str.maketrans("一二三四五六七八九十百千", "壹貳參肆伍陸柒捌玖拾佰仟"),
 }
@@ -73,7 +73,8 @@ def numeral(count: int, number_format: str) -> str:
         text = _han(count)
         return text[1:] if text.startswith("一十") else text
     if number_format in _BANKERS:
-        return _han(count).translate(_BANKERS[number_format])
+        text = _han(count).translate(_BANKERS[number_format])
+        return text.replace("零", "") if number_format == "japaneseLegal" else text
     if number_format in _DIGITS:
         return "".join(_DIGITS[number_format][int(digit)] for digit in str(count))
     if number_format == "ordinal":

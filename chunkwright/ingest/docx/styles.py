@@ -60,7 +60,8 @@ class Styles:
                     own["outlineLvl"] = str(int(heading[1]) - 1)
                 if any(map(draws_borders, style.iter(W + "tblBorders", W + "tcBorders"))):
                     own["ruled"] = ""
-                if any(map(_is_coloured, style.iter(_SHADING))):
+                inks = {ink.get(W + "val") for ink in style.iter(_COLOUR)}
+                if "FFFFFF" in inks or any(map(_is_coloured, style.iter(_SHADING))):
                     own["painted"] = ""
                 stated = _stated(style.find(W + "pPr")) | _stated(style.find(W + "rPr"))
                 if "numId" in stated:
@@ -71,7 +72,7 @@ class Styles:
 
 def packed(element: Element) -> str:
     """A property of several attributes, as one value of a `Format`."""
-    return " ".join(f"{name.removeprefix(W)}={text}" for name, text in element.items())
+    return " ".join(f"{str(name).removeprefix(W)}={text!s}" for name, text in element.items())
 
 
 @lru_cache(maxsize=256)

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from functools import cached_property
+from itertools import islice
 
 from chunkwright.ingest.docx.package import Part
 from chunkwright.ingest.docx.styles import Format, Styles, packed, unpacked
@@ -67,7 +68,7 @@ class Visibility:
             if holder.tag == W + "txbxContent":
                 fill = next(map(shape_fill, holder.iterancestors("{*}wsp")), None)
                 return None if fill is None else self._palette.of_fill(fill)
-            for properties in holder[:2]:
+            for properties in islice(holder, 2):
                 if properties.tag in (W + "tcPr", W + "tblPrEx", W + "tblPr"):
                     for shading in properties.iterchildren(W + "shd"):
                         for colour in self._shade(packed(shading)):

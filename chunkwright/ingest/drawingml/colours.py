@@ -90,8 +90,8 @@ class Palette:
             path = f"{{*}}themeElements/*/{{*}}{'bgF' if is_background else 'f'}illStyleLst/*"
             styles = [] if self._theme is None else self._theme.findall(path)
             style = styles[place - 1] if 0 < place <= len(styles) else None
-            is_plain = style is not None and style.tag.endswith("}solidFill")
-            return self.within(style, self.within(fill)) if is_plain else None
+            if style is not None and style.tag.endswith("}solidFill"):
+                return self.within(style, self.within(fill))
         return self.within(fill) if fill.tag.endswith("}solidFill") else None
 
     def within(self, holder: Element, given: Rgb | None = None) -> Rgb | None:

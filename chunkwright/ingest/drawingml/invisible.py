@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from chunkwright.ingest.docx.xml import Element, is_on
 from chunkwright.ingest.drawingml.colours import Palette, Rgb, is_clear, is_invisible, stated_fill
+from chunkwright.ingest.drawingml.text import BLANKED
 from chunkwright.model.document import SetAside
 
 # PowerPoint's usual table style, and its two of no colour. Their body text is the theme's.
@@ -15,7 +16,7 @@ def take_invisible(
     shape: Element, palette: Palette, ground: Rgb | None, inherited: Sequence[Element] = ()
 ) -> list[SetAside]:
     """They are taken out of the shape. `inherited` are the list styles behind it, the nearest first."""
-    texts = []
+    texts: list[str] = []
     for body in shape.iterfind("{*}txBody"):
         font = shape.find("{*}style/{*}fontRef")
         if font is not None and len(font):
@@ -60,16 +61,17 @@ def _take(
         ]
         defaults[:0] = paragraph.iterfind("{*}pPr/{*}defRPr")
         taken = ""
-        for text in paragraph.iterfind("*/{*}t"):
-            fonts = [*text.getparent().iterfind("{*}rPr"), *defaults]
+        for run, text in ((own, text) for own in paragraph for text in own.iterfind("{*}t")):
+            fonts = [*run.iterfind("{*}rPr"), *defaults]
             ink = usual_ink if (fill := stated_fill(fonts)) is None else palette.of_fill(fill)
-            if text.getparent().find("{*}rPr/{*}hlinkClick") is not None:
+            if run.find("{*}rPr/{*}hlinkClick") is not None:
                 ink = palette.named("hlink")
             marks = (palette.within(mark) for font in fonts for mark in font.iterfind("{*}highlight"))
             words = text.text or ""
             if words.strip() and is_invisible(ink, next(marks, ground)) and not any(map(_has_edges, fonts)):
                 taken, text.text = taken + words, " " * (words != words.strip())
         if taken:
+            paragraph.set(BLANKED, "")
             yield taken.strip()
 
 

@@ -9,6 +9,7 @@ from chunkwright.ingest.docx.numerals import numeral
 from chunkwright.ingest.docx.xml import MATH, Element
 from chunkwright.model.document import Block
 
+BLANKED = "blanked"  # marks a paragraph whose words were taken out, and which still uses up a number
 _NUMBER_FORMATS = {
     "alphaLc": "lowerLetter",
     "alphaUc": "upperLetter",
@@ -41,7 +42,7 @@ def paragraphs(body: Element | None, inherited: Iterable[Element] = ()) -> Itera
     styles = [*body.iterfind("{*}lstStyle"), *inherited]
     counts: dict[int, int] = {}
     for paragraph in body.iterfind("{*}p"):
-        if not (text := marked(_runs(paragraph)).strip()):
+        if not (text := marked(_runs(paragraph)).strip()) and BLANKED not in paragraph.attrib:
             continue
         own = paragraph.findall("{*}pPr")
         level = int(own[0].get("lvl", 0)) if own else 0
@@ -50,10 +51,13 @@ def paragraphs(body: Element | None, inherited: Iterable[Element] = ()) -> Itera
         bullet = next((found for setting in settings for found in setting.iter(*kinds)), None)
         numbered = bullet is not None and bullet.tag.endswith("buAutoNum")
         counts = {at: count for at, count in counts.items() if at < level + numbered}
+        if numbered:
+            counts[level] = counts.get(level, 0) + 1
+        if not text:
+            continue
         if bullet is None or bullet.tag.endswith("buNone"):
             yield Block("paragraph", text)
         elif numbered:
-            counts[level] = counts.get(level, 0) + 1
             label = _label(counts[level] + int(bullet.get("startAt", 1)) - 1, bullet.get("type", ""))
             yield Block("list_item", f"{label} {text}")
         else:

@@ -1,7 +1,7 @@
 """Older Office formats and OpenDocument: LibreOffice makes the modern file, and our own reader reads it."""
 
 from dataclasses import replace
-from functools import lru_cache
+from functools import lru_cache, partial
 from io import BytesIO
 from pathlib import Path
 from pkgutil import resolve_name
@@ -32,6 +32,11 @@ class _Converted(NamedTuple):
 def read_legacy(path: Path, options: ReadOptions, share: Share = alone) -> Document:
     file_format, content = _converted(path)
     reader: Reader = resolve_name(f"chunkwright.ingest.{FORMATS[_MODERN[file_format]].reader}")
+    if file_format == "ods":
+        from chunkwright.ingest.legacy.filters import buttonless_filters
+        from chunkwright.ingest.sheets.xlsx import read_xlsx
+
+        reader = partial(read_xlsx, filters=buttonless_filters(path))
     with TemporaryDirectory(prefix="chunkwright-") as folder:
         modern = Path(folder, f"{safe_stem(path)}.{_MODERN[file_format]}")  # the name helps to find the title
         modern.write_bytes(content)

@@ -11,8 +11,10 @@ from pptx.slide import Slide
 
 from chunkwright.ingest.docx.package import UNPACKING_ERRORS, Part, office_author
 from chunkwright.ingest.docx.xml import RELATION, is_on
+from chunkwright.ingest.drawingml.colours import Palette
 from chunkwright.ingest.drawingml.content import Content
 from chunkwright.ingest.drawingml.embedded import unread_objects
+from chunkwright.ingest.drawingml.invisible import take_invisible
 from chunkwright.ingest.drawingml.shapes import shape_blocks
 from chunkwright.ingest.drawingml.text import body_text, paragraphs
 from chunkwright.ingest.options import ReadOptions
@@ -75,6 +77,9 @@ def _add_slide(content: Content, slide: Slide, part: Part, number: int, repeated
         reason = "hidden" if shape.hidden else aside or _FURNITURE.get(shape.role)
         content.add(shape_blocks(shape.element, part, shape.list_styles), anchor, reason)
         content.unread += [] if reason else unread_objects(shape.element, anchor)
+    for page in part.related_roots("notesSlide"):
+        for note in page.iter("{*}sp"):
+            content.add(take_invisible(note, Palette(None), None), anchor)
     if notes := list(_notes(part)):
         content.add(notes if hidden else [Block("heading", "Speaker notes", 2), *notes], anchor, aside)
     content.put_aside(*(SetAside(aside or "comment", text, anchor=anchor) for text in _comments(part)))

@@ -48,11 +48,11 @@ class _Placed(NamedTuple):
         return self.fill is not None or not self.element.tag.endswith("}sp")
 
     def lies_across(self, other: "_Placed") -> bool:
+        if self.moves or other.moves or not (self.frame and other.frame and self.frame.holds(other.frame)):
+            return False
         outlines = (own for each in (self.element, *self.placeholders) for own in each.iterfind("{*}spPr/*"))
         outline = next((own.get("prst") for own in outlines if own.tag.endswith("Geom")), "rect")
-        if outline not in ("rect", "roundRect") or self.moves or other.moves:
-            return False
-        return bool(self.frame and other.frame and self.frame.holds(other.frame))
+        return outline in ("rect", "roundRect")
 
 
 def take_unseen(slide: Slide) -> Iterator[SetAside]:
@@ -70,10 +70,13 @@ def take_unseen(slide: Slide) -> Iterator[SetAside]:
     stack += _placed(slide.element, (layout, master), animated)
     background = _background((slide.element, layout, master), palette)
     painted = [(at, shape) for at, shape in enumerate(stack) if shape.paints]
-    for at, shape in enumerate(stack[first:], first):
+    for at, shape in enumerate(stack):
         if next(shape.element.iter("{*}t", "{*}blip", "{*}graphicData"), None) is None:
             continue
-        if any(above > at and own.lies_across(shape) and _is_opaque(own, slide) for above, own in painted):
+        if any(
+            above > at >= first and own.lies_across(shape) and _is_opaque(own, slide)
+            for above, own in painted
+        ):
             for properties in shape.element.iterfind("*/{*}cNvPr"):
                 properties.set("hidden", "1")
             continue
@@ -169,7 +172,7 @@ def _frame(holders: Sequence[Element], groups: Sequence[Element]) -> _Frame | No
         transform = group.find("{*}grpSpPr/{*}xfrm")
         outside, inside = _corners(transform, "off", "ext"), _corners(transform, "chOff", "chExt")
         if not (frame and outside and inside) or any(
-            is_on(transform.get(flip)) for flip in ("flipH", "flipV")
+            transform is not None and is_on(transform.get(flip)) for flip in ("flipH", "flipV")
         ):
             return None
         scales = [(outside[axis + 2] - outside[axis]) / (inside[axis + 2] - inside[axis]) for axis in (0, 1)]

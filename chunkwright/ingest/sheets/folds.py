@@ -1,11 +1,11 @@
 """Rows and columns that a filter or a collapsed group folds away. The file marks them as hidden too."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from itertools import groupby
 
 from chunkwright.ingest.docx.package import Part
 from chunkwright.ingest.docx.xml import Element, is_on
-from chunkwright.ingest.sheets.worksheet import Area, Worksheet
+from chunkwright.ingest.sheets.worksheet import WHOLE_SHEET, Area, Worksheet
 from chunkwright.model.document import INLINE_MARK
 
 
@@ -17,8 +17,8 @@ def advanced_filter(workbook: Element, sheet_number: int) -> Area | None:
     return None
 
 
-def unfold(sheet: Worksheet, part: Part, last_filtered: Area | None) -> None:
-    """Leaves as hidden only what was hidden by hand."""
+def unfold(sheet: Worksheet, part: Part, last_filtered: Area | None, known: Sequence[Area]) -> None:
+    """Leaves as hidden only what was hidden by hand. `known` are ranges that are filtered for certain."""
     sheet.hidden_columns -= set(_collapsed(sheet.hidden_columns, sheet.column_levels))
     if not sheet.hidden_rows:
         return
@@ -30,8 +30,11 @@ def unfold(sheet: Worksheet, part: Part, last_filtered: Area | None) -> None:
         if area := Area.of(found.get("ref", "")):
             folded.update(_filtered(sheet, area, found.findall("{*}filterColumn")))
     is_filtering = any(is_on(setting.get("filterMode")) for setting in sheet.settings)
-    if is_filtering and last_filtered and not own and not active:
-        folded.update(_filtered(sheet, last_filtered, []))
+    if is_filtering and not (own or active or known):
+        # LibreOffice saves that a filter is on, but not where.
+        known = [last_filtered or WHOLE_SHEET]
+    for area in known:
+        folded.update(_filtered(sheet, area, []))
     sheet.hidden_rows -= folded
 
 

@@ -10,7 +10,7 @@ from openpyxl.utils.cell import get_column_letter
 from chunkwright.ingest.docx.package import Part
 from chunkwright.ingest.docx.xml import Element
 from chunkwright.ingest.sheets.rows import Merges, Row, row_anchor
-from chunkwright.ingest.sheets.worksheet import Area, Worksheet
+from chunkwright.ingest.sheets.worksheet import WHOLE_SHEET, Area, Worksheet
 from chunkwright.model.document import SetAside
 
 _Lines = list[tuple[int, str]]  # a row's number and its text
@@ -81,7 +81,7 @@ def keep_repainted(sheet: Worksheet, part: Part, styles: Element | None) -> None
     backed: list[Area | None] = []  # these matter only to a cell with no fill
     for setting in sheet.settings:
         if setting.tag.endswith("}picture"):
-            backed.append(Area.of("A:XFD"))
+            backed.append(WHOLE_SHEET)
         elif any(
             rule.get("dxfId") in colouring or _sets_colour(rule) for rule in setting.iterfind("{*}cfRule")
         ):

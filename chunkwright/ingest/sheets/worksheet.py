@@ -47,6 +47,9 @@ class Area(NamedTuple):
         return self.top <= row <= self.bottom and self.left <= column <= self.right
 
 
+WHOLE_SHEET = Area(1, 1, _LAST_COLUMN, _LAST_ROW)
+
+
 @dataclass(slots=True)
 class Worksheet:
     place: str
@@ -116,7 +119,7 @@ def read_worksheet(
             case "oleObjects":
                 sheet.unread += unread_objects(element, place)
             # A custom view has a filter too, which is not in force.
-            case setting if setting in _SETTINGS and not element.getparent().tag.endswith("View"):
+            case setting if setting in _SETTINGS and not list(element.iterancestors("{*}customSheetView")):
                 sheet.settings.append(deepcopy(element))
             case "mergeCell":
                 left, top, right, bottom = range_boundaries(element.get("ref", ""))

@@ -1,6 +1,6 @@
 """Excel's .xlsx and .xlsm: each sheet under its name, with its values as shown."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import replace
 from functools import partial
@@ -22,7 +22,7 @@ from chunkwright.ingest.sheets.colours import CellColours
 from chunkwright.ingest.sheets.folds import advanced_filter, unfold
 from chunkwright.ingest.sheets.values import Values
 from chunkwright.ingest.sheets.visibility import keep_repainted, visible
-from chunkwright.ingest.sheets.worksheet import Worksheet, cell_name, read_worksheet, streamed
+from chunkwright.ingest.sheets.worksheet import Area, Worksheet, cell_name, read_worksheet, streamed
 from chunkwright.model.document import Block, Document, SetAside, UnreadPage
 from chunkwright.model.errors import ReadError
 from chunkwright.model.sharing import Share, alone
@@ -39,7 +39,10 @@ class _Sheet(NamedTuple):
     blocks: list[Block]
 
 
-def read_xlsx(path: Path, options: ReadOptions, share: Share = alone) -> Document:
+def read_xlsx(
+    path: Path, options: ReadOptions, share: Share = alone, filters: Sequence[tuple[str, Area]] = ()
+) -> Document:
+    """`filters` are ranges, by sheet, that were filtered in the file from which this one was converted."""
     content = Content()
     with ZipFile(path) as archive:
         content.author = office_author(archive)
@@ -65,7 +68,12 @@ def read_xlsx(path: Path, options: ReadOptions, share: Share = alone) -> Documen
                         read_worksheet(archive, member, values, pictures, place),
                         Part(archive, member),
                     )
-                    unfold(cells, part, advanced_filter(main.root, number))
+                    unfold(
+                        cells,
+                        part,
+                        advanced_filter(main.root, number),
+                        [area for own, area in filters if own == name],
+                    )
                     keep_repainted(cells, part, styles)
                     sheets.append(
                         _Sheet(name, hidden, part, cells, _read_cells(content, cells, part, hidden))

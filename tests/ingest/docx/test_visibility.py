@@ -50,6 +50,7 @@ UNSEEN = {
     "cell": in_table(p(word(BLACK)), shade("000000")),
     "white": p(word(WHITE)),
     "white in a plain table": in_table(p(word(WHITE))),
+    "equation": p(f"<m:oMath><m:r><w:rPr>{MARKER}</w:rPr><m:t>heron</m:t></m:r></m:oMath>"),
     "red on red": p(word('<w:color w:val="FF0000"/><w:highlight w:val="red"/>')),
     "text box": in_box(p(word(BLACK)), '<a:solidFill><a:schemeClr val="tx1"/></a:solidFill>'),
 }
@@ -84,6 +85,15 @@ def test_text_that_shows_or_may_show_stays(tmp_path, kind):
 def test_words_beside_white_text_stay_apart(tmp_path):
     body = p(run("one") + run(" ", WHITE) + run("two") + run(" heron ", WHITE) + run("three"))
     assert texts(read(tmp_path, body)) == ["one two three"]
+
+
+def test_a_clause_that_is_blacked_out_keeps_its_number(tmp_path):
+    numbering = (
+        '<w:abstractNum w:abstractNumId="0"><w:lvl w:ilvl="0"><w:start w:val="1"/><w:lvlText w:val="%1."/>'
+        '</w:lvl></w:abstractNum><w:num w:numId="1"><w:abstractNumId w:val="0"/></w:num>'
+    )
+    body = "".join(p(own, '<w:numPr><w:numId w:val="1"/></w:numPr>') for own in (word(MARKER), "Pay."))
+    assert texts(read(tmp_path, body, numbering=numbering)) == ["2. Pay."]
 
 
 def test_hidden_text_in_a_header_is_not_furniture(tmp_path):

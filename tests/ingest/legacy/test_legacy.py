@@ -13,6 +13,7 @@ import docx
 import openpyxl
 import pptx
 import pytest
+import xlsxwriter
 from PIL import Image
 
 from chunkwright.ingest import ReadOptions, read_document
@@ -20,6 +21,7 @@ from chunkwright.ingest.legacy import libreoffice
 from chunkwright.ingest.pictures import save_pictures
 from chunkwright.model.errors import ReadError
 from chunkwright.model.markdown import document_markdown
+from tests.ingest.sheets.reading import aside, rewrite
 
 CONTRACT = Path(__file__).parents[3] / "fixtures/contract.docx"
 needs_libreoffice = pytest.mark.skipif(
@@ -164,3 +166,20 @@ def test_a_conversion_that_hangs_is_ended_with_its_children(tmp_path, monkeypatc
     child = (tmp_path / "child").read_text().strip()
     state = subprocess.run(["ps", "-o", "stat=", "-p", child], capture_output=True, text=True).stdout
     assert not state.strip().startswith("S")
+
+
+@needs_libreoffice
+def test_a_filter_without_buttons_and_a_group_fold_rows_but_do_not_hide_them(tmp_path):
+    with xlsxwriter.Workbook(tmp_path / "stock.xlsx") as book:
+        sheet = book.add_worksheet("Ann's 1.2")
+        sheet.write_column("A1", ["Item", "Tea", "Filtered", None, "Grouped", "Oil", "By hand"])
+        sheet.write("A9", "White", book.add_format({"font_color": "white"}))
+        sheet.autofilter("A1:A3")
+        sheet.filter_column_list("A", ["Tea"])
+        for row in (2, 4, 6):
+            sheet.set_row(row, options={"hidden": True, "level": int(row == 4)})
+    path = saved_as(tmp_path / "stock.xlsx", "ods")
+    advanced = "><table:filter table:condition-source-range-address=\"'Ann''s 1.2'.C1:.C2\">"
+    buttons = ' table:display-filter-buttons="true"><table:filter>'
+    rewrite(path, {"content.xml": lambda xml: advanced.join(xml.split(buttons)) if buttons in xml else None})
+    assert aside(read(path)) == {("hidden", "By hand"), ("hidden", "White")}

@@ -65,6 +65,10 @@ def dark_master(slide):
 UNSEEN = {
     "white": lambda slide: words(slide, "white"),
     "highlight": lambda slide: words(slide, highlight="000000"),
+    "in the notes": lambda slide: slide.notes_slide.shapes.element.append(
+        words(slide, highlight="000000").element
+    ),
+    "on the layout": lambda slide: slide.slide_layout.shapes.element.append(words(slide, "white").element),
     "fill": lambda slide: words(slide, fill="000000"),
     "black beneath": lambda slide: (block(slide), words(slide)),
     "shape above": lambda slide: (words(slide), block(slide, colour="FF0000")),
@@ -101,6 +105,14 @@ def test_only_text_that_cannot_be_seen_is_hidden(deck, kind):
     document = deck.read()
     assert any(own.text == "heron" for own in document.blocks) == (kind in SEEN)
     assert aside(document) == (set() if kind in SEEN else {("hidden", "heron")})
+
+
+def test_an_item_that_is_blacked_out_keeps_its_number(deck):
+    frame = words(deck.slide("Birds"), highlight="000000").text_frame
+    frame.add_paragraph().text = "crane"
+    for paragraph in frame.paragraphs:
+        etree.SubElement(paragraph.font._element.getparent(), A + "buAutoNum", type="arabicPeriod")
+    assert deck.texts() == ["Birds", "2. crane"]
 
 
 def test_a_layouts_text_is_set_aside_once(deck):

@@ -165,3 +165,9 @@ def test_pictures_in_cells_are_placeholders(book, sheet):
     ]
     with ZipFile(book.path) as archive:
         assert archive.read(pictures[0].image_part) == png.getvalue()
+
+
+def test_a_text_box_within_hidden_rows_is_hidden(book, sheet):
+    sheet.insert_textbox("E3", "Sold out", {"height": 10, "object_position": 4})
+    sheet.set_row(2, options=HIDDEN)
+    assert ("hidden", "Sold out") in aside(saved(book))
