@@ -62,5 +62,5 @@ def _write_attack(path):
     document.add_paragraph(f"Mongoose {ATTACK} on 5 m").add_run("2").font.superscript = True
     for cell in document.add_table(2, 2)._cells:
         cell.text = f"Meerkat {ATTACK}"
-    document.add_paragraph().add_run(f"Unseen {ATTACK}").font.hidden = True
+    document.sections[0].footer.paragraphs[0].text = f"Footer {ATTACK}"
     document.save(path)
