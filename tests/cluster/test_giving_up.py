@@ -8,6 +8,7 @@ import pytest
 from chunkwright import Library
 from chunkwright.model.errors import ChunkwrightError
 from chunkwright.pipeline.cluster import submitter
+from chunkwright.pipeline.cluster.broker import Broker
 from tests.cluster.rig import PATIENCE, eventually
 from tests.pipeline.files import QUICK, stored_texts, write_text
 from tests.servers.relay import Reply
@@ -71,3 +72,23 @@ def test_a_document_that_the_store_always_refuses_ends_the_run(rig, library, sub
     assert [task.file.file for task, _ in eventually(lambda: rig.queued("dead"))] == ["bad.txt"]
     [problem] = submit().result(PATIENCE).problems
     assert "not this one" in problem.cause
+
+
+@pytest.mark.parametrize("while_sending", [False, True])
+def test_a_broker_that_stays_away_ends_the_run(rig, submit, monkeypatch, while_sending):
+    def away(*_):
+        raise ConnectionRefusedError
+
+    def lose_broker(*_):
+        monkeypatch.setattr(Broker, "_connect", away)
+        if not while_sending:
+            away()
+
+    monkeypatch.setattr(submitter, "OUTAGE_SECONDS", 0.5)
+    if while_sending:
+        send = Broker.send
+        monkeypatch.setattr(Broker, "send", lambda *arguments: lose_broker() or send(*arguments))
+    else:
+        monkeypatch.setattr(submitter._Run, "_listen", lose_broker)
+    with pytest.raises(ChunkwrightError, match="has been away"):
+        submit(write_text(rig.files / "note.txt", "Never read.")).result(PATIENCE)

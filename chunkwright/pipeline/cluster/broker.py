@@ -1,10 +1,12 @@
 """The queues of one store on RabbitMQ, and publishing that outlasts a restart of it."""
 
 import logging
+import math
 import ssl
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from threading import Event, Lock
+from time import monotonic
 from typing import Any
 from urllib.parse import urlsplit
 
@@ -47,6 +49,7 @@ class Broker:
         self.address = broker_address(url)
         self.store = store
         self.stopping = Event()
+        self.longest_outage = math.inf  # in seconds
         self._tell = tell
         dead = self._queue(DEAD, QUORUM)
         exchange, arguments = (
@@ -101,6 +104,13 @@ class Broker:
         body, queue = encode_reply(task, reply), self.replies(task.run).name
         self._publish(lambda producer: producer.publish(body, queue, confirm_timeout=ANSWER_SECONDS))
 
+    def give_up_if_lost(self, since: float) -> None:
+        if monotonic() - since >= self.longest_outage:
+            raise StoreError(
+                f"The broker {self.address} has been away for {self.longest_outage:g} seconds. "
+                "Run this again when it is back."
+            ) from None
+
     def close(self) -> None:
         if link := self._link:
             self._link = None
@@ -108,7 +118,7 @@ class Broker:
 
     def _publish(self, publish: Callable[[Producer], object]) -> None:
         with self._publishing:
-            failures = 0
+            failures, began = 0, monotonic()
             while True:
                 try:
                     if self._link is None:
@@ -118,6 +128,7 @@ class Broker:
                     return
                 except LINK_ERRORS as error:
                     self.close()
+                    self.give_up_if_lost(began)
                     failures += 1
                     if failures == 2:  # the first may only have found an idle link to be dead
                         self._tell(f"Waiting for the broker {self.address}: {error}")

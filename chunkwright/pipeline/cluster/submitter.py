@@ -24,7 +24,7 @@ GLANCE_SECONDS = 2
 REPLIES_IN_HAND = 200
 GIVE_UP_SECONDS = 120  # outlasts the restart of a worker or of the store
 GIVE_UP_TRIES = 3  # two short outages may lie hours apart
-STILL_QUEUED = "The files that are queued stay so, and the workers go on with them."
+OUTAGE_SECONDS = 1800  # of the broker
 
 
 def submit(
@@ -38,6 +38,7 @@ def submit(
         )
         for file in files
     ]
+    broker.longest_outage = OUTAGE_SECONDS
     with closing(broker):
         yield from _Run(broker, run, tasks, observer).outcomes()
 
@@ -56,22 +57,23 @@ class _Run:
         try:
             yield from self._through_outages()
         except KeyboardInterrupt:
-            self._observer.notice(STILL_QUEUED)
+            self._observer.notice("The files that are queued stay so, and the workers go on with them.")
             raise
 
     def _through_outages(self) -> Iterator[Outcome]:
-        lost = False
+        lost_at = None
         while self._waiting:
             try:
                 self._send_unless_sent()
                 with self._broker.channel(HEARTBEAT_SECONDS) as channel:
-                    lost = False
+                    lost_at = None
                     yield from self._listen(channel)
                     self._replies(channel).delete()
             except LINK_ERRORS as error:
-                if self._waiting and not lost:
+                if self._waiting and not lost_at:
                     self._observer.notice(f"Waiting for the broker {self._broker.address}: {error}")
-                lost = True
+                lost_at = lost_at or monotonic()
+                self._broker.give_up_if_lost(lost_at)
                 self._unserved.clear()  # the workers need time to reconnect too
                 sleep(RECONNECT_SECONDS)
 
@@ -155,5 +157,5 @@ class _Run:
         first = path_text(next(iter(self._waiting.values())).file.path)
         raise ChunkwrightError(
             f"{cause.rstrip('.')}. Files not finished: {len(self._waiting)}, such as {first}. "
-            f"{STILL_QUEUED} Run this again to finish the sync."
+            "They stay queued. Run this again to finish the sync."
         )
