@@ -92,7 +92,7 @@ def _are_rows(record: str, fields: list[str], separator: str, width: int) -> boo
 
 def _value(field: str) -> str:
     kept = _KEPT_AS_TEXT.fullmatch(field)
-    return (kept[1] if kept else field).strip()
+    return (kept[1] if kept else field).replace("\xa0", " ").strip()
 
 
 def _separator(text: str, usual: str) -> str:

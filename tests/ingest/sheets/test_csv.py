@@ -96,3 +96,7 @@ def test_a_second_header_row_needs_no_merge(saved, top, header_rows):
 def test_one_column_is_lines(saved):
     lines = ["Open the valve", "Wait; then close it", "Sign the log", "Leave"]
     assert [block.text for block in saved("\n".join(lines)).blocks] == lines
+
+
+def test_a_no_break_space_is_a_space(saved):
+    assert tables(saved("no,note\n1,paid\xa0late\n")) == [("", [["no", "note"], ["1", "paid late"]])]

@@ -7,6 +7,7 @@ import pytest
 from chunkwright.ingest import ReadOptions, read_document
 from chunkwright.ingest.decoding import decoded
 from chunkwright.model.errors import ReadError
+from chunkwright.pipeline.dictionary import read_dictionary
 
 SIMPLIFIED = "图书馆自九月一日起延长开放时间，请各位读者相互转告。朱镕基"
 TRADITIONAL = "圖書館自九月一日起延長開放時間，請各位讀者相互轉告。沙田邨"
@@ -119,3 +120,8 @@ def test_what_is_not_text_is_refused():
     assert decoded(b"") == ""
     with pytest.raises(ReadError, match=r"^corrupt"):
         decoded(bytes(range(256)) * 4)
+
+
+def test_a_dictionary_is_read_as_windows_saves_it(tmp_path):
+    (tmp_path / "terms.txt").write_bytes("图书馆\r\n开放时间\r\n".encode("utf-16"))
+    assert read_dictionary(tmp_path / "terms.txt") == ("图书馆", "开放时间")
