@@ -1,13 +1,14 @@
 """Tesseract, given all of a page's lines in one call, as a list of small pictures."""
 
 import os
+import subprocess
 from collections.abc import Sequence
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import numpy as np
-import pytesseract
 from PIL import Image, ImageFilter, ImageOps
+from pytesseract import pytesseract
 
 from chunkwright.ocr.engine import SIMPLIFIED, TRADITIONAL, OcrError, Pixels, Reading, Token
 
@@ -17,14 +18,12 @@ MARGIN = 9
 LONGEST = 30_000  # Tesseract's coordinates have 16 bits
 # Its search for a baseline helps Latin type, but drops short lines of Chinese.
 _ONE_LINE, _RAW_LINE = 7, 13
-_OPTIONS = "--dpi 250 -c tessedit_do_invert=0"
+_OPTIONS = ("--dpi", "250", "-c", "tessedit_do_invert=0", "-c", "tessedit_create_tsv=1")
 
 
 class Tesseract:
     def __init__(self, languages: Sequence[str]) -> None:
         self.languages = languages
-        # Pages already run in parallel, and its own threads cost more than they save.
-        os.environ.setdefault("OMP_THREAD_LIMIT", "1")
 
     def read(self, lines: Sequence[Pixels], language: str, seconds: float) -> list[Reading]:
         frames = [_framed(line) for line in lines]
@@ -48,13 +47,23 @@ def _run(frames: list[Image.Image], language: str, seconds: float) -> str:
             frame.save(file)
         path = Path(folder, "lines.txt")
         path.write_bytes(b"".join(os.fsencode(file) + b"\n" for file in files))
-        try:
-            options = f"--psm {mode} {_OPTIONS}"
-            return str(pytesseract.image_to_data(str(path), language, options, timeout=max(seconds, 0.001)))
-        except pytesseract.TesseractError as error:
-            raise OcrError(f"Tesseract failed: {error.message[-200:]}") from error
-        except RuntimeError as error:
-            raise OcrError("OCR ran out of time") from error
+        _call([str(path), str(Path(folder, "words")), "-l", language, "--psm", str(mode), *_OPTIONS], seconds)
+        return Path(folder, "words.tsv").read_text("utf-8")
+
+
+def _call(arguments: list[str], seconds: float) -> None:
+    """pytesseract's `image_to_data` can pass on only this process's own environment."""
+    # Pages already run in parallel, and Tesseract's threads cost more than they save.
+    settings = pytesseract.subprocess_args() | {"env": {"OMP_THREAD_LIMIT": "1", **os.environ}}
+    try:
+        with (
+            subprocess.Popen([pytesseract.tesseract_cmd, *arguments], **settings) as process,
+            pytesseract.timeout_manager(process, max(seconds, 0.001)) as errors,
+        ):
+            if process.returncode:
+                raise OcrError(f"Tesseract failed: {pytesseract.get_errors(errors)[-200:]}")
+    except RuntimeError as error:
+        raise OcrError("OCR ran out of time") from error
 
 
 def _framed(line: Pixels) -> Image.Image:

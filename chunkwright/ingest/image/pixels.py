@@ -1,14 +1,12 @@
 """A picture of any kind, as a viewer shows it and at the size that OCR reads best."""
 
-import ctypes
-import warnings
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from pathlib import Path
 from typing import IO, NamedTuple
 
 import numpy as np
-from PIL import Image, ImageOps, _imaging
+from PIL import Image, ImageOps
 from scipy import ndimage
 
 from chunkwright.model.errors import ReadError
@@ -24,10 +22,6 @@ MEASURED_SIDE = 2400
 INK = 0.25  # darker or lighter than the paper around it, as a share of the range
 _TOO_LARGE = f"too large: a picture may have at most {MOST_PIXELS // 1_000_000} million pixels"
 
-# libtiff prints each fault on standard error, besides reporting it. Pillow silences only its warnings.
-with suppress(AttributeError, OSError):
-    ctypes.CDLL(_imaging.__file__).TIFFSetErrorHandler(None)
-
 
 class Displayed(NamedTuple):
     image: Image.Image  # in mode L or RGB, with square pixels
@@ -38,9 +32,9 @@ class Displayed(NamedTuple):
 def opened(source: Path | IO[bytes]) -> Iterator[Image.Image]:
     """Whatever goes wrong with the picture while it is open is a ReadError."""
     try:
-        with warnings.catch_warnings(action="ignore"), Image.open(source, formats=FORMATS) as image:
+        with Image.open(source, formats=FORMATS) as image:
             yield image
-    except Image.DecompressionBombError as error:
+    except (Image.DecompressionBombError, Image.DecompressionBombWarning) as error:
         raise ReadError(_TOO_LARGE) from error
     except (OSError, SyntaxError, ValueError, EOFError, TypeError, KeyError) as error:
         raise ReadError("corrupt: the picture is damaged or cut short") from error
