@@ -11,7 +11,7 @@ from chunkwright.ocr.triage.layer import is_poor
 from chunkwright.ocr.triage.outlines import outlined_letters
 
 SCAN_COVER = 0.45  # of the page, which leaves room for margins around a pasted scan
-WHOLE_PAGE = 0.8
+WHOLE_PAGE, SMALLEST_CLIPPING = 0.8, 0.1
 MARGIN = 0.12  # of the page, where typed headers and footers go
 LONGEST_STAMP = 200  # characters typed inside the margins
 FULL_LAYER = 0.15  # of the page; hidden words that cover this much leave out nothing worth a look
@@ -97,7 +97,7 @@ def _sorted_by_font(words: list[Word]) -> tuple[list[Word], list[Word]]:
 
 
 def _is_scan_under_text(page: PageContent, look: Callable[[], list[Rect]]) -> bool:
-    if not _is_pictured(page):
+    if not _is_pictured(page, SMALLEST_CLIPPING):
         return False
     body = grown(Rect(0, 0, page.width, page.height), -MARGIN * page.width, -MARGIN * page.height)
     typed = sum(len(word.text) for word in page.words if touches(word, body))

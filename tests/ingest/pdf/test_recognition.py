@@ -162,6 +162,21 @@ def test_a_hidden_layer_is_kept_only_if_it_is_sound(tmp_path, lines, decision):
     assert len(said(document)) < 1.04 * len(PROSE)
 
 
+def test_a_clipping_under_a_typed_caption_is_recognised(tmp_path):
+    lines = "".join(text(line, 80, 600 - 16 * n, 12) for n, line in enumerate(LINES * 4))
+    drawn = pdfium.PdfDocument(write(tmp_path, lines))[0].render(3).to_pil()
+    clipping = drawn.crop((180, drawn.height - 3 * 630, 1500, drawn.height - 3 * 400))
+
+    def page(canvas):
+        header(canvas)
+        canvas.drawImage(ImageReader(clipping), 60, 400, 440, 230)
+
+    document = read(draw(tmp_path, page), ocr="auto")
+    assert decided(document) == [(Reason.SCAN_UNDER_TEXT, True)]
+    assert has_prose(document)
+    assert "Received by the county archive" in said(document)
+
+
 def test_outlines_under_a_typed_header_are_recognised(tmp_path):
     def outlines(canvas):
         header(canvas)
