@@ -38,6 +38,10 @@ class Reading(NamedTuple):
         return sum(token.confidence * len(token.text) for token in self.tokens) / (length or 1)
 
 
+def confidence_of(readings: Sequence[Reading]) -> float:
+    return Reading(tuple(token for reading in readings for token in reading.tokens)).confidence
+
+
 class Engine(Protocol):
     @property
     def languages(self) -> Sequence[str]:

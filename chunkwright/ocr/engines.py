@@ -5,8 +5,17 @@ from collections.abc import Sequence
 from functools import cache
 from importlib.util import find_spec
 
-from chunkwright.ocr.engine import ENGLISH, SIMPLIFIED, TRADITIONAL, Engine, OcrError, Pixels, Reading
-from chunkwright.ocr.languages import SURE, confidence_of
+from chunkwright.ocr.engine import (
+    ENGLISH,
+    SIMPLIFIED,
+    TRADITIONAL,
+    Engine,
+    OcrError,
+    Pixels,
+    Reading,
+    confidence_of,
+)
+from chunkwright.ocr.languages import SURE
 
 DEFAULT_LANGUAGES = (ENGLISH, SIMPLIFIED, TRADITIONAL)
 LONGEST_SCRAP = 6  # times its height; a logo on an English page can look like a few Han characters

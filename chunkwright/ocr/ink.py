@@ -9,6 +9,7 @@ from chunkwright.layout.geometry import Rect, height, width
 from chunkwright.ocr.engine import Pixels
 
 INK = 45  # grey levels from the ground; show-through and JPEG noise are fainter
+SOLID_INK = 128
 EVEN = 14
 ALONG_ROWS = 20  # times nearer than across them
 SMALLEST_GROUND = 150  # samples
@@ -47,6 +48,16 @@ def contrast_of(grey: Pixels) -> Pixels:
     whole = np.asarray(ground)
     contrast: Pixels = np.maximum(grey, whole) - np.minimum(grey, whole)
     return contrast
+
+
+def with_large_type(contrast: Pixels, grey: Pixels, panels: list[Fill]) -> Pixels:
+    """The strokes of very large type are wide enough to be taken for ground, and are put back."""
+    paper = np.uint8(np.median(grey[::8, ::8]))
+    against_paper = np.maximum(grey, paper) - np.minimum(grey, paper)
+    for panel in panels:
+        if width(panel) > WIDEST_LETTER:
+            against_paper[int(panel.top) : int(panel.bottom), int(panel.x0) : int(panel.x1)] = 0
+    return np.where(against_paper > SOLID_INK, against_paper, contrast)
 
 
 def _ground(grey: Pixels) -> Pixels:

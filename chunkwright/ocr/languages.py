@@ -1,22 +1,18 @@
 """Each line read by the model that suits it. Run together, the two Chinese models corrupt each other."""
 
 from collections.abc import Sequence
-from statistics import fmean
 from time import monotonic
 
 from chunkwright.layout.text import HAN
 from chunkwright.ocr.engine import SIMPLIFIED, TRADITIONAL, Engine, Pixels, Reading
+from chunkwright.ocr.han_script import is_traditional, may_be_traditional
 
 # Confidences.
 SURE = 0.75  # below it the other script is tried, and must reach it
 PLAUSIBLE, STUMBLE = 0.5, 0.4
 CLEARLY_BETTER = 0.1
-SURELY_SIMPLIFIED = (
-    0.91  # either Chinese model reads the other's script, converting it, only a little less surely
-)
-TRADITIONAL_MARGIN = 0.02
 SAMPLE = 3  # lines
-FEWEST_HAN = 6  # characters, to judge their script by
+FEWEST_HAN = 6  # characters, to show that a page has Chinese
 # Strokes that an upright cut meets, on average: about 1.5 in Latin type, and 2.2 to 2.9 in Chinese.
 FEWEST_HAN_CROSSINGS, HAN_CROSSINGS, DENSE_CROSSINGS = 1.85, 2.1, 2.4
 CHINESE_PAGE = 0.15  # of the length of its lines
@@ -31,6 +27,7 @@ class Reader:
         others = [name for name in engine.languages if name not in chinese]
         self._han, self._other = [*chinese, *others][0], [*others, *chinese][0]
         self._has_both_scripts = len(chinese) == 2
+        self._known: dict[tuple[str, int, bytes], Reading] = {}
 
     def read(self, lines: Sequence[Pixels]) -> list[Reading]:
         crossings = list(map(_crossings, lines))
@@ -42,6 +39,9 @@ class Reader:
         if self._has_both_scripts:
             readings |= self._as_traditional(lines, {at: r for at, r in readings.items() if _han_count(r)})
         return [readings[at] for at in range(len(lines))]
+
+    def read_numbers(self, lines: Sequence[Pixels]) -> list[Reading]:
+        return list(self._run(lines, set(range(len(lines))), self._other).values())
 
     def _try_other_script(
         self, lines: Sequence[Pixels], crossings: list[float], as_han: set[int], readings: dict[int, Reading]
@@ -64,41 +64,22 @@ class Reader:
 
     def _as_traditional(self, lines: Sequence[Pixels], simplified: dict[int, Reading]) -> dict[int, Reading]:
         """The lines read again, if the longest of them read better so."""
-        first = list(simplified.values())
-        if sum(map(_han_count, first)) < FEWEST_HAN or confidence_of(first) > SURELY_SIMPLIFIED:
+        if not may_be_traditional([lines[at] for at in simplified], list(simplified.values())):
             return {}
         longest = sorted(simplified, key=lambda at: -_han_count(simplified[at]))[:SAMPLE]
         sample = self._run(lines, set(longest), TRADITIONAL)
-        before, after = [simplified[at] for at in longest], list(sample.values())
-        gain = confidence_of(after) - confidence_of(before)
-        # One model may merely know more rare names, so the characters that the scripts write apart count too.
-        gain += _confidence_in_own(after, "big5", "gb2312") - _confidence_in_own(before, "gb2312", "big5")
-        if gain < TRADITIONAL_MARGIN + 1 / (2 * sum(map(_han_count, before))):  # few say little
+        before = [simplified[at] for at in sample]
+        if not is_traditional([lines[at] for at in sample], before, list(sample.values())):
             return {}
         return sample | self._run(lines, simplified.keys() - sample.keys(), TRADITIONAL)
 
     def _run(self, lines: Sequence[Pixels], chosen: set[int], language: str) -> dict[int, Reading]:
-        places = sorted(chosen)
-        if not places:
-            return {}
-        readings = self._engine.read([lines[at] for at in places], language, self._deadline - monotonic())
-        return dict(zip(places, readings, strict=True))
-
-
-def confidence_of(readings: Sequence[Reading]) -> float:
-    return Reading(tuple(token for reading in readings for token in reading.tokens)).confidence
-
-
-def _confidence_in_own(readings: Sequence[Reading], own: str, other: str) -> float:
-    """In the Han characters that only the first encoding has, or in everything where there are none."""
-    confidences = [
-        token.confidence
-        for reading in readings
-        for token in reading.tokens
-        for character in HAN.findall(token.text)
-        if character.encode(own, "ignore") and not character.encode(other, "ignore")
-    ]
-    return fmean(confidences) if confidences else confidence_of(readings)
+        """A page that is cut anew is read again, so the engine is sent only what it has not seen."""
+        keys = {at: (language, len(lines[at]), lines[at].tobytes()) for at in sorted(chosen)}
+        if new := {key: lines[at] for at, key in keys.items() if key not in self._known}:
+            readings = self._engine.read(list(new.values()), language, self._deadline - monotonic())
+            self._known.update(zip(new, readings, strict=True))
+        return {at: self._known[key] for at, key in keys.items()}
 
 
 def _has_stumble(reading: Reading) -> bool:

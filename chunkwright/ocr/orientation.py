@@ -1,14 +1,19 @@
 """Which way up a page is: the way that its longest lines read best."""
 
+import numpy as np
+
 from chunkwright.layout.geometry import height, width
-from chunkwright.ocr.engine import Pixels, Reading
-from chunkwright.ocr.languages import Reader, confidence_of
+from chunkwright.layout.text import HAN
+from chunkwright.ocr.engine import OcrError, Pixels, Reading, confidence_of
+from chunkwright.ocr.languages import Reader
 from chunkwright.ocr.sight import Sight
 
 # Confidences.
 UPRIGHT, SURELY_UPRIGHT = 0.65, 0.8
 SAMPLE = 4  # lines
 SAMPLE_LENGTH = 16  # times its height; the start of a line is enough
+IN_COLUMNS = 0.55  # a confidence
+PITCHES = 0.9, 1.5  # of characters down a column, in its widths
 
 
 def read_upright(grey: Pixels, sideways: bool, reader: Reader) -> tuple[Sight, list[Reading]]:
@@ -29,6 +34,9 @@ def read_upright(grey: Pixels, sideways: bool, reader: Reader) -> tuple[Sight, l
             best, best_confidence = sight, confidence
         if confidence > SURELY_UPRIGHT:
             break
+    is_in_doubt = best_confidence < SURELY_UPRIGHT or (sideways and best is first)
+    if is_in_doubt and _sample_columns(Sight(grey, 3), reader) > max(IN_COLUMNS, best_confidence):
+        raise OcrError("its Chinese is set in vertical columns, which OCR does not read")
     if best_confidence < UPRIGHT:
         best = first
     if best is first and readings is not None:
@@ -37,7 +45,29 @@ def read_upright(grey: Pixels, sideways: bool, reader: Reader) -> tuple[Sight, l
 
 
 def _sample(sight: Sight, reader: Reader) -> float:
+    return confidence_of(reader.read(_longest(sight)))
+
+
+def _sample_columns(sight: Sight, reader: Reader) -> float:
+    """How well the lines of a page, turned to its left, read as Han with each character turned back."""
+    readings = reader.read([_set_across(line) for line in _longest(sight)])
+    text = "".join(token.text for reading in readings for token in reading.tokens)
+    return confidence_of(readings) if len(HAN.findall(text)) > max(SAMPLE, len(text) / 2) else 0.0
+
+
+def _longest(sight: Sight) -> list[Pixels]:
     lines = sorted(filter(sight.is_line, sight.segments), key=lambda found: -width(found.box))[:SAMPLE]
-    return confidence_of(
-        reader.read([found.line[:, : int(SAMPLE_LENGTH * height(found.box))] for found in lines])
-    )
+    return [found.line[:, : int(SAMPLE_LENGTH * height(found.box))] for found in lines]
+
+
+def _set_across(column: Pixels) -> Pixels:
+    size, paper = len(column), column.min(axis=0) > 128
+    shortest, longest = (int(pitch * size) for pitch in PITCHES)
+    start, characters = 0, []
+    while start + shortest < len(paper):
+        end = start + shortest + int(paper[start + shortest : start + longest].argmax())
+        characters.append(np.rot90(column[:, start:end], -1))
+        start = end + int(paper[end:].argmin())
+    tallest = max(map(len, characters), default=0)
+    padded = [np.pad(each, ((0, tallest - len(each)), (1, 1)), constant_values=255) for each in characters]
+    return np.hstack(padded) if padded else column

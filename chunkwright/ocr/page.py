@@ -12,10 +12,12 @@ from chunkwright.layout.geometry import ByHeight, Placed, Rect, grown, turned, w
 from chunkwright.layout.page import lay_out_page
 from chunkwright.layout.parts import PageLayout
 from chunkwright.model.document import SetAside
-from chunkwright.ocr.engine import Engine, Illegible, Pixels, Reading
+from chunkwright.ocr.engine import Engine, Illegible, Pixels, Reading, confidence_of
 from chunkwright.ocr.ink import without_seals
-from chunkwright.ocr.languages import Reader, confidence_of
+from chunkwright.ocr.languages import Reader
 from chunkwright.ocr.orientation import read_upright
+from chunkwright.ocr.raised import with_raised_marks
+from chunkwright.ocr.short_lines import rejoin_short_lines
 from chunkwright.ocr.skew import direction_of
 from chunkwright.ocr.words import words_of
 
@@ -49,11 +51,14 @@ def recognise(
     grey = without_seals(picture)
     direction = direction_of(grey)
     skew = direction.skew if straighten else 0.0
-    sight, readings = read_upright(_levelled(grey, skew), direction.sideways, Reader(engine, seconds))
+    reader = Reader(engine, seconds)
+    sight, readings = read_upright(_levelled(grey, skew), direction.sideways, reader)
+    readings = rejoin_short_lines(sight, readings, reader)
+    readings = with_raised_marks([found.line for found in sight.segments], readings, reader)
     pairs = list(zip(sight.segments, readings, strict=True))
     flags = sight.legible(readings)
     legible = list(compress(pairs, flags))
-    illegible = [pair for pair, ok in zip(pairs, flags, strict=True) if not (ok or sight.in_picture(pair[0]))]
+    illegible = [pair for pair, ok in zip(pairs, flags, strict=True) if not ok]
     lost_lines = [pair for pair in illegible if sight.is_line(pair[0])]
     read, unread = (sum(width(found.box) for found, _ in each) for each in (legible, lost_lines))
     if len(lost_lines) > 2 and read < LEAST_LEGIBLE * (read + unread):

@@ -32,6 +32,7 @@ class Segment(NamedTuple):
     line: Pixels  # black on white, cut to the box, without the ink of other segments
     blots: int
     sideways: bool = False  # it reads up the page, and `line` is turned upright
+    rejoined: bool = False  # from pieces, which it reads better than
 
     def on_page(self, place: Rect) -> Rect:
         """From a place in `line`."""
@@ -50,7 +51,7 @@ def segment(contrast: Pixels) -> Segmentation:
     labels, count = ndimage.label(contrast > INK, np.ones((3, 3)))
     if not count:
         return Segmentation([], [])
-    blots = _boxes(labels)
+    blots = boxes_of(labels)
     heights, widths = blots[:, 3] - blots[:, 1], blots[:, 2] - blots[:, 0]
     large = heights > TALLEST_LETTER
     shapes = [Rect(*box) for box in blots[large].tolist()]
@@ -69,7 +70,7 @@ def segment(contrast: Pixels) -> Segmentation:
     segments = []
     for box, members in _sideways_labels({Rect(*lines[number].tolist()): number for number in numbers}):
         upright = np.rot90(contrast[int(box.top) : int(box.bottom), int(box.x0) : int(box.x1)], -1)
-        segments.append(Segment(box, _black_on_white(upright), len(members), sideways=True))
+        segments.append(Segment(box, black_on_white(upright), len(members), sideways=True))
         counts[members] = 0
     for number in np.flatnonzero(counts).tolist():
         x0, top, x1, bottom = lines[number].tolist()
@@ -78,7 +79,7 @@ def segment(contrast: Pixels) -> Segmentation:
             foreign = (owners >= 0) & (owners != number)
             own = contrast[top:bottom, x0:x1]
             own = np.where(ndimage.maximum_filter(foreign, 3), np.uint8(0), own) if foreign.any() else own
-            segments.append(Segment(Rect(x0, top, x1, bottom), _black_on_white(own), int(counts[number])))
+            segments.append(Segment(Rect(x0, top, x1, bottom), black_on_white(own), int(counts[number])))
     return Segmentation(sorted(segments, key=lambda found: (found.box.top, found.box.x0)), shapes)
 
 
@@ -93,11 +94,11 @@ def _sideways_labels(lines: dict[Rect, int]) -> list[tuple[Rect, list[int]]]:
     ]
 
 
-def _black_on_white(contrast: Pixels) -> Pixels:
+def black_on_white(contrast: Pixels) -> Pixels:
     return (255 - contrast * np.float32(255 / max(1, contrast.max()))).astype(np.uint8)
 
 
-def _boxes(labels: NDArray[np.int32]) -> Boxes:
+def boxes_of(labels: NDArray[np.int32]) -> Boxes:
     places = ndimage.find_objects(labels)
     return np.array([(across.start, down.start, across.stop, down.stop) for down, across in places])
 

@@ -13,12 +13,14 @@ from chunkwright.layout.geometry import (
     grown,
     height,
     holds_centre,
+    hull,
     shared_area,
     width,
     x_overlap,
 )
+from chunkwright.layout.text import HAN
 from chunkwright.ocr.engine import Pixels, Reading
-from chunkwright.ocr.ink import contrast_of, solid_areas
+from chunkwright.ocr.ink import contrast_of, solid_areas, with_large_type
 from chunkwright.ocr.rules import lift_rules
 from chunkwright.ocr.segments import Segment, segment
 
@@ -42,6 +44,8 @@ class Sight:
         self.height, self.width = grey.shape
         self.pictures, self.panels, bars = solid_areas(grey)
         contrast = contrast_of(grey)
+        # Before the rules are lifted, since some are the strokes of large type.
+        self.contrast = with_large_type(contrast, grey, self.panels)
         self.rules = [r for r in lift_rules(contrast) if not any(holds_centre(p, r) for p in self.pictures)]
         segments, shapes = segment(contrast)
         self.shapes = shapes + bars
@@ -50,6 +54,15 @@ class Sight:
         self.segments = [found for found in segments if self._could_be_text(found)]
         if len(self.segments) > MOST_SEGMENTS:
             self.segments = list(filter(self.is_line, self.segments))
+
+    def replace(self, gone: set[int], new: list[Segment]) -> None:
+        kept = [found for at, found in enumerate(self.segments) if at not in gone]
+        self.segments = sorted([*kept, *new], key=lambda found: (found.box.top, found.box.x0))
+        strokes = [grown(found.box, 4, 4) for found in new]
+        self.rules, self.shapes = (
+            [shape for shape in shapes if not any(hull([box, shape]) == box for box in strokes)]
+            for shapes in (self.rules, self.shapes)
+        )
 
     def is_line(self, found: Segment) -> bool:
         return _is_long(found) and not self.in_picture(found)
@@ -61,7 +74,11 @@ class Sight:
         nonsense = ByHeight(found.box for found, ok in zip(self.segments, sure, strict=True) if not ok)
         lines = ByHeight(f.box for f, ok in zip(self.segments, sure, strict=True) if ok and self.is_line(f))
         return [
-            (len(reading.text) > LONGEST_SCRAP or len(nonsense.inside(_around(found))) < CROWD)
+            (
+                found.rejoined
+                or len(reading.text) > LONGEST_SCRAP
+                or len(nonsense.inside(_around(found))) < CROWD
+            )
             if ok
             else any(map(str.isalnum, reading.text)) and _carries_on(found, lines)
             for (found, reading), ok in zip(pairs, sure, strict=True)
@@ -70,13 +87,16 @@ class Sight:
     def _is_legible(self, found: Segment, reading: Reading) -> bool:
         if self.in_picture(found):
             return reading.confidence > LEGIBLE_IN_PICTURE and len(reading.text) > 3
-        if _is_long(found):
+        if found.rejoined or _is_long(found):
             return (
                 reading.confidence > LEGIBLE_LINE
                 or sum(map(str.isdigit, reading.text)) > len(reading.text) / 2
             )
         # Scraps of a drawing pass for a sign or a letter or two far more easily than for a number.
-        is_doubtful = height(found.box) > self._tall or not _NUMBER_OR_WORD.search(reading.text)
+        is_tall = height(found.box) > self._tall and not (
+            len(reading.text) > 1 and fills_with_han(found, reading)
+        )
+        is_doubtful = is_tall or not _NUMBER_OR_WORD.search(reading.text)
         return reading.confidence > (LEGIBLE_IN_PICTURE if is_doubtful else LEGIBLE_SCRAP)
 
     def _could_be_text(self, found: Segment) -> bool:
@@ -87,6 +107,11 @@ class Sight:
 
     def in_picture(self, found: Segment) -> bool:
         return any(shared_area(picture, found.box) > area(found.box) / 4 for picture in self.pictures)
+
+
+def fills_with_han(found: Segment, reading: Reading) -> bool:
+    """As many characters were read as the line has room for."""
+    return 0.7 < len(HAN.findall(reading.text)) * len(found.line) / len(found.line[0]) < 1.3
 
 
 def _carries_on(found: Segment, lines: ByHeight[Rect]) -> bool:

@@ -1,16 +1,22 @@
+import os
 import random
+import warnings
+from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
 from PIL import Image
 from rapidfuzz.distance import Levenshtein
 
+from chunkwright.ingest.image.pixels import opened
 from chunkwright.layout.document import assemble
 from chunkwright.ocr.engine import OcrError, Reading, Token
 from chunkwright.ocr.languages import Reader
 from chunkwright.ocr.page import lay_out_scan, recognise
+from chunkwright.ocr.raised import with_raised_marks
+from chunkwright.ocr.tesseract import Tesseract
 from tests.layout.typeset import rows, texts
-from tests.ocr.printed import ENGINE, Paper, read
+from tests.ocr.printed import ENGINE, Paper, font, read
 
 LEFT = ["The river rose after three days", "of rain and every crew moved", "sand to the lower bank."]
 RIGHT = ["Boats were tied beside the old", "bridge before the water came", "over the harbour wall."]
@@ -135,3 +141,128 @@ def test_the_script_is_judged_by_the_characters_that_differ(doubted, expected):
 
     [reading] = Reader(UnsureOfSimplified(), 9).read([np.zeros((20, 200), np.uint8)])
     assert reading.tokens[-1].text == expected
+
+
+@pytest.mark.parametrize(
+    ("heading", "size", "pitch", "body"),
+    [("结论", 45, 90, SIMPLIFIED), ("證明", 90, 270, TRADITIONAL), ("告示", 42, 42, TRADITIONAL)],
+    ids=["spaced", "large", "plain"],
+)
+def test_a_short_heading_is_read_whole(heading, size, pitch, body):
+    paper = Paper(900, 500).lines(100, 270, body[:1])
+    for number, character in enumerate(heading):
+        paper.lines(200 + pitch * number, 120, [character], size)
+    document = read(paper.scanned())
+    assert document.blocks[0].text == heading
+    assert document.set_aside == ()
+
+
+@pytest.mark.parametrize("outline", ["black", "white"], ids=["ruled", "unruled"])
+def test_single_characters_in_cells_are_not_joined(outline):
+    cells = [["是", "有", "是"], ["男", "女", "男"], ["高", "低", "高"]]
+    paper = Paper(900, 600).lines(100, 100, SIMPLIFIED[:1])
+    for row, values in enumerate(cells):
+        for column, text in enumerate(values):
+            x, y = 150 + 90 * column, 220 + 70 * row
+            paper.draw.rectangle((x, y, x + 90, y + 70), outline=outline, width=2)
+            paper.lines(x + 28, y + 16, [text], 32)
+    words = recognise(paper.scanned(), 1, ENGINE).content.words[1:]
+    assert sorted(word.text for word in words) == sorted(text for row in cells for text in row)
+
+
+@pytest.mark.parametrize(
+    "text", ["本文討論城市交通問題", "本文讨论城市交通问题", "這本手冊說明用法", "进入工地请注意"]
+)
+def test_one_short_line_keeps_its_script(text):
+    assert texts(read(Paper(600, 300).lines(100, 130, [text]).scanned())) == [text]
+
+
+def test_a_huge_heading_is_read():
+    paper = Paper(1000, 600).lines(100, 60, ["SALE"], 260).lines(100, 420, LEFT[:1])
+    assert texts(read(paper.scanned())) == ["SALE", LEFT[0]]
+
+
+def test_vertical_chinese_is_refused_and_gives_no_scraps():
+    paper = Paper(600, 900)
+    for column, text in enumerate(TRADITIONAL * 2):
+        for row, character in enumerate(text):
+            paper.lines(400 - 55 * column, 100 + 34 * row, [character], 32)
+    with pytest.raises(OcrError, match="vertical"):
+        read(paper.scanned())
+
+
+def test_exponents_stay_raised_and_other_raised_signs_stay_as_they_are():
+    lines = [
+        "The tank holds 10^6^ litres.",
+        "Its floor measures 45 m^2^.",
+        'It\'s 20° and "warm" at 45% of sites',
+    ]
+    paper = Paper(800, 400)
+    for row, line in enumerate(lines):
+        x = 100
+        for number, text in enumerate(line.split("^")):
+            face, rise = (font(20), 11) if number % 2 else (font(30), 0)
+            paper.draw.text((x, 150 + 45 * row - rise), text, "black", face, anchor="ls")
+            x += face.getlength(text)
+    assert (
+        " ".join(texts(read(paper.scanned())))
+        == f"The tank holds 10⁶ litres. Its floor measures 45 m². {lines[2]}"
+    )
+
+
+def test_a_high_stroke_inside_a_word_is_no_exponent():
+    line = np.full((30, 120), 255, np.uint8)
+    line[:, :20] = line[:16, 23:33] = line[:, 36:] = 0
+
+    class ByWidth:
+        languages = ("eng",)
+
+        def read(self, lines, language, seconds):
+            words = {120: "Federal", 20: "I", 10: "2", 84: "ederal"}
+            return [Reading((Token(words[len(each[0])], 0, 1, 0.9),)) for each in lines]
+
+    reader = Reader(ByWidth(), 9)
+    assert [each.text for each in with_raised_marks([line], reader.read([line]), reader)] == ["Federal"]
+
+
+def test_a_doubtful_line_in_a_photograph_is_set_aside():
+    class Unsure:
+        languages = ("eng",)
+
+        def read(self, lines, language, seconds):
+            return [Reading((Token("Harbour", 0, 1, 0.6),))] * len(lines)
+
+    paper = Paper()
+    paper.picture.paste(
+        Image.linear_gradient("L").point(lambda v: 110 + v // 2).resize((700, 400)), (200, 250)
+    )
+    scan = recognise(paper.lines(300, 430, LEFT[:1]).scanned(), 1, Unsure())
+    assert scan.content.images
+    assert [(aside.reason, aside.text) for aside in lay_out_scan(scan).set_aside] == [
+        ("illegible", "Harbour")
+    ]
+
+
+def test_only_tesseract_is_told_to_use_one_thread(monkeypatch, tmp_path):
+    (spy := tmp_path / "spy").write_text(
+        f'#!/bin/sh\necho $OMP_THREAD_LIMIT > "{tmp_path}/seen"\nexec tesseract "$@"\n'
+    )
+    spy.chmod(0o755)
+    monkeypatch.setattr("pytesseract.pytesseract.tesseract_cmd", str(spy))
+    monkeypatch.delenv("OMP_THREAD_LIMIT", raising=False)
+    Tesseract(["eng"]).read([np.full((20, 80), 255, np.uint8)], "eng", 60)
+    assert (tmp_path / "seen").read_text() == "1\n"
+    assert "OMP_THREAD_LIMIT" not in os.environ
+
+
+def test_an_open_picture_leaves_the_warning_filters_alone(tmp_path):
+    Paper(9, 9).picture.save(tmp_path / "blank.png")
+    before = list(warnings.filters)
+    with opened(tmp_path / "blank.png"):
+        assert warnings.filters == before
+
+
+def test_threads_read_the_same_as_one():
+    scans = [Paper(900, 300).lines(100, 100, lines).scanned().copy() for lines in (LEFT, TRADITIONAL)]
+    with ThreadPoolExecutor(4) as pool:
+        assert list(pool.map(read, scans * 2)) == list(map(read, scans)) * 2

@@ -22,9 +22,8 @@ from chunkwright.model.account import count_characters
 from chunkwright.model.document import Block, Box, Document, SetAside, UnreadPage
 from chunkwright.model.errors import ReadError
 from chunkwright.model.sharing import Share
-from chunkwright.ocr.engine import Illegible, OcrError
+from chunkwright.ocr.engine import Illegible, OcrError, confidence_of
 from chunkwright.ocr.engines import choose_engine
-from chunkwright.ocr.languages import confidence_of
 from chunkwright.ocr.page import lay_out_scan, recognise
 
 # In pixels. No word fits in an icon or a rule, and OCR takes ink at the very edge for a page's shadow.
