@@ -4,7 +4,6 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterable, Mapping, Sequence
 from functools import partial
 
-from chunkwright.embedding.embedder import load_embedder
 from chunkwright.embedding.names import canonical_name
 from chunkwright.embedding.reranker import load_reranker
 from chunkwright.embedding.tokens import locate_tokenizer, token_counter
@@ -14,6 +13,7 @@ from chunkwright.model.ranking import Ranking
 from chunkwright.model.record import StoreSettings
 from chunkwright.pipeline.metadata import checked_meta
 from chunkwright.pipeline.settings import Requested, resolve_settings
+from chunkwright.pipeline.vectors import store_embedder
 from chunkwright.search import Context, Hit, Hits, Mode, pack, search, widen
 from chunkwright.search.filters import Moment, Names, make_filters, several
 from chunkwright.store import Store, Vectors
@@ -82,10 +82,11 @@ class Searching(ABC):
             boosts=self.ranking.boosts_for(several(audience)),
         )
         while True:
-            model, store = self._settings().model, self._open()
+            settings, store = self._settings(), self._open()
+            model = settings.model
             # A reindex may swap the vectors between the embedding of the query and its use.
             try:
-                hits = find(store, embed_query=partial(_embed_query, model, self._model))
+                hits = find(store, embed_query=partial(_embed_query, store, settings, self._model))
             except StoreError:
                 if not store.swapped() or self._settings().model == model:
                     raise
@@ -116,8 +117,8 @@ class Searching(ABC):
         return merge_settings(stored, resolve_settings(Requested(self._model), stored))
 
 
-def _embed_query(model: str, requested: str | None, text: str) -> Vectors:
-    return load_embedder(model, requested).embed_query(text)
+def _embed_query(store: Store, settings: StoreSettings, requested: str | None, text: str) -> Vectors:
+    return store_embedder(store, settings, requested).embed_query(text)
 
 
 def _score_passages(query: str, passages: Sequence[str]) -> list[float]:

@@ -43,6 +43,9 @@ def test_other_weights_are_refused_and_the_remedy_works(library, tmp_path):
     save_model(tmp_path / "model", layers=2)
     with pytest.raises(UsageError, match="reindex --model COPY --swap"):
         library.ingest(tmp_path / "files")
+    with pytest.raises(UsageError, match="reindex --model COPY --swap"):
+        library.search("fee")
+    assert library.search("fee", mode="keyword")
 
     copy = shutil.copytree(tmp_path / "model", tmp_path / "copy")
     assert library.reindex(model=str(copy), swap=True).swapped
