@@ -96,7 +96,7 @@ def _loses_own_keys(record: Record, kept: list[Record]) -> bool:
 
 
 def _searches(question: Question, chunk: Chunk) -> bool:
-    return not question.within or any(name in question.within for name in names_of(chunk.file))
+    return question.within is None or any(name in question.within for name in names_of(chunk.file))
 
 
 def _asks(line: Line, query: str) -> bool:
