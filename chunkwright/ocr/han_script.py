@@ -20,6 +20,7 @@ TRADITIONAL_MARGIN, INK_WEIGHT = 0.02, 3.0
 # Logarithms of ink, against what the traditional form would leave: 0.03 if it is that form, -0.24 if not.
 MIDWAY = -0.09
 CLEARLY_LIGHT = -0.3  # summed over characters
+FEWEST_STROKES = 4  # 一 and 十 leave far less ink than their count suggests
 USUAL_STROKES = 13  # of a traditional character that has a simplified form
 # In line heights.
 PITCHES = 0.85, 1.25
@@ -85,7 +86,7 @@ def _heaviness(line: Pixels, reading: Reading) -> float:
     apart: list[float] = []
     shared: list[float] = []
     for character, ink in zip(text, inks, strict=True):
-        if strokes := _strokes(character):  # the more of them, the shorter they are
+        if (strokes := _strokes(character)) >= FEWEST_STROKES:  # the more of them, the shorter they are
             (apart if _is_of_one_script(character) else shared).append(np.log((ink + 1) / strokes**0.5))
     if not apart or not shared:
         return 0.0
