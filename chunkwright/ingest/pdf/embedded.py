@@ -1,7 +1,7 @@
 """The pictures on a PDF's pages, as displayed: masked, turned, and whole where stored in strips."""
 
 from collections.abc import Hashable, Iterator
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, nullcontext
 from hashlib import sha256
 from io import BytesIO
 from pathlib import Path
@@ -13,6 +13,7 @@ import pypdfium2.raw as raw
 from chunkwright.ingest.options import ReadOptions
 from chunkwright.ingest.pdf.file import PdfFile
 from chunkwright.ingest.pdf.matrix import Matrix, display_matrix
+from chunkwright.ingest.pdf.pdfium_covers import only_covers, show_covers
 from chunkwright.ingest.pdf.pdfium_reader import open_document
 from chunkwright.ingest.pictures import PictureFile
 from chunkwright.layout.geometry import Rect, height, holds_centre, width
@@ -39,6 +40,9 @@ class EmbeddedPictures:
         box = block.boxes[0]
         with self._page(box.page) as page:
             digests = tuple(sha256(each.image.get_data()).digest() for each in self._within(page, box))
+            with only_covers(page) as covers:
+                if covers:  # a copy elsewhere may show what is covered here
+                    return block.image
         return (digests, round(width(box) / max(height(box), 1), 1)) if digests else block.image
 
     def file(self, block: Block) -> PictureFile:
@@ -54,7 +58,9 @@ class EmbeddedPictures:
             unit = self._file.user_unit(box.page)
             right, bottom = page.get_width() * unit - box.x1, page.get_height() * unit - box.bottom
             crop = [max(0, edge) / unit for edge in (box.x0, bottom, right, box.top)]
-            page.render(scale * unit, crop=crop, draw_annots=not stored).to_pil().save(content, "PNG")
+            show_covers(page)
+            with only_covers(page) if stored else nullcontext():
+                page.render(scale * unit, crop=crop).to_pil().save(content, "PNG")
         return PictureFile(content.getvalue(), ".png")
 
     def close(self) -> None:

@@ -29,7 +29,7 @@ def _search(path: Path, *version: int) -> Features:
     """Remembered, since a long file is opened many times."""
     names = {name for block in _blocks(path) for name in _names(block)}
     unreadable = {b"/Encrypt", b"/ObjStm"} <= names
-    return Features(b"/OFF" in names or unreadable, b"/UserUnit" in names)
+    return Features(b"/OFF" in names or unreadable, b"/UserUnit" in names or unreadable)
 
 
 def _blocks(path: Path) -> Iterator[bytes]:

@@ -1,6 +1,5 @@
 """A page's comments and filled fields, through PDFium."""
 
-import ctypes
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from typing import Any
@@ -11,9 +10,9 @@ import pypdfium2.raw as raw
 from chunkwright.ingest.pdf import native
 from chunkwright.ingest.pdf.annotations import NOT_SHOWN, PASSWORD_FIELD, TICKED, Annotations
 from chunkwright.ingest.pdf.matrix import Matrix
+from chunkwright.ingest.pdf.pdfium_covers import annotations_of, bounds_of, is_solid
 from chunkwright.layout.geometry import Rect
 
-_SILENT = (raw.FPDF_ANNOT_LINK, raw.FPDF_ANNOT_POPUP)
 _WRITTEN = (raw.FPDF_ANNOT_WIDGET, raw.FPDF_ANNOT_FREETEXT)
 _CHOICES = (raw.FPDF_FORMFIELD_TEXTFIELD, raw.FPDF_FORMFIELD_COMBOBOX, raw.FPDF_FORMFIELD_LISTBOX)
 
@@ -21,25 +20,16 @@ _CHOICES = (raw.FPDF_FORMFIELD_TEXTFIELD, raw.FPDF_FORMFIELD_COMBOBOX, raw.FPDF_
 def read_annotations(page: Any, display: Matrix) -> tuple[Annotations, set[int]]:
     """With the numbers of those whose own appearance is to be read as part of the page."""
     annotations, drawn = Annotations(), set()
-    handle = native.address(page.raw)
-    for number in range(raw.FPDFPage_GetAnnotCount(page)):
-        annotation = native.page_annotation(handle, number)
-        try:
-            kind = native.annotation_kind(annotation)
-            if annotation and kind not in _SILENT:
-                typed = ctypes.cast(annotation, raw.FPDF_ANNOTATION)
-                if _add(annotations, typed, kind, page.formenv, display):
-                    drawn.add(number)
-        finally:
-            native.close_annotation(annotation)
+    for number, kind, annotation in annotations_of(page):
+        if annotations.typed and is_solid(annotation, kind):
+            annotations.cover(display.bounds(*bounds_of(annotation)))
+        if _add(annotations, annotation, kind, page.formenv, display):
+            drawn.add(number)
     return annotations, drawn
 
 
 def _add(annotations: Annotations, annotation: Any, kind: int, form: Any, display: Matrix) -> bool:
-    rect = raw.FS_RECTF()
-    raw.FPDFAnnot_GetRect(annotation, rect)
-    (x0, x1), (y0, y1) = sorted((rect.left, rect.right)), sorted((rect.bottom, rect.top))
-    box = display.bounds(x0, y0, x1, y1)
+    box = display.bounds(*bounds_of(annotation))
     shown = not raw.FPDFAnnot_GetFlags(annotation) & NOT_SHOWN
     if kind not in _WRITTEN or (kind == raw.FPDF_ANNOT_FREETEXT and not shown):
         annotations.add_comment(box, _entry(annotation, b"Contents"))

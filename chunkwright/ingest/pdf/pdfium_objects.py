@@ -8,6 +8,8 @@ import numpy as np
 import pypdfium2.raw as raw
 
 from chunkwright.ingest.pdf import batches, native
+from chunkwright.ingest.pdf.boxes import within
+from chunkwright.ingest.pdf.covers import PICTURE, Cover
 from chunkwright.ingest.pdf.drawing import Drawing, Ink
 from chunkwright.ingest.pdf.glyphs import Floats, Indexes
 from chunkwright.ingest.pdf.marked import UNMARKED, Marked
@@ -41,6 +43,8 @@ class Scene:
         self.paths = PathReader(self.drawing)
         self.marks = Marks(layers_off)
         self.frames: list[Frame] = []
+        self.covers: list[Cover] = []  # in the order of painting
+        self.painted: list[int] = []  # the objects that are neither text nor forms
         self._found: list[Texts] = []
         self._depth = 0
         self._walk(batches.page_objects(page), Frame(display, visible, UNMARKED, True))
@@ -57,6 +61,7 @@ class Scene:
         others = np.flatnonzero((in_sight & ~is_text) | (kinds == raw.FPDF_PAGEOBJ_FORM))
         addresses = np.array(objects, np.intp)
         paints = paints_of(addresses[others[kinds[others] == raw.FPDF_PAGEOBJ_PATH]].tolist())
+        self.painted += addresses[others[kinds[others] != raw.FPDF_PAGEOBJ_FORM]].tolist()
         steps = np.ones(len(objects), np.intp)
         first = self._depth
         inner = 0  # objects met so far inside this frame's forms
@@ -65,11 +70,16 @@ class Scene:
             item, depth = objects[index], first + inner + index
             clip = self.paths.clip(item, frame.to_page, frame.clip)
             if kind == raw.FPDF_PAGEOBJ_PATH:
-                self.paths.add(item, box, frame.to_page, Ink(*next(paints), frame.opaque, clip, depth))
+                ink = Ink(*next(paints), frame.opaque, clip, depth)
+                self.paths.add(item, box, frame.to_page, ink)
+                if cover := self.paths.cover(item, box, frame.to_page, ink):
+                    self.covers.append(cover)
             elif kind == raw.FPDF_PAGEOBJ_IMAGE:
                 self.drawing.add_image(box, clip)
+                self.covers.append(Cover(*within(box, clip), depth, PICTURE))
             elif kind == raw.FPDF_PAGEOBJ_SHADING:
                 self.drawing.add_ground(box, clip)
+                self.covers.append(Cover(*within(box, clip), depth, PICTURE))
             elif kind == raw.FPDF_PAGEOBJ_FORM:
                 self._depth = depth + 1
                 self._enter(item, frame, clip)

@@ -1,6 +1,7 @@
 """A page's paths and clips, through PDFium."""
 
 import ctypes
+import math
 from collections.abc import Iterator
 from itertools import pairwise, repeat
 
@@ -9,6 +10,7 @@ import pypdfium2.raw as raw
 
 from chunkwright.ingest.pdf import batches, native
 from chunkwright.ingest.pdf.boxes import around, within
+from chunkwright.ingest.pdf.covers import THINNEST_FILL, THINNEST_PEN, Cover
 from chunkwright.ingest.pdf.drawing import THICKEST_RULE, Drawing, Ink, Point, is_thin, rule_color
 from chunkwright.ingest.pdf.matrix import Matrix
 from chunkwright.layout.content import WHITE
@@ -79,6 +81,22 @@ class PathReader:
             x, y = values[0], values[1]
             points.append((a * x + c * y + e, b * x + d * y + f))
         return points
+
+    def cover(self, item: int, box: Rect, to_page: Matrix, ink: Ink) -> Cover | None:
+        """None where it is too thin to hide text."""
+        fill, stroke, opaque, clip, depth = ink
+        across = min(box.x1 - box.x0, box.bottom - box.top)
+        if fill is not None and across >= THINNEST_FILL:
+            panels = self._drawing.panels
+            solid = opaque and bool(panels) and panels[-1].depth == depth
+            return Cover(*within(box, clip), depth, fill, solid)
+        if stroke is None or across <= THICKEST_RULE:
+            return None
+        native.stroke_width(item, self._floats.at[0])
+        width = self._floats.values[0]
+        a, b, c, d, _, _ = self.matrix(item).then(to_page)
+        thick = width * max(math.hypot(a, b), math.hypot(c, d)) >= THINNEST_PEN
+        return Cover(*within(box, clip), depth, stroke) if thick else None
 
     def add(self, item: int, box: Rect, to_page: Matrix, ink: Ink) -> None:
         fill, stroke, opaque, clip, depth = ink

@@ -1,4 +1,4 @@
-"""A page drawn for OCR, with only the typed text that is to be recognised."""
+"""A page drawn for OCR, with its covers and only the typed text that is to be recognised."""
 
 from collections.abc import Sequence
 from contextlib import closing
@@ -12,6 +12,7 @@ from chunkwright.ingest.pdf import batches, native
 from chunkwright.ingest.pdf.fonts import plain_name
 from chunkwright.ingest.pdf.pdfium_fonts import can_be_drawn, describe
 from chunkwright.ingest.pdf.pdfium_objects import Scene
+from chunkwright.ingest.pdf.pdfium_sight import left_out
 from chunkwright.ingest.pdf.pdfium_text import read_glyphs
 from chunkwright.layout.content import Word
 from chunkwright.layout.text import HAN
@@ -28,22 +29,16 @@ def draw(page: Any, scene: Scene, scale: float, words: Sequence[Word], watermark
     objects = scene.texts.objects.tolist()
     fonts = {word.style.font for word in words}
     missing: frozenset[str] = frozenset()
-    left_out = set(objects)
+    unwanted = set(objects)
     if fonts:
         name_of = cache(lambda font: plain_name(describe(font).name))
         names = {item: name_of(native.text_font(item)) for item in objects}
         missing = _missing_fonts(names, words)
-        left_out = {item for item, name in names.items() if name not in fonts or name in missing}
+        unwanted = {item for item, name in names.items() if name not in fonts or name in missing}
         if watermark:
-            left_out |= _set_like(page, scene, set(map(_setting, watermark)) - set(map(_setting, words)))
-    for item in left_out:
-        native.set_active(item, 0)
-    try:
-        with closing(page.render(scale, draw_annots=False, may_draw_forms=False)) as bitmap:
-            return Drawn(bitmap.to_pil().convert("RGB"), missing)
-    finally:
-        for item in left_out:
-            native.set_active(item, 1)
+            unwanted |= _set_like(page, scene, set(map(_setting, watermark)) - set(map(_setting, words)))
+    with left_out(unwanted), closing(page.render(scale, may_draw_forms=False)) as bitmap:
+        return Drawn(bitmap.to_pil().convert("RGB"), missing)
 
 
 def _missing_fonts(names: dict[int, str], words: Sequence[Word]) -> frozenset[str]:

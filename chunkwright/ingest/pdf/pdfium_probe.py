@@ -14,6 +14,7 @@ from chunkwright.ingest.pdf.boxes import within
 from chunkwright.ingest.pdf.colors import INDISTINCT
 from chunkwright.ingest.pdf.glyphs import Flags
 from chunkwright.ingest.pdf.pdfium_fonts import can_be_drawn
+from chunkwright.ingest.pdf.pdfium_sight import left_out
 from chunkwright.ingest.pdf.words import Words
 from chunkwright.layout.geometry import Rect, hull
 
@@ -47,11 +48,8 @@ def _traceless(page: Any, text_page: int, size: Rect, words: Words, numbers: lis
     window = (left, top, math.ceil(area.x1 * scale) - left + 1, math.ceil(area.bottom * scale) - top + 1)
 
     before = _draw(page, size, scale, window)
-    for item in objects:
-        native.set_active(item, 0)
-    after = _draw(page, size, scale, window)
-    for item in objects:
-        native.set_active(item, 1)
+    with left_out(objects):
+        after = _draw(page, size, scale, window)
     changed = np.abs(before - after) > INDISTINCT
 
     traceless = []

@@ -10,16 +10,19 @@ import pypdfium2 as pdfium
 import pypdfium2.raw as raw
 
 from chunkwright.ingest.pdf import native
-from chunkwright.ingest.pdf.annotations import Annotations
+from chunkwright.ingest.pdf.annotations import Annotations, hide_added
+from chunkwright.ingest.pdf.covers import ON_TOP, Cover, with_covered
 from chunkwright.ingest.pdf.features import find_features
 from chunkwright.ingest.pdf.matrix import display_matrix
 from chunkwright.ingest.pdf.page_content import PdfPage, page_content
 from chunkwright.ingest.pdf.pdfium_annotations import read_annotations, with_appearances
+from chunkwright.ingest.pdf.pdfium_covers import make_appearances, only_covers
 from chunkwright.ingest.pdf.pdfium_fonts import widen_undrawn
 from chunkwright.ingest.pdf.pdfium_objects import Scene
 from chunkwright.ingest.pdf.pdfium_outline import read_outline
 from chunkwright.ingest.pdf.pdfium_picture import Drawn, draw
 from chunkwright.ingest.pdf.pdfium_probe import leave_no_trace
+from chunkwright.ingest.pdf.pdfium_sight import look_at
 from chunkwright.ingest.pdf.pdfium_text import read_glyphs
 from chunkwright.layout.content import OutlineEntry, Word
 from chunkwright.layout.geometry import Rect
@@ -58,8 +61,11 @@ class PdfiumReader:
     def read(self, number: int) -> PdfPage:
         with self._opened(number) as (page, scene, annotations), closing(page.get_textpage()) as text_page:
             glyphs, visible = read_glyphs(text_page.raw, scene), scene.frames[0].clip
+            glyphs = with_covered(glyphs, scene.covers, visible, partial(look_at, page, text_page, scene))
             confirm = partial(leave_no_trace, page, text_page, visible)
-            return page_content(number, visible, glyphs, scene.drawing, annotations, confirm)
+            content = page_content(number, visible, glyphs, scene.drawing, annotations, confirm)
+        hide_added(content, annotations)
+        return content
 
     def draw(self, number: int, scale: float, words: Sequence[Word], watermark: Sequence[Word]) -> Drawn:
         with self._opened(number) as (page, scene, _):
@@ -73,9 +79,15 @@ class PdfiumReader:
             display = display_matrix(*bounds, page.get_rotation(), self.user_unit(number))
             visible = Rect(0, 0, *display.bounds(*bounds)[2:])
             annotations, drawn = read_annotations(page, display)
+            covers = stack.enter_context(only_covers(page, drawn))
             if drawn:
+                # Painted in their order, since a correction is often typed over a white square.
+                if covers.keys() - drawn:
+                    make_appearances(page)
+                drawn, covers = drawn | covers.keys(), {}
                 page = stack.enter_context(with_appearances(self._document, number - 1, drawn))
             scene = Scene(page.raw, display, visible, self._features.layers_off)
+            scene.covers += [Cover(*display.bounds(*box), ON_TOP, 0) for box in covers.values()]
             widen_undrawn(scene.texts, scene.frames)
             yield page, scene, annotations
 

@@ -9,6 +9,7 @@ import pypdfium2 as pdfium
 from PIL.Image import Image
 
 from chunkwright.ingest.pdf.file import PdfFile
+from chunkwright.ingest.pdf.pdfium_covers import show_covers
 from chunkwright.ingest.pdf.pdfium_reader import open_document
 
 
@@ -27,6 +28,7 @@ def page_pictures(path: Path, password: str | None, longest_side: int) -> Iterat
     ):
         for index in range(len(document)):
             with suppress(pdfium.PdfiumError), closing(document[index]) as page:
+                show_covers(page)
                 scale = longest_side / max(page.get_size())
                 image = page.render(scale).to_pil().convert("RGB")
                 yield PagePicture(index + 1, image, scale / file.user_unit(index + 1))

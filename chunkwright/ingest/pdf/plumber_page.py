@@ -1,5 +1,7 @@
 """Running a page's drawing commands with pdfminer, which by itself tracks no clip, opacity or layer."""
 
+import math
+from itertools import pairwise
 from typing import Any, NamedTuple
 
 from pdfminer.pdfdevice import PDFTextDevice
@@ -9,15 +11,18 @@ from pdfminer.pdftypes import resolve1
 
 from chunkwright.ingest.pdf.boxes import around, within
 from chunkwright.ingest.pdf.colors import from_components
+from chunkwright.ingest.pdf.covers import PICTURE, THINNEST_FILL, THINNEST_PEN, Cover
 from chunkwright.ingest.pdf.drawing import THICKEST_RULE, Drawing, Ink, Point
 from chunkwright.ingest.pdf.fonts import Font, look_of
 from chunkwright.ingest.pdf.glyphs import Look
 from chunkwright.ingest.pdf.marked import PAGINATION, UNMARKED, Marked, structure
 from chunkwright.ingest.pdf.matrix import Matrix
 from chunkwright.layout.content import ASCENT, DESCENT
-from chunkwright.layout.geometry import Rect, grown
+from chunkwright.layout.geometry import Rect, area, grown
 
 _UNKNOWN_COLOR = 0x808080  # of a pattern or a spot colour
+FULL = 0.75  # of its box, which a round shape fills and a wedge or a frame does not
+RECTANGLE_POINTS = 5
 
 
 class Char(NamedTuple):
@@ -60,6 +65,20 @@ def _subpaths(path: Any, to_page: Matrix) -> list[tuple[list[Point], list[bool]]
     return found
 
 
+def _fills_its_box(points: list[Point]) -> bool:
+    enclosed = sum(x0 * y1 - x1 * y0 for (x0, y0), (x1, y1) in pairwise([*points, points[0]])) / 2
+    return abs(enclosed) > FULL * area(around(points))
+
+
+def bands(points: list[Point], pen: float) -> list[Rect]:
+    """What a pen covers along those parts of its path that are level or upright."""
+    boxes = [around(ends) for ends in pairwise(points)]
+    level = [grown(box, 0, pen / 2) for box in boxes if box.bottom - box.top < min(pen, box.x1 - box.x0)]
+    return level + [
+        grown(box, pen / 2, 0) for box in boxes if box.x1 - box.x0 < min(pen, box.bottom - box.top)
+    ]
+
+
 class Recorder(PDFTextDevice):
     """Its matrix leads straight to the displayed page."""
 
@@ -67,6 +86,7 @@ class Recorder(PDFTextDevice):
         super().__init__(resources)
         self.chars: list[Char] = []
         self.drawing = Drawing()
+        self.covers: list[Cover] = []
         self.states = [State(page)]
         self.marks = [UNMARKED]
         self.layers_off = layers_off
@@ -120,8 +140,26 @@ class Recorder(PDFTextDevice):
         )
         for points, bent in subpaths if not self.marks[-1].layer else ():
             self.drawing.add_outline(points, bent, ink)
+            a, b, *_ = self.to_page()
+            pen = graphicstate.linewidth * math.hypot(a, b) if stroke_opacity == 1 and not blended else 0
+            if ink.fill is not None and points:
+                holed = len(subpaths) > 1 and (evenodd or any(bent) or len(points) > RECTANGLE_POINTS)
+                self.cover(around(points), ink.fill, self.opaque and not holed and _fills_its_box(points))
+            if ink.stroke is not None and pen >= THINNEST_PEN:
+                for band in bands(points, pen):
+                    self.cover(band, ink.stroke, solid=True)
             if stroke and len(points) == 2 and graphicstate.linewidth > 2 * THICKEST_RULE:
                 self.drawing.add_ground(grown(around(points), *[graphicstate.linewidth / 2] * 2), clip)
+
+    @property
+    def opaque(self) -> bool:
+        return self.states[-1].opacity == 1 and not self.states[-1].blended
+
+    def cover(self, box: Rect, color: int, solid: bool) -> None:
+        self._depth += 1
+        box = within(box, self.states[-1].clip)
+        if min(box.x1 - box.x0, box.bottom - box.top) >= THINNEST_FILL and not self.marks[-1].layer:
+            self.covers.append(Cover(*box, self._depth, color, solid))
 
     def begin_figure(self, name: str, bbox: Any, matrix: Any) -> None:
         self.clip(Matrix(*matrix).then(self.to_page()).bounds(*around([bbox[:2], bbox[2:]])))
@@ -130,7 +168,10 @@ class Recorder(PDFTextDevice):
         self.states[-1] = self.states[-1]._replace(clip=within(box, self.states[-1].clip))
 
     def render_image(self, name: str, stream: Any) -> None:
-        self.drawing.add_image(self.to_page().bounds(0, 0, 1, 1), self.states[-1].clip)
+        box, state = self.to_page().bounds(0, 0, 1, 1), self.states[-1]
+        self.drawing.add_image(box, state.clip)
+        masked = any(stream.get(key) is not None for key in ("SMask", "Mask", "ImageMask", "IM"))
+        self.cover(box, PICTURE, self.opaque and not masked)
 
     def mark(self, own: Marked, layer: Any = None) -> None:
         outer = self.marks[-1]
@@ -170,6 +211,7 @@ class Interpreter(PDFPageInterpreter):
 
     def do_sh(self, name: object) -> None:
         self.device.drawing.grounds.append(self.device.states[-1].clip)
+        self.device.cover(self.device.states[-1].clip, PICTURE, self.device.opaque)
 
     def do_BMC(self, tag: Any) -> None:
         self.device.mark(structure(name_of(tag)))

@@ -6,18 +6,27 @@ from typing import Any
 
 import numpy as np
 import pdfplumber
-from pdfminer.pdftypes import resolve1
+from pdfminer.pdftypes import PDFStream, resolve1
 from pdfminer.utils import decode_text
 
-from chunkwright.ingest.pdf.annotations import NOT_SHOWN, PASSWORD_FIELD, TICKED, Annotations
-from chunkwright.ingest.pdf.boxes import as_array, within
+from chunkwright.ingest.pdf.annotations import (
+    NOT_SHOWN,
+    OPAQUE,
+    PASSWORD_FIELD,
+    TICKED,
+    Annotations,
+    hide_added,
+)
+from chunkwright.ingest.pdf.boxes import around, as_array, within
+from chunkwright.ingest.pdf.colors import channels, from_components
+from chunkwright.ingest.pdf.covers import DARK, ON_TOP, Cover, with_covered
 from chunkwright.ingest.pdf.glyphs import NARROWEST_SPACE, Glyphs, Look
 from chunkwright.ingest.pdf.matrix import Matrix, display_matrix
 from chunkwright.ingest.pdf.memory import raise_if_out_of_memory
 from chunkwright.ingest.pdf.page_content import PdfPage, page_content
-from chunkwright.ingest.pdf.plumber_page import Char, Interpreter, Recorder, name_of
+from chunkwright.ingest.pdf.plumber_page import Char, Interpreter, Recorder, bands, name_of
 from chunkwright.layout.content import OutlineEntry
-from chunkwright.layout.geometry import Rect
+from chunkwright.layout.geometry import Rect, height, width
 
 # What it would log about a damaged file is reported as that file's cause instead.
 logging.getLogger("pdfminer").addHandler(logging.NullHandler())
@@ -63,9 +72,34 @@ class PlumberReader:
         Interpreter(self._document.rsrcmgr, recorder).render_contents(page.resources, page.contents, display)
         glyphs, annotations = _glyphs(recorder.chars), _annotations(page.annots, display)
         # This reader cannot draw the page, so the geometry has the last word.
-        return page_content(
+        for entries in _entries(page.annots):
+            areas = _covered(entries, display) or self._painted(entries, display)
+            recorder.covers += [Cover(*box, ON_TOP, 0, solid=True) for box in areas]
+        glyphs = with_covered(glyphs, recorder.covers, visible, None)
+        content = page_content(
             number, visible, glyphs, recorder.drawing, annotations, lambda _, suspects: suspects
         )
+        hide_added(content, annotations)
+        return content
+
+    def _painted(self, entries: dict[str, Any], display: Matrix) -> list[Rect]:
+        """The opaque parts of a stamp's appearance."""
+        form = resolve1((resolve1(entries.get("AP")) or {}).get("N"))
+        if (
+            name_of(entries.get("Subtype")) != "Stamp"
+            or not isinstance(form, PDFStream)
+            or _is_sheer(entries)
+        ):
+            return []
+        own, place = Matrix(*resolve1(form.get("Matrix", (1, 0, 0, 1, 0, 0)))), _rect(entries["Rect"])
+        box = own.bounds(*_rect(form.get("BBox", place)))
+        across, up = width(place) / (width(box) or 1), height(place) / (height(box) or 1)
+        fitted = Matrix(across, 0, 0, up, place.x0 - across * box.x0, place.top - up * box.top)
+        recorder = Recorder(self._document.rsrcmgr, display.bounds(*place), set())
+        Interpreter(self._document.rsrcmgr, recorder).render_contents(
+            resolve1(form.get("Resources")) or {}, [form], own.then(fitted).then(display)
+        )
+        return [Rect(*cover[:4]) for cover in recorder.covers if cover.solid]
 
     def _layers_off(self) -> set[int]:
         layers = resolve1(self._document.doc.catalog.get("OCProperties")) or {}
@@ -92,13 +126,47 @@ def _text(value: Any) -> str:
     return decode_text(value) if isinstance(value, bytes) else ""
 
 
+def _entries(annotations: Any) -> list[dict[str, Any]]:
+    return [
+        one for one in map(resolve1, resolve1(annotations) or ()) if isinstance(one, dict) and "Rect" in one
+    ]
+
+
+def _is_sheer(entries: dict[str, Any]) -> bool:
+    opaque = name_of(entries.get("Subtype")) == "Redact" or resolve1(entries.get("CA", 1)) >= OPAQUE
+    return bool(resolve1(entries.get("F", 0)) & NOT_SHOWN) or not opaque
+
+
+def _covered(entries: dict[str, Any], display: Matrix) -> list[Rect]:
+    """The areas that an annotation hides, by what its entries say of it."""
+
+    def points(numbers: Any) -> list[tuple[float, float]]:
+        flat = [float(resolve1(number)) for number in resolve1(numbers) or ()]
+        return [display.bounds(x, y, x, y)[:2] for x, y in zip(flat[::2], flat[1::2], strict=False)]
+
+    kind, box = name_of(entries.get("Subtype")), display.bounds(*_rect(entries["Rect"]))
+    color, corners = resolve1(entries.get("C")), points(entries.get("QuadPoints"))
+    if _is_sheer(entries):
+        return []
+    dark = bool(color) and max(channels(from_components(color))) < DARK
+    if kind == "Redact" or (kind == "Highlight" and dark):
+        return [around(corners[n : n + 4]) for n in range(0, len(corners), 4)] or [box]
+    if kind in ("Line", "PolyLine", "Ink"):
+        border = resolve1(entries.get("Border")) or [0, 0, 1]
+        pen = float(resolve1((resolve1(entries.get("BS")) or {}).get("W", border[2])))
+        paths = resolve1(entries.get("InkList")) or [entries.get("L") or entries.get("Vertices")]
+        return [band for path in paths for band in bands(points(path), pen)]
+    filled = kind in ("Square", "Circle", "Polygon") and resolve1(entries.get("IC"))
+    return [box] if filled or (kind == "FreeText" and color) else []
+
+
 def _annotations(references: Any, display: Matrix) -> Annotations:
     found = Annotations()
-    for entries in map(resolve1, resolve1(references) or ()):
-        if not isinstance(entries, dict) or "Rect" not in entries:
-            continue
+    for entries in _entries(references):
         kind, box = name_of(entries.get("Subtype")), display.bounds(*_rect(entries["Rect"]))
         shown = not resolve1(entries.get("F", 0)) & NOT_SHOWN
+        for area in _covered(entries, display):
+            found.cover(area)
         if kind == "Widget":
             field = {**(resolve1(entries.get("Parent")) or {}), **entries}
             if shown and not resolve1(field.get("Ff", 0)) & PASSWORD_FIELD:

@@ -123,10 +123,15 @@ def test_chinese_is_read_and_not_hidden_on_a_machine_without_its_font(tmp_path):
     assert subprocess.check_output(command, cwd=Path(__file__).parents[3]).decode().strip() == "本院认为"
 
 
-@pytest.mark.parametrize("picture_first", [True, False])
-def test_the_text_layer_of_a_scan_is_kept(tmp_path, page_of, picture_first):
-    parts = [picture(0, 0, 600, 800), text(SENTENCE, state="3 Tr" if picture_first else "")]
-    page = page_of(write(tmp_path, "".join(parts if picture_first else parts[::-1])))
+def test_covered_chinese_is_hidden_on_a_machine_without_its_font(tmp_path):
+    square = "<< /Subtype /Square /Rect [120 495 140 512] /IC [0 0 0] >>"
+    path = write(tmp_path, text("户名张三开户"), square, page="/Annots [5 0 R]")
+    command = [sys.executable, "-X", "utf8", "-c", WITHOUT_FONTS, path]
+    assert subprocess.check_output(command, cwd=Path(__file__).parents[3]).decode().strip() == "户名开户"
+
+
+def test_the_text_layer_of_a_scan_is_kept(tmp_path, page_of):
+    page = page_of(write(tmp_path, picture(0, 0, 600, 800) + text(SENTENCE, state="3 Tr")))
     assert (lines(page), page.hidden) == ([SENTENCE], [])
 
 
