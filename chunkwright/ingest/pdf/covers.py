@@ -1,12 +1,14 @@
 """What is painted over or behind each glyph. Ordinary pages have nothing there that could hide one."""
 
 from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 
 from chunkwright.ingest.pdf.colors import INDISTINCT, channels
 from chunkwright.ingest.pdf.glyphs import Flags, Floats, Glyphs, Indexes, Look
+from chunkwright.layout.content import ASCENT, DESCENT
 from chunkwright.layout.geometry import Rect, area
 
 # The clip of a covered glyph, which parts it from the rest of its word.
@@ -54,10 +56,11 @@ def with_covered(
     """`look` draws the page. Without it the geometry has the last word."""
     if not covers or not len(glyphs.codes):
         return glyphs
-    suspects = _suspects(glyphs, np.array(covers, float), page)
+    fitted = replace(glyphs, boxes=_em_boxes(glyphs))
+    suspects = _suspects(fitted, np.array(covers, float), page)
     if not (suspects.under_shape | suspects.under_picture | suspects.blending).any():
         return glyphs
-    covered, layer = look(glyphs, suspects) if look else (suspects.certain, np.zeros_like(glyphs.spaced))
+    covered, layer = look(fitted, suspects) if look else (suspects.certain, np.zeros_like(glyphs.spaced))
     if layer.any():
         glyphs = glyphs.restyled(layer, lambda old: old._replace(paint="invisible"))
     return glyphs.restyled(covered, lambda old: old._replace(clip=NOWHERE)) if covered.any() else glyphs
@@ -72,6 +75,19 @@ def cores_of(glyphs: Glyphs) -> Floats:
     sideways = glyphs.turns % 2 == 1
     margin = (glyphs.boxes[:, 2:] - glyphs.boxes[:, :2]) * np.stack([sideways, ~sideways], 1) * (1 - CORE) / 2
     return np.hstack([glyphs.boxes[:, :2] + margin, glyphs.boxes[:, 2:] - margin])
+
+
+def _em_boxes(glyphs: Glyphs) -> Floats:
+    """One em across the line, about the baseline. Some fonts state a height of several lines."""
+    boxes = glyphs.boxes.copy()
+    for quarter in {look.turns for look in glyphs.looks if look.turns >= 0}:
+        low, high = boxes[:, 1 - quarter % 2], boxes[:, 3 - quarter % 2]
+        # In a column of Chinese only the first glyph stands on the baseline.
+        chosen = (glyphs.turns == quarter) & (low < glyphs.baseline) & (glyphs.baseline < high)
+        start = glyphs.baseline - (ASCENT if quarter < 2 else DESCENT) * glyphs.size
+        np.copyto(low, start, where=chosen)
+        np.copyto(high, start + glyphs.size, where=chosen)
+    return boxes
 
 
 def _suspects(glyphs: Glyphs, covers: Floats, page: Rect) -> Suspects:

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from chunkwright.ingest.pdf import batches, native
 from chunkwright.ingest.pdf.colors import INDISTINCT, channels
 from chunkwright.ingest.pdf.covers import BACKGROUND, DARK, Sight, Suspects, cores_of
-from chunkwright.ingest.pdf.glyphs import Flags, Floats, Glyphs, Indexes, spelled, stretches
+from chunkwright.ingest.pdf.glyphs import FIRST_HAN, Flags, Floats, Glyphs, Indexes, spelled, stretches
 from chunkwright.ingest.pdf.pdfium_objects import Scene
 from chunkwright.layout.geometry import area
 
@@ -29,7 +29,8 @@ PARTLY_SHOWN, HARDLY_SHOWN, NOT_SHOWN = 0.6, 0.3, 0.05
 FLAT, PRINTED = 6.0, 20.0
 PAPER = 128  # the least mean grey of print on paper
 BLACKED_OUT, LABELLED = 0.98, 0.7  # shares of dark pixels; a mark may carry a label in white
-SHORTEST_MARK = 0.9  # ems; anything shorter may be the stem of a scanned letter
+MOST_OF_A_WORD = 0.6
+SHORTEST_MARK = 0.6  # ems; anything shorter may be the stem of a scanned letter
 ON_PRINT, SHORTEST_LAYER = 0.6, 20  # a share of a layer's glyphs, and their number
 SAME_SHAPE = 0.6  # the correlation of a word's ink with a picture or outlines of that word
 _FIRST_CLIPPING_MODE = raw.FPDF_TEXTRENDERMODE_FILL_CLIP
@@ -117,9 +118,12 @@ def look_at(page: Any, text_page: Any, scene: Scene, glyphs: Glyphs, suspects: S
     marked = (layer | (ink == 0)) & (blacked | under_shape & (dark >= LABELLED))
     blank = (layer | unpainted) & under_shape & flat
     marked |= np.bincount(word, ~blank)[word] == 0
-    marked |= (ink == 0) & certain
+    marked = _long_enough(some, numbers, marked | (ink == 0) & certain)
+    # A layer's letters are only roughly where the scan's are, so a mark seems to miss the ends of its word.
+    mostly = (np.bincount(word, marked) > MOST_OF_A_WORD * np.bincount(word))[word]
+    marked |= (layer | unpainted) & mostly & (some.codes < FIRST_HAN)
     sight = Sight(np.zeros_like(glyphs.spaced), np.zeros_like(glyphs.spaced))
-    sight.covered[numbers] = covered & ~layer | _long_enough(some, numbers, marked)
+    sight.covered[numbers] = covered & ~layer | marked
     sight.layer[numbers] = layer & outnumbers
     return sight
 

@@ -23,6 +23,7 @@ from chunkwright.layout.geometry import Rect, area, grown
 _UNKNOWN_COLOR = 0x808080  # of a pattern or a spot colour
 FULL = 0.75  # of its box, which a round shape fills and a wedge or a frame does not
 RECTANGLE_POINTS = 5
+WIDEST_MARK = 60.0  # points
 
 
 class Char(NamedTuple):
@@ -143,8 +144,9 @@ class Recorder(PDFTextDevice):
             a, b, *_ = self.to_page()
             pen = graphicstate.linewidth * math.hypot(a, b) if stroke_opacity == 1 and not blended else 0
             if ink.fill is not None and points:
-                holed = len(subpaths) > 1 and (evenodd or any(bent) or len(points) > RECTANGLE_POINTS)
-                self.cover(around(points), ink.fill, self.opaque and not holed and _fills_its_box(points))
+                plain = len(points) <= RECTANGLE_POINTS and not any(bent)
+                solid = self.opaque and (len(subpaths) == 1 or (plain and not evenodd))
+                self.cover(around(points), ink.fill, solid and _fills_its_box(points), plain and ink.opaque)
             if ink.stroke is not None and pen >= THINNEST_PEN:
                 for band in bands(points, pen):
                     self.cover(band, ink.stroke, solid=True)
@@ -155,11 +157,14 @@ class Recorder(PDFTextDevice):
     def opaque(self) -> bool:
         return self.states[-1].opacity == 1 and not self.states[-1].blended
 
-    def cover(self, box: Rect, color: int, solid: bool) -> None:
+    def cover(self, box: Rect, color: int, solid: bool, panel: bool = False) -> None:
+        """Only a panel, or something the size of a mark, is known well enough to be taken for solid."""
         self._depth += 1
         box = within(box, self.states[-1].clip)
-        if min(box.x1 - box.x0, box.bottom - box.top) >= THINNEST_FILL and not self.marks[-1].layer:
-            self.covers.append(Cover(*box, self._depth, color, solid))
+        across = min(box.x1 - box.x0, box.bottom - box.top)
+        if across >= THINNEST_FILL and not self.marks[-1].layer:
+            known = PICTURE if color == _UNKNOWN_COLOR else color
+            self.covers.append(Cover(*box, self._depth, known, solid and (panel or across < WIDEST_MARK)))
 
     def begin_figure(self, name: str, bbox: Any, matrix: Any) -> None:
         self.clip(Matrix(*matrix).then(self.to_page()).bounds(*around([bbox[:2], bbox[2:]])))

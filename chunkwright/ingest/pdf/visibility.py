@@ -28,7 +28,7 @@ TALLEST_OUTLINE = 40.0  # points; of text that is drawn as shapes
 def unseen(words: Words, drawing: Drawing, page: Rect, confirm: Confirm) -> Flags:
     glyphs, ink = words.glyphs, cores(words.boxes, INK)
     unpainted: Flags = words.each([look.paint == "invisible" for look in words.looks])
-    hidden = ~meeting(ink, np.array(page)) | words.each(list(map(is_covered, words.looks)))
+    hidden: Flags = ~meeting(ink, np.array(page)) | words.each(list(map(is_covered, words.looks)))
     if not (unpainted.any() and _is_text_layer(words, unpainted, drawing, page)):
         hidden |= unpainted
     # Of a word printed twice only one copy is left to judge, and the other may be the one that shows.

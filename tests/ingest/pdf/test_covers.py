@@ -156,6 +156,17 @@ def test_text_is_not_seen_in_what_was_typed_over_its_cover(tmp_path):
     assert (lines(page), said(page.hidden)) == ([SHOWN[0].replace("marigold", "primrose")], "marigold")
 
 
+def test_a_font_that_states_a_great_height_is_covered_like_any_other(tmp_path):
+    tall = (
+        "/Tall << /Subtype /TrueType /BaseFont /Tall /Encoding /WinAnsiEncoding /FontDescriptor <<"
+        " /FontName /Tall /Flags 32 /Ascent 3100 /Descent -2400 /FontBBox [0 -2400 1000 3100] >> >>"
+    )
+    path = write(
+        tmp_path, f"{OPENING}{SECRET.replace('/F', '/Tall')}{CLOSING} 196 495 70 17 re f", fonts=tall
+    )
+    assert parted(first_page(path)) == HIDDEN
+
+
 def test_a_page_reads_the_same_twice(tmp_path):
     note = "/FreeText /Rect [60 300 200 320] /C [1 1 0] /Contents (Checked)"
     with PdfFile(marked(tmp_path, *COVERS["painted highlight"], note), None) as file:
@@ -213,6 +224,11 @@ def test_the_layer_of_a_scan_is_kept_but_for_what_is_marked_out(tmp_path, layer,
     kept, hidden = SHOWN if mark == "none" else HIDDEN
     assert (said(page.layer).partition(" Visitors")[0], said(page.hidden)) == (kept, hidden)
     assert page.words == page.layer
+
+
+def test_a_mark_that_misses_the_edge_of_a_word_in_the_layer_takes_all_of_it(tmp_path):
+    picture = scanned(tmp_path, f"{LINE}{SECOND} 205 495 47 17 re f")
+    assert said(first_page(marked(tmp_path, layered("3 Tr"), picture=picture)).hidden) == "marigold"
 
 
 def test_the_layer_over_white_print_on_a_dark_band_is_kept(tmp_path):

@@ -5,6 +5,7 @@ from pathlib import Path
 import pytest
 
 from chunkwright.ingest.pdf import pdfium_reader
+from chunkwright.ingest.pdf.features import Features, find_features
 from tests.ingest.pdf.drawn import read
 from tests.ingest.pdf.written import SENTENCE, lines, picture, said, stream, text, write
 
@@ -144,3 +145,10 @@ def test_an_ordinary_page_is_never_drawn(tmp_path, monkeypatch):
 def test_hidden_text_is_set_aside_with_its_reason(tmp_path):
     document = read(write(tmp_path, BODY + WHITE_SECRET))
     assert [(item.reason, item.text) for item in document.set_aside] == [("hidden", "secret words")]
+
+
+def test_what_encryption_may_conceal_is_looked_for(tmp_path):
+    path = write(tmp_path, BODY, packed=True)
+    assert find_features(path) == (False, False)
+    path.write_bytes(path.read_bytes().replace(b"/Root", b"/Encrypt 9 0 R /Root"))
+    assert find_features(path) == Features(layers_off=True, user_units=True)
