@@ -24,6 +24,7 @@ class Annotations:
     comments: list[Comment] = field(default_factory=list)
     typed: list[Word] = field(default_factory=list)
     covered: list[Word] = field(default_factory=list)  # typed, and then marked out
+    struck: list[Rect] = field(default_factory=list)  # the lines of text that are struck out
 
     def add_comment(self, box: Rect, text: str) -> None:
         if text := " ".join(map(ordinary, text.split())):

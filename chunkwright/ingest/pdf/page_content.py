@@ -40,7 +40,7 @@ def page_content(
     if len(glyphs.codes):
         glyphs = interleaved(with_accents(without_overprint(glyphs, drawing)))
         glyphs = respaced(with_narrow_latin(with_columns(glyphs)))
-        glyphs, content.rules[:] = with_strikes(glyphs, content.rules, drawing.grounds, [])
+        glyphs, content.rules[:] = with_strikes(glyphs, content.rules, drawing.grounds, annotations.struck)
         words = find_words(glyphs)
         hidden = unseen(words, drawing, page, confirm)
         marks = watermarked(words, ~hidden, drawing, page)

@@ -10,7 +10,7 @@ import pypdfium2.raw as raw
 from chunkwright.ingest.pdf import native
 from chunkwright.ingest.pdf.annotations import NOT_SHOWN, PASSWORD_FIELD, TICKED, Annotations
 from chunkwright.ingest.pdf.matrix import Matrix
-from chunkwright.ingest.pdf.pdfium_covers import annotations_of, bounds_of, is_solid
+from chunkwright.ingest.pdf.pdfium_covers import annotations_of, areas_of, bounds_of, is_solid
 from chunkwright.layout.geometry import Rect
 
 _WRITTEN = (raw.FPDF_ANNOT_WIDGET, raw.FPDF_ANNOT_FREETEXT)
@@ -31,6 +31,8 @@ def read_annotations(page: Any, display: Matrix) -> tuple[Annotations, set[int]]
 def _add(annotations: Annotations, annotation: Any, kind: int, form: Any, display: Matrix) -> bool:
     box = display.bounds(*bounds_of(annotation))
     shown = not raw.FPDFAnnot_GetFlags(annotation) & NOT_SHOWN
+    if kind == raw.FPDF_ANNOT_STRIKEOUT and shown:
+        annotations.struck += [display.bounds(*area) for area in areas_of(annotation)]
     if kind not in _WRITTEN or (kind == raw.FPDF_ANNOT_FREETEXT and not shown):
         annotations.add_comment(box, _entry(annotation, b"Contents"))
         return False

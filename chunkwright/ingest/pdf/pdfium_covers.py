@@ -134,13 +134,18 @@ def _spelled(color: list[int]) -> str:
     return " ".join(f"{part / 255:f}" for part in color)
 
 
-def _areas(annotation: Any) -> str:
+def areas_of(annotation: Any) -> list[Rect]:
+    """The lines of text that it marks, in PDF's own space."""
     boxes, quad = [], raw.FS_QUADPOINTSF()
     for number in range(raw.FPDFAnnot_CountAttachmentPoints(annotation)):
         raw.FPDFAnnot_GetAttachmentPoints(annotation, number, quad)
         xs, ys = (quad.x1, quad.x2, quad.x3, quad.x4), (quad.y1, quad.y2, quad.y3, quad.y4)
         boxes.append(Rect(min(xs), min(ys), max(xs), max(ys)))
-    boxes = boxes or [bounds_of(annotation)]
+    return boxes or [bounds_of(annotation)]
+
+
+def _areas(annotation: Any) -> str:
+    boxes = areas_of(annotation)
     return " ".join(f"{x0:f} {y0:f} {x1 - x0:f} {y1 - y0:f} re f" for x0, y0, x1, y1 in boxes)
 
 

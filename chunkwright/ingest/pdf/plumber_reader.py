@@ -137,25 +137,32 @@ def _is_sheer(entries: dict[str, Any]) -> bool:
     return bool(resolve1(entries.get("F", 0)) & NOT_SHOWN) or not opaque
 
 
+def _points(numbers: Any, display: Matrix) -> list[tuple[float, float]]:
+    flat = [float(resolve1(number)) for number in resolve1(numbers) or ()]
+    return [display.bounds(x, y, x, y)[:2] for x, y in zip(flat[::2], flat[1::2], strict=False)]
+
+
+def _areas(entries: dict[str, Any], display: Matrix) -> list[Rect]:
+    """The lines of text that an annotation marks."""
+    corners = _points(entries.get("QuadPoints"), display)
+    areas = [around(corners[n : n + 4]) for n in range(0, len(corners), 4)]
+    return areas or [display.bounds(*_rect(entries["Rect"]))]
+
+
 def _covered(entries: dict[str, Any], display: Matrix) -> list[Rect]:
     """The areas that an annotation hides, by what its entries say of it."""
-
-    def points(numbers: Any) -> list[tuple[float, float]]:
-        flat = [float(resolve1(number)) for number in resolve1(numbers) or ()]
-        return [display.bounds(x, y, x, y)[:2] for x, y in zip(flat[::2], flat[1::2], strict=False)]
-
     kind, box = name_of(entries.get("Subtype")), display.bounds(*_rect(entries["Rect"]))
-    color, corners = resolve1(entries.get("C")), points(entries.get("QuadPoints"))
+    color = resolve1(entries.get("C"))
     if _is_sheer(entries):
         return []
     dark = bool(color) and max(channels(from_components(color))) < DARK
     if kind == "Redact" or (kind == "Highlight" and dark):
-        return [around(corners[n : n + 4]) for n in range(0, len(corners), 4)] or [box]
+        return _areas(entries, display)
     if kind in ("Line", "PolyLine", "Ink"):
         border = resolve1(entries.get("Border")) or [0, 0, 1]
         pen = float(resolve1((resolve1(entries.get("BS")) or {}).get("W", border[2])))
         paths = resolve1(entries.get("InkList")) or [entries.get("L") or entries.get("Vertices")]
-        return [band for path in paths for band in bands(points(path), pen)]
+        return [band for path in paths for band in bands(_points(path, display), pen)]
     filled = kind in ("Square", "Circle", "Polygon") and resolve1(entries.get("IC"))
     return [box] if filled or (kind == "FreeText" and color) else []
 
@@ -167,6 +174,8 @@ def _annotations(references: Any, display: Matrix) -> Annotations:
         shown = not resolve1(entries.get("F", 0)) & NOT_SHOWN
         for area in _covered(entries, display):
             found.cover(area)
+        if kind == "StrikeOut" and shown:
+            found.struck += _areas(entries, display)
         if kind == "Widget":
             field = {**(resolve1(entries.get("Parent")) or {}), **entries}
             if shown and not resolve1(field.get("Ff", 0)) & PASSWORD_FIELD:

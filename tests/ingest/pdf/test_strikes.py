@@ -96,3 +96,16 @@ def test_other_lines_strike_nothing(tmp_path, page_of, commands):
     page = page_of(write(tmp_path, text(SENTENCE, y=600) + commands))
     assert len(page.words) > len(SENTENCE.split())
     assert not any(word.struck for word in page.words)
+
+
+@pytest.mark.parametrize("turn", [0, 90])
+@pytest.mark.parametrize(
+    ("entries", "struck"), [("/StrikeOut", ["days.", "Pay"]), ("/StrikeOut /F 2", []), ("/Underline", [])]
+)
+def test_an_annotation_strikes_the_words_in_its_areas(tmp_path, page_of, entries, struck, turn):
+    start = 100 + advance(CLAUSE.removesuffix("days."))
+    areas = f"{start} 509 240 509 {start} 497 240 497 100 497 118 497 100 485 118 485"
+    note = f"<< /Subtype {entries} /Rect [100 485 240 509] /C [1 0 0] /QuadPoints [{areas}] >>"
+    commands = text(CLAUSE) + text(CLAUSE, y=488)
+    page = page_of(write(tmp_path, commands, note, page=f"/Annots [5 0 R] /Rotate {turn}"))
+    assert sorted(word.text for word in page.words if word.struck) == sorted(struck)
