@@ -16,9 +16,9 @@ from chunkwright.ocr.engine import Pixels, Reading, confidence_of
 
 SURELY_SIMPLIFIED = 0.91  # a confidence
 FEWEST_HAN = 6  # characters, for a poor confidence to count
-TRADITIONAL_MARGIN, INK_WEIGHT = 0.02, 3.0
+TRADITIONAL_MARGIN, INK_WEIGHT = 0.02, 1.0
 # Logarithms of ink, against what the traditional form would leave: 0.03 if it is that form, -0.24 if not.
-MIDWAY = -0.09
+MIDWAY = -0.08
 CLEARLY_LIGHT = -0.3  # summed over characters
 FEWEST_STROKES = 4  # 一 and 十 leave far less ink than their count suggests
 USUAL_STROKES = 13  # of a traditional character that has a simplified form
