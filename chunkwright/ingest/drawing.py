@@ -41,12 +41,14 @@ def page_jpeg(path: Path, file_type: str, number: int, width: int, password: str
 def _pdf_page(path: Path, number: int, width: int, password: str | None) -> Image:
     from pypdfium2 import PdfiumError
 
+    from chunkwright.ingest.pdf.pdfium_covers import show_covers
     from chunkwright.ingest.pdf.pdfium_reader import open_document
 
     try:
         with closing(open_document(path, password)) as document:
             document.init_forms()  # filled fields are read as text, so they must show
             with closing(document[number - 1]) as page:
+                show_covers(page)
                 across, down = page.get_size()
                 image: Image = page.render(min(width / across, (MOST_PIXELS / across / down) ** 0.5)).to_pil()
                 return image.copy()

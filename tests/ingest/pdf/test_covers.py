@@ -7,6 +7,7 @@ import pypdfium2 as pdfium
 import pytest
 from PIL import Image
 
+from chunkwright.ingest.drawing import page_jpeg
 from chunkwright.ingest.options import ReadOptions
 from chunkwright.ingest.pdf import pdfium_reader
 from chunkwright.ingest.pdf.embedded import EmbeddedPictures
@@ -262,6 +263,8 @@ def test_pictures_of_a_page_show_its_covers(tmp_path):
     path = marked(tmp_path, image("FF", place="56 0 0 60 196 470") + LINE, f"/Redact {RECT}")
     [page] = page_pictures(path, None, 800)
     assert np.asarray(page.image)[290:303, 198:250].max() == 0
+    served = Image.open(BytesIO(page_jpeg(path, "pdf", 1, page.image.width, None)))
+    assert np.asarray(served)[292:301, 200:248].max() < 40
     pictures = EmbeddedPictures(path, ReadOptions())
     [block] = [block for block in read(path).blocks if block.image]
     picture = np.asarray(Image.open(BytesIO(pictures.file(block).content)).convert("L"))
