@@ -15,7 +15,7 @@ from chunkwright.embedding.embedder import load_embedder, unit_rows
 from chunkwright.embedding.names import DEFAULT_MODEL, canonical_name
 from chunkwright.embedding.runtime.exporting import LEAST_COSINE
 from chunkwright.embedding.tokens import locate_tokenizer, token_counter
-from chunkwright.pipeline.settings import DEFAULTS
+from chunkwright.sync.settings import DEFAULTS
 
 LEAST_SPEED_UP = 2
 

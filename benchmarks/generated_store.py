@@ -6,11 +6,11 @@ from itertools import product
 import numpy as np
 
 from chunkwright.model.account import Account
+from chunkwright.model.blocks import Box
 from chunkwright.model.chunk import Chunk
-from chunkwright.model.document import Box
 from chunkwright.model.record import DocumentRecord
-from chunkwright.pipeline.settings import DEFAULTS
 from chunkwright.store import Written, open_store
+from chunkwright.sync.settings import DEFAULTS
 
 CHUNKS_A_FILE = 200
 VOCABULARY = 40_000

@@ -9,7 +9,8 @@ from pathlib import Path
 import docx
 
 from benchmarks.measuring import print_table
-from chunkwright.ingest import ReadOptions, read_document
+from chunkwright.ingest import read_document
+from chunkwright.model.options import ReadOptions
 
 MOST_RATIO = 2
 

@@ -3,11 +3,20 @@
 from importlib import import_module
 from typing import TYPE_CHECKING
 
-from chunkwright.model.errors import ChunkwrightError, NotFoundError, SourceError, StoreError, UsageError
+from chunkwright.model.errors import (
+    ChunkwrightError,
+    NotFoundError,
+    ReadError,
+    SourceError,
+    StoreError,
+    UsageError,
+)
 from chunkwright.version import __version__
 
 if TYPE_CHECKING:
-    from chunkwright.evaluation.beir import ingest_beir
+    from chunkwright.api.documents import chunk, convert, read, split
+    from chunkwright.api.library import Library, ingest_beir
+    from chunkwright.api.worker import work
     from chunkwright.evaluation.comparison import Comparison, compare
     from chunkwright.evaluation.question import Evidence, Question
     from chunkwright.evaluation.reading import read_questions
@@ -15,33 +24,33 @@ if TYPE_CHECKING:
     from chunkwright.evaluation.results import Evaluation
     from chunkwright.evaluation.running import evaluate
     from chunkwright.model.account import Account
+    from chunkwright.model.blocks import Block, Box, Cell, Table
     from chunkwright.model.chunk import Chunk
+    from chunkwright.model.document import Document, Page
     from chunkwright.model.ranking import Boost, Ranking
-    from chunkwright.model.record import DocumentRecord, Summary
-    from chunkwright.pipeline.chunking import chunk
-    from chunkwright.pipeline.cluster.worker import work
-    from chunkwright.pipeline.converting import convert
-    from chunkwright.pipeline.crawl.verdicts import CrawlReport
-    from chunkwright.pipeline.library import Library
-    from chunkwright.pipeline.query_log import QueryLog
-    from chunkwright.pipeline.report import Observer, Outcome, Report
-    from chunkwright.pipeline.status import StoreStatus
-    from chunkwright.pipeline.transfer.reindexing import Reindexed
+    from chunkwright.model.record import DocumentRecord, StoreStatus, Summary
+    from chunkwright.model.report import CrawlReport, Observer, Outcome, Report
     from chunkwright.review.marks import Marks
     from chunkwright.review.picking import Pick, pick_chunks
     from chunkwright.review.questions import SavedQuestions
     from chunkwright.review.sheet import write_sample
     from chunkwright.search import Context, Hit, Hits, cite
+    from chunkwright.search.query_log import QueryLog
     from chunkwright.store import ServerAuth
+    from chunkwright.transfer.reindexing import Reindexed
 
 __all__ = [
     "Account",
+    "Block",
     "Boost",
+    "Box",
+    "Cell",
     "Chunk",
     "ChunkwrightError",
     "Comparison",
     "Context",
     "CrawlReport",
+    "Document",
     "DocumentRecord",
     "Evaluation",
     "Evidence",
@@ -52,10 +61,12 @@ __all__ = [
     "NotFoundError",
     "Observer",
     "Outcome",
+    "Page",
     "Pick",
     "QueryLog",
     "Question",
     "Ranking",
+    "ReadError",
     "Reindexed",
     "Report",
     "SavedQuestions",
@@ -64,6 +75,7 @@ __all__ = [
     "StoreError",
     "StoreStatus",
     "Summary",
+    "Table",
     "UsageError",
     "__version__",
     "chunk",
@@ -73,7 +85,9 @@ __all__ = [
     "evaluate",
     "ingest_beir",
     "pick_chunks",
+    "read",
     "read_questions",
+    "split",
     "work",
     "write_report",
     "write_sample",
@@ -81,50 +95,39 @@ __all__ = [
 
 # Each is imported on first use, so that `convert` never pays for a store or a model.
 _HOMES = {
-    "Account": "model.account",
-    "Boost": "model.ranking",
-    "Chunk": "model.chunk",
-    "Comparison": "evaluation.comparison",
-    "Evaluation": "evaluation.results",
-    "Evidence": "evaluation.question",
-    "Context": "search",
-    "CrawlReport": "pipeline.crawl.verdicts",
-    "Hit": "search",
-    "Hits": "search",
-    "DocumentRecord": "model.record",
-    "Summary": "model.record",
-    "Library": "pipeline.library",
-    "Marks": "review.marks",
-    "Observer": "pipeline.report",
-    "Outcome": "pipeline.report",
-    "Pick": "review.picking",
-    "QueryLog": "pipeline.query_log",
-    "Question": "evaluation.question",
-    "Ranking": "model.ranking",
-    "Reindexed": "pipeline.transfer.reindexing",
-    "Report": "pipeline.report",
-    "SavedQuestions": "review.questions",
-    "ServerAuth": "store",
-    "StoreStatus": "pipeline.status",
-    "chunk": "pipeline.chunking",
-    "cite": "search",
-    "compare": "evaluation.comparison",
-    "convert": "pipeline.converting",
-    "evaluate": "evaluation.running",
-    "ingest_beir": "evaluation.beir",
-    "pick_chunks": "review.picking",
-    "read_questions": "evaluation.reading",
-    "work": "pipeline.cluster.worker",
-    "write_report": "evaluation.report",
-    "write_sample": "review.sheet",
+    "api.documents": "chunk convert read split",
+    "api.library": "Library ingest_beir",
+    "api.worker": "work",
+    "evaluation.comparison": "Comparison compare",
+    "evaluation.question": "Evidence Question",
+    "evaluation.reading": "read_questions",
+    "evaluation.report": "write_report",
+    "evaluation.results": "Evaluation",
+    "evaluation.running": "evaluate",
+    "model.account": "Account",
+    "model.blocks": "Block Box Cell Table",
+    "model.chunk": "Chunk",
+    "model.document": "Document Page",
+    "model.ranking": "Boost Ranking",
+    "model.record": "DocumentRecord StoreStatus Summary",
+    "model.report": "CrawlReport Observer Outcome Report",
+    "review.marks": "Marks",
+    "review.picking": "Pick pick_chunks",
+    "review.questions": "SavedQuestions",
+    "review.sheet": "write_sample",
+    "search": "Context Hit Hits cite",
+    "search.query_log": "QueryLog",
+    "store": "ServerAuth",
+    "transfer.reindexing": "Reindexed",
 }
 
 if not TYPE_CHECKING:  # a type checker would take any misspelt name for one of these
 
     def __getattr__(name: str) -> object:
-        if name not in _HOMES:
-            raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-        return getattr(import_module(f"{__name__}.{_HOMES[name]}"), name)
+        for home, names in _HOMES.items():
+            if name in names.split():
+                return getattr(import_module(f"{__name__}.{home}"), name)
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
 
     def __dir__() -> list[str]:
         return sorted({*globals(), *__all__})

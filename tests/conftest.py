@@ -8,10 +8,10 @@ from uuid import uuid4
 import pytest
 import urllib3
 
-from chunkwright.pipeline import ingesting
-from chunkwright.pipeline.workers import Workers
+from chunkwright import Library
 from chunkwright.store import ServerAuth, open_store
 from chunkwright.store.location import parse_server
+from tests.files import write_docx
 from tests.servers.doubles import ElasticDouble, KnnPluginDouble
 from tests.servers.elastic_schema import VERSIONS, load_schema
 from tests.servers.opensearch import running_opensearch
@@ -35,14 +35,6 @@ def pytest_collection_modifyitems(items):
         kinds = item.name.partition("[")[2]
         if "opensearch_url" in item.fixturenames or "opensearch" in kinds or "elasticsearch" in kinds:
             item.add_marker(pytest.mark.xdist_group("servers"))
-
-
-@pytest.fixture(scope="session", autouse=True)
-def one_job_in_process():
-    """`jobs=1` with no limit parses here, where patches reach, and spares hundreds of tests a new process."""
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(ingesting, "Workers", lambda *limits, isolated: Workers(*limits))
-        yield
 
 
 @contextmanager
@@ -130,3 +122,18 @@ def _delete_indices(url):
     urllib3.request(
         "DELETE", f"{location.nodes[0]}/{indices}?ignore_unavailable=true", headers=location.headers
     )
+
+
+@pytest.fixture
+def library(tmp_path):
+    with Library(tmp_path / "store.db") as library:
+        yield library
+
+
+@pytest.fixture
+def docs(tmp_path):
+    folder = tmp_path / "docs"
+    write_docx(folder / "a.docx", "Apples are red.")
+    write_docx(folder / "b.docx", "Bananas are yellow.")
+    write_docx(folder / "sub" / "c.docx", "Cherries are dark.")
+    return folder

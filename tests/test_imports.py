@@ -8,7 +8,7 @@ import pytest
 
 import chunkwright
 from chunkwright.embedding.runtime.choice import has_gpu
-from tests.pipeline.files import write_docx
+from tests.files import write_docx
 
 REPORT = Path(__file__).parents[1] / "fixtures" / "report.pdf"
 MODEL = {"torch", "transformers", "sentence_transformers"}
@@ -22,14 +22,14 @@ def imported_by(*arguments):
 
 
 def test_the_package_imports_its_parts_on_first_use():
-    assert not imported_by("-c", "import chunkwright") & {"numpy", "click", "chunkwright.pipeline"}
+    assert not imported_by("-c", "import chunkwright") & {"numpy", "click", "chunkwright.api"}
     assert all(getattr(chunkwright, name) for name in chunkwright.__all__)
 
 
 def test_convert_imports_only_what_it_reads_with(tmp_path):
     modules = imported_by("-m", "chunkwright", "convert", REPORT, "--out", tmp_path, "--jobs", 1)
     assert any(module.startswith("pypdfium2") for module in modules)
-    unwanted = {"tokenizers", "huggingface_hub", "rich", "docx", "pdfplumber", "chunkwright.pipeline.pool"}
+    unwanted = {"tokenizers", "huggingface_hub", "rich", "docx", "pdfplumber", "chunkwright.workers.pool"}
     assert not modules & (MODEL | STORES | unwanted)
 
 

@@ -12,7 +12,7 @@ from openpyxl import Workbook
 from chunkwright import Library
 from chunkwright.app.cli import program
 from chunkwright.app.web.shapes import document_json
-from tests.pipeline.files import QUICK
+from tests.files import QUICK
 
 SECRETS = ("heron", "osprey", "plover")
 

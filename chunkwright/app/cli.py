@@ -20,10 +20,11 @@ from chunkwright.app.running import finish, open_library
 from chunkwright.app.sampling import sample
 from chunkwright.app.search_options import FIRST_PAGE, narrowing, ordering, query_log
 from chunkwright.app.serving import serve
-from chunkwright.app.syncing import ingest, remove
+from chunkwright.app.syncing import ingest, recut, remove
 from chunkwright.app.terminal import print_json, say
 from chunkwright.app.transfer import export, import_, reindex
 from chunkwright.app.worker import worker
+from chunkwright.model.options import CHUNK, CONVERT
 
 EXIT_UNUSABLE = 2
 EXIT_INTERRUPTED = 130
@@ -85,7 +86,7 @@ def search(query: str, as_json: bool, cursor: str | None, query_log: str | None,
 @options.paths
 @options.flag("--out", required=True, metavar="DIR", help="The folder to write into.")
 @options.flag("--overlay", is_flag=True, help="Also draw each PDF page with its blocks, order and cells.")
-@options.reading
+@options.flags(CONVERT)
 @options.config
 def convert(paths: tuple[str, ...], **flags: Any) -> None:
     """Write each file as Markdown. Needs no store and no model."""
@@ -96,8 +97,8 @@ def convert(paths: tuple[str, ...], **flags: Any) -> None:
 
 @program.command()
 @options.paths
-@options.chunking
-@options.reading
+@options.model
+@options.flags(CHUNK)
 @options.config
 def chunk(paths: tuple[str, ...], **flags: Any) -> None:
     """Print chunks as JSON Lines. Needs no store and makes no vectors."""
@@ -130,6 +131,7 @@ def status(as_json: bool, **flags: Any) -> None:
 
 program.add_command(ingest)
 program.add_command(crawl)
+program.add_command(recut)
 program.add_command(remove)
 program.add_command(sample)
 program.add_command(serve)

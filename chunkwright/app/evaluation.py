@@ -14,10 +14,12 @@ from chunkwright.app import options
 from chunkwright.app.progress import summary, watching
 from chunkwright.app.running import configured_ranking
 from chunkwright.app.terminal import one_line, print_json, say
+from chunkwright.model.declaration import declared
+from chunkwright.model.options import INGEST, ChunkOptions
 
 EXIT_FELL_SHORT = 1
 _MODES = click.Choice(["hybrid", "keyword", "vector"])
-_INGEST_FLAGS = ("no_vectors", "model", "tokenizer", "max_tokens", "overlap", "jobs")
+_INGEST_OPTIONS = {name: INGEST[name] for name in (*declared(ChunkOptions), "vectors", "jobs")}
 
 
 def _parse_floors(_: click.Context, __: click.Parameter, floors: Sequence[str]) -> dict[str, float]:
@@ -57,12 +59,8 @@ def _parse_floors(_: click.Context, __: click.Parameter, floors: Sequence[str]) 
 @options.as_json
 @options.flag("--split", default="test", metavar="NAME", help="A BEIR folder's qrels (default: test).")
 @options.flag("--ingest", is_flag=True, help="First put a BEIR folder's corpus into the store.")
-@options.flag("--no-vectors", is_flag=True, help="With --ingest: skip embedding.")
 @options.flag("--model", metavar="NAME", help="With --ingest: the embedding model. Or the store's server.")
-@options.flag("--tokenizer", metavar="NAME|chars", help="With --ingest: counts tokens.")
-@options.flag("--max-tokens", type=int, metavar="N", help="With --ingest: the most that a chunk may have.")
-@options.flag("--overlap", type=int, metavar="N", help="With --ingest: tokens repeated between chunks.")
-@options.flag("--jobs", type=int, metavar="N", help="With --ingest: worker processes.")
+@options.flags(_INGEST_OPTIONS)
 @options.store
 @options.config
 def evaluate(path: str, **flags: Any) -> None:
@@ -102,12 +100,12 @@ def _has_server(flags: dict[str, Any]) -> bool:
 
 
 def _check_usage(path: str, flags: dict[str, Any]) -> None:
-    typed = [
-        name for name in _INGEST_FLAGS if _is_typed(name) and not (name == "model" and _has_server(flags))
-    ]
+    typed = [option.flag for name, option in _INGEST_OPTIONS.items() if _is_typed(name)]
+    if _is_typed("model") and not _has_server(flags):
+        typed.append("--model")
     if typed and not flags["ingest"]:
         raise click.UsageError(
-            f"--{typed[0].replace('_', '-')} is for --ingest. To try a setting, reindex or ingest "
+            f"{typed[0]} is for --ingest. To try a setting, reindex or ingest "
             "into a second store, and compare the two with --baseline."
         )
     inputs = {
@@ -164,11 +162,9 @@ def _measure(
 
 
 def _ingest(library: "chunkwright.Library", folder: str, flags: dict[str, Any]) -> None:
-    settings = {name: flags[name] for name in ("tokenizer", "max_tokens", "overlap", "jobs")}
+    settings = {name: flags[name] for name in _INGEST_OPTIONS}
     with watching("Ingesting") as observer:
-        report = chunkwright.ingest_beir(
-            library, folder, vectors=not flags["no_vectors"], observer=observer, **settings
-        )
+        report = chunkwright.ingest_beir(library, folder, observer=observer, **settings)
     say(summary(report))
 
 

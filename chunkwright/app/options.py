@@ -7,6 +7,9 @@ import click
 
 from chunkwright import UsageError
 from chunkwright.app.fields import parse_fields
+from chunkwright.model.chunk import Meta
+from chunkwright.model.declaration import Declared, Option
+from chunkwright.model.options import READ
 
 Command = TypeVar("Command", bound=Callable[..., Any])
 Decorator = Callable[[Command], Command]
@@ -35,6 +38,29 @@ def group(*decorators: Decorator[Any]) -> Decorator[Command]:
         return command
 
     return apply
+
+
+def flags(options: Declared) -> Decorator[Command]:
+    """Each gives None unless it is set, so that a store can use what it remembers."""
+    return group(*map(_derived, options.values()))
+
+
+def _derived(option: Option) -> Decorator[Any]:
+    name, details = option.flag, dict[str, Any](metavar=option.metavar, help=option.help)
+    if option.kind is bool and option.remembered:
+        name, details["default"] = f"{name}/--no-{name.lstrip('-')}", None
+    elif option.kind is bool:
+        details |= {"is_flag": True, "callback": lambda _, __, is_set: not option.default if is_set else None}
+    elif option.repeated:
+        parse = _parse_fields if option.kind == Meta else lambda _, __, values: values or None
+        details |= {"type": CommaSeparated(), "multiple": True, "callback": parse}
+    elif option.choices:
+        details["type"] = click.Choice(option.choices)
+    elif option.kind in (int, float):
+        details["type"] = option.kind
+    if option.kind is not bool and option.default not in (None, "", ()):
+        details["help"] += f"  [default: {option.default}]"
+    return flag(name, option.name, **details)
 
 
 def _parse_fields(context: click.Context, _: click.Parameter, pairs: Sequence[str]) -> dict[str, Any] | None:
@@ -85,48 +111,4 @@ store: Decorator[Any] = group(
     flag("--ca-file", metavar="FILE", help="Certificates that the server's is checked against."),
 )
 
-limits: Decorator[Any] = group(
-    flag("--timeout", type=float, metavar="SECONDS", help="For a file without progress (default: 900)."),
-    flag("--max-memory", type=int, metavar="MB", help="For a worker process (default: 8000)."),
-)
-password: Decorator[Any] = flag("--password", metavar="TEXT", help="Opens encrypted PDF files.")
-
-reading: Decorator[Any] = group(
-    flag("--jobs", type=int, metavar="N", help="Worker processes (default: one for each core)."),
-    limits,
-    flag(
-        "--ocr",
-        type=click.Choice(["auto", "images", "force", "off"]),
-        help="What OCR reads: the pages that need it (auto, the default), pictures too, every page, or none.",
-    ),
-    flag(
-        "--ocr-lang",
-        metavar="NAMES",
-        help="Tesseract's languages, as in deu+eng (default: Chinese, English).",
-    ),
-    flag(
-        "--ocr-engine",
-        type=click.Choice(["tesseract", "rapidocr"]),
-        help="Default: Tesseract where it is installed.",
-    ),
-    flag("--images", metavar="DIR", help="Save the pictures there, under their placeholders' names."),
-    flag(
-        "--tables",
-        type=click.Choice(["builtin", "camelot"]),
-        help="What reads the cells of a PDF's tables (default: builtin).",
-    ),
-    password,
-    flag(
-        "--encoding", metavar="NAME", help="Of text files that state none, such as gbk (default: detected)."
-    ),
-)
-
-chunking: Decorator[Any] = group(
-    flag("--source", metavar="NAME", help="Names the folder, so that it stays the same source if it moves."),
-    meta_flag("A field of your own for every chunk. KEY:=VALUE gives a number, true or false."),
-    model,
-    flag("--tokenizer", metavar="NAME|chars", help="Counts tokens (default: the model's own)."),
-    flag("--max-tokens", type=int, metavar="N", help="The most that a chunk may have (default: 400)."),
-    flag("--overlap", type=int, metavar="N", help="Tokens repeated from the chunk before (default: 0)."),
-    flag("--comments/--no-comments", default=None, help="Make comments searchable, as chunks of their own."),
-)
+password: Decorator[Any] = flags({"password": READ["password"]})

@@ -1,4 +1,4 @@
-"""The flags that shape keyword indexing, and those that narrow and order a search."""
+"""The flags that narrow and order a search."""
 
 import os
 from collections.abc import Sequence
@@ -48,15 +48,6 @@ def _any_of(name: str, kind: click.types.StringParamType, metavar: str, help: st
         f"--{name}", f"{name}s", type=kind, multiple=True, callback=_given, metavar=metavar, help=help
     )
 
-
-indexing: Decorator[Any] = group(
-    flag(
-        "--analyzer",
-        type=click.Choice(["builtin", "ik"]),
-        help="What cuts Chinese into keywords. ik needs a server with the IK plugin (default: builtin).",
-    ),
-    flag("--dictionary", metavar="FILE", help="Terms that a keyword search keeps whole, one a line."),
-)
 
 narrowing: Decorator[Any] = group(
     _any_of("file", CommaSeparated(), "NAME", "Only this file, by its name or its path within the source."),

@@ -1,4 +1,4 @@
-"""The commands `ingest` and `remove`."""
+"""The commands `ingest`, `recut` and `remove`."""
 
 import time
 from collections.abc import Callable, Iterator
@@ -11,43 +11,23 @@ import chunkwright
 from chunkwright.app import options
 from chunkwright.app.progress import ProblemLog, summary, watching
 from chunkwright.app.running import finish, open_library
-from chunkwright.app.search_options import indexing
 from chunkwright.app.terminal import one_line, say
+from chunkwright.model.options import INGEST, RECUT
 
 _VERBS = {"added": "add", "updated": "update", "embedded": "embed", "removed": "remove"}
-
-dry_run: options.Decorator[Any] = options.flag(
-    "--dry-run", is_flag=True, help="Print the plan, and change nothing."
-)
-syncing: options.Decorator[Any] = options.group(
-    options.flag(
-        "--no-vectors", is_flag=True, help="Skip embedding. A later run without this fills them in."
-    ),
-    options.flag("--retry-failed", is_flag=True, help="Also try the files that hung or crashed a worker."),
-    indexing,
-)
-
-
-def globs(name: str, help: str) -> options.Decorator[Any]:
-    return options.flag(name, type=options.CommaSeparated(), multiple=True, metavar="GLOB", help=help)
 
 
 @click.command()
 @options.paths
-@globs("--include", "From folders, only files that match, as in .gitignore.")
-@globs("--exclude", "From folders, no files or folders that match.")
-@dry_run
 @options.flag("--watch", is_flag=True, help="Keep going, and sync whenever the files change.")
 @options.flag("--interval", type=float, default=2, metavar="SECONDS", help="Between looks (default: 2).")
 @options.flag("--broker", metavar="URL", help="Have workers read the files, through this RabbitMQ.")
-@syncing
-@options.chunking
-@options.reading
+@options.model
+@options.flags(INGEST)
 @options.store
 @options.config
-def ingest(paths: tuple[str, ...], no_vectors: bool, watch: bool, interval: float, **flags: Any) -> None:
+def ingest(paths: tuple[str, ...], watch: bool, interval: float, **flags: Any) -> None:
     """Put files and folders into a store. A second run syncs."""
-    flags["vectors"] = not no_vectors
     with open_library(flags) as library:
         if watch:
             follow("Ingesting", partial(library.watch, *paths, interval=interval, **flags))
@@ -57,16 +37,28 @@ def ingest(paths: tuple[str, ...], no_vectors: bool, watch: bool, interval: floa
 
 
 @click.command()
+@options.model
+@options.flags(RECUT)
+@options.store
+@options.config
+def recut(**flags: Any) -> None:
+    """Cut a store's documents again, to another budget or strategy. Needs no file and no OCR."""
+    with open_library(flags) as library, watching("Cutting") as observer:
+        report = library.recut(observer=observer, **flags)
+    finish(report)
+
+
+@click.command()
 @click.argument("files", nargs=-1, metavar="[FILE]...")
 # No variable or config file sets this one: there it names the source to ingest, and must not doom it.
 @click.option("--source", metavar="NAME", help="Look only in this source. Without FILE, remove all of it.")
-@dry_run
+@options.flags({"dry_run": INGEST["dry_run"]})
 @options.store
 @options.config
 def remove(files: tuple[str, ...], **flags: Any) -> None:
     """Drop files, folders or URLs from a store. The files themselves stay."""
     with open_library(flags) as library:
-        report = library.remove(*files, **flags)
+        report = library.remove(*files, source=flags["source"], dry_run=bool(flags["dry_run"]))
     (finish_plan if flags["dry_run"] else finish)(report)
 
 

@@ -10,6 +10,7 @@ from chunkwright.app import options
 from chunkwright.app.progress import ProblemLog
 from chunkwright.app.running import server_auth
 from chunkwright.app.terminal import counted, one_line, say
+from chunkwright.model.options import WORK
 
 
 class WorkLog(ProblemLog):
@@ -37,9 +38,7 @@ def _parse_mounts(context: click.Context, _: click.Parameter, pairs: Sequence[st
     callback=_parse_mounts,
     help="Where this machine has a folder of the submitter's. No file outside these is then read.",
 )
-@options.flag("--jobs", type=int, metavar="N", help="Files at once from each queue (default: the cores).")
-@options.limits
-@options.password
+@options.flags(WORK)
 @options.model
 @options.flag("--metrics-host", default="127.0.0.1", show_default=True, metavar="HOST", help="To listen on.")
 @options.flag("--metrics-port", type=int, metavar="N", help="Default: the first that is free from 9464.")

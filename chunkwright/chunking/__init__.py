@@ -1,6 +1,16 @@
 """A document's blocks become chunks that follow its structure and fit a token budget."""
 
 from chunkwright.chunking.budget import TokenCounter, embedded_text
-from chunkwright.chunking.chunker import chunk_document, name_title, own_title, relabelled
+from chunkwright.chunking.chunker import Chunked, chunk_document, own_title
+from chunkwright.chunking.identity import name_title, relabelled, with_earlier_ids
 
-__all__ = ["TokenCounter", "chunk_document", "embedded_text", "name_title", "own_title", "relabelled"]
+__all__ = [
+    "Chunked",
+    "TokenCounter",
+    "chunk_document",
+    "embedded_text",
+    "name_title",
+    "own_title",
+    "relabelled",
+    "with_earlier_ids",
+]

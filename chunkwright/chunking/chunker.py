@@ -1,24 +1,23 @@
 """From a document to its chunk records."""
 
-import hashlib
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 from functools import partial
 from itertools import chain, groupby
-from pathlib import PurePosixPath
 from typing import NamedTuple, get_args
 
 from chunkwright.chunking.budget import Budget, TokenCounter
 from chunkwright.chunking.comments import comment_sections
+from chunkwright.chunking.identity import chunk_ids, name_title, revision_of
 from chunkwright.chunking.images import caption_images, is_bare_image, place_images
 from chunkwright.chunking.passage import Passage, Placed, Section
 from chunkwright.chunking.prose import prose_passages
 from chunkwright.chunking.sections import split_sections
 from chunkwright.chunking.tables import table_passages
 from chunkwright.model.account import Account, characters_by_reason, count_characters
-from chunkwright.model.chunk import Chunk, Origin
-from chunkwright.model.document import ColumnLayout, Document
-from chunkwright.model.errors import UsageError
+from chunkwright.model.blocks import ColumnLayout
+from chunkwright.model.chunk import Chunk
+from chunkwright.model.document import Document
+from chunkwright.model.options import ChunkOptions
 from chunkwright.model.sharing import Share, alone
 
 _LAYOUTS: tuple[ColumnLayout, ...] = get_args(ColumnLayout)
@@ -32,17 +31,9 @@ class Chunked(NamedTuple):
 
 
 def chunk_document(
-    document: Document,
-    origin: Origin,
-    *,
-    count_tokens: TokenCounter,
-    max_tokens: int,
-    overlap: int,
-    comments: bool = False,
-    share: Share = alone,
+    document: Document, options: ChunkOptions, count_tokens: TokenCounter, share: Share = alone
 ) -> Chunked:
-    if not 0 <= overlap < max_tokens:
-        raise UsageError(f"The overlap ({overlap}) must be from 0 to below the token budget ({max_tokens}).")
+    origin, max_tokens, overlap = document.origin, options.max_tokens, options.overlap
     title = own_title(document)
     blocks = caption_images(document.blocks)
     sections = split_sections(blocks, document.title)
@@ -50,10 +41,8 @@ def chunk_document(
     by_section = list(zip(sections, chain(*share(cut, _batches(sections))), strict=True))
     passages = [(section, passage) for section, own in by_section for passage in own]
     placeholders = place_images(sections, passages)
-    set_aside = document.set_aside
-    if comments:
-        remarks = [aside for aside in set_aside if aside.reason == "comment"]
-        set_aside = tuple(aside for aside in set_aside if aside.reason != "comment")
+    set_aside = [aside for aside in document.set_aside if aside.reason != "comment" or not aside.text]
+    if remarks := [aside for aside in document.set_aside if aside.reason == "comment" and aside.text]:
         for section in comment_sections(remarks, blocks, sections):
             budget = Budget(title, section.path, count_tokens, max_tokens)
             passages += (
@@ -62,15 +51,21 @@ def chunk_document(
         placeholders += [()] * (len(passages) - len(placeholders))
     headings = (heading for section, own in by_section if own for heading in section.new_headings)
     in_chunks = count_characters(*headings) + sum(passage.characters for _, passage in passages)
+    ids = chunk_ids(
+        origin.doc_id, ((section.path, passage.pages, passage.text) for section, passage in passages)
+    )
+    revision = revision_of(
+        origin, title or name_title(origin), ids, [passage.tokens for _, passage in passages]
+    )
     chunks = [
         Chunk(
-            id=_chunk_id(origin, ordinal, passage.text),
+            id=ids[ordinal],
             doc_id=origin.doc_id,
-            revision=origin.revision,
+            revision=revision,
             ordinal=ordinal,
             source=origin.source,
             file=origin.file,
-            title=title or name_title(origin.file),
+            title=title or name_title(origin),
             kind=passage.kind,
             text=passage.text,
             section=section.path,
@@ -96,16 +91,6 @@ def chunk_document(
 
 def own_title(document: Document) -> str:
     return " ".join(document.title.split())
-
-
-def name_title(file: str) -> str:
-    return PurePosixPath(file).stem
-
-
-def relabelled(chunk: Chunk, origin: Origin, title: str) -> Chunk:
-    """The chunk as it would be cut from the same content in another file."""
-    shared = {name: getattr(origin, name) for name in Origin.__slots__}
-    return replace(chunk, id=_chunk_id(origin, chunk.ordinal, chunk.text), title=title, **shared)
 
 
 def _batches(sections: Sequence[Section]) -> list[list[Section]]:
@@ -140,11 +125,6 @@ def _passages(blocks: Sequence[Placed], budget: Budget, overlap: int) -> Iterato
                 yield from table_passages(placed, budget)
             else:
                 yield from prose_passages([placed], budget, overlap, kind="image")
-
-
-def _chunk_id(origin: Origin, ordinal: int, text: str) -> str:
-    identity = "\0".join((origin.doc_id, origin.revision, str(ordinal), text))
-    return hashlib.sha256(identity.encode(errors="surrogatepass")).hexdigest()[:24]
 
 
 def _anchor(passage: Passage) -> str | None:

@@ -3,10 +3,23 @@
 from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Sequence
+from dataclasses import replace
 from math import dist
 
 from chunkwright.chunking.passage import Placed, Section
-from chunkwright.model.document import Block, Box, SetAside
+from chunkwright.model.account import without_private_text
+from chunkwright.model.blocks import Block, Box, SetAside
+from chunkwright.model.document import Document
+from chunkwright.model.errors import UsageError
+
+
+def with_comments(document: Document, *, wanted: bool) -> Document:
+    """Chunks are made of whichever comments a document still has the text of."""
+    if not wanted:
+        return replace(document, set_aside=tuple(map(without_private_text, document.set_aside)))
+    if any(aside.reason == "comment" and aside.withheld for aside in document.set_aside):
+        raise UsageError("The document's comments were not kept. Read it with comments=True.")
+    return document
 
 
 def comment_sections(

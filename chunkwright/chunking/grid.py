@@ -4,7 +4,7 @@ from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Sequence
 
-from chunkwright.model.document import Cell, Table
+from chunkwright.model.blocks import Cell, Table
 
 
 class Grid:

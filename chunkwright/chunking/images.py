@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from chunkwright.chunking.passage import Passage, Section
-from chunkwright.model.document import Block
+from chunkwright.model.blocks import Block
 
 
 def is_bare_image(block: Block) -> bool:

@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from chunkwright.model.blocks import Block, Box, Table
 from chunkwright.model.chunk import ChunkKind
-from chunkwright.model.document import Block, Box, Table
 
 
 class Placed(NamedTuple):

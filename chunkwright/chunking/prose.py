@@ -10,8 +10,8 @@ from chunkwright.chunking.packing import pack
 from chunkwright.chunking.passage import Passage, Placed
 from chunkwright.chunking.splitter import MarkedText, cut, cut_smaller, overlap_start
 from chunkwright.model.account import count_characters
+from chunkwright.model.blocks import Box
 from chunkwright.model.chunk import ChunkKind
-from chunkwright.model.document import Box
 
 
 class _Span(NamedTuple):

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 from chunkwright.chunking.images import is_bare_image
 from chunkwright.chunking.passage import Placed, Section
-from chunkwright.model.document import INLINE_MARK, Block
+from chunkwright.model.blocks import INLINE_MARK, Block
 from chunkwright.model.numbering import Label, Rank, heading_label, is_within
 
 

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 
 from chunkwright.chunking.grid import Grid
-from chunkwright.model.document import Block, Box, Cell
+from chunkwright.model.blocks import Block, Box, Cell
 
 
 class TableBoxes:

@@ -11,7 +11,7 @@ from chunkwright.chunking.prose import prose_passages
 from chunkwright.chunking.splitter import MarkedText, cut, cut_smaller
 from chunkwright.chunking.table_boxes import TableBoxes
 from chunkwright.model.account import block_characters, count_characters
-from chunkwright.model.document import Box, Cell, Table
+from chunkwright.model.blocks import Box, Cell, Table
 from chunkwright.model.markdown import has_spans, table_markdown
 from chunkwright.model.packed import PackedCells
 

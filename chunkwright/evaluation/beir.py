@@ -2,19 +2,18 @@
 
 import re
 from collections import defaultdict
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from html import escape
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Any
 from urllib.parse import quote, unquote
 
 from chunkwright.evaluation.lines import at_line, id_field, json_object, numbered, read_lines, text_field
 from chunkwright.evaluation.question import Evidence, Question
 from chunkwright.model.errors import StoreError, UsageError
-from chunkwright.pipeline.library import Library
-from chunkwright.pipeline.report import Report
-from chunkwright.pipeline.walk import PathLike, os_cause
+from chunkwright.model.paths import PathLike, os_cause
+from chunkwright.search.searchable import Searchable
 
 # HTML is the one text format that marks a title and can escape everything else.
 _SUFFIX = ".html"
@@ -64,8 +63,9 @@ def _read_grades(path: Path) -> dict[str, dict[str, int]]:
     return grades
 
 
-def ingest_beir(library: Library, folder: PathLike, **options: Any) -> Report:
-    """Sync a store with a BEIR corpus, one document a record. `options` are those of `Library.ingest`."""
+@contextmanager
+def unpacked_corpus(library: Searchable, folder: PathLike) -> Iterator[tuple[str, str]]:
+    """A folder with a file for each record, and the name of its source."""
     corpus = Path(folder) / "corpus.jsonl"
     if not corpus.is_file():
         raise UsageError(f"There is no {corpus}. Only a BEIR folder has a corpus to ingest.")
@@ -80,7 +80,7 @@ def ingest_beir(library: Library, folder: PathLike, **options: Any) -> Report:
             raise UsageError(f"Cannot read {corpus}: save it as UTF-8.") from error
         except OSError as error:
             raise UsageError(f"Cannot unpack {corpus}: {error.filename}: {os_cause(error)}.") from error
-        return library.ingest(scratch, source=source, **options)
+        yield scratch, source
 
 
 def _write_documents(corpus: Path, folder: Path) -> None:

@@ -9,7 +9,7 @@ from typing import Any
 
 from chunkwright.ingest.decoding import decoded
 from chunkwright.model.errors import ReadError, UsageError
-from chunkwright.pipeline.walk import PathLike, os_cause
+from chunkwright.model.paths import PathLike, os_cause
 
 
 def read_lines(path: Path) -> Iterator[tuple[int, str]]:

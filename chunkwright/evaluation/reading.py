@@ -8,7 +8,7 @@ from chunkwright.evaluation.beir import read_beir
 from chunkwright.evaluation.lines import at_line, id_field, json_object, read_lines, text_field
 from chunkwright.evaluation.question import Evidence, Question
 from chunkwright.model.errors import UsageError
-from chunkwright.pipeline.walk import PathLike
+from chunkwright.model.paths import PathLike
 
 
 def read_questions(path: PathLike, *, split: str = "test") -> list[Question]:

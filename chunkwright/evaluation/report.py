@@ -7,7 +7,7 @@ from chunkwright.evaluation.comparison import Comparison
 from chunkwright.evaluation.lines import write_lines
 from chunkwright.evaluation.recall import PAGE_BUDGET, PASSAGE_BUDGET, recall
 from chunkwright.evaluation.results import METRICS, Evaluation, Run
-from chunkwright.pipeline.walk import PathLike
+from chunkwright.model.paths import PathLike
 
 _BUDGET_SCALES = (0.25, 0.5, 1, 2, 4)
 _QUESTIONS_SHOWN = 100

@@ -13,8 +13,8 @@ from chunkwright.evaluation.intervals import Estimate, estimate
 from chunkwright.evaluation.lines import write_lines
 from chunkwright.evaluation.question import Question, Retrieved
 from chunkwright.evaluation.ranking import CUTOFF, judgements, trec_word
+from chunkwright.model.paths import PathLike
 from chunkwright.model.record import StoreSettings
-from chunkwright.pipeline.walk import PathLike
 
 METRICS = {"recall": "Recall", "ndcg": f"nDCG@{CUTOFF}", "mrr": f"MRR@{CUTOFF}"}
 

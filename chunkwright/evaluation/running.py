@@ -13,10 +13,10 @@ from chunkwright.evaluation.reading import read_questions
 from chunkwright.evaluation.recall import HITS, recall
 from chunkwright.evaluation.results import Answer, Evaluation, Run
 from chunkwright.model.errors import UsageError
-from chunkwright.pipeline.library import Library
-from chunkwright.pipeline.status import StoreStatus
-from chunkwright.pipeline.walk import PathLike
+from chunkwright.model.paths import PathLike
+from chunkwright.model.record import StoreStatus
 from chunkwright.search import Mode
+from chunkwright.search.searchable import Searchable
 
 Progress = Callable[[Sequence[Question], str], Iterable[Question]]
 
@@ -25,7 +25,7 @@ _FILES_NAMED = 10
 
 
 def evaluate(
-    library: Library,
+    library: Searchable,
     questions: PathLike | Sequence[Question],
     *,
     modes: Mode | Sequence[Mode] = (),
@@ -68,7 +68,7 @@ def _chosen_modes(modes: Sequence[Mode], status: StoreStatus, name: str) -> list
     return list(dict.fromkeys(modes)) or ["keyword", "hybrid"]
 
 
-def _answer(library: Library, question: Question, mode: Mode, rerank: bool) -> Answer:
+def _answer(library: Searchable, question: Question, mode: Mode, rerank: bool) -> Answer:
     def search(k: int, rerank: bool) -> list[Retrieved]:
         hits = library.search(question.query, mode=mode, k=k, files=question.within, rerank=rerank)
         return [Retrieved(h.chunk.id, h.chunk.file, h.chunk.pages, h.chunk.text, h.citation) for h in hits]

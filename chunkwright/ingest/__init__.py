@@ -7,10 +7,10 @@ from typing import NamedTuple
 
 from chunkwright.ingest import limits
 from chunkwright.ingest.detect import content_format
-from chunkwright.ingest.options import ReadOptions
 from chunkwright.ingest.plugins import installed_plugins, read_with_plugin
 from chunkwright.model.document import Document
-from chunkwright.model.errors import ReadError
+from chunkwright.model.errors import EmptyError, ReadError
+from chunkwright.model.options import ReadOptions
 from chunkwright.model.sharing import Share, alone
 
 __all__ = [
@@ -111,7 +111,7 @@ def read_document(path: Path, options: ReadOptions, share: Share = alone) -> Doc
         document = read_pictures(document, path, options, share)
     if _has_only_pictures(document):
         advice = ", with no text in them" if options.ocr == "images" else "; --ocr images reads them"
-        raise ReadError(f"empty: the document has only pictures{advice}")
+        raise EmptyError(f"empty: the document has only pictures{advice}")
     return document
 
 

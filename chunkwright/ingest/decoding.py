@@ -6,8 +6,8 @@ from contextlib import suppress
 import chardet
 from chardet.registry import lookup_encoding
 
-from chunkwright.ingest.options import ReadOptions
 from chunkwright.model.errors import ReadError
+from chunkwright.model.options import ReadOptions
 
 # Offered the code pages of DOS and mainframes too, chardet is wrong more often.
 _DETECTED = (

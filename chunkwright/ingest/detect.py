@@ -4,7 +4,7 @@ import re
 from pathlib import Path
 
 from chunkwright.ingest.limits import ZIP_SIGNATURES
-from chunkwright.model.errors import ReadError
+from chunkwright.model.errors import EmptyError, ReadError
 
 # Viewers accept a PDF whose header follows up to a kilobyte of something else.
 _PDF_HEADER_WITHIN = 1024
@@ -39,7 +39,7 @@ def content_format(path: Path, text_format: str | None) -> str:
     with path.open("rb") as file:
         head = file.read(_HEAD_BYTES)
     if not head:
-        raise ReadError("empty: the file has no bytes")
+        raise EmptyError("empty: the file has no bytes")
     if head.startswith(ZIP_SIGNATURES):
         return _zip_format(path)
     if head.startswith(_OLE_SIGNATURE):

@@ -1,8 +1,10 @@
 """What no reader is given: files that would fill the memory or the stack. Each is judged unread."""
 
+import stat
 from pathlib import Path
 
 from chunkwright.model.errors import ReadError
+from chunkwright.model.paths import os_cause
 
 MAX_FILE_BYTES = 4 << 30  # a thousand pages scanned in colour
 MAX_TEXT_BYTES = 512 << 20  # text is held in memory whole
@@ -40,3 +42,13 @@ def _check_archive(path: Path) -> None:
         raise ReadError(f"too large: the archive has over {MAX_MEMBERS:,} members")
     if sum(member.file_size for member in members) > MAX_UNPACKED_BYTES:
         raise ReadError(f"too large: the file unpacks to over {MAX_UNPACKED_BYTES >> 20:,} MB")
+
+
+def require_regular_file(path: Path) -> None:
+    """Opening a pipe or a device could wait for ever."""
+    try:
+        mode = path.stat().st_mode
+    except OSError as error:
+        raise ReadError(os_cause(error)) from error
+    if not stat.S_ISREG(mode):
+        raise ReadError("not a regular file")

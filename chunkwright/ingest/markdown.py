@@ -18,10 +18,11 @@ from chunkwright.ingest.html.flow import ANCHOR_COMMENT, BLOCK_TAGS, Flow
 from chunkwright.ingest.html.panels import open_panels
 from chunkwright.ingest.html.styles import Styles
 from chunkwright.ingest.limits import MAX_NESTING, TOO_DEEP
-from chunkwright.ingest.options import ReadOptions
 from chunkwright.ingest.structure import structured
-from chunkwright.model.document import Document, SetAside
+from chunkwright.model.blocks import SetAside
+from chunkwright.model.document import Document
 from chunkwright.model.errors import ReadError
+from chunkwright.model.options import ReadOptions
 from chunkwright.model.sharing import Share, alone
 
 _TAG = re.compile(r"</?([A-Za-z][\w-]*)[^<>]*>")

@@ -5,9 +5,9 @@ from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from chunkwright.ingest.options import ReadOptions
 from chunkwright.model.document import Document
 from chunkwright.model.errors import ReadError
+from chunkwright.model.options import ReadOptions
 from chunkwright.model.sharing import Share
 
 if TYPE_CHECKING:

@@ -7,8 +7,9 @@ from chunkwright.ingest.docx.contents import lift_contents
 from chunkwright.ingest.docx.outline import find_headings
 from chunkwright.ingest.docx.styled import Styled
 from chunkwright.model.account import block_characters, count_characters
-from chunkwright.model.document import Document, SetAside
-from chunkwright.model.errors import ReadError
+from chunkwright.model.blocks import SetAside
+from chunkwright.model.document import Document
+from chunkwright.model.errors import EmptyError
 
 CODE = "code"  # the style of preformatted text, in which a label is no heading
 
@@ -17,7 +18,7 @@ def structured(
     file_type: str, title: str, lines: Sequence[Styled], set_aside: Sequence[SetAside] = ()
 ) -> Document:
     if not lines:
-        raise ReadError("empty: the document shows no text")
+        raise EmptyError("empty: the document shows no text")
     read = sum(block_characters(line.block) for line in lines)
     read += count_characters(*(aside.text for aside in set_aside))
     lines, contents = lift_contents(lines)

@@ -8,11 +8,12 @@ from pathlib import Path
 
 from chunkwright.ingest.decoding import decoded
 from chunkwright.ingest.docx.styled import Styled
-from chunkwright.ingest.options import ReadOptions
 from chunkwright.ingest.structure import structured
 from chunkwright.layout.text import BULLET, HAN, LINE_END_HYPHEN, ends_sentence, join_lines, starts_item
-from chunkwright.model.document import Block, Document
+from chunkwright.model.blocks import Block
+from chunkwright.model.document import Document
 from chunkwright.model.numbering import Rank, heading_label
+from chunkwright.model.options import ReadOptions
 from chunkwright.model.sharing import Share, alone
 
 _NARROWEST_WRAP, _WIDEST_WRAP = 30, 132  # in columns, of which a Han character takes two

@@ -13,7 +13,8 @@ from chunkwright.layout.order import in_reading_order
 from chunkwright.layout.parts import PageLayout
 from chunkwright.layout.tables.continuation import join_continued_tables
 from chunkwright.layout.text import LINE_END_HYPHEN, letters
-from chunkwright.model.document import INLINE_MARK, Document, UnreadPage
+from chunkwright.model.blocks import INLINE_MARK, UnreadPage
+from chunkwright.model.document import Document
 
 
 def assemble(

@@ -7,7 +7,7 @@ from chunkwright.layout.geometry import width, x_overlap
 from chunkwright.layout.hyphens import Spelling
 from chunkwright.layout.parts import PageLayout, Part
 from chunkwright.layout.text import BULLET, ends_sentence, is_unspaced, join_lines, unstruck
-from chunkwright.model.document import Block, Table
+from chunkwright.model.blocks import Block, Table
 from chunkwright.model.numbering import heading_label
 
 # In ems.

@@ -6,7 +6,7 @@ from operator import attrgetter
 
 from chunkwright.layout.geometry import hull, merged_intervals, width
 from chunkwright.layout.parts import Part
-from chunkwright.model.document import ColumnLayout
+from chunkwright.model.blocks import ColumnLayout
 
 OVERLAP = 1.5  # points by which neighbours may overlap and still be cut apart
 # In ems.

@@ -17,7 +17,7 @@ from chunkwright.layout.lines import find_lines
 from chunkwright.layout.paragraphs import find_paragraphs
 from chunkwright.layout.parts import PageLayout, Part
 from chunkwright.layout.tables import find_tables
-from chunkwright.model.document import AsideReason, Box, SetAside, Table
+from chunkwright.model.blocks import AsideReason, Box, SetAside, Table
 
 MOST_RULES = 8
 

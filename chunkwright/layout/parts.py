@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from chunkwright.layout.content import Style
 from chunkwright.layout.geometry import Placed, Rect, tilted, turned
-from chunkwright.model.document import BlockKind, Box, ColumnLayout, SetAside, Table
+from chunkwright.model.blocks import BlockKind, Box, ColumnLayout, SetAside, Table
 
 
 class Setting(NamedTuple):

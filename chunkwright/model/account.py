@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-from chunkwright.model.document import INLINE_MARK, Block, SetAside
+from chunkwright.model.blocks import INLINE_MARK, Block, SetAside
 
 # Layout may drop hyphens at the ends of lines, and the dots that lead to a page number or a figure.
 _UNCOUNTED = "-\u00ad\u2010\u2011.\u00b7\u2024\u2025\u2026\u22ef\uff0e"

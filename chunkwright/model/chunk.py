@@ -1,13 +1,16 @@
 """The chunk record: the passage that is stored, searched and cited."""
 
+import hashlib
+import json
 import re
 from dataclasses import dataclass, fields
 from typing import Any, Literal
 
-from chunkwright.model.document import Box, Cell, ColumnLayout, Table
+from chunkwright.model.blocks import Box, Cell, ColumnLayout, Table
 
 ChunkKind = Literal["text", "table", "image", "comment"]
 MetaValue = str | int | float | bool
+Meta = dict[str, MetaValue]
 
 _CELL_FIELDS = Cell._fields[: Cell._fields.index("box")]
 _HOST = re.compile(r"https?://(?:[^/?#]*@)?(?:\[([^\]/]+)\]|([^/?#:]+))", re.IGNORECASE)
@@ -19,17 +22,8 @@ def site_of(file: str) -> str:
     return (match[1] or match[2]).lower().rstrip(".") if match else ""
 
 
-@dataclass(frozen=True, slots=True)
-class Origin:
-    """One revision of one file: what all of its chunks have in common."""
-
-    doc_id: str
-    revision: str
-    source: str
-    file: str
-    file_size: int
-    modified: str  # ISO 8601, in UTC
-    meta: dict[str, MetaValue]
+def digest(*parts: object) -> str:
+    return hashlib.sha256(json.dumps(parts, sort_keys=True).encode()).hexdigest()[:24]
 
 
 @dataclass(frozen=True, slots=True)
@@ -55,7 +49,7 @@ class Chunk:
     file_type: str
     file_size: int
     modified: str
-    meta: dict[str, MetaValue]
+    meta: Meta
     author: str = ""
 
     @property

@@ -1,126 +1,58 @@
-"""A file as a person would read it: what every reader yields, and all that chunking sees.
+"""A file as a person would read it: what readers yield, all that chunking sees, and what stores keep."""
 
-Text is plain, but for two inline marks that change its meaning: `<sup>…</sup>` around a raised
-exponent or note mark, and `<del>…</del>` around struck-through words.
-"""
+import json
+import zlib
+from array import array
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import asdict, dataclass, field, fields, replace
+from gzip import GzipFile
+from io import BytesIO
+from typing import Any, NamedTuple
 
-import re
-from collections.abc import Sequence
-from dataclasses import dataclass
-from typing import Literal, NamedTuple
+from chunkwright.model.blocks import Block, Box, Cell, PageDecision, SetAside, Table, UnreadPage
+from chunkwright.model.chunk import Meta
+from chunkwright.model.errors import ReadError, UsageError
+from chunkwright.model.markdown import blocks_markdown
+from chunkwright.model.packed import PackedCells
 
-BlockKind = Literal["heading", "paragraph", "list_item", "caption", "footnote", "table", "image", "figure"]
-ColumnLayout = Literal["single-column", "double-column", "multi-column"]
-AsideReason = Literal[
-    "header",
-    "footer",
-    "page-number",
-    "margin",
-    "navigation",
-    "watermark",
-    "hidden",
-    "deleted",
-    "comment",
-    "contents",
-    "repeated",
-    "illegible",
-    "garbled",
-]
+__all__ = ["Block", "Document", "Origin", "Page"]
 
-INLINE_MARK = re.compile(r"</?(?:sup|del)>")
+JSON_FORMAT = 1
+_MANY_CELLS = 10_000
+_PLAIN_FIELDS = Cell._fields.index("box")
+_BLOCK_DEFAULTS = {each.name: each.default for each in fields(Block)}
 
-
-class Box(NamedTuple):
-    """In points, from the top left of the page as displayed. Pages count from 1."""
-
-    page: int
-    x0: float
-    top: float
-    x1: float
-    bottom: float
-
-
-class Cell(NamedTuple):
-    row: int
-    column: int
-    text: str
-    row_span: int = 1
-    column_span: int = 1
-    page: int | None = None
-    box: Box | None = None  # for the overlay; chunks leave it out
-    continued: tuple[Box, ...] = ()  # where its text goes on, past a page or column break
+Json = dict[str, Any]
 
 
 @dataclass(frozen=True, slots=True)
-class Table:
-    """Cells in row order, counted from 0. A merged cell stands once; an empty one may be absent."""
+class Origin:
+    """The file that a document was read from: what all of its chunks have in common."""
 
-    cells: Sequence[Cell]
-    header_rows: int = 1
-
-    @property
-    def row_count(self) -> int:
-        return max((cell.row + cell.row_span for cell in self.cells), default=0)
-
-    @property
-    def column_count(self) -> int:
-        return max((cell.column + cell.column_span for cell in self.cells), default=0)
+    doc_id: str = ""
+    source: str = ""
+    file: str = ""
+    content_hash: str = ""
+    file_size: int = 0
+    modified: str = ""  # ISO 8601, in UTC
+    meta: Meta = field(default_factory=dict)
+    name: str = ""  # where `file` gives a poor one, as a URL does
 
 
-@dataclass(frozen=True, slots=True)
-class Block:
-    """One unit of reading.
-
-    A `table` has its cells in `table`, and its caption and unit line, if any, in `text`, one a line.
-    An `image` has its placeholder in `image`, and any alternative or recognised text in `text`.
-    A `figure` holds the labels of a drawn chart. A `list_item` keeps its bullet or number in `text`.
-    """
-
-    kind: BlockKind
-    text: str = ""
-    level: int = 0  # of a heading, from 1
-    boxes: tuple[Box, ...] = ()
-    box_starts: tuple[int, ...] = ()  # where in `text` each box begins, so a part can cite only its own
-    anchor: str | None = None  # names the place in a format without pages, such as "paragraph 12"
-    layout: ColumnLayout = "single-column"
-    table: Table | None = None
-    caption_below: bool = False
-    image: str | None = None
-    ocr: float | None = None
-    image_part: str | None = None  # the member of an archive that holds the image
-    row_numbers: Sequence[int] = ()  # in a sheet, of each row of `table`; `anchor` ends with their range
-
-
-@dataclass(frozen=True, slots=True)
-class SetAside:
-    """Source text that is in no chunk, and why."""
-
-    reason: AsideReason
-    text: str  # empty once it is withheld
-    box: Box | None = None
-    anchor: str | None = None
-    withheld: int = 0  # the characters that were taken out of `text`, as the account counts them
-
-
-class UnreadPage(NamedTuple):
-    page: int
-    cause: str
-
-
-class PageDecision(NamedTuple):
-    """Why a page did or did not need OCR, and whether its text then came from OCR."""
-
-    page: int
-    reason: str
-    recognised: bool
+class Page(NamedTuple):
+    number: int
+    blocks: tuple[Block, ...]  # one that runs over a break is on both pages
+    recognised: bool  # by OCR
+    unread: str | None  # the cause, where some or all of it could not be read
 
 
 @dataclass(frozen=True, slots=True)
 class Document:
     file_type: str
     title: str  # empty where the file shows none
-    blocks: tuple[Block, ...]
-    set_aside: tuple[SetAside, ...] = ()
+    blocks: tuple[Block, ...] = field(repr=False)
+    set_aside: tuple[SetAside, ...] = field(default=(), repr=False)
     unread: tuple[UnreadPage, ...] = ()
     page_count: int = 0
     characters_read: int = 0  # counted before layout, for the account
@@ -129,3 +61,130 @@ class Document:
     author: str = ""
     date: str = ""  # of publication, as a web page states it; written as a chunk's `modified` is
     hidden_cells: bool = False  # a workbook has rows, columns or sheets that were hidden by hand
+    origin: Origin = field(default_factory=Origin)
+
+    @property
+    def outline(self) -> tuple[Block, ...]:
+        """The headings in reading order, each with its `level`."""
+        return tuple(block for block in self.blocks if block.kind == "heading")
+
+    @property
+    def tables(self) -> tuple[Table, ...]:
+        return tuple(block.table for block in self.blocks if block.table)
+
+    @property
+    def pages(self) -> tuple[Page, ...]:
+        """Empty for a format that has none."""
+        blocks = defaultdict(list)
+        for block in self.blocks:
+            for number in block.pages:
+                blocks[number].append(block)
+        recognised = {decision.page for decision in self.page_decisions if decision.recognised}
+        causes = {unread.page: unread.cause for unread in self.unread}
+        numbers = range(1, self.page_count + 1)
+        return tuple(Page(n, tuple(blocks[n]), n in recognised, causes.get(n)) for n in numbers)
+
+    def to_markdown(self) -> str:
+        return blocks_markdown(self.blocks)
+
+    def to_json(self) -> Json:
+        """Plain values, for `json.dump`. A block leaves out the fields that are at their defaults."""
+        return {name: getattr(self, name) for name in self.__slots__} | {
+            "format": JSON_FORMAT,
+            "blocks": list(map(_block_json, self.blocks)),
+            "set_aside": list(map(aside_json, self.set_aside)),
+            "unread": [page._asdict() for page in self.unread],
+            "page_decisions": [page._asdict() for page in self.page_decisions],
+            "origin": asdict(self.origin),
+        }
+
+    @classmethod
+    def from_json(cls, saved: Json | str | bytes) -> "Document":
+        """From what `to_json` gave, or from that as JSON text."""
+        try:
+            values = dict(json.loads(saved) if isinstance(saved, str | bytes) else saved)
+            if values.pop("format") > JSON_FORMAT:
+                raise UsageError("That document was saved by a later Chunkwright. Upgrade to read it.")
+            nested: Json = {
+                "blocks": tuple(map(_block, values["blocks"])),
+                "set_aside": tuple(map(aside_from_json, values["set_aside"])),
+                "unread": tuple(UnreadPage(**page) for page in values["unread"]),
+                "page_decisions": tuple(PageDecision(**page) for page in values["page_decisions"]),
+                "origin": Origin(**values["origin"]),
+            }
+            return cls(**values | nested)
+        except (KeyError, TypeError, ValueError, AttributeError) as error:
+            raise UsageError(f"That is not what Document.to_json gives: {error!r}") from error
+
+
+def compressed(document: Document) -> bytes:
+    """Gzipped JSON, with a line for each block so that a long sheet is never whole in memory.
+
+    The origin is left out, so that the copies of a file can share the result.
+    """
+
+    def lines() -> Iterator[Json]:
+        yield replace(document, blocks=(), origin=Origin()).to_json()
+        yield from map(_block_json, document.blocks)
+
+    with GzipFile(fileobj=(packed := BytesIO()), mode="wb", compresslevel=6, mtime=0) as file:
+        for line in lines():
+            text = json.dumps(line, ensure_ascii=False, separators=(",", ":"))
+            file.write(f"{text}\n".encode(errors="backslashreplace"))
+    return packed.getvalue()
+
+
+def decompressed(packed: bytes, origin: Origin) -> Document:
+    try:
+        with GzipFile(fileobj=BytesIO(packed)) as lines:
+            document = Document.from_json(next(lines))
+            return replace(document, blocks=tuple(_block(json.loads(line)) for line in lines), origin=origin)
+    except (OSError, EOFError, StopIteration, zlib.error, UsageError) as error:
+        raise ReadError(f"corrupt: the store's copy of it cannot be read ({error})") from error
+
+
+def aside_json(aside: SetAside) -> Json:
+    return {name: getattr(aside, name) for name in aside.__slots__} | {"box": aside.box and list(aside.box)}
+
+
+def aside_from_json(saved: Json) -> SetAside:
+    box: Json = {"box": saved["box"] and Box(*saved["box"])}
+    return SetAside(**saved | box)
+
+
+def _block_json(block: Block) -> Json:
+    saved = {
+        name: value for name, usual in _BLOCK_DEFAULTS.items() if (value := getattr(block, name)) != usual
+    }
+    if block.boxes:
+        saved["boxes"] = list(map(list, block.boxes))
+    for name in saved.keys() & {"box_starts", "row_numbers"}:
+        saved[name] = list(saved[name])
+    if block.table:
+        cells = list(map(_cell_json, block.table.cells))
+        saved["table"] = {"header_rows": block.table.header_rows, "cells": cells}
+    return saved
+
+
+def _block(saved: Json) -> Block:
+    nested: Json = {
+        "boxes": tuple(map(Box._make, saved.get("boxes", ()))),
+        "box_starts": tuple(saved.get("box_starts", ())),
+    }
+    if numbers := saved.get("row_numbers"):
+        nested["row_numbers"] = array("L", numbers)
+    if table := saved.get("table"):
+        cells = tuple(map(_cell, table["cells"]))
+        is_sheet = numbers and len(cells) > _MANY_CELLS
+        nested["table"] = Table(PackedCells(cells) if is_sheet else cells, table["header_rows"])
+    return Block(**saved | nested)
+
+
+def _cell_json(cell: Cell) -> list[Any]:
+    """Row, column, text, the two spans, the page, and then each of its boxes."""
+    return [*cell[:_PLAIN_FIELDS], *map(list, (cell.box, *cell.continued) if cell.box else ())]
+
+
+def _cell(saved: list[Any]) -> Cell:
+    boxes = tuple(map(Box._make, saved[_PLAIN_FIELDS:]))
+    return Cell._make((*saved[:_PLAIN_FIELDS], boxes[0] if boxes else None, boxes[1:]))

@@ -9,6 +9,10 @@ class ReadError(ChunkwrightError):
     """One file cannot be read. The message names the cause, and other files go on."""
 
 
+class EmptyError(ReadError):
+    """The file is sound, and has nothing to read."""
+
+
 class UsageError(ChunkwrightError):
     """The request cannot be carried out as it was given."""
 

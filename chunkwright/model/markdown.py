@@ -1,8 +1,9 @@
 """Documents and tables as Markdown, in which the document's own text is never taken for markup."""
 
 import re
+from collections.abc import Iterable
 
-from chunkwright.model.document import Block, Cell, Document, Table
+from chunkwright.model.blocks import Block, Cell, Table
 
 _BULLETS = "•●○◦▪▫■◆◇‣⁃∙·➢➤►▶\uf0b7\uf0a7\uf0d8"
 _BULLET = re.compile(rf"(?:[{_BULLETS}]\s*|[-–—*+]\s+)(?=\S)")
@@ -33,8 +34,8 @@ _CLOSES_HEADING = re.compile(r"(?<!\S)(?=#+$)")
 _HTML_TAG_OPENER = re.compile(r"<(?!/?(?:sup|del)>)")
 
 
-def document_markdown(document: Document) -> str:
-    return "\n\n".join(filter(None, map(_block_markdown, document.blocks))) + "\n"
+def blocks_markdown(blocks: Iterable[Block]) -> str:
+    return "\n\n".join(filter(None, map(_block_markdown, blocks))) + "\n"
 
 
 def table_markdown(table: Table) -> str:

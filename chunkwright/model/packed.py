@@ -5,7 +5,7 @@ import zlib
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
-from chunkwright.model.document import Cell
+from chunkwright.model.blocks import Cell
 
 _FASTEST = 1
 

@@ -1,85 +1,83 @@
 """What a store knows about each document, and about itself."""
 
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field
 from typing import Any, Literal, NamedTuple
 
 from chunkwright.model.account import Account
-from chunkwright.model.chunk import MetaValue
-from chunkwright.model.document import PageDecision, SetAside, UnreadPage
+from chunkwright.model.blocks import PageDecision, SetAside, UnreadPage
+from chunkwright.model.chunk import Meta
+from chunkwright.model.document import Origin
+from chunkwright.model.options import ChunkOptions, KeywordOptions, StoreReadOptions
 
 Status = Literal["ok", "partial", "failed"]
-TableEngine = Literal["builtin", "camelot"]
-OcrMode = Literal["auto", "images", "force", "off"]
-OcrEngine = Literal["tesseract", "rapidocr"]
-Analyzer = Literal["builtin", "ik"]
 
 
-@dataclass(frozen=True, slots=True)
-class StoreSettings:
+@dataclass(frozen=True, kw_only=True)
+class StoreSettings(KeywordOptions, StoreReadOptions, ChunkOptions):
     """The settings that shape a store's content."""
 
     model: str
-    dimensions: int | None  # None until vectors are first stored
-    tokenizer: str
-    max_tokens: int
-    overlap: int
-    tables: TableEngine = "builtin"
-    comments: bool = False
-    analyzer: Analyzer = "builtin"
-    dictionary: tuple[str, ...] = ()  # terms that a keyword search keeps whole
+    dimensions: int | None = None  # None until vectors are first stored
 
 
 @dataclass(frozen=True, slots=True)
-class Recognition:
-    """How OCR was set when a document was read."""
+class Reading:
+    """How a document was read, and as much of the result as tells whether to read it again."""
 
-    mode: OcrMode = "auto"
-    engine: OcrEngine | None = None
-    languages: tuple[str, ...] = ()
-    installation: str = ""  # the engine and data at hand, where pages were left unread
+    version: int = 0
+    options: dict[str, Any] = field(default_factory=dict)  # those of ReadOptions that are remembered
+    installation: str = ""  # the OCR engine and data at hand, where pages were left unread
     pictures: int = 0
     pictures_read: int = 0  # those that gave text
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True, slots=True, kw_only=True)
 class DocumentRecord:
+    """The defaults are those of a file that has never been read."""
+
     doc_id: str
     source: str
     file: str
     path: str  # where the file was last read from
-    revision: str  # of the chunks that search returns; empty where there are none
-    content_hash: str
-    status: Status
-    cause: str | None
-    stale: bool  # the file now fails, and these are its last good chunks
-    title: str
-    file_type: str
-    file_size: int
-    modified: str
-    page_count: int
-    chunk_count: int
-    vector_count: int
-    unread: tuple[UnreadPage, ...]
-    set_aside: tuple[SetAside, ...]
-    account: Account
-    meta: dict[str, MetaValue]
+    revision: str = ""  # of the chunks that search returns
+    content_hash: str = ""
+    status: Status = "failed"
+    cause: str | None = None
+    stale: bool = False  # the file now fails, and these are its last good chunks
+    title: str = ""
+    file_type: str = ""
+    file_size: int = 0
+    modified: str = ""
+    page_count: int = 0
+    chunk_count: int = 0
+    vector_count: int = 0
+    unread: tuple[UnreadPage, ...] = ()
+    set_aside: tuple[SetAside, ...] = ()
+    account: Account = field(default_factory=Account)
+    meta: Meta = field(default_factory=dict)  # as the caller gave it
+    chunk_meta: Meta = field(default_factory=dict)  # as its chunks have it, with a sidecar's fields
     page_decisions: tuple[PageDecision, ...] = ()
-    recognition: Recognition = Recognition()
-    stamp: str = ""  # the file's size and times when it was last hashed; empty where they prove nothing
+    reading: Reading = field(default_factory=Reading)
+    chunking: str = ""  # a digest of the options and the version that cut it
+    stamp: str = ""  # by which its source tells a change without opening it; empty where none can
     request: str = ""  # a digest of what the last run asked for
-    recipe: str = ""  # a digest of the settings that shaped the chunks
     titled: bool = True  # the title is the document's own, and so is embedded with each chunk
     name_matters: bool = False  # under another name, the file might be given another title
     hidden_cells: bool = False  # a workbook has rows, columns or sheets that were hidden by hand
-    encoding: str | None = None  # that the user named when it was read
-    fatal: str = ""  # the revision that hung or crashed its worker, which is tried again only on request
+    inherited_ids: bool = False  # some chunks have ids that cutting it afresh would not give
+    fatal: str = ""  # the attempt that hung or crashed its worker, which is made again only on request
+
+    @property
+    def origin(self) -> Origin:
+        facts = self.doc_id, self.source, self.file, self.content_hash, self.file_size, self.modified
+        return Origin(*facts, self.chunk_meta, "" if self.titled else self.title)
 
     def to_json(self) -> dict[str, Any]:
         """Without the text that was set aside."""
         return {name: getattr(self, name) for name in self.__slots__ if name != "set_aside"} | {
             "unread": [page._asdict() for page in self.unread],
             "page_decisions": [page._asdict() for page in self.page_decisions],
-            "recognition": asdict(self.recognition),
+            "reading": asdict(self.reading),
             "account": self.account.to_json(),
         }
 
@@ -98,3 +96,44 @@ class Summary(NamedTuple):
     chunk_count: int
     vector_count: int
     account: Account
+
+
+@dataclass(frozen=True, slots=True)
+class StoreStatus:
+    settings: StoreSettings | None
+    documents: list[DocumentRecord]
+
+    @property
+    def problems(self) -> list[DocumentRecord]:
+        return [record for record in self.documents if record.status != "ok"]
+
+    @property
+    def pending(self) -> list[DocumentRecord]:
+        """The documents with chunks that only a keyword can find so far."""
+        return [record for record in self.documents if record.vector_count < record.chunk_count]
+
+    @property
+    def account(self) -> Account:
+        return sum((record.account for record in self.documents), Account())
+
+    def totals(self) -> dict[str, int]:
+        records = self.documents
+        return {
+            "documents": len(records),
+            "partial": sum(record.status == "partial" for record in records),
+            "failed": sum(record.status == "failed" for record in records),
+            "stale": sum(record.stale for record in records),
+            "pages": sum(record.page_count for record in records),
+            "recognised": sum(page.recognised for record in records for page in record.page_decisions),
+            "chunks": sum(record.chunk_count for record in records),
+            "vectors": sum(record.vector_count for record in records),
+            "pending": sum(record.chunk_count - record.vector_count for record in records),
+        }
+
+    def to_json(self) -> dict[str, Any]:
+        return {
+            "settings": self.settings and asdict(self.settings),
+            "totals": self.totals(),
+            "account": self.account.to_json(),
+            "documents": [record.to_json() for record in self.documents],
+        }

@@ -13,6 +13,10 @@ ENGLISH, SIMPLIFIED, TRADITIONAL = "eng", "chi_sim", "chi_tra"
 class OcrError(Exception):
     """The page could not be recognised. The message is its cause."""
 
+    def __init__(self, cause: str, *, transient: bool = False) -> None:
+        super().__init__(cause)
+        self.transient = transient  # any other would recur until something else is installed
+
 
 class Illegible(OcrError):
     """There is writing, or something like it, that the engine cannot read."""

@@ -11,7 +11,7 @@ from chunkwright.layout.content import Fill, PageContent
 from chunkwright.layout.geometry import ByHeight, Placed, Rect, grown, turned, width
 from chunkwright.layout.page import lay_out_page
 from chunkwright.layout.parts import PageLayout
-from chunkwright.model.document import SetAside
+from chunkwright.model.blocks import SetAside
 from chunkwright.ocr.engine import Engine, Illegible, Pixels, Reading, confidence_of
 from chunkwright.ocr.ink import without_seals
 from chunkwright.ocr.languages import Reader

@@ -27,7 +27,7 @@ class RapidOcr:
         deadline, readings = monotonic() + seconds, []
         for line in lines:
             if monotonic() >= deadline:
-                raise OcrError("OCR ran out of time")
+                raise OcrError("OCR ran out of time", transient=True)
             readings.append(self._read(line))
         return readings
 

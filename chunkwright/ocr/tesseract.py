@@ -61,9 +61,9 @@ def _call(arguments: list[str], seconds: float) -> None:
             pytesseract.timeout_manager(process, max(seconds, 0.001)) as errors,
         ):
             if process.returncode:
-                raise OcrError(f"Tesseract failed: {pytesseract.get_errors(errors)[-200:]}")
+                raise OcrError(f"Tesseract failed: {pytesseract.get_errors(errors)[-200:]}", transient=True)
     except RuntimeError as error:
-        raise OcrError("OCR ran out of time") from error
+        raise OcrError("OCR ran out of time", transient=True) from error
 
 
 def _framed(line: Pixels) -> Image.Image:

@@ -6,11 +6,10 @@ from functools import cache, lru_cache, partial
 from io import BytesIO
 from typing import NamedTuple
 
+from chunkwright.model.blocks import Box
 from chunkwright.model.chunk import Chunk
-from chunkwright.model.document import Box
 from chunkwright.model.errors import NotFoundError, SourceError
-from chunkwright.pipeline.library import Library
-from chunkwright.pipeline.pages import WIDTHS
+from chunkwright.review.pages import WIDTHS, Drawable
 
 MARGIN = 30  # points: enough to see the lines before and after
 LEAST_WIDTH, LEAST_HEIGHT = 340, 110
@@ -34,7 +33,7 @@ class Crop(NamedTuple):
 
 
 class Cropper:
-    def __init__(self, library: Library, password: str | None) -> None:
+    def __init__(self, library: Drawable, password: str | None) -> None:
         self._pages = cache(partial(library.pages, password=password))
         self._picture = lru_cache(8)(partial(library.page_picture, password=password))
         self.warnings: dict[str, None] = {}  # for the sender, in order and each once

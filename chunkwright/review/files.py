@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 
 from chunkwright.evaluation.lines import at_line, json_object, read_lines
 from chunkwright.model.errors import UsageError
-from chunkwright.pipeline.walk import os_cause
+from chunkwright.model.paths import os_cause
 
 LOCK_SECONDS = 30
 

@@ -8,7 +8,7 @@ from typing import Literal, get_args
 from chunkwright.evaluation.lines import at_line, text_field
 from chunkwright.model.chunk import Chunk
 from chunkwright.model.errors import UsageError
-from chunkwright.pipeline.walk import PathLike
+from chunkwright.model.paths import PathLike
 from chunkwright.review.files import Line, as_line, left_alone, locked, read_records, replace_lines
 from chunkwright.search import cite
 

@@ -8,9 +8,9 @@ from typing import Literal, NamedTuple
 
 from chunkwright.model.chunk import Chunk
 from chunkwright.model.errors import UsageError
-from chunkwright.pipeline.library import Library
 from chunkwright.review import faults
 from chunkwright.review.cuts import cut_strength
+from chunkwright.search.searchable import Searchable
 from chunkwright.store.protocol import MAX_HITS
 
 Reason = Literal["cut", "tiny", "ragged", "low-confidence", "duplicate", "garbled"]
@@ -31,7 +31,7 @@ class _Doubt(NamedTuple):
 
 
 def pick_chunks(
-    library: Library,
+    library: Searchable,
     count: int = 5,
     *,
     suspicious: bool = False,

@@ -9,7 +9,7 @@ from chunkwright.evaluation.question import Question, names_of
 from chunkwright.evaluation.reading import read_questions
 from chunkwright.model.chunk import Chunk
 from chunkwright.model.errors import UsageError
-from chunkwright.pipeline.walk import PathLike
+from chunkwright.model.paths import PathLike
 from chunkwright.review.files import Line, Record, as_line, left_alone, locked, read_records, replace_lines
 from chunkwright.review.labels import label_text
 

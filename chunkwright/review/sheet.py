@@ -6,15 +6,15 @@ from collections.abc import Iterable
 from html import escape
 from pathlib import Path
 
+from chunkwright.model.blocks import Cell, Table
 from chunkwright.model.chunk import Chunk
-from chunkwright.model.document import Cell, Table
 from chunkwright.model.errors import UsageError
 from chunkwright.model.markdown import table_markdown
-from chunkwright.pipeline.library import Library
-from chunkwright.pipeline.walk import PathLike, os_cause
+from chunkwright.model.paths import PathLike, os_cause
 from chunkwright.review.crops import Cropper
 from chunkwright.review.cuts import HAN
 from chunkwright.review.files import replace_lines
+from chunkwright.review.pages import Drawable
 from chunkwright.review.picking import Pick, Reason
 from chunkwright.search import cite
 
@@ -32,7 +32,7 @@ _ESCAPED_MARKS = re.compile(r"&lt;(sup|del)&gt;(.*?)&lt;/\1&gt;", re.DOTALL)
 
 
 def write_sample(
-    library: Library, chunks: Iterable[Pick | Chunk], path: PathLike, *, password: str | None = None
+    library: Drawable, chunks: Iterable[Pick | Chunk], path: PathLike, *, password: str | None = None
 ) -> list[str]:
     """Returns a warning for each file whose pages could not be shown."""
     from jinja2 import Environment, PackageLoader, StrictUndefined

@@ -47,7 +47,7 @@ def admit_vectors(
 
 
 def _checked(document: Written) -> Written:
-    record, chunks, vectors, _ = document
+    record, chunks, vectors, *_ = document
     if any(chunk.doc_id != record.doc_id for chunk in chunks):
         raise StoreError(f"The chunks given for {record.file} belong to another document.")
     if len({chunk.ordinal for chunk in chunks}) != len(chunks):

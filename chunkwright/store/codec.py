@@ -5,9 +5,10 @@ from dataclasses import asdict, fields
 from typing import Any
 
 from chunkwright.model.account import Account, without_private_text
-from chunkwright.model.document import Box, PageDecision, SetAside, UnreadPage
+from chunkwright.model.blocks import PageDecision, UnreadPage
+from chunkwright.model.document import aside_from_json, aside_json
 from chunkwright.model.errors import StoreError
-from chunkwright.model.record import DocumentRecord, Recognition, StoreSettings, Summary
+from chunkwright.model.record import DocumentRecord, Reading, StoreSettings, Summary
 
 FORMAT_VERSION = 2
 
@@ -37,26 +38,19 @@ def settings_from_json(stored: Json) -> StoreSettings:
 def record_to_json(record: DocumentRecord) -> Json:
     return {field.name: getattr(record, field.name) for field in fields(record)} | {
         "account": asdict(record.account),
-        "recognition": asdict(record.recognition),
+        "reading": asdict(record.reading),
         "unread": [page._asdict() for page in record.unread],
-        "set_aside": [
-            {name: getattr(aside, name) for name in SetAside.__slots__}
-            for aside in map(without_private_text, record.set_aside)
-        ],
+        "set_aside": [aside_json(without_private_text(aside)) for aside in record.set_aside],
     }
 
 
 def record_from_json(stored: Json) -> DocumentRecord:
-    recognition = stored.get("recognition", {})
     nested: Json = {
-        "recognition": Recognition(**recognition | {"languages": tuple(recognition.get("languages", ()))}),
+        "reading": Reading(**stored["reading"]),
         "page_decisions": tuple(PageDecision(*page) for page in stored.get("page_decisions", ())),
         "account": Account(**stored["account"]),
         "unread": tuple(UnreadPage(**page) for page in stored["unread"]),
-        "set_aside": tuple(
-            without_private_text(SetAside(**aside | {"box": aside["box"] and Box(*aside["box"])}))
-            for aside in stored["set_aside"]
-        ),
+        "set_aside": tuple(map(aside_from_json, stored["set_aside"])),
     }
     return DocumentRecord(**stored | nested)
 

@@ -52,6 +52,8 @@ class Written(NamedTuple):
     chunks: Sequence[Chunk]
     vectors: KeyedVectors  # may cover only some chunks
     is_current: Callable[[], bool] = lambda: True
+    document: bytes | None = None  # as `model.document.compressed` gives it
+    replaces: str | None = None  # with a revision here, it is current only while the store has that one
 
 
 class Candidate(NamedTuple):
@@ -116,6 +118,9 @@ class Store(Protocol):
 
     def vectors(self, doc_id: str) -> KeyedVectors:
         """Those of the document's current chunks."""
+
+    def document(self, doc_id: str, revision: str) -> bytes | None:
+        """The parsed document that was written with this revision, if that is the current one."""
 
     def chunks(self, doc_id: str) -> list[Chunk]:
         """The document's current chunks, in reading order."""

@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 from chunkwright import Library
-from tests.pipeline.files import write_pdf, write_text
+from tests.files import write_pdf, write_text
 
 REPORT = Path(__file__).parents[2] / "fixtures" / "report.pdf"
 STEPS = "\n\n".join(f"Step {n} is to turn valve {n} slowly, and then to note the pressure." for n in range(9))

@@ -14,7 +14,7 @@ from pydantic import ValidationError
 
 import chunkwright
 from chunkwright.langchain import ChunkwrightLoader, ChunkwrightRetriever, IncompleteError
-from tests.pipeline.files import write_text
+from tests.files import write_text
 
 pytestmark = pytest.mark.usefixtures("offline")
 QUICK = {"tokenizer": "chars", "ocr": "off", "jobs": 1}

@@ -10,7 +10,7 @@ import pytest
 from click.testing import CliRunner
 
 from chunkwright.app.cli import program
-from tests.pipeline.files import write_docx, write_pdf
+from tests.files import write_docx, write_pdf
 
 INGEST = "ingest docs --no-vectors --tokenizer chars --jobs 1"
 CHUNK = "chunk docs/a.docx --tokenizer chars --jobs 1"

@@ -5,7 +5,7 @@ import sys
 from click.testing import CliRunner
 
 from chunkwright.app.cli import program
-from tests.pipeline.files import write_text
+from tests.files import write_text
 
 QUICK = ["--no-vectors", "--tokenizer", "chars"]
 

@@ -5,7 +5,7 @@ import sys
 from pathlib import Path
 
 from chunkwright import Library
-from tests.pipeline.files import SMALL_MODEL
+from tests.files import SMALL_MODEL
 
 ROOT = Path(__file__).parents[2]
 

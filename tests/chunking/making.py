@@ -1,13 +1,14 @@
 from chunkwright.chunking import chunk_document
-from chunkwright.model.chunk import Origin
-from chunkwright.model.document import Block, Document
+from chunkwright.model.blocks import Block
+from chunkwright.model.document import Document, Origin
+from chunkwright.model.options import ChunkOptions
 
-ORIGIN = Origin("doc", "rev", "source", "laws/rules.v2.pdf", 10, "2024-01-01T00:00:00Z", {"team": "legal"})
+ORIGIN = Origin("doc", "source", "laws/rules.v2.pdf", "hash", 10, "2024-01-01T00:00:00Z", {"team": "legal"})
 
 
 def chunked(*blocks, title="T", max_tokens=200, overlap=0, count_tokens=len, origin=ORIGIN):
-    document = Document("pdf", title, blocks)
-    return chunk_document(document, origin, count_tokens=count_tokens, max_tokens=max_tokens, overlap=overlap)
+    document = Document("pdf", title, blocks, origin=origin)
+    return chunk_document(document, ChunkOptions(max_tokens=max_tokens, overlap=overlap), count_tokens)
 
 
 def chunks_of(*blocks, **settings):

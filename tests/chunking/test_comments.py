@@ -1,6 +1,6 @@
 from chunkwright.chunking.comments import comment_sections
 from chunkwright.chunking.sections import split_sections
-from chunkwright.model.document import Block, Box, SetAside
+from chunkwright.model.blocks import Block, Box, SetAside
 
 
 def test_a_comment_takes_the_section_of_its_box_or_its_sheet():

@@ -6,9 +6,10 @@ from contextlib import contextmanager
 import pytest
 
 from chunkwright.chunking import chunk_document
-from chunkwright.model.document import Block, Box, Cell, Document, SetAside, Table
-from chunkwright.model.markdown import document_markdown
-from tests.chunking.making import ORIGIN, chunked, chunks_of, heading, paragraph
+from chunkwright.model.blocks import Block, Box, Cell, SetAside, Table
+from chunkwright.model.document import Document
+from chunkwright.model.options import ChunkOptions
+from tests.chunking.making import chunked, chunks_of, heading, paragraph
 
 MOST_GROWTH = 4.6  # for four times the input
 
@@ -113,7 +114,7 @@ def test_work_grows_in_step_with(shape):
             first = blocks[0]
             blocks = [paragraph(work.watched(first.text), boxes=first.boxes, box_starts=first.box_starts)]
         chunked(*blocks, count_tokens=work.count_tokens, max_tokens=120, overlap=20)
-        document_markdown(Document("pdf", "T", tuple(blocks)))
+        Document("pdf", "T", tuple(blocks)).to_markdown()
 
     assert_linear(run)
 
@@ -123,9 +124,7 @@ def test_work_grows_in_step_with_pages_that_have_comments():
         blocks = tuple(paragraph("Due.", boxes=(box(0, page),)) for page in range(size))
         comments = tuple(SetAside("comment", "Why?", box(0, page)) for page in range(size))
         document = Document("pdf", "T", blocks, comments)
-        chunk_document(
-            document, ORIGIN, count_tokens=work.count_tokens, max_tokens=120, overlap=0, comments=True
-        )
+        chunk_document(document, ChunkOptions(max_tokens=120), work.count_tokens)
 
     assert_linear(run)
 

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 from chunkwright.chunking import embedded_text
 from chunkwright.model.account import block_characters
-from chunkwright.model.document import Block, Box, Cell, Table
+from chunkwright.model.blocks import Block, Box, Cell, Table
 from tests.chunking.making import chunked, chunks_of
 
 FIRST_LETTER = 0x20000

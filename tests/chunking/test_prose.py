@@ -4,8 +4,9 @@ from dataclasses import replace
 
 import pytest
 
+from chunkwright import Document, split
 from chunkwright.chunking import embedded_text
-from chunkwright.model.document import Block, Box
+from chunkwright.model.blocks import Block, Box
 from chunkwright.model.errors import UsageError
 from tests.chunking.making import ORIGIN, chunks_of, heading, paragraph
 
@@ -92,7 +93,7 @@ def test_ids_are_stable_and_distinct():
 
 def test_impossible_settings_are_refused():
     with pytest.raises(UsageError, match="overlap"):
-        chunks_of(paragraph("text"), max_tokens=50, overlap=50)
+        split(Document("pdf", "T", (paragraph("text"),)), max_tokens=50, overlap=26)
     with pytest.raises(UsageError, match="too small"):
         chunks_of(paragraph("text"), max_tokens=2, count_tokens=lambda text: len(text) + 2)
 

@@ -1,4 +1,4 @@
-from chunkwright.model.document import Block
+from chunkwright.model.blocks import Block
 from tests.chunking.making import chunks_of, heading, outline, paragraph
 
 

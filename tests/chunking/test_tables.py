@@ -1,5 +1,5 @@
 from chunkwright.chunking import embedded_text
-from chunkwright.model.document import Block, Box, Cell, Table
+from chunkwright.model.blocks import Block, Box, Cell, Table
 from tests.chunking.making import chunks_of, paragraph
 
 

@@ -11,16 +11,17 @@ import time
 import urllib3
 from prometheus_client.parser import text_string_to_metric_families
 
-from chunkwright.pipeline.cluster.broker import Broker
-from chunkwright.pipeline.cluster.messages import Task
-from chunkwright.pipeline.cluster.routing import store_name
+from chunkwright.cluster.broker import Broker
+from chunkwright.cluster.messages import Task
+from chunkwright.cluster.routing import store_name
 
 PATIENCE = 180
 # A .cue file is read by running it, in a parser process of the worker.
 READER = """
 import os, time
 from pathlib import Path
-from chunkwright.model.document import Block, Document
+from chunkwright.model.blocks import Block
+from chunkwright.model.document import Document
 
 CUES = Path(__file__).parent
 

@@ -9,9 +9,9 @@ import pytest
 from PIL import Image
 
 from chunkwright import Library
-from chunkwright.pipeline.cluster.deliveries import MOST_STRIKES
+from chunkwright.cluster.deliveries import MOST_STRIKES
 from tests.cluster.rig import eventually
-from tests.pipeline.files import QUICK, lettered, stored_texts, write_pdf, write_text
+from tests.files import QUICK, lettered, stored_texts, write_pdf, write_text
 from tests.servers.embeddings import embedding_server
 from tests.servers.relay import Reply
 

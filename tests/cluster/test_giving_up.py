@@ -6,11 +6,11 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from chunkwright import Library
+from chunkwright.cluster import submitter
+from chunkwright.cluster.broker import Broker
 from chunkwright.model.errors import ChunkwrightError
-from chunkwright.pipeline.cluster import submitter
-from chunkwright.pipeline.cluster.broker import Broker
 from tests.cluster.rig import PATIENCE, eventually
-from tests.pipeline.files import QUICK, stored_texts, write_text
+from tests.files import QUICK, stored_texts, write_text
 from tests.servers.relay import Reply
 
 

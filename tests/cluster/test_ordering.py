@@ -5,12 +5,13 @@ from contextlib import closing
 import pytest
 
 from chunkwright import Library
-from chunkwright.pipeline.cluster import submitter
-from chunkwright.pipeline.cluster.lanes import Lanes, Setup
-from chunkwright.pipeline.cluster.mounts import Mounts
-from chunkwright.pipeline.report import Observer
-from chunkwright.pipeline.workers import Workers
-from tests.pipeline.files import QUICK, write_text
+from chunkwright.cluster import submitter
+from chunkwright.cluster.lanes import Lanes, Setup
+from chunkwright.cluster.mounts import Mounts
+from chunkwright.model.options import RunOptions
+from chunkwright.model.report import Observer
+from chunkwright.workers.runner import Workers
+from tests.files import QUICK, write_text
 
 
 class Job(Observer):
@@ -51,7 +52,7 @@ def queue(rig, library, rabbitmq, monkeypatch):
 def work(rig):
     def run(task, **options):
         with closing(
-            Lanes(Setup([rig.store], None, None, None, Mounts({})), {"light": Workers(1, None, None)})
+            Lanes(Setup([rig.store], None, None, None, Mounts({})), {"light": Workers(RunOptions(jobs=1))})
         ) as lanes:
             assert [each.status for each in lanes.begin(task, Job(**options)).result()] == ["ok"]
 

@@ -5,10 +5,10 @@ import pytest
 import trustme
 
 from chunkwright import ChunkwrightError, Library, StoreError, UsageError, work
+from chunkwright.cluster.broker import Broker
+from chunkwright.cluster.mounts import Mounts
 from chunkwright.model.errors import ReadError
-from chunkwright.pipeline.cluster.broker import Broker
-from chunkwright.pipeline.cluster.mounts import Mounts
-from tests.pipeline.files import write_text
+from tests.files import write_text
 from tests.servers.opensearch import free_port
 from tests.servers.rabbitmq import PASSWORD
 

@@ -7,7 +7,7 @@ import pytest
 from chunkwright import Library, UsageError
 from chunkwright.embedding.runtime import choice
 from chunkwright.embedding.runtime.protocol import NotExportable
-from tests.pipeline.files import SMALL_MODEL, write_text
+from tests.files import SMALL_MODEL, write_text
 
 SETTINGS = {"max_tokens": 64, "jobs": 1}
 

@@ -17,7 +17,7 @@ from chunkwright.embedding.runtime.choice import has_gpu
 from chunkwright.embedding.runtime.exported import Exported, onnx_runtime
 from chunkwright.embedding.runtime.reference import load_model
 from chunkwright.embedding.tokens import locate_tokenizer, token_counter
-from tests.pipeline.files import SMALL_MODEL
+from tests.files import SMALL_MODEL
 
 TEXTS = ["The fee is due.", "医疗费为48236.50元。", "The sky is blue.", "A much longer passage. " * 8]
 

@@ -9,7 +9,7 @@ import pytest
 from chunkwright.embedding.runtime import choice, exported, exporting
 from chunkwright.embedding.runtime.exported import Exported
 from chunkwright.embedding.runtime.reference import Reference
-from tests.pipeline.files import SMALL_MODEL
+from tests.files import SMALL_MODEL
 
 TEXTS = ["The fee is due.", "It is due on the first of the month.", "The sky is blue."]
 

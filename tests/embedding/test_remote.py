@@ -5,7 +5,7 @@ from chunkwright import Library, UsageError
 from chunkwright.embedding import remote
 from chunkwright.embedding.embedder import load_embedder
 from chunkwright.embedding.names import canonical_name
-from tests.pipeline.files import write_docx
+from tests.files import write_docx
 from tests.servers.embeddings import embedding_server, vector_of
 
 KEY = "sesame-0123456789"

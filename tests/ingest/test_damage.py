@@ -6,8 +6,9 @@ import zipfile
 import pytest
 
 from benchmarks.small_files import write_small
-from chunkwright.ingest import ReadOptions, read_document
+from chunkwright.ingest import read_document
 from chunkwright.model.errors import ReadError
+from chunkwright.model.options import ReadOptions
 
 NAME_OFFSET = 46  # within a member's entry in the archive's directory
 

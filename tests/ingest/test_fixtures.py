@@ -2,7 +2,8 @@ import subprocess
 import sys
 from pathlib import Path
 
-from chunkwright.ingest import ReadOptions, read_document
+from chunkwright.ingest import read_document
+from chunkwright.model.options import ReadOptions
 
 ROOT = Path(__file__).parents[2]
 

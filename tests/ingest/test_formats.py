@@ -5,8 +5,9 @@ from zipfile import ZipFile
 
 import pytest
 
-from chunkwright.ingest import ReadOptions, detect_format, read_document
+from chunkwright.ingest import detect_format, read_document
 from chunkwright.model.errors import ReadError
+from chunkwright.model.options import ReadOptions
 
 FIXTURES = Path(__file__).parents[2] / "fixtures"
 CONTRACT = (FIXTURES / "contract.docx").read_bytes()

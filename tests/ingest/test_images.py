@@ -6,10 +6,11 @@ import pytest
 from PIL import Image, ImageOps
 
 import chunkwright
-from chunkwright.ingest import ReadOptions, read_document
+from chunkwright.ingest import read_document
 from chunkwright.model.errors import ReadError
+from chunkwright.model.options import ReadOptions
+from tests.files import lettered
 from tests.ocr.printed import chinese_notice
-from tests.pipeline.files import lettered
 
 LINES = ["The harbour ferry will not sail on Monday", "while the north landing is being repaired."]
 TEXT = " ".join(LINES)

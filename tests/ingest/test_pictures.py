@@ -8,7 +8,7 @@ from reportlab.lib.utils import ImageReader
 from reportlab.pdfgen.canvas import Canvas
 
 import chunkwright
-from tests.pipeline.files import QUICK, lettered
+from tests.files import QUICK, lettered
 
 SIGN, LOGO = "Danger deep water beyond this gate", "Northern Harbour Authority"
 PICTURES = [lettered(SIGN), lettered(LOGO), lettered(LOGO), Image.radial_gradient("L").resize((32, 32))]

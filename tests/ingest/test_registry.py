@@ -8,8 +8,9 @@ from zipfile import ZIP_DEFLATED, ZipFile
 
 import pytest
 
-from chunkwright.ingest import ReadOptions, detect_format, limits, read_document
+from chunkwright.ingest import detect_format, limits, read_document
 from chunkwright.model.errors import ReadError
+from chunkwright.model.options import ReadOptions
 
 ROOT = Path(__file__).parents[2]
 REPORT = ROOT / "fixtures" / "report.pdf"

@@ -1,7 +1,6 @@
 import pytest
 
 from chunkwright.layout.geometry import Rect
-from chunkwright.model.markdown import document_markdown
 from tests.layout.typeset import BOLD, Sheet, prose, read, texts
 
 
@@ -58,7 +57,7 @@ def test_a_caption_between_two_tables_goes_to_its_own(below):
         sheet.line(60, top + (58 if below else -10), f"Table {number}. Costs")
     document = read(sheet)
     assert texts(document, "table") == ["Table 1. Costs", "Table 2. Costs"]
-    assert document_markdown(document).startswith("|" if below else "Table 1")
+    assert document.to_markdown().startswith("|" if below else "Table 1")
 
 
 def test_a_label_in_its_own_box_joins_its_caption():

@@ -4,8 +4,9 @@ from hypothesis import strategies as st
 from lxml import html
 from markdown_it import MarkdownIt
 
-from chunkwright.model.document import Block, Cell, Document, Table
-from chunkwright.model.markdown import document_markdown, table_markdown
+from chunkwright.model.blocks import Block, Cell, Table
+from chunkwright.model.document import Document
+from chunkwright.model.markdown import table_markdown
 
 PARSER = MarkdownIt("commonmark").enable(["table", "strikethrough"])
 MARKUP = [
@@ -26,7 +27,7 @@ seeded = settings(derandomize=True, deadline=None, max_examples=400)
 
 
 def markdown(*blocks):
-    return document_markdown(Document("pdf", "", blocks))
+    return Document("pdf", "", blocks).to_markdown()
 
 
 def rendered(text):

@@ -5,8 +5,8 @@ from types import SimpleNamespace
 import pytest
 
 from chunkwright import Library, UsageError, chunk, pick_chunks
-from chunkwright.model.document import Box, Cell, Table
-from tests.pipeline.files import QUICK, write_text
+from chunkwright.model.blocks import Box, Cell, Table
+from tests.files import QUICK, write_text
 
 WHOLE = "The harbour was dredged in May, and the ferry sailed again in June."
 OPEN = "The harbour was dredged in May, and the ferry sailed again. Its captain then asked for the"

@@ -9,7 +9,7 @@ import pytest
 from chunkwright import Marks, SavedQuestions, UsageError, chunk, cite, read_questions
 from chunkwright.evaluation.question import Retrieved
 from chunkwright.evaluation.recall import recall
-from tests.pipeline.files import write_text
+from tests.files import write_text
 
 FIXTURES = Path(__file__).parents[2] / "fixtures"
 BY_HAND = '{"id": 2,   "query": "Whose quay?", "relevant": {"file": "a.pdf", "pages": [1]}, "by": "Ann"}'

@@ -12,7 +12,7 @@ from reportlab.pdfgen.canvas import Canvas
 from selectolax.lexbor import LexborHTMLParser
 
 from chunkwright import Library, UsageError, write_sample
-from tests.pipeline.files import QUICK, write_pdf, write_text
+from tests.files import QUICK, write_pdf, write_text
 
 FIXTURES = Path(__file__).parents[2] / "fixtures"
 MARKUP = '<script>alert(1)</script><img src="x.png"><sup onclick="a()">2</sup> &amp; {{ 1 }}'

@@ -10,7 +10,7 @@ from chunkwright import Boost, Library, Ranking
 from chunkwright.app.cli import program
 from chunkwright.search.boosts import boosted
 from chunkwright.store.protocol import Candidate
-from tests.pipeline.files import QUICK, write_text
+from tests.files import QUICK, write_text
 from tests.servers.embeddings import embedding_server
 from tests.store.samples import document
 

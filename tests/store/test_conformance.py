@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from chunkwright.model.document import Box, Cell, SetAside, Table, UnreadPage
+from chunkwright.model.blocks import Box, Cell, SetAside, Table, UnreadPage
 from chunkwright.model.errors import StoreError
 from chunkwright.store import Filters, Written, is_url
 from tests.store.samples import SETTINGS, by_keyword, by_vector, document, keyed, put, summaries_match_records

@@ -7,7 +7,7 @@ from pathlib import Path
 import docx
 from reportlab.pdfgen.canvas import Canvas
 
-from tests.pipeline.files import write_pdf, write_text
+from tests.files import write_pdf, write_text
 
 FIXTURES = Path(__file__).parents[2] / "fixtures"
 ATTACK = """<img src=x onerror=alert(1)><script>alert("2")</script><mark id=planted>&amp;</mark>"""

@@ -14,7 +14,7 @@ from PIL import Image
 from reportlab.pdfgen.canvas import Canvas
 
 from chunkwright import Library
-from tests.pipeline.files import QUICK, lettered, write_pdf, write_text
+from tests.files import QUICK, lettered, write_pdf, write_text
 from tests.servers.embeddings import embedding_server
 from tests.web.serving import served
 

@@ -4,7 +4,7 @@ from click.testing import CliRunner
 
 from chunkwright import Library
 from chunkwright.app.cli import program
-from tests.pipeline.files import QUICK, write_text
+from tests.files import QUICK, write_text
 from tests.web.serving import served
 
 TOKEN = "a-long-and-secret-text"

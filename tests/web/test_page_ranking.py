@@ -3,7 +3,7 @@ import pytest
 from playwright.sync_api import expect
 
 from chunkwright import Library
-from tests.pipeline.files import QUICK, write_text
+from tests.files import QUICK, write_text
 from tests.web.serving import served
 
 pytestmark = pytest.mark.xdist_group("page")

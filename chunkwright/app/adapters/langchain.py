@@ -7,8 +7,9 @@ from typing import Annotated, Any, Literal
 
 from chunkwright import Chunk, Library
 from chunkwright.app.adapters.checks import check_options, needing_extra, reusable
-from chunkwright.app.adapters.loading import Loading, OnProblem, PathLike
+from chunkwright.app.adapters.loading import Loading, OnProblem
 from chunkwright.app.adapters.metadata import Metadata, chunk_metadata, hit_metadata, uuid_of
+from chunkwright.model.paths import PathLike
 
 with needing_extra("langchain"):
     from langchain_core.callbacks import AsyncCallbackManagerForRetrieverRun, CallbackManagerForRetrieverRun

@@ -6,8 +6,9 @@ from typing import Any
 
 from chunkwright import Chunk, Library, UsageError
 from chunkwright.app.adapters.checks import check_options, needing_extra, reusable
-from chunkwright.app.adapters.loading import Loading, OnProblem, PathLike
+from chunkwright.app.adapters.loading import Loading, OnProblem
 from chunkwright.app.adapters.metadata import OWN_FIELD, Metadata, chunk_metadata, hit_metadata, uuid_of
+from chunkwright.model.paths import PathLike
 
 with needing_extra("llamaindex"):
     from llama_index.core.callbacks import CallbackManager

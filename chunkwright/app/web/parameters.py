@@ -1,20 +1,42 @@
-"""FastAPI drops a parameter that a route does not take, so a misspelt filter would seem to be applied."""
+"""A route's parameters: those that declared options give it, and the refusal of any other."""
 
 import json
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
+from inspect import Parameter, Signature
 from typing import Any, get_origin
 
-from fastapi import Request
+from fastapi import Depends, Query, Request
 from fastapi.dependencies.models import Dependant
 
 from chunkwright import UsageError
+from chunkwright.model.declaration import Declared
+from chunkwright.model.declaration import Request as Keywords
 
 FORMS = ("multipart/form-data", "application/x-www-form-urlencoded")
 
 
+def query_options(options: Declared) -> Any:
+    """A dependency that takes these as query parameters, and gives them as keywords."""
+
+    def given(**values: Any) -> dict[str, Any]:
+        return Keywords(options, values).given
+
+    parameters = [
+        Parameter(
+            name,
+            Parameter.KEYWORD_ONLY,
+            default=Query(None, description=each.help),
+            annotation=each.kind | None,
+        )
+        for name, each in options.items()
+    ]
+    given.__signature__ = Signature(parameters)  # type: ignore[attr-defined]
+    return Depends(given)
+
+
 async def refuse_unknown(request: Request) -> None:
-    """A dependency of every route. What the route takes is read from its own signature."""
+    """For every route. FastAPI drops what a route does not take, so a misspelt filter would seem applied."""
     route = request.scope["route"]
     given = (name for name, _ in request.query_params.multi_items())
     _check("query parameter", given, dict(_query_types(route.dependant)))

@@ -6,22 +6,26 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path, PureWindowsPath
 from tempfile import TemporaryDirectory
-from typing import Any
+from typing import Annotated, Any
 
 from fastapi import APIRouter, HTTPException, UploadFile
 
 from chunkwright.app.web import shapes
 from chunkwright.app.web.guards import too_large
+from chunkwright.app.web.parameters import query_options
 from chunkwright.app.web.service import Served, Service
+from chunkwright.model.options import PER_DOCUMENT
 
 router = APIRouter(tags=["documents"])
 
 SOURCE = "uploads"
 LONGEST_NAME = 240  # bytes
 
+Reading = Annotated[dict[str, Any], query_options(PER_DOCUMENT)]
+
 
 @router.post("/documents", status_code=201, response_model=shapes.Document)
-def upload_document(service: Served, file: UploadFile, replace: bool = False) -> Any:
+def upload_document(service: Served, file: UploadFile, options: Reading, replace: bool = False) -> Any:
     """Answers once the file is searchable. One that cannot be read gets 422, and is not kept."""
     if (file.size or 0) > service.max_upload:
         raise too_large(service.max_upload)
@@ -34,7 +38,7 @@ def upload_document(service: Served, file: UploadFile, replace: bool = False) ->
         with _undone_on_failure(service, path):
             with path.open("wb") as kept:
                 shutil.copyfileobj(file.file, kept)
-            if cause := _ingest(service, path):
+            if cause := _ingest(service, path, **options):
                 raise HTTPException(422, f"{name}: {cause}")
         return service.library.document(_doc_id(service, name)).to_json()
 
@@ -65,11 +69,13 @@ def _undone_on_failure(service: Service, path: Path) -> Iterator[None]:
             raise
 
 
-def _ingest(service: Service, path: Path) -> str | None:
+def _ingest(service: Service, path: Path, **options: Any) -> str | None:
     """Returns the cause of a failure."""
     settings = service.library.settings()
     vectors = service.vectors and bool(settings and settings.dimensions)
-    report = service.library.ingest(path, source=SOURCE, vectors=vectors, password=service.password)
+    report = service.library.ingest(
+        path, source=SOURCE, vectors=vectors, password=service.password, **options
+    )
     return next((outcome.cause for outcome in report.outcomes if outcome.status == "failed"), None)
 
 

@@ -10,10 +10,11 @@ from chunkwright.ingest.docx.outline import find_headings
 from chunkwright.ingest.docx.package import Part, office_author
 from chunkwright.ingest.docx.title import lift_title
 from chunkwright.ingest.docx.xml import W
-from chunkwright.ingest.options import ReadOptions
 from chunkwright.model.account import block_characters, count_characters
-from chunkwright.model.document import AsideReason, Document
-from chunkwright.model.errors import ReadError
+from chunkwright.model.blocks import AsideReason
+from chunkwright.model.document import Document
+from chunkwright.model.errors import EmptyError, ReadError
+from chunkwright.model.options import ReadOptions
 from chunkwright.model.sharing import Share, alone
 
 _FURNITURE: tuple[AsideReason, ...] = ("header", "footer")
@@ -34,7 +35,7 @@ def read_docx(path: Path, options: ReadOptions, share: Share = alone) -> Documen
         reader.read_loose_comments()
         author = office_author(archive)
     if not styled and not reader.unread:
-        raise ReadError("empty: the document has no text")
+        raise EmptyError("empty: the document has no text")
     read = sum(block_characters(line.block) for line in styled)
     read += count_characters(*(aside.text for aside in reader.set_aside))
     styled, contents = lift_contents(styled)

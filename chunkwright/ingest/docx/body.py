@@ -15,7 +15,7 @@ from chunkwright.ingest.docx.tables import read_table
 from chunkwright.ingest.docx.visibility import Visibility
 from chunkwright.ingest.docx.xml import Element, W, children, is_on
 from chunkwright.ingest.drawingml.embedded import unread_objects
-from chunkwright.model.document import AsideReason, Block, BlockKind, SetAside, UnreadPage
+from chunkwright.model.blocks import AsideReason, Block, BlockKind, SetAside, UnreadPage
 
 
 class BodyReader:

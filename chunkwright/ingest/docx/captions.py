@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import replace
 
-from chunkwright.model.document import Block
+from chunkwright.model.blocks import Block
 
 _TABLE_LABEL = re.compile(
     r"(?:附?表|Table)\s*(?:\d+(?:[.-]\d+)*|[一二三四五六七八九十]+)(?:[.:：、]|\s+(?![a-z])|$)"

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from itertools import takewhile
 
 from chunkwright.ingest.docx.styled import Styled, is_short_line, letters
-from chunkwright.model.document import SetAside
+from chunkwright.model.blocks import SetAside
 from chunkwright.model.numbering import heading_label
 
 _TITLES = ("目录", "目錄", "目次", "contents", "tableofcontents")

@@ -10,7 +10,7 @@ from chunkwright.ingest.docx.styles import Format, Styles
 from chunkwright.ingest.docx.visibility import Visibility
 from chunkwright.ingest.docx.xml import ALTERNATIVES, MATH, Element, W, is_on, shown
 from chunkwright.ingest.symbols import inserted_symbol, typed_symbols
-from chunkwright.model.document import AsideReason
+from chunkwright.model.blocks import AsideReason
 
 _SIGNS = {W + "tab": " ", W + "ptab": " ", W + "br": "\n", W + "cr": "\n", W + "noBreakHyphen": "-"}
 _NEW_PAGE = W + "lastRenderedPageBreak"

@@ -13,7 +13,7 @@ from chunkwright.ingest.docx.unstyled import (
     prominent_headings,
     stands_over_article,
 )
-from chunkwright.model.document import Block
+from chunkwright.model.blocks import Block
 from chunkwright.model.numbering import Rank, heading_label
 
 # Headings of one tier share a level, and a smaller tier encloses a greater.

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from chunkwright.model.document import INLINE_MARK, Block
+from chunkwright.model.blocks import INLINE_MARK, Block
 
 LONGEST_HEADING = 80
 _SENTENCE = re.compile(r"[。；：;:，,]$|。|\w\.$|\.\s.*\.$")

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 from chunkwright.ingest.docx.xml import Element, W, children, is_on, number, value
-from chunkwright.model.document import Cell, Table
+from chunkwright.model.blocks import Cell, Table
 
 _MAX_COLUMNS = 63  # Word's own limit, and so a bound on the spans of a damaged file
 

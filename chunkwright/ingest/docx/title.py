@@ -6,7 +6,7 @@ from itertools import groupby, takewhile
 from typing import NamedTuple
 
 from chunkwright.ingest.docx.styled import Styled, body_look, is_sentence, is_short_line, letters
-from chunkwright.model.document import Block
+from chunkwright.model.blocks import Block
 from chunkwright.model.numbering import article_label, heading_label
 
 _MOST_LINES = 4

@@ -6,7 +6,7 @@ from itertools import filterfalse
 from chunkwright.ingest.docx.xml import Element, is_on
 from chunkwright.ingest.drawingml.text import body_text
 from chunkwright.ingest.sheets.number_formats import shown_number
-from chunkwright.model.document import Block, Cell, Table
+from chunkwright.model.blocks import Block, Cell, Table
 
 # From a reference to cells, such as `Data!$B$2:$B$9`, and how many points were saved for it,
 # to the places of those that are hidden.

@@ -4,8 +4,9 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 
 from chunkwright.model.account import block_characters, count_characters
-from chunkwright.model.document import AsideReason, Block, Document, SetAside, UnreadPage
-from chunkwright.model.errors import ReadError
+from chunkwright.model.blocks import AsideReason, Block, SetAside, UnreadPage
+from chunkwright.model.document import Document
+from chunkwright.model.errors import EmptyError, ReadError
 
 
 @dataclass(slots=True)
@@ -48,7 +49,7 @@ class Content:
         if not self.blocks and self.unread:
             raise ReadError(f"corrupt: {self.unread[0].cause}")
         if not self.blocks:
-            raise ReadError(f"empty: the {noun} shows no text")
+            raise EmptyError(f"empty: the {noun} shows no text")
         parts = tuple(self.blocks), tuple(self.set_aside), tuple(self.unread)
         return Document(
             file_type,

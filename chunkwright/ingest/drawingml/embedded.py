@@ -3,7 +3,7 @@
 import re
 
 from chunkwright.ingest.docx.xml import Element
-from chunkwright.model.document import UnreadPage
+from chunkwright.model.blocks import UnreadPage
 
 # Formulas and pictures, whose preview is all of them, and the empty marker that think-cell leaves on slides.
 _WHOLLY_SHOWN = re.compile(

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from chunkwright.ingest.docx.xml import Element, is_on
 from chunkwright.ingest.drawingml.colours import Palette, Rgb, is_clear, is_invisible, stated_fill
 from chunkwright.ingest.drawingml.text import BLANKED
-from chunkwright.model.document import SetAside
+from chunkwright.model.blocks import SetAside
 
 # PowerPoint's usual table style, and its two of no colour. Their body text is the theme's.
 _PLAIN_TABLE_STYLES = ("", "{2D5ABB26-0587-4C30-8999-92F81FD0307C}", "{5940675A-B579-460E-94D1-54222C63F5DA}")

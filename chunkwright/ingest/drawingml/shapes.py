@@ -7,7 +7,7 @@ from chunkwright.ingest.docx.package import Part
 from chunkwright.ingest.docx.xml import RELATION, Element, is_on
 from chunkwright.ingest.drawingml.charts import HiddenPoints, chart_blocks
 from chunkwright.ingest.drawingml.text import body_text, paragraphs
-from chunkwright.model.document import Block, Cell, SetAside, Table
+from chunkwright.model.blocks import Block, Cell, SetAside, Table
 
 
 def is_hidden(shape: Element) -> bool:

@@ -7,7 +7,7 @@ from itertools import groupby
 from chunkwright.ingest.docx.equations import equation_text
 from chunkwright.ingest.docx.numerals import numeral
 from chunkwright.ingest.docx.xml import MATH, Element
-from chunkwright.model.document import Block
+from chunkwright.model.blocks import Block
 
 BLANKED = "blanked"  # marks a paragraph whose words were taken out, and which still uses up a number
 _NUMBER_FORMATS = {

@@ -16,10 +16,11 @@ from chunkwright.ingest.html.stated import read_stated
 from chunkwright.ingest.html.styles import Styles
 from chunkwright.ingest.html.titles import find_headline
 from chunkwright.ingest.html.weights import letters, spaced
-from chunkwright.ingest.options import ReadOptions
 from chunkwright.ingest.structure import structured
 from chunkwright.model.account import count_characters
-from chunkwright.model.document import Document, SetAside
+from chunkwright.model.blocks import SetAside
+from chunkwright.model.document import Document
+from chunkwright.model.options import ReadOptions
 from chunkwright.model.sharing import Share, alone
 
 _SCRIPTS = re.compile(r"java ?script|脚本|指令碼", re.IGNORECASE)

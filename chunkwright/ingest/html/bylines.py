@@ -6,7 +6,7 @@ from itertools import takewhile
 from typing import NamedTuple
 
 from chunkwright.ingest.html.dates import leading_date
-from chunkwright.model.document import Block
+from chunkwright.model.blocks import Block
 
 _LONGEST = 160
 _LINES_BEFORE, _LINES_AFTER, _LAST_LINES = 3, 6, 3

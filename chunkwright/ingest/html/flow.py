@@ -16,7 +16,7 @@ from chunkwright.ingest.html.styles import Styles, attribute, integer
 from chunkwright.ingest.html.tables import is_layout, read_table
 from chunkwright.ingest.limits import MAX_NESTING, TOO_DEEP
 from chunkwright.ingest.structure import CODE
-from chunkwright.model.document import AsideReason, Block, SetAside
+from chunkwright.model.blocks import AsideReason, Block, SetAside
 from chunkwright.model.errors import ReadError
 
 ANCHOR_COMMENT = "chunkwright-anchor:"  # names the place of what follows, in HTML made from another format

@@ -10,7 +10,7 @@ from chunkwright.ingest.html.names import ARTICLE_BODIES, is_caption, landmark, 
 from chunkwright.ingest.html.phrases import is_breadcrumbs, is_footer
 from chunkwright.ingest.html.titles import Headline
 from chunkwright.ingest.html.weights import Weight, ancestors, prose_letters, spaced, weigh
-from chunkwright.model.document import AsideReason
+from chunkwright.model.blocks import AsideReason
 
 _CONTAINERS = ("div", "ul", "ol", "dl", "p", "section", "table", "td", "center")
 _OWNERS = ("section", "blockquote", "figure")  # of a header or footer that is not the site's

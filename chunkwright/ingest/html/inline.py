@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from chunkwright.ingest.html.colours import Paint
 from chunkwright.layout.text import HAN
-from chunkwright.model.document import BlockKind
+from chunkwright.model.blocks import BlockKind
 
 _BREAK_IN_CHINESE = re.compile(rf"(?<={HAN.pattern})[ \t]*\n[ \t\n]*(?={HAN.pattern})")
 _SPACES = re.compile(r"[ \t\n\r\f\xa0]+")

@@ -6,7 +6,7 @@ from functools import lru_cache
 from selectolax.lexbor import LexborNode
 
 from chunkwright.ingest.html.styles import OPENED
-from chunkwright.model.document import AsideReason
+from chunkwright.model.blocks import AsideReason
 
 # Where publishing systems put what the author wrote: Visual SiteBuilder, WebPlus, TRS, government sites,
 # WordPress, Confluence, SharePoint, and any that follows schema.org.

@@ -12,7 +12,7 @@ from chunkwright.ingest.html.stated import Stated
 from chunkwright.ingest.html.styles import attribute
 from chunkwright.ingest.html.titles import Headline, shown_title, without_site
 from chunkwright.ingest.html.weights import ancestors, letters, spaced
-from chunkwright.model.document import INLINE_MARK, Block
+from chunkwright.model.blocks import INLINE_MARK, Block
 
 _OPENING_LINES = 12
 _MOST_TIMES = 20

@@ -2,7 +2,7 @@
 
 import re
 
-from chunkwright.model.document import AsideReason
+from chunkwright.model.blocks import AsideReason
 
 _LONGEST_LINE = 200
 _LONGEST_FOOTER = 400

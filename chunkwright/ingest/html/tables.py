@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from selectolax.lexbor import LexborNode
 
 from chunkwright.ingest.html.styles import attribute, integer
-from chunkwright.model.document import Cell, Table
+from chunkwright.model.blocks import Cell, Table
 
 _MAX_COLUMN_SPAN = 1000  # as in browsers
 _LONGEST_DATA_CELL = 600  # characters; where no header says otherwise, more is an article beside its menu

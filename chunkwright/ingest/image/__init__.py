@@ -6,12 +6,13 @@ from pathlib import Path
 from typing import NamedTuple
 
 from chunkwright.ingest.image.pixels import displayed, fitted, opened
-from chunkwright.ingest.options import ReadOptions
 from chunkwright.layout.document import assemble
 from chunkwright.layout.parts import PageLayout
 from chunkwright.model.account import count_characters
-from chunkwright.model.document import Block, Box, Document, PageDecision, UnreadPage
+from chunkwright.model.blocks import Block, Box, PageDecision, UnreadPage
+from chunkwright.model.document import Document
 from chunkwright.model.errors import ReadError
+from chunkwright.model.options import ReadOptions
 from chunkwright.model.sharing import Share, alone
 from chunkwright.ocr.engine import OcrError
 from chunkwright.ocr.engines import choose_engine
@@ -61,7 +62,7 @@ def _read_frame(path: Path, options: ReadOptions, count: int, number: int) -> Fr
         picture = fitted(shown.image)
         scan = recognise(picture, number, engine)
     except OcrError as error:
-        return Frame(UnreadPage(number, str(error)))
+        return Frame(UnreadPage(number, str(error), error.transient))
     texts = [word.text for word in scan.content.words] + [line.reading.text for line in scan.illegible]
     scale = (shown.image.width * 72 / shown.dpi) / (picture.width * POINTS)
     return Frame(lay_out_scan(scan), count_characters(*texts), scale)

@@ -12,9 +12,9 @@ from chunkwright.ingest import FORMATS, Reader
 from chunkwright.ingest.legacy.container import checked_format
 from chunkwright.ingest.legacy.libreoffice import convert, safe_stem
 from chunkwright.ingest.limits import check_limits
-from chunkwright.ingest.options import ReadOptions
 from chunkwright.ingest.pictures.archive import ArchivedPictures
 from chunkwright.model.document import Document
+from chunkwright.model.options import ReadOptions
 from chunkwright.model.sharing import Share, alone
 
 _MODERN = {

@@ -1,14 +1,12 @@
 """One conversion by a headless LibreOffice that shares nothing with any other."""
 
-import os
 import shutil
-import signal
 import subprocess
-from contextlib import suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from chunkwright.model.errors import ReadError
+from chunkwright.workers.subprocesses import Subprocess
 
 # An ordinary file takes a few seconds. These leave room for a long one on a busy machine.
 LEAST_SECONDS = 120.0
@@ -18,8 +16,6 @@ _PROGRAMS = ("soffice", "libreoffice", "/Applications/LibreOffice.app/Contents/M
 _COMPONENTS = {"docx": "writer", "xlsx": "calc", "pptx": "impress"}
 _SETTINGS = Path(__file__).with_name("settings.xcu")
 _LONGEST_STEM_BYTES = 240
-# Its input ends only if we die, as a worker does on Ctrl-C. LibreOffice and the copy must not outlast us.
-_GUARD = 'read -r line; kill -s KILL -- "-$0"; rm -rf -- "$1"'
 
 
 def convert(path: Path, file_format: str, modern_format: str) -> bytes:
@@ -53,27 +49,10 @@ def safe_stem(path: Path) -> str:
 
 
 def _run(command: list[str], folder: Path, seconds: float) -> int:
-    """`soffice` only starts the real program, so the whole process group is ended."""
-    nowhere = subprocess.DEVNULL
     # The locale decides how some dates and numbers are shown, and must not vary by machine.
-    environment = {**os.environ, "LC_ALL": "C.UTF-8", "TMPDIR": str(folder), "HOME": str(folder)}
-    with (
-        subprocess.Popen(
-            command, stdin=nowhere, stdout=nowhere, stderr=nowhere, env=environment, start_new_session=True
-        ) as office,
-        subprocess.Popen(
-            ["/bin/sh", "-c", _GUARD, str(office.pid), str(folder)],
-            stdin=subprocess.PIPE,
-            stdout=nowhere,
-            stderr=nowhere,
-            start_new_session=True,
-        ) as guard,
-    ):
+    environment = {"LC_ALL": "C.UTF-8", "TMPDIR": str(folder), "HOME": str(folder)}
+    with Subprocess(command, environment, scratch=str(folder)) as office:
         try:
-            return office.wait(seconds)
+            return office.process.wait(seconds)
         except subprocess.TimeoutExpired:
             raise ReadError(f"timed out: LibreOffice did not convert it in {seconds:.0f} seconds") from None
-        finally:
-            with suppress(ProcessLookupError, PermissionError):
-                os.killpg(office.pid, signal.SIGKILL)
-            guard.kill()

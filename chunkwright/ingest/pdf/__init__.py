@@ -5,10 +5,10 @@ from dataclasses import replace
 from pathlib import Path
 
 from chunkwright.ingest.authors import real_author
-from chunkwright.ingest.options import ReadOptions
 from chunkwright.ingest.pdf.pages import Pages
 from chunkwright.layout.document import assemble
 from chunkwright.model.document import Document
+from chunkwright.model.options import ReadOptions
 from chunkwright.model.sharing import Share, alone
 
 

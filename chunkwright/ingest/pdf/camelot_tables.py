@@ -19,7 +19,7 @@ from chunkwright.layout.geometry import Rect, holds_centre
 from chunkwright.layout.parts import PageLayout, Part
 from chunkwright.layout.text import LINE_END_HYPHEN, join_lines
 from chunkwright.model.account import count_characters
-from chunkwright.model.document import Cell, Table
+from chunkwright.model.blocks import Cell, Table
 
 MARGIN = 1  # points around a region; with more, camelot takes the strip outside its rules for cells
 SAME_RULE = 3  # points

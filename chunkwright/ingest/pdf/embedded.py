@@ -10,15 +10,15 @@ from typing import Any, NamedTuple
 import pypdfium2 as pdfium
 import pypdfium2.raw as raw
 
-from chunkwright.ingest.options import ReadOptions
 from chunkwright.ingest.pdf.file import PdfFile
 from chunkwright.ingest.pdf.matrix import Matrix, display_matrix
 from chunkwright.ingest.pdf.pdfium_covers import only_covers, show_covers
 from chunkwright.ingest.pdf.pdfium_reader import open_document
 from chunkwright.ingest.pictures import PictureFile
 from chunkwright.layout.geometry import Rect, height, holds_centre, width
-from chunkwright.model.document import Block, Box
+from chunkwright.model.blocks import Block, Box
 from chunkwright.model.errors import ReadError
+from chunkwright.model.options import ReadOptions
 
 USUAL_SCALE = 200 / 72  # pixels to a point
 COARSEST = 0.5  # a coarser one is a few pixels of colour, stretched behind a mask that holds the detail

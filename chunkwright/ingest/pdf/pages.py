@@ -4,7 +4,6 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from chunkwright.ingest.options import ReadOptions
 from chunkwright.ingest.pdf.file import PdfFile
 from chunkwright.ingest.pdf.page_content import PdfPage
 from chunkwright.ingest.pdf.triage import triage
@@ -13,8 +12,9 @@ from chunkwright.layout.geometry import hull, turned
 from chunkwright.layout.page import lay_out_page
 from chunkwright.layout.parts import PageLayout
 from chunkwright.model.account import count_characters
-from chunkwright.model.document import PageDecision, SetAside, UnreadPage
+from chunkwright.model.blocks import PageDecision, SetAside, UnreadPage
 from chunkwright.model.errors import ReadError
+from chunkwright.model.options import ReadOptions
 from chunkwright.ocr.engine import OcrError
 from chunkwright.ocr.triage.decision import Decision, Reason
 
@@ -64,7 +64,8 @@ class Pages:
         try:
             return self._recognised(content, decision, forced)
         except OcrError as error:
-            unread = UnreadPage(number, f"{noted.reason if decision.needs_ocr else 'by OCR'}: {error}")
+            cause = f"{noted.reason if decision.needs_ocr else 'by OCR'}: {error}"
+            unread = UnreadPage(number, cause, error.transient)
             return self._sound_part(content, decision, unread)._replace(decision=noted)
 
     def _typed(self, content: PageContent) -> ReadPage:

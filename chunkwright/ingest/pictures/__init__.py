@@ -7,9 +7,10 @@ from pkgutil import resolve_name
 from typing import NamedTuple, Protocol
 
 from chunkwright.ingest import FORMATS
-from chunkwright.ingest.options import ReadOptions
-from chunkwright.model.document import Block, Document
+from chunkwright.model.blocks import Block
+from chunkwright.model.document import Document
 from chunkwright.model.errors import ReadError
+from chunkwright.model.options import ReadOptions
 
 
 class PictureFile(NamedTuple):

@@ -7,10 +7,10 @@ from typing import BinaryIO
 from zipfile import ZipFile
 
 from chunkwright.ingest.docx.package import Part
-from chunkwright.ingest.options import ReadOptions
 from chunkwright.ingest.pictures import PictureFile
-from chunkwright.model.document import Block
+from chunkwright.model.blocks import Block
 from chunkwright.model.errors import ReadError
+from chunkwright.model.options import ReadOptions
 
 # The archive chooses the name, and must not have us write a script or a program.
 _SUFFIXES = {".png", ".jpg", ".jpeg", ".gif", ".bmp", ".tif", ".tiff", ".webp", ".emf", ".wmf"}

@@ -5,9 +5,9 @@ from io import BytesIO
 from pathlib import Path
 
 from chunkwright.ingest.image.pixels import displayed, opened
-from chunkwright.ingest.options import ReadOptions
 from chunkwright.ingest.pictures import PictureFile
-from chunkwright.model.document import Block
+from chunkwright.model.blocks import Block
+from chunkwright.model.options import ReadOptions
 
 
 class FramePictures:

@@ -12,15 +12,16 @@ from typing import NamedTuple
 from PIL import ImageOps
 
 from chunkwright.ingest.image.pixels import displayed, fitted, opened
-from chunkwright.ingest.options import ReadOptions
 from chunkwright.ingest.pictures import open_pictures
 from chunkwright.layout.geometry import height, holds_centre, width
 from chunkwright.layout.order import in_reading_order
 from chunkwright.layout.parts import Part
 from chunkwright.layout.text import LINE_END_HYPHEN
 from chunkwright.model.account import count_characters
-from chunkwright.model.document import Block, Box, Document, SetAside, UnreadPage
+from chunkwright.model.blocks import Block, Box, SetAside, UnreadPage
+from chunkwright.model.document import Document
 from chunkwright.model.errors import ReadError
+from chunkwright.model.options import ReadOptions
 from chunkwright.model.sharing import Share
 from chunkwright.ocr.engine import Illegible, OcrError, confidence_of
 from chunkwright.ocr.engines import choose_engine
@@ -37,6 +38,7 @@ class Found(NamedTuple):
     confidence: float | None = None
     illegible: tuple[str, ...] = ()
     failure: str | None = None
+    transient: bool = False
 
 
 def read_pictures(document: Document, path: Path, options: ReadOptions, share: Share) -> Document:
@@ -53,7 +55,7 @@ def read_pictures(document: Document, path: Path, options: ReadOptions, share: S
         block = blocks[place]
         box = next(iter(block.boxes), None)
         if found.failure:
-            unread.append(UnreadPage(box.page if box else 0, f"a picture: {found.failure}"))
+            unread.append(UnreadPage(box.page if box else 0, f"a picture: {found.failure}", found.transient))
         if found.text:
             text = f"{block.text}\n{found.text}".strip()
             blocks[place] = replace(block, text=text, box_starts=(), ocr=found.confidence)
@@ -101,7 +103,7 @@ def _read(file_type: str, path: Path, options: ReadOptions, block: Block) -> Fou
     except Illegible:  # most pictures hold no text, and the grain of a photograph is no loss
         return Found()
     except (ReadError, OcrError) as error:
-        return Found(failure=str(error))
+        return Found(failure=str(error), transient=isinstance(error, OcrError) and error.transient)
     page = lay_out_scan(scan)
     text = "\n".join(filter(None, map(_text_of, in_reading_order(page.parts))))
     confidence = confidence_of([line.reading for line in scan.lines])

@@ -17,11 +17,12 @@ from chunkwright.ingest.drawingml.embedded import unread_objects
 from chunkwright.ingest.drawingml.invisible import take_invisible
 from chunkwright.ingest.drawingml.shapes import shape_blocks
 from chunkwright.ingest.drawingml.text import body_text, paragraphs
-from chunkwright.ingest.options import ReadOptions
 from chunkwright.ingest.pptx.placement import Shape, choose_alternatives, slide_shapes
 from chunkwright.ingest.pptx.visibility import take_unseen, template_texts
-from chunkwright.model.document import AsideReason, Block, Document, SetAside, UnreadPage
-from chunkwright.model.errors import ReadError
+from chunkwright.model.blocks import AsideReason, Block, SetAside, UnreadPage
+from chunkwright.model.document import Document
+from chunkwright.model.errors import EmptyError, ReadError
+from chunkwright.model.options import ReadOptions
 from chunkwright.model.sharing import Share, alone
 
 _DAMAGE = (etree.XMLSyntaxError, PythonPptxError, LookupError, AttributeError, *UNPACKING_ERRORS)
@@ -56,7 +57,7 @@ def read_pptx(path: Path, options: ReadOptions, share: Share = alone) -> Documen
                 content.unread.append(UnreadPage(0, f"slide {number} is missing or damaged"))
     has_words = any(b.table or (b.text and b.text != (b.anchor or "").title()) for b in content.blocks)
     if content.blocks and not has_words and options.ocr != "images":
-        raise ReadError("empty: the document has only pictures; --ocr images reads them")
+        raise EmptyError("empty: the document has only pictures; --ocr images reads them")
     return content.document("pptx", title, "presentation")
 
 

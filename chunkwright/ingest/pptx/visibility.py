@@ -14,7 +14,7 @@ from chunkwright.ingest.drawingml.colours import WHITE, Palette, Rgb, is_opaque,
 from chunkwright.ingest.drawingml.invisible import take_invisible
 from chunkwright.ingest.drawingml.shapes import is_hidden
 from chunkwright.ingest.drawingml.text import body_text
-from chunkwright.model.document import SetAside
+from chunkwright.model.blocks import SetAside
 
 _INSET = 45_720  # between a shape's edge and its text, at the least: 0.05 inch
 _TITLES = ("title", "ctrTitle")

@@ -12,7 +12,7 @@ from chunkwright.ingest.drawingml.invisible import take_invisible
 from chunkwright.ingest.drawingml.shapes import is_hidden, shape_blocks
 from chunkwright.ingest.sheets.rows import row_anchor
 from chunkwright.ingest.sheets.worksheet import Area, Worksheet
-from chunkwright.model.document import AsideReason, SetAside
+from chunkwright.model.blocks import AsideReason, SetAside
 
 
 def comments(sheet: Part, cells: Worksheet, hidden: bool) -> Iterator[SetAside]:

@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from chunkwright.ingest.sheets.regions import Region, filled_columns, find_regions
 from chunkwright.ingest.sheets.rows import Merges, Row, row_anchor
 from chunkwright.model.account import block_characters, count_characters
-from chunkwright.model.document import Block, Cell, Table
+from chunkwright.model.blocks import Block, Cell, Table
 from chunkwright.model.packed import PackedCells
 
 # Later stages spread out one table at a time, so its size bounds their memory.

@@ -5,7 +5,7 @@ from functools import cached_property
 
 from chunkwright.ingest.docx.package import Part
 from chunkwright.ingest.docx.xml import RELATION, Element
-from chunkwright.model.document import Block
+from chunkwright.model.blocks import Block
 
 PICTURE_SIGNS = ("#VALUE!", "=DISPIMG(", "=_xlfn.DISPIMG(")
 _WPS_NAME = re.compile(r'DISPIMG\("([^"]*)"')

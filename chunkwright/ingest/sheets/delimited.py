@@ -7,11 +7,11 @@ from itertools import islice
 from pathlib import Path
 
 from chunkwright.ingest.decoding import decoded
-from chunkwright.ingest.options import ReadOptions
 from chunkwright.ingest.sheets.blocks import sheet_blocks
 from chunkwright.ingest.sheets.rows import Row
 from chunkwright.model.document import Document
-from chunkwright.model.errors import ReadError
+from chunkwright.model.errors import EmptyError
+from chunkwright.model.options import ReadOptions
 from chunkwright.model.sharing import Share, alone
 
 # Where two divide the rows equally well the earlier wins: commas also stand in numbers and prose.
@@ -27,7 +27,7 @@ _ROWS_SAMPLED = 200
 def read_csv(path: Path, options: ReadOptions, share: Share = alone) -> Document:
     rows = list(_rows(decoded(path.read_bytes(), options), "\t" if path.suffix.lower() == ".tsv" else ","))
     if not rows:
-        raise ReadError("empty: the file has no values")
+        raise EmptyError("empty: the file has no values")
     blocks, read = sheet_blocks(rows, {}, "", side_by_side=False)
     return Document("csv", "", tuple(blocks), characters_read=read)
 

@@ -6,7 +6,7 @@ from itertools import groupby
 from chunkwright.ingest.docx.package import Part
 from chunkwright.ingest.docx.xml import Element, is_on
 from chunkwright.ingest.sheets.worksheet import WHOLE_SHEET, Area, Worksheet
-from chunkwright.model.document import INLINE_MARK
+from chunkwright.model.blocks import INLINE_MARK
 
 
 def advanced_filter(workbook: Element, sheet_number: int) -> Area | None:

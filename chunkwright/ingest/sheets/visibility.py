@@ -11,7 +11,7 @@ from chunkwright.ingest.docx.package import Part
 from chunkwright.ingest.docx.xml import Element
 from chunkwright.ingest.sheets.rows import Merges, Row, row_anchor
 from chunkwright.ingest.sheets.worksheet import WHOLE_SHEET, Area, Worksheet
-from chunkwright.model.document import SetAside
+from chunkwright.model.blocks import SetAside
 
 _Lines = list[tuple[int, str]]  # a row's number and its text
 

@@ -18,7 +18,7 @@ from chunkwright.ingest.drawingml.embedded import unread_objects
 from chunkwright.ingest.sheets.cell_pictures import PICTURE_SIGNS, CellPictures
 from chunkwright.ingest.sheets.rows import Row, row_anchor
 from chunkwright.ingest.sheets.values import Faint, Values
-from chunkwright.model.document import Block, SetAside, UnreadPage
+from chunkwright.model.blocks import Block, SetAside, UnreadPage
 from chunkwright.model.errors import ReadError
 
 _LAST_COLUMN = 16_384

@@ -14,7 +14,6 @@ from chunkwright.ingest.docx.package import UNPACKING_ERRORS, Part, office_autho
 from chunkwright.ingest.docx.xml import RELATION, Element
 from chunkwright.ingest.drawingml.colours import Palette
 from chunkwright.ingest.drawingml.content import Content
-from chunkwright.ingest.options import ReadOptions
 from chunkwright.ingest.sheets.attachments import comments, hidden_points, read_drawings
 from chunkwright.ingest.sheets.blocks import sheet_blocks
 from chunkwright.ingest.sheets.cell_pictures import CellPictures
@@ -23,8 +22,10 @@ from chunkwright.ingest.sheets.folds import advanced_filter, unfold
 from chunkwright.ingest.sheets.values import Values
 from chunkwright.ingest.sheets.visibility import keep_repainted, visible
 from chunkwright.ingest.sheets.worksheet import Area, Worksheet, cell_name, read_worksheet, streamed
-from chunkwright.model.document import Block, Document, SetAside, UnreadPage
+from chunkwright.model.blocks import Block, SetAside, UnreadPage
+from chunkwright.model.document import Document
 from chunkwright.model.errors import ReadError
+from chunkwright.model.options import ReadOptions
 from chunkwright.model.sharing import Share, alone
 
 _DAMAGE = (etree.XMLSyntaxError, LookupError, *UNPACKING_ERRORS)

@@ -15,7 +15,7 @@ from chunkwright.layout.furniture.rows import (
 from chunkwright.layout.furniture.strays import is_typed_rule, trailing_page_numbers
 from chunkwright.layout.geometry import hull
 from chunkwright.layout.parts import PageLayout, Part
-from chunkwright.model.document import AsideReason, SetAside
+from chunkwright.model.blocks import AsideReason, SetAside
 
 SIDE = 0.1  # of the page's width
 TITLE_DEPTH = 0.08  # of its height

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from chunkwright.layout.geometry import height, hull, y_overlap
 from chunkwright.layout.parts import PageLayout, Part
 from chunkwright.layout.text import CAPTION
-from chunkwright.model.document import INLINE_MARK
+from chunkwright.model.blocks import INLINE_MARK
 
 # Shares of the page's height.
 MARGIN = 0.2  # where repeated text is furniture

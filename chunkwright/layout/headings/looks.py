@@ -6,7 +6,7 @@ from chunkwright.layout.body import Body
 from chunkwright.layout.geometry import x_overlap
 from chunkwright.layout.parts import Part
 from chunkwright.layout.text import BULLET, HAN_SECTION, SOURCE_LINE, latin_length
-from chunkwright.model.document import INLINE_MARK
+from chunkwright.model.blocks import INLINE_MARK
 from chunkwright.model.numbering import Rank, heading_label
 
 # Shares of the body's size.

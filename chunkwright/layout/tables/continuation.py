@@ -16,7 +16,7 @@ from chunkwright.layout.tables.joining import (
     repeated_rows,
 )
 from chunkwright.layout.text import CAPTION, LINE_END_HYPHEN
-from chunkwright.model.document import Cell, SetAside, Table
+from chunkwright.model.blocks import Cell, SetAside, Table
 
 LOWEST_START = 0.3  # of the page's height; a table that starts lower was not pushed over by the break
 HIGHEST_END = 0.6

@@ -9,7 +9,7 @@ from chunkwright.layout.geometry import width
 from chunkwright.layout.parts import Part
 from chunkwright.layout.tables.amounts import is_figure, is_value
 from chunkwright.layout.text import ends_sentence, is_unspaced, join_lines, starts_item
-from chunkwright.model.document import Cell, Table
+from chunkwright.model.blocks import Cell, Table
 
 # Of the table's width. Edges found from text wander more than ruled ones do.
 SHIFTED_EDGE = 0.08

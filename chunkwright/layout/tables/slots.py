@@ -10,7 +10,7 @@ from chunkwright.layout.tables.columns import Columns
 from chunkwright.layout.tables.edges import SNAP, Edges
 from chunkwright.layout.tables.pieces import LOOSEST_SPACE, Piece, regrouped
 from chunkwright.layout.text import is_unspaced, join_lines
-from chunkwright.model.document import Box, Cell, Table
+from chunkwright.model.blocks import Box, Cell, Table
 
 NARROWEST_BLANK = 2.0  # ems; a narrower empty column is only spacing
 

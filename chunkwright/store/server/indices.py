@@ -4,7 +4,8 @@ from dataclasses import asdict
 from typing import NamedTuple
 
 from chunkwright.model.errors import NoStoreError, StoreError
-from chunkwright.model.record import Analyzer, StoreSettings
+from chunkwright.model.options import Analyzer
+from chunkwright.model.record import StoreSettings
 from chunkwright.store.codec import FORMAT_VERSION, Json, check_format, settings_from_json
 from chunkwright.store.server.connection import Connection, Refused
 from chunkwright.store.server.mapping import (

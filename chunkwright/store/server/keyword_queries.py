@@ -1,6 +1,6 @@
 """Keyword queries, over the same terms that the embedded store indexes."""
 
-from chunkwright.model.record import Analyzer
+from chunkwright.model.options import Analyzer
 from chunkwright.store.codec import Json
 from chunkwright.store.keywords import MAX_QUERY_TERMS, Keywords
 from chunkwright.store.protocol import Order, Position

@@ -1,7 +1,7 @@
 """How chunks are laid out on a server."""
 
 from chunkwright.model.chunk import Chunk
-from chunkwright.model.record import Analyzer
+from chunkwright.model.options import Analyzer
 from chunkwright.store.codec import Json
 from chunkwright.store.labels import chunk_labels
 from chunkwright.store.terms import FIELD_WEIGHTS, indexed_fields, searchable_fields, simplified

@@ -4,7 +4,8 @@ import random
 from collections.abc import Callable
 
 from chunkwright.model.chunk import Chunk
-from chunkwright.model.record import Analyzer, StoreSettings
+from chunkwright.model.options import Analyzer
+from chunkwright.model.record import StoreSettings
 from chunkwright.store.checks import query_vector
 from chunkwright.store.codec import Json
 from chunkwright.store.keywords import Keywords, read_keywords

@@ -131,6 +131,9 @@ class ServerStore(ServerRetrieval):
         sources = self._current(doc_id, queries.HAS_VECTOR, fields=("ordinal", "vector_key", "vector"))
         return {each["ordinal"]: (each["vector_key"], decode_vector(each["vector"])) for each in sources}
 
+    def document(self, doc_id: str, revision: str) -> bytes | None:
+        return None
+
     def chunks(self, doc_id: str) -> list[Chunk]:
         return list(map(chunk_from_source, self._current(doc_id)))
 

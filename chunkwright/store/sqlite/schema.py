@@ -68,6 +68,7 @@ FORMAT_2 = (
         in_chunks INTEGER NOT NULL,
         set_aside TEXT NOT NULL,
         PRIMARY KEY (path, doc_id)) WITHOUT ROWID""",
+    "CREATE TABLE parsed (doc_id TEXT PRIMARY KEY REFERENCES documents ON DELETE CASCADE, document BLOB)",
     "CREATE INDEX chunks_by_id ON chunks (id)",
     # A reindex's spares share the lineage. The count stops a writer that began before a swap.
     "CREATE TABLE swaps (lineage TEXT NOT NULL, count INTEGER NOT NULL)",

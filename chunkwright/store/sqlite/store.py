@@ -72,12 +72,13 @@ class SqliteStore:
         if not (documents := admit(self, documents)):
             return outdated
         with self._database.transaction(write=True) as db:
-            for record, chunks, vectors, is_current in documents:
-                if not is_current():
+            for record, chunks, vectors, is_current, document, replaces in documents:
+                if not is_current() or replaces not in (None, stored_revision(db, record.doc_id)):
                     outdated.add(record.doc_id)
                     continue
                 delete_chunks(db, record.doc_id)
                 write_record(db, record)
+                db.execute("INSERT OR REPLACE INTO parsed VALUES (?, ?)", [record.doc_id, document])
                 insert_chunks(db, record.doc_id, chunks)
                 write_vectors(db, record.doc_id, vectors)
         return outdated
@@ -130,6 +131,12 @@ class SqliteStore:
         sql = "SELECT ordinal, text_key, vector FROM chunks JOIN vectors USING (key) WHERE doc_id = ?"
         with self._database.transaction() as db:
             return {at: (key, np.frombuffer(blob, "<f4")) for at, key, blob in db.execute(sql, [doc_id])}
+
+    def document(self, doc_id: str, revision: str) -> bytes | None:
+        sql = "SELECT document FROM parsed JOIN documents USING (doc_id) WHERE doc_id = ? AND revision = ?"
+        with self._database.transaction() as db:
+            row = db.execute(sql, [doc_id, revision]).fetchone()
+        return row[0] if row else None
 
     def chunks(self, doc_id: str) -> list[Chunk]:
         with self._database.transaction() as db:

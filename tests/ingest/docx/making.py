@@ -1,6 +1,7 @@
 from zipfile import ZipFile
 
-from chunkwright.ingest import ReadOptions, read_document
+from chunkwright.ingest import read_document
+from chunkwright.model.options import ReadOptions
 
 SCHEMAS = "http://schemas.openxmlformats.org"
 NAMESPACES = (

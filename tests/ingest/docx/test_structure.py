@@ -2,9 +2,10 @@ from pathlib import Path
 
 import pytest
 
-from chunkwright.ingest import ReadOptions, read_document
+from chunkwright.ingest import read_document
 from chunkwright.ingest.docx.numerals import numeral
-from chunkwright.model.document import Cell
+from chunkwright.model.blocks import Cell
+from chunkwright.model.options import ReadOptions
 from tests.ingest.docx.making import asides, cell, p, read, table, texts
 
 CENTRED = '<w:jc w:val="center"/>'

@@ -16,11 +16,11 @@ import pytest
 import xlsxwriter
 from PIL import Image
 
-from chunkwright.ingest import ReadOptions, read_document
+from chunkwright.ingest import read_document
 from chunkwright.ingest.legacy import libreoffice
 from chunkwright.ingest.pictures import save_pictures
 from chunkwright.model.errors import ReadError
-from chunkwright.model.markdown import document_markdown
+from chunkwright.model.options import ReadOptions
 from tests.ingest.sheets.reading import aside, rewrite
 
 CONTRACT = Path(__file__).parents[3] / "fixtures/contract.docx"
@@ -77,7 +77,7 @@ def test_a_doc_gives_the_accepted_text_and_its_pictures(old_contract, tmp_path):
     before = set(old_contract.parent.iterdir())
     document = read(old_contract)
     assert document.file_type == "doc"
-    assert document_markdown(document) == document_markdown(read(old_contract.with_suffix(".docx")))
+    assert document.to_markdown() == read(old_contract.with_suffix(".docx")).to_markdown()
     assert ("deleted", "sixty (60)") in [(aside.reason, aside.text) for aside in document.set_aside]
     save_pictures(document, old_contract, ReadOptions(), tmp_path)
     with Image.open(tmp_path / "image/1.png") as picture:
@@ -113,7 +113,7 @@ def test_sheets_slides_and_rtf_are_read_side_by_side(tmp_path):
     (tmp_path / "a.doc").write_text(r"{\rtf1\ansi Rent is due {\v secretly }monthly.\par}")
     with ThreadPoolExecutor() as pool:
         old = list(pool.map(saved_as, (tmp_path / "a.xlsx", tmp_path / "a.pptx"), ("xls", "ppt")))
-        found = {d.file_type: document_markdown(d) for d in pool.map(read, [*old, tmp_path / "a.doc"])}
+        found = {d.file_type: d.to_markdown() for d in pool.map(read, [*old, tmp_path / "a.doc"])}
     assert "| Tax | 7.5% |" in found["xls"]
     assert "年度计划" in found["ppt"]
     assert found["rtf"] == "Rent is due monthly.\n"

@@ -5,8 +5,8 @@ import pytest
 
 import chunkwright
 from chunkwright.ingest.pdf import camelot_tables
+from tests.files import QUICK
 from tests.ingest.pdf.drawn import SONG, draw, read
-from tests.pipeline.files import QUICK
 
 ROWS = [["River", "Flow", "Depth"], ["Avon", "12.5", "3"], ["示例河", "-7.1", "4"], ["Tay", "30.2", "9"]]
 LEFTS, TOPS = [100, 200, 300, 400], [600, 580, 560, 540, 520]

@@ -8,11 +8,11 @@ import pytest
 from PIL import Image
 
 from chunkwright.ingest.drawing import page_jpeg
-from chunkwright.ingest.options import ReadOptions
 from chunkwright.ingest.pdf import pdfium_reader
 from chunkwright.ingest.pdf.embedded import EmbeddedPictures
 from chunkwright.ingest.pdf.file import PdfFile
 from chunkwright.ingest.pdf.pictures import page_pictures
+from chunkwright.model.options import ReadOptions
 from tests.ingest.pdf.drawn import read
 from tests.ingest.pdf.written import lines, said, stream, text, write
 

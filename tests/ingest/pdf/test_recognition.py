@@ -236,5 +236,5 @@ def test_force_loses_no_text_whose_font_is_not_in_the_file(tmp_path):
 
 
 def test_force_without_an_engine_keeps_sound_text_and_reports_the_page(tmp_path):
-    document = read(draw(tmp_path, sentence), ocr="force", ocr_languages=("xyz",))
+    document = read(draw(tmp_path, sentence), ocr="force", ocr_lang="xyz")
     assert (said(document), len(document.unread)) == (SENTENCE, 1)

@@ -1,12 +1,15 @@
 from zipfile import ZipFile
 
 from chunkwright.chunking import chunk_document
-from chunkwright.ingest import ReadOptions, read_document
-from tests.chunking.making import ORIGIN
+from chunkwright.chunking.comments import with_comments
+from chunkwright.ingest import read_document
+from chunkwright.model.options import ChunkOptions, ReadOptions
 
 
 def chunks_of(document, max_tokens=2000):
-    chunks, account = chunk_document(document, ORIGIN, count_tokens=len, max_tokens=max_tokens, overlap=0)
+    chunks, account = chunk_document(
+        with_comments(document, wanted=False), ChunkOptions(max_tokens=max_tokens), len
+    )
     assert account.unaccounted == 0
     return chunks
 

@@ -4,7 +4,8 @@ from random import Random
 
 import pytest
 
-from chunkwright.ingest import ReadOptions, read_document
+from chunkwright.ingest import read_document
+from chunkwright.model.options import ReadOptions
 from tests.ingest.sheets.reading import chunks_of, read, tables
 
 ROWS = [["部門", "說明", "金額"], ["財務部", "本年度辦公費用", "1,5"], ["人事部", "員工教育訓練", "2,25"]]

@@ -1,5 +1,6 @@
 import chunkwright
-from chunkwright.ingest import ReadOptions, read_document
+from chunkwright.ingest import read_document
+from chunkwright.model.options import ReadOptions
 
 
 def read(folder, name, content):

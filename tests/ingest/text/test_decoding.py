@@ -4,10 +4,11 @@ from random import Random
 
 import pytest
 
-from chunkwright.ingest import ReadOptions, read_document
+from chunkwright.ingest import read_document
 from chunkwright.ingest.decoding import decoded
 from chunkwright.model.errors import ReadError
-from chunkwright.pipeline.dictionary import read_dictionary
+from chunkwright.model.options import ReadOptions
+from chunkwright.sync.settings import read_dictionary
 
 SIMPLIFIED = "图书馆自九月一日起延长开放时间，请各位读者相互转告。朱镕基"
 TRADITIONAL = "圖書館自九月一日起延長開放時間，請各位讀者相互轉告。沙田邨"

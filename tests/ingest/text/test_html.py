@@ -1,8 +1,9 @@
 import pytest
 
-from chunkwright.ingest import ReadOptions, read_document
+from chunkwright.ingest import read_document
 from chunkwright.ingest.pictures import save_pictures
 from chunkwright.model.errors import ReadError
+from chunkwright.model.options import ReadOptions
 from tests.ingest.text.reading import asides, headings, read, texts
 
 NOTICE = "图书馆自九月一日起延长开放时间，请各位读者相互转告，并按时归还所借图书。"

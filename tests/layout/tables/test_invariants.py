@@ -9,7 +9,7 @@ from chunkwright.layout.geometry import Rect
 from chunkwright.layout.lines import find_lines
 from chunkwright.layout.tables import find_tables
 from chunkwright.layout.text import LINE_END_HYPHEN
-from chunkwright.model.document import INLINE_MARK
+from chunkwright.model.blocks import INLINE_MARK
 from tests.layout.tables.builders import boxed, rule, set_rows, three_line
 from tests.layout.typeset import Sheet, prose
 

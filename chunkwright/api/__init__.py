@@ -1,0 +1,1 @@
+"""The public functions and `Library`. They wire the other packages together."""

@@ -1,0 +1,96 @@
+"""`read` and `split`, and `convert` and `chunk`, which add a destination. None of them needs a store.
+
+Start-up time matters here, so each imports only what it uses.
+"""
+
+from collections.abc import Callable
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from chunkwright.api.keywords import local_workers, takes
+from chunkwright.ingest.reading import ReadJob, check_installed, read_files, read_job
+from chunkwright.model.chunk import Chunk
+from chunkwright.model.declaration import Request
+from chunkwright.model.document import Document
+from chunkwright.model.errors import ReadError, UsageError
+from chunkwright.model.options import CHUNK, CONVERT, READ, SPLIT, LabelOptions, ReadOptions
+from chunkwright.model.paths import PathLike, made_folder
+from chunkwright.model.report import Observer, Report
+from chunkwright.sources.folder.files import open_file
+from chunkwright.sources.folder.identity import lone_item
+from chunkwright.sources.folder.walk import own_folders, walk
+from chunkwright.workers.jobs import Failure
+
+
+@takes(READ)
+def read(path: PathLike, **options: Any) -> Document:
+    """One file as a person would read it. Raises `ReadError`; a partly read one lists its `unread` pages.
+
+    It is read in this process, unless you give `jobs` or a limit.
+    """
+    request = Request(READ, options)
+    reading, item = check_installed(request.of(ReadOptions)), lone_item(path)
+    origin = open_file(item.path).origin(item, {})
+    with local_workers(request.changed(jobs=request.given.get("jobs", 1))) as workers:
+        [(_, result)] = read_files(read_job, [ReadJob(Path(item.path), reading)], workers, Observer())
+    if isinstance(result, Failure):
+        raise ReadError(result.cause)
+    return replace(result, origin=origin)
+
+
+@takes(SPLIT)
+def split(document: Document, *, model: str | None = None, **options: Any) -> list[Chunk]:
+    """A document's chunks in reading order. `model` lends its tokenizer."""
+    from chunkwright.chunking.comments import with_comments
+    from chunkwright.embedding.tokens import locate_tokenizer
+    from chunkwright.sync.parsing import cut
+    from chunkwright.sync.settings import resolve_settings
+
+    if not isinstance(document, Document):
+        raise UsageError(f"split takes the Document that read returns, not {type(document).__name__}.")
+    request = Request(SPLIT, options)
+    settings = resolve_settings(None, model, request)
+    if "comments" in request.given:
+        document = with_comments(document, wanted=settings.comments)
+    return cut(document, settings, locate_tokenizer(settings.tokenizer)).chunks
+
+
+@takes(CONVERT)
+def convert(
+    *paths: PathLike, out: PathLike, overlay: bool = False, observer: Observer | None = None, **options: Any
+) -> Report:
+    """Write `NAME.md` under `out` for each file, keeping the subfolders of a folder.
+
+    With `overlay`, a PDF also gets a folder `NAME.overlay` of pages with their blocks drawn on.
+    """
+    from chunkwright.transfer.converting import convert_files
+
+    request = Request(CONVERT, options)
+    reading = check_installed(request.of(ReadOptions))
+    found = walk(paths, own_folders(out, reading.images))
+    with local_workers(request) as workers:
+        return convert_files(found, made_folder(out), reading, overlay, workers, observer or Observer())
+
+
+@takes(CHUNK)
+def chunk(
+    *paths: PathLike,
+    model: str | None = None,
+    observer: Observer | None = None,
+    sink: Callable[[list[Chunk]], object] | None = None,
+    **options: Any,
+) -> tuple[list[Chunk], Report]:
+    """The chunks of every file in reading order, and the report that says which files failed.
+
+    A `sink` is handed each file's chunks in turn, and they are then not kept.
+    """
+    from chunkwright.sync.settings import resolve_settings
+    from chunkwright.transfer.chunking import chunk_files
+
+    request = Request(CHUNK, options)
+    settings, reading = resolve_settings(None, model, request), check_installed(request.of(ReadOptions))
+    found, kept = walk(paths, own_folders(reading.images)), list[Chunk]()
+    with local_workers(request) as workers:
+        labels, observer = request.of(LabelOptions), observer or Observer()
+        return kept, chunk_files(found, labels, reading, settings, sink or kept.extend, workers, observer)

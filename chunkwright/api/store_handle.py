@@ -1,0 +1,90 @@
+"""A `Library`'s hold on its store: opened on first use, and followed through a reindex's swap."""
+
+import os
+from collections.abc import Iterator, Sequence
+from contextlib import closing, contextmanager
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from threading import RLock
+
+from chunkwright.embedding.names import canonical_name
+from chunkwright.model.errors import NoStoreError
+from chunkwright.model.paths import PathLike
+from chunkwright.model.record import StoreSettings
+from chunkwright.store import ServerAuth, Store, is_url, open_store
+from chunkwright.store.checks import merge_settings
+from chunkwright.store.swap import Spares, open_spares
+from chunkwright.sync.settings import resolve_settings
+
+SQLITE_FILE_ENDINGS = ("", "-wal", "-shm", "-journal")
+
+
+def locations_of(store: PathLike | Sequence[PathLike]) -> list[str]:
+    return [os.fspath(place) for place in ([store] if isinstance(store, str | os.PathLike) else store)]
+
+
+class StoreHandle:
+    """`model` is the one that the user named."""
+
+    def __init__(self, locations: list[str], auth: ServerAuth | None, model: str | None) -> None:
+        self.locations, self.auth, self.model = locations, auth, model
+        self._store: Store | None = None
+        self._opened: list[Store] = []
+        self._writable = False
+        self._opening = RLock()
+
+    @property
+    def is_server(self) -> bool:
+        return all(map(is_url, self.locations))
+
+    def open(self, *, create: bool = False) -> Store:
+        with self._opening:
+            if create and self._store and self._store.swapped():
+                self._follow_swap(self._store, self._store.settings())
+                self._writable = False
+            if self._store is None or (create and not self._writable):
+                opened = open_store(self.locations, create=create, auth=self.auth)
+                # Another thread may still be searching the one that this replaces.
+                self._opened.append(opened)
+                self._store, self._writable = opened, create
+            return self._store
+
+    @contextmanager
+    def to_sync(self, *, dry_run: bool) -> Iterator[Store]:
+        """A dry run creates no store, and plans against an empty one."""
+        try:
+            store = self.open(create=not dry_run)
+        except NoStoreError:
+            if not dry_run:
+                raise
+            with TemporaryDirectory() as scratch, closing(open_store([f"{scratch}/0"], create=True)) as empty:
+                yield empty
+        else:
+            yield store
+
+    @contextmanager
+    def spares(self) -> Iterator[Spares]:
+        self.open()
+        with closing(open_spares(self.locations, self.auth)) as spares, spares.locked():
+            yield spares
+
+    def settings(self) -> StoreSettings:
+        """Raises StoreError if the model that was named is not the store's."""
+        stored = self.open().settings()
+        self._follow_swap(self.open(), stored)
+        return merge_settings(stored, resolve_settings(stored, self.model))
+
+    def files(self) -> set[Path]:
+        files = [Path(place).expanduser().resolve() for place in self.locations if not is_url(place)]
+        return {Path(f"{file}{ending}") for file in files for ending in SQLITE_FILE_ENDINGS}
+
+    def close(self) -> None:
+        with self._opening:
+            while self._opened:
+                self._opened.pop().close()
+            self._store = None
+
+    def _follow_swap(self, store: Store, stored: StoreSettings | None) -> None:
+        """A model that was named before a reindex gives way to the new one."""
+        if self.model and stored and stored.model != canonical_name(self.model) and store.swapped():
+            self.model = None

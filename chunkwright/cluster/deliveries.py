@@ -1,0 +1,119 @@
+"""What becomes of each message that reaches a worker.
+
+A message is acknowledged only after its outcome, or a copy of it, is with the broker. So a task can run
+twice, but cannot be lost.
+"""
+
+from concurrent.futures import wait
+from dataclasses import replace
+from socket import gethostname
+from threading import Lock
+from time import monotonic
+
+from celery.exceptions import Reject
+
+from chunkwright.cluster.broker import Broker
+from chunkwright.cluster.lanes import Job, Lanes
+from chunkwright.cluster.messages import Delayed, Finished, Moved, Task
+from chunkwright.cluster.metrics import Metrics
+from chunkwright.model.errors import ChunkwrightError, ReadError, UsageError
+from chunkwright.model.paths import path_text
+from chunkwright.model.report import Observer, Outcome
+from chunkwright.store.server.connection import Refused
+
+MOST_STRIKES = 3
+PAUSE_SECONDS = 2
+GLANCE_SECONDS = 0.5
+AMNESTY_SECONDS = 60  # after a reconnection, for which redeliveries are put down to the broker
+
+
+class Deliveries:
+    def __init__(self, broker: Broker, lanes: Lanes, metrics: Metrics, observer: Observer) -> None:
+        self._broker, self._lanes, self._metrics, self._observer = broker, lanes, metrics, observer
+        self._host = gethostname()
+        self._amnesty_until = 0.0
+        # A file that kills a worker takes its neighbours down too. One at a time, they are told apart.
+        self._suspect = Lock()
+
+    def reconnected(self) -> None:
+        self._amnesty_until = monotonic() + AMNESTY_SECONDS
+
+    def take(self, text: str, *, redelivered: bool) -> None:
+        """Returning acknowledges the message, and `Reject` makes it a dead letter."""
+        try:
+            task = Task.decode(text)
+        except (ValueError, TypeError, KeyError, AttributeError, UsageError):
+            raise Reject("it is not a task of this version of Chunkwright") from None
+        if task.store != self._broker.store or task.queue not in self._lanes.queues:
+            raise Reject("it is meant for another store or queue")
+        if redelivered:
+            blamed = not task.resting and monotonic() > self._amnesty_until
+            self._put_back(
+                replace(task, strikes=task.strikes + blamed), "strike" if blamed else "redelivered"
+            )
+        elif task.resting:
+            self._broker.stopping.wait(PAUSE_SECONDS)
+            self._broker.send(replace(task, resting=False))
+        elif not 0 < task.strikes < MOST_STRIKES:
+            self._attempt(task)
+        elif self._suspect.acquire(blocking=False):
+            try:
+                self._attempt(task)
+            finally:
+                self._suspect.release()
+        else:
+            self._broker.send(replace(task, resting=True))
+
+    def _attempt(self, task: Task) -> None:
+        try:
+            outcomes = self._outcomes(task)
+        except ReadError as unseen:  # the file may be sound, so the store keeps what it has
+            cause = f"the worker on {self._host} cannot see {unseen}"
+            self._finish(task, [Outcome.failure(path_text(task.file.path), cause)], seen=False)
+        except ChunkwrightError as error:  # the store, the model or this worker's flags, and never the file
+            delay = f"The worker on {self._host} will try again: {error}"
+            self._observer.notice(delay)
+            self._broker.reply(task, Delayed(delay))
+            self._broker.stopping.wait(PAUSE_SECONDS)
+            self._put_back(task, "unavailable")
+        else:
+            if not outcomes:
+                self._put_back(task, "stopping")
+            elif outcomes[0].action == "deferred":
+                self._broker.reply(task, Moved("ocr"))
+                self._broker.send(replace(task, queue="ocr"))
+            else:
+                self._finish(task, outcomes, seen=True)
+
+    def _outcomes(self, task: Task) -> list[Outcome]:
+        """None at all if the worker is told to stop first."""
+        if task.strikes >= MOST_STRIKES:
+            return self._lanes.fail(task, f"poison: {task.strikes} workers died while they had it in hand")
+        job = Job(self._metrics)
+        running = self._lanes.begin(task, job)
+        try:
+            while not wait([running], GLANCE_SECONDS).done:
+                if self._broker.stopping.is_set():
+                    return []
+                if pages := job.pages:
+                    job.pages = None
+                    self._broker.reply(task, pages)
+        finally:
+            job.abandoned = True
+        if (error := running.exception()) and not isinstance(error, ChunkwrightError):
+            return self._lanes.fail(task, f"unexpected {type(error).__name__}: {error}")
+        if isinstance(error, Refused) and error.is_about_content:
+            return self._lanes.fail(task, f"poison: {error}")
+        return running.result()
+
+    def _finish(self, task: Task, outcomes: list[Outcome], *, seen: bool) -> None:
+        self._metrics.finished(outcomes[-1], seen=seen)
+        for outcome in outcomes:
+            self._observer.finished(outcome)
+        self._broker.reply(task, Finished(outcomes))
+        if outcomes[-1].fatal:
+            raise Reject("its file is poison")
+
+    def _put_back(self, task: Task, reason: str) -> None:
+        self._metrics.retried(reason)
+        self._broker.send(task)

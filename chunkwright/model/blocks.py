@@ -1,0 +1,120 @@
+"""The parts of a document: blocks, tables and their places, and what was set aside or left unread.
+
+Text is plain, but for two inline marks that change its meaning: `<sup>…</sup>` around a raised
+exponent or note mark, and `<del>…</del>` around struck-through words.
+"""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Literal, NamedTuple
+
+BlockKind = Literal["heading", "paragraph", "list_item", "caption", "footnote", "table", "image", "figure"]
+ColumnLayout = Literal["single-column", "double-column", "multi-column"]
+AsideReason = Literal[
+    "header",
+    "footer",
+    "page-number",
+    "margin",
+    "navigation",
+    "watermark",
+    "hidden",
+    "deleted",
+    "comment",
+    "contents",
+    "repeated",
+    "illegible",
+    "garbled",
+]
+
+INLINE_MARK = re.compile(r"</?(?:sup|del)>")
+
+
+class Box(NamedTuple):
+    """In points, from the top left of the page as displayed. Pages count from 1."""
+
+    page: int
+    x0: float
+    top: float
+    x1: float
+    bottom: float
+
+
+class Cell(NamedTuple):
+    row: int
+    column: int
+    text: str
+    row_span: int = 1
+    column_span: int = 1
+    page: int | None = None
+    box: Box | None = None  # for the overlay; chunks leave it out
+    continued: tuple[Box, ...] = ()  # where its text goes on, past a page or column break
+
+
+@dataclass(frozen=True, slots=True)
+class Table:
+    """Cells in row order, counted from 0. A merged cell stands once; an empty one may be absent."""
+
+    cells: Sequence[Cell]
+    header_rows: int = 1
+
+    @property
+    def row_count(self) -> int:
+        return max((cell.row + cell.row_span for cell in self.cells), default=0)
+
+    @property
+    def column_count(self) -> int:
+        return max((cell.column + cell.column_span for cell in self.cells), default=0)
+
+
+@dataclass(frozen=True, slots=True)
+class Block:
+    """One unit of reading.
+
+    A `table` has its cells in `table`, and its caption and unit line, if any, in `text`, one a line.
+    An `image` has its placeholder in `image`, and any alternative or recognised text in `text`.
+    A `figure` holds the labels of a drawn chart. A `list_item` keeps its bullet or number in `text`.
+    """
+
+    kind: BlockKind
+    text: str = ""
+    level: int = 0  # of a heading, from 1
+    boxes: tuple[Box, ...] = ()
+    box_starts: tuple[int, ...] = ()  # where in `text` each box begins, so a part can cite only its own
+    anchor: str | None = None  # names the place in a format without pages, such as "paragraph 12"
+    layout: ColumnLayout = "single-column"
+    table: Table | None = None
+    caption_below: bool = False
+    image: str | None = None
+    ocr: float | None = None
+    image_part: str | None = None  # the member of an archive that holds the image
+    row_numbers: Sequence[int] = ()  # in a sheet, of each row of `table`; `anchor` ends with their range
+
+    @property
+    def pages(self) -> tuple[int, ...]:
+        return tuple(sorted({box.page for box in self.boxes}))
+
+
+@dataclass(frozen=True, slots=True)
+class SetAside:
+    """Source text that is in no chunk, and why."""
+
+    reason: AsideReason
+    text: str  # empty once it is withheld
+    box: Box | None = None
+    anchor: str | None = None
+    withheld: int = 0  # the characters that were taken out of `text`, as the account counts them
+
+
+class UnreadPage(NamedTuple):
+    page: int
+    cause: str
+    transient: bool = False  # it may be read the next time, with nothing changed
+
+
+class PageDecision(NamedTuple):
+    """Why a page did or did not need OCR, and whether its text then came from OCR."""
+
+    page: int
+    reason: str
+    recognised: bool

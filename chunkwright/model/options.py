@@ -1,0 +1,209 @@
+"""Every option of reading, chunking and running, declared once.
+
+Keywords, flags, variables, the config file, an upload's parameters and a broker's tasks derive from these.
+"""
+
+import math
+import os
+import re
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Literal
+
+from chunkwright.model.chunk import Meta, MetaValue
+from chunkwright.model.declaration import declared, option
+from chunkwright.model.errors import UsageError
+from chunkwright.model.paths import PathLike, path_text
+
+TableEngine = Literal["builtin", "camelot"]
+OcrMode = Literal["auto", "images", "force", "off"]
+OcrEngine = Literal["tesseract", "rapidocr"]
+Analyzer = Literal["builtin", "ik"]
+Strategy = Literal["structure"]
+
+
+def checked_meta(fields: Mapping[str, object]) -> Meta:
+    if not isinstance(fields, Mapping):
+        raise UsageError(f"meta must map each field's name to its value, not be {fields!r}.")
+    meta = {}
+    for key, value in fields.items():
+        if not isinstance(key, str) or not key:
+            raise UsageError("A field needs a name.")
+        if not isinstance(value, MetaValue) or (isinstance(value, float) and not math.isfinite(value)):
+            raise UsageError(f"The field {key!r} must be text, a number, true or false.")
+        if any("\ud800" <= character <= "\udfff" for character in f"{key}{value}"):
+            raise UsageError(f"The field {key!r} is not valid Unicode.")
+        meta[key] = value
+    return meta
+
+
+def _several(given: str | Iterable[str]) -> tuple[str, ...]:
+    return (given,) if isinstance(given, str) else tuple(given)
+
+
+def _place(given: PathLike) -> str | None:
+    return str(Path(given).expanduser().resolve()) if os.fspath(given) else None
+
+
+def _languages(given: str) -> str | None:
+    return "+".join(dict.fromkeys(re.findall(r"[^\s,+]+", given))) or None
+
+
+def _encoding(name: str) -> str:
+    try:
+        "".encode(name)
+    except (LookupError, ValueError):
+        raise UsageError(f"--encoding {name!r} is not known. Give a name such as gbk or cp1251.") from None
+    return name
+
+
+def _source_name(name: str) -> str:
+    if not name.strip():
+        raise UsageError("--source needs a name.")
+    return path_text(name)
+
+
+def _terms(given: Iterable[str]) -> tuple[str, ...]:
+    return tuple(sorted({term.strip() for term in given} - {""}))
+
+
+@dataclass(frozen=True, kw_only=True)
+class StoreReadOptions:
+    """The reading options that a store holds all of its documents to."""
+
+    tables: TableEngine = option("builtin", "What reads the cells of a PDF's tables.", remembered=True)
+    comments: bool = option(False, "Make comments searchable, as chunks of their own.", remembered=True)
+
+
+@dataclass(frozen=True, kw_only=True)
+class ReadOptions(StoreReadOptions):
+    """A stored document is read again when one that it remembers changes."""
+
+    ocr: OcrMode = option(
+        "auto", "What OCR reads: the pages that need it, pictures too, every page, or none.", remembered=True
+    )
+    ocr_lang: str | None = option(
+        None,
+        "Tesseract's languages, as in deu+eng. By default, Chinese and English.",
+        "NAMES",
+        clean=_languages,
+        remembered=True,
+    )
+    ocr_engine: OcrEngine | None = option(
+        None, "By default, Tesseract where it is installed, or else RapidOCR.", remembered=True
+    )
+    encoding: str | None = option(
+        None,
+        "Of text files that state none, such as gbk. By default it is detected.",
+        "NAME",
+        clean=_encoding,
+        remembered=True,
+    )
+    password: str | None = option(None, "Opens encrypted PDF files.", "TEXT", secret=True)
+    images: str | None = option(
+        None, "Save the pictures there, under their placeholders' names.", "DIR", clean=_place
+    )
+    charset: str = ""  # that a server's Content-Type header names
+
+    @property
+    def ocr_languages(self) -> tuple[str, ...]:
+        return tuple(self.ocr_lang.split("+")) if self.ocr_lang else ()
+
+
+@dataclass(frozen=True, kw_only=True)
+class ChunkOptions:
+    """A store remembers these, and cuts a document again when one changes."""
+
+    tokenizer: str = option(
+        "", "Counts tokens. By default the model's own; chars needs no download.", "NAME|chars"
+    )
+    max_tokens: int = option(400, "The budget for a chunk's title, section and text.", "N", least=32)
+    overlap: int = option(0, "Tokens repeated where a paragraph is cut, up to half the budget.", "N", least=0)
+    strategy: Strategy = option("structure", "How a document is cut: along its headings and paragraphs.")
+
+
+@dataclass(frozen=True, kw_only=True)
+class RunOptions:
+    jobs: int | None = option(None, "Worker processes. By default, one for each core.", "N", least=1)
+    timeout: float = option(900, "Fail a file that makes no progress for this long.", "SECONDS", above=0)
+    max_memory: int = option(8000, "Fail a file whose worker grows past this.", "MB", above=0)
+
+
+@dataclass(frozen=True, kw_only=True)
+class LabelOptions:
+    source: str | None = option(
+        None, "Names the folder, so that it stays the same source if it moves.", "NAME", clean=_source_name
+    )
+    meta: Meta = option(
+        {},
+        "A field of your own for every chunk. KEY:=VALUE gives a number, true or false.",
+        "KEY=VALUE",
+        clean=checked_meta,
+        repeated=True,
+    )
+
+
+@dataclass(frozen=True, kw_only=True)
+class KeywordOptions:
+    """A store remembers these."""
+
+    analyzer: Analyzer = option("builtin", "What cuts Chinese into keywords. ik needs a server's IK plugin.")
+    dictionary: tuple[str, ...] = option(
+        (), "Terms that a keyword search keeps whole, one a line.", "FILE", clean=_terms
+    )
+
+
+@dataclass(frozen=True, kw_only=True)
+class SyncOptions:
+    include: tuple[str, ...] = option(
+        (),
+        "Take only the files or URLs whose paths match, as in .gitignore.",
+        "GLOB",
+        clean=_several,
+        repeated=True,
+    )
+    exclude: tuple[str, ...] = option(
+        (), "Leave out those whose paths match.", "GLOB", clean=_several, repeated=True
+    )
+    dry_run: bool = option(False, "Print the plan, and change nothing.")
+    retry_failed: bool = option(False, "Also try the files that hung or crashed a worker.")
+    vectors: bool = option(True, "Skip embedding. A later run fills the vectors in.", flag="--no-vectors")
+
+
+@dataclass(frozen=True, kw_only=True)
+class CrawlOptions:
+    domains: tuple[str, ...] = option(
+        (),
+        "Also follow links to this domain and its subdomains.",
+        "NAME",
+        flag="--domain",
+        clean=_several,
+        repeated=True,
+    )
+    rate: float = option(2, "Requests a second to each host. 0 lifts the limit.", "N", least=0)
+    max_depth: int = option(30, "Links from a start page.", "N", least=0)
+    max_pages: int = option(50_000, "URLs tried in one crawl.", "N", above=0)
+    max_size: float = option(50, "Of one download, once unpacked.", "MB", above=0)
+    fetch_timeout: float = option(120, "For one download.", "SECONDS", above=0)
+    site_ca_file: str | None = option(
+        None, "Certificates that the sites' are checked against.", "FILE", clean=_place
+    )
+    data: str | None = option(
+        None, "For the crawl's state. By default, the store's name with -data.", "DIR", clean=_place
+    )
+
+
+# What each function, and the command of its name, takes.
+READ = declared(ReadOptions, RunOptions)
+SPLIT = declared(ChunkOptions) | {"comments": READ["comments"]}
+CONVERT = declared(ReadOptions, RunOptions, without=["comments"])
+CHUNK = declared(LabelOptions, ChunkOptions) | READ
+INGEST = declared(SyncOptions, KeywordOptions) | CHUNK
+CRAWL = declared(CrawlOptions) | INGEST
+RECUT = declared(ChunkOptions, RunOptions) | {"vectors": INGEST["vectors"]}
+WORK = declared(RunOptions) | {"password": READ["password"]}
+# Those that each document remembers for itself. An upload takes these: they decide nothing for others.
+PER_DOCUMENT = {
+    name: each for name, each in READ.items() if each.remembered and not hasattr(StoreReadOptions, name)
+}

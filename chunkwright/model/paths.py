@@ -1,0 +1,48 @@
+"""Paths as users name them and as stores keep them."""
+
+import os
+from pathlib import Path
+
+from chunkwright.model.errors import UsageError
+
+PathLike = str | os.PathLike[str]
+
+
+def path_text(path: PathLike) -> str:
+    """A name that is not UTF-8 keeps its odd bytes as escapes, so that it can be stored and printed."""
+    if isinstance(path, str) and path.isascii():
+        return path
+    return os.fsencode(path).decode("utf-8", "backslashreplace")
+
+
+def is_web(path: str) -> bool:
+    """A crawled document's `path` and `file` are its URL."""
+    return path.startswith(("http://", "https://"))
+
+
+def inside(folder: str) -> str:
+    """How the paths within a folder begin."""
+    return folder.rstrip(os.sep) + os.sep
+
+
+def absolute(given: PathLike) -> str:
+    if not os.fspath(given):  # an unset shell variable must not come to mean the working directory
+        raise UsageError("A path is empty.")
+    path = Path(given)
+    # A link to a file keeps its own name, as it does when its folder is walked.
+    if os.path.isfile(path):  # noqa: PTH113 (Path.is_file raises where a folder is unreadable)
+        return str(path.parent.resolve() / path.name)
+    return os.path.realpath(path)
+
+
+def made_folder(name: PathLike) -> Path:
+    folder = Path(name).resolve()
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise UsageError(f"Cannot make the folder {path_text(name)}: {os_cause(error)}") from error
+    return folder
+
+
+def os_cause(error: OSError) -> str:
+    return (error.strerror or str(error)).lower()

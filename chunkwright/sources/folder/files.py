@@ -1,0 +1,92 @@
+"""One file on disk: the stamp by which a change shows, its content's hash, and its sidecar's fields."""
+
+import hashlib
+import json
+import os
+import time
+from datetime import UTC, datetime, timedelta
+from pathlib import Path
+
+from chunkwright.ingest.limits import require_regular_file
+from chunkwright.model.chunk import Meta
+from chunkwright.model.errors import ReadError, UsageError
+from chunkwright.model.options import checked_meta
+from chunkwright.model.paths import os_cause, path_text
+from chunkwright.model.record import DocumentRecord
+from chunkwright.sources.protocol import Snapshot
+
+SIDECAR_SUFFIX = ".meta.json"
+# A file system's clock moves in ticks, and a second write within one leaves the times as they were.
+_TICK, _COARSE_TICK = 0.02, 2.0
+_EPOCH = datetime.fromtimestamp(0, UTC)
+_LATEST = 253_402_300_799  # the end of the year 9999; a damaged file system can claim any time
+
+
+def open_file(path: str, stored: DocumentRecord | None = None) -> Snapshot:
+    """The file is hashed only if its stamp is not the stored one."""
+    file, stamp = Path(path), stamp_of(path)
+    known = stored.content_hash if stored and stamp and stored.stamp == stamp else None
+    hashed = known or content_hash(path, stamp)
+    try:
+        facts = file.stat()
+    except OSError as error:
+        raise ReadError(os_cause(error)) from error
+    modified = _EPOCH + timedelta(seconds=min(max(0, int(facts.st_mtime)), _LATEST))
+    return Snapshot(
+        path,
+        stamp,
+        hashed,
+        facts.st_size,
+        modified.isoformat(),
+        _sidecar_meta(file),
+        is_current=lambda: stamp_of(path) == stamp,
+    )
+
+
+def content_hash(path: str, stamp: str) -> str:
+    require_regular_file(file := Path(path))
+    _outlast_tick(stamp)
+    try:
+        with file.open("rb") as content:
+            return hashlib.file_digest(content, "sha256").hexdigest()
+    except OSError as error:
+        raise ReadError(os_cause(error)) from error
+
+
+def stamp_of(path: str, sidecar: bool = True) -> str:
+    """Empty where the file cannot be reached. `sidecar` is False where it is known to have none.
+
+    `cp -p` and `rsync -t` set the modification time, so the inode and its time of change count too.
+    """
+    try:
+        facts = os.stat(path)  # noqa: PTH116 (a Path costs more than the call)
+    except OSError:
+        return ""
+    stamp = f"{facts.st_size}:{facts.st_mtime_ns}:{facts.st_ctime_ns}:{facts.st_ino}"
+    if sidecar and os.path.lexists(path + SIDECAR_SUFFIX):
+        return f"{stamp}+{stamp_of(path + SIDECAR_SUFFIX, sidecar=False)}"
+    return stamp
+
+
+def _outlast_tick(stamp: str) -> None:
+    """Wait until any further write would change the stamp."""
+    for part in filter(None, stamp.split("+")):
+        moments = [int(time_ns) / 1e9 for time_ns in part.split(":")[1:3]]
+        tick = _COARSE_TICK if all(moment.is_integer() for moment in moments) else _TICK
+        for moment in moments:
+            if abs(age := time.time() - moment) < tick:
+                time.sleep(tick - age)
+
+
+def _sidecar_meta(path: Path) -> Meta:
+    sidecar = path.with_name(path.name + SIDECAR_SUFFIX)
+    try:
+        # A name at the file system's limit leaves no room for a sidecar's.
+        if not os.path.lexists(sidecar):
+            return {}
+        fields = json.loads(sidecar.read_bytes())
+        if not isinstance(fields, dict):
+            raise ValueError("it must hold one JSON object")
+        return checked_meta(fields)
+    except (OSError, ValueError, UsageError) as error:
+        raise ReadError(f"cannot use {path_text(sidecar.name)}: {error}") from error

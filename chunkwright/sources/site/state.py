@@ -1,0 +1,110 @@
+"""What crawls remember beside the store: validators and links, from which the frontier is rebuilt.
+
+Nothing here is believed unless the store bears it out, so the two need never be written together.
+"""
+
+import json
+import sqlite3
+import time
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from pathlib import Path
+from typing import NamedTuple
+
+from chunkwright.model.chunk import digest
+from chunkwright.model.errors import StoreError
+from chunkwright.sources.site.messages import Visit
+from chunkwright.sources.site.scope import Scope
+
+FILE_NAME = "crawl-state-1.sqlite"  # another layout takes another number
+_DAY = 86_400
+RESUMED_WITHIN, FORGOTTEN_AFTER = 7 * _DAY, 180 * _DAY
+_SCHEMA = """
+    PRAGMA journal_mode = WAL;
+    PRAGMA synchronous = NORMAL;
+    PRAGMA cache_size = -500;
+    CREATE TABLE IF NOT EXISTS pages (
+        url TEXT PRIMARY KEY, unfinished_crawl TEXT, visited REAL, visit TEXT, etag TEXT, links TEXT
+    );
+"""
+
+
+class Page(NamedTuple):
+    visit: Visit
+    etag: str = ""
+    links: tuple[str, ...] = ()
+    finished: bool = False  # by an earlier run of this crawl, which was interrupted
+
+
+class State:
+    def __init__(self, file: str, scope: Scope) -> None:
+        self._crawl = digest(sorted(scope.starts), scope.domains, list(scope.include), list(scope.exclude))
+        self._db = _connect(file)
+
+    def page(self, url: str) -> Page | None:
+        query = "SELECT visit, etag, links, unfinished_crawl IS ? AND visited > ? FROM pages WHERE url = ?"
+        row = self._db.execute(query, [self._crawl, time.time() - RESUMED_WITHIN, url]).fetchone()
+        return Page(Visit(*json.loads(row[0])), row[1], tuple(row[2].split()), bool(row[3])) if row else None
+
+    def remember(self, page: Page) -> None:
+        row = (
+            page.visit.url,
+            self._crawl,
+            time.time(),
+            json.dumps(page.visit),
+            page.etag,
+            " ".join(page.links),
+        )
+        self._db.execute("INSERT OR REPLACE INTO pages VALUES (?, ?, ?, ?, ?, ?)", row)
+
+    def finish(self) -> None:
+        """The next crawl begins afresh."""
+        self._db.execute("UPDATE pages SET unfinished_crawl = NULL WHERE unfinished_crawl = ?", [self._crawl])
+        self._db.execute("DELETE FROM pages WHERE visited < ?", [time.time() - FORGOTTEN_AFTER])
+
+    def close(self) -> None:
+        self._db.close()
+
+
+@contextmanager
+def state_errors() -> Iterator[None]:
+    try:
+        yield
+    except sqlite3.Error as error:
+        raise StoreError(f"Cannot use {FILE_NAME} in the data folder: {error}") from error
+
+
+def sound_state(folder: Path) -> str:
+    """A damaged file is thrown away, which costs only full fetches."""
+    file = folder / FILE_NAME
+    with state_errors():
+        if not _is_sound(file):
+            for ending in ("", "-wal", "-shm"):
+                Path(f"{file}{ending}").unlink(missing_ok=True)
+    return str(file)
+
+
+def scratch_state(folder: Path, scratch: Path) -> str:
+    """A copy, for a dry run to write in."""
+    file, copy = folder / FILE_NAME, scratch / FILE_NAME
+    with state_errors():
+        if file.exists() and _is_sound(file):
+            with closing(_connect(str(file))) as original, closing(sqlite3.connect(copy)) as target:
+                original.backup(target)
+    return str(copy)
+
+
+def _is_sound(file: Path) -> bool:
+    try:
+        with closing(_connect(str(file))) as db:
+            return bool(db.execute("PRAGMA quick_check").fetchone() == ("ok",))
+    except sqlite3.OperationalError:  # locked or out of reach, and so not to be replaced
+        raise
+    except sqlite3.DatabaseError:
+        return False
+
+
+def _connect(file: str) -> sqlite3.Connection:
+    db = sqlite3.connect(file, timeout=60, isolation_level=None)
+    db.executescript(_SCHEMA)
+    return db

@@ -1,0 +1,1 @@
+"""Brings a store into line with any source: `planning` decides, and `applying` carries that out."""

@@ -1,0 +1,175 @@
+"""Carries out the plan for some items. Parsing, in the workers, overlaps with writing and embedding here."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from contextlib import closing
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+
+from chunkwright.chunking import relabelled
+from chunkwright.embedding.tokens import locate_tokenizer
+from chunkwright.ingest.reading import read_files
+from chunkwright.model.paths import path_text
+from chunkwright.model.record import DocumentRecord, Reading, StoreSettings
+from chunkwright.model.report import Outcome
+from chunkwright.sources.protocol import Item, Source
+from chunkwright.store import Store, Written
+from chunkwright.store.documents import read_whole
+from chunkwright.store.paging import pages
+from chunkwright.sync.parsing import LazyJobs, Parsed, ParseJob, parse
+from chunkwright.sync.planning import FILES_A_STEP, Change, Original, Planner
+from chunkwright.sync.records import blank_record, current_record, failed_record, parsed_record
+from chunkwright.sync.results import Results
+from chunkwright.sync.staleness import loses_recognised_text, ocr_installation
+from chunkwright.sync.writing import Writer
+from chunkwright.workers.jobs import Failure
+from chunkwright.workers.runner import Workers
+
+
+class Applier:
+    def __init__(
+        self, store: Store, source: Source, settings: StoreSettings, planner: Planner, results: Results
+    ) -> None:
+        self._store, self._source, self._settings = store, source, settings
+        self._planner, self._results = planner, results
+        self._vectoriser, self._observer = results.vectoriser, results.observer
+        self._writer = Writer(store, results.observer)
+        self._overtaken: list[Item] = []  # they changed after they were opened, and were not written
+
+    def keep(self, changes: Sequence[Change]) -> None:
+        """At most their records are written again."""
+        for step in pages(changes, FILES_A_STEP):
+            records = {each.doc_id: each for each in self._store.records([c.item.doc_id for c in step])}
+            for change in step:
+                last = records.get(change.item.doc_id)
+                if not (last and change.original and last.revision == change.original.revision):
+                    self._overtaken.append(change.item)
+                elif (record := current_record(change, last, self._planner)) == last:
+                    self._stored(change, record)
+                else:
+                    self._writer.put_record(record, partial(self._stored, change))
+
+    def relabel(self, changes: Sequence[Change]) -> None:
+        """Gives a moved, copied or touched file the chunks and vectors that the store has for its content."""
+        for change, original in _originals(self._store, changes):
+            if original is None:
+                self._overtaken.append(change.item)
+                continue
+            record = current_record(change, original.record, self._planner)
+            chunks = relabelled(original.chunks, change.origin, record.title)
+            self._write(change, original._replace(record=record, chunks=chunks))
+
+    def parse(self, changes: Sequence[Change], workers: Workers, *, recognise: bool) -> None:
+        tokenizer = locate_tokenizer(self._settings.tokenizer)
+
+        def job(change: Change) -> ParseJob:
+            reading, original = (
+                change.reading if recognise else replace(change.reading, ocr="off"),
+                change.original,
+            )
+            stored = self._store.document(original.doc_id, original.revision) if original else None
+            return ParseJob(
+                Path(change.snapshot.path), change.origin, reading, self._settings, tokenizer, stored
+            )
+
+        jobs = LazyJobs(changes, job)
+        running = read_files(parse, jobs, workers, self._observer, ordered=False, meanwhile=self._meanwhile)
+        with closing(running) as results:
+            for index, result in results:
+                change = changes[index]
+                if isinstance(result, Parsed):
+                    self._take(change, result, recognised=recognise)
+                elif not change.snapshot.is_current():  # half a file, caught while it was being saved
+                    self._overtaken.append(change.item)
+                elif not (result.empty and self._source.excuses_emptiness(change.item)):
+                    self.fail(change.item, result, self._planner.attempt(change))
+
+    def fail(self, item: Item, failure: Failure, attempt: str = "") -> None:
+        stored = self._planner.stored(item)
+        last = replace(
+            stored or blank_record(item), path=path_text(item.path), meta=self._planner.meta_for(stored)
+        )
+        record = failed_record(last, failure.cause, attempt if failure.fatal else "")
+        if record != stored:
+            self._store.put_records([record])
+        self._results.tell(
+            Outcome.failure(record.path, failure.cause, stale=record.stale, fatal=failure.fatal)
+        )
+
+    def finish(self) -> list[Item]:
+        """Returns the items that changed meanwhile, and must be looked at again."""
+        self._writer.flush()
+        again, self._overtaken = self._overtaken, []
+        return again
+
+    def _meanwhile(self) -> bool:
+        self._writer.flush_if_due()
+        return self._vectoriser.advance()
+
+    def _take(self, change: Change, parsed: Parsed, *, recognised: bool) -> None:
+        item, reading = change.item, self._reading(change, parsed)
+        self._observer.timed(path_text(item.path), "parse", parsed.seconds)
+        if reading is None:
+            self._overtaken.append(item)
+            return
+        if not (snapshot := self._source.accept(item, change.snapshot, parsed.document, parsed.text_hash)):
+            return
+        change = change._replace(snapshot=snapshot, original=None if parsed.reading else change.original)
+        record = current_record(change, parsed_record(item, parsed, reading), self._planner)
+        stored = self._planner.stored(item) if change.known_as and parsed.reading else None
+        if parsed.reading and record.unread and not recognised and change.reading.ocr != "off":
+            self._results.tell(Outcome(record.path, "deferred"))
+        elif stored and loses_recognised_text(stored, record):
+            cause = f"kept as it was, since its recognised text would be lost: {record.cause or 'OCR is off'}"
+            self._results.tell(Outcome(record.path, "unchanged", "partial", cause, stored.chunk_count))
+        else:
+            is_redated = change.origin != parsed.document.origin
+            chunks = relabelled(parsed.chunks, change.origin, record.title) if is_redated else parsed.chunks
+            vectors = self._vectoriser.reusable(record, chunks)
+            self._write(change, Written(record, chunks, vectors, document=parsed.compressed))
+
+    def _reading(self, change: Change, parsed: Parsed) -> Reading | None:
+        """None where the stored document that was cut has been replaced since."""
+        if parsed.reading:
+            installation = ocr_installation(change.reading) if parsed.document.unread else ""
+            return replace(parsed.reading, installation=installation)
+        assert change.original
+        record = next(self._store.records([change.original.doc_id]), None)
+        return record.reading if record and record.content_hash == change.snapshot.content_hash else None
+
+    def _write(self, change: Change, document: Written) -> None:
+        document = document._replace(is_current=change.snapshot.is_current)
+        self._writer.write(document, partial(self._stored, change), inherits_ids=change.inherits_ids)
+
+    def _stored(self, change: Change, record: DocumentRecord | None) -> None:
+        if record is None:
+            self._overtaken.append(change.item)
+            return
+        if aliases := self._planner.aliases.pop(record.doc_id, None):
+            self._store.remove(*aliases)
+        self._planner.holders[record.content_hash].append(record.doc_id)
+        self._results.stored(record, change.action, change.copy_of)
+
+
+def _originals(store: Store, changes: Sequence[Change]) -> Iterator[tuple[Change, Written | None]]:
+    """None where another run has replaced the original since the plan was made."""
+
+    def read(original: Original) -> Written | None:
+        record = next(store.records([original.doc_id]), None)
+        whole = record and read_whole(store, record)
+        return whole if whole and whole.record.revision == original.revision else None
+
+    wanted = Counter(change.original for change in changes if change.original)
+    by_id = {original.doc_id: original for original in wanted}
+    held: dict[Original, Written | None] = {}
+    # New files first, since they overwrite no original.
+    for change in sorted(changes, key=lambda change: (change.item.doc_id in by_id, change.original)):
+        own = change.original
+        assert own
+        # Two files that swap names are each other's originals, so each is read before it is overwritten.
+        for original in (own, by_id.get(change.item.doc_id)):
+            if original and wanted[original] and original not in held:
+                held[original] = read(original)
+        wanted[own] -= 1
+        yield change, held[own] if wanted[own] else held.pop(own)

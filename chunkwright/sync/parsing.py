@@ -1,0 +1,103 @@
+"""A worker's job: read a file or take its stored document, and cut that into chunks."""
+
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from dataclasses import replace
+from functools import partial
+from hashlib import sha256
+from pathlib import Path
+from time import monotonic
+from typing import Any, NamedTuple, TypeVar
+
+from chunkwright.chunking import Chunked, chunk_document
+from chunkwright.embedding.tokens import token_counter
+from chunkwright.ingest.reading import read_file
+from chunkwright.model.account import Account
+from chunkwright.model.chunk import Chunk
+from chunkwright.model.document import Document, Origin, compressed, decompressed
+from chunkwright.model.errors import ReadError
+from chunkwright.model.options import ChunkOptions, ReadOptions
+from chunkwright.model.record import Reading
+from chunkwright.model.sharing import Share, alone
+from chunkwright.sync.staleness import remembered
+from chunkwright.version import READER_VERSION
+
+Planned = TypeVar("Planned")
+
+
+class ParseJob(NamedTuple):
+    path: Path
+    origin: Origin
+    reading: ReadOptions | None  # None where there is no file to read
+    chunking: ChunkOptions
+    tokenizer_file: Path | None
+    stored: bytes | None = None  # the document, which spares reading the file
+    for_store: bool = True
+
+
+class Parsed(NamedTuple):
+    document: Document  # without its blocks, which the chunks now hold
+    chunks: list[Chunk]
+    account: Account
+    compressed: bytes | None
+    reading: Reading | None  # None where the stored document served
+    text_hash: str  # the same for files that differ only in what was set aside; empty without text
+    seconds: float
+
+
+class LazyJobs(Sequence[ParseJob]):
+    """Each is made only when a worker is ready for it."""
+
+    def __init__(self, planned: Sequence[Planned], make: Callable[[Planned], ParseJob]) -> None:
+        self._planned: Sequence[Any] = planned
+        self._make: Callable[[Any], ParseJob] = make
+
+    def __len__(self) -> int:
+        return len(self._planned)
+
+    def __getitem__(self, index: Any) -> Any:
+        return self._make(self._planned[index])
+
+
+def parse(job: ParseJob, share: Share) -> Parsed:
+    began = monotonic()
+    document, reading = _document(job, share)
+    chunks, account = cut(document, job.chunking, job.tokenizer_file, share)
+    kept = (compressed(document) if reading else job.stored) if job.for_store else None
+    text_hash = _text_hash(document) if chunks and job.for_store else ""
+    # Comments that were asked for are in chunks.
+    set_aside = tuple(aside for aside in document.set_aside if aside.reason != "comment" or not aside.text)
+    bare = replace(document, blocks=(), set_aside=set_aside)
+    return Parsed(bare, chunks, account, kept, reading, text_hash, monotonic() - began)
+
+
+def cut(
+    document: Document, options: ChunkOptions, tokenizer_file: Path | None, share: Share = alone
+) -> Chunked:
+    return chunk_document(document, options, partial(_count_tokens, tokenizer_file), share)
+
+
+def _document(job: ParseJob, share: Share) -> tuple[Document, Reading | None]:
+    if job.stored:
+        with suppress(*[ReadError] if job.reading else []):
+            return decompressed(job.stored, job.origin), None
+    if not (options := job.reading):
+        raise ReadError("the store has only its chunks; ingest its file once more")
+    pictures = options.images and str(Path(options.images, job.origin.doc_id))
+    document = replace(read_file(job.path, replace(options, images=pictures), share), origin=job.origin)
+    images = [block for block in document.blocks if block.image]
+    recognised = sum(block.ocr is not None for block in images)
+    return document, Reading(READER_VERSION, remembered(options), "", len(images), recognised)
+
+
+def _text_hash(document: Document) -> str:
+    hashed = sha256(ascii((document.title, document.date)).encode())
+    for block in document.blocks:
+        cells = (cell.text for cell in block.table.cells) if block.table else ()
+        hashed.update("\0".join((block.text, *cells, "")).encode(errors="surrogatepass"))
+    return hashed.hexdigest()[:24]
+
+
+def _count_tokens(tokenizer_file: Path | None, text: str) -> int:
+    """Sent to another process, this names the tokenizer and does not carry it."""
+    return token_counter(tokenizer_file)(text)

@@ -1,0 +1,179 @@
+"""What has to be done for each item. Nothing is written here."""
+
+import os
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
+from functools import lru_cache
+from typing import Any, NamedTuple
+
+from chunkwright.model.chunk import Meta, digest
+from chunkwright.model.declaration import Request
+from chunkwright.model.document import Origin
+from chunkwright.model.errors import ReadError
+from chunkwright.model.options import PER_DOCUMENT, READ, ReadOptions, StoreReadOptions, SyncOptions
+from chunkwright.model.paths import is_web, path_text
+from chunkwright.model.record import DocumentRecord, StoreSettings, Summary
+from chunkwright.model.report import Action
+from chunkwright.sources.protocol import Item, Snapshot, Source
+from chunkwright.store import Store
+from chunkwright.store.paging import pages
+from chunkwright.sync.staleness import Wanted, Work, chunking_digest, has_labels, remembered, work_needed
+from chunkwright.version import READER_VERSION
+
+FILES_A_STEP = 200  # records hold all the text that was set aside, so few are kept at once
+ORIGINALS_TRIED = 8
+
+
+class Original(NamedTuple):
+    """The stored document that a change starts from, which may be the item's own."""
+
+    doc_id: str
+    revision: str
+    path: str
+
+
+class Change(NamedTuple):
+    work: Work
+    action: Action
+    item: Item
+    snapshot: Snapshot
+    meta: Meta  # as the caller gave it
+    reading: ReadOptions
+    known_as: str | None  # the document that the store has for this item
+    inherits_ids: bool
+    original: Original | None = None
+
+    @property
+    def origin(self) -> Origin:
+        return self.snapshot.origin(self.item, self.meta)
+
+    @property
+    def copy_of(self) -> str | None:
+        return self.original.path if self.original and self.original.doc_id != self.known_as else None
+
+
+class Refusal(NamedTuple):
+    """An item that will not be read."""
+
+    item: Item
+    cause: str
+    attempt: str = ""  # the reading that proved fatal, if that is why
+
+
+class Planner:
+    def __init__(self, store: Store, source: Source, settings: StoreSettings, request: Request) -> None:
+        self._store, self._source, self._given = store, source, request.given
+        self._options = request.of(SyncOptions)
+        held_to = {name: getattr(settings, name) for name in StoreReadOptions.__dataclass_fields__}
+        self._reading = request.over(ReadOptions(**held_to))
+        self._reading_with = lru_cache(16)(lambda **own: replace(self._reading, **own))
+        self.chunking = chunking_digest(settings)
+        asked = {name: self._given[name] for name in self._given if name in READ and READ[name].remembered}
+        self.request = digest(READER_VERSION, self.chunking, asked | held_to, self._given.get("meta"))
+        self.aliases: dict[str, list[str]] = {}
+        self.holders: dict[str, list[str]] = defaultdict(list)  # documents, by their content's hash
+
+    def is_as_asked(self, stored: Summary) -> bool:
+        """Whether the last run left it as this one asks. Saved pictures may have been deleted since."""
+        return stored.request == self.request and stored.status == "ok" and not self._reading.images
+
+    def sift(self, items: Sequence[Item], held: Mapping[str, Summary]) -> tuple[list[Summary], list[Item]]:
+        """Sets apart those for which `work_needed` would be asked what it was asked the last time."""
+        unchanged, doubtful, wants_vectors = [], [], self._options.vectors
+        for item in items:
+            stored = held.get(item.doc_id)
+            if (
+                stored
+                and stored.stamp == item.stamp
+                and stored.source == item.source
+                and (stored.path == item.path or stored.path == path_text(item.path))
+                and self.is_as_asked(stored)
+                and not (wants_vectors and stored.vector_count < stored.chunk_count)
+                and item.doc_id not in self.aliases
+            ):
+                unchanged.append(stored)
+            else:
+                doubtful.append(item)
+        if doubtful and self._source.keeps_copies:
+            for stored in held.values():
+                if not is_web(stored.path):
+                    self.holders[stored.content_hash].append(stored.doc_id)
+        return unchanged, doubtful
+
+    def plan(self, items: Sequence[Item]) -> Iterator[Change | Refusal]:
+        for step in pages(items, FILES_A_STEP):
+            records = self._records(doc_id for item in step for doc_id in self._ids(item))
+            for item in step:
+                stored = self._among(records, item)
+                try:
+                    yield self._decide(item, self._source.open(item, stored), stored)
+                except ReadError as error:
+                    yield Refusal(item, str(error))
+
+    def stored(self, item: Item) -> DocumentRecord | None:
+        return self._among(self._records(self._ids(item)), item)
+
+    def meta_for(self, stored: DocumentRecord | None) -> Meta:
+        meta: Meta = self._given.get("meta", stored.meta if stored else {})
+        return meta
+
+    def attempt(self, change: Change) -> str:
+        """Names a reading of a file, so that one which proved fatal is not repeated."""
+        content, meta = change.snapshot.content_hash, change.origin.meta
+        return digest(content, meta, READER_VERSION, remembered(change.reading), self.chunking)
+
+    def _decide(self, item: Item, snapshot: Snapshot, stored: DocumentRecord | None) -> Change | Refusal:
+        action: Action = "updated" if stored and stored.revision else "added"
+        asked = self.meta_for(stored), self._reading_for(stored, snapshot)
+        inherits_ids = bool(stored and stored.inherited_ids and stored.doc_id == item.doc_id)
+        change = Change(
+            "read", action, item, snapshot, *asked, stored.doc_id if stored else None, inherits_ids
+        )
+        if stored and (own := self._starting_from(stored, change)):
+            is_unchanged = own.work != "cut" and has_labels(stored, change.origin)
+            change = own._replace(action="unchanged") if is_unchanged else own
+        needs_worker = change.work in ("read", "cut") and not self._options.retry_failed
+        if stored and stored.fatal and needs_worker and stored.fatal == self.attempt(change):
+            return Refusal(item, stored.cause or "", stored.fatal)
+        return change if change.original else self._borrowing(change) or change
+
+    def _borrowing(self, change: Change) -> Change | None:
+        holders = self.holders.get(change.snapshot.content_hash, [])[-ORIGINALS_TRIED:]
+        records = self._records(holders).values() if holders and self._source.keeps_copies else ()
+        gone = {record.doc_id for record in records if not os.path.lexists(record.path)}
+        for record in sorted(records, key=lambda record: record.doc_id not in gone):
+            wanted = change
+            # A file that has moved keeps what it was given.
+            if change.known_as is None and record.doc_id in gone and record.source == change.item.source:
+                reading = self._reading_for(record, change.snapshot)
+                wanted = change._replace(meta=self.meta_for(record), reading=reading)
+            if borrowed := self._starting_from(record, wanted):
+                return borrowed
+        return None
+
+    def _starting_from(self, record: DocumentRecord, change: Change) -> Change | None:
+        work = work_needed(
+            record, Wanted(change.origin, change.reading, self.chunking, self._options.vectors)
+        )
+        original = Original(record.doc_id, record.revision, record.path)
+        return None if work == "read" else change._replace(work=work, original=original)
+
+    def _reading_for(self, stored: DocumentRecord | None, snapshot: Snapshot) -> ReadOptions:
+        """A document keeps its own options until a run gives others. OCR is off for one run only."""
+        own: dict[str, Any] = {
+            name: value
+            for name, value in (stored.reading.options.items() if stored else ())
+            if name in PER_DOCUMENT and name not in self._given and (name, value) != ("ocr", "off")
+        }
+        return self._reading_with(**own, charset=snapshot.charset)
+
+    def _among(self, records: Mapping[str, DocumentRecord], item: Item) -> DocumentRecord | None:
+        """The item's own record, or else an alias's."""
+        return next((records[doc_id] for doc_id in self._ids(item) if doc_id in records), None)
+
+    def _ids(self, item: Item) -> list[str]:
+        return [item.doc_id, *self.aliases.get(item.doc_id, ())]
+
+    def _records(self, doc_ids: Iterable[str]) -> dict[str, DocumentRecord]:
+        return {record.doc_id: record for record in self._store.records(list(doc_ids))}

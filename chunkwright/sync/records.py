@@ -1,0 +1,71 @@
+"""The record that a store keeps of each document, for each way that reading it can end."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from chunkwright.chunking import own_title
+from chunkwright.chunking.identity import name_title
+from chunkwright.model.chunk import Chunk
+from chunkwright.model.paths import path_text
+from chunkwright.model.record import DocumentRecord, Reading
+from chunkwright.model.report import reading_status
+from chunkwright.sources.protocol import Item
+from chunkwright.sync.parsing import Parsed
+from chunkwright.sync.planning import Change, Planner
+
+
+def blank_record(item: Item) -> DocumentRecord:
+    return DocumentRecord(doc_id=item.doc_id, source=item.source, file=item.file, path=path_text(item.path))
+
+
+def parsed_record(item: Item, parsed: Parsed, reading: Reading) -> DocumentRecord:
+    document = parsed.document
+    return replace(
+        blank_record(item),
+        title=own_title(document),
+        titled=bool(own_title(document)),
+        name_matters=document.name_matters,
+        hidden_cells=document.hidden_cells,
+        file_type=document.file_type,
+        page_count=document.page_count,
+        unread=document.unread,
+        set_aside=document.set_aside,
+        account=parsed.account,
+        page_decisions=document.page_decisions,
+        reading=reading,
+    )
+
+
+def current_record(change: Change, read: DocumentRecord, planner: Planner) -> DocumentRecord:
+    """`read` is of the same content, though it may be another file's, or have failed in between."""
+    item, snapshot = change.item, change.snapshot
+    status, cause = reading_status(read.unread)
+    return replace(
+        read,
+        doc_id=item.doc_id,
+        source=item.source,
+        file=item.file,
+        path=path_text(item.path),
+        title=read.title if read.titled else name_title(change.origin),
+        content_hash=snapshot.content_hash,
+        file_size=snapshot.size,
+        modified=snapshot.modified,
+        stamp=snapshot.stamp,
+        meta=change.meta,
+        chunk_meta=change.origin.meta,
+        chunking=planner.chunking,
+        request=planner.request,
+        status=status,
+        cause=cause,
+        stale=False,
+        fatal="",
+    )
+
+
+def with_chunks(record: DocumentRecord, chunks: Sequence[Chunk]) -> DocumentRecord:
+    revision = chunks[0].revision if chunks else record.content_hash[:24]
+    return replace(record, revision=revision, chunk_count=len(chunks))
+
+
+def failed_record(last: DocumentRecord, cause: str, fatal: str) -> DocumentRecord:
+    return replace(last, status="failed", cause=cause, stale=last.chunk_count > 0, fatal=fatal)

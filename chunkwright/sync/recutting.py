@@ -1,0 +1,81 @@
+"""Cuts a store's documents again from the copies that it keeps of them, with no file and no OCR."""
+
+from contextlib import closing
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+
+from chunkwright.embedding.tokens import locate_tokenizer
+from chunkwright.ingest.reading import read_files
+from chunkwright.model.declaration import Request
+from chunkwright.model.options import SyncOptions
+from chunkwright.model.record import DocumentRecord, StoreSettings
+from chunkwright.model.report import Observer, Outcome
+from chunkwright.store import Store, Written
+from chunkwright.store.paging import pages
+from chunkwright.sync.parsing import LazyJobs, Parsed, ParseJob, parse
+from chunkwright.sync.planning import FILES_A_STEP
+from chunkwright.sync.results import Results
+from chunkwright.sync.staleness import Wanted, chunking_digest, work_needed
+from chunkwright.sync.vectors import Vectoriser
+from chunkwright.sync.writing import Writer, configure
+from chunkwright.workers.runner import Workers
+
+OVERTAKEN = "another run changed it meanwhile; run this again"
+
+
+def recut(
+    store: Store,
+    settings: StoreSettings,
+    request: Request,
+    model: str | None,
+    workers: Workers,
+    observer: Observer,
+) -> list[Outcome]:
+    vectoriser, embeds = Vectoriser(store, settings, model, observer), request.of(SyncOptions).vectors
+    results = Results(observer, vectoriser, embeds=embeds)
+    chunking, tokenizer = chunking_digest(settings), locate_tokenizer(settings.tokenizer)
+    doc_ids = sorted(each.doc_id for each in store.summaries() if each.content_hash)
+    writer = Writer(store, observer)
+
+    def job(record: DocumentRecord) -> ParseJob:
+        stored = store.document(record.doc_id, record.revision)
+        return ParseJob(Path(record.path), record.origin, None, settings, tokenizer, stored)
+
+    def tell(path: str, record: DocumentRecord | None) -> None:
+        if record:
+            results.stored(_as_sound(record), "updated")
+        else:
+            results.tell(Outcome.failure(path, OVERTAKEN))
+
+    def write(last: DocumentRecord, parsed: Parsed) -> None:
+        # What a run last asked of its file no longer describes it.
+        record = replace(last, account=parsed.account, chunking=chunking, request="")
+        vectors = vectoriser.reusable(record, parsed.chunks)
+        document = Written(record, parsed.chunks, vectors, document=parsed.compressed, replaces=last.revision)
+        writer.write(document, partial(tell, last.path), inherits_ids=last.inherited_ids)
+
+    observer.started(len(doc_ids))
+    configure(store, settings, vectoriser if embeds else None)
+    with store.loading(len(doc_ids)):
+        for step in pages(doc_ids, FILES_A_STEP):
+            due = []
+            for record in store.records(step):
+                if work_needed(record, Wanted(record.origin, None, chunking, vectors=False)) == "cut":
+                    due.append(record)
+                else:
+                    results.stored(_as_sound(record), "unchanged")
+            with closing(read_files(parse, LazyJobs(due, job), workers, observer)) as running:
+                for index, result in running:
+                    if isinstance(result, Parsed):
+                        write(due[index], result)
+                    else:
+                        results.tell(Outcome.failure(due[index].path, result.cause))
+        writer.flush()
+        results.finish_embedding()
+    return sorted(results.outcomes, key=lambda outcome: outcome.path)
+
+
+def _as_sound(record: DocumentRecord) -> DocumentRecord:
+    """For the report: a fault of its file is no fault of this run."""
+    return replace(record, status="ok", cause=None)

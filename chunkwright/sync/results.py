@@ -1,0 +1,55 @@
+"""Each document's outcome, told as it happens, and the vectors that are still owed."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+
+from chunkwright.model.record import DocumentRecord, Summary
+from chunkwright.model.report import Action, Observer, Outcome
+from chunkwright.sync.vectors import Vectoriser
+
+
+class Results:
+    def __init__(self, observer: Observer, vectoriser: Vectoriser, *, embeds: bool) -> None:
+        self.observer, self.vectoriser, self._embeds = observer, vectoriser, embeds
+        self.outcomes: list[Outcome] = []
+        self.lacking: dict[str, str] = {}  # the paths of the documents that wait for vectors, by id
+        self._held_back: list[Outcome] = []  # of those that need nothing but vectors
+
+    def tell(self, *outcomes: Outcome) -> None:
+        for outcome in outcomes:
+            self.outcomes.append(outcome)
+            self.observer.finished(outcome)
+
+    def stored(self, record: DocumentRecord, action: Action, copy_of: str | None = None) -> None:
+        outcome = stored_outcome(record, action, copy_of)
+        if self._embeds and record.vector_count < record.chunk_count:
+            self.vectoriser.expect(record.doc_id)
+            self.lacking[record.doc_id] = record.path
+            if action == "unchanged":
+                self._held_back.append(replace(outcome, action="embedded"))
+                return
+        self.tell(outcome)
+
+    def unchanged(self, held: Iterable[Summary]) -> None:
+        """With positional arguments, since most files of most runs pass only through here."""
+        self.tell(
+            *[Outcome(s.path, "unchanged", "ok", None, s.chunk_count, None, False, s.account) for s in held]
+        )
+
+    def finish_embedding(self) -> None:
+        for doc_id, cause in self.vectoriser.fill(()).items():
+            self.tell(Outcome(self.lacking[doc_id], "none", "partial", cause))
+        self.tell(*self._held_back)
+
+
+def stored_outcome(record: DocumentRecord, action: Action, copy_of: str | None = None) -> Outcome:
+    return Outcome(
+        record.path,
+        action,
+        record.status,
+        record.cause,
+        record.chunk_count,
+        account=record.account,
+        copy_of=copy_of,
+        hidden_cells=record.hidden_cells and action in ("added", "updated"),
+    )

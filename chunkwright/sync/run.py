@@ -1,0 +1,184 @@
+"""One run: each of a source's listings is planned, and then carried out."""
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import ExitStack, closing
+from dataclasses import replace
+
+from chunkwright.ingest.reading import likely_cost
+from chunkwright.model.declaration import Request
+from chunkwright.model.options import SyncOptions
+from chunkwright.model.paths import path_text
+from chunkwright.model.record import StoreSettings, Summary
+from chunkwright.model.report import Observer, Outcome, reading_status
+from chunkwright.sources.protocol import Aliases, Item, Listing, Run, Source
+from chunkwright.store import Store
+from chunkwright.store.checks import merge_settings
+from chunkwright.store.paging import pages
+from chunkwright.sync.applying import Applier
+from chunkwright.sync.planning import FILES_A_STEP, Change, Planner, Refusal
+from chunkwright.sync.results import Results, stored_outcome
+from chunkwright.sync.vectors import Vectoriser
+from chunkwright.sync.writing import configure
+from chunkwright.workers.jobs import Failure
+from chunkwright.workers.runner import Workers
+
+MAX_READINGS = 4
+KEEPS_CHANGING = Failure("changing: it was written to each time that it was read; the next run tries again")
+
+Plan = Sequence[Change | Refusal]
+# Syncs these items on other machines, and yields an outcome for each.
+Dispatch = Callable[[Sequence[Item], Aliases], Iterator[Outcome]]
+
+
+class Sync:
+    """Each outcome is told to the observer as it happens. `model` is the one that the user named."""
+
+    def __init__(
+        self,
+        store: Store,
+        source: Source,
+        settings: StoreSettings,
+        request: Request,
+        model: str | None,
+        workers: Workers,
+        observer: Observer,
+        dispatch: Dispatch | None = None,
+    ) -> None:
+        self._store, self._source, self._settings = store, source, settings
+        self._options, self._workers, self._dispatch = request.of(SyncOptions), workers, dispatch
+        self._planner = Planner(store, source, settings, request)
+        vectoriser = Vectoriser(store, settings, model, observer)
+        self._results = Results(
+            observer, vectoriser, embeds=self._options.vectors and not self._options.dry_run
+        )
+        self._applier = Applier(store, source, settings, self._planner, self._results)
+
+    def run(self) -> list[Outcome]:
+        """The outcomes are in the order of their paths, and so the same for any number of workers."""
+        results, summaries = self._results, self._store.summaries()
+        held = {stored.doc_id: stored for stored in summaries}
+        run = Run(summaries, self._planner.is_as_asked, results.vectoriser.advance, results.outcomes)
+        with closing(self._source.listings(run)) as listings, ExitStack() as load:
+            for number, listing in enumerate(listings):
+                unchanged, plan = self._plan(listing, held)
+                if number == 0:
+                    self._begin(listing, len(plan) + len(listing.gone), load)
+                results.tell(*listing.problems)
+                results.unchanged(unchanged)
+                (self._preview if self._options.dry_run else self._carry_out)(listing, plan)
+                if self._dispatch:
+                    self._send([item for item in listing.items if item.doc_id in results.lacking])
+            if not self._dispatch:
+                results.finish_embedding()
+        return sorted(results.outcomes, key=lambda outcome: outcome.path)
+
+    def run_one(self, item: Item, aliases: list[str], *, recognise: bool) -> list[Outcome]:
+        """For a part of another machine's run. Unless it may `recognise`, what needs OCR is `deferred`."""
+        self._planner.aliases[item.doc_id] = aliases
+        self._apply(list(self._planner.plan([item])), recognise=recognise)
+        self._results.finish_embedding()
+        return self._results.outcomes
+
+    def fail(self, item: Item, cause: str) -> Outcome:
+        """Put an item on the failure list, where it stays until it changes or is retried on request."""
+        [planned] = self._planner.plan([item])
+        attempt = self._planner.attempt(planned) if isinstance(planned, Change) else planned.attempt
+        self._applier.fail(item, Failure(cause, fatal=True), attempt)
+        return self._results.outcomes[-1]
+
+    def _plan(self, listing: Listing, held: Mapping[str, Summary]) -> tuple[list[Summary], Plan]:
+        self._planner.aliases.update(listing.aliases)
+        unchanged, doubtful = self._planner.sift(listing.items, held)
+        return unchanged, list(self._planner.plan(doubtful))
+
+    def _begin(self, first: Listing, writes: int, load: ExitStack) -> None:
+        if first.is_whole:
+            self._results.observer.started(len(first.items))
+        if self._options.dry_run:
+            merge_settings(self._store.settings(), self._settings)
+            return
+        embeds_here = self._options.vectors and not self._dispatch
+        configure(self._store, self._settings, self._results.vectoriser if embeds_here else None)
+        load.enter_context(self._store.loading(writes))
+
+    def _carry_out(self, listing: Listing, plan: Plan) -> None:
+        self._remove(listing.gone_first)
+        self._apply(plan)
+        for item, cause in listing.unavailable.items():
+            self._applier.fail(item, Failure(cause))
+        self._remove(listing.gone)
+
+    def _preview(self, listing: Listing, plan: Plan) -> None:
+        tell = self._results.tell
+        for each in plan:
+            path = path_text(each.item.path)
+            if isinstance(each, Refusal):
+                tell(Outcome.failure(path, each.cause, fatal=bool(each.attempt)))
+            elif each.action != "unchanged":
+                tell(Outcome(path, each.action, copy_of=each.copy_of))
+            elif record := self._planner.stored(each.item):
+                status, cause = reading_status(record.unread)
+                is_embedded = self._options.vectors and record.vector_count < record.chunk_count
+                record = replace(record, path=path, status=status, cause=cause)
+                tell(stored_outcome(record, "embedded" if is_embedded else "unchanged"))
+        tell(*(Outcome.failure(item.path, cause, stale=True) for item, cause in listing.unavailable.items()))
+        tell(*(Outcome(gone.path, "removed") for gone in (*listing.gone_first, *listing.gone)))
+
+    def _apply(self, plan: Plan, *, recognise: bool = True) -> None:
+        plan, twins = _without_twins(plan)
+        again = self._round(plan, recognise) + twins
+        for _ in range(MAX_READINGS - 1):
+            again = self._round(list(self._planner.plan(again)), recognise)
+        for item in again:
+            self._applier.fail(item, KEEPS_CHANGING)
+
+    def _round(self, plan: Plan, recognise: bool) -> list[Item]:
+        changes = [each for each in plan if isinstance(each, Change)]
+        for refusal in (each for each in plan if isinstance(each, Refusal)):
+            self._applier.fail(refusal.item, Failure(refusal.cause, bool(refusal.attempt)), refusal.attempt)
+        self._applier.keep([change for change in changes if change.work in ("embed", "nothing")])
+        self._applier.relabel([change for change in changes if change.work == "relabel"])
+        unparsed = [change for change in changes if change.work in ("read", "cut")]
+        if not recognise:
+            pictured = [c for c in unparsed if c.work == "read" and c.reading.ocr in ("images", "force")]
+            self._results.tell(*(Outcome(path_text(change.item.path), "deferred") for change in pictured))
+            unparsed = [change for change in unparsed if change not in pictured]
+        if self._dispatch:
+            again = self._applier.finish()
+            self._send([change.item for change in _costliest_first(unparsed)])
+            for change in unparsed:
+                self._planner.holders[change.snapshot.content_hash].append(change.item.doc_id)
+            return again
+        if unparsed:
+            self._applier.parse(_costliest_first(unparsed), self._workers, recognise=recognise)
+        return self._applier.finish()
+
+    def _send(self, items: Sequence[Item]) -> None:
+        if self._dispatch and items:
+            told = {outcome.path for outcome in self._results.outcomes}  # copied here, and sent for vectors
+            for outcome in self._dispatch(items, self._planner.aliases):
+                if outcome.path not in told or outcome.action == "none":
+                    self._results.tell(outcome)
+
+    def _remove(self, gone: Sequence[Item | Summary]) -> None:
+        for step in pages(gone, FILES_A_STEP):
+            self._store.remove(*(each.doc_id for each in step))
+            self._results.tell(*(Outcome(each.path, "removed") for each in step))
+
+
+def _costliest_first(changes: Sequence[Change]) -> list[Change]:
+    return sorted(changes, key=lambda change: -likely_cost(change.snapshot.path, change.snapshot.size))
+
+
+def _without_twins(plan: Plan) -> tuple[Plan, list[Item]]:
+    """Of new items with the same content only one is read. The others can then be copied from it."""
+    contents: set[str] = set()
+    firsts, twins = [], []
+    for each in plan:
+        if isinstance(each, Change) and each.work == "read":
+            if each.snapshot.content_hash in contents:
+                twins.append(each.item)
+                continue
+            contents.add(each.snapshot.content_hash)
+        firsts.append(each)
+    return firsts, twins

@@ -1,0 +1,43 @@
+"""The settings that shape content: those asked for, else those a store remembers, else the defaults."""
+
+from dataclasses import replace
+from pathlib import Path
+
+from chunkwright.embedding.names import DEFAULT_MODEL, canonical_name, is_endpoint
+from chunkwright.model.declaration import Request
+from chunkwright.model.errors import ReadError, UsageError
+from chunkwright.model.paths import PathLike
+from chunkwright.model.record import StoreSettings
+
+DEFAULTS = StoreSettings(model=DEFAULT_MODEL, tokenizer=DEFAULT_MODEL)
+
+
+def resolve_settings(
+    stored: StoreSettings | None, model: str | None, request: Request | None = None
+) -> StoreSettings:
+    current = stored or DEFAULTS
+    settings = request.over(current) if request else current
+    model = canonical_name(model) if model else current.model
+    if request and request.given.get("tokenizer"):
+        tokenizer = canonical_name(settings.tokenizer)
+    elif is_endpoint(model):  # a server lends no tokenizer
+        tokenizer = current.tokenizer
+    else:
+        tokenizer = model if current.tokenizer == current.model else current.tokenizer
+    if settings.overlap > settings.max_tokens // 2:
+        raise UsageError(
+            f"--overlap ({settings.overlap}) may be at most half of --max-tokens ({settings.max_tokens})."
+        )
+    return replace(settings, model=model, tokenizer=tokenizer)
+
+
+def read_dictionary(file: PathLike) -> list[str]:
+    from chunkwright.ingest.decoding import decoded  # a search should not wait for chardet
+
+    try:
+        lines = decoded(Path(file).expanduser().read_bytes()).splitlines()
+    except (OSError, ValueError) as error:
+        raise UsageError(f"Cannot read the dictionary {file}: {error}") from error
+    except ReadError as error:
+        raise UsageError(f"Cannot tell the encoding of the dictionary {file}; save it as UTF-8.") from error
+    return [line for line in lines if not line.startswith("#")]

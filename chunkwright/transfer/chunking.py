@@ -1,0 +1,55 @@
+"""Files to chunks, with no store and no vectors."""
+
+from collections.abc import Callable, Iterator
+from contextlib import closing
+from pathlib import Path
+
+from chunkwright.embedding.tokens import locate_tokenizer
+from chunkwright.ingest.reading import read_files
+from chunkwright.model.chunk import Chunk
+from chunkwright.model.errors import ReadError
+from chunkwright.model.options import ChunkOptions, LabelOptions, ReadOptions
+from chunkwright.model.paths import made_folder, path_text
+from chunkwright.model.report import Observer, Outcome, Report, gather, read_outcome
+from chunkwright.sources.folder.files import open_file
+from chunkwright.sources.folder.identity import identify
+from chunkwright.sources.folder.walk import Walk
+from chunkwright.sync.parsing import ParseJob, parse
+from chunkwright.workers.jobs import Failure
+from chunkwright.workers.runner import Workers
+
+
+def chunk_files(
+    found: Walk,
+    labels: LabelOptions,
+    reading: ReadOptions,
+    chunking: ChunkOptions,
+    deliver: Callable[[list[Chunk]], object],
+    workers: Workers,
+    observer: Observer,
+) -> Report:
+    items, tokenizer = identify(found, labels.source, {}), locate_tokenizer(chunking.tokenizer)
+    if reading.images:
+        made_folder(reading.images)
+
+    def outcomes() -> Iterator[Outcome]:
+        yield from found.failures()
+        jobs = []
+        for item in items:
+            try:
+                origin = open_file(item.path).origin(item, labels.meta)
+                jobs.append(ParseJob(Path(item.path), origin, reading, chunking, tokenizer, for_store=False))
+            except ReadError as error:
+                yield Outcome.failure(path_text(item.path), str(error))
+        with closing(read_files(parse, jobs, workers, observer)) as results:
+            for index, result in results:
+                path = path_text(jobs[index].path)
+                if isinstance(result, Failure):
+                    yield Outcome.failure(path, result.cause)
+                else:
+                    deliver(result.chunks)
+                    counts = {"chunk_count": len(result.chunks), "account": result.account}
+                    yield read_outcome(path, "chunked", result.document, **counts)
+
+    observer.started(len(items))
+    return gather(outcomes(), len(found.skipped), observer)

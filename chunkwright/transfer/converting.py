@@ -1,0 +1,104 @@
+"""Files to Markdown. Start-up time matters here: no store, tokenizer or model is imported."""
+
+import os
+import unicodedata
+from collections import Counter
+from collections.abc import Iterator, Mapping
+from contextlib import closing
+from dataclasses import replace
+from itertools import chain, count
+from pathlib import Path
+from typing import NamedTuple
+
+from chunkwright.ingest.reading import likely_cost, read_file, read_files
+from chunkwright.model.errors import UsageError
+from chunkwright.model.options import ReadOptions
+from chunkwright.model.paths import made_folder, path_text
+from chunkwright.model.report import Observer, Outcome, Report, gather, read_outcome
+from chunkwright.model.sharing import Share
+from chunkwright.sources.folder.walk import Walk
+from chunkwright.workers.jobs import Failure
+from chunkwright.workers.runner import Workers
+
+
+class Conversion(NamedTuple):
+    path: Path
+    output: Path
+    options: ReadOptions
+    overlay: bool
+
+
+def convert_files(
+    found: Walk, out: Path, options: ReadOptions, overlay: bool, workers: Workers, observer: Observer
+) -> Report:
+    files, pictures = found.paths(), made_folder(options.images) if options.images else None
+    _refuse_earlier_output(files, out)
+
+    def conversion(path: Path, output: Path) -> Conversion:
+        images = str(pictures / output.relative_to(out).with_suffix("")) if pictures else None
+        return Conversion(path, output, replace(options, images=images), overlay)
+
+    conversions = [conversion(path, output) for path, output in output_paths(files, out).items()]
+    conversions.sort(key=lambda job: -likely_cost(job.path))
+    observer.started(len(conversions))
+    with closing(read_files(_convert_file, conversions, workers, observer)) as results:
+        outcomes = (
+            Outcome.failure(path_text(conversions[index].path), result.cause)
+            if isinstance(result, Failure)
+            else result
+            for index, result in results
+        )
+        report = gather(chain(found.failures(), outcomes), len(found.skipped), observer)
+    places = {path_text(path): place for place, path in enumerate(found.files)}
+    report.outcomes.sort(key=lambda outcome: places.get(outcome.path, -1))
+    return report
+
+
+def _refuse_earlier_output(files: Mapping[Path, Path], out: Path) -> None:
+    """Converting it too would add copies on every run, and overwriting it might lose a person's notes."""
+    for path, folder in files.items():
+        if (output := (out / path.relative_to(folder)).with_suffix(".md")) != path and output in files:
+            raise UsageError(
+                f"{path_text(output)} is both an input and the output for {path_text(path.name)}. "
+                "Give --out a folder of its own."
+            )
+
+
+def output_paths(files: Mapping[Path, Path], out: Path) -> dict[Path, Path]:
+    """A different output for each file, and never an input. Namesakes keep their extensions."""
+    plain = {path: (out / path.relative_to(folder)).with_suffix(".md") for path, folder in files.items()}
+    claims = Counter(map(_folded, chain(plain.values(), files)))
+    outputs = {path: output for path, output in plain.items() if claims[_folded(output)] == 1}
+    taken = set(claims)
+    for path in sorted(plain.keys() - outputs.keys()):
+        names = _longer_names(plain[path].with_name(path.name))
+        outputs[path] = next(name for name in names if _folded(name) not in taken)
+        taken.add(_folded(outputs[path]))
+    return {path: outputs[path] for path in files}
+
+
+def _longer_names(path: Path) -> Iterator[Path]:
+    yield path.with_name(f"{path.name}.md")
+    yield from (path.with_name(f"{path.name}-{number}.md") for number in count(2))
+
+
+def _folded(path: Path) -> str:
+    """Many file systems ignore case and the way accents are composed."""
+    return unicodedata.normalize("NFC", str(path)).casefold()
+
+
+def _convert_file(job: Conversion, share: Share) -> Outcome:
+    document = read_file(job.path, job.options, share)
+    job.output.parent.mkdir(parents=True, exist_ok=True)
+    # An interrupted run must not leave half a file that looks whole.
+    draft = job.output.with_name(f".chunkwright-{os.getpid()}.tmp")
+    try:
+        draft.write_text(document.to_markdown(), encoding="utf-8", newline="\n")
+        draft.replace(job.output)
+    finally:
+        draft.unlink(missing_ok=True)
+    if job.overlay and document.file_type == "pdf":
+        from chunkwright.transfer.overlay import write_overlays
+
+        write_overlays(job.path, job.options.password, document, job.output.with_suffix(".overlay"))
+    return read_outcome(path_text(job.path), "converted", document, output=path_text(job.output))

@@ -1,0 +1,88 @@
+"""An export, added to a store."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+
+from chunkwright.model.declaration import declared
+from chunkwright.model.errors import UsageError
+from chunkwright.model.options import Analyzer, ChunkOptions, StoreReadOptions
+from chunkwright.model.paths import os_cause
+from chunkwright.model.record import DocumentRecord, StoreSettings
+from chunkwright.model.report import Action, Observer, Outcome
+from chunkwright.store.documents import in_batches
+from chunkwright.store.protocol import Store, Written
+from chunkwright.transfer.archive import Archive
+
+MUST_AGREE = ("model", *declared(ChunkOptions, StoreReadOptions))
+KEPT = "the store has another revision, which was kept. Give --replace to take the export's."
+
+
+@contextmanager
+def open_archive(path: Path) -> Iterator[Archive]:
+    try:
+        if not path.is_file():
+            raise UsageError(f"There is no file at {path}.")
+        file = path.open("rb")
+    except OSError as error:
+        raise UsageError(f"Cannot read {path}: {os_cause(error)}") from error
+    with file:
+        yield Archive(file, str(path))
+
+
+def joint_settings(store: Store, exported: StoreSettings, analyzer: Analyzer | None) -> StoreSettings:
+    stored = store.settings()
+    if stored is None or next(iter(store.records()), None) is None:
+        return replace(exported, analyzer=analyzer or exported.analyzer)
+    clashes = [
+        f"{name.replace('_', '-')} is {getattr(stored, name)} in the store and {theirs} in the export"
+        for name in MUST_AGREE
+        if (theirs := getattr(exported, name)) != getattr(stored, name)
+    ]
+    if clashes:
+        raise UsageError(f"Nothing was imported: {'; '.join(clashes)}. Import into a new store.")
+    # Neither the analyzer nor the dictionary shapes a chunk.
+    added = [term for term in exported.dictionary if term not in stored.dictionary]
+    return replace(
+        stored,
+        dimensions=exported.dimensions or stored.dimensions,
+        analyzer=analyzer or stored.analyzer,
+        dictionary=(*stored.dictionary, *added),
+    )
+
+
+def add_documents(
+    store: Store, archive: Archive, count: int, observer: Observer, *, overwrite: bool
+) -> Iterator[Outcome]:
+    observer.started(count)
+    with store.loading(count):
+        for batch in in_batches(archive.documents()):
+            held = {record.doc_id: record for record in store.records([each.record.doc_id for each in batch])}
+            planned = [(each, _action(each, held.get(each.record.doc_id), overwrite)) for each in batch]
+            store.write([document for document, action in planned if action in ("added", "updated")])
+            for document, action in planned:
+                if action == "embedded":
+                    _add_vectors(store, document)
+                path, size = document.record.path, len(document.chunks)
+                yield (
+                    Outcome.failure(path, KEPT)
+                    if action == "none"
+                    else Outcome(path, action, chunk_count=size)
+                )
+
+
+def _action(document: Written, held: DocumentRecord | None, overwrite: bool) -> Action:
+    if held is None:
+        return "added"
+    if held.revision != document.record.revision:
+        return "updated" if overwrite else "none"
+    return "embedded" if len(document.vectors) > held.vector_count else "unchanged"
+
+
+def _add_vectors(store: Store, document: Written) -> None:
+    keys, rows = zip(*document.vectors.values(), strict=True)
+    record = document.record
+    store.set_vectors(record.doc_id, record.revision, list(document.vectors), keys, np.stack(rows))

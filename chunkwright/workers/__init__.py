@@ -1,0 +1,1 @@
+"""Isolated processes, their limits, and the one way to start a subprocess."""
