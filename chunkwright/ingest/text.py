@@ -9,9 +9,10 @@ from pathlib import Path
 from chunkwright.ingest.decoding import decoded
 from chunkwright.ingest.docx.styled import Styled
 from chunkwright.ingest.structure import structured
-from chunkwright.layout.text import BULLET, HAN, LINE_END_HYPHEN, ends_sentence, join_lines, starts_item
+from chunkwright.layout.text import BULLET, LINE_END_HYPHEN, ends_sentence, join_lines, starts_item
 from chunkwright.model.blocks import Block
 from chunkwright.model.document import Document
+from chunkwright.model.han import CJK_CHARACTER
 from chunkwright.model.numbering import Rank, heading_label
 from chunkwright.model.options import ReadOptions
 from chunkwright.model.sharing import Share, alone
@@ -46,7 +47,7 @@ def _paragraphs(lines: Sequence[str]) -> Iterator[Block]:
 
 def _joined(lines: list[str]) -> str:
     """An editor breaks English only at a space or at a hyphen that was typed, so both stay."""
-    if 2 * len(HAN.findall(whole := "".join(lines))) > whole.count(" ") + len(whole) // 4:
+    if 2 * len(CJK_CHARACTER.findall(whole := "".join(lines))) > whole.count(" ") + len(whole) // 4:
         return join_lines(lines).replace(LINE_END_HYPHEN, "-")
     return re.sub(r"(?<=\S-)\n", "", "\n".join(lines)).replace("\n", " ")
 
@@ -67,7 +68,7 @@ def _margin(lines: Sequence[str]) -> int | None:
 
 
 def _breaks_sentence(line: str, below: str) -> bool:
-    if HAN.match(below):
+    if CJK_CHARACTER.match(below):
         return not ends_sentence(line) and bool(re.search("[，。；、]", line + below))
     return not ends_sentence(line) and (below[0].islower() or ends_sentence(below))
 
@@ -75,7 +76,7 @@ def _breaks_sentence(line: str, below: str) -> bool:
 def _is_full(line: str, below: str, margin: int) -> bool:
     if not line or not below:
         return False
-    word = HAN.split(below.split()[0])[0] or "字"
+    word = CJK_CHARACTER.split(below.split()[0])[0] or "字"
     is_whole_paragraph = _RAGGED * _width(line) > margin and ends_sentence(line)
     return _RAGGED * margin < _width(line) + 1 + _width(word) and not is_whole_paragraph
 
@@ -88,7 +89,7 @@ def _runs_on(line: str, below: str, margin: int, is_first: bool) -> bool:
         return False
     label, opening = heading_label(below), below.lstrip()
     if ends_sentence(line):
-        is_indented_chinese = _indent(below) and HAN.match(opening) and not hangs
+        is_indented_chinese = _indent(below) and CJK_CHARACTER.match(opening) and not hangs
         return not (label or starts_item(opening) or is_indented_chinese)
     # Within a sentence, 第五条 is a reference that happened to fall at the start of a line.
     is_division = label and label.rank < Rank.ARTICLE and not re.search("[，。；,;.]", label.rest)
@@ -103,7 +104,7 @@ def _is_title(block: Block) -> bool:
 
 
 def _width(line: str) -> int:
-    return len(line) + len(HAN.findall(line))
+    return len(line) + len(CJK_CHARACTER.findall(line))
 
 
 def _indent(line: str) -> int:

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from chunkwright.layout.content import Style
+from chunkwright.layout.content import TextStyle
 from chunkwright.layout.parts import PageLayout
 
 EDGE = 0.11  # of the page's height; furniture may stand there
@@ -15,22 +15,22 @@ FEWEST_CHARACTERS = 200
 
 class Body(NamedTuple):
     size: float
-    style: Style
+    style: TextStyle
 
 
 def body_type(pages: Sequence[PageLayout]) -> Body:
     lengths: Counter[Body] = Counter()
     for page in pages:
         for part in page.parts:
-            if part.kind in ("paragraph", "list_item") and part.setting.lines:
-                weight = 1.0 if part.setting.lines > 1 else OUTSIDE_PROSE
+            if part.kind in ("paragraph", "list_item") and part.typography.lines:
+                weight = 1.0 if part.typography.lines > 1 else OUTSIDE_PROSE
                 if part.bottom < EDGE * page.height or part.top > (1 - EDGE) * page.height:
                     weight *= OUTSIDE_PROSE
-                lengths[Body(part.setting.size, part.setting.style)] += int(weight * len(part.text)) + 1
+                lengths[Body(part.typography.size, part.typography.style)] += int(weight * len(part.text)) + 1
             elif part.table and page.usual_size:
-                lengths[Body(page.usual_size, Style())] = FEWEST_CHARACTERS  # for a page of little else
+                lengths[Body(page.usual_size, TextStyle())] = FEWEST_CHARACTERS  # for a page of little else
     if not lengths:
-        return Body(10.0, Style())
+        return Body(10.0, TextStyle())
     # Notes and references can outweigh the text that they belong to.
     most = max(lengths.values())
     enough = min(most, max(RIVAL * most, FEWEST_CHARACTERS))

@@ -1,10 +1,8 @@
 """Captions, and the unit lines that a table's figures mean nothing without."""
 
-import re
-
 from chunkwright.layout.geometry import grown, hull, touches, x_overlap, y_overlap
-from chunkwright.layout.parts import PageLayout, Part
-from chunkwright.layout.text import CAPTION
+from chunkwright.layout.parts import PageLayout, PagePart
+from chunkwright.model.captions import BARE_LABEL, CAPTION, UNIT_LINE
 
 REACH = 4.0  # ems between a table and its caption
 LONGEST_UNIT_LINE = 120  # characters
@@ -13,23 +11,14 @@ SMALL = 0.95  # of the body's size
 NEXT_LINE = 0.9  # ems
 LONGEST_LABEL = 16  # characters
 MOST_LABELS = 20  # a page with more is a list of figures
-_BARE_LABEL = re.compile(
-    r"(?i:table|fig(?:ure|\.)|chart|diagram|exhibit|[图表]) ?[A-Z]?[\dIVX][\d.\-–IVX]*[a-z]?:?"
-)
-UNIT_LINE = re.compile(
-    r"[(（]?(?:金额|数量)?[单單]位 ?[:：]|.{0,40}[单單]位[:：] ?(?:人民币)?[百千万亿]*[元股吨人%]"
-    r"|[(\[]?(?:(?:amounts?|dollars|figures|expressed|\$) )?in (?:[\w$€£]+ )?(?:thousand|million|billion)s?\b"
-    r"|[(\[](?:unit|per ?cent|thousands|millions|%|unaudited)|units? ?:",
-    re.IGNORECASE,
-)
 
 
-def join_caption_labels(parts: list[Part]) -> list[Part]:
+def join_caption_labels(parts: list[PagePart]) -> list[PagePart]:
     """A label such as "Figure 4" may stand in a box of its own, beside or above its wording."""
-    labels = [p for p in parts if len(p.text) < LONGEST_LABEL and _BARE_LABEL.fullmatch(p.text)]
+    labels = [p for p in parts if len(p.text) < LONGEST_LABEL and BARE_LABEL.fullmatch(p.text)]
     for label in labels[:MOST_LABELS]:
-        reach = grown(label, REACH * label.setting.size, NEXT_LINE * label.setting.size)
-        near = [p for p in parts if p not in labels and p.setting.lines <= 4 and touches(p, reach)]
+        reach = grown(label, REACH * label.typography.size, NEXT_LINE * label.typography.size)
+        near = [p for p in parts if p not in labels and p.typography.lines <= 4 and touches(p, reach)]
         beside = [p for p in near if p.x0 > label.x1 and y_overlap(p, label) > 0]
         under = [p for p in near if p.top > label.top and x_overlap(p, label) > 0]
         if wording := next(iter(beside + under), None):
@@ -49,10 +38,10 @@ def mark_captions(page: PageLayout, body_size: float) -> None:
     _tie_to_tables(page)
 
 
-def _describes(part: Part, picture: Part, body_size: float) -> bool:
+def _describes(part: PagePart, picture: PagePart, body_size: float) -> bool:
     """A few lines close under a picture and no wider, in small type or centred."""
-    setting, size = part.setting, part.setting.size
-    if setting.lines > 3 or size > body_size or (setting.style.bold and size == body_size):
+    typography, size = part.typography, part.typography.size
+    if typography.lines > 3 or size > body_size or (typography.style.bold and size == body_size):
         return False
     under = -size < part.top - picture.bottom < 1.5 * size
     within = picture.x0 - size < part.x0 and part.x1 < picture.x1 + size
@@ -64,7 +53,7 @@ def _tie_to_tables(page: PageLayout) -> None:
     parts = page.parts
     tables = [at for at, part in enumerate(parts) if part.table]
     stand_below = bool(tables) and _stand_below(parts, tables[0], tables[-1])
-    tied: set[Part] = set()
+    tied: set[PagePart] = set()
     for at in tables:
         table, following = parts[at], parts[at + 1 : at + 3]
         under = following and _names_table(following[0]) and _is_near(table, following[0])
@@ -76,7 +65,7 @@ def _tie_to_tables(page: PageLayout) -> None:
     page.parts = [part for part in parts if part not in tied]
 
 
-def _stand_below(parts: list[Part], first: int, last: int) -> bool:
+def _stand_below(parts: list[PagePart], first: int, last: int) -> bool:
     """A caption between two tables goes the way that the page's first and last show."""
     over = next((part for part in parts[max(0, first - 3) : first][::-1] if _names_table(part)), None)
     under = next(filter(_names_table, parts[last + 1 : last + 2]), None)
@@ -85,26 +74,28 @@ def _stand_below(parts: list[Part], first: int, last: int) -> bool:
     return under is not None
 
 
-def _above(table: Part, before: list[Part], tied: set[Part], units_only: bool) -> tuple[Part, ...]:
-    run: list[Part] = []
+def _above(
+    table: PagePart, before: list[PagePart], tied: set[PagePart], units_only: bool
+) -> tuple[PagePart, ...]:
+    run: list[PagePart] = []
     for part in reversed(before):
-        if part in tied or not part.setting.lines or not _is_near(part, run[0] if run else table, table):
+        if part in tied or not part.typography.lines or not _is_near(part, run[0] if run else table, table):
             break
         run.insert(0, part)
         if _names_table(part) and not units_only:
             return tuple(run)
-        if part.setting.lines > LONGEST_SUBTITLE or part.kind == "caption":
+        if part.typography.lines > LONGEST_SUBTITLE or part.kind == "caption":
             break
     return tuple(
         part for part in run[-1:] if len(part.text) < LONGEST_UNIT_LINE and UNIT_LINE.match(part.text)
     )
 
 
-def _names_table(part: Part) -> bool:
+def _names_table(part: PagePart) -> bool:
     label = CAPTION.match(part.text) if part.kind == "caption" else None
     return bool(label and (label["table"] or label["han_table"] or label[0].lower().startswith("exhibit")))
 
 
-def _is_near(upper: Part, lower: Part, table: Part | None = None) -> bool:
-    size = max(upper.setting.size, lower.setting.size)
+def _is_near(upper: PagePart, lower: PagePart, table: PagePart | None = None) -> bool:
+    size = max(upper.typography.size, lower.typography.size)
     return -size < lower.top - upper.bottom < REACH * size and x_overlap(upper, table or lower) > 0

@@ -12,7 +12,7 @@ SLANTED = -1
 WHITE = 0xFFFFFF
 
 
-class Style(NamedTuple):
+class TextStyle(NamedTuple):
     font: str = ""
     bold: bool = False
     italic: bool = False
@@ -28,7 +28,7 @@ class Word(NamedTuple):
     bottom: float
     text: str
     size: float
-    style: Style = Style()
+    style: TextStyle = TextStyle()
     spaced: bool = True  # False where it carries on from the word drawn before it
     turns: int = 0  # clockwise quarter turns of the page that make it upright, or SLANTED
     order: int = 0  # its place in the order of drawing

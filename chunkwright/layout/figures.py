@@ -2,13 +2,13 @@
 
 from statistics import median_low
 
-from chunkwright.layout.clusters import cluster
 from chunkwright.layout.content import WHITE, PageContent
 from chunkwright.layout.geometry import (
+    Bounded,
     ByHeight,
-    Placed,
     Rect,
     area,
+    cluster,
     grown,
     height,
     hull,
@@ -16,8 +16,9 @@ from chunkwright.layout.geometry import (
     width,
     x_overlap,
 )
-from chunkwright.layout.parts import Part, Setting
-from chunkwright.layout.text import CAPTION, SOURCE_LINE, ends_sentence, latin_length, starts_item
+from chunkwright.layout.parts import PagePart, Typography
+from chunkwright.layout.text import ends_sentence, latin_length, starts_item
+from chunkwright.model.captions import CAPTION, SOURCE_LINE
 
 # In points.
 MARK_REACH = 14.0  # bars and points of one chart lie this close
@@ -33,15 +34,15 @@ BACKGROUND = 0.6  # of the page's area
 MOST_PROSE = 0.2  # of a figure's area
 
 
-def gather_figures(parts: list[Part], page: PageContent) -> list[Part]:
-    texts = [part for part in parts if part.setting.lines]
+def gather_figures(parts: list[PagePart], page: PageContent) -> list[PagePart]:
+    texts = [part for part in parts if part.typography.lines]
     if len(texts) < FEWEST_LABELS or not (page.curves or page.fills or page.images):
         return parts
     index = ByHeight(texts)
     free = {part for part in texts if _could_label(part)}
     tables = [part for part in parts if part.table]
     figures = []
-    taken: set[Part] = set()
+    taken: set[PagePart] = set()
     for region in _captioned_drawings(page, texts, tables):
         held = [p for p in index.inside(region) if p not in taken and not CAPTION.match(p.text)]
         if len(held) >= FEWEST_LABELS:
@@ -60,14 +61,14 @@ def gather_figures(parts: list[Part], page: PageContent) -> list[Part]:
     return [part for part in parts if part not in taken] + [_figure(*figure) for figure in figures]
 
 
-def _captioned_drawings(page: PageContent, texts: list[Part], tables: list[Part]) -> list[Rect]:
+def _captioned_drawings(page: PageContent, texts: list[PagePart], tables: list[PagePart]) -> list[Rect]:
     """Over a figure's caption, even boxes of sentences are a diagram."""
     captions = [
         p for p in texts if (label := CAPTION.match(p.text)) and not (label["table"] or label["han_table"])
     ]
     if not captions:
         return []
-    marks: list[Placed] = [
+    marks: list[Bounded] = [
         *page.curves[:MOST_MARKS],
         *(f for f in page.fills[:MOST_MARKS] if f.color != WHITE),
     ]
@@ -77,18 +78,18 @@ def _captioned_drawings(page: PageContent, texts: list[Part], tables: list[Part]
         region
         for region in map(hull, cluster(shapes, MARK_REACH))
         if any(
-            0 < caption.top - region.bottom < CAPTION_REACH * caption.setting.size
+            0 < caption.top - region.bottom < CAPTION_REACH * caption.typography.size
             and x_overlap(caption, region) > 0
             for caption in captions
         )
     ]
 
 
-def _drawings(page: PageContent, texts: ByHeight[Part], tables: list[Part]) -> list[Rect]:
+def _drawings(page: PageContent, texts: ByHeight[PagePart], tables: list[PagePart]) -> list[Rect]:
     largest = BACKGROUND * page.width * page.height
     bars = [fill for fill in page.fills if fill.color != WHITE and not _grounds_prose(fill, texts)]
     curves = [curve for curve in page.curves[:: 1 + len(page.curves) // MOST_MARKS] if area(curve) < largest]
-    marks: list[Placed] = [*bars[:MOST_MARKS], *(c for c in curves if not _grounds_prose(c, texts))]
+    marks: list[Bounded] = [*bars[:MOST_MARKS], *(c for c in curves if not _grounds_prose(c, texts))]
     pictures = [image for image in page.images if area(image) < largest and not _grounds_prose(image, texts)]
     if len(marks) < FEWEST_MARKS and not pictures:
         return []
@@ -103,7 +104,7 @@ def _drawings(page: PageContent, texts: ByHeight[Part], tables: list[Part]) -> l
     return [region for region in regions if min(width(region), height(region)) >= SMALLEST_FIGURE]
 
 
-def _grounds_prose(shape: Placed, texts: ByHeight[Part]) -> bool:
+def _grounds_prose(shape: Bounded, texts: ByHeight[PagePart]) -> bool:
     """A sidebar's shading, or a heading's banner."""
     if width(shape) < 2 * SMALLEST_FIGURE:
         return False
@@ -112,8 +113,8 @@ def _grounds_prose(shape: Placed, texts: ByHeight[Part]) -> bool:
     )
 
 
-def _could_label(part: Part) -> bool:
-    text, lines = part.text, part.setting.lines
+def _could_label(part: PagePart) -> bool:
+    text, lines = part.text, part.typography.lines
     if len(text) > 4 * LONGEST_LABEL or CAPTION.match(text) or SOURCE_LINE.match(text):
         return False
     length = latin_length(text)
@@ -123,44 +124,44 @@ def _could_label(part: Part) -> bool:
     return length <= (LONGEST_LABEL if lines == 1 else 0.7 * LONGEST_LABEL * lines) and not is_prose
 
 
-def _labels(region: Rect, texts: ByHeight[Part], free: set[Part]) -> list[Part]:
+def _labels(region: Rect, texts: ByHeight[PagePart], free: set[PagePart]) -> list[PagePart]:
     """Those in and beside the drawing, then those beside them: ticks, the axis's title, the legend."""
-    labels: list[Part] = []
+    labels: list[PagePart] = []
     for _ in range(3):
         band = texts.between(region.top - SMALLEST_FIGURE, region.bottom + SMALLEST_FIGURE)
         held = set(labels)
         near = [p for p in band if p in free and p not in held and touches(_with_reach(p), region)]
         if not near:
             break
-        largest = LARGEST_LABEL * median_low(part.setting.size for part in labels + near)
-        prose = [part for part in band if part.setting.lines > 1 and not _could_label(part)]
-        labels += [p for p in near if p.setting.size <= largest and not _goes_with_prose(p, prose)]
+        largest = LARGEST_LABEL * median_low(part.typography.size for part in labels + near)
+        prose = [part for part in band if part.typography.lines > 1 and not _could_label(part)]
+        labels += [p for p in near if p.typography.size <= largest and not _goes_with_prose(p, prose)]
         region = hull([region, *labels])
     return labels
 
 
-def _with_reach(part: Part) -> Rect:
-    return grown(part, 1.5 * LABEL_REACH * part.setting.size, LABEL_REACH * part.setting.size)
+def _with_reach(part: PagePart) -> Rect:
+    return grown(part, 1.5 * LABEL_REACH * part.typography.size, LABEL_REACH * part.typography.size)
 
 
-def _goes_with_prose(part: Part, prose: list[Part]) -> bool:
+def _goes_with_prose(part: PagePart, prose: list[PagePart]) -> bool:
     """A heading, or a paragraph's last line, that happens to stand beside a drawing."""
-    size = part.setting.size
+    size = part.typography.size
     return any(
         abs(other.x0 - part.x0) < 2 * size
-        and size > 0.95 * other.setting.size
+        and size > 0.95 * other.typography.size
         and touches(grown(part, 0, LABEL_REACH * size), other)
         for other in prose
     )
 
 
-def _figure(region: Rect, labels: list[Part]) -> Part:
-    rows: list[list[Part]] = []
+def _figure(region: Rect, labels: list[PagePart]) -> PagePart:
+    rows: list[list[PagePart]] = []
     for label in sorted(labels, key=lambda label: label.top):
-        if rows and label.top - rows[-1][0].top < label.setting.size / 2:
+        if rows and label.top - rows[-1][0].top < label.typography.size / 2:
             rows[-1].append(label)
         else:
             rows.append([label])
     text = "\n".join(" ".join(p.text for p in sorted(row, key=lambda p: p.x0)) for row in rows)
     order = min(label.order for label in labels)
-    return Part(*hull([region, *labels]), "figure", text, Setting(), order)
+    return PagePart(*hull([region, *labels]), "figure", text, Typography(), order)

@@ -5,9 +5,10 @@ from dataclasses import replace
 
 from chunkwright.layout.geometry import width, x_overlap
 from chunkwright.layout.hyphens import Spelling
-from chunkwright.layout.parts import PageLayout, Part
-from chunkwright.layout.text import BULLET, ends_sentence, is_unspaced, join_lines, unstruck
+from chunkwright.layout.parts import PageLayout, PagePart
+from chunkwright.layout.text import BULLET, ends_sentence, join_lines, unstruck
 from chunkwright.model.blocks import Block, Table
+from chunkwright.model.han import is_cjk
 from chunkwright.model.numbering import heading_label
 
 # In ems.
@@ -18,7 +19,7 @@ NEXT_LINE = 0.9
 LONGEST_STRAY = 25  # characters; a label or a formula's scrap, which ends no paragraph
 FURTHEST_PAGE = 3  # full-page tables and figures may stand between a paragraph's halves
 
-Piece = tuple[PageLayout, Part]
+Piece = tuple[PageLayout, PagePart]
 
 
 def blocks_of(pages: Sequence[PageLayout]) -> Iterator[Block]:
@@ -36,7 +37,7 @@ def _join(pages: Sequence[PageLayout]) -> list[list[Piece]]:
         for part in page.parts:
             if part.kind == "heading":
                 unfinished = [group for group in unfinished if _outlasts(group[-1], (page, part))]
-            if part.kind not in ("paragraph", "list_item") or part.setting.sideways:
+            if part.kind not in ("paragraph", "list_item") or part.typography.sideways:
                 groups.append([(page, part)])
                 continue
             open_groups = (g for g in unfinished[::-1] if _continues(g[-1], (page, part), g is groups[-1]))
@@ -52,59 +53,62 @@ def _join(pages: Sequence[PageLayout]) -> list[list[Piece]]:
 def _outlasts(paragraph: Piece, heading: Piece) -> bool:
     """A small heading at the top of the next page belongs to a table or a sidebar."""
     (page, part), (next_page, title) = paragraph, heading
-    is_smaller = title.setting.size < (1 - SAME_SIZE) * part.setting.size
+    is_smaller = title.typography.size < (1 - SAME_SIZE) * part.typography.size
     return page is not next_page and is_smaller and not ends_sentence(part.text)
 
 
-def _is_stray(part: Part) -> bool:
-    return part.setting.lines == 1 and len(part.text) <= LONGEST_STRAY and not ends_sentence(part.text)
+def _is_stray(part: PagePart) -> bool:
+    return part.typography.lines == 1 and len(part.text) <= LONGEST_STRAY and not ends_sentence(part.text)
 
 
-def _same_type(a: Part, b: Part) -> bool:
-    return abs(a.setting.size - b.setting.size) <= SAME_SIZE * a.setting.size and (
-        a.setting.style.bold == b.setting.style.bold or not (a.setting.uniform and b.setting.uniform)
+def _same_type(a: PagePart, b: PagePart) -> bool:
+    return abs(a.typography.size - b.typography.size) <= SAME_SIZE * a.typography.size and (
+        a.typography.style.bold == b.typography.style.bold
+        or not (a.typography.uniform and b.typography.uniform)
     )
 
 
 def _continues(earlier: Piece, later: Piece, adjacent: bool) -> bool:
     (page, before), (next_page, part) = earlier, later
-    size, text = part.setting.size, unstruck(part.text)
+    size, text = part.typography.size, unstruck(part.text)
     if not _same_type(before, part) or next_page.number - page.number > FURTHEST_PAGE:
         return False
-    if width(before) < NARROWEST_PROSE * size or BULLET.match(text) or before.setting.entry:
+    if width(before) < NARROWEST_PROSE * size or BULLET.match(text) or before.typography.entry:
         return False
     closed = ends_sentence(before.text)
     mid_sentence = not closed and text[0].islower() and part.kind == "paragraph"
     under = page is next_page and part.top > before.top and x_overlap(before, part) > 0
     if under and adjacent:
         # Lines beside a picture, or around a tall formula, are stacked apart from the rest.
-        return mid_sentence and part.top - before.bottom < NEXT_LINE * size and before.setting.room < 4 * size
-    full = before.setting.room < part.setting.first_word + size
+        return (
+            mid_sentence and part.top - before.bottom < NEXT_LINE * size and before.typography.room < 4 * size
+        )
+    full = before.typography.room < part.typography.first_word + size
     if mid_sentence:
-        return full or before.setting.lines > 1
+        return full or before.typography.lines > 1
     if not full or _looks_new(part, closed):
         return False
     if closed:
         return not under and _goes_on_after_stop(before, part)
-    fills_column = before.setting.lines > 1 or width(before) > max(width(part) - 3 * size, 12 * size)
-    return fills_column and (part.setting.lines > 1 or ends_sentence(part.text))
+    fills_column = before.typography.lines > 1 or width(before) > max(width(part) - 3 * size, 12 * size)
+    return fills_column and (part.typography.lines > 1 or ends_sentence(part.text))
 
 
-def _looks_new(part: Part, after_stop: bool) -> bool:
-    is_han, setting = is_unspaced(unstruck(part.text)[0]), part.setting
+def _looks_new(part: PagePart, after_stop: bool) -> bool:
+    is_han, typography = is_cjk(unstruck(part.text)[0]), part.typography
     if (part.kind == "list_item" and (after_stop or is_han)) or (is_han and heading_label(part.text)):
         return True
-    indent = setting.indent / setting.size
-    return setting.bold_lead or indent > INDENT or (indent < -INDENT and setting.lines > 1)
+    indent = typography.indent / typography.size
+    return typography.bold_lead or indent > INDENT or (indent < -INDENT and typography.lines > 1)
 
 
-def _goes_on_after_stop(before: Part, part: Part) -> bool:
+def _goes_on_after_stop(before: PagePart, part: PagePart) -> bool:
     """Only a missing indent tells, where paragraphs have one, or a last line justified to the margin."""
-    size = part.setting.size
-    if part.setting.lines > 1 and abs(width(before) - width(part)) > width(before) / 4:
+    size = part.typography.size
+    if part.typography.lines > 1 and abs(width(before) - width(part)) > width(before) / 4:
         return False
-    return before.setting.indent > INDENT * size or (
-        before.setting.room < size / 10 and before.setting.lines > 2
+    return before.typography.indent > INDENT * size or (
+        before.typography.room < size / 10 and before.typography.lines > 2
     )
 
 
@@ -129,7 +133,7 @@ def _block(pieces: list[Piece], spelling: Spelling) -> Block:
     )
 
 
-def _table_block(part: Part, table: Table, spelling: Spelling) -> Block:
+def _table_block(part: PagePart, table: Table, spelling: Spelling) -> Block:
     return Block(
         kind="table",
         text="\n".join(spelling.mend(caption.text) for caption in part.captions),

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Sequence
 from typing import Generic, NamedTuple, Protocol, TypeVar
 
 
-class Placed(Protocol):
+class Bounded(Protocol):
     @property
     def x0(self) -> float: ...
     @property
@@ -18,7 +18,7 @@ class Placed(Protocol):
     def bottom(self) -> float: ...
 
 
-P = TypeVar("P", bound=Placed)
+P = TypeVar("P", bound=Bounded)
 
 
 class Rect(NamedTuple):
@@ -28,19 +28,19 @@ class Rect(NamedTuple):
     bottom: float
 
 
-def width(item: Placed) -> float:
+def width(item: Bounded) -> float:
     return item.x1 - item.x0
 
 
-def height(item: Placed) -> float:
+def height(item: Bounded) -> float:
     return item.bottom - item.top
 
 
-def area(item: Placed) -> float:
+def area(item: Bounded) -> float:
     return (item.x1 - item.x0) * (item.bottom - item.top)
 
 
-def hull(items: Sequence[Placed]) -> Rect:
+def hull(items: Sequence[Bounded]) -> Rect:
     return Rect(
         min([item.x0 for item in items]),
         min([item.top for item in items]),
@@ -49,35 +49,35 @@ def hull(items: Sequence[Placed]) -> Rect:
     )
 
 
-def grown(item: Placed, across: float, down: float) -> Rect:
+def grown(item: Bounded, across: float, down: float) -> Rect:
     return Rect(item.x0 - across, item.top - down, item.x1 + across, item.bottom + down)
 
 
-def x_overlap(a: Placed, b: Placed) -> float:
+def x_overlap(a: Bounded, b: Bounded) -> float:
     """Negative where there is a gap."""
     return (a.x1 if a.x1 < b.x1 else b.x1) - (a.x0 if a.x0 > b.x0 else b.x0)
 
 
-def y_overlap(a: Placed, b: Placed) -> float:
+def y_overlap(a: Bounded, b: Bounded) -> float:
     return (a.bottom if a.bottom < b.bottom else b.bottom) - (a.top if a.top > b.top else b.top)
 
 
-def touches(a: Placed, b: Placed) -> bool:
+def touches(a: Bounded, b: Bounded) -> bool:
     return a.x0 <= b.x1 and b.x0 <= a.x1 and a.top <= b.bottom and b.top <= a.bottom
 
 
-def shared_area(a: Placed, b: Placed) -> float:
+def shared_area(a: Bounded, b: Bounded) -> float:
     return x_overlap(a, b) * y_overlap(a, b) if touches(a, b) else 0.0
 
 
-def holds_centre(outer: Placed, inner: Placed) -> bool:
+def holds_centre(outer: Bounded, inner: Bounded) -> bool:
     return (
         outer.top <= (inner.top + inner.bottom) / 2 <= outer.bottom
         and outer.x0 <= (inner.x0 + inner.x1) / 2 <= outer.x1
     )
 
 
-def turned(item: Placed, turns: int, page_width: float, page_height: float) -> Rect:
+def turned(item: Bounded, turns: int, page_width: float, page_height: float) -> Rect:
     """Where the item lies once its page is turned clockwise by that many quarters."""
     match turns % 4:
         case 1:
@@ -91,7 +91,7 @@ def turned(item: Placed, turns: int, page_width: float, page_height: float) -> R
     return Rect(item.x0, item.top, item.x1, item.bottom)
 
 
-def tilted(item: Placed, degrees: float, page_width: float, page_height: float) -> Rect:
+def tilted(item: Bounded, degrees: float, page_width: float, page_height: float) -> Rect:
     """What holds the item once its page is turned clockwise about its centre, within that page."""
     centre, turn = complex(page_width, page_height) / 2, cmath.rect(1, math.radians(degrees))
     corners = [
@@ -122,8 +122,35 @@ class ByHeight(Generic[P]):
     def between(self, top: float, bottom: float) -> list[P]:
         return self.items[bisect_left(self._middles, top) : bisect_right(self._middles, bottom)]
 
-    def inside(self, region: Placed) -> list[P]:
+    def inside(self, region: Bounded) -> list[P]:
         left, right = 2 * region.x0, 2 * region.x1
         return [
             item for item in self.between(region.top, region.bottom) if left <= item.x0 + item.x1 <= right
         ]
+
+
+def cluster(items: Sequence[P], reach: float) -> list[list[P]]:
+    """Groups whose hulls come within `reach` of each other. Only open groups are compared."""
+    groups = [([item.x0, item.top, item.x1, item.bottom], [item]) for item in items]
+    while True:
+        merged = _sweep(groups, reach)
+        if len(merged) == len(groups):
+            return [members for _, members in merged]
+        groups = merged
+
+
+def _sweep(groups: list[tuple[list[float], list[P]]], reach: float) -> list[tuple[list[float], list[P]]]:
+    merged: list[tuple[list[float], list[P]]] = []
+    open_groups: list[tuple[list[float], list[P]]] = []
+    for group in sorted(groups, key=lambda group: group[0][1]):
+        x0, top, x1, bottom = group[0]
+        for box, members in open_groups:
+            if x0 - reach <= box[2] and box[0] <= x1 + reach and top - reach <= box[3]:
+                box[0], box[2], box[3] = min(box[0], x0), max(box[2], x1), max(box[3], bottom)
+                members += group[1]
+                break
+        else:
+            open_groups = [other for other in open_groups if other[0][3] >= top - reach]
+            open_groups.append(group)
+            merged.append(group)
+    return merged

@@ -2,7 +2,7 @@
 
 from chunkwright.layout.geometry import y_overlap
 from chunkwright.layout.lines import Line
-from chunkwright.layout.text import is_unspaced
+from chunkwright.model.han import is_cjk
 
 SMALLEST_INITIAL = 1.9  # of the text's size
 REACH = 1.5  # ems
@@ -24,7 +24,7 @@ def join_initials(lines: list[Line]) -> list[Line]:
 
 def _is_initial(text: str) -> bool:
     letter = text.lstrip('“‘"')
-    return len(letter) == 1 and (letter.isupper() or is_unspaced(letter))
+    return len(letter) == 1 and (letter.isupper() or is_cjk(letter))
 
 
 def _is_beside(initial: Line, line: Line) -> bool:

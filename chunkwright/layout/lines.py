@@ -5,8 +5,9 @@ from collections import defaultdict
 from collections.abc import Sequence
 from operator import attrgetter
 
-from chunkwright.layout.content import DESCENT, Style, Word
-from chunkwright.layout.text import is_unspaced, unstruck
+from chunkwright.layout.content import DESCENT, TextStyle, Word
+from chunkwright.layout.text import unstruck
+from chunkwright.model.han import FIRST_CJK, is_cjk
 
 # In ems. Narrow gutters are about one; the spaces of justified text seldom pass this.
 WIDEST_SPACE = 0.75
@@ -48,7 +49,7 @@ class Line:
         self.x0, self.x1 = first.x0, max(words[-1].x1, main.x1)
         self.top, self.bottom = main.top, main.bottom
         self.size: float = main.size
-        self.style: Style = main.style
+        self.style: TextStyle = main.style
         self.baseline = main.bottom - DESCENT * main.size
         self.order = first.order
         self._text: str | None = None
@@ -93,8 +94,8 @@ class Line:
 
 def _main_word(words: Sequence[Word]) -> tuple[Word, bool]:
     """A word in the style that most of the line has, and whether nearly all of the line has it."""
-    lengths: dict[tuple[float, Style], int] = defaultdict(int)
-    firsts: dict[tuple[float, Style], Word] = {}
+    lengths: dict[tuple[float, TextStyle], int] = defaultdict(int)
+    firsts: dict[tuple[float, TextStyle], Word] = {}
     for word in words:
         key = (word.size, word.style)
         lengths[key] += len(word.text)
@@ -116,7 +117,7 @@ def _main_word(words: Sequence[Word]) -> tuple[Word, bool]:
 
 def _space_between(before: Word, word: Word, so_far: list[str]) -> bool:
     gap = word.x0 - before.x1
-    if word.text >= "\u2e80" and is_unspaced(word.text[0]) and is_unspaced(before.text[-1]):
+    if word.text >= FIRST_CJK and is_cjk(word.text[0]) and is_cjk(before.text[-1]):
         # Justifying spreads every character alike; a real space follows a label such as 第一条.
         wide = (
             NARROWEST_SPACE if before.text[0] == "第" and before.text[-1] in "编章节条" else 0.4
@@ -133,9 +134,9 @@ def _space_between(before: Word, word: Word, so_far: list[str]) -> bool:
 
 
 def _is_number_in_han(before: str, after: str) -> bool:
-    if after >= "\u2e80":
-        return before[-1] in "0123456789%" and is_unspaced(after[0])
-    return before[-1] >= "\u2e80" and after[0].isdigit() and is_unspaced(before[-1])
+    if after >= FIRST_CJK:
+        return before[-1] in "0123456789%" and is_cjk(after[0])
+    return before[-1] >= FIRST_CJK and after[0].isdigit() and is_cjk(before[-1])
 
 
 def _adjoins(left: Word | Line, right: Word | Line) -> bool:

@@ -3,7 +3,7 @@
 import re
 
 from chunkwright.layout.geometry import x_overlap
-from chunkwright.layout.parts import PageLayout, Part
+from chunkwright.layout.parts import PageLayout, PagePart
 
 SMALL = 0.94  # of the body's size
 _NOTE_MARK = re.compile(r"<sup>|[*†‡§①-⑳]|\d{1,3}\.?(?: |(?=[A-Z]))|(?:收稿日期|基金项目|作者简介)")
@@ -12,9 +12,9 @@ _NOTE_MARK = re.compile(r"<sup>|[*†‡§①-⑳]|\d{1,3}\.?(?: |(?=[A-Z]))|(?:
 def mark_footnotes(page: PageLayout, body_size: float) -> None:
     """Small type at the foot of a column, where it holds a note mark. It is read after the page's body."""
     text = [part for part in page.parts if part.kind in ("paragraph", "list_item")]
-    small = [p for p in text if p.setting.size < SMALL * body_size and p.top > 0.4 * page.height]
+    small = [p for p in text if p.typography.size < SMALL * body_size and p.top > 0.4 * page.height]
     larger = [part for part in page.parts if part not in set(small)] if len(small) < 100 else []
-    if not any(part.setting.lines > 1 and part.setting.size >= SMALL * body_size for part in larger):
+    if not any(part.typography.lines > 1 and part.typography.size >= SMALL * body_size for part in larger):
         return
     lowest = [p for p in small if not any(other.top > p.top and x_overlap(other, p) > 0 for other in larger)]
     marked = [part for part in lowest if _NOTE_MARK.match(part.text)]
@@ -24,5 +24,7 @@ def mark_footnotes(page: PageLayout, body_size: float) -> None:
     page.parts.sort(key=lambda part: part.kind == "footnote")
 
 
-def _is_with(part: Part, note: Part) -> bool:
-    return part.setting.size == note.setting.size or (part.top >= note.top and x_overlap(part, note) > 0)
+def _is_with(part: PagePart, note: PagePart) -> bool:
+    return part.typography.size == note.typography.size or (
+        part.top >= note.top and x_overlap(part, note) > 0
+    )

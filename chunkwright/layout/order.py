@@ -5,7 +5,7 @@ from itertools import pairwise
 from operator import attrgetter
 
 from chunkwright.layout.geometry import hull, merged_intervals, width
-from chunkwright.layout.parts import Part
+from chunkwright.layout.parts import PagePart
 from chunkwright.model.blocks import ColumnLayout
 
 OVERLAP = 1.5  # points by which neighbours may overlap and still be cut apart
@@ -16,9 +16,9 @@ MOST_TANGLED = 200  # parts; lifting more out one at a time would take quadratic
 _LAYOUTS: dict[int, ColumnLayout] = {0: "single-column", 1: "single-column", 2: "double-column"}
 
 
-def in_reading_order(parts: Sequence[Part]) -> list[Part]:
+def in_reading_order(parts: Sequence[PagePart]) -> list[PagePart]:
     """Also notes on each part how many columns stand where it does."""
-    ordered: list[Part] = []
+    ordered: list[PagePart] = []
     pending = [(list(parts), 1)] if parts else []
     while pending:
         group, across = pending.pop()
@@ -41,20 +41,20 @@ def in_reading_order(parts: Sequence[Part]) -> list[Part]:
     return ordered
 
 
-def _stacked(parts: list[Part]) -> list[Part]:
+def _stacked(parts: list[PagePart]) -> list[PagePart]:
     """The parts from the top if no two stand side by side, as in most columns."""
     parts = sorted(parts, key=attrgetter("top"))
     return parts if all(lower.top > upper.bottom - OVERLAP for upper, lower in pairwise(parts)) else []
 
 
-def _is_text_column(parts: list[Part]) -> bool:
+def _is_text_column(parts: list[PagePart]) -> bool:
     return any(
-        part.setting.lines > 1 and width(part) > NARROWEST_COLUMN * part.setting.size for part in parts
+        part.typography.lines > 1 and width(part) > NARROWEST_COLUMN * part.typography.size for part in parts
     )
 
 
-def _columns(parts: list[Part]) -> list[list[Part]]:
-    columns: list[list[Part]] = []
+def _columns(parts: list[PagePart]) -> list[list[PagePart]]:
+    columns: list[list[PagePart]] = []
     edge = float("-inf")
     for part in sorted(parts, key=lambda part: part.x0):
         if part.x0 > edge - OVERLAP:
@@ -64,8 +64,8 @@ def _columns(parts: list[Part]) -> list[list[Part]]:
     return columns
 
 
-def _bands(parts: list[Part]) -> list[list[Part]]:
-    bands: list[list[Part]] = []
+def _bands(parts: list[PagePart]) -> list[list[PagePart]]:
+    bands: list[list[PagePart]] = []
     edge = float("-inf")
     for part in sorted(parts, key=lambda part: part.top):
         if part.top > edge - OVERLAP:
@@ -75,14 +75,14 @@ def _bands(parts: list[Part]) -> list[list[Part]]:
     return bands
 
 
-def _spans(parts: list[Part]) -> list[tuple[float, float]]:
+def _spans(parts: list[PagePart]) -> list[tuple[float, float]]:
     return merged_intervals(((part.x0, part.x1) for part in parts), -OVERLAP)
 
 
-def _sections(parts: list[Part]) -> list[list[Part]]:
+def _sections(parts: list[PagePart]) -> list[list[PagePart]]:
     """Bands, put together again for as long as a gutter runs through them."""
     bands = _bands(parts)
-    sections: list[list[list[Part]]] = []
+    sections: list[list[list[PagePart]]] = []
     spans: list[tuple[float, float]] = []
     for band in bands:
         own = _spans(band)
@@ -103,29 +103,29 @@ def _sections(parts: list[Part]) -> list[list[Part]]:
     return [[part for band in section for part in band] for section in sections]
 
 
-def _is_drawn_before(upper: list[Part], lower: list[Part]) -> bool:
-    before = [part.order for part in upper if part.setting.lines]
-    after = [part.order for part in lower if part.setting.lines]
+def _is_drawn_before(upper: list[PagePart], lower: list[PagePart]) -> bool:
+    before = [part.order for part in upper if part.typography.lines]
+    after = [part.order for part in lower if part.typography.lines]
     return bool(before and after) and max(before) < min(after)
 
 
-def _starts_afresh(section: list[list[Part]], band: list[Part]) -> bool:
+def _starts_afresh(section: list[list[PagePart]], band: list[PagePart]) -> bool:
     """Rows of a form or a grid, and new sections under a wide gap, are read across."""
     above = [part for earlier in section[-6:] for part in earlier]
     if not _is_drawn_before(above, band):
         return False
     if sum(map(_is_text_column, _columns(above + band))) < 2:
         return True
-    size = max(part.setting.size for part in section[-1] + band)
+    size = max(part.typography.size for part in section[-1] + band)
     return (
         hull(band).top - hull(section[-1]).bottom > SECTION_GAP * size
         and sum(map(_is_text_column, _columns(above))) > 1
     )
 
 
-def _lead_in(section: list[list[Part]], band: list[Part]) -> list[list[list[Part]]]:
+def _lead_in(section: list[list[PagePart]], band: list[PagePart]) -> list[list[list[PagePart]]]:
     """Take a short heading off the foot of the columns if it belongs to the wide band under it."""
-    if len(section) < 2 or len(section[-1]) > 1 or not 0 < section[-1][0].setting.lines < 3:
+    if len(section) < 2 or len(section[-1]) > 1 or not 0 < section[-1][0].typography.lines < 3:
         return []
     last = section[-1][0]
     if hull(band).top - last.bottom < last.top - hull(section[-2]).bottom:
@@ -133,7 +133,7 @@ def _lead_in(section: list[list[Part]], band: list[Part]) -> list[list[list[Part
     return []
 
 
-def _tops_column(band: list[Part], section: list[list[Part]]) -> bool:
+def _tops_column(band: list[PagePart], section: list[list[PagePart]]) -> bool:
     below = [part for later in section for part in later]
     columns = _columns(band + below)
     if len(columns) < len(_spans(below)) or len(columns) < 2 or len(_spans(band)) > 1:
@@ -146,7 +146,7 @@ def _tops_column(band: list[Part], section: list[list[Part]]) -> bool:
     )
 
 
-def _untangle(parts: list[Part]) -> list[list[Part]]:
+def _untangle(parts: list[PagePart]) -> list[list[PagePart]]:
     """Where no white space runs right through, lift out the part that is in the way."""
     if len(bands := _bands(parts)) > 1:
         return bands

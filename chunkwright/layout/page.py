@@ -15,7 +15,7 @@ from chunkwright.layout.initials import join_initials
 from chunkwright.layout.line_numbers import split_line_numbers
 from chunkwright.layout.lines import find_lines
 from chunkwright.layout.paragraphs import find_paragraphs
-from chunkwright.layout.parts import PageLayout, Part
+from chunkwright.layout.parts import PageLayout, PagePart
 from chunkwright.layout.tables import find_tables
 from chunkwright.model.blocks import AsideReason, Box, SetAside, Table
 
@@ -36,7 +36,7 @@ def lay_out_page(content: PageContent) -> PageLayout:
     page.usual_size = median_low([line.size for line in lines] or [0.0])
     tables, lines, sideways = find_tables(lines, content)
     images = [
-        Part(*image, "image", image=f"p{page.number}/{number}")
+        PagePart(*image, "image", image=f"p{page.number}/{number}")
         for number, image in enumerate(content.images, 1)
     ]
     paragraphs = join_caption_labels(find_paragraphs(close_gaps(join_initials(lines)), content.rules))
@@ -47,7 +47,7 @@ def lay_out_page(content: PageContent) -> PageLayout:
     return page
 
 
-def _note_roles(paragraphs: list[Part], tags: list[Tagged]) -> None:
+def _note_roles(paragraphs: list[PagePart], tags: list[Tagged]) -> None:
     if tags:
         index = ByHeight(paragraphs)
         for tag in tags:
@@ -56,7 +56,7 @@ def _note_roles(paragraphs: list[Part], tags: list[Tagged]) -> None:
                     part.role = tag.role
 
 
-def _with_displayed_cells(part: Part, page: PageLayout) -> Part:
+def _with_displayed_cells(part: PagePart, page: PageLayout) -> PagePart:
     if part.table:
         part.table = _moved(part.table, page.box)
     return part
@@ -66,14 +66,14 @@ def _moved(table: Table, move: Callable[[Box], Box]) -> Table:
     return replace(table, cells=tuple(c._replace(box=c.box and move(c.box)) for c in table.cells))
 
 
-def _sideways_parts(content: PageContent, words: list[Word]) -> list[Part]:
+def _sideways_parts(content: PageContent, words: list[Word]) -> list[PagePart]:
     parts = []
     for turns in sorted({word.turns for word in words}):
         layer = replace(content, words=[word for word in words if word.turns == turns]).turn(turns)
         tables, lines, _ = find_tables(find_lines(layer.words), layer)
         for part in (*tables, *find_paragraphs(close_gaps(lines), layer.rules)):
             part.x0, part.top, part.x1, part.bottom = turned(part, -turns, layer.width, layer.height)
-            part.setting = part.setting._replace(sideways=True)
+            part.typography = part.typography._replace(sideways=True)
             part.table = part.table and _moved(part.table, partial(_turned_back, layer, turns))
             parts.append(part)
     return parts

@@ -7,17 +7,10 @@ from itertools import pairwise
 
 from chunkwright.layout.geometry import Rect, hull, x_overlap
 from chunkwright.layout.lines import Line
-from chunkwright.layout.parts import Part, Setting
+from chunkwright.layout.parts import PagePart, Typography
 from chunkwright.layout.stacks import stack_lines
-from chunkwright.layout.text import (
-    BULLET,
-    ENUMERATOR,
-    HAN_SECTION,
-    ends_sentence,
-    is_unspaced,
-    join_lines,
-    starts_item,
-)
+from chunkwright.layout.text import BULLET, ENUMERATOR, HAN_SECTION, ends_sentence, join_lines, starts_item
+from chunkwright.model.han import is_cjk
 from chunkwright.model.numbering import Rank, heading_label
 
 # In ems.
@@ -33,7 +26,7 @@ DOUBTFUL_BULLETS = "-–—*·o"
 _DIVISION = re.compile(r"第[一二三四五六七八九十百千零〇\d]+[编章节条]\s")
 
 
-def find_paragraphs(lines: list[Line], rules: list[Rect]) -> list[Part]:
+def find_paragraphs(lines: list[Line], rules: list[Rect]) -> list[PagePart]:
     stacks = stack_lines(lines, rules)
     pitches = _usual_pitches(stacks)
     parts = []
@@ -47,11 +40,11 @@ def find_paragraphs(lines: list[Line], rules: list[Rect]) -> list[Part]:
     return parts
 
 
-def paragraph(lines: Sequence[Line], right_margin: float, left_margin: float) -> Part:
+def paragraph(lines: Sequence[Line], right_margin: float, left_margin: float) -> PagePart:
     first = lines[0]
     main = first if len(lines) == 1 else _main_line(lines)
     text = join_lines(line.marked for line in lines)
-    setting = Setting(
+    typography = Typography(
         size=main.size,
         style=main.style,
         uniform=all(line.uniform and line.style[1:] == main.style[1:] for line in lines)
@@ -65,7 +58,9 @@ def paragraph(lines: Sequence[Line], right_margin: float, left_margin: float) ->
         centred=_are_centred(lines),
         entry=_is_contents_entry(lines[-1]),
     )
-    return Part(*hull(lines), "list_item" if starts_item(text) else "paragraph", text, setting, first.order)
+    return PagePart(
+        *hull(lines), "list_item" if starts_item(text) else "paragraph", text, typography, first.order
+    )
 
 
 def _are_centred(lines: Sequence[Line]) -> bool:
@@ -95,7 +90,7 @@ def _usual_pitches(stacks: list[list[Line]]) -> dict[int, float]:
     for stack in stacks:
         for upper, lower in pairwise(stack):
             if upper.x1 > lower.x1 - 3 * upper.size and not ends_sentence(upper.text):
-                runs_on = lower.text[0].islower() or is_unspaced(lower.text[0])
+                runs_on = lower.text[0].islower() or is_cjk(lower.text[0])
                 if runs_on and not starts_item(lower.text):
                     seen.setdefault(round(lower.size), Counter())[round(lower.baseline - upper.baseline)] += 1
     return {size: pitches.most_common(1)[0][0] for size, pitches in seen.items()}
@@ -118,7 +113,7 @@ def _left_margin(stack: list[Line], at: int) -> float:
 
 def _first_word_width(line: Line) -> float:
     first = line.words[0]
-    if any(map(is_unspaced, first.text[:3])):
+    if any(map(is_cjk, first.text[:3])):
         return 2 * line.size  # a closing mark takes the character before it to the next line
     end = first.x1
     for word in line.words[1:]:

@@ -3,16 +3,16 @@
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from chunkwright.layout.content import Style
-from chunkwright.layout.geometry import Placed, Rect, tilted, turned
+from chunkwright.layout.content import TextStyle
+from chunkwright.layout.geometry import Bounded, Rect, tilted, turned
 from chunkwright.model.blocks import BlockKind, Box, ColumnLayout, SetAside, Table
 
 
-class Setting(NamedTuple):
+class Typography(NamedTuple):
     """How a run of lines is set: what headings are told by, and paragraphs are joined by."""
 
     size: float = 0.0
-    style: Style = Style()
+    style: TextStyle = TextStyle()
     uniform: bool = True  # nearly all of it is in that style
     lines: int = 0
     indent: float = 0.0  # of the first line from the others; negative where it hangs
@@ -25,11 +25,11 @@ class Setting(NamedTuple):
     entry: bool = False  # of a contents list: it ends in a page number that stands apart
 
 
-_NO_TEXT = Setting()
+_NO_TEXT = Typography()
 
 
 @dataclass(slots=True, eq=False)
-class Part:
+class PagePart:
     """A paragraph, table or picture, or as much of one as stands in one column of one page."""
 
     x0: float
@@ -38,11 +38,11 @@ class Part:
     bottom: float
     kind: BlockKind
     text: str = ""
-    setting: Setting = _NO_TEXT
+    typography: Typography = _NO_TEXT
     order: int = 0  # its place in the order of drawing
     table: Table | None = None
     column_edges: tuple[float, ...] = ()  # of a table, to know its continuation by
-    captions: tuple["Part", ...] = ()  # of a table, with its unit line
+    captions: tuple["PagePart", ...] = ()  # of a table, with its unit line
     boxes: tuple[Box, ...] = ()  # of a table and its captions, on all of their pages
     image: str | None = None
     role: str = ""  # as the file tags it
@@ -59,13 +59,13 @@ class PageLayout:
     width: float
     height: float
     turns: int
-    parts: list[Part]
+    parts: list[PagePart]
     set_aside: list[SetAside]
     usual_size: float = 0.0  # of its lines, those of tables too
     skew: float = 0.0
     rules: tuple[Rect, ...] = ()  # a few long level ones, such as part a header from the body
 
-    def box(self, item: Placed) -> Box:
+    def box(self, item: Bounded) -> Box:
         if self.skew:
             item = tilted(item, self.skew, self.width, self.height)
         if self.turns:

@@ -3,40 +3,26 @@
 import re
 from collections.abc import Iterable
 
-_UNSPACED = "\u2e80-\u303f\u3040-\u30ff\u3400-\u9fff\uf900-\ufaff\uff00-\uffef\U00020000-\U0003134f"
-HAN = re.compile(f"[{_UNSPACED}]")
+from chunkwright.model.han import CJK_CHARACTER, CJK_RANGE, HAN_NUMERALS, HAN_RANGE, is_cjk
+
 # Stands for a hyphen at a line's end until the whole document can say whether it is part of the word.
 LINE_END_HYPHEN = "\u00ad"
 
 BULLETS = "•●○◦▪■□◆♦♣◇❖➢➤►▶▸✓✔☐☑☒◉❑❒‣⁃∙·*"
 _NUMBER = r"(?:\d{1,3}|[a-zA-Z]|[ivx]{1,5}|[IVX]{1,5})"
-_HAN_NUMBER = "[一二三四五六七八九十]{1,3}"
+_HAN_NUMBER = f"[{HAN_NUMERALS}]{{1,3}}"
 BULLET = re.compile(rf"[{BULLETS[:-2]}]|[-–—*·o](?=\s|$)")
 ENUMERATOR = re.compile(
-    rf"(?![A-Z]\. [a-z])(?:\(?{_NUMBER}\)|{_NUMBER}\.|\[\d{{1,3}}\])(?=\s|$|[{_UNSPACED}])"
+    rf"(?![A-Z]\. [a-z])(?:\(?{_NUMBER}\)|{_NUMBER}\.|\[\d{{1,3}}\])(?=\s|$|[{CJK_RANGE}])"
     rf"|[（(](?:{_HAN_NUMBER}|\d{{1,3}})[）)]|(?:{_HAN_NUMBER}|\d{{1,3}})[、．](?!\d)|[①-⒛]"
-)
-CAPTION = re.compile(
-    r"(?:(?i:(?:supplementary |appendix )?(?P<table>table|tab\.)"
-    r"|fig(?:ure|\.)?|chart|diagram|exhibit|scheme|graph)"
-    r" ?(?:[A-Z]{0,2}[-.]?\d+(?:[.\-–]\d+)*[a-zA-Z]?|[IVX]+)(?: ?[.:|–—-](?!\d)|$| [^a-z])"
-    r"|[续附]?(?:(?P<han_table>表)|图表?) ?[A-Z]?[\d一二三四五六七八九十]+(?:[.\-–—－]\d+)*"
-    r"(?:[ .:：、]|$|(?![\d中为是所给显列可和的，])))"
 )
 # A section's number and a Chinese title with no clause in it: 3.1 知识抽取
 HAN_SECTION = re.compile(
     r"[1-9]\d?(?:[.．]\d{1,2}){1,3} ?(?![\d.．%％万亿元倍个米吨])"
-    r"(?=.*[一-鿿]{2})[^，。．；：,;:=]{2,30}(?<![.\d])$"
-)
-SOURCE_LINE = re.compile(
-    r"(?:sources?|notes?|photos?(?: by)?|注|资料来源|数据来源|来源) ?[:：]", re.IGNORECASE
+    rf"(?=.*[{HAN_RANGE}]{{2}})[^，。．；：,;:=]{{2,30}}(?<![.\d])$"
 )
 _NOT_LETTERS = re.compile(r"</?(?:sup|del)>|\W")
 _SENTENCE_END = re.compile(r"[.!?:;。．！？：；…][\"'”’)\]）】」]*(?:\s?<sup>[^<]*</sup>)?$")
-
-
-def is_unspaced(character: str) -> bool:
-    return character >= "\u2e80" and HAN.match(character) is not None
 
 
 def unstruck(text: str) -> str:
@@ -45,7 +31,7 @@ def unstruck(text: str) -> str:
 
 def latin_length(text: str) -> int:
     """A Han character says as much as three letters."""
-    return len(text) if text.isascii() else len(text) + 2 * len(HAN.findall(text))
+    return len(text) if text.isascii() else len(text) + 2 * len(CJK_CHARACTER.findall(text))
 
 
 def letters(text: str) -> str:
@@ -73,7 +59,7 @@ def run_on(before: str, after: str) -> str:
         if before[-2].isalpha() and first.islower():
             return before[:-1] + LINE_END_HYPHEN
         return before
-    if is_unspaced(last) or is_unspaced(first) or (last in "/–—" and before[-2:-1] not in " "):
+    if is_cjk(last) or is_cjk(first) or (last in "/–—" and before[-2:-1] not in " "):
         return before
     return before + " "
 

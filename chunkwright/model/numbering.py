@@ -5,6 +5,8 @@ from enum import IntEnum
 from itertools import pairwise
 from typing import NamedTuple
 
+from chunkwright.model.han import HAN_RANGE
+
 
 class Rank(IntEnum):
     """A smaller rank encloses a greater one."""
@@ -53,7 +55,7 @@ _HAN_ITEMS = (
     (re.compile(rf"({_HAN_NUMBER}[、．.])(?!{_HAN_NUMBER}(?:、|[审级类期月年]))\s*"), Rank.HAN_ITEM),
     (re.compile(rf"([（(]{_HAN_NUMBER}[）)])(?!项|[、，]\s*[（(])、?\s*"), Rank.HAN_SUBITEM),
 )
-_DECIMAL = re.compile(r"([1-9]\d?(?:[.．]\d{1,2})*)(?!\d)(?:[.．、]\s*|\s+|(?=[一-鿿]))")
+_DECIMAL = re.compile(rf"([1-9]\d?(?:[.．]\d{{1,2}})*)(?!\d)(?:[.．、]\s*|\s+|(?=[{HAN_RANGE}]))")
 _UNIT = re.compile("[万亿元倍个岁吨米天次名件条项月]|年(?!度)|日[起至内前]|小时|分钟|公[里斤顷]|美元")
 
 

@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import ndimage
 
-from chunkwright.layout.text import HAN
+from chunkwright.model.han import CJK_CHARACTER
 from chunkwright.ocr.engine import Pixels, Reading, confidence_of
 
 SURELY_SIMPLIFIED = 0.91  # a confidence
@@ -38,7 +38,7 @@ _EVERYDAY = range(0xA440, 0xC67F)
 
 def may_be_traditional(lines: Sequence[Pixels], simplified: Sequence[Reading]) -> bool:
     """Spares most simplified pages a second reading."""
-    han = [character for reading in simplified for character in HAN.findall(reading.text)]
+    han = [character for reading in simplified for character in CJK_CHARACTER.findall(reading.text)]
     if any(map(_is_simplified, han)):
         return sum(map(_heaviness, lines, simplified)) > CLEARLY_LIGHT
     return len(han) >= FEWEST_HAN and confidence_of(simplified) <= SURELY_SIMPLIFIED
@@ -67,7 +67,7 @@ def _confidence_in_own(readings: Sequence[Reading]) -> float:
         token.confidence
         for reading in readings
         for token in reading.tokens
-        for character in HAN.findall(token.text)
+        for character in CJK_CHARACTER.findall(token.text)
         if _is_of_one_script(character)
     ]
     return fmean(confidences) if confidences else confidence_of(readings)
@@ -98,7 +98,7 @@ def _strokes(character: str) -> float:
     code = int.from_bytes(character.encode("big5", "ignore"))
     if code in _EVERYDAY:
         return float(np.interp(code, _CODES, list(_FIRST_WITH.values())))
-    return USUAL_STROKES if HAN.match(character) and _is_simplified(character) else 0
+    return USUAL_STROKES if CJK_CHARACTER.match(character) and _is_simplified(character) else 0
 
 
 def _ridges(line: Pixels) -> NDArray[np.intp]:

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from time import monotonic
 
-from chunkwright.layout.text import HAN
+from chunkwright.model.han import CJK_CHARACTER
 from chunkwright.ocr.engine import SIMPLIFIED, TRADITIONAL, Engine, Pixels, Reading
 from chunkwright.ocr.han_script import is_traditional, may_be_traditional
 
@@ -99,7 +99,7 @@ def _has_han_strokes(line: Pixels, crossings: float) -> bool:
 
 
 def _han_count(reading: Reading) -> int:
-    return len(HAN.findall(reading.text))
+    return len(CJK_CHARACTER.findall(reading.text))
 
 
 def _length(line: Pixels) -> float:

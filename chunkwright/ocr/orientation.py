@@ -3,7 +3,7 @@
 import numpy as np
 
 from chunkwright.layout.geometry import height, width
-from chunkwright.layout.text import HAN
+from chunkwright.model.han import CJK_CHARACTER
 from chunkwright.ocr.engine import OcrError, Pixels, Reading, confidence_of
 from chunkwright.ocr.languages import Reader
 from chunkwright.ocr.sight import Sight
@@ -52,7 +52,7 @@ def _sample_columns(sight: Sight, reader: Reader) -> float:
     """How well the lines of a page, turned to its left, read as Han with each character turned back."""
     readings = reader.read([_set_across(line) for line in _longest(sight)])
     text = "".join(token.text for reading in readings for token in reading.tokens)
-    return confidence_of(readings) if len(HAN.findall(text)) > max(SAMPLE, len(text) / 2) else 0.0
+    return confidence_of(readings) if len(CJK_CHARACTER.findall(text)) > max(SAMPLE, len(text) / 2) else 0.0
 
 
 def _longest(sight: Sight) -> list[Pixels]:

@@ -8,7 +8,7 @@ import numpy as np
 from PIL import Image
 
 from chunkwright.layout.content import Fill, PageContent
-from chunkwright.layout.geometry import ByHeight, Placed, Rect, grown, turned, width
+from chunkwright.layout.geometry import Bounded, ByHeight, Rect, grown, turned, width
 from chunkwright.layout.page import lay_out_page
 from chunkwright.layout.parts import PageLayout
 from chunkwright.model.blocks import SetAside
@@ -108,5 +108,5 @@ def _levelled(grey: Pixels, skew: float) -> Pixels:
     return np.asarray(Image.fromarray(grey).rotate(skew, Image.Resampling.BILINEAR, fillcolor=paper))
 
 
-def _in_points(box: Placed) -> Rect:
+def _in_points(box: Bounded) -> Rect:
     return Rect(POINTS * box.x0, POINTS * box.top, POINTS * box.x1, POINTS * box.bottom)

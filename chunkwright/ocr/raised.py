@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from chunkwright.layout.text import HAN
+from chunkwright.model.han import CJK_CHARACTER
 from chunkwright.ocr.engine import Pixels, Reading, Token
 from chunkwright.ocr.languages import Reader
 
@@ -73,8 +73,8 @@ def _spliced(stretches: list[Stretch], readings: list[Reading], whole: Reading) 
             tokens[-1] = tokens[-1]._replace(text=tokens[-1].text + own[0].text, end=own.pop(0).end)
         tokens += own
     spliced = Reading(tuple(tokens))
-    was_stroke = _INSIDE_WORD.search(spliced.text) or len(HAN.findall(spliced.text)) != len(
-        HAN.findall(whole.text)
+    was_stroke = _INSIDE_WORD.search(spliced.text) or len(CJK_CHARACTER.findall(spliced.text)) != len(
+        CJK_CHARACTER.findall(whole.text)
     )
     return whole if was_stroke else spliced
 
@@ -107,7 +107,7 @@ def _stretches(line: Pixels, reading: Reading) -> list[Stretch]:
             stretches.append(
                 Stretch(picture, float(x0 / len(line[0])), float(x1 / len(line[0])), raised, spaced)
             )
-    others = [token for token in reading.tokens if HAN.sub("", token.text).strip("，。、")]
+    others = [token for token in reading.tokens if CJK_CHARACTER.sub("", token.text).strip("，。、")]
     reach = len(line) / len(line[0])
     marks = [stretch for stretch in stretches if stretch.raised]
     # Where only Han was read, a high blot is one of its strokes.

@@ -6,8 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import ndimage
 
-from chunkwright.layout.clusters import cluster
-from chunkwright.layout.geometry import Rect, height, hull, width
+from chunkwright.layout.geometry import Rect, cluster, height, hull, width
 from chunkwright.ocr.engine import Pixels
 from chunkwright.ocr.ink import INK
 

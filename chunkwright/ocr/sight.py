@@ -18,7 +18,7 @@ from chunkwright.layout.geometry import (
     width,
     x_overlap,
 )
-from chunkwright.layout.text import HAN
+from chunkwright.model.han import CJK_CHARACTER
 from chunkwright.ocr.engine import Pixels, Reading
 from chunkwright.ocr.ink import contrast_of, solid_areas, with_large_type
 from chunkwright.ocr.rules import lift_rules
@@ -111,7 +111,7 @@ class Sight:
 
 def fills_with_han(found: Segment, reading: Reading) -> bool:
     """As many characters were read as the line has room for."""
-    return 0.7 < len(HAN.findall(reading.text)) * len(found.line) / len(found.line[0]) < 1.3
+    return 0.7 < len(CJK_CHARACTER.findall(reading.text)) * len(found.line) / len(found.line[0]) < 1.3
 
 
 def _carries_on(found: Segment, lines: ByHeight[Rect]) -> bool:

@@ -3,10 +3,10 @@
 import re
 from collections.abc import Sequence
 
-from chunkwright.layout.text import HAN, is_unspaced
+from chunkwright.model.han import CJK_CHARACTER, is_cjk
 from chunkwright.ocr.engine import Token
 
-_HALF_WIDTH = re.compile(rf"(?<={HAN.pattern})[,;:?!()]|[,;:?!()](?={HAN.pattern})")
+_HALF_WIDTH = re.compile(rf"(?<={CJK_CHARACTER.pattern})[,;:?!()]|[,;:?!()](?={CJK_CHARACTER.pattern})")
 # Chinese fonts give a comma or a point the width of a digit, which reads as a space after it.
 _NUMBER_ENDS, _NUMBER_GOES_ON = re.compile(r"\d[,.]$"), re.compile(r"\d+(?:[,.]|%?$)")
 _CORRECTIONS = [
@@ -31,7 +31,7 @@ def respelled(tokens: Sequence[Token]) -> list[Token]:
 
 def _is_one_word(before: str, after: str) -> bool:
     in_number = _NUMBER_ENDS.search(before) and _NUMBER_GOES_ON.match(after)
-    return bool(is_unspaced(before[-1]) or is_unspaced(after[0]) or in_number)
+    return bool(is_cjk(before[-1]) or is_cjk(after[0]) or in_number)
 
 
 def _corrected(text: str) -> str:

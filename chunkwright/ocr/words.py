@@ -8,9 +8,9 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from chunkwright.layout.content import ASCENT, DESCENT, Style, Word
+from chunkwright.layout.content import ASCENT, DESCENT, TextStyle, Word
 from chunkwright.layout.geometry import Rect
-from chunkwright.layout.text import HAN
+from chunkwright.model.han import CJK_CHARACTER
 from chunkwright.ocr.engine import Pixels, Reading, Token
 from chunkwright.ocr.segments import Segment
 from chunkwright.ocr.spelling import respelled
@@ -23,7 +23,7 @@ WORD_SPACE = 0.35
 SAME_SIZE = 0.11
 FEW_LETTERS, FULL_LINE = 8, 70
 BOLD = 1.22  # of the usual stroke's width
-REGULAR_STYLE, BOLD_STYLE = Style("scan"), Style("scan-bold", bold=True)
+REGULAR_STYLE, BOLD_STYLE = TextStyle("scan"), TextStyle("scan-bold", bold=True)
 
 _TALL = re.compile(r"[A-Z\dbdfhklit(\[/?!%$&]")
 
@@ -48,7 +48,11 @@ def words_of(lines: Sequence[tuple[Segment, Reading]], scale: float) -> list[Wor
     for (segment, reading), kind, size in zip(lines, types, sizes, strict=True):
         style = BOLD_STYLE if kind.stroke > BOLD * strokes[kind.is_han] else REGULAR_STYLE
         top, bottom = kind.baseline - ASCENT * size, kind.baseline + DESCENT * size
-        tokens = respelled(reading.tokens) if is_chinese_page or HAN.search(reading.text) else reading.tokens
+        tokens = (
+            respelled(reading.tokens)
+            if is_chinese_page or CJK_CHARACTER.search(reading.text)
+            else reading.tokens
+        )
         for text, start, end in _placed(tokens, len(segment.line[0]), size):
             x0, y0, x1, y1 = (scale * edge for edge in segment.on_page(Rect(start, top, end, bottom)))
             turns = int(segment.sideways)
@@ -61,7 +65,7 @@ def _measure(segment: Segment, text: str) -> _Type:
     rows = ink.sum(axis=1)
     inked = np.flatnonzero(rows > 0.04 * rows.max())
     top, bottom = int(inked[0]), int(inked[-1]) + 1
-    is_han = len(HAN.findall(text)) > len(text) / 5
+    is_han = len(CJK_CHARACTER.findall(text)) > len(text) / 5
     if is_han:
         size = (bottom - top) / HAN_HEIGHT
         baseline = bottom - HAN_BELOW_BASELINE * size

@@ -1,6 +1,6 @@
 import pytest
 
-from chunkwright.layout.content import OutlineEntry, Style
+from chunkwright.layout.content import OutlineEntry, TextStyle
 from chunkwright.layout.document import assemble
 from chunkwright.layout.page import lay_out_page
 from tests.layout.typeset import BOLD, REGULAR, Sheet, prose, read, texts
@@ -115,7 +115,7 @@ def test_a_numbered_chinese_heading_needs_no_space_or_type_of_its_own(stop):
 
 
 def test_a_name_in_italics_does_not_part_the_lines_of_a_heading():
-    slanted = Style("Serif-BoldItalic", bold=True, italic=True)
+    slanted = TextStyle("Serif-BoldItalic", bold=True, italic=True)
     sheet = Sheet()
     y = sheet.paragraph(60, 150, prose(1))
     sheet.line(sheet.line(60, y + 10, "Salix fluviatilis", style=slanted) + 3, y + 10, "after", style=BOLD)

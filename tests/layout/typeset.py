@@ -3,12 +3,16 @@
 import random
 import textwrap
 
-from chunkwright.layout.content import Fill, PageContent, Style, Word
+from chunkwright.layout.content import Fill, PageContent, TextStyle, Word
 from chunkwright.layout.document import assemble
 from chunkwright.layout.geometry import Rect
 from chunkwright.layout.page import lay_out_page
 
-REGULAR, BOLD, ITALIC = Style("Serif"), Style("Serif-Bold", bold=True), Style("Serif-Italic", italic=True)
+REGULAR, BOLD, ITALIC = (
+    TextStyle("Serif"),
+    TextStyle("Serif-Bold", bold=True),
+    TextStyle("Serif-Italic", italic=True),
+)
 _VOCABULARY = "the river gauge rose after rain and each crew moved sand to a low bank near town by dusk"
 
 

@@ -5,10 +5,10 @@ from itertools import groupby
 from typing import NamedTuple
 
 from chunkwright.ingest.html.colours import Paint
-from chunkwright.layout.text import HAN
 from chunkwright.model.blocks import BlockKind
+from chunkwright.model.han import CJK_CHARACTER
 
-_BREAK_IN_CHINESE = re.compile(rf"(?<={HAN.pattern})[ \t]*\n[ \t\n]*(?={HAN.pattern})")
+_BREAK_IN_CHINESE = re.compile(rf"(?<={CJK_CHARACTER.pattern})[ \t]*\n[ \t\n]*(?={CJK_CHARACTER.pattern})")
 _SPACES = re.compile(r"[ \t\n\r\f\xa0]+")
 _ZERO_WIDTH = dict.fromkeys(map(ord, "\u00ad\u200b\ufeff"))
 

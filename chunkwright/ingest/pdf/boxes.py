@@ -5,13 +5,13 @@ from collections.abc import Sequence
 import numpy as np
 
 from chunkwright.ingest.pdf.glyphs import Flags, Floats, Indexes
-from chunkwright.layout.geometry import Placed, Rect
+from chunkwright.layout.geometry import Bounded, Rect
 
 _FEW_PAIRS = 200_000
 _CELLS = 256  # along a side of the page
 
 
-def as_array(items: Sequence[Placed]) -> Floats:
+def as_array(items: Sequence[Bounded]) -> Floats:
     return np.array([(item.x0, item.top, item.x1, item.bottom) for item in items], float).reshape(-1, 4)
 
 

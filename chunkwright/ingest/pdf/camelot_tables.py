@@ -16,7 +16,7 @@ from chunkwright.ingest.pdf.memory import raise_if_out_of_memory
 from chunkwright.ingest.pdf.pictures import save_upright_page
 from chunkwright.layout.content import PageContent
 from chunkwright.layout.geometry import Rect, holds_centre
-from chunkwright.layout.parts import PageLayout, Part
+from chunkwright.layout.parts import PageLayout, PagePart
 from chunkwright.layout.text import LINE_END_HYPHEN, join_lines
 from chunkwright.model.account import count_characters
 from chunkwright.model.blocks import Cell, Table
@@ -32,7 +32,7 @@ for _name in ("camelot", "playa"):
 
 
 def reread_tables(page: PageLayout, content: PageContent, path: Path, password: str | None) -> None:
-    tables = [part for part in page.parts if part.table and not part.setting.sideways]
+    tables = [part for part in page.parts if part.table and not part.typography.sideways]
     if not tables:
         return
     rules = content.turn(page.turns).rules
@@ -64,7 +64,7 @@ def _camelot_tables(single: Path, region: Rect, height: float, flavor: str) -> l
             return []
 
 
-def _adopt(part: Part, found: Any, page: PageLayout) -> None:
+def _adopt(part: PagePart, found: Any, page: PageLayout) -> None:
     assert part.table
     table = Table(tuple(_cells(found.cells, page)), min(part.table.header_rows, len(found.cells) - 1))
     # Our marks count as text here: without its <sup>, an exponent would become a digit.

@@ -9,10 +9,10 @@ import numpy as np
 
 from chunkwright.ingest.pdf.boxes import as_array, meeting
 from chunkwright.ingest.pdf.colors import channels, lightness
-from chunkwright.layout.content import Fill, PageContent, Style, Word, main_direction
+from chunkwright.layout.content import Fill, PageContent, TextStyle, Word, main_direction
 from chunkwright.layout.geometry import (
+    Bounded,
     ByHeight,
-    Placed,
     Rect,
     area,
     grown,
@@ -47,7 +47,7 @@ _TYPED_MARKS = dict.fromkeys("✓✔√vV☑●•■", TICKED) | dict.fromkeys(
 class Square(NamedTuple):
     box: Rect
     sign: str  # empty for a legend's swatch
-    marks: list[Placed]  # what is drawn or typed in it
+    marks: list[Bounded]  # what is drawn or typed in it
 
 
 def spell_check_boxes(page: PageContent) -> None:
@@ -109,7 +109,7 @@ def _outlines(rules: list[Rect]) -> list[Rect]:
     return [box for box in found if stands_free(box)]
 
 
-def _is_square(box: Placed) -> bool:
+def _is_square(box: Bounded) -> bool:
     short, long = sorted((width(box), height(box)))
     return short >= max(SHORTEST_SIDE, SQUARENESS * long)
 
@@ -124,7 +124,7 @@ def _square(box: Rect, words: ByHeight[Word], curves: ByHeight[Rect], fills: ByH
         if SMALLEST_MARK * side < max(width(curve), height(curve)) < LARGEST_MARK * side
     ]
     paints = [fill for fill in fills.inside(box) if width(fill) < side + 2 * SLACK]
-    marks: list[Placed] = [*typed, *strokes, *paints]
+    marks: list[Bounded] = [*typed, *strokes, *paints]
     if typed:
         sign = _TYPED_MARKS.get("".join(word.text for word in typed))
         return Square(box, sign, marks) if sign else None
@@ -192,7 +192,7 @@ def _sign(
         # Set a space away from its label, it cannot be taken for part of a neighbour or for a column.
         space = SPACE * label.size
         x0, x1 = (x0, max(x1, label.x0 - space)) if follows else (min(x0, label.x1 + space), x1)
-    return Word(x0, label.top, x1, label.bottom, square.sign, label.size, Style(label.style.font)), label
+    return Word(x0, label.top, x1, label.bottom, square.sign, label.size, TextStyle(label.style.font)), label
 
 
 def _between(box: Rect, label: Word) -> Rect:
@@ -202,7 +202,7 @@ def _between(box: Rect, label: Word) -> Rect:
     return Rect(x0, middle, x1, middle)
 
 
-def _placed(words: list[Word], signs: list[tuple[Word, Word]], used: set[Placed]) -> list[Word]:
+def _placed(words: list[Word], signs: list[tuple[Word, Word]], used: set[Bounded]) -> list[Word]:
     """As if each sign had been typed with its label."""
     beside: dict[Word, list[Word]] = defaultdict(list)
     for sign, label in signs:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from chunkwright.ingest.pdf.glyphs import Look, direction, is_emboldened, paint_of
 from chunkwright.ingest.pdf.matrix import Matrix
-from chunkwright.layout.content import Style
+from chunkwright.layout.content import TextStyle
 
 _SUBSET = re.compile(r"^[A-Z]{6}\+")
 _BOLD = re.compile(
@@ -42,13 +42,13 @@ def plain_name(name: str) -> str:
 
 
 @lru_cache(maxsize=4096)
-def _style(font: Font, color: int, bold: bool, italic: bool) -> Style:
+def _style(font: Font, color: int, bold: bool, italic: bool) -> TextStyle:
     name = plain_name(font.name)
     bold = bold or bool(font.flags & _BOLD_FLAG or _BOLD.search(name))
-    return Style(name, bold, italic or bool(font.flags & _ITALIC_FLAG or _ITALIC.search(name)), color)
+    return TextStyle(name, bold, italic or bool(font.flags & _ITALIC_FLAG or _ITALIC.search(name)), color)
 
 
 @lru_cache(maxsize=4096)
-def shared(style: Style) -> Style:
+def shared(style: TextStyle) -> TextStyle:
     """Equal styles come back as one object, which lets layout compare them by identity."""
     return style

@@ -9,7 +9,7 @@ from typing import Any, Literal, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from chunkwright.layout.content import SLANTED, Style
+from chunkwright.layout.content import SLANTED, TextStyle
 from chunkwright.layout.geometry import Rect
 
 Floats = NDArray[np.float64]
@@ -34,7 +34,7 @@ _BLANK[[9, 10, 13, 32, 0xA0, *range(0x2000, 0x200B), 0x2028, 0x2029, 0x202F, 0x3
 class Look(NamedTuple):
     size: float
     turns: int
-    style: Style
+    style: TextStyle
     paint: Paint = "solid"
     clip: Rect | None = None
     role: str = ""  # what the file marks it as

@@ -15,7 +15,7 @@ from chunkwright.ingest.pdf.pdfium_objects import Scene
 from chunkwright.ingest.pdf.pdfium_sight import left_out
 from chunkwright.ingest.pdf.pdfium_text import read_glyphs
 from chunkwright.layout.content import Word
-from chunkwright.layout.text import HAN
+from chunkwright.model.han import CJK_CHARACTER
 
 
 class Drawn(NamedTuple):
@@ -45,7 +45,7 @@ def _missing_fonts(names: dict[int, str], words: Sequence[Word]) -> frozenset[st
     """A stand-in may well draw a Chinese font's digits, so its Han characters are what is tried."""
     han: dict[str, str] = {}
     for word in words:
-        han[word.style.font] = han.get(word.style.font, "") + "".join(HAN.findall(word.text))
+        han[word.style.font] = han.get(word.style.font, "") + "".join(CJK_CHARACTER.findall(word.text))
     one_of_each = {native.text_font(item): item for item in names}.values()
     return frozenset(
         names[item]

@@ -10,7 +10,7 @@ from chunkwright.ingest.pdf.file import PdfFile
 from chunkwright.ingest.pdf.page_content import PdfPage
 from chunkwright.ingest.pdf.scan_moves import Boxed, resized, turned_scan
 from chunkwright.layout.content import PageContent, Word
-from chunkwright.layout.geometry import Placed, grown, holds_centre, hull, tilted, touches
+from chunkwright.layout.geometry import Bounded, grown, holds_centre, hull, tilted, touches
 from chunkwright.ocr.engine import Engine, OcrError
 from chunkwright.ocr.page import POINTS, Scan, recognise
 from chunkwright.ocr.triage.decision import Decision, Reason
@@ -69,7 +69,7 @@ def _zoom(decision: Decision, wanted: list[Word]) -> float:
     return min(max(BEST_SIZE / median(word.size for word in wanted), 1.0), MOST_ZOOM)
 
 
-def _is_among(word: Word, lines: Sequence[Placed], scan: PageContent) -> bool:
+def _is_among(word: Word, lines: Sequence[Bounded], scan: PageContent) -> bool:
     box = tilted(word, -scan.skew, scan.width, scan.height) if scan.skew else word
     return any(touches(box, line) for line in lines)
 

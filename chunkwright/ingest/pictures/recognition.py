@@ -15,7 +15,7 @@ from chunkwright.ingest.image.pixels import displayed, fitted, opened
 from chunkwright.ingest.pictures import open_pictures
 from chunkwright.layout.geometry import height, holds_centre, width
 from chunkwright.layout.order import in_reading_order
-from chunkwright.layout.parts import Part
+from chunkwright.layout.parts import PagePart
 from chunkwright.layout.text import LINE_END_HYPHEN
 from chunkwright.model.account import count_characters
 from chunkwright.model.blocks import Block, Box, SetAside, UnreadPage
@@ -110,7 +110,7 @@ def _read(file_type: str, path: Path, options: ReadOptions, block: Block) -> Fou
     return Found(text, round(confidence, 2), tuple(aside.text for aside in page.set_aside))
 
 
-def _text_of(part: Part) -> str:
+def _text_of(part: PagePart) -> str:
     rows: dict[int, list[str]] = defaultdict(list)
     for cell in part.table.cells if part.table else ():
         rows[cell.row].append(cell.text)

@@ -14,7 +14,7 @@ from chunkwright.layout.furniture.rows import (
 )
 from chunkwright.layout.furniture.strays import is_typed_rule, trailing_page_numbers
 from chunkwright.layout.geometry import hull
-from chunkwright.layout.parts import PageLayout, Part
+from chunkwright.layout.parts import PageLayout, PagePart
 from chunkwright.model.blocks import AsideReason, SetAside
 
 SIDE = 0.1  # of the page's width
@@ -33,7 +33,7 @@ def set_furniture_aside(pages: Sequence[PageLayout], body_size: float) -> None:
     can_compare = len(pages) >= FEWEST_TO_REPEAT
     trailing = trailing_page_numbers(pages)
     for page in pages:
-        reasons: dict[Part, AsideReason] = dict.fromkeys(_in_side_margins(page), "margin")
+        reasons: dict[PagePart, AsideReason] = dict.fromkeys(_in_side_margins(page), "margin")
         # A first page has furniture of its own.
         alone = not can_compare or page.number == 1
         for rows in edges[page.number]:
@@ -49,9 +49,9 @@ def set_furniture_aside(pages: Sequence[PageLayout], body_size: float) -> None:
 
 def _peel(
     rows: list[Row], page: PageLayout, body_size: float, repetition: Repetition, alone: bool
-) -> list[Part]:
+) -> list[PagePart]:
     """From the edge inward, so that nothing inside the body is ever taken."""
-    found: list[Part] = []
+    found: list[PagePart] = []
     for at, row in enumerate(rows):
         sure = [
             part
@@ -73,28 +73,30 @@ def _peel(
     return found
 
 
-def _repeats_in_margin(part: Part, rows: list[Row], page: PageLayout, body_size: float) -> bool:
+def _repeats_in_margin(part: PagePart, rows: list[Row], page: PageLayout, body_size: float) -> bool:
     depth = rows[0].depth / page.height
     # Slides repeat their titles, and statements their notes, inside the body's frame.
-    if belongs_to_float(part) or (part.setting.size > TITLE_SIZE * body_size and depth > TITLE_DEPTH):
+    if belongs_to_float(part) or (part.typography.size > TITLE_SIZE * body_size and depth > TITLE_DEPTH):
         return False
     return depth < EDGE or any(row.gap > body_size for row in rows)
 
 
-def _numbers_page(part: Part, row: Row, page: PageLayout, body_size: float, outermost: bool) -> bool:
+def _numbers_page(part: PagePart, row: Row, page: PageLayout, body_size: float, outermost: bool) -> bool:
     return (
         is_page_number(part)
         and (outermost or row.depth < EDGE * page.height)
         and row.gap > 0
-        and part.setting.size < LARGEST_PAGE_NUMBER * body_size
+        and part.typography.size < LARGEST_PAGE_NUMBER * body_size
         and sum(map(is_page_number, row.parts)) <= 2  # more are a row of figures
     )
 
 
-def _in_side_margins(page: PageLayout) -> list[Part]:
+def _in_side_margins(page: PageLayout) -> list[PagePart]:
     """Download stamps, thumb tabs, and the upright furniture of a page whose table lies sideways."""
     body = [
-        part for part in page.parts if not part.setting.sideways and (part.table or part.setting.lines > 1)
+        part
+        for part in page.parts
+        if not part.typography.sideways and (part.table or part.typography.lines > 1)
     ]
     if not body:
         return []
@@ -103,7 +105,10 @@ def _in_side_margins(page: PageLayout) -> list[Part]:
     return [
         part
         for part in page.parts
-        if 0 < part.setting.lines <= 2
+        if 0 < part.typography.lines <= 2
         and (part.x1 < min(frame.x0, reach) or part.x0 > max(frame.x1, page.width - reach))
-        and (part.setting.sideways or (is_page_number(part) and not EDGE < part.top / page.height < 1 - EDGE))
+        and (
+            part.typography.sideways
+            or (is_page_number(part) and not EDGE < part.top / page.height < 1 - EDGE)
+        )
     ]

@@ -4,7 +4,7 @@ import re
 
 from chunkwright.layout.furniture.rows import EDGE, Row, could_run
 from chunkwright.layout.geometry import hull, width
-from chunkwright.layout.parts import PageLayout, Part
+from chunkwright.layout.parts import PageLayout, PagePart
 from chunkwright.layout.text import ends_sentence, starts_item
 from chunkwright.model.numbering import heading_label
 
@@ -24,7 +24,7 @@ _NUMBER_AT_START = re.compile(r"\d{1,4} \D")
 _IMPRINT = re.compile(r"©|www\.|https?://|doi\b|all rights reserved|copyright|ISSN", re.IGNORECASE)
 
 
-def stands_apart(rows: list[Row], page: PageLayout, body_size: float, outer: list[Part]) -> bool:
+def stands_apart(rows: list[Row], page: PageLayout, body_size: float, outer: list[PagePart]) -> bool:
     """Of the first of `rows`. `outer` is the furniture already found between it and the edge."""
     row = rows[0]
     depth = row.depth / max(page.height, page.width)
@@ -39,8 +39,10 @@ def stands_apart(rows: list[Row], page: PageLayout, body_size: float, outer: lis
     return is_furniture(row, page, depth, gap, row.size / body_size, outer)
 
 
-def _is_header(row: Row, page: PageLayout, depth: float, gap: float, scale: float, outer: list[Part]) -> bool:
-    text, bold = row.text, any(part.setting.style.bold for part in row.parts)
+def _is_header(
+    row: Row, page: PageLayout, depth: float, gap: float, scale: float, outer: list[PagePart]
+) -> bool:
+    text, bold = row.text, any(part.typography.style.bold for part in row.parts)
     if heading_label(text) and scale >= 1 and (bold or scale > LARGE) and not _is_spread(row, page):
         return False
     if outer:
@@ -61,7 +63,9 @@ def _is_header(row: Row, page: PageLayout, depth: float, gap: float, scale: floa
     return depth < NEAREST and scale <= 1.3
 
 
-def _is_footer(row: Row, page: PageLayout, depth: float, gap: float, scale: float, outer: list[Part]) -> bool:
+def _is_footer(
+    row: Row, page: PageLayout, depth: float, gap: float, scale: float, outer: list[PagePart]
+) -> bool:
     text = row.text
     if gap < TIGHT or scale > 1.3 or _is_footnote(text, bool(outer)):
         return False
@@ -90,20 +94,22 @@ def _is_footnote(text: str, over_furniture: bool) -> bool:
 
 
 def _is_contents_entry(row: Row) -> bool:
-    return bool(row.parts[-1].setting.entry and row.inner and row.inner.setting.entry)
+    return bool(row.parts[-1].typography.entry and row.inner and row.inner.typography.entry)
 
 
 def _is_spread(row: Row, page: PageLayout) -> bool:
     """Single lines at the left and at the right, with little between."""
     filled = sum(map(width, row.parts))
-    return all(p.setting.lines == 1 for p in row.parts) and width(hull(row.parts)) > filled + page.width / 5
+    return (
+        all(p.typography.lines == 1 for p in row.parts) and width(hull(row.parts)) > filled + page.width / 5
+    )
 
 
 def _is_centred(row: Row, page: PageLayout) -> bool:
     [part, *others] = row.parts
     in_middle = abs(part.x0 + part.x1 - page.width) < 0.05 * page.width
-    short = part.setting.lines == 1 and width(part) < 0.6 * page.width
-    return in_middle and not others and (part.setting.centred or short)
+    short = part.typography.lines == 1 and width(part) < 0.6 * page.width
+    return in_middle and not others and (part.typography.centred or short)
 
 
 def _is_ruled_off(row: Row, page: PageLayout) -> bool:
@@ -112,8 +118,8 @@ def _is_ruled_off(row: Row, page: PageLayout) -> bool:
 
 def _tops_title(row: Row) -> bool:
     """A slide's running label, over a title in much larger type."""
-    title = row.inner.setting if row.inner else None
+    title = row.inner.typography if row.inner else None
     is_label = len(row.parts) == 1 and could_run(row.parts[0], LARGEST_RUNNING_LABEL, 1)
     return bool(is_label and title and title.size > 1.3 * row.size and title.lines <= 2) and not (
-        heading_label(row.text) or _is_sentence(row.text) or row.parts[0].setting.lines > 1
+        heading_label(row.text) or _is_sentence(row.text) or row.parts[0].typography.lines > 1
     )

@@ -7,7 +7,7 @@ from math import inf
 from typing import NamedTuple
 
 from chunkwright.layout.furniture.rows import Row
-from chunkwright.layout.parts import PageLayout, Part
+from chunkwright.layout.parts import PageLayout, PagePart
 
 NEARBY = 6  # pages; a chapter's title repeats only within its chapter
 SAME_PLACE = 4.0  # points
@@ -19,7 +19,7 @@ _DIGITS = re.compile(r"\d+")
 class _Sighting(NamedTuple):
     page: int
     depth: float
-    part: Part
+    part: PagePart
     doubt: int  # the further twins that it needs
 
 
@@ -33,7 +33,7 @@ class Frame(NamedTuple):
     def of(cls, pages: Sequence[PageLayout]) -> "Frame":
         tops, feet = [], []
         for page in pages:
-            if prose := [part for part in page.parts if part.setting.lines > 2 or part.table]:
+            if prose := [part for part in page.parts if part.typography.lines > 2 or part.table]:
                 tops.append(min(part.top for part in prose))
                 feet.append(page.height - max(part.bottom for part in prose))
         if len(tops) <= SHORT_DOCUMENT:
@@ -66,13 +66,13 @@ class Repetition:
             _slot(row, part) for _, row, part in placed if part in self.parts and not frame.holds(row)
         }
 
-    def is_in_slot(self, row: Row, part: Part) -> bool:
+    def is_in_slot(self, row: Row, part: PagePart) -> bool:
         """Other pages have furniture just here, in just this type: a short chapter's title, say."""
         return _slot(row, part) in self._slots
 
 
-def _slot(row: Row, part: Part) -> tuple[bool, int, float, str]:
-    return row.at_top, round(row.depth / 2), part.setting.size, part.setting.style.font
+def _slot(row: Row, part: PagePart) -> tuple[bool, int, float, str]:
+    return row.at_top, round(row.depth / 2), part.typography.size, part.typography.style.font
 
 
 def _has_twins(one: _Sighting, others: list[_Sighting], needed: int) -> bool:
@@ -81,7 +81,7 @@ def _has_twins(one: _Sighting, others: list[_Sighting], needed: int) -> bool:
         if (
             0 < abs(other.page - one.page) <= NEARBY
             and abs(other.depth - one.depth) <= SAME_PLACE
-            and abs(other.part.setting.size - one.part.setting.size) < 1
+            and abs(other.part.typography.size - one.part.typography.size) < 1
             and _counts_pages(one.part.text, other.part.text, other.page - one.page)
         ):
             pages.add(other.page)

@@ -4,9 +4,9 @@ import re
 from typing import NamedTuple
 
 from chunkwright.layout.geometry import height, hull, y_overlap
-from chunkwright.layout.parts import PageLayout, Part
-from chunkwright.layout.text import CAPTION
+from chunkwright.layout.parts import PageLayout, PagePart
 from chunkwright.model.blocks import INLINE_MARK
+from chunkwright.model.captions import CAPTION
 
 # Shares of the page's height.
 MARGIN = 0.2  # where repeated text is furniture
@@ -25,11 +25,11 @@ _NOTE = re.compile(r"<sup>|[*†‡①-⑳]|(?:sources?|notes?|注|资料来源|
 
 
 class Row(NamedTuple):
-    parts: list[Part]  # from the left
+    parts: list[PagePart]  # from the left
     at_top: bool
     depth: float  # from the edge of the page to the row's far side
     gap: float  # to what stands next on the way in
-    inner: Part | None  # which is this
+    inner: PagePart | None  # which is this
 
     @property
     def text(self) -> str:
@@ -37,23 +37,23 @@ class Row(NamedTuple):
 
     @property
     def size(self) -> float:
-        return max(part.setting.size for part in self.parts)
+        return max(part.typography.size for part in self.parts)
 
 
 def edge_rows(page: PageLayout, at_top: bool) -> list[Row]:
-    def near(part: Part) -> float:
+    def near(part: PagePart) -> float:
         return part.top if at_top else page.height - part.bottom
 
-    def far(part: Part) -> float:
+    def far(part: PagePart) -> float:
         return part.bottom if at_top else page.height - part.top
 
-    def in_margin(part: Part) -> bool:
+    def in_margin(part: PagePart) -> bool:
         return far(part) <= MARGIN * page.height and part.kind not in ("table", "figure")
 
-    def is_decoration(part: Part) -> bool:
+    def is_decoration(part: PagePart) -> bool:
         return part.kind == "image" and (in_margin(part) or near(part) <= BLEED * page.height)
 
-    parts = sorted((p for p in page.parts if not p.setting.sideways and not is_decoration(p)), key=near)
+    parts = sorted((p for p in page.parts if not p.typography.sideways and not is_decoration(p)), key=near)
     rows: list[Row] = []
     at = 0
     while at < len(parts) and len(rows) < DEEPEST and in_margin(parts[at]):
@@ -69,19 +69,19 @@ def edge_rows(page: PageLayout, at_top: bool) -> list[Row]:
     return rows
 
 
-def is_page_number(part: Part) -> bool:
+def is_page_number(part: PagePart) -> bool:
     return len(part.text) < 30 and _PAGE_NUMBER.fullmatch(INLINE_MARK.sub("", part.text)) is not None
 
 
-def belongs_to_float(part: Part) -> bool:
+def belongs_to_float(part: PagePart) -> bool:
     """A caption or a note, which is content wherever it stands and however often."""
     return CAPTION.match(part.text) is not None or _NOTE.match(part.text) is not None
 
 
-def could_run(part: Part, body_size: float, largest: float = LARGEST) -> bool:
+def could_run(part: PagePart, body_size: float, largest: float = LARGEST) -> bool:
     return (
         part.kind in ("paragraph", "list_item")
-        and part.setting.lines <= (3 if part.setting.centred else 2)
-        and part.setting.size <= largest * body_size
+        and part.typography.lines <= (3 if part.typography.centred else 2)
+        and part.typography.size <= largest * body_size
         and not belongs_to_float(part)
     )

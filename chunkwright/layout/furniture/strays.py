@@ -5,17 +5,17 @@ from collections.abc import Sequence
 
 from chunkwright.layout.furniture.repetition import NEARBY, SAME_PLACE
 from chunkwright.layout.geometry import height
-from chunkwright.layout.parts import PageLayout, Part
+from chunkwright.layout.parts import PageLayout, PagePart
 
 FEWEST_TWINS = 2
 _TYPED_RULE = re.compile(r"([_＿=─━—–-])(?: ?\1){9,}")
 
 
-def is_typed_rule(part: Part) -> bool:
+def is_typed_rule(part: PagePart) -> bool:
     return part.kind in ("paragraph", "list_item") and _TYPED_RULE.fullmatch(part.text) is not None
 
 
-def trailing_page_numbers(pages: Sequence[PageLayout]) -> set[Part]:
+def trailing_page_numbers(pages: Sequence[PageLayout]) -> set[PagePart]:
     """A number under all else on its page, in step and in line with those that end nearby pages."""
     numbers = {page.number: part for page in pages if (part := _last_number(page))}
 
@@ -33,7 +33,7 @@ def trailing_page_numbers(pages: Sequence[PageLayout]) -> set[Part]:
     }
 
 
-def _last_number(page: PageLayout) -> Part | None:
+def _last_number(page: PageLayout) -> PagePart | None:
     last = max(page.parts, key=lambda part: part.bottom, default=None)
     if last is None or not (last.kind == "paragraph" and last.text.isdecimal() and len(last.text) <= 4):
         return None

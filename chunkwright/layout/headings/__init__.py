@@ -10,7 +10,7 @@ from chunkwright.layout.geometry import hull, width, x_overlap
 from chunkwright.layout.headings.bookmarks import bookmarked_levels
 from chunkwright.layout.headings.levels import set_levels
 from chunkwright.layout.headings.looks import OUTLINE_NUMBER, is_bare_label, is_heading
-from chunkwright.layout.parts import PageLayout, Part
+from chunkwright.layout.parts import PageLayout, PagePart
 from chunkwright.layout.text import join_lines, starts_item
 from chunkwright.model.numbering import heading_label
 
@@ -39,23 +39,23 @@ def mark_headings(pages: Sequence[PageLayout], body: Body, outline: Sequence[Out
     set_levels(pages, bookmarked)
 
 
-def _demote_byline(parts: list[Part]) -> None:
+def _demote_byline(parts: list[PagePart]) -> None:
     """The names between a paper's title and its abstract are set large, but head nothing."""
     abstract = next((at for at, part in enumerate(parts) if _ABSTRACT.match(part.text)), 0)
     if title := title_among(parts[:abstract]):
         for part in parts[:abstract]:
-            if part.kind == "heading" and part.setting.size != title.setting.size:
+            if part.kind == "heading" and part.typography.size != title.typography.size:
                 part.kind = "paragraph"
 
 
-def title_among(parts: list[Part]) -> Part | None:
+def title_among(parts: list[PagePart]) -> PagePart | None:
     """The largest heading, but that a single word is more often a journal's or a company's logo."""
     headings = [part for part in parts if part.kind == "heading"]
     phrases = [part for part in headings if " " in part.text or not part.text.isascii()]
-    return max(phrases or headings, key=lambda part: part.setting.size, default=None)
+    return max(phrases or headings, key=lambda part: part.typography.size, default=None)
 
 
-def _demote_lists(parts: list[Part]) -> None:
+def _demote_lists(parts: list[PagePart]) -> None:
     """Headings of one kind with nothing under them are a list."""
     for (are_headings, *_), members in groupby(parts, key=_look):
         if are_headings and len(run := list(members)) >= SHORTEST_LIST:
@@ -63,33 +63,35 @@ def _demote_lists(parts: list[Part]) -> None:
                 part.kind = "list_item" if starts_item(part.text) else "paragraph"
 
 
-def _look(part: Part) -> tuple[object, ...]:
+def _look(part: PagePart) -> tuple[object, ...]:
     if part.kind != "heading":
         return (False,)
     label = heading_label(part.text)
-    return True, part.setting.size, part.setting.style, label and label.rank
+    return True, part.typography.size, part.typography.style, label and label.rank
 
 
-def _whole_headings(parts: list[Part], bookmarked: dict[Part, int]) -> list[Part]:
+def _whole_headings(parts: list[PagePart], bookmarked: dict[PagePart, int]) -> list[PagePart]:
     """A heading's lines are broken by hand, and its number may stand alone above it."""
-    whole: list[Part] = []
+    whole: list[PagePart] = []
     for part in parts:
         last = whole[-1] if whole else None
-        if last and part.kind == "heading" and last.setting.lines and x_overlap(last, part) > 0:
+        if last and part.kind == "heading" and last.typography.lines and x_overlap(last, part) > 0:
             numbers_it = is_bare_label(last, part)
             if numbers_it:
                 last.kind = "heading"
             if last.kind == "heading" and part not in bookmarked and _carries_on(last, part, numbers_it):
                 last.text = f"{last.text} {part.text}" if numbers_it else join_lines([last.text, part.text])
                 last.x0, last.top, last.x1, last.bottom = hull([last, part])
-                last.setting = last.setting._replace(lines=last.setting.lines + part.setting.lines)
+                last.typography = last.typography._replace(
+                    lines=last.typography.lines + part.typography.lines
+                )
                 continue
         whole.append(part)
     return whole
 
 
-def _carries_on(upper: Part, lower: Part, numbers_it: bool) -> bool:
-    a, b = upper.setting, lower.setting
+def _carries_on(upper: PagePart, lower: PagePart, numbers_it: bool) -> bool:
+    a, b = upper.typography, lower.typography
     # A line's style is that of most of its words, which a name in italics can tip.
     tipped = (a.part_italic or b.part_italic) and (a.style.bold, a.style.color) == (
         b.style.bold,

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 
 from chunkwright.layout.content import OutlineEntry
-from chunkwright.layout.parts import PageLayout, Part
+from chunkwright.layout.parts import PageLayout, PagePart
 from chunkwright.layout.text import letters
 
 FEWEST_FOUND = 3
@@ -16,7 +16,7 @@ MOST_LINES = 3
 _NUMBER = re.compile(r"^(?:[A-Z]|[IVX]{1,4}|\d{1,2})(?:\.\d{1,2})*\.? ")
 
 
-def bookmarked_levels(pages: Sequence[PageLayout], outline: Sequence[OutlineEntry]) -> dict[Part, int]:
+def bookmarked_levels(pages: Sequence[PageLayout], outline: Sequence[OutlineEntry]) -> dict[PagePart, int]:
     wanted = {entry.page for entry in outline}
     candidates = {page.number: _by_wording(page) for page in pages if page.number in wanted}
     levels = {}
@@ -27,7 +27,7 @@ def bookmarked_levels(pages: Sequence[PageLayout], outline: Sequence[OutlineEntr
     return levels if len(levels) >= max(FEWEST_FOUND, SOUND_SHARE * len(outline)) else _tagged_levels(pages)
 
 
-def _tagged_levels(pages: Sequence[PageLayout]) -> dict[Part, int]:
+def _tagged_levels(pages: Sequence[PageLayout]) -> dict[PagePart, int]:
     """Authors also misuse heading styles for their look, which shows as long text tagged as headings."""
     tagged = [
         part for page in pages for part in page.parts if part.role[:1] == "H" and part.role[1:].isdigit()
@@ -36,17 +36,17 @@ def _tagged_levels(pages: Sequence[PageLayout]) -> dict[Part, int]:
     return short if len(short) >= SOUND_TAG_SHARE * len(tagged) else {}
 
 
-def _is_short(part: Part) -> bool:
+def _is_short(part: PagePart) -> bool:
     return (
         part.kind in ("paragraph", "list_item")
-        and part.setting.lines <= MOST_LINES
+        and part.typography.lines <= MOST_LINES
         and len(part.text) <= LONGEST
         and part.text[-1] not in "。；"  # some outlines list every article of a law
     )
 
 
-def _by_wording(page: PageLayout) -> dict[str, Part]:
+def _by_wording(page: PageLayout) -> dict[str, PagePart]:
     short = list(filter(_is_short, page.parts))
-    short.sort(key=lambda part: (part.setting.size, part.setting.style.bold, -part.top))
+    short.sort(key=lambda part: (part.typography.size, part.typography.style.bold, -part.top))
     found = {letters(text): part for part in short for text in (_NUMBER.sub("", part.text), part.text)}
     return {wording: part for wording, part in found.items() if wording}

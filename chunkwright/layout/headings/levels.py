@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from chunkwright.layout.headings.looks import OUTLINE_NUMBER, is_bare_label
-from chunkwright.layout.parts import PageLayout, Part
-from chunkwright.layout.text import HAN
+from chunkwright.layout.parts import PageLayout, PagePart
+from chunkwright.model.han import CJK_CHARACTER
 from chunkwright.model.numbering import Rank, heading_label
 
 FEWEST_PAGES_WITH_COVER = 4
@@ -26,7 +26,7 @@ class _Heading(NamedTuple):
     stands_alone: bool  # as the back matter does, or a cover's lines
 
 
-def set_levels(pages: Sequence[PageLayout], bookmarked: dict[Part, int]) -> None:
+def set_levels(pages: Sequence[PageLayout], bookmarked: dict[PagePart, int]) -> None:
     placed = [(page, part) for page in pages for part in page.parts if part.kind == "heading"]
     inside = {_prominence(part) for page, part in placed if page is not pages[0]}
     if any(_rank(part.text) == Rank.HAN_ITEM and not part.text.isascii() for part in bookmarked):
@@ -93,7 +93,7 @@ def _rank(text: str) -> int | None:
     return None
 
 
-def _prominence(part: Part) -> tuple[float, ...]:
-    style = part.setting.style
-    capitals = part.text.isupper() and not HAN.search(part.text)
-    return round(part.setting.size * 2), style.bold, capitals, not style.italic
+def _prominence(part: PagePart) -> tuple[float, ...]:
+    style = part.typography.style
+    capitals = part.text.isupper() and not CJK_CHARACTER.search(part.text)
+    return round(part.typography.size * 2), style.bold, capitals, not style.italic

@@ -4,9 +4,11 @@ import re
 
 from chunkwright.layout.body import Body
 from chunkwright.layout.geometry import x_overlap
-from chunkwright.layout.parts import Part
-from chunkwright.layout.text import BULLET, HAN_SECTION, SOURCE_LINE, latin_length
+from chunkwright.layout.parts import PagePart
+from chunkwright.layout.text import BULLET, HAN_SECTION, latin_length
 from chunkwright.model.blocks import INLINE_MARK
+from chunkwright.model.captions import SOURCE_LINE
+from chunkwright.model.han import HAN_RANGE
 from chunkwright.model.numbering import Rank, heading_label
 
 # Shares of the body's size.
@@ -24,42 +26,45 @@ _CONTENTS_TITLE = re.compile(r"(?:table of )?contents|index|list of \w+|目\s*[�
 _NEVER = re.compile(
     r"[=∑∫≤≥±×→@]|https?:|www\.|^(?:keywords?|关键词|单位) ?[:：]|^[(（][^()（）]*[)）]$", re.I
 )
-_WORD = re.compile(r"[^\W\d_]{3}|[A-Z]{2}|[\u3400-\u9fff]")
+_WORD = re.compile(rf"[^\W\d_]{{3}}|[A-Z]{{2}}|[{HAN_RANGE}]")
 
 
-def is_bare_label(part: Part, heading: Part) -> bool:
+def is_bare_label(part: PagePart, heading: PagePart) -> bool:
     label = _BARE_LABEL.fullmatch(part.text)
-    near = 0 < heading.top - part.top < 6 * max(part.setting.size, heading.setting.size)
-    return bool(label and near and (label["word"] or part.setting.size >= 0.9 * heading.setting.size))
+    near = 0 < heading.top - part.top < 6 * max(part.typography.size, heading.typography.size)
+    return bool(label and near and (label["word"] or part.typography.size >= 0.9 * heading.typography.size))
 
 
-def is_heading(part: Part, before: Part | None, after: list[Part], body: Body) -> bool:
-    setting = part.setting
-    if setting.lines > 4 or len(part.text) > LONGEST or setting.sideways or setting.entry:
+def is_heading(part: PagePart, before: PagePart | None, after: list[PagePart], body: Body) -> bool:
+    typography = part.typography
+    if typography.lines > 4 or len(part.text) > LONGEST or typography.sideways or typography.entry:
         return False
     text = INLINE_MARK.sub("", part.text)
-    if _CONTENTS_TITLE.fullmatch(text) and (setting.style != body.style or setting.size > body.size):
+    if _CONTENTS_TITLE.fullmatch(text) and (typography.style != body.style or typography.size > body.size):
         return True
-    if not _could_head(text) or (after and all(other.setting.entry for other in after)):
+    if not _could_head(text) or (after and all(other.typography.entry for other in after)):
         return False
     if _is_chinese_division(text):
         return True
-    scale = setting.size / body.size
+    scale = typography.size / body.size
     if text[0].islower() and scale < MUCH_LARGER:
         return False
     following = after[0] if after else None
     if scale >= LARGER and not _is_text_of_its_size(following, part):
         is_text = text[-1] in ".。,，;；:：" and latin_length(text) > LONGEST_SENTENCE
-        return not is_text and (setting.lines < 4 or scale >= MUCH_LARGER)
-    if scale < SMALLEST or setting.lines > 3:
+        return not is_text and (typography.lines < 4 or scale >= MUCH_LARGER)
+    if scale < SMALLEST or typography.lines > 3:
         return False
     if _opens_han_section(part, text, following):
         return True
     if _is_numbered(text):
         return _is_numbered_heading(part, text, _is_apart(part, before), body)
-    if following and (following.setting.style, following.setting.size) == (setting.style, setting.size):
+    if following and (following.typography.style, following.typography.size) == (
+        typography.style,
+        typography.size,
+    ):
         return text.isupper() and _is_plain_heading(part, text, _is_apart(part, before), following, body)
-    if setting.style.bold and not body.style.bold and setting.uniform:
+    if typography.style.bold and not body.style.bold and typography.uniform:
         return _is_bold_heading(part, text, _is_apart(part, before), following, body)
     return _is_plain_heading(part, text, _is_apart(part, before), following, body)
 
@@ -81,27 +86,29 @@ def _is_chinese_division(text: str) -> bool:
     return label is not None and label.rank < Rank.ARTICLE and short
 
 
-def _opens_han_section(part: Part, text: str, following: Part | None) -> bool:
+def _opens_han_section(part: PagePart, text: str, following: PagePart | None) -> bool:
     """Journals leave no space around these, and their fonts may have no telling names. Prose follows."""
-    if not (following and part.setting.lines == 1 and HAN_SECTION.match(text)):
+    if not (following and part.typography.lines == 1 and HAN_SECTION.match(text)):
         return False
     if subsection := HAN_SECTION.match(following.text):
         return subsection[0].startswith(text.split()[0] + ".")
     is_prose = following.kind == "paragraph" and not _is_numbered(following.text)
-    return is_prose and following.setting.indent > following.setting.size and part.setting.room > 0
+    return is_prose and following.typography.indent > following.typography.size and part.typography.room > 0
 
 
-def _is_text_of_its_size(following: Part | None, part: Part) -> bool:
+def _is_text_of_its_size(following: PagePart | None, part: PagePart) -> bool:
     return bool(
-        following and following.setting.lines > 2 and following.setting.size > 0.95 * part.setting.size
+        following
+        and following.typography.lines > 2
+        and following.typography.size > 0.95 * part.typography.size
     )
 
 
-def _is_apart(part: Part, before: Part | None) -> bool:
+def _is_apart(part: PagePart, before: PagePart | None) -> bool:
     under = before is not None and x_overlap(before, part) > 0 and before.top < part.top
     if not (before and under) or before.kind == "heading":
         return True
-    return part.top - before.bottom > APART * part.setting.size
+    return part.top - before.bottom > APART * part.typography.size
 
 
 def _is_numbered(text: str) -> bool:
@@ -109,44 +116,48 @@ def _is_numbered(text: str) -> bool:
     return bool(OUTLINE_NUMBER.match(text) or (label and (label.rank != Rank.ARTICLE or text.isascii())))
 
 
-def _is_numbered_heading(part: Part, text: str, apart: bool, body: Body) -> bool:
-    setting, style = part.setting, part.setting.style
+def _is_numbered_heading(part: PagePart, text: str, apart: bool, body: Body) -> bool:
+    typography, style = part.typography, part.typography.style
     sentence = text[-1] in ".。,，;；"
-    if style.bold and not body.style.bold and setting.uniform:
+    if style.bold and not body.style.bold and typography.uniform:
         return not sentence or latin_length(text) < LONGEST_NUMBERED
     if sentence or text[-1] in ":：" or latin_length(text) > LONGEST_PLAIN:
         return False
     label = heading_label(text)
     if label and label.rank in (Rank.HAN_ITEM, Rank.HAN_SUBITEM):
-        return (setting.lines == 1 and setting.room > 2 * setting.size) or style != body.style
-    if style != body.style and setting.uniform and setting.size > SMALLER * body.size:
+        return (typography.lines == 1 and typography.room > 2 * typography.size) or style != body.style
+    if style != body.style and typography.uniform and typography.size > SMALLER * body.size:
         return apart or style.font != body.style.font
     has_subnumber = OUTLINE_NUMBER.match(text) is not None
     return (
         apart
-        and setting.lines == 1
+        and typography.lines == 1
         and (has_subnumber or (text.isupper() and len(text) > 8))
         and not text[-1].isdigit()
     )
 
 
-def _is_bold_heading(part: Part, text: str, apart: bool, following: Part | None, body: Body) -> bool:
-    size = part.setting.size
-    if size < SMALLER * body.size and not (following and 0 < following.setting.size <= 1.05 * size):
+def _is_bold_heading(part: PagePart, text: str, apart: bool, following: PagePart | None, body: Body) -> bool:
+    size = part.typography.size
+    if size < SMALLER * body.size and not (following and 0 < following.typography.size <= 1.05 * size):
         return False  # the title of a table or a chart
     if text[-1] in ",，;；。":
         return False
     # A sentence heads a section only where it opens one, as the risks in an annual report do.
-    return text[-1] != "." or bool(apart and following and following.setting.lines > 1)
+    return text[-1] != "." or bool(apart and following and following.typography.lines > 1)
 
 
-def _is_plain_heading(part: Part, text: str, apart: bool, following: Part | None, body: Body) -> bool:
-    setting, style = part.setting, part.setting.style
-    if text[-1] in ".。,，;；:：" or latin_length(text) > LONGEST_PLAIN or setting.size < SMALLER * body.size:
+def _is_plain_heading(part: PagePart, text: str, apart: bool, following: PagePart | None, body: Body) -> bool:
+    typography, style = part.typography, part.typography.style
+    if (
+        text[-1] in ".。,，;；:："
+        or latin_length(text) > LONGEST_PLAIN
+        or typography.size < SMALLER * body.size
+    ):
         return False
-    if not (apart and following and following.setting.lines > 1):
+    if not (apart and following and following.typography.lines > 1):
         return False
     if text.isupper() and text.isascii():
         return len(text) > 5
-    is_distinct = setting.uniform and style not in (body.style, following.setting.style)
-    return is_distinct and (not style.italic or setting.lines == 1)
+    is_distinct = typography.uniform and style not in (body.style, following.typography.style)
+    return is_distinct and (not style.italic or typography.lines == 1)

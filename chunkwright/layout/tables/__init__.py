@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from chunkwright.layout.content import PageContent, Word
 from chunkwright.layout.geometry import Rect, holds_centre, hull, width
 from chunkwright.layout.lines import Line
-from chunkwright.layout.parts import Part
+from chunkwright.layout.parts import PagePart
 from chunkwright.layout.tables.aligned import aligned_regions
 from chunkwright.layout.tables.bands import band_regions
 from chunkwright.layout.tables.cells import read_cells
@@ -21,7 +21,7 @@ from chunkwright.layout.tables.scene import Scene
 from chunkwright.layout.tables.slots import table_of
 
 
-def find_tables(lines: list[Line], page: PageContent) -> tuple[list[Part], list[Line], list[Word]]:
+def find_tables(lines: list[Line], page: PageContent) -> tuple[list[PagePart], list[Line], list[Word]]:
     """The tables, and the upright lines and sideways words that are in none of them."""
     sideways = [word for word in page.words if word.turns > 0]
     scene = Scene(lines, page)
@@ -67,7 +67,7 @@ def _grown(region: Rect, scene: Scene) -> Rect:
 
 def _read(
     lines: list[Line], rotated: list[Word], region: Rect, evidence: Evidence, scene: Scene
-) -> Part | None:
+) -> PagePart | None:
     rows = scene.rows(lines)
     if not rows or len(rotated) > 3 * sum(len(line.words) for line in lines):
         return None
@@ -84,4 +84,4 @@ def _read(
     slots = reading.slots
     table, edges = table_of(slots, reading.header_rows, reading.columns, scene.page.number)
     order = min(line.order for line in lines)
-    return Part(*region, "table", order=order, table=table, column_edges=tuple(edges))
+    return PagePart(*region, "table", order=order, table=table, column_edges=tuple(edges))

@@ -8,7 +8,8 @@ from chunkwright.layout.lines import Line, rows_of
 from chunkwright.layout.tables.amounts import is_figure
 from chunkwright.layout.tables.growth import Growth
 from chunkwright.layout.tables.pieces import Row, is_justified
-from chunkwright.layout.tables.scene import Scene, is_caption
+from chunkwright.layout.tables.scene import Scene
+from chunkwright.model.captions import is_caption
 
 LEAST_ROWS = 2
 MOST_SEEDS = 60  # a page with more scattered rows than this is a map or a diagram

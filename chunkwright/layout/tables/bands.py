@@ -9,8 +9,9 @@ from chunkwright.layout.lines import Line, joined, rows_of
 from chunkwright.layout.tables.amounts import is_figure
 from chunkwright.layout.tables.edges import SNAP, Edge, in_line
 from chunkwright.layout.tables.pieces import is_justified
-from chunkwright.layout.tables.scene import Scene, is_caption, is_note
+from chunkwright.layout.tables.scene import Scene
 from chunkwright.layout.text import ends_sentence
+from chunkwright.model.captions import is_caption, is_table_note
 
 MOST_STACKS = 40  # the narrower ones of a busier page belong to a drawing
 # In points.
@@ -103,7 +104,9 @@ def _holds(band: Rect, scene: Scene) -> _Holds:
     roomy = height(band) > (1.4 * len(rows) + 1.2) * size
     is_cell = min(line.x0 for line in lines) > band.x0 + 0.2 * width(band) and lines[0].text[0].islower()
     return (
-        _Holds.OTHER if roomy or (len(rows) > 3 and not is_cell) or is_note(lines[0].text) else _Holds.LITTLE
+        _Holds.OTHER
+        if roomy or (len(rows) > 3 and not is_cell) or is_table_note(lines[0].text)
+        else _Holds.LITTLE
     )
 
 

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
-from chunkwright.layout.geometry import Placed, Rect
+from chunkwright.layout.geometry import Bounded, Rect
 from chunkwright.layout.lines import Line
 from chunkwright.layout.tables.edges import Ruling, covered, in_line
 from chunkwright.layout.tables.pieces import STAGGERED, Piece, Row
@@ -32,7 +32,7 @@ class Cores:
     def __len__(self) -> int:
         return len(self.starts)
 
-    def under(self, item: Placed) -> range:
+    def under(self, item: Bounded) -> range:
         return range(bisect_right(self.ends, item.x0), bisect_left(self.starts, item.x1))
 
     def centre(self, column: int) -> float:

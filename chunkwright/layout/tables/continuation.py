@@ -4,9 +4,8 @@ import re
 from collections.abc import Sequence
 from typing import Literal, NamedTuple
 
-from chunkwright.layout.captions import UNIT_LINE
 from chunkwright.layout.geometry import x_overlap
-from chunkwright.layout.parts import PageLayout, Part
+from chunkwright.layout.parts import PageLayout, PagePart
 from chunkwright.layout.tables.joining import (
     Match,
     append_rows,
@@ -15,8 +14,9 @@ from chunkwright.layout.tables.joining import (
     matching_columns,
     repeated_rows,
 )
-from chunkwright.layout.text import CAPTION, LINE_END_HYPHEN
+from chunkwright.layout.text import LINE_END_HYPHEN
 from chunkwright.model.blocks import Cell, SetAside, Table
+from chunkwright.model.captions import CAPTION, UNIT_LINE
 
 LOWEST_START = 0.3  # of the page's height; a table that starts lower was not pushed over by the break
 HIGHEST_END = 0.6
@@ -31,17 +31,17 @@ _CONTINUED = re.compile(
 class _Open(NamedTuple):
     """A table that nothing has come after yet, with the place where it broke off."""
 
-    whole: Part
+    whole: PagePart
     page: PageLayout
-    last: Part
+    last: PagePart
 
 
 def join_continued_tables(pages: Sequence[PageLayout]) -> None:
     """Moves the rows of each continuation into the table that it continues."""
-    growing: dict[Part, list[Cell]] = {}
-    gone: set[Part] = set()
+    growing: dict[PagePart, list[Cell]] = {}
+    gone: set[PagePart] = set()
     unfinished: _Open | None = None
-    between: list[tuple[PageLayout, Part]] = []
+    between: list[tuple[PageLayout, PagePart]] = []
     for page in pages:
         for part in page.parts:
             if not part.table:
@@ -74,16 +74,16 @@ def join_continued_tables(pages: Sequence[PageLayout]) -> None:
         page.parts = [part for part in page.parts if part not in gone]
 
 
-def _is_notice(part: Part) -> bool:
+def _is_notice(part: PagePart) -> bool:
     short = len(part.text) < LONGEST_NOTICE or part.kind == "caption"
     return short and _CONTINUED.search(part.text) is not None
 
 
-def _is_unit_line(part: Part) -> bool:
+def _is_unit_line(part: PagePart) -> bool:
     return len(part.text) < LONGEST_NOTICE and UNIT_LINE.match(part.text) is not None
 
 
-def _is_new_caption(caption: Part, whole: Part) -> bool:
+def _is_new_caption(caption: PagePart, whole: PagePart) -> bool:
     """One that stands under the last part names the whole, unless that has a name already."""
     label = CAPTION.match(caption.text)
     if label is None or _CONTINUED.search(caption.text):
@@ -92,7 +92,7 @@ def _is_new_caption(caption: Part, whole: Part) -> bool:
 
 
 def _continues(
-    earlier: _Open, page: PageLayout, part: Part, notices: list[Part]
+    earlier: _Open, page: PageLayout, part: PagePart, notices: list[PagePart]
 ) -> Literal["said", "likely"] | None:
     whole, last = earlier.whole, earlier.last
     assert whole.table and part.table
@@ -108,7 +108,7 @@ def _continues(
     if not broken or (named_below and not announced):
         return None
     at_break = last.bottom > HIGHEST_END * earlier.page.height and part.top < LOWEST_START * page.height
-    if not (announced or at_break or part.setting.sideways):
+    if not (announced or at_break or part.typography.sideways):
         return None
     repeated = repeated_rows(whole.table, part.table) > 0
     if not repeated and has_own_header(whole.table, part.table):
@@ -117,12 +117,12 @@ def _continues(
 
 
 def _take_over(
-    whole: Part,
+    whole: PagePart,
     cells: list[Cell],
     page: PageLayout,
-    part: Part,
+    part: PagePart,
     columns: Match,
-    notices: list[tuple[PageLayout, Part]],
+    notices: list[tuple[PageLayout, PagePart]],
 ) -> None:
     assert whole.table and part.table
     for where, notice in notices:

@@ -7,7 +7,7 @@ from heapq import nlargest
 from typing import NamedTuple, TypeVar
 
 from chunkwright.layout.content import WHITE, Fill
-from chunkwright.layout.geometry import Placed, Rect, merged_intervals
+from chunkwright.layout.geometry import Bounded, Rect, merged_intervals
 
 # In points, because they come from how rules are drawn and not from the type.
 SNAP = 2.5  # double rules and mitred corners lie this close
@@ -66,7 +66,7 @@ class Ruling(NamedTuple):
     level: Edges
     upright: Edges
 
-    def within(self, region: Placed) -> "Ruling":
+    def within(self, region: Bounded) -> "Ruling":
         across, down = (region.x0, region.x1), (region.top, region.bottom)
         return Ruling(self.level.clipped(*down, *across), self.upright.clipped(*across, *down))
 

@@ -6,7 +6,8 @@ from itertools import pairwise
 
 from chunkwright.layout.geometry import Rect, area, width
 from chunkwright.layout.tables.edges import SNAP, Edge, Ruling
-from chunkwright.layout.tables.scene import Scene, is_caption, is_note
+from chunkwright.layout.tables.scene import Scene
+from chunkwright.model.captions import is_caption, is_table_note
 
 REACH = 1.2 * SNAP  # how far short of a rule another may stop
 LEAST_LIST_ROWS = 4  # for a table of one column
@@ -74,7 +75,7 @@ def _without_captions(region: Rect, across: list[float], inner: list[Edge], scen
         text = " ".join(piece.text for row in rows for piece in row)
         running = sum(len(row) == 1 for row in rows) > len(rows) / 2
         outer = not first < at < last
-        if is_caption(text) or (outer and (is_note(text) or (running and len(text) > LONGEST_TITLE))):
+        if is_caption(text) or (outer and (is_table_note(text) or (running and len(text) > LONGEST_TITLE))):
             if at > first:
                 yield region._replace(top=start, bottom=top)
             start = bottom

@@ -3,14 +3,14 @@
 from collections.abc import Iterator
 from functools import cached_property
 
-from chunkwright.layout.captions import UNIT_LINE
 from chunkwright.layout.geometry import Rect, hull, width
 from chunkwright.layout.tables.columns import Cores, text_cores
 from chunkwright.layout.tables.edges import SNAP
 from chunkwright.layout.tables.header import is_record
 from chunkwright.layout.tables.pieces import Row
-from chunkwright.layout.tables.scene import Scene, is_caption, is_note
+from chunkwright.layout.tables.scene import Scene
 from chunkwright.layout.text import ends_sentence
+from chunkwright.model.captions import UNIT_LINE, is_caption, is_table_note
 
 # Blank space between rows, in ems.
 WIDEST_GAP = 2.3
@@ -87,7 +87,11 @@ class Growth:
                 or not scene.taken.isdisjoint(lines)
             ):
                 return
-            if is_caption(lines[0].text) or is_note(lines[0].text) or size > 1.45 * self.rows[-1][0].size:
+            if (
+                is_caption(lines[0].text)
+                or is_table_note(lines[0].text)
+                or size > 1.45 * self.rows[-1][0].size
+            ):
                 return
             edge = box.bottom if way > 0 else box.top
             if row := scene.cutter.row(lines):

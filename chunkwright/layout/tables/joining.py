@@ -6,10 +6,11 @@ from itertools import takewhile
 from typing import NamedTuple
 
 from chunkwright.layout.geometry import width
-from chunkwright.layout.parts import Part
+from chunkwright.layout.parts import PagePart
 from chunkwright.layout.tables.amounts import is_figure, is_value
-from chunkwright.layout.text import ends_sentence, is_unspaced, join_lines, starts_item
+from chunkwright.layout.text import ends_sentence, join_lines, starts_item
 from chunkwright.model.blocks import Cell, Table
+from chunkwright.model.han import is_cjk
 
 # Of the table's width. Edges found from text wander more than ruled ones do.
 SHIFTED_EDGE = 0.08
@@ -59,7 +60,7 @@ class Match(NamedTuple):
     later: list[int]
 
 
-def matching_columns(whole: Part, part: Part, said_to_continue: bool) -> Match | None:
+def matching_columns(whole: PagePart, part: PagePart, said_to_continue: bool) -> Match | None:
     """Columns may be empty or merged on one page only. Facing pages shift the table as a whole."""
     old = whole.column_edges
     new = [x - part.column_edges[0] + old[0] for x in part.column_edges]
@@ -127,7 +128,7 @@ def _is_rest_of_row(row: list[Cell], over: dict[int, Cell]) -> bool:
 def _reads_on(upper: Cell, lower: Cell) -> bool:
     if ends_sentence(upper.text) or starts_item(lower.text) or lower.text[-1] in ":：":
         return False
-    if not is_unspaced(lower.text[0]):
+    if not is_cjk(lower.text[0]):
         return lower.text[0].islower()
     if not (upper.box and lower.box):
         return False

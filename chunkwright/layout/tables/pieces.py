@@ -10,7 +10,8 @@ from chunkwright.layout.geometry import hull, turned
 from chunkwright.layout.lines import Line, find_lines
 from chunkwright.layout.tables.amounts import is_figure, is_year
 from chunkwright.layout.tables.edges import Edges
-from chunkwright.layout.text import BULLET, HAN, is_unspaced
+from chunkwright.layout.text import BULLET
+from chunkwright.model.han import CJK_CHARACTER, is_cjk
 
 # In ems.
 SAME_ROW = 0.45
@@ -154,9 +155,9 @@ def _cut(line: Line, walls: Edges) -> list[Line]:
 def _halves(word: Word, x: float) -> list[Word]:
     """Chinese has no spaces, so the text of two tight cells comes as one word."""
     text = word.text
-    if not word.x0 + 0.4 * word.size < x < word.x1 - 0.4 * word.size or not HAN.search(text):
+    if not word.x0 + 0.4 * word.size < x < word.x1 - 0.4 * word.size or not CJK_CHARACTER.search(text):
         return [word]
-    ends = list(accumulate(1 if is_unspaced(character) else 0.5 for character in text))
+    ends = list(accumulate(1 if is_cjk(character) else 0.5 for character in text))
     place = (x - word.x0) / (word.x1 - word.x0) * ends[-1]
     at = min(range(1, len(text)), key=lambda at: abs(ends[at - 1] - place), default=0)
     return [word._replace(text=text[:at], x1=x), word._replace(text=text[at:], x0=x)] if at else [word]

@@ -10,7 +10,7 @@ from chunkwright.layout.tables.columns import Columns
 from chunkwright.layout.tables.edges import SNAP, Edge, Edges, covered, in_line
 from chunkwright.layout.tables.pieces import Piece, Row, regrouped
 from chunkwright.layout.tables.wrapping import Band, Wrapping, count_values, opens_row
-from chunkwright.layout.text import is_unspaced
+from chunkwright.model.han import is_cjk
 
 BLANK_LINE = 0.8  # ems
 MOSTLY = 0.8  # of a band's lines
@@ -98,7 +98,7 @@ def _holds_entries(band: Band, boxed: bool) -> bool:
 
 
 def _is_chinese(band: Band) -> bool:
-    return any(is_unspaced(piece.text[0]) for line in band for piece in line)
+    return any(is_cjk(piece.text[0]) for line in band for piece in line)
 
 
 def _is_broken_figure(piece: Piece) -> bool:

@@ -1,6 +1,5 @@
 """A page as the search for tables sees it."""
 
-import re
 from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterator
@@ -9,11 +8,12 @@ from operator import attrgetter
 from statistics import median
 
 from chunkwright.layout.content import PageContent
-from chunkwright.layout.geometry import ByHeight, Placed, Rect, x_overlap
+from chunkwright.layout.geometry import Bounded, ByHeight, Rect, x_overlap
 from chunkwright.layout.lines import Line, rows_of
 from chunkwright.layout.tables.edges import find_ruling, visible_fills
 from chunkwright.layout.tables.pieces import STAGGERED, Cutter, Row
-from chunkwright.layout.text import CAPTION, is_unspaced
+from chunkwright.model.captions import TABLE_LABEL
+from chunkwright.model.han import is_cjk
 
 # In ems.
 NARROWEST_PROSE = 8.5
@@ -25,12 +25,6 @@ LEAST_NARROW_LINES = 5  # fewer could be a wrapped cell
 SHORTEST_TYPED_RULE = 8  # characters
 SMALLEST_LEADER = 6.5  # points
 _TYPED = "-=─━."
-
-_NOTE = re.compile(
-    r"(?i:sources?|notes?|abbreviations?|exhibit reads) ?[:.]|(?:资料|数据)?来源 ?[:：]|[附备]?注\d? ?[:：]"
-)
-_TABLE_LABEL = re.compile(r"(?:Table|TABLE|[续附]?表) ?[A-Z]?[\dIVX一二三四五六七八九十]")
-_BARE_CAPTION = re.compile(r"(?:Table|TABLE|Exhibit) [A-Z]{0,3}[-.]?\d[\d.\-–]*[a-z]?\b|续 ?表")
 
 
 class Scene:
@@ -46,13 +40,13 @@ class Scene:
         self.taken: set[Line] = set()
         self.refused: set[Line] = set()  # no part of a contents page is a table either
 
-    def free(self, region: Placed) -> list[Line]:
+    def free(self, region: Bounded) -> list[Line]:
         return [line for line in self.lines.inside(region) if line not in self.taken]
 
     def rows(self, lines: list[Line]) -> list[Row]:
         return [row for row in map(self.cutter.row, rows_of(lines)) if row]
 
-    def is_captioned(self, region: Placed) -> bool:
+    def is_captioned(self, region: Bounded) -> bool:
         reach = CAPTION_REACH * self.size
         near = self.lines.between(region.top - reach, region.top)
         below = self.lines.between(region.bottom, region.bottom + 2 * reach)
@@ -63,9 +57,7 @@ class Scene:
     @cached_property
     def captions(self) -> set[Line]:
         lines = self.lines.items
-        return {
-            line for line in lines if line.words[0].text[0] in "T续附表" and _TABLE_LABEL.match(line.text)
-        }
+        return {line for line in lines if line.words[0].text[0] in "T续附表" and TABLE_LABEL.match(line.text)}
 
     def side_by_side(self, y: float, way: int, x0: float, x1: float) -> Iterator[list[Line]]:
         """Rows of the lines that reach in between two sides, going down from a height or up from it."""
@@ -133,14 +125,6 @@ def _reads_on(run: list[Line]) -> bool:
         return False
     return any(
         line.words[0].text[0].islower()
-        or (is_unspaced(line.words[0].text[0]) and abs(line.x1 - first.x1) < line.size)
+        or (is_cjk(line.words[0].text[0]) and abs(line.x1 - first.x1) < line.size)
         for line in rest
     )
-
-
-def is_caption(text: str) -> bool:
-    return bool(CAPTION.match(text) or _BARE_CAPTION.match(text))
-
-
-def is_note(text: str) -> bool:
-    return _NOTE.match(text) is not None

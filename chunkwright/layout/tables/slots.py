@@ -9,8 +9,9 @@ from chunkwright.layout.geometry import hull
 from chunkwright.layout.tables.columns import Columns
 from chunkwright.layout.tables.edges import SNAP, Edges
 from chunkwright.layout.tables.pieces import LOOSEST_SPACE, Piece, regrouped
-from chunkwright.layout.text import is_unspaced, join_lines
+from chunkwright.layout.text import join_lines
 from chunkwright.model.blocks import Box, Cell, Table
+from chunkwright.model.han import is_cjk
 
 NARROWEST_BLANK = 2.0  # ems; a narrower empty column is only spacing
 
@@ -83,7 +84,7 @@ def _spelt(side_by_side: Sequence[Piece]) -> str:
     text = side_by_side[0].marked
     for before, piece in pairwise(side_by_side):
         # Short Chinese labels are spread out to the width of long ones.
-        spread = is_unspaced(before.text[-1]) and is_unspaced(piece.text[0])
+        spread = is_cjk(before.text[-1]) and is_cjk(piece.text[0])
         text += piece.marked if spread else " " + piece.marked
     return text
 

@@ -6,7 +6,8 @@ from statistics import median
 
 from chunkwright.layout.tables.columns import Columns
 from chunkwright.layout.tables.pieces import STAGGERED, Piece, Row
-from chunkwright.layout.text import BULLET, is_unspaced
+from chunkwright.layout.text import BULLET
+from chunkwright.model.han import is_cjk
 
 # In ems, from baseline to baseline.
 LOOSEST_WRAP = 1.75
@@ -145,7 +146,7 @@ class Wrapping:
             return 1
         cores = self._columns.cores
         room = cores.ends[above.last] - cores.starts[above.first] - (above.x1 - above.x0)
-        han = is_unspaced(below.text[0])
+        han = is_cjk(below.text[0])
         first_word = below.size if han else below.line.words[0].x1 - below.x0
         full = room < first_word + 1.5 * below.size
         if _reads_on(below.text):

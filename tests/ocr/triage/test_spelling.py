@@ -3,7 +3,7 @@ import string
 
 import pytest
 
-from chunkwright.layout.content import Style, Word
+from chunkwright.layout.content import TextStyle, Word
 from chunkwright.ocr.triage.garbled import garbled_fonts
 from chunkwright.ocr.triage.layer import is_poor
 
@@ -18,7 +18,7 @@ CHINESE = (
 
 
 def words(text, font="Body"):
-    return [Word(0, 0, 1, 1, word, 10, Style(font)) for word in text.split()]
+    return [Word(0, 0, 1, 1, word, 10, TextStyle(font)) for word in text.split()]
 
 
 def substituted(text, seed):
