@@ -52,11 +52,11 @@ class Format(NamedTuple):
 
 
 _ARCHIVED = "pictures.archive:ArchivedPictures"
-_FRAMES = "pictures.frames:FramePictures"
+_FRAMES = "image:FramePictures"
 
 # By the name that `content_format` gives, and that the reader puts in `Document.file_type`.
 FORMATS = {
-    "pdf": Format("pdf:read_pdf", ".pdf", _PDF, "pdf.embedded:EmbeddedPictures"),
+    "pdf": Format("pdf:read_pdf", ".pdf", _PDF, "pdf.embedded_pictures:EmbeddedPictures"),
     "docx": Format("docx:read_docx", ".docx .docm", _PACKED, _ARCHIVED),
     **{
         name: Format("legacy:read_legacy", f".{name}", _LIBREOFFICE, "legacy:ConvertedPictures")

@@ -29,7 +29,7 @@ class Token(NamedTuple):
     confidence: float
 
 
-class Reading(NamedTuple):
+class LineReading(NamedTuple):
     tokens: tuple[Token, ...] = ()
 
     @property
@@ -42,8 +42,8 @@ class Reading(NamedTuple):
         return sum(token.confidence * len(token.text) for token in self.tokens) / (length or 1)
 
 
-def confidence_of(readings: Sequence[Reading]) -> float:
-    return Reading(tuple(token for reading in readings for token in reading.tokens)).confidence
+def confidence_of(readings: Sequence[LineReading]) -> float:
+    return LineReading(tuple(token for reading in readings for token in reading.tokens)).confidence
 
 
 class Engine(Protocol):
@@ -51,5 +51,5 @@ class Engine(Protocol):
     def languages(self) -> Sequence[str]:
         """The models to choose among for each line, by Tesseract's names."""
 
-    def read(self, lines: Sequence[Pixels], language: str, seconds: float) -> list[Reading]:
+    def read(self, lines: Sequence[Pixels], language: str, seconds: float) -> list[LineReading]:
         """Each picture is one line, dark on white and cut close. Raises OcrError once the time is up."""

@@ -10,9 +10,9 @@ from chunkwright.ocr.engine import (
     SIMPLIFIED,
     TRADITIONAL,
     Engine,
+    LineReading,
     OcrError,
     Pixels,
-    Reading,
     confidence_of,
 )
 from chunkwright.ocr.languages import SURE
@@ -45,7 +45,7 @@ class Incomplete:
     def __init__(self, installed: Engine) -> None:
         self.installed = installed
 
-    def read(self, lines: Sequence[Pixels], language: str, seconds: float) -> list[Reading]:
+    def read(self, lines: Sequence[Pixels], language: str, seconds: float) -> list[LineReading]:
         present = self.installed.languages
         if language in present:
             return self.installed.read(lines, language, seconds)
@@ -53,7 +53,7 @@ class Incomplete:
         if confidence_of(readings) > SURE:
             return readings
         if sum(line.shape[1] / line.shape[0] for line in lines) < LONGEST_SCRAP:
-            return [Reading()] * len(lines)
+            return [LineReading()] * len(lines)
         raise OcrError(_lacks_data([name for name in self.languages if name not in present]))
 
 

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from scipy import ndimage
 
 from chunkwright.model.han import CJK_CHARACTER
-from chunkwright.ocr.engine import Pixels, Reading, confidence_of
+from chunkwright.ocr.engine import LineReading, Pixels, confidence_of
 
 SURELY_SIMPLIFIED = 0.91  # a confidence
 FEWEST_HAN = 6  # characters, for a poor confidence to count
@@ -36,7 +36,7 @@ _CODES = [int.from_bytes(first.encode("big5")) for first in _FIRST_WITH]
 _EVERYDAY = range(0xA440, 0xC67F)
 
 
-def may_be_traditional(lines: Sequence[Pixels], simplified: Sequence[Reading]) -> bool:
+def may_be_traditional(lines: Sequence[Pixels], simplified: Sequence[LineReading]) -> bool:
     """Spares most simplified pages a second reading."""
     han = [character for reading in simplified for character in CJK_CHARACTER.findall(reading.text)]
     if any(map(_is_simplified, han)):
@@ -45,7 +45,7 @@ def may_be_traditional(lines: Sequence[Pixels], simplified: Sequence[Reading]) -
 
 
 def is_traditional(
-    lines: Sequence[Pixels], simplified: Sequence[Reading], traditional: Sequence[Reading]
+    lines: Sequence[Pixels], simplified: Sequence[LineReading], traditional: Sequence[LineReading]
 ) -> bool:
     gain = confidence_of(traditional) - confidence_of(simplified)
     # One model may merely know more rare names, so the characters that the scripts write apart count too.
@@ -61,7 +61,7 @@ def _is_of_one_script(character: str) -> bool:
     return bool(character.encode("gb2312", "ignore")) != bool(character.encode("big5", "ignore"))
 
 
-def _confidence_in_own(readings: Sequence[Reading]) -> float:
+def _confidence_in_own(readings: Sequence[LineReading]) -> float:
     """In the characters that only one script has, or in everything where there are none."""
     confidences = [
         token.confidence
@@ -73,7 +73,7 @@ def _confidence_in_own(readings: Sequence[Reading]) -> float:
     return fmean(confidences) if confidences else confidence_of(readings)
 
 
-def _heaviness(line: Pixels, reading: Reading) -> float:
+def _heaviness(line: Pixels, reading: LineReading) -> float:
     """Above 0 where the ink speaks for traditional, and further from it the more characters speak."""
     text = "".join(token.text for token in reading.tokens)
     widths = [NARROW if character.isascii() and character.isalnum() else 1.0 for character in text]

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from time import monotonic
 
 from chunkwright.model.han import CJK_CHARACTER
-from chunkwright.ocr.engine import SIMPLIFIED, TRADITIONAL, Engine, Pixels, Reading
+from chunkwright.ocr.engine import SIMPLIFIED, TRADITIONAL, Engine, LineReading, Pixels
 from chunkwright.ocr.han_script import is_traditional, may_be_traditional
 
 # Confidences.
@@ -20,16 +20,16 @@ CHINESE_PAGE = 0.15  # of the length of its lines
 SHORTEST_EVIDENCE, STRETCH, SHORTEST_LATIN = 1.8, 4, 12
 
 
-class Reader:
+class LineReader:
     def __init__(self, engine: Engine, seconds: float) -> None:
         self._engine, self._deadline = engine, monotonic() + seconds
         chinese = [name for name in (SIMPLIFIED, TRADITIONAL) if name in engine.languages]
         others = [name for name in engine.languages if name not in chinese]
         self._han, self._other = [*chinese, *others][0], [*others, *chinese][0]
         self._has_both_scripts = len(chinese) == 2
-        self._known: dict[tuple[str, int, bytes], Reading] = {}
+        self._known: dict[tuple[str, int, bytes], LineReading] = {}
 
-    def read(self, lines: Sequence[Pixels]) -> list[Reading]:
+    def read(self, lines: Sequence[Pixels]) -> list[LineReading]:
         crossings = list(map(_crossings, lines))
         as_han = _taken_for_han(lines, crossings) if self._han != self._other else set(range(len(lines)))
         readings = self._run(lines, as_han, self._han)
@@ -40,11 +40,15 @@ class Reader:
             readings |= self._as_traditional(lines, {at: r for at, r in readings.items() if _han_count(r)})
         return [readings[at] for at in range(len(lines))]
 
-    def read_numbers(self, lines: Sequence[Pixels]) -> list[Reading]:
+    def read_numbers(self, lines: Sequence[Pixels]) -> list[LineReading]:
         return list(self._run(lines, set(range(len(lines))), self._other).values())
 
     def _try_other_script(
-        self, lines: Sequence[Pixels], crossings: list[float], as_han: set[int], readings: dict[int, Reading]
+        self,
+        lines: Sequence[Pixels],
+        crossings: list[float],
+        as_han: set[int],
+        readings: dict[int, LineReading],
     ) -> None:
         doubtful = {at for at, reading in readings.items() if reading.confidence < SURE}
         for at, second in self._run(lines, doubtful & as_han, self._other).items():
@@ -62,7 +66,9 @@ class Reader:
             if _han_count(second) > 1 and second.confidence > max(least, readings[at].confidence):
                 readings[at] = second
 
-    def _as_traditional(self, lines: Sequence[Pixels], simplified: dict[int, Reading]) -> dict[int, Reading]:
+    def _as_traditional(
+        self, lines: Sequence[Pixels], simplified: dict[int, LineReading]
+    ) -> dict[int, LineReading]:
         """The lines read again, if the longest of them read better so."""
         if not may_be_traditional([lines[at] for at in simplified], list(simplified.values())):
             return {}
@@ -73,7 +79,7 @@ class Reader:
             return {}
         return sample | self._run(lines, simplified.keys() - sample.keys(), TRADITIONAL)
 
-    def _run(self, lines: Sequence[Pixels], chosen: set[int], language: str) -> dict[int, Reading]:
+    def _run(self, lines: Sequence[Pixels], chosen: set[int], language: str) -> dict[int, LineReading]:
         """A page that is cut anew is read again, so the engine is sent only what it has not seen."""
         keys = {at: (language, len(lines[at]), lines[at].tobytes()) for at in sorted(chosen)}
         if new := {key: lines[at] for at, key in keys.items() if key not in self._known}:
@@ -82,11 +88,11 @@ class Reader:
         return {at: self._known[key] for at, key in keys.items()}
 
 
-def _has_stumble(reading: Reading) -> bool:
+def _has_stumble(reading: LineReading) -> bool:
     return any(token.confidence < STUMBLE and len(token.text) > 1 for token in reading.tokens)
 
 
-def _shows_chinese(readings: Sequence[Reading]) -> bool:
+def _shows_chinese(readings: Sequence[LineReading]) -> bool:
     return sum(_han_count(reading) for reading in readings if reading.confidence > SURE) >= FEWEST_HAN
 
 
@@ -98,7 +104,7 @@ def _has_han_strokes(line: Pixels, crossings: float) -> bool:
     return whole or any(_crossings(stretch) > DENSE_CROSSINGS for stretch in stretches)
 
 
-def _han_count(reading: Reading) -> int:
+def _han_count(reading: LineReading) -> int:
     return len(CJK_CHARACTER.findall(reading.text))
 
 

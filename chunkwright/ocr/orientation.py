@@ -4,9 +4,9 @@ import numpy as np
 
 from chunkwright.layout.geometry import height, width
 from chunkwright.model.han import CJK_CHARACTER
-from chunkwright.ocr.engine import OcrError, Pixels, Reading, confidence_of
-from chunkwright.ocr.languages import Reader
-from chunkwright.ocr.sight import Sight
+from chunkwright.ocr.engine import LineReading, OcrError, Pixels, confidence_of
+from chunkwright.ocr.languages import LineReader
+from chunkwright.ocr.segmented_page import SegmentedPage
 
 # Confidences.
 UPRIGHT, SURELY_UPRIGHT = 0.65, 0.8
@@ -16,9 +16,9 @@ IN_COLUMNS = 0.55  # a confidence
 PITCHES = 0.9, 1.5  # of characters down a column, in its widths
 
 
-def read_upright(grey: Pixels, sideways: bool, reader: Reader) -> tuple[Sight, list[Reading]]:
+def read_upright(grey: Pixels, sideways: bool, reader: LineReader) -> tuple[SegmentedPage, list[LineReading]]:
     """Nearly all pages whose lines run across are upright, so those are read at once."""
-    first = Sight(grey, 0)
+    first = SegmentedPage(grey, 0)
     readings = None
     if not sideways:
         readings = reader.read([found.line for found in first.segments])
@@ -29,13 +29,13 @@ def read_upright(grey: Pixels, sideways: bool, reader: Reader) -> tuple[Sight, l
             return first, readings
     best, best_confidence = first, 0.0
     for turns in (1, 3, 0, 2) if sideways else (2, 1, 3, 0):
-        sight = Sight(grey, turns) if turns else first
-        if (confidence := _sample(sight, reader)) > best_confidence:
-            best, best_confidence = sight, confidence
+        segmented = SegmentedPage(grey, turns) if turns else first
+        if (confidence := _sample(segmented, reader)) > best_confidence:
+            best, best_confidence = segmented, confidence
         if confidence > SURELY_UPRIGHT:
             break
     is_in_doubt = best_confidence < SURELY_UPRIGHT or (sideways and best is first)
-    if is_in_doubt and _sample_columns(Sight(grey, 3), reader) > max(IN_COLUMNS, best_confidence):
+    if is_in_doubt and _sample_columns(SegmentedPage(grey, 3), reader) > max(IN_COLUMNS, best_confidence):
         raise OcrError("its Chinese is set in vertical columns, which OCR does not read")
     if best_confidence < UPRIGHT:
         best = first
@@ -44,19 +44,21 @@ def read_upright(grey: Pixels, sideways: bool, reader: Reader) -> tuple[Sight, l
     return best, reader.read([found.line for found in best.segments])
 
 
-def _sample(sight: Sight, reader: Reader) -> float:
-    return confidence_of(reader.read(_longest(sight)))
+def _sample(segmented: SegmentedPage, reader: LineReader) -> float:
+    return confidence_of(reader.read(_longest(segmented)))
 
 
-def _sample_columns(sight: Sight, reader: Reader) -> float:
+def _sample_columns(segmented: SegmentedPage, reader: LineReader) -> float:
     """How well the lines of a page, turned to its left, read as Han with each character turned back."""
-    readings = reader.read([_set_across(line) for line in _longest(sight)])
+    readings = reader.read([_set_across(line) for line in _longest(segmented)])
     text = "".join(token.text for reading in readings for token in reading.tokens)
     return confidence_of(readings) if len(CJK_CHARACTER.findall(text)) > max(SAMPLE, len(text) / 2) else 0.0
 
 
-def _longest(sight: Sight) -> list[Pixels]:
-    lines = sorted(filter(sight.is_line, sight.segments), key=lambda found: -width(found.box))[:SAMPLE]
+def _longest(segmented: SegmentedPage) -> list[Pixels]:
+    lines = sorted(filter(segmented.is_line, segmented.segments), key=lambda found: -width(found.box))[
+        :SAMPLE
+    ]
     return [found.line[:, : int(SAMPLE_LENGTH * height(found.box))] for found in lines]
 
 

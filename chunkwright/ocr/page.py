@@ -12,13 +12,13 @@ from chunkwright.layout.geometry import Bounded, ByHeight, Rect, grown, turned, 
 from chunkwright.layout.page import lay_out_page
 from chunkwright.layout.parts import PageLayout
 from chunkwright.model.blocks import SetAside
-from chunkwright.ocr.engine import Engine, Illegible, Pixels, Reading, confidence_of
+from chunkwright.ocr.engine import Engine, Illegible, LineReading, Pixels, confidence_of
 from chunkwright.ocr.ink import without_seals
-from chunkwright.ocr.languages import Reader
+from chunkwright.ocr.languages import LineReader
 from chunkwright.ocr.orientation import read_upright
-from chunkwright.ocr.raised import with_raised_marks
 from chunkwright.ocr.short_lines import rejoin_short_lines
 from chunkwright.ocr.skew import direction_of
+from chunkwright.ocr.superscripts import with_raised_marks
 from chunkwright.ocr.words import words_of
 
 DPI = 200  # every size in pixels assumes it
@@ -27,12 +27,12 @@ SECONDS = 120.0
 LEAST_LEGIBLE = 0.5  # of the length of a page's lines
 
 
-class Recognised(NamedTuple):
+class RecognisedLine(NamedTuple):
     x0: float
     top: float
     x1: float
     bottom: float
-    reading: Reading
+    reading: LineReading
 
 
 @dataclass(frozen=True, slots=True)
@@ -40,8 +40,8 @@ class Scan:
     """In points, on the page as displayed but for its skew."""
 
     content: PageContent
-    lines: list[Recognised]
-    illegible: list[Recognised]
+    lines: list[RecognisedLine]
+    illegible: list[RecognisedLine]
 
 
 def recognise(
@@ -51,45 +51,47 @@ def recognise(
     grey = without_seals(picture)
     direction = direction_of(grey)
     skew = direction.skew if straighten else 0.0
-    reader = Reader(engine, seconds)
-    sight, readings = read_upright(_levelled(grey, skew), direction.sideways, reader)
-    readings = rejoin_short_lines(sight, readings, reader)
-    readings = with_raised_marks([found.line for found in sight.segments], readings, reader)
-    pairs = list(zip(sight.segments, readings, strict=True))
-    flags = sight.legible(readings)
+    reader = LineReader(engine, seconds)
+    segmented, readings = read_upright(_levelled(grey, skew), direction.sideways, reader)
+    readings = rejoin_short_lines(segmented, readings, reader)
+    readings = with_raised_marks([found.line for found in segmented.segments], readings, reader)
+    pairs = list(zip(segmented.segments, readings, strict=True))
+    flags = segmented.legible(readings)
     legible = list(compress(pairs, flags))
     illegible = [pair for pair, ok in zip(pairs, flags, strict=True) if not ok]
-    lost_lines = [pair for pair in illegible if sight.is_line(pair[0])]
+    lost_lines = [pair for pair in illegible if segmented.is_line(pair[0])]
     read, unread = (sum(width(found.box) for found, _ in each) for each in (legible, lost_lines))
     if len(lost_lines) > 2 and read < LEAST_LEGIBLE * (read + unread):
         raise Illegible(f"most of its text is illegible to OCR in {'+'.join(engine.languages)}")
     upright = PageContent(
         number,
-        POINTS * sight.width,
-        POINTS * sight.height,
+        POINTS * segmented.width,
+        POINTS * segmented.height,
         words_of(legible, POINTS),
-        rules=list(map(_in_points, sight.rules)),
-        fills=[Fill(*_in_points(panel), panel.color) for panel in sight.panels],
-        curves=list(map(_in_points, sight.shapes)),
-        images=list(map(_in_points, sight.pictures)),
+        rules=list(map(_in_points, segmented.rules)),
+        fills=[Fill(*_in_points(panel), panel.color) for panel in segmented.panels],
+        curves=list(map(_in_points, segmented.shapes)),
+        images=list(map(_in_points, segmented.pictures)),
         skew=skew,
     )
     lines, lost = (
         [
-            Recognised(*turned(_in_points(found.box), -sight.turns, upright.width, upright.height), reading)
+            RecognisedLine(
+                *turned(_in_points(found.box), -segmented.turns, upright.width, upright.height), reading
+            )
             for found, reading in each
             if reading.tokens
         ]
         for each in (legible, illegible)
     )
-    return Scan(upright.turn(-sight.turns % 4), lines, lost)
+    return Scan(upright.turn(-segmented.turns % 4), lines, lost)
 
 
 def lay_out_scan(scan: Scan) -> PageLayout:
     """Each part gets the confidence of its lines, and what was illegible is set aside."""
     page = lay_out_page(scan.content)
     size = scan.content.width, scan.content.height
-    lines = ByHeight(Recognised(*turned(line, page.turns, *size), line.reading) for line in scan.lines)
+    lines = ByHeight(RecognisedLine(*turned(line, page.turns, *size), line.reading) for line in scan.lines)
     for part in page.parts:
         readings = [line.reading for line in lines.inside(grown(part, 1, 2))]
         if readings and part.kind != "image":

@@ -13,7 +13,7 @@ import numpy as np
 import onnxruntime
 from PIL import Image
 
-from chunkwright.ocr.engine import SIMPLIFIED, OcrError, Pixels, Reading, Token
+from chunkwright.ocr.engine import SIMPLIFIED, LineReading, OcrError, Pixels, Token
 
 # In pixels. The model was trained on lines with some paper around them.
 LINE_HEIGHT, MARGIN = 48, 6
@@ -23,7 +23,7 @@ LONGEST = 6000
 class RapidOcr:
     languages = (SIMPLIFIED,)  # its one model reads English and both Chinese scripts
 
-    def read(self, lines: Sequence[Pixels], language: str, seconds: float) -> list[Reading]:
+    def read(self, lines: Sequence[Pixels], language: str, seconds: float) -> list[LineReading]:
         deadline, readings = monotonic() + seconds, []
         for line in lines:
             if monotonic() >= deadline:
@@ -31,7 +31,7 @@ class RapidOcr:
             readings.append(self._read(line))
         return readings
 
-    def _read(self, line: Pixels) -> Reading:
+    def _read(self, line: Pixels) -> LineReading:
         height = LINE_HEIGHT - 2 * MARGIN
         width = min(LONGEST, max(1, round(line.shape[1] * height / line.shape[0])))
         strip = np.pad(np.asarray(Image.fromarray(line).resize((width, height))), MARGIN, constant_values=255)
@@ -50,7 +50,7 @@ class RapidOcr:
                 tokens.append(
                     Token(text, max(0, float(start) / width), min(1, float(end) / width), confidence)
                 )
-        return Reading(tuple(tokens))
+        return LineReading(tuple(tokens))
 
     @cached_property
     def _session(self) -> onnxruntime.InferenceSession:

@@ -22,11 +22,11 @@ from chunkwright.layout.geometry import (
     touches,
     width,
 )
-from chunkwright.ocr.engine import Pixels, Reading, confidence_of
+from chunkwright.ocr.engine import LineReading, Pixels, confidence_of
 from chunkwright.ocr.ink import INK
-from chunkwright.ocr.languages import CLEARLY_BETTER, Reader
+from chunkwright.ocr.languages import CLEARLY_BETTER, LineReader
+from chunkwright.ocr.segmented_page import SegmentedPage, fills_with_han
 from chunkwright.ocr.segments import SPECK, TALLEST_LETTER, Segment, black_on_white, boxes_of
-from chunkwright.ocr.sight import Sight, fills_with_han
 
 # Confidences.
 SETTLED_LINE, SETTLED_WORD = 0.5, 0.8
@@ -43,17 +43,19 @@ SQUARE = 1.45
 LONGEST = 14
 
 
-class Whole(NamedTuple):
+class RejoinedLine(NamedTuple):
     segment: Segment
     pieces: list[int]  # their places among the page's segments
 
 
-def rejoin_short_lines(sight: Sight, readings: list[Reading], reader: Reader) -> list[Reading]:
-    """Gives the sight the wholes that read better than their pieces, and returns the readings of all."""
-    if not (wholes := list(_wholes(sight, _loose(sight, readings)))):
+def rejoin_short_lines(
+    segmented: SegmentedPage, readings: list[LineReading], reader: LineReader
+) -> list[LineReading]:
+    """Gives the page the lines that read better than their pieces, and returns the readings of all."""
+    if not (wholes := list(_rejoined_lines(segmented, _loose(segmented, readings)))):
         return readings
     # The rest of the page says which language they are in.
-    tried = reader.read([found.line for found in (*(whole.segment for whole in wholes), *sight.segments)])
+    tried = reader.read([found.line for found in (*(whole.segment for whole in wholes), *segmented.segments)])
     better = [
         whole
         for whole, reading in zip(wholes, tried, strict=False)
@@ -61,24 +63,24 @@ def rejoin_short_lines(sight: Sight, readings: list[Reading], reader: Reader) ->
     ]
     if not better:
         return readings
-    sight.replace({at for whole in better for at in whole.pieces}, [whole.segment for whole in better])
-    return reader.read([found.line for found in sight.segments])
+    segmented.replace({at for whole in better for at in whole.pieces}, [whole.segment for whole in better])
+    return reader.read([found.line for found in segmented.segments])
 
 
-def _loose(sight: Sight, readings: list[Reading]) -> set[int]:
+def _loose(segmented: SegmentedPage, readings: list[LineReading]) -> set[int]:
     """Half of a character may be read surely, as another or as two letters, but then it abuts the rest."""
     loose, words = set(), set()
-    for at, (found, reading) in enumerate(zip(sight.segments, readings, strict=True)):
-        if found.sideways or sight.in_picture(found):
+    for at, (found, reading) in enumerate(zip(segmented.segments, readings, strict=True)):
+        if found.sideways or segmented.in_picture(found):
             continue
         is_word = len(reading.text) > 1 and width(found.box) > SQUARE * height(found.box)
-        if sight.is_line(found):
+        if segmented.is_line(found):
             loose |= {at} if reading.confidence < SETTLED_LINE else set()
         elif reading.confidence > SETTLED_WORD and (is_word or reading.text.isdigit()):
             words.add(at)
         else:
             loose.add(at)
-    boxes = ByHeight(sight.segments[at].box for at in loose)
+    boxes = ByHeight(segmented.segments[at].box for at in loose)
 
     def abuts(box: Rect) -> bool:
         around = grown(box, GAP_ABOVE * height(box), GAP_ABOVE * height(box))
@@ -86,27 +88,31 @@ def _loose(sight: Sight, readings: list[Reading]) -> set[int]:
             touches(around, near) for near in boxes.between(box.top - height(box), box.bottom + height(box))
         )
 
-    return loose | {at for at in words if abuts(sight.segments[at].box)}
+    return loose | {at for at in words if abuts(segmented.segments[at].box)}
 
 
-def _wholes(sight: Sight, loose: set[int]) -> Iterator[Whole]:
-    if not loose and not sight.shapes:
+def _rejoined_lines(segmented: SegmentedPage, loose: set[int]) -> Iterator[RejoinedLine]:
+    if not loose and not segmented.shapes:
         return
-    settled = [found.box for at, found in enumerate(sight.segments) if at not in loose]
-    for clumps in _rows(_clumps(_loose_blots(sight.contrast, [*settled, *sight.pictures])), sight.rules):
+    settled = [found.box for at, found in enumerate(segmented.segments) if at not in loose]
+    for clumps in _rows(
+        _clumps(_loose_blots(segmented.contrast, [*settled, *segmented.pictures])), segmented.rules
+    ):
         box = hull(clumps)
         if height(box) not in HEIGHTS or not 0.7 < width(box) / height(box) < LONGEST:
             continue
-        pieces = [at for at in sorted(loose) if holds_centre(box, sight.segments[at].box)]
+        pieces = [at for at in sorted(loose) if holds_centre(box, segmented.segments[at].box)]
         is_large = height(box) > TALLEST_LETTER and width(box) > SQUARE * height(box)
         if not (pieces or is_large) or any(touches(box, other) for other in settled):
             continue
-        line = _closed_up(sight.contrast, box)
-        if len(pieces) != 1 or not np.allclose(line.shape, sight.segments[pieces[0]].line.shape, rtol=0.1):
-            yield Whole(Segment(box, line, len(pieces), rejoined=True), pieces)
+        line = _closed_up(segmented.contrast, box)
+        if len(pieces) != 1 or not np.allclose(
+            line.shape, segmented.segments[pieces[0]].line.shape, rtol=0.1
+        ):
+            yield RejoinedLine(Segment(box, line, len(pieces), rejoined=True), pieces)
 
 
-def _reads_whole(whole: Segment, reading: Reading, pieces: list[Reading]) -> bool:
+def _reads_whole(whole: Segment, reading: LineReading, pieces: list[LineReading]) -> bool:
     if fills_with_han(whole, reading):
         return reading.confidence > max(
             WHOLE_HAN if pieces else WHOLE_WORD, confidence_of(pieces) - CLEARLY_BETTER

@@ -16,7 +16,7 @@ SIDEWAYS = 1.5  # times as many gaps down the page as across it
 EDGE = 40  # grey levels between pixels two apart
 
 
-class Edges(NamedTuple):
+class EdgePoints(NamedTuple):
     across: NDArray[np.float32]
     down: NDArray[np.float32]
 
@@ -32,7 +32,7 @@ def direction_of(grey: Pixels) -> Direction:
     if len(rows) < FEWEST_POINTS:
         return Direction(0.0, False)
     chosen = np.random.default_rng(0).permutation(len(rows))[:MOST_POINTS]
-    edges = Edges(columns[chosen].astype(np.float32), rows[chosen].astype(np.float32))
+    edges = EdgePoints(columns[chosen].astype(np.float32), rows[chosen].astype(np.float32))
     best = 0.0
     for reach, step in ((STEEPEST, 0.4), (0.4, 0.04)):
         angles = sorted(best + np.arange(-reach, reach + step / 2, step), key=abs)
@@ -41,7 +41,7 @@ def direction_of(grey: Pixels) -> Direction:
     return Direction(best if abs(best) > LEVEL else 0.0, down > SIDEWAYS * across)
 
 
-def _piles(edges: Edges, degrees: float) -> list[NDArray[np.intp]]:
+def _piles(edges: EdgePoints, degrees: float) -> list[NDArray[np.intp]]:
     """How many edges lie in each row, and in each column."""
     slope = np.float32(np.tan(np.radians(degrees)))
     places = (edges.down - slope * edges.across, edges.across + slope * edges.down)

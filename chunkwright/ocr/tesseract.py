@@ -10,7 +10,7 @@ import numpy as np
 from PIL import Image, ImageFilter, ImageOps
 from pytesseract import pytesseract
 
-from chunkwright.ocr.engine import SIMPLIFIED, TRADITIONAL, OcrError, Pixels, Reading, Token
+from chunkwright.ocr.engine import SIMPLIFIED, TRADITIONAL, LineReading, OcrError, Pixels, Token
 
 # In pixels.
 LINE_HEIGHT = 36  # near what the models were trained on
@@ -25,7 +25,7 @@ class Tesseract:
     def __init__(self, languages: Sequence[str]) -> None:
         self.languages = languages
 
-    def read(self, lines: Sequence[Pixels], language: str, seconds: float) -> list[Reading]:
+    def read(self, lines: Sequence[Pixels], language: str, seconds: float) -> list[LineReading]:
         frames = [_framed(line) for line in lines]
         tokens: list[list[Token]] = [[] for _ in frames]
         for record in _run(frames, language, seconds).split("\n")[1:]:
@@ -36,7 +36,7 @@ class Tesseract:
                 tokens[at].append(
                     Token(text, left / length, (left + width) / length, float(fields[10]) / 100)
                 )
-        return [Reading(tuple(found)) for found in tokens]
+        return [LineReading(tuple(found)) for found in tokens]
 
 
 def _run(frames: list[Image.Image], language: str, seconds: float) -> str:

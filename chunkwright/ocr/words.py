@@ -10,10 +10,9 @@ from numpy.typing import NDArray
 
 from chunkwright.layout.content import ASCENT, DESCENT, TextStyle, Word
 from chunkwright.layout.geometry import Rect
-from chunkwright.model.han import CJK_CHARACTER
-from chunkwright.ocr.engine import Pixels, Reading, Token
+from chunkwright.model.han import CJK_CHARACTER, is_cjk
+from chunkwright.ocr.engine import LineReading, Pixels, Token
 from chunkwright.ocr.segments import Segment
-from chunkwright.ocr.spelling import respelled
 
 # In ems.
 HAN_HEIGHT, HAN_BELOW_BASELINE = 0.96, 0.12
@@ -27,15 +26,27 @@ REGULAR_STYLE, BOLD_STYLE = TextStyle("scan"), TextStyle("scan-bold", bold=True)
 
 _TALL = re.compile(r"[A-Z\dbdfhklit(\[/?!%$&]")
 
+_HALF_WIDTH = re.compile(rf"(?<={CJK_CHARACTER.pattern})[,;:?!()]|[,;:?!()](?={CJK_CHARACTER.pattern})")
+# Chinese fonts give a comma or a point the width of a digit, which reads as a space after it.
+_NUMBER_ENDS, _NUMBER_GOES_ON = re.compile(r"\d[,.]$"), re.compile(r"\d+(?:[,.]|%?$)")
+_CORRECTIONS = [
+    (re.compile(r"^一(?=\d[\d,.]*%?$)"), "-"),
+    (re.compile(r"^(-?\d+),(?=\d{1,2}%?$)"), r"\1."),
+    (re.compile(r"〈(?![^〈]*〉)|《(?=[^《》（]*）)"), "（"),
+    (re.compile(r"(（[^（）《]*)[》)]"), r"\1）"),
+    (re.compile(r"^[(（][-—一][)）]"), "（一）"),
+    (re.compile(r"^[(（]=[)）]"), "（二）"),
+]
 
-class _Type(NamedTuple):
+
+class _TypeMetrics(NamedTuple):
     size: float
     baseline: float
     stroke: float  # its width, in ems
     is_han: bool
 
 
-def words_of(lines: Sequence[tuple[Segment, Reading]], scale: float) -> list[Word]:
+def words_of(lines: Sequence[tuple[Segment, LineReading]], scale: float) -> list[Word]:
     """`scale` is in points to a pixel."""
     if not lines:
         return []
@@ -60,7 +71,7 @@ def words_of(lines: Sequence[tuple[Segment, Reading]], scale: float) -> list[Wor
     return words
 
 
-def _measure(segment: Segment, text: str) -> _Type:
+def _measure(segment: Segment, text: str) -> _TypeMetrics:
     ink = segment.line < 128
     rows = ink.sum(axis=1)
     inked = np.flatnonzero(rows > 0.04 * rows.max())
@@ -73,7 +84,7 @@ def _measure(segment: Segment, text: str) -> _Type:
         baseline = _baseline(ink, bottom, text)
         size = (baseline - top) / (CAPITAL_HEIGHT if _TALL.search(text) else X_HEIGHT)
     size = max(size, 4.0)
-    return _Type(size, baseline, _stroke(segment.line) / size, is_han)
+    return _TypeMetrics(size, baseline, _stroke(segment.line) / size, is_han)
 
 
 def _baseline(ink: NDArray[np.bool_], bottom: int, text: str) -> int:
@@ -95,7 +106,7 @@ def _stroke(line: Pixels) -> float:
     return float((255 - line[ink]).sum()) / 255 / max(1, crossed)
 
 
-def _usual_stroke(types: list[_Type], weights: list[int], is_han: bool) -> float:
+def _usual_stroke(types: list[_TypeMetrics], weights: list[int], is_han: bool) -> float:
     own = [weight * (kind.is_han == is_han) for kind, weight in zip(types, weights, strict=True)]
     return float(np.median(np.repeat([kind.stroke for kind in types], own)))
 
@@ -122,3 +133,26 @@ def _placed(tokens: Sequence[Token], length: int, size: float) -> list[tuple[str
     ends = [max(start, following - WORD_SPACE * size) for start, following in pairwise(starts)]
     ends.append(length + STOP_SPACE * size * (tokens[-1].text[-1] in "，。、；：！？）》"))
     return [(token.text, start, end) for token, start, end in zip(tokens, starts, ends, strict=True)]
+
+
+def respelled(tokens: Sequence[Token]) -> list[Token]:
+    """Mends what engines get wrong on every Chinese page: spaces, signs and numbers."""
+    joined: list[Token] = []
+    for token in tokens:
+        if joined and _is_one_word(joined[-1].text, token.text):
+            joined[-1] = joined[-1]._replace(text=joined[-1].text + token.text, end=token.end)
+        else:
+            joined.append(token)
+    return [token._replace(text=_corrected(token.text)) for token in joined]
+
+
+def _is_one_word(before: str, after: str) -> bool:
+    in_number = _NUMBER_ENDS.search(before) and _NUMBER_GOES_ON.match(after)
+    return bool(is_cjk(before[-1]) or is_cjk(after[0]) or in_number)
+
+
+def _corrected(text: str) -> str:
+    text = _HALF_WIDTH.sub(lambda sign: chr(ord(sign[0]) + 0xFEE0), text)
+    for wrong, right in _CORRECTIONS:
+        text = wrong.sub(right, text)
+    return text

@@ -47,7 +47,7 @@ class Painter:
         self._workers = Workers(_DRAWING)
 
     def pages(self, record: DocumentRecord, password: str | None) -> Pages:
-        from chunkwright.ingest.drawing import DRAWN_TYPES, page_sizes
+        from chunkwright.ingest.page_images import DRAWN_TYPES, page_sizes
 
         if (state := source_state(record)) != "same" or record.file_type not in DRAWN_TYPES:
             return Pages(state, [])
@@ -58,7 +58,7 @@ class Painter:
             return Pages(source_state(record), [], str(error))
 
     def picture(self, record: DocumentRecord, page: int, width: int, password: str | None) -> bytes:
-        from chunkwright.ingest.drawing import DRAWN_TYPES, page_jpeg
+        from chunkwright.ingest.page_images import DRAWN_TYPES, page_jpeg
 
         if record.file_type not in DRAWN_TYPES or not 1 <= page <= record.page_count:
             raise NotFoundError(f"{record.file} has no picture of a page {page}.")

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from PIL import ImageDraw, ImageFont
 
-from chunkwright.ingest.pdf.pictures import PagePicture, page_pictures
+from chunkwright.ingest.pdf.rendering import PagePicture, page_pictures
 from chunkwright.model.blocks import Block, Box
 from chunkwright.model.document import Document
 

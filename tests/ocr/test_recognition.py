@@ -10,10 +10,10 @@ from rapidfuzz.distance import Levenshtein
 
 from chunkwright.ingest.image.pixels import opened
 from chunkwright.layout.document import assemble
-from chunkwright.ocr.engine import OcrError, Reading, Token
-from chunkwright.ocr.languages import Reader
+from chunkwright.ocr.engine import LineReading, OcrError, Token
+from chunkwright.ocr.languages import LineReader
 from chunkwright.ocr.page import lay_out_scan, recognise
-from chunkwright.ocr.raised import with_raised_marks
+from chunkwright.ocr.superscripts import with_raised_marks
 from chunkwright.ocr.tesseract import Tesseract
 from tests.layout.typeset import rows, texts
 from tests.ocr.printed import ENGINE, Paper, font, read
@@ -114,7 +114,7 @@ def test_an_unsure_word_is_kept_beside_its_line_and_set_aside_alone():
 
         def read(self, lines, language, seconds):
             return [
-                Reading(tuple(token._replace(confidence=0.1) for token in reading.tokens))
+                LineReading(tuple(token._replace(confidence=0.1) for token in reading.tokens))
                 if len(reading.tokens) == 1
                 else reading
                 for reading in ENGINE.read(lines, language, seconds)
@@ -135,11 +135,11 @@ def test_the_script_is_judged_by_the_characters_that_differ(doubted, expected):
             words = ["袁峰", "本文", "起草", "负责" if language == "chi_sim" else "負責"] * 4
             usual = 0.88 if language == "chi_tra" else 0.96
             unsure = doubted if language == "chi_sim" else ""
-            return [Reading(tuple(Token(w, 0, 1, 0.46 if w == unsure else usual) for w in words))] * len(
+            return [LineReading(tuple(Token(w, 0, 1, 0.46 if w == unsure else usual) for w in words))] * len(
                 lines
             )
 
-    [reading] = Reader(UnsureOfSimplified(), 9).read([np.zeros((20, 200), np.uint8)])
+    [reading] = LineReader(UnsureOfSimplified(), 9).read([np.zeros((20, 200), np.uint8)])
     assert reading.tokens[-1].text == expected
 
 
@@ -219,9 +219,9 @@ def test_a_high_stroke_inside_a_word_is_no_exponent():
 
         def read(self, lines, language, seconds):
             words = {120: "Federal", 20: "I", 10: "2", 84: "ederal"}
-            return [Reading((Token(words[len(each[0])], 0, 1, 0.9),)) for each in lines]
+            return [LineReading((Token(words[len(each[0])], 0, 1, 0.9),)) for each in lines]
 
-    reader = Reader(ByWidth(), 9)
+    reader = LineReader(ByWidth(), 9)
     assert [each.text for each in with_raised_marks([line], reader.read([line]), reader)] == ["Federal"]
 
 
@@ -230,7 +230,7 @@ def test_a_doubtful_line_in_a_photograph_is_set_aside():
         languages = ("eng",)
 
         def read(self, lines, language, seconds):
-            return [Reading((Token("Harbour", 0, 1, 0.6),))] * len(lines)
+            return [LineReading((Token("Harbour", 0, 1, 0.6),))] * len(lines)
 
     paper = Paper()
     paper.picture.paste(

@@ -63,7 +63,7 @@ def test_opening_the_file_again_changes_nothing(long_file, monkeypatch):
 
 
 def test_pages_of_two_versions_of_a_file_are_never_mixed(tmp_path):
-    source = pages.Pages(write_pdf(tmp_path / "a.pdf", "Almonds."), ReadOptions())
+    source = pages.PdfPages(write_pdf(tmp_path / "a.pdf", "Almonds."), ReadOptions())
     source(1)
     source.close()
     write_pdf(tmp_path / "a.pdf", "Almonds are brown, and grow on trees.")

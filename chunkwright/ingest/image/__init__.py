@@ -1,11 +1,14 @@
 """PNG, JPEG and TIFF files, each picture a scanned page."""
 
+from collections.abc import Hashable
 from dataclasses import replace
 from functools import partial
+from io import BytesIO
 from pathlib import Path
 from typing import NamedTuple
 
 from chunkwright.ingest.image.pixels import displayed, fitted, opened
+from chunkwright.ingest.pictures import PictureFile
 from chunkwright.layout.document import assemble
 from chunkwright.layout.parts import PageLayout
 from chunkwright.model.account import count_characters
@@ -19,7 +22,7 @@ from chunkwright.ocr.engines import choose_engine
 from chunkwright.ocr.page import POINTS, lay_out_scan, recognise
 
 
-class Frame(NamedTuple):
+class ReadFrame(NamedTuple):
     layout: PageLayout | UnreadPage
     characters: int = 0
     scale: float = 1.0  # from the points of the page as it was read to those of the file
@@ -46,7 +49,7 @@ def read_image(path: Path, options: ReadOptions, share: Share = alone) -> Docume
     )
 
 
-def _read_frame(path: Path, options: ReadOptions, count: int, number: int) -> Frame:
+def _read_frame(path: Path, options: ReadOptions, count: int, number: int) -> ReadFrame:
     try:
         with opened(path) as image:
             image.seek(number - 1)
@@ -54,18 +57,18 @@ def _read_frame(path: Path, options: ReadOptions, count: int, number: int) -> Fr
     except ReadError as error:
         if count == 1:
             raise
-        return Frame(UnreadPage(number, str(error)))
+        return ReadFrame(UnreadPage(number, str(error)))
     if options.ocr == "off":
-        return Frame(UnreadPage(number, "an image needs OCR, which is off"))
+        return ReadFrame(UnreadPage(number, "an image needs OCR, which is off"))
     try:
         engine = choose_engine(options.ocr_engine, options.ocr_languages)
         picture = fitted(shown.image)
         scan = recognise(picture, number, engine)
     except OcrError as error:
-        return Frame(UnreadPage(number, str(error), error.transient))
+        return ReadFrame(UnreadPage(number, str(error), error.transient))
     texts = [word.text for word in scan.content.words] + [line.reading.text for line in scan.illegible]
     scale = (shown.image.width * 72 / shown.dpi) / (picture.width * POINTS)
-    return Frame(lay_out_scan(scan), count_characters(*texts), scale)
+    return ReadFrame(lay_out_scan(scan), count_characters(*texts), scale)
 
 
 def _scaled_block(block: Block, scales: dict[int, float]) -> Block:
@@ -83,3 +86,25 @@ def _scaled_block(block: Block, scales: dict[int, float]) -> Block:
 
 def _scaled(box: Box, scales: dict[int, float]) -> Box:
     return Box(box.page, *(round(edge * scales[box.page], 2) for edge in box[1:]))
+
+
+class FramePictures:
+    """The photographs on a page that is itself an image file."""
+
+    def __init__(self, path: Path, options: ReadOptions) -> None:
+        self._path = path
+
+    def identity(self, block: Block) -> Hashable:
+        return block.image
+
+    def file(self, block: Block) -> PictureFile:
+        box, content = block.boxes[0], BytesIO()
+        with opened(self._path) as image:
+            image.seek(box.page - 1)
+            page, dpi = displayed(image)
+            x0, top, x1, bottom = (edge * dpi / 72 for edge in box[1:])
+            page.crop((x0, top, x1, bottom)).save(content, "PNG")
+        return PictureFile(content.getvalue(), ".png")
+
+    def close(self) -> None:
+        pass

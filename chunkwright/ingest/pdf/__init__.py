@@ -5,7 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from chunkwright.ingest.authors import real_author
-from chunkwright.ingest.pdf.pages import Pages
+from chunkwright.ingest.pdf.pages import PdfPages
 from chunkwright.layout.document import assemble
 from chunkwright.model.document import Document
 from chunkwright.model.options import ReadOptions
@@ -13,7 +13,7 @@ from chunkwright.model.sharing import Share, alone
 
 
 def read_pdf(path: Path, options: ReadOptions, share: Share = alone) -> Document:
-    with closing(Pages(path, options)) as pages:
+    with closing(PdfPages(path, options)) as pages:
         title, outline = pages.file.title(), pages.file.outline()
         author = real_author(pages.file.author())
         read = share(pages, range(1, pages.file.page_count + 1), pages=True)

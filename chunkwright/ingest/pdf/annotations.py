@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass, field
 from textwrap import wrap
 
-from chunkwright.ingest.pdf.characters import ordinary
+from chunkwright.ingest.pdf.text.characters import ordinary
 from chunkwright.layout.content import Comment, PageContent, Word
 from chunkwright.layout.geometry import Rect, height, holds_centre, width
 

@@ -11,9 +11,9 @@ from typing import Any
 
 from camelot.io import read_pdf
 
-from chunkwright.ingest.pdf.characters import ordinary
-from chunkwright.ingest.pdf.memory import raise_if_out_of_memory
-from chunkwright.ingest.pdf.pictures import save_upright_page
+from chunkwright.ingest.pdf.plumber import raise_if_out_of_memory
+from chunkwright.ingest.pdf.rendering import save_upright_page
+from chunkwright.ingest.pdf.text.characters import ordinary
 from chunkwright.layout.content import PageContent
 from chunkwright.layout.geometry import Rect, holds_centre
 from chunkwright.layout.parts import PageLayout, PagePart

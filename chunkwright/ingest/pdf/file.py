@@ -8,15 +8,15 @@ from typing import TYPE_CHECKING, Protocol, Self
 
 from pypdfium2 import PdfiumError
 
-from chunkwright.ingest.pdf.memory import raise_if_out_of_memory
 from chunkwright.ingest.pdf.page_content import PdfPage
-from chunkwright.ingest.pdf.pdfium_picture import Drawn
-from chunkwright.ingest.pdf.pdfium_reader import PdfiumReader
+from chunkwright.ingest.pdf.pdfium.ocr_picture import OcrPicture
+from chunkwright.ingest.pdf.pdfium.reader import PdfiumReader
+from chunkwright.ingest.pdf.plumber import raise_if_out_of_memory
 from chunkwright.layout.content import OutlineEntry, Word
 from chunkwright.model.errors import ReadError
 
 if TYPE_CHECKING:
-    from chunkwright.ingest.pdf.plumber_reader import PlumberReader
+    from chunkwright.ingest.pdf.plumber.reader import PlumberReader
 
 
 class PageReader(Protocol):
@@ -49,7 +49,7 @@ class PdfFile:
             raise ReadError("corrupt: the PDF has no pages")
 
     def _second_reader(self) -> "PlumberReader":
-        from chunkwright.ingest.pdf.plumber_reader import PlumberReader
+        from chunkwright.ingest.pdf.plumber.reader import PlumberReader
 
         self._second = self._second or PlumberReader(self._path, self._password)
         return self._second
@@ -90,7 +90,7 @@ class PdfFile:
 
     def draw(
         self, number: int, scale: float, words: Sequence[Word] = (), watermark: Sequence[Word] = ()
-    ) -> Drawn | None:
+    ) -> OcrPicture | None:
         """At so many pixels to a point, with no typed text but those words. None where PDFium cannot."""
         if isinstance(self._first, PdfiumReader):
             with suppress(PdfiumError):

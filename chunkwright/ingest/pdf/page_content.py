@@ -6,21 +6,20 @@ from operator import attrgetter
 
 import numpy as np
 
-from chunkwright.ingest.pdf.accents import with_accents
 from chunkwright.ingest.pdf.annotations import Annotations
-from chunkwright.ingest.pdf.check_boxes import spell_check_boxes
-from chunkwright.ingest.pdf.drawing import Drawing
-from chunkwright.ingest.pdf.full_width import with_narrow_latin
-from chunkwright.ingest.pdf.glyphs import Flags, Glyphs, stretches
-from chunkwright.ingest.pdf.interleaving import interleaved
-from chunkwright.ingest.pdf.overprint import without_overprint
-from chunkwright.ingest.pdf.pieces import joined_dashes, joined_tiles
-from chunkwright.ingest.pdf.spacing import respaced
-from chunkwright.ingest.pdf.strikes import with_strikes
-from chunkwright.ingest.pdf.vertical import with_columns
-from chunkwright.ingest.pdf.visibility import Confirm, unseen
-from chunkwright.ingest.pdf.watermarks import upright_labels, watermarked
-from chunkwright.ingest.pdf.words import Words, find_words
+from chunkwright.ingest.pdf.graphics.geometry import Flags
+from chunkwright.ingest.pdf.graphics.shapes import Drawing, joined_dashes, joined_tiles
+from chunkwright.ingest.pdf.text.characters import with_accents
+from chunkwright.ingest.pdf.text.check_boxes import spell_check_boxes
+from chunkwright.ingest.pdf.text.chinese import with_columns, with_narrow_latin
+from chunkwright.ingest.pdf.text.glyphs import Glyphs, stretches
+from chunkwright.ingest.pdf.text.interleaving import interleaved
+from chunkwright.ingest.pdf.text.overprint import without_overprint
+from chunkwright.ingest.pdf.text.spacing import respaced
+from chunkwright.ingest.pdf.text.strikes import with_strikes
+from chunkwright.ingest.pdf.text.words import Words, find_words
+from chunkwright.ingest.pdf.visibility.hidden import Confirm, unseen
+from chunkwright.ingest.pdf.visibility.watermarks import upright_labels, watermarked
 from chunkwright.layout.content import SLANTED, PageContent, Tagged, Word
 from chunkwright.layout.geometry import Rect, hull
 
@@ -45,12 +44,12 @@ def page_content(
         hidden = unseen(words, drawing, page, confirm)
         marks = watermarked(words, ~hidden, drawing, page)
         shown = ~hidden & ~marks
-        slanted = shown & words.each([look.turns == SLANTED for look in words.looks])
+        slanted = shown & words.each([state.turns == SLANTED for state in words.states])
         content.words.extend(words.chosen(shown & ~slanted))
         if slanted.any():
             content.words.extend(upright_labels(words, slanted))
             content.words.sort(key=attrgetter("order"))
-        unpainted = words.each([look.paint == "invisible" for look in words.looks])
+        unpainted = words.each([state.paint == "invisible" for state in words.states])
         content.layer.extend(words.chosen(shown & ~slanted & unpainted))
         content.hidden.extend(words.chosen(hidden))
         content.watermark.extend(words.chosen(marks))
@@ -65,9 +64,9 @@ def page_content(
 def _tags(words: Words, shown: Flags) -> list[Tagged]:
     """One for each line of tagged words."""
     tags = []
-    for role in sorted({look.role for look in words.looks} - {""}):
+    for role in sorted({state.role for state in words.states} - {""}):
         new_line = np.isinf(words.glyphs.gaps[words.starts])
-        for start, end in stretches(shown & words.each([look.role == role for look in words.looks]), 1):
+        for start, end in stretches(shown & words.each([state.role == role for state in words.states]), 1):
             cuts = [start, *(np.flatnonzero(new_line[start + 1 : end]) + start + 1).tolist(), end]
             tags += [Tagged(*hull(words.words[first:last]), role) for first, last in pairwise(cuts)]
     return tags

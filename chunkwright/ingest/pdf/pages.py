@@ -4,11 +4,12 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
+import numpy as np
+
 from chunkwright.ingest.pdf.file import PdfFile
 from chunkwright.ingest.pdf.page_content import PdfPage
-from chunkwright.ingest.pdf.triage import triage
 from chunkwright.layout.content import Comment, PageContent, Word
-from chunkwright.layout.geometry import hull, turned
+from chunkwright.layout.geometry import Rect, hull, turned
 from chunkwright.layout.page import lay_out_page
 from chunkwright.layout.parts import PageLayout
 from chunkwright.model.account import count_characters
@@ -16,7 +17,8 @@ from chunkwright.model.blocks import PageDecision, SetAside, UnreadPage
 from chunkwright.model.errors import ReadError
 from chunkwright.model.options import ReadOptions
 from chunkwright.ocr.engine import OcrError
-from chunkwright.ocr.triage.decision import Decision, Reason
+from chunkwright.ocr.triage.decision import Decision, Reason, decide
+from chunkwright.ocr.triage.writing import LONGEST_SIDE, rows_of_ink
 
 # PDFium keeps every object that it has parsed until the file is closed, pictures included.
 BYTES_AN_OPENING = 32 << 20
@@ -30,7 +32,7 @@ class ReadPage(NamedTuple):
     rest: UnreadPage | None = None  # where the layout holds only a part of the page
 
 
-class Pages:
+class PdfPages:
     """Called with a page's number. A copy in another process opens the file for itself."""
 
     def __init__(self, path: Path, options: ReadOptions) -> None:
@@ -80,7 +82,7 @@ class Pages:
         if self._options.ocr == "off":
             raise OcrError("OCR is off, so run again with --ocr auto")
         # Imported here, so that a file of sound pages never loads SciPy or an engine.
-        from chunkwright.ingest.pdf.recognition import recognise_page
+        from chunkwright.ingest.pdf.scans import recognise_page
         from chunkwright.ocr.engines import choose_engine
         from chunkwright.ocr.page import lay_out_scan
 
@@ -124,3 +126,13 @@ def _characters(content: PageContent) -> int:
 def _version(path: Path) -> tuple[int, int]:
     facts = path.stat()
     return facts.st_size, facts.st_mtime_ns
+
+
+def triage(file: PdfFile, page: PdfPage) -> Decision:
+    def find_rows() -> list[Rect]:
+        scale = LONGEST_SIDE / max(page.width, page.height, 1)
+        drawn = file.draw(page.number, scale)
+        rows = rows_of_ink(np.asarray(drawn.image.convert("L"))) if drawn else []
+        return [Rect(*(edge / scale for edge in row)) for row in rows]
+
+    return decide(page, page.layer, find_rows)

@@ -33,7 +33,7 @@ BORDER = 24
 LEAST_COVERED = 0.15  # of a picture; with more text over it, it is a background or the scan of that text
 
 
-class Found(NamedTuple):
+class PictureText(NamedTuple):
     text: str = ""
     confidence: float | None = None
     illegible: tuple[str, ...] = ()
@@ -87,27 +87,27 @@ def _is_covered(picture: Box, texts: list[Box]) -> bool:
     return covered > LEAST_COVERED * width(picture) * height(picture)
 
 
-def _read(file_type: str, path: Path, options: ReadOptions, block: Block) -> Found:
+def _read(file_type: str, path: Path, options: ReadOptions, block: Block) -> PictureText:
     try:
         with closing(open_pictures(file_type, path, options)) as pictures:
             content, suffix = pictures.file(block)
         if suffix in (".emf", ".wmf", ".bin"):  # drawings, which have no pixels
-            return Found()
+            return PictureText()
         with opened(BytesIO(content)) as image:
             if max(image.size) <= LONGEST_ICON or min(image.size) < THINNEST:
-                return Found()
+                return PictureText()
             picture = displayed(image).image
         engine = choose_engine(options.ocr_engine, options.ocr_languages)
         picture = ImageOps.expand(fitted(picture), BORDER, picture.getpixel((0, 0)))  # type: ignore[arg-type]
         scan = recognise(picture, 1, engine)
     except Illegible:  # most pictures hold no text, and the grain of a photograph is no loss
-        return Found()
+        return PictureText()
     except (ReadError, OcrError) as error:
-        return Found(failure=str(error), transient=isinstance(error, OcrError) and error.transient)
+        return PictureText(failure=str(error), transient=isinstance(error, OcrError) and error.transient)
     page = lay_out_scan(scan)
     text = "\n".join(filter(None, map(_text_of, in_reading_order(page.parts))))
     confidence = confidence_of([line.reading for line in scan.lines])
-    return Found(text, round(confidence, 2), tuple(aside.text for aside in page.set_aside))
+    return PictureText(text, round(confidence, 2), tuple(aside.text for aside in page.set_aside))
 
 
 def _text_of(part: PagePart) -> str:

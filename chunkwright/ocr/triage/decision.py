@@ -6,15 +6,14 @@ from typing import NamedTuple
 
 from chunkwright.layout.content import PageContent, Word
 from chunkwright.layout.geometry import ByHeight, Rect, area, grown, touches
-from chunkwright.ocr.triage.garbled import garbled_fonts
-from chunkwright.ocr.triage.layer import is_poor
-from chunkwright.ocr.triage.outlines import outlined_letters
+from chunkwright.ocr.triage.garbled import garbled_fonts, is_poor
+from chunkwright.ocr.triage.writing import outlined_letters
 
 SCAN_COVER = 0.45  # of the page, which leaves room for margins around a pasted scan
 WHOLE_PAGE, SMALLEST_CLIPPING = 0.8, 0.1
 MARGIN = 0.12  # of the page, where typed headers and footers go
 LONGEST_STAMP = 200  # characters typed inside the margins
-FULL_LAYER = 0.15  # of the page; hidden words that cover this much leave out nothing worth a look
+FULL_LAYER = 0.15  # of the page; hidden words that cover this much leave out nothing worth drawing
 # Pieces of lines, ten to a line of prose. A background may hold a logo, and a figure has its labels.
 ROWS_IN_BARE_SCAN, FEWEST_ROWS, ROWS_IN_FIGURE = 2, 12, 60
 FEWEST_SHAPES = 30  # on a page with no text; fewer are an ornament
@@ -48,14 +47,14 @@ class Decision(NamedTuple):
         return self.reason in (Reason.NO_TEXT, Reason.SCAN_UNDER_TEXT, Reason.SOUND_LAYER, Reason.POOR_LAYER)
 
 
-def decide(page: PageContent, layer: Sequence[Word], look: Callable[[], list[Rect]]) -> Decision:
-    """`layer` is those of the page's words that are not painted. `look` finds rows of ink in its pictures."""
+def decide(page: PageContent, layer: Sequence[Word], find_rows: Callable[[], list[Rect]]) -> Decision:
+    """`layer` is those of the page's words that are not painted. `find_rows` looks in its pictures."""
     if not page.words:
         return Decision(_without_words(page))
     if layer:
-        return _with_layer(page, layer, look)
+        return _with_layer(page, layer, find_rows)
     sound, garbled = _sorted_by_font(page.words)
-    if _is_scan_under_text(page, look):
+    if _is_scan_under_text(page, find_rows):
         return Decision(Reason.SCAN_UNDER_TEXT, sound, garbled)
     if _has_outlines(page):
         return Decision(Reason.OUTLINES, sound, garbled)
@@ -74,13 +73,13 @@ def _without_words(page: PageContent) -> Reason:
     return Reason.OUTLINES if len(page.curves) >= FEWEST_SHAPES else Reason.BLANK
 
 
-def _with_layer(page: PageContent, layer: Sequence[Word], look: Callable[[], list[Rect]]) -> Decision:
+def _with_layer(page: PageContent, layer: Sequence[Word], find_rows: Callable[[], list[Rect]]) -> Decision:
     unpainted = set(layer)
     typed, garbled = _sorted_by_font([word for word in page.words if word not in unpainted])
     if is_poor(layer):
         return Decision(Reason.POOR_LAYER, typed, [*garbled, *layer])
     if sum(map(area, layer)) < FULL_LAYER * page.width * page.height:
-        rows = look()
+        rows = find_rows()
         if len(_unspelled(rows, page.words)) >= max(FEWEST_ROWS, len(rows) / 2):
             return Decision(Reason.POOR_LAYER, typed, [*garbled, *layer])
     if garbled:
@@ -96,7 +95,7 @@ def _sorted_by_font(words: list[Word]) -> tuple[list[Word], list[Word]]:
     return [w for w in words if w.style.font not in fonts], [w for w in words if w.style.font in fonts]
 
 
-def _is_scan_under_text(page: PageContent, look: Callable[[], list[Rect]]) -> bool:
+def _is_scan_under_text(page: PageContent, find_rows: Callable[[], list[Rect]]) -> bool:
     if not _is_pictured(page, SMALLEST_CLIPPING):
         return False
     body = grown(Rect(0, 0, page.width, page.height), -MARGIN * page.width, -MARGIN * page.height)
@@ -105,7 +104,7 @@ def _is_scan_under_text(page: PageContent, look: Callable[[], list[Rect]]) -> bo
         return False
     in_whole_page = FEWEST_ROWS if typed else ROWS_IN_BARE_SCAN
     fewest = in_whole_page if _is_pictured(page, WHOLE_PAGE) else ROWS_IN_FIGURE
-    return len(_unspelled(look(), page.words)) >= fewest
+    return len(_unspelled(find_rows(), page.words)) >= fewest
 
 
 def _unspelled(rows: list[Rect], words: Sequence[Word]) -> list[Rect]:

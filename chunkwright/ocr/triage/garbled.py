@@ -1,4 +1,4 @@
-"""Which of a page's fonts yield other characters than they draw."""
+"""Which of a page's fonts yield other characters than they draw, and whether a scan's hidden text is poor."""
 
 import re
 from collections import defaultdict
@@ -18,6 +18,15 @@ _CODE_FONT = re.compile(r"(?i)mono(?!type)|courier|consol|menlo|code|typewriter|
 _FIRST_CODES = re.compile("[ !\"#$%&'\ufffd]+")
 _LANGUAGE = re.compile("[a-z]{4}|[\u0430-\u044f]{4}|[\u4e00-\u9fff]{3}")
 _SERIAL = re.compile(r"\d+")
+
+MISREAD_SHARE = 0.15  # of its words
+FEWEST_MISREAD = 5
+
+# What poor OCR leaves inside words: stray signs, digits for letters, capitals, and no vowels.
+_MISREAD = re.compile(
+    r"[~^|\\{}`¬■\ufffd]|[A-Za-z][!;:?*#$%<>\"\[\]][A-Za-z]|[a-z]\d+[a-z]|\b[015][a-z]{3}|[a-z][A-Z]+\b"
+    r"|\b[a-z][A-Z][a-z]|\b[b-df-hj-np-tv-xz]{4,}\b|[,;:'!]{3}"
+)
 
 
 def garbled_fonts(words: Sequence[Word]) -> frozenset[str]:
@@ -56,3 +65,11 @@ def _fails_with(garbled: set[str], font: str, text: str) -> bool:
         return False
     family = {_SERIAL.sub("", name) for name in garbled}
     return _SERIAL.sub("", font) in family or is_doubtful(text) or bool(_FIRST_CODES.fullmatch(text))
+
+
+def is_poor(layer: Sequence[Word]) -> bool:
+    texts = [word.text for word in layer]
+    misread = sum(bool(_MISREAD.search(text)) for text in texts)
+    # Chinese has no spaces, and about two characters to a word.
+    count = sum(1 if text.isascii() else max(1, sum(c > "\u2e7f" for c in text) // 2) for text in texts)
+    return (misread >= FEWEST_MISREAD and misread > MISREAD_SHARE * count) or is_nonsense(" ".join(texts))

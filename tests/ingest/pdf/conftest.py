@@ -3,7 +3,7 @@ from contextlib import closing
 import pytest
 
 from chunkwright.ingest.pdf.file import PdfFile
-from chunkwright.ingest.pdf.plumber_reader import PlumberReader
+from chunkwright.ingest.pdf.plumber.reader import PlumberReader
 
 
 @pytest.fixture(params=["pdfium", "plumber"])

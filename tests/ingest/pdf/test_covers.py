@@ -7,11 +7,11 @@ import pypdfium2 as pdfium
 import pytest
 from PIL import Image
 
-from chunkwright.ingest.drawing import page_jpeg
-from chunkwright.ingest.pdf import pdfium_reader
-from chunkwright.ingest.pdf.embedded import EmbeddedPictures
+from chunkwright.ingest.page_images import page_jpeg
+from chunkwright.ingest.pdf.embedded_pictures import EmbeddedPictures
 from chunkwright.ingest.pdf.file import PdfFile
-from chunkwright.ingest.pdf.pictures import page_pictures
+from chunkwright.ingest.pdf.pdfium import reader
+from chunkwright.ingest.pdf.rendering import page_pictures
 from chunkwright.model.options import ReadOptions
 from tests.ingest.pdf.drawn import read
 from tests.ingest.pdf.written import lines, said, stream, text, write
@@ -291,5 +291,5 @@ def test_camelot_does_not_bring_a_covered_cell_back(tmp_path):
     ],
 )
 def test_an_ordinary_page_is_not_drawn(tmp_path, monkeypatch, ordinary):
-    monkeypatch.setattr(pdfium_reader, "look_at", lambda *_: pytest.fail("drawn"))
+    monkeypatch.setattr(reader, "find_concealed", lambda *_: pytest.fail("drawn"))
     assert "marigold" in said(first_page(marked(tmp_path, *ordinary)).words)

@@ -7,7 +7,7 @@ from PIL import Image
 from reportlab.lib.pdfencrypt import StandardEncryption
 from reportlab.lib.utils import ImageReader
 
-from chunkwright.ingest.pdf.pdfium_reader import PdfiumReader
+from chunkwright.ingest.pdf.pdfium.reader import PdfiumReader
 from chunkwright.model.errors import ReadError
 from tests.ingest.pdf.drawn import draw, read, sentence
 from tests.layout.typeset import rows, texts
@@ -75,7 +75,7 @@ def test_a_file_cut_short_is_named_corrupt(tmp_path):
     ("first", "second"),
     [
         ("__init__", "pdfplumber.pdf.PDFDocument"),
-        ("read", "chunkwright.ingest.pdf.plumber_reader.Recorder"),
+        ("read", "chunkwright.ingest.pdf.plumber.reader.Recorder"),
     ],
 )
 def test_running_out_of_memory_in_the_second_reader_is_not_called_damage(

@@ -1,7 +1,7 @@
 import pytest
 
-from chunkwright.ingest.pdf.characters import font_signs, ordinary
 from chunkwright.ingest.pdf.file import PdfFile
+from chunkwright.ingest.pdf.text.characters import font_signs, ordinary
 from tests.ingest.pdf.drawn import read
 from tests.ingest.pdf.written import SENTENCE, lines, said, stream, text, write
 from tests.layout.typeset import texts

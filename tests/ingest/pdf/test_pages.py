@@ -1,8 +1,8 @@
 import pytest
 
 from chunkwright.ingest.pdf.file import PdfFile
-from chunkwright.ingest.pdf.pdfium_outline import MOST_ENTRIES
-from chunkwright.ingest.pdf.pictures import page_pictures
+from chunkwright.ingest.pdf.pdfium.reader import MOST_ENTRIES
+from chunkwright.ingest.pdf.rendering import page_pictures
 from tests.ingest.pdf.drawn import draw, read, sentence
 from tests.ingest.pdf.written import HELVETICA, SENTENCE, lines, said, stream, text, write
 

@@ -4,8 +4,8 @@ from pathlib import Path
 
 import pytest
 
-from chunkwright.ingest.pdf import pdfium_reader
-from chunkwright.ingest.pdf.features import Features, find_features
+from chunkwright.ingest.pdf.pdfium import reader
+from chunkwright.ingest.pdf.pdfium.byte_search import RareFeatures, find_rare_features
 from tests.ingest.pdf.drawn import read
 from tests.ingest.pdf.written import SENTENCE, lines, picture, said, stream, text, write
 
@@ -137,7 +137,7 @@ def test_the_text_layer_of_a_scan_is_kept(tmp_path, page_of):
 
 
 def test_an_ordinary_page_is_never_drawn(tmp_path, monkeypatch):
-    monkeypatch.setattr(pdfium_reader, "leave_no_trace", lambda *_: pytest.fail("drawn"))
+    monkeypatch.setattr(reader, "find_invisible", lambda *_: pytest.fail("drawn"))
     commands = f"1 g 0 0 600 800 re f 0 g {BODY} {SEEN['white on black']} 0.9 g 90 200 99 99 re f"
     assert read(write(tmp_path, commands)).blocks
 
@@ -149,6 +149,6 @@ def test_hidden_text_is_set_aside_with_its_reason(tmp_path):
 
 def test_what_encryption_may_conceal_is_looked_for(tmp_path):
     path = write(tmp_path, BODY, packed=True)
-    assert find_features(path) == (False, False)
+    assert find_rare_features(path) == (False, False)
     path.write_bytes(path.read_bytes().replace(b"/Root", b"/Encrypt 9 0 R /Root"))
-    assert find_features(path) == Features(layers_off=True, user_units=True)
+    assert find_rare_features(path) == RareFeatures(layers_off=True, user_units=True)

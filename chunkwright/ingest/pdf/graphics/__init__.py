@@ -1,0 +1,1 @@
+"""What a page paints besides text, whichever reader found it."""

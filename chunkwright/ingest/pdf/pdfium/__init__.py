@@ -1,0 +1,1 @@
+"""The first reader, and the only one that can draw a page."""

@@ -1,0 +1,165 @@
+"""A page's recognised text, together with all that the file itself says soundly."""
+
+import math
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import replace
+from statistics import median, mode
+from typing import TypeVar
+
+from chunkwright.ingest.pdf.file import PdfFile
+from chunkwright.ingest.pdf.page_content import PdfPage
+from chunkwright.layout.content import Fill, PageContent, Word
+from chunkwright.layout.geometry import Bounded, Rect, grown, holds_centre, hull, tilted, touches, turned
+from chunkwright.ocr.engine import Engine, OcrError
+from chunkwright.ocr.page import POINTS, RecognisedLine, Scan, recognise
+from chunkwright.ocr.triage.decision import Decision, Reason
+
+# A scan past the size of A3 is nearly always an ordinary sheet, stated at one point to a pixel.
+MOST_SCAN_PIXELS, MOST_DRAWN_PIXELS = 9e6, 30e6
+LONGEST_SIDE = 16_000  # pixels
+BEST_SIZE, MOST_ZOOM = 10.5, 1.75  # points; the size of type that engines read best
+FEWEST_CHARACTERS = 3  # less is a speck in a photograph
+NEAR = 2.0  # points
+
+Boxed = TypeVar("Boxed", Word, Rect, Fill, RecognisedLine)
+
+
+def recognise_page(file: PdfFile, page: PdfPage, decision: Decision, engine: Engine, *, force: bool) -> Scan:
+    """Raises OcrError. `force` has sound text recognised too."""
+    layer = set(page.layer)
+    typed = list(decision.sound)
+    garbled = [word for word in decision.garbled if word not in layer]
+    wanted = [*garbled, *(typed if force else ())]
+    most = MOST_SCAN_PIXELS if decision.is_scan else MOST_DRAWN_PIXELS
+    sides = max(page.width, 1), max(page.height, 1)
+    scale = min(
+        _zoom(decision, wanted) / POINTS, math.sqrt(most / math.prod(sides)), LONGEST_SIDE / max(sides)
+    )
+    drawn = file.draw(page.number, scale, wanted, page.watermark)
+    if drawn is None:
+        raise OcrError("the page cannot be drawn")
+    if lost := sorted({word.style.font for word in garbled} & drawn.missing_fonts):
+        raise OcrError(f"install the font {lost[0]}, which the file does not hold")
+    # The file says which way its own text runs, which is surer than any guess from the pixels.
+    turns = 0 if decision.is_scan or not wanted else mode(word.turns for word in wanted)
+    scan = recognise(
+        drawn.image.rotate(-90 * turns, expand=True), page.number, engine, straighten=decision.is_scan
+    )
+    scan = resized(turned_scan(scan, -turns % 4), 1 / (scale * POINTS), page)
+    if not wanted and sum(len(word.text) for word in scan.content.words) < FEWEST_CHARACTERS:
+        scan = Scan(replace(scan.content, words=[]), [], scan.illegible)
+    if not force and decision.reason in (Reason.GARBLED, Reason.PARTLY_GARBLED):
+        scan = _only_at(garbled, scan)
+    if decision.garbled and not scan.content.words:
+        raise OcrError("OCR found no text in its place")
+    if force:
+        typed = [
+            word
+            for word in typed
+            if word.style.font in drawn.missing_fonts or not _is_among(word, scan.lines, scan.content)
+        ]
+    if decision.is_scan and scan.lines:
+        return replace(scan, content=_over_scan(page, typed, scan.content))
+    return replace(scan, content=_among_drawing(page, typed, scan))
+
+
+def _zoom(decision: Decision, wanted: list[Word]) -> float:
+    """Small print in a font, unlike that in a scan, gains from being drawn larger."""
+    if decision.is_scan or not wanted:
+        return 1.0
+    return min(max(BEST_SIZE / median(word.size for word in wanted), 1.0), MOST_ZOOM)
+
+
+def _is_among(word: Word, lines: Sequence[Bounded], scan: PageContent) -> bool:
+    box = tilted(word, -scan.skew, scan.width, scan.height) if scan.skew else word
+    return any(touches(box, line) for line in lines)
+
+
+def _only_at(garbled: list[Word], scan: Scan) -> Scan:
+    """What was read anywhere else is a scrap of a figure."""
+    places = [grown(word, word.size, 0) for word in garbled]
+
+    def there(items: list[Boxed]) -> list[Boxed]:
+        return [item for item in items if any(touches(item, place) for place in places)]
+
+    lines = there(scan.lines)
+    words = [word for word in scan.content.words if any(touches(word, line) for line in lines)]
+    return Scan(replace(scan.content, words=words), lines, there(scan.illegible))
+
+
+def _among_drawing(page: PdfPage, typed: list[Word], scan: Scan) -> PageContent:
+    """The file's own shapes are exact, but those that were read as letters are shapes no longer."""
+    lines = [grown(line, NEAR, NEAR / 2) for line in scan.lines]
+
+    def beside_text(shapes: list[Boxed]) -> list[Boxed]:
+        return [
+            shape
+            for shape in shapes
+            if not any(holds_centre(line, shape) and hull([line, shape]) == line for line in lines)
+        ]
+
+    return replace(
+        page,
+        words=_merged(typed, scan.content.words),
+        rules=beside_text(page.rules),
+        fills=beside_text(page.fills),
+        curves=beside_text(page.curves),
+    )
+
+
+def _over_scan(page: PdfPage, typed: list[Word], scan: PageContent) -> PageContent:
+    """The scan was turned to level it. A typed line, level already, moves with its middle."""
+    rows: defaultdict[int, list[Word]] = defaultdict(list)
+    for word in typed:
+        rows[-word.turns if word.turns else round(word.bottom)].append(word)
+    moved = []
+    for row in rows.values():
+        box = hull(row)
+        target = tilted(box, -scan.skew, scan.width, scan.height) if scan.skew else box
+        across = (target.x0 + target.x1 - box.x0 - box.x1) / 2
+        down = (target.top + target.bottom - box.top - box.bottom) / 2
+        moved += [Word(w.x0 + across, w.top + down, w.x1 + across, w.bottom + down, *w[4:]) for w in row]
+    words = _merged(moved, scan.words)
+    return replace(scan, words=words, hidden=page.hidden, watermark=page.watermark, comments=page.comments)
+
+
+def _merged(typed: list[Word], recognised: list[Word]) -> list[Word]:
+    if not recognised:
+        return typed
+    return [word._replace(order=order) for order, word in enumerate([*typed, *recognised])]
+
+
+def turned_scan(scan: Scan, turns: int) -> Scan:
+    """From the picture that was recognised back to the page as it is displayed."""
+    size = scan.content.width, scan.content.height
+    lines, illegible = (
+        [RecognisedLine(*turned(line, turns, *size), line.reading) for line in each]
+        for each in (scan.lines, scan.illegible)
+    )
+    return Scan(scan.content.turn(turns), lines, illegible)
+
+
+def resized(scan: Scan, factor: float, page: PageContent) -> Scan:
+    """Back to the page's own size, where it was not drawn at the usual resolution."""
+
+    def each(items: list[Boxed]) -> list[Boxed]:
+        return [
+            item._replace(
+                x0=factor * item.x0, top=factor * item.top, x1=factor * item.x1, bottom=factor * item.bottom
+            )
+            for item in items
+        ]
+
+    small = scan.content
+    content = replace(
+        small,
+        width=page.width,
+        height=page.height,
+        words=[word._replace(size=round(factor * word.size, 1)) for word in each(small.words)],
+        rules=each(small.rules),
+        fills=each(small.fills),
+        curves=each(small.curves),
+        images=each(small.images),
+    )
+    return Scan(content, each(scan.lines), each(scan.illegible))

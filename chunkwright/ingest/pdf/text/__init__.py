@@ -1,0 +1,1 @@
+"""From glyphs to words, whichever reader found them. `page_content` lists the passes."""

@@ -1,0 +1,90 @@
+"""Glyphs -> words."""
+
+from itertools import repeat
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from chunkwright.ingest.pdf.graphics.geometry import Flags, Floats, Indexes
+from chunkwright.ingest.pdf.text.characters import font_signs, has_unusual, ordinary
+from chunkwright.ingest.pdf.text.glyphs import Glyphs, TextState, spelled
+from chunkwright.ingest.pdf.text.styles import shared
+from chunkwright.layout.content import ASCENT, DESCENT, SLANTED, Word
+
+WORD_GAP = 0.4  # ems; narrower spaces are marked on the glyphs
+NEW_LINE = 0.9  # ems between baselines
+
+
+class Words(NamedTuple):
+    """With what each was painted like, in arrays."""
+
+    words: list[Word]
+    boxes: Floats
+    starts: Indexes  # of each among the glyphs
+    lengths: Indexes
+    state: Indexes
+    glyphs: Glyphs
+
+    @property
+    def states(self) -> list[TextState]:
+        return self.glyphs.states
+
+    def each(self, values: list[Any]) -> NDArray[Any]:
+        """From a value for each state to one for each word."""
+        return np.array(values).take(self.state)
+
+    def chosen(self, flags: Flags) -> list[Word]:
+        return [word for word in map(self.words.__getitem__, np.flatnonzero(flags).tolist()) if word.text]
+
+
+def find_words(glyphs: Glyphs) -> Words:
+    starts, spaced = _starts(glyphs)
+    low = np.minimum.reduceat(glyphs.boxes.T[:2], starts, axis=1).T
+    high = np.maximum.reduceat(glyphs.boxes.T[2:], starts, axis=1).T
+    size, baseline, turns = glyphs.size[starts], glyphs.baseline[starts], glyphs.turns[starts]
+    for quarter in {state.turns for state in glyphs.states} - {SLANTED}:
+        axis, before = 1 - quarter % 2, ASCENT if quarter < 2 else DESCENT
+        np.copyto(low[:, axis], baseline - before * size, where=turns == quarter)
+        np.copyto(high[:, axis], baseline + (1 - before) * size, where=turns == quarter)
+
+    text = spelled(glyphs.codes)
+    offsets = starts.tolist()
+    ends = [*offsets[1:], len(text)]
+    texts = [text[start:end] for start, end in zip(offsets, ends, strict=True)]
+    state = glyphs.state[starts]
+    styles = [shared(state.style) for state in glyphs.states]
+    for number, style in enumerate(styles):
+        if signs := font_signs(style.font):
+            for at in np.flatnonzero(state == number).tolist():
+                texts[at] = texts[at].translate(signs)
+    if len(unusual := np.flatnonzero(has_unusual(glyphs.codes))):
+        for number in set((np.searchsorted(starts, unusual, "right") - 1).tolist()):
+            texts[number] = ordinary(texts[number])
+    fields = zip(
+        *low.T.tolist(),
+        *high.T.tolist(),
+        texts,
+        size.tolist(),
+        map(styles.__getitem__, state.tolist()),
+        spaced[starts].tolist(),
+        turns.tolist(),
+        range(len(texts)),
+        np.array([state.struck for state in glyphs.states])[state].tolist(),
+        strict=True,
+    )
+    words: list[Word] = list(map(tuple.__new__, repeat(Word), fields))
+    return Words(words, np.hstack([low, high]), starts, np.diff(starts, append=len(text)), state, glyphs)
+
+
+def _starts(glyphs: Glyphs) -> tuple[Indexes, Flags]:
+    apart, spaced = (glyphs.gaps > WORD_GAP) & ~glyphs.tracked, glyphs.spaced
+    if any(state.turns == SLANTED for state in glyphs.states):
+        slanted = glyphs.turns == SLANTED
+        apart, spaced = np.where(slanted, glyphs.strays, apart), spaced | (slanted & glyphs.strays)
+    # A new line is a space, though a step up to an exponent is not.
+    spaced = spaced | (apart & (np.abs(np.diff(glyphs.baseline, prepend=0)) > NEW_LINE * glyphs.size))
+    breaks = apart | spaced
+    breaks[1:] |= glyphs.state[1:] != glyphs.state[:-1]
+    breaks[0] = True
+    return np.flatnonzero(breaks), spaced

@@ -1,0 +1,1 @@
+"""Which text a person cannot see, or sees only as a watermark."""

@@ -1,0 +1,156 @@
+"""What is painted over or behind each glyph. Ordinary pages have nothing there that could hide one."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+
+from chunkwright.ingest.pdf.graphics.colors import INDISTINCT, channels
+from chunkwright.ingest.pdf.graphics.geometry import Flags, Floats, Indexes
+from chunkwright.ingest.pdf.text.glyphs import Glyphs, TextState
+from chunkwright.layout.content import ASCENT, DESCENT
+from chunkwright.layout.geometry import Rect, area
+
+# The clip of a covered glyph, which parts it from the rest of its word.
+NOWHERE = Rect(np.inf, np.inf, -np.inf, -np.inf)
+ON_TOP = 1 << 40  # the depth of an annotation
+PICTURE = -1  # in place of a colour, for a picture or a gradient
+THINNEST_FILL, THINNEST_PEN = 1.0, 1.9  # points; thinner ones only rule or strike through
+CORE = 0.5  # of a glyph's height, about its middle
+COVERED = 0.5  # of that core
+DARK = 60  # of 255 in every channel
+PALE = 240
+BACKGROUND = 0.45  # of the page
+MOST_PAIRS = 500_000  # of a cover and a glyph, at a time
+
+
+class Cover(NamedTuple):
+    """The bounds of something painted that is not text."""
+
+    x0: float
+    top: float
+    x1: float
+    bottom: float
+    depth: int
+    color: int
+    solid: bool = False  # known, without drawing it, to be opaque throughout its bounds
+
+
+class Suspects(NamedTuple):
+    under_shape: Flags
+    under_picture: Flags
+    on_picture: Flags
+    blending: Flags  # it may have the colour of what is behind it
+    certain: Flags  # hidden by solid covers
+    grounds: Indexes  # how many covers lie behind it
+
+
+class Concealed(NamedTuple):
+    """The glyphs that leave no trace on the drawn page."""
+
+    covered: Flags
+    layer: Flags  # painted out of sight, to spell what a scan shows
+
+
+def with_covered(
+    glyphs: Glyphs,
+    covers: Sequence[Cover],
+    page: Rect,
+    compare: Callable[[Glyphs, Suspects], Concealed] | None,
+) -> Glyphs:
+    """`compare` draws the page. Without it the geometry has the last word."""
+    if not covers or not len(glyphs.codes):
+        return glyphs
+    fitted = replace(glyphs, boxes=_em_boxes(glyphs))
+    suspects = _suspects(fitted, np.array(covers, float), page)
+    if not (suspects.under_shape | suspects.under_picture | suspects.blending).any():
+        return glyphs
+    covered, layer = (
+        compare(fitted, suspects) if compare else (suspects.certain, np.zeros_like(glyphs.spaced))
+    )
+    if layer.any():
+        glyphs = glyphs.restyled(layer, lambda old: old._replace(paint="invisible"))
+    return glyphs.restyled(covered, lambda old: old._replace(clip=NOWHERE)) if covered.any() else glyphs
+
+
+def is_covered(state: TextState) -> bool:
+    return state.clip is NOWHERE
+
+
+def cores_of(glyphs: Glyphs) -> Floats:
+    """Each box at its full length along the line, and narrowed across it."""
+    sideways = glyphs.turns % 2 == 1
+    margin = (glyphs.boxes[:, 2:] - glyphs.boxes[:, :2]) * np.stack([sideways, ~sideways], 1) * (1 - CORE) / 2
+    return np.hstack([glyphs.boxes[:, :2] + margin, glyphs.boxes[:, 2:] - margin])
+
+
+def _em_boxes(glyphs: Glyphs) -> Floats:
+    """One em across the line, about the baseline. Some fonts state a height of several lines."""
+    boxes = glyphs.boxes.copy()
+    for quarter in {state.turns for state in glyphs.states if state.turns >= 0}:
+        low, high = boxes[:, 1 - quarter % 2], boxes[:, 3 - quarter % 2]
+        # In a column of Chinese only the first glyph stands on the baseline.
+        chosen = (glyphs.turns == quarter) & (low < glyphs.baseline) & (glyphs.baseline < high)
+        start = glyphs.baseline - (ASCENT if quarter < 2 else DESCENT) * glyphs.size
+        np.copyto(low, start, where=chosen)
+        np.copyto(high, start + glyphs.size, where=chosen)
+    return boxes
+
+
+def _suspects(glyphs: Glyphs, covers: Floats, page: Rect) -> Suspects:
+    depth, color, solid = covers[:, 4], covers[:, 5].astype(np.intp), covers[:, 6] > 0
+    picture = color == PICTURE
+    background = picture & (np.prod(covers[:, 2:4] - covers[:, :2], axis=1) > BACKGROUND * area(page))
+    inks = np.array([channels(state.style.color) for state in glyphs.states])
+    unpainted = np.array([state.paint == "invisible" for state in glyphs.states])
+    # Text is set on a page's background to be read, unless it is white or the layer of a scan.
+    doubtful = unpainted | (inks.min(axis=1) > PALE)
+    colors, color_number = np.unique(color, return_inverse=True)
+    grounds = np.stack([colors >> 16, colors >> 8 & 0xFF, colors & 0xFF], axis=1)
+    alike = np.abs(grounds[:, None] - inks).max(axis=2) <= INDISTINCT
+    alike |= (grounds.max(axis=1) < DARK)[:, None] & (inks.max(axis=1) < DARK)
+    alike[colors == PICTURE] = False
+
+    shares = np.zeros((5, len(glyphs.codes)))
+    uppermost = np.full(len(glyphs.codes), -1)
+    stacked = np.zeros_like(uppermost)
+    matters = picture | (depth > glyphs.depth.min()) | alike.any(axis=1)[color_number]
+    for cover, glyph, share in _overlaps(covers[:, :4], glyphs) if matters.any() else ():
+        later, state = depth[cover] > glyphs.depth[glyph], glyphs.state[glyph]
+        behind = ~later & picture[cover]
+        blends = alike[color_number[cover], state] | behind & (doubtful[state] | ~background[cover])
+        hiding = later & solid[cover] & ~background[cover]
+        kinds = later & ~picture[cover], later & picture[cover], behind, ~later & blends, hiding
+        for row, chosen in zip(shares, kinds, strict=True):
+            row += np.bincount(glyph[chosen], share[chosen], len(row))
+        ground = ~later & (share > COVERED)
+        np.maximum.at(uppermost, glyph[ground], cover[ground])
+        stacked += np.bincount(glyph[ground], minlength=len(stacked))
+    under_shape, under_picture, on_picture, blending, certain = shares > COVERED
+    under_shape |= ~under_picture & (shares[0] + shares[1] > COVERED)
+    on_solid = (uppermost >= 0) & solid[uppermost] & ~picture[uppermost]
+    same = alike[color_number[uppermost], glyphs.state]
+    painted = ~unpainted[glyphs.state]
+    blending &= ~(on_solid & ~same & painted)
+    certain |= on_solid & same & painted
+    return Suspects(under_shape, under_picture, on_picture, blending, certain, stacked)
+
+
+def _overlaps(boxes: Floats, glyphs: Glyphs) -> Iterator[tuple[Indexes, Indexes, Floats]]:
+    """Pairs of a box and a glyph, with the share of the glyph's core that is in the box."""
+    cores = cores_of(glyphs)
+    cores[:, 2:] = np.maximum(cores[:, 2:], cores[:, :2] + 0.01)
+    order = np.argsort(cores[:, 1], kind="stable")
+    first = np.searchsorted(np.maximum.accumulate(cores[order, 3]), boxes[:, 1])
+    counts = np.maximum(0, np.searchsorted(cores[order, 1], boxes[:, 3]) - first)
+    batch = np.cumsum(counts) // MOST_PAIRS
+    for some in np.split(np.arange(len(boxes)), np.flatnonzero(np.diff(batch)) + 1):
+        box = np.repeat(some, counts[some])
+        starts = np.cumsum(counts[some]) - counts[some]
+        glyph = order[np.arange(len(box)) + np.repeat(first[some] - starts, counts[some])]
+        near = (cores[glyph, 0] < boxes[box, 2]) & (cores[glyph, 2] > boxes[box, 0])
+        box, glyph = box[near], glyph[near]
+        core, bounds = cores[glyph], boxes[box]
+        common = np.minimum(core[:, 2:], bounds[:, 2:]) - np.maximum(core[:, :2], bounds[:, :2])
+        yield box, glyph, np.prod(common.clip(0) / (core[:, 2:] - core[:, :2]), axis=1)

@@ -1,0 +1,131 @@
+"""What can be told of a page, turned one way, before any of it is read."""
+
+import re
+from math import inf
+from statistics import median
+
+import numpy as np
+
+from chunkwright.layout.geometry import (
+    ByHeight,
+    Rect,
+    area,
+    grown,
+    height,
+    holds_centre,
+    hull,
+    shared_area,
+    width,
+    x_overlap,
+)
+from chunkwright.model.han import CJK_CHARACTER
+from chunkwright.ocr.engine import LineReading, Pixels
+from chunkwright.ocr.ink import contrast_of, solid_areas, with_large_type
+from chunkwright.ocr.rules import lift_rules
+from chunkwright.ocr.segments import Segment, segment
+
+# Confidences. An engine is unsure of addresses, ranges and formulas that it has right.
+LEGIBLE_LINE, LEGIBLE_SCRAP, LEGIBLE_IN_PICTURE = 0.3, 0.45, 0.8
+LINE = 4  # times as long as high
+TALL = 2.5  # times the usual line's height
+LONGEST_SCRAP, CROWD = 3, 2  # characters, and illegible neighbours
+WIDEST_GAP = 1.5  # heights
+SPARSEST = 0.06  # of its box; a curve or a page's edge has less ink than any letters
+MOST_SEGMENTS = 4000  # more are the grain of a photograph or a map
+
+
+_NUMBER_OR_WORD = re.compile(r"\d|[^\W\d_]{3}|[\u3400-\u9fff]")
+
+
+class SegmentedPage:
+    def __init__(self, grey: Pixels, turns: int) -> None:
+        grey = np.ascontiguousarray(np.rot90(grey, -turns))
+        self.turns = turns
+        self.height, self.width = grey.shape
+        self.pictures, self.panels, bars = solid_areas(grey)
+        contrast = contrast_of(grey)
+        # Before the rules are lifted, since some are the strokes of large type.
+        self.contrast = with_large_type(contrast, grey, self.panels)
+        self.rules = [r for r in lift_rules(contrast) if not any(holds_centre(p, r) for p in self.pictures)]
+        segments, shapes = segment(contrast)
+        self.shapes = shapes + bars
+        heights = [len(found.line) for found in segments if _is_long(found)]
+        self._tall = TALL * median(heights) if heights else inf
+        self.segments = [found for found in segments if self._could_be_text(found)]
+        if len(self.segments) > MOST_SEGMENTS:
+            self.segments = list(filter(self.is_line, self.segments))
+
+    def replace(self, gone: set[int], new: list[Segment]) -> None:
+        kept = [found for at, found in enumerate(self.segments) if at not in gone]
+        self.segments = sorted([*kept, *new], key=lambda found: (found.box.top, found.box.x0))
+        strokes = [grown(found.box, 4, 4) for found in new]
+        self.rules, self.shapes = (
+            [shape for shape in shapes if not any(hull([box, shape]) == box for box in strokes)]
+            for shapes in (self.rules, self.shapes)
+        )
+
+    def is_line(self, found: Segment) -> bool:
+        return _is_long(found) and not self.in_picture(found)
+
+    def legible(self, readings: list[LineReading]) -> list[bool]:
+        """Nonsense comes in crowds, as from a chart's slanted labels, so scraps beside it go with it."""
+        pairs = list(zip(self.segments, readings, strict=True))
+        sure = [self._is_legible(*pair) for pair in pairs]
+        nonsense = ByHeight(found.box for found, ok in zip(self.segments, sure, strict=True) if not ok)
+        lines = ByHeight(f.box for f, ok in zip(self.segments, sure, strict=True) if ok and self.is_line(f))
+        return [
+            (
+                found.rejoined
+                or len(reading.text) > LONGEST_SCRAP
+                or len(nonsense.inside(_around(found))) < CROWD
+            )
+            if ok
+            else any(map(str.isalnum, reading.text)) and _carries_on(found, lines)
+            for (found, reading), ok in zip(pairs, sure, strict=True)
+        ]
+
+    def _is_legible(self, found: Segment, reading: LineReading) -> bool:
+        if self.in_picture(found):
+            return reading.confidence > LEGIBLE_IN_PICTURE and len(reading.text) > 3
+        if found.rejoined or _is_long(found):
+            return (
+                reading.confidence > LEGIBLE_LINE
+                or sum(map(str.isdigit, reading.text)) > len(reading.text) / 2
+            )
+        # Scraps of a drawing pass for a sign or a letter or two far more easily than for a number.
+        is_tall = height(found.box) > self._tall and not (
+            len(reading.text) > 1 and fills_with_han(found, reading)
+        )
+        is_doubtful = is_tall or not _NUMBER_OR_WORD.search(reading.text)
+        return reading.confidence > (LEGIBLE_IN_PICTURE if is_doubtful else LEGIBLE_SCRAP)
+
+    def _could_be_text(self, found: Segment) -> bool:
+        """A photograph breaks into many scraps, and nonsense takes an engine longest."""
+        if (found.line < 160).mean() < SPARSEST or len(found.line) > 6 * len(found.line[0]):
+            return False
+        return _is_long(found) or not self.in_picture(found)
+
+    def in_picture(self, found: Segment) -> bool:
+        return any(shared_area(picture, found.box) > area(found.box) / 4 for picture in self.pictures)
+
+
+def fills_with_han(found: Segment, reading: LineReading) -> bool:
+    """As many characters were read as the line has room for."""
+    return 0.7 < len(CJK_CHARACTER.findall(reading.text)) * len(found.line) / len(found.line[0]) < 1.3
+
+
+def _carries_on(found: Segment, lines: ByHeight[Rect]) -> bool:
+    """A short piece of a legible line, such as a rare name between commas, is text however unsure."""
+    size = height(found.box)
+    return not _is_long(found) and any(
+        0.7 < height(line) / size < 1.4 and -x_overlap(line, found.box) < WIDEST_GAP * size
+        for line in lines.between(found.box.top, found.box.bottom)
+    )
+
+
+def _around(found: Segment) -> Rect:
+    return grown(found.box, 3 * len(found.line), 1.5 * len(found.line))
+
+
+def _is_long(found: Segment) -> bool:
+    return found.blots >= LINE and width(found.box) > LINE * height(found.box)
