@@ -8,11 +8,11 @@ from typing import NamedTuple, get_args
 from chunkwright.chunking.budget import Budget, TokenCounter
 from chunkwright.chunking.comments import comment_sections
 from chunkwright.chunking.identity import chunk_ids, name_title, revision_of
-from chunkwright.chunking.images import caption_images, is_bare_image, place_images
-from chunkwright.chunking.passage import Passage, Placed, Section
-from chunkwright.chunking.prose import prose_passages
-from chunkwright.chunking.sections import split_sections
-from chunkwright.chunking.tables import table_passages
+from chunkwright.chunking.images import caption_images, place_images
+from chunkwright.chunking.packing import DraftChunk
+from chunkwright.chunking.prose import prose_drafts
+from chunkwright.chunking.sections import PositionedBlock, Section, is_bare_image, split_sections
+from chunkwright.chunking.tables import table_drafts
 from chunkwright.model.account import Account, characters_by_reason, count_characters
 from chunkwright.model.blocks import ColumnLayout
 from chunkwright.model.chunk import Chunk
@@ -39,24 +39,18 @@ def chunk_document(
     sections = split_sections(blocks, document.title)
     cut = partial(_cut_sections, title, count_tokens, max_tokens, overlap)
     by_section = list(zip(sections, chain(*share(cut, _batches(sections))), strict=True))
-    passages = [(section, passage) for section, own in by_section for passage in own]
-    placeholders = place_images(sections, passages)
+    drafts = [(section, draft) for section, own in by_section for draft in own]
+    placeholders = place_images(sections, drafts)
     set_aside = [aside for aside in document.set_aside if aside.reason != "comment" or not aside.text]
     if remarks := [aside for aside in document.set_aside if aside.reason == "comment" and aside.text]:
         for section in comment_sections(remarks, blocks, sections):
             budget = Budget(title, section.path, count_tokens, max_tokens)
-            passages += (
-                (section, part) for part in prose_passages(section.blocks, budget, overlap, "comment")
-            )
-        placeholders += [()] * (len(passages) - len(placeholders))
+            drafts += ((section, part) for part in prose_drafts(section.blocks, budget, overlap, "comment"))
+        placeholders += [()] * (len(drafts) - len(placeholders))
     headings = (heading for section, own in by_section if own for heading in section.new_headings)
-    in_chunks = count_characters(*headings) + sum(passage.characters for _, passage in passages)
-    ids = chunk_ids(
-        origin.doc_id, ((section.path, passage.pages, passage.text) for section, passage in passages)
-    )
-    revision = revision_of(
-        origin, title or name_title(origin), ids, [passage.tokens for _, passage in passages]
-    )
+    in_chunks = count_characters(*headings) + sum(draft.characters for _, draft in drafts)
+    ids = chunk_ids(origin.doc_id, ((section.path, draft.pages, draft.text) for section, draft in drafts))
+    revision = revision_of(origin, title or name_title(origin), ids, [draft.tokens for _, draft in drafts])
     chunks = [
         Chunk(
             id=ids[ordinal],
@@ -66,24 +60,24 @@ def chunk_document(
             source=origin.source,
             file=origin.file,
             title=title or name_title(origin),
-            kind=passage.kind,
-            text=passage.text,
+            kind=draft.kind,
+            text=draft.text,
             section=section.path,
-            pages=passage.pages,
-            anchor=_anchor(passage),
-            boxes=passage.boxes,
-            layout=max((block.layout for _, block in passage.blocks), key=_LAYOUTS.index),
+            pages=draft.pages,
+            anchor=_anchor(draft),
+            boxes=draft.boxes,
+            layout=max((block.layout for _, block in draft.blocks), key=_LAYOUTS.index),
             images=images,
-            table=passage.table,
-            ocr=min((block.ocr for _, block in passage.blocks if block.ocr is not None), default=None),
-            tokens=passage.tokens,
+            table=draft.table,
+            ocr=min((block.ocr for _, block in draft.blocks if block.ocr is not None), default=None),
+            tokens=draft.tokens,
             file_type=document.file_type,
             file_size=origin.file_size,
             modified=origin.modified,
             meta=origin.meta,
             author=" ".join(document.author.split()),
         )
-        for ordinal, ((section, passage), images) in enumerate(zip(passages, placeholders, strict=True))
+        for ordinal, ((section, draft), images) in enumerate(zip(drafts, placeholders, strict=True))
     ]
     account = Account(document.characters_read, in_chunks, characters_by_reason(set_aside))
     return Chunked(chunks, account)
@@ -107,28 +101,30 @@ def _batches(sections: Sequence[Section]) -> list[list[Section]]:
 
 def _cut_sections(
     title: str, count_tokens: TokenCounter, max_tokens: int, overlap: int, sections: Sequence[Section]
-) -> list[list[Passage]]:
+) -> list[list[DraftChunk]]:
     return [
-        list(_passages(section.blocks, Budget(title, section.path, count_tokens, max_tokens), overlap))
+        list(_drafts(section.blocks, Budget(title, section.path, count_tokens, max_tokens), overlap))
         for section in sections
     ]
 
 
-def _passages(blocks: Sequence[Placed], budget: Budget, overlap: int) -> Iterator[Passage]:
-    readable = (placed for placed in blocks if not is_bare_image(placed.block))
-    for stand_alone, run in groupby(readable, key=lambda placed: placed.block.kind in ("table", "image")):
+def _drafts(blocks: Sequence[PositionedBlock], budget: Budget, overlap: int) -> Iterator[DraftChunk]:
+    readable = (positioned for positioned in blocks if not is_bare_image(positioned.block))
+    for stand_alone, run in groupby(
+        readable, key=lambda positioned: positioned.block.kind in ("table", "image")
+    ):
         if not stand_alone:
-            yield from prose_passages(list(run), budget, overlap)
+            yield from prose_drafts(list(run), budget, overlap)
             continue
-        for placed in run:
-            if placed.block.kind == "table":
-                yield from table_passages(placed, budget)
+        for positioned in run:
+            if positioned.block.kind == "table":
+                yield from table_drafts(positioned, budget)
             else:
-                yield from prose_passages([placed], budget, overlap, kind="image")
+                yield from prose_drafts([positioned], budget, overlap, kind="image")
 
 
-def _anchor(passage: Passage) -> str | None:
-    anchors = [block.anchor for _, block in passage.blocks if block.anchor]
+def _anchor(draft: DraftChunk) -> str | None:
+    anchors = [block.anchor for _, block in draft.blocks if block.anchor]
     if not anchors:
         return None
     first, last = anchors[0], anchors[-1]

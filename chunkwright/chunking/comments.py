@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from math import dist
 
-from chunkwright.chunking.passage import Placed, Section
+from chunkwright.chunking.sections import PositionedBlock, Section
 from chunkwright.model.account import without_private_text
 from chunkwright.model.blocks import Block, Box, SetAside
 from chunkwright.model.document import Document
@@ -42,7 +42,7 @@ def comment_sections(
             return ()
         return sections[min(bisect_left(ends, position), len(sections) - 1)].path
 
-    return [Section(path(comment), [Placed(len(blocks), _block(comment))]) for comment in comments]
+    return [Section(path(comment), [PositionedBlock(len(blocks), _block(comment))]) for comment in comments]
 
 
 def _place(anchor: str) -> str:

@@ -4,12 +4,9 @@ from bisect import bisect_right
 from collections.abc import Sequence
 from dataclasses import replace
 
-from chunkwright.chunking.passage import Passage, Section
+from chunkwright.chunking.packing import DraftChunk
+from chunkwright.chunking.sections import Section, is_bare_image
 from chunkwright.model.blocks import Block
-
-
-def is_bare_image(block: Block) -> bool:
-    return block.kind == "image" and not block.text.strip()
 
 
 def caption_images(blocks: Sequence[Block]) -> list[Block]:
@@ -30,11 +27,11 @@ def _as_one(blocks: Sequence[Block]) -> Block:
 
 
 def place_images(
-    sections: Sequence[Section], passages: Sequence[tuple[Section, Passage]]
+    sections: Sequence[Section], drafts: Sequence[tuple[Section, DraftChunk]]
 ) -> list[tuple[str, ...]]:
-    """For each passage, its placeholders. A neighbour on the image's page wins, then one in its section."""
-    images = [[block.image for _, block in passage.blocks if block.image] for _, passage in passages]
-    starts = [passage.blocks[0].position for _, passage in passages]
+    """For each draft, its placeholders. A neighbour on the image's page wins, then one in its section."""
+    images = [[block.image for _, block in draft.blocks if block.image] for _, draft in drafts]
+    starts = [draft.blocks[0].position for _, draft in drafts]
     for section in sections:
         for position, block in section.blocks:
             if not (block.image and is_bare_image(block)):
@@ -42,9 +39,9 @@ def place_images(
             after = bisect_right(starts, position)
             pages = {box.page for box in block.boxes}
             _, _, nearest = min(
-                (pages.isdisjoint(passages[i][1].pages), passages[i][0] is not section, i)
+                (pages.isdisjoint(drafts[i][1].pages), drafts[i][0] is not section, i)
                 for i in (after - 1, after)
-                if 0 <= i < len(passages)
+                if 0 <= i < len(drafts)
             )
             images[nearest].append(block.image)
     return [tuple(placeholders) for placeholders in images]

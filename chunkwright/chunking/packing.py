@@ -1,12 +1,30 @@
 """Neighbours packed into chunks, with each counted once and each chunk then checked."""
 
 from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
 from typing import Generic, NamedTuple, TypeVar
 
 from chunkwright.chunking.budget import Budget
+from chunkwright.chunking.sections import PositionedBlock
+from chunkwright.model.blocks import Box, Table
+from chunkwright.model.chunk import ChunkKind
 
 Unit = TypeVar("Unit")
 _SCRAP = 1 / 7  # of the room
+
+
+@dataclass(frozen=True, slots=True)
+class DraftChunk:
+    """A chunk's text, and the blocks that it comes from."""
+
+    kind: ChunkKind
+    text: str
+    tokens: int
+    blocks: tuple[PositionedBlock, ...]
+    pages: tuple[int, ...]
+    boxes: tuple[Box, ...]
+    table: Table | None = None
+    characters: int = 0  # that it is the first to give: no overlap, repeated header or markup
 
 
 class Pack(NamedTuple, Generic[Unit]):

@@ -1,4 +1,4 @@
-"""Paragraphs packed whole into passages. Only one that exceeds the budget alone is cut."""
+"""Paragraphs packed whole into drafts. Only one that exceeds the budget alone is cut."""
 
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Sequence
@@ -6,8 +6,8 @@ from itertools import groupby, pairwise
 from typing import NamedTuple
 
 from chunkwright.chunking.budget import Budget
-from chunkwright.chunking.packing import pack
-from chunkwright.chunking.passage import Passage, Placed
+from chunkwright.chunking.packing import DraftChunk, pack
+from chunkwright.chunking.sections import PositionedBlock
 from chunkwright.chunking.splitter import MarkedText, cut, cut_smaller, overlap_start
 from chunkwright.model.account import count_characters
 from chunkwright.model.blocks import Box
@@ -15,7 +15,7 @@ from chunkwright.model.chunk import ChunkKind
 
 
 class _Span(NamedTuple):
-    placed: Placed
+    positioned: PositionedBlock
     marked: MarkedText  # the block's text, shared by all its spans
     start: int
     end: int
@@ -27,11 +27,11 @@ class _Span(NamedTuple):
 
     @property
     def characters(self) -> int:
-        return count_characters(self.placed.block.text[max(self.start, self.overlap_end) : self.end])
+        return count_characters(self.positioned.block.text[max(self.start, self.overlap_end) : self.end])
 
     @property
     def boxes(self) -> tuple[Box, ...]:
-        block = self.placed.block
+        block = self.positioned.block
         if len(block.box_starts) != len(block.boxes) or (self.start, self.end) == (0, len(block.text)):
             return block.boxes
         first = bisect_right(block.box_starts, self.start, lo=1) - 1
@@ -44,57 +44,62 @@ class _Span(NamedTuple):
         )
 
 
-def prose_passages(
-    blocks: Sequence[Placed], budget: Budget, overlap: int, kind: ChunkKind = "text"
-) -> Iterator[Passage]:
+def prose_drafts(
+    blocks: Sequence[PositionedBlock], budget: Budget, overlap: int, kind: ChunkKind = "text"
+) -> Iterator[DraftChunk]:
     spans: list[_Span] = []
     costs: list[int] = []
-    for placed in blocks:
-        text = placed.block.text
+    for positioned in blocks:
+        text = positioned.block.text
         if (cost := budget.cost(text)) <= budget.room:
-            spans.append(_Span(placed, MarkedText(text), 0, len(text)))
+            spans.append(_Span(positioned, MarkedText(text), 0, len(text)))
             costs.append(cost + 1)  # for the line break
         else:
-            parts = _parts(placed, budget, min(overlap, budget.room // 2))
+            parts = _parts(positioned, budget, min(overlap, budget.room // 2))
             spans += parts
             costs += (budget.cost(part.text) + 1 for part in parts)
     return _packed(spans, costs, budget, kind)
 
 
-def _parts(placed: Placed, budget: Budget, overlap: int) -> list[_Span]:
-    text = placed.block.text
+def _parts(positioned: PositionedBlock, budget: Budget, overlap: int) -> list[_Span]:
+    text = positioned.block.text
     ranges = cut(text, budget.room - overlap, budget.cost)
     starts = [0] + [
         start + overlap_start(text[start:end], overlap, budget.cost) for start, end in ranges[:-1]
     ]
     marked = MarkedText(text)
-    return [_Span(placed, marked, start, end, own) for start, (own, end) in zip(starts, ranges, strict=True)]
+    return [
+        _Span(positioned, marked, start, end, own) for start, (own, end) in zip(starts, ranges, strict=True)
+    ]
 
 
 def _packed(
     spans: Sequence[_Span], costs: Sequence[int], budget: Budget, kind: ChunkKind
-) -> Iterator[Passage]:
+) -> Iterator[DraftChunk]:
     for members, text, tokens in pack(spans, costs, _text, budget):
         if not text:
             continue
         if tokens > budget.max_tokens:
-            placed, marked, start, end, overlap_end = members[0]
-            ranges = cut_smaller(placed.block.text[start:end], budget.cost)
+            positioned, marked, start, end, overlap_end = members[0]
+            ranges = cut_smaller(positioned.block.text[start:end], budget.cost)
             smaller = [
-                _Span(placed, marked, start + first, start + last, overlap_end) for first, last in ranges
+                _Span(positioned, marked, start + first, start + last, overlap_end) for first, last in ranges
             ]
             yield from _packed(smaller, [budget.cost(span.text) for span in smaller], budget, kind)
             continue
         joined = _joined(members)
         boxes = tuple(box for span in joined for box in span.boxes)
         pages = tuple(sorted({box.page for box in boxes}))
-        blocks, characters = tuple(span.placed for span in joined), sum(span.characters for span in members)
-        yield Passage(kind, text, tokens, blocks, pages, boxes, characters=characters)
+        blocks, characters = (
+            tuple(span.positioned for span in joined),
+            sum(span.characters for span in members),
+        )
+        yield DraftChunk(kind, text, tokens, blocks, pages, boxes, characters=characters)
 
 
 def _joined(spans: Sequence[_Span]) -> list[_Span]:
     """Parts of one block that land in one chunk are one stretch again, without their overlap."""
-    runs = (list(run) for _, run in groupby(spans, key=lambda span: span.placed.position))
+    runs = (list(run) for _, run in groupby(spans, key=lambda span: span.positioned.position))
     return [joined for run in runs if (joined := run[0]._replace(end=run[-1].end)).text]
 
 

@@ -2,11 +2,21 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from typing import NamedTuple
 
-from chunkwright.chunking.images import is_bare_image
-from chunkwright.chunking.passage import Placed, Section
 from chunkwright.model.blocks import INLINE_MARK, Block
 from chunkwright.model.numbering import Label, Rank, heading_label, is_within
+
+
+class PositionedBlock(NamedTuple):
+    position: int  # in reading order
+    block: Block
+
+
+class Section(NamedTuple):
+    path: tuple[str, ...]
+    blocks: list[PositionedBlock]
+    new_headings: tuple[str, ...] = ()  # those of the path that no earlier section has shown
 
 
 @dataclass(slots=True)
@@ -18,26 +28,26 @@ class _Open:
     is_article: bool
     is_heading: bool = False
     is_clause: bool = False
-    unused_heading: Placed | None = None  # until text stands under it
+    unused_heading: PositionedBlock | None = None  # until text stands under it
 
 
 class _Outline:
     def __init__(self) -> None:
         self.sections: list[Section] = []
         self._open: list[_Open] = []
-        self._images: list[Placed] = []  # wait for text, so that they share its section
+        self._images: list[PositionedBlock] = []  # wait for text, so that they share its section
         self._continues = False
 
-    def add_heading(self, placed: Placed, *, over_article: bool) -> None:
-        level, label = placed.block.level, heading_label(placed.block.text)
+    def add_heading(self, positioned: PositionedBlock, *, over_article: bool) -> None:
+        level, label = positioned.block.level, heading_label(positioned.block.text)
         self._close_first(lambda above: above.is_clause)
         if over_article or (label and label.rank <= Rank.ARTICLE):
             self._close_first(lambda above: above.is_article)
         elif not label:
             self._close_first(lambda above: not above.is_heading)
         self._close_first(lambda above: above.level >= level)
-        name, is_article = " ".join(placed.block.text.split()), bool(label and label.rank == Rank.ARTICLE)
-        self._begin(_Open(name, level, is_article, is_heading=True, unused_heading=placed))
+        name, is_article = " ".join(positioned.block.text.split()), bool(label and label.rank == Rank.ARTICLE)
+        self._begin(_Open(name, level, is_article, is_heading=True, unused_heading=positioned))
 
     def add_article(self, label: str) -> None:
         self._close_first(lambda above: above.is_article or above.is_clause)
@@ -53,18 +63,18 @@ class _Outline:
             self._close_first(lambda above: above.is_clause or above in ended)
             self._begin(_Open(label.text, self._open[-1].level, is_article=False, is_clause=True))
 
-    def add_text(self, placed: Placed) -> None:
+    def add_text(self, positioned: PositionedBlock) -> None:
         if not self._continues:
             new = tuple(above.name for above in self._open if above.unused_heading)
             self.sections.append(Section(tuple(above.name for above in self._open), [], new))
             self._continues = True
             for above in self._open:
                 above.unused_heading = None
-        self.sections[-1].blocks.extend((*self._images, placed))
+        self.sections[-1].blocks.extend((*self._images, positioned))
         self._images.clear()
 
-    def add_image(self, placed: Placed) -> None:
-        (self.sections[-1].blocks if self._continues else self._images).append(placed)
+    def add_image(self, positioned: PositionedBlock) -> None:
+        (self.sections[-1].blocks if self._continues else self._images).append(positioned)
 
     def _close_first(self, ends: Callable[[_Open], bool]) -> None:
         """The outermost open section that `ends`, and all within it."""
@@ -94,7 +104,7 @@ def split_sections(blocks: Sequence[Block], title: str) -> list[Section]:
     title_letters, title_seen = _letters(title), False
     for position, block in enumerate(blocks):
         if is_bare_image(block):
-            outline.add_image(Placed(position, block))
+            outline.add_image(PositionedBlock(position, block))
             continue
         if not block.text.strip() and not (block.table and any(c.text.strip() for c in block.table.cells)):
             continue
@@ -102,14 +112,20 @@ def split_sections(blocks: Sequence[Block], title: str) -> list[Section]:
             # Every chunk carries the title already, so it is no step of the path.
             title_seen, block = True, replace(block, kind="paragraph")
         if block.kind == "heading":
-            outline.add_heading(Placed(position, block), over_article=_heads_article(blocks, position))
+            outline.add_heading(
+                PositionedBlock(position, block), over_article=_heads_article(blocks, position)
+            )
             continue
         if (label := _opening_label(block)) and label.rank == Rank.ARTICLE:
             outline.add_article(label.text)
         elif label and label.rank > Rank.DECIMAL:
             outline.add_clause(label)
-        outline.add_text(Placed(position, block))
+        outline.add_text(PositionedBlock(position, block))
     return outline.finish()
+
+
+def is_bare_image(block: Block) -> bool:
+    return block.kind == "image" and not block.text.strip()
 
 
 def _opening_label(block: Block) -> Label | None:

@@ -1,4 +1,4 @@
-"""Captions, and the unit lines that a table's figures mean nothing without."""
+"""Captions, and the unit lines that a table's numbers mean nothing without."""
 
 from chunkwright.layout.geometry import grown, hull, touches, x_overlap, y_overlap
 from chunkwright.layout.parts import PageLayout, PagePart

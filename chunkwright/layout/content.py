@@ -73,7 +73,7 @@ class PageContent:
     width: float
     height: float
     words: list[Word]  # in the order of drawing
-    rules: list[Rect] = field(default_factory=list)  # level or upright strokes and hairline fills
+    rules: list[Rect] = field(default_factory=list)  # horizontal or vertical strokes and hairline fills
     fills: list[Fill] = field(default_factory=list)  # shaded rectangles
     curves: list[Rect] = field(default_factory=list)  # the bounds of every other drawn shape
     images: list[Rect] = field(default_factory=list)

@@ -2,15 +2,14 @@
 
 from collections.abc import Sequence
 
-from chunkwright.layout.body import body_type
+from chunkwright.layout.blocks import join_into_blocks
 from chunkwright.layout.captions import mark_captions
 from chunkwright.layout.content import OutlineEntry
-from chunkwright.layout.flow import blocks_of
+from chunkwright.layout.footnotes import mark_footnotes
 from chunkwright.layout.furniture import set_furniture_aside
 from chunkwright.layout.headings import mark_headings, title_among
-from chunkwright.layout.notes import mark_footnotes
 from chunkwright.layout.order import in_reading_order
-from chunkwright.layout.parts import PageLayout
+from chunkwright.layout.parts import PageLayout, find_body_type
 from chunkwright.layout.tables.continuation import join_continued_tables
 from chunkwright.layout.text import LINE_END_HYPHEN, letters
 from chunkwright.model.blocks import INLINE_MARK, UnreadPage
@@ -20,8 +19,9 @@ from chunkwright.model.document import Document
 def assemble(
     results: Sequence[PageLayout | UnreadPage], stated_title: str = "", outline: Sequence[OutlineEntry] = ()
 ) -> Document:
+    """The pages' parts get their order and their kinds, and are then joined over breaks into blocks."""
     pages = [page for page in results if isinstance(page, PageLayout)]
-    body = body_type(pages)
+    body = find_body_type(pages)
     set_furniture_aside(pages, body.size)
     for page in pages:
         page.parts = in_reading_order(page.parts)
@@ -32,7 +32,7 @@ def assemble(
     return Document(
         file_type="pdf",
         title=_title(pages, stated_title),
-        blocks=tuple(blocks_of(pages)),
+        blocks=tuple(join_into_blocks(pages)),
         set_aside=tuple(aside for page in pages for aside in page.set_aside),
         unread=tuple(page for page in results if isinstance(page, UnreadPage)),
         page_count=len(results),

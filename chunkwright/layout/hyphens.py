@@ -17,7 +17,7 @@ _COMPOUND_END = re.compile(
 )
 
 
-class Spelling:
+class Dehyphenator:
     def __init__(self, texts: Iterable[str]) -> None:
         self._words: set[str] = set()
         for text in texts:
@@ -30,12 +30,12 @@ class Spelling:
             for pair in zip(word.split("-"), word.split("-")[1:], strict=False)
         }
 
-    def mend(self, text: str) -> str:
+    def resolve(self, text: str) -> str:
         if LINE_END_HYPHEN not in text:
             return text
-        return _BROKEN.sub(self._mend_word, text).replace(LINE_END_HYPHEN, "-")
+        return _BROKEN.sub(self._resolve_word, text).replace(LINE_END_HYPHEN, "-")
 
-    def _mend_word(self, match: re.Match[str]) -> str:
+    def _resolve_word(self, match: re.Match[str]) -> str:
         return match[1] + "-" * self._is_compound(match[1], match[2])
 
     def _is_compound(self, first: str, second: str) -> bool:

@@ -3,7 +3,7 @@
 from itertools import pairwise
 
 from chunkwright.layout.content import PageContent
-from chunkwright.layout.lines import Line
+from chunkwright.layout.lines import TextLine
 
 FEWEST = 15
 MARGIN = 0.25  # of the page's width
@@ -13,7 +13,7 @@ MOST_RULES = 8
 MOST_BESIDE = 1.4
 
 
-def split_line_numbers(lines: list[Line], page: PageContent) -> tuple[list[Line], list[Line]]:
+def split_line_numbers(lines: list[TextLine], page: PageContent) -> tuple[list[TextLine], list[TextLine]]:
     """The numbers, and the other lines."""
     margin = MARGIN * page.width
     numbers = [line for line in lines if line.x1 < margin and len(line.words) == 1 and _is_count(line)]
@@ -30,11 +30,11 @@ def split_line_numbers(lines: list[Line], page: PageContent) -> tuple[list[Line]
     return [], lines
 
 
-def _is_count(line: Line) -> bool:
+def _is_count(line: TextLine) -> bool:
     return line.words[0].text.isdecimal() and len(line.words[0].text) < 5
 
 
-def _runs(numbers: list[Line]) -> list[list[Line]]:
+def _runs(numbers: list[TextLine]) -> list[list[TextLine]]:
     runs = [[numbers[0]]]
     for before, number in pairwise(numbers):
         if int(number.words[0].text) == int(before.words[0].text) + 1:
@@ -44,7 +44,7 @@ def _runs(numbers: list[Line]) -> list[list[Line]]:
     return runs
 
 
-def _is_even(run: list[Line]) -> bool:
+def _is_even(run: list[TextLine]) -> bool:
     """A numbered list's items differ in length."""
     steps = sorted(lower.top - upper.top for upper, lower in pairwise(run))
     return steps[len(steps) * 4 // 5] < 1.1 * steps[len(steps) // 5]

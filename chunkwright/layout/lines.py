@@ -21,7 +21,7 @@ _NUMBER_LABEL = re.compile(r"[续附]?[图表]{0,2}[\d.\-]+")
 _BAND = 6.0  # points; only how finely lines are indexed
 
 
-class Line:
+class TextLine:
     __slots__ = (
         "_marked",
         "_text",
@@ -89,7 +89,7 @@ class Line:
         return "".join(pieces) + "</sup>" * was_raised + "</del>" * was_struck
 
     def __repr__(self) -> str:
-        return f"Line({self.x0:.0f}, {self.top:.0f}, {self.x1:.0f}, {self.bottom:.0f}, {self.text!r})"
+        return f"TextLine({self.x0:.0f}, {self.top:.0f}, {self.x1:.0f}, {self.bottom:.0f}, {self.text!r})"
 
 
 def _main_word(words: Sequence[Word]) -> tuple[Word, bool]:
@@ -139,7 +139,7 @@ def _is_number_in_han(before: str, after: str) -> bool:
     return before[-1] >= FIRST_CJK and after[0].isdigit() and is_cjk(before[-1])
 
 
-def _adjoins(left: Word | Line, right: Word | Line) -> bool:
+def _adjoins(left: Word | TextLine, right: Word | TextLine) -> bool:
     small, large = (left.size, right.size) if left.size < right.size else (right.size, left.size)
     return (
         -0.7 * large < right.x0 - left.x1 < WIDEST_SPACE * large
@@ -149,7 +149,7 @@ def _adjoins(left: Word | Line, right: Word | Line) -> bool:
     )
 
 
-def find_lines(words: Sequence[Word]) -> list[Line]:
+def find_lines(words: Sequence[Word]) -> list[TextLine]:
     """From top to bottom."""
     runs: list[list[Word]] = []
     for word in words:
@@ -157,13 +157,13 @@ def find_lines(words: Sequence[Word]) -> list[Line]:
             runs[-1].append(word)
         else:
             runs.append([word])
-    return sorted(_join_runs([Line(run) for run in runs]), key=attrgetter("baseline", "x0"))
+    return sorted(_join_runs([TextLine(run) for run in runs]), key=attrgetter("baseline", "x0"))
 
 
-def _join_runs(runs: list[Line]) -> list[Line]:
+def _join_runs(runs: list[TextLine]) -> list[TextLine]:
     """Neighbours on the page belong together even where they were not drawn one after another."""
-    groups: list[list[Line]] = []
-    reaching: dict[int, list[list[Line]]] = defaultdict(list)
+    groups: list[list[TextLine]] = []
+    reaching: dict[int, list[list[TextLine]]] = defaultdict(list)
     for run in sorted(runs, key=attrgetter("x0")):
         band = int(run.baseline // _BAND)
         nearby = (group for near in (band, band + 1, band - 1) for group in reaching[near][-3:])
@@ -179,18 +179,18 @@ def _join_runs(runs: list[Line]) -> list[Line]:
     return [group[0] if len(group) == 1 else joined(group) for group in groups]
 
 
-def _fits_between(run: Line, line: Line) -> bool:
+def _fits_between(run: TextLine, line: TextLine) -> bool:
     middle = (run.words[0].x0 + run.words[0].x1) / 2
     return not any(word.x0 < middle < word.x1 for word in line.words)
 
 
-def joined(lines: Sequence[Line]) -> Line:
-    return Line(sorted((word for line in lines for word in line.words), key=attrgetter("x0")))
+def joined(lines: Sequence[TextLine]) -> TextLine:
+    return TextLine(sorted((word for line in lines for word in line.words), key=attrgetter("x0")))
 
 
-def rows_of(lines: Sequence[Line]) -> list[list[Line]]:
+def rows_of(lines: Sequence[TextLine]) -> list[list[TextLine]]:
     """Lines that stand side by side: rows from the top, each from the left."""
-    rows: list[list[Line]] = []
+    rows: list[list[TextLine]] = []
     for line in sorted(lines, key=attrgetter("baseline")):
         if rows and line.baseline - rows[-1][0].baseline < 0.45 * min(line.size, rows[-1][0].size):
             rows[-1].append(line)

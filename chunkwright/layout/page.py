@@ -9,9 +9,8 @@ from statistics import median_low
 from chunkwright.layout.captions import join_caption_labels
 from chunkwright.layout.content import SLANTED, PageContent, Tagged, Word, main_direction
 from chunkwright.layout.figures import gather_figures
-from chunkwright.layout.gaps import close_gaps
 from chunkwright.layout.geometry import ByHeight, hull, turned, width
-from chunkwright.layout.initials import join_initials
+from chunkwright.layout.line_joining import close_gaps, join_drop_caps
 from chunkwright.layout.line_numbers import split_line_numbers
 from chunkwright.layout.lines import find_lines
 from chunkwright.layout.paragraphs import find_paragraphs
@@ -23,6 +22,7 @@ MOST_RULES = 8
 
 
 def lay_out_page(content: PageContent) -> PageLayout:
+    """Words -> lines -> tables, then the other lines -> paragraphs, of which some are a figure's labels."""
     turns = main_direction(content.words)
     content = content.turn(turns)
     page = PageLayout(content.number, content.width, content.height, turns, [], [], skew=content.skew)
@@ -39,15 +39,18 @@ def lay_out_page(content: PageContent) -> PageLayout:
         PagePart(*image, "image", image=f"p{page.number}/{number}")
         for number, image in enumerate(content.images, 1)
     ]
-    paragraphs = join_caption_labels(find_paragraphs(close_gaps(join_initials(lines)), content.rules))
-    _note_roles(paragraphs, content.tags)
+    lines = join_drop_caps(lines)
+    lines = close_gaps(lines)
+    paragraphs = find_paragraphs(lines, content.rules)
+    paragraphs = join_caption_labels(paragraphs)
+    _assign_tagged_roles(paragraphs, content.tags)
     parts = gather_figures([*paragraphs, *tables, *images, *_sideways_parts(content, sideways)], content)
     page.parts = [_with_displayed_cells(part, page) for part in parts]
     page.rules = tuple(islice((r for r in content.rules if width(r) > content.width / 2), MOST_RULES))
     return page
 
 
-def _note_roles(paragraphs: list[PagePart], tags: list[Tagged]) -> None:
+def _assign_tagged_roles(paragraphs: list[PagePart], tags: list[Tagged]) -> None:
     if tags:
         index = ByHeight(paragraphs)
         for tag in tags:

@@ -1,11 +1,18 @@
 """A page once it is laid out: small enough to keep for a whole document, and to send between processes."""
 
+from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
 from chunkwright.layout.content import TextStyle
 from chunkwright.layout.geometry import Bounded, Rect, tilted, turned
 from chunkwright.model.blocks import BlockKind, Box, ColumnLayout, SetAside, Table
+
+EDGE = 0.11  # of the page's height; furniture may stand there
+OUTSIDE_PROSE = 0.3  # what a character counts for in a single line, and again at the edge
+RIVAL = 0.45  # of the commonest type's length
+FEWEST_CHARACTERS = 200
 
 
 class Typography(NamedTuple):
@@ -63,7 +70,7 @@ class PageLayout:
     set_aside: list[SetAside]
     usual_size: float = 0.0  # of its lines, those of tables too
     skew: float = 0.0
-    rules: tuple[Rect, ...] = ()  # a few long level ones, such as part a header from the body
+    rules: tuple[Rect, ...] = ()  # a few long horizontal ones, such as part a header from the body
 
     def box(self, item: Bounded) -> Box:
         if self.skew:
@@ -75,3 +82,34 @@ class PageLayout:
 
 def _tenths(value: float) -> float:
     return round(value * 10) / 10  # several times as fast as rounding to a decimal place
+
+
+class BodyType(NamedTuple):
+    """What a document's running text is set in, against which all other type is judged."""
+
+    size: float
+    style: TextStyle
+
+
+def find_body_type(pages: Sequence[PageLayout]) -> BodyType:
+    lengths: Counter[BodyType] = Counter()
+    for page in pages:
+        for part in page.parts:
+            if part.kind in ("paragraph", "list_item") and part.typography.lines:
+                weight = 1.0 if part.typography.lines > 1 else OUTSIDE_PROSE
+                if part.bottom < EDGE * page.height or part.top > (1 - EDGE) * page.height:
+                    weight *= OUTSIDE_PROSE
+                lengths[BodyType(part.typography.size, part.typography.style)] += (
+                    int(weight * len(part.text)) + 1
+                )
+            elif part.table and page.usual_size:
+                lengths[BodyType(page.usual_size, TextStyle())] = (
+                    FEWEST_CHARACTERS  # for a page of little else
+                )
+    if not lengths:
+        return BodyType(10.0, TextStyle())
+    # Notes and references can outweigh the text that they belong to.
+    most = max(lengths.values())
+    enough = min(most, max(RIVAL * most, FEWEST_CHARACTERS))
+    rivals = [body for body, length in lengths.items() if length >= enough]
+    return max(rivals, key=lambda body: (round(body.size), lengths[body]))

@@ -6,31 +6,34 @@ from collections.abc import Mapping, Sequence
 from math import inf
 from typing import NamedTuple
 
-from chunkwright.layout.furniture.rows import Row
+from chunkwright.layout.furniture.edge_rows import EdgeRow
+from chunkwright.layout.geometry import height
 from chunkwright.layout.parts import PageLayout, PagePart
 
 NEARBY = 6  # pages; a chapter's title repeats only within its chapter
 SAME_PLACE = 4.0  # points
-SHORT_DOCUMENT = 5  # pages; with odd and even headers, each may then have only one twin
-TWINS_IN_FRAME = 2  # a stock phrase of the body can open a few nearby pages by chance
+SHORT_DOCUMENT = 5  # pages; with odd and even headers, each may then have only one repeat
+REPEATS_IN_BODY = 2  # a stock phrase of the body can open a few nearby pages by chance
 _DIGITS = re.compile(r"\d+")
 
+FEWEST_REPEATS = 2  # of a page number that stands far from the edge
 
-class _Sighting(NamedTuple):
+
+class _Occurrence(NamedTuple):
     page: int
     depth: float
     part: PagePart
-    doubt: int  # the further twins that it needs
+    extra_repeats_needed: int
 
 
-class Frame(NamedTuple):
+class BodyMargins(NamedTuple):
     """How near the top and the foot of its pages a document's running text comes."""
 
     top: float
     foot: float
 
     @classmethod
-    def of(cls, pages: Sequence[PageLayout]) -> "Frame":
+    def of(cls, pages: Sequence[PageLayout]) -> "BodyMargins":
         tops, feet = [], []
         for page in pages:
             if prose := [part for part in page.parts if part.typography.lines > 2 or part.table]:
@@ -41,41 +44,49 @@ class Frame(NamedTuple):
         usual = max(1, len(tops) // 8)  # a cover or a chart may stray further
         return cls(sorted(tops)[usual], sorted(feet)[usual])
 
-    def holds(self, row: Row) -> bool:
+    def is_in_body(self, row: EdgeRow) -> bool:
         return row.depth > (self.top if row.at_top else self.foot) + SAME_PLACE
 
 
 class Repetition:
-    def __init__(self, rows_by_page: Mapping[int, Sequence[Row]], frame: Frame) -> None:
-        seen: dict[tuple[bool, str], list[_Sighting]] = defaultdict(list)
-        placed = [
+    def __init__(self, rows_by_page: Mapping[int, Sequence[EdgeRow]], margins: BodyMargins) -> None:
+        seen: dict[tuple[bool, str], list[_Occurrence]] = defaultdict(list)
+        at_edges = [
             (page, row, part) for page, rows in rows_by_page.items() for row in rows for part in row.parts
         ]
-        for page, row, part in placed:
+        for page, row, part in at_edges:
             wording = _DIGITS.sub("#", "".join(part.text.split()))
             depth = part.top if row.at_top else row.depth
-            seen[row.at_top, wording].append(_Sighting(page, depth, part, TWINS_IN_FRAME * frame.holds(row)))
+            seen[row.at_top, wording].append(
+                _Occurrence(page, depth, part, REPEATS_IN_BODY * margins.is_in_body(row))
+            )
         needed = 1 if len(rows_by_page) <= SHORT_DOCUMENT else 2
         self.parts = {
-            sighting.part
-            for sightings in seen.values()
-            for at, sighting in enumerate(sightings)
-            if _has_twins(sighting, sightings[max(0, at - NEARBY) : at + NEARBY + 1], needed + sighting.doubt)
+            occurrence.part
+            for occurrences in seen.values()
+            for at, occurrence in enumerate(occurrences)
+            if _has_repeats(
+                occurrence,
+                occurrences[max(0, at - NEARBY) : at + NEARBY + 1],
+                needed + occurrence.extra_repeats_needed,
+            )
         }
-        self._slots = {
-            _slot(row, part) for _, row, part in placed if part in self.parts and not frame.holds(row)
+        self._usual_places = {
+            _place(row, part)
+            for _, row, part in at_edges
+            if part in self.parts and not margins.is_in_body(row)
         }
 
-    def is_in_slot(self, row: Row, part: PagePart) -> bool:
+    def is_in_usual_place(self, row: EdgeRow, part: PagePart) -> bool:
         """Other pages have furniture just here, in just this type: a short chapter's title, say."""
-        return _slot(row, part) in self._slots
+        return _place(row, part) in self._usual_places
 
 
-def _slot(row: Row, part: PagePart) -> tuple[bool, int, float, str]:
+def _place(row: EdgeRow, part: PagePart) -> tuple[bool, int, float, str]:
     return row.at_top, round(row.depth / 2), part.typography.size, part.typography.style.font
 
 
-def _has_twins(one: _Sighting, others: list[_Sighting], needed: int) -> bool:
+def _has_repeats(one: _Occurrence, others: list[_Occurrence], needed: int) -> bool:
     pages = set()
     for other in others:
         if (
@@ -96,3 +107,32 @@ def _counts_pages(text: str, other: str, pages_on: int) -> bool:
     return all(
         a == b or (len(a) + len(b) < 12 and int(b) - int(a) in (pages_on, 2 * pages_on)) for a, b in pairs
     )
+
+
+def trailing_page_numbers(pages: Sequence[PageLayout]) -> set[PagePart]:
+    """A number under all else on its page, in step and in line with those that end nearby pages.
+
+    It may stand at any height, as it does where a web page or a typescript was printed.
+    """
+    numbers = {page.number: part for page in pages if (part := _last_number(page))}
+
+    def is_repeat(page: int, other: int) -> bool:
+        a, b = numbers[page], numbers.get(other)
+        if b is None or other == page:
+            return False
+        in_line = min(abs(a.x0 - b.x0), abs(a.x1 - b.x1), abs(a.x0 + a.x1 - b.x0 - b.x1) / 2) < SAME_PLACE
+        return in_line and int(b.text) - int(a.text) == other - page
+
+    return {
+        part
+        for page, part in numbers.items()
+        if sum(is_repeat(page, other) for other in range(page - NEARBY, page + NEARBY + 1)) >= FEWEST_REPEATS
+    }
+
+
+def _last_number(page: PageLayout) -> PagePart | None:
+    last = max(page.parts, key=lambda part: part.bottom, default=None)
+    if last is None or not (last.kind == "paragraph" and last.text.isdecimal() and len(last.text) <= 4):
+        return None
+    clear = all(part is last or part.bottom < last.top + height(last) / 2 for part in page.parts)
+    return last if clear else None

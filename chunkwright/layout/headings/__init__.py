@@ -4,13 +4,12 @@ import re
 from collections.abc import Sequence
 from itertools import groupby
 
-from chunkwright.layout.body import Body
 from chunkwright.layout.content import OutlineEntry
 from chunkwright.layout.geometry import hull, width, x_overlap
 from chunkwright.layout.headings.bookmarks import bookmarked_levels
+from chunkwright.layout.headings.detection import OUTLINE_NUMBER, is_bare_label, is_heading
 from chunkwright.layout.headings.levels import set_levels
-from chunkwright.layout.headings.looks import OUTLINE_NUMBER, is_bare_label, is_heading
-from chunkwright.layout.parts import PageLayout, PagePart
+from chunkwright.layout.parts import BodyType, PageLayout, PagePart
 from chunkwright.layout.text import join_lines, starts_item
 from chunkwright.model.numbering import heading_label
 
@@ -20,7 +19,7 @@ SHORTEST_LIST = 3
 _ABSTRACT = re.compile(r"abstract\b|[【［\[]?摘\s*要", re.IGNORECASE)
 
 
-def mark_headings(pages: Sequence[PageLayout], body: Body, outline: Sequence[OutlineEntry]) -> None:
+def mark_headings(pages: Sequence[PageLayout], body: BodyType, outline: Sequence[OutlineEntry]) -> None:
     bookmarked = bookmarked_levels(pages, outline)
     flow = [part for page in pages for part in page.parts if part.kind not in ("image", "footnote")]
     places = {part: at for at, part in enumerate(flow)}
@@ -57,13 +56,13 @@ def title_among(parts: list[PagePart]) -> PagePart | None:
 
 def _demote_lists(parts: list[PagePart]) -> None:
     """Headings of one kind with nothing under them are a list."""
-    for (are_headings, *_), members in groupby(parts, key=_look):
+    for (are_headings, *_), members in groupby(parts, key=_heading_style):
         if are_headings and len(run := list(members)) >= SHORTEST_LIST:
             for part in run:
                 part.kind = "list_item" if starts_item(part.text) else "paragraph"
 
 
-def _look(part: PagePart) -> tuple[object, ...]:
+def _heading_style(part: PagePart) -> tuple[object, ...]:
     if part.kind != "heading":
         return (False,)
     label = heading_label(part.text)

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from chunkwright.layout.headings.looks import OUTLINE_NUMBER, is_bare_label
+from chunkwright.layout.headings.detection import OUTLINE_NUMBER, is_bare_label
 from chunkwright.layout.parts import PageLayout, PagePart
 from chunkwright.model.han import CJK_CHARACTER
 from chunkwright.model.numbering import Rank, heading_label
@@ -27,13 +27,13 @@ class _Heading(NamedTuple):
 
 
 def set_levels(pages: Sequence[PageLayout], bookmarked: dict[PagePart, int]) -> None:
-    placed = [(page, part) for page in pages for part in page.parts if part.kind == "heading"]
-    inside = {_prominence(part) for page, part in placed if page is not pages[0]}
+    headings = [(page, part) for page in pages for part in page.parts if part.kind == "heading"]
+    inside = {_prominence(part) for page, part in headings if page is not pages[0]}
     if any(_rank(part.text) == Rank.HAN_ITEM and not part.text.isascii() for part in bookmarked):
         bookmarked = {}  # Chinese numbering says more surely than an outline how deep a heading lies
     opened: list[_Heading] = []
     last_page, last = None, None
-    for page, part in placed:
+    for page, part in headings:
         if last_page is pages[0] and _prominence(part) in inside and len(pages) >= FEWEST_PAGES_WITH_COVER:
             # A cover's large lines would otherwise enclose the whole document.
             opened = [heading for heading in opened if heading.prominence in inside]

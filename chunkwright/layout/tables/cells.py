@@ -5,37 +5,37 @@ from typing import NamedTuple
 
 from chunkwright.layout.geometry import Rect, width
 from chunkwright.layout.tables.columns import Columns, cut_at_gutters, find_columns
+from chunkwright.layout.tables.draft_cells import DraftCell, cells_of_row
 from chunkwright.layout.tables.edges import Edge, Ruling
-from chunkwright.layout.tables.header import count_header_lines
+from chunkwright.layout.tables.header_cells import header_cells
+from chunkwright.layout.tables.header_rows import count_header_lines
 from chunkwright.layout.tables.pieces import Row
 from chunkwright.layout.tables.rows import BodyRow, find_rows
-from chunkwright.layout.tables.slots import Slot, slots_of
-from chunkwright.layout.tables.tiers import header_slots
 
 MOST_COLUMNS = 80
 MOST_LABEL_LINES = 3
 
 
-class Reading(NamedTuple):
+class TableCandidate(NamedTuple):
     """A region read as a table, which it may yet prove not to be."""
 
     region: Rect
     ruling: Ruling
     columns: Columns
-    header: list[Slot]
-    body: list[Slot]
+    header: list[DraftCell]
+    body: list[DraftCell]
 
     @property
-    def slots(self) -> list[Slot]:
+    def cells(self) -> list[DraftCell]:
         return self.header + self.body
 
     @property
     def is_headed(self) -> bool:
         """Nearly every column has a heading, which its type or a rule sets off."""
-        heads = [slot.pieces[-1] for slot in self.header]
-        if len(heads) < max(2, len(self.columns.cores) - 1):
+        heads = [cell.pieces[-1] for cell in self.header]
+        if len(heads) < max(2, len(self.columns.extents) - 1):
             return False
-        ruled = self.ruling.level.cover(max(p.middle for p in heads), self.body[0].pieces[0].middle)
+        ruled = self.ruling.horizontal.cover(max(p.middle for p in heads), self.body[0].pieces[0].middle)
         last = self.body[-1].pieces[0].line.style
         styles = {piece.line.style for piece in heads}
         marked = all((style.bold and not last.bold) or style.color != last.color for style in styles)
@@ -43,36 +43,36 @@ class Reading(NamedTuple):
 
     @property
     def header_rows(self) -> int:
-        return max((slot.last_row + 1 for slot in self.header), default=0)
+        return max((cell.last_row + 1 for cell in self.header), default=0)
 
 
-def read_cells(lines: list[Row], region: Rect, ruling: Ruling) -> Reading | None:
+def read_cells(lines: list[Row], region: Rect, ruling: Ruling) -> TableCandidate | None:
     if max(map(len, lines)) > MOST_COLUMNS:
         return None
     count = count_header_lines(lines, region, ruling) if len(lines) > 1 else 0
     columns = find_columns(lines[:count], lines[count:], region, ruling)
-    if len(columns.cores) > MOST_COLUMNS:
+    if len(columns.extents) > MOST_COLUMNS:
         return None
     lines = [cut_at_gutters(line, columns) for line in lines]
     for line in lines:
         for piece in line:
             columns.place(piece)
-    header = header_slots(lines[:count], columns, ruling)
-    first = max((slot.last_row + 1 for slot in header), default=0)
-    rows = find_rows(lines[count:], columns, ruling.level)
-    body = [slots_of(row.pieces, at, columns, ruling.upright) for at, row in enumerate(rows, first)]
+    header = header_cells(lines[:count], columns, ruling)
+    first = max((cell.last_row + 1 for cell in header), default=0)
+    rows = find_rows(lines[count:], columns, ruling.horizontal)
+    body = [cells_of_row(row.pieces, at, columns, ruling.vertical) for at, row in enumerate(rows, first)]
     _merge_down(body, rows, columns, ruling)
     if not columns.boxed:
         _span_groups(body, rows)
-    return Reading(region, ruling, columns, header, [slot for row in body for slot in row])
+    return TableCandidate(region, ruling, columns, header, [cell for row in body for cell in row])
 
 
-def _merge_down(body: list[list[Slot]], rows: list[BodyRow], columns: Columns, ruling: Ruling) -> None:
+def _merge_down(body: list[list[DraftCell]], rows: list[BodyRow], columns: Columns, ruling: Ruling) -> None:
     """A rule between two rows that stops short of a column leaves one cell there."""
     first = body[0][0].row
     heights = [(min(p.middle for p in row.pieces), max(p.middle for p in row.pieces)) for row in rows]
-    between = [ruling.level.between(upper[1], lower[0]) for upper, lower in pairwise(heights)]
-    left, right = columns.cores.centre(0), columns.cores.centre(len(columns.cores) - 1)
+    between = [ruling.horizontal.between(upper[1], lower[0]) for upper, lower in pairwise(heights)]
+    left, right = columns.extents.centre(0), columns.extents.centre(len(columns.extents) - 1)
     broken = {
         at
         for at, edges in enumerate(between)
@@ -80,80 +80,82 @@ def _merge_down(body: list[list[Slot]], rows: list[BodyRow], columns: Columns, r
     }
     if not broken:
         return
-    taken = {(slot.row, column): slot for row in body for slot in row for column in slot.columns}
+    taken = {(cell.row, column): cell for row in body for cell in row for column in cell.columns}
 
-    def is_open(at: int, slot: Slot) -> bool:
+    def is_open(at: int, cell: DraftCell) -> bool:
         """Between the row at this place and the next."""
         if at not in broken:
             return False
         edges = between[at]
-        if not columns.boxed and not _only_spares_labels(edges, slot, columns):
+        if not columns.boxed and not _only_spares_labels(edges, cell, columns):
             return False
-        centres = [columns.cores.centre(column) for column in slot.columns]
+        centres = [columns.extents.centre(column) for column in cell.columns]
         return not any(edge.start < x < edge.end for edge in edges for x in centres)
 
     for row in body:
-        for slot in list(row):
-            while is_open(slot.row - first - 1, slot) and not any(
-                (slot.row - 1, column) in taken for column in slot.columns
+        for cell in list(row):
+            while is_open(cell.row - first - 1, cell) and not any(
+                (cell.row - 1, column) in taken for column in cell.columns
             ):
-                slot.row -= 1
-                taken.update(((slot.row, column), slot) for column in slot.columns)
-            while is_open(slot.last_row - first, slot):
-                below = {taken.get((slot.last_row + 1, column)) for column in slot.columns}
+                cell.row -= 1
+                taken.update(((cell.row, column), cell) for column in cell.columns)
+            while is_open(cell.last_row - first, cell):
+                below = {taken.get((cell.last_row + 1, column)) for column in cell.columns}
                 lower = next((other for other in below if other), None)
                 if lower and (
-                    len(below) > 1 or not _is_rest_of(slot, lower, body[lower.row - first], columns)
+                    len(below) > 1 or not _is_rest_of(cell, lower, body[lower.row - first], columns)
                 ):
                     break
                 if lower:
-                    slot.pieces += lower.pieces
+                    cell.pieces += lower.pieces
                     body[lower.row - first].remove(lower)
-                slot.last_row += 1
-                taken.update(((slot.last_row, column), slot) for column in slot.columns)
+                cell.last_row += 1
+                taken.update(((cell.last_row, column), cell) for column in cell.columns)
 
 
-def _only_spares_labels(edges: list[Edge], slot: Slot, columns: Columns) -> bool:
+def _only_spares_labels(edges: list[Edge], cell: DraftCell, columns: Columns) -> bool:
     """Unlike the rules over a sum, it runs unbroken from a column of text to the table's end."""
     return (
         len(edges) == 1
         and not edges[0].shade
-        and edges[0].start > slot.pieces[0].x1
-        and edges[0].end > columns.cores.ends[-1] - slot.pieces[0].size
+        and edges[0].start > cell.pieces[0].x1
+        and edges[0].end > columns.extents.ends[-1] - cell.pieces[0].size
     )
 
 
-def _is_rest_of(upper: Slot, lower: Slot, row: list[Slot], columns: Columns) -> bool:
+def _is_rest_of(upper: DraftCell, lower: DraftCell, row: list[DraftCell], columns: Columns) -> bool:
     above, below = upper.pieces[-1], lower.pieces[0]
-    if upper.columns != lower.columns or (above.figure and below.figure):
+    if upper.columns != lower.columns or (above.is_number and below.is_number):
         return False
     if below.text[0].islower():
         return True
     own_row = any(
-        other is not lower and other.pieces[0].figure and abs(other.pieces[0].baseline - below.baseline) < 1
+        other is not lower
+        and other.pieces[0].is_number
+        and abs(other.pieces[0].baseline - below.baseline) < 1
         for other in row
     )
     close = below.baseline - above.baseline < 1.4 * below.size
     return (close and columns.boxed) or (not own_row and (close or columns.boxed))
 
 
-def _span_groups(body: list[list[Slot]], rows: list[BodyRow]) -> None:
+def _span_groups(body: list[list[DraftCell]], rows: list[BodyRow]) -> None:
     """One label that is centred on the rows between two rules belongs to them all."""
     for _, group in groupby(zip(body, rows, strict=True), key=lambda pair: pair[1].band):
-        band = [slots for slots, _ in group if slots]
-        labels = [slots[0] for slots in band if slots[0].first == 0]
+        band = [cells for cells, _ in group if cells]
+        labels = [cells[0] for cells in band if cells[0].first == 0]
         if len(band) <= len(labels) or not labels or not _is_one_label(labels, band[0][0].row):
             continue
         label, top, bottom = labels[0], band[0][-1], band[-1][-1]
         middle = (label.pieces[0].middle + labels[-1].pieces[-1].middle) / 2
         if abs(middle - (top.pieces[0].middle + bottom.pieces[-1].middle) / 2) < label.pieces[0].size * 0.8:
-            for slots in band:
-                if slots[0].first == 0 and slots[0] is not label:
-                    label.pieces += slots.pop(0).pieces
+            for cells in band:
+                if cells[0].first == 0 and cells[0] is not label:
+                    label.pieces += cells.pop(0).pieces
             label.row, label.last_row = min(label.row, top.last_row), max(labels[-1].row, bottom.row)
 
 
-def _is_one_label(labels: list[Slot], first_row: int) -> bool:
+def _is_one_label(labels: list[DraftCell], first_row: int) -> bool:
     """Its lines may have fallen into neighbouring rows, though not into the first."""
     if any(label.last or label.row != label.last_row for label in labels):
         return False

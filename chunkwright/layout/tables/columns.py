@@ -1,4 +1,4 @@
-"""Where a table's columns lie: between its upright rules, and between the gutters of its text."""
+"""Where a table's columns lie: between its vertical rules, and between the gutters of its text."""
 
 from bisect import bisect_left, bisect_right
 from collections import defaultdict
@@ -7,7 +7,7 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from chunkwright.layout.geometry import Bounded, Rect
-from chunkwright.layout.lines import Line
+from chunkwright.layout.lines import TextLine
 from chunkwright.layout.tables.edges import Ruling, covered, in_line
 from chunkwright.layout.tables.pieces import STAGGERED, Piece, Row
 from chunkwright.layout.text import ENUMERATOR
@@ -21,7 +21,7 @@ WIDER_THAN_SPACE = 0.36  # ems
 Span = tuple[float, float]
 
 
-class Cores:
+class TextExtents:
     """The stretches that the text of each column takes up, from the left."""
 
     def __init__(self, spans: Iterable[Span]) -> None:
@@ -51,20 +51,22 @@ class Cores:
 class Columns(NamedTuple):
     edges: list[float]  # one more than there are columns
     ruled: list[bool]  # of each edge
-    cores: Cores
+    extents: TextExtents
     boxed: bool  # most columns have a rule between them
 
     def place(self, piece: Piece) -> None:
         slack = min(0.3 * piece.size, (piece.x1 - piece.x0) / 3)
-        cores = self.cores
-        under = range(bisect_right(cores.ends, piece.x0 + slack), bisect_left(cores.starts, piece.x1 - slack))
+        extents = self.extents
+        under = range(
+            bisect_right(extents.ends, piece.x0 + slack), bisect_left(extents.starts, piece.x1 - slack)
+        )
         if len(under) > 1 or (under and not self.boxed):
             piece.first, piece.last = under[0], under[-1]
         else:
             piece.first = piece.last = bisect_right(self.edges, piece.centre, 1, len(self.edges) - 1) - 1
 
 
-def text_cores(rows: Sequence[Row]) -> list[Span]:
+def text_extents(rows: Sequence[Row]) -> list[Span]:
     """Peaks in how many rows have text at each place, with the valleys between them taken out."""
     steps: dict[float, int] = defaultdict(int)
     for row in [row for row in rows if len(row) > 1] or rows:
@@ -95,21 +97,21 @@ def find_columns(header: list[Row], body: list[Row], region: Rect, ruling: Rulin
     rows = header + body
     size = rows[-1][0].size
     left, right = region.x0 + 0.8 * size, region.x1 - 0.8 * size
-    walls = [
+    verticals = [
         group[0].at
-        for group in in_line(ruling.upright.all)
+        for group in in_line(ruling.vertical.all)
         if left < group[0].at < right and covered(group) > size and _stands_clear(group[0].at, rows)
     ]
     edges, ruled, spans = [region.x0], [True], []
-    for x0, x1 in pairwise((region.x0, *walls, region.x1)):
-        if walls:
+    for x0, x1 in pairwise((region.x0, *verticals, region.x1)):
+        if verticals:
             inner = _parted(_between(header, x0, x1), _between(body, x0, x1)) or [(x0, x1)]
         else:
             inner = _unruled(header, body)
         edges += [*((a[1] + b[0]) / 2 for a, b in pairwise(inner)), x1]
         ruled += [False] * (len(inner) - 1) + [True]
         spans += inner
-    return Columns(edges, ruled, Cores(spans), len(walls) > (len(spans) - 1) / 2)
+    return Columns(edges, ruled, TextExtents(spans), len(verticals) > (len(spans) - 1) / 2)
 
 
 def cut_at_gutters(row: Row, columns: Columns) -> Row:
@@ -119,33 +121,33 @@ def cut_at_gutters(row: Row, columns: Columns) -> Row:
     cut: Row = []
     for piece in row:
         words = piece.line.words
-        if len(words) < 2 or len(under := columns.cores.under(piece)) < 2 or piece.top != piece.line.top:
+        if len(words) < 2 or len(under := columns.extents.under(piece)) < 2 or piece.top != piece.line.top:
             cut.append(piece)
             continue
         homes = [bisect_right(columns.edges, (word.x0 + word.x1) / 2) for word in words]
         changes = [at for at in range(1, len(words)) if homes[at] != homes[at - 1]]
         parts = _parts(piece, changes)
         numbered = sum(any(map(str.isdigit, part.text)) for part in parts) > max(1, len(parts) / 2)
-        if not numbered or not all(_is_flush(part, columns.cores) for part in parts):
+        if not numbered or not all(_is_flush(part, columns.extents) for part in parts):
             gaps = [b.x0 - a.x1 for a, b in pairwise(words)]
             space = max(WIDER_THAN_SPACE * piece.size, 1.3 * min(gaps) if len(words) > len(under) else 0)
             parts = _parts(piece, [at for at in changes if gaps[at - 1] > space])
         cut += (
-            parts if 2 * sum(len(columns.cores.under(part)) > 1 for part in parts) < len(parts) else [piece]
+            parts if 2 * sum(len(columns.extents.under(part)) > 1 for part in parts) < len(parts) else [piece]
         )
     return cut
 
 
 def _parts(piece: Piece, starts: list[int]) -> Row:
     words = piece.line.words
-    return [Piece(Line(words[a:b])) for a, b in pairwise((0, *starts, len(words)))]
+    return [Piece(TextLine(words[a:b])) for a, b in pairwise((0, *starts, len(words)))]
 
 
-def _is_flush(piece: Piece, cores: Cores) -> bool:
-    under = cores.under(piece)
+def _is_flush(piece: Piece, extents: TextExtents) -> bool:
+    under = extents.under(piece)
     if len(under) != 1:
         return False
-    offsets = (piece.x1 - cores.ends[under.start], piece.centre - cores.centre(under.start))
+    offsets = (piece.x1 - extents.ends[under.start], piece.centre - extents.centre(under.start))
     return min(map(abs, offsets)) < 0.6 * piece.size
 
 
@@ -161,38 +163,38 @@ def _between(rows: list[Row], x0: float, x1: float) -> list[Row]:
 
 def _parted(header: list[Row], body: list[Row]) -> list[Span]:
     parted = [row for row in body if len(row) > 1 and not _is_numbered_item(row)]
-    if len(parted) < max(2, LEAST_PARTED * len(body)) and sum(row[-1].figure for row in parted) < 4:
+    if len(parted) < max(2, LEAST_PARTED * len(body)) and sum(row[-1].is_number for row in parted) < 4:
         return []
     spans = _unruled(header, body)
     return spans if len(spans) > 1 else []
 
 
 def _is_numbered_item(row: Row) -> bool:
-    return len(row) == 2 and not row[1].figure and ENUMERATOR.fullmatch(row[0].text) is not None
+    return len(row) == 2 and not row[1].is_number and ENUMERATOR.fullmatch(row[0].text) is not None
 
 
 def _unruled(header: list[Row], body: list[Row]) -> list[Span]:
-    cores = Cores(text_cores(body or header))
+    extents = TextExtents(text_extents(body or header))
     # A column may be empty but for its heading, or hold only labels that stand on rows of their own.
     for piece in max(reversed(header), key=len, default=[]):
-        if not cores.under(piece):
-            cores.take_in(piece)
+        if not extents.under(piece):
+            extents.take_in(piece)
     for row in body:
-        if not cores.under(row[0]) or (len(row) == 1 and cores.under(row[0]) == range(1)):
-            cores.take_in(row[0])
-    return _without_twins(cores, header + body)
+        if not extents.under(row[0]) or (len(row) == 1 and extents.under(row[0]) == range(1)):
+            extents.take_in(row[0])
+    return _without_twins(extents, header + body)
 
 
-def _without_twins(cores: Cores, rows: list[Row]) -> list[Span]:
+def _without_twins(extents: TextExtents, rows: list[Row]) -> list[Span]:
     """Neighbours that no row fills both of are one column, set flush in two ways."""
-    users: list[set[int]] = [set() for _ in range(len(cores))]
+    users: list[set[int]] = [set() for _ in range(len(extents))]
     number = 0
     for before, row in pairwise([rows[0], *rows]):
         number += row[0].baseline - before[0].baseline > STAGGERED * row[0].size
         for piece in row:
-            if len(under := cores.under(piece)) == 1:
+            if len(under := extents.under(piece)) == 1:
                 users[under.start].add(number)
-    spans = list(zip(cores.starts, cores.ends, strict=True))
+    spans = list(zip(extents.starts, extents.ends, strict=True))
     for at in sorted(range(1, len(spans)), key=lambda at: spans[at][0] - spans[at - 1][1]):
         if users[at].isdisjoint(users[at - 1]):
             twins, both = (spans[at - 1], spans[at]), users[at] | users[at - 1]

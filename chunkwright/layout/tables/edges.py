@@ -22,7 +22,7 @@ Stroke = tuple[float, float, float]
 
 
 class Edge(NamedTuple):
-    """A level edge lies at a height and runs across; an upright one, the other way."""
+    """A horizontal edge lies at a height and runs across; a vertical one, the other way."""
 
     at: float
     start: float
@@ -37,7 +37,7 @@ class Edge(NamedTuple):
 S = TypeVar("S", Edge, Stroke)
 
 
-class Edges:
+class SortedEdges:
     """Edges of one direction, in order of where they lie."""
 
     def __init__(self, edges: Iterable[Edge]) -> None:
@@ -54,8 +54,8 @@ class Edges:
     def cover(self, low: float, high: float) -> float:
         return covered(self.between(low, high))
 
-    def clipped(self, low: float, high: float, start: float, end: float) -> "Edges":
-        return Edges(
+    def clipped(self, low: float, high: float, start: float, end: float) -> "SortedEdges":
+        return SortedEdges(
             Edge(edge.at, max(edge.start, start), min(edge.end, end), edge.shade)
             for edge in self.between(low - SNAP, high + SNAP)
             if min(edge.end, end) - max(edge.start, start) > SNAP
@@ -63,26 +63,26 @@ class Edges:
 
 
 class Ruling(NamedTuple):
-    level: Edges
-    upright: Edges
+    horizontal: SortedEdges
+    vertical: SortedEdges
 
     def within(self, region: Bounded) -> "Ruling":
         across, down = (region.x0, region.x1), (region.top, region.bottom)
-        return Ruling(self.level.clipped(*down, *across), self.upright.clipped(*across, *down))
+        return Ruling(self.horizontal.clipped(*down, *across), self.vertical.clipped(*across, *down))
 
 
 def find_ruling(rules: Iterable[Rect], fills: list[Fill]) -> Ruling:
-    level: list[Stroke] = []
-    upright: list[Stroke] = []
+    horizontal: list[Stroke] = []
+    vertical: list[Stroke] = []
     for x0, top, x1, bottom in rules:
         # A dot may be a piece of a dotted rule that runs either way.
         if x1 - x0 >= 0.7 * (bottom - top):
-            level.append(((top + bottom) / 2, x0, x1))
+            horizontal.append(((top + bottom) / 2, x0, x1))
         if bottom - top >= 0.7 * (x1 - x0):
-            upright.append(((x0 + x1) / 2, top, bottom))
-    drawn = Edges(_joined(level))
-    shades = [edge for edge in _joined(_colour_changes(fills), True) if not _is_ruled(edge, drawn)]
-    return Ruling(Edges(drawn.all + shades), Edges(_joined(upright)))
+            vertical.append(((x0 + x1) / 2, top, bottom))
+    drawn = SortedEdges(_joined(horizontal))
+    shades = [edge for edge in _joined(_color_changes(fills), True) if not _is_ruled(edge, drawn)]
+    return Ruling(SortedEdges(drawn.all + shades), SortedEdges(_joined(vertical)))
 
 
 def covered(edges: Iterable[Edge]) -> float:
@@ -110,7 +110,7 @@ def _joined(strokes: Iterable[Stroke], shade: bool = False) -> list[Edge]:
     return nlargest(MOST_EDGES, edges, key=lambda edge: edge.length) if len(edges) > MOST_EDGES else edges
 
 
-def _is_ruled(shade: Edge, rules: Edges) -> bool:
+def _is_ruled(shade: Edge, rules: SortedEdges) -> bool:
     near = rules.between(shade.at - SNAP, shade.at + SNAP)
     return any(rule.start < shade.start + 2 * SNAP and rule.end > shade.end - 2 * SNAP for rule in near)
 
@@ -131,14 +131,14 @@ def visible_fills(fills: list[Fill]) -> list[Fill]:
     return shown
 
 
-def _colour_changes(fills: list[Fill]) -> Iterator[Stroke]:
+def _color_changes(fills: list[Fill]) -> Iterator[Stroke]:
     sides: dict[int, list[tuple[float, int, float, float]]] = defaultdict(list)
     for fill in fills:
         sides[fill.color] += [(fill.top, 0, fill.x0, fill.x1), (fill.bottom, 1, fill.x0, fill.x1)]
-    for of_one_colour in sides.values():
+    for of_one_color in sides.values():
         seams: dict[float, tuple[list[tuple[float, float]], ...]] = {}
         at = float("-inf")
-        for y, side, x0, x1 in sorted(of_one_colour):
+        for y, side, x0, x1 in sorted(of_one_color):
             at = y if y - at > SEAM else at
             seams.setdefault(at, ([], []))[side].append((x0, x1))
         for at, (tops, bottoms) in seams.items():

@@ -7,12 +7,12 @@ from typing import NamedTuple
 
 from chunkwright.layout.geometry import width
 from chunkwright.layout.parts import PagePart
-from chunkwright.layout.tables.amounts import is_figure, is_value
+from chunkwright.layout.tables.pieces import is_number, is_value
 from chunkwright.layout.text import ends_sentence, join_lines, starts_item
 from chunkwright.model.blocks import Cell, Table
 from chunkwright.model.han import is_cjk
 
-# Of the table's width. Edges found from text wander more than ruled ones do.
+# Of the table's width. SortedEdges found from text wander more than ruled ones do.
 SHIFTED_EDGE = 0.08
 SAME_EDGE = 0.012
 SHARED_EDGES = 0.6
@@ -116,7 +116,7 @@ def _is_rest_of_row(row: list[Cell], over: dict[int, Cell]) -> bool:
     if not row or any(c.column not in over or over[c.column].column_span != c.column_span for c in row):
         return False
     pairs = [(over[cell.column], cell) for cell in row]
-    if any(is_figure(upper.text) and is_figure(lower.text) for upper, lower in pairs):
+    if any(is_number(upper.text) and is_number(lower.text) for upper, lower in pairs):
         return False
     if row[0].column > 0:
         return len(row) == 1 or any(_reads_on(upper, lower) for upper, lower in pairs)

@@ -1,4 +1,4 @@
-"""Lines -> pieces: runs of words that lie in one cell."""
+"""Lines -> pieces: runs of words that lie in one cell, each known to be a number or not."""
 
 import re
 from collections.abc import Iterable, Sequence
@@ -7,16 +7,15 @@ from operator import attrgetter
 
 from chunkwright.layout.content import Word
 from chunkwright.layout.geometry import hull, turned
-from chunkwright.layout.lines import Line, find_lines
-from chunkwright.layout.tables.amounts import is_figure, is_year
-from chunkwright.layout.tables.edges import Edges
-from chunkwright.layout.text import BULLET
+from chunkwright.layout.lines import TextLine, find_lines
+from chunkwright.layout.tables.edges import SortedEdges
+from chunkwright.layout.text import BULLET, unstruck
 from chunkwright.model.han import CJK_CHARACTER, is_cjk
 
 # In ems.
 SAME_ROW = 0.45
 STAGGERED = 0.8  # closer baselines stand beside each other, in cells that are centred on their row
-FIGURES_APART = 0.42  # wider than the space that groups thousands
+NUMBERS_APART = 0.42  # wider than the space that groups thousands
 SIGN_REACH = 9.0  # a currency sign stands at the far side of its column
 MARK_REACH = 1.2
 BULLET_REACH = 3.0
@@ -31,15 +30,36 @@ _DOTS = ".·…"
 _SIGNS = frozenset(("$", "€", "£", "¥", "￥", "US$", "RMB", "HK$"))
 _CLOSERS = frozenset((")", "%", ")%", "%)"))
 
+_NUMBER = r"[<>≤≥~±+\-−–]? ?[$€£¥￥]? ?[(\[]?[$€£¥￥\-−–+]? ?[.,]?\d[\d.,· ]*[)\]]? ?[%‰*†‡KMBkx×]*[)\]]?"
+_NUMERIC_CELL = re.compile(
+    rf"{_NUMBER}(?: ?[±/–\-~,;]? ?{_NUMBER}){{0,2}}|\$? ?[-–—−†‡#*]+ ?%?|[Nn][./]?[AaSs]\.?"
+)
+_LONGEST_NUMBER = 32  # characters
+_DIGITS = re.compile(r"\d[\d.,· ]*")
+_RAISED = re.compile(r" ?<sup>.*?</sup>")
+_YEAR = re.compile(r"(?:19|20)\d\d(?: ?[-–/] ?\d{2,4})?\*?(?: ?\(\d\))?")
+
 
 class Piece:
-    __slots__ = ("baseline", "bottom", "figure", "first", "last", "line", "size", "text", "top", "x0", "x1")
+    __slots__ = (
+        "baseline",
+        "bottom",
+        "first",
+        "is_number",
+        "last",
+        "line",
+        "size",
+        "text",
+        "top",
+        "x0",
+        "x1",
+    )
 
-    def __init__(self, line: Line) -> None:
+    def __init__(self, line: TextLine) -> None:
         self.line = line
         self.x0, self.top, self.x1, self.bottom = line.x0, line.top, line.x1, line.bottom
         self.size, self.baseline, self.text = line.size, line.baseline, line.text
-        self.figure = is_figure(self.text)
+        self.is_number = is_number(self.text)
         self.first = self.last = 0  # its columns, once they are known
 
     @property
@@ -60,7 +80,7 @@ class Piece:
 
     @property
     def is_value(self) -> bool:
-        return self.figure and not is_year(self.text)
+        return self.is_number and not is_year(self.text)
 
     def __repr__(self) -> str:
         return f"Piece({self.x0:.0f}, {self.x1:.0f}, {self.text!r})"
@@ -69,27 +89,27 @@ class Piece:
 Row = list[Piece]  # side by side, from the left
 
 
-class Cutter:
+class LineCutter:
     """Cuts each line once, however many regions it is tried in."""
 
-    def __init__(self, walls: Edges) -> None:
-        self._walls = walls
-        self._known: dict[Line, Row] = {}
+    def __init__(self, verticals: SortedEdges) -> None:
+        self._verticals = verticals
+        self._known: dict[TextLine, Row] = {}
 
-    def row(self, side_by_side: Iterable[Line]) -> Row:
+    def row(self, side_by_side: Iterable[TextLine]) -> Row:
         row: Row = []
         for line in side_by_side:
             pieces = self._known.get(line)
             if pieces is None:
-                pieces = self._known[line] = [Piece(part) for part in _cut(line, self._walls)]
+                pieces = self._known[line] = [Piece(part) for part in _cut(line, self._verticals)]
             for piece in pieces:
-                if row and _belongs_with(row[-1], piece, self._walls):
-                    piece = Piece(Line(row.pop().line.words + piece.line.words))
+                if row and _belongs_with(row[-1], piece, self._verticals):
+                    piece = Piece(TextLine(row.pop().line.words + piece.line.words))
                 row.append(piece)
         return row
 
 
-def is_justified(row: list[Line]) -> bool:
+def is_justified(row: list[TextLine]) -> bool:
     """A loose line falls apart at its spaces."""
     if any(right.x0 - left.x1 > LOOSEST_SPACE * left.size for left, right in pairwise(row)):
         return False
@@ -124,32 +144,32 @@ def sideways_pieces(words: Sequence[Word]) -> list[Piece]:
     return pieces
 
 
-def _cut(line: Line, walls: Edges) -> list[Line]:
-    """At upright rules, at dot leaders, and between the figures of tight columns."""
+def _cut(line: TextLine, verticals: SortedEdges) -> list[TextLine]:
+    """At vertical rules, at dot leaders, and between the numbers of tight columns."""
     led = _LEADER.search(line.text) is not None
     words = _without_leaders(line.words) if led else line.words
     middle = (line.top + line.bottom) / 2
-    near = walls.between(line.x0 + 1, line.x1 - 1) if walls.all else ()
-    xs = [wall.at for wall in near if wall.start < middle < wall.end] if near else ()
+    near = verticals.between(line.x0 + 1, line.x1 - 1) if verticals.all else ()
+    xs = [vertical.at for vertical in near if vertical.start < middle < vertical.end] if near else ()
     if not (led or xs or (len(words) > 1 and _PARTING.search(line.text))):
         return [line]
     for x in xs:
         words = [half for word in words for half in _halves(word, x)]
     if len(words) < 2:
-        return [line] if words is line.words else [Line([word]) for word in words]
+        return [line] if words is line.words else [TextLine([word]) for word in words]
     runs = [[words[0]]]
     for word in words[1:]:
         before = runs[-1][-1]
         gap = (word.x0 - before.x1) / line.size
         if (
             (xs and any(before.x0 + before.x1 < 2 * x <= word.x0 + word.x1 for x in xs))
-            or (gap > FIGURES_APART and _are_two_figures(before, word))
+            or (gap > NUMBERS_APART and _are_two_numbers(before, word))
             or (led and gap > MARK_REACH)
-            or (word.text in _SIGNS and len(runs[-1]) <= 3 and is_figure(before.text))
+            or (word.text in _SIGNS and len(runs[-1]) <= 3 and is_number(before.text))
         ):
             runs.append([])
         runs[-1].append(word)
-    return [line] if len(runs) == 1 and words is line.words else [Line(run) for run in runs]
+    return [line] if len(runs) == 1 and words is line.words else [TextLine(run) for run in runs]
 
 
 def _halves(word: Word, x: float) -> list[Word]:
@@ -163,7 +183,7 @@ def _halves(word: Word, x: float) -> list[Word]:
     return [word._replace(text=text[:at], x1=x), word._replace(text=text[at:], x0=x)] if at else [word]
 
 
-def _are_two_figures(left: Word, right: Word) -> bool:
+def _are_two_numbers(left: Word, right: Word) -> bool:
     plain = _PLAIN_NUMBER.fullmatch
     return bool(plain(left.text) and plain(right.text)) and left.text[-1] != "," and right.text[0] != "("
 
@@ -187,15 +207,35 @@ def _without_leaders(words: list[Word]) -> list[Word]:
     return kept
 
 
-def _belongs_with(left: Piece, right: Piece, walls: Edges) -> bool:
+def _belongs_with(left: Piece, right: Piece, verticals: SortedEdges) -> bool:
     if len(left.text) > LONGEST_MARK and right.text not in _CLOSERS:
         return False
     gap = (right.x0 - left.x1) / right.size
     if left.text in _SIGNS:
-        close = right.figure and right.text[0] not in _SIGNS and gap < SIGN_REACH
+        close = right.is_number and right.text[0] not in _SIGNS and gap < SIGN_REACH
     elif right.text in _CLOSERS:
-        close = left.figure and gap < MARK_REACH
+        close = left.is_number and gap < MARK_REACH
     else:
-        is_bullet = not left.figure and _ITEM_MARK.fullmatch(left.text)
-        close = bool(is_bullet) and len(right.text) > 2 and not right.figure and gap < BULLET_REACH
-    return close and not walls.crosses(left.centre, right.centre, right.middle)
+        is_bullet = not left.is_number and _ITEM_MARK.fullmatch(left.text)
+        close = bool(is_bullet) and len(right.text) > 2 and not right.is_number and gap < BULLET_REACH
+    return close and not verticals.crosses(left.centre, right.centre, right.middle)
+
+
+def is_number(text: str) -> bool:
+    """Such as 1,204, (36), 7%, 3.1 ± 0.2, and the dashes that stand for none."""
+    text = unstruck(text)
+    if text[:1].isalpha() and text[0] not in "Nn":
+        return False
+    if "<sup>" in text:
+        text = _RAISED.sub("", text)
+    # Squeezing the digits keeps the pattern from trying every way to share them among its numbers.
+    return len(text) <= _LONGEST_NUMBER and bool(_NUMERIC_CELL.fullmatch(_DIGITS.sub("0", text)))
+
+
+def is_value(text: str) -> bool:
+    """A number that is unlikely to head a column, as a year might."""
+    return is_number(text) and not is_year(text)
+
+
+def is_year(text: str) -> bool:
+    return _YEAR.fullmatch(_RAISED.sub("", unstruck(text))) is not None

@@ -7,7 +7,7 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from chunkwright.layout.tables.columns import Columns
-from chunkwright.layout.tables.edges import SNAP, Edge, Edges, covered, in_line
+from chunkwright.layout.tables.edges import SNAP, Edge, SortedEdges, covered, in_line
 from chunkwright.layout.tables.pieces import Piece, Row, regrouped
 from chunkwright.layout.tables.wrapping import Band, Wrapping, count_values, opens_row
 from chunkwright.model.han import is_cjk
@@ -22,8 +22,8 @@ class BodyRow(NamedTuple):
     band: int  # rows of one band have no rule between them
 
 
-def find_rows(lines: list[Row], columns: Columns, level: Edges) -> list[BodyRow]:
-    cuts = [group[0].at for group in in_line(level.all) if _parts_rows(group, columns)]
+def find_rows(lines: list[Row], columns: Columns, horizontal: SortedEdges) -> list[BodyRow]:
+    cuts = [group[0].at for group in in_line(horizontal.all) if _parts_rows(group, columns)]
     held: dict[int, list[Piece]] = defaultdict(list)
     for line in lines:
         for piece in line:
@@ -39,7 +39,7 @@ def find_rows(lines: list[Row], columns: Columns, level: Edges) -> list[BodyRow]
         elif crowded[number] or not ruled_rows:
             found = wrapping.rows(band)
         elif columns.boxed or not all(map(_is_whole, found := wrapping.rows(band))):
-            found = _between_blanks(band, len(columns.cores))
+            found = _between_blanks(band, len(columns.extents))
         rows += [BodyRow(row, number) for row in found]
     return rows
 
@@ -75,7 +75,7 @@ def _parts_rows(edges: list[Edge], columns: Columns) -> bool:
 
 
 def _holds_records(band: Band, boxed: bool) -> bool:
-    """Figures stand over one another in it, so it is several rows."""
+    """Numbers stand over one another in it, so it is several rows."""
     if len(band) < 2:
         return False
     if _holds_entries(band, boxed):
@@ -84,8 +84,8 @@ def _holds_records(band: Band, boxed: bool) -> bool:
     labelled = [line for line in valued if line[0].first == 0 and not line[0].text[0].islower()]
     several = [line for line in valued if count_values(line) > 1]
     if boxed:
-        # Long figures wrap in narrow boxes, beside labels that wrap too.
-        whole = [line for line in labelled if not (_is_chinese([line]) and any(map(_is_broken_figure, line)))]
+        # Long numbers wrap in narrow boxes, beside labels that wrap too.
+        whole = [line for line in labelled if not (_is_chinese([line]) and any(map(_is_broken_number, line)))]
         return len(whole) > 2 or sum(count_values(line) > 1 for line in whole) > 1 or len(several) > 3
     return sum(line[0].first == 0 for line in valued) > 1 or len(several) > 1
 
@@ -101,9 +101,9 @@ def _is_chinese(band: Band) -> bool:
     return any(is_cjk(piece.text[0]) for line in band for piece in line)
 
 
-def _is_broken_figure(piece: Piece) -> bool:
+def _is_broken_number(piece: Piece) -> bool:
     return (
-        piece.figure
+        piece.is_number
         and re.search(r"[,.]$|,\d{1,2}$|,\d{3}\.\d$|^[,.]", piece.text) is not None
         and (piece.text.count(",") + piece.text.count(".") > 1)
     )

@@ -20,7 +20,7 @@ Band = list[Row]  # the lines between two rules
 
 
 def count_values(line: Row) -> int:
-    return sum(piece.figure and piece.first > 0 and piece.text[0] not in "([（" for piece in line)
+    return sum(piece.is_number and piece.first > 0 and piece.text[0] not in "([（" for piece in line)
 
 
 def opens_row(line: Row) -> bool:
@@ -42,7 +42,7 @@ def _starts_label(lowest: dict[int, Piece], line: Row, after: Row) -> bool:
     if len(line) > 1:
         # One of several that are indented under the heading of a section.
         return len(after) > 1 and label.x0 > above.x0 + indent and abs(after[0].x0 - label.x0) < indent
-    valued = any(piece.figure for column, piece in lowest.items() if column)
+    valued = any(piece.is_number for column, piece in lowest.items() if column)
     return valued and label.x0 < above.x0 + indent and _reads_on(after[0].text)
 
 
@@ -105,11 +105,11 @@ class Wrapping:
         pairs = [(lowest[piece.first], piece) for piece in line if piece.first in lowest]
         size = line[0].size
         pitch = line[0].baseline - before[0].baseline
-        stacked = [below for above, below in pairs if above.figure and below.figure]
+        stacked = [below for above, below in pairs if above.is_number and below.is_number]
         if stacked:
-            # A range or an error in brackets belongs to the figure over it.
+            # A range or an error in brackets belongs to the number over it.
             bracketed = all(piece.text[0] in "([" for piece in stacked)
-            plain = not any(above.text[0] in "([" for above, below in pairs if below.figure)
+            plain = not any(above.text[0] in "([" for above, below in pairs if below.is_number)
             labelled = line[0].first == 0 and not _reads_on(line[0].text)
             return bracketed and plain and not labelled and pitch < LOOSEST_WRAP * size
         if pitch < STAGGERED * size or (self._by_cells and _is_drawn_within(lowest, line)):
@@ -119,7 +119,7 @@ class Wrapping:
         if pitch > (LOOSER * self._wrap_pitch or LOOSEST_WRAP * size):
             return (
                 line[0].first > 0
-                and not any(piece.figure for piece in line)
+                and not any(piece.is_number for piece in line)
                 and BULLET.match(line[0].text) is not None
             )
         if pitch < TIGHTER * self._row_pitch and not opens_row(line):
@@ -130,7 +130,7 @@ class Wrapping:
         if line[0].first == 0:
             if 0 not in lowest:
                 return False
-            if len(lowest) > 1 and any(piece.figure for piece in line[1:]):
+            if len(lowest) > 1 and any(piece.is_number for piece in line[1:]):
                 return False
             return verdicts[0] > 0 and sum(verdicts) > 0
         fresh = any(piece.is_value and piece.first not in lowest for piece in line)
@@ -142,10 +142,10 @@ class Wrapping:
             return 1
         if above.bold != below.bold or above.text[-1] in ":：":
             return -1
-        if _UNFINISHED.search(above.text) and not above.figure:
+        if _UNFINISHED.search(above.text) and not above.is_number:
             return 1
-        cores = self._columns.cores
-        room = cores.ends[above.last] - cores.starts[above.first] - (above.x1 - above.x0)
+        extents = self._columns.extents
+        room = extents.ends[above.last] - extents.starts[above.first] - (above.x1 - above.x0)
         han = is_cjk(below.text[0])
         first_word = below.size if han else below.line.words[0].x1 - below.x0
         full = room < first_word + 1.5 * below.size

@@ -4,7 +4,7 @@ import math
 import struct
 import zlib
 
-from chunkwright.layout.gaps import close_gaps
+from chunkwright.layout.line_joining import close_gaps
 from chunkwright.layout.lines import find_lines
 
 HELVETICA = "<< /Type /Font /Subtype /Type1 /BaseFont /Helvetica /Encoding /WinAnsiEncoding >>"

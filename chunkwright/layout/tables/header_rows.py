@@ -4,8 +4,8 @@ from itertools import pairwise
 
 from chunkwright.layout.content import WHITE
 from chunkwright.layout.geometry import Rect, merged_intervals, width
-from chunkwright.layout.tables.columns import text_cores
-from chunkwright.layout.tables.edges import Edges, Ruling, in_line
+from chunkwright.layout.tables.columns import text_extents
+from chunkwright.layout.tables.edges import Ruling, SortedEdges, in_line
 from chunkwright.layout.tables.pieces import Row
 
 # Of the table's width.
@@ -22,34 +22,34 @@ def count_header_lines(rows: list[Row], region: Rect, ruling: Ruling) -> int:
     cuts = [
         at
         for at, (upper, lower) in enumerate(pairwise(rows[: 2 * MOST_HEADER_LINES]), 1)
-        if ruling.level.cover(upper[0].middle, lower[0].middle) > FULL_RULE * width(region)
+        if ruling.horizontal.cover(upper[0].middle, lower[0].middle) > FULL_RULE * width(region)
     ]
-    stub = text_cores(rows)[0][1]  # where the first column ends
+    stub = text_extents(rows)[0][1]  # where the first column ends
     if _has_no_header(rows, cuts, stub, ruling):
         return 0
     above = rows[: cuts[0]] if cuts else rows
-    if count := _over_merged_rows(above, ruling.level, HALF_RULE * width(region)):
+    if count := _over_merged_rows(above, ruling.horizontal, HALF_RULE * width(region)):
         return count
     if not cuts or cuts[0] > MOST_HEADER_LINES or sum(is_record(row, stub) for row in above) > 1:
-        return _by_content(rows, stub, ruling.level, width(region))
+        return _by_content(rows, stub, ruling.horizontal, width(region))
     return _by_rules(rows, cuts, stub)
 
 
 def _has_no_header(rows: list[Row], cuts: list[int], stub: float, ruling: Ruling) -> bool:
     """As where a table comes over from the page before."""
     if not cuts:
-        framed = bool(ruling.upright.all) and len(in_line(ruling.level.all)) == 2
+        framed = bool(ruling.vertical.all) and len(in_line(ruling.horizontal.all)) == 2
         return framed and len(rows) <= MOST_CARRIED_LINES
     alike = cuts[:2] == [1, 2] and rows[0][-1].line.style == rows[1][-1].line.style
     return _is_running_text(rows[: cuts[0]]) or (alike and all(is_record(row, stub) for row in rows[:3]))
 
 
-def _over_merged_rows(rows: list[Row], level: Edges, length: float) -> int:
+def _over_merged_rows(rows: list[Row], horizontal: SortedEdges, length: float) -> int:
     """Under a tall merged cell, the first full rule lies well into the body, and a shorter one counts."""
     valued = [at for at, row in enumerate(rows) if any(piece.is_value for piece in row)]
-    if len(valued) > 2 and level.cover(rows[valued[0]][0].middle, rows[valued[2]][0].middle) > length:
+    if len(valued) > 2 and horizontal.cover(rows[valued[0]][0].middle, rows[valued[2]][0].middle) > length:
         for at in range(min(valued[0], MOST_HEADER_LINES), 0, -1):
-            if level.cover(rows[at - 1][0].middle, rows[at][0].middle) > length:
+            if horizontal.cover(rows[at - 1][0].middle, rows[at][0].middle) > length:
                 return at
     return 0
 
@@ -57,7 +57,9 @@ def _over_merged_rows(rows: list[Row], level: Edges, length: float) -> int:
 def _by_rules(rows: list[Row], cuts: list[int], stub: float) -> int:
     count = cuts[0]
     for start, end in pairwise(cuts):
-        if end > MOST_HEADER_LINES or not _is_next_tier(rows[:start], rows[start:end], rows[end:], stub):
+        if end > MOST_HEADER_LINES or not _is_next_header_row(
+            rows[:start], rows[start:end], rows[end:], stub
+        ):
             break
         count = end
     while count < len(rows) - 1 and _is_white(rows[0]) and _is_white(rows[count]) and not _is_white(rows[-1]):
@@ -92,7 +94,7 @@ def _is_section(row: Row, stub: float) -> bool:
     return len(row) == 1 and row[0].x0 < stub
 
 
-def _is_next_tier(above: list[Row], band: list[Row], below: list[Row], stub: float) -> bool:
+def _is_next_header_row(above: list[Row], band: list[Row], below: list[Row], stub: float) -> bool:
     if any(is_record(row, stub) for row in band) or all(_is_section(row, stub) for row in band):
         return False
     pieces = [piece for row in band for piece in row]
@@ -108,7 +110,7 @@ def _is_next_tier(above: list[Row], band: list[Row], below: list[Row], stub: flo
     return unlabelled and not any(piece.is_value for piece in widest) and is_record(below[0], stub)
 
 
-def _by_content(rows: list[Row], stub: float, level: Edges, table_width: float) -> int:
+def _by_content(rows: list[Row], stub: float, horizontal: SortedEdges, table_width: float) -> int:
     head = rows[:MOST_HEADER_LINES]
     # Under a row of headings, values make a record even if their label stands on other lines.
     headings = next((at for at, row in enumerate(head) if len(row) > 2), len(head))
@@ -122,7 +124,7 @@ def _by_content(rows: list[Row], stub: float, level: Edges, table_width: float) 
     ruled = [
         at
         for at in range(1, min(first + 2, len(rows) - 1))
-        if level.cover(rows[at - 1][0].middle, rows[at][0].middle) > SHORT_RULE * table_width
+        if horizontal.cover(rows[at - 1][0].middle, rows[at][0].middle) > SHORT_RULE * table_width
     ]
     if ruled and ruled[-1] > first and not any(piece.is_value for piece in rows[first][1:2]):
         first = ruled[-1]

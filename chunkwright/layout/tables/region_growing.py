@@ -4,11 +4,11 @@ from collections.abc import Iterator
 from functools import cached_property
 
 from chunkwright.layout.geometry import Rect, hull, width
-from chunkwright.layout.tables.columns import Cores, text_cores
+from chunkwright.layout.tables.columns import TextExtents, text_extents
 from chunkwright.layout.tables.edges import SNAP
-from chunkwright.layout.tables.header import is_record
+from chunkwright.layout.tables.header_rows import is_record
 from chunkwright.layout.tables.pieces import Row
-from chunkwright.layout.tables.scene import Scene
+from chunkwright.layout.tables.search import TableSearch
 from chunkwright.layout.text import ends_sentence
 from chunkwright.model.captions import UNIT_LINE, is_caption, is_table_note
 
@@ -18,64 +18,66 @@ BEFORE_SECTION = 3.4
 ADJOINING = 1.1
 WRAPPED = 0.45
 OVERHANG = 1.5
-MOST_LONE_LINES = 6  # section labels and wrapped lines, between two full rows
+MOST_SINGLE_LINES = 6  # section labels and wrapped lines, between two full rows
 
 
-class Growth:
-    def __init__(self, rows: list[Row], region: Rect, sides: tuple[float, float], scene: Scene) -> None:
+class GrowingRegion:
+    def __init__(
+        self, rows: list[Row], region: Rect, sides: tuple[float, float], search: TableSearch
+    ) -> None:
         self.rows, self.region = list(rows), region
-        self._sides, self._scene = sides, scene
+        self._sides, self._search = sides, search
 
     @cached_property
-    def _cores(self) -> Cores:
-        return Cores(text_cores(self.rows))
+    def _extents(self) -> TextExtents:
+        return TextExtents(text_extents(self.rows))
 
     def grow_down(self, closed: bool) -> None:
         """Past a closing rule, only a full row that adjoins it shows that the table goes on."""
         apart = False
-        lone: list[Row] = []
+        singles: list[Row] = []
         for row, gap in self._rows_beyond(1):
-            if closed and not (gap < ADJOINING and (self._is_full(row) or (len(row) == 1 and not lone))):
+            if closed and not (gap < ADJOINING and (self._is_full(row) or (len(row) == 1 and not singles))):
                 return
             apart = apart or gap > ADJOINING
             if self._keeps_to_columns(row) and not (apart and self._heads_another(row)):
-                self._take([*lone, row], 1)
-                lone, closed, apart = [], False, False
-            elif not self._may_stand_alone(row) or len(lone) == MOST_LONE_LINES:
+                self._take([*singles, row], 1)
+                singles, closed, apart = [], False, False
+            elif not self._may_stand_alone(row) or len(singles) == MOST_SINGLE_LINES:
                 return
             elif (
-                not (lone or closed)
+                not (singles or closed)
                 and gap < WRAPPED
-                and (row[0].text[0].islower() or self._cores.under(row[0]).start)
+                and (row[0].text[0].islower() or self._extents.under(row[0]).start)
             ):
                 self._take([row], 1)
             else:
-                lone.append(row)
+                singles.append(row)
 
     def grow_up(self, closed: bool) -> None:
-        lone: list[Row] = []
+        singles: list[Row] = []
         for row, gap in self._rows_beyond(-1):
             if closed and gap >= ADJOINING:
                 return
-            top, stub = self.rows[0], self._cores.ends[0]
+            top, stub = self.rows[0], self._extents.ends[0]
             headed = not is_record(top, stub) and (len(top) > 1 or top[0].x0 > stub)
             if closed and headed and not self._is_full(row):
                 return
-            if headed and (gap > ADJOINING or lone) and self._holds_values():
+            if headed and (gap > ADJOINING or singles) and self._holds_values():
                 return
             if self._keeps_to_columns(row) or self._spans_columns(row, gap):
-                self._take([*lone, row], -1)
-                lone, closed = [], False
-            elif self._may_stand_alone(row) and len(lone) < MOST_LONE_LINES:
-                lone.append(row)
+                self._take([*singles, row], -1)
+                singles, closed = [], False
+            elif self._may_stand_alone(row) and len(singles) < MOST_SINGLE_LINES:
+                singles.append(row)
             else:
                 return
 
     def _rows_beyond(self, way: int) -> Iterator[tuple[Row, float]]:
         """Each with the blank before it, in ems."""
-        scene, (x0, x1) = self._scene, self._sides
+        search, (x0, x1) = self._search, self._sides
         edge = self.region.bottom if way > 0 else self.region.top
-        for lines in scene.side_by_side(edge, way, x0, x1):
+        for lines in search.side_by_side(edge, way, x0, x1):
             size = min(line.size for line in lines)
             box = hull(lines)
             gap = (box.top - edge if way > 0 else edge - box.bottom) / size
@@ -84,7 +86,7 @@ class Growth:
             if (
                 gap > (BEFORE_SECTION if is_section else WIDEST_GAP)
                 or outside
-                or not scene.taken.isdisjoint(lines)
+                or not search.taken.isdisjoint(lines)
             ):
                 return
             if (
@@ -94,65 +96,67 @@ class Growth:
             ):
                 return
             edge = box.bottom if way > 0 else box.top
-            if row := scene.cutter.row(lines):
+            if row := search.cutter.row(lines):
                 yield row, gap
 
     def _take(self, rows: list[Row], way: int) -> None:
         for row in rows:
             self.rows.insert(len(self.rows) if way > 0 else 0, row)
             self.region = hull([self.region, *row])
-            if len(row) > 1 and (way > 0 or is_record(row, self._cores.ends[0])):
+            if len(row) > 1 and (way > 0 or is_record(row, self._extents.ends[0])):
                 for piece in row:
-                    self._cores.take_in(piece)
+                    self._extents.take_in(piece)
 
     def _fitting(self, row: Row) -> set[int]:
-        return {under.start for piece in row if len(under := self._cores.under(piece)) == 1}
+        return {under.start for piece in row if len(under := self._extents.under(piece)) == 1}
 
     def _is_full(self, row: Row) -> bool:
         fitting = len(self._fitting(row))
-        return fitting >= max(2, 0.6 * len(self._cores), len(row) - 1) and self._keeps_to_columns(row)
+        return fitting >= max(2, 0.6 * len(self._extents), len(row) - 1) and self._keeps_to_columns(row)
 
     def _keeps_to_columns(self, row: Row) -> bool:
-        if len(row) < 2 or (len(self._cores.under(row[0])) > 1 and row[0].line in self._scene.prose):
+        if len(row) < 2 or (len(self._extents.under(row[0])) > 1 and row[0].line in self._search.prose):
             return False
-        if all(piece.line in self._scene.prose for piece in row):
+        if all(piece.line in self._search.prose for piece in row):
             return False
         fitting = len(self._fitting(row))
-        bridging = sum(len(self._cores.under(piece)) > 1 for piece in row)
-        return (fitting > 1 and fitting > bridging) or (fitting > 0 and not bridging and row[-1].figure)
+        bridging = sum(len(self._extents.under(piece)) > 1 for piece in row)
+        return (fitting > 1 and fitting > bridging) or (fitting > 0 and not bridging and row[-1].is_number)
 
     def _holds_values(self) -> bool:
-        return any(is_record(row, self._cores.ends[0]) for row in self.rows[:12])
+        return any(is_record(row, self._extents.ends[0]) for row in self.rows[:12])
 
     def _heads_another(self, row: Row) -> bool:
-        """Words over the columns that held figures, after a blank."""
+        """Words over the columns that held numbers, after a blank."""
         return (
-            is_record(self.rows[-1], self._cores.ends[0])
+            is_record(self.rows[-1], self._extents.ends[0])
             and not any(p.is_value for p in row[1:])
-            and (len(row) > 2 or row[0].x0 > self._cores.ends[0])
+            and (len(row) > 2 or row[0].x0 > self._extents.ends[0])
         )
 
     def _may_stand_alone(self, row: Row) -> bool:
-        under = self._cores.under(row[0])
+        under = self._extents.under(row[0])
         if len(row) > 1 or (len(under) > 1 and under.start == 0):
             return False
         return row[0].x1 - row[0].x0 < 0.7 * width(self.region) or (len(under) == 1 and under.start > 0)
 
     def _spans_columns(self, row: Row, gap: float) -> bool:
         """Headings over several columns keep clear of the first; a title is centred on the whole."""
-        cores, region = self._cores, self.region
-        headings = [piece for piece in row if piece.x0 > cores.ends[0]]
-        if not headings or (len(cores.under(row[0])) > 1 and row[0] not in headings):
+        extents, region = self._extents, self.region
+        headings = [piece for piece in row if piece.x0 > extents.ends[0]]
+        if not headings or (len(extents.under(row[0])) > 1 and row[0] not in headings):
             return False
         if row[-1].x1 > region.x1 + 2 * OVERHANG * row[-1].size or any(
-            p.line in self._scene.prose for p in row
+            p.line in self._search.prose for p in row
         ):
             return False
         if len(row) > 1:
             return True
         piece = row[0]
-        rules = self._scene.ruling.level.between(piece.middle, piece.bottom + piece.size)
-        if any(rule.start < piece.centre < rule.end and rule.start > cores.ends[0] - SNAP for rule in rules):
+        rules = self._search.ruling.horizontal.between(piece.middle, piece.bottom + piece.size)
+        if any(
+            rule.start < piece.centre < rule.end and rule.start > extents.ends[0] - SNAP for rule in rules
+        ):
             return True
         centred = abs(piece.centre - (region.x0 + region.x1) / 2) < piece.size
         return (

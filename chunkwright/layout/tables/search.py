@@ -1,4 +1,4 @@
-"""A page as the search for tables sees it."""
+"""What the search for a page's tables knows: its lines, rules and prose, and which lines are taken."""
 
 from bisect import bisect_left
 from collections import defaultdict
@@ -9,9 +9,9 @@ from statistics import median
 
 from chunkwright.layout.content import PageContent
 from chunkwright.layout.geometry import Bounded, ByHeight, Rect, x_overlap
-from chunkwright.layout.lines import Line, rows_of
+from chunkwright.layout.lines import TextLine, rows_of
 from chunkwright.layout.tables.edges import find_ruling, visible_fills
-from chunkwright.layout.tables.pieces import STAGGERED, Cutter, Row
+from chunkwright.layout.tables.pieces import STAGGERED, LineCutter, Row
 from chunkwright.model.captions import TABLE_LABEL
 from chunkwright.model.han import is_cjk
 
@@ -27,8 +27,8 @@ SMALLEST_LEADER = 6.5  # points
 _TYPED = "-=─━."
 
 
-class Scene:
-    def __init__(self, lines: list[Line], page: PageContent) -> None:
+class TableSearch:
+    def __init__(self, lines: list[TextLine], page: PageContent) -> None:
         self.page = page
         typed = {line for line in lines if line.words[0].text[0] in _TYPED and _is_typed_rule(line)}
         self.dotted_rules = [line for line in typed if line.words[0].text[0] == "."]
@@ -36,14 +36,14 @@ class Scene:
         self.fills = visible_fills(page.fills)
         middles = [((line.top + line.bottom) / 2, line) for line in typed]
         self.ruling = find_ruling([*page.rules, *(Rect(r.x0, y, r.x1, y) for y, r in middles)], self.fills)
-        self.cutter = Cutter(self.ruling.upright)
-        self.taken: set[Line] = set()
-        self.refused: set[Line] = set()  # no part of a contents page is a table either
+        self.cutter = LineCutter(self.ruling.vertical)
+        self.taken: set[TextLine] = set()
+        self.refused: set[TextLine] = set()  # no part of a contents page is a table either
 
-    def free(self, region: Bounded) -> list[Line]:
+    def free(self, region: Bounded) -> list[TextLine]:
         return [line for line in self.lines.inside(region) if line not in self.taken]
 
-    def rows(self, lines: list[Line]) -> list[Row]:
+    def rows(self, lines: list[TextLine]) -> list[Row]:
         return [row for row in map(self.cutter.row, rows_of(lines)) if row]
 
     def is_captioned(self, region: Bounded) -> bool:
@@ -55,15 +55,15 @@ class Scene:
         return any(line in self.captions for line in near if x_overlap(line, region) > -reach)
 
     @cached_property
-    def captions(self) -> set[Line]:
+    def captions(self) -> set[TextLine]:
         lines = self.lines.items
         return {line for line in lines if line.words[0].text[0] in "T续附表" and TABLE_LABEL.match(line.text)}
 
-    def side_by_side(self, y: float, way: int, x0: float, x1: float) -> Iterator[list[Line]]:
+    def side_by_side(self, y: float, way: int, x0: float, x1: float) -> Iterator[list[TextLine]]:
         """Rows of the lines that reach in between two sides, going down from a height or up from it."""
         lines = self.lines.items
         start = bisect_left(lines, 2 * y, key=lambda line: line.top + line.bottom)
-        row: list[Line] = []
+        row: list[TextLine] = []
         for at in range(start, len(lines)) if way > 0 else range(start - 1, -1, -1):
             line = lines[at]
             if row and abs(line.baseline - row[0].baseline) > STAGGERED * min(line.size, row[0].size):
@@ -79,10 +79,10 @@ class Scene:
         return median(line.size for line in self.lines.items)
 
     @cached_property
-    def prose(self) -> set[Line]:
+    def prose(self) -> set[TextLine]:
         """Lines of running text: long, of one length, and reading on from one to the next."""
-        runs: list[list[Line]] = []
-        open_runs: dict[int, list[Line]] = defaultdict(list)
+        runs: list[list[TextLine]] = []
+        open_runs: dict[int, list[TextLine]] = defaultdict(list)
         for line in self.lines.items:
             if line.x1 - line.x0 < NARROWEST_PROSE * line.size or ends_in_leader(line):
                 continue
@@ -100,7 +100,7 @@ class Scene:
         return ByHeight(self.page.curves)
 
 
-def _is_typed_rule(line: Line) -> bool:
+def _is_typed_rule(line: TextLine) -> bool:
     """Dots make a rule only where they are too small to be a leader."""
     text = "".join(word.text for word in line.words)
     if text[0] == "." and not (line.size < SMALLEST_LEADER and len(text) > 4 * SHORTEST_TYPED_RULE):
@@ -108,18 +108,18 @@ def _is_typed_rule(line: Line) -> bool:
     return len(text) >= SHORTEST_TYPED_RULE and not text.strip(_TYPED)
 
 
-def ends_in_leader(line: Line) -> bool:
+def ends_in_leader(line: TextLine) -> bool:
     return "".join(word.text for word in line.words[-2:]).endswith("..")
 
 
-def _follows(line: Line, run: list[Line]) -> bool:
+def _follows(line: TextLine, run: list[TextLine]) -> bool:
     return bool(run) and (
         0 < line.baseline - run[-1].baseline < LOOSEST_PROSE * line.size
         and abs(line.x1 - run[-1].x1) < max(RAGGED * (line.x1 - line.x0), 3 * line.size)
     )
 
 
-def _reads_on(run: list[Line]) -> bool:
+def _reads_on(run: list[TextLine]) -> bool:
     first, *rest = run
     if len(run) < LEAST_NARROW_LINES and first.x1 - first.x0 < USUAL_PROSE * first.size:
         return False

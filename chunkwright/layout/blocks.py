@@ -1,10 +1,10 @@
-"""Parts in reading order -> blocks, with paragraphs joined over column breaks, page breaks and floats."""
+"""Parts in reading order -> blocks, with paragraphs joined over columns, pages, tables and figures."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from chunkwright.layout.geometry import width, x_overlap
-from chunkwright.layout.hyphens import Spelling
+from chunkwright.layout.hyphens import Dehyphenator
 from chunkwright.layout.parts import PageLayout, PagePart
 from chunkwright.layout.text import BULLET, ends_sentence, join_lines, unstruck
 from chunkwright.model.blocks import Block, Table
@@ -16,21 +16,21 @@ INDENT = 0.55
 SAME_SIZE = 0.06
 NARROWEST_PROSE = 8
 NEXT_LINE = 0.9
-LONGEST_STRAY = 25  # characters; a label or a formula's scrap, which ends no paragraph
+LONGEST_FRAGMENT = 25  # characters; a label or a formula's scrap, which ends no paragraph
 FURTHEST_PAGE = 3  # full-page tables and figures may stand between a paragraph's halves
 
-Piece = tuple[PageLayout, PagePart]
+PartOnPage = tuple[PageLayout, PagePart]
 
 
-def blocks_of(pages: Sequence[PageLayout]) -> Iterator[Block]:
-    spelling = Spelling(part.text for page in pages for part in page.parts)
+def join_into_blocks(pages: Sequence[PageLayout]) -> Iterator[Block]:
+    hyphens = Dehyphenator(part.text for page in pages for part in page.parts)
     for pieces in _join(pages):
-        yield _block(pieces, spelling)
+        yield _block(pieces, hyphens)
 
 
-def _join(pages: Sequence[PageLayout]) -> list[list[Piece]]:
-    groups: list[list[Piece]] = []
-    unfinished: list[list[Piece]] = []  # the latest paragraph in each size of type
+def _join(pages: Sequence[PageLayout]) -> list[list[PartOnPage]]:
+    groups: list[list[PartOnPage]] = []
+    unfinished: list[list[PartOnPage]] = []  # the latest paragraph in each size of type
     for at, page in enumerate(pages):
         if at and pages[at - 1].number != page.number - 1:
             unfinished = []  # the rest of the sentence is on the unread page
@@ -44,21 +44,21 @@ def _join(pages: Sequence[PageLayout]) -> list[list[Piece]]:
             if not (group := next(open_groups, [])):
                 groups.append(group)
             group.append((page, part))
-            if len(group) > 1 or not _is_stray(part):
+            if len(group) > 1 or not _is_fragment(part):
                 unfinished = [other for other in unfinished[-3:] if not _same_type(other[-1][1], part)]
             unfinished.append(group)
     return groups
 
 
-def _outlasts(paragraph: Piece, heading: Piece) -> bool:
+def _outlasts(paragraph: PartOnPage, heading: PartOnPage) -> bool:
     """A small heading at the top of the next page belongs to a table or a sidebar."""
     (page, part), (next_page, title) = paragraph, heading
     is_smaller = title.typography.size < (1 - SAME_SIZE) * part.typography.size
     return page is not next_page and is_smaller and not ends_sentence(part.text)
 
 
-def _is_stray(part: PagePart) -> bool:
-    return part.typography.lines == 1 and len(part.text) <= LONGEST_STRAY and not ends_sentence(part.text)
+def _is_fragment(part: PagePart) -> bool:
+    return part.typography.lines == 1 and len(part.text) <= LONGEST_FRAGMENT and not ends_sentence(part.text)
 
 
 def _same_type(a: PagePart, b: PagePart) -> bool:
@@ -68,7 +68,7 @@ def _same_type(a: PagePart, b: PagePart) -> bool:
     )
 
 
-def _continues(earlier: Piece, later: Piece, adjacent: bool) -> bool:
+def _continues(earlier: PartOnPage, later: PartOnPage, adjacent: bool) -> bool:
     (page, before), (next_page, part) = earlier, later
     size, text = part.typography.size, unstruck(part.text)
     if not _same_type(before, part) or next_page.number - page.number > FURTHEST_PAGE:
@@ -112,14 +112,14 @@ def _goes_on_after_stop(before: PagePart, part: PagePart) -> bool:
     )
 
 
-def _block(pieces: list[Piece], spelling: Spelling) -> Block:
+def _block(pieces: list[PartOnPage], hyphens: Dehyphenator) -> Block:
     first = pieces[0][1]
     if first.table:
-        return _table_block(first, first.table, spelling)
+        return _table_block(first, first.table, hyphens)
     text, starts = "", []
     for _, part in pieces:
-        piece = spelling.mend(part.text)
-        text = spelling.mend(join_lines([text, piece])) if text else piece
+        piece = hyphens.resolve(part.text)
+        text = hyphens.resolve(join_lines([text, piece])) if text else piece
         starts.append(len(text) - len(piece if text.endswith(piece) else piece.removeprefix("<del>")))
     return Block(
         kind=first.kind,
@@ -133,18 +133,18 @@ def _block(pieces: list[Piece], spelling: Spelling) -> Block:
     )
 
 
-def _table_block(part: PagePart, table: Table, spelling: Spelling) -> Block:
+def _table_block(part: PagePart, table: Table, hyphens: Dehyphenator) -> Block:
     return Block(
         kind="table",
-        text="\n".join(spelling.mend(caption.text) for caption in part.captions),
+        text="\n".join(hyphens.resolve(caption.text) for caption in part.captions),
         boxes=part.boxes,
         layout=part.layout,
-        table=_mended(table, spelling),
+        table=_dehyphenated(table, hyphens),
         ocr=part.ocr,
         caption_below=bool(part.captions) and all(caption.top > part.top for caption in part.captions),
     )
 
 
-def _mended(table: Table, spelling: Spelling) -> Table:
-    cells = (c if c.text.isascii() else c._replace(text=spelling.mend(c.text)) for c in table.cells)
+def _dehyphenated(table: Table, hyphens: Dehyphenator) -> Table:
+    cells = (c if c.text.isascii() else c._replace(text=hyphens.resolve(c.text)) for c in table.cells)
     return replace(table, cells=tuple(cells))

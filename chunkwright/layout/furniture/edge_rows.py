@@ -7,6 +7,7 @@ from chunkwright.layout.geometry import height, hull, y_overlap
 from chunkwright.layout.parts import PageLayout, PagePart
 from chunkwright.model.blocks import INLINE_MARK
 from chunkwright.model.captions import CAPTION
+from chunkwright.model.han import HAN_NUMERALS
 
 # Shares of the page's height.
 MARGIN = 0.2  # where repeated text is furniture
@@ -19,12 +20,12 @@ LARGEST = 1.3  # of the body's size
 _NUMBER = r"(?:\d{1,4}|[ivxlc]{1,7}|[IVX]{1,5}|[A-Z]{1,2}-\d{1,3})"
 _PAGE_NUMBER = re.compile(
     rf"[-–—·•|\[(（~ ]*(?:(?i:page|p\.|seite) ?)?{_NUMBER}(?: ?(?:/|of) ?\d{{1,4}})?[-–—·•|\])）~ ]*"
-    r"|[-–— ]*(?:[本第共总页頁码:：,，/ ]*[\d一二三四五六七八九十]+ ?[页頁]){1,2}[-–— ]*"
+    rf"|[-–— ]*(?:[本第共总页頁码:：,，/ ]*[\d{HAN_NUMERALS}]+ ?[页頁]){{1,2}}[-–— ]*"
 )
 _NOTE = re.compile(r"<sup>|[*†‡①-⑳]|(?:sources?|notes?|注|资料来源|数据来源|来源) ?[:：.]", re.IGNORECASE)
 
 
-class Row(NamedTuple):
+class EdgeRow(NamedTuple):
     parts: list[PagePart]  # from the left
     at_top: bool
     depth: float  # from the edge of the page to the row's far side
@@ -40,7 +41,7 @@ class Row(NamedTuple):
         return max(part.typography.size for part in self.parts)
 
 
-def edge_rows(page: PageLayout, at_top: bool) -> list[Row]:
+def edge_rows(page: PageLayout, at_top: bool) -> list[EdgeRow]:
     def near(part: PagePart) -> float:
         return part.top if at_top else page.height - part.bottom
 
@@ -54,7 +55,7 @@ def edge_rows(page: PageLayout, at_top: bool) -> list[Row]:
         return part.kind == "image" and (in_margin(part) or near(part) <= BLEED * page.height)
 
     parts = sorted((p for p in page.parts if not p.typography.sideways and not is_decoration(p)), key=near)
-    rows: list[Row] = []
+    rows: list[EdgeRow] = []
     at = 0
     while at < len(parts) and len(rows) < DEEPEST and in_margin(parts[at]):
         row = [parts[at]]
@@ -65,7 +66,7 @@ def edge_rows(page: PageLayout, at_top: bool) -> list[Row]:
         at += len(row)
         depth, inner = max(map(far, row)), parts[at] if at < len(parts) else None
         gap = (near(inner) if inner else page.height) - depth
-        rows.append(Row(sorted(row, key=lambda part: part.x0), at_top, depth, gap, inner))
+        rows.append(EdgeRow(sorted(row, key=lambda part: part.x0), at_top, depth, gap, inner))
     return rows
 
 
@@ -73,15 +74,15 @@ def is_page_number(part: PagePart) -> bool:
     return len(part.text) < 30 and _PAGE_NUMBER.fullmatch(INLINE_MARK.sub("", part.text)) is not None
 
 
-def belongs_to_float(part: PagePart) -> bool:
-    """A caption or a note, which is content wherever it stands and however often."""
+def is_caption_or_note(part: PagePart) -> bool:
+    """These are content wherever it stands and however often."""
     return CAPTION.match(part.text) is not None or _NOTE.match(part.text) is not None
 
 
-def could_run(part: PagePart, body_size: float, largest: float = LARGEST) -> bool:
+def could_be_furniture(part: PagePart, body_size: float, largest: float = LARGEST) -> bool:
     return (
         part.kind in ("paragraph", "list_item")
         and part.typography.lines <= (3 if part.typography.centred else 2)
         and part.typography.size <= largest * body_size
-        and not belongs_to_float(part)
+        and not is_caption_or_note(part)
     )

@@ -1,15 +1,14 @@
-"""Regions between level rules or shading of one width, as in a three-line table."""
+"""Regions between horizontal rules or shading of one width, as in a three-line table."""
 
 from collections.abc import Iterator
 from enum import Enum
 from itertools import groupby, pairwise
 
 from chunkwright.layout.geometry import Rect, grown, height, merged_intervals, width
-from chunkwright.layout.lines import Line, joined, rows_of
-from chunkwright.layout.tables.amounts import is_figure
+from chunkwright.layout.lines import TextLine, joined, rows_of
 from chunkwright.layout.tables.edges import SNAP, Edge, in_line
-from chunkwright.layout.tables.pieces import is_justified
-from chunkwright.layout.tables.scene import Scene
+from chunkwright.layout.tables.pieces import is_justified, is_number
+from chunkwright.layout.tables.search import TableSearch
 from chunkwright.layout.text import ends_sentence
 from chunkwright.model.captions import is_caption, is_table_note
 
@@ -35,29 +34,29 @@ class _Holds(Enum):
     OTHER = "a caption, prose or a picture"
 
 
-def band_regions(scene: Scene) -> Iterator[Rect]:
+def band_regions(search: TableSearch) -> Iterator[Rect]:
     """The widest first, since a table's short rules also come in pairs."""
-    for stack in sorted(_stacks(scene), key=lambda stack: -stack[0].length)[:MOST_STACKS]:
+    for stack in sorted(_stacks(search), key=lambda stack: -stack[0].length)[:MOST_STACKS]:
         x0, x1 = min(edge.start for edge in stack), max(edge.end for edge in stack)
         bands = [Rect(x0, upper.at, x1, lower.at) for upper, lower in pairwise(stack)]
-        judged = [(band, _holds(band, scene)) for band in bands]
+        judged = [(band, _holds(band, search)) for band in bands]
         for other, group in groupby(judged, key=lambda pair: pair[1] is _Holds.OTHER):
             run = list(group)
             full = [at for at, (_, holds) in enumerate(run) if holds is _Holds.COLUMNS]
             if other or not full:
                 continue
             first, last = full[0], full[-1]
-            if first and _heads_columns(run[first - 1][0], scene):
+            if first and _heads_columns(run[first - 1][0], search):
                 first -= 1
             region = Rect(x0, run[first][0].top, x1, run[last][0].bottom)
-            if not _has_labels_beside(region, scene):
+            if not _has_labels_beside(region, search):
                 yield region
 
 
-def _stacks(scene: Scene) -> list[list[Edge]]:
+def _stacks(search: TableSearch) -> list[list[Edge]]:
     stacks: list[list[Edge]] = []
     by_start: dict[int, list[list[Edge]]] = {}
-    for group in in_line(scene.ruling.level.all):
+    for group in in_line(search.ruling.horizontal.all):
         for start, end in merged_intervals((edge[1:3] for edge in group), BROKEN_RULE):
             if end - start < NARROWEST_TABLE:
                 continue
@@ -72,17 +71,17 @@ def _stacks(scene: Scene) -> list[list[Edge]]:
     return [stack for stack in stacks if len(stack) > 1]
 
 
-def _holds(band: Rect, scene: Scene) -> _Holds:
+def _holds(band: Rect, search: TableSearch) -> _Holds:
     lines = [
         line
-        for line in scene.lines.between(band.top, band.bottom)
+        for line in search.lines.between(band.top, band.bottom)
         if line.x1 > band.x0 + SNAP and line.x0 < band.x1 - SNAP
     ]
     if not lines:
-        return _Holds.LITTLE if height(band) < TALLEST_EMPTY_BAND * scene.size else _Holds.OTHER
+        return _Holds.LITTLE if height(band) < TALLEST_EMPTY_BAND * search.size else _Holds.OTHER
     size = lines[0].size
     reach = grown(band, OVERHANG * size, 0)
-    if any(line in scene.taken or line.x0 < reach.x0 or line.x1 > reach.x1 for line in lines):
+    if any(line in search.taken or line.x0 < reach.x0 or line.x1 > reach.x1 for line in lines):
         return _Holds.OTHER
     tops, bottoms = [*(line.top for line in lines), band.bottom], [band.top, *(line.bottom for line in lines)]
     if any(top - bottom > TALLEST_BLANK * size for top, bottom in zip(tops, bottoms, strict=True)):
@@ -95,11 +94,11 @@ def _holds(band: Rect, scene: Scene) -> _Holds:
         and rows[-1][0].top - rows[-2][0].bottom > TALLEST_EMPTY_BAND * size
     ):
         return _Holds.OTHER
-    if _is_running_text(closed, band, scene) or any(is_caption(row[0].text) for row in rows):
+    if _is_running_text(closed, band, search) or any(is_caption(row[0].text) for row in rows):
         return _Holds.OTHER
     if any(len(row) > 1 for row in rows) or len(merged_intervals((line.x0, line.x1) for line in lines)) > 1:
         return _Holds.COLUMNS
-    if any(len(row) > 1 for row in scene.rows(lines)):
+    if any(len(row) > 1 for row in search.rows(lines)):
         return _Holds.COLUMNS
     roomy = height(band) > (1.4 * len(rows) + 1.2) * size
     is_cell = min(line.x0 for line in lines) > band.x0 + 0.2 * width(band) and lines[0].text[0].islower()
@@ -110,12 +109,12 @@ def _holds(band: Rect, scene: Scene) -> _Holds:
     )
 
 
-def _is_loose_line(row: list[Line]) -> bool:
+def _is_loose_line(row: list[TextLine]) -> bool:
     words = [word.text for line in row for word in line.words]
     return is_justified(row) and sum(word[0].islower() for word in words) > max(4, len(words) / 2)
 
 
-def _is_running_text(rows: list[list[Line]], band: Rect, scene: Scene) -> bool:
+def _is_running_text(rows: list[list[TextLine]], band: Rect, search: TableSearch) -> bool:
     margin = band.x0 + 0.1 * width(band)
     wide = [
         row[0]
@@ -124,7 +123,7 @@ def _is_running_text(rows: list[list[Line]], band: Rect, scene: Scene) -> bool:
     ]
     if len(wide) > len(rows) / 3 and (len(wide) > 1 or ends_sentence(rows[-1][-1].text)):
         return True
-    if len(rows) > 1 and any(line in scene.prose for line in wide):
+    if len(rows) > 1 and any(line in search.prose for line in wide):
         return True
     for at, row in enumerate(rows):
         # A sentence that brings in the next table, unlike a section's label, has space around it.
@@ -134,50 +133,50 @@ def _is_running_text(rows: list[list[Line]], band: Rect, scene: Scene) -> bool:
             if row[0].x0 < margin and max(row[0].top - above, below - row[0].bottom) > 0.6 * row[0].size:
                 return True
     # The page's own columns, between its running rules.
-    opening = sum(row[0] in scene.prose and row[0].x0 < margin for row in rows)
+    opening = sum(row[0] in search.prose and row[0].x0 < margin for row in rows)
     lines = [line for row in rows for line in row]
-    return opening > 2 and sum(line in scene.prose for line in lines) > 0.45 * len(lines)
+    return opening > 2 and sum(line in search.prose for line in lines) > 0.45 * len(lines)
 
 
-def _is_sentence(line: Line) -> bool:
+def _is_sentence(line: TextLine) -> bool:
     return ends_sentence(line.text) or len(line.words) > LONGEST_LABEL
 
 
-def _heads_columns(band: Rect, scene: Scene) -> bool:
-    lines = scene.free(band)
+def _heads_columns(band: Rect, search: TableSearch) -> bool:
+    lines = search.free(band)
     return (
         len(lines) == 1 and lines[0].x0 > band.x0 + 0.15 * width(band) and height(band) < 2.4 * lines[0].size
     )
 
 
-def _has_labels_beside(region: Rect, scene: Scene) -> bool:
-    """The rules of a statement run under its figures only."""
-    top, bottom = region.top, region.bottom + LABELS_REACH * scene.size
+def _has_labels_beside(region: Rect, search: TableSearch) -> bool:
+    """The rules of a statement run under its numbers only."""
+    top, bottom = region.top, region.bottom + LABELS_REACH * search.size
     beside = [
         line
-        for line in scene.lines.between(top, bottom)
+        for line in search.lines.between(top, bottom)
         if (line.x0 < region.x0 - OVERHANG * line.size or line.x0 > region.x1)
-        and line not in scene.taken
-        and line not in scene.prose
+        and line not in search.taken
+        and line not in search.prose
     ]
     if not beside:
         return False
-    baselines = {round(line.baseline) for line in beside if not _is_ruled_too(line, region, scene)}
-    rows = rows_of(scene.free(region._replace(bottom=bottom)))
+    baselines = {round(line.baseline) for line in beside if not _is_ruled_too(line, region, search)}
+    rows = rows_of(search.free(region._replace(bottom=bottom)))
     inside = [row for row in rows if row[0].baseline < region.bottom]
-    # The region may be only the header, with the first labelled figures under it.
-    under = [row for row in rows[len(inside) :] if is_figure(row[-1].text)]
+    # The region may be only the header, with the first labelled numbers under it.
+    under = [row for row in rows[len(inside) :] if is_number(row[-1].text)]
     return any(
         sum(round(row[-1].baseline) in baselines for row in some) > len(some) / 2 for some in (inside, under)
     )
 
 
-def _is_ruled_too(line: Line, region: Rect, scene: Scene) -> bool:
+def _is_ruled_too(line: TextLine, region: Rect, search: TableSearch) -> bool:
     """It is in a table of its own."""
     return any(
         edge.start < line.x0 + SNAP
         and edge.end > line.x1 - SNAP
         and edge.length > 0.6 * width(region)
         and (edge.end < region.x0 - BROKEN_RULE * 2 or edge.start > region.x1 + BROKEN_RULE * 2)
-        for edge in scene.ruling.level.between(region.top - SNAP, region.top + SNAP)
+        for edge in search.ruling.horizontal.between(region.top - SNAP, region.top + SNAP)
     )

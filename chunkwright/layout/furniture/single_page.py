@@ -2,7 +2,7 @@
 
 import re
 
-from chunkwright.layout.furniture.rows import EDGE, Row, could_run
+from chunkwright.layout.furniture.edge_rows import EDGE, EdgeRow, could_be_furniture
 from chunkwright.layout.geometry import hull, width
 from chunkwright.layout.parts import PageLayout, PagePart
 from chunkwright.layout.text import ends_sentence, starts_item
@@ -24,13 +24,13 @@ _NUMBER_AT_START = re.compile(r"\d{1,4} \D")
 _IMPRINT = re.compile(r"©|www\.|https?://|doi\b|all rights reserved|copyright|ISSN", re.IGNORECASE)
 
 
-def stands_apart(rows: list[Row], page: PageLayout, body_size: float, outer: list[PagePart]) -> bool:
+def stands_apart(rows: list[EdgeRow], page: PageLayout, body_size: float, outer: list[PagePart]) -> bool:
     """Of the first of `rows`. `outer` is the furniture already found between it and the edge."""
     row = rows[0]
     depth = row.depth / max(page.height, page.width)
     if row.at_top and depth < NEARER and not outer and _tops_title(row):
         return True
-    if not all(could_run(part, body_size, BANNER) for part in row.parts) or _is_contents_entry(row):
+    if not all(could_be_furniture(part, body_size, BANNER) for part in row.parts) or _is_contents_entry(row):
         return False
     gap = row.gap / min(row.size, body_size)
     if len(rows) > 1 and gap < CLEAR and rows[1].depth < EDGE * page.height and rows[1].size < body_size:
@@ -40,7 +40,7 @@ def stands_apart(rows: list[Row], page: PageLayout, body_size: float, outer: lis
 
 
 def _is_header(
-    row: Row, page: PageLayout, depth: float, gap: float, scale: float, outer: list[PagePart]
+    row: EdgeRow, page: PageLayout, depth: float, gap: float, scale: float, outer: list[PagePart]
 ) -> bool:
     text, bold = row.text, any(part.typography.style.bold for part in row.parts)
     if heading_label(text) and scale >= 1 and (bold or scale > LARGE) and not _is_spread(row, page):
@@ -64,7 +64,7 @@ def _is_header(
 
 
 def _is_footer(
-    row: Row, page: PageLayout, depth: float, gap: float, scale: float, outer: list[PagePart]
+    row: EdgeRow, page: PageLayout, depth: float, gap: float, scale: float, outer: list[PagePart]
 ) -> bool:
     text = row.text
     if gap < TIGHT or scale > 1.3 or _is_footnote(text, bool(outer)):
@@ -93,11 +93,11 @@ def _is_footnote(text: str, over_furniture: bool) -> bool:
     return numbered and "|" not in text and (over_furniture or ends_sentence(text) or "http" in text)
 
 
-def _is_contents_entry(row: Row) -> bool:
+def _is_contents_entry(row: EdgeRow) -> bool:
     return bool(row.parts[-1].typography.entry and row.inner and row.inner.typography.entry)
 
 
-def _is_spread(row: Row, page: PageLayout) -> bool:
+def _is_spread(row: EdgeRow, page: PageLayout) -> bool:
     """Single lines at the left and at the right, with little between."""
     filled = sum(map(width, row.parts))
     return (
@@ -105,21 +105,21 @@ def _is_spread(row: Row, page: PageLayout) -> bool:
     )
 
 
-def _is_centred(row: Row, page: PageLayout) -> bool:
+def _is_centred(row: EdgeRow, page: PageLayout) -> bool:
     [part, *others] = row.parts
     in_middle = abs(part.x0 + part.x1 - page.width) < 0.05 * page.width
     short = part.typography.lines == 1 and width(part) < 0.6 * page.width
     return in_middle and not others and (part.typography.centred or short)
 
 
-def _is_ruled_off(row: Row, page: PageLayout) -> bool:
+def _is_ruled_off(row: EdgeRow, page: PageLayout) -> bool:
     return any(-2 < rule.top - row.depth < row.gap and width(rule) > page.width / 2 for rule in page.rules)
 
 
-def _tops_title(row: Row) -> bool:
+def _tops_title(row: EdgeRow) -> bool:
     """A slide's running label, over a title in much larger type."""
     title = row.inner.typography if row.inner else None
-    is_label = len(row.parts) == 1 and could_run(row.parts[0], LARGEST_RUNNING_LABEL, 1)
+    is_label = len(row.parts) == 1 and could_be_furniture(row.parts[0], LARGEST_RUNNING_LABEL, 1)
     return bool(is_label and title and title.size > 1.3 * row.size and title.lines <= 2) and not (
         heading_label(row.text) or _is_sentence(row.text) or row.parts[0].typography.lines > 1
     )

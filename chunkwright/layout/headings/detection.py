@@ -2,9 +2,8 @@
 
 import re
 
-from chunkwright.layout.body import Body
 from chunkwright.layout.geometry import x_overlap
-from chunkwright.layout.parts import PagePart
+from chunkwright.layout.parts import BodyType, PagePart
 from chunkwright.layout.text import BULLET, HAN_SECTION, latin_length
 from chunkwright.model.blocks import INLINE_MARK
 from chunkwright.model.captions import SOURCE_LINE
@@ -35,7 +34,7 @@ def is_bare_label(part: PagePart, heading: PagePart) -> bool:
     return bool(label and near and (label["word"] or part.typography.size >= 0.9 * heading.typography.size))
 
 
-def is_heading(part: PagePart, before: PagePart | None, after: list[PagePart], body: Body) -> bool:
+def is_heading(part: PagePart, before: PagePart | None, after: list[PagePart], body: BodyType) -> bool:
     typography = part.typography
     if typography.lines > 4 or len(part.text) > LONGEST or typography.sideways or typography.entry:
         return False
@@ -116,7 +115,7 @@ def _is_numbered(text: str) -> bool:
     return bool(OUTLINE_NUMBER.match(text) or (label and (label.rank != Rank.ARTICLE or text.isascii())))
 
 
-def _is_numbered_heading(part: PagePart, text: str, apart: bool, body: Body) -> bool:
+def _is_numbered_heading(part: PagePart, text: str, apart: bool, body: BodyType) -> bool:
     typography, style = part.typography, part.typography.style
     sentence = text[-1] in ".。,，;；"
     if style.bold and not body.style.bold and typography.uniform:
@@ -137,7 +136,9 @@ def _is_numbered_heading(part: PagePart, text: str, apart: bool, body: Body) -> 
     )
 
 
-def _is_bold_heading(part: PagePart, text: str, apart: bool, following: PagePart | None, body: Body) -> bool:
+def _is_bold_heading(
+    part: PagePart, text: str, apart: bool, following: PagePart | None, body: BodyType
+) -> bool:
     size = part.typography.size
     if size < SMALLER * body.size and not (following and 0 < following.typography.size <= 1.05 * size):
         return False  # the title of a table or a chart
@@ -147,7 +148,9 @@ def _is_bold_heading(part: PagePart, text: str, apart: bool, following: PagePart
     return text[-1] != "." or bool(apart and following and following.typography.lines > 1)
 
 
-def _is_plain_heading(part: PagePart, text: str, apart: bool, following: PagePart | None, body: Body) -> bool:
+def _is_plain_heading(
+    part: PagePart, text: str, apart: bool, following: PagePart | None, body: BodyType
+) -> bool:
     typography, style = part.typography, part.typography.style
     if (
         text[-1] in ".。,，;；:："

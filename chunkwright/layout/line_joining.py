@@ -1,11 +1,12 @@
-"""Closing the wide gaps in a row that are no gutter: after a bullet, or in loosely justified text."""
+"""Lines that are one after all: over a wide gap that is no gutter, or a drop capital and its word."""
 
 import re
 from operator import attrgetter
 
-from chunkwright.layout.geometry import ByHeight
-from chunkwright.layout.lines import Line, joined, rows_of
+from chunkwright.layout.geometry import ByHeight, y_overlap
+from chunkwright.layout.lines import TextLine, joined, rows_of
 from chunkwright.layout.text import BULLET, BULLETS, ENUMERATOR
+from chunkwright.model.han import is_cjk
 
 _LABEL = re.compile(
     r"(?:[A-Z]\.?)?\d{1,3}(?:\.\d{1,2})*\.?|[A-Z]|<sup>.{1,4}</sup>|[^\w\s]|第.{1,8}[编章节条]"
@@ -13,7 +14,7 @@ _LABEL = re.compile(
     re.IGNORECASE,
 )
 _PAGE_REFERENCE = re.compile(r"\d{1,4}|[ivx]{1,5}|\(\d{1,3}(?:\.\d+)?[a-z]?\)")
-_FIGURES = re.compile(r"[\d.,%$ ]+")
+_NUMBERS = re.compile(r"[\d.,%$ ]+")
 # In ems.
 LABEL_REACH = 4.5
 NARROWEST_GUTTER = 0.6
@@ -21,10 +22,15 @@ ALWAYS_APART = 3.0
 NEXT_LINE = 2.6
 GUTTER_REACH = 5.0
 
+SMALLEST_DROP_CAP = 1.9  # of the text's size
+DROP_CAP_REACH = 1.5  # ems
+_WORDS_ALONE = "AIO"
 
-def close_gaps(lines: list[Line]) -> list[Line]:
+
+def close_gaps(lines: list[TextLine]) -> list[TextLine]:
+    """Such as those after a bullet, or in loosely justified text."""
     index = ByHeight(lines)
-    closed: list[Line] = []
+    closed: list[TextLine] = []
     for row in rows_of(lines):
         groups = [[row[0]]]
         for position, right in enumerate(row[1:], 2):
@@ -37,7 +43,9 @@ def close_gaps(lines: list[Line]) -> list[Line]:
     return sorted(closed, key=attrgetter("baseline", "x0"))
 
 
-def _belong_together(group: list[Line], right: Line, index: ByHeight[Line], ends_row: bool) -> bool:
+def _belong_together(
+    group: list[TextLine], right: TextLine, index: ByHeight[TextLine], ends_row: bool
+) -> bool:
     left = group[-1]
     size = max(left.size, right.size)
     gap = right.x0 - left.x1
@@ -47,19 +55,19 @@ def _belong_together(group: list[Line], right: Line, index: ByHeight[Line], ends
         return False
     if ends_row and len(right.words) == 1 and _PAGE_REFERENCE.fullmatch(right.text):
         # An entry of a contents list, or an equation, and its number. Not two ticks of an axis.
-        return gap < ALWAYS_APART * size or not _FIGURES.fullmatch(left.text)
+        return gap < ALWAYS_APART * size or not _NUMBERS.fullmatch(left.text)
     if gap > ALWAYS_APART * size:
         return len(left.words) + len(right.words) < 5 and _is_bridged(left, right, index)
     return not _is_gutter(left, right, index)
 
 
-def _is_label(line: Line) -> bool:
+def _is_label(line: TextLine) -> bool:
     if len(line.words) > 3:
         return False
     return any(pattern.fullmatch(line.text) for pattern in (BULLET, ENUMERATOR, _LABEL))
 
 
-def _is_bridged(left: Line, right: Line, index: ByHeight[Line]) -> bool:
+def _is_bridged(left: TextLine, right: TextLine, index: ByHeight[TextLine]) -> bool:
     """A neighbouring line of the same paragraph runs across the gap."""
     reach = 0.7 * NEXT_LINE * left.size
     return any(
@@ -68,7 +76,7 @@ def _is_bridged(left: Line, right: Line, index: ByHeight[Line]) -> bool:
     )
 
 
-def _is_gutter(left: Line, right: Line, index: ByHeight[Line]) -> bool:
+def _is_gutter(left: TextLine, right: TextLine, index: ByHeight[TextLine]) -> bool:
     """The gap carries on, up or down, past other lines that start or end at it."""
     size = min(left.size, right.size)
     middle = (left.top + left.bottom) / 2
@@ -77,7 +85,7 @@ def _is_gutter(left: Line, right: Line, index: ByHeight[Line]) -> bool:
     starts = ends = blocked = 0
     for side in (above[::-1], below):
         start, end = left.x1, right.x0
-        beside: list[Line] = []
+        beside: list[TextLine] = []
         for other in side:
             if other.x1 > start and other.x0 < end:
                 if other.x0 - start > end - other.x1:
@@ -95,3 +103,37 @@ def _is_gutter(left: Line, right: Line, index: ByHeight[Line]) -> bool:
     if right.x0 - left.x1 > 1.6 * size and (wordy or not blocked):
         return wordy or starts + ends > 0
     return max(starts, ends) >= (2 if blocked < 2 else 3) or (wordy and not blocked and starts + ends > 0)
+
+
+def join_drop_caps(lines: list[TextLine]) -> list[TextLine]:
+    letters = [line for line in lines if len(line.words) == 1 and _is_drop_cap(line.words[0].text)]
+    if not letters:
+        return lines
+    largest_text = sorted(line.size for line in lines)[len(lines) // 2]
+    for drop_cap in [line for line in letters if line.size >= SMALLEST_DROP_CAP * largest_text][:10]:
+        beside = [line for line in lines if _is_beside(drop_cap, line)]
+        if len(beside) > 1 and not beside[0].text[0].isdigit() and len(beside[0].text) > 8:
+            whole = _with_drop_cap(drop_cap, beside[0])
+            lines = [whole if line is beside[0] else line for line in lines if line is not drop_cap]
+    return lines
+
+
+def _is_drop_cap(text: str) -> bool:
+    letter = text.lstrip('“‘"')
+    return len(letter) == 1 and (letter.isupper() or is_cjk(letter))
+
+
+def _is_beside(drop_cap: TextLine, line: TextLine) -> bool:
+    return (
+        drop_cap.size >= SMALLEST_DROP_CAP * line.size
+        and y_overlap(drop_cap, line) > line.size / 2
+        and -line.size < line.x0 - drop_cap.x1 < DROP_CAP_REACH * line.size
+    )
+
+
+def _with_drop_cap(drop_cap: TextLine, line: TextLine) -> TextLine:
+    first, letter = line.words[0], drop_cap.text
+    # "I" before "ndia" is one word, and before "was" it is two: only a dictionary knows, or a space drawn.
+    apart = letter in _WORDS_ALONE and first.spaced and first.order == drop_cap.order + 1
+    joined = first._replace(x0=first.x0 - first.size / 2, text=letter + " " * apart + first.text)
+    return TextLine([joined, *line.words[1:]])

@@ -1,4 +1,4 @@
-"""Regions where level and upright rules cross."""
+"""Regions where horizontal and vertical rules cross."""
 
 from collections import defaultdict
 from collections.abc import Iterator
@@ -6,7 +6,7 @@ from itertools import pairwise
 
 from chunkwright.layout.geometry import Rect, area, width
 from chunkwright.layout.tables.edges import SNAP, Edge, Ruling
-from chunkwright.layout.tables.scene import Scene
+from chunkwright.layout.tables.search import TableSearch
 from chunkwright.model.captions import is_caption, is_table_note
 
 REACH = 1.2 * SNAP  # how far short of a rule another may stop
@@ -14,16 +14,21 @@ LEAST_LIST_ROWS = 4  # for a table of one column
 LONGEST_TITLE = 70  # characters; more, across a whole grid, is a caption or a note
 
 
-def grid_regions(scene: Scene) -> Iterator[Rect]:
+def grid_regions(search: TableSearch) -> Iterator[Rect]:
     """The smallest first, so that a frame does not swallow the table inside it."""
-    grids = [(_bounds(level, upright), level, upright) for level, upright in _crossings(scene.ruling)]
-    for region, level, upright in sorted(grids, key=lambda grid: area(grid[0])):
-        inner = [wall for wall in upright if region.x0 + 3 * SNAP < wall.at < region.x1 - 3 * SNAP]
-        across = sorted({edge.at for edge in level if edge.length > 0.9 * width(region)})
+    grids = [
+        (_bounds(horizontal, vertical), horizontal, vertical)
+        for horizontal, vertical in _crossings(search.ruling)
+    ]
+    for region, horizontal, vertical in sorted(grids, key=lambda grid: area(grid[0])):
+        inner = [
+            vertical for vertical in vertical if region.x0 + 3 * SNAP < vertical.at < region.x1 - 3 * SNAP
+        ]
+        across = sorted({edge.at for edge in horizontal if edge.length > 0.9 * width(region)})
         if inner:
-            yield from _without_captions(region, across, inner, scene)
-        elif len(upright) > 1 and len(across) > LEAST_LIST_ROWS:
-            rows = scene.rows(scene.free(region))
+            yield from _without_captions(region, across, inner, search)
+        elif len(vertical) > 1 and len(across) > LEAST_LIST_ROWS:
+            rows = search.rows(search.free(region))
             if all(len(row) == 1 for row in rows):
                 yield region
 
@@ -38,27 +43,34 @@ def _crossings(ruling: Ruling) -> list[tuple[list[Edge], list[Edge]]]:
         return edge
 
     met = []
-    for wall in ruling.upright.all:
-        near = ruling.level.between(wall.start - REACH, wall.end + REACH)
-        if crossed := [edge for edge in near if edge.start - REACH <= wall.at <= edge.end + REACH]:
-            met.append((wall, crossed[0]))
+    for vertical in ruling.vertical.all:
+        near = ruling.horizontal.between(vertical.start - REACH, vertical.end + REACH)
+        if crossed := [edge for edge in near if edge.start - REACH <= vertical.at <= edge.end + REACH]:
+            met.append((vertical, crossed[0]))
             first = root(crossed[0])
             for edge in crossed[1:]:
                 leader[root(edge)] = first
     groups: dict[Edge, tuple[list[Edge], list[Edge]]] = defaultdict(lambda: ([], []))
     for edge in list(leader):
         groups[root(edge)][0].append(edge)
-    for wall, edge in met:
-        groups[root(edge)][1].append(wall)
+    for vertical, edge in met:
+        groups[root(edge)][1].append(vertical)
     return list(groups.values())
 
 
-def _bounds(level: list[Edge], upright: list[Edge]) -> Rect:
-    ys = [*(edge.at for edge in level), *(y for wall in upright for y in (wall.start, wall.end))]
-    return Rect(min(edge.start for edge in level), min(ys), max(edge.end for edge in level), max(ys))
+def _bounds(horizontal: list[Edge], vertical: list[Edge]) -> Rect:
+    ys = [
+        *(edge.at for edge in horizontal),
+        *(y for vertical in vertical for y in (vertical.start, vertical.end)),
+    ]
+    return Rect(
+        min(edge.start for edge in horizontal), min(ys), max(edge.end for edge in horizontal), max(ys)
+    )
 
 
-def _without_captions(region: Rect, across: list[float], inner: list[Edge], scene: Scene) -> Iterator[Rect]:
+def _without_captions(
+    region: Rect, across: list[float], inner: list[Edge], search: TableSearch
+) -> Iterator[Rect]:
     """A frame often takes in the caption and the notes, and sometimes several tables."""
     bands = list(pairwise(sorted({region.top, *across, region.bottom})))
     walled = [any(w.start < bottom - REACH and w.end > top + REACH for w in inner) for top, bottom in bands]
@@ -69,7 +81,7 @@ def _without_captions(region: Rect, across: list[float], inner: list[Edge], scen
     for at, (top, bottom) in enumerate(bands):
         if walled[at]:
             continue
-        rows = scene.rows(scene.free(Rect(region.x0, top, region.x1, bottom)))
+        rows = search.rows(search.free(Rect(region.x0, top, region.x1, bottom)))
         if not rows:
             continue
         text = " ".join(piece.text for row in rows for piece in row)

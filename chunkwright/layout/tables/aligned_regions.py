@@ -1,0 +1,106 @@
+"""Regions of text that is aligned both ways, with or without rules."""
+
+from collections.abc import Iterator
+from operator import attrgetter
+
+from chunkwright.layout.geometry import Rect, hull, x_overlap
+from chunkwright.layout.lines import TextLine, rows_of
+from chunkwright.layout.tables.pieces import Row, is_justified, is_number
+from chunkwright.layout.tables.region_growing import GrowingRegion
+from chunkwright.layout.tables.search import TableSearch
+from chunkwright.model.captions import is_caption
+
+LEAST_ROWS = 2
+MOST_SEEDS = 60  # a page with more scattered rows than this is a map or a diagram
+SIDE_REACH = 8.0  # ems up and down, in which running text beside a table marks the page's column
+
+
+def aligned_regions(search: TableSearch) -> Iterator[Rect]:
+    """Each grows from the fullest row that is left."""
+    free = [line for line in search.lines.items if line not in search.taken and line not in search.prose]
+    seeds = [
+        row for row in rows_of(free) if len(row) > 1 and _could_seed(row, search) and not is_justified(row)
+    ]
+    tried: set[TextLine] = set()
+    budget = MOST_SEEDS
+    for lines in sorted(seeds, key=_promise, reverse=True):
+        if not budget:
+            return
+        if not (tried.isdisjoint(lines) and search.taken.isdisjoint(lines)):
+            continue
+        budget -= 1
+        for seed, sides in _within_columns(lines, search):
+            row = search.cutter.row(seed)
+            if len(row) < 2 or is_caption(row[0].text):
+                continue
+            growing = _grown_from(row, sides, search)
+            if heading := _whole_header(growing.rows[0], search):
+                growing = _grown_from(heading, (0.0, search.page.width), search)
+            tried.update(search.free(growing.region))
+            if sum(len(row) > 1 for row in growing.rows) >= LEAST_ROWS:
+                yield growing.region
+
+
+def _grown_from(row: Row, sides: tuple[float, float], search: TableSearch) -> GrowingRegion:
+    growing = GrowingRegion([row], hull(row), sides, search)
+    growing.grow_down(closed=False)
+    growing.grow_up(closed=False)
+    return growing
+
+
+def _whole_header(top: Row, search: TableSearch) -> Row | None:
+    """The running text beside a table is a column of it, if the header goes on over that text."""
+    first = top[0].line
+    if len(top) < 2 or not first.style.bold:
+        return None
+    own = hull(top)
+    beside = [
+        line
+        for line in search.lines.between(first.top, first.bottom)
+        if x_overlap(line, own) < 0 and line not in search.taken
+    ]
+    alike = all(
+        line.style == first.style and line.size == first.size and abs(line.baseline - first.baseline) < 0.5
+        for line in beside
+    )
+    if not beside or not alike:
+        return None
+    return sorted([*top, *search.cutter.row(beside)], key=attrgetter("x0"))
+
+
+def _could_seed(row: list[TextLine], search: TableSearch) -> bool:
+    """Most rows of two are a list's item, or the ends of two paragraphs."""
+    return len(row) > 2 or is_number(row[1].text) or bool(search.captions)
+
+
+def _promise(row: list[TextLine]) -> int:
+    return sum(2 if line.words[-1].text[-1].isdigit() else len(line.text) > 1 for line in row)
+
+
+def _within_columns(
+    row: list[TextLine], search: TableSearch
+) -> Iterator[tuple[list[TextLine], tuple[float, float]]]:
+    """The row's lines in each of the page's columns, with that column's sides."""
+    reach, first = SIDE_REACH * row[0].size, row[0]
+    near = search.lines.between(first.top - reach, first.bottom + reach)
+    prose = [line for line in near if line in search.prose and line not in search.taken]
+    horizontal = [line for line in prose if abs(line.baseline - first.baseline) < 1.5 * line.size]
+    # The ragged edge of that column reaches further on other lines.
+    horizontal += [
+        line
+        for line in prose
+        if all(x_overlap(line, own) < 0 for own in row)
+        and any(abs(line.x0 - other.x0) < 1 for other in horizontal)
+    ]
+    groups: dict[tuple[float, float], list[TextLine]] = {}
+    for line in row:
+        beside = [other for other in horizontal if other.x1 < line.x0 or other.x0 > line.x1]
+        if len(beside) == len(horizontal):
+            left = max((other.x1 for other in beside if other.x1 < line.x0), default=0.0)
+            right = min((other.x0 for other in beside if other.x0 > line.x1), default=search.page.width)
+        else:
+            left, right = 0.0, search.page.width
+        groups.setdefault((left, right), []).append(line)
+    for (left, right), lines in groups.items():
+        margin = 0.5 * lines[0].size
+        yield lines, (left + margin, right - margin)
