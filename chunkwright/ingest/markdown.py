@@ -14,9 +14,9 @@ from mdit_py_plugins.front_matter import front_matter_plugin
 from selectolax.lexbor import LexborHTMLParser
 
 from chunkwright.ingest.decoding import decoded
-from chunkwright.ingest.html.flow import ANCHOR_COMMENT, BLOCK_TAGS, Flow
+from chunkwright.ingest.html.blocks import ANCHOR_COMMENT, BLOCK_TAGS, BlockReader
 from chunkwright.ingest.html.panels import open_panels
-from chunkwright.ingest.html.styles import Styles
+from chunkwright.ingest.html.styles import PageStyles
 from chunkwright.ingest.limits import MAX_NESTING, TOO_DEEP
 from chunkwright.ingest.structure import structured
 from chunkwright.model.blocks import SetAside
@@ -52,12 +52,12 @@ def read_markdown(path: Path, options: ReadOptions, share: Share = alone) -> Doc
         set_aside.insert(0, SetAside("header", matter, anchor="line 1"))
     markup = parser.renderer.render(list(_anchored(tokens)), parser.options, {})
     page = LexborHTMLParser(f"<body>{markup}")
-    styles = Styles(page)
+    styles = PageStyles(page)
     open_panels(page, styles)
-    flow = Flow(page, styles)
-    tops = [line.block.text for line in flow.lines if line.block.level == 1]
+    reader = BlockReader(page, styles)
+    tops = [line.block.text for line in reader.lines if line.block.level == 1]
     return structured(
-        "markdown", title or (tops[0] if len(tops) == 1 else ""), flow.lines, set_aside + flow.set_aside
+        "markdown", title or (tops[0] if len(tops) == 1 else ""), reader.lines, set_aside + reader.set_aside
     )
 
 

@@ -7,8 +7,8 @@ from itertools import pairwise
 from pathlib import Path
 
 from chunkwright.ingest.decoding import decoded
-from chunkwright.ingest.docx.styled import Styled
 from chunkwright.ingest.structure import structured
+from chunkwright.ingest.structure.lines import StyledLine
 from chunkwright.layout.text import BULLET, LINE_END_HYPHEN, ends_sentence, join_lines, starts_item
 from chunkwright.model.blocks import Block
 from chunkwright.model.document import Document
@@ -31,7 +31,7 @@ def read_text(path: Path, options: ReadOptions, share: Share = alone) -> Documen
     title = blocks[0].text if len(blocks) > 1 and _is_title(blocks[0]) else ""
     if title:
         blocks[0] = Block("heading", title, 1, anchor=blocks[0].anchor)
-    return structured("text", title, [Styled(block) for block in blocks])
+    return structured("text", title, [StyledLine(block) for block in blocks])
 
 
 def _paragraphs(lines: Sequence[str]) -> Iterator[Block]:

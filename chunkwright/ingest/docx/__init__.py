@@ -4,12 +4,12 @@ from pathlib import Path
 from zipfile import ZipFile
 
 from chunkwright.ingest.docx.body import BodyReader
-from chunkwright.ingest.docx.captions import caption_tables
-from chunkwright.ingest.docx.contents import lift_contents
-from chunkwright.ingest.docx.outline import find_headings
-from chunkwright.ingest.docx.package import Part, office_author
 from chunkwright.ingest.docx.title import lift_title
 from chunkwright.ingest.docx.xml import W
+from chunkwright.ingest.office.package import ArchivePart, office_author
+from chunkwright.ingest.structure import caption_tables
+from chunkwright.ingest.structure.contents import lift_contents
+from chunkwright.ingest.structure.headings import find_headings
 from chunkwright.model.account import block_characters, count_characters
 from chunkwright.model.blocks import AsideReason
 from chunkwright.model.document import Document
@@ -22,25 +22,25 @@ _FURNITURE: tuple[AsideReason, ...] = ("header", "footer")
 
 def read_docx(path: Path, options: ReadOptions, share: Share = alone) -> Document:
     with ZipFile(path) as archive:
-        package = Part(archive)
-        main = next(iter(package.related("officeDocument")), Part(archive, "word/document.xml"))
+        package = ArchivePart(archive)
+        main = next(iter(package.related("officeDocument")), ArchivePart(archive, "word/document.xml"))
         if main.root is None or (body := main.root.find(W + "body")) is None:
             raise ReadError("corrupt: the archive holds no document body")
         reader = BodyReader(main, body)
-        styled = list(reader.blocks(body, main))
+        lines = list(reader.blocks(body, main))
         for reason in _FURNITURE:
             for part in main.related(reason):
                 if part.root is not None:
-                    styled += reader.blocks(part.root, part, reason, gone=reason)
+                    lines += reader.blocks(part.root, part, reason, gone=reason)
         reader.read_loose_comments()
         author = office_author(archive)
-    if not styled and not reader.unread:
+    if not lines and not reader.unread:
         raise EmptyError("empty: the document has no text")
-    read = sum(block_characters(line.block) for line in styled)
+    read = sum(block_characters(line.block) for line in lines)
     read += count_characters(*(aside.text for aside in reader.set_aside))
-    styled, contents = lift_contents(styled)
-    title, styled, name_matters = lift_title(styled, path.stem)
-    blocks = caption_tables(find_headings(styled))
+    lines, contents = lift_contents(lines)
+    title, lines, name_matters = lift_title(lines, path.stem)
+    blocks = caption_tables(find_headings(lines))
     set_aside = (*reader.set_aside, *contents)
     unread = tuple(reader.unread)
     return Document(

@@ -4,25 +4,23 @@ from collections.abc import Iterator
 from itertools import count, groupby
 
 from chunkwright.ingest.docx.drawings import Picture, TextBox, drawing_contents
-from chunkwright.ingest.docx.frames import Row, as_prose
 from chunkwright.ingest.docx.inline import Inline, InlineReader
-from chunkwright.ingest.docx.lists import Lists
-from chunkwright.ingest.docx.notes import NoteMarks
-from chunkwright.ingest.docx.package import Part
-from chunkwright.ingest.docx.styled import Look, Styled
-from chunkwright.ingest.docx.styles import Format, Styles
-from chunkwright.ingest.docx.tables import read_table
+from chunkwright.ingest.docx.numbering import Lists, NoteMarks
+from chunkwright.ingest.docx.styles import Properties, WordStyles
+from chunkwright.ingest.docx.tables import RowLines, as_prose, read_table
 from chunkwright.ingest.docx.visibility import Visibility
-from chunkwright.ingest.docx.xml import Element, W, children, is_on
-from chunkwright.ingest.drawingml.embedded import unread_objects
+from chunkwright.ingest.docx.xml import W, children
+from chunkwright.ingest.office.package import ArchivePart, Element, is_on
+from chunkwright.ingest.office.shapes import unread_objects
+from chunkwright.ingest.structure.lines import Prominence, StyledLine
 from chunkwright.model.blocks import AsideReason, Block, BlockKind, SetAside, UnreadPage
 
 
 class BodyReader:
-    def __init__(self, main: Part, body: Element):
+    def __init__(self, main: ArchivePart, body: Element):
         self.set_aside: list[SetAside] = []
         self.unread: list[UnreadPage] = []
-        self._styles = Styles(main.related_root("styles"))
+        self._styles = WordStyles(main.related_root("styles"))
         self._lists = Lists(main.related_root("numbering"), self._styles)
         self._inline = InlineReader(self._styles, Visibility(main, self._styles), NoteMarks(body))
         self._counts = {noun: count(1) for noun in ("paragraph", "table", "image")}
@@ -40,8 +38,8 @@ class BodyReader:
         }
 
     def blocks(
-        self, parent: Element, part: Part, anchor: str | None = None, gone: AsideReason | None = None
-    ) -> Iterator[Styled]:
+        self, parent: Element, part: ArchivePart, anchor: str | None = None, gone: AsideReason | None = None
+    ) -> Iterator[StyledLine]:
         """With `gone`, all the text is set aside for that reason. What is nested shares one `anchor`."""
         inline = Inline()
         elements = list(children(parent, "p", "tbl", "altChunk"))
@@ -53,11 +51,11 @@ class BodyReader:
             else:
                 place = anchor or self._next("paragraph")
                 properties = element.find(W + "pPr")
-                looks = self._styles.paragraph(properties)
-                self._inline.read(element, looks, inline, gone)
+                formatting = self._styles.paragraph(properties)
+                self._inline.read(element, formatting, inline, gone)
                 self._inline.end_paragraph(properties)
-                if following is None or following.tag != W + "p" or not _runs_on(properties, looks):
-                    yield from self._paragraph(inline, looks, part, place, gone)
+                if following is None or following.tag != W + "p" or not _runs_on(properties, formatting):
+                    yield from self._paragraph(inline, formatting, part, place, gone)
                     inline = Inline()
 
     def read_loose_comments(self) -> None:
@@ -66,25 +64,27 @@ class BodyReader:
             self._comment(comment_id, "comment", None)
 
     def _paragraph(
-        self, inline: Inline, looks: Format, part: Part, anchor: str, gone: AsideReason | None
-    ) -> Iterator[Styled]:
+        self, inline: Inline, formatting: Properties, part: ArchivePart, anchor: str, gone: AsideReason | None
+    ) -> Iterator[StyledLine]:
         self.set_aside += (
             SetAside(reason, text.strip(), anchor=anchor)
             for reason, text in inline.removed.items()
             if text.strip()
         )
         text, label = inline.text, ""
-        if "numId" in looks and not gone and (text or inline.covered or not inline.removed):
-            depth = looks.get("ilvl") or self._lists.depth_of_style(
-                looks["numId"], looks.get("numberedStyle")
+        if "numId" in formatting and not gone and (text or inline.covered or not inline.removed):
+            depth = formatting.get("ilvl") or self._lists.depth_of_style(
+                formatting["numId"], formatting.get("numberedStyle")
             )
-            label = self._lists.next_label(looks["numId"], _digit(depth) or 0)
+            label = self._lists.next_label(formatting["numId"], _digit(depth) or 0)
         if text:
-            style, outline_level = looks.get("name", ""), _digit(looks.get("outlineLvl"))
+            style, outline_level = formatting.get("name", ""), _digit(formatting.get("outlineLvl"))
             level = 0 if outline_level is None else outline_level + 1
             kind: BlockKind = "list_item" if label else "caption" if "caption" in style else "paragraph"
             block = Block("heading" if level else kind, f"{label} {text}".lstrip(), level, anchor=anchor)
-            yield Styled(block, style, Look(inline.size, looks.get("jc") == "center", inline.bold))
+            yield StyledLine(
+                block, style, Prominence(inline.size, formatting.get("jc") == "center", inline.bold)
+            )
         for drawing, drawing_gone in inline.drawings:
             yield from self._drawing(drawing, part, anchor, drawing_gone)
         for reference, mark, note_gone in inline.notes:
@@ -104,8 +104,8 @@ class BodyReader:
                 self.set_aside.append(SetAside(reason, text, anchor=anchor))
 
     def _drawing(
-        self, drawing: Element, part: Part, anchor: str, gone: AsideReason | None
-    ) -> Iterator[Styled]:
+        self, drawing: Element, part: ArchivePart, anchor: str, gone: AsideReason | None
+    ) -> Iterator[StyledLine]:
         if gone != "deleted" and any(is_on(own.get("hidden")) for own in drawing.iterfind("*/{*}docPr")):
             gone = "hidden"
         if not gone and drawing.tag != W + "drawing":
@@ -117,7 +117,7 @@ class BodyReader:
                 self.set_aside += [SetAside(gone, content[0], anchor=anchor)] if content[0] else []
             elif isinstance(content, Picture):
                 placeholder = f"image/{next(self._counts['image'])}"
-                yield Styled(
+                yield StyledLine(
                     Block(
                         "image",
                         content.description,
@@ -127,19 +127,23 @@ class BodyReader:
                     )
                 )
             else:
-                yield Styled(Block("figure", content.text, anchor=anchor))
+                yield StyledLine(Block("figure", content.text, anchor=anchor))
 
-    def _note(self, reference: Element, mark: str, anchor: str, gone: AsideReason | None) -> Iterator[Styled]:
+    def _note(
+        self, reference: Element, mark: str, anchor: str, gone: AsideReason | None
+    ) -> Iterator[StyledLine]:
         # Taken out once read, so that a note which refers to itself ends.
         if found := self._notes.pop((reference.tag, reference.get(W + "id")), None):
             lead = mark and f"<sup>{mark}</sup> "
             for block, *_ in self.blocks(*found, anchor, gone):
                 if block.kind not in ("table", "image"):
                     block, lead = Block("footnote", lead + block.text, anchor=anchor), ""
-                yield Styled(block)
+                yield StyledLine(block)
 
-    def _table(self, element: Element, part: Part, anchor: str, gone: AsideReason | None) -> Iterator[Styled]:
-        rows: dict[Element | None, Row] = {}
+    def _table(
+        self, element: Element, part: ArchivePart, anchor: str, gone: AsideReason | None
+    ) -> Iterator[StyledLine]:
+        rows: dict[Element | None, RowLines] = {}
 
         def cell_text(cell: Element, deleted: bool) -> str:
             lines = list(self.blocks(cell, part, anchor, gone or ("deleted" if deleted else None)))
@@ -152,7 +156,7 @@ class BodyReader:
             if prose := as_prose(element, list(rows.values()), self._styles):
                 yield from prose
                 return
-            yield Styled(Block("table", anchor=anchor, table=table))
+            yield StyledLine(Block("table", anchor=anchor, table=table))
         lines = (line for row in rows.values() for cell in row for line in cell)
         yield from (line for line in lines if _stands_outside(line.block))
 
@@ -160,11 +164,11 @@ class BodyReader:
         return f"{noun} {next(self._counts[noun])}"
 
 
-def _runs_on(properties: Element | None, looks: Format) -> bool:
+def _runs_on(properties: Element | None, formatting: Properties) -> bool:
     """Into the next paragraph: its end mark is deleted, or it is only a large first letter."""
     mark = None if properties is None else properties.find(W + "rPr")
     deleted = mark is not None and any(change.tag in (W + "del", W + "moveFrom") for change in mark)
-    return deleted or looks.get("dropCap", "none") != "none"
+    return deleted or formatting.get("dropCap", "none") != "none"
 
 
 def _digit(text: str | None) -> int | None:

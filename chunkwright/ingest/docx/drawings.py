@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from chunkwright.ingest.docx.package import Part
-from chunkwright.ingest.docx.xml import RELATION, Element, W, shown
-from chunkwright.ingest.drawingml.charts import is_filtered_out
+from chunkwright.ingest.docx.xml import W
+from chunkwright.ingest.office.charts import is_filtered_out
+from chunkwright.ingest.office.package import RELATION, ArchivePart, Element, shown
 
 
 class TextBox(NamedTuple):
@@ -22,7 +22,7 @@ class Labels(NamedTuple):
 
 
 def drawing_contents(
-    element: Element, part: Part, description: str = ""
+    element: Element, part: ArchivePart, description: str = ""
 ) -> Iterator[TextBox | Picture | Labels]:
     description = element.get("alt") or description
     for child in shown(element):

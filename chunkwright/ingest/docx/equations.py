@@ -1,6 +1,7 @@
 """An equation on one line, without fusing the parts that only its layout kept apart."""
 
-from chunkwright.ingest.docx.xml import MATH, Element, W
+from chunkwright.ingest.docx.xml import MATH, W
+from chunkwright.ingest.office.package import Element
 
 _OPEN_ENDED = (MATH + "f", MATH + "sSub", MATH + "sub", MATH + "func")
 

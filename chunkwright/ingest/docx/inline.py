@@ -5,10 +5,11 @@ from dataclasses import dataclass, field
 from itertools import groupby
 
 from chunkwright.ingest.docx.equations import equation_text
-from chunkwright.ingest.docx.notes import NOTE_MARKS, NoteMarks
-from chunkwright.ingest.docx.styles import Format, Styles
+from chunkwright.ingest.docx.numbering import NOTE_MARKS, NoteMarks
+from chunkwright.ingest.docx.styles import Properties, WordStyles
 from chunkwright.ingest.docx.visibility import Visibility
-from chunkwright.ingest.docx.xml import ALTERNATIVES, MATH, Element, W, is_on, shown
+from chunkwright.ingest.docx.xml import MATH, W
+from chunkwright.ingest.office.package import ALTERNATIVES, Element, is_on, shown
 from chunkwright.ingest.symbols import inserted_symbol, typed_symbols
 from chunkwright.model.blocks import AsideReason
 
@@ -43,11 +44,11 @@ class Inline:
 
 
 class InlineReader:
-    def __init__(self, styles: Styles, visibility: Visibility, note_marks: NoteMarks):
+    def __init__(self, styles: WordStyles, visibility: Visibility, note_marks: NoteMarks):
         self._styles, self._visibility, self._note_marks = styles, visibility, note_marks
         self._in_field_code: list[bool] = []  # fields nest, and run over paragraphs
 
-    def read(self, parent: Element, paragraph: Format, into: Inline, gone: AsideReason | None) -> None:
+    def read(self, parent: Element, paragraph: Properties, into: Inline, gone: AsideReason | None) -> None:
         """`gone` is the reason why what stands here is not shown, if it is not."""
         for child in shown(parent):
             if child.tag == W + "r":
@@ -68,7 +69,7 @@ class InlineReader:
         self._in_field_code = [False] * len(self._in_field_code)
         self._note_marks.end_paragraph(properties)
 
-    def _run(self, element: Element, run: Format, into: Inline, gone: AsideReason | None) -> None:
+    def _run(self, element: Element, run: Properties, into: Inline, gone: AsideReason | None) -> None:
         for child in element:
             tag = child.tag
             if tag in (W + "t", W + "delText"):
@@ -95,7 +96,9 @@ class InlineReader:
             elif tag == W + "ruby":
                 self.read(child, run, into, gone)
 
-    def _equation(self, equation: Element, paragraph: Format, into: Inline, gone: AsideReason | None) -> None:
+    def _equation(
+        self, equation: Element, paragraph: Properties, into: Inline, gone: AsideReason | None
+    ) -> None:
         for element in list(equation.iter(MATH + "r")) if gone != "deleted" else ():
             run = self._styles.run(element.find(W + "rPr"), paragraph)
             if is_on(run.get("vanish")) or self._visibility.hides(element, run):
@@ -103,7 +106,7 @@ class InlineReader:
                 element.clear()
         self._add(equation_text(equation), {}, into, gone)
 
-    def _field(self, sign: Element, run: Format, into: Inline, gone: AsideReason | None) -> None:
+    def _field(self, sign: Element, run: Properties, into: Inline, gone: AsideReason | None) -> None:
         if (box := sign.find(f"{W}ffData/{W}checkBox")) is not None:
             state = next((s for name in ("checked", "default") for s in box.findall(W + name)), None)
             self._add("☒" if state is not None and is_on(state.get(W + "val", "")) else "☐", run, into, gone)
@@ -121,7 +124,7 @@ class InlineReader:
             into.pieces.append((f",{mark}" if follows_mark else mark, False, True))
         into.notes.append((reference, mark, gone))
 
-    def _add(self, text: str, run: Format, into: Inline, gone: AsideReason | None) -> None:
+    def _add(self, text: str, run: Properties, into: Inline, gone: AsideReason | None) -> None:
         if not text or any(self._in_field_code):
             return
         struck = is_on(run.get("strike")) or is_on(run.get("dstrike"))

@@ -1,13 +1,12 @@
 """The formatting that bears on meaning, with what it inherits from styles."""
 
 import re
-from collections.abc import Mapping
-from functools import lru_cache
 
-from chunkwright.ingest.docx.xml import Element, W, draws_borders, is_on, value
+from chunkwright.ingest.docx.xml import W, draws_borders, packed, value
+from chunkwright.ingest.office.package import Element, is_on
 
 # Property name to value, such as {"jc": "center", "numId": "3", "vanish": ""}. "name" is the style's.
-Format = dict[str, str]
+Properties = dict[str, str]
 
 _KEPT = {
     W + name: name
@@ -16,7 +15,7 @@ _KEPT = {
         *("highlight", "outline", "shadow", "emboss", "imprint"),
     )
 }
-_COLOUR, _SHADING = W + "color", W + "shd"
+_COLOR, _SHADING = W + "color", W + "shd"
 _EFFECTS = {
     "{http://schemas.microsoft.com/office/word/2010/wordml}" + name
     for name in ("textOutline", "textFill", "glow", "shadow")
@@ -25,14 +24,14 @@ _NUMBERING, _FRAME, _FONTS = W + "numPr", W + "framePr", W + "rFonts"
 _HEADING_NAME = re.compile(r"(?:heading|标题) ?([1-9])")
 
 
-class Styles:
+class WordStyles:
     def __init__(self, root: Element | None):
         self._definitions = (
             {} if root is None else {s.get(W + "styleId"): s for s in root.findall(W + "style")}
         )
-        self._resolved: dict[str | None, Format] = {}
+        self._resolved: dict[str | None, Properties] = {}
         self._defaults = _stated(None if root is None else root.find(f"{W}docDefaults/{W}rPrDefault/{W}rPr"))
-        self.default_colour = self._defaults.get("color")
+        self.default_color = self._defaults.get("color")
         self._normal = next(
             (
                 style_id
@@ -42,15 +41,15 @@ class Styles:
             None,
         )
 
-    def paragraph(self, properties: Element | None) -> Format:
+    def paragraph(self, properties: Element | None) -> Properties:
         return self._defaults | self.style(value(properties, "pStyle") or self._normal) | _stated(properties)
 
-    def run(self, properties: Element | None, paragraph: Format) -> Format:
+    def run(self, properties: Element | None, paragraph: Properties) -> Properties:
         if properties is None:
             return paragraph
         return paragraph | self.style(value(properties, "rStyle")) | _stated(properties)
 
-    def style(self, style_id: str | None) -> Format:
+    def style(self, style_id: str | None) -> Properties:
         if style_id not in self._resolved:
             self._resolved[style_id] = {}  # ends a chain of styles that loops
             if (style := self._definitions.get(style_id)) is not None:
@@ -60,8 +59,8 @@ class Styles:
                     own["outlineLvl"] = str(int(heading[1]) - 1)
                 if any(map(draws_borders, style.iter(W + "tblBorders", W + "tcBorders"))):
                     own["ruled"] = ""
-                inks = {ink.get(W + "val") for ink in style.iter(_COLOUR)}
-                if "FFFFFF" in inks or any(map(_is_coloured, style.iter(_SHADING))):
+                inks = {ink.get(W + "val") for ink in style.iter(_COLOR)}
+                if "FFFFFF" in inks or any(map(_is_colored, style.iter(_SHADING))):
                     own["painted"] = ""
                 stated = _stated(style.find(W + "pPr")) | _stated(style.find(W + "rPr"))
                 if "numId" in stated:
@@ -70,30 +69,20 @@ class Styles:
         return self._resolved[style_id]
 
 
-def packed(element: Element) -> str:
-    """A property of several attributes, as one value of a `Format`."""
-    return " ".join(f"{str(name).removeprefix(W)}={text!s}" for name, text in element.items())
-
-
-@lru_cache(maxsize=256)
-def unpacked(text: str) -> Mapping[str, str]:
-    return dict(pair.partition("=")[::2] for pair in text.split())
-
-
-def _is_coloured(shading: Element) -> bool:
+def _is_colored(shading: Element) -> bool:
     is_blank = shading.get(W + "fill", "auto").upper() in ("AUTO", "FFFFFF")
     return not is_blank or shading.get(W + "val", "clear") not in ("clear", "nil")
 
 
-def _adds_colour(effect: Element) -> bool:
+def _adds_color(effect: Element) -> bool:
     """WPS repeats every theme colour as a plain fill of the letters, which adds nothing."""
     if effect.tag.endswith("}textFill"):
         return effect.find("{*}gradFill") is not None
     return effect.find("{*}noFill") is None and len(effect) > 0
 
 
-def _stated(properties: Element | None) -> Format:
-    stated: Format = {}
+def _stated(properties: Element | None) -> Properties:
+    stated: Properties = {}
     if properties is None:
         return stated
     for child in properties:
@@ -105,10 +94,10 @@ def _stated(properties: Element | None) -> Format:
             stated["dropCap"] = child.get(W + "dropCap", "none")
         elif tag == _FONTS and (font := child.get(W + "ascii")):
             stated["font"] = font
-        elif tag == _COLOUR:
+        elif tag == _COLOR:
             stated["color"] = packed(child)
         elif tag == _SHADING:
             stated["paragraphShading" if properties.tag == W + "pPr" else "runShading"] = packed(child)
-        elif tag in _EFFECTS and _adds_colour(child):
+        elif tag in _EFFECTS and _adds_color(child):
             stated["effect"] = ""
     return stated

@@ -5,7 +5,13 @@ from collections.abc import Sequence
 from itertools import groupby, takewhile
 from typing import NamedTuple
 
-from chunkwright.ingest.docx.styled import Styled, body_look, is_sentence, is_short_line, letters
+from chunkwright.ingest.structure.lines import (
+    StyledLine,
+    body_prominence,
+    is_sentence,
+    is_short_line,
+    letters,
+)
 from chunkwright.model.blocks import Block
 from chunkwright.model.numbering import article_label, heading_label
 
@@ -17,39 +23,41 @@ _SERIAL_NUMBER = re.compile(r"[〔\[［【]\d{4}[〕\]］】]\s*第?\d+\s*号$")
 
 class Titled(NamedTuple):
     title: str
-    styled: list[Styled]
+    body: list[StyledLine]
     name_matters: bool
 
 
-def lift_title(styled: Sequence[Styled], file_stem: str) -> Titled:
+def lift_title(body: Sequence[StyledLine], file_stem: str) -> Titled:
     """The title that the opening shows, if any, and the blocks with its lines as one heading."""
-    candidates = _candidates(styled)
+    candidates = _candidates(body)
 
     def text(lines: slice) -> str:
-        joined = " ".join(line.block.text for line in styled[lines])
+        joined = " ".join(line.block.text for line in body[lines])
         return re.sub(r"(?<=[^\x00-\x7f])\s+(?=[^\x00-\x7f])", "", " ".join(joined.split()))
 
     name = letters(file_stem).rstrip("0123456789")  # without a date or version
-    in_style = [lines for lines in candidates if all(line.style == "title" for line in styled[lines])]
+    in_style = [lines for lines in candidates if all(line.style == "title" for line in body[lines])]
     as_named = [lines for lines in candidates if _nearly_same(letters(text(lines)), name)]
     as_named.sort(key=lambda lines: abs(len(letters(text(lines))) - len(name)))
     at_top = [
-        lines for lines in candidates if sum(not _is_in_table(line) for line in styled[: lines.start]) <= 1
+        lines for lines in candidates if sum(not _is_in_table(line) for line in body[: lines.start]) <= 1
     ]
-    at_top.sort(key=lambda lines: -min(line.look.size for line in styled[lines]))
+    at_top.sort(key=lambda lines: -min(line.prominence.size for line in body[lines]))
     name_matters = not in_style and candidates != at_top[:1]
     if (lines := next(iter(in_style + as_named + at_top), None)) is None:
-        return Titled("", list(styled), name_matters)
-    heading = Block("heading", text(lines), 1, anchor=styled[lines.start].block.anchor)
-    lifted = [*styled[: lines.start], Styled(heading, "title"), *styled[lines.stop :]]
+        return Titled("", list(body), name_matters)
+    heading = Block("heading", text(lines), 1, anchor=body[lines.start].block.anchor)
+    lifted = [*body[: lines.start], StyledLine(heading, "title"), *body[lines.stop :]]
     return Titled(heading.text, lifted, name_matters)
 
 
-def _candidates(styled: Sequence[Styled]) -> list[slice]:
+def _candidates(body: Sequence[StyledLine]) -> list[slice]:
     """Each stretch of lines that look like a title: the earliest first, and then the longest."""
-    opening = list(takewhile(lambda line: not article_label(line.block.text), styled[:_WITHIN_BLOCKS]))
-    largest_elsewhere = max((line.look.size for line in styled[1:]), default=0)
-    opens_large = len(styled) > 1 and styled[0].look.size > max(largest_elsewhere, body_look(styled).size)
+    opening = list(takewhile(lambda line: not article_label(line.block.text), body[:_WITHIN_BLOCKS]))
+    largest_elsewhere = max((line.prominence.size for line in body[1:]), default=0)
+    opens_large = len(body) > 1 and body[0].prominence.size > max(
+        largest_elsewhere, body_prominence(body).size
+    )
     runs = groupby(
         range(len(opening)),
         lambda at: (_looks_like_title(opening[at], opens_large and at == 0), _is_in_table(opening[at])),
@@ -63,18 +71,18 @@ def _candidates(styled: Sequence[Styled]) -> list[slice]:
     ]
 
 
-def _is_in_table(line: Styled) -> bool:
+def _is_in_table(line: StyledLine) -> bool:
     """Such as a letterhead, or a box for a reference number."""
     return (line.block.anchor or "").startswith("table")
 
 
-def _looks_like_title(line: Styled, is_largest: bool) -> bool:
+def _looks_like_title(line: StyledLine, is_largest: bool) -> bool:
     text = line.block.text
     if line.block.kind not in ("heading", "paragraph") or not letters(text):
         return False
     if line.style == "title":
         return True
-    prominent = line.look.centred or "标题" in line.style or (is_largest and not line.block.level)
+    prominent = line.prominence.centred or "标题" in line.style or (is_largest and not line.block.level)
     is_other = heading_label(text) or text.startswith(("(", "（")) or _SERIAL_NUMBER.search(text)
     return prominent and not is_other and is_short_line(line.block) and not is_sentence(text)
 

@@ -4,20 +4,11 @@ from collections.abc import Iterator
 from functools import cached_property
 from itertools import islice
 
-from chunkwright.ingest.docx.package import Part
-from chunkwright.ingest.docx.styles import Format, Styles, packed, unpacked
-from chunkwright.ingest.docx.xml import Element, W, is_on, value
-from chunkwright.ingest.drawingml.colours import (
-    BLACK,
-    WHITE,
-    Palette,
-    Rgb,
-    automatic_ink,
-    from_hex,
-    is_invisible,
-    shape_fill,
-    tinted,
-)
+from chunkwright.ingest.colors import BLACK, WHITE, Rgb, automatic_text_color, from_hex, is_invisible, tinted
+from chunkwright.ingest.docx.styles import Properties, WordStyles
+from chunkwright.ingest.docx.xml import W, packed, unpacked, value
+from chunkwright.ingest.office.package import ArchivePart, Element, is_on
+from chunkwright.ingest.office.theme import Palette, shape_fill
 
 _HIGHLIGHTS = {
     "black": "000000", "white": "FFFFFF", "darkGray": "808080", "lightGray": "C0C0C0",
@@ -42,26 +33,26 @@ _BACKDROPS = (
 
 
 class Visibility:
-    def __init__(self, main: Part, styles: Styles):
+    def __init__(self, main: ArchivePart, styles: WordStyles):
         self._main, self._styles = main, styles
-        self._colours: dict[tuple[str, tuple[str, ...]], Rgb | None] = {}
+        self._colors: dict[tuple[str, tuple[str, ...]], Rgb | None] = {}
 
-    def hides(self, element: Element, run: Format) -> bool:
+    def hides(self, element: Element, run: Properties) -> bool:
         stated = run.get("color", "")
-        ink = self._colour(stated, _INK)
+        ink = self._color(stated, _INK)
         if ink is None and "highlight" not in run and "runShading" not in run:
             return False
-        ground = self._ground(element, run)
-        if ink is None or (stated == self._styles.default_colour and self._in_painted_table(element)):
+        background = self._background(element, run)
+        if ink is None or (stated == self._styles.default_color and self._in_painted_table(element)):
             # A run's own black shading is meant to black it out, whatever a program makes of the ink.
-            ink = automatic_ink(ground)
-        ground = next(self._shade(run.get("runShading", "")), ground)
-        ground = from_hex(_HIGHLIGHTS.get(run.get("highlight", ""))) or ground
-        return is_invisible(ink, ground) and (ink == BLACK or not any(is_on(run.get(e)) for e in _EDGED))
+            ink = automatic_text_color(background)
+        background = next(self._shade(run.get("runShading", "")), background)
+        background = from_hex(_HIGHLIGHTS.get(run.get("highlight", ""))) or background
+        return is_invisible(ink, background) and (ink == BLACK or not any(is_on(run.get(e)) for e in _EDGED))
 
-    def _ground(self, element: Element, run: Format) -> Rgb | None:
-        for colour in self._shade(run.get("paragraphShading", "")):
-            return colour
+    def _background(self, element: Element, run: Properties) -> Rgb | None:
+        for color in self._shade(run.get("paragraphShading", "")):
+            return color
         if run.get("dropCap") == "none":  # a frame, which may lie over anything
             return None
         for holder in element.iterancestors(W + "tc", W + "tr", W + "tbl", W + "txbxContent"):
@@ -71,8 +62,8 @@ class Visibility:
             for properties in islice(holder, 2):
                 if properties.tag in (W + "tcPr", W + "tblPrEx", W + "tblPr"):
                     for shading in properties.iterchildren(W + "shd"):
-                        for colour in self._shade(packed(shading)):
-                            return colour
+                        for color in self._shade(packed(shading)):
+                            return color
                     if self._paints(properties) or value(properties, "tblpPr") is not None:
                         return None
         return self._page
@@ -86,22 +77,22 @@ class Visibility:
 
     def _shade(self, shading: str) -> Iterator[Rgb | None]:
         """Nothing where it is clear."""
-        pattern, fill = unpacked(shading).get("val", "clear"), self._colour(shading, _FILL)
+        pattern, fill = unpacked(shading).get("val", "clear"), self._color(shading, _FILL)
         if pattern in ("solid", "pct100"):
-            yield self._colour(shading, _PATTERN) or BLACK
+            yield self._color(shading, _PATTERN) or BLACK
         elif pattern not in ("clear", "nil"):
             yield None
         elif fill and pattern == "clear":
             yield fill
 
-    def _colour(self, stated: str, names: tuple[str, ...]) -> Rgb | None:
-        if (stated, names) not in self._colours:
+    def _color(self, stated: str, names: tuple[str, ...]) -> Rgb | None:
+        if (stated, names) not in self._colors:
             plain, theme, tint, shade = (unpacked(stated).get(name, "") for name in names)
-            colour = self._palette.named(_THEME_NAMES.get(theme, theme)) if theme else None
+            color = self._palette.named(_THEME_NAMES.get(theme, theme)) if theme else None
             if kept := from_hex(3 * (tint or shade)):
-                colour = tinted(colour, (1 - kept[0] / 255) * (1 if tint else -1))
-            self._colours[stated, names] = colour or from_hex(plain)
-        return self._colours[stated, names]
+                color = tinted(color, (1 - kept[0] / 255) * (1 if tint else -1))
+            self._colors[stated, names] = color or from_hex(plain)
+        return self._colors[stated, names]
 
     @cached_property
     def _palette(self) -> Palette:

@@ -1,16 +1,12 @@
 """The names in Word's XML, and its ways of stating a property."""
 
-from collections.abc import Iterable, Iterator
-from itertools import islice
+from collections.abc import Iterator, Mapping
+from functools import lru_cache
 
-from lxml import etree
-
-Element = etree._Element
+from chunkwright.ingest.office.package import Element, shown
 
 W = "{http://schemas.openxmlformats.org/wordprocessingml/2006/main}"
 MATH = "{http://schemas.openxmlformats.org/officeDocument/2006/math}"
-RELATION = "{http://schemas.openxmlformats.org/officeDocument/2006/relationships}"
-ALTERNATIVES = "{http://schemas.openxmlformats.org/markup-compatibility/2006}AlternateContent"
 
 
 def value(properties: Element | None, name: str) -> str | None:
@@ -23,17 +19,8 @@ def number(properties: Element | None, name: str) -> int | None:
     return int(text) if text and text.isdecimal() else None
 
 
-def is_on(setting: str | None) -> bool:
-    return setting not in (None, "0", "false", "off")
-
-
 def draws_borders(borders: Element) -> bool:
     return any(edge.get(W + "val", "nil") not in ("nil", "none") for edge in borders)
-
-
-def shown(parent: Element) -> Iterable[Element]:
-    """Its children. Of alternatives only the first: the others repeat it for older programs."""
-    return islice(parent, 1) if parent.tag == ALTERNATIVES else parent
 
 
 def children(parent: Element, *names: str) -> Iterator[Element]:
@@ -44,3 +31,13 @@ def children(parent: Element, *names: str) -> Iterator[Element]:
             yield child
         else:
             yield from children(child, *names)
+
+
+def packed(element: Element) -> str:
+    """A property of several attributes, as one value of a `Properties`."""
+    return " ".join(f"{str(name).removeprefix(W)}={text!s}" for name, text in element.items())
+
+
+@lru_cache(maxsize=256)
+def unpacked(text: str) -> Mapping[str, str]:
+    return dict(pair.partition("=")[::2] for pair in text.split())

@@ -8,14 +8,14 @@ from pathlib import Path
 from selectolax.lexbor import LexborHTMLParser
 
 from chunkwright.ingest.decoding import decoded
-from chunkwright.ingest.html.flow import Flow
+from chunkwright.ingest.html.blocks import BlockReader
+from chunkwright.ingest.html.dom import letters, spaced
 from chunkwright.ingest.html.furniture import Furniture
+from chunkwright.ingest.html.meta_tags import read_meta_tags
+from chunkwright.ingest.html.metadata import author_and_date, page_title
 from chunkwright.ingest.html.panels import open_panels
-from chunkwright.ingest.html.particulars import author_and_date, page_title
-from chunkwright.ingest.html.stated import read_stated
-from chunkwright.ingest.html.styles import Styles
+from chunkwright.ingest.html.styles import PageStyles
 from chunkwright.ingest.html.titles import find_headline
-from chunkwright.ingest.html.weights import letters, spaced
 from chunkwright.ingest.structure import structured
 from chunkwright.model.account import count_characters
 from chunkwright.model.blocks import SetAside
@@ -34,25 +34,25 @@ def read_html(path: Path, options: ReadOptions, share: Share = alone) -> Documen
 
 def html_document(markup: str) -> Document:
     page = LexborHTMLParser(markup, scripting=True)
-    stated = read_stated(page)
+    meta = read_meta_tags(page)
     is_scripted = page.css_first("script") is not None
     _without_scripts(page)
-    styles = Styles(page, is_scripted)
+    styles = PageStyles(page, is_scripted)
     open_panels(page, styles)
     element = page.css_first("title:not(svg title)")
     window_title = spaced(element.text()) if element else ""
     nodes = list(page.body.traverse(include_text=True)) if page.body else []
-    headline = find_headline(nodes, (stated.title, window_title))
+    headline = find_headline(nodes, (meta.title, window_title))
     furniture = Furniture(page, nodes, headline)
-    flow = Flow(page, styles, furniture)
-    title = page_title(flow, stated, window_title, headline)
-    if not furniture.bodies and _is_only_links(flow, window_title):
-        labels = (SetAside("navigation", line.block.text) for line in flow.lines if line.block.text)
-        set_aside = (*flow.set_aside, *labels)
+    reader = BlockReader(page, styles, furniture)
+    title = page_title(reader, meta, window_title, headline)
+    if not furniture.bodies and _is_only_links(reader, window_title):
+        labels = (SetAside("navigation", line.block.text) for line in reader.lines if line.block.text)
+        set_aside = (*reader.set_aside, *labels)
         read = count_characters(*(aside.text for aside in set_aside))
         return Document("html", title, (), set_aside, characters_read=read)
-    author, date = author_and_date(page, flow, furniture, stated, title)
-    return replace(structured("html", title, flow.lines, flow.set_aside), author=author, date=date)
+    author, date = author_and_date(page, reader, furniture, meta, title)
+    return replace(structured("html", title, reader.lines, reader.set_aside), author=author, date=date)
 
 
 def _without_scripts(page: LexborHTMLParser) -> None:
@@ -69,11 +69,11 @@ def _without_scripts(page: LexborHTMLParser) -> None:
         node.decompose()
 
 
-def _is_only_links(flow: Flow, window_title: str) -> bool:
+def _is_only_links(reader: BlockReader, window_title: str) -> bool:
     """Whether nothing is left of the page but the names of its lists, and its logo."""
-    menus = [aside.text for aside in flow.set_aside if aside.reason == "navigation"]
+    menus = [aside.text for aside in reader.set_aside if aside.reason == "navigation"]
     known = letters(" ".join((window_title, *menus)))
-    blocks = [line.block for line in flow.lines]
+    blocks = [line.block for line in reader.lines]
     # A picture under a title may be a scanned notice.
     if not menus or any(block.image for block in dropwhile(lambda block: block.image, blocks)):
         return False

@@ -2,15 +2,16 @@
 
 import re
 from collections.abc import Callable, Iterator, Sequence
+from datetime import UTC, datetime
 from itertools import takewhile
 from typing import NamedTuple
 
-from chunkwright.ingest.html.dates import leading_date
 from chunkwright.model.blocks import Block
+from chunkwright.model.han import HAN_RANGE
 
 _LONGEST = 160
 _LINES_BEFORE, _LINES_AFTER, _LAST_LINES = 3, 6, 3
-_MOST_CELLS = 24  # of the grid of particulars above a government notice
+_MOST_CELLS = 24  # of the grid of metadata above a government notice
 _LONGEST_NAME = 60
 _LINES_OF_A_LISTING = 30
 
@@ -22,7 +23,7 @@ _LABELS = {
     "published": "(?:[发發][布佈表稿]|添加|录入|创建|公告|張貼)(?:[时時][间間]|日期)|"
     "Published|Posted|Date published",
     "updated": "(?:最后)?(?:更新|修改)(?:[时時][间間]|日期)|(?:Last )?(?:updated|modified)",
-    "dated": "(?<![一-鿿])(?:[时時][间間]|日期)|^Date",
+    "dated": f"(?<![{HAN_RANGE}])(?:[时時][间間]|日期)|^Date",
     "other": "责任编辑|编辑|审核人?|摄影|"
     "(?:浏览|瀏覽|点击|點閱|阅读|访问)(?:次[数數]|[量数])?|字[体号]|Views",
 }
@@ -42,9 +43,28 @@ _NAME_END = re.compile(r"[|｜【\[）)]|\s\S+[:：]|\s*(?:19|20)\d\d[-/.年]")
 _NOBODY = re.compile(
     r"佚名|未知|不详|匿名|[暂]?无|本站(?:原创|编辑)?|原创|unknown|anonymous|null", re.IGNORECASE
 )
-_PADDED = re.compile(r"^([一-鿿])\s+([一-鿿])$")  # to be as wide as a name of three characters
+_PADDED = re.compile(rf"^([{HAN_RANGE}])\s+([{HAN_RANGE}])$")  # to be as wide as three characters
 _PROSE = re.compile(r"[。！？]|，.*，|[，：:]$|[a-z]{2}\. [A-Z].*\.$")
 _OF_AN_EVENT = re.compile(r"(?:地\s*[点點]|主讲人?|报告人|Venue|Location|Place|Where|Speaker|^Time)\s*[:：]")
+_MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
+_MONTH = rf"(?P<month>(?:{'|'.join(_MONTHS)})[a-z]{{,6}})\.?"
+_DAY = r"(?P<day>\d\d?)(?!\d)(?:st|nd|rd|th)?"
+_YEAR = r"(?P<year>(?:19|20)\d\d)"
+_WEEKDAY = r"(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*,? )?"
+_TIME = (
+    r"(?:(?:(?P<iso>T)|,? at |,? ?)(?P<hour>\d\d?)[:：](?P<minute>\d\d)(?::(?P<second>\d\d)(?:\.\d+)?)?"
+    r"(?: ?(?P<half>[ap])\.?m\b\.?)?"
+    # Elsewhere than in ISO 8601, "-11:00" is when an event ends.
+    r"(?: ?(?P<zone>Z\b|(?(iso)[-+]|\+)\d\d:?\d\d|-\d{4}))?)?"
+)
+_FORMS = [
+    re.compile(form + _TIME, re.IGNORECASE)
+    for form in (
+        rf"{_YEAR} ?[-/.年] ?(?P<month>\d\d?) ?[-/.月] ?{_DAY}(?: ?日)?",
+        rf"{_WEEKDAY}{_MONTH} {_DAY},? {_YEAR}",
+        rf"{_WEEKDAY}{_DAY} {_MONTH},? {_YEAR}",
+    )
+]
 
 
 class Byline(NamedTuple):
@@ -137,3 +157,24 @@ def _fields(line: str) -> Iterator[tuple[str, str]]:
     date, rest = leading_date(rest.lstrip("•|·,[（( "))
     if date and (labels or by or not any(map(str.isalnum, rest))):
         yield "dated", date
+
+
+def leading_date(text: str) -> tuple[str, str]:
+    """The date that `text` opens with, in UTC, or else nothing; and the rest of the text.
+
+    A time without a zone is taken to be in UTC, as `--since` takes it, and so stays on its day.
+    A date such as 03/05/2024 could be either of two days, and is not read.
+    """
+    match = next(filter(None, (form.match(text) for form in _FORMS)), None)
+    if not match:
+        return "", text
+    month = int(match["month"]) if match["month"].isdigit() else _MONTHS.index(match["month"][:3].lower()) + 1
+    hour, minute, second = (int(match[part] or 0) for part in ("hour", "minute", "second"))
+    if match["half"]:
+        hour = hour % 12 + 12 * (match["half"].lower() == "p")
+    try:
+        zone = datetime.strptime(match["zone"].upper(), "%z").tzinfo if match["zone"] else UTC
+        moment = datetime(int(match["year"]), month, int(match["day"]), hour, minute, second, tzinfo=zone)
+    except ValueError:
+        return "", text
+    return moment.astimezone(UTC).isoformat(), text[match.end() :]

@@ -5,11 +5,12 @@ from itertools import takewhile
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
-from chunkwright.ingest.html.maintext import MainText
-from chunkwright.ingest.html.names import ARTICLE_BODIES, is_caption, landmark, named
-from chunkwright.ingest.html.phrases import is_breadcrumbs, is_footer
+from chunkwright.ingest.html.dom import ancestors, spaced
+from chunkwright.ingest.html.furniture_text import is_breadcrumbs, is_footer
+from chunkwright.ingest.html.link_lists import MainText
+from chunkwright.ingest.html.roles import ARTICLE_BODIES, is_caption, landmark, named
+from chunkwright.ingest.html.text_counts import TextCount, count_text, prose_letters
 from chunkwright.ingest.html.titles import Headline
-from chunkwright.ingest.html.weights import Weight, ancestors, prose_letters, spaced, weigh
 from chunkwright.model.blocks import AsideReason
 
 _CONTAINERS = ("div", "ul", "ol", "dl", "p", "section", "table", "td", "center")
@@ -20,9 +21,9 @@ _MOST_CELLS_OF_A_LAYOUT = 60
 
 class Furniture:
     def __init__(self, page: LexborHTMLParser, nodes: list[LexborNode], headline: Headline | None):
-        self._weights = weights = weigh(nodes)
-        self._whole = weights[page.body.mem_id] if page.body else Weight()
-        mains = [main for main in page.css("main:not([hidden]), [role=main]") if weights[main.mem_id].letters]
+        self._counts = counts = count_text(nodes)
+        self._whole = counts[page.body.mem_id] if page.body else TextCount()
+        mains = [main for main in page.css("main:not([hidden]), [role=main]") if counts[main.mem_id].letters]
         headings = page.css("h1")
         self._text = MainText(nodes, headline.element if headline else next(iter(headings), None))
         if mains and len(headings) == 1:
@@ -30,7 +31,7 @@ class Furniture:
         self._mains = {main.mem_id for main in mains}
         self._around_main = _around(mains) - self._mains
         self._own = self._mains | {article.mem_id for article in page.css("article")}
-        self._own_letters = max((weights[key].letters for key in self._own), default=0)
+        self._own_letters = max((counts[key].letters for key in self._own), default=0)
         self._site_names = headline.site_names if headline else frozenset()
         above = list(ancestors(headline.element)) if headline else []
         self._around_heading = (
@@ -55,7 +56,7 @@ class Furniture:
             return False
         holds_title = table.mem_id in self._around_heading
         return any(
-            self._by_content(cell) and (holds_title or not self._weights[cell.mem_id].is_links)
+            self._by_content(cell) and (holds_title or not self._counts[cell.mem_id].is_links)
             for cell in cells
         )
 
@@ -80,15 +81,15 @@ class Furniture:
             return "header"
         if node.tag not in _CONTAINERS:
             return None
-        is_outside = parent in self._around_article and not self._weights[key].attachments
+        is_outside = parent in self._around_article and not self._counts[key].attachments
         return self._guess(node) or ("margin" if is_outside and not self._is_most(node) else None)
 
     def _within_article(self, node: LexborNode) -> AsideReason | None:
         """Links are the author's, unless the article has little else."""
         if named(node) == "navigation" and not self._is_most(node):
             return "navigation"
-        weight = self._weights[node.mem_id]
-        is_listing = weight.is_links and not self._bodies and 2 * weight.linked > self._own_letters
+        count = self._counts[node.mem_id]
+        is_listing = count.is_links and not self._bodies and 2 * count.linked > self._own_letters
         return "navigation" if is_listing and self._by_content(node) else None
 
     def _guess(self, node: LexborNode) -> AsideReason | None:
@@ -97,25 +98,25 @@ class Furniture:
         return by_name if by_name and (by_content or not self._is_most(node)) else by_content
 
     def _is_most(self, node: LexborNode) -> bool:
-        weight, whole = self._weights[node.mem_id], self._whole
-        if self._around_body and weight.letters <= _MOST_LETTERS_OF_A_PHRASE:
+        count, whole = self._counts[node.mem_id], self._whole
+        if self._around_body and count.letters <= _MOST_LETTERS_OF_A_PHRASE:
             return False  # a short notice may weigh less than its footer
-        return 2 * weight.letters >= whole.letters and 2 * weight.prose >= whole.prose
+        return 2 * count.letters >= whole.letters and 2 * count.prose >= whole.prose
 
     def _by_content(self, node: LexborNode) -> AsideReason | None:
-        weight = self._weights[node.mem_id]
-        if (weight.is_links or weight.may_be_labelled_links) and self._has_only_labels(node, weight):
+        count = self._counts[node.mem_id]
+        if (count.is_links or count.may_be_labelled_links) and self._has_only_labels(node, count):
             return None if self._text.includes(node) else "navigation"
-        if not 0 < weight.letters <= _MOST_LETTERS_OF_A_PHRASE or weight.attachments:
+        if not 0 < count.letters <= _MOST_LETTERS_OF_A_PHRASE or count.attachments:
             return None
         text = spaced(node.text())
         if is_breadcrumbs(text) and len(node.css("p, div, td, br")) <= 1:
             return "navigation"
-        return "footer" if weight.letters < self._whole.letters and is_footer(text) else None
+        return "footer" if count.letters < self._whole.letters and is_footer(text) else None
 
-    def _has_only_labels(self, node: LexborNode, weight: Weight) -> bool:
+    def _has_only_labels(self, node: LexborNode, count: TextCount) -> bool:
         """Beside its links. A notice of a few words may share an element with a long menu."""
-        if not weight.prose:
+        if not count.prose:
             return True
         if node.css_first("th"):
             return False
@@ -126,7 +127,7 @@ class Furniture:
         )
         for holder in holders:
             around = list(takewhile(lambda outer: outer.mem_id != node.mem_id, (holder, *ancestors(holder))))
-            is_item = weight.is_links and any(outer.tag in ("li", "span") for outer in around)
+            is_item = count.is_links and any(outer.tag in ("li", "span") for outer in around)
             if not (is_item or any(outer.tag == "a" or is_caption(outer) for outer in around)):
                 return False
         return True

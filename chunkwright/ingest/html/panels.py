@@ -7,9 +7,9 @@ from itertools import islice, takewhile
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
-from chunkwright.ingest.html.names import landmark, named, names
-from chunkwright.ingest.html.styles import OPENED, Styles, attribute
-from chunkwright.ingest.html.weights import ancestors, letters, spaced
+from chunkwright.ingest.html.dom import ancestors, attribute, letters, spaced
+from chunkwright.ingest.html.roles import landmark, named, names
+from chunkwright.ingest.html.styles import OPENED, PageStyles
 
 _REFERENCES = ("aria-controls", "popovertarget", "commandfor", "data-target", "data-bs-target", "data-tab")
 _HANDLERS = ("onclick", "onmouseover", "@click", "x-on:click")
@@ -34,7 +34,7 @@ _LONGEST_TAB = 60
 Pair = tuple[LexborNode, LexborNode]  # what is clicked, and what it opens
 
 
-def open_panels(page: LexborHTMLParser, styles: Styles) -> None:
+def open_panels(page: LexborHTMLParser, styles: PageStyles) -> None:
     referred = list(_by_reference(page))
     tabs = {panel.mem_id: (tab, panel) for tab, panel in (*_by_order(page, styles), *_tabs(referred, styles))}
     moved = {tab.mem_id: tab for tab, _ in tabs.values()}
@@ -81,7 +81,7 @@ def _by_reference(page: LexborHTMLParser) -> Iterator[Pair]:
             yield label, panel
 
 
-def _tabs(referred: list[Pair], styles: Styles) -> Iterator[Pair]:
+def _tabs(referred: list[Pair], styles: PageStyles) -> Iterator[Pair]:
     """Labels that stand together, apart from their panels."""
     bars: dict[tuple[int, int], dict[int, Pair]] = defaultdict(dict)
     for opener, panel in referred:
@@ -96,7 +96,7 @@ def _tabs(referred: list[Pair], styles: Styles) -> Iterator[Pair]:
             yield from pairs
 
 
-def _by_order(page: LexborHTMLParser, styles: Styles) -> Iterator[Pair]:
+def _by_order(page: LexborHTMLParser, styles: PageStyles) -> Iterator[Pair]:
     """Tabs that name no panel: a script takes the first for the first, and so on."""
     for bar in page.css("[role=tablist], [class*=tab i], [id*=tab i], .hd"):
         if attribute(bar, "role") != "tablist" and not _TAB_NAME.search(names(bar)):
@@ -113,7 +113,7 @@ def _by_order(page: LexborHTMLParser, styles: Styles) -> Iterator[Pair]:
                     break
 
 
-def _by_place(page: LexborHTMLParser, styles: Styles) -> Iterator[Pair]:
+def _by_place(page: LexborHTMLParser, styles: PageStyles) -> Iterator[Pair]:
     """A label that names no panel opens the one after it."""
     for opener in page.css(_OPENERS):
         if any(name in opener.attributes for name in _REFERENCES) or _is_answer(opener):
@@ -149,7 +149,7 @@ def _asks(node: LexborNode) -> bool:
     )
 
 
-def _is_disclosure(opener: LexborNode, panel: LexborNode, styles: Styles) -> bool:
+def _is_disclosure(opener: LexborNode, panel: LexborNode, styles: PageStyles) -> bool:
     """Whether it opens content, and not one of the site's menus."""
     may_close = (
         opener.tag == "summary" or "aria-expanded" in opener.attributes or _PANEL_NAME.search(names(panel))
@@ -170,7 +170,7 @@ def _is_disclosure(opener: LexborNode, panel: LexborNode, styles: Styles) -> boo
     return spaced(opener.text()).strip("☰ ").lower() not in ("menu", "菜单", "導覽", "导航")
 
 
-def _is_tab_panel(panel: LexborNode, styles: Styles) -> bool:
+def _is_tab_panel(panel: LexborNode, styles: PageStyles) -> bool:
     return attribute(panel, "role") == "tabpanel" or "tab-pane" in names(panel) or styles.hides(panel)
 
 
@@ -180,7 +180,7 @@ def _is_label(opener: LexborNode, panel: LexborNode, longest: int) -> bool:
     return len(spaced(opener.text())) <= longest and all(o.mem_id != opener.mem_id for o in ancestors(panel))
 
 
-def _is_out_of_sight(node: LexborNode, styles: Styles) -> bool:
+def _is_out_of_sight(node: LexborNode, styles: PageStyles) -> bool:
     return any(styles.hides(outer) for outer in (node, *ancestors(node)) if outer.is_element_node)
 
 

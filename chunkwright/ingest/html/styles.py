@@ -2,10 +2,14 @@
 
 import re
 from collections import defaultdict
+from collections.abc import Iterator
 from contextlib import suppress
 from functools import lru_cache
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode, SelectolaxError
+
+from chunkwright.ingest.html.dom import attribute, integer
+from chunkwright.ingest.numerals import numeral
 
 OPENED = "data-chunkwright-opened"  # marks a panel that a click shows, and its label
 
@@ -27,9 +31,19 @@ _COMMENT = re.compile(r"/\*.*?(?:\*/|\Z)|<!--|-->|@(?:import|charset)[^;]*;", re
 # Their rules are in a linked sheet, which is never fetched.
 _HIDING_CLASSES = {"hidden", "hide", "d-none", "sr-only", "visually-hidden", "screen-reader-text"}
 _SHOWN_WHEN_WIDE = re.compile(r"\b(?:d-)?(?:sm|md|lg|xl)[:-](?:block|flex|inline|grid|table)")
+_HAN = ("cjk-ideographic", "simp-chinese-informal", "trad-chinese-informal")
+_NUMBER_FORMATS = {
+    **dict.fromkeys(("1", "decimal"), "decimal"),
+    **dict.fromkeys(("a", "lower-alpha", "lower-latin"), "lowerLetter"),
+    **dict.fromkeys(("A", "upper-alpha", "upper-latin"), "upperLetter"),
+    **dict.fromkeys(("i", "lower-roman"), "lowerRoman"),
+    **dict.fromkeys(("I", "upper-roman"), "upperRoman"),
+    **dict.fromkeys(_HAN, "chineseCounting"),
+    "decimal-leading-zero": "decimalZero",
+}
 
 
-class Styles:
+class PageStyles:
     """From the page's own sheets, and from `style` attributes."""
 
     def __init__(self, page: LexborHTMLParser, is_scripted: bool = False):
@@ -77,15 +91,6 @@ class Styles:
         return "hidden" in node.attributes or (node.tag == "dialog" and "open" not in node.attributes)
 
 
-def attribute(node: LexborNode, name: str) -> str:
-    return (node.attributes.get(name) or "").strip()
-
-
-def integer(node: LexborNode, name: str, default: int) -> int:
-    match = re.match(r"-?\d{1,9}", attribute(node, name))
-    return int(match[0]) if match else default
-
-
 def _is_out_of_view(style: dict[str, str], may_be_brought_in: bool) -> bool:
     offsets = ("text-indent", *(("left", "top") if style.get("position", "static") != "static" else ()))
     if any(_OFF_SCREEN.fullmatch(style.get(name, "")) for name in offsets):
@@ -117,3 +122,26 @@ def _unconditional_rules(css: str) -> list[tuple[str, str]]:
                 rules.append((selector, text))
             depth = max(depth - 1, 0)
     return rules
+
+
+def item_labels(element: LexborNode, styles: PageStyles) -> Iterator[tuple[int, str]]:
+    """Each shown item's `mem_id`, and its label with the gap after it."""
+    items = [child for child in element.iter() if child.tag == "li" and not styles.hides(child)]
+    step = -1 if "reversed" in element.attributes else 1
+    number = integer(element, "start", len(items) if step < 0 else 1)
+    usual = _marker(element, styles) or ("decimal" if element.tag == "ol" else "disc")
+    for item in items:
+        number = integer(item, "value", number)
+        marker = _marker(item, styles) or usual
+        if marker in _NUMBER_FORMATS:
+            yield item.mem_id, numeral(number, _NUMBER_FORMATS[marker]) + ("、" if marker in _HAN else ". ")
+        else:
+            yield item.mem_id, "" if marker == "none" else "• "
+        number += step
+
+
+def _marker(node: LexborNode, styles: PageStyles) -> str | None:
+    stated = (*styles.of(node).get("list-style", "").split(), attribute(node, "type"))
+    return next(
+        (word for word in stated if word in (*_NUMBER_FORMATS, "none", "disc", "circle", "square")), None
+    )

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 
 from selectolax.lexbor import LexborNode
 
-from chunkwright.ingest.html.styles import attribute, integer
+from chunkwright.ingest.html.dom import attribute, integer
 from chunkwright.model.blocks import Cell, Table
 
 _MAX_COLUMN_SPAN = 1000  # as in browsers

@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 from selectolax.lexbor import LexborNode
 
-from chunkwright.ingest.html.names import landmark, named, names
-from chunkwright.ingest.html.weights import ancestors, spaced
+from chunkwright.ingest.html.dom import ancestors, spaced
+from chunkwright.ingest.html.roles import landmark, named, names
 
 _SEPARATOR = re.compile(r"\s+[-–—:·»/]+\s+|\s*[|｜]\s*|(?<=[^\0-\x7f])[-_]+|[-_]+(?=[^\0-\x7f])")
 _ORGANISATION = re.compile(

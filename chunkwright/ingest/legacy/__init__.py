@@ -4,13 +4,11 @@ from dataclasses import replace
 from functools import lru_cache, partial
 from io import BytesIO
 from pathlib import Path
-from pkgutil import resolve_name
 from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
-from chunkwright.ingest import FORMATS, Reader
-from chunkwright.ingest.legacy.container import checked_format
-from chunkwright.ingest.legacy.libreoffice import convert, safe_stem
+from chunkwright.ingest.formats import reader_of
+from chunkwright.ingest.legacy.libreoffice import checked_format, convert, safe_stem
 from chunkwright.ingest.limits import check_limits
 from chunkwright.ingest.pictures.archive import ArchivedPictures
 from chunkwright.model.document import Document
@@ -31,9 +29,9 @@ class _Converted(NamedTuple):
 
 def read_legacy(path: Path, options: ReadOptions, share: Share = alone) -> Document:
     file_format, content = _converted(path)
-    reader: Reader = resolve_name(f"chunkwright.ingest.{FORMATS[_MODERN[file_format]].reader}")
+    reader = reader_of(_MODERN[file_format])
     if file_format == "ods":
-        from chunkwright.ingest.legacy.filters import buttonless_filters
+        from chunkwright.ingest.sheets.filters import buttonless_filters
         from chunkwright.ingest.sheets.xlsx import read_xlsx
 
         reader = partial(read_xlsx, filters=buttonless_filters(path))

@@ -6,7 +6,7 @@ from pathlib import Path
 from pkgutil import resolve_name
 from typing import NamedTuple, Protocol
 
-from chunkwright.ingest import FORMATS
+from chunkwright.ingest.formats import FORMATS
 from chunkwright.model.blocks import Block
 from chunkwright.model.document import Document
 from chunkwright.model.errors import ReadError

@@ -6,7 +6,7 @@ from pathlib import Path, PurePosixPath
 from typing import BinaryIO
 from zipfile import ZipFile
 
-from chunkwright.ingest.docx.package import Part
+from chunkwright.ingest.office.package import ArchivePart
 from chunkwright.ingest.pictures import PictureFile
 from chunkwright.model.blocks import Block
 from chunkwright.model.errors import ReadError
@@ -24,7 +24,10 @@ class ArchivedPictures:
         return sha256(self.file(block).content).digest()
 
     def file(self, block: Block) -> PictureFile:
-        if not block.image_part or (content := Part(self._archive, block.image_part).content()) is None:
+        if (
+            not block.image_part
+            or (content := ArchivePart(self._archive, block.image_part).content()) is None
+        ):
             raise ReadError("the picture is not in the file")
         suffix = PurePosixPath(block.image_part).suffix.lower()
         return PictureFile(content, suffix if suffix in _SUFFIXES else ".bin")

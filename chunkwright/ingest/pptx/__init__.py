@@ -9,14 +9,12 @@ from pptx.exc import PythonPptxError
 from pptx.package import Package
 from pptx.slide import Slide
 
-from chunkwright.ingest.docx.package import UNPACKING_ERRORS, Part, office_author
-from chunkwright.ingest.docx.xml import RELATION, is_on
-from chunkwright.ingest.drawingml.colours import Palette
-from chunkwright.ingest.drawingml.content import Content
-from chunkwright.ingest.drawingml.embedded import unread_objects
-from chunkwright.ingest.drawingml.invisible import take_invisible
-from chunkwright.ingest.drawingml.shapes import shape_blocks
-from chunkwright.ingest.drawingml.text import body_text, paragraphs
+from chunkwright.ingest.office.builder import DocumentBuilder
+from chunkwright.ingest.office.package import RELATION, UNPACKING_ERRORS, ArchivePart, is_on, office_author
+from chunkwright.ingest.office.shapes import shape_blocks, unread_objects
+from chunkwright.ingest.office.text import body_text, paragraphs
+from chunkwright.ingest.office.theme import Palette
+from chunkwright.ingest.office.visibility import take_invisible
 from chunkwright.ingest.pptx.placement import Shape, choose_alternatives, slide_shapes
 from chunkwright.ingest.pptx.visibility import take_unseen, template_texts
 from chunkwright.model.blocks import AsideReason, Block, SetAside, UnreadPage
@@ -43,14 +41,14 @@ def read_pptx(path: Path, options: ReadOptions, share: Share = alone) -> Documen
         raise ReadError(
             "corrupt: the presentation is damaged or Strict Open XML; save it as .pptx"
         ) from error
-    content, title, repeated = Content(), "", set[str]()
+    content, title, repeated = DocumentBuilder(), "", set[str]()
     with ZipFile(path) as archive:
         content.author = office_author(archive)
         for number, entry in enumerate(entries, 1):
             try:
                 slide = main.related_slide(entry.get(RELATION + "id", ""))
                 own = _add_slide(
-                    content, slide, Part(archive, slide.part.partname.membername), number, repeated
+                    content, slide, ArchivePart(archive, slide.part.partname.membername), number, repeated
                 )
                 title = own if number == 1 else title
             except _DAMAGE:
@@ -61,7 +59,9 @@ def read_pptx(path: Path, options: ReadOptions, share: Share = alone) -> Documen
     return content.document("pptx", title, "presentation")
 
 
-def _add_slide(content: Content, slide: Slide, part: Part, number: int, repeated: set[str]) -> str:
+def _add_slide(
+    content: DocumentBuilder, slide: Slide, part: ArchivePart, number: int, repeated: set[str]
+) -> str:
     """Returns its title, if it is a title slide. `repeated` gathers the texts of layouts and masters."""
     anchor = f"slide {number}"
     hidden = part.root is not None and not is_on(part.root.get("show", "1"))
@@ -98,14 +98,14 @@ def _line(shape: Shape) -> str:
     return " ".join(body_text(shape.element.find("{*}txBody")).split())
 
 
-def _notes(slide: Part) -> Iterator[Block]:
+def _notes(slide: ArchivePart) -> Iterator[Block]:
     page = slide.related_root("notesSlide")
     for shape in () if page is None else page.iter("{*}sp"):
         if not any(found.get("type") in _FURNITURE for found in shape.iter("{*}ph")):
             yield from paragraphs(shape.find("{*}txBody"))
 
 
-def _comments(slide: Part) -> Iterator[str]:
+def _comments(slide: ArchivePart) -> Iterator[str]:
     """Older files hold plain text, and newer ones threads of paragraphs."""
     for part in slide.related("comments"):
         for body in () if part.root is None else part.root.iter("{*}text", "{*}txBody"):

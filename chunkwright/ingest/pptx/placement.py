@@ -8,8 +8,8 @@ from pptx.shapes.base import BaseShape
 from pptx.shapes.group import GroupShape
 from pptx.slide import Slide
 
-from chunkwright.ingest.docx.xml import ALTERNATIVES, Element
-from chunkwright.ingest.drawingml.shapes import is_hidden
+from chunkwright.ingest.office.package import ALTERNATIVES, Element
+from chunkwright.ingest.office.shapes import is_hidden
 
 # Of a shape's size. Text boxes are drawn larger than their words, and often overlap a little.
 _SLACK = 0.1

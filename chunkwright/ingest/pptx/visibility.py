@@ -9,11 +9,12 @@ from PIL import Image
 from pptx.oxml import parse_xml
 from pptx.slide import Slide
 
-from chunkwright.ingest.docx.xml import RELATION, Element, is_on
-from chunkwright.ingest.drawingml.colours import WHITE, Palette, Rgb, is_opaque, shape_fill, stated_fill
-from chunkwright.ingest.drawingml.invisible import take_invisible
-from chunkwright.ingest.drawingml.shapes import is_hidden
-from chunkwright.ingest.drawingml.text import body_text
+from chunkwright.ingest.colors import WHITE, Rgb
+from chunkwright.ingest.office.package import RELATION, Element, is_on
+from chunkwright.ingest.office.shapes import is_hidden
+from chunkwright.ingest.office.text import body_text
+from chunkwright.ingest.office.theme import Palette, is_opaque, shape_fill, stated_fill
+from chunkwright.ingest.office.visibility import take_invisible
 from chunkwright.model.blocks import SetAside
 
 _INSET = 45_720  # between a shape's edge and its text, at the least: 0.05 inch
@@ -81,10 +82,10 @@ def take_unseen(slide: Slide) -> Iterator[SetAside]:
                 properties.set("hidden", "1")
             continue
         if shape.fill is not None:
-            ground = None if shape.moves else palette.of_fill(shape.fill)
+            behind = None if shape.moves else palette.of_fill(shape.fill)
         else:
-            ground = _ground(shape, [own for below, own in painted if below < at], background, palette)
-        yield from take_invisible(shape.element, palette, ground, _list_styles(shape, master))
+            behind = _color_behind(shape, [own for below, own in painted if below < at], background, palette)
+        yield from take_invisible(shape.element, palette, behind, _list_styles(shape, master))
 
 
 def template_texts(slide: Slide) -> Iterator[str]:
@@ -123,7 +124,9 @@ def _background(layers: Sequence[Element], palette: Palette) -> Rgb | None:
     return WHITE
 
 
-def _ground(shape: _Placed, beneath: list[_Placed], background: Rgb | None, palette: Palette) -> Rgb | None:
+def _color_behind(
+    shape: _Placed, beneath: list[_Placed], background: Rgb | None, palette: Palette
+) -> Rgb | None:
     for other in reversed(beneath):
         if not shape.frame or not other.frame or shape.moves or other.moves or other.frame.meets(shape.frame):
             return (

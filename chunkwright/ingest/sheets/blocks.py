@@ -5,7 +5,7 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Sequence
 
 from chunkwright.ingest.sheets.regions import Region, filled_columns, find_regions
-from chunkwright.ingest.sheets.rows import Merges, Row, row_anchor
+from chunkwright.ingest.sheets.rows import Merges, SheetRow, row_anchor
 from chunkwright.model.account import block_characters, count_characters
 from chunkwright.model.blocks import Block, Cell, Table
 from chunkwright.model.packed import PackedCells
@@ -17,7 +17,7 @@ _CAPTION_LENGTH = 200
 
 
 def sheet_blocks(
-    rows: Sequence[Row], merges: Merges, place: str, *, side_by_side: bool = True
+    rows: Sequence[SheetRow], merges: Merges, place: str, *, side_by_side: bool = True
 ) -> tuple[list[Block], int]:
     """Also the characters read: those of the rows, and of what a long table repeats."""
     blocks: list[Block] = []
@@ -36,7 +36,7 @@ def sheet_blocks(
     return blocks, read
 
 
-def _paragraphs(rows: Sequence[Row], place: str) -> Iterator[Block]:
+def _paragraphs(rows: Sequence[SheetRow], place: str) -> Iterator[Block]:
     return (Block("paragraph", " ".join(row.texts), anchor=row_anchor(place, row.number)) for row in rows)
 
 
@@ -63,7 +63,7 @@ def _tables(region: Region, caption: str, merges: Merges, place: str) -> Iterato
         yield block, repeated
 
 
-def _filled(rows: Sequence[Row]) -> list[tuple[int, int, str]]:
+def _filled(rows: Sequence[SheetRow]) -> list[tuple[int, int, str]]:
     return [(row.number, column, text) for row in rows for column, text in row.cells.items()]
 
 

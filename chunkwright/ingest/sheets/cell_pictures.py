@@ -3,8 +3,7 @@
 import re
 from functools import cached_property
 
-from chunkwright.ingest.docx.package import Part
-from chunkwright.ingest.docx.xml import RELATION, Element
+from chunkwright.ingest.office.package import RELATION, ArchivePart, Element
 from chunkwright.model.blocks import Block
 
 PICTURE_SIGNS = ("#VALUE!", "=DISPIMG(", "=_xlfn.DISPIMG(")
@@ -12,7 +11,7 @@ _WPS_NAME = re.compile(r'DISPIMG\("([^"]*)"')
 
 
 class CellPictures:
-    def __init__(self, workbook: Part):
+    def __init__(self, workbook: ArchivePart):
         self._workbook = workbook
 
     def of(self, cell: Element, text: str) -> Block | None:

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from chunkwright.ingest.decoding import decoded
 from chunkwright.ingest.sheets.blocks import sheet_blocks
-from chunkwright.ingest.sheets.rows import Row
+from chunkwright.ingest.sheets.rows import SheetRow
 from chunkwright.model.document import Document
 from chunkwright.model.errors import EmptyError
 from chunkwright.model.options import ReadOptions
@@ -32,7 +32,7 @@ def read_csv(path: Path, options: ReadOptions, share: Share = alone) -> Document
     return Document("csv", "", tuple(blocks), characters_read=read)
 
 
-def _rows(text: str, usual: str) -> Iterator[Row]:
+def _rows(text: str, usual: str) -> Iterator[SheetRow]:
     text = _LINE_END.sub("\n", text).removesuffix("\x1a")
     if declared := _DECLARED.match(text):
         text = text[declared.end() :]
@@ -40,7 +40,7 @@ def _rows(text: str, usual: str) -> Iterator[Row]:
     last = 0
     for number, fields in enumerate(_records(text, separator), 1):
         if cells := {column: value for column, field in enumerate(fields, 1) if (value := _value(field))}:
-            yield Row.of(number, cells, after_gap=number > last + 1)
+            yield SheetRow.of(number, cells, after_gap=number > last + 1)
             last = number
 
 

@@ -8,7 +8,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from chunkwright.ingest.sheets.dates import date_text, is_date
-from chunkwright.ingest.sheets.figures import figure_text, general, in_chinese
+from chunkwright.ingest.sheets.digits import digits_text, general, in_chinese
 
 _TOKEN = re.compile(
     r'"[^"]*"|\[[^\]]*\]|[\\_*!].|general|g/通用格式|am/pm|a/p|上午/下午|e[+-]|y+|m+|d+|h+|s+|a{3,}|.',
@@ -19,7 +19,7 @@ _COMPARISONS = {
     "<": operator.lt, "<=": operator.le, ">": operator.gt,
     ">=": operator.ge, "=": operator.eq, "<>": operator.ne,
 }  # fmt: skip
-_COLOUR = re.compile(r"\[(?:black|blue|cyan|green|magenta|red|yellow|color ?\d+|.色)\]", re.IGNORECASE)
+_COLOR = re.compile(r"\[(?:black|blue|cyan|green|magenta|red|yellow|color ?\d+|.色)\]", re.IGNORECASE)
 _ELAPSED = re.compile(r"\[(h+|m+|s+)\]")
 _CODE = re.compile(r"[0#?.,%/@]|general|am/pm|a/p|上午/下午|e[+-]?|y+|m+|d+|h+|s+|a{3,}")
 _LOCALE = re.compile(r"\[\$(.*?)(?:-([\w,-]+))?\]")
@@ -36,7 +36,7 @@ class _Section(NamedTuple):
     numerals: int  # the N of [DBNumN], which asks for Chinese numerals
     chinese: bool
     is_date: bool
-    coloured: bool
+    colored: bool
 
 
 def shown_number(value: float, code: str, date1904: bool = False) -> str:
@@ -50,16 +50,16 @@ def shown_number(value: float, code: str, date1904: bool = False) -> str:
         text = date_text(value, section.tokens, date1904, section.chinese, bool(section.numerals))
         return text.strip() if text else general(value)
     # Spreadsheets keep 15 digits, and round those: 1.005 shows as 1.01.
-    text = figure_text(Decimal(f"{abs(value):.15g}"), section.tokens).strip()
+    text = digits_text(Decimal(f"{abs(value):.15g}"), section.tokens).strip()
     sign = "-" if keeps_sign and value < 0 and re.search("[1-9]", text) else ""
     if section.numerals in (1, 2):
         text = in_chinese(text, capitals=section.numerals == 2, places="general" in section.tokens)
     return sign + text
 
 
-def has_own_colour(value: float, code: str) -> bool:
+def has_own_color(value: float, code: str) -> bool:
     """Such as `[Red]`, which takes the place of the font's."""
-    return _choose(list(_sections(code)[:3]), value)[0].coloured
+    return _choose(list(_sections(code)[:3]), value)[0].colored
 
 
 def shown_text(value: str, code: str) -> str:
@@ -113,5 +113,5 @@ def _section(written: list[str]) -> _Section:
             tokens.append('"' + token)
         elif token[0] in '"\\!':
             tokens.append('"' + (token[1:-1] if token[0] == '"' else token[1:]))
-    coloured = any(map(_COLOUR.fullmatch, written))
-    return _Section(tuple(tokens), condition, numerals, chinese, is_date(tokens), coloured)
+    colored = any(map(_COLOR.fullmatch, written))
+    return _Section(tuple(tokens), condition, numerals, chinese, is_date(tokens), colored)

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from itertools import pairwise, takewhile
 from typing import NamedTuple
 
-from chunkwright.ingest.sheets.rows import Merges, Row
+from chunkwright.ingest.sheets.rows import Merges, SheetRow
 
 _AMOUNT = re.compile(r"\W{0,4}\d[\d,.'’\s]*(?:[eE][+-]?\d+)?\W{0,3}[万亿]?元?")
 _YEAR = re.compile(r"(?:19|20)\d\d")
@@ -19,13 +19,13 @@ _ROWS_SAMPLED = 20
 
 
 class Region(NamedTuple):
-    above: Sequence[Row]  # titles and prose
-    rows: Sequence[Row]  # of the table, if there is one
+    above: Sequence[SheetRow]  # titles and prose
+    rows: Sequence[SheetRow]  # of the table, if there is one
     header_rows: int
-    below: Sequence[Row]
+    below: Sequence[SheetRow]
 
 
-def find_regions(rows: Sequence[Row], merges: Merges, *, side_by_side: bool = True) -> Iterator[Region]:
+def find_regions(rows: Sequence[SheetRow], merges: Merges, *, side_by_side: bool = True) -> Iterator[Region]:
     for stack in _stacks(rows, merges):
         start = _title_rows(stack, merges)
         if side_by_side and (edges := _edges(stack[start:])):
@@ -39,15 +39,15 @@ def find_regions(rows: Sequence[Row], merges: Merges, *, side_by_side: bool = Tr
         yield Region(stack[:start], table, _header_rows(table, merges), notes)
 
 
-def filled_columns(rows: Sequence[Row]) -> list[int]:
+def filled_columns(rows: Sequence[SheetRow]) -> list[int]:
     return sorted({column for columns in {row.columns for row in rows} for column in columns})
 
 
-def _stacks(rows: Sequence[Row], merges: Merges) -> Iterator[list[Row]]:
+def _stacks(rows: Sequence[SheetRow], merges: Merges) -> Iterator[list[SheetRow]]:
     """An empty row ends a table only if another begins after it: most just space out groups of rows."""
     starts = [at for at, row in enumerate(rows) if row.after_gap or not at]
-    stack: list[Row] = []
-    lines: list[Row] = []  # wait to see whether they stand over a new table or within this one
+    stack: list[SheetRow] = []
+    lines: list[SheetRow] = []  # wait to see whether they stand over a new table or within this one
     for start, end in pairwise([*starts, len(rows)]):
         band = rows[start:end]
         if (first := _title_rows(band, merges)) == len(band):
@@ -63,7 +63,7 @@ def _stacks(rows: Sequence[Row], merges: Merges) -> Iterator[list[Row]]:
         yield stack + lines
 
 
-def _opens_table(rows: Sequence[Row], above: Sequence[Row], titled: bool) -> bool:
+def _opens_table(rows: Sequence[SheetRow], above: Sequence[SheetRow], titled: bool) -> bool:
     first, earlier = rows[0], above[-_ROWS_SAMPLED:]
     columns = filled_columns([*above[:_ROWS_SAMPLED], *earlier])
     if 2 * len(set(first.columns) - set(columns)) >= len(first.columns):
@@ -78,7 +78,7 @@ def _opens_table(rows: Sequence[Row], above: Sequence[Row], titled: bool) -> boo
     return any(column in valued and not _DATE.match(text) for column, text in first.cells.items())
 
 
-def _title_rows(rows: Sequence[Row], merges: Merges) -> int:
+def _title_rows(rows: Sequence[SheetRow], merges: Merges) -> int:
     sample = rows[:_ROWS_SAMPLED]
     width = max(len(row.columns) for row in sample)
     for at, row in enumerate(rows):
@@ -95,8 +95,8 @@ def _title_rows(rows: Sequence[Row], merges: Merges) -> int:
     return len(rows)
 
 
-def _edges(rows: Sequence[Row]) -> list[int]:
-    """Where a table starts beside another. After a mere spacer column come figures, not labels."""
+def _edges(rows: Sequence[SheetRow]) -> list[int]:
+    """Where a table starts beside another. After a mere spacer column come amounts, not labels."""
     columns = filled_columns(rows)
     starts = [at for at in range(1, len(columns)) if columns[at] > columns[at - 1] + 1]
     edges = []
@@ -108,22 +108,22 @@ def _edges(rows: Sequence[Row]) -> list[int]:
     return edges
 
 
-def _within(rows: Sequence[Row], columns: range) -> Iterator[Row]:
+def _within(rows: Sequence[SheetRow], columns: range) -> Iterator[SheetRow]:
     gap = False
     for row in rows:
         cells = {column: text for column, text in row.cells.items() if column in columns}
         if cells:
-            yield Row.of(row.number, cells, row.bold, row.after_gap or gap)
+            yield SheetRow.of(row.number, cells, row.bold, row.after_gap or gap)
         gap = not cells
 
 
-def _header_rows(rows: Sequence[Row], merges: Merges) -> int:
+def _header_rows(rows: Sequence[SheetRow], merges: Merges) -> int:
     if len(rows) < 2:
         return int(bool(rows) and _is_labels(rows[0]))
     empty_corner = rows[0].columns[0] > rows[1].columns[0]
-    figures = sum(map(_is_amount, rows[0].texts))
+    amounts = sum(map(_is_amount, rows[0].texts))
     named = any(_is_amount(rows[1].cells.get(c, "")) and not _is_amount(t) for c, t in rows[0].cells.items())
-    if figures and not (rows[0].bold or empty_corner or named):
+    if amounts and not (rows[0].bold or empty_corner or named):
         return 0
     count = 2 if len(rows) > 2 and _completes_header(*rows[:3]) else 1
     while count < min(len(rows) - 1, _MOST_HEADER_ROWS) and _is_tier(rows[count], rows[:count], merges):
@@ -131,7 +131,7 @@ def _header_rows(rows: Sequence[Row], merges: Merges) -> int:
     return count
 
 
-def _completes_header(first: Row, second: Row, data: Row) -> bool:
+def _completes_header(first: SheetRow, second: SheetRow, data: SheetRow) -> bool:
     """With no merge to say so, as in CSV: a row of units, or of the names under a sparse row of groups."""
     if not _is_labels(second) or not any(_is_amount(data.cells.get(c, "")) for c in second.columns):
         return False
@@ -139,7 +139,7 @@ def _completes_header(first: Row, second: Row, data: Row) -> bool:
     return 3 * len(unnamed) >= len(second.columns) or all(map(_UNIT.fullmatch, second.texts))
 
 
-def _is_tier(row: Row, header: Sequence[Row], merges: Merges) -> bool:
+def _is_tier(row: SheetRow, header: Sequence[SheetRow], merges: Merges) -> bool:
     """A header cell reaches down into it, or it divides a merged cell above."""
     for above in header:
         for column in above.columns:
@@ -150,11 +150,11 @@ def _is_tier(row: Row, header: Sequence[Row], merges: Merges) -> bool:
     return False
 
 
-def _is_note(row: Row) -> bool:
+def _is_note(row: SheetRow) -> bool:
     return row.after_gap or bool(_NOTE.match(row.joined))
 
 
-def _is_labels(row: Row) -> bool:
+def _is_labels(row: SheetRow) -> bool:
     return not any(map(_is_amount, row.texts))
 
 

@@ -10,7 +10,7 @@ _BETWEEN = "\0"
 Merges = Mapping[tuple[int, int], tuple[int, int]]
 
 
-class Row(NamedTuple):
+class SheetRow(NamedTuple):
     """Rows and columns count from 1, as the sheet shows them."""
 
     number: int
@@ -20,7 +20,9 @@ class Row(NamedTuple):
     after_gap: bool = False
 
     @classmethod
-    def of(cls, number: int, cells: Mapping[int, str], bold: bool = False, after_gap: bool = False) -> "Row":
+    def of(
+        cls, number: int, cells: Mapping[int, str], bold: bool = False, after_gap: bool = False
+    ) -> "SheetRow":
         columns = _shared(tuple(sorted(cells)))
         joined = _BETWEEN.join(cells[column].replace(_BETWEEN, "") for column in columns)
         return cls(number, columns, joined, bold, after_gap)

@@ -8,11 +8,11 @@ from typing import NamedTuple
 from openpyxl.styles.numbers import BUILTIN_FORMATS
 from openpyxl.utils.datetime import WINDOWS_EPOCH, from_ISO8601
 
-from chunkwright.ingest.docx.xml import Element, is_on
-from chunkwright.ingest.drawingml.colours import Rgb, is_invisible
-from chunkwright.ingest.drawingml.text import marked
-from chunkwright.ingest.sheets.colours import NO_PAINT, CellColours, Paint
-from chunkwright.ingest.sheets.number_formats import has_own_colour, shown_number, shown_text
+from chunkwright.ingest.colors import Rgb, is_invisible
+from chunkwright.ingest.office.package import Element, is_on
+from chunkwright.ingest.office.text import marked
+from chunkwright.ingest.sheets.colors import NO_FILL, CellColors, CellFill
+from chunkwright.ingest.sheets.number_formats import has_own_color, shown_number, shown_text
 
 _YEAR_MONTH, _MONTH_DAY = 'yyyy"年"m"月"', 'm"月"d"日"'
 # Files name these by number alone. 14 and 22 follow the reader's locale, so they get the unambiguous order.
@@ -35,22 +35,22 @@ _FORMATS = {
 _ESCAPE = re.compile(r"_x((?![dD][89a-fA-F])[0-9a-fA-F]{4})_")
 
 
-class Style(NamedTuple):
+class CellStyle(NamedTuple):
     code: str = "General"
     bold: bool = False
     struck: bool = False
     ink: Rgb | None = None
-    paint: Paint = NO_PAINT
+    fill: CellFill = NO_FILL
     invisible: bool = False
 
 
-class Runs(NamedTuple):
+class RichText(NamedTuple):
     """Text whose parts have fonts of their own. A `struck` of None follows the cell's font."""
 
     parts: tuple[tuple[str, bool | None, bool, Rgb | None], ...]  # text, struck, raised, ink
 
 
-class Faint(NamedTuple):
+class InvisibleText(NamedTuple):
     """A cell with text of its background's colour."""
 
     seen: str
@@ -63,24 +63,24 @@ class Value(NamedTuple):
     bold: bool = False
     concealed: bool = False  # by a format that shows nothing
     uncalculated: bool = False
-    faint: Faint | None = None
+    invisible_text: InvisibleText | None = None
 
 
 class Values:
     def __init__(
-        self, workbook: Element, styles: Element | None, strings: Iterable[Element], colours: CellColours
+        self, workbook: Element, styles: Element | None, strings: Iterable[Element], colors: CellColors
     ):
         self._date1904 = _has(workbook, "workbookPr", "date1904")
         # Programs that cannot calculate store 0 for every formula, and ask for this.
         self._zeros_are_false = _has(workbook, "calcPr", "fullCalcOnLoad")
-        self._styles = [] if styles is None else _styles(styles, colours)
-        self._colours = colours
-        self._strings = [_string(item, colours) for item in strings]
+        self._styles = [] if styles is None else _styles(styles, colors)
+        self._colors = colors
+        self._strings = [_string(item, colors) for item in strings]
 
     def of(self, cell: Element) -> Value:
         parts = {child.tag.rpartition("}")[2]: child for child in cell}
         kind, index = cell.get("t", "n"), int(cell.get("s") or 0)
-        style = self._styles[index] if index < len(self._styles) else Style()
+        style = self._styles[index] if index < len(self._styles) else CellStyle()
         stored = (parts["v"].text or "") if "v" in parts else ""
         if "f" in parts and "is" not in parts:
             missing = not stored and (kind != "str" or "v" not in parts)
@@ -88,14 +88,14 @@ class Values:
                 formula = f"={parts['f'].text or '…'}"
                 return _value(formula, formula, style)._replace(bold=False, uncalculated=True)
         if "is" in parts or (kind == "s" and stored):
-            string = _string(parts["is"], self._colours) if "is" in parts else self._strings[int(stored)]
-            if isinstance(string, Runs):
+            string = _string(parts["is"], self._colors) if "is" in parts else self._strings[int(stored)]
+            if isinstance(string, RichText):
                 return _rich_value(string, style)
             stored, kind = string, "str"
         if not (stored := stored.strip()):
             return Value("")
         text = self._shown(stored, kind, style.code)
-        if style.invisible and kind == "n" and has_own_colour(float(stored), style.code):
+        if style.invisible and kind == "n" and has_own_color(float(stored), style.code):
             style = style._replace(invisible=False)
         return _value(stored, marked([(text, True, False)]) if style.struck else text, style)
 
@@ -109,25 +109,25 @@ class Values:
         return shown_text(stored, code) if kind == "str" else stored
 
 
-def _value(stored: str, shown: str, style: Style) -> Value:
-    faint = Faint("", shown, style.paint.is_filled) if style.invisible else None
-    return Value(shown or stored, style.bold, not shown, False, faint)
+def _value(stored: str, shown: str, style: CellStyle) -> Value:
+    invisible_text = InvisibleText("", shown, style.fill.is_filled) if style.invisible else None
+    return Value(shown or stored, style.bold, not shown, False, invisible_text)
 
 
-def _rich_value(string: Runs, style: Style) -> Value:
+def _rich_value(string: RichText, style: CellStyle) -> Value:
     whole, seen, unseen = [], [], []
     for text, struck, raised, ink in string.parts:
         whole.append(run := (text, style.struck if struck is None else struck, raised))
-        if text.strip() and is_invisible(ink or style.ink, style.paint.colour):
+        if text.strip() and is_invisible(ink or style.ink, style.fill.color):
             unseen.append(text)
             run = (" " * (text != text.strip()), False, False)
         seen.append(run)
     value = _value(plain := marked(whole).strip(), shown_text(plain, style.code), style)
-    faint = Faint(marked(seen).strip(), "".join(unseen).strip(), style.paint.is_filled)
-    return value._replace(faint=faint if unseen else None)
+    invisible_text = InvisibleText(marked(seen).strip(), "".join(unseen).strip(), style.fill.is_filled)
+    return value._replace(invisible_text=invisible_text if unseen else None)
 
 
-def _string(item: Element, colours: CellColours) -> str | Runs:
+def _string(item: Element, colors: CellColors) -> str | RichText:
     """Without the phonetic guides, which stand in elements of their own."""
     plain = _unescaped(item.findtext("{*}t") or "")
     parts = []
@@ -135,28 +135,28 @@ def _string(item: Element, colours: CellColours) -> str | Runs:
         font = run.find("{*}rPr")
         raised = run.find("{*}rPr/{*}vertAlign[@val='superscript']") is not None
         struck = None if font is None else _is_set(font, "strike")
-        parts.append((_unescaped(run.findtext("{*}t") or ""), struck, raised, colours.stated_ink(font)))
-    return Runs(((plain, None, False, None), *parts)) if parts else plain
+        parts.append((_unescaped(run.findtext("{*}t") or ""), struck, raised, colors.stated_ink(font)))
+    return RichText(((plain, None, False, None), *parts)) if parts else plain
 
 
 def _unescaped(text: str) -> str:
     return _ESCAPE.sub(lambda found: chr(int(found[1], 16)), text).replace("\r\n", "\n")
 
 
-def _styles(root: Element, colours: CellColours) -> list[Style]:
+def _styles(root: Element, colors: CellColors) -> list[CellStyle]:
     stated = root.iterfind("{*}numFmts/{*}numFmt")
     codes = _FORMATS | {int(own.get("numFmtId", 0)): own.get("formatCode", "") for own in stated}
     fonts = {
         index: (_is_set(font, "b"), _is_set(font, "strike"), font)
         for index, font in enumerate(root.iterfind("{*}fonts/*"))
     }
-    paints = dict(enumerate(map(colours.paint, root.iterfind("{*}fills/*"))))
+    fills = dict(enumerate(map(colors.fill, root.iterfind("{*}fills/*"))))
     styles = []
     for xf in root.iterfind("{*}cellXfs/*"):
         bold, struck, font = fonts.get(int(xf.get("fontId", 0)), (False, False, None))
-        paint = paints.get(int(xf.get("fillId", 0)), NO_PAINT)
-        code, ink = codes.get(int(xf.get("numFmtId", 0)), "General"), colours.ink(font, paint)
-        styles.append(Style(code, bold, struck, ink, paint, is_invisible(ink, paint.colour)))
+        fill = fills.get(int(xf.get("fillId", 0)), NO_FILL)
+        code, ink = codes.get(int(xf.get("numFmtId", 0)), "General"), colors.ink(font, fill)
+        styles.append(CellStyle(code, bold, struck, ink, fill, is_invisible(ink, fill.color)))
     return styles
 
 

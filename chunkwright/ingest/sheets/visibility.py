@@ -7,9 +7,8 @@ from typing import NamedTuple
 
 from openpyxl.utils.cell import get_column_letter
 
-from chunkwright.ingest.docx.package import Part
-from chunkwright.ingest.docx.xml import Element
-from chunkwright.ingest.sheets.rows import Merges, Row, row_anchor
+from chunkwright.ingest.office.package import ArchivePart, Element
+from chunkwright.ingest.sheets.rows import Merges, SheetRow, row_anchor
 from chunkwright.ingest.sheets.worksheet import WHOLE_SHEET, Area, Worksheet
 from chunkwright.model.blocks import SetAside
 
@@ -17,7 +16,7 @@ _Lines = list[tuple[int, str]]  # a row's number and its text
 
 
 class Visible(NamedTuple):
-    rows: list[Row]
+    rows: list[SheetRow]
     merges: Merges
     hidden: list[SetAside]
     by_hand: bool  # some of it is in hidden rows or columns
@@ -33,13 +32,13 @@ def visible(sheet: Worksheet) -> Visible:
     in_cells: _Lines = []
     in_columns: dict[int, list[str]] = defaultdict(list)
     filled = {row.number for row in sheet.rows} if moved else set()
-    landings = [Row.of(number, {}) for number in {row for row, _ in moved.values()} - filled]
+    landings = [SheetRow.of(number, {}) for number in {row for row, _ in moved.values()} - filled]
     for row in sorted(sheet.rows + landings):
         number, out = row.number, list[str]()
         while waiting and waiting[-1][0][0] <= number:
             reaching.append(waiting.pop())
         reaching = [merge for merge in reaching if merge[1][0] >= number]
-        if reaching or sheet.hidden_columns or sheet.faint or number in sheet.hidden_rows:
+        if reaching or sheet.hidden_columns or sheet.invisible_text or number in sheet.hidden_rows:
             for column, text in row.cells.items() if row.columns else ():
                 shown_at = moved.get((number, column))
                 covered = any(a[1] <= column <= b[1] and a != (number, column) for a, b in reaching)
@@ -50,13 +49,13 @@ def visible(sheet: Worksheet) -> Visible:
                 elif not shown_at and covered:
                     out.append(text)
                 else:
-                    if faint := sheet.faint.get((number, column)):
-                        text = faint.seen
-                        out.append(faint.unseen)
+                    if invisible_text := sheet.invisible_text.get((number, column)):
+                        text = invisible_text.seen
+                        out.append(invisible_text.unseen)
                     if text:
                         to_row, to_column = shown_at or (number, column)
                         arriving[to_row][to_column] = text
-            row = Row.of(number, arriving.pop(number, {}), row.bold)
+            row = SheetRow.of(number, arriving.pop(number, {}), row.bold)
         if out:
             (in_rows if number in sheet.hidden_rows else in_cells).append((number, "\t".join(out)))
         if row.columns:
@@ -71,39 +70,40 @@ def visible(sheet: Worksheet) -> Visible:
     return Visible(rows, merges, hidden, bool(in_rows or in_columns))
 
 
-def keep_repainted(sheet: Worksheet, part: Part, styles: Element | None) -> None:
+def keep_repainted(sheet: Worksheet, part: ArchivePart, styles: Element | None) -> None:
     """A cell's own colours do not say what shows where a rule or a table's style may change them."""
-    if not sheet.faint:
+    if not sheet.invisible_text:
         return
     formats = [] if styles is None else styles.findall("{*}dxfs/*")
-    colouring = {str(at) for at, own in enumerate(formats) if _sets_colour(own)}
-    recoloured: list[Area | None] = []
+    coloring = {str(at) for at, own in enumerate(formats) if _sets_color(own)}
+    recolored: list[Area | None] = []
     backed: list[Area | None] = []  # these matter only to a cell with no fill
     for setting in sheet.settings:
         if setting.tag.endswith("}picture"):
             backed.append(WHOLE_SHEET)
         elif any(
-            rule.get("dxfId") in colouring or _sets_colour(rule) for rule in setting.iterfind("{*}cfRule")
+            rule.get("dxfId") in coloring or _sets_color(rule) for rule in setting.iterfind("{*}cfRule")
         ):
-            recoloured += map(Area.of, (setting.get("sqref") or setting.findtext("{*}sqref") or "").split())
+            recolored += map(Area.of, (setting.get("sqref") or setting.findtext("{*}sqref") or "").split())
     for table in part.related_roots("table"):
         style = next((own.get("name", "") for own in table.iterfind("{*}tableStyleInfo")), "")
         if style and (area := Area.of(table.get("ref", ""))):
             backed.append(area)
             has_dark_body_text = style.startswith(("TableStyleLight", "TableStyleMedium"))
-            recoloured.append(area._replace(bottom=area.top) if has_dark_body_text else area)
+            recolored.append(area._replace(bottom=area.top) if has_dark_body_text else area)
     for pivot in part.related_roots("pivotTable"):
-        recoloured += (Area.of(own.get("ref", "")) for own in pivot.iterfind("{*}location"))
-    sheet.faint = {
-        cell: faint
-        for cell, faint in sheet.faint.items()
+        recolored += (Area.of(own.get("ref", "")) for own in pivot.iterfind("{*}location"))
+    sheet.invisible_text = {
+        cell: invisible_text
+        for cell, invisible_text in sheet.invisible_text.items()
         if not any(
-            area and area.holds(*cell) for area in chain(recoloured, () if faint.is_filled else backed)
+            area and area.holds(*cell)
+            for area in chain(recolored, () if invisible_text.is_filled else backed)
         )
     }
 
 
-def _sets_colour(rule: Element) -> bool:
+def _sets_color(rule: Element) -> bool:
     return next(rule.iter("{*}color", "{*}bgColor", "{*}fgColor"), None) is not None
 
 

@@ -13,11 +13,11 @@ from zipfile import ZipFile
 from lxml import etree
 from openpyxl.utils.cell import column_index_from_string, get_column_letter, range_boundaries
 
-from chunkwright.ingest.docx.xml import Element, is_on
-from chunkwright.ingest.drawingml.embedded import unread_objects
+from chunkwright.ingest.office.package import Element, is_on
+from chunkwright.ingest.office.shapes import unread_objects
 from chunkwright.ingest.sheets.cell_pictures import PICTURE_SIGNS, CellPictures
-from chunkwright.ingest.sheets.rows import Row, row_anchor
-from chunkwright.ingest.sheets.values import Faint, Values
+from chunkwright.ingest.sheets.rows import SheetRow, row_anchor
+from chunkwright.ingest.sheets.values import InvisibleText, Values
 from chunkwright.model.blocks import Block, SetAside, UnreadPage
 from chunkwright.model.errors import ReadError
 
@@ -53,13 +53,13 @@ WHOLE_SHEET = Area(1, 1, _LAST_COLUMN, _LAST_ROW)
 @dataclass(slots=True)
 class Worksheet:
     place: str
-    rows: list[Row] = field(default_factory=list)
+    rows: list[SheetRow] = field(default_factory=list)
     merges: dict[tuple[int, int], tuple[int, int]] = field(default_factory=dict)
     hidden_rows: set[int] = field(default_factory=set)
     hidden_columns: set[int] = field(default_factory=set)
     set_aside: list[SetAside] = field(default_factory=list)
     uncalculated: list[tuple[int, int]] = field(default_factory=list)
-    faint: dict[tuple[int, int], Faint] = field(default_factory=dict)
+    invisible_text: dict[tuple[int, int], InvisibleText] = field(default_factory=dict)
     pictures: dict[tuple[int, int], Block] = field(default_factory=dict)
     unread: list[UnreadPage] = field(default_factory=list)
     row_levels: dict[int, int] = field(default_factory=dict)  # of those in a group
@@ -156,12 +156,12 @@ def _read_row(
             sheet.set_aside.append(SetAside("hidden", value.text, anchor=row_anchor(sheet.place, number)))
             continue
         cells[column], bold = value.text, bold and value.bold
-        if value.faint:
-            sheet.faint[number, column] = value.faint
+        if value.invisible_text:
+            sheet.invisible_text[number, column] = value.invisible_text
         if value.uncalculated:
             sheet.uncalculated.append((number, column))
     if cells:
-        sheet.rows.append(Row.of(number, cells, bold))
+        sheet.rows.append(SheetRow.of(number, cells, bold))
 
 
 def _is_hidden(line: Element, size: str) -> bool:

@@ -10,15 +10,14 @@ from zipfile import ZipFile
 
 from lxml import etree
 
-from chunkwright.ingest.docx.package import UNPACKING_ERRORS, Part, office_author
-from chunkwright.ingest.docx.xml import RELATION, Element
-from chunkwright.ingest.drawingml.colours import Palette
-from chunkwright.ingest.drawingml.content import Content
-from chunkwright.ingest.sheets.attachments import comments, hidden_points, read_drawings
+from chunkwright.ingest.office.builder import DocumentBuilder
+from chunkwright.ingest.office.package import RELATION, UNPACKING_ERRORS, ArchivePart, Element, office_author
+from chunkwright.ingest.office.theme import Palette
 from chunkwright.ingest.sheets.blocks import sheet_blocks
 from chunkwright.ingest.sheets.cell_pictures import CellPictures
-from chunkwright.ingest.sheets.colours import CellColours
-from chunkwright.ingest.sheets.folds import advanced_filter, unfold
+from chunkwright.ingest.sheets.colors import CellColors
+from chunkwright.ingest.sheets.drawings import comments, hidden_points, read_drawings
+from chunkwright.ingest.sheets.filters import advanced_filter, show_filtered
 from chunkwright.ingest.sheets.values import Values
 from chunkwright.ingest.sheets.visibility import keep_repainted, visible
 from chunkwright.ingest.sheets.worksheet import Area, Worksheet, cell_name, read_worksheet, streamed
@@ -35,7 +34,7 @@ _CELLS_NAMED = 3
 class _Sheet(NamedTuple):
     name: str
     hidden: bool
-    part: Part
+    part: ArchivePart
     cells: Worksheet
     blocks: list[Block]
 
@@ -44,18 +43,20 @@ def read_xlsx(
     path: Path, options: ReadOptions, share: Share = alone, filters: Sequence[tuple[str, Area]] = ()
 ) -> Document:
     """`filters` are ranges, by sheet, that were filtered in the file from which this one was converted."""
-    content = Content()
+    content = DocumentBuilder()
     with ZipFile(path) as archive:
         content.author = office_author(archive)
-        main = next(iter(Part(archive).related("officeDocument")), Part(archive, "xl/workbook.xml"))
+        main = next(
+            iter(ArchivePart(archive).related("officeDocument")), ArchivePart(archive, "xl/workbook.xml")
+        )
         if "xl/workbook.bin" in archive.namelist():
             raise ReadError("unsupported: the content is xlsb; save it as .xlsx")
         if main.root is None:
             raise ReadError("corrupt: the archive holds no workbook")
         try:
             styles, palette = main.related_root("styles"), Palette(main.related_root("theme"))
-            colours = CellColours(styles, palette, adapts_ink=_is_libreoffices(archive))
-            values = Values(main.root, styles, _shared_strings(archive), colours)
+            colors = CellColors(styles, palette, adapts_ink=_is_libreoffices(archive))
+            values = Values(main.root, styles, _shared_strings(archive), colors)
         except _DAMAGE as error:
             raise ReadError("corrupt: the workbook's text or styles are damaged") from error
         sheets, pictures = [], CellPictures(main)
@@ -67,9 +68,9 @@ def read_xlsx(
                 with _reporting_damage(content, place):
                     cells, part = (
                         read_worksheet(archive, member, values, pictures, place),
-                        Part(archive, member),
+                        ArchivePart(archive, member),
                     )
-                    unfold(
+                    show_filtered(
                         cells,
                         part,
                         advanced_filter(main.root, number),
@@ -92,7 +93,7 @@ def read_xlsx(
 
 
 @contextmanager
-def _reporting_damage(content: Content, place: str) -> Iterator[None]:
+def _reporting_damage(content: DocumentBuilder, place: str) -> Iterator[None]:
     try:
         yield
     except _DAMAGE:
@@ -101,7 +102,7 @@ def _reporting_damage(content: Content, place: str) -> Iterator[None]:
 
 def _is_libreoffices(archive: ZipFile) -> bool:
     with suppress(ReadError):
-        if (properties := Part(archive).related_root("extended-properties")) is not None:
+        if (properties := ArchivePart(archive).related_root("extended-properties")) is not None:
             return "LibreOffice" in (properties.findtext("{*}Application") or "")
     return False
 
@@ -112,7 +113,7 @@ def _shared_strings(archive: ZipFile) -> Iterator[Element]:
             yield from streamed(archive, name, "si")
 
 
-def _read_cells(content: Content, sheet: Worksheet, part: Part, hidden: bool) -> list[Block]:
+def _read_cells(content: DocumentBuilder, sheet: Worksheet, part: ArchivePart, hidden: bool) -> list[Block]:
     blocks: list[Block] = []
     own = (replace(aside, reason="hidden") if hidden else aside for aside in sheet.set_aside)
     content.put_aside(*own, *comments(part, sheet, hidden))
@@ -132,7 +133,9 @@ def _read_cells(content: Content, sheet: Worksheet, part: Part, hidden: bool) ->
 
 
 def _uncalculated(sheet: Worksheet) -> Iterator[UnreadPage]:
-    cells = [cell for cell in sheet.uncalculated if not sheet.hides(*cell) and cell not in sheet.faint]
+    cells = [
+        cell for cell in sheet.uncalculated if not sheet.hides(*cell) and cell not in sheet.invisible_text
+    ]
     if cells:
         names = ", ".join(cell_name(*cell) for cell in cells[:_CELLS_NAMED])
         more = f" and {len(cells) - _CELLS_NAMED} more" if len(cells) > _CELLS_NAMED else ""

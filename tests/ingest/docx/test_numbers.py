@@ -1,6 +1,6 @@
 import pytest
 
-from chunkwright.ingest.docx.numerals import numeral
+from chunkwright.ingest.numerals import numeral
 from tests.ingest.docx.making import p, read, run, texts
 
 

@@ -3,7 +3,7 @@ from pathlib import Path
 import pytest
 
 from chunkwright.ingest import read_document
-from chunkwright.ingest.docx.numerals import numeral
+from chunkwright.ingest.numerals import numeral
 from chunkwright.model.blocks import Cell
 from chunkwright.model.options import ReadOptions
 from tests.ingest.docx.making import asides, cell, p, read, table, texts

@@ -1,6 +1,6 @@
 import pytest
 
-from chunkwright.ingest.docx import package
+from chunkwright.ingest.office import package
 from chunkwright.model.errors import ReadError
 from tests.ingest.docx.making import asides, p, read, run, texts
 

@@ -167,7 +167,7 @@ def test_a_missing_slide_costs_only_itself(deck):
     deck.slide("Kept")
     document = deck.read({"ppt/slides/slide1.xml": lambda _: None})
     assert [block.text for block in document.blocks] == ["Kept"]
-    assert document.unread == ((0, "slide 1 is missing or damaged"),)
+    assert [unread.cause for unread in document.unread] == ["slide 1 is missing or damaged"]
 
 
 def test_entities_are_refused(deck, tmp_path):

@@ -154,7 +154,8 @@ def test_a_damaged_sheet_costs_only_itself(path):
         sheet_of(book, name="Sound")
     rewrite(path, {SHEET: lambda xml: xml[:-40]})
     document = read(path)
-    assert (tables(document), document.unread) == ([("", COSTS)], ((0, "sheet Data is missing or damaged"),))
+    assert tables(document) == [("", COSTS)]
+    assert [unread.cause for unread in document.unread] == ["sheet Data is missing or damaged"]
 
 
 @pytest.mark.parametrize(("member", "word"), [("xl/sharedStrings.xml", "Tea"), (SHEET, "12345")])

@@ -125,4 +125,4 @@ def test_what_is_not_text_is_refused():
 
 def test_a_dictionary_is_read_as_windows_saves_it(tmp_path):
     (tmp_path / "terms.txt").write_bytes("图书馆\r\n开放时间\r\n".encode("utf-16"))
-    assert read_dictionary(tmp_path / "terms.txt") == ("图书馆", "开放时间")
+    assert read_dictionary(tmp_path / "terms.txt") == ["图书馆", "开放时间"]

@@ -1,0 +1,86 @@
+"""What one shape holds: text, a picture, a table, a chart, a SmartArt diagram or an embedded file."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+
+from chunkwright.ingest.office.charts import HiddenPoints, chart_blocks
+from chunkwright.ingest.office.package import RELATION, ArchivePart, Element, is_on
+from chunkwright.ingest.office.text import body_text, paragraphs
+from chunkwright.model.blocks import Block, Cell, SetAside, Table, UnreadPage
+
+# Formulas and pictures, whose preview is all of them, and the empty marker that think-cell leaves on slides.
+_WHOLLY_SHOWN = re.compile(
+    r"equation|math|dsmt|ksee|pbrush|paint|picture|photo|image|static|clipart|wordart|tclayout", re.IGNORECASE
+)
+
+
+def is_hidden(shape: Element) -> bool:
+    return is_on(_properties(shape).get("hidden"))
+
+
+def shape_blocks(
+    shape: Element,
+    part: ArchivePart,
+    list_styles: Iterable[Element] = (),
+    hidden_points: HiddenPoints | None = None,
+) -> Iterator[Block | SetAside]:
+    if (table := shape.find(".//{*}tbl")) is not None:
+        yield from _table(table)
+    elif (chart := shape.find(".//{*}graphicData/{*}chart")) is not None:
+        if (root := part.root_by_id(chart.get(RELATION + "id", ""))) is not None:
+            yield from chart_blocks(root, hidden_points)
+    elif (diagram := shape.find(".//{*}relIds")) is not None:
+        if (root := part.root_by_id(diagram.get(RELATION + "dm", ""))) is not None:
+            yield from _diagram(root)
+    elif (picture := shape.find(".//{*}blipFill/{*}blip")) is not None:
+        description = " ".join(_properties(shape).get("descr", "").split())
+        yield Block("image", description, image_part=part.name_by_id(picture.get(RELATION + "embed", "")))
+    yield from paragraphs(shape.find("{*}txBody"), list_styles)
+
+
+def _properties(shape: Element) -> Element:
+    return next(shape.iterfind("*/{*}cNvPr"), shape)
+
+
+def _table(table: Element) -> Iterator[Block | SetAside]:
+    rows = table.findall("{*}tr")
+    cells, covered = [], []
+    for row, line in enumerate(rows):
+        slots = line.findall("{*}tc")
+        for column, slot in enumerate(slots):
+            text = body_text(slot.find("{*}txBody"))
+            if is_on(slot.get("hMerge")) or is_on(slot.get("vMerge")):
+                covered.append(text)
+            else:
+                down = max(1, min(int(slot.get("rowSpan", 1)), len(rows) - row))
+                across = max(1, min(int(slot.get("gridSpan", 1)), len(slots) - column))
+                cells.append(Cell(row, column, text, down, across))
+    if any(cell.text for cell in cells):
+        header_rows = max((cell.row_span for cell in cells if cell.row == 0), default=1)
+        yield Block("table", table=Table(tuple(cells), header_rows))
+    yield from (SetAside("hidden", text) for text in covered if text)
+
+
+def _diagram(data: Element) -> Iterator[Block]:
+    """Each node before its children. The file lists them in the order they were made."""
+    texts = {point.get("modelId"): body_text(point.find("{*}t")) for point in data.iter("{*}pt")}
+    children = defaultdict(list)
+    for link in sorted(data.iter("{*}cxn"), key=lambda link: int(link.get("srcOrd", 0))):
+        if link.get("type", "parOf") == "parOf":
+            children[link.get("srcId")].append(link.get("destId"))
+    roots = [point.get("modelId") for point in data.iter("{*}pt") if point.get("type") == "doc"]
+    waiting = [*roots, *texts][::-1]
+    while waiting:
+        if text := texts.pop(node := waiting.pop(), ""):
+            yield Block("list_item", f"• {text}")
+        waiting += reversed(children.pop(node, []))
+
+
+def unread_objects(holder: Element, place: str) -> list[UnreadPage]:
+    """Files within the file, of which only a preview picture is read."""
+    for found in holder.iter("{*}OLEObject", "{*}oleObj", "{*}oleObject"):
+        is_link = found.get("Type") == "Link" or found.get("link") or found.find("{*}link") is not None
+        if not is_link and not _WHOLLY_SHOWN.search(found.get("ProgID") or found.get("progId", "")):
+            return [UnreadPage(0, f"{place} has an embedded file that is not read: save it by itself")]
+    return []

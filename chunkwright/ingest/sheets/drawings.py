@@ -1,0 +1,87 @@
+"""What lies over a sheet's cells: comments, text boxes, pictures and charts."""
+
+from collections.abc import Container, Iterator, Mapping
+from itertools import product
+
+from chunkwright.ingest.office.builder import DocumentBuilder
+from chunkwright.ingest.office.charts import HiddenPoints
+from chunkwright.ingest.office.package import ALTERNATIVES, ArchivePart, Element, shown
+from chunkwright.ingest.office.shapes import is_hidden, shape_blocks
+from chunkwright.ingest.office.theme import Palette, shape_fill
+from chunkwright.ingest.office.visibility import take_invisible
+from chunkwright.ingest.sheets.rows import row_anchor
+from chunkwright.ingest.sheets.worksheet import Area, Worksheet
+from chunkwright.model.blocks import AsideReason, SetAside
+
+
+def comments(sheet: ArchivePart, cells: Worksheet, hidden: bool) -> Iterator[SetAside]:
+    """A thread is also stored as a plain note, and counts once. One on a hidden cell is hidden with it."""
+    threads = [entry for root in sheet.related_roots("threadedComment") for entry in root]
+    threaded = {entry.get("ref") for entry in threads}
+    notes = (note for root in sheet.related_roots("comments") for note in root.iter("{*}comment"))
+    for entry in (*threads, *(note for note in notes if note.get("ref") not in threaded)):
+        runs = (run for body in entry.iterfind("{*}text") for run in body.iter("{*}text", "{*}t"))
+        if text := "".join(run.text or "" for run in runs).strip():
+            at = Area.of(entry.get("ref", ""))
+            out_of_view = hidden or (at and cells.hides(at.top, at.left))
+            anchor = f"{cells.place}, cell {entry.get('ref')}"
+            yield SetAside("hidden" if out_of_view else "comment", text, anchor=anchor)
+
+
+def read_drawings(
+    sheet: ArchivePart,
+    cells: Worksheet,
+    content: DocumentBuilder,
+    hidden: bool,
+    palette: Palette,
+    points: HiddenPoints,
+) -> None:
+    for (row, column), picture in cells.pictures.items():
+        reason: AsideReason | None = "hidden" if hidden or cells.hides(row, column) else None
+        content.add([picture], row_anchor(cells.place, row), reason)
+    for drawing in sheet.related("drawing"):
+        for holder in sorted(() if drawing.root is None else drawing.root, key=_corner):
+            anchor = row_anchor(cells.place, _corner(holder)[0] + 1)
+            for shape, out_of_view in _shapes(holder, hidden or _is_on_hidden_cells(holder, cells)):
+                fill = shape_fill(shape)
+                background = None if fill is None else palette.of_fill(fill)
+                content.add(take_invisible(shape, palette, background), anchor)
+                blocks = shape_blocks(shape, drawing, hidden_points=points)
+                content.add(blocks, anchor, "hidden" if out_of_view else None)
+
+
+def hidden_points(sheets: Mapping[str, Worksheet], reference: str, saved: int) -> Container[int]:
+    name = reference.rpartition("!")[0].removeprefix("'").removesuffix("'").replace("''", "'")
+    if (sheet := sheets.get(name)) is None or (area := Area.of(reference)) is None:
+        return ()
+    rows, columns = range(area.top, area.bottom + 1), range(area.left, area.right + 1)
+    if len(rows) * len(columns) != saved:  # Excel saves only the points that it draws
+        return ()
+    if not sheet.hidden_rows and not sheet.hidden_columns:
+        return ()
+    return {place for place, cell in enumerate(product(rows, columns)) if sheet.hides(*cell)}
+
+
+def _is_on_hidden_cells(holder: Element, cells: Worksheet) -> bool:
+    """A drawing that is sized with its cells shrinks to nothing with them."""
+    if holder.get("editAs", "twoCell") != "twoCell" or holder.find("{*}to") is None:
+        return False
+    for name, hidden in (("row", cells.hidden_rows), ("col", cells.hidden_columns)):
+        first, last = (int(holder.findtext(f"{{*}}{end}/{{*}}{name}") or 0) + 1 for end in ("from", "to"))
+        last -= last > first and holder.findtext(f"{{*}}to/{{*}}{name}Off") == "0"
+        if first in hidden and all(line in hidden for line in range(first, last + 1)):
+            return True
+    return False
+
+
+def _shapes(holder: Element, hidden: bool) -> Iterator[tuple[Element, bool]]:
+    for child in shown(holder):
+        name = child.tag.rpartition("}")[2]
+        if name in ("sp", "pic", "graphicFrame"):
+            yield child, hidden or is_hidden(child)
+        elif child.tag == ALTERNATIVES or name.endswith(("Choice", "Anchor", "grpSp")):
+            yield from _shapes(child, hidden or (name == "grpSp" and is_hidden(child)))
+
+
+def _corner(holder: Element) -> tuple[int, int]:
+    return int(holder.findtext(".//{*}from/{*}row") or 0), int(holder.findtext(".//{*}from/{*}col") or 0)

@@ -1,0 +1,64 @@
+"""The headings, contents lists and captions among the lines of a Word file, a web page or plain text."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from chunkwright.ingest.structure.contents import lift_contents
+from chunkwright.ingest.structure.headings import find_headings
+from chunkwright.ingest.structure.lines import StyledLine
+from chunkwright.model.account import block_characters, count_characters
+from chunkwright.model.blocks import Block, SetAside
+from chunkwright.model.captions import introduces_table
+from chunkwright.model.document import Document
+from chunkwright.model.errors import EmptyError
+
+CODE = "code"  # the style of preformatted text, in which a label is no heading
+_LONGEST_UNSTYLED_CAPTION = 120
+
+
+def structured(
+    file_type: str, title: str, lines: Sequence[StyledLine], set_aside: Sequence[SetAside] = ()
+) -> Document:
+    if not lines:
+        raise EmptyError("empty: the document shows no text")
+    read = sum(block_characters(line.block) for line in lines)
+    read += count_characters(*(aside.text for aside in set_aside))
+    lines, contents = lift_contents(lines)
+    blocks = [line.block for line in lines]
+    # An author who marked headings is taken at their word.
+    if sum(block.kind == "heading" and block.text != title for block in blocks) < 2:
+        marked = [
+            line._replace(style="title") if line.style == CODE or line.block.level else line for line in lines
+        ]
+        blocks = find_headings(marked)
+    return Document(
+        file_type, title, tuple(caption_tables(blocks)), (*set_aside, *contents), characters_read=read
+    )
+
+
+def caption_tables(blocks: Sequence[Block]) -> list[Block]:
+    """Ties captions and unit lines to their table."""
+    joined: list[Block] = []
+    for block in blocks:
+        while block.table and joined and _ends_in_caption(joined):
+            block = replace(block, text=f"{joined.pop().text}\n{block.text}".strip())
+        joined.append(block)
+    return _with_captions_below(joined)
+
+
+def _with_captions_below(blocks: Sequence[Block]) -> list[Block]:
+    joined: list[Block] = []
+    for block in blocks:
+        if block.kind == "caption" and joined and joined[-1].table and not joined[-1].text:
+            joined[-1] = replace(joined[-1], text=block.text, caption_below=True)
+        else:
+            joined.append(block)
+    return joined
+
+
+def _ends_in_caption(before: Sequence[Block]) -> bool:
+    block = before[-1]
+    labelled = introduces_table(block.text)
+    if block.kind == "caption":
+        return labelled or len(before) == 1 or before[-2].kind not in ("image", "figure")
+    return block.kind == "paragraph" and labelled and len(block.text) <= _LONGEST_UNSTYLED_CAPTION
