@@ -8,7 +8,7 @@ from chunkwright.model.declaration import Request
 from chunkwright.model.options import PER_DOCUMENT
 from chunkwright.model.report import Outcome
 from chunkwright.store import Store, Written
-from chunkwright.store.server.pending import Pending
+from chunkwright.store.server.pending_requests import Pending
 from chunkwright.store.server.store import ServerStore
 
 # A document keeps these from one run to the next.

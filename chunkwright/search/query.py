@@ -12,7 +12,7 @@ from chunkwright.search.quotes import required_quotes
 from chunkwright.search.ranker import Ranker
 from chunkwright.search.request import Mode, Request
 from chunkwright.search.rerank import PassageScorer
-from chunkwright.store.deferred import decoded
+from chunkwright.store.codec import decoded
 from chunkwright.store.protocol import Candidate, Filters, Order, Store, Vectors
 from chunkwright.store.terms import searchable_fields
 

@@ -2,10 +2,12 @@
 
 import json
 from dataclasses import asdict, fields
+from functools import cached_property
 from typing import Any
 
 from chunkwright.model.account import Account, without_private_text
 from chunkwright.model.blocks import PageDecision, UnreadPage
+from chunkwright.model.chunk import Chunk
 from chunkwright.model.document import aside_from_json, aside_json
 from chunkwright.model.errors import StoreError
 from chunkwright.model.record import DocumentRecord, Reading, StoreSettings, Summary
@@ -59,3 +61,27 @@ def summary_from_json(stored: Json) -> Summary:
     """From a stored record, of which only a summary's fields need be there. Format 1 lacks two."""
     whole = {"stamp": "", "request": ""} | stored | {"account": Account(**stored["account"])}
     return Summary._make(whole[name] for name in Summary._fields)
+
+
+class LazyChunk(Chunk):
+    """Decoded on first use, since a search ranks hundreds and returns a few. Ranking reads `known`."""
+
+    def __init__(self, stored: bytes, **known: str) -> None:
+        for name, value in {"_stored": stored, **known}.items():
+            object.__setattr__(self, name, value)
+
+    @cached_property
+    def whole(self) -> Chunk:
+        return Chunk.from_json(json.loads(self._stored))
+
+    def __getattr__(self, name: str) -> Any:
+        if name not in Chunk.__dataclass_fields__:
+            raise AttributeError(name)
+        return getattr(self.whole, name)
+
+    def __eq__(self, other: object) -> bool:
+        return self.whole == other
+
+
+def decoded(chunk: Chunk) -> Chunk:
+    return chunk.whole if isinstance(chunk, LazyChunk) else chunk

@@ -15,6 +15,7 @@ from typing import NamedTuple
 from Stemmer import Stemmer
 
 from chunkwright.model.chunk import Chunk
+from chunkwright.model.han import CJK_LETTER_RANGE
 
 FIELD_WEIGHTS = (3, 2, 1)  # how often a term counts in the title or file name, the section, and the text
 
@@ -23,13 +24,9 @@ UNSEARCHED = (
     r"</?(?:sup|del|br|table|thead|tbody|tr|td|th)(?: (?:row|col)span=\"[0-9]+\")* ?/?>"
     r"|(?<=[A-Za-zÀ-ÿ])['’][sS](?![A-Za-z])"
 )
-_CJK = (
-    r"\u3005\u3007\u3041-\u3096\u30a1-\u30fa\u30fc\u3400-\u4dbf\u4e00-\u9fff\uac00-\ud7a3\uf900-\ufaff"
-    r"\U00020000-\U000323af"
-)
-_WORD = rf"(?:[^\W_{_CJK}][\u0300-\u036f]*|(?<=\d)[.,．](?=\d))+"
-_TOKEN = re.compile(rf"{UNSEARCHED}|(?P<cjk>[{_CJK}]+)|(?P<word>{_WORD})")
-_CJK_CHARACTER = re.compile(f"[{_CJK}]")
+_WORD = rf"(?:[^\W_{CJK_LETTER_RANGE}][\u0300-\u036f]*|(?<=\d)[.,．](?=\d))+"
+_TOKEN = re.compile(rf"{UNSEARCHED}|(?P<cjk>[{CJK_LETTER_RANGE}]+)|(?P<word>{_WORD})")
+_CJK_CHARACTER = re.compile(f"[{CJK_LETTER_RANGE}]")
 # Accents, and the spaces and brackets that a form such as ⑴ decomposes into.
 _DROPPED = re.compile(r"[\u0300-\u036f]|[^.,0-9a-z\x80-\U0010ffff]")
 

@@ -15,8 +15,7 @@ from chunkwright.model.record import DocumentRecord, Reading, StoreSettings
 from chunkwright.model.report import Outcome
 from chunkwright.sources.protocol import Item, Source
 from chunkwright.store import Store, Written
-from chunkwright.store.documents import read_whole
-from chunkwright.store.paging import pages
+from chunkwright.store.batches import batched, read_whole
 from chunkwright.sync.parsing import LazyJobs, Parsed, ParseJob, parse
 from chunkwright.sync.planning import FILES_A_STEP, Change, Original, Planner
 from chunkwright.sync.records import blank_record, current_record, failed_record, parsed_record
@@ -39,7 +38,7 @@ class Applier:
 
     def keep(self, changes: Sequence[Change]) -> None:
         """At most their records are written again."""
-        for step in pages(changes, FILES_A_STEP):
+        for step in batched(changes, FILES_A_STEP):
             records = {each.doc_id: each for each in self._store.records([c.item.doc_id for c in step])}
             for change in step:
                 last = records.get(change.item.doc_id)

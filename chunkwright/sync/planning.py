@@ -17,7 +17,7 @@ from chunkwright.model.record import DocumentRecord, StoreSettings, Summary
 from chunkwright.model.report import Action
 from chunkwright.sources.protocol import Item, Snapshot, Source
 from chunkwright.store import Store
-from chunkwright.store.paging import pages
+from chunkwright.store.batches import batched
 from chunkwright.sync.staleness import Wanted, Work, chunking_digest, has_labels, remembered, work_needed
 from chunkwright.version import READER_VERSION
 
@@ -102,7 +102,7 @@ class Planner:
         return unchanged, doubtful
 
     def plan(self, items: Sequence[Item]) -> Iterator[Change | Refusal]:
-        for step in pages(items, FILES_A_STEP):
+        for step in batched(items, FILES_A_STEP):
             records = self._records(doc_id for item in step for doc_id in self._ids(item))
             for item in step:
                 stored = self._among(records, item)

@@ -12,7 +12,7 @@ from chunkwright.model.options import SyncOptions
 from chunkwright.model.record import DocumentRecord, StoreSettings
 from chunkwright.model.report import Observer, Outcome
 from chunkwright.store import Store, Written
-from chunkwright.store.paging import pages
+from chunkwright.store.batches import batched
 from chunkwright.sync.parsing import LazyJobs, Parsed, ParseJob, parse
 from chunkwright.sync.planning import FILES_A_STEP
 from chunkwright.sync.results import Results
@@ -58,7 +58,7 @@ def recut(
     observer.started(len(doc_ids))
     configure(store, settings, vectoriser if embeds else None)
     with store.loading(len(doc_ids)):
-        for step in pages(doc_ids, FILES_A_STEP):
+        for step in batched(doc_ids, FILES_A_STEP):
             due = []
             for record in store.records(step):
                 if work_needed(record, Wanted(record.origin, None, chunking, vectors=False)) == "cut":

@@ -12,8 +12,8 @@ from chunkwright.model.record import StoreSettings, Summary
 from chunkwright.model.report import Observer, Outcome, reading_status
 from chunkwright.sources.protocol import Aliases, Item, Listing, Run, Source
 from chunkwright.store import Store
+from chunkwright.store.batches import batched
 from chunkwright.store.checks import merge_settings
-from chunkwright.store.paging import pages
 from chunkwright.sync.applying import Applier
 from chunkwright.sync.planning import FILES_A_STEP, Change, Planner, Refusal
 from chunkwright.sync.results import Results, stored_outcome
@@ -161,7 +161,7 @@ class Sync:
                     self._results.tell(outcome)
 
     def _remove(self, gone: Sequence[Item | Summary]) -> None:
-        for step in pages(gone, FILES_A_STEP):
+        for step in batched(gone, FILES_A_STEP):
             self._store.remove(*(each.doc_id for each in step))
             self._results.tell(*(Outcome(each.path, "removed") for each in step))
 

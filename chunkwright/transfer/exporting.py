@@ -10,7 +10,7 @@ from typing import IO
 from chunkwright.model.errors import StoreError, UsageError
 from chunkwright.model.paths import os_cause
 from chunkwright.model.report import Observer, Outcome, Report
-from chunkwright.store.documents import read_whole
+from chunkwright.store.batches import read_whole
 from chunkwright.store.protocol import Store, Written
 from chunkwright.transfer.archive import is_export, write_archive
 

@@ -13,7 +13,7 @@ from chunkwright.model.options import Analyzer, ChunkOptions, StoreReadOptions
 from chunkwright.model.paths import os_cause
 from chunkwright.model.record import DocumentRecord, StoreSettings
 from chunkwright.model.report import Action, Observer, Outcome
-from chunkwright.store.documents import in_batches
+from chunkwright.store.batches import in_batches
 from chunkwright.store.protocol import Store, Written
 from chunkwright.transfer.archive import Archive
 

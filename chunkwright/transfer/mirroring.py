@@ -6,17 +6,17 @@ from typing import NamedTuple
 
 from chunkwright.model.chunk import Chunk
 from chunkwright.model.record import DocumentRecord
+from chunkwright.store.batches import in_batches, read_whole, without_vectors
 from chunkwright.store.codec import dump_json, record_to_json
-from chunkwright.store.documents import in_batches, read_whole, without_vectors
 from chunkwright.store.protocol import KeyedVectors, Store, Written
 
 
-class Mark(NamedTuple):
+class Fingerprint(NamedTuple):
     record: bytes  # a digest
     vector_count: int  # 0 where the two stores cannot share vectors
 
 
-Marks = dict[str, Mark]
+Fingerprints = dict[str, Fingerprint]
 
 
 class Mirror(NamedTuple):
@@ -26,18 +26,18 @@ class Mirror(NamedTuple):
     own_vectors: Callable[[DocumentRecord, Sequence[Chunk]], KeyedVectors] | None
 
     def catch_up(self) -> None:
-        theirs, ours = self.marks(self.source), self.marks(self.target)
+        theirs, ours = self.fingerprints(self.source), self.fingerprints(self.target)
         self._copy([doc_id for doc_id in theirs | ours if theirs.get(doc_id) != ours.get(doc_id)], theirs)
 
-    def catch_up_since(self, agreed: Marks) -> None:
+    def catch_up_since(self, agreed: Fingerprints) -> None:
         """For a target that now has writers of its own, whose work is left as it is."""
-        theirs, ours = self.marks(self.source), self.marks(self.target)
+        theirs, ours = self.fingerprints(self.source), self.fingerprints(self.target)
         changed = [doc_id for doc_id in theirs | agreed if theirs.get(doc_id) != agreed.get(doc_id)]
         self._copy([doc_id for doc_id in changed if ours.get(doc_id) == agreed.get(doc_id)], theirs)
 
-    def marks(self, store: Store) -> Marks:
+    def fingerprints(self, store: Store) -> Fingerprints:
         return {
-            record.doc_id: Mark(_digest(record), 0 if self.own_vectors else record.vector_count)
+            record.doc_id: Fingerprint(_digest(record), 0 if self.own_vectors else record.vector_count)
             for record in store.records()
         }
 

@@ -13,7 +13,7 @@ from chunkwright.store.protocol import Spare, Store
 from chunkwright.store.swap import Spares
 from chunkwright.sync.settings import resolve_settings
 from chunkwright.sync.vectors import Vectoriser
-from chunkwright.transfer.mirroring import Marks, Mirror
+from chunkwright.transfer.mirroring import Fingerprints, Mirror
 
 REFUSED = "the new model refuses some of its chunks as too long"
 MAX_ROUNDS = 10
@@ -82,14 +82,14 @@ class Reindex:
     def _finish(self, spare: Spare, aim: StoreSettings, *, embeds: bool, swap: bool) -> Reindexed:
         old_model = _held_settings(self.live).model
         same_model = aim.model == old_model
-        agreed: Marks = {}
+        agreed: Fingerprints = {}
 
         def is_complete() -> bool:
             with closing(self.spares.open(spare)) as target:
                 mirror = self._mirror(self.live, target, same_model)
                 agreed.clear()
-                agreed.update(mirror.marks(target))
-                return not (embeds and _lacking(target)) and mirror.marks(self.live) == agreed
+                agreed.update(mirror.fingerprints(target))
+                return not (embeds and _lacking(target)) and mirror.fingerprints(self.live) == agreed
 
         # Embedding may take hours, so each round takes in what was ingested during the last.
         for _ in range(MAX_ROUNDS):

@@ -7,9 +7,9 @@ import pytest
 
 from chunkwright.model.errors import StoreError
 from chunkwright.store import Filters, Written
-from chunkwright.store.server import patience
+from chunkwright.store.server import connection
 from chunkwright.store.server.connection import BULK_OPTIONS
-from chunkwright.store.server.interval import RELAXED
+from chunkwright.store.server.refresh_interval import RELAXED
 from tests.servers.relay import Reply
 from tests.store.samples import SETTINGS, by_keyword, document, put
 
@@ -155,7 +155,7 @@ def test_a_load_outlasts_an_outage_at_any_request(store, relay, stored_texts, mo
             return Reply(500, {"error": {"type": "node_closed_exception"}})
         return Reply(503, {}) if start < len(relay.requests) < start + 12 else None
 
-    monkeypatch.setattr(patience, "PAUSE_SECONDS", 0.001)
+    monkeypatch.setattr(connection, "PAUSE_SECONDS", 0.001)
     put(store, "a.pdf", ["old"])
     with store.loading(1):
         for moment in range(requests_made(relay, lambda: put(store, "a.pdf", ["old"]))):
@@ -167,8 +167,8 @@ def test_a_load_outlasts_an_outage_at_any_request(store, relay, stored_texts, mo
 @both_clients
 def test_only_a_load_waits_for_a_server_that_is_gone_and_not_for_ever(store, relay, monkeypatch):
     pauses = []
-    monkeypatch.setattr(patience, "sleep", lambda seconds: pauses.append(seconds))
-    monkeypatch.setattr(patience, "monotonic", lambda: sum(pauses) * 30)
+    monkeypatch.setattr(connection, "sleep", lambda seconds: pauses.append(seconds))
+    monkeypatch.setattr(connection, "monotonic", lambda: sum(pauses) * 30)
     with pytest.raises(StoreError, match="cannot be reached"), store.loading(20):
         relay.stop()
         with pytest.raises(StoreError, match="cannot be reached"):

@@ -9,7 +9,7 @@ import pytest
 import urllib3
 
 from chunkwright import Library, Observer, StoreError
-from chunkwright.store.server import lease
+from chunkwright.store.server import lock
 from chunkwright.store.swap import open_spares
 from chunkwright.transfer.reindexing import Reindex
 from tests.files import QUICK, stored_texts, write_text
@@ -30,7 +30,7 @@ on_a_server = pytest.mark.parametrize("store_location", ["opensearch"], indirect
 
 @pytest.fixture(autouse=True)
 def quick_renewals(monkeypatch):
-    monkeypatch.setattr(lease, "RENEW_SECONDS", 0.1)
+    monkeypatch.setattr(lock, "RENEW_SECONDS", 0.1)
 
 
 def after_embedding(monkeypatch, act):
@@ -75,15 +75,15 @@ def test_another_process_holds_the_store_only_until_it_is_killed(live, store_loc
                 live.reindex(model=new.model)
         finally:
             holder.kill()
-    monkeypatch.setattr(lease, "LEASE_SECONDS", 0.5)
+    monkeypatch.setattr(lock, "LEASE_SECONDS", 0.5)
     assert live.reindex(model=new.model, swap=True).swapped
 
 
 @on_a_server
 def test_a_run_that_stalled_and_lost_its_lock_changes_nothing(live, store_location, new, monkeypatch):
     live.reindex(model=new.model)
-    monkeypatch.setattr(lease.Lease, "_keep", lambda *_: None)
-    monkeypatch.setattr(lease, "LEASE_SECONDS", 0.1)
+    monkeypatch.setattr(lock.ServerLock, "_keep", lambda *_: None)
+    monkeypatch.setattr(lock, "LEASE_SECONDS", 0.1)
     stalled, rival = (open_spares([store_location], None) for _ in range(2))
     with closing(stalled), closing(rival), stalled.locked(), rival.locked():
         for attempt in (lambda: stalled.swap("next", lambda: True), lambda: stalled.discard("next")):

@@ -8,14 +8,14 @@ from chunkwright.store.server.connection import Connection
 from chunkwright.store.server.elastic import ElasticConnection, describe_server
 from chunkwright.store.server.indices import Home, Indices
 from chunkwright.store.server.store import ServerStore
-from chunkwright.store.server.swap_fence import FencedConnection
+from chunkwright.store.server.writer_aliases import PinnedConnection
 
 # Filtered k-NN on the Lucene engine came with OpenSearch 2.4.
 OLDEST = {"Elasticsearch": (8, 12), "OpenSearch": (2, 4)}
 
 
 def open_server_store(location: ServerLocation, *, create: bool, home: Home | None = None) -> ServerStore:
-    connection = FencedConnection(connect(location))
+    connection = PinnedConnection(connect(location))
     try:
         indices = Indices(connection, create=create, home=home)
         connection.bind(indices.chunks, indices.documents)

@@ -3,8 +3,8 @@
 from collections.abc import Iterable, Iterator, Sequence
 
 from chunkwright.model.chunk import Chunk
+from chunkwright.store.batches import batched
 from chunkwright.store.codec import Json, dump_json
-from chunkwright.store.paging import pages
 from chunkwright.store.protocol import KeyedVectors
 from chunkwright.store.server import queries
 from chunkwright.store.server.connection import Connection, Refused, Unavailable
@@ -61,7 +61,7 @@ class ChunkIndex:
         self._delete([(doc_id, generation) for doc_id, generation in generations if generation > 1], "lt")
 
     def _delete(self, generations: Iterable[Generation], *sides: str) -> None:
-        for some in pages(generations, queries.PAGE_SIZE):
+        for some in batched(generations, queries.PAGE_SIZE):
             body = {"query": queries.of_generations(some, *sides)}
             self._connection.request(
                 "POST", f"/{self._alias}/_delete_by_query", body, conflicts="proceed", refresh="true"

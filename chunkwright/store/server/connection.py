@@ -1,7 +1,8 @@
 """What the store needs of a server's client, with every failure as a `StoreError`."""
 
-from collections.abc import Iterable
-from typing import Any, Protocol
+from collections.abc import Callable, Iterable
+from time import monotonic, sleep
+from typing import Any, Protocol, TypeVar
 
 from chunkwright.model.errors import StoreError
 from chunkwright.store.codec import Json
@@ -19,6 +20,11 @@ BULK_OPTIONS: dict[str, Any] = {
 }
 # A node that is shutting down gives these with status 500.
 _CLOSING = ("node_closed_exception", "already_closed_exception", "task_cancelled_exception")
+_AWAY = (502, 503, 504)  # from a node that is starting, or a proxy in front of it
+OUTAGE_SECONDS = 90  # a node restarts and recovers its shards within this
+PAUSE_SECONDS = 1.0
+
+Result = TypeVar("Result")
 
 
 class Connection(Protocol):
@@ -72,3 +78,17 @@ def unreachable(location: ServerLocation, cause: object, *, tls: bool) -> StoreE
     advice = " If its certificate comes from your own authority, give that CA file." if tls else ""
     kind = StoreError if tls else Unavailable
     return kind(f"{', '.join(location.nodes)} cannot be reached: {str(cause).rstrip('.')}.{advice}")
+
+
+def retry_through_outage(attempt: Callable[[], Result]) -> Result:
+    """`attempt` must be safe to repeat from its start, wherever it was cut off."""
+    deadline = None
+    while True:
+        try:
+            return attempt()
+        except (Unavailable, Refused) as error:
+            deadline = deadline or monotonic() + OUTAGE_SECONDS
+            is_final = isinstance(error, Refused) and error.status not in _AWAY and not error.is_closing
+            if is_final or monotonic() >= deadline:
+                raise
+        sleep(PAUSE_SECONDS)

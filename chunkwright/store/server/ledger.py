@@ -10,8 +10,8 @@ from dataclasses import dataclass, replace
 
 from chunkwright.model.errors import StoreError
 from chunkwright.model.record import DocumentRecord, Summary
+from chunkwright.store.batches import batched
 from chunkwright.store.codec import Json, dump_json, record_from_json, record_to_json, summary_from_json
-from chunkwright.store.paging import pages
 from chunkwright.store.protocol import MAX_HITS
 from chunkwright.store.server.connection import Connection, Refused
 from chunkwright.store.server.queries import PAGE_SIZE, all_hits, search_indices
@@ -132,7 +132,7 @@ class Ledger:
     ) -> dict[str, Entry]:
         """Change each entry, starting again on any that another writer changed meanwhile."""
         entries: dict[str, Entry] = {}
-        for waiting in pages(doc_ids, PAGE_SIZE):
+        for waiting in batched(doc_ids, PAGE_SIZE):
             for _ in range(MAX_CONFLICTS):
                 docs = self.get(waiting)
                 changed = {doc_id: change(doc_id, _entry(docs.get(doc_id))) for doc_id in waiting}

@@ -2,11 +2,13 @@
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 
+from chunkwright.model.options import Analyzer
 from chunkwright.store.codec import Json
+from chunkwright.store.keywords import MAX_QUERY_TERMS, Keywords
 from chunkwright.store.labels import required_labels, title_label
-from chunkwright.store.protocol import Filters
+from chunkwright.store.protocol import Filters, Order, Position
 from chunkwright.store.server.connection import Connection, Refused, Unavailable
-from chunkwright.store.server.keyword_queries import has_phrase
+from chunkwright.store.terms import is_cjk
 
 PAGE_SIZE = 500
 HAS_VECTOR: Json = {"term": {"has_vector": True}}
@@ -143,3 +145,39 @@ def all_hits(
         if len(hits) < body["size"]:
             return
         body["search_after"] = hits[-1]["sort"]
+
+
+NEIGHBOUR_BOOST = 0.1
+
+_FIRST_SORT: dict[Order, Json] = {
+    "relevance": {"_score": {"order": "desc"}},
+    "newest": {"modified": {"order": "desc"}},
+    "oldest": {"modified": {"order": "asc"}},
+}
+
+
+def has_phrase(phrase: str, boost: float = 1) -> Json:
+    return {"match_phrase": {"terms": {"query": phrase, "boost": boost}}}
+
+
+def keyword_search(keywords: Keywords, analyzer: Analyzer, allowed: Json) -> Json:
+    # `match` has no operators, so no text is a syntax error.
+    terms, either = keywords.terms, []
+    if analyzer == "ik":
+        either.append({"match": {"words": " ".join(keywords.runs)[:MAX_QUERY_TERMS]}})
+        terms = [term for term in terms if not is_cjk(term)]
+    either.append({"match": {"terms": " ".join(terms)}})
+    either += [has_phrase(phrase, weight) for phrase, weight in keywords.phrases.items()]
+    boosts = [has_phrase(pair, NEIGHBOUR_BOOST) for pair in keywords.neighbours]
+    return {"query": {"bool": {"must": {"bool": {"should": either}}, "should": boosts, "filter": allowed}}}
+
+
+def listing(
+    keywords: Keywords, analyzer: Analyzer, order: Order, after: Position | None, allowed: Json
+) -> Json:
+    if order != "relevance":
+        keywords = keywords._replace(terms=keywords.telling)
+    page: Json = {"sort": [_FIRST_SORT[order], "doc_id", "ordinal"], "track_scores": True}
+    return (
+        keyword_search(keywords, analyzer, allowed) | page | ({"search_after": list(after)} if after else {})
+    )

@@ -22,9 +22,9 @@ from chunkwright.store.protocol import (
 from chunkwright.store.server import queries
 from chunkwright.store.server.connection import Connection
 from chunkwright.store.server.indices import Indices
-from chunkwright.store.server.keyword_queries import keyword_search, listing
 from chunkwright.store.server.ledger import Ledger
 from chunkwright.store.server.mapping import chunk_from_source
+from chunkwright.store.server.queries import keyword_search, listing
 
 MAX_SEARCH_ROUNDS = 20
 AGREEING_ROUNDS = 3  # for a store of several shards in which some file is always being replaced

@@ -6,21 +6,21 @@ from typing import Concatenate, ParamSpec
 from chunkwright.model.chunk import Chunk
 from chunkwright.model.errors import StoreError
 from chunkwright.model.record import DocumentRecord, StoreSettings, Summary
+from chunkwright.store.batches import batched
 from chunkwright.store.checks import admit, admit_vectors, merge_settings
 from chunkwright.store.codec import Json
-from chunkwright.store.paging import pages
 from chunkwright.store.protocol import KeyedVectors, Vectors, Written
 from chunkwright.store.server import queries
 from chunkwright.store.server.chunk_index import ChunkIndex
+from chunkwright.store.server.connection import Result, retry_through_outage
 from chunkwright.store.server.indices import Indices
-from chunkwright.store.server.interval import RefreshInterval
 from chunkwright.store.server.mapping import chunk_from_source
-from chunkwright.store.server.patience import Result, patiently
-from chunkwright.store.server.pending import PendingRequests
+from chunkwright.store.server.pending_requests import PendingRequests
+from chunkwright.store.server.refresh_interval import RefreshInterval
 from chunkwright.store.server.retrieval import ServerRetrieval
-from chunkwright.store.server.swap_fence import FencedConnection
 from chunkwright.store.server.sweep import sweep
 from chunkwright.store.server.vector_fields import decode_vector
+from chunkwright.store.server.writer_aliases import PinnedConnection
 from chunkwright.store.server.writing import remove_documents, write_documents, write_vectors
 
 BULK_LOAD_FILES = 20
@@ -36,18 +36,18 @@ def _outlasts_outages(
     @wraps(method)
     def call(store: "ServerStore", /, *args: Arguments.args, **kwargs: Arguments.kwargs) -> Result:
         attempt = partial(method, store, *args, **kwargs)
-        return patiently(attempt) if store._loads else attempt()
+        return retry_through_outage(attempt) if store._loads else attempt()
 
     return call
 
 
 class ServerStore(ServerRetrieval):
-    def __init__(self, connection: FencedConnection, indices: Indices) -> None:
+    def __init__(self, connection: PinnedConnection, indices: Indices) -> None:
         super().__init__(connection, indices)
         self._chunks = ChunkIndex(connection, indices)
         self._interval = RefreshInterval(connection, indices, self._ledger)
         self.requests = PendingRequests(connection, indices.documents)
-        self._fence = connection
+        self._pinned = connection
         self._loads = 0
 
     @_outlasts_outages
@@ -69,8 +69,8 @@ class ServerStore(ServerRetrieval):
         tidy = partial(sweep, self._connection, self._indices, self._ledger, self._chunks)
         self._loads += 1
         try:
-            patiently(self._interval.relax if is_bulk else self._interval.restore)
-            patiently(tidy)
+            retry_through_outage(self._interval.relax if is_bulk else self._interval.restore)
+            retry_through_outage(tidy)
             yield
         except BaseException:
             if is_bulk:
@@ -79,9 +79,9 @@ class ServerStore(ServerRetrieval):
             raise
         else:
             if is_bulk:
-                patiently(self._interval.restore)
+                retry_through_outage(self._interval.restore)
             if file_count:  # a worker on another machine may have been killed meanwhile
-                patiently(tidy)
+                retry_through_outage(tidy)
         finally:
             self._loads -= 1
 
@@ -100,7 +100,7 @@ class ServerStore(ServerRetrieval):
     @_outlasts_outages
     def known_vectors(self, keys: Collection[str]) -> dict[str, Vectors]:
         known: dict[str, Vectors] = {}
-        for some in pages(keys, queries.PAGE_SIZE):
+        for some in batched(keys, queries.PAGE_SIZE):
             [hits] = queries.run_searches(self._connection, self._alias, [queries.vectors_by_key(some)])
             known |= {hit["_source"]["vector_key"]: decode_vector(hit["_source"]["vector"]) for hit in hits}
         return known
@@ -120,12 +120,12 @@ class ServerStore(ServerRetrieval):
     def records(self, doc_ids: Collection[str] | None = None) -> Iterator[DocumentRecord]:
         if doc_ids is None:
             return self._ledger.records()
-        wanted = pages(sorted(set(doc_ids)), queries.PAGE_SIZE)
+        wanted = batched(sorted(set(doc_ids)), queries.PAGE_SIZE)
         return (record for some in wanted for record in self._records_of(some))
 
     def summaries(self) -> list[Summary]:
         # A sync asks before its load begins, when the shards of a new or restarted store may not be up.
-        return patiently(self._ledger.summaries)
+        return retry_through_outage(self._ledger.summaries)
 
     def vectors(self, doc_id: str) -> KeyedVectors:
         sources = self._current(doc_id, queries.HAS_VECTOR, fields=("ordinal", "vector_key", "vector"))
@@ -138,7 +138,7 @@ class ServerStore(ServerRetrieval):
         return list(map(chunk_from_source, self._current(doc_id)))
 
     def swapped(self) -> bool:
-        return self._fence.swapped()
+        return self._pinned.swapped()
 
     def close(self) -> None:
         self._connection.close()

@@ -12,22 +12,22 @@ from chunkwright.store.location import ServerLocation
 from chunkwright.store.protocol import Spare, Store
 from chunkwright.store.server import connect, open_server_store
 from chunkwright.store.server.indices import Home
-from chunkwright.store.server.lease import Lease
-from chunkwright.store.server.swap_fence import add_writer_aliases, indices_behind, writer_alias
+from chunkwright.store.server.lock import ServerLock
 from chunkwright.store.server.sweep import totals_agree
+from chunkwright.store.server.writer_aliases import add_writer_aliases, indices_behind, writer_alias
 
 
 class ServerSpares:
     def __init__(self, location: ServerLocation) -> None:
         self._live = location
         self._connection = connect(location)
-        self._lease = Lease(self._connection, f"{location.index}-reindex-lock")
+        self._lock = ServerLock(self._connection, f"{location.index}-reindex-lock")
 
     def locations(self, spare: Spare | None) -> tuple[str, ...]:
         return tuple(f"{node}/{self._location(spare).index}" for node in self._live.nodes)
 
     def locked(self) -> AbstractContextManager[None]:
-        return self._lease.held(REINDEXING)
+        return self._lock.held(REINDEXING)
 
     def exists(self, spare: Spare) -> bool:
         location = self._location(spare)
@@ -81,7 +81,7 @@ class ServerSpares:
         self._connection.close()
 
     def _require_lock(self) -> None:
-        if not self._lease.renew():
+        if not self._lock.renew():
             raise StoreError(f"This run stalled, and another reindex has taken over {self._live}.")
 
     def _location(self, spare: Spare | None) -> ServerLocation:

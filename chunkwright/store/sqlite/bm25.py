@@ -11,7 +11,7 @@ from collections.abc import Iterable
 from sqlite3 import Connection
 
 from chunkwright.store.keywords import Keywords
-from chunkwright.store.protocol import Filters
+from chunkwright.store.protocol import Filters, Order, Position
 from chunkwright.store.sqlite.filtering import Scored, matching
 from chunkwright.store.terms import FIELD_WEIGHTS
 
@@ -110,3 +110,22 @@ def _partial_score(fields: list[bytes], idfs: dict[bytes, float], mean_length: f
 
 def _idf(frequency: int, chunk_count: int) -> float:
     return max(LEAST_IDF, math.log((chunk_count - frequency + 0.5) / (frequency + 0.5)))
+
+
+_SECONDS = "CAST(strftime('%s', modified) AS INTEGER)"
+_ASCENDING = {"relevance": "-score", "newest": f"-{_SECONDS}", "oldest": _SECONDS}
+
+
+def list_matches(
+    db: Connection, keywords: Keywords, order: Order, after: Position | None, count: int, filters: Filters
+) -> list[tuple[int, float, Position]]:
+    """Every keyword match in one fixed order, a page at a time."""
+    terms = keywords.terms if order == "relevance" else keywords.telling
+    condition, parameters = matching(scored_phrases(terms, keywords), filters)
+    sql = f"""WITH found AS MATERIALIZED (SELECT rowid AS key, {BM25} AS score FROM terms WHERE {condition})
+        SELECT key, score, {_ASCENDING[order]} AS place, doc_id, ordinal
+        FROM found CROSS JOIN chunks USING (key)
+        {"WHERE (place, doc_id, ordinal) > (?, ?, ?)" if after else ""}
+        ORDER BY place, doc_id, ordinal LIMIT ?"""
+    rows = db.execute(sql, [*parameters, *(after or ()), count])
+    return [(key, score, (place, doc_id, ordinal)) for key, score, place, doc_id, ordinal in rows]

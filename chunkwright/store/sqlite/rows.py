@@ -1,17 +1,17 @@
-"""How documents, chunks and vectors are written to the tables, and how ranked chunks are read back."""
+"""How documents, chunks and vectors are written to the tables, and how hits and summaries are read back."""
 
 import json
 from collections.abc import Sequence
+from itertools import repeat
 from sqlite3 import Connection
 
+from chunkwright.model.account import Account
 from chunkwright.model.chunk import Chunk
-from chunkwright.model.record import DocumentRecord
-from chunkwright.store.codec import dump_json, record_to_json, summary_from_json
-from chunkwright.store.deferred import DeferredChunk
+from chunkwright.model.record import DocumentRecord, Summary
+from chunkwright.store.codec import LazyChunk, dump_json, record_to_json, summary_from_json
 from chunkwright.store.labels import chunk_labels
 from chunkwright.store.protocol import Candidate, KeyedVectors
 from chunkwright.store.sqlite.filtering import Scored
-from chunkwright.store.sqlite.summaries import recount_vectors, write_summary
 from chunkwright.store.terms import indexed_fields
 
 VECTOR_CHANGES_KEPT = 20_000  # a reader that has missed more reads all vectors again
@@ -73,7 +73,7 @@ def read_candidates(db: Connection, scored: Scored) -> list[Candidate]:
     candidates = []
     for key, score in scored:
         chunk_id, doc_id, modified, stored, stale, has_vector = rows[key]
-        chunk = DeferredChunk(stored, id=chunk_id, doc_id=doc_id, modified=modified)
+        chunk = LazyChunk(stored, id=chunk_id, doc_id=doc_id, modified=modified)
         candidates.append(Candidate(chunk, score, bool(stale), bool(has_vector)))
     return candidates
 
@@ -85,3 +85,36 @@ def _add_to_totals(db: Connection, doc_id: str, sign: int) -> None:
         "UPDATE store SET writes = writes + 1, chunk_count = chunk_count + ?, term_count = term_count + ?",
         [sign * chunk_count, sign * term_count],
     )
+
+
+COUNT_VECTORS = "(SELECT count(*) FROM chunks JOIN vectors USING (key) WHERE doc_id = documents.doc_id)"
+ROWS_A_READ = 200
+
+
+def write_summary(db: Connection, summary: Summary) -> None:
+    doc_id, source, file, path, *plain, account = summary
+    counts = [account.read, account.in_chunks, dump_json(account.set_aside)]
+    sql = f"INSERT OR REPLACE INTO summaries VALUES (?{', ?' * 12})"
+    try:
+        db.execute(sql, [doc_id, source, file, path, *plain, *counts])
+    except UnicodeEncodeError:  # a name that is not UTF-8, which only the record's JSON can hold
+        db.execute(sql, [doc_id, "", "", "", *plain, *counts])
+
+
+def recount_vectors(db: Connection, doc_id: str) -> None:
+    count = f"SELECT {COUNT_VECTORS} FROM documents WHERE doc_id = :id"
+    db.execute(f"UPDATE summaries SET vector_count = ({count}) WHERE doc_id = :id", {"id": doc_id})
+
+
+def read_summaries(db: Connection) -> tuple[list[Summary], list[str]]:
+    """The summaries, and the documents whose names this table cannot hold."""
+    summaries: list[Summary] = []
+    rows = db.execute("SELECT * FROM summaries")
+    # By columns, so that the loops run in C, and one parse serves many rows.
+    while page := rows.fetchmany(ROWS_A_READ):
+        *plain, read, in_chunks, set_aside = zip(*page, strict=True)
+        accounts = map(Account, read, in_chunks, json.loads(f"[{','.join(set_aside)}]"))
+        summaries += map(tuple.__new__, repeat(Summary), zip(*plain, accounts, strict=True))
+    if unnamed := [summary.doc_id for summary in summaries if not summary.path]:
+        summaries = [summary for summary in summaries if summary.path]
+    return summaries, unnamed

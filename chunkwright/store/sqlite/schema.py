@@ -5,7 +5,7 @@ from sqlite3 import Connection
 
 from chunkwright.store.codec import FORMAT_VERSION, summary_from_json
 from chunkwright.store.labels import title_label
-from chunkwright.store.sqlite.summaries import COUNT_VECTORS, write_summary
+from chunkwright.store.sqlite.rows import COUNT_VECTORS, write_summary
 
 APPLICATION_ID = int.from_bytes(b"Chwr")
 

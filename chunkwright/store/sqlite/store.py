@@ -11,11 +11,17 @@ import numpy as np
 from chunkwright.model.chunk import Chunk
 from chunkwright.model.errors import UsageError
 from chunkwright.model.record import DocumentRecord, StoreSettings, Summary
+from chunkwright.store.batches import batched
 from chunkwright.store.checks import IK_NEEDS_A_SERVER, admit, admit_vectors, merge_settings, query_vector
-from chunkwright.store.codec import Json, dump_json, record_from_json, settings_from_json, summary_from_json
-from chunkwright.store.deferred import decoded
+from chunkwright.store.codec import (
+    Json,
+    decoded,
+    dump_json,
+    record_from_json,
+    settings_from_json,
+    summary_from_json,
+)
 from chunkwright.store.keywords import Keywords, read_keywords
-from chunkwright.store.paging import pages
 from chunkwright.store.protocol import (
     Filters,
     KeyedVectors,
@@ -26,20 +32,21 @@ from chunkwright.store.protocol import (
     Vectors,
     Written,
 )
-from chunkwright.store.sqlite.bm25 import KeywordRanker
+from chunkwright.store.sqlite.bm25 import KeywordRanker, list_matches
 from chunkwright.store.sqlite.database import Database
-from chunkwright.store.sqlite.listing import list_matches
 from chunkwright.store.sqlite.matrix import VectorMatrix
 from chunkwright.store.sqlite.rows import (
+    COUNT_VECTORS,
     delete_chunks,
     insert_chunks,
     read_candidates,
+    read_summaries,
+    recount_vectors,
     stored_revision,
     write_record,
     write_vectors,
 )
 from chunkwright.store.sqlite.schema import stored_format
-from chunkwright.store.sqlite.summaries import COUNT_VECTORS, read_summaries, recount_vectors
 
 RECORDS_A_PAGE = 200
 
@@ -183,7 +190,7 @@ class SqliteStore:
         sql = f"""SELECT record, {COUNT_VECTORS} FROM documents
             WHERE doc_id IN (SELECT value FROM json_each(?)) ORDER BY doc_id"""
         # A page at a time, so that the caller can write between records.
-        for some in pages(sorted(set(doc_ids)), RECORDS_A_PAGE):
+        for some in batched(sorted(set(doc_ids)), RECORDS_A_PAGE):
             with self._database.transaction() as db:
                 page = db.execute(sql, [json.dumps(some)]).fetchall()
             yield from (json.loads(stored) | {"vector_count": count} for stored, count in page)

@@ -15,9 +15,9 @@ from chunkwright.store.checks import DAMAGED_SPARE, REINDEXING
 from chunkwright.store.codec import dump_json
 from chunkwright.store.protocol import Spare, Store
 from chunkwright.store.sqlite.database import Database
+from chunkwright.store.sqlite.rows import recount_vectors
 from chunkwright.store.sqlite.schema import stored_format
 from chunkwright.store.sqlite.store import SqliteStore
-from chunkwright.store.sqlite.summaries import recount_vectors
 
 _WORDING = "json_extract(chunk, '$.id', '$.title', '$.section', '$.text')"
 

@@ -27,7 +27,7 @@ def add_writer_aliases(connection: Connection, indices: Iterable[str]) -> None:
     connection.request("POST", "/_aliases", {"actions": actions})
 
 
-class FencedConnection:
+class PinnedConnection:
     def __init__(self, connection: Connection) -> None:
         self.location = connection.location
         self._inner = connection

@@ -8,8 +8,8 @@ import json
 from collections.abc import Collection, Mapping
 from typing import NamedTuple
 
+from chunkwright.store.batches import batched
 from chunkwright.store.codec import Json, dump_json
-from chunkwright.store.paging import pages
 from chunkwright.store.server.connection import Connection, Refused
 from chunkwright.store.server.ledger import Ledger, if_unchanged
 from chunkwright.store.server.queries import PAGE_SIZE
@@ -28,7 +28,7 @@ class PendingRequests:
         self._ledger = Ledger(connection, alias)
 
     def add(self, doc_ids: Collection[str], asked: Json) -> None:
-        for waiting in pages(doc_ids, PAGE_SIZE):
+        for waiting in batched(doc_ids, PAGE_SIZE):
             some = list(waiting)
             while waiting:
                 found = self.read(waiting)

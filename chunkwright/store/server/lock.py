@@ -11,18 +11,17 @@ from uuid import uuid4
 
 from chunkwright.model.errors import StoreError
 from chunkwright.store.codec import Json, dump_json
-from chunkwright.store.server.connection import Connection, Refused
+from chunkwright.store.server.connection import Connection, Refused, retry_through_outage
 from chunkwright.store.server.indices import REPLICAS
 from chunkwright.store.server.ledger import Ledger, if_unchanged
-from chunkwright.store.server.patience import patiently
-from chunkwright.store.server.swap_fence import writer_alias
+from chunkwright.store.server.writer_aliases import writer_alias
 
 RENEW_SECONDS = 1.0
 LEASE_SECONDS = 30.0
 _ID = "lease"
 
 
-class Lease:
+class ServerLock:
     def __init__(self, connection: Connection, index: str) -> None:
         self._connection, self._index, self._alias = connection, index, writer_alias(index)
         self._holder = uuid4().hex
@@ -30,7 +29,7 @@ class Lease:
 
     @contextmanager
     def held(self, refusal: str) -> Iterator[None]:
-        if not patiently(self._acquire):
+        if not retry_through_outage(self._acquire):
             raise StoreError(refusal)
         done = Event()
         renewer = Thread(target=self._keep, args=[done], daemon=True)

@@ -2,6 +2,8 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
+from itertools import islice
+from typing import TypeVar
 
 from chunkwright.model.errors import StoreError
 from chunkwright.model.record import DocumentRecord
@@ -9,6 +11,8 @@ from chunkwright.store.protocol import Store, Written
 
 CHUNKS_A_BATCH = 500
 MAX_READS = 20
+
+Item = TypeVar("Item")
 
 
 def read_whole(store: Store, record: DocumentRecord) -> Written | None:
@@ -40,4 +44,11 @@ def in_batches(documents: Iterable[Written]) -> Iterator[list[Written]]:
             yield batch
             batch, size = [], 0
     if batch:
+        yield batch
+
+
+def batched(items: Iterable[Item], size: int) -> Iterator[list[Item]]:
+    """As `itertools.batched`, which Python 3.11 lacks."""
+    rest = iter(items)
+    while batch := list(islice(rest, size)):
         yield batch
