@@ -11,8 +11,9 @@ import numpy as np
 import chunkwright
 from benchmarks.measuring import best_of, print_table
 from chunkwright.chunking import embedded_text
-from chunkwright.embedding.embedder import load_embedder, unit_rows
+from chunkwright.embedding.embedder import load_embedder
 from chunkwright.embedding.names import DEFAULT_MODEL, canonical_name
+from chunkwright.embedding.protocol import unit_rows
 from chunkwright.embedding.runtime.exporting import LEAST_COSINE
 from chunkwright.embedding.tokens import locate_tokenizer, token_counter
 from chunkwright.sync.settings import DEFAULTS

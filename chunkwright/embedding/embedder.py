@@ -2,9 +2,6 @@
 
 from collections.abc import Sequence
 from functools import lru_cache
-from typing import Protocol
-
-import numpy as np
 
 from chunkwright.embedding.names import (
     MODELS_IN_MEMORY,
@@ -14,22 +11,8 @@ from chunkwright.embedding.names import (
     folder_state,
     is_endpoint,
 )
-from chunkwright.embedding.runtime.protocol import LOADING, Role, Rows, Runtime
+from chunkwright.embedding.protocol import LOADING, Embedder, Role, Rows, Runtime, TextTooLong, unit_rows
 from chunkwright.model.errors import UsageError
-
-
-class TextTooLong(UsageError):
-    """The model would cut this text short, or its server refuses it."""
-
-
-class Embedder(Protocol):
-    def check_budget(self, max_tokens: int) -> None:
-        """Refuse a size of chunk that the model is known not to read."""
-
-    def embed_query(self, query: str) -> Rows: ...
-
-    def embed_documents(self, texts: Sequence[str]) -> Rows:
-        """One row for each text, of which there is at least one."""
 
 
 class LocalEmbedder:
@@ -58,11 +41,6 @@ class LocalEmbedder:
         if (longest := max(self.runtime.lengths([prompts[role] + text for text in texts]))) > limit:
             raise TextTooLong(f"A text of {longest} tokens is more than {self.name} reads ({limit}).")
         return unit_rows(self.runtime.embed(texts, role))
-
-
-def unit_rows(rows: Rows) -> Rows:
-    lengths = np.maximum(np.linalg.norm(rows, axis=1, keepdims=True), np.finfo(np.float32).tiny)
-    return np.asarray(rows / lengths, dtype=np.float32)
 
 
 def load_embedder(name: str, requested: str | None = None) -> Embedder:

@@ -8,8 +8,7 @@ from urllib.request import getproxies, proxy_bypass
 import numpy as np
 import urllib3
 
-from chunkwright.embedding.embedder import TextTooLong, unit_rows
-from chunkwright.embedding.runtime.protocol import Rows
+from chunkwright.embedding.protocol import Rows, TextTooLong, unit_rows
 from chunkwright.model.errors import UsageError
 
 KEY_VARIABLE = "CHUNKWRIGHT_EMBEDDING_KEY"

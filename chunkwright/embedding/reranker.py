@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from functools import cache
 
 from chunkwright.embedding.names import first_line, local_name
-from chunkwright.embedding.runtime.protocol import LOADING, Runtime
+from chunkwright.embedding.protocol import LOADING, Runtime
 from chunkwright.model.errors import UsageError
 
 DEFAULT_RERANKER = "cross-encoder/mmarco-mMiniLMv2-L12-H384-v1"

@@ -4,13 +4,13 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from chunkwright.evaluation.intervals import Estimate, estimate
-from chunkwright.evaluation.results import METRICS, Answer, Evaluation, Run
+from chunkwright.evaluation.results import METRICS, Answer, Evaluation, ModeResult
 from chunkwright.model.errors import UsageError
 
 _DIGITS = 9  # beyond which a difference is only rounding
 
 
-class Change(NamedTuple):
+class AnswerPair(NamedTuple):
     before: Answer
     after: Answer
 
@@ -27,8 +27,8 @@ class Contrast:
     mode: str
     baseline_mode: str
     differences: dict[str, Estimate]  # above zero where this run is better
-    worse: list[Change]  # the worst first
-    better: list[Change]
+    worse: list[AnswerPair]  # the worst first
+    better: list[AnswerPair]
 
     def verdict(self, metric: str) -> str:
         _, low, high = self.differences[metric]
@@ -67,11 +67,11 @@ def compare(evaluation: Evaluation, baseline: Evaluation, *, baseline_mode: str 
     return Comparison(evaluation, baseline, contrasts)
 
 
-def _contrast(run: Run, baseline: Run) -> Contrast:
+def _contrast(run: ModeResult, baseline: ModeResult) -> Contrast:
     earlier = {answer.question: answer for answer in baseline.answers}
     if earlier.keys() != {answer.question for answer in run.answers}:
         raise UsageError("Only evaluations of the same questions can be compared.")
-    changes = [Change(earlier[answer.question], answer) for answer in run.answers]
+    changes = [AnswerPair(earlier[answer.question], answer) for answer in run.answers]
     # Resampling each question's own difference cancels how hard the question is.
     columns = zip(*(change.differences for change in changes), strict=True)
     differences = {name: estimate(column, run.seed) for name, column in zip(METRICS, columns, strict=True)}

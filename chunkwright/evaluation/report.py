@@ -6,7 +6,7 @@ from typing import NamedTuple
 from chunkwright.evaluation.comparison import Comparison
 from chunkwright.evaluation.lines import write_lines
 from chunkwright.evaluation.recall import PAGE_BUDGET, PASSAGE_BUDGET, recall
-from chunkwright.evaluation.results import METRICS, Evaluation, Run
+from chunkwright.evaluation.results import METRICS, Evaluation, ModeResult
 from chunkwright.model.paths import PathLike
 
 _BUDGET_SCALES = (0.25, 0.5, 1, 2, 4)
@@ -17,7 +17,7 @@ _RERANKED_COLOUR = "#cc79a7"
 
 
 class Series(NamedTuple):
-    run: Run
+    run: ModeResult
     is_baseline: bool
     colour: str
     curve: list[float]  # recall at each of the budget's scales
@@ -54,6 +54,6 @@ def write_report(result: Evaluation | Comparison, path: PathLike) -> None:
     write_lines(path, [page])
 
 
-def _series(run: Run, is_baseline: bool) -> Series:
+def _series(run: ModeResult, is_baseline: bool) -> Series:
     curve = [fmean(recall(a.question, a.hits, scale) for a in run.answers) for scale in _BUDGET_SCALES]
     return Series(run, is_baseline, _COLOURS.get(run.mode, _RERANKED_COLOUR), curve)

@@ -29,7 +29,7 @@ class Answer:
 
 
 @dataclass(frozen=True)
-class Run:
+class ModeResult:
     """One mode's answers to all the questions."""
 
     mode: str
@@ -56,8 +56,8 @@ class Run:
 class Evaluation:
     name: str
     settings: StoreSettings | None
-    runs: dict[str, Run]
-    main: Run  # the reranked run if there is one, else the first mode named, else hybrid
+    runs: dict[str, ModeResult]
+    main: ModeResult  # the reranked run if there is one, else the first mode named, else hybrid
     missing_files: dict[str, list[str | int | float]]  # each with the ids of the questions that name it
     warnings: tuple[str, ...]
 
@@ -89,7 +89,7 @@ def _run_line(answer: Answer) -> str:
     return json.dumps({"id": answer.question.id, "hits": hits}, ensure_ascii=False)
 
 
-def _trec_lines(run: Run) -> Iterator[str]:
+def _trec_lines(run: ModeResult) -> Iterator[str]:
     """trec_eval orders by score and breaks ties by name, so the scores only repeat the order."""
     for answer in run.answers:
         for rank, item in enumerate(answer.ranking, 1):

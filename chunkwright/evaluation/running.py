@@ -11,7 +11,7 @@ from chunkwright.evaluation.question import Question, Retrieved, names_of
 from chunkwright.evaluation.ranking import CUTOFF, judgements, ndcg, ranked_items, reciprocal_rank
 from chunkwright.evaluation.reading import read_questions
 from chunkwright.evaluation.recall import HITS, recall
-from chunkwright.evaluation.results import Answer, Evaluation, Run
+from chunkwright.evaluation.results import Answer, Evaluation, ModeResult
 from chunkwright.model.errors import UsageError
 from chunkwright.model.paths import PathLike
 from chunkwright.model.record import StoreStatus
@@ -51,7 +51,7 @@ def evaluate(
         # Loading a model or the vectors is no part of a query's latency.
         library.search("warm up", mode=mode, k=1, rerank=reranked)
         answers = tuple(_answer(library, question, mode, reranked) for question in progress(asked, label))
-        runs[label] = Run(label, answers, seed)
+        runs[label] = ModeResult(label, answers, seed)
     missing = _missing_files(asked, status)
     warnings = (*_vector_warnings(status, chosen), *_file_warnings(missing), *_scope_warnings(asked))
     main_run = runs[f"{main}+rerank" if rerank else main]

@@ -2,14 +2,13 @@
 
 import json
 import os
-import shutil
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Any, NamedTuple
 
 from chunkwright.evaluation.lines import at_line, json_object, read_lines
+from chunkwright.model.atomic import replacing
 from chunkwright.model.errors import UsageError
 from chunkwright.model.paths import os_cause
 
@@ -18,17 +17,17 @@ LOCK_SECONDS = 30
 Record = dict[str, Any]
 
 
-class Line(NamedTuple):
+class RecordLine(NamedTuple):
     number: int
     text: str  # as it was written, which a line that is not changed keeps
     record: Record
 
 
-def read_records(path: Path) -> list[Line]:
+def read_records(path: Path) -> list[RecordLine]:
     lines = []
     for number, text in read_lines(path) if os.path.lexists(path) else ():
         with at_line(path, number):
-            lines.append(Line(number, text, json_object(text)))
+            lines.append(RecordLine(number, text, json_object(text)))
     return lines
 
 
@@ -57,15 +56,8 @@ def locked(path: Path) -> Iterator[None]:
 
 def replace_lines(path: Path, lines: Iterable[str]) -> None:
     target = Path(os.path.realpath(path))  # a link into the user's own repository stays a link
-    with _writing(path), TemporaryDirectory(prefix=".chunkwright-", dir=target.parent) as folder:
-        draft = Path(folder, "draft")
-        with draft.open("w", encoding="utf-8", errors="backslashreplace", newline="\n") as file:
-            file.writelines(f"{line}\n" for line in lines)
-            file.flush()
-            os.fsync(file.fileno())
-        if target.exists():
-            shutil.copymode(target, draft)
-        draft.replace(target)
+    with _writing(path), replacing(target) as file:
+        file.writelines(f"{line}\n".encode(errors="backslashreplace") for line in lines)
 
 
 @contextmanager

@@ -9,7 +9,7 @@ from chunkwright.evaluation.lines import at_line, text_field
 from chunkwright.model.chunk import Chunk
 from chunkwright.model.errors import UsageError
 from chunkwright.model.paths import PathLike
-from chunkwright.review.files import Line, as_line, left_alone, locked, read_records, replace_lines
+from chunkwright.review.files import RecordLine, as_line, left_alone, locked, read_records, replace_lines
 from chunkwright.search import cite
 
 Verdict = Literal["good", "bad"]
@@ -56,7 +56,7 @@ class Marks:
             if len(others := _others(lines, chunk_id)) < len(lines):
                 replace_lines(self.path, others)
 
-    def _read(self) -> list[Line]:
+    def _read(self) -> list[RecordLine]:
         with left_alone():
             lines = read_records(self.path)
             for line in lines:
@@ -67,5 +67,5 @@ class Marks:
         return lines
 
 
-def _others(lines: list[Line], chunk_id: str) -> list[str]:
+def _others(lines: list[RecordLine], chunk_id: str) -> list[str]:
     return [line.text for line in lines if line.record["chunk_id"] != chunk_id]

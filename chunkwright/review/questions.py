@@ -10,7 +10,15 @@ from chunkwright.evaluation.reading import read_questions
 from chunkwright.model.chunk import Chunk
 from chunkwright.model.errors import UsageError
 from chunkwright.model.paths import PathLike
-from chunkwright.review.files import Line, Record, as_line, left_alone, locked, read_records, replace_lines
+from chunkwright.review.files import (
+    Record,
+    RecordLine,
+    as_line,
+    left_alone,
+    locked,
+    read_records,
+    replace_lines,
+)
 from chunkwright.review.labels import label_text
 
 _QUESTION_KEYS = {"id", "query", "relevant"}
@@ -43,7 +51,7 @@ class SavedQuestions:
             if line is None:
                 taken = {str(question.id) for _, question in saved}
                 free = next(number for number in count(len(saved) + 1) if str(number) not in taken)
-                line = Line(0, "", {"id": free, "query": _plain(query), "relevant": []})
+                line = RecordLine(0, "", {"id": free, "query": _plain(query), "relevant": []})
             relevant = _with_label(_evidence(line.record), chunk, label_text(chunk, query))
             texts[line.number] = as_line(line.record | {"relevant": relevant})
             replace_lines(self.path, texts.values())
@@ -68,13 +76,13 @@ class SavedQuestions:
             if changed:
                 replace_lines(self.path, texts)
 
-    def _read(self) -> list[tuple[Line, Question]]:
+    def _read(self) -> list[tuple[RecordLine, Question]]:
         """Under the lock, since the file is read twice: as `eval` reads it, and as it was written."""
         with left_alone():
             lines = read_records(self.path)
             return list(zip(lines, read_questions(self.path), strict=True)) if lines else []
 
-    def _lines(self) -> list[Line]:
+    def _lines(self) -> list[RecordLine]:
         if not os.path.lexists(self.path):  # looking makes no folder
             return []
         with locked(self.path):
@@ -99,7 +107,7 @@ def _searches(question: Question, chunk: Chunk) -> bool:
     return question.within is None or any(name in question.within for name in names_of(chunk.file))
 
 
-def _asks(line: Line, query: str) -> bool:
+def _asks(line: RecordLine, query: str) -> bool:
     return _plain(line.record["query"]) == _plain(query)
 
 

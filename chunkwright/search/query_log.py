@@ -37,7 +37,7 @@ _SCHEMA = (
 )
 
 
-class Counted(NamedTuple):
+class QueryCount(NamedTuple):
     text: str
     searches: int
 
@@ -84,29 +84,29 @@ class QueryLog:
                 [(name, str(today), text, found, not found) for name in {EVERYONE, *several(audience)}],
             )
 
-    def popular(self, *, audience: str | None = None, days: int = 30, count: int = 10) -> list[Counted]:
+    def popular(self, *, audience: str | None = None, days: int = 30, count: int = 10) -> list[QueryCount]:
         """The commonest queries that found something."""
         return self._top("found", FEWEST_SEARCHES, audience, days, count)
 
-    def unanswered(self, *, audience: str | None = None, days: int = 30, count: int = 10) -> list[Counted]:
+    def unanswered(self, *, audience: str | None = None, days: int = 30, count: int = 10) -> list[QueryCount]:
         return self._top("missed", 1, audience, days, count)
 
     def terms(
         self, library: Searchable, *, audience: str | None = None, days: int = 30, count: int = 10
-    ) -> list[Counted]:
+    ) -> list[QueryCount]:
         """Chinese terms that are often searched for, occur in the store, and are not in its dictionary."""
         _check(days, count)
         queries = dict(self._top("found", 1, audience, days, 10_000))
-        return list(map(Counted._make, proposed_terms(library, queries, FEWEST_SEARCHES, count)))
+        return list(map(QueryCount._make, proposed_terms(library, queries, FEWEST_SEARCHES, count)))
 
-    def _top(self, column: str, fewest: int, audience: str | None, days: int, count: int) -> list[Counted]:
+    def _top(self, column: str, fewest: int, audience: str | None, days: int, count: int) -> list[QueryCount]:
         _check(days, count)
         since = date.today() - timedelta(min(days, KEPT_DAYS + 1))
         sql = f"""SELECT query, sum({column}) AS total FROM searches WHERE audience = ? AND day > ?
             GROUP BY query HAVING total >= ? ORDER BY total DESC, query LIMIT ?"""
         with self._transaction() as db:
             return list(
-                map(Counted._make, db.execute(sql, [audience or EVERYONE, str(since), fewest, count]))
+                map(QueryCount._make, db.execute(sql, [audience or EVERYONE, str(since), fewest, count]))
             )
 
     @contextmanager

@@ -12,7 +12,8 @@ from weakref import WeakKeyDictionary
 import numpy as np
 
 from chunkwright.chunking import embedded_text
-from chunkwright.embedding.embedder import Embedder, TextTooLong, load_embedder
+from chunkwright.embedding.embedder import load_embedder
+from chunkwright.embedding.protocol import Embedder, TextTooLong
 from chunkwright.embedding.tokens import locate_tokenizer, token_counter
 from chunkwright.model.chunk import Chunk
 from chunkwright.model.errors import UsageError

@@ -5,8 +5,8 @@ import shutil
 import pytest
 
 from chunkwright import Library, UsageError
+from chunkwright.embedding.protocol import NotExportable
 from chunkwright.embedding.runtime import choice
-from chunkwright.embedding.runtime.protocol import NotExportable
 from tests.files import SMALL_MODEL, write_text
 
 SETTINGS = {"max_tokens": 64, "jobs": 1}

@@ -8,8 +8,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from chunkwright import UsageError
-from chunkwright.embedding.embedder import TextTooLong, load_embedder
+from chunkwright.embedding.embedder import load_embedder
 from chunkwright.embedding.names import DEFAULT_MODEL, canonical_name
+from chunkwright.embedding.protocol import TextTooLong
 from chunkwright.embedding.reranker import DEFAULT_RERANKER, _load, load_reranker
 from chunkwright.embedding.runtime import exported
 from chunkwright.embedding.runtime.batches import TOKENS_PER_BATCH, unpadded_batches

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 
 import numpy as np
 
-from chunkwright.embedding.runtime.protocol import Rows
+from chunkwright.embedding.protocol import Rows
 
 TOKENS_PER_BATCH = 512  # larger ones fall out of the processor's cache
 

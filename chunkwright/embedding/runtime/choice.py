@@ -5,8 +5,8 @@ import shutil
 from pathlib import Path
 
 from chunkwright.embedding.names import first_line
+from chunkwright.embedding.protocol import Kind, NotExportable, Runtime
 from chunkwright.embedding.runtime.exports import CacheUnusable, load_export
-from chunkwright.embedding.runtime.protocol import Kind, NotExportable, Runtime
 from chunkwright.embedding.runtime.reference import load_reference
 
 GPU_DEVICES = ("/dev/nvidiactl", "/dev/kfd", "/dev/dxg")  # NVIDIA, AMD, and either under WSL

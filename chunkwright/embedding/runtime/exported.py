@@ -13,8 +13,8 @@ from typing import Any
 import numpy as np
 from tokenizers import Encoding, Tokenizer
 
+from chunkwright.embedding.protocol import Kind, NotExportable, Pair, Role, Rows, Runtime, Traits
 from chunkwright.embedding.runtime.batches import in_given_order, unpadded_batches
-from chunkwright.embedding.runtime.protocol import Kind, NotExportable, Pair, Role, Rows, Runtime, Traits
 from chunkwright.embedding.tokens import TOKENIZER_FILE
 
 GRAPH_FILE = "model.onnx"

@@ -13,8 +13,8 @@ import numpy as np
 import torch
 
 from chunkwright.embedding.names import first_line
+from chunkwright.embedding.protocol import Kind, NotExportable, Runtime
 from chunkwright.embedding.runtime import exported
-from chunkwright.embedding.runtime.protocol import Kind, NotExportable, Runtime
 from chunkwright.embedding.runtime.reference import Reference, load_model
 from chunkwright.embedding.tokens import TOKENIZER_FILE
 

@@ -9,8 +9,8 @@ from importlib.metadata import version
 from pathlib import Path
 
 from chunkwright.embedding.names import folder_state, model_folder
+from chunkwright.embedding.protocol import Kind, NotExportable
 from chunkwright.embedding.runtime.exported import Exported, onnx_runtime
-from chunkwright.embedding.runtime.protocol import Kind, NotExportable
 from chunkwright.embedding.runtime.reference import load_reference
 
 CACHE_VARIABLE = "CHUNKWRIGHT_CACHE"

@@ -9,8 +9,8 @@ from typing import Any
 import numpy as np
 
 from chunkwright.embedding.names import MODELS_IN_MEMORY, FolderState, folder_state, model_folder
+from chunkwright.embedding.protocol import LOADING, Kind, Pair, Role, Rows, Traits
 from chunkwright.embedding.runtime.batches import in_given_order, unpadded_batches
-from chunkwright.embedding.runtime.protocol import LOADING, Kind, Pair, Role, Rows, Traits
 
 PROMPT_NAMES: dict[Role, tuple[str, ...]] = {
     "query": ("query",),

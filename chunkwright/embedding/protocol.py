@@ -1,4 +1,4 @@
-"""What both ways of running a model do."""
+"""What every embedder does, and what both ways of running a local model do."""
 
 from collections.abc import Sequence
 from threading import RLock
@@ -6,6 +6,8 @@ from typing import Literal, NamedTuple, Protocol
 
 import numpy as np
 from numpy.typing import NDArray
+
+from chunkwright.model.errors import UsageError
 
 Kind = Literal["embedder", "reranker"]
 Role = Literal["query", "document"]
@@ -36,3 +38,22 @@ class Runtime(Protocol):
 
     def score(self, pairs: Sequence[Pair]) -> Rows:
         """A reranker's logit for each query and passage, cut to fit."""
+
+
+class TextTooLong(UsageError):
+    """The model would cut this text short, or its server refuses it."""
+
+
+class Embedder(Protocol):
+    def check_budget(self, max_tokens: int) -> None:
+        """Refuse a size of chunk that the model is known not to read."""
+
+    def embed_query(self, query: str) -> Rows: ...
+
+    def embed_documents(self, texts: Sequence[str]) -> Rows:
+        """One row for each text, of which there is at least one."""
+
+
+def unit_rows(rows: Rows) -> Rows:
+    lengths = np.maximum(np.linalg.norm(rows, axis=1, keepdims=True), np.finfo(np.float32).tiny)
+    return np.asarray(rows / lengths, dtype=np.float32)
