@@ -5,8 +5,7 @@ from zipfile import ZipFile
 
 from chunkwright.ingest.docx.body import BodyReader
 from chunkwright.ingest.docx.title import lift_title
-from chunkwright.ingest.docx.xml import W
-from chunkwright.ingest.office.package import ArchivePart, office_author
+from chunkwright.ingest.office.package import ArchivePart, W, office_author
 from chunkwright.ingest.structure import caption_tables
 from chunkwright.ingest.structure.contents import lift_contents
 from chunkwright.ingest.structure.headings import find_headings

@@ -9,8 +9,8 @@ from chunkwright.ingest.docx.numbering import Lists, NoteMarks
 from chunkwright.ingest.docx.styles import Properties, WordStyles
 from chunkwright.ingest.docx.tables import RowLines, as_prose, read_table
 from chunkwright.ingest.docx.visibility import Visibility
-from chunkwright.ingest.docx.xml import W, children
-from chunkwright.ingest.office.package import ArchivePart, Element, is_on
+from chunkwright.ingest.docx.xml import children
+from chunkwright.ingest.office.package import ArchivePart, Element, W, is_on
 from chunkwright.ingest.office.shapes import unread_objects
 from chunkwright.ingest.structure.lines import Prominence, StyledLine
 from chunkwright.model.blocks import AsideReason, Block, BlockKind, SetAside, UnreadPage

@@ -3,9 +3,8 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from chunkwright.ingest.docx.xml import W
 from chunkwright.ingest.office.charts import is_filtered_out
-from chunkwright.ingest.office.package import RELATION, ArchivePart, Element, shown
+from chunkwright.ingest.office.package import RELATION, ArchivePart, Element, W, shown
 
 
 class TextBox(NamedTuple):

@@ -2,14 +2,13 @@
 
 import re
 from dataclasses import dataclass, field
-from itertools import groupby
 
-from chunkwright.ingest.docx.equations import equation_text
 from chunkwright.ingest.docx.numbering import NOTE_MARKS, NoteMarks
 from chunkwright.ingest.docx.styles import Properties, WordStyles
 from chunkwright.ingest.docx.visibility import Visibility
-from chunkwright.ingest.docx.xml import MATH, W
-from chunkwright.ingest.office.package import ALTERNATIVES, Element, is_on, shown
+from chunkwright.ingest.office.equations import equation_text
+from chunkwright.ingest.office.package import ALTERNATIVES, MATH, Element, W, is_on, shown
+from chunkwright.ingest.office.text import marked
 from chunkwright.ingest.symbols import inserted_symbol, typed_symbols
 from chunkwright.model.blocks import AsideReason
 
@@ -35,12 +34,7 @@ class Inline:
 
     @property
     def text(self) -> str:
-        text = ""
-        for struck, pieces in groupby(self.pieces, key=lambda piece: piece[1]):
-            stretches = groupby(pieces, key=lambda piece: piece[2])
-            inner = "".join(_marked("".join(p[0] for p in run), "sup", raised) for raised, run in stretches)
-            text += _marked(inner, "del", struck)
-        return _INVISIBLE.sub("", text).strip()
+        return _INVISIBLE.sub("", marked(self.pieces)).strip()
 
 
 class InlineReader:
@@ -134,15 +128,10 @@ class InlineReader:
             into.covered |= not gone
             gone = "hidden"
         if gone:
-            into.removed[gone] = into.removed.get(gone, "") + _marked(text, "del", struck)
+            into.removed[gone] = into.removed.get(gone, "") + marked([(text, struck, False)])
             return
         into.pieces.append((text, struck, run.get("vertAlign") == "superscript"))
         if not text.isspace():
             size = int(stated) if (stated := run.get("sz", "")).isdecimal() else _DEFAULT_SIZE
             into.size = min(size, into.size or size)
             into.bold &= is_on(run.get("b"))
-
-
-def _marked(text: str, mark: str, applies: bool) -> str:
-    words = text.strip()
-    return text.replace(words, f"<{mark}>{words}</{mark}>", 1) if applies and words else text

@@ -3,9 +3,9 @@
 import re
 
 from chunkwright.ingest.docx.styles import WordStyles
-from chunkwright.ingest.docx.xml import W, number, value
+from chunkwright.ingest.docx.xml import number, value
 from chunkwright.ingest.numerals import numeral
-from chunkwright.ingest.office.package import Element, is_on
+from chunkwright.ingest.office.package import Element, W, is_on
 
 _COUNTER = re.compile("%([1-9])")
 NOTE_MARKS = {W + "footnoteReference": "footnotePr", W + "endnoteReference": "endnotePr"}

@@ -2,8 +2,8 @@
 
 import re
 
-from chunkwright.ingest.docx.xml import W, draws_borders, packed, value
-from chunkwright.ingest.office.package import Element, is_on
+from chunkwright.ingest.docx.xml import draws_borders, packed, value
+from chunkwright.ingest.office.package import Element, W, is_on
 
 # Property name to value, such as {"jc": "center", "numId": "3", "vanish": ""}. "name" is the style's.
 Properties = dict[str, str]

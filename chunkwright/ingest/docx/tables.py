@@ -6,8 +6,8 @@ from dataclasses import replace
 from itertools import chain
 
 from chunkwright.ingest.docx.styles import WordStyles
-from chunkwright.ingest.docx.xml import W, children, draws_borders, number, value
-from chunkwright.ingest.office.package import Element, is_on
+from chunkwright.ingest.docx.xml import children, draws_borders, number, value
+from chunkwright.ingest.office.package import Element, W, is_on
 from chunkwright.ingest.structure.lines import StyledLine
 from chunkwright.model.blocks import Cell, Table
 

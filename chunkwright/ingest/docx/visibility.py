@@ -6,8 +6,8 @@ from itertools import islice
 
 from chunkwright.ingest.colors import BLACK, WHITE, Rgb, automatic_text_color, from_hex, is_invisible, tinted
 from chunkwright.ingest.docx.styles import Properties, WordStyles
-from chunkwright.ingest.docx.xml import W, packed, unpacked, value
-from chunkwright.ingest.office.package import ArchivePart, Element, is_on
+from chunkwright.ingest.docx.xml import packed, unpacked, value
+from chunkwright.ingest.office.package import ArchivePart, Element, W, is_on
 from chunkwright.ingest.office.theme import Palette, shape_fill
 
 _HIGHLIGHTS = {

@@ -1,12 +1,9 @@
-"""The names in Word's XML, and its ways of stating a property."""
+"""The ways in which Word's XML states a property, and wraps its content."""
 
 from collections.abc import Iterator, Mapping
 from functools import lru_cache
 
-from chunkwright.ingest.office.package import Element, shown
-
-W = "{http://schemas.openxmlformats.org/wordprocessingml/2006/main}"
-MATH = "{http://schemas.openxmlformats.org/officeDocument/2006/math}"
+from chunkwright.ingest.office.package import Element, W, shown
 
 
 def value(properties: Element | None, name: str) -> str | None:

@@ -4,10 +4,9 @@ import re
 from collections.abc import Iterable, Iterator
 from itertools import groupby
 
-from chunkwright.ingest.docx.equations import equation_text
-from chunkwright.ingest.docx.xml import MATH
 from chunkwright.ingest.numerals import numeral
-from chunkwright.ingest.office.package import Element
+from chunkwright.ingest.office.equations import equation_text
+from chunkwright.ingest.office.package import MATH, Element
 from chunkwright.model.blocks import Block
 
 BLANKED = "blanked"  # marks a paragraph whose words were taken out, and which still uses up a number

@@ -1,7 +1,6 @@
 """An equation on one line, without fusing the parts that only its layout kept apart."""
 
-from chunkwright.ingest.docx.xml import MATH, W
-from chunkwright.ingest.office.package import Element
+from chunkwright.ingest.office.package import MATH, Element, W
 
 _OPEN_ENDED = (MATH + "f", MATH + "sSub", MATH + "sub", MATH + "func")
 
