@@ -18,6 +18,7 @@ NARROWEST_PROSE = 8
 NEXT_LINE = 0.9
 LONGEST_FRAGMENT = 25  # characters; a label or a formula's scrap, which ends no paragraph
 FURTHEST_PAGE = 3  # full-page tables and figures may stand between a paragraph's halves
+JOIN_REACH = 100  # characters; a join looks back no further than one broken word
 
 PartOnPage = tuple[PageLayout, PagePart]
 
@@ -116,21 +117,31 @@ def _block(pieces: list[PartOnPage], hyphens: Dehyphenator) -> Block:
     first = pieces[0][1]
     if first.table:
         return _table_block(first, first.table, hyphens)
-    text, starts = "", []
-    for _, part in pieces:
-        piece = hyphens.resolve(part.text)
-        text = hyphens.resolve(join_lines([text, piece])) if text else piece
-        starts.append(len(text) - len(piece if text.endswith(piece) else piece.removeprefix("<del>")))
+    text, starts = _joined_text([part.text for _, part in pieces], hyphens)
     return Block(
         kind=first.kind,
         text=text,
         level=first.level,
         boxes=tuple(page.box(part) for page, part in pieces),
-        box_starts=tuple(starts),
+        box_starts=starts,
         layout=first.layout,
         image=first.image,
         ocr=min((part.ocr for _, part in pieces if part.ocr is not None), default=None),
     )
+
+
+def _joined_text(texts: Sequence[str], hyphens: Dehyphenator) -> tuple[str, tuple[int, ...]]:
+    """The whole, and where each of `texts` starts in it."""
+    settled: list[str] = []
+    starts: list[int] = []
+    tail, length = "", 0
+    for piece in map(hyphens.resolve, texts):
+        settled.append(tail[:-JOIN_REACH])
+        length += len(settled[-1])
+        tail = hyphens.resolve(join_lines([tail[-JOIN_REACH:], piece])) if tail else piece
+        own = piece if tail.endswith(piece) else piece.removeprefix("<del>")
+        starts.append(length + len(tail) - len(own))
+    return "".join(settled) + tail, tuple(starts)
 
 
 def _table_block(part: PagePart, table: Table, hyphens: Dehyphenator) -> Block:

@@ -1,9 +1,13 @@
 import random
 from collections import Counter
+from itertools import accumulate
 
 import pytest
 
+from chunkwright.layout.blocks import join_into_blocks
 from chunkwright.layout.geometry import Rect
+from chunkwright.layout.parts import PageLayout, PagePart, Typography
+from chunkwright.layout.text import join_lines
 from tests.layout.typeset import BOLD, REGULAR, Sheet, prose, read, texts, wrap
 
 CHINESE = "河水在雨后上涨，各队把沙袋运到镇边的低堤上，" * 12 + "天黑前全部完成。"
@@ -99,3 +103,31 @@ def test_the_quarter_space_around_a_number_in_chinese_is_dropped():
     sheet = Sheet()
     sheet.line(60, 200, "2019 年水位上涨 12% 以后，Alpha 号船停航。")
     assert texts(read(sheet)) == ["2019年水位上涨12%以后，Alpha 号船停航。"]
+
+
+def long_paragraph(texts):
+    """One page for each of its pieces."""
+    typography = Typography(size=10, lines=3)
+    parts = [PagePart(50, 100, 500, 130, "paragraph", text, typography) for text in texts]
+    [block] = join_into_blocks([PageLayout(n, 600, 800, 0, [part], []) for n, part in enumerate(parts, 1)])
+    return block
+
+
+def test_words_that_are_broken_over_many_pages_are_whole_and_each_box_starts_at_its_piece():
+    pieces = [f"ment {'flows on ' * (n % 20)}to the embank-" for n in range(50)]
+    block = long_paragraph([*pieces, "ment"])
+    assert block.text == "".join(piece.removesuffix("-") for piece in pieces) + "ment"
+    assert list(block.box_starts) == list(accumulate((len(piece) - 1 for piece in pieces), initial=0))
+
+
+def test_joining_a_paragraph_reads_text_in_step_with_its_length(monkeypatch):
+    def characters_joined(count):
+        lengths = []
+        monkeypatch.setattr(
+            "chunkwright.layout.blocks.join_lines",
+            lambda texts: lengths.extend(map(len, texts)) or join_lines(texts),
+        )
+        long_paragraph(["and the river runs on past the mill"] * count)
+        return sum(lengths)
+
+    assert 0 < characters_joined(400) < 4.6 * characters_joined(100)
