@@ -6,7 +6,7 @@ from dataclasses import replace
 from chunkwright.layout.geometry import width, x_overlap
 from chunkwright.layout.hyphens import Dehyphenator
 from chunkwright.layout.parts import PageLayout, PagePart
-from chunkwright.layout.text import BULLET, ends_sentence, join_lines, unstruck
+from chunkwright.layout.text import BULLET, LINE_END_HYPHEN, ends_sentence, join_lines, unstruck
 from chunkwright.model.blocks import Block, Table
 from chunkwright.model.han import is_cjk
 from chunkwright.model.numbering import heading_label
@@ -157,5 +157,7 @@ def _table_block(part: PagePart, table: Table, hyphens: Dehyphenator) -> Block:
 
 
 def _dehyphenated(table: Table, hyphens: Dehyphenator) -> Table:
-    cells = (c if c.text.isascii() else c._replace(text=hyphens.resolve(c.text)) for c in table.cells)
+    cells = (
+        c._replace(text=hyphens.resolve(c.text)) if LINE_END_HYPHEN in c.text else c for c in table.cells
+    )
     return replace(table, cells=tuple(cells))

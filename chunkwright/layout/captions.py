@@ -2,7 +2,7 @@
 
 from chunkwright.layout.geometry import grown, hull, touches, x_overlap, y_overlap
 from chunkwright.layout.parts import PageLayout, PagePart
-from chunkwright.model.captions import BARE_LABEL, CAPTION, UNIT_LINE
+from chunkwright.model.captions import BARE_LABEL, CAPTION, UNIT_LINE, is_table_caption
 
 REACH = 4.0  # ems between a table and its caption
 LONGEST_UNIT_LINE = 120  # characters
@@ -93,7 +93,7 @@ def _above(
 
 def _names_table(part: PagePart) -> bool:
     label = CAPTION.match(part.text) if part.kind == "caption" else None
-    return bool(label and (label["table"] or label["han_table"] or label[0].lower().startswith("exhibit")))
+    return bool(label and (is_table_caption(part.text) or label[0].lower().startswith("exhibit")))
 
 
 def _is_near(upper: PagePart, lower: PagePart, table: PagePart | None = None) -> bool:

@@ -18,7 +18,7 @@ from chunkwright.layout.geometry import (
 )
 from chunkwright.layout.parts import PagePart, Typography
 from chunkwright.layout.text import ends_sentence, latin_length, starts_item
-from chunkwright.model.captions import CAPTION, SOURCE_LINE
+from chunkwright.model.captions import CAPTION, SOURCE_LINE, is_table_caption
 
 # In points.
 MARK_REACH = 14.0  # bars and points of one chart lie this close
@@ -63,9 +63,7 @@ def gather_figures(parts: list[PagePart], page: PageContent) -> list[PagePart]:
 
 def _captioned_drawings(page: PageContent, texts: list[PagePart], tables: list[PagePart]) -> list[Rect]:
     """Over a figure's caption, even boxes of sentences are a diagram."""
-    captions = [
-        p for p in texts if (label := CAPTION.match(p.text)) and not (label["table"] or label["han_table"])
-    ]
+    captions = [p for p in texts if CAPTION.match(p.text) and not is_table_caption(p.text)]
     if not captions:
         return []
     marks: list[Bounded] = [

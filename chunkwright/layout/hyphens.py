@@ -2,6 +2,8 @@
 
 import re
 from collections.abc import Iterable
+from functools import cached_property
+from itertools import pairwise
 
 from chunkwright.layout.text import LINE_END_HYPHEN
 
@@ -19,16 +21,17 @@ _COMPOUND_END = re.compile(
 
 class Dehyphenator:
     def __init__(self, texts: Iterable[str]) -> None:
-        self._words: set[str] = set()
-        for text in texts:
-            self._words.update(text.split())
-        self._words = set(" ".join(self._words).lower().translate(_PUNCTUATION).split())
-        self._compounds = {
-            pair
-            for word in self._words
-            if "-" in word
-            for pair in zip(word.split("-"), word.split("-")[1:], strict=False)
-        }
+        self._texts = list(texts)
+
+    @cached_property
+    def _words(self) -> set[str]:
+        """Gathered at the first broken word, since many documents have none."""
+        spellings = {word for text in self._texts for word in text.split()}
+        return set(" ".join(spellings).lower().translate(_PUNCTUATION).split())
+
+    @cached_property
+    def _compounds(self) -> set[tuple[str, str]]:
+        return {pair for word in self._words if "-" in word for pair in pairwise(word.split("-"))}
 
     def resolve(self, text: str) -> str:
         if LINE_END_HYPHEN not in text:

@@ -1,6 +1,6 @@
 """Reading order, by cutting the page along its white space: columns first, then bands."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from itertools import pairwise
 from operator import attrgetter
 
@@ -54,25 +54,24 @@ def _is_text_column(parts: list[PagePart]) -> bool:
 
 
 def _columns(parts: list[PagePart]) -> list[list[PagePart]]:
-    columns: list[list[PagePart]] = []
-    edge = float("-inf")
-    for part in sorted(parts, key=lambda part: part.x0):
-        if part.x0 > edge - OVERLAP:
-            columns.append([])
-        columns[-1].append(part)
-        edge = max(edge, part.x1)
-    return columns
+    return _split_at_gaps(parts, attrgetter("x0"), attrgetter("x1"))
 
 
 def _bands(parts: list[PagePart]) -> list[list[PagePart]]:
-    bands: list[list[PagePart]] = []
+    return _split_at_gaps(parts, attrgetter("top"), attrgetter("bottom"))
+
+
+def _split_at_gaps(
+    parts: list[PagePart], start: Callable[[PagePart], float], end: Callable[[PagePart], float]
+) -> list[list[PagePart]]:
+    groups: list[list[PagePart]] = []
     edge = float("-inf")
-    for part in sorted(parts, key=lambda part: part.top):
-        if part.top > edge - OVERLAP:
-            bands.append([])
-        bands[-1].append(part)
-        edge = max(edge, part.bottom)
-    return bands
+    for part in sorted(parts, key=start):
+        if start(part) > edge - OVERLAP:
+            groups.append([])
+        groups[-1].append(part)
+        edge = max(edge, end(part))
+    return groups
 
 
 def _spans(parts: list[PagePart]) -> list[tuple[float, float]]:

@@ -19,9 +19,6 @@ BARE_LABEL = re.compile(
 # Where only a table can be near, a label counts whatever follows it.
 TABLE_LABEL = re.compile(rf"(?:Table|TABLE|[续附]?表) ?[A-Z]?[\dIVX{HAN_NUMERALS}]")
 _LOOSE_LABEL = re.compile(r"(?:Table|TABLE|Exhibit) [A-Z]{0,3}[-.]?\d[\d.\-–]*[a-z]?\b|续 ?表")
-_TABLE_LEAD = re.compile(
-    rf"(?:附?表|Table)\s*(?:\d+(?:[.-]\d+)*|[{HAN_NUMERALS}]+)(?:[.:：、]|\s+(?![a-z])|$)|[（(]?(?:金额)?单位[：:]"
-)
 UNIT_LINE = re.compile(
     r"[(（]?(?:金额|数量)?[单單]位 ?[:：]|.{0,40}[单單]位[:：] ?(?:人民币)?[百千万亿]*[元股吨人%]"
     r"|[(\[]?(?:(?:amounts?|dollars|figures|expressed|\$) )?in (?:[\w$€£]+ )?(?:thousand|million|billion)s?\b"
@@ -44,9 +41,15 @@ def is_caption(text: str) -> bool:
     return bool(CAPTION.match(text) or _LOOSE_LABEL.match(text))
 
 
+def is_table_caption(text: str) -> bool:
+    label = CAPTION.match(text)
+    return bool(label and (label["table"] or label["han_table"]))
+
+
 def introduces_table(text: str) -> bool:
     """Whether a paragraph just above a table is its caption or its unit line."""
-    return _TABLE_LEAD.match(text) is not None
+    text = " ".join(text.split())
+    return is_table_caption(text) or UNIT_LINE.match(text) is not None
 
 
 def is_table_note(text: str) -> bool:

@@ -1,7 +1,7 @@
 """Documents and tables as Markdown, in which the document's own text is never taken for markup."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 
 from chunkwright.model.blocks import Block, Cell, Table
 
@@ -76,8 +76,8 @@ def _paragraph(text: str) -> str:
     return "\n".join(map(_defuse_line_start, _lines(_inline(text))))
 
 
-def _lines(text: str) -> list[str]:
-    return [stripped for line in text.splitlines() if (stripped := line.strip())]
+def _lines(text: str) -> Iterator[str]:
+    return filter(None, map(str.strip, text.splitlines()))
 
 
 def _defuse_line_start(line: str) -> str:
@@ -130,5 +130,7 @@ def _html_table(table: Table) -> str:
 def _html_cell(cell: Cell, tag: str) -> str:
     spans = f' rowspan="{cell.row_span}"' if cell.row_span > 1 else ""
     spans += f' colspan="{cell.column_span}"' if cell.column_span > 1 else ""
-    text = _HTML_TAG_OPENER.sub("&lt;", cell.text.replace("&", "&amp;"))
+    text = cell.text.replace("&", "&amp;")
+    if "<" in text:
+        text = _HTML_TAG_OPENER.sub("&lt;", text)
     return f"<{tag}{spans}>{'<br>'.join(_lines(text))}</{tag}>"
