@@ -1,7 +1,7 @@
 """A store of documents, as the Python API and the commands use it."""
 
 import os
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import partial
 from pathlib import Path
 from typing import Any, Self, get_args
@@ -10,13 +10,12 @@ from urllib.parse import urlsplit
 from chunkwright.api.keywords import takes
 from chunkwright.api.store_handle import StoreHandle, locations_of
 from chunkwright.cluster import through_broker
-from chunkwright.embedding.reranker import load_reranker
 from chunkwright.embedding.tokens import locate_tokenizer, token_counter
 from chunkwright.ingest.reading import check_installed
-from chunkwright.model.chunk import Chunk, MetaValue
+from chunkwright.model.chunk import Chunk
 from chunkwright.model.declaration import Declared, Request
 from chunkwright.model.document import Document, decompressed
-from chunkwright.model.errors import NotFoundError, StoreError, UsageError
+from chunkwright.model.errors import NotFoundError, UsageError
 from chunkwright.model.options import (
     CRAWL,
     INGEST,
@@ -28,22 +27,22 @@ from chunkwright.model.options import (
     ReadOptions,
     RunOptions,
     SyncOptions,
-    checked_meta,
 )
 from chunkwright.model.paths import PathLike, made_folder, path_text
 from chunkwright.model.ranking import Ranking
 from chunkwright.model.record import DocumentRecord, StoreSettings, StoreStatus, Summary
 from chunkwright.model.report import CrawlReport, Observer, Outcome, Report, gather
+from chunkwright.model.search_options import SEARCH, SearchOptions
 from chunkwright.review.pages import Pages, Painter
-from chunkwright.search import Context, Hit, Hits, Mode, pack, search, widen
-from chunkwright.search.filters import Moment, Names, make_filters, several
+from chunkwright.search import Context, Hit, Hits, pack, widen
+from chunkwright.search.library import search_library
 from chunkwright.sources.folder.source import Folders
 from chunkwright.sources.folder.walk import Walk, own_folders, walk
 from chunkwright.sources.globs import make_globs
 from chunkwright.sources.protocol import Source
-from chunkwright.store import ServerAuth, Store, Vectors, is_url
+from chunkwright.store import ServerAuth, is_url
 from chunkwright.store.checks import IK_NEEDS_A_SERVER
-from chunkwright.store.protocol import Order, Spare
+from chunkwright.store.protocol import Spare
 from chunkwright.sync.recutting import recut
 from chunkwright.sync.removing import named_documents
 from chunkwright.sync.run import Dispatch, Sync
@@ -151,72 +150,16 @@ class Library:
             self._store.open(create=True).remove(*(stored.doc_id for stored in doomed))
         return Report([Outcome(stored.path, "removed") for stored in doomed])
 
-    def search(
-        self,
-        query: str,
-        *,
-        mode: Mode = "hybrid",
-        k: int = 5,
-        files: Names | None = None,
-        meta: Mapping[str, MetaValue] | None = None,
-        types: Names | None = None,
-        kinds: Names | None = None,
-        sites: Names | None = None,
-        authors: Names | None = None,
-        titles: Names | None = None,
-        since: Moment | None = None,
-        until: Moment | None = None,
-        require: Names | None = None,
-        audience: Names = (),
-        rerank: bool = False,
-        sort: Order = "relevance",
-        recent: float | None = None,
-        group: int | None = None,
-        cursor: str | None = None,
-    ) -> Hits:
+    @takes(SEARCH)
+    def search(self, query: str, **options: Any) -> Hits:
         """A list of the best `k` passages that pass the filters. Its `cursor` leads to the next ones.
 
         A filter of None is no filter, and an empty one passes nothing. A hit holds every phrase of `require`.
         `recent` is the half-life in days of a boost for newer files. With `group`, `k` counts documents,
         and each gives up to that many passages.
         """
-        filters = make_filters(
-            files=files,
-            meta={} if meta is None else checked_meta(meta),
-            types=types,
-            kinds=kinds,
-            sites=sites,
-            authors=authors,
-            titles=titles,
-            since=since,
-            until=until,
-            require=require,
-        )
-        find = partial(
-            search,
-            query=query,
-            score_passages=_score_passages if rerank else None,
-            mode=mode,
-            k=k,
-            filters=filters,
-            sort=sort,
-            recent=recent,
-            group=group,
-            cursor=cursor,
-            boosts=self.ranking.boosts_for(several(audience)),
-        )
-        handle = self._store
-        while True:
-            settings, store = handle.settings(), handle.open()
-            # A reindex may swap the vectors between the embedding of the query and its use.
-            try:
-                hits = find(store, embed_query=partial(_embed_query, store, settings, handle.model))
-            except StoreError:
-                if not store.swapped() or handle.settings().model == settings.model:
-                    raise
-            else:
-                if mode == "keyword" or handle.settings().model == settings.model:
-                    return hits
+        wanted = Request(SEARCH, options).of(SearchOptions)
+        return search_library(self._store, query, wanted, self.ranking, store_embedder)
 
     def widen(self, hit: Hit | Chunk, *, neighbours: int = 1, section: bool = False) -> list[Chunk]:
         """The hit's chunk with its neighbours on each side, or else with its whole section."""
@@ -366,12 +309,3 @@ def ingest_beir(library: Library, folder: PathLike, **options: Any) -> Report:
 
     with unpacked_corpus(library, folder) as (files, source):
         return library.ingest(files, source=source, **options)
-
-
-def _embed_query(store: Store, settings: StoreSettings, requested: str | None, text: str) -> Vectors:
-    return store_embedder(store, settings, requested).embed_query(text)
-
-
-def _score_passages(query: str, passages: Sequence[str]) -> list[float]:
-    """The model loads only once there is something to rerank."""
-    return load_reranker().scores(query, passages)

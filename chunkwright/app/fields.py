@@ -18,3 +18,11 @@ def parse_fields(pairs: Sequence[str]) -> dict[str, Any]:
         except ValueError:
             raise UsageError(f"{pair!r} needs a number, true or false after ':='.") from None
     return fields
+
+
+def wanted_fields(pairs: Sequence[str]) -> dict[str, Any]:
+    """No pair is passed over, since a search without it would find more."""
+    fields = parse_fields(pairs)
+    if len(fields) < len(pairs):
+        raise UsageError("Each meta filter must be KEY=VALUE, with a key of its own.")
+    return fields

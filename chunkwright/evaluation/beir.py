@@ -13,7 +13,7 @@ from chunkwright.evaluation.lines import at_line, id_field, json_object, numbere
 from chunkwright.evaluation.question import Evidence, Question
 from chunkwright.model.errors import StoreError, UsageError
 from chunkwright.model.paths import PathLike, os_cause
-from chunkwright.search.searchable import Searchable
+from chunkwright.search.library import Searchable
 
 # HTML is the one text format that marks a title and can escape everything else.
 _SUFFIX = ".html"

@@ -15,8 +15,8 @@ from chunkwright.evaluation.results import Answer, Evaluation, ModeResult
 from chunkwright.model.errors import UsageError
 from chunkwright.model.paths import PathLike
 from chunkwright.model.record import StoreStatus
-from chunkwright.search import Mode
-from chunkwright.search.searchable import Searchable
+from chunkwright.model.search_options import Mode
+from chunkwright.search.library import Searchable
 
 Progress = Callable[[Sequence[Question], str], Iterable[Question]]
 

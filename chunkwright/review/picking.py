@@ -10,7 +10,7 @@ from chunkwright.model.chunk import Chunk
 from chunkwright.model.errors import UsageError
 from chunkwright.review import faults
 from chunkwright.review.cuts import cut_strength
-from chunkwright.search.searchable import Searchable
+from chunkwright.search.library import Searchable
 from chunkwright.store.protocol import MAX_HITS
 
 Reason = Literal["cut", "tiny", "ragged", "low-confidence", "duplicate", "garbled"]

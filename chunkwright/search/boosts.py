@@ -1,21 +1,35 @@
-"""Applies an organisation's boosts to the best candidates, alike on every store."""
+"""Weights on the best candidates' scores: an organisation's boosts, recency and brevity."""
 
 import math
+from collections import Counter
 from collections.abc import Sequence
+from datetime import datetime, timedelta
 from urllib.parse import unquote, urlsplit
 
 from chunkwright.model.chunk import Chunk
 from chunkwright.model.ranking import Boost
-from chunkwright.search.filters import file_type
+from chunkwright.model.search_options import file_type
 from chunkwright.search.highlights import holds_words
-from chunkwright.store.protocol import Candidate
+from chunkwright.store.labels import chunk_labels, required_labels
+from chunkwright.store.protocol import Candidate, Filters
 from chunkwright.store.terms import searchable_fields
+
+NEWEST_BOOST = 0.25  # it settles near ties, and never outweighs a much better match
+FREE_TOKENS = 100
+LENGTH_EXPONENT = 0.25  # a passage of 400 tokens keeps 71% of its score
+SAME_PLACE = 0.75  # for each better passage from the same section of the same page
 
 
 def boosted(candidates: list[Candidate], boosts: Sequence[Boost], query: str) -> list[Candidate]:
+    wanted = [_wanted_labels(boost) for boost in boosts]
     weighed = []
     for candidate in candidates:
-        weight = math.prod(boost.weight for boost in boosts if _meets(candidate.chunk, boost, query))
+        labels = set(chunk_labels(candidate.chunk)) if any(wanted) else set()
+        weight = math.prod(
+            boost.weight
+            for boost, needed in zip(boosts, wanted, strict=True)
+            if needed <= labels and _meets(candidate.chunk, boost, query)
+        )
         # A cosine can be negative.
         weighed.append(
             candidate._replace(score=candidate.score * weight ** math.copysign(1, candidate.score))
@@ -23,14 +37,22 @@ def boosted(candidates: list[Candidate], boosts: Sequence[Boost], query: str) ->
     return sorted(weighed, key=lambda candidate: -candidate.score)
 
 
+def _wanted_labels(boost: Boost) -> set[str]:
+    """So that a site, an author and a field mean to a boost what they mean to a filter."""
+    filters = Filters(
+        sites=(boost.site.lower(),) if boost.site else None,
+        authors=(boost.author,) if boost.author else None,
+        meta=boost.meta,
+    )
+    return {label for [label] in required_labels(filters)}
+
+
 def _meets(chunk: Chunk, boost: Boost, query: str) -> bool:
+    """The conditions that have no label."""
     return (
-        (not boost.site or f".{chunk.site}".endswith(f".{boost.site.lower()}"))
-        and (not boost.folder or _is_under(chunk, boost.folder))
+        (not boost.folder or _is_under(chunk, boost.folder))
         and boost.source in (None, chunk.source)
         and (not boost.type or file_type(boost.type) == chunk.file_type)
-        and (not boost.author or boost.author.casefold() == chunk.author.casefold())
-        and all(_is_same(chunk.meta.get(key), value) for key, value in boost.meta.items())
         and (not boost.found_in or holds_words(query, searchable_fields(chunk)[boost.found_in]))
     )
 
@@ -43,5 +65,31 @@ def _is_under(chunk: Chunk, folder: str) -> bool:
     return f"{unquote(place)}/".lstrip("/").startswith(start)
 
 
-def _is_same(value: object, wanted: object) -> bool:
-    return value == wanted and isinstance(value, bool) == isinstance(wanted, bool)
+def favor_recent(candidates: list[Candidate], half_life_days: float) -> list[Candidate]:
+    """Age counts back from the newest candidate, so an old archive is boosted too and results repeat."""
+    times = [datetime.fromisoformat(candidate.chunk.modified) for candidate in candidates]
+    newest = max(times, default=datetime.min)
+    boosted = []
+    for candidate, modified in zip(candidates, times, strict=True):
+        boost = NEWEST_BOOST * 0.5 ** ((newest - modified) / timedelta(days=1) / half_life_days)
+        # A cosine or a reranker's score can be negative.
+        boosted.append(candidate._replace(score=candidate.score + boost * abs(candidate.score)))
+    return sorted(boosted, key=lambda candidate: -candidate.score)
+
+
+def favor_brief(candidates: list[Candidate]) -> list[Candidate]:
+    """A model's context is small, so of two passages that match alike, the one that wastes less of it wins.
+
+    They come best first, with scores from 0 to 1.
+    """
+    seen: Counter[tuple[object, ...]] = Counter()
+    weighed = []
+    for candidate in candidates:
+        chunk = candidate.chunk
+        place = (chunk.doc_id, chunk.section, chunk.pages)
+        # A table is long for its markup and its other rows, and is no worse an answer for that.
+        tokens = FREE_TOKENS if chunk.kind == "table" else max(FREE_TOKENS, chunk.tokens)
+        weight = (FREE_TOKENS / tokens) ** LENGTH_EXPONENT * SAME_PLACE ** seen[place]
+        seen[place] += bool(chunk.pages)
+        weighed.append(candidate._replace(score=candidate.score * weight))
+    return sorted(weighed, key=lambda candidate: -candidate.score)

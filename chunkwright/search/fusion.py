@@ -1,10 +1,19 @@
-"""Two rankings into one, by the mean of their scores after each is scaled from 0 to 1."""
+"""Two rankings into one: the keywords' with the vectors', and that one with a reranker's."""
 
+from collections.abc import Callable, Sequence
+
+from chunkwright.model.chunk import Chunk
 from chunkwright.store.protocol import Candidate, Rankings
+
+PassageScorer = Callable[[str, Sequence[str]], Sequence[float]]
+
+# Each candidate costs a pass through the model.
+RERANK_DEPTH = 20
+MODEL_SHARE = 0.7  # the first ranking knows things that the model does not, such as how rare a word is
 
 
 def fuse(rankings: Rankings, depth: int) -> list[Candidate]:
-    """`depth` is how many candidates each search was asked for."""
+    """By the mean of both scores, each scaled from 0 to 1. Each search was asked for `depth` candidates."""
     # Each scale starts at the best score that a chunk outside the ranking could have.
     # A short keyword ranking holds every match, so for it that is 0.
     keyword = scaled(rankings.keyword, floor=0.0 if len(rankings.keyword) < depth else None)
@@ -27,3 +36,24 @@ def scaled(ranking: list[Candidate], floor: float | None) -> dict[str, float]:
     return {
         chunk_id: (score - low) / (high - low) if high > low else 1.0 for chunk_id, score in scores.items()
     }
+
+
+def rerank(query: str, candidates: list[Candidate], score_passages: PassageScorer) -> list[Candidate]:
+    """The same candidates, best first, scored by a model that reads query and passage together."""
+    scores = score_passages(query, [_passage(candidate.chunk) for candidate in candidates])
+    scored = [candidate._replace(score=score) for candidate, score in zip(candidates, scores, strict=True)]
+    return sorted(scored, key=lambda candidate: -candidate.score)
+
+
+def blended(first: list[Candidate], reranked: list[Candidate]) -> list[Candidate]:
+    """Both opinions of the same candidates, as one score from 0 to 1."""
+    before, after = scaled(first, floor=min(0.0, first[-1].score)), scaled(reranked, floor=None)
+    scored = [
+        each._replace(score=MODEL_SHARE * after[each.chunk.id] + (1 - MODEL_SHARE) * before[each.chunk.id])
+        for each in reranked
+    ]
+    return sorted(scored, key=lambda candidate: -candidate.score)
+
+
+def _passage(chunk: Chunk) -> str:
+    return "\n".join(filter(None, [chunk.title, " > ".join(chunk.section), chunk.text]))

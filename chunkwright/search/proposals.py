@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterator, Mapping
 from itertools import islice
 
-from chunkwright.search.searchable import Searchable
+from chunkwright.search.library import Searchable
 from chunkwright.store.keywords import read_keywords
 from chunkwright.store.terms import simplified
 

@@ -2,18 +2,20 @@
 
 from collections.abc import Callable
 from dataclasses import replace
+from typing import Any
 
+from chunkwright.model.declaration import Request
 from chunkwright.model.errors import UsageError
 from chunkwright.model.ranking import Boost
-from chunkwright.search.cursor import Cursor, read_cursor, write_cursor
+from chunkwright.model.search_options import RANK
+from chunkwright.search.fusion import PassageScorer
 from chunkwright.search.highlights import highlight, matches
 from chunkwright.search.hit import Hit, Ranks, Why
 from chunkwright.search.quotes import required_quotes
 from chunkwright.search.ranker import Ranker
-from chunkwright.search.request import Mode, Request
-from chunkwright.search.rerank import PassageScorer
+from chunkwright.search.request import Cursor, SearchRequest, read_cursor, write_cursor
 from chunkwright.store.codec import decoded
-from chunkwright.store.protocol import Candidate, Filters, Order, Store, Vectors
+from chunkwright.store.protocol import Candidate, Filters, Store, Vectors
 from chunkwright.store.terms import searchable_fields
 
 QueryEmbedder = Callable[[str], Vectors]
@@ -44,27 +46,26 @@ def search(
     *,
     embed_query: QueryEmbedder | None = None,
     score_passages: PassageScorer | None = None,
-    mode: Mode = "hybrid",
-    k: int = 5,
     filters: Filters | None = None,
-    sort: Order = "relevance",
-    recent: float | None = None,
-    group: int | None = None,
-    cursor: str | None = None,
     boosts: tuple[Boost, ...] = (),
+    cursor: str | None = None,
+    **ranking: Any,
 ) -> Hits:
-    """`embed_query` is called only if the search uses vectors. Giving `score_passages` turns on reranking."""
+    """`embed_query` is called only if the search uses vectors. Giving `score_passages` turns on reranking.
+
+    `ranking` holds the other `RankOptions`.
+    """
     # Bytes from a terminal that are not UTF-8 would stop a tokenizer or a server.
     query = query.encode(errors="replace").decode().strip()
-    filters = filters or Filters()
-    request = Request(query, mode, k, filters, sort, recent, group, score_passages is not None, boosts)
-    place = Cursor(k) if cursor is None else read_cursor(cursor, request)
+    filters, ranking["rerank"] = filters or Filters(), score_passages is not None
+    request = SearchRequest(query=query, filters=filters, boosts=boosts, **Request(RANK, ranking).given)
+    place = Cursor(request.k) if cursor is None else read_cursor(cursor, request)
     if not query:
         return Hits()
     ranker = Ranker(
         store, replace(request, k=place.first_k), _embed(store, request, embed_query), score_passages
     )
-    candidates, end = ranker.page(place, k)
+    candidates, end = ranker.page(place, request.k)
     hits = Hits(_explain(query, candidate, ranker.ranks) for candidate in candidates)
     hits.cursor = write_cursor(end, request) if end else None
     hits.narrowed = filters != Filters()
@@ -73,13 +74,13 @@ def search(
     return hits
 
 
-def _unmet_phrases(store: Store, request: Request) -> tuple[str, ...]:
+def _unmet_phrases(store: Store, request: SearchRequest) -> tuple[str, ...]:
     quoted = required_quotes(request)
     is_cause = quoted and store.rank(request.query, None, 1, request.filters).keyword
     return tuple(quoted.values()) if is_cause else ()
 
 
-def _embed(store: Store, request: Request, embed_query: QueryEmbedder | None) -> Vectors | None:
+def _embed(store: Store, request: SearchRequest, embed_query: QueryEmbedder | None) -> Vectors | None:
     if request.by_keyword_alone:
         return None
     settings = store.settings()

@@ -11,11 +11,11 @@ from typing import NamedTuple
 
 from chunkwright.model.errors import StoreError, UsageError
 from chunkwright.model.paths import PathLike
-from chunkwright.search import Hits
-from chunkwright.search.filters import Names, several
+from chunkwright.model.search_options import Names, several
 from chunkwright.search.highlights import holds_words
+from chunkwright.search.library import Searchable
 from chunkwright.search.proposals import proposed_terms
-from chunkwright.search.searchable import Searchable
+from chunkwright.search.query import Hits
 from chunkwright.store.terms import searchable_fields
 
 APPLICATION_ID, FORMAT_VERSION = int.from_bytes(b"Chwq"), 1

@@ -1,21 +1,17 @@
 """The order of one search's hits.
 
-Quoted phrases part the chunks into tiers. Each tier has a head, where the best candidates are fused, boosted
+Quoted phrases part the chunks into buckets. Each has a head, where the best candidates are fused, boosted
 and reranked, and a tail of all other matches in the store's own order. Every page makes the same head, so
 pages neither skip nor repeat a hit.
 """
 
 from dataclasses import replace
 
-from chunkwright.search.boosts import boosted
-from chunkwright.search.cursor import Cursor
-from chunkwright.search.economy import economised
-from chunkwright.search.fusion import fuse
+from chunkwright.search.boosts import boosted, favor_brief, favor_recent
+from chunkwright.search.fusion import RERANK_DEPTH, PassageScorer, blended, fuse, rerank
 from chunkwright.search.hit import Ranks
-from chunkwright.search.quotes import tiers_of
-from chunkwright.search.recency import favour_recent
-from chunkwright.search.request import Request
-from chunkwright.search.rerank import RERANK_DEPTH, PassageScorer, blended, rerank
+from chunkwright.search.quotes import buckets_of
+from chunkwright.search.request import Cursor, SearchRequest
 from chunkwright.store.protocol import MAX_HITS, Candidate, Filters, Store, Vectors
 
 # The head goes past the top k, since a chunk that is fair in both rankings may beat the best of one.
@@ -25,14 +21,18 @@ BOOSTED_DEPTH = 300  # every department of a campus may have a notice of the sam
 
 class Ranker:
     def __init__(
-        self, store: Store, request: Request, vector: Vectors | None, score_passages: PassageScorer | None
+        self,
+        store: Store,
+        request: SearchRequest,
+        vector: Vectors | None,
+        score_passages: PassageScorer | None,
     ) -> None:
         self._store = store
         self._request = request
         self._vector = vector
         self._score_passages = score_passages
         self._depth = max(request.k, request.group or 0, BOOSTED_DEPTH if request.boosts else FUSION_DEPTH)
-        self._tiers = tiers_of(request)
+        self._buckets = buckets_of(request)
         self.ranks = Ranks()
 
     def page(self, cursor: Cursor, count: int) -> tuple[list[Candidate], Cursor | None]:
@@ -41,12 +41,12 @@ class Ranker:
             end = cursor._replace(offset=cursor.offset + count) if len(groups) == count else None
             return [candidate for group in groups for candidate in group[:size]], end
         found: list[Candidate] = []
-        for tier in self._tiers[cursor.tier :]:
-            more, cursor = self._within(tier.filters, cursor, count - len(found))
-            found += tier.raised(more)
+        for bucket in self._buckets[cursor.bucket :]:
+            more, cursor = self._within(bucket.filters, cursor, count - len(found))
+            found += bucket.raised(more)
             if len(found) == count:
                 return found, cursor._replace(offset=cursor.offset + len(more))
-            cursor = Cursor(cursor.first_k, cursor.tier + 1)
+            cursor = Cursor(cursor.first_k, cursor.bucket + 1)
         return found, None
 
     def _within(self, filters: Filters, cursor: Cursor, count: int) -> tuple[list[Candidate], Cursor]:
@@ -68,7 +68,7 @@ class Ranker:
         rankings = self._store.rank(text, self._vector, self._depth, filters)
         self.ranks.note(rankings)
         if request.mode == "hybrid":
-            ranked = economised(fuse(rankings, self._depth))
+            ranked = favor_brief(fuse(rankings, self._depth))
         else:
             ranked = rankings.keyword or rankings.vector
         ranked = self._boosted(ranked)
@@ -76,13 +76,13 @@ class Ranker:
             cut = max(request.k, RERANK_DEPTH)
             reranked = rerank(request.query, ranked[:cut], self._score_passages)
             self.ranks.note_reranked(reranked)
-            ranked = self._boosted(economised(blended(ranked[:cut], reranked))) + ranked[cut:]
+            ranked = self._boosted(favor_brief(blended(ranked[:cut], reranked))) + ranked[cut:]
         return ranked
 
     def _boosted(self, ranked: list[Candidate]) -> list[Candidate]:
         if self._request.boosts:
             ranked = boosted(ranked, self._request.boosts, self._request.query)
-        return favour_recent(ranked, self._request.recent) if self._request.recent else ranked
+        return favor_recent(ranked, self._request.recent) if self._request.recent else ranked
 
     def _other_matches(
         self, filters: Filters, head: set[str], cursor: Cursor, count: int
@@ -118,11 +118,11 @@ class Ranker:
         groups: dict[str, list[Candidate]] = {}
         while len(groups) < count:
             seen = tuple(groups)
-            for tier in self._tiers:
-                head = self._head(replace(tier.filters, without_documents=seen))
-                for candidate in tier.raised(head):
+            for bucket in self._buckets:
+                head = self._head(replace(bucket.filters, without_documents=seen))
+                for candidate in bucket.raised(head):
                     groups.setdefault(candidate.chunk.doc_id, []).append(candidate)
-                if len(head) >= self._depth:  # this tier may have more documents, which come before the next
+                if len(head) >= self._depth:  # it may have more documents, which come before the next's
                     break
             else:
                 break

@@ -1,34 +1,33 @@
-"""What one search asks for."""
+"""What one search asks for, and the cursor that leads to its next page."""
 
+import json
 import math
-from dataclasses import dataclass
-from typing import Literal, get_args
+from base64 import urlsafe_b64decode, urlsafe_b64encode
+from contextlib import suppress
+from dataclasses import asdict, dataclass
+from hashlib import sha256
+from typing import NamedTuple
 
 from chunkwright.model.errors import UsageError
 from chunkwright.model.ranking import Boost
-from chunkwright.store.protocol import MAX_HITS, Filters, Order
+from chunkwright.model.search_options import FILTERS, FilterOptions, RankOptions
+from chunkwright.store.keywords import MAX_PHRASES
+from chunkwright.store.protocol import MAX_HITS, Filters, Position
+from chunkwright.store.terms import term_string
 
-Mode = Literal["hybrid", "keyword", "vector"]
 
+@dataclass(frozen=True, kw_only=True)
+class SearchRequest(RankOptions):
+    """`k` is that of the first page, which fixes how deep every page's ranking goes."""
 
-@dataclass(frozen=True, slots=True)
-class Request:
     query: str
-    mode: Mode
-    k: int  # of the first page, which fixes how deep every page's ranking goes
     filters: Filters
-    sort: Order
-    recent: float | None
-    group: int | None
-    rerank: bool
-    boosts: tuple[Boost, ...] = ()
+    boosts: tuple[Boost, ...]
 
     def __post_init__(self) -> None:
-        check_choice("search mode", self.mode, get_args(Mode))
-        check_choice("order", self.sort, get_args(Order))
-        check_count("number of hits", self.k)
+        _check_count("number of hits", self.k)
         if self.group is not None:
-            check_count("number of hits in a group", self.group)
+            _check_count("number of hits in a group", self.group)
         if self.recent is not None and not 0 < self.recent < math.inf:
             raise UsageError(f"The half-life of the boost must be more than 0 days, not {self.recent}.")
         if self.sort != "relevance" and (self.mode == "vector" or self.rerank or self.recent):
@@ -41,11 +40,51 @@ class Request:
         return self.mode == "keyword" or self.sort != "relevance"
 
 
-def check_choice(name: str, value: object, choices: tuple[str, ...]) -> None:
-    if value not in choices:
-        raise UsageError(f"The {name} must be one of {', '.join(choices)}, not {value!r}.")
-
-
-def check_count(name: str, count: int) -> None:
+def _check_count(name: str, count: int) -> None:
     if not 1 <= count <= MAX_HITS:
         raise UsageError(f"The {name} must be from 1 to {MAX_HITS:,}, not {count}.")
+
+
+def make_filters(options: FilterOptions) -> Filters:
+    given = {name: getattr(options, name) for name in FILTERS}
+    phrases = tuple(dict.fromkeys(map(_phrase, given.pop("require"))))
+    if len(phrases) > MAX_PHRASES:
+        raise UsageError(f"A search can require at most {MAX_PHRASES} phrases.")
+    return Filters(**given, phrases=phrases)
+
+
+def _phrase(words: str) -> str:
+    if phrase := term_string(words):
+        return phrase
+    raise UsageError(f"{words!r} cannot be required, since it has no word or number.")
+
+
+class Cursor(NamedTuple):
+    """Where a page of hits ended. It is plain data, so a store keeps nothing between pages."""
+
+    first_k: int
+    bucket: int = 0
+    offset: int = 0  # hits of that bucket, or groups, already given
+    after: Position | None = None  # the last of them that came from the store's listing
+
+
+def write_cursor(cursor: Cursor, request: SearchRequest) -> str:
+    return urlsafe_b64encode(json.dumps([_fingerprint(request), *cursor]).encode()).decode()
+
+
+def read_cursor(text: str, request: SearchRequest) -> Cursor:
+    with suppress(ValueError):
+        match json.loads(urlsafe_b64decode(text)):
+            case [mark, int(first_k), int(bucket), int(offset), after] if (
+                mark == _fingerprint(request) and min(bucket, offset) >= 0
+            ):
+                match after:
+                    case None:
+                        return Cursor(first_k, bucket, offset)
+                    case [int() | float() as place, str(doc_id), int(ordinal)]:
+                        return Cursor(first_k, bucket, offset, (place, doc_id, ordinal))
+    raise UsageError("The cursor is not from this search. Repeat the query and options that gave it.")
+
+
+def _fingerprint(request: SearchRequest) -> str:
+    return sha256(json.dumps(asdict(request) | {"k": None}, sort_keys=True).encode()).hexdigest()[:8]

@@ -1,6 +1,7 @@
 import asyncio
 import json
 import threading
+from dataclasses import asdict
 from uuid import UUID
 
 import psutil
@@ -14,6 +15,7 @@ from pydantic import ValidationError
 
 import chunkwright
 from chunkwright.langchain import ChunkwrightLoader, ChunkwrightRetriever, IncompleteError
+from chunkwright.model.search_options import SearchOptions
 from tests.files import write_text
 
 pytestmark = pytest.mark.usefixtures("offline")
@@ -94,8 +96,8 @@ def test_the_retriever_gives_the_librarys_hits_under_its_options_or_a_calls(libr
 
 def test_the_retrievers_defaults_are_those_of_search(library):
     retriever = ChunkwrightRetriever(library=library)
-    defaults = {name: value for name, value in library.search.__kwdefaults__.items() if name != "cursor"}
-    assert {name: getattr(retriever, name) for name in defaults} == defaults
+    defaults = {name: value for name, value in asdict(SearchOptions()).items() if name != "cursor"}
+    assert {name: getattr(retriever, name) for name in defaults} == defaults | {"meta": None}
 
 
 def test_mistakes_are_refused(library, tmp_path):

@@ -20,7 +20,7 @@ WAYS = ({"mode": "keyword"}, {"mode": "vector"}, {"mode": "hybrid"}, {"sort": "n
 
 @pytest.fixture
 def library(store, store_location, monkeypatch):
-    monkeypatch.setattr("chunkwright.pipeline.searching._embed_query", lambda *_: np.ones(3, np.float32))
+    monkeypatch.setattr("chunkwright.search.library._embed_query", lambda *_: np.ones(3, np.float32))
     put(store, RULES, ["word of mouth"], [[1, 0, 0]], author="Ann", title="Rules")
     # It has no title, no author, and nothing after its last slash.
     put(store, "http://other.example/", ["mouth word"], [[1, 1, 1]], kind="table", file_type="html")

@@ -1,8 +1,7 @@
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from chunkwright.search.fusion import fuse
-from chunkwright.search.rerank import blended
+from chunkwright.search.fusion import blended, fuse
 from chunkwright.store.protocol import Candidate, Rankings
 from tests.store.samples import document
 

@@ -106,3 +106,19 @@ def test_a_slip_in_the_ranking_is_named(config, cause, tmp_path):
         "search", "a", "--store", tmp_path / "store.db", "--config", write_text(tmp_path / "c.toml", config)
     )
     assert result.exit_code == 2 and cause in result.stderr
+
+
+@pytest.mark.parametrize(
+    ("fields", "condition", "is_met"),
+    [
+        ({"author": "Ann  Lee"}, {"author": " ann lee"}, True),
+        ({"author": "Ann Lee"}, {"author": "Ann"}, False),
+        ({"file": "http://news.example.edu/a"}, {"site": "Example.edu"}, True),
+        ({"file": "http://10.0.2.7/a"}, {"site": "10.0.2.7"}, True),
+        ({"file": "http://10.0.2.7/a"}, {"site": "2.7"}, False),
+    ],
+)
+def test_a_boost_matches_a_site_or_an_author_as_a_filter_does(fields, condition, is_met):
+    chunk = replace(document("a.pdf", ["word"])[1][0], **fields)
+    [weighed] = boosted([Candidate(chunk, 1.0, False, True)], [Boost(2, **condition)], "word")
+    assert weighed.score == (2 if is_met else 1)

@@ -9,8 +9,8 @@ import urllib3
 from click.testing import CliRunner
 
 from chunkwright import Library, Observer, StoreError, UsageError
-from chunkwright.api import library as api
 from chunkwright.app.cli import program
+from chunkwright.search import library as searching
 from chunkwright.store.server.swap import ServerSpares
 from chunkwright.store.sqlite.swap import FileSpares
 from chunkwright.sync import vectors
@@ -138,7 +138,7 @@ def test_searches_go_on_and_follow_a_swap_to_a_real_model(store_location, docs, 
     with Library(store_location, model=old.model) as serving, Library(store_location) as other:
         serving.ingest(docs, max_tokens=200, **EMBEDDING)
         other.reindex(model=SMALL_MODEL)
-        done, embed_query = Event(), api._embed_query
+        done, embed_query = Event(), searching._embed_query
 
         def keep_searching():
             while not done.is_set():
@@ -151,7 +151,7 @@ def test_searches_go_on_and_follow_a_swap_to_a_real_model(store_location, docs, 
             return vector
 
         assert serving.search("Apples are red.", mode="vector")
-        monkeypatch.setattr(api, "_embed_query", swap_once_embedded)
+        monkeypatch.setattr(searching, "_embed_query", swap_once_embedded)
         with ThreadPoolExecutor() as pool:
             searches = pool.submit(keep_searching)
             try:

@@ -14,6 +14,7 @@ from PIL import Image
 from reportlab.pdfgen.canvas import Canvas
 
 from chunkwright import Library
+from chunkwright.model.search_options import SEARCH
 from tests.files import QUICK, lettered, write_pdf, write_text
 from tests.servers.embeddings import embedding_server
 from tests.web.serving import served
@@ -240,3 +241,43 @@ def test_quotes_and_required_phrases(api):
     assert "损失赔偿" in answer["note"]
     assert len(api.get("/search?q=损失&require=赔偿&require=违约").json()["hits"]) == 1
     assert api.get("/search?q=损失&require=赔偿&require=守约").json()["hits"] == []
+
+
+def test_an_upload_takes_the_options_that_its_document_remembers(api, top):
+    def upload(name, content, **options):
+        return api.post("/documents", params=options, files={"file": (name, content)})
+
+    def text_of(answer):
+        assert answer.status_code == 201, answer.text
+        path = f"/documents/{answer.json()['doc_id']}"
+        chunks = api.get(f"{path}/chunks").json()
+        api.delete(path)
+        return " ".join(chunk["text"] for chunk in chunks)
+
+    for encoding in ("cp1251", "cp1253"):
+        assert text_of(upload("a.txt", b"\xe4\xe0", encoding=encoding)) == b"\xe4\xe0".decode(encoding)
+    scan = (top / "docs" / "scan.png").read_bytes()
+    assert "ferry" in text_of(upload("a.png", scan, ocr="force", ocr_lang="eng", ocr_engine="tesseract"))
+    assert upload("a.png", scan, ocr="off").status_code == 422
+    wrong = {
+        "ocr": "any",
+        "ocr_lang": "zzz",
+        "ocr_engine": "any",
+        "encoding": "hex",
+        "meta": "a=b",
+        "password": "x",
+    }
+    for name, value in wrong.items():
+        answer = upload("a.txt", b"A note.", **{name: value})
+        assert answer.status_code == 422 and name.partition("_")[0] in answer.text.lower(), name
+    assert not list(top.rglob("a.txt"))
+
+
+def test_the_description_keeps_its_names_and_a_search_its_limits(api):
+    described = api.get(api.base_url.join("/openapi.json")).json()
+    assert {"Chunk", "Hit", "Hits", "Document", "Table", "Counted"} <= described["components"][
+        "schemas"
+    ].keys()
+    taken = {each["name"]: each["schema"] for each in described["paths"]["/api/search"]["get"]["parameters"]}
+    assert taken.keys() == {"q", "log", *(each.flag.lstrip("-") for each in SEARCH.values())}
+    assert (taken["k"]["default"], taken["k"]["maximum"], taken["mode"]["default"]) == (10, 100, "hybrid")

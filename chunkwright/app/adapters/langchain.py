@@ -3,23 +3,39 @@
 import asyncio
 from collections.abc import Iterator, Sequence
 from datetime import date, datetime
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any
 
 from chunkwright import Chunk, Library
 from chunkwright.app.adapters.checks import check_options, needing_extra, reusable
 from chunkwright.app.adapters.loading import Loading, OnProblem
 from chunkwright.app.adapters.metadata import Metadata, chunk_metadata, hit_metadata, uuid_of
+from chunkwright.model.chunk import Meta
+from chunkwright.model.declaration import Option
 from chunkwright.model.paths import PathLike
+from chunkwright.model.search_options import DATE, FILTERS, SEARCH
 
 with needing_extra("langchain"):
     from langchain_core.callbacks import AsyncCallbackManagerForRetrieverRun, CallbackManagerForRetrieverRun
     from langchain_core.document_loaders import BaseLoader
     from langchain_core.documents import Document
     from langchain_core.retrievers import BaseRetriever
-    from pydantic import BeforeValidator, ConfigDict
+    from pydantic import BeforeValidator, ConfigDict, create_model
 
-Names = Annotated[str | Sequence[str] | None, BeforeValidator(reusable)]
-FILTERS = ("files", "meta", "types", "kinds", "sites", "authors", "titles", "since", "until", "require")
+
+def _field(option: Option) -> tuple[Any, Any]:
+    """Its type, which is as wide as `Library.search` takes it, and its default."""
+    kind: Any = option.kind
+    if kind == Meta:
+        kind = dict[str, Any]
+    elif option.repeated:
+        return Annotated[str | Sequence[str] | None, BeforeValidator(reusable)], option.default
+    elif option.metavar == DATE:
+        kind = str | datetime | date
+    return kind | None if option.default is None else kind, option.default
+
+
+_FIELDS: dict[str, Any] = {name: _field(each) for name, each in SEARCH.items() if name != "cursor"}
+_WithSearchOptions: Any = create_model("WithSearchOptions", __base__=BaseRetriever, **_FIELDS)
 
 
 class ChunkwrightLoader(BaseLoader):
@@ -36,30 +52,13 @@ class ChunkwrightLoader(BaseLoader):
             yield _document(chunk, chunk_metadata(chunk))
 
 
-class ChunkwrightRetriever(BaseRetriever):
+class ChunkwrightRetriever(_WithSearchOptions):  # type: ignore[misc]
     """Searches a `Library`. The other fields are options of its `search`, which `invoke` can replace."""
 
     # A misspelt filter must not be dropped in silence.
     model_config = ConfigDict(extra="forbid")
 
     library: Library
-    k: int = 5
-    mode: Literal["hybrid", "keyword", "vector"] = "hybrid"
-    files: Names = None
-    meta: dict[str, Any] | None = None
-    types: Names = None
-    kinds: Names = None
-    sites: Names = None
-    authors: Names = None
-    titles: Names = None
-    since: str | datetime | date | None = None
-    until: str | datetime | date | None = None
-    require: Names = None
-    audience: str | Sequence[str] = ()
-    rerank: bool = False
-    sort: Literal["relevance", "newest", "oldest"] = "relevance"
-    recent: float | None = None
-    group: int | None = None
 
     def _get_relevant_documents(
         self, query: str, *, run_manager: CallbackManagerForRetrieverRun, **options: Any
@@ -70,8 +69,7 @@ class ChunkwrightRetriever(BaseRetriever):
         options = {
             name: value for name, value in options.items() if name not in FILTERS or value not in (None, {})
         }
-        fields = ChunkwrightRetriever.model_fields.keys() - BaseRetriever.model_fields.keys() - {"library"}
-        hits = self.library.search(query, **({name: getattr(self, name) for name in fields} | options))
+        hits = self.library.search(query, **({name: getattr(self, name) for name in _FIELDS} | options))
         return [_document(hit.chunk, hit_metadata(hit) | {"score": hit.score}) for hit in hits]
 
     async def _aget_relevant_documents(

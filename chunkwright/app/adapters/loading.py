@@ -12,13 +12,10 @@ import chunkwright
 from chunkwright import Chunk, ChunkwrightError, Outcome, Report, UsageError
 from chunkwright.app.adapters.checks import check_options
 from chunkwright.app.terminal import one_line
+from chunkwright.model.options import RunOptions
+from chunkwright.model.paths import PathLike
 
-PathLike = str | os.PathLike[str]
 OnProblem = Literal["raise", "warn"]
-
-# Any time limit moves parsing into worker processes. The frameworks load from several threads at once,
-# which PDFium cannot bear within one process.
-ISOLATING_TIMEOUT = 900
 
 logger = logging.getLogger("chunkwright")
 
@@ -43,7 +40,8 @@ class Loading:
         self._on_problem = on_problem
         self._options = dict(options)
         if options.get("timeout") is None:
-            self._options["timeout"] = ISOLATING_TIMEOUT
+            # Any limit moves parsing into workers: a bad file must not hang or crash the host application.
+            self._options["timeout"] = RunOptions().timeout
 
     def chunks(self, paths: PathLike | Sequence[PathLike]) -> Generator[Chunk, None, None]:
         report = yield from _stream([paths] if isinstance(paths, str | os.PathLike) else paths, self._options)

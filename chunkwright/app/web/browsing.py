@@ -7,7 +7,7 @@ from fastapi import APIRouter, Header, Query, Response
 
 from chunkwright import NotFoundError, Summary
 from chunkwright.app.web import shapes
-from chunkwright.app.web.service import Served
+from chunkwright.app.web.dependencies import Served
 
 router = APIRouter(tags=["documents"])
 
@@ -40,18 +40,18 @@ def get_document(service: Served, doc_id: str) -> Any:
     return shapes.document_json(service.library.document(doc_id))
 
 
-@router.get("/documents/{doc_id}/chunks", response_model=list[shapes.Chunk])
+@router.get("/documents/{doc_id}/chunks", response_model=list[shapes.ChunkJson])
 def list_chunks(service: Served, doc_id: str) -> Any:
     """In reading order."""
     return list(map(shapes.chunk_json, service.library.chunks(doc_id)))
 
 
-@router.get("/chunks/{chunk_id}", response_model=shapes.Chunk)
+@router.get("/chunks/{chunk_id}", response_model=shapes.ChunkJson)
 def get_chunk(service: Served, chunk_id: str) -> Any:
     return shapes.chunk_json(service.library.chunk(chunk_id))
 
 
-@router.get("/documents/{doc_id}/pages", response_model=shapes.Pages)
+@router.get("/documents/{doc_id}/pages", response_model=shapes.PagesJson)
 def list_pages(service: Served, doc_id: str) -> Any:
     return service.library.pages(doc_id, password=service.password)._asdict()
 

@@ -4,20 +4,20 @@ from typing import Annotated, Any
 
 from fastapi import APIRouter, Depends, Query
 from fastapi.responses import PlainTextResponse
-from pydantic import BaseModel
 
 from chunkwright import NotFoundError, QueryLog
-from chunkwright.app.web.service import Served
+from chunkwright.app.web.dependencies import Served
+from chunkwright.app.web.shapes import Shape
 
 router = APIRouter(tags=["queries"])
 
 
-class Offered(BaseModel):
+class RankingJson(Shape, name="Offered"):
     audiences: list[str]
     query_log: bool
 
 
-class Counted(BaseModel):
+class QueryCountJson(Shape, name="Counted"):
     text: str
     searches: int
 
@@ -41,17 +41,19 @@ Log = Annotated[QueryLog, Depends(_log)]
 
 
 @router.get("/ranking")
-def get_ranking(service: Served) -> Offered:
+def get_ranking(service: Served) -> RankingJson:
     """The names that `audience` takes, and whether searches are counted."""
-    return Offered(audiences=list(service.library.ranking.audiences), query_log=service.query_log is not None)
+    return RankingJson(
+        audiences=list(service.library.ranking.audiences), query_log=service.query_log is not None
+    )
 
 
-@router.get("/queries/popular", response_model=list[Counted])
+@router.get("/queries/popular", response_model=list[QueryCountJson])
 def popular_queries(log: Log, period: Period) -> Any:
     return [line._asdict() for line in log.popular(**period)]
 
 
-@router.get("/queries/unanswered", response_model=list[Counted])
+@router.get("/queries/unanswered", response_model=list[QueryCountJson])
 def unanswered_queries(log: Log, period: Period) -> Any:
     return [line._asdict() for line in log.unanswered(**period)]
 

@@ -7,7 +7,7 @@ from pydantic import BaseModel, Field
 
 from chunkwright import Marks, SavedQuestions, pick_chunks
 from chunkwright.app.web import shapes
-from chunkwright.app.web.service import Served, Service
+from chunkwright.app.web.dependencies import Served, Service
 
 router = APIRouter(tags=["review"])
 
@@ -20,7 +20,7 @@ class Tally(BaseModel):
 
 
 class ReviewItem(BaseModel):
-    chunk: shapes.Chunk
+    chunk: shapes.ChunkJson
     reasons: list[Literal["cut", "tiny", "ragged", "low-confidence", "duplicate", "garbled"]]
     verdict: Verdict | None = None
 

@@ -10,16 +10,25 @@ from chunkwright.model.account import aside_characters
 Status = Literal["ok", "partial", "failed"]
 
 
-class Problem(BaseModel):
+class Shape(BaseModel):
+    """`name` is the one in the OpenAPI description, where clients know it by a public class's name."""
+
+    def __init_subclass__(cls, name: str | None = None) -> None:
+        super().__init_subclass__()
+        if name:
+            cls.__name__ = cls.__qualname__ = name
+
+
+class Problem(Shape):
     detail: str
 
 
-class Box(BaseModel):
+class BoxJson(Shape, name="Box"):
     page: int
     bbox: tuple[float, float, float, float] = Field(description="x0, top, x1, bottom, in points")
 
 
-class Cell(BaseModel):
+class CellJson(Shape, name="Cell"):
     row: int
     column: int
     text: str
@@ -28,12 +37,12 @@ class Cell(BaseModel):
     page: int | None
 
 
-class Table(BaseModel):
+class TableJson(Shape, name="Table"):
     header_rows: int
-    cells: list[Cell]
+    cells: list[CellJson]
 
 
-class Chunk(BaseModel):
+class ChunkJson(Shape, name="Chunk"):
     id: str
     doc_id: str
     revision: str
@@ -48,10 +57,10 @@ class Chunk(BaseModel):
     section: list[str]
     pages: list[int]
     anchor: str | None
-    boxes: list[Box]
+    boxes: list[BoxJson]
     layout: str
     images: list[str]
-    table: Table | None
+    table: TableJson | None
     ocr: float | None
     tokens: int
     file_type: str
@@ -61,7 +70,7 @@ class Chunk(BaseModel):
     citation: str
 
 
-class Why(BaseModel):
+class WhyJson(Shape, name="Why"):
     keyword_rank: int | None
     keyword_score: float | None
     vector_rank: int | None
@@ -71,21 +80,21 @@ class Why(BaseModel):
     terms: list[str]
 
 
-class Hit(Chunk):
+class HitJson(ChunkJson, name="Hit"):
     score: float
     highlights: list[str] = Field(description="Escaped HTML, whose only tag is <mark>")
-    why: Why
+    why: WhyJson
     stale: bool
 
 
-class Hits(BaseModel):
-    hits: list[Hit]
+class HitsJson(Shape, name="Hits"):
+    hits: list[HitJson]
     cursor: str | None = Field(description="Leads to the next page")
     unmet_phrases: list[str] = Field(description="The quoted phrases, where they are why nothing was found")
     note: str | None = Field(description="Says so in a sentence")
 
 
-class Document(BaseModel):
+class DocumentJson(Shape, name="Document"):
     doc_id: str
     source: str
     file: str
@@ -103,28 +112,28 @@ class Document(BaseModel):
     vector_count: int
 
 
-class Documents(BaseModel):
+class Documents(Shape):
     total: int
-    documents: list[Document]
+    documents: list[DocumentJson]
 
 
-class SetAside(BaseModel):
+class SetAsideJson(Shape, name="SetAside"):
     reason: str
     text: str = Field(description="Empty for hidden and deleted text and for comments, which are not kept")
     length: int = Field(description="In characters, as the account counts them")
-    box: Box | None
+    box: BoxJson | None
     anchor: str | None
 
 
-class DocumentDetail(Document):
+class DocumentDetail(DocumentJson):
     meta: dict[str, bool | int | float | str]
     account: dict[str, Any]
     unread: list[dict[str, Any]]
     page_decisions: list[dict[str, Any]]
-    set_aside: list[SetAside]
+    set_aside: list[SetAsideJson]
 
 
-class Pages(BaseModel):
+class PagesJson(Shape, name="Pages"):
     source: Literal["same", "changed", "missing", "web"] = Field(
         description="The file now, against the one read. Of a crawled document, no copy is kept."
     )
@@ -132,13 +141,13 @@ class Pages(BaseModel):
     cause: str | None
 
 
-class Bin(BaseModel):
+class Bin(Shape):
     low: int
     high: int
     count: int
 
 
-class Overview(BaseModel):
+class Overview(Shape):
     settings: dict[str, Any] | None
     totals: dict[str, int]
     account: dict[str, Any]

@@ -11,9 +11,8 @@ from typing import Annotated, Any
 from fastapi import APIRouter, HTTPException, UploadFile
 
 from chunkwright.app.web import shapes
+from chunkwright.app.web.dependencies import Served, Service, query_options
 from chunkwright.app.web.guards import too_large
-from chunkwright.app.web.parameters import query_options
-from chunkwright.app.web.service import Served, Service
 from chunkwright.model.options import PER_DOCUMENT
 
 router = APIRouter(tags=["documents"])
@@ -24,7 +23,7 @@ LONGEST_NAME = 240  # bytes
 Reading = Annotated[dict[str, Any], query_options(PER_DOCUMENT)]
 
 
-@router.post("/documents", status_code=201, response_model=shapes.Document)
+@router.post("/documents", status_code=201, response_model=shapes.DocumentJson)
 def upload_document(service: Served, file: UploadFile, options: Reading, replace: bool = False) -> Any:
     """Answers once the file is searchable. One that cannot be read gets 422, and is not kept."""
     if (file.size or 0) > service.max_upload:

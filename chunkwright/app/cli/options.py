@@ -1,12 +1,15 @@
 """The commands' flags. Each can also come from a `CHUNKWRIGHT_*` variable or the `--config` file."""
 
+import gc
+import os
 from collections.abc import Callable, Sequence
 from typing import Any, TypeVar
 
 import click
 
+import chunkwright
 from chunkwright import UsageError
-from chunkwright.app.fields import parse_fields
+from chunkwright.app.fields import parse_fields, wanted_fields
 from chunkwright.model.chunk import Meta
 from chunkwright.model.declaration import Declared, Option
 from chunkwright.model.options import READ
@@ -14,11 +17,20 @@ from chunkwright.model.options import READ
 Command = TypeVar("Command", bound=Callable[..., Any])
 Decorator = Callable[[Command], Command]
 
+_PROSE = ("authors", "titles", "require")  # whose values may hold commas
+
 
 class CommaSeparated(click.types.StringParamType):
     """In a variable, several values are parted by commas, since names have spaces."""
 
     envvar_list_splitter = ","
+
+
+class Unsplit(click.types.StringParamType):
+    """A variable holds one value, since names and titles have both spaces and commas."""
+
+    def split_envvar_value(self, rv: str) -> list[str]:
+        return [rv]
 
 
 class StoreLocation(click.types.StringParamType):
@@ -45,14 +57,18 @@ def flags(options: Declared) -> Decorator[Command]:
     return group(*map(_derived, options.values()))
 
 
-def _derived(option: Option) -> Decorator[Any]:
-    name, details = option.flag, dict[str, Any](metavar=option.metavar, help=option.help)
+def search_flags(options: Declared) -> Decorator[Command]:
+    return group(*map(_search_flag, options.values()))
+
+
+def _derived(option: Option, **overrides: Any) -> Decorator[Any]:
+    details = dict[str, Any](metavar=option.metavar, help=option.help)
     if option.kind is bool and option.remembered:
-        name, details["default"] = f"{name}/--no-{name.lstrip('-')}", None
-    elif option.kind is bool:
+        return _switch(option)
+    if option.kind is bool:
         details |= {"is_flag": True, "callback": lambda _, __, is_set: not option.default if is_set else None}
     elif option.repeated:
-        parse = _parse_fields if option.kind == Meta else lambda _, __, values: values or None
+        parse = _fields(parse_fields) if option.kind == Meta else lambda _, __, values: values or None
         details |= {"type": CommaSeparated(), "multiple": True, "callback": parse}
     elif option.choices:
         details["type"] = click.Choice(option.choices)
@@ -60,27 +76,45 @@ def _derived(option: Option) -> Decorator[Any]:
         details["type"] = option.kind
     if option.kind is not bool and option.default not in (None, "", ()):
         details["help"] += f"  [default: {option.default}]"
-    return flag(name, option.name, **details)
+    return flag(option.flag, option.name, **details | overrides)
 
 
-def _parse_fields(context: click.Context, _: click.Parameter, pairs: Sequence[str]) -> dict[str, Any] | None:
-    try:
-        return parse_fields(pairs) if pairs else None
-    except UsageError as error:
-        raise click.BadParameter(str(error)) from None
+def _switch(option: Option) -> Decorator[Any]:
+    return flag(f"{option.flag}/--no-{option.flag.lstrip('-')}", option.name, default=None, help=option.help)
+
+
+def _search_flag(option: Option) -> Decorator[Any]:
+    """Unlike a setting, a filter that is set and empty differs from one that is absent."""
+
+    def given(context: click.Context, parameter: click.Parameter, values: tuple[str, ...]) -> object:
+        # Click gives () for an absent flag, and for an empty variable or list as well.
+        is_set = str(parameter.envvar) in os.environ or parameter.name in (context.default_map or {})
+        return values if values or is_set else option.default
+
+    if option.kind is bool:
+        return _switch(option)
+    if option.kind == Meta:
+        return _derived(option, callback=_fields(wanted_fields))
+    if option.repeated:
+        return _derived(option, callback=given, type=Unsplit() if option.name in _PROSE else CommaSeparated())
+    return _derived(option)
+
+
+def _fields(parse: Callable[[Sequence[str]], dict[str, Any]]) -> Callable[..., dict[str, Any] | None]:
+    def parsed(_: click.Context, __: click.Parameter, pairs: Sequence[str]) -> dict[str, Any] | None:
+        try:
+            return parse(pairs) if pairs else None
+        except UsageError as error:
+            raise click.BadParameter(str(error)) from None
+
+    return parsed
 
 
 def _load_config(context: click.Context, _: click.Parameter, path: str | None) -> None:
     if path is not None:
-        from chunkwright.app.config import config_defaults
+        from chunkwright.app.cli.config import config_defaults
 
         context.default_map = config_defaults(path, context)
-
-
-def meta_flag(help: str) -> Decorator[Command]:
-    return flag(
-        "--meta", type=CommaSeparated(), multiple=True, metavar="KEY=VALUE", callback=_parse_fields, help=help
-    )
 
 
 paths: Decorator[Any] = click.argument("paths", nargs=-1, required=True, metavar="PATH...")
@@ -112,3 +146,24 @@ store: Decorator[Any] = group(
 )
 
 password: Decorator[Any] = flags({"password": READ["password"]})
+query_log: Decorator[Any] = flag(
+    "--query-log", metavar="FILE", help="Count searches there, by day and audience, with no identities."
+)
+
+
+def open_library(flags: dict[str, Any]) -> "chunkwright.Library":
+    """Takes the flags that name the store out of `flags`."""
+    auth = server_auth(flags)
+    library = chunkwright.Library(
+        flags.pop("store") or None, model=flags.pop("model", None), auth=auth, ranking=configured_ranking()
+    )
+    gc.freeze()  # the modules just loaded are no garbage, and sweeping them costs as much as 5,000 stats
+    return library
+
+
+def configured_ranking() -> "chunkwright.Ranking | None":
+    return click.get_current_context().meta.get("ranking")
+
+
+def server_auth(flags: dict[str, Any]) -> "chunkwright.ServerAuth":
+    return chunkwright.ServerAuth(*map(flags.pop, ("api_key", "username", "store_password", "ca_file")))

@@ -8,12 +8,13 @@ from typing import Any
 import click
 
 import chunkwright
-from chunkwright.app import options
-from chunkwright.app.progress import watching
-from chunkwright.app.running import EXIT_PROBLEMS, finish, open_library
+from chunkwright.app.cli import options
+from chunkwright.app.cli.options import open_library
+from chunkwright.app.cli.progress import EXIT_PROBLEMS, finish, watching
 from chunkwright.app.terminal import one_line, say
+from chunkwright.model.options import INGEST
 
-_ANALYZERS = click.Choice(["builtin", "ik"])
+_ANALYZERS = click.Choice(INGEST["analyzer"].choices)
 
 
 @click.command("export")

@@ -10,15 +10,16 @@ from urllib.parse import urlsplit
 import click
 
 import chunkwright
-from chunkwright.app import options
-from chunkwright.app.progress import summary, watching
-from chunkwright.app.running import configured_ranking
+from chunkwright.app.cli import options
+from chunkwright.app.cli.options import configured_ranking
+from chunkwright.app.cli.progress import summary, watching
 from chunkwright.app.terminal import one_line, print_json, say
 from chunkwright.model.declaration import declared
 from chunkwright.model.options import INGEST, ChunkOptions
+from chunkwright.model.search_options import SEARCH
 
 EXIT_FELL_SHORT = 1
-_MODES = click.Choice(["hybrid", "keyword", "vector"])
+_MODES = click.Choice(SEARCH["mode"].choices)
 _INGEST_OPTIONS = {name: INGEST[name] for name in (*declared(ChunkOptions), "vectors", "jobs")}
 
 
@@ -72,7 +73,7 @@ def evaluate(path: str, **flags: Any) -> None:
     if flags["as_json"]:
         print_json(result.to_json())
     else:
-        from chunkwright.app.scores import show_scores
+        from chunkwright.app.cli.display import show_scores
 
         show_scores(result)
     if flags["run"]:

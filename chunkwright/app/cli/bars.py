@@ -7,20 +7,22 @@ from pathlib import PurePath
 from rich.console import Console
 from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeElapsedColumn
 
-from chunkwright import Outcome
-from chunkwright.app.progress import ProblemLog
+from chunkwright import Observer, Outcome
 from chunkwright.app.terminal import one_line
 
 NAME_WIDTH = 30
 
 
-class Bars(ProblemLog):
-    def __init__(self, progress: Progress, verb: str) -> None:
-        self._progress = progress
+class Bars(Observer):
+    def __init__(self, progress: Progress, verb: str, log: Observer) -> None:
+        self._progress, self._log = progress, log
         self._files = progress.add_task(verb, total=None)
         self._pages = progress.add_task("", visible=False)
         self._chunks = progress.add_task("", visible=False)
         self._reading: str | None = None
+
+    def notice(self, message: str) -> None:
+        self._log.notice(message)
 
     def started(self, file_count: int) -> None:
         self._progress.update(self._files, total=file_count)
@@ -42,7 +44,7 @@ class Bars(ProblemLog):
         self._progress.advance(self._chunks, chunk_count)
 
     def finished(self, outcome: Outcome) -> None:
-        super().finished(outcome)
+        self._log.finished(outcome)
         self._progress.update(self._chunks, visible=False)
         if outcome.path == self._reading:
             self._reading = None
@@ -56,9 +58,9 @@ def _name(path: str) -> str:
 
 
 @contextmanager
-def progress_bars(verb: str) -> Iterator[Bars]:
+def progress_bars(verb: str, log: Observer) -> Iterator[Bars]:
     console = Console(stderr=True, markup=False, emoji=False, highlight=False, soft_wrap=True)
     name = TextColumn("{task.description}", markup=False)
     columns = (name, BarColumn(), MofNCompleteColumn(), TimeElapsedColumn())
     with Progress(*columns, console=console, transient=True, redirect_stdout=False) as progress:
-        yield Bars(progress, verb)
+        yield Bars(progress, verb, log)

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from functools import wraps
-from inspect import getdoc
+from inspect import getdoc, signature
 from typing import Any
 
 from chunkwright import ChunkwrightError, Library, __version__
@@ -13,7 +13,7 @@ with needing_extra("mcp"):
     from mcp.server.mcpserver.exceptions import ToolError
     from mcp.types import ToolAnnotations
 
-    from chunkwright.app.adapters.mcp_tools import Tools
+    from chunkwright.app.mcp.tools import Tools
 
 INSTRUCTIONS = (
     "Searches the user's documents. Call search first, and read_around where a hit needs its context. "
@@ -54,4 +54,5 @@ def _explaining(tool: Callable[..., str]) -> Callable[..., str]:
         except ChunkwrightError as error:
             raise ToolError(str(error)) from error
 
+    call.__signature__ = signature(tool)  # type: ignore[attr-defined]  # `wraps` copies one with `self`
     return call

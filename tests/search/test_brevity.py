@@ -1,6 +1,6 @@
 from dataclasses import replace
 
-from chunkwright.search.economy import economised
+from chunkwright.search.boosts import favor_brief
 from chunkwright.store.protocol import Candidate
 from tests.store.samples import document
 
@@ -12,7 +12,7 @@ def order(*rows, kind="text"):
         Candidate(replace(chunk, tokens=tokens, pages=pages, section=(), kind=kind), score, False, True)
         for chunk, (score, tokens, pages) in zip(chunks, rows, strict=False)
     ]
-    return "".join(candidate.chunk.text for candidate in economised(candidates))
+    return "".join(candidate.chunk.text for candidate in favor_brief(candidates))
 
 
 def test_brevity_settles_a_near_tie_and_no_more():

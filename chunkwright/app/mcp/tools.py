@@ -4,20 +4,51 @@ Each answers in JSON, so that no document's text can pass for another passage or
 """
 
 import json
-from collections.abc import Sequence
-from typing import Annotated, Any, Literal
+from collections.abc import Callable, Sequence
+from inspect import Parameter, signature
+from typing import Annotated, Any, TypeVar
 
 from pydantic import Field
 
 from chunkwright import Chunk, Library, NotFoundError, Summary, UsageError, cite
+from chunkwright.model.declaration import Option
+from chunkwright.model.search_options import FILTERS, SEARCH
 
-Names = Sequence[str] | None
+Tool = TypeVar("Tool", bound=Callable[..., str])
+
+# How hits are ordered is not the model's to choose, and its audience is the server's.
+_SEARCH_ARGUMENTS = ("k", "mode", *FILTERS, "cursor")
+# Where a model needs other words or limits than a person does.
+_FOR_A_MODEL: dict[str, dict[str, Any]] = {
+    "k": {"ge": 1, "le": 20},
+    "files": {"description": "Only these files, as list_documents names them."},
+    "authors": {"description": "Only by these, as a hit names them."},
+    "meta": {"description": "Only passages with all these exact values, as seen in a hit's meta."},
+    "cursor": {"description": "For more hits, repeat the search with its next_cursor here."},
+}
+
+
+def _argument(option: Option) -> Parameter:
+    default = None if option.repeated else option.default
+    field = Field(**{"description": option.help} | _FOR_A_MODEL.get(option.name, {}))
+    kind: Any = Annotated[option.kind | None if default is None else option.kind, field]
+    return Parameter(option.name, Parameter.KEYWORD_ONLY, default=default, annotation=kind)
+
+
+def _taking_search_options(tool: Tool) -> Tool:
+    """The SDK makes a tool's schema from its signature."""
+    own = signature(tool)
+    *plain, _options = own.parameters.values()
+    arguments = [_argument(SEARCH[name]) for name in _SEARCH_ARGUMENTS]
+    tool.__signature__ = own.replace(parameters=plain + arguments)  # type: ignore[attr-defined]
+    return tool
 
 
 class Tools:
     def __init__(self, library: Library, audience: Sequence[str]) -> None:
         self._library, self._audience = library, audience
 
+    @_taking_search_options
     def search(
         self,
         query: Annotated[
@@ -27,36 +58,7 @@ class Tools:
                 "Keyword mode gives no others."
             ),
         ],
-        k: Annotated[int, Field(ge=1, le=20, description="How many passages.")] = 5,
-        mode: Annotated[
-            Literal["hybrid", "keyword", "vector"],
-            Field(
-                description="keyword suits exact names and numbers, vector meaning alone; hybrid does both."
-            ),
-        ] = "hybrid",
-        files: Annotated[Names, Field(description="Only these files, as list_documents names them.")] = None,
-        types: Annotated[Names, Field(description="Only these formats, such as pdf or docx.")] = None,
-        kinds: Annotated[
-            Sequence[Literal["text", "table", "image", "comment"]] | None,
-            Field(description="Only such passages."),
-        ] = None,
-        sites: Annotated[
-            Names, Field(description="Only pages of these hosts, or of their subdomains.")
-        ] = None,
-        authors: Annotated[Names, Field(description="Only by these, as a hit names them.")] = None,
-        titles: Annotated[Names, Field(description="Only documents with these whole titles.")] = None,
-        require: Annotated[Names, Field(description="Only passages that hold all of these phrases.")] = None,
-        since: Annotated[
-            str | None, Field(description="Only files modified from this day: 2024-05-06.")
-        ] = None,
-        until: Annotated[str | None, Field(description="Only files modified up to this day.")] = None,
-        meta: Annotated[
-            dict[str, str | int | float | bool] | None,
-            Field(description="Only passages with all these exact values, as seen in a hit's meta."),
-        ] = None,
-        cursor: Annotated[
-            str | None, Field(description="For more hits, repeat the search with its next_cursor here.")
-        ] = None,
+        **options: Any,
     ) -> str:
         """Find the passages of the user's documents that best answer a query, best first.
 
@@ -67,29 +69,13 @@ class Tools:
         """
         if not query.strip():
             raise UsageError("The query is empty.")
-        hits = self._library.search(
-            query,
-            k=k,
-            mode=mode,
-            files=files,
-            types=types,
-            kinds=kinds,
-            sites=sites,
-            authors=authors,
-            titles=titles,
-            require=require,
-            since=since,
-            until=until,
-            meta=meta,
-            cursor=cursor,
-            audience=self._audience,
-        )
+        hits = self._library.search(query, audience=self._audience, **options)
         found = [
             _passage(hit.chunk) | _present(author=hit.chunk.author, meta=hit.chunk.meta, stale=hit.stale)
             for hit in hits
         ]
         advice = "Try other words or fewer filters, or see list_documents."
-        if any(names is not None and not names for names in (files, types, kinds, sites, authors, titles)):
+        if any(options.get(name) == () for name, each in FILTERS.items() if each.default is None):
             advice = "An empty list passes nothing. Leave out a filter that you do not need."
         note = None if hits else f"Nothing was found. {hits.note or advice}"
         return _answer({"hits": found} | _present(next_cursor=hits.cursor, note=note))

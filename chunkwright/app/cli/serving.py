@@ -1,4 +1,4 @@
-"""The command `serve`."""
+"""The commands that offer a store to others: serve and mcp."""
 
 from contextlib import suppress
 from typing import Any
@@ -6,14 +6,10 @@ from typing import Any
 import click
 
 import chunkwright
-from chunkwright.app import options
-from chunkwright.app.running import open_library
-from chunkwright.app.search_options import query_log
+from chunkwright.app.cli import options
+from chunkwright.app.cli.options import open_library
 from chunkwright.app.terminal import say
-
-data: options.Decorator[Any] = options.flag(
-    "--data", metavar="DIR", help="For uploads, marks and questions (default: the store's name, with -data)."
-)
+from chunkwright.model.search_options import SEARCH
 
 
 @click.command()
@@ -27,7 +23,9 @@ data: options.Decorator[Any] = options.flag(
     metavar="NAME",
     help="Another name under which the server is reached.",
 )
-@data
+@options.flag(
+    "--data", metavar="DIR", help="For uploads, marks and questions (default: the store's name, with -data)."
+)
 @options.flag(
     "--max-upload",
     type=click.FloatRange(0, 1e6),
@@ -37,17 +35,16 @@ data: options.Decorator[Any] = options.flag(
     help="A file.",
 )
 @options.flag("--no-vectors", is_flag=True, help="Do not embed uploads.")
-@query_log
+@options.query_log
 @options.password
 @options.model
 @options.store
 @options.config
 def serve(**flags: Any) -> None:
     """Search, inspect and review a store in a browser, and offer it as an HTTP API."""
-    from chunkwright.app.web.application import make_application
+    from chunkwright.app.web.application import address_of, listen, make_application, make_server
+    from chunkwright.app.web.dependencies import Service
     from chunkwright.app.web.guards import Access
-    from chunkwright.app.web.listening import address_of, listen, make_server
-    from chunkwright.app.web.service import Service
 
     access = Access(flags["host"], flags["allow_host"], flags["token"])
     with listen(access, flags["port"]) as listener, open_library(flags) as library:
@@ -67,3 +64,18 @@ def _warm_up(library: "chunkwright.Library") -> None:
         library.search("ready", k=1)
     except chunkwright.UsageError as error:
         say(f"Only keyword search will work. {error}")
+
+
+@click.command()
+@options.search_flags({"audience": SEARCH["audience"]})
+@options.model
+@options.store
+@options.config
+def mcp(audience: tuple[str, ...], **flags: Any) -> None:
+    """Let a model search and read a store, by the Model Context Protocol on standard input and output."""
+    from chunkwright.app.mcp.server import make_server
+
+    with open_library(flags) as library:
+        library.settings()  # a missing store stops the command here, where the client reports it
+        library.ranking.boosts_for(audience)  # and so does a mistyped audience
+        make_server(library, audience).run("stdio")

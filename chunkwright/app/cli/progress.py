@@ -1,13 +1,16 @@
-"""What a run shows on standard error: each problem as it happens, and a summary."""
+"""What a run shows on standard error: each problem as it happens, and a summary at its end."""
 
 import sys
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager
 from operator import attrgetter
+from typing import NoReturn
 
 from chunkwright import Observer, Outcome, Report
 from chunkwright.app.terminal import counted, one_line, say
+
+EXIT_PROBLEMS = 1
 
 
 class ProblemLog(Observer):
@@ -24,9 +27,9 @@ class ProblemLog(Observer):
 def watching(verb: str, *, bars: bool = True) -> Iterator[Observer]:
     """Rich is imported only for a terminal: a script that converts one file should not wait for it."""
     if bars and sys.stderr.isatty():
-        from chunkwright.app.bars import progress_bars
+        from chunkwright.app.cli.bars import progress_bars
 
-        with progress_bars(verb) as observer:
+        with progress_bars(verb, ProblemLog()) as observer:
             yield observer
     else:
         yield ProblemLog()
@@ -52,3 +55,8 @@ def summary(report: Report) -> str:
     if fatal := sum(outcome.fatal for outcome in failures):
         sentences.append(f"{fatal:,} hung or crashed a worker; --retry-failed tries again.")
     return " ".join(sentences)
+
+
+def finish(report: Report) -> NoReturn:
+    say(summary(report))
+    sys.exit(0 if report.ok else EXIT_PROBLEMS)

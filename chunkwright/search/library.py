@@ -1,0 +1,75 @@
+"""Search as a `Library` offers it: by declared options, with its models, and through a reindex's swap."""
+
+from collections.abc import Callable, Sequence
+from functools import partial
+from typing import Any, Protocol
+
+from chunkwright.embedding.protocol import Embedder
+from chunkwright.embedding.reranker import load_reranker
+from chunkwright.model.chunk import Chunk
+from chunkwright.model.errors import StoreError
+from chunkwright.model.ranking import Ranking
+from chunkwright.model.record import StoreSettings, StoreStatus
+from chunkwright.model.search_options import RANK, SearchOptions
+from chunkwright.search.query import Hits, search
+from chunkwright.search.request import make_filters
+from chunkwright.store.protocol import Store, Vectors
+
+EmbedderLoader = Callable[[Store, StoreSettings, str | None], Embedder]
+
+
+class Searchable(Protocol):
+    """What reviewing, evaluating and the query log ask of a `Library`, which stands above them."""
+
+    def search(self, query: str, **options: Any) -> Hits: ...
+
+    def sample(self, count: int = ..., *, seed: int | None = ...) -> list[Chunk]: ...
+
+    def settings(self) -> StoreSettings | None: ...
+
+    def status(self) -> StoreStatus: ...
+
+
+class SwappableStore(Protocol):
+    model: str | None  # the one that the user named
+
+    def open(self) -> Store: ...
+
+    def settings(self) -> StoreSettings: ...
+
+
+def search_library(
+    handle: SwappableStore, query: str, options: SearchOptions, ranking: Ranking, load: EmbedderLoader
+) -> Hits:
+    find = partial(
+        search,
+        query=query,
+        score_passages=_score_passages if options.rerank else None,
+        filters=make_filters(options),
+        boosts=ranking.boosts_for(options.audience),
+        cursor=options.cursor,
+        **{name: getattr(options, name) for name in RANK},
+    )
+
+    while True:
+        settings, store = handle.settings(), handle.open()
+        # A reindex may swap the vectors between the embedding of the query and its use.
+        try:
+            hits = find(store, embed_query=partial(_embed_query, load, store, settings, handle.model))
+        except StoreError:
+            if not store.swapped() or handle.settings().model == settings.model:
+                raise
+        else:
+            if options.mode == "keyword" or handle.settings().model == settings.model:
+                return hits
+
+
+def _embed_query(
+    load: EmbedderLoader, store: Store, settings: StoreSettings, model: str | None, text: str
+) -> Vectors:
+    return load(store, settings, model).embed_query(text)
+
+
+def _score_passages(query: str, passages: Sequence[str]) -> list[float]:
+    """The model loads only once there is something to rerank."""
+    return load_reranker().scores(query, passages)
