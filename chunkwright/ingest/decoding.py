@@ -29,6 +29,7 @@ _VARIANTS = {
 _UNASKED = ("iso-8859-1", "cp1252")  # what a server says when it has not been told
 _MOST_DAMAGE = 0.05  # broken characters to each byte beyond ASCII: sites cut teasers within a character
 _ASCII = bytes(range(128))
+_CONTROLS = bytes([*range(9), *range(14, 32)])  # UTF-16, ISO-2022-JP and binary files have them
 _LONG_ASCII = re.compile(rb"([\0-\x7f]{12})[\0-\x7f]+([\0-\x7f]{12})")
 _TAG = re.compile(
     rb"<!--.*?-->|<(?:meta[^<>]{,200}charset|\?xml[^<>]{,50}encoding)\s*=\s*[\"']?(?!utf-?(?:16|32))([\w-]+)",
@@ -44,15 +45,8 @@ def decoded(content: bytes, options: ReadOptions = _NO_OPTIONS, *, is_page: bool
 
 
 def encoding_of(content: bytes, options: ReadOptions, *, is_page: bool = False) -> str:
-    found = chardet.detect(
-        _evidence(content),
-        max_bytes=len(content) or 1,
-        include_encodings=_DETECTED,
-        no_match_encoding=None,
-        prefer_superset=True,
-        compat_names=False,
-    )
-    sure = found["encoding"] if found["confidence"] >= _LEAST_CONFIDENCE else None
+    found, confidence = _detected(content)
+    sure = found if confidence >= _LEAST_CONFIDENCE else None
     tagged = next(filter(None, _TAG.findall(content[:_TAG_WITHIN])), b"").decode() if is_page else ""
     stated = [options.charset, tagged, options.encoding, "utf-8" if is_page else "", sure]
     if options.charset.lower() in _UNASKED:
@@ -65,12 +59,29 @@ def encoding_of(content: bytes, options: ReadOptions, *, is_page: bool = False) 
             return encoding
     if options.encoding:
         raise ReadError(f"encoding: the text is not in {options.encoding}; name another with --encoding")
-    if not found["encoding"] and b"\0" in content:
+    if not found and b"\0" in content:
         raise ReadError("corrupt: the content is not text; if it is, name its encoding with --encoding")
     raise ReadError(
         "encoding: the text is not UTF-8, and its encoding cannot be told for sure; "
         "name it with --encoding, such as --encoding gbk, or save the file as UTF-8"
     )
+
+
+def _detected(content: bytes) -> tuple[str | None, float]:
+    """Plain UTF-8 need not wait while chardet loads its models to name the language."""
+    if len(content.translate(None, _CONTROLS)) == len(content):
+        with suppress(UnicodeError):
+            has_mark = content.decode().startswith("\ufeff")
+            return "utf-8-sig" if has_mark else "ascii" if content.isascii() else "utf-8", 1
+    found = chardet.detect(
+        _evidence(content),
+        max_bytes=len(content) or 1,
+        include_encodings=_DETECTED,
+        no_match_encoding=None,
+        prefer_superset=True,
+        compat_names=False,
+    )
+    return found["encoding"], found["confidence"]
 
 
 def _evidence(content: bytes) -> bytes:

@@ -9,7 +9,7 @@ from chunkwright.ingest.docx.numbering import Lists, NoteMarks
 from chunkwright.ingest.docx.styles import Properties, WordStyles
 from chunkwright.ingest.docx.tables import RowLines, as_prose, read_table
 from chunkwright.ingest.docx.visibility import Visibility
-from chunkwright.ingest.docx.xml import children
+from chunkwright.ingest.docx.xml import children, first_child
 from chunkwright.ingest.office.package import ArchivePart, Element, W, is_on
 from chunkwright.ingest.office.shapes import unread_objects
 from chunkwright.ingest.structure.lines import Prominence, StyledLine
@@ -50,7 +50,7 @@ class BodyReader:
                 self.unread.append(UnreadPage(0, "an embedded file is not merged in: save again in Word"))
             else:
                 place = anchor or self._next("paragraph")
-                properties = element.find(W + "pPr")
+                properties = first_child(element, "pPr")
                 formatting = self._styles.paragraph(properties)
                 self._inline.read(element, formatting, inline, gone)
                 self._inline.end_paragraph(properties)
@@ -166,8 +166,8 @@ class BodyReader:
 
 def _runs_on(properties: Element | None, formatting: Properties) -> bool:
     """Into the next paragraph: its end mark is deleted, or it is only a large first letter."""
-    mark = None if properties is None else properties.find(W + "rPr")
-    deleted = mark is not None and any(change.tag in (W + "del", W + "moveFrom") for change in mark)
+    mark = None if properties is None else first_child(properties, "rPr")
+    deleted = mark is not None and next(mark.iterchildren(W + "del", W + "moveFrom"), None) is not None
     return deleted or formatting.get("dropCap", "none") != "none"
 
 

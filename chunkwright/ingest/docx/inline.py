@@ -2,13 +2,15 @@
 
 import re
 from dataclasses import dataclass, field
+from itertools import groupby
+from operator import itemgetter
 
 from chunkwright.ingest.docx.numbering import NOTE_MARKS, NoteMarks
 from chunkwright.ingest.docx.styles import Properties, WordStyles
 from chunkwright.ingest.docx.visibility import Visibility
+from chunkwright.ingest.docx.xml import first_child
 from chunkwright.ingest.office.equations import equation_text
 from chunkwright.ingest.office.package import ALTERNATIVES, MATH, Element, W, is_on, shown
-from chunkwright.ingest.office.text import marked
 from chunkwright.ingest.symbols import inserted_symbol, typed_symbols
 from chunkwright.model.blocks import AsideReason
 
@@ -34,7 +36,13 @@ class Inline:
 
     @property
     def text(self) -> str:
-        return _INVISIBLE.sub("", marked(self.pieces)).strip()
+        text = ""
+        for struck, pieces in groupby(self.pieces, key=itemgetter(1)):
+            inner = ""
+            for raised, run in groupby(pieces, key=itemgetter(2)):
+                inner += _marked("".join(map(itemgetter(0), run)), "sup", raised)
+            text += _marked(inner, "del", struck)
+        return _INVISIBLE.sub("", text).strip()
 
 
 class InlineReader:
@@ -45,17 +53,17 @@ class InlineReader:
     def read(self, parent: Element, paragraph: Properties, into: Inline, gone: AsideReason | None) -> None:
         """`gone` is the reason why what stands here is not shown, if it is not."""
         for child in shown(parent):
-            if child.tag == W + "r":
-                run = self._styles.run(child.find(W + "rPr"), paragraph)
+            if (tag := child.tag) == W + "r":
+                run = self._styles.run(first_child(child, "rPr"), paragraph)
                 is_hidden = is_on(run.get("vanish")) and gone != "deleted"
                 if self._visibility.hides(child, run):
                     run = run | {"invisible": ""}
                 self._run(child, run, into, "hidden" if is_hidden else gone)
-            elif child.tag in (W + "del", W + "moveFrom"):
+            elif tag in (W + "del", W + "moveFrom"):
                 self.read(child, paragraph, into, "deleted")
-            elif child.tag in (MATH + "oMath", MATH + "oMathPara"):
+            elif tag in (MATH + "oMath", MATH + "oMathPara"):
                 self._equation(child, paragraph, into, gone)
-            elif child.tag not in _NO_TEXT:
+            elif tag not in _NO_TEXT:
                 self.read(child, paragraph, into, gone)
 
     def end_paragraph(self, properties: Element | None) -> None:
@@ -128,10 +136,15 @@ class InlineReader:
             into.covered |= not gone
             gone = "hidden"
         if gone:
-            into.removed[gone] = into.removed.get(gone, "") + marked([(text, struck, False)])
+            into.removed[gone] = into.removed.get(gone, "") + _marked(text, "del", struck)
             return
         into.pieces.append((text, struck, run.get("vertAlign") == "superscript"))
         if not text.isspace():
             size = int(stated) if (stated := run.get("sz", "")).isdecimal() else _DEFAULT_SIZE
             into.size = min(size, into.size or size)
             into.bold &= is_on(run.get("b"))
+
+
+def _marked(text: str, mark: str, applies: bool) -> str:
+    words = text.strip()
+    return text.replace(words, f"<{mark}>{words}</{mark}>", 1) if applies and words else text

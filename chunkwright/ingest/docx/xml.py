@@ -6,8 +6,17 @@ from functools import lru_cache
 from chunkwright.ingest.office.package import Element, W, shown
 
 
+def first_child(parent: Element, name: str) -> Element | None:
+    """As `find`, which takes several times as long, since it reads the name as a path."""
+    tag = W + name
+    for child in parent:
+        if child.tag == tag:
+            return child
+    return None
+
+
 def value(properties: Element | None, name: str) -> str | None:
-    found = None if properties is None else properties.find(W + name)
+    found = None if properties is None else first_child(properties, name)
     return None if found is None else found.get(W + "val", "")
 
 

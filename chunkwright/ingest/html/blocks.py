@@ -22,8 +22,8 @@ from chunkwright.model.errors import ReadError
 from chunkwright.model.han import CJK_CHARACTER
 
 _BREAK_IN_CHINESE = re.compile(rf"(?<={CJK_CHARACTER.pattern})[ \t]*\n[ \t\n]*(?={CJK_CHARACTER.pattern})")
-_SPACES = re.compile(r"[ \t\n\r\f\xa0]+")
-_ZERO_WIDTH = dict.fromkeys(map(ord, "\u00ad\u200b\ufeff"))
+_SPACES = re.compile(r"[ \t\n\r\f\xa0]{2,}|[\t\n\r\f\xa0]")  # a lone space needs no change
+_ZERO_WIDTH = re.compile("[\u00ad\u200b\ufeff]")
 ANCHOR_COMMENT = "chunkwright-anchor:"  # names the place of what follows, in HTML made from another format
 
 _HEADINGS = {f"h{level}": level for level in range(1, 7)}
@@ -61,14 +61,16 @@ def line_text(runs: list[InlineText]) -> str:
     """Spaced as a browser spaces them."""
     text = ""
     for (struck, raised), same in groupby(runs, key=lambda run: (run.inherited.struck, run.inherited.raised)):
-        piece = "".join(run.text for run in same).translate(_ZERO_WIDTH)
+        piece = _ZERO_WIDTH.sub("", "".join([run.text for run in same]))
         if words := piece.strip():
             marked = f"<sup>{words}</sup>" if raised else words
             piece = piece.replace(words, f"<del>{marked}</del>" if struck else marked, 1)
         text += piece
     if runs[0].inherited.preformatted:
         return text.strip("\n").rstrip()
-    return _SPACES.sub(" ", _BREAK_IN_CHINESE.sub("", text)).strip()
+    if "\n" in text and not text.isascii():
+        text = _BREAK_IN_CHINESE.sub("", text)
+    return _SPACES.sub(" ", text).strip()
 
 
 class BlockReader:
@@ -101,22 +103,21 @@ class BlockReader:
             if closing:
                 self._end_line()
                 self._label = "" if node.tag == "li" else self._label
-            elif node.is_text_node and inherited.colors.is_unseen:
-                self._put_aside("hidden", node.text_content or "")
-                self._runs.append(InlineText(" ", inherited))
             elif node.is_text_node:
-                self._runs.append(InlineText(node.text_content or "", inherited))
+                text = node.text_content or ""
+                if inherited.colors.is_unseen:
+                    self._put_aside("hidden", text)
+                    text = " "
+                self._runs.append(InlineText(text, inherited))
             elif node.is_comment_node:
                 self._read_comment(node.comment_content or "")
-            elif node.tag not in _NOT_TEXT and (node is top or self._is_kept(node, inherited)):
+            elif (tag := node.tag) not in _NOT_TEXT and (node is top or self._is_kept(node, inherited)):
                 inherited = self._inherited(node, inherited)
-                if node.tag in BLOCK_TAGS:
+                if tag in BLOCK_TAGS:
                     self._end_line()
                     pending.append((node, inherited, True))
                 if self._open(node, inherited):
-                    pending += (
-                        (child, inherited, False) for child in reversed(list(node.iter(include_text=True)))
-                    )
+                    pending += [(child, inherited, False) for child in node.iter(include_text=True)][::-1]
 
     def _open(self, node: LexborNode, inherited: InheritedStyle) -> bool:
         """Whether its children are still to be read."""
@@ -187,7 +188,7 @@ class BlockReader:
                 if why != "hidden":
                     why = "hidden" if self._styles.hides(node) else why
                     colors = text_colors(node, self._styles.of(node), colors, self._styles.are_all_known)
-                pending += ((child, why, colors) for child in reversed(list(node.iter(include_text=True))))
+                pending += [(child, why, colors) for child in node.iter(include_text=True)][::-1]
         for why, parts in texts.items():
             self._put_aside(why, " ".join(parts))
 
@@ -204,6 +205,8 @@ class BlockReader:
         return self._table_anchor or self._stated_anchor or f"{noun} {next(self._counts[noun])}"
 
     def _end_line(self) -> None:
+        if not self._runs and not self._images:
+            return
         runs, self._runs = self._runs, []
         formats = [run.inherited for run in runs if run.text.strip()]
         text = self._trimmed(line_text(runs), formats[0]) if formats else ""

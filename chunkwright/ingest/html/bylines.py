@@ -102,7 +102,7 @@ def read_byline(blocks: Sequence[Block], title_at: int, is_written: Callable[[st
 
 def is_byline(block: Block) -> bool:
     """Beyond doubt, so that the line above can be taken for the title."""
-    fields = {} if _is_text(block) or not _opens_with_label(block.text) else dict(_fields(block.text))
+    fields = {} if not _opens_with_label(block.text) or _is_text(block) else dict(_fields(block.text))
     return "published" in fields or ("dated" in fields and len(fields) > 1)
 
 
@@ -123,10 +123,10 @@ def _opens_with_label(line: str) -> bool:
 def _is_text(block: Block) -> bool:
     if block.table:
         return len(block.table.cells) > _MOST_CELLS
-    is_label = _LABEL.search(block.text) is not None and "，" not in block.text
-    return (
-        len(block.text) > _LONGEST or bool(_PROSE.search(block.text) and not is_label) or "。" in block.text
-    )
+    text = block.text
+    if len(text) > _LONGEST or "。" in text:
+        return True
+    return bool(_PROSE.search(text)) and ("，" in text or not _LABEL.search(text))
 
 
 def _line(block: Block) -> str:

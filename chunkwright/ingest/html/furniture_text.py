@@ -86,7 +86,8 @@ def split_line(text: str, in_article: bool) -> tuple[str, AsideReason, str]:
         return text, "navigation", ""
     if not in_article and _IMPRINT.fullmatch(text):
         return "", "footer", text
-    rest = " ".join(_CONTROL.sub(" ", text).split())
+    controls = _CONTROL.findall(text)
+    rest = " ".join((_CONTROL.sub(" ", text) if controls else text).split())
     if (
         is_breadcrumbs(text)
         or _NEIGHBOUR.fullmatch(rest)
@@ -94,7 +95,7 @@ def split_line(text: str, in_article: bool) -> tuple[str, AsideReason, str]:
         or (_BUTTONS.fullmatch(rest) and not _ONE_WORD.fullmatch(text))
     ):
         return "", "navigation", text
-    if controls := _CONTROL.findall(text):
+    if controls:
         if not any(map(str.isalnum, rest)):
             return "", "navigation", text
         if _BYLINE.search(rest) and "。" not in rest:

@@ -28,6 +28,7 @@ _UNREAD_RULES = re.compile(
     r"@(?:import|layer|supports)|color-scheme|min-width\s*:[^{};]*\{|@media\s+(?:screen|all)\s*\{"
 )
 _COMMENT = re.compile(r"/\*.*?(?:\*/|\Z)|<!--|-->|@(?:import|charset)[^;]*;", re.DOTALL)
+_HIDING_ATTRIBUTES = frozenset(("style", "class", "hidden"))
 # Their rules are in a linked sheet, which is never fetched.
 _HIDING_CLASSES = {"hidden", "hide", "d-none", "sr-only", "visually-hidden", "screen-reader-text"}
 _SHOWN_WHEN_WIDE = re.compile(r"\b(?:d-)?(?:sm|md|lg|xl)[:-](?:block|flex|inline|grid|table)")
@@ -69,26 +70,27 @@ class PageStyles:
                     self._important[node.mem_id].update(_declarations(body, important=True))
 
     def of(self, node: LexborNode) -> dict[str, str]:
-        own = _declarations(node.attrs.get("style") or "") if node.is_element_node else {}
+        own = _declarations(node.attributes.get("style") or "")
         return self._rules[key] | own | self._important[key] if (key := node.mem_id) in self._rules else own
 
     def hides(self, node: LexborNode) -> bool:
-        if not node.attributes and node.mem_id not in self._rules:
-            return node.tag == "dialog"
+        attributes = node.attributes
+        if _HIDING_ATTRIBUTES.isdisjoint(attributes) and node.mem_id not in self._rules:
+            return node.tag == "dialog" and "open" not in attributes and OPENED not in attributes
         # The whole page is hidden only until a script has run.
-        if node.tag in ("html", "body") or OPENED in node.attributes:
+        if node.tag in ("html", "body") or OPENED in attributes:
             return False
-        style, classes = self.of(node), attribute(node, "class")
+        style, classes = self.of(node), attributes.get("class") or ""
         if style.get("visibility") in ("hidden", "collapse") or style.get("mso-hide") == "all":
             return True
-        may_be_brought_in = self._is_scripted and node.attributes.keys() != {"style"}
+        may_be_brought_in = self._is_scripted and attributes.keys() != {"style"}
         if style and _is_out_of_view(style, may_be_brought_in):
             return True
         if "display" in style:
             return style["display"] == "none"
         if _HIDING_CLASSES.intersection(classes.split()) and not _SHOWN_WHEN_WIDE.search(classes):
             return True
-        return "hidden" in node.attributes or (node.tag == "dialog" and "open" not in node.attributes)
+        return "hidden" in attributes or (node.tag == "dialog" and "open" not in attributes)
 
 
 def _is_out_of_view(style: dict[str, str], may_be_brought_in: bool) -> bool:

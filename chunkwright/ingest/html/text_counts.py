@@ -54,14 +54,12 @@ def count_text(nodes: list[LexborNode]) -> dict[int, TextCount]:
     """By `mem_id`, from all the elements and texts in document order."""
     counts: dict[int, TextCount] = defaultdict(TextCount)
     for node in reversed(nodes):
-        if (parent := node.parent) is None:
-            continue
         if node.is_text_node:
-            if count := prose_letters(node):
+            if (count := prose_letters(node)) and (parent := node.parent):
                 outer = counts[parent.mem_id]
                 outer.prose += count
                 outer.pieces += 1
-        elif own := counts.get(node.mem_id):
+        elif (own := counts.get(node.mem_id)) and (parent := node.parent):
             if node.tag == "a" and "href" in node.attributes:
                 if _ATTACHMENT.search(f"{attribute(node, 'href')} {node.text()}"):
                     own.attachments += 1
@@ -78,6 +76,6 @@ def count_text(nodes: list[LexborNode]) -> dict[int, TextCount]:
 
 def prose_letters(node: LexborNode) -> int:
     text = (node.text_content or "").strip()
-    if not text or (node.parent and node.parent.tag == "style") or _FILLER.fullmatch(text):
+    if not text or ((parent := node.parent) and parent.tag == "style") or _FILLER.fullmatch(text):
         return 0
     return len(letters(text))

@@ -72,10 +72,12 @@ def without_site(title: str, site: str, furniture: str) -> str:
 
 
 def _showing(nodes: Sequence[LexborNode], parts: set[str]) -> Iterator[tuple[LexborNode, str]]:
+    initials = {part[0] for part in parts}  # rule out most texts cheaply
     for node in nodes if parts else ():
-        if node.is_text_node or node.tag in _HEADINGS:
-            element = node.parent if node.is_text_node else node
-            if element and (text := shown_title(node.text_content or node.text())) in parts:
+        if (is_text := node.is_text_node) or node.tag in _HEADINGS:
+            text = (node.text_content or node.text()).lstrip()
+            is_shown = text[:1] in initials and (text := shown_title(text)) in parts
+            if is_shown and (element := node.parent if is_text else node):
                 yield element, text
 
 

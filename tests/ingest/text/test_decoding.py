@@ -126,3 +126,14 @@ def test_what_is_not_text_is_refused():
 def test_a_dictionary_is_read_as_windows_saves_it(tmp_path):
     (tmp_path / "terms.txt").write_bytes("图书馆\r\n开放时间\r\n".encode("utf-16"))
     assert read_dictionary(tmp_path / "terms.txt") == ["图书馆", "开放时间"]
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig"])
+@pytest.mark.parametrize("text", [SIMPLIFIED, "Plain words.", "One page.\fAnother."])
+def test_plain_utf_8_does_not_wait_for_the_detector(monkeypatch, text, encoding):
+    monkeypatch.setattr("chardet.detect", lambda *_, **__: pytest.fail("the detector was asked"))
+    assert decoded(text.encode(encoding)) == text
+
+
+def test_an_encoding_of_seven_bits_is_not_taken_for_ascii():
+    assert decoded(JAPANESE.encode("iso2022_jp")) == JAPANESE
