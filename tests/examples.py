@@ -45,6 +45,12 @@ def examples(markdown):
             yield from _commands(token.content)
 
 
+def shown_output(markdown):
+    """The lines of its `text` blocks. An ellipsis stands for those that are left out."""
+    blocks = [token.content for token in MarkdownIt().parse(markdown) if token.info == "text"]
+    return [" ".join(line.split()) for line in "".join(blocks).splitlines() if line.strip() != "…"]
+
+
 def _commands(block):
     above = []
     for line in map(str.strip, block.replace("\\\n", " ").splitlines()):

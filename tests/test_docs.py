@@ -1,9 +1,10 @@
+import io
 import os
 import re
 import shutil
 import subprocess
 import sys
-from contextlib import chdir
+from contextlib import chdir, redirect_stdout
 from itertools import pairwise
 from pathlib import Path
 from unittest import mock
@@ -16,32 +17,41 @@ from markdown_it import MarkdownIt
 
 import chunkwright
 from chunkwright.app.cli import program
-from tests.examples import examples
+from scripts.reference import reference
+from tests.examples import examples, shown_output
+from tests.servers.chat import chat_server
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+TUTORIAL = ROOT / "docs" / "tutorial.md"
 
 
 def read(page):
     return (ROOT / page).read_text(encoding="utf-8")
 
 
-def flags_in_tables(markdown):
-    first_cells = re.findall(r"^\| (`-.*?) \|", markdown, re.MULTILINE)
-    return set(re.findall(r"`(--?[a-z-]+)", " ".join(first_cells)))
+def test_the_reference_is_up_to_date():
+    assert read("docs/reference.md") == reference(), "Run: python -m scripts.reference"
 
 
-@pytest.mark.parametrize("name", program.commands)
-def test_each_command_is_documented_with_exactly_its_flags(name):
-    sections = dict(re.findall(r"^## (.+?)\n(.*?)(?=^## |\Z)", read("docs/commands.md"), re.M | re.S))
-    shared = re.findall(r"\[([a-z]+) flags\]", sections[name])
-    documented = "".join([sections[name], *(sections[f"{group.title()} flags"] for group in shared)])
-    options = [param for param in program.commands[name].params if isinstance(param, click.Option)]
-    assert flags_in_tables(documented) | {"--config"} == {flag for option in options for flag in option.opts}
+def test_each_command_flag_and_public_name_is_documented():
+    parameters = [each for command in program.commands.values() for each in command.params]
+    flags = {each.opts[0] for each in parameters if isinstance(each, click.Option)}
+    documented = set(re.findall(r"[\w-]+", read("docs/reference.md")))
+    assert {*program.commands, *flags, *chunkwright.__all__} - documented == set()
 
 
-def test_each_public_name_is_documented():
-    assert [name for name in chunkwright.__all__ if f"`{name}" not in read("docs/python.md")] == []
+def test_the_manual_names_only_flags_that_exist():
+    parameters = [each for command in program.commands.values() for each in command.params]
+    flags = {flag for each in parameters for flag in (*each.opts, *each.secondary_opts)}
+    assert {flag for page in PAGES for flag in re.findall(r"`(--[a-z-]+)", read(page))} - flags == set()
+
+
+def test_troubleshooting_quotes_real_messages():
+    source = "".join(map(read, (ROOT / "chunkwright").rglob("*.py")))
+    quoted = re.findall(r"^(?:- )?`([^`]+)`(?: or `([^`]+)`)?(?::| means)", read("docs/troubleshooting.md"), re.M)
+    assert quoted
+    assert [message for pair in quoted for message in pair if message not in source] == []
 
 
 def anchors(page):
@@ -94,11 +104,12 @@ def test_examples_that_cannot_run_still_parse(page):
 
 
 def run_examples(page):
-    """In order, and with Python's names kept from block to block."""
-    names = {"__name__": "__main__"}
+    """In order, and with Python's names kept from block to block. They must print what the page shows."""
+    names, printed = {"__name__": "__main__"}, io.StringIO()
     for example in filter(lambda example: example.runs, examples(read(page))):
         if example.language == "python":
-            exec(compile(example.code, f"an example in {page.name}", "exec"), names)
+            with redirect_stdout(printed):
+                exec(compile(example.code, f"an example in {page.name}", "exec"), names)
         elif example.needs_shell:
             path = os.pathsep.join([str(Path(sys.executable).parent), os.environ["PATH"]])
             script = "\n".join([*example.exports, example.code])
@@ -109,6 +120,10 @@ def run_examples(page):
             result = CliRunner().invoke(program, example.arguments, catch_exceptions=False)
             assert result.exit_code == 0, f"{example.code}\n{result.output}"
             assert "Nothing was found" not in result.stderr, example.code
+            printed.write(result.output)
+    lines = {" ".join(line.split()) for line in printed.getvalue().splitlines()}
+    assert [line for line in shown_output(read(page)) if line not in lines] == [], printed.getvalue()
+    return printed.getvalue()
 
 
 @pytest.fixture(scope="module")
@@ -121,27 +136,31 @@ def after_readme(tmp_path_factory):
     return folder, (folder / "chunkwright.db").read_bytes()
 
 
-@pytest.mark.xdist_group("manual")
-def test_the_readme_shows_what_its_search_prints(after_readme, tmp_path):
-    (store := tmp_path / "copy.db").write_bytes(after_readme[1])
-    search = next(example for example in examples(read(PAGES[0])) if "chunkwright search" in example.code)
-    first_line = (
-        CliRunner().invoke(program, [*search.arguments, "--store", str(store)]).stdout.splitlines()[0]
-    )
-    assert f"```text\n{first_line.rstrip()}\n" in read(PAGES[0])
-
-
-@pytest.mark.xdist_group("manual")
-@pytest.mark.parametrize(
-    "page",
-    [page for page in PAGES[1:] if any(example.runs for example in examples(read(page)))],
-    ids=lambda page: page.name,
-)
-def test_examples_run(page, after_readme):
+@pytest.fixture
+def in_readme_folder(after_readme):
     # The same folder each time, since a store knows its files by their paths.
     folder, store = after_readme
     shutil.rmtree(folder)
     shutil.copytree(ROOT / "fixtures", folder / "fixtures")
     (folder / "chunkwright.db").write_bytes(store)
     with chdir(folder):
-        run_examples(page)
+        yield
+
+
+@pytest.mark.xdist_group("manual")
+def test_the_tutorial_ends_in_a_cited_answer(in_readme_folder):
+    with chat_server() as url:
+        chat = {"CHAT_URL": url, "CHAT_MODEL": "stand-in", "CHAT_KEY": "none", "no_proxy": "127.0.0.1"}
+        with mock.patch.dict(os.environ, chat):
+            printed = run_examples(TUTORIAL)
+    assert printed.splitlines()[-1].startswith("Source 1: report.pdf, 3 Finances > 3.1 Capital projects, p. 2")
+
+
+@pytest.mark.xdist_group("manual")
+@pytest.mark.parametrize(
+    "page",
+    [page for page in PAGES[1:] if page != TUTORIAL and any(each.runs for each in examples(read(page)))],
+    ids=lambda page: page.name,
+)
+def test_examples_run(page, in_readme_folder):
+    run_examples(page)

@@ -62,7 +62,7 @@ def test_the_documented_plugin_reads_and_a_broken_one_costs_only_its_files(tmp_p
     package, site, files = (tmp_path / name for name in ("package", "site", "files"))
     package.mkdir()
     files.mkdir()
-    docs = (ROOT / "docs" / "formats.md").read_text(encoding="utf-8")
+    docs = (ROOT / "docs" / "development.md").read_text(encoding="utf-8")
     for name, code in re.findall(r"```\w+\n# (\S+)\n(.*?)```", docs, re.DOTALL):
         (package / name).write_text(code + ('bad = "absent:read"\n' if name.endswith(".toml") else ""))
     offline = ["--no-index", "--no-deps", "--no-build-isolation"]
