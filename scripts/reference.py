@@ -3,10 +3,12 @@
 import asyncio
 import dataclasses
 import inspect
+import re
 import textwrap
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
+from types import FunctionType
 from typing import Any
 
 import click
@@ -28,6 +30,7 @@ TEMPLATE = """\
 
 ## Commands
 
+Each command also takes some of the [shared flags](#shared-flags).
 Results go to standard output, and problems to standard error. The exit code is 0 when all is done, 1 when some
 files failed or are partial, 2 for wrong usage or an unusable store or model, and 130 after Ctrl-C.
 
@@ -50,7 +53,7 @@ files failed or are partial, 2 for wrong usage or an unusable store or model, an
 ## Python
 
 `**options` are the flags of the matching command, as in `max_tokens=300`, `vectors=False` or `domains=[...]`.
-`help()` gives types and defaults.
+`help()` lists them.
 
 {functions}
 
@@ -88,8 +91,13 @@ def reference() -> str:
 
 def _flags(command: click.Command) -> Iterator[str]:
     for parameter in command.params:
-        if record := parameter.get_help_record(click.Context(command)):
-            yield _entry(record[0].replace(" / ", "/"), " ".join(record[1].split()), whole=True)
+        if isinstance(parameter, click.Option) and (
+            record := parameter.get_help_record(click.Context(command))
+        ):
+            usage, help = record
+            yield _entry(
+                usage.replace(" / ", "/"), f"{help} [repeatable]" if parameter.multiple else help, whole=True
+            )
 
 
 def _commands_by_flag() -> dict[str, tuple[str, ...]]:
@@ -128,12 +136,13 @@ def _routes(library: chunkwright.Library) -> Iterator[str]:
     schema = make_application(Service(library, Path(), max_upload=1), Access()).openapi()
     for path, methods in schema["paths"].items():
         for method, route in methods.items():
-            query = [each["name"] for each in route.get("parameters", ()) if each["in"] == "query"]
+            sentences = [route.get("description") or f"{route['summary'].capitalize()}."]
+            if query := [each["name"] for each in route.get("parameters", ()) if each["in"] == "query"]:
+                sentences.append(f"Query: {', '.join(query)}.")
             for content in route.get("requestBody", {}).get("content", {}).values():
                 body = schema["components"]["schemas"][content["schema"]["$ref"].rpartition("/")[2]]
-                query += [f"{name} in the body" for name in body["properties"]]
-            takes = f" Takes {', '.join(query)}." if query else ""
-            yield _entry(f"{method.upper()} {path}", route.get("description")) + takes
+                sentences.append(f"Body: {', '.join(body['properties'])}.")
+            yield _entry(f"{method.upper()} {path}", " ".join(sentences), whole=True)
 
 
 def _tools(library: chunkwright.Library) -> Iterator[str]:
@@ -142,19 +151,25 @@ def _tools(library: chunkwright.Library) -> Iterator[str]:
 
 
 def _function(function: Callable[..., Any]) -> str:
-    return _entry(_call(function), function.__doc__)
+    return _entry(_call(function) + _returned(function), function.__doc__)
 
 
 def _call(function: Callable[..., Any]) -> str:
     """As it is written, since `inspect.signature` would spell out every declared option."""
-    written = inspect.getattr_static(function, "__init__") if inspect.isclass(function) else function
+    written = function.__init__ if inspect.isclass(function) else getattr(function, "__func__", function)
     if not inspect.isfunction(written):
         return function.__name__
-    code = inspect.getargs(written.__code__)
-    positional = written.__code__.co_argcount
-    names = [*code.args[:positional], code.varargs and f"*{code.varargs}", *code.args[positional:]]
-    names.append(code.varkw and f"**{code.varkw}")
-    return f"{function.__name__}({', '.join(name for name in names if name not in (None, 'self', 'cls'))})"
+    bare = FunctionType(written.__code__, {}, argdefs=written.__defaults__, closure=written.__closure__)
+    bare.__kwdefaults__ = written.__kwdefaults__
+    parameters = [
+        each for each in inspect.signature(bare).parameters.values() if each.name not in ("self", "cls")
+    ]
+    return f"{function.__name__}{inspect.Signature(parameters)}"
+
+
+def _returned(function: Callable[..., Any]) -> str:
+    kind = inspect.get_annotations(function).get("return")
+    return " -> " + re.sub(r"(\w+\.)+|'", "", inspect.formatannotation(kind)) if kind else ""
 
 
 def _methods(kind: type) -> list[Callable[..., Any]]:
@@ -175,8 +190,8 @@ def _type(kind: type) -> str:
 def _entry(code: str, text: str | None, *, whole: bool = False) -> str:
     """A docstring gives only its first sentence."""
     text = " ".join((text or "").partition("\n\n")[0].split())
-    if not whole and ". " in text:
-        text = text.partition(". ")[0] + "."
+    if not whole:
+        text = re.split(r"(?<=\.) (?=[A-Z`])", text)[0]
     return f"`{code}`: {text}" if text else f"`{code}`"
 
 

@@ -49,7 +49,9 @@ def test_the_manual_names_only_flags_that_exist():
 
 def test_troubleshooting_quotes_real_messages():
     source = "".join(map(read, (ROOT / "chunkwright").rglob("*.py")))
-    quoted = re.findall(r"^(?:- )?`([^`]+)`(?: or `([^`]+)`)?(?::| means)", read("docs/troubleshooting.md"), re.M)
+    quoted = re.findall(
+        r"^(?:- )?`([^`]+)`(?: or `([^`]+)`)?(?::| means)", read("docs/troubleshooting.md"), re.M
+    )
     assert quoted
     assert [message for pair in quoted for message in pair if message not in source] == []
 
@@ -153,7 +155,9 @@ def test_the_tutorial_ends_in_a_cited_answer(in_readme_folder):
         chat = {"CHAT_URL": url, "CHAT_MODEL": "stand-in", "CHAT_KEY": "none", "no_proxy": "127.0.0.1"}
         with mock.patch.dict(os.environ, chat):
             printed = run_examples(TUTORIAL)
-    assert printed.splitlines()[-1].startswith("Source 1: report.pdf, 3 Finances > 3.1 Capital projects, p. 2")
+    assert printed.splitlines()[-1].startswith(
+        "Source 1: report.pdf, 3 Finances > 3.1 Capital projects, p. 2"
+    )
 
 
 @pytest.mark.xdist_group("manual")
