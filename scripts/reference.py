@@ -30,9 +30,9 @@ TEMPLATE = """\
 
 ## Commands
 
-Each command also takes some of the [shared flags](#shared-flags).
-Results go to standard output, and problems to standard error. The exit code is 0 when all is done, 1 when some
-files failed or are partial, 2 for wrong usage or an unusable store or model, and 130 after Ctrl-C.
+Each command also takes some of the [shared flags](#shared-flags). Results go to standard output, and problems
+to standard error. The exit code is 0 when all is done, 1 when some files failed or are partial, 2 for wrong
+usage or an unusable store or model, and 130 after Ctrl-C.
 
 {commands}
 
@@ -164,7 +164,8 @@ def _call(function: Callable[..., Any]) -> str:
     parameters = [
         each for each in inspect.signature(bare).parameters.values() if each.name not in ("self", "cls")
     ]
-    return f"{function.__name__}{inspect.Signature(parameters)}"
+    # A default that is a function would print its address.
+    return function.__name__ + re.sub(r"<function .*? at \w+>", "...", str(inspect.Signature(parameters)))
 
 
 def _returned(function: Callable[..., Any]) -> str:

@@ -12,7 +12,8 @@ class Handler(BaseHTTPRequestHandler):
         request = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
         passage = re.search(r"^\[1\] .*\n(.+)", request["messages"][-1]["content"], re.MULTILINE)
         if self.path != "/v1/chat/completions" or not request["model"] or not passage:
-            return self.send_error(400)
+            self.send_error(400)
+            return
         self.send_response(200)
         self.end_headers()
         message = {"role": "assistant", "content": f"{passage[1]} [1]"}
