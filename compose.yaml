@@ -1,4 +1,4 @@
-# RabbitMQ, OpenSearch, two workers and Prometheus on one machine. See docs/cluster.md.
+# RabbitMQ, OpenSearch, two workers and Prometheus on one machine. See docs/pipelines.md.
 # The broker's password is known and the store has none, so neither publishes a port.
 
 x-chunkwright: &chunkwright
