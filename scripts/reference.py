@@ -14,11 +14,11 @@ from typing import Any
 import click
 
 import chunkwright
-from chunkwright.app.adapters.mcp_server import make_server
 from chunkwright.app.cli import program
+from chunkwright.app.mcp.server import make_server
 from chunkwright.app.web.application import make_application
+from chunkwright.app.web.dependencies import Service
 from chunkwright.app.web.guards import Access
-from chunkwright.app.web.service import Service
 
 PAGE = Path(__file__).parents[1] / "docs" / "reference.md"
 WIDTH = 118
