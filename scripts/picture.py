@@ -9,7 +9,7 @@ from playwright.sync_api import sync_playwright
 
 from chunkwright import Library
 from scripts.browser import launch_chromium
-from tests.web.serving import served
+from tests.app.web.serving import served
 
 ROOT = Path(__file__).parents[1]
 

@@ -33,7 +33,7 @@ from chunkwright.model.ranking import Ranking
 from chunkwright.model.record import DocumentRecord, StoreSettings, StoreStatus, Summary
 from chunkwright.model.report import CrawlReport, Observer, Outcome, Report, gather
 from chunkwright.model.search_options import SEARCH, SearchOptions
-from chunkwright.review.pages import Pages, Painter
+from chunkwright.review.pages import PageSizes, Painter
 from chunkwright.search import Context, Hit, Hits, pack, widen
 from chunkwright.search.library import search_library
 from chunkwright.sources.folder.source import Folders
@@ -207,7 +207,7 @@ class Library:
             raise UsageError("A sample needs at least one chunk.")
         return self._store.open().sample(count, seed)
 
-    def pages(self, doc_id: str, *, password: str | None = None) -> Pages:
+    def pages(self, doc_id: str, *, password: str | None = None) -> PageSizes:
         """Whether the file is still the one that was read, and if so the size of each page."""
         return self._painter.pages(self.document(doc_id), password)
 

@@ -11,15 +11,15 @@ from chunkwright.model.paths import PathLike
 
 _BUDGET_SCALES = (0.25, 0.5, 1, 2, 4)
 _QUESTIONS_SHOWN = 100
-# Okabe and Ito's palette, which colour-blind readers can tell apart.
-_COLOURS = {"keyword": "#e69f00", "vector": "#009e73", "hybrid": "#0072b2"}
-_RERANKED_COLOUR = "#cc79a7"
+# Okabe and Ito's palette, which color-blind readers can tell apart.
+_COLORS = {"keyword": "#e69f00", "vector": "#009e73", "hybrid": "#0072b2"}
+_RERANKED_COLOR = "#cc79a7"
 
 
 class Series(NamedTuple):
     run: ModeResult
     is_baseline: bool
-    colour: str
+    color: str
     curve: list[float]  # recall at each of the budget's scales
 
 
@@ -56,4 +56,4 @@ def write_report(result: Evaluation | Comparison, path: PathLike) -> None:
 
 def _series(run: ModeResult, is_baseline: bool) -> Series:
     curve = [fmean(recall(a.question, a.hits, scale) for a in run.answers) for scale in _BUDGET_SCALES]
-    return Series(run, is_baseline, _COLOURS.get(run.mode, _RERANKED_COLOUR), curve)
+    return Series(run, is_baseline, _COLORS.get(run.mode, _RERANKED_COLOR), curve)

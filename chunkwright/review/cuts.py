@@ -2,27 +2,24 @@
 
 import re
 
+from chunkwright.model.captions import may_be_caption_or_note
 from chunkwright.model.chunk import Chunk
+from chunkwright.model.han import HAN_CHARACTER, HAN_RANGE
 from chunkwright.model.numbering import heading_label
 
 SHORTEST_PROSE = 60  # in Latin letters; a shorter line with no full stop is a heading, a label or a name
 
-HAN = re.compile("[\u3400-\u9fff]")
 _NOTE_MARKS = re.compile(r"<sup>[^<]{0,40}</sup>|</?del>")
 _STOP = re.compile(r"""[.!?;:…。．！？；：](?:[\s”’"'）)」』】\]*†‡]|\[[\d,–\- ]+\]|[\d,–]{1,8}$)*$""")
 _ASIDE = re.compile(r"[)）\]】》%\d]$|(?:https?://|www\.|doi:|@)\S*$")
 _LIST_ITEM = re.compile(
     r"[^\w\s“‘\"'(（《，。、；]|[(（]?(?:\d{1,3}|[a-zA-Z]|[ivx]{1,4})[.)）、]|[①-⒛]|o\s|\d{1,3}\s+[A-Z]"
 )
-_CAPTION = re.compile(
-    r"(?i:fig(?:ure)?|table|chart|exhibit|scheme|algorithm)\.?\s*[A-Z]?\d|(?i:sources?|notes?|key ?words)\b"
-    r"|[附续]?[图表圖]表?\s*[\d一二三四五六七八九十]|(?:资料|数据)?来源|关键词|注[：:\d]"
-)
 _HANGING = re.compile(
     r"(?:[,，、]|[a-z]-|\b(?:the|an?|of|to|in|for|with|by|that|which|from|as|at|on|is|are|was|were|be))$"
 )
 _LEADS_ON = re.compile(r"(?:[;；,，]\s*(?:and|or|或者?|以?及)|:\s*[-–—]|单位[：:]\S{1,6})$")
-_RUNNING_TEXT = re.compile(r"[a-z]{2}[.,] [A-Za-z]|[\u3400-\u9fff][，。]")
+_RUNNING_TEXT = re.compile(rf"[a-z]{{2}}[.,] [A-Za-z]|[{HAN_RANGE}][，。]")
 _SMALL_WORD = re.compile(r"\b[a-z]{2,}\b")
 _SMALL_START = re.compile(r"[a-z]{2,}[,.;]? (?:[\w’'-]+[,.;]? ){2}|[a-z]{2,}(?: [a-z]+)?\.(?: [A-Z]|$)")
 _MARK_START = re.compile(r"[，。、；）]|[,;)] ")
@@ -30,7 +27,7 @@ _MARK_START = re.compile(r"[，。、；）]|[,;)] ")
 
 def width(text: str) -> int:
     """A Chinese character says about as much as three letters."""
-    return sum(map(str.isalnum, text)) + 2 * len(HAN.findall(text))
+    return sum(map(str.isalnum, text)) + 2 * len(HAN_CHARACTER.findall(text))
 
 
 def ends_sentence(text: str) -> bool:
@@ -52,7 +49,7 @@ def _continues(first: Chunk, second: Chunk) -> bool:
     if not _open_end(first) or second.kind != "text":
         return False
     line = second.text.partition("\n")[0]
-    chinese = HAN.match(line) and first.section == second.section and _RUNNING_TEXT.search(line)
+    chinese = HAN_CHARACTER.match(line) and first.section == second.section and _RUNNING_TEXT.search(line)
     after_heading = heading_label(first.text.rpartition("。")[2])
     return bool(_open_start(second) or (chinese and not after_heading and not _stands_alone(line)))
 
@@ -73,7 +70,7 @@ def _open_end(chunk: Chunk) -> float:
         return 0
     if _stands_alone(line) or _LEADS_ON.search(line[-12:]) or _ASIDE.search(line[-200:]):
         return 0
-    if not HAN.search(line) and 2 * len(_SMALL_WORD.findall(line)) < len(line.split()):
+    if not HAN_CHARACTER.search(line) and 2 * len(_SMALL_WORD.findall(line)) < len(line.split()):
         return 0  # a title, an address or a row of names
     if _HANGING.search(line[-12:]):
         return 0.8
@@ -84,4 +81,4 @@ def _stands_alone(line: str) -> bool:
     """Lists, headings and captions need not be sentences."""
     label = heading_label(line)
     is_article = label and "。" in label.rest  # a numbered paragraph of prose
-    return bool(_CAPTION.match(line) or (not is_article and (label or _LIST_ITEM.match(line))))
+    return bool(may_be_caption_or_note(line) or (not is_article and (label or _LIST_ITEM.match(line))))

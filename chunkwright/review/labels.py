@@ -5,6 +5,7 @@ from collections import Counter
 
 from chunkwright.evaluation.recall import PASSAGE_BUDGET
 from chunkwright.model.chunk import Chunk
+from chunkwright.model.han import HAN_RANGE
 
 ENOUGH_LETTERS = 40  # fewer may well stand elsewhere in the file
 LONGEST_PIECE = 240  # characters
@@ -14,7 +15,7 @@ TELLING_CELLS = 0.5  # the share of a row's letters that its longer cells must h
 _SENTENCE_BREAK = re.compile(r"\n|(?<=[。！？；])|(?<=[.!?])\s+(?![a-z])")
 _TABLE_MARKUP = re.compile(r"</?t[dhr]\b[^>]*>|<br>|&amp;|&lt;|(?<!\\)\|")
 _PIPE_RULE = re.compile(r"^\| --- .*\n", re.MULTILINE)
-_TERM = re.compile(r"(?=([\u3400-\u9fff]{2}))|(?<![^\W\u3400-\u9fff])([^\W\u3400-\u9fff]{1,5})")
+_TERM = re.compile(rf"(?=([{HAN_RANGE}]{{2}}))|(?<![^\W{HAN_RANGE}])([^\W{HAN_RANGE}]{{1,5}})")
 
 
 def label_text(chunk: Chunk, query: str) -> str:

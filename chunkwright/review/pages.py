@@ -26,7 +26,7 @@ _LOST = {
 }
 
 
-class Pages(NamedTuple):
+class PageSizes(NamedTuple):
     source: SourceState
     sizes: list[tuple[float, float] | None]  # in points; empty where no page can be drawn
     cause: str | None = None  # why the pages of a file that is the same cannot be drawn
@@ -35,7 +35,7 @@ class Pages(NamedTuple):
 class Drawable(Protocol):
     """As a `Library` is."""
 
-    def pages(self, doc_id: str, *, password: str | None = ...) -> Pages: ...
+    def pages(self, doc_id: str, *, password: str | None = ...) -> PageSizes: ...
 
     def page_picture(
         self, doc_id: str, page: int, *, width: int = ..., password: str | None = ...
@@ -46,16 +46,16 @@ class Painter:
     def __init__(self) -> None:
         self._workers = Workers(_DRAWING)
 
-    def pages(self, record: DocumentRecord, password: str | None) -> Pages:
+    def pages(self, record: DocumentRecord, password: str | None) -> PageSizes:
         from chunkwright.ingest.page_images import DRAWN_TYPES, page_sizes
 
         if (state := source_state(record)) != "same" or record.file_type not in DRAWN_TYPES:
-            return Pages(state, [])
+            return PageSizes(state, [])
         measure = partial(page_sizes, Path(record.path), record.file_type, record.page_count, password)
         try:
-            return Pages(state, self._isolated(record, measure))
+            return PageSizes(state, self._isolated(record, measure))
         except SourceError as error:
-            return Pages(source_state(record), [], str(error))
+            return PageSizes(source_state(record), [], str(error))
 
     def picture(self, record: DocumentRecord, page: int, width: int, password: str | None) -> bytes:
         from chunkwright.ingest.page_images import DRAWN_TYPES, page_jpeg

@@ -9,10 +9,10 @@ from pathlib import Path
 from chunkwright.model.blocks import Cell, Table
 from chunkwright.model.chunk import Chunk
 from chunkwright.model.errors import UsageError
+from chunkwright.model.han import HAN_CHARACTER
 from chunkwright.model.markdown import table_markdown
 from chunkwright.model.paths import PathLike, os_cause
 from chunkwright.review.crops import Cropper
-from chunkwright.review.cuts import HAN
 from chunkwright.review.files import replace_lines
 from chunkwright.review.pages import Drawable
 from chunkwright.review.picking import Pick, Reason
@@ -42,7 +42,9 @@ def write_sample(
     picks = [each if isinstance(each, Pick) else Pick(each, ()) for each in chunks]
     cropper = Cropper(library, password)
     templates = Environment(loader=PackageLoader(__package__), autoescape=True, undefined=StrictUndefined)
-    templates.filters.update(cite=cite, caption=_caption, rows=_rows, marked=_marked, chinese=HAN.search)
+    templates.filters.update(
+        cite=cite, caption=_caption, rows=_rows, marked=_marked, chinese=HAN_CHARACTER.search
+    )
     page = templates.get_template("sample.html").render(
         picks=picks,
         document_count=len({pick.chunk.doc_id for pick in picks}),

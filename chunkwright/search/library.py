@@ -43,7 +43,6 @@ def search_library(
 ) -> Hits:
     find = partial(
         search,
-        query=query,
         score_passages=_score_passages if options.rerank else None,
         filters=make_filters(options),
         boosts=ranking.boosts_for(options.audience),
@@ -55,7 +54,7 @@ def search_library(
         settings, store = handle.settings(), handle.open()
         # A reindex may swap the vectors between the embedding of the query and its use.
         try:
-            hits = find(store, embed_query=partial(_embed_query, load, store, settings, handle.model))
+            hits = find(store, query, embed_query=partial(_embed_query, load, store, settings, handle.model))
         except StoreError:
             if not store.swapped() or handle.settings().model == settings.model:
                 raise

@@ -30,7 +30,7 @@ _FOR_A_MODEL: dict[str, dict[str, Any]] = {
 
 def _argument(option: Option) -> Parameter:
     default = None if option.repeated else option.default
-    field = Field(**{"description": option.help} | _FOR_A_MODEL.get(option.name, {}))
+    field = Field(**dict[str, Any](description=option.help) | _FOR_A_MODEL.get(option.name, {}))
     kind: Any = Annotated[option.kind | None if default is None else option.kind, field]
     return Parameter(option.name, Parameter.KEYWORD_ONLY, default=default, annotation=kind)
 

@@ -60,7 +60,7 @@ def query_options(options: Declared, **limits: dict[str, Any]) -> Any:
 def _parameter(name: str, option: Option, limits: dict[str, Any]) -> Parameter:
     default = () if option.repeated else None if option.remembered else option.default
     kind = tuple[str, ...] if option.repeated else option.kind | None if default is None else option.kind
-    query = Query(**{"default": default, "description": option.help} | limits)
+    query = Query(**dict[str, Any](default=default, description=option.help) | limits)
     return Parameter(name, Parameter.KEYWORD_ONLY, default=query, annotation=kind)
 
 

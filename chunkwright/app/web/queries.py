@@ -7,17 +7,17 @@ from fastapi.responses import PlainTextResponse
 
 from chunkwright import NotFoundError, QueryLog
 from chunkwright.app.web.dependencies import Served
-from chunkwright.app.web.shapes import Shape
+from chunkwright.app.web.shapes import JsonShape
 
 router = APIRouter(tags=["queries"])
 
 
-class RankingJson(Shape, name="Offered"):
+class RankingJson(JsonShape, name="Offered"):
     audiences: list[str]
     query_log: bool
 
 
-class QueryCountJson(Shape, name="Counted"):
+class QueryCountJson(JsonShape, name="Counted"):
     text: str
     searches: int
 

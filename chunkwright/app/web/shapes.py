@@ -10,7 +10,7 @@ from chunkwright.model.account import aside_characters
 Status = Literal["ok", "partial", "failed"]
 
 
-class Shape(BaseModel):
+class JsonShape(BaseModel):
     """`name` is the one in the OpenAPI description, where clients know it by a public class's name."""
 
     def __init_subclass__(cls, name: str | None = None) -> None:
@@ -19,16 +19,16 @@ class Shape(BaseModel):
             cls.__name__ = cls.__qualname__ = name
 
 
-class Problem(Shape):
+class Problem(JsonShape):
     detail: str
 
 
-class BoxJson(Shape, name="Box"):
+class BoxJson(JsonShape, name="Box"):
     page: int
     bbox: tuple[float, float, float, float] = Field(description="x0, top, x1, bottom, in points")
 
 
-class CellJson(Shape, name="Cell"):
+class CellJson(JsonShape, name="Cell"):
     row: int
     column: int
     text: str
@@ -37,12 +37,12 @@ class CellJson(Shape, name="Cell"):
     page: int | None
 
 
-class TableJson(Shape, name="Table"):
+class TableJson(JsonShape, name="Table"):
     header_rows: int
     cells: list[CellJson]
 
 
-class ChunkJson(Shape, name="Chunk"):
+class ChunkJson(JsonShape, name="Chunk"):
     id: str
     doc_id: str
     revision: str
@@ -70,7 +70,7 @@ class ChunkJson(Shape, name="Chunk"):
     citation: str
 
 
-class WhyJson(Shape, name="Why"):
+class WhyJson(JsonShape, name="Why"):
     keyword_rank: int | None
     keyword_score: float | None
     vector_rank: int | None
@@ -87,14 +87,14 @@ class HitJson(ChunkJson, name="Hit"):
     stale: bool
 
 
-class HitsJson(Shape, name="Hits"):
+class HitsJson(JsonShape, name="Hits"):
     hits: list[HitJson]
     cursor: str | None = Field(description="Leads to the next page")
     unmet_phrases: list[str] = Field(description="The quoted phrases, where they are why nothing was found")
     note: str | None = Field(description="Says so in a sentence")
 
 
-class DocumentJson(Shape, name="Document"):
+class DocumentJson(JsonShape, name="Document"):
     doc_id: str
     source: str
     file: str
@@ -112,12 +112,12 @@ class DocumentJson(Shape, name="Document"):
     vector_count: int
 
 
-class Documents(Shape):
+class Documents(JsonShape):
     total: int
     documents: list[DocumentJson]
 
 
-class SetAsideJson(Shape, name="SetAside"):
+class SetAsideJson(JsonShape, name="SetAside"):
     reason: str
     text: str = Field(description="Empty for hidden and deleted text and for comments, which are not kept")
     length: int = Field(description="In characters, as the account counts them")
@@ -133,7 +133,7 @@ class DocumentDetail(DocumentJson):
     set_aside: list[SetAsideJson]
 
 
-class PagesJson(Shape, name="Pages"):
+class PagesJson(JsonShape, name="Pages"):
     source: Literal["same", "changed", "missing", "web"] = Field(
         description="The file now, against the one read. Of a crawled document, no copy is kept."
     )
@@ -141,13 +141,13 @@ class PagesJson(Shape, name="Pages"):
     cause: str | None
 
 
-class Bin(Shape):
+class Bin(JsonShape):
     low: int
     high: int
     count: int
 
 
-class Overview(Shape):
+class Overview(JsonShape):
     settings: dict[str, Any] | None
     totals: dict[str, int]
     account: dict[str, Any]

@@ -7,7 +7,7 @@ import pytest
 from chunkwright import Library
 from tests.files import write_pdf, write_text
 
-REPORT = Path(__file__).parents[2] / "fixtures" / "report.pdf"
+REPORT = Path(__file__).parents[3] / "fixtures" / "report.pdf"
 STEPS = "\n\n".join(f"Step {n} is to turn valve {n} slowly, and then to note the pressure." for n in range(9))
 
 

@@ -12,10 +12,10 @@ from playwright.sync_api import expect
 from chunkwright import Library
 from chunkwright.model.blocks import AsideReason
 from chunkwright.model.chunk import ChunkKind
+from tests.app.web.page_files import ATTACK, ATTACK_NAME, RED_WORDS
+from tests.app.web.page_steps import assert_lit_over_red_ink, open_document, open_hit, search
+from tests.app.web.serving import served
 from tests.files import QUICK, write_pdf, write_text
-from tests.web.page_files import ATTACK, ATTACK_NAME, RED_WORDS
-from tests.web.page_steps import assert_lit_over_red_ink, open_document, open_hit, search
-from tests.web.serving import served
 
 pytestmark = pytest.mark.xdist_group("page")
 

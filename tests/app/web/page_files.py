@@ -9,7 +9,7 @@ from reportlab.pdfgen.canvas import Canvas
 
 from tests.files import write_pdf, write_text
 
-FIXTURES = Path(__file__).parents[2] / "fixtures"
+FIXTURES = Path(__file__).parents[3] / "fixtures"
 ATTACK = """<img src=x onerror=alert(1)><script>alert("2")</script><mark id=planted>&amp;</mark>"""
 ATTACK_NAME = "<img src=x onerror=alert(3)>&lt;.docx"
 RED_WORDS = {0: "egret", 90: "otter", 270: "stoat"}  # by the rotation of their page

@@ -4,8 +4,8 @@ from click.testing import CliRunner
 
 from chunkwright import Library
 from chunkwright.app.cli import program
+from tests.app.web.serving import served
 from tests.files import QUICK, write_text
-from tests.web.serving import served
 
 TOKEN = "a-long-and-secret-text"
 

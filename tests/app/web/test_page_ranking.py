@@ -3,8 +3,8 @@ import pytest
 from playwright.sync_api import expect
 
 from chunkwright import Library
+from tests.app.web.serving import served
 from tests.files import QUICK, write_text
-from tests.web.serving import served
 
 pytestmark = pytest.mark.xdist_group("page")
 

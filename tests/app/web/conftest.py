@@ -8,11 +8,11 @@ from playwright.sync_api import expect, sync_playwright
 
 from chunkwright import Library
 from scripts.browser import launch_chromium
+from tests.app.web.page_files import write_documents
+from tests.app.web.serving import served
 from tests.conftest import skipped_without_tools
 from tests.servers.embeddings import embedding_server
 from tests.servers.tools import MissingTool
-from tests.web.page_files import write_documents
-from tests.web.serving import served
 
 expect.set_options(timeout=30_000)
 

@@ -7,8 +7,8 @@ import httpx
 import pytest
 
 from chunkwright import Library
+from tests.app.web.serving import served
 from tests.files import QUICK, write_text
-from tests.web.serving import served
 
 CUT = "The ferry left at dawn, as it always did. Its captain had meant to bring the mail across to the"
 

@@ -15,11 +15,11 @@ from reportlab.pdfgen.canvas import Canvas
 
 from chunkwright import Library
 from chunkwright.model.search_options import SEARCH
+from tests.app.web.serving import served
 from tests.files import QUICK, lettered, write_pdf, write_text
 from tests.servers.embeddings import embedding_server
-from tests.web.serving import served
 
-FIXTURES = Path(__file__).parents[2] / "fixtures"
+FIXTURES = Path(__file__).parents[3] / "fixtures"
 
 
 @pytest.fixture(scope="module")
@@ -256,9 +256,10 @@ def test_an_upload_takes_the_options_that_its_document_remembers(api, top):
 
     for encoding in ("cp1251", "cp1253"):
         assert text_of(upload("a.txt", b"\xe4\xe0", encoding=encoding)) == b"\xe4\xe0".decode(encoding)
-    scan = (top / "docs" / "scan.png").read_bytes()
+    lettered("The river ferry sails at noon.").save(picture := BytesIO(), "PNG", dpi=(200, 200))
+    scan = picture.getvalue()  # not one that the store has read already
     assert "ferry" in text_of(upload("a.png", scan, ocr="force", ocr_lang="eng", ocr_engine="tesseract"))
-    assert upload("a.png", scan, ocr="off").status_code == 422
+    assert "ferry" not in text_of(upload("a.png", scan, ocr="off"))
     wrong = {
         "ocr": "any",
         "ocr_lang": "zzz",
