@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from chunkwright.ingest.office.charts import is_filtered_out
-from chunkwright.ingest.office.package import RELATION, ArchivePart, Element, W, shown
+from chunkwright.ingest.office.package import RELATION, ArchivePart, Element, W, local_name, shown
 
 
 class TextBox(NamedTuple):
@@ -25,7 +25,7 @@ def drawing_contents(
 ) -> Iterator[TextBox | Picture | Labels]:
     description = element.get("alt") or description
     for child in shown(element):
-        name = _name(child)
+        name = local_name(child)
         if child.tag == W + "txbxContent":
             yield TextBox(child)
         elif name == "docPr":
@@ -48,13 +48,9 @@ def _labels(root: Element) -> Iterator[str]:
     for element in root.iter("{*}p", "{*}ser"):
         if is_filtered_out(element):
             continue
-        if _name(element) == "p":
+        if local_name(element) == "p":
             line = "".join(run.text or "" for run in element.iter("{*}t"))
         else:
             line = " ".join(point.text or "" for point in element.iter("{*}v"))
         if line.strip():
             yield line
-
-
-def _name(element: Element) -> str:
-    return element.tag.rpartition("}")[2]

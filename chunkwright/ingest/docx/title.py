@@ -10,7 +10,7 @@ from chunkwright.ingest.structure.lines import (
     body_prominence,
     is_sentence,
     is_short_line,
-    letters,
+    lower_letters,
 )
 from chunkwright.model.blocks import Block
 from chunkwright.model.numbering import article_label, heading_label
@@ -35,10 +35,10 @@ def lift_title(body: Sequence[StyledLine], file_stem: str) -> Titled:
         joined = " ".join(line.block.text for line in body[lines])
         return re.sub(r"(?<=[^\x00-\x7f])\s+(?=[^\x00-\x7f])", "", " ".join(joined.split()))
 
-    name = letters(file_stem).rstrip("0123456789")  # without a date or version
+    name = lower_letters(file_stem).rstrip("0123456789")  # without a date or version
     in_style = [lines for lines in candidates if all(line.style == "title" for line in body[lines])]
-    as_named = [lines for lines in candidates if _nearly_same(letters(text(lines)), name)]
-    as_named.sort(key=lambda lines: abs(len(letters(text(lines))) - len(name)))
+    as_named = [lines for lines in candidates if _nearly_same(lower_letters(text(lines)), name)]
+    as_named.sort(key=lambda lines: abs(len(lower_letters(text(lines))) - len(name)))
     at_top = [
         lines for lines in candidates if sum(not _is_in_table(line) for line in body[: lines.start]) <= 1
     ]
@@ -78,7 +78,7 @@ def _is_in_table(line: StyledLine) -> bool:
 
 def _looks_like_title(line: StyledLine, is_largest: bool) -> bool:
     text = line.block.text
-    if line.block.kind not in ("heading", "paragraph") or not letters(text):
+    if line.block.kind not in ("heading", "paragraph") or not lower_letters(text):
         return False
     if line.style == "title":
         return True

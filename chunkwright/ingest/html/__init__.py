@@ -9,7 +9,7 @@ from selectolax.lexbor import LexborHTMLParser
 
 from chunkwright.ingest.decoding import decoded
 from chunkwright.ingest.html.blocks import BlockReader
-from chunkwright.ingest.html.dom import letters, spaced
+from chunkwright.ingest.html.dom import spaced
 from chunkwright.ingest.html.furniture import Furniture
 from chunkwright.ingest.html.meta_tags import read_meta_tags
 from chunkwright.ingest.html.metadata import author_and_date, page_title
@@ -17,6 +17,7 @@ from chunkwright.ingest.html.panels import open_panels
 from chunkwright.ingest.html.styles import PageStyles
 from chunkwright.ingest.html.titles import find_headline
 from chunkwright.ingest.structure import structured
+from chunkwright.ingest.structure.lines import letters
 from chunkwright.model.account import count_characters
 from chunkwright.model.blocks import SetAside
 from chunkwright.model.document import Document

@@ -5,8 +5,6 @@ from collections.abc import Iterator
 
 from selectolax.lexbor import LexborNode
 
-_NOT_LETTERS = re.compile(r"[\W_]+")
-
 
 def attribute(node: LexborNode, name: str) -> str:
     return (node.attributes.get(name) or "").strip()
@@ -15,10 +13,6 @@ def attribute(node: LexborNode, name: str) -> str:
 def integer(node: LexborNode, name: str, default: int) -> int:
     match = re.match(r"-?\d{1,9}", attribute(node, name))
     return int(match[0]) if match else default
-
-
-def letters(text: str) -> str:
-    return _NOT_LETTERS.sub("", text)
 
 
 def spaced(text: str) -> str:

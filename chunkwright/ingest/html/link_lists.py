@@ -7,10 +7,11 @@ from itertools import islice, takewhile
 
 from selectolax.lexbor import LexborNode
 
-from chunkwright.ingest.html.dom import ancestors, letters, spaced
+from chunkwright.ingest.html.dom import ancestors, spaced
 from chunkwright.ingest.html.furniture_text import is_site_label, is_site_link, split_line
 from chunkwright.ingest.html.roles import is_caption
 from chunkwright.ingest.html.styles import OPENED
+from chunkwright.ingest.structure.lines import letters
 
 _SENTENCE = re.compile(r"[。！？]|[.!?:：]$|\.\s\w")
 _FEWEST_LETTERS = 5

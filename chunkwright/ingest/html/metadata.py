@@ -12,10 +12,11 @@ from chunkwright.ingest.html.bylines import (
     read_byline,
     real_name,
 )
-from chunkwright.ingest.html.dom import ancestors, attribute, letters, spaced
+from chunkwright.ingest.html.dom import ancestors, attribute, spaced
 from chunkwright.ingest.html.furniture import Furniture
 from chunkwright.ingest.html.meta_tags import MetaTags
 from chunkwright.ingest.html.titles import Headline, shown_title, without_site
+from chunkwright.ingest.structure.lines import letters
 from chunkwright.model.blocks import INLINE_MARK, Block
 
 _OPENING_LINES = 12

@@ -7,9 +7,10 @@ from itertools import islice, takewhile
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
-from chunkwright.ingest.html.dom import ancestors, attribute, letters, spaced
+from chunkwright.ingest.html.dom import ancestors, attribute, spaced
 from chunkwright.ingest.html.roles import landmark, named, names
 from chunkwright.ingest.html.styles import OPENED, PageStyles
+from chunkwright.ingest.structure.lines import letters
 
 _REFERENCES = ("aria-controls", "popovertarget", "commandfor", "data-target", "data-bs-target", "data-tab")
 _HANDLERS = ("onclick", "onmouseover", "@click", "x-on:click")

@@ -6,7 +6,8 @@ from dataclasses import dataclass
 
 from selectolax.lexbor import LexborNode
 
-from chunkwright.ingest.html.dom import attribute, letters
+from chunkwright.ingest.html.dom import attribute
+from chunkwright.ingest.structure.lines import letters
 
 _ATTACHMENT = re.compile(
     r"\.(?:pdf|docx?|xlsx?|pptx?|wps|et|ofd|rtf|csv|od[tsp]|zip|rar|7z)(?:$|[?#&\s(（])|download\.\w+\?",

@@ -102,6 +102,10 @@ def office_author(archive: ZipFile) -> str:
     return ""
 
 
+def local_name(element: Element) -> str:
+    return element.tag.rpartition("}")[2]
+
+
 def is_on(setting: str | None) -> bool:
     return setting not in (None, "0", "false", "off")
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping
 
 from chunkwright.ingest.colors import BLACK, WHITE, Rgb, from_hex, with_lightness
-from chunkwright.ingest.office.package import Element
+from chunkwright.ingest.office.package import Element, local_name
 
 _USUAL_ROLES = {"tx1": "dk1", "bg1": "lt1", "tx2": "dk2", "bg2": "lt2"}
 _PRESETS = {"black": BLACK, "white": WHITE, "windowText": BLACK, "window": WHITE}
@@ -37,7 +37,7 @@ class Palette:
         self._colors: dict[str, Rgb | None] = {"dk1": BLACK, "lt1": WHITE}
         self._theme = theme
         for slot in () if theme is None else theme.iterfind("{*}themeElements/{*}clrScheme/*"):
-            self._colors[slot.tag.rpartition("}")[2]] = self.within(slot)
+            self._colors[local_name(slot)] = self.within(slot)
 
     def named(self, name: str) -> Rgb | None:
         return self._colors.get(self._roles.get(name, name))
@@ -62,7 +62,7 @@ class Palette:
             color = given if name == "phClr" else self.named(name)
         else:
             color = from_hex(holder[0].get("lastClr", name)) or _PRESETS.get(name)
-        changes = {change.tag.rpartition("}")[2]: _share(change.get("val", "")) for change in holder[0]}
+        changes = {local_name(change): _share(change.get("val", "")) for change in holder[0]}
         scale, offset = changes.pop("lumMod", 1), changes.pop("lumOff", 0)
         if color is None or changes.pop("alpha", 1) < 1 or changes:
             return None

@@ -15,7 +15,7 @@ from chunkwright.ingest.office.shapes import shape_blocks, unread_objects
 from chunkwright.ingest.office.text import body_text, paragraphs
 from chunkwright.ingest.office.theme import Palette
 from chunkwright.ingest.office.visibility import take_invisible
-from chunkwright.ingest.pptx.placement import Shape, choose_alternatives, slide_shapes
+from chunkwright.ingest.pptx.placement import SlideShape, choose_alternatives, slide_shapes
 from chunkwright.ingest.pptx.visibility import take_unseen, template_texts
 from chunkwright.model.blocks import AsideReason, Block, SetAside, UnreadPage
 from chunkwright.model.document import Document
@@ -94,7 +94,7 @@ def _add_slide(
     return _line(title) if title and title.role == "ctrTitle" and not (hidden or title.hidden) else ""
 
 
-def _line(shape: Shape) -> str:
+def _line(shape: SlideShape) -> str:
     return " ".join(body_text(shape.element.find("{*}txBody")).split())
 
 

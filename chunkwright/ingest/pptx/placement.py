@@ -17,7 +17,7 @@ _ACROSS, _DOWN = 0, 1
 _BODY_ROLES = ("body", "obj")
 
 
-class Shape(NamedTuple):
+class SlideShape(NamedTuple):
     element: Element
     role: str  # the type of its placeholder, if it is one
     hidden: bool
@@ -28,7 +28,7 @@ class _Item(NamedTuple):
     """A shape, or a group that is read whole."""
 
     extents: tuple[tuple[float, float], ...]  # across, then down
-    shapes: list[Shape]
+    shapes: list[SlideShape]
 
 
 def choose_alternatives(slide: Slide) -> None:
@@ -39,11 +39,11 @@ def choose_alternatives(slide: Slide) -> None:
         alternatives.getparent().remove(alternatives)
 
 
-def slide_shapes(slide: Slide) -> list[Shape]:
+def slide_shapes(slide: Slide) -> list[SlideShape]:
     return _ordered(slide.shapes, slide, hidden=False)
 
 
-def _ordered(shapes: Iterable[BaseShape], slide: Slide, hidden: bool) -> list[Shape]:
+def _ordered(shapes: Iterable[BaseShape], slide: Slide, hidden: bool) -> list[SlideShape]:
     items = []
     for shape in shapes:
         element: Element = shape.element
@@ -55,7 +55,7 @@ def _ordered(shapes: Iterable[BaseShape], slide: Slide, hidden: bool) -> list[Sh
             members = _ordered(shape.shapes, slide, out_of_view)
         else:
             role = next((found.get("type", "obj") for found in element.iterfind("*/{*}nvPr/{*}ph")), "")
-            members = [Shape(element, role, out_of_view, _list_styles(shape, role, slide))]
+            members = [SlideShape(element, role, out_of_view, _list_styles(shape, role, slide))]
         sides = (shape.left or 0, shape.width or 0), (shape.top or 0, shape.height or 0)
         items.append(
             _Item(tuple((at + size * _SLACK, at + size * (1 - _SLACK)) for at, size in sides), members)

@@ -5,7 +5,7 @@ from itertools import product
 
 from chunkwright.ingest.office.builder import DocumentBuilder
 from chunkwright.ingest.office.charts import HiddenPoints
-from chunkwright.ingest.office.package import ALTERNATIVES, ArchivePart, Element, shown
+from chunkwright.ingest.office.package import ALTERNATIVES, ArchivePart, Element, local_name, shown
 from chunkwright.ingest.office.shapes import is_hidden, shape_blocks
 from chunkwright.ingest.office.theme import Palette, shape_fill
 from chunkwright.ingest.office.visibility import take_invisible
@@ -76,7 +76,7 @@ def _is_on_hidden_cells(holder: Element, cells: Worksheet) -> bool:
 
 def _shapes(holder: Element, hidden: bool) -> Iterator[tuple[Element, bool]]:
     for child in shown(holder):
-        name = child.tag.rpartition("}")[2]
+        name = local_name(child)
         if name in ("sp", "pic", "graphicFrame"):
             yield child, hidden or is_hidden(child)
         elif child.tag == ALTERNATIVES or name.endswith(("Choice", "Anchor", "grpSp")):

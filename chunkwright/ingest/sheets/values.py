@@ -9,7 +9,7 @@ from openpyxl.styles.numbers import BUILTIN_FORMATS
 from openpyxl.utils.datetime import WINDOWS_EPOCH, from_ISO8601
 
 from chunkwright.ingest.colors import Rgb, is_invisible
-from chunkwright.ingest.office.package import Element, is_on
+from chunkwright.ingest.office.package import Element, is_on, local_name
 from chunkwright.ingest.office.text import marked
 from chunkwright.ingest.sheets.colors import NO_FILL, CellColors, CellFill
 from chunkwright.ingest.sheets.number_formats import has_own_color, shown_number, shown_text
@@ -78,7 +78,7 @@ class Values:
         self._strings = [_string(item, colors) for item in strings]
 
     def of(self, cell: Element) -> Value:
-        parts = {child.tag.rpartition("}")[2]: child for child in cell}
+        parts = {local_name(child): child for child in cell}
         kind, index = cell.get("t", "n"), int(cell.get("s") or 0)
         style = self._styles[index] if index < len(self._styles) else CellStyle()
         stored = (parts["v"].text or "") if "v" in parts else ""

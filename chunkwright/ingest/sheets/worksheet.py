@@ -13,7 +13,7 @@ from zipfile import ZipFile
 from lxml import etree
 from openpyxl.utils.cell import column_index_from_string, get_column_letter, range_boundaries
 
-from chunkwright.ingest.office.package import Element, is_on
+from chunkwright.ingest.office.package import Element, is_on, local_name
 from chunkwright.ingest.office.shapes import unread_objects
 from chunkwright.ingest.sheets.cell_pictures import PICTURE_SIGNS, CellPictures
 from chunkwright.ingest.sheets.rows import SheetRow, row_anchor
@@ -98,7 +98,7 @@ def read_worksheet(
     for element in streamed(
         archive, name, "row", "col", "mergeCell", "headerFooter", "oleObjects", *_SETTINGS
     ):
-        match element.tag.rpartition("}")[2]:
+        match local_name(element):
             # Controls are anchored by elements of the same names.
             case "row" | "col" if "rawing" in element.tag:
                 pass

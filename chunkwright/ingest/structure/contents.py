@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from itertools import takewhile
 
-from chunkwright.ingest.structure.lines import StyledLine, is_short_line, letters
+from chunkwright.ingest.structure.lines import StyledLine, is_short_line, lower_letters
 from chunkwright.model.blocks import SetAside
 from chunkwright.model.han import HAN_RANGE
 from chunkwright.model.numbering import heading_label
@@ -19,7 +19,7 @@ def lift_contents(lines: Sequence[StyledLine]) -> tuple[list[StyledLine], list[S
     """The lines that remain, and those of the lists."""
     places = {place for place, line in enumerate(lines) if _STYLE.fullmatch(line.style)}
     for place, line in enumerate(lines):
-        if len(line.block.text) <= _LONGEST_TITLE and letters(line.block.text) in _TITLES:
+        if len(line.block.text) <= _LONGEST_TITLE and lower_letters(line.block.text) in _TITLES:
             if place + 1 in places or place + 2 in places:  # a line of column names may come between
                 places.add(place)
             elif entries := _typed_entries(lines[place + 1 :]):
@@ -37,12 +37,14 @@ def _typed_entries(lines: Sequence[StyledLine]) -> int:
     """How many of `lines` are entries. A list of things that the text does not repeat has none."""
     short = [line.block.text for line in takewhile(lambda line: is_short_line(line.block), lines)]
     last_places = {
-        letters(line.block.text): place for place, line in enumerate(lines) if is_short_line(line.block)
+        lower_letters(line.block.text): place for place, line in enumerate(lines) if is_short_line(line.block)
     }
 
     def recurs(place: int) -> bool:
         text = short[place]
-        return any(last_places.get(letters(form), 0) > place for form in (text, _PAGE_NUMBER.sub("", text)))
+        return any(
+            last_places.get(lower_letters(form), 0) > place for form in (text, _PAGE_NUMBER.sub("", text))
+        )
 
     end = next((place for place in range(1, len(short)) if _is_same_part(short[0], short[place])), None)
     if end is None:
@@ -57,4 +59,4 @@ def _typed_entries(lines: Sequence[StyledLine]) -> int:
 def _is_same_part(entry: str, line: str) -> bool:
     if (label := heading_label(entry)) and (other := heading_label(line)):
         return label.text == other.text
-    return letters(line) in (letters(entry), letters(_PAGE_NUMBER.sub("", entry)))
+    return lower_letters(line) in (lower_letters(entry), lower_letters(_PAGE_NUMBER.sub("", entry)))

@@ -23,7 +23,7 @@ from chunkwright.model.blocks import Block
 from chunkwright.model.han import HAN_NUMERALS, HAN_RANGE
 from chunkwright.model.numbering import Rank, heading_label
 
-# Headings of one key share a level, and a smaller key encloses a greater.
+# Sorts the kinds of heading: those with equal keys share a level, and a smaller key encloses a greater.
 LevelKey = tuple[float, int]
 
 _UNNUMBERED_PART = re.compile(r"序言|前言|总则|附则")

@@ -9,6 +9,7 @@ from chunkwright.model.blocks import INLINE_MARK, Block
 
 LONGEST_HEADING = 80
 _SENTENCE = re.compile(r"[。；：;:，,]$|。|\w\.$|\.\s.*\.$")
+_NOT_LETTERS = re.compile(r"[\W_]+")
 
 
 class Prominence(NamedTuple):
@@ -41,5 +42,9 @@ def is_sentence(text: str) -> bool:
     return bool(_SENTENCE.search(INLINE_MARK.sub("", text)))
 
 
+def lower_letters(text: str) -> str:
+    return letters(text).lower()
+
+
 def letters(text: str) -> str:
-    return re.sub(r"[\W_]+", "", text).lower()
+    return _NOT_LETTERS.sub("", text)
