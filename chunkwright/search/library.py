@@ -54,7 +54,8 @@ def search_library(
         settings, store = handle.settings(), handle.open()
         # A reindex may swap the vectors between the embedding of the query and its use.
         try:
-            hits = find(store, query, embed_query=partial(_embed_query, load, store, settings, handle.model))
+            embed_query = partial(_embed_query, load, store, settings, handle.model)
+            hits = find(store=store, query=query, embed_query=embed_query)
         except StoreError:
             if not store.swapped() or handle.settings().model == settings.model:
                 raise

@@ -260,9 +260,10 @@ def test_an_upload_takes_the_options_that_its_document_remembers(api, top):
     scan = picture.getvalue()  # not one that the store has read already
     assert "ferry" in text_of(upload("a.png", scan, ocr="force", ocr_lang="eng", ocr_engine="tesseract"))
     assert "ferry" not in text_of(upload("a.png", scan, ocr="off"))
+    unread = upload("a.png", scan, ocr_lang="zzz")
+    assert "zzz" in unread.json()["cause"] and not text_of(unread)
     wrong = {
         "ocr": "any",
-        "ocr_lang": "zzz",
         "ocr_engine": "any",
         "encoding": "hex",
         "meta": "a=b",
@@ -270,7 +271,7 @@ def test_an_upload_takes_the_options_that_its_document_remembers(api, top):
     }
     for name, value in wrong.items():
         answer = upload("a.txt", b"A note.", **{name: value})
-        assert answer.status_code == 422 and name.partition("_")[0] in answer.text.lower(), name
+        assert answer.status_code == 422 and name in answer.text, name
     assert not list(top.rglob("a.txt"))
 
 
