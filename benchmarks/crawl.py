@@ -25,7 +25,7 @@ def run(*arguments):
         with suppress(psutil.Error):
             for process in (command, *command.children()):
                 line = " ".join(process.cmdline())
-                role = "command" if process is command else "fetcher" if "fetching" in line else "worker"
+                role = "command" if process is command else "fetcher" if "site.process" in line else "worker"
                 peaks[role] = max(peaks[role], process.memory_info().rss / 1e6)
                 cpu[role, process.pid] = sum(process.cpu_times()[:2])
         with suppress(subprocess.TimeoutExpired):

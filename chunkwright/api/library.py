@@ -120,11 +120,8 @@ class Library:
         from chunkwright.sources.site.source import Sites  # no other command should wait for this
 
         request, observer = self._request(CRAWL, options), observer or Observer()
-        crawling, name = request.of(CrawlOptions), request.of(LabelOptions).source
-        sites = Sites(
-            urls, name, crawling, request.of(SyncOptions), self.data_folder(crawling.data), observer
-        )
-        return sites.report(self._sync(sites, request, observer))
+        sites = Sites(urls, request, self.data_folder(request.of(CrawlOptions).data), observer)
+        return sites.finish(self._sync(sites, request, observer))
 
     def watch_sites(self, *urls: str, interval: float = 3600, **options: Any) -> Iterator[Report]:
         """Crawl now, and again `interval` seconds after each crawl ends. Otherwise as `watch`."""

@@ -1,1 +1,1 @@
-"""Sites as a source. `fetching` runs in a process of its own, and `source` lists what it sends."""
+"""Sites as a source. `crawler` runs in a process of its own, and `source` lists what it finds."""

@@ -4,26 +4,33 @@ import ssl
 from collections import Counter, defaultdict
 from collections.abc import Generator, Iterable, Iterator, Sequence
 from contextlib import closing
+from datetime import UTC, datetime
 from importlib.util import find_spec
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from chunkwright.model.chunk import digest
+from chunkwright.model.declaration import Request
 from chunkwright.model.document import Document
 from chunkwright.model.errors import UsageError
-from chunkwright.model.options import CrawlOptions, SyncOptions
+from chunkwright.model.options import CrawlOptions, LabelOptions, ReadOptions, SyncOptions
 from chunkwright.model.paths import is_web, made_folder, path_text
 from chunkwright.model.record import DocumentRecord, Summary
 from chunkwright.model.report import CrawlReport, Observer, Outcome
 from chunkwright.sources.protocol import Item, Listing, Run, Snapshot, Source
-from chunkwright.sources.site.answers import ALL_GONE, Answers, is_alive
-from chunkwright.sources.site.dates import modified_at
-from chunkwright.sources.site.fetcher import Fetcher
-from chunkwright.sources.site.messages import Orders, Visit
-from chunkwright.sources.site.originals import Originals
-from chunkwright.sources.site.scope import make_scope
-from chunkwright.sources.site.state import State, scratch_state, sound_state, state_errors
-from chunkwright.sources.site.urls import root_of
+from chunkwright.sources.site.answers import ALL_GONE, Answers, Originals, is_alive
+from chunkwright.sources.site.process import CrawlProcess
+from chunkwright.sources.site.responses import header_time
+from chunkwright.sources.site.state import (
+    FILE_NAME,
+    CrawlPlan,
+    CrawlState,
+    Visit,
+    scratch_state,
+    sound_state,
+    state_errors,
+)
+from chunkwright.sources.site.urls import make_scope, root_of
 
 
 class Sites(Source):
@@ -31,22 +38,15 @@ class Sites(Source):
 
     keeps_copies = False
 
-    def __init__(
-        self,
-        urls: Sequence[str],
-        name: str | None,
-        options: CrawlOptions,
-        sync: SyncOptions,
-        data: Path,
-        observer: Observer,
-    ) -> None:
-        if find_spec("scrapy") is None:
+    def __init__(self, urls: Sequence[str], request: Request, data: Path, observer: Observer) -> None:
+        if not all(map(find_spec, ("httpx", "protego"))):
             raise UsageError("Crawling needs an extra: pip install 'chunkwright[crawl]'")
+        options, sync = request.of(CrawlOptions), request.of(SyncOptions)
         self._scope = make_scope(urls, options.domains, sync.include, sync.exclude)
         if options.site_ca_file:
             _check_certificates(options.site_ca_file)
-        self._name, self._options, self._is_dry = name, options, sync.dry_run
-        self._data, self._observer = data, observer
+        self._name, self._encoding = request.of(LabelOptions).source, request.of(ReadOptions).encoding
+        self._options, self._is_dry, self._data, self._observer = options, sync.dry_run, data, observer
         self._held: dict[str, Summary] = {}  # by URL
         self._usual_names: dict[str, Counter[str]] = defaultdict(Counter)  # of each site's documents
         self._visits: dict[str, Visit] = {}  # of the latest listing
@@ -56,30 +56,29 @@ class Sites(Source):
 
     def listings(self, run: Run) -> Generator[Listing, None, None]:
         yield Listing()  # settings that cannot work are refused before the first request
-        known = self._take_stock(run)
+        known = self._note_stored(run)
         with TemporaryDirectory(prefix="chunkwright-crawl-") as spool:
             data = self._data
             state = scratch_state(data, Path(spool)) if self._is_dry else sound_state(made_folder(data))
-            with closing(Fetcher(Orders(self._scope, self._options, known, state, spool))) as fetcher:
-                yield from self._listed(fetcher.batches(run.meanwhile))
-                for limit in fetcher.limits_met:
+            plan = CrawlPlan(self._scope, self._options, self._encoding, known, state, spool)
+            with closing(CrawlProcess(plan)) as process:
+                yield from self._listed(process.batches(run.meanwhile))
+                for limit in process.limits_met:
                     self._observer.notice(limit)
                 # Nothing is removed before this point, which a crawl that is cut short does not reach.
-                gone, doubts = self._truly_gone(fetcher)
+                gone, doubts = self._truly_gone(process)
                 for url in gone:
                     self._originals.release(url)
-                while heirs := self._originals.heirs():
-                    yield from self._listed(fetcher.again(heirs))
-            yield self._last_listing({*gone, *self._answers.stored("withdrawn")}, doubts, run.outcomes)
-            with state_errors(), closing(State(state, self._scope)) as remembered:
-                remembered.finish()
+                while replacements := self._originals.replacements():
+                    yield from self._listed(process.refetch(replacements))
+        yield self._last_listing({*gone, *self._answers.stored("withdrawn")}, doubts, run.outcomes)
 
     def open(self, item: Item, stored: DocumentRecord | None) -> Snapshot:
         visit = self._visits[item.path]
         if stored:
             self._dates[item.path] = stored.modified
         same = stored if stored and stored.content_hash == visit.content_hash else None
-        stamp, modified = (same.stamp, same.modified) if same else ("", modified_at(visit.last_modified))
+        stamp, modified = (same.stamp, same.modified) if same else ("", _modified_at(visit.last_modified))
         size = same.file_size if same else visit.size
         return Snapshot(visit.path, stamp, visit.content_hash, size, modified, {}, visit.name, visit.charset)
 
@@ -98,14 +97,18 @@ class Sites(Source):
             self._blank.add(item.path)
         return item.path in self._blank
 
-    def report(self, outcomes: Iterable[Outcome]) -> CrawlReport:
+    def finish(self, outcomes: Iterable[Outcome]) -> CrawlReport:
+        """Until now the same crawl would resume, as it must while only its vectors are still owed."""
+        if not self._is_dry:
+            with state_errors(), closing(CrawlState(str(self._data / FILE_NAME), self._scope)) as state:
+                state.finish()
         duplicates = self._originals.duplicates()
         kept = [each for each in outcomes if each.path in self._held or each.path not in duplicates]
         skipped = self._answers.skipped() + len(self._blank)
         return CrawlReport(kept, skipped, self._answers.broken(), duplicates)
 
-    def _take_stock(self, run: Run) -> dict[str, str]:
-        """Returns what the fetcher must know of the store."""
+    def _note_stored(self, run: Run) -> dict[str, str]:
+        """Returns what the crawler must know of the store."""
         self._held = {stored.path: stored for stored in run.held if is_web(stored.path)}
         for url, stored in sorted(self._held.items()):
             self._usual_names[root_of(url)][stored.source] += 1
@@ -150,11 +153,11 @@ class Sites(Source):
             self._originals.lose(url, visit.content_hash)
         return visit.kind == "content" and self._originals.claim(url, visit.content_hash)
 
-    def _truly_gone(self, fetcher: Fetcher) -> tuple[list[str], list[Outcome]]:
+    def _truly_gone(self, process: CrawlProcess) -> tuple[list[str], list[Outcome]]:
         """A 404 is believed only if a page of its site that answered earlier still does."""
-        gone, witnesses = self._answers.stored("gone"), self._answers.witnesses
+        gone, live_urls = self._answers.stored("gone"), self._answers.live_urls
         roots = set(map(root_of, gone))
-        asked = fetcher.again([witnesses[root] for root in sorted(roots & witnesses.keys())])
+        asked = process.refetch([live_urls[root] for root in sorted(roots & live_urls.keys())])
         well = {root_of(visit.url) for batch in asked for visit in batch if is_alive(visit)}
         doubts = [Outcome.failure(root, ALL_GONE) for root in sorted(roots - well)]
         return [url for url in gone if root_of(url) in well], doubts
@@ -173,6 +176,12 @@ class Sites(Source):
             unavailable={self._item(url): cause for url, cause in stale.items()},
             problems=doubts + [failure for failure in self._answers.failures() if failure.path not in stale],
         )
+
+
+def _modified_at(last_modified: str) -> str:
+    """Now, where the server names no time that has been. Servers write the epoch for "unknown"."""
+    now, stated = datetime.now(UTC).replace(microsecond=0), header_time(last_modified)
+    return (stated if stated and stated.year > 1970 and stated < now else now).isoformat()
 
 
 def _check_certificates(file: str) -> None:

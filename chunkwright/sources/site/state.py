@@ -1,4 +1,4 @@
-"""What crawls remember beside the store: validators and links, from which the frontier is rebuilt.
+"""A crawl's plan and its visits, whose validators and links are remembered beside the store.
 
 Nothing here is believed unless the store bears it out, so the two need never be written together.
 """
@@ -9,12 +9,12 @@ import time
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from chunkwright.model.chunk import digest
 from chunkwright.model.errors import StoreError
-from chunkwright.sources.site.messages import Visit
-from chunkwright.sources.site.scope import Scope
+from chunkwright.model.options import CrawlOptions
+from chunkwright.sources.site.urls import Scope
 
 FILE_NAME = "crawl-state-1.sqlite"  # another layout takes another number
 _DAY = 86_400
@@ -28,25 +28,67 @@ _SCHEMA = """
     );
 """
 
+FORBIDDEN = "robots.txt forbids it"
+VisitKind = Literal[
+    "content",  # it is in the spool
+    "same",  # the store has its content
+    "passed",  # it answered, but is no document, or is not included
+    "withdrawn",  # robots.txt or noindex keeps it out
+    "moved",
+    "gone",
+    "failed",
+    "unchecked",  # its whole site is given up for this crawl
+]
 
-class Page(NamedTuple):
+
+class CrawlPlan(NamedTuple):
+    scope: Scope
+    options: CrawlOptions
+    encoding: str | None  # of pages that state none
+    stored: dict[str, str]  # by URL, the content's hash, or "" unless it is cut and labelled as asked today
+    state_file: str
+    spool: str  # the folder where downloads wait to be read
+
+
+class Visit(NamedTuple):
+    """What a URL answered. It is stored as a list, so its fields keep their order."""
+
+    url: str
+    kind: VisitKind
+    cause: str = ""
+    target: str = ""  # of a redirect
+    permanent: bool = False
+    content_hash: str = ""
+    path: str = ""  # in the spool
+    size: int = 0
+    name: str = ""  # the title of a file that has none of its own
+    charset: str = ""
+    last_modified: str = ""  # as the header has it
+    referrer: str = ""
+
+
+class VisitedPage(NamedTuple):
     visit: Visit
     etag: str = ""
     links: tuple[str, ...] = ()
     finished: bool = False  # by an earlier run of this crawl, which was interrupted
 
 
-class State:
+class CrawlState:
     def __init__(self, file: str, scope: Scope) -> None:
         self._crawl = digest(sorted(scope.starts), scope.domains, list(scope.include), list(scope.exclude))
         self._db = _connect(file)
 
-    def page(self, url: str) -> Page | None:
+    def page(self, url: str) -> VisitedPage | None:
         query = "SELECT visit, etag, links, unfinished_crawl IS ? AND visited > ? FROM pages WHERE url = ?"
         row = self._db.execute(query, [self._crawl, time.time() - RESUMED_WITHIN, url]).fetchone()
-        return Page(Visit(*json.loads(row[0])), row[1], tuple(row[2].split()), bool(row[3])) if row else None
+        return (
+            VisitedPage(Visit(*json.loads(row[0])), row[1], tuple(row[2].split()), bool(row[3]))
+            if row
+            else None
+        )
 
-    def remember(self, page: Page) -> None:
+    def remember(self, page: VisitedPage) -> None:
         row = (
             page.visit.url,
             self._crawl,

@@ -5,8 +5,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from chunkwright import UsageError
-from chunkwright.sources.site.scope import make_scope
-from chunkwright.sources.site.urls import address_of, root_of, url_of
+from chunkwright.sources.site.urls import address_of, make_scope, root_of, url_of
 
 BASE = "http://a.example/news/list.html"
 

@@ -5,27 +5,19 @@ import gzip
 import zlib
 from collections.abc import AsyncIterator
 from io import BytesIO
-from urllib.parse import quote_from_bytes, urljoin
+from urllib.parse import urljoin
 
 from lxml import etree
 from protego import Protego
-from scrapy.http import Response
 
-from chunkwright.sources.site.fetching.downloads import SITEMAP_BYTES, Downloads, GivenUp, NoAnswer
-from chunkwright.sources.site.fetching.links import AGENT
-from chunkwright.sources.site.scope import Scope
-from chunkwright.sources.site.urls import address_of, root_of
+from chunkwright.sources.site.downloads import SITEMAP_BYTES, Downloads, GivenUp, NoAnswer
+from chunkwright.sources.site.links import AGENT
+from chunkwright.sources.site.urls import Scope, address_of, root_of
 
 REDIRECTS = (301, 302, 303, 307, 308)
 MAX_HOPS = 10
 MAX_SITEMAPS = 500  # in one crawl
 _ROBOTS_BYTES = 512_000  # as the standard has it
-
-
-def location_of(response: Response) -> str | None:
-    """Servers send raw bytes here, and expect the same back."""
-    raw = response.headers.get("Location")
-    return quote_from_bytes(raw, bytes(range(0x21, 0x7F))) if raw else None
 
 
 class Robots:
@@ -63,7 +55,7 @@ class Robots:
                 return False, []
             response = await self._downloads.get(address)
             if response.status in REDIRECTS:
-                return True, [urljoin(address, location_of(response) or "")]
+                return True, [urljoin(address, response.location)]
             return _entries(response.body) if response.status == 200 else (False, [])
         except (NoAnswer, etree.LxmlError, ValueError, OSError, EOFError, zlib.error):
             return False, []
@@ -89,7 +81,7 @@ class Robots:
                 rules = Protego.parse(text.decode("utf-8-sig", "replace"))
                 self._downloads.slow_down(root, rules.crawl_delay(AGENT) or 0)
                 return rules
-            target = address_of(location_of(response) or "", address)
+            target = address_of(response.location, address)
             if not target or not self._scope.covers(target):
                 return f"it redirects to {target or 'no web page'}, outside the crawl; see --domain"
             address = target

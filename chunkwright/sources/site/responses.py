@@ -2,13 +2,14 @@
 
 import mimetypes
 import re
+from datetime import UTC, datetime
 from email.message import Message
-from email.utils import collapse_rfc2231_value
+from email.utils import collapse_rfc2231_value, parsedate_to_datetime
 from pathlib import Path, PurePosixPath
 from typing import NamedTuple
-from urllib.parse import unquote_to_bytes
+from urllib.parse import quote_from_bytes, unquote_to_bytes
 
-from scrapy.http import Headers
+from chardet.registry import lookup_encoding
 
 from chunkwright.ingest import FORMATS, detect_format, is_known_extension
 from chunkwright.model.errors import ReadError
@@ -32,9 +33,36 @@ _TEXT_SUFFIXES = {
     "text/csv": ".csv",
     "text/tab-separated-values": ".tsv",
 }
+# Browsers read these as their Windows supersets.
+_CHARSETS = {"ascii": "cp1252", "iso8859-1": "cp1252", "iso8859-9": "cp1254", "tis-620": "cp874"}
 _NO_DOCUMENT = ("png", "jpeg", "tiff", "zip")
 _UNSAFE_IN_A_NAME = re.compile(r'[\x00-\x1f/\\:*?"<>|]')
 _LONGEST_NAME = 60  # characters, of up to four bytes
+
+
+class HttpResponse(NamedTuple):
+    status: int
+    headers: dict[str, list[str]]  # by their names in lower case, with a character for each byte
+    body: bytes = b""
+
+    def header(self, name: str) -> str:
+        return self.headers.get(name.lower(), [""])[-1]
+
+    @property
+    def location(self) -> str:
+        """Servers send raw bytes here, and expect the same back."""
+        return quote_from_bytes(self.header("Location").encode("latin-1"), bytes(range(0x21, 0x7F)))
+
+    @property
+    def media_type(self) -> str:
+        return self.header("Content-Type").partition(";")[0].strip().lower()
+
+    @property
+    def charset(self) -> str:
+        message = Message()
+        message["Content-Type"] = self.header("Content-Type")
+        name = lookup_encoding(message.get_content_charset("")) or ""
+        return _CHARSETS.get(name, name)
 
 
 class Spooled(NamedTuple):
@@ -42,34 +70,38 @@ class Spooled(NamedTuple):
     name: str
 
 
-def header(headers: Headers, name: str) -> str:
-    return (headers.get(name) or b"").decode("latin-1").strip()
+def header_time(value: str) -> datetime | None:
+    try:
+        moment = parsedate_to_datetime(value)
+        return moment.astimezone(UTC) if moment.tzinfo else moment.replace(tzinfo=UTC)
+    except (ValueError, OverflowError):
+        return None
 
 
 def has_unwanted_name(address: str) -> bool:
     return bool(_UNWANTED_NAME.search(address.partition("?")[0], address.index("/", len("https://"))))
 
 
-def is_unwanted(headers: Headers) -> bool:
-    media, name = _media_type(headers), _given_name(headers)
+def is_unwanted(response: HttpResponse) -> bool:
+    media, name = response.media_type, _given_name(response)
     if name and (_UNWANTED_NAME.search(name) or is_known_extension(PurePosixPath(name).suffix)):
         return bool(_UNWANTED_NAME.search(name))
     return bool(_UNWANTED_TYPE.match(media) or (name and _ARCHIVE_TYPE.match(media)))
 
 
-def is_no_page(headers: Headers) -> bool:
-    return _TEXT_SUFFIXES.get(_media_type(headers)) != ".html"
+def is_no_page(response: HttpResponse) -> bool:
+    return _TEXT_SUFFIXES.get(response.media_type) != ".html"
 
 
-def spool(body: bytes, headers: Headers, url: str, place: Path) -> Spooled | None:
+def spool(response: HttpResponse, url: str, place: Path) -> Spooled | None:
     """Writes a document at or under `place`, with the extension that brings its reader."""
-    given = _given_name(headers)
+    given = _given_name(response)
     name = PurePosixPath(given or _text(path_of(url).rstrip("/").rpartition("/")[2].encode()))
-    claimed = _claimed_suffix(_media_type(headers), name.suffix.lower(), is_given=bool(given))
-    if claimed == ".txt" != name.suffix.lower() and b"\0" in body[:1024]:
+    claimed = _claimed_suffix(response.media_type, name.suffix.lower(), is_given=bool(given))
+    if claimed == ".txt" != name.suffix.lower() and b"\0" in response.body[:1024]:
         claimed = ""  # some servers call whatever they do not know plain text
     file = place.with_suffix(claimed)
-    file.write_bytes(body)
+    file.write_bytes(response.body)
     if not (suffix := _true_suffix(file)):
         file.unlink()
         return None
@@ -102,12 +134,8 @@ def _true_suffix(file: Path) -> str:
     return file.suffix if file.suffix in extensions and found != "html" else extensions[0]
 
 
-def _media_type(headers: Headers) -> str:
-    return header(headers, "Content-Type").partition(";")[0].strip().lower()
-
-
-def _given_name(headers: Headers) -> str:
-    if not (disposition := header(headers, "Content-Disposition")):
+def _given_name(response: HttpResponse) -> str:
+    if not (disposition := response.header("Content-Disposition")):
         return ""
     message = Message()
     # The second byte of a GBK character can be a backslash, so no raw byte may reach the parser.

@@ -6,7 +6,7 @@ from heapq import heappop, heappush
 from typing import NamedTuple
 
 from chunkwright.model.options import CrawlOptions
-from chunkwright.sources.site.messages import Visit
+from chunkwright.sources.site.state import Visit
 from chunkwright.sources.site.urls import path_of, root_of
 
 CALENDAR_PAGES = 200  # of one shape, that only other pages of that shape lead to
@@ -22,7 +22,7 @@ _DATE = re.compile(
 )
 
 
-class Job(NamedTuple):
+class QueuedUrl(NamedTuple):
     url: str
     address: str
     referrer: str = ""
@@ -32,10 +32,10 @@ class Job(NamedTuple):
 class Frontier:
     """URLs that differ only in their numbers have one shape. Shapes take turns, and so do a site's parts."""
 
-    def __init__(self, bounds: CrawlOptions) -> None:
-        self._bounds = bounds
+    def __init__(self, options: CrawlOptions) -> None:
+        self._options = options
         self.depths: dict[str, int] = {}  # of every URL that was taken on, by the shortest way known
-        self._waiting: dict[str, list[tuple[int, int, Job]]] = defaultdict(list)
+        self._waiting: dict[str, list[tuple[int, int, QueuedUrl]]] = defaultdict(list)
         self._shapes: Counter[str] = Counter()
         self._parts: Counter[tuple[str, str, str]] = Counter()
         self._calendars: Counter[str] = Counter()
@@ -44,46 +44,46 @@ class Frontier:
         self.is_closed = False  # to links, so one that is left is no news
         self.limits_met: dict[str, str] = {}  # an example of what each left out
 
-    def add(self, job: Job, depth: int) -> bool:
-        root, shape = root_of(job.url), _shape(job.url)
-        if limit := self._limit_against(job, depth, shape):
+    def add(self, queued: QueuedUrl, depth: int) -> bool:
+        root, shape = root_of(queued.url), _shape(queued.url)
+        if limit := self._limit_against(queued, depth, shape):
             if not self.is_closed:
-                self.limits_met.setdefault(limit, job.url)
+                self.limits_met.setdefault(limit, queued.url)
             return False
-        self.depths[job.url] = depth
+        self.depths[queued.url] = depth
         part = (root, path_of(shape).split("/")[1], _VALUE.sub("", shape.partition("?")[2]))
         # A redirect's target takes the turn of the URL that led to it.
-        turn = 0 if job.hops else self._shapes[shape] + self._parts[part]
-        heappush(self._waiting[root], (turn, depth, job))
+        turn = 0 if queued.hops else self._shapes[shape] + self._parts[part]
+        heappush(self._waiting[root], (turn, depth, queued))
         self._shapes[shape] += 1
         self._parts[part] += 1
         return True
 
-    def take(self, root: str) -> Job | None:
+    def take(self, root: str) -> QueuedUrl | None:
         return heappop(waiting)[2] if (waiting := self._waiting[root]) else None
 
-    def spend(self, job: Job) -> bool:
+    def spend(self, queued: QueuedUrl) -> bool:
         """Whether one more page may be fetched."""
         self._taken += 1
-        if self._taken > self._bounds.max_pages:
-            self.limits_met.setdefault("--max-pages", job.url)
-        return self._taken <= self._bounds.max_pages
+        if self._taken > self._options.max_pages:
+            self.limits_met.setdefault("--max-pages", queued.url)
+        return self._taken <= self._options.max_pages
 
     def may_follow(self, visit: Visit) -> bool:
         self._copies[visit.content_hash] += 1
         return self._copies[visit.content_hash] <= COPIES_FOLLOWED
 
-    def _limit_against(self, job: Job, depth: int, shape: str) -> str | None:
-        if depth > self._bounds.max_depth:
+    def _limit_against(self, queued: QueuedUrl, depth: int, shape: str) -> str | None:
+        if depth > self._options.max_depth:
             return "--max-depth"
-        if not job.referrer:
+        if not queued.referrer:
             return None
-        if len(self.depths) > self._bounds.max_pages + SPARE_URLS:
+        if len(self.depths) > self._options.max_pages + SPARE_URLS:
             return "--max-pages"
-        names = [name for name in path_of(job.url).split("/") if name and not name.isdigit()]
+        names = [name for name in path_of(queued.url).split("/") if name and not name.isdigit()]
         if any(names.count(name) > REPEATS_IN_A_PATH for name in names):
             return "The limit on paths that repeat themselves"
-        if _DATE.search(job.url) and _DATE.search(job.referrer) and shape == _shape(job.referrer):
+        if _DATE.search(queued.url) and _DATE.search(queued.referrer) and shape == _shape(queued.referrer):
             self._calendars[shape] += 1
             if self._calendars[shape] > CALENDAR_PAGES:
                 return "The limit on calendars"

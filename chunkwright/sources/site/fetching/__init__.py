@@ -1,1 +1,0 @@
-"""The inside of the fetching process. Only this package imports Scrapy."""
