@@ -1,12 +1,17 @@
 """What a crawl requests, and what it makes of the answers."""
 
 import gzip
+import re
 import ssl
+import sys
 import time
+import zlib
 from email.utils import formatdate
 from itertools import pairwise
+from pathlib import Path
 from urllib.parse import quote
 
+import psutil
 import trustme
 
 from chunkwright import Observer
@@ -163,3 +168,61 @@ def test_tls_is_verified_and_a_login_stays_with_its_site(tmp_path, site, crawl, 
     assert {each.headers.get("authorization") for each in secure.log} == {"Basic bWU6b3BlbiBzZXNhbWU="}
     assert not any("authorization" in each.headers for each in site.log)
     assert not any(b"sesame" in file.read_bytes() for file in tmp_path.rglob("*") if file.is_file())
+
+
+def test_a_request_holds_the_link_as_it_is_and_nothing_of_the_environment(
+    tmp_path, monkeypatch, site, outside, crawl
+):
+    (netrc := tmp_path / "netrc").write_text("machine 127.0.0.1 login me password sesame")
+    monkeypatch.setenv("NETRC", str(netrc))
+    for name in ("http_proxy", "HTTP_PROXY", "ALL_PROXY"):
+        monkeypatch.setenv(name, outside.url)
+    for name in ("no_proxy", "NO_PROXY"):
+        monkeypatch.delenv(name, raising=False)
+    targets = ["/a%2Fb//c;v=1?z=[1]&a=%BA%BA+100%&flag", "/s", "/s;jsessionid=A1|b"]
+    site.routes = {target: page(target) for target in targets} | {"/s": redirect(targets[2], 302)}
+    site.routes["/"] = page("Home", *targets[:2], headers={"Set-Cookie": "seen=1"})
+    assert len(crawl(dry_run=True).outcomes) == 3
+    assert set(site.asked()) == {"/", "/robots.txt", "/sitemap.xml", *targets}
+    assert not any({"cookie", "authorization"} & each.headers.keys() for each in site.log)
+
+
+def test_bad_answers_cost_little_memory_and_only_their_own_urls(site, crawl):
+    class Peak(Observer):
+        def notice(self, message):  # that --max-depth left something out, once all is fetched
+            [fetcher] = (each for each in psutil.Process().children() if "site.process" in each.cmdline()[-1])
+            self.megabytes = (
+                int(re.search(r"VmHWM:\s*(\d+)", Path(f"/proc/{fetcher.pid}/status").read_text())[1]) / 1000
+            )
+
+    def packed(body, encoding="gzip", **headers):
+        return Reply(body, headers={"Content-Encoding": encoding, **headers})
+
+    packer = zlib.compressobj(wbits=31)
+    bomb = b"".join(packer.compress(bytes(1_000_000)) for _ in range(300)) + packer.flush()
+    site.routes = {
+        "/bomb": packed(bomb),
+        "/twice": packed(gzip.compress(bomb), "gzip, gzip"),
+        "/announced": Reply(b"<p>", headers={"Content-Length": 2_000_000}),
+        "/dripping": Reply(b"<p>", endless=True),
+        "/garbled": packed(b"This is no gzip."),
+        "/gzip": packed(gzip.compress(page("Gzip", "/deeper").body)),
+        "/deflate": packed(zlib.compress(page("Deflate").body), "deflate"),
+    }
+    site.routes["/"] = page("Home", *site.routes)
+    peak = Peak() if sys.platform == "linux" else None
+    report = crawl(dry_run=True, max_size=1, max_depth=1, fetch_timeout=1, observer=peak)
+    assert [each.path.removeprefix(site.url) for each in report.outcomes] == ["/", "/deflate", "/gzip"]
+    assert {link.path.removeprefix(site.url): link.cause[:9] for link in report.broken} == {
+        **dict.fromkeys(("/bomb", "/twice", "/announced"), "too large"),
+        "/dripping": "timed out",
+        "/garbled": "no answer",
+    }
+    assert not peak or peak.megabytes < 200
+
+
+def test_the_users_encoding_reads_the_links_of_a_page_that_states_none(site, crawl):
+    target = f"/{quote('表')}?q={quote('表', encoding='big5')}"
+    site.routes["/"] = page("Home", "表?q=表", encoding="big5", headers={"Content-Type": "text/html"})
+    site.routes[target] = page("Form")
+    assert not crawl(dry_run=True, encoding="big5").broken and target in site.asked(200)

@@ -8,8 +8,10 @@ from contextlib import suppress
 import psutil
 import pytest
 
-from chunkwright import StoreError, UsageError
-from tests.servers.site import Reply, page, redirect, typed
+from chunkwright import Library, Observer, StoreError, UsageError
+from tests.servers.embeddings import embedding_server
+from tests.servers.site import Reply, page, pdf, redirect, typed
+from tests.sources.site.conftest import QUICK
 
 
 def actions(report, site):
@@ -154,3 +156,62 @@ def test_a_killed_crawl_leaves_no_process_and_resumes(tmp_path, site, library, s
         with start(*arguments) as process:
             assert words in process.communicate()[1] and process.returncode == code
     assert len(site.asked(304)) == 3
+
+
+def test_a_dry_run_foretells_the_crawl_and_changes_nothing(tmp_path, site, crawl, stored):
+    targets = ["/same", "/edited", "/gone", "/failing", "/merged"]
+    site.routes = {target: page(target) for target in targets} | {"/": page("Home", *targets)}
+    assert set(actions(crawl(dry_run=True), site).values()) == {"added"} and not list(tmp_path.iterdir())
+    crawl()
+    site.routes |= {"/edited": page("Edited", "/new"), "/new": page("New"), "/gone": Reply(status=404)}
+    site.routes |= {"/failing": Reply(status=403), "/merged": redirect("/same")}
+    records, state = stored(), (tmp_path / "store.db-data" / "crawl-state-1.sqlite")
+    remembered, foretold = state.read_bytes(), crawl(dry_run=True)
+    assert sorted(site.asked(304)) == ["/", "/same"]
+    assert stored() == records and state.read_bytes() == remembered
+    assert actions(foretold, site) == {
+        "/edited": "updated",
+        "/new": "added",
+        "/gone": "removed",
+        "/failing": "failed",
+        "/merged": "removed",
+    }
+    assert actions(crawl(), site) == actions(foretold, site)
+
+
+def test_missing_vectors_need_no_download_and_an_interruption_no_request(tmp_path, site):
+    class Interrupting(Observer):
+        def embedding(self, path, chunk_count):
+            raise KeyboardInterrupt
+
+    site.routes = {"/": page("Home", "/form"), "/form": typed(pdf("Leave form"), "application/pdf")}
+    with embedding_server() as server, Library(tmp_path / "own.db", model=server.model) as library:
+        library.crawl(site.url, **QUICK)
+        options = QUICK | {"vectors": True}
+        site.log.clear()
+        foretold = actions(library.crawl(site.url, **options, dry_run=True), site)
+        with pytest.raises(KeyboardInterrupt):
+            library.crawl(site.url, **options, observer=Interrupting())
+        assert len(site.asked(304)) == 4 and not site.asked(200)
+        site.log.clear()
+        done = actions(library.crawl(site.url, **options), site)
+        assert done == foretold == dict.fromkeys(site.routes, "embedded")
+        assert not site.routes.keys() & site.asked()
+        assert all(each.vector_count == each.chunk_count > 0 for each in library.status().documents)
+
+
+def test_a_new_budget_cuts_again_and_keeps_dates_titles_and_duplicates(site, crawl, stored):
+    text = " ".join(f"Rule {number} is kept." for number in range(30))
+    site.routes = {
+        "/": page("Home", "/a", "/copy", "/f.pdf"),
+        "/f.pdf": typed(pdf("Fees"), "application/pdf"),
+    }
+    site.routes |= {"/a": page("Rules", text=text), "/copy": page("Rules", "/", text=text, delay=0.2)}
+    first, before = crawl(max_tokens=1000), stored()
+    second, after = crawl(max_tokens=100), stored()
+    assert actions(second, site) == dict.fromkeys(("/", "/a", "/f.pdf"), "updated")
+    assert second.duplicates == first.duplicates == {f"{site.url}/copy": f"{site.url}/a"}
+    assert before["/a"].chunk_count == 1 < after["/a"].chunk_count
+    for target, record in after.items():
+        assert (record.title, record.modified) == (before[target].title, before[target].modified)
+    assert not actions(crawl(), site) and not site.asked(200)
