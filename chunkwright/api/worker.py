@@ -8,7 +8,7 @@ from chunkwright.api.keywords import takes
 from chunkwright.api.store_handle import locations_of
 from chunkwright.cluster import require_extra
 from chunkwright.cluster.mounts import Mounts
-from chunkwright.cluster.routing import QUEUES, require_server, store_name
+from chunkwright.cluster.tasks import QUEUES, require_server, store_name
 from chunkwright.embedding.names import canonical_name
 from chunkwright.model.declaration import Request
 from chunkwright.model.errors import UsageError
@@ -39,17 +39,17 @@ def work(
     """
     require_extra()
     from chunkwright.cluster.broker import Broker, broker_address
-    from chunkwright.cluster.consuming import consume
-    from chunkwright.cluster.deliveries import Deliveries
-    from chunkwright.cluster.lanes import Lanes, Setup
-    from chunkwright.cluster.metrics import Metrics
+    from chunkwright.cluster.consumer import consume
+    from chunkwright.cluster.handler import MessageHandler
+    from chunkwright.cluster.metrics import WorkerMetrics
+    from chunkwright.cluster.runner import TaskRunner, WorkerSetup
 
     request, locations = Request(WORK, options), locations_of(store)
     require_server(locations)
     broker_address(broker)
     if not queues or not set(queues) <= set(QUEUES):
         raise UsageError(f"--queues takes one or more of {', '.join(QUEUES)}.")
-    setup = Setup(
+    setup = WorkerSetup(
         locations, auth, model and canonical_name(model), request.given.get("password"), Mounts(mounts or {})
     )
     parsers = {queue: Workers(request.of(RunOptions)) for queue in queues}
@@ -57,8 +57,11 @@ def work(
 
     with closing(Broker(broker, store_name(locations, auth), observer.notice)) as link:
         link.check()
-        metrics = Metrics(link)
-        with metrics.served(metrics_host, metrics_port) as port, closing(Lanes(setup, parsers)) as lanes:
+        metrics = WorkerMetrics(link)
+        with (
+            metrics.served(metrics_host, metrics_port) as port,
+            closing(TaskRunner(setup, parsers)) as runner,
+        ):
             observer.notice(f"Metrics are on {metrics_host}, port {port}.")
-            deliveries = Deliveries(link, lanes, metrics, observer)
-            consume(link, lanes.queues, parsers[queues[0]].count, deliveries, observer.notice)
+            handler = MessageHandler(link, runner, metrics, observer)
+            consume(link, runner.queues, parsers[queues[0]].count, handler, observer.notice)

@@ -1,14 +1,14 @@
 """The same sync on many machines, with Celery and RabbitMQ.
 
-`submitter` queues a task for each file that needs work, and gathers the outcomes. `consuming` runs Celery,
-`deliveries` decides what becomes of each message, and `lanes` does the work.
+`submitter` queues a task for each file that needs work, and gathers the outcomes. `consumer` runs Celery,
+`handler` decides what becomes of each message, and `runner` does the work.
 """
 
 from collections.abc import Iterator, Sequence
 from contextlib import closing
 from importlib.util import find_spec
 
-from chunkwright.cluster.routing import require_server, store_name
+from chunkwright.cluster.tasks import require_server, store_name
 from chunkwright.model.declaration import Request
 from chunkwright.model.errors import UsageError
 from chunkwright.model.report import Observer, Outcome

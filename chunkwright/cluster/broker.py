@@ -15,8 +15,7 @@ from celery import Celery
 from kombu import Connection, Exchange, Producer, Queue
 from kombu.exceptions import OperationalError
 
-from chunkwright.cluster.messages import Reply, Task, encode_reply
-from chunkwright.cluster.routing import QUEUES
+from chunkwright.cluster.tasks import QUEUES, Reply, Task, encode_reply
 from chunkwright.model.errors import StoreError, UsageError
 
 TASK_NAME = "chunkwright.ingest"
@@ -28,7 +27,7 @@ ANSWER_SECONDS = 30
 RECONNECT_SECONDS = 1
 DAY_MS = 24 * 3600 * 1000
 
-# The broker's own count of deliveries cannot tell a poison file from a restart, so `deliveries` keeps one.
+# The broker's own count of deliveries cannot tell a poison file from a restart, so `handler` keeps one.
 QUORUM = {"x-queue-type": "quorum", "x-delivery-limit": -1}
 WORK = QUORUM | {
     # The default of 30 minutes is too short for a scan. Heartbeats find dead workers, and --timeout hangs.

@@ -8,7 +8,7 @@ from prometheus_client.core import GaugeMetricFamily, Metric
 from prometheus_client.registry import Collector
 
 from chunkwright.cluster.broker import LINK_ERRORS, Broker
-from chunkwright.cluster.routing import format_of
+from chunkwright.cluster.tasks import format_of
 from chunkwright.model.errors import UsageError
 from chunkwright.model.report import Outcome
 
@@ -16,7 +16,7 @@ DEFAULT_PORTS = range(9464, 9528)
 BUCKETS = (0.01, 0.05, 0.25, 1, 5, 15, 60, 300, 1800)
 
 
-class Metrics:
+class WorkerMetrics:
     def __init__(self, broker: Broker) -> None:
         self._registry = registry = CollectorRegistry()
         registry.register(_Backlog(broker))

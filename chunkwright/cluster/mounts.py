@@ -1,9 +1,11 @@
 """Where a worker finds the files that the submitter named."""
 
 import os
-from collections.abc import Generator, Mapping
+from collections.abc import Callable, Generator, Mapping
+from dataclasses import dataclass
 from pathlib import PurePath
 
+from chunkwright.cluster.tasks import Task
 from chunkwright.model.errors import ReadError, UsageError
 from chunkwright.model.paths import PathLike, os_cause, path_text
 from chunkwright.model.record import DocumentRecord
@@ -11,7 +13,7 @@ from chunkwright.sources.folder.files import open_file
 from chunkwright.sources.protocol import Item, Listing, Run, Snapshot, Source
 
 
-class Mounts(Source):
+class Mounts:
     """Maps the submitter's folders to this machine's. Given any, it allows no path outside them."""
 
     def __init__(self, folders: Mapping[str, PathLike]) -> None:
@@ -22,13 +24,6 @@ class Mounts(Source):
             if not os.path.isdir(ours):  # noqa: PTH112  (Path.is_dir raises where it may not look)
                 raise UsageError(f"--mount names {path_text(ours)}, which is not a folder on this machine.")
         self._pairs = sorted(pairs, key=lambda pair: -len(pair[0].parts))
-
-    def listings(self, run: Run) -> Generator[Listing, None, None]:
-        """The submitter lists the files, and a worker only opens them."""
-        yield from ()
-
-    def open(self, item: Item, stored: DocumentRecord | None) -> Snapshot:
-        return open_file(self.locate(item.path), stored)
 
     def locate(self, path: str) -> str:
         if not self._pairs:
@@ -47,3 +42,24 @@ class Mounts(Source):
             raise ReadError(
                 f"{path_text(here)} ({os_cause(error)}); share the folder with it, or give it --mount"
             ) from error
+
+
+@dataclass(frozen=True)
+class TaskFile(Source):
+    """The one file of a task. `require_latest` raises once a later run has asked something else of it."""
+
+    task: Task
+    mounts: Mounts
+    require_latest: Callable[[], None]
+
+    def listings(self, run: Run) -> Generator[Listing, None, None]:
+        yield Listing([self.task.file], {self.task.file.doc_id: self.task.aliases})
+
+    def open(self, item: Item, stored: DocumentRecord | None) -> Snapshot:
+        snapshot = open_file(self.mounts.locate(item.path), stored)
+
+        def is_current() -> bool:  # the store asks this once it has taken its turn for the document
+            self.require_latest()
+            return snapshot.is_current()
+
+        return snapshot._replace(is_current=is_current)

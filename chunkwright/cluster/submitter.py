@@ -11,15 +11,14 @@ from uuid import uuid4
 from amqp.exceptions import NotFound
 
 from chunkwright.cluster.broker import HEARTBEAT_SECONDS, LINK_ERRORS, RECONNECT_SECONDS, Broker
-from chunkwright.cluster.messages import Delayed, Finished, Moved, Pages, Task, decode_reply
-from chunkwright.cluster.routing import queue_for
+from chunkwright.cluster.tasks import Delayed, Moved, PagesRead, Task, TaskFinished, decode_reply, queue_for
 from chunkwright.model.declaration import Request
 from chunkwright.model.errors import ChunkwrightError, UsageError
 from chunkwright.model.paths import path_text
 from chunkwright.model.report import Observer, Outcome
 from chunkwright.sources.protocol import Aliases, Item
 
-GLANCE_SECONDS = 2
+POLL_SECONDS = 2
 REPLIES_IN_HAND = 200
 GIVE_UP_SECONDS = 120  # outlasts the restart of a worker or of the store
 GIVE_UP_TRIES = 3  # two short outages may lie hours apart
@@ -44,10 +43,10 @@ def submit(
     ]
     broker.longest_outage = OUTAGE_SECONDS
     with closing(broker):
-        yield from _Run(broker, run, tasks, observer).outcomes()
+        yield from _Submission(broker, run, tasks, observer).outcomes()
 
 
-class _Run:
+class _Submission:
     def __init__(self, broker: Broker, run: str, tasks: Sequence[Task], observer: Observer) -> None:
         self._broker, self._observer = broker, observer
         self._replies = broker.replies(run)
@@ -98,7 +97,7 @@ class _Run:
         arrived: deque[Any] = deque()
         channel.basic_qos(0, REPLIES_IN_HAND, False)
         channel.basic_consume(self._replies.name, callback=arrived.append)
-        next_glance = monotonic() + GLANCE_SECONDS
+        next_poll = monotonic() + POLL_SECONDS
         while self._waiting:
             if arrived:
                 message = arrived.popleft()
@@ -106,11 +105,11 @@ class _Run:
                 channel.basic_ack(message.delivery_tag)
             else:
                 with suppress(TimeoutError):
-                    channel.connection.drain_events(timeout=GLANCE_SECONDS)
-            if monotonic() > next_glance:
+                    channel.connection.drain_events(timeout=POLL_SECONDS)
+            if monotonic() > next_poll:
                 channel.connection.heartbeat_tick()
                 self._look_for_workers(channel)
-                next_glance = monotonic() + GLANCE_SECONDS
+                next_poll = monotonic() + POLL_SECONDS
 
     def _take(self, body: str) -> Iterator[Outcome]:
         try:
@@ -120,7 +119,7 @@ class _Run:
         if not (task := self._waiting.get(doc_id)):  # a task can run twice
             return
         match reply:
-            case Pages(done, count):
+            case PagesRead(done, count):
                 self._observer.reading(path_text(task.file.path), done, count)
             case Moved(queue):
                 self._waiting[doc_id] = replace(task, queue=queue)
@@ -131,7 +130,7 @@ class _Run:
                 self._put_back[doc_id].append(monotonic())
                 if all(self._is_refused(each) or self._is_abandoned(each) for each in self._waiting.values()):
                     self._give_up(f"The workers have tried in vain for {GIVE_UP_SECONDS} seconds. {cause}")
-            case Finished(outcomes):
+            case TaskFinished(outcomes):
                 del self._waiting[doc_id]
                 yield from outcomes
 

@@ -72,12 +72,14 @@ class Sync:
                 results.finish_embedding()
         return sorted(results.outcomes, key=lambda outcome: outcome.path)
 
-    def run_one(self, item: Item, aliases: list[str], *, recognise: bool) -> list[Outcome]:
+    def run_part(self, *, recognise: bool) -> list[Outcome]:
         """For a part of another machine's run. Unless it may `recognise`, what needs OCR is `deferred`."""
-        self._planner.aliases[item.doc_id] = aliases
-        self._apply(list(self._planner.plan([item])), recognise=recognise)
-        self._results.finish_embedding()
-        return self._results.outcomes
+        results = self._results
+        run = Run((), self._planner.is_as_asked, results.vectoriser.advance, results.outcomes)
+        for listing in self._source.listings(run):
+            self._apply(self._plan(listing, {})[1], recognise=recognise)
+        results.finish_embedding()
+        return results.outcomes
 
     def fail(self, item: Item, cause: str) -> Outcome:
         """Put an item on the failure list, where it stays until it changes or is retried on request."""

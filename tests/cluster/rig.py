@@ -12,8 +12,7 @@ import urllib3
 from prometheus_client.parser import text_string_to_metric_families
 
 from chunkwright.cluster.broker import Broker
-from chunkwright.cluster.messages import Task
-from chunkwright.cluster.routing import store_name
+from chunkwright.cluster.tasks import Task, store_name
 
 PATIENCE = 180
 # A .cue file is read by running it, in a parser process of the worker.

@@ -9,7 +9,7 @@ import pytest
 from PIL import Image
 
 from chunkwright import Library
-from chunkwright.cluster.deliveries import MOST_STRIKES
+from chunkwright.cluster.handler import MOST_CRASHES
 from tests.cluster.rig import eventually
 from tests.files import QUICK, lettered, stored_texts, write_pdf, write_text
 from tests.servers.embeddings import embedding_server
@@ -46,13 +46,13 @@ def test_a_killed_worker_and_a_restarted_broker_change_no_chunk(rig, rabbitmq, o
         workers.pop(first).kill()
         [survivor] = workers.values()
         eventually(lambda: survivor.pid in rig.entered("long"))
-        strikes, innocent = retries(survivor)
-        assert strikes and not innocent
+        crashes, innocent = retries(survivor)
+        assert crashes and not innocent
         rabbitmq.kill()
         submitter.says("Waiting for the broker")
         rabbitmq.start()
-        eventually(lambda: retries(survivor) != [strikes, 0])
-        assert retries(survivor)[0] == strikes
+        eventually(lambda: retries(survivor) != [crashes, 0])
+        assert retries(survivor)[0] == crashes
         rig.cue("go")
         said = submitter.ends(1)
         alone = rig.ingest(*flags, "--broker", "", "--jobs", 1, "--store", tmp_path / "alone.db").ends(1)
@@ -93,7 +93,7 @@ def test_poison_is_dead_lettered_and_listed_without_its_neighbour_or_its_submitt
     assert "stay so" in submitter.ends(130)
     assert rig.backlog("light") == 3
 
-    for _ in range(MOST_STRIKES):
+    for _ in range(MOST_CRASHES):
         rig.worker("--jobs", 3).ends(-signal.SIGKILL)
     worker = rig.worker("--jobs", 3)
     eventually(lambda: {task.file.file for task, _ in rig.queued("dead")} == {"crash.cue", "killer.cue"})
@@ -106,7 +106,7 @@ def test_poison_is_dead_lettered_and_listed_without_its_neighbour_or_its_submitt
     assert worker.metrics()["chunkwright_failures_total other poison"] >= 1
 
     assert "2 hung or crashed" in rig.ingest("--no-vectors").ends(1)
-    assert len(rig.entered("killer")) == MOST_STRIKES
+    assert len(rig.entered("killer")) == MOST_CRASHES
 
 
 @pytest.mark.skipif(not shutil.which("tesseract"), reason="needs Tesseract")
@@ -134,7 +134,7 @@ def test_scans_hold_up_no_other_file_and_a_deploy_is_not_held_against_them(rig):
     worker.terminate()
     assert "Connection to broker lost" not in worker.ends(0)
     submitter.says("No worker serves the queue ocr")
-    assert [(task.strikes, redelivered) for task, redelivered in rig.queued("ocr")] == [(0, False)] * 2
+    assert [(task.crashes, redelivered) for task, redelivered in rig.queued("ocr")] == [(0, False)] * 2
     rig.cue("scan")
     rig.worker("--queues", "ocr", "--jobs", 2)
     assert "2 added" in submitter.ends(0)
@@ -162,7 +162,7 @@ def test_a_worker_has_its_own_store_address_mounts_and_password(rig, start_relay
     relay.intercept = lambda request: Reply(503, {"error": {"reason": "down for repairs"}})
     submitter = rig.ingest("--no-vectors")
     submitter.says("will try again: .* down for repairs")
-    eventually(lambda: worker.metrics().get("chunkwright_retries_total unavailable", 0) > MOST_STRIKES)
+    eventually(lambda: worker.metrics().get("chunkwright_retries_total unavailable", 0) > MOST_CRASHES)
     relay.intercept = lambda request: None
     assert re.search(f"failed: {rig.files}/away.txt: .* cannot see {mount}/away.txt", submitter.ends(1))
     assert worker.metrics()["chunkwright_failures_total text unseen"] == 1
@@ -191,3 +191,11 @@ def test_a_task_for_another_store_is_not_written(rig):
     assert [task.file.file for task, _ in eventually(lambda: rig.queued("dead"))] == ["stray.txt"]
     with Library(rig.store) as library:
         assert [file for file, _ in stored_texts(library)] == ["note.txt"]
+
+
+def test_a_queued_new_budget_cuts_the_stored_document(rig):
+    write_text(rig.files / "once.cue", "enter('read')")
+    rig.worker()
+    assert "1 added" in rig.ingest("--no-vectors").ends(0)
+    assert "1 updated" in rig.ingest("--no-vectors", "--max-tokens", 200).ends(0)
+    assert len(rig.entered("read")) == 1

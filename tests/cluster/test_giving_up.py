@@ -17,7 +17,7 @@ from tests.servers.relay import Reply
 @pytest.fixture
 def library(rig, monkeypatch):
     monkeypatch.setattr(submitter, "GIVE_UP_SECONDS", 1)
-    monkeypatch.setattr(submitter, "GLANCE_SECONDS", 0.1)
+    monkeypatch.setattr(submitter, "POLL_SECONDS", 0.1)
     with Library(rig.store) as library:
         yield library
 
@@ -89,6 +89,6 @@ def test_a_broker_that_stays_away_ends_the_run(rig, submit, monkeypatch, while_s
         send = Broker.send
         monkeypatch.setattr(Broker, "send", lambda *arguments: lose_broker() or send(*arguments))
     else:
-        monkeypatch.setattr(submitter._Run, "_listen", lose_broker)
+        monkeypatch.setattr(submitter._Submission, "_listen", lose_broker)
     with pytest.raises(ChunkwrightError, match="has been away"):
         submit(write_text(rig.files / "note.txt", "Never read.")).result(PATIENCE)

@@ -6,15 +6,15 @@ import pytest
 
 from chunkwright import Library
 from chunkwright.cluster import submitter
-from chunkwright.cluster.lanes import Lanes, Setup
 from chunkwright.cluster.mounts import Mounts
+from chunkwright.cluster.runner import TaskRunner, WorkerSetup
 from chunkwright.model.options import RunOptions
 from chunkwright.model.report import Observer
 from chunkwright.workers.runner import Workers
 from tests.files import QUICK, write_text
 
 
-class Job(Observer):
+class TaskObserver(Observer):
     def __init__(self, after_parsing=lambda: None):
         self._after_parsing = after_parsing
 
@@ -44,7 +44,7 @@ def queue(rig, library, rabbitmq, monkeypatch):
         return tasks.pop()
 
     tasks = []
-    monkeypatch.setattr(submitter._Run, "outcomes", keep)
+    monkeypatch.setattr(submitter._Submission, "outcomes", keep)
     return ingest
 
 
@@ -52,9 +52,11 @@ def queue(rig, library, rabbitmq, monkeypatch):
 def work(rig):
     def run(task, **options):
         with closing(
-            Lanes(Setup([rig.store], None, None, None, Mounts({})), {"light": Workers(RunOptions(jobs=1))})
-        ) as lanes:
-            assert [each.status for each in lanes.begin(task, Job(**options)).result()] == ["ok"]
+            TaskRunner(
+                WorkerSetup([rig.store], None, None, None, Mounts({})), {"light": Workers(RunOptions(jobs=1))}
+            )
+        ) as runner:
+            assert [each.status for each in runner.begin(task, TaskObserver(**options)).result()] == ["ok"]
 
     return run
 

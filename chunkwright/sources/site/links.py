@@ -81,7 +81,7 @@ def find_links(body: bytes, address: str, options: ReadOptions) -> PageLinks:
         if thread_time() > deadline:
             raise NoAnswer(f"too complex: finding its links takes over {MAX_SECONDS} seconds")
 
-    parser = etree.HTMLParser(target=tags, encoding="utf-8", huge_tree=True)  # type: ignore[call-arg, arg-type]
+    parser = etree.HTMLParser(target=tags, encoding="utf-8", huge_tree=True)  # type: ignore[arg-type]
     for start in range(0, len(markup), _PIECE):
         parser.feed(markup[start : start + _PIECE])
         check_time()

@@ -206,8 +206,10 @@ def test_a_new_budget_cuts_again_and_keeps_dates_titles_and_duplicates(site, cra
         "/": page("Home", "/a", "/copy", "/f.pdf"),
         "/f.pdf": typed(pdf("Fees"), "application/pdf"),
     }
-    site.routes |= {"/a": page("Rules", text=text), "/copy": page("Rules", "/", text=text, delay=0.2)}
-    first, before = crawl(max_tokens=1000), stored()
+    site.routes["/a"] = page("Rules", text=text)
+    crawl(max_tokens=1000)
+    site.routes["/copy"] = page("Rules", "/", text=text)
+    first, before = crawl(), stored()
     second, after = crawl(max_tokens=100), stored()
     assert actions(second, site) == dict.fromkeys(("/", "/a", "/f.pdf"), "updated")
     assert second.duplicates == first.duplicates == {f"{site.url}/copy": f"{site.url}/a"}

@@ -1,4 +1,4 @@
-"""Celery's worker, set up to hand each message to `Deliveries`."""
+"""Celery's worker, set up to hand each message to `MessageHandler`."""
 
 import logging
 import signal
@@ -11,21 +11,21 @@ from celery.worker import state
 from celery.worker.consumer import Consumer
 
 from chunkwright.cluster.broker import LINK_ERRORS, TASK_NAME, Broker
-from chunkwright.cluster.deliveries import GLANCE_SECONDS, Deliveries
+from chunkwright.cluster.handler import POLL_SECONDS, MessageHandler
 from chunkwright.model.errors import StoreError
 
-# These only wait for the lanes, and start on need. The broker's prefetch count is what bounds the work.
+# These only wait for the `TaskRunner`, and start on need. The broker's prefetch count bounds the work.
 MOST_THREADS = 10_000
 
 
 def consume(
-    broker: Broker, queues: Sequence[str], slots: int, deliveries: Deliveries, tell: Callable[[str], None]
+    broker: Broker, queues: Sequence[str], slots: int, handler: MessageHandler, tell: Callable[[str], None]
 ) -> None:
     """Takes up to `slots` messages from each queue at once, until SIGTERM or SIGINT."""
 
     def ingest(celery_task: Any, text: str) -> None:
         try:
-            deliveries.take(text, redelivered=bool(celery_task.request.delivery_info["redelivered"]))
+            handler.take(text, redelivered=bool(celery_task.request.delivery_info["redelivered"]))
         except LINK_ERRORS:  # stopping while the broker is away
             raise Reject("the broker cannot be reached", requeue=True) from None
 
@@ -38,12 +38,12 @@ def consume(
             # On quorum queues the count holds for each queue apart.
             super().__init__(*arguments, **options | {"initial_prefetch_count": slots})
             # An idle loop sleeps through a signal for ten seconds, which is all that Docker allows.
-            self.timer.call_repeatedly(GLANCE_SECONDS, lambda: None)
+            self.timer.call_repeatedly(POLL_SECONDS, lambda: None)
 
         def connect(self) -> Any:
             connection = super().connect()
             if self.restart_count:  # by `on_ready`, messages may have arrived already
-                deliveries.reconnected()
+                handler.reconnected()
             return connection
 
         def on_ready(self) -> None:
@@ -92,9 +92,9 @@ def _logging_to(tell: Callable[[str], None]) -> Iterator[None]:
         def emit(self, record: logging.LogRecord) -> None:
             tell(" ".join(record.getMessage().split()))
 
-    handler = Lines(logging.WARNING)
+    lines = Lines(logging.WARNING)
     with ExitStack() as stack:
         for logger in map(logging.getLogger, ("celery", "kombu")):
-            logger.addHandler(handler)
-            stack.callback(logger.removeHandler, handler)
+            logger.addHandler(lines)
+            stack.callback(logger.removeHandler, lines)
         yield

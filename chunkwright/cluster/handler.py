@@ -13,30 +13,32 @@ from time import monotonic
 from celery.exceptions import Reject
 
 from chunkwright.cluster.broker import Broker
-from chunkwright.cluster.lanes import Job, Lanes
-from chunkwright.cluster.messages import Delayed, Finished, Moved, Task
-from chunkwright.cluster.metrics import Metrics
+from chunkwright.cluster.metrics import WorkerMetrics
+from chunkwright.cluster.runner import TaskObserver, TaskRunner
+from chunkwright.cluster.tasks import Delayed, Moved, Task, TaskFinished
 from chunkwright.model.errors import ChunkwrightError, ReadError, UsageError
 from chunkwright.model.paths import path_text
 from chunkwright.model.report import Observer, Outcome
 from chunkwright.store.server.connection import Refused
 
-MOST_STRIKES = 3
+MOST_CRASHES = 3  # then the file is poison
 PAUSE_SECONDS = 2
-GLANCE_SECONDS = 0.5
-AMNESTY_SECONDS = 60  # after a reconnection, for which redeliveries are put down to the broker
+POLL_SECONDS = 0.5
+GRACE_SECONDS = 60  # after a reconnection, for which a redelivery is put down to the broker, and is no crash
 
 
-class Deliveries:
-    def __init__(self, broker: Broker, lanes: Lanes, metrics: Metrics, observer: Observer) -> None:
-        self._broker, self._lanes, self._metrics, self._observer = broker, lanes, metrics, observer
+class MessageHandler:
+    def __init__(
+        self, broker: Broker, runner: TaskRunner, metrics: WorkerMetrics, observer: Observer
+    ) -> None:
+        self._broker, self._runner, self._metrics, self._observer = broker, runner, metrics, observer
         self._host = gethostname()
-        self._amnesty_until = 0.0
+        self._grace_until = 0.0
         # A file that kills a worker takes its neighbours down too. One at a time, they are told apart.
         self._suspect = Lock()
 
     def reconnected(self) -> None:
-        self._amnesty_until = monotonic() + AMNESTY_SECONDS
+        self._grace_until = monotonic() + GRACE_SECONDS
 
     def take(self, text: str, *, redelivered: bool) -> None:
         """Returning acknowledges the message, and `Reject` makes it a dead letter."""
@@ -44,17 +46,17 @@ class Deliveries:
             task = Task.decode(text)
         except (ValueError, TypeError, KeyError, AttributeError, UsageError):
             raise Reject("it is not a task of this version of Chunkwright") from None
-        if task.store != self._broker.store or task.queue not in self._lanes.queues:
+        if task.store != self._broker.store or task.queue not in self._runner.queues:
             raise Reject("it is meant for another store or queue")
         if redelivered:
-            blamed = not task.resting and monotonic() > self._amnesty_until
+            blamed = not task.postponed and monotonic() > self._grace_until
             self._put_back(
-                replace(task, strikes=task.strikes + blamed), "strike" if blamed else "redelivered"
+                replace(task, crashes=task.crashes + blamed), "strike" if blamed else "redelivered"
             )
-        elif task.resting:
+        elif task.postponed:
             self._broker.stopping.wait(PAUSE_SECONDS)
-            self._broker.send(replace(task, resting=False))
-        elif not 0 < task.strikes < MOST_STRIKES:
+            self._broker.send(replace(task, postponed=False))
+        elif not 0 < task.crashes < MOST_CRASHES:
             self._attempt(task)
         elif self._suspect.acquire(blocking=False):
             try:
@@ -62,7 +64,7 @@ class Deliveries:
             finally:
                 self._suspect.release()
         else:
-            self._broker.send(replace(task, resting=True))
+            self._broker.send(replace(task, postponed=True))
 
     def _attempt(self, task: Task) -> None:
         try:
@@ -87,30 +89,30 @@ class Deliveries:
 
     def _outcomes(self, task: Task) -> list[Outcome]:
         """None at all if the worker is told to stop first."""
-        if task.strikes >= MOST_STRIKES:
-            return self._lanes.fail(task, f"poison: {task.strikes} workers died while they had it in hand")
-        job = Job(self._metrics)
-        running = self._lanes.begin(task, job)
+        if task.crashes >= MOST_CRASHES:
+            return self._runner.fail(task, f"poison: {task.crashes} workers died while they had it in hand")
+        progress = TaskObserver(self._metrics)
+        running = self._runner.begin(task, progress)
         try:
-            while not wait([running], GLANCE_SECONDS).done:
+            while not wait([running], POLL_SECONDS).done:
                 if self._broker.stopping.is_set():
                     return []
-                if pages := job.pages:
-                    job.pages = None
+                if pages := progress.pages:
+                    progress.pages = None
                     self._broker.reply(task, pages)
         finally:
-            job.abandoned = True
+            progress.abandoned = True
         if (error := running.exception()) and not isinstance(error, ChunkwrightError):
-            return self._lanes.fail(task, f"unexpected {type(error).__name__}: {error}")
+            return self._runner.fail(task, f"unexpected {type(error).__name__}: {error}")
         if isinstance(error, Refused) and error.is_about_content:
-            return self._lanes.fail(task, f"poison: {error}")
+            return self._runner.fail(task, f"poison: {error}")
         return running.result()
 
     def _finish(self, task: Task, outcomes: list[Outcome], *, seen: bool) -> None:
         self._metrics.finished(outcomes[-1], seen=seen)
         for outcome in outcomes:
             self._observer.finished(outcome)
-        self._broker.reply(task, Finished(outcomes))
+        self._broker.reply(task, TaskFinished(outcomes))
         if outcomes[-1].fatal:
             raise Reject("its file is poison")
 

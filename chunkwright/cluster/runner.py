@@ -5,22 +5,21 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import closing, suppress
 from dataclasses import dataclass
 
-from chunkwright.cluster.messages import Pages, Task
-from chunkwright.cluster.metrics import Metrics
-from chunkwright.cluster.mounts import Mounts
+from chunkwright.cluster.metrics import WorkerMetrics
+from chunkwright.cluster.mounts import Mounts, TaskFile
 from chunkwright.cluster.ordering import as_last_asked
-from chunkwright.cluster.routing import may_recognise, store_name
+from chunkwright.cluster.tasks import PagesRead, Task, may_recognise, store_name
 from chunkwright.model.declaration import Request
 from chunkwright.model.errors import ChunkwrightError, NoStoreError, StoreError
 from chunkwright.model.paths import path_text
 from chunkwright.model.report import Observer, Outcome, Stage
-from chunkwright.store import ServerAuth, Store, open_store
+from chunkwright.store import ServerAuth, open_store
 from chunkwright.sync.run import Sync
 from chunkwright.workers.runner import Workers
 
 
 @dataclass(frozen=True, slots=True)
-class Setup:
+class WorkerSetup:
     """What only the worker's owner decides."""
 
     locations: Sequence[str]
@@ -30,14 +29,14 @@ class Setup:
     mounts: Mounts
 
 
-class Job(Observer):
-    def __init__(self, metrics: Metrics) -> None:
+class TaskObserver(Observer):
+    def __init__(self, metrics: WorkerMetrics) -> None:
         self._metrics = metrics
-        self.pages: Pages | None = None  # progress that has not been passed on yet
+        self.pages: PagesRead | None = None  # progress that has not been passed on yet
         self.abandoned = False
 
     def reading(self, path: str, pages_done: int, page_count: int) -> None:
-        self.pages = Pages(pages_done, page_count)
+        self.pages = PagesRead(pages_done, page_count)
 
     def embedded(self, chunk_count: int) -> None:
         if self.abandoned:
@@ -47,15 +46,15 @@ class Job(Observer):
         self._metrics.timed(path, stage, seconds)
 
 
-class Lanes:
-    def __init__(self, setup: Setup, parsers: Mapping[str, Workers]) -> None:
+class TaskRunner:
+    def __init__(self, setup: WorkerSetup, parsers: Mapping[str, Workers]) -> None:
         self._setup, self._parsers = setup, parsers
         self._threads = {queue: ThreadPoolExecutor(workers.count) for queue, workers in parsers.items()}
         self.queues = list(parsers)
 
-    def begin(self, task: Task, job: Job) -> Future[list[Outcome]]:
+    def begin(self, task: Task, progress: TaskObserver) -> Future[list[Outcome]]:
         """A `ReadError` from it means that this machine cannot see the file."""
-        return self._threads[task.queue].submit(self._work, task, job)
+        return self._threads[task.queue].submit(self._work, task, progress)
 
     def fail(self, task: Task, cause: str) -> list[Outcome]:
         try:
@@ -74,12 +73,10 @@ class Lanes:
         for threads in self._threads.values():
             threads.shutdown()
 
-    def _work(self, task: Task, job: Job) -> list[Outcome]:
+    def _work(self, task: Task, progress: TaskObserver) -> list[Outcome]:
         self._setup.mounts.require_visible(task.file.path)
         recognise = may_recognise(task.file.path, task.queue)
-        return self._synced(
-            task, job, lambda sync: sync.run_one(task.file, task.aliases, recognise=recognise)
-        )
+        return self._synced(task, progress, lambda sync: sync.run_part(recognise=recognise))
 
     def _synced(self, task: Task, observer: Observer, act: Callable[[Sync], list[Outcome]]) -> list[Outcome]:
         """The store is opened afresh, since its settings or the index behind its name may have changed."""
@@ -94,8 +91,9 @@ class Lanes:
             if settings := store.settings():
                 workers = self._parsers[task.queue]
 
-                def sync(checked: Store, latest: Request) -> list[Outcome]:
-                    return act(Sync(checked, setup.mounts, settings, latest, setup.model, workers, observer))
+                def sync(latest: Request, require_latest: Callable[[], None]) -> list[Outcome]:
+                    file = TaskFile(task, setup.mounts, require_latest)
+                    return act(Sync(store, file, settings, latest, setup.model, workers, observer))
 
                 return as_last_asked(store, task.file.doc_id, request, sync)
         return [Outcome.failure(path_text(task.file.path), "its store has been deleted since it was queued")]
