@@ -216,4 +216,4 @@ def test_a_new_budget_cuts_again_and_keeps_dates_titles_and_duplicates(site, cra
     assert before["/a"].chunk_count == 1 < after["/a"].chunk_count
     for target, record in after.items():
         assert (record.title, record.modified) == (before[target].title, before[target].modified)
-    assert not actions(crawl(), site) and not site.asked(200)
+    assert not actions(crawl(), site) and sorted(site.asked(304)) == sorted(after)
