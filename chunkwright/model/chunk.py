@@ -72,7 +72,6 @@ class Chunk:
 
     @classmethod
     def from_json(cls, record: dict[str, Any]) -> "Chunk":
-        record = {"author": ""} | record  # store format 1 has none
         values = {field.name: record[field.name] for field in fields(cls)}
         values.update(
             section=tuple(record["section"]),

@@ -11,8 +11,13 @@ from chunkwright.store.sqlite import SqliteStore
 __all__ = ["Filters", "KeyedVectors", "ServerAuth", "Store", "Vectors", "Written", "is_url", "open_store"]
 
 
-def open_store(locations: Sequence[str], *, create: bool, auth: ServerAuth | None = None) -> Store:
-    """Open one file, or one index given by a URL for each of its server's nodes."""
+def open_store(
+    locations: Sequence[str], *, create: bool, auth: ServerAuth | None = None, migrate: bool = True
+) -> Store:
+    """Open one file, or one index given by a URL for each of its server's nodes.
+
+    Without `migrate`, a store of an older format stays as it is, for as long as it is only read.
+    """
     if isinstance(locations, str):
         locations = [locations]
     if locations and all(map(is_url, locations)):
@@ -21,4 +26,4 @@ def open_store(locations: Sequence[str], *, create: bool, auth: ServerAuth | Non
         return open_server_store(parse_server(locations, auth or ServerAuth()), create=create)
     if len(locations) != 1 or not locations[0]:
         raise UsageError("A store is one file, or the URLs of one server's nodes.")
-    return SqliteStore(Path(locations[0]).expanduser(), create=create)
+    return SqliteStore(Path(locations[0]).expanduser(), create=create, migrate=migrate)

@@ -1,6 +1,8 @@
-"""The stored form of records and settings, which all stores share, and its version."""
+"""The stored form of records, settings and chunks, which all stores share, and its version."""
 
 import json
+from base64 import b64encode
+from collections.abc import Iterator
 from dataclasses import asdict, fields
 from functools import cached_property
 from typing import Any
@@ -12,7 +14,8 @@ from chunkwright.model.document import aside_from_json, aside_json
 from chunkwright.model.errors import StoreError
 from chunkwright.model.record import DocumentRecord, Reading, StoreSettings, Summary
 
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
+PART_BYTES = 2**21  # of a parsed document, well under any limit on a request or a line
 
 Json = dict[str, Any]
 
@@ -29,6 +32,15 @@ def dump_json(value: object) -> str:
     # A file name that is not UTF-8 holds lone surrogates, which survive only as JSON escapes.
     text = json.dumps(value, ensure_ascii=False, separators=(",", ":"))
     return text.encode(errors="backslashreplace").decode()
+
+
+def part_count(document: bytes | None) -> int:
+    return len(range(0, len(document or b""), PART_BYTES))
+
+
+def encoded_parts(document: bytes | None) -> Iterator[str]:
+    whole = document or b""
+    return (b64encode(whole[at : at + PART_BYTES]).decode() for at in range(0, len(whole), PART_BYTES))
 
 
 def settings_from_json(stored: Json) -> StoreSettings:
@@ -58,8 +70,8 @@ def record_from_json(stored: Json) -> DocumentRecord:
 
 
 def summary_from_json(stored: Json) -> Summary:
-    """From a stored record, of which only a summary's fields need be there. Format 1 lacks two."""
-    whole = {"stamp": "", "request": ""} | stored | {"account": Account(**stored["account"])}
+    """From a stored record, of which only a summary's fields need be there."""
+    whole = stored | {"account": Account(**stored["account"])}
     return Summary._make(whole[name] for name in Summary._fields)
 
 

@@ -34,7 +34,6 @@ def required_labels(filters: Filters) -> list[list[str]]:
 
 
 def title_label(title: str) -> str:
-    """Chunks that format 1 wrote have a title, but not this label."""
     return _name_label("title", title)
 
 

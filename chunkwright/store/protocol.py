@@ -55,6 +55,10 @@ class Written(NamedTuple):
     document: bytes | None = None  # as `model.document.compressed` gives it
     replaces: str | None = None  # with a revision here, it is current only while the store has that one
 
+    def may_replace(self, stored_revision: str) -> bool:
+        """Its own revision passes too, since a write whose answer was lost is repeated."""
+        return self.replaces is None or stored_revision in (self.replaces, self.record.revision)
+
 
 class Candidate(NamedTuple):
     chunk: Chunk
@@ -88,7 +92,8 @@ class Store(Protocol):
 
         `is_current` is asked once the store has taken its turn for a document, and again if the write is
         repeated. So a writer that checks its file there never overwrites a newer revision. The documents
-        that said no are left alone, and returned. The first vectors fix the store's dimensions.
+        that said no, or may not replace the stored revision, are left alone, and returned. The first vectors
+        fix the store's dimensions.
         """
 
     def set_vectors(

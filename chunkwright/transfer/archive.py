@@ -1,4 +1,4 @@
-"""The export file: gzipped JSON Lines, as docs/moving.md describes. Every version must stay readable."""
+"""The export file: gzipped JSON Lines. Every version must stay readable."""
 
 import gzip
 import json
@@ -15,10 +15,19 @@ import numpy as np
 from chunkwright.model.chunk import Chunk
 from chunkwright.model.errors import UsageError
 from chunkwright.model.record import DocumentRecord, StoreSettings
-from chunkwright.store.codec import Json, dump_json, record_from_json, record_to_json, settings_from_json
+from chunkwright.store.codec import (
+    Json,
+    dump_json,
+    encoded_parts,
+    part_count,
+    record_from_json,
+    record_to_json,
+    settings_from_json,
+)
+from chunkwright.store.migrations.records import migrated_export
 from chunkwright.store.protocol import Vectors, Written
 
-VERSION = 1
+VERSION = 2
 OPENING = b'{"chunkwright_export":'
 MAX_LINE_BYTES = 2**28
 COMPRESSION = 3  # vectors hardly compress, so a higher level only costs time
@@ -44,13 +53,15 @@ def write_archive(file: IO[bytes], settings: StoreSettings, documents: Iterable[
 def _lines(settings: StoreSettings, documents: Iterable[Written]) -> Iterator[Json]:
     yield {"chunkwright_export": VERSION, "settings": asdict(settings)}
     totals = Counter(documents=0, chunks=0, vectors=0)
-    for record, chunks, vectors, *_ in documents:
-        yield {"document": record_to_json(record) | {"vector_count": len(vectors)}, "chunks": len(chunks)}
+    for record, chunks, vectors, _, parsed, _ in documents:
+        stored = record_to_json(record) | {"vector_count": len(vectors)}
+        yield {"document": stored, "chunks": len(chunks), "parts": part_count(parsed)}
         for chunk in chunks:
             line: Json = {"chunk": chunk.to_json()}
             if keyed := vectors.get(chunk.ordinal):
                 line |= {"key": keyed[0], "vector": b64encode(keyed[1].astype("<f4").tobytes()).decode()}
             yield line
+        yield from ({"parsed": part} for part in encoded_parts(parsed))
         totals.update(documents=1, chunks=len(chunks), vectors=len(vectors))
     yield {"end": totals}
 
@@ -69,6 +80,7 @@ class Archive:
                     f"{name} has export format {version}, and this Chunkwright reads up to format {VERSION}. "
                     "Upgrade Chunkwright to import it."
                 )
+            self._version = version
             self.settings = _well_typed(settings_from_json(header["settings"]))
 
     def documents(self) -> Iterator[Written]:
@@ -76,8 +88,9 @@ class Archive:
         totals = Counter(documents=0, chunks=0, vectors=0)
         seen: set[str] = set()
         sizes = {self.settings.dimensions} - {None}
-        with self._reading() as lines:
-            next(lines)
+        with self._reading() as stored:
+            next(stored)
+            lines = migrated_export(stored) if self._version < VERSION else stored
             while "end" not in (line := next(lines)):
                 document = _document(line, lines)
                 _require(document.record.doc_id not in seen, f"it holds {document.record.file} twice")
@@ -113,7 +126,8 @@ def _document(line: Json, lines: Iterator[Json]) -> Written:
             vectors[chunk.ordinal] = (str(entry["key"]), _vector(entry["vector"]))
     ordinals = {chunk.ordinal for chunk in chunks if chunk.doc_id == record.doc_id}
     _require(len(ordinals) == len(chunks), f"the chunks of {record.file} are mixed up")
-    return Written(record, chunks, vectors)
+    parts = [b64decode(next(lines)["parsed"], validate=True) for _ in range(line["parts"])]
+    return Written(record, chunks, vectors, document=b"".join(parts) or None)
 
 
 def _vector(encoded: str) -> Vectors:

@@ -1,18 +1,17 @@
 """Brings one store level with another, by copying only the documents that differ."""
 
 from collections.abc import Callable, Collection, Iterator, Sequence
-from hashlib import sha256
 from typing import NamedTuple
 
-from chunkwright.model.chunk import Chunk
+from chunkwright.model.chunk import Chunk, digest
 from chunkwright.model.record import DocumentRecord
 from chunkwright.store.batches import in_batches, read_whole, without_vectors
-from chunkwright.store.codec import dump_json, record_to_json
+from chunkwright.store.codec import record_to_json
 from chunkwright.store.protocol import KeyedVectors, Store, Written
 
 
 class Fingerprint(NamedTuple):
-    record: bytes  # a digest
+    record: str  # a digest
     vector_count: int  # 0 where the two stores cannot share vectors
 
 
@@ -56,5 +55,5 @@ class Mirror(NamedTuple):
                 yield document
 
 
-def _digest(record: DocumentRecord) -> bytes:
-    return sha256(dump_json(record_to_json(without_vectors(record))).encode()).digest()
+def _digest(record: DocumentRecord) -> str:
+    return digest(record_to_json(without_vectors(record)))

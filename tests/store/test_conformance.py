@@ -403,3 +403,37 @@ def test_a_search_sees_one_whole_revision_while_two_writers_race(store, store_lo
             [revision] = {found.chunk.revision for found in keyword + nearest}
     assert [writer.exception() for writer in writers] == [None, None]
     assert [record.revision for record in store.records()] == [revision]
+
+
+def test_a_parsed_document_lasts_as_long_as_its_revision(store, monkeypatch):
+    monkeypatch.setattr("chunkwright.store.codec.PART_BYTES", 50)
+    record, chunks = document("a.pdf", ["one"])
+    store.configure(SETTINGS)
+    store.write([Written(record, chunks, {}, document=bytes(range(256)))])
+    store.put_records([replace(record, stamp="later")])
+    store.set_vectors(record.doc_id, "r1", [0], ["key"], np.ones((1, 3), np.float32))
+    with store.loading(1):
+        assert store.document(record.doc_id, "r1") == bytes(range(256))
+    assert store.document(record.doc_id, "r2") is store.document("absent", "") is None
+    assert len(list(store.records())) == len(store.summaries()) == 1
+
+    store.write([Written(*document("a.pdf", [], "r2"), {}, document=b"short")])
+    assert [store.document(record.doc_id, revision) for revision in ("r1", "r2")] == [None, b"short"]
+    store.write([Written(*document("a.pdf", ["two"], "r2"), {})])
+    assert store.document(record.doc_id, "r2") is None
+    store.write([Written(record, chunks, {}, document=b"again")])
+    store.remove(record.doc_id)
+    assert store.document(record.doc_id, "r1") is store.document(record.doc_id, "") is None
+
+
+def test_a_write_replaces_only_the_revision_that_it_names(store):
+    record, _ = put(store, "a.pdf", ["first"])
+    second = Written(*document("a.pdf", ["second"], "r2"), {}, document=b"2", replaces="r1")
+    third = Written(*document("a.pdf", ["third"], "r3"), {}, document=b"3", replaces="r1")
+    assert [store.write([each]) for each in (second, second, third)] == [set(), set(), {record.doc_id}]
+    assert (by_keyword(store, "first second third"), store.document(record.doc_id, "r2")) == (
+        ["second"],
+        b"2",
+    )
+    store.remove(record.doc_id)
+    assert (store.write([third._replace(replaces="r2")]), store.summaries()) == ({record.doc_id}, [])

@@ -23,7 +23,7 @@ from chunkwright import Library, StoreError
 from chunkwright.store import Filters
 
 library = Library(sys.argv[1])
-nearest = lambda: library._open().rank(None, np.ones(3, np.float32), 9, Filters()).vector
+nearest = lambda: library._store.open().rank(None, np.ones(3, np.float32), 9, Filters()).vector
 found = lambda: [
     sorted(hit.chunk.file for hit in library.search("word", mode="keyword")),
     sorted(each.chunk.file for each in nearest()),
@@ -81,7 +81,7 @@ def test_it_is_read_whole_whatever_lies_beside_it_and_a_write_says_why_not(tmp_p
         ask(f"library.export_to({str(tmp_path / 'out.gz')!r})")
         assert (b'"b.pdf"' in gzip.decompress((tmp_path / "out.gz").read_bytes())) == bool(left)
         assert "cannot be written: its folder is read-only" in ask("library.remove('a.pdf')")
-        assert "cannot be written" in ask("library._open().remove('a')")
+        assert "cannot be written" in ask("library._store.open().remove('a')")
 
 
 def test_a_reader_follows_a_writer_that_comes_and_goes(path, opened):

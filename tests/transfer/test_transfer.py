@@ -95,7 +95,7 @@ def test_the_first_export_format_is_still_read(library, tmp_path, opened):
         (lambda text: text.replace(b'"text":"Cherries are dark."', b'"text":7'), "wrong type"),
         (lambda text: text.replace(b'"ordinal"', b'"place"'), "lacks 'ordinal'"),
         (lambda text: text.replace(b'{"chunk":', b'{"key":"k","vector":"AAAAAA==","chunk":'), "all zeros"),
-        (lambda text: text.replace(b'_export":1', b'_export":2'), "Upgrade Chunkwright"),
+        (lambda text: text.replace(b'_export":2', b'_export":3'), "Upgrade Chunkwright"),
         (lambda text: b'{"other":1}\n', "not a Chunkwright export"),
     ],
 )

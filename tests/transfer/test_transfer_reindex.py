@@ -16,7 +16,6 @@ from chunkwright.store.sqlite.swap import FileSpares
 from chunkwright.sync import vectors
 from tests.files import QUICK, SMALL_MODEL, actions, stored_texts, write_docx
 from tests.servers.embeddings import embedding_server
-from tests.store.test_format_1 import frozen  # noqa: F401
 from tests.transfer.test_transfer import on_a_file_and_a_server
 
 EMBEDDING = {"tokenizer": "chars", "jobs": 1}
@@ -242,12 +241,3 @@ def test_the_printed_commands_run_and_a_new_analyzer_embeds_nothing(
     assert (len(moves), old.embedded, Library(location).status().settings.analyzer) == (1, [], "ik")
     run(*discard)
     assert_embedded_by(old, location)
-
-
-def test_a_store_of_format_1_is_exported_and_reindexed(frozen, new, tmp_path):  # noqa: F811
-    with Library(frozen.location) as library, Library(tmp_path / "copy.db") as copy:
-        library.export_to(tmp_path / "export.gz")
-        copy.import_from(tmp_path / "export.gz")
-        assert (frozen.format(), copy.status().documents) == (1, library.status().documents)
-        assert library.reindex(model=new.model, swap=True).swapped
-        assert (library.status().pending, stored_texts(library)) == ([], stored_texts(copy))

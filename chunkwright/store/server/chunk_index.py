@@ -3,7 +3,6 @@
 from collections.abc import Iterable, Iterator, Sequence
 
 from chunkwright.model.chunk import Chunk
-from chunkwright.store.batches import batched
 from chunkwright.store.codec import Json, dump_json
 from chunkwright.store.protocol import KeyedVectors
 from chunkwright.store.server import queries
@@ -54,15 +53,5 @@ class ChunkIndex:
         if shards["failed"] or not shards["successful"]:  # a shard that is recovering counts as neither
             raise Unavailable(f"{self._connection.location} could not make new chunks searchable.")
 
-    def delete(self, generations: Iterable[Generation]) -> None:
-        self._delete(generations)
-
-    def delete_before(self, generations: Iterable[Generation]) -> None:
-        self._delete([(doc_id, generation) for doc_id, generation in generations if generation > 1], "lt")
-
-    def _delete(self, generations: Iterable[Generation], *sides: str) -> None:
-        for some in batched(generations, queries.PAGE_SIZE):
-            body = {"query": queries.of_generations(some, *sides)}
-            self._connection.request(
-                "POST", f"/{self._alias}/_delete_by_query", body, conflicts="proceed", refresh="true"
-            )
+    def delete(self, generations: Iterable[Generation], *sides: str) -> None:
+        queries.delete_generations(self._connection, self._alias, generations, sides)

@@ -8,12 +8,7 @@ from chunkwright.model.options import Analyzer
 from chunkwright.model.record import StoreSettings
 from chunkwright.store.codec import FORMAT_VERSION, Json, check_format, settings_from_json
 from chunkwright.store.server.connection import Connection, Refused
-from chunkwright.store.server.mapping import (
-    CHUNK_PROPERTIES,
-    CHUNK_PROPERTIES_SINCE_2,
-    ENTRY_PROPERTIES,
-    IK_WORDS,
-)
+from chunkwright.store.server.mapping import CHUNK_PROPERTIES, ENTRY_PROPERTIES, IK_WORDS
 from chunkwright.store.server.vector_fields import VECTOR_FIELDS
 
 # A lone node has nowhere to put a replica, and would stay yellow.
@@ -28,38 +23,35 @@ class Home(NamedTuple):
 
 
 class Indices:
+    meta: Json  # as it was last read
+
     def __init__(self, connection: Connection, *, create: bool, home: Home | None = None) -> None:
         self._connection = connection
         self.chunks = connection.location.index
         self._home = home or Home(self.chunks, 1)
         if create and self._mappings(self.chunks) is None:
             self._create()
-        meta = self._meta()
+        meta = self.read_meta()
         is_spare = self.chunks.endswith(("-next", "-previous"))
         self.documents: str = f"{self.chunks}-documents" if is_spare else meta["documents"]
         self.vector_field = VECTOR_FIELDS[meta["vectors"]]
-        self._format: int = meta["format"]
-
-    def upgrade(self) -> None:
-        """Called before any write. The first step harms no older release, and the second shuts those out."""
-        if self._format < FORMAT_VERSION:
-            self._map_entries(self.documents)
-            meta = self._meta() | {"format": FORMAT_VERSION}
-            change = {"_meta": {"chunkwright": meta}, "properties": CHUNK_PROPERTIES_SINCE_2}
-            self._connection.request("PUT", f"/{self.chunks}/_mapping", change)
-            self._format = FORMAT_VERSION
 
     def settings(self) -> StoreSettings | None:
-        meta = self._meta()
+        meta = self.read_meta()
         self.vector_field = VECTOR_FIELDS[meta["vectors"]]  # a swap may have changed it
         stored = meta.get("settings")
         return settings_from_json(stored) if stored else None
 
     def write_settings(self, settings: StoreSettings) -> None:
-        change: Json = {"_meta": {"chunkwright": self._meta() | {"settings": asdict(settings)}}}
-        if settings.dimensions is not None:
-            change["properties"] = {"vector": self.vector_field.mapping(settings.dimensions)}
+        size = settings.dimensions
+        fields = None if size is None else {"vector": self.vector_field.mapping(size)}
+        self.change_meta({"settings": asdict(settings)}, fields)
+
+    def change_meta(self, values: Json, new_fields: Json | None = None) -> None:
+        meta = self.read_meta() | values
+        change = {"_meta": {"chunkwright": meta}} | ({"properties": new_fields} if new_fields else {})
         self._connection.request("PUT", f"/{self.chunks}/_mapping", change)
+        self.meta = meta
 
     def change_analyzer(self, analyzer: Analyzer) -> None:
         location = self._connection.location
@@ -78,7 +70,7 @@ class Indices:
                 f"{location} has no IK plugin. Install analysis-ik on every node, or give --analyzer builtin."
             ) from refusal
 
-    def _meta(self) -> Json:
+    def read_meta(self) -> Json:
         location = self._connection.location
         mappings = self._mappings(self.chunks)
         if mappings is None:
@@ -87,6 +79,7 @@ class Indices:
         if meta is None:
             raise StoreError(f"{location} is not a Chunkwright store. Choose another index name.")
         check_format(meta["format"], location)
+        self.meta = meta
         return meta
 
     def _mappings(self, name: str) -> Json | None:
@@ -115,7 +108,7 @@ class Indices:
                 f"To start again, delete the index behind {documents} too."
             )
         else:  # an older release may have made it
-            self._map_entries(documents)
+            self.map_entries(documents)
         # The chunk index comes last, since the store exists once it does.
         meta = {"format": FORMAT_VERSION, "vectors": vectors, "documents": f"{self._home.name}-documents"}
         settings = REPLICAS | ({"knn": True} if vectors == "knn_vector" else {})
@@ -123,7 +116,7 @@ class Indices:
             self.chunks, settings, {"_meta": {"chunkwright": meta}, "properties": CHUNK_PROPERTIES}
         )
 
-    def _map_entries(self, documents: str) -> None:
+    def map_entries(self, documents: str) -> None:
         self._connection.request("PUT", f"/{documents}/_mapping", {"properties": ENTRY_PROPERTIES})
 
     def _create_index(self, alias: str, settings: Json, mappings: Json) -> None:

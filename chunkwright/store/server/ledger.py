@@ -11,13 +11,21 @@ from dataclasses import dataclass, replace
 from chunkwright.model.errors import StoreError
 from chunkwright.model.record import DocumentRecord, Summary
 from chunkwright.store.batches import batched
-from chunkwright.store.codec import Json, dump_json, record_from_json, record_to_json, summary_from_json
-from chunkwright.store.protocol import MAX_HITS
+from chunkwright.store.codec import (
+    Json,
+    dump_json,
+    part_count,
+    record_to_json,
+    summary_from_json,
+)
+from chunkwright.store.migrations.records import migrated_summary
+from chunkwright.store.protocol import MAX_HITS, Written
 from chunkwright.store.server.connection import Connection, Refused
 from chunkwright.store.server.queries import PAGE_SIZE, all_hits, search_indices
 
 MAX_CONFLICTS = 100
 COUNTS = ("chunk_count", "vector_count")
+IS_ENTRY = {"exists": {"field": "claimed"}}  # the index also holds notes, and parsed documents
 _HAS_RECORD = {"exists": {"field": "status"}}
 # An error in `_mget` has no status of its own.
 _SHARD_AWAY = ("no_shard_available_action_exception", "illegal_index_shard_state_exception")
@@ -28,7 +36,12 @@ class Entry:
     claimed: int = 0
     generation: int = 0
     record: Json | None = None  # None before a first write ends, and after removal
-    revoked: int = 0  # claims up to this can no longer become current, since a sweep took their chunks
+    revoked: int = 0  # claims up to this can no longer become current, and their writers must start again
+    part_count: int = 0  # of the parsed document
+
+    @property
+    def revision(self) -> str:
+        return str(self.stored("revision", ""))
 
     def stored(self, name: str, absent: object) -> object:
         return self.record[name] if self.record else absent
@@ -45,6 +58,7 @@ class Current:
     generation: int
     stale: bool
     revision: str
+    part_count: int
 
 
 class Ledger:
@@ -58,15 +72,20 @@ class Ledger:
         )
         return {doc_id: entry.claimed for doc_id, entry in entries.items()}
 
-    def switch(self, claims: Mapping[str, int], records: Mapping[str, DocumentRecord]) -> dict[str, Entry]:
-        """Make each claimed generation current, unless a later one already is, or it was revoked."""
+    def switch(self, claims: Mapping[str, int], documents: Mapping[str, Written]) -> dict[str, Entry]:
+        """Make each claim current, unless it is overtaken, revoked or may not replace what is there."""
 
         def advance(doc_id: str, entry: Entry) -> Entry:
-            if claims[doc_id] <= max(entry.generation, entry.revoked):
+            claim, written = claims[doc_id], documents[doc_id]
+            if claim <= max(entry.generation, entry.revoked) or not written.may_replace(entry.revision):
                 return entry
-            return replace(entry, generation=claims[doc_id], record=record_to_json(records[doc_id]))
+            if written.replaces is not None:
+                # It has no news of the file, so an earlier claim that has must be made again, not dropped.
+                entry = replace(entry, revoked=claim - 1)
+            record, parts = record_to_json(written.record), part_count(written.document)
+            return replace(entry, generation=claim, record=record, part_count=parts)
 
-        return self.amend(records, advance)
+        return self.amend(documents, advance)
 
     def remove(self, doc_ids: Collection[str]) -> dict[str, Entry]:
         def emptied(_: str, entry: Entry) -> Entry:
@@ -78,40 +97,42 @@ class Ledger:
         by_id = {record.doc_id: record for record in records}
 
         def rewrite(doc_id: str, entry: Entry) -> Entry:
-            if by_id[doc_id].revision != entry.stored("revision", ""):
+            if by_id[doc_id].revision != entry.revision:
                 return entry
             counted = {"vector_count": entry.stored("vector_count", 0)}
             return replace(entry, record=record_to_json(by_id[doc_id]) | counted)
 
         self.amend(by_id, rewrite)
 
-    def records(self) -> Iterator[DocumentRecord]:
-        for source in all_hits(self._connection, self._alias, _HAS_RECORD, "doc_id"):
-            yield record_from_json(source["record"])
+    def recorded(self) -> Iterator[Entry]:
+        """All that have a record."""
+        return map(_entry, all_hits(self._connection, self._alias, _HAS_RECORD, "doc_id"))
 
-    def records_of(self, doc_ids: Collection[str]) -> list[DocumentRecord]:
-        stored = [doc["_source"]["record"] for doc in self.get(doc_ids).values()]
-        return [record_from_json(record) for record in stored if record]
+    def entries(self, doc_ids: Collection[str]) -> dict[str, Entry]:
+        return {doc_id: _entry(doc["_source"]) for doc_id, doc in self.get(doc_ids).items()}
 
     def summaries(self) -> list[Summary]:
-        fields = [f"record.{name}" for name in Summary._fields]
+        fields = [f"record.{name}" for name in (*Summary._fields, "reading.version")]
         sources = all_hits(self._connection, self._alias, _HAS_RECORD, "doc_id", fields, MAX_HITS)
-        return [summary_from_json(source["record"]) for source in sources]
+        return [summary_from_json(migrated_summary(source["record"])) for source in sources]
 
     def current(self, doc_ids: Collection[str]) -> dict[str, Current]:
-        docs = self.get(doc_ids, _source_includes="generation,record.stale,record.revision")
+        docs = self.get(doc_ids, _source_includes="generation,part_count,record.stale,record.revision")
         found = {}
         for doc_id in doc_ids:
             source = docs[doc_id]["_source"] if doc_id in docs else {}
             record = source.get("record") or {}
             found[doc_id] = Current(
-                source.get("generation", 0), record.get("stale", False), record.get("revision", "")
+                source.get("generation", 0),
+                record.get("stale", False),
+                record.get("revision", ""),
+                source.get("part_count", 0),
             )
         return found
 
     def replacements(self) -> float:
-        """A figure that rises whenever a document is replaced, before its old chunks are deleted."""
-        replaced = {"range": {"generation": {"gt": 1}}}
+        """A number that rises whenever a document is replaced, before its old chunks are deleted."""
+        replaced = {"bool": {"filter": [IS_ENTRY, {"range": {"generation": {"gt": 1}}}]}}
         body = {"size": 0, "query": replaced, "aggs": {"all": {"sum": {"field": "generation"}}}}
         [answer] = search_indices(self._connection, [(self._alias, body)])
         return float(answer["aggregations"]["all"]["value"])
@@ -135,7 +156,10 @@ class Ledger:
         for waiting in batched(doc_ids, PAGE_SIZE):
             for _ in range(MAX_CONFLICTS):
                 docs = self.get(waiting)
-                changed = {doc_id: change(doc_id, _entry(docs.get(doc_id))) for doc_id in waiting}
+                changed = {
+                    doc_id: change(doc_id, _entry(docs.get(doc_id, {}).get("_source", {})))
+                    for doc_id in waiting
+                }
                 entries |= changed
                 actions = [_action(doc_id, entry, docs.get(doc_id)) for doc_id, entry in changed.items()]
                 refused = self._connection.bulk(self._alias, filter(None, actions), refresh=refresh)
@@ -150,11 +174,8 @@ class Ledger:
         return entries
 
 
-def _entry(doc: Json | None) -> Entry:
-    if doc is None:
-        return Entry()
-    source = doc["_source"]
-    return Entry(source["claimed"], source["generation"], source["record"], source.get("revoked", 0))
+def _entry(source: Json) -> Entry:
+    return Entry(**{name: source[name] for name in Entry.__slots__ if name in source})
 
 
 def _action(doc_id: str, entry: Entry, doc: Json | None) -> Json | None:
@@ -164,6 +185,7 @@ def _action(doc_id: str, entry: Entry, doc: Json | None) -> Json | None:
         "claimed": entry.claimed,
         "generation": entry.generation,
         "revoked": entry.revoked,
+        "part_count": entry.part_count,
         "status": entry.stored("status", None),
         **{name: entry.stored(name, 0) for name in COUNTS},
         "record": entry.record,

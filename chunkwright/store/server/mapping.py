@@ -11,20 +11,18 @@ IK_WORDS: Json = {"type": "text", "analyzer": "ik_max_word", "search_analyzer": 
 _KEYWORD = {"type": "keyword", "ignore_above": 8000}  # Lucene refuses a term of over 32,766 bytes
 _UNINDEXED = {"type": "object", "enabled": False}
 
-CHUNK_PROPERTIES_SINCE_2: Json = dict.fromkeys(("author", "site"), _KEYWORD)
 CHUNK_PROPERTIES: Json = {
     # The server is given finished terms, so that it matches what the embedded store matches.
     "terms": {"type": "text", "analyzer": "whitespace"},
     # These are analysed for the user's other tools.
     **{name: {"type": "text", "analyzer": "cjk"} for name in ("title", "section", "text")},
     **dict.fromkeys(("id", "doc_id", "revision", "source", "file", "file_type", "kind"), _KEYWORD),
-    **dict.fromkeys(("anchor", "layout", "images", "labels", "vector_key"), _KEYWORD),
+    **dict.fromkeys(("author", "site", "anchor", "layout", "images", "labels", "vector_key"), _KEYWORD),
     **{name: {"type": "long"} for name in ("generation", "ordinal", "pages", "tokens", "file_size")},
     **dict.fromkeys(("boxes", "table", "meta"), _UNINDEXED),
     "ocr": {"type": "float"},
     "modified": {"type": "date", "ignore_malformed": True},
     "has_vector": {"type": "boolean"},
-    **CHUNK_PROPERTIES_SINCE_2,
 }
 
 ENTRY_PROPERTIES: Json = {
@@ -33,9 +31,11 @@ ENTRY_PROPERTIES: Json = {
     "generation": {"type": "long"},
     "status": _KEYWORD,
     "record": _UNINDEXED,
-    # Since format 2.
-    **{name: {"type": "long"} for name in ("revoked", "chunk_count", "vector_count")},
+    **{name: {"type": "long"} for name in ("revoked", "chunk_count", "vector_count", "part_count")},
     "index_settings": _UNINDEXED,
+    # A part of a parsed document has these, with `doc_id` and `generation`.
+    "part": {"type": "long"},
+    "parsed": {"type": "binary"},
 }
 
 
@@ -64,5 +64,5 @@ def _weighted(fields: tuple[str, str, str]) -> list[str]:
 
 def chunk_from_source(source: Json) -> Chunk:
     # A server that filters the vector out of a source may drop empty values with it.
-    empty: Json = {"section": [], "pages": [], "images": [], "boxes": [], "meta": {}}
+    empty: Json = {"section": [], "pages": [], "images": [], "boxes": [], "meta": {}, "author": ""}
     return Chunk.from_json(empty | dict.fromkeys(("anchor", "table", "ocr")) | source)

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 from chunkwright.model.options import Analyzer
+from chunkwright.store.batches import batched
 from chunkwright.store.codec import Json
 from chunkwright.store.keywords import MAX_QUERY_TERMS, Keywords
 from chunkwright.store.labels import required_labels, title_label
@@ -12,14 +13,13 @@ from chunkwright.store.terms import is_cjk
 
 PAGE_SIZE = 500
 HAS_VECTOR: Json = {"term": {"has_vector": True}}
-_SINCE_FORMAT_2: Json = {"exists": {"field": "site"}}
 _COMMON = {"_source": {"excludes": ["vector", "labels", "terms", "words"]}, "track_total_hits": False}
 
 
-def passing(filters: Filters, pinned: Mapping[str, int], old_titled: Sequence[str]) -> Json:
+def passing(filters: Filters, pinned: Mapping[str, int], also_titled: Json | None) -> Json:
     """Chunks that pass the filters, and that are of the given generation where their document has one.
 
-    `old_titled` is what `titled_in_format_1` gives.
+    Those that match `also_titled` pass the filter on titles too.
     """
     if filters.passes_nothing:
         return {"bool": {"filter": [{"match_none": {}}]}}
@@ -32,8 +32,7 @@ def passing(filters: Filters, pinned: Mapping[str, int], old_titled: Sequence[st
     required: list[Json] = [{"terms": {"labels": group}} for group in required_labels(filters)]
     if filters.titles:
         labelled = {"terms": {"labels": list(map(title_label, filters.titles))}}
-        old = {"bool": {"filter": {"terms": {"doc_id": list(old_titled)}}, "must_not": _SINCE_FORMAT_2}}
-        required.append({"bool": {"should": [labelled, old]}} if old_titled else labelled)
+        required.append({"bool": {"should": [labelled, also_titled]}} if also_titled else labelled)
     facets = {"file_type": filters.types, "kind": filters.kinds}
     required += [{"terms": {name: list(values)}} for name, values in facets.items() if values]
     bounds = {"gte": filters.since, "lte": filters.until}
@@ -48,18 +47,6 @@ def passing(filters: Filters, pinned: Mapping[str, int], old_titled: Sequence[st
     else:
         excluded += quoted
     return {"bool": {"filter": required or [{"match_all": {}}], "must_not": excluded}}
-
-
-def titled_in_format_1(connection: Connection, index: str, titles: Sequence[str] | None) -> list[str]:
-    """The documents with one of these titles, of those whose chunks have no label for it."""
-    if not titles:
-        return []
-    alike = [{"match_phrase": {"title": {"query": title, "zero_terms_query": "all"}}} for title in titles]
-    first_chunks = [{"term": {"ordinal": 0}}, {"bool": {"should": alike}}]
-    query = {"bool": {"filter": first_chunks, "must_not": _SINCE_FORMAT_2}}
-    labels = set(map(title_label, titles))
-    found = all_hits(connection, index, query, "id", ("doc_id", "title"))
-    return [source["doc_id"] for source in found if title_label(source["title"]) in labels]
 
 
 def random_search(seed: int, allowed: Json) -> Json:
@@ -84,6 +71,18 @@ def of_generations(generations: Iterable[tuple[str, int]], *sides: str) -> Json:
             ]
         }
     }
+
+
+def delete_generations(
+    connection: Connection,
+    index: str,
+    generations: Iterable[tuple[str, int]],
+    sides: Sequence[str],
+    *only: Json,
+) -> None:
+    for some in batched(generations, PAGE_SIZE):
+        body = {"query": {"bool": {"filter": [of_generations(some, *sides), *only]}}}
+        connection.request("POST", f"/{index}/_delete_by_query", body, conflicts="proceed", refresh="true")
 
 
 def in_generation(doc_id: str, generation: int, *conditions: Json) -> Json:

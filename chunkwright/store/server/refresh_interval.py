@@ -23,7 +23,6 @@ class RefreshInterval:
     def relax(self) -> None:
         if (own := self._read()) in (RELAXED, "-1"):
             return
-        self._indices.upgrade()
         note = {"_id": _NOTE, "_source": dump_json({"index_settings": {"refresh_interval": own}})}
         if refused := self._connection.bulk(self._indices.documents, [note]):
             raise Refused(self._connection.location, refused[0]["status"], refused[0])

@@ -9,6 +9,7 @@ from chunkwright.model.record import StoreSettings
 from chunkwright.store.checks import query_vector
 from chunkwright.store.codec import Json
 from chunkwright.store.keywords import Keywords, read_keywords
+from chunkwright.store.migrations.server import unlabelled_titles
 from chunkwright.store.protocol import (
     MAX_HITS,
     Candidate,
@@ -90,14 +91,14 @@ class ServerRetrieval:
         """
         pinned: dict[str, int] = {}
         moved: set[str] = set()
-        old_titled = queries.titled_in_format_1(self._connection, self._alias, filters.titles)
+        also_titled = unlabelled_titles(self._connection, self._indices, filters.titles)
         replacements = self._ledger.replacements() if self._is_sharded else None
         rounds: list[set[str]] = []
         for rounds_left in reversed(range(MAX_SEARCH_ROUNDS)):
             if not rounds_left:
                 # These are rewritten faster than we search, so a pin would name chunks that are gone.
                 pinned = {doc_id: generation for doc_id, generation in pinned.items() if doc_id not in moved}
-            allowed = queries.passing(filters, pinned, old_titled)
+            allowed = queries.passing(filters, pinned, also_titled)
             bodies = [body | {"size": min(size, MAX_HITS)} for body in searches(allowed)]
             answers = queries.search_indices(self._connection, [(self._alias, body) for body in bodies])
             results = [answer["hits"]["hits"] for answer in answers]

@@ -8,20 +8,23 @@ from chunkwright.model.errors import StoreError
 from chunkwright.model.record import DocumentRecord, StoreSettings, Summary
 from chunkwright.store.batches import batched
 from chunkwright.store.checks import admit, admit_vectors, merge_settings
-from chunkwright.store.codec import Json
+from chunkwright.store.codec import Json, record_from_json
+from chunkwright.store.migrations.server import current_records, migrate_indices
 from chunkwright.store.protocol import KeyedVectors, Vectors, Written
 from chunkwright.store.server import queries
 from chunkwright.store.server.chunk_index import ChunkIndex
 from chunkwright.store.server.connection import Result, retry_through_outage
 from chunkwright.store.server.indices import Indices
+from chunkwright.store.server.ledger import Entry
 from chunkwright.store.server.mapping import chunk_from_source
+from chunkwright.store.server.parsed_documents import ParsedDocuments
 from chunkwright.store.server.pending_requests import PendingRequests
 from chunkwright.store.server.refresh_interval import RefreshInterval
 from chunkwright.store.server.retrieval import ServerRetrieval
 from chunkwright.store.server.sweep import sweep
 from chunkwright.store.server.vector_fields import decode_vector
 from chunkwright.store.server.writer_aliases import PinnedConnection
-from chunkwright.store.server.writing import remove_documents, write_documents, write_vectors
+from chunkwright.store.server.writing import ServerWriter
 
 BULK_LOAD_FILES = 20
 
@@ -45,10 +48,16 @@ class ServerStore(ServerRetrieval):
     def __init__(self, connection: PinnedConnection, indices: Indices) -> None:
         super().__init__(connection, indices)
         self._chunks = ChunkIndex(connection, indices)
+        self._parsed = ParsedDocuments(connection, indices.documents)
+        self._writer = ServerWriter(self._ledger, self._chunks, self._parsed)
         self._interval = RefreshInterval(connection, indices, self._ledger)
         self.requests = PendingRequests(connection, indices.documents)
         self._pinned = connection
         self._loads = 0
+
+    def migrate(self) -> None:
+        """Called before any write."""
+        migrate_indices(self._connection, self._indices)
 
     @_outlasts_outages
     def settings(self) -> StoreSettings | None:
@@ -58,7 +67,7 @@ class ServerStore(ServerRetrieval):
     def configure(self, settings: StoreSettings) -> None:
         stored = self._indices.settings()
         if (merged := merge_settings(stored, settings)) != stored:
-            self._indices.upgrade()
+            self.migrate()
             if merged.analyzer != (stored.analyzer if stored else "builtin"):
                 self._indices.change_analyzer(merged.analyzer)
             self._indices.write_settings(merged)
@@ -66,9 +75,10 @@ class ServerStore(ServerRetrieval):
     @contextmanager
     def loading(self, file_count: int) -> Iterator[None]:
         is_bulk = file_count >= BULK_LOAD_FILES
-        tidy = partial(sweep, self._connection, self._indices, self._ledger, self._chunks)
+        tidy = partial(sweep, self._connection, self._indices, self._writer)
         self._loads += 1
         try:
+            retry_through_outage(self.migrate)
             retry_through_outage(self._interval.relax if is_bulk else self._interval.restore)
             retry_through_outage(tidy)
             yield
@@ -108,18 +118,19 @@ class ServerStore(ServerRetrieval):
     @_outlasts_outages
     def put_records(self, records: Sequence[DocumentRecord]) -> None:
         if records:
-            self._indices.upgrade()
+            self.migrate()
             self._ledger.put_records(records)
 
     @_outlasts_outages
     def remove(self, *doc_ids: str) -> None:
         if doc_ids:
-            self._indices.upgrade()
-            remove_documents(self._ledger, self._chunks, set(doc_ids))
+            self.migrate()
+            self._writer.remove_documents(set(doc_ids))
 
     def records(self, doc_ids: Collection[str] | None = None) -> Iterator[DocumentRecord]:
         if doc_ids is None:
-            return self._ledger.records()
+            pages = batched(self._ledger.recorded(), queries.PAGE_SIZE)
+            return (record for page in pages for record in self._records_in(page))
         wanted = batched(sorted(set(doc_ids)), queries.PAGE_SIZE)
         return (record for some in wanted for record in self._records_of(some))
 
@@ -131,8 +142,9 @@ class ServerStore(ServerRetrieval):
         sources = self._current(doc_id, queries.HAS_VECTOR, fields=("ordinal", "vector_key", "vector"))
         return {each["ordinal"]: (each["vector_key"], decode_vector(each["vector"])) for each in sources}
 
+    @_outlasts_outages
     def document(self, doc_id: str, revision: str) -> bytes | None:
-        return None
+        return self._parsed.read(doc_id, revision)
 
     def chunks(self, doc_id: str) -> list[Chunk]:
         return list(map(chunk_from_source, self._current(doc_id)))
@@ -145,17 +157,20 @@ class ServerStore(ServerRetrieval):
 
     @_outlasts_outages
     def _write(self, documents: Sequence[Written]) -> set[str]:
-        self._indices.upgrade()
-        return write_documents(self._ledger, self._chunks, documents)
+        self.migrate()
+        return self._writer.write_documents(documents)
 
     @_outlasts_outages
     def _write_vectors(self, doc_id: str, revision: str, vectors: KeyedVectors) -> None:
-        self._indices.upgrade()
-        write_vectors(self._ledger, self._chunks, doc_id, revision, vectors)
+        self.migrate()
+        self._writer.write_vectors(doc_id, revision, vectors)
 
     @_outlasts_outages
     def _records_of(self, doc_ids: Collection[str]) -> list[DocumentRecord]:
-        return self._ledger.records_of(doc_ids)
+        return self._records_in(list(self._ledger.entries(doc_ids).values()))
+
+    def _records_in(self, entries: Sequence[Entry]) -> list[DocumentRecord]:
+        return list(map(record_from_json, current_records(self._connection, self._indices, entries)))
 
     @_outlasts_outages
     def _current(self, doc_id: str, *conditions: Json, fields: Sequence[str] = ()) -> list[Json]:

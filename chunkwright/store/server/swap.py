@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable
-from contextlib import AbstractContextManager
+from contextlib import AbstractContextManager, closing
 from dataclasses import replace
 
 from chunkwright.model.errors import StoreError
@@ -48,6 +48,9 @@ class ServerSpares:
         old, new = self._indices(None), self._indices(spare)
         if not len(old) == len(new) == 2:
             raise StoreError(f"{self._live} or its {spare} store lacks an alias, so nothing was swapped.")
+        for each in (None, spare):  # so that no writer of an older release outlives the swap
+            with closing(open_server_store(self._location(each), create=False)) as store:
+                store.migrate()
         add_writer_aliases(self._connection, old)  # only an alias that exists can be removed
         replaced = self._indices("previous") if spare == "next" else []
         actions: list[Json] = [{"remove_index": {"index": index}} for index in replaced]

@@ -12,10 +12,6 @@ Scored = list[tuple[int, float]]  # keys of chunks, best first
 _LISTED = "(SELECT value FROM json_each(?))"
 _HOLDERS = "SELECT rowid AS key FROM terms WHERE terms MATCH ?"
 _LABELLED = f"SELECT key FROM labels WHERE label IN {_LISTED}"
-# A search does not upgrade a file, so one of format 1 is asked for the title of each document's first chunk.
-_TITLED = f"""SELECT key FROM ({_LABELLED} UNION ALL SELECT key FROM chunks WHERE doc_id IN (
-    SELECT doc_id FROM pragma_user_version CROSS JOIN chunks
-    WHERE user_version = 1 AND ordinal = 0 AND stored_title_label(chunk) IN {_LISTED}))"""
 
 
 class Sql(NamedTuple):
@@ -34,7 +30,7 @@ def passing_keys(filters: Filters) -> Sql:
         return Sql("SELECT key FROM chunks WHERE 0", [])
     parts = [Sql(_LABELLED, [json.dumps(group)]) for group in required_labels(filters)]
     if filters.titles:
-        parts.append(Sql(_TITLED, [json.dumps(list(map(title_label, filters.titles)))] * 2))
+        parts.append(Sql(_LABELLED, [json.dumps(list(map(title_label, filters.titles)))]))
     conditions = {
         f"file_type IN {_LISTED}": filters.types and json.dumps(filters.types),
         f"kind IN {_LISTED}": filters.kinds and json.dumps(filters.kinds),

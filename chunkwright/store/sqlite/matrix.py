@@ -7,7 +7,6 @@ import numpy as np
 
 from chunkwright.store.protocol import Filters, Vectors
 from chunkwright.store.sqlite.filtering import Scored, barred_keys, passing_keys
-from chunkwright.store.sqlite.schema import stored_format
 
 ROWS_A_READ = 256
 ROOM_TO_GROW = 1.25  # rows that are never written take no memory
@@ -17,7 +16,7 @@ class VectorMatrix:
     """All of a store's vectors, in no order. After a write by any process, only what changed is read."""
 
     def __init__(self) -> None:
-        self._version: tuple[int, int] | None = None  # the store's format, and its count of changes
+        self._version: int | None = None  # the store's count of changes
         self._allocate(0, 0)
 
     def nearest(self, db: Connection, query: Vectors, k: int, filters: Filters) -> Scored:
@@ -35,15 +34,11 @@ class VectorMatrix:
         return list(zip(keys[best].tolist(), scores[best].tolist(), strict=True))
 
     def _update(self, db: Connection, dimensions: int) -> None:
-        is_logged = (form := stored_format(db)) > 1
-        sql = (
-            "SELECT coalesce(max(number), 0) FROM vector_changes" if is_logged else "SELECT writes FROM store"
-        )
-        version = form, db.execute(sql).fetchone()[0]
+        (version,) = db.execute("SELECT coalesce(max(number), 0) FROM vector_changes").fetchone()
         if version == self._version:
             return
         held, self._version = self._version, None  # an interrupted update must not pass for a whole one
-        if not (is_logged and held and held[0] == form and self._catch_up(db, held[1], version[1])):
+        if held is None or not self._catch_up(db, held, version):
             self._allocate(0, 0)  # or two matrices would be held at once
             (count,) = db.execute("SELECT count(*) FROM vectors").fetchone()
             self._allocate(int(count * ROOM_TO_GROW) + ROWS_A_READ, dimensions)

@@ -50,8 +50,13 @@ def was_disturbed(path: Path, view: View) -> bool:
     """True if what was read without locks may be part old and part new."""
     if view.options == LOCKED:
         return False
+    return content_stamps(path)[: len(view.stamps)] != view.stamps
+
+
+def content_stamps(path: Path) -> tuple[Stamp, ...]:
+    """These change with every write."""
     file = path.resolve()
-    return (_stamp(str(file)), _stamp(f"{file}-wal"))[: len(view.stamps)] != view.stamps
+    return _stamp(str(file)), _stamp(f"{file}-wal")
 
 
 def _stamp(file: str) -> Stamp:

@@ -1,22 +1,20 @@
-"""The tables. Format 2 only adds to format 1, so a search reads either."""
+"""The tables."""
 
-import json
+import re
 from sqlite3 import Connection
 
-from chunkwright.store.codec import FORMAT_VERSION, summary_from_json
-from chunkwright.store.labels import title_label
-from chunkwright.store.sqlite.rows import COUNT_VECTORS, write_summary
+from chunkwright.store.codec import FORMAT_VERSION
 
 APPLICATION_ID = int.from_bytes(b"Chwr")
 
-FORMAT_1 = (
+_STATEMENTS = (
     # `writes` tells a reader that what it holds in memory is out of date. BM25 needs the two totals.
     """CREATE TABLE store (
         settings TEXT,
         writes INTEGER NOT NULL,
         chunk_count INTEGER NOT NULL,
         term_count INTEGER NOT NULL)""",
-    "INSERT INTO store VALUES (NULL, 0, 0, 0)",
+    "INSERT INTO store SELECT NULL, 0, 0, 0 WHERE NOT EXISTS (SELECT 1 FROM store)",
     """CREATE TABLE documents (
         doc_id TEXT PRIMARY KEY,
         revision TEXT NOT NULL,
@@ -47,10 +45,6 @@ FORMAT_1 = (
     # FTS5 does not split Chinese, so it is given finished terms and only cuts them at spaces.
     "CREATE VIRTUAL TABLE terms USING fts5(title, section, text, tokenize=\"ascii tokenchars '.,'\")",
     "CREATE VIRTUAL TABLE vocabulary USING fts5vocab(terms, row)",
-    f"PRAGMA application_id = {APPLICATION_ID}",
-)
-
-FORMAT_2 = (
     # Apart from the records, which hold all the text that was set aside. In the order of a walk, so that a
     # sync runs through memory and does not jump about in it.
     """CREATE TABLE summaries (
@@ -72,18 +66,16 @@ FORMAT_2 = (
     "CREATE INDEX chunks_by_id ON chunks (id)",
     # A reindex's spares share the lineage. The count stops a writer that began before a swap.
     "CREATE TABLE swaps (lineage TEXT NOT NULL, count INTEGER NOT NULL)",
-    "INSERT INTO swaps VALUES (hex(randomblob(16)), 0)",
+    "INSERT INTO swaps SELECT hex(randomblob(16)), 0 WHERE NOT EXISTS (SELECT 1 FROM swaps)",
     # The latest changes, from which a reader brings the vectors that it holds up to date.
     "CREATE TABLE vector_changes (number INTEGER PRIMARY KEY, key INTEGER NOT NULL)",
     """CREATE TRIGGER vector_written AFTER INSERT ON vectors
         BEGIN INSERT INTO vector_changes VALUES (NULL, new.key); END""",
     """CREATE TRIGGER vector_deleted AFTER DELETE ON vectors
         BEGIN INSERT INTO vector_changes VALUES (NULL, old.key); END""",
+    f"PRAGMA application_id = {APPLICATION_ID}",
+    f"PRAGMA user_version = {FORMAT_VERSION}",
 )
-
-
-def stored_title_label(chunk: str) -> str:
-    return title_label(json.loads(chunk)["title"])
 
 
 def stored_format(db: Connection) -> int:
@@ -92,22 +84,10 @@ def stored_format(db: Connection) -> int:
 
 
 def swap_count(db: Connection) -> int:
-    return int(db.execute("SELECT count FROM swaps").fetchone()[0]) if stored_format(db) > 1 else 0
+    return int(db.execute("SELECT count FROM swaps").fetchone()[0])
 
 
-def upgrade(db: Connection) -> None:
-    """Part of the caller's transaction, so it happens whole or not at all."""
-    if (version := stored_format(db)) == FORMAT_VERSION:
-        return
-    for statement in FORMAT_2 if version else FORMAT_1 + FORMAT_2:
-        db.execute(statement)
-    for stored, vector_count in db.execute(f"SELECT record, {COUNT_VECTORS} FROM documents"):
-        write_summary(db, summary_from_json(json.loads(stored) | {"vector_count": vector_count}))
-    db.executemany(
-        "INSERT INTO labels SELECT key, ? FROM chunks WHERE doc_id = ?",
-        (
-            (stored_title_label(chunk), doc_id)
-            for doc_id, chunk in db.execute("SELECT doc_id, chunk FROM chunks WHERE ordinal = 0")
-        ),
-    )
-    db.execute(f"PRAGMA user_version = {FORMAT_VERSION}")
+def create_tables(db: Connection) -> None:
+    """Those that are missing. Part of the caller's transaction, so it happens whole or not at all."""
+    for statement in _STATEMENTS:
+        db.execute(re.sub(r"^CREATE (VIRTUAL )?\w+", r"\g<0> IF NOT EXISTS", statement))

@@ -1,7 +1,7 @@
 import json
 import random
 from collections.abc import Collection, Iterator, Sequence
-from contextlib import AbstractContextManager
+from contextlib import contextmanager
 from dataclasses import asdict
 from pathlib import Path
 from sqlite3 import Connection
@@ -46,15 +46,14 @@ from chunkwright.store.sqlite.rows import (
     write_record,
     write_vectors,
 )
-from chunkwright.store.sqlite.schema import stored_format
 
 RECORDS_A_PAGE = 200
 
 
 class SqliteStore:
-    def __init__(self, path: Path, *, create: bool) -> None:
+    def __init__(self, path: Path, *, create: bool, migrate: bool = True) -> None:
         self._forget()
-        self._database = Database(path, create=create, forget=self._forget)
+        self._database = Database(path, create=create, migrate=migrate, forget=self._forget)
 
     def _forget(self) -> None:
         self._vectors = VectorMatrix()
@@ -71,23 +70,30 @@ class SqliteStore:
             merged = merge_settings(_settings(db), settings)
             db.execute("UPDATE store SET settings = ?", [dump_json(asdict(merged))])
 
-    def loading(self, file_count: int) -> AbstractContextManager[None]:
-        return self._database.small_cache()
+    @contextmanager
+    def loading(self, file_count: int) -> Iterator[None]:
+        with self._database.small_cache():
+            yield
+        if file_count:
+            self._database.empty_log()
 
     def write(self, documents: Sequence[Written]) -> set[str]:
         outdated: set[str] = set()
         if not (documents := admit(self, documents)):
             return outdated
         with self._database.transaction(write=True) as db:
-            for record, chunks, vectors, is_current, document, replaces in documents:
-                if not is_current() or replaces not in (None, stored_revision(db, record.doc_id)):
+            for each in documents:
+                record = each.record
+                if not each.is_current() or not each.may_replace(stored_revision(db, record.doc_id)):
                     outdated.add(record.doc_id)
                     continue
                 delete_chunks(db, record.doc_id)
                 write_record(db, record)
-                db.execute("INSERT OR REPLACE INTO parsed VALUES (?, ?)", [record.doc_id, document])
-                insert_chunks(db, record.doc_id, chunks)
-                write_vectors(db, record.doc_id, vectors)
+                db.execute(
+                    "INSERT OR REPLACE INTO parsed VALUES (?, ?)", [record.doc_id, each.document or None]
+                )
+                insert_chunks(db, record.doc_id, each.chunks)
+                write_vectors(db, record.doc_id, each.vectors)
         return outdated
 
     def set_vectors(
@@ -125,13 +131,14 @@ class SqliteStore:
             for doc_id in doc_ids:
                 delete_chunks(db, doc_id)
                 db.execute("DELETE FROM documents WHERE doc_id = ?", [doc_id])
+        self._database.empty_log()
 
     def records(self, doc_ids: Collection[str] | None = None) -> Iterator[DocumentRecord]:
         return map(record_from_json, self._stored_records(doc_ids))
 
     def summaries(self) -> list[Summary]:
         with self._database.transaction() as db:
-            summaries, others = read_summaries(db) if stored_format(db) > 1 else ([], None)
+            summaries, others = read_summaries(db)
         return summaries + list(map(summary_from_json, self._stored_records(others)))
 
     def vectors(self, doc_id: str) -> KeyedVectors:

@@ -16,7 +16,6 @@ from chunkwright.store.codec import dump_json
 from chunkwright.store.protocol import Spare, Store
 from chunkwright.store.sqlite.database import Database
 from chunkwright.store.sqlite.rows import recount_vectors
-from chunkwright.store.sqlite.schema import stored_format
 from chunkwright.store.sqlite.store import SqliteStore
 
 _WORDING = "json_extract(chunk, '$.id', '$.title', '$.section', '$.text')"
@@ -47,10 +46,12 @@ class FileSpares:
 
     def exists(self, spare: Spare) -> bool:
         try:
-            with self._transaction(spare) as db:
+            # It may be a stranger, which must stay as it is.
+            file = Database(self._path(spare), create=False, migrate=False)
+            with closing(file), file.transaction() as db:
                 if db.execute("SELECT settings FROM store").fetchone() == (None,):
                     return False
-                lineage = _lineage(db) if stored_format(db) > 1 else None
+                lineage = _lineage(db)
         except NoStoreError:
             return False
         if lineage != self._own_lineage():
@@ -91,7 +92,7 @@ class FileSpares:
         return Path(f"{self._live}-{spare}") if spare else self._live
 
     def _own_lineage(self) -> str:
-        with self._transaction(None, write=True) as db:  # format 1 has none until it is written to
+        with self._transaction(None) as db:
             return _lineage(db)
 
     def _make_blank(self, spare: Spare) -> None:
