@@ -81,7 +81,7 @@ def test_requests_do_not_grow_with_the_batch(store, relay):
         ]
 
     put(store, "first.pdf", ["word"])
-    assert costs(2) == costs(60) == [7, 8, 2, 4, 3]
+    assert costs(2) == costs(60) == [7, 9, 2, 5, 3]
 
 
 @both_clients

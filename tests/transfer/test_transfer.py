@@ -11,7 +11,7 @@ from click.testing import CliRunner
 
 from chunkwright import ChunkwrightError, Library, Observer, UsageError
 from chunkwright.app.cli import program
-from chunkwright.store import documents
+from chunkwright.store import batches
 from tests.files import QUICK, actions, stored_texts, write_docx
 from tests.servers.embeddings import embedding_server
 
@@ -151,13 +151,13 @@ def test_a_document_that_changes_as_it_is_read_is_of_one_revision(store_location
             return read_vectors(doc_id)
 
         monkeypatch.setattr(store, "vectors", edit_meanwhile)
-        record, [chunk], *_ = documents.read_whole(store, listed)
+        record, [chunk], *_ = batches.read_whole(store, listed)
     assert (chunk.text, chunk.revision) == ("Apples are green.", record.revision)
 
 
 @on_a_file_and_a_server
 def test_import_resumes_adds_and_replaces_only_when_told(store_location, export, docs, monkeypatch):
-    monkeypatch.setattr(documents, "CHUNKS_A_BATCH", 1)
+    monkeypatch.setattr(batches, "CHUNKS_A_BATCH", 1)
     with Library(store_location) as target:
         with pytest.raises(KeyboardInterrupt):
             target.import_from(export, observer=Interrupting())

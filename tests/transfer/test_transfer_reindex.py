@@ -121,7 +121,7 @@ def test_a_writer_from_before_the_swap_is_stopped_and_its_work_kept(
         other.reindex(model=new.model, swap=True)
     [late] = [record for record in store.records() if record.file == "late.docx"]
     stale_vector = (
-        vectors.Vectoriser(store, settings, live._model, Observer()).embedder().embed_documents(["x"])
+        vectors.Vectoriser(store, settings, live._store.model, Observer()).embedder().embed_documents(["x"])
     )
     with pytest.raises(StoreError, match="reindex has swapped"):
         store.set_vectors(late.doc_id, late.revision, [0], ["key"], stale_vector)
@@ -162,7 +162,7 @@ def test_searches_go_on_and_follow_a_swap_to_a_real_model(store_location, docs, 
 
 
 def test_the_tokenizer_that_cut_the_chunks_stays(library, docs, new):
-    with Library(library._locations, model=SMALL_MODEL) as first:
+    with Library(library._store.locations, model=SMALL_MODEL) as first:
         first.ingest(docs, vectors=False, max_tokens=200, jobs=1)
     library.reindex(model=new.model, swap=True)
     assert library.status().settings.tokenizer == SMALL_MODEL
