@@ -1,6 +1,8 @@
 """Rectangles in arrays, compared many with many, and PDF's affine matrices."""
 
 from collections.abc import Sequence
+from itertools import chain
+from operator import attrgetter
 from typing import NamedTuple
 
 import numpy as np
@@ -12,24 +14,49 @@ Floats = NDArray[np.float64]
 Flags = NDArray[np.bool_]
 Indexes = NDArray[np.intp]
 
+_EDGES = attrgetter("x0", "top", "x1", "bottom")
 _FEW_PAIRS = 200_000
 _CELLS = 256  # along a side of the page
 
 
 def as_array(items: Sequence[Bounded]) -> Floats:
-    return np.array([(item.x0, item.top, item.x1, item.bottom) for item in items], float).reshape(-1, 4)
+    return np.fromiter(chain.from_iterable(map(_EDGES, items)), float, 4 * len(items)).reshape(-1, 4)
 
 
 def around(points: Sequence[tuple[float, float]]) -> Rect:
-    xs, ys = zip(*points, strict=True)
-    return Rect(min(xs), min(ys), max(xs), max(ys))
+    x0, top = x1, bottom = points[0]
+    for x, y in points:  # several times quicker than min and max, for the few points of a shape
+        if x < x0:
+            x0 = x
+        elif x > x1:
+            x1 = x
+        if y < top:
+            top = y
+        elif y > bottom:
+            bottom = y
+    return Rect(x0, top, x1, bottom)
 
 
 def within(box: Rect, clip: Rect) -> Rect:
     """Inside out where they do not meet."""
+    if clip[0] <= box[0] and clip[1] <= box[1] and box[2] <= clip[2] and box[3] <= clip[3]:
+        return box
     return Rect(
         max(box.x0, clip.x0), max(box.top, clip.top), min(box.x1, clip.x1), min(box.bottom, clip.bottom)
     )
+
+
+def ranges(starts: Indexes, lengths: Indexes) -> Indexes:
+    """The numbers of all those ranges, one range after another."""
+    return np.arange(lengths.sum()) + np.repeat(starts - lengths.cumsum() + lengths, lengths)
+
+
+def batches(sizes: Indexes, most: int) -> list[Indexes]:
+    """The numbers of those things, in groups whose sizes add up to about that much."""
+    numbers = np.arange(len(sizes))
+    if sizes.sum() < most:
+        return [numbers]
+    return np.split(numbers, np.flatnonzero(np.diff(sizes.cumsum() // most)) + 1)
 
 
 def cores(boxes: Floats, share: float) -> Floats:

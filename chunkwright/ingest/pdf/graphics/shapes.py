@@ -54,10 +54,10 @@ def rule_color(fill: int | None, stroke: int | None) -> int | None:
 
 
 def _clipped(box: Rect, clip: Rect) -> Rect | None:
-    if clip[0] <= box[0] and clip[1] <= box[1] and box[2] <= clip[2] and box[3] <= clip[3]:
+    if (shown := within(box, clip)) is box:
         return box
     # Half of a stroke shows though its middle is just outside.
-    x0, top, x1, bottom = within(box, clip)
+    x0, top, x1, bottom = shown
     if x0 > x1 + STRAIGHT or top > bottom + STRAIGHT:
         return None
     return Rect(x0, top, max(x0, x1), max(top, bottom))

@@ -1,6 +1,6 @@
 """Which glyphs their covers hide, found by drawing that part of the page with and without its text."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import closing, contextmanager
 from typing import Any
 
@@ -10,7 +10,7 @@ import pypdfium2.raw as raw
 from numpy.typing import NDArray
 
 from chunkwright.ingest.pdf.graphics.colors import INDISTINCT, channels
-from chunkwright.ingest.pdf.graphics.geometry import Flags, Floats, Indexes
+from chunkwright.ingest.pdf.graphics.geometry import Flags, Floats, Indexes, batches, ranges
 from chunkwright.ingest.pdf.pdfium import native
 from chunkwright.ingest.pdf.pdfium.display_list import DisplayList
 from chunkwright.ingest.pdf.text.glyphs import FIRST_HAN, Glyphs, spelled, stretches
@@ -21,6 +21,7 @@ Pixels = NDArray[np.uint8]
 
 SCALE, LONGEST_SIDE = 1.5, 2400  # pixels to a point, and along the whole page
 MOST_GROUPS = 6  # of glyphs that are drawn apart
+MOST_PIXELS = 200_000  # of glyphs, measured at a time
 INKED = 64  # of 255, in opacity
 INDISTINCT_ON_DARK = 32
 CONTRAST = 100  # between text and its ground, past which it plainly shows
@@ -69,11 +70,22 @@ class _Window:
             raw.FPDF_RenderPageBitmap(bitmap, self._page, *place, 0, 0 if ink_alone else raw.FPDF_ANNOT)
             return np.array(bitmap.to_numpy()[..., 3] if ink_alone else bitmap.to_numpy())
 
-    def sums(self, values: NDArray[Any], boxes: Floats) -> Floats:
+    def sums(self, boxes: Floats, measure: Callable[..., Sequence[NDArray[Any]]], *images: Pixels) -> Floats:
+        """A row for the boxes' areas, and one for each value that `measure` gives of the images' pixels."""
         edges = np.rint(boxes * self._scale) - np.tile(self._start, 2)
         edges[:, 2:] = np.maximum(edges[:, 2:], edges[:, :2] + 1)
-        corners = edges.clip(0, np.tile(self._size, 2)).astype(np.intp).tolist()
-        return np.array([values[top:bottom, x0:x1].sum(dtype=float) for x0, top, x1, bottom in corners])
+        x0, top, x1, bottom = edges.clip(0, np.tile(self._size, 2)).astype(np.intp).T
+        widths, heights = x1 - x0, bottom - top
+        areas, sums = widths * heights, []
+        for some in batches(areas, MOST_PIXELS):
+            row_box = np.repeat(some, heights[some])
+            places = ranges(ranges(top[some], heights[some]) * self._size[0] + x0[row_box], widths[row_box])
+            values = measure(*(image.reshape(-1, *image.shape[2:]).take(places, axis=0) for image in images))
+            seen = areas[some] > 0
+            firsts = (areas[some].cumsum() - areas[some])[seen]
+            sums.append(np.zeros((len(values), len(some))))
+            sums[-1][:, seen] = [np.add.reduceat(each, firsts, dtype=float) for each in values]
+        return np.vstack([areas, np.hstack(sums)])
 
 
 def find_concealed(
@@ -86,10 +98,8 @@ def find_concealed(
     under_shape, under_picture, on_picture, _, certain, grounds = (flags[numbers] for flags in suspects)
     window = _Window(page, display_list, some.boxes)
     bare = window.draw(display_list.texts.objects.tolist())
-    grey = _greatest(bare).astype(np.float32)
-    cores = cores_of(some)
-    pixels = np.maximum(1, window.sums(np.broadcast_to(1, grey.shape), cores))
-    level, square, dark = (window.sums(each, cores) / pixels for each in (grey, grey * grey, grey < DARK))
+    pixels, *tones = window.sums(cores_of(some), _tones, bare)
+    level, square, dark = tones / np.maximum(1, pixels)
 
     unpainted = some.each([state.paint == "invisible" for state in some.states])
     objects = np.array(native.char_objects(native.address(text_page.raw), some.source.tolist()), np.intp)
@@ -135,6 +145,22 @@ def _greatest(image: Pixels) -> Pixels:
     return np.asarray(np.maximum(np.maximum(image[..., 0], image[..., 1]), image[..., 2]))
 
 
+def _tones(bare: Pixels) -> Sequence[NDArray[Any]]:
+    grey = _greatest(bare).astype(np.uint16)
+    return grey, grey * grey, grey < DARK
+
+
+def _inked_and_shown(opacity: Pixels, bare: Pixels, with_text: Pixels) -> Sequence[Flags]:
+    change = _greatest(np.maximum(with_text, bare) - np.minimum(with_text, bare))
+    inked = opacity > INKED
+    return inked, inked & ((change > INDISTINCT_ON_DARK) | (change > INDISTINCT) & (_greatest(bare) >= DARK))
+
+
+def _correlation_terms(opacity: Pixels, bare: Pixels) -> Sequence[NDArray[Any]]:
+    x, y = opacity.astype(np.float32), bare.sum(axis=1, dtype=np.float32) / 3
+    return x, y, x * x, y * y, x * y
+
+
 def _traces(
     window: _Window, display_list: DisplayList, bare: Pixels, texts: Indexes, boxes: Floats, word: Indexes
 ) -> tuple[Floats, Floats, Floats]:
@@ -143,17 +169,12 @@ def _traces(
     drawn = {item for item in set(texts.tolist()) if native.text_render_mode(item) < _FIRST_CLIPPING_MODE}
     others = [item for item in display_list.texts.objects.tolist() if item not in drawn]
     opacity = window.draw([*others, *display_list.painted], ink_alone=True)
-    with_text, grey = window.draw(others), _greatest(bare)
-    change = _greatest(np.maximum(with_text, bare) - np.minimum(with_text, bare))
-    inked = opacity > INKED
-    shows = inked & ((change > INDISTINCT_ON_DARK) | (change > INDISTINCT) & (grey >= DARK))
-    ink, shown = window.sums(inked, boxes), window.sums(shows, boxes)
+    _, ink, shown = window.sums(boxes, _inked_and_shown, opacity, bare, window.draw(others))
 
     likeness = np.zeros(len(boxes))
     if (doubted := shown < PARTLY_SHOWN * ink).any():
-        x, y = opacity.astype(np.float32), bare.mean(axis=2, dtype=np.float32)
-        terms = np.broadcast_to(1, x.shape), x, y, x * x, y * y, x * y
-        n, sx, sy, xx, yy, xy = (np.bincount(word[doubted], window.sums(t, boxes[doubted])) for t in terms)
+        terms = window.sums(boxes[doubted], _correlation_terms, opacity, bare)
+        n, sx, sy, xx, yy, xy = (np.bincount(word[doubted], term) for term in terms)
         spread = np.sqrt(np.maximum(1, (n * xx - sx * sx) * (n * yy - sy * sy)))
         likeness[doubted] = (np.abs(n * xy - sx * sy) / spread)[word[doubted]]
     return ink, shown, likeness

@@ -83,6 +83,12 @@ class Glyphs:
         return self.each([state.turns for state in self.states])
 
     @cached_property
+    def run_starts(self) -> Indexes:
+        """The first of each run: glyphs in one state that follow each other on one baseline."""
+        fresh = (self.state[1:] != self.state[:-1]) | (self.baseline[1:] != self.baseline[:-1])
+        return np.concatenate([[0], fresh.nonzero()[0] + 1])
+
+    @cached_property
     def clipped(self) -> Flags:
         """Wholly outside the area that it may be painted in."""
         if not any(state.clip for state in self.states):

@@ -17,6 +17,8 @@ _WORD = re.compile(r"[^\W\d_\u2e80-\U0010ffff]{3,}")
 
 def interleaved(glyphs: Glyphs) -> Glyphs:
     """The glyphs of each such line in the order of reading, where its first pass was drawn."""
+    if len(glyphs.states) == 1:
+        return glyphs
     starts = np.isinf(glyphs.gaps)
     if not (lines := _overlapping_passes(glyphs, np.flatnonzero(starts))):
         return glyphs
@@ -44,15 +46,17 @@ def _overlapping_passes(glyphs: Glyphs, firsts: Indexes) -> list[Indexes]:
     """The glyphs of each set of passes, in several fonts, over one stretch of a baseline."""
     start, end = glyphs.span
     baseline, size = glyphs.baseline[firsts], glyphs.size[firsts]
-    left, right = start[firsts], np.maximum.reduceat(end, firsts)
+    left, right = start[firsts].tolist(), np.maximum.reduceat(end, firsts).tolist()
     turns = glyphs.turns[firsts]
     order = np.lexsort((baseline, turns))
     same = (np.diff(baseline[order]) < SAME_BASELINE * size[order][1:]) & (np.diff(turns[order]) == 0)
-    lasts = np.append(firsts[1:], len(start))
+    if not same.any():
+        return []
+    lasts, ranked = np.append(firsts[1:], len(start)), order.tolist()
     groups: list[list[int]] = []
     for first, last in stretches(same & (turns[order][1:] >= 0), 1):
         reach = -np.inf
-        for number in sorted(order[first : last + 1].tolist(), key=left.__getitem__):
+        for number in sorted(ranked[first : last + 1], key=left.__getitem__):
             if left[number] >= reach:
                 groups.append([])
             groups[-1].append(number)

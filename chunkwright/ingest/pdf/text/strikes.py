@@ -2,7 +2,16 @@
 
 import numpy as np
 
-from chunkwright.ingest.pdf.graphics.geometry import Flags, Floats, Indexes, as_array, cores, holding, meeting
+from chunkwright.ingest.pdf.graphics.geometry import (
+    Flags,
+    Floats,
+    Indexes,
+    as_array,
+    cores,
+    holding,
+    meeting,
+    ranges,
+)
 from chunkwright.ingest.pdf.graphics.shapes import WIDEST_DASH_GAP, chains
 from chunkwright.ingest.pdf.text.glyphs import Glyphs, spelled
 from chunkwright.layout.geometry import Rect, grown, holds_centre, hull
@@ -48,16 +57,19 @@ def _crossings(
     extent, middles = boxes[:, 2:] - boxes[:, :2], (boxes[:, across] + boxes[:, across + 2]) / 2
     level = np.flatnonzero(extent[:, along] > extent[:, across])
     level = level[np.argsort(middles[level])]
-    edges = [glyphs.baseline + up * share * glyphs.size for share in (LOWEST, HIGHEST)]
-    low, high = edges[::up]
+    fresh = glyphs.run_starts
+    baseline, size = glyphs.baseline[fresh], glyphs.size[fresh]
+    low, high = [baseline + up * share * size for share in (LOWEST, HIGHEST)][::up]
     first, last = np.searchsorted(middles[level], low), np.searchsorted(middles[level], high)
-    near = np.flatnonzero((first < last) & (glyphs.turns == turns))
-    near = near[glyphs.each([state.paint != "invisible" for state in glyphs.states])[near]]
-    if not len(near):
+    shown = np.array([state.turns == turns and state.paint != "invisible" for state in glyphs.states])
+    runs = np.flatnonzero((first < last) & shown[glyphs.state[fresh]])
+    if not len(runs):
         return []
-    opened, closed = (np.bincount(edge[near], minlength=len(level) + 1) for edge in (first, last))
+    opened, closed = (np.bincount(edge[runs], minlength=len(level) + 1) for edge in (first, last))
     at_height = level[np.cumsum(opened - closed)[:-1] > 0]
-    low, high, centres = low[near], high[near], cores(glyphs.boxes[near], 0)[:, along]
+    lengths = np.diff(fresh, append=len(glyphs.codes))[runs]
+    near, low, high = ranges(fresh[runs], lengths), low[runs].repeat(lengths), high[runs].repeat(lengths)
+    centres = cores(glyphs.boxes[near], 0)[:, along]
     found = []
     for pieces in chains([rules[number] for number in at_height.tolist()], along, WIDEST_DASH_GAP):
         line = hull(pieces)

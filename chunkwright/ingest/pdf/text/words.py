@@ -1,6 +1,7 @@
 """Glyphs -> words."""
 
-from itertools import repeat
+from itertools import compress, repeat
+from operator import attrgetter
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -35,7 +36,7 @@ class Words(NamedTuple):
         return np.array(values).take(self.state)
 
     def chosen(self, flags: Flags) -> list[Word]:
-        return [word for word in map(self.words.__getitem__, np.flatnonzero(flags).tolist()) if word.text]
+        return list(filter(attrgetter("text"), compress(self.words, flags.tolist()))) if flags.any() else []
 
 
 def find_words(glyphs: Glyphs) -> Words:

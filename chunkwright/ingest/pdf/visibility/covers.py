@@ -2,12 +2,13 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
+from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
 
 from chunkwright.ingest.pdf.graphics.colors import INDISTINCT, channels
-from chunkwright.ingest.pdf.graphics.geometry import Flags, Floats, Indexes
+from chunkwright.ingest.pdf.graphics.geometry import Flags, Floats, Indexes, batches, ranges
 from chunkwright.ingest.pdf.text.glyphs import Glyphs, TextState
 from chunkwright.layout.content import ASCENT, DESCENT
 from chunkwright.layout.geometry import Rect, area
@@ -63,8 +64,9 @@ def with_covered(
     if not covers or not len(glyphs.codes):
         return glyphs
     fitted = replace(glyphs, boxes=_em_boxes(glyphs))
-    suspects = _suspects(fitted, np.array(covers, float), page)
-    if not (suspects.under_shape | suspects.under_picture | suspects.blending).any():
+    table = np.fromiter(chain.from_iterable(covers), float).reshape(len(covers), -1)
+    suspects = _suspects(fitted, table, page)
+    if not suspects or not (suspects.under_shape | suspects.under_picture | suspects.blending).any():
         return glyphs
     covered, layer = (
         compare(fitted, suspects) if compare else (suspects.certain, np.zeros_like(glyphs.spaced))
@@ -80,14 +82,18 @@ def is_covered(state: TextState) -> bool:
 
 def cores_of(glyphs: Glyphs) -> Floats:
     """Each box at its full length along the line, and narrowed across it."""
-    sideways = glyphs.turns % 2 == 1
-    margin = (glyphs.boxes[:, 2:] - glyphs.boxes[:, :2]) * np.stack([sideways, ~sideways], 1) * (1 - CORE) / 2
-    return np.hstack([glyphs.boxes[:, :2] + margin, glyphs.boxes[:, 2:] - margin])
+    cores = np.array(glyphs.boxes, order="F")
+    for across in {1 - state.turns % 2 for state in glyphs.states}:
+        low, high = cores[:, across], cores[:, across + 2]
+        margin = (high - low) * (glyphs.turns & 1 != across) * (1 - CORE) / 2
+        low += margin
+        high -= margin
+    return cores
 
 
 def _em_boxes(glyphs: Glyphs) -> Floats:
     """One em across the line, about the baseline. Some fonts state a height of several lines."""
-    boxes = glyphs.boxes.copy()
+    boxes = np.array(glyphs.boxes, order="F")
     for quarter in {state.turns for state in glyphs.states if state.turns >= 0}:
         low, high = boxes[:, 1 - quarter % 2], boxes[:, 3 - quarter % 2]
         # In a column of Chinese only the first glyph stands on the baseline.
@@ -98,7 +104,8 @@ def _em_boxes(glyphs: Glyphs) -> Floats:
     return boxes
 
 
-def _suspects(glyphs: Glyphs, covers: Floats, page: Rect) -> Suspects:
+def _suspects(glyphs: Glyphs, covers: Floats, page: Rect) -> Suspects | None:
+    """None where no run of text so much as touches a cover that could hide it."""
     depth, color, solid = covers[:, 4], covers[:, 5].astype(np.intp), covers[:, 6] > 0
     picture = color == PICTURE
     background = picture & (np.prod(covers[:, 2:4] - covers[:, :2], axis=1) > BACKGROUND * area(page))
@@ -112,14 +119,29 @@ def _suspects(glyphs: Glyphs, covers: Floats, page: Rect) -> Suspects:
     alike |= (grounds.max(axis=1) < DARK)[:, None] & (inks.max(axis=1) < DARK)
     alike[colors == PICTURE] = False
 
+    def may_blend(cover: Indexes, state: Indexes) -> Flags:
+        on_picture = picture[cover] & (doubtful[state] | ~background[cover])
+        return np.asarray(alike[color_number[cover], state] | on_picture)
+
+    cores = cores_of(glyphs)
+    cores[:, 2:] = np.maximum(cores[:, 2:], cores[:, :2] + 0.01)
+    firsts = glyphs.run_starts
+    runs = np.hstack([np.minimum.reduceat(cores[:, :2], firsts), np.maximum.reduceat(cores[:, 2:], firsts)])
+    earliest, touched = np.minimum.reduceat(glyphs.depth, firsts), np.zeros(len(firsts), bool)
+    for cover, run, share in _overlaps(covers, runs):
+        hides = (depth[cover] > earliest[run]) | may_blend(cover, glyphs.state[firsts[run]])
+        touched[run[hides & (share > 0)]] = True
+    if not touched.any():
+        return None
+    near = ranges(firsts[touched], np.diff(firsts, append=len(cores))[touched])
+
     shares = np.zeros((5, len(glyphs.codes)))
     uppermost = np.full(len(glyphs.codes), -1)
     stacked = np.zeros_like(uppermost)
-    matters = picture | (depth > glyphs.depth.min()) | alike.any(axis=1)[color_number]
-    for cover, glyph, share in _overlaps(covers[:, :4], glyphs) if matters.any() else ():
-        later, state = depth[cover] > glyphs.depth[glyph], glyphs.state[glyph]
-        behind = ~later & picture[cover]
-        blends = alike[color_number[cover], state] | behind & (doubtful[state] | ~background[cover])
+    for cover, number, share in _overlaps(covers, cores[near]):
+        glyph = near[number]
+        later = depth[cover] > glyphs.depth[glyph]
+        behind, blends = ~later & picture[cover], may_blend(cover, glyphs.state[glyph])
         hiding = later & solid[cover] & ~background[cover]
         kinds = later & ~picture[cover], later & picture[cover], behind, ~later & blends, hiding
         for row, chosen in zip(shares, kinds, strict=True):
@@ -137,20 +159,15 @@ def _suspects(glyphs: Glyphs, covers: Floats, page: Rect) -> Suspects:
     return Suspects(under_shape, under_picture, on_picture, blending, certain, stacked)
 
 
-def _overlaps(boxes: Floats, glyphs: Glyphs) -> Iterator[tuple[Indexes, Indexes, Floats]]:
-    """Pairs of a box and a glyph, with the share of the glyph's core that is in the box."""
-    cores = cores_of(glyphs)
-    cores[:, 2:] = np.maximum(cores[:, 2:], cores[:, :2] + 0.01)
+def _overlaps(boxes: Floats, cores: Floats) -> Iterator[tuple[Indexes, Indexes, Floats]]:
+    """Pairs of a box and a core, with the share of the core that is in the box."""
     order = np.argsort(cores[:, 1], kind="stable")
     first = np.searchsorted(np.maximum.accumulate(cores[order, 3]), boxes[:, 1])
     counts = np.maximum(0, np.searchsorted(cores[order, 1], boxes[:, 3]) - first)
-    batch = np.cumsum(counts) // MOST_PAIRS
-    for some in np.split(np.arange(len(boxes)), np.flatnonzero(np.diff(batch)) + 1):
-        box = np.repeat(some, counts[some])
-        starts = np.cumsum(counts[some]) - counts[some]
-        glyph = order[np.arange(len(box)) + np.repeat(first[some] - starts, counts[some])]
+    for some in batches(counts, MOST_PAIRS):
+        box, glyph = np.repeat(some, counts[some]), order[ranges(first[some], counts[some])]
         near = (cores[glyph, 0] < boxes[box, 2]) & (cores[glyph, 2] > boxes[box, 0])
         box, glyph = box[near], glyph[near]
         core, bounds = cores[glyph], boxes[box]
-        common = np.minimum(core[:, 2:], bounds[:, 2:]) - np.maximum(core[:, :2], bounds[:, :2])
+        common = np.minimum(core[:, 2:], bounds[:, 2:4]) - np.maximum(core[:, :2], bounds[:, :2])
         yield box, glyph, np.prod(common.clip(0) / (core[:, 2:] - core[:, :2]), axis=1)
