@@ -3,6 +3,8 @@
 import re
 from collections import defaultdict
 from collections.abc import Sequence
+from itertools import groupby
+from operator import attrgetter
 
 from chunkwright.layout.content import Word
 from chunkwright.ocr.triage.spelling import NO_CHARACTER, is_doubtful, is_nonsense
@@ -44,12 +46,8 @@ def garbled_fonts(words: Sequence[Word]) -> frozenset[str]:
 
 def _text_by_font(words: Sequence[Word]) -> dict[str, str]:
     pieces: defaultdict[str, list[str]] = defaultdict(list)
-    own: list[str] = []
-    style = None
-    for word in words:
-        if word.style is not style:
-            style, own = word.style, pieces[word.style.font]
-        own.append(word.text)
+    for style, run in groupby(words, attrgetter("style")):
+        pieces[style.font] += map(attrgetter("text"), run)
     return {font: " ".join(own) for font, own in pieces.items()}
 
 

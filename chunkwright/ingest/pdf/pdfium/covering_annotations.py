@@ -66,6 +66,9 @@ def show_covers(page: Any) -> None:
 @contextmanager
 def only_covers(page: Any, spared: Container[int] = ()) -> Iterator[dict[int, Rect]]:
     """Meanwhile no other annotation is drawn, but those spared. Gives their bounds by their numbers."""
+    if not any(annotations_of(page)):  # most pages have links at most
+        yield {}
+        return
     bare = {
         number
         for number, kind, annotation in annotations_of(page)
