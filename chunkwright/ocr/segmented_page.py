@@ -18,7 +18,7 @@ from chunkwright.layout.geometry import (
     width,
     x_overlap,
 )
-from chunkwright.model.han import CJK_CHARACTER
+from chunkwright.model.han import CJK_CHARACTER, HAN_RANGE
 from chunkwright.ocr.engine import LineReading, Pixels
 from chunkwright.ocr.ink import contrast_of, solid_areas, with_large_type
 from chunkwright.ocr.rules import lift_rules
@@ -34,7 +34,7 @@ SPARSEST = 0.06  # of its box; a curve or a page's edge has less ink than any le
 MOST_SEGMENTS = 4000  # more are the grain of a photograph or a map
 
 
-_NUMBER_OR_WORD = re.compile(r"\d|[^\W\d_]{3}|[\u3400-\u9fff]")
+_NUMBER_OR_WORD = re.compile(rf"\d|[^\W\d_]{{3}}|[{HAN_RANGE}]")
 
 
 class SegmentedPage:

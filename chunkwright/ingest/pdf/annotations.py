@@ -7,16 +7,16 @@ from textwrap import wrap
 from chunkwright.ingest.pdf.text.characters import ordinary
 from chunkwright.layout.content import Comment, PageContent, Word
 from chunkwright.layout.geometry import Rect, height, holds_centre, width
+from chunkwright.model.han import HAN_RANGE
 
 NOT_SHOWN = 1 << 1 | 1 << 5  # an annotation's Hidden and NoView flags
 PASSWORD_FIELD = 1 << 13
 OPAQUE = 0.85  # the least opacity of an annotation that hides what is under it
-TICKED = "☑"
 # For text that the file gives no appearance, which each viewer sets as it likes.
 TYPED_SIZE, SMALLEST_TYPED_SIZE = 10.0, 4.0
 LEADING = 1.2
 SHORTEST_LINE = 20  # characters
-_TELLING = re.compile(r"[\u3400-\u9fff]{2,}|[^\W\u3400-\u9fff]{3,}")  # enough to tell a quotation by
+_TELLING = re.compile(rf"[{HAN_RANGE}]{{2,}}|[^\W{HAN_RANGE}]{{3,}}")  # enough to tell a quotation by
 
 
 @dataclass(slots=True)

@@ -2,7 +2,6 @@
 
 import logging
 import tempfile
-import warnings
 from collections import Counter
 from collections.abc import Iterator
 from itertools import product
@@ -56,12 +55,14 @@ def _is_grid(rules: list[Rect]) -> bool:
 def _camelot_tables(single: Path, region: Rect, height: float, flavor: str) -> list[Any]:
     corners = (region.x0, height - region.top, region.x1, height - region.bottom)
     area = ",".join(str(max(value, 0)) for value in corners)
-    with warnings.catch_warnings(action="ignore"):
-        try:
-            return list(read_pdf(single, flavor=flavor, table_areas=[area], **SETTINGS[flavor]))
-        except Exception as error:  # it raises anything at all on a region that it cannot read
-            raise_if_out_of_memory(error)
-            return []
+    try:
+        # Its warnings quote the page's text.
+        return list(
+            read_pdf(single, flavor=flavor, table_areas=[area], suppress_stdout=True, **SETTINGS[flavor])
+        )
+    except Exception as error:  # it raises anything at all on a region that it cannot read
+        raise_if_out_of_memory(error)
+        return []
 
 
 def _adopt(part: PagePart, found: Any, page: PageLayout) -> None:

@@ -7,6 +7,7 @@ from itertools import groupby
 from operator import attrgetter
 
 from chunkwright.layout.content import Word
+from chunkwright.model.han import FIRST_CJK
 from chunkwright.ocr.triage.spelling import NO_CHARACTER, is_doubtful, is_nonsense
 
 LOST_PAGE = 0.3  # of its characters, whatever their fonts are called
@@ -18,6 +19,7 @@ _SIGN_FONT = re.compile(
 )
 _CODE_FONT = re.compile(r"(?i)mono(?!type)|courier|consol|menlo|code|typewriter|^(?:cm|sf|ec)tt")
 _FIRST_CODES = re.compile("[ !\"#$%&'\ufffd]+")
+# Narrower than HAN_RANGE, since the rare ideographs before U+4E00 are what garbled fonts yield.
 _LANGUAGE = re.compile("[a-z]{4}|[\u0430-\u044f]{4}|[\u4e00-\u9fff]{3}")
 _SERIAL = re.compile(r"\d+")
 
@@ -69,5 +71,5 @@ def is_poor(layer: Sequence[Word]) -> bool:
     texts = [word.text for word in layer]
     misread = sum(bool(_MISREAD.search(text)) for text in texts)
     # Chinese has no spaces, and about two characters to a word.
-    count = sum(1 if text.isascii() else max(1, sum(c > "\u2e7f" for c in text) // 2) for text in texts)
+    count = sum(1 if text.isascii() else max(1, sum(c >= FIRST_CJK for c in text) // 2) for text in texts)
     return (misread >= FEWEST_MISREAD and misread > MISREAD_SHARE * count) or is_nonsense(" ".join(texts))

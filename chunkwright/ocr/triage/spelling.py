@@ -8,6 +8,8 @@ from itertools import pairwise
 
 import numpy as np
 
+from chunkwright.model.han import HAN_CHARACTER
+
 SAMPLE = 600  # characters, for the tests that count
 FEWEST_STRANGE = 4
 MEANINGLESS_SHARE = 0.1  # a lost ligature or bullet leaves the rest readable
@@ -25,7 +27,6 @@ SEQUENCE_BLOCK = 10  # letters; proteins are printed in blocks of ten
 NO_CHARACTER = re.compile("[\ufffd\ue000-\uf8ff\U000f0000-\U0010ffff]")
 _LOST_LETTERS = re.compile(rf"{NO_CHARACTER.pattern}{{3}}|[A-Za-z]\ufffd[A-Za-z]")
 _LEADERS = re.compile(r"([^\w\s])(?: ?\1){11,}")
-_HAN = re.compile("[\u3400-\u9fff]")
 _KANA_OR_HANGUL = re.compile("[\u3041-\u30ff\uac00-\ud7a3]")
 _OTHER_SCRIPT = re.compile("[\u0400-\u1dff\u2c00-\u2dff\ua000-\uabff]")
 _SIGN, _ACCENTED = "[¡¢£¤¥¦§¨©ª¬®¯´¶¸º¼½¾¿÷†‡‰‹›ˆ˜˘˙˚˛˝ˇ⁄ƒ\ufffd]", "[À-ÖØ-öø-ÿŒœŸıŁł]"
@@ -139,7 +140,7 @@ def _is_cipher(text: str) -> bool:
 
 
 def _is_random_han(text: str) -> bool:
-    han = Counter(_HAN.findall(text))
+    han = Counter(HAN_CHARACTER.findall(text))
     if len(han) < FEWEST_HAN:
         return False
     if len(han) - sum(map(_is_everyday, han)) > RARE_HAN_SHARE * len(han):

@@ -119,9 +119,7 @@ class Matrix(NamedTuple):
         a, b, c, d, e, f = self
         if b == 0 == c and a > 0 > d:
             return Rect(a * x0 + e, d * y1 + f, a * x1 + e, d * y0 + f)
-        xs = [a * x + c * y + e for x in (x0, x1) for y in (y0, y1)]
-        ys = [b * x + d * y + f for x in (x0, x1) for y in (y0, y1)]
-        return Rect(min(xs), min(ys), max(xs), max(ys))
+        return around([(a * x + c * y + e, b * x + d * y + f) for x in (x0, x1) for y in (y0, y1)])
 
     def all_bounds(self, corners: Floats) -> Floats:
         """Each row is two opposite corners."""

@@ -124,9 +124,9 @@ class Drawing:
             edge = ink.fill  # an outline of many corners that is filled is a frame, drawn as its two edges
             self.grounds.append(box)
         if edge is not None:
-            for (x0, y0), (x1, y1) in pairwise(points):
-                if x0 != x1 or y0 != y1:
-                    self.add_rule(Rect(min(x0, x1), min(y0, y1), max(x0, x1), max(y0, y1)), edge, ink.clip)
+            for ends in pairwise(points):
+                if ends[0] != ends[1]:
+                    self.add_rule(around(ends), edge, ink.clip)
 
     def _add_fill(self, box: Rect, color: int, ink: Ink) -> None:
         shown = _clipped(box, ink.clip)

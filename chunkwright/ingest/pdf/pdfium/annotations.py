@@ -7,10 +7,11 @@ from typing import Any
 import pypdfium2 as pdfium
 import pypdfium2.raw as raw
 
-from chunkwright.ingest.pdf.annotations import NOT_SHOWN, PASSWORD_FIELD, TICKED, Annotations
+from chunkwright.ingest.pdf.annotations import NOT_SHOWN, PASSWORD_FIELD, Annotations
 from chunkwright.ingest.pdf.graphics.geometry import Matrix
 from chunkwright.ingest.pdf.pdfium import native
 from chunkwright.ingest.pdf.pdfium.covering_annotations import annotations_of, areas_of, bounds_of, is_solid
+from chunkwright.ingest.pdf.text.check_boxes import TICKED
 from chunkwright.layout.geometry import Rect
 
 _WRITTEN = (raw.FPDF_ANNOT_WIDGET, raw.FPDF_ANNOT_FREETEXT)

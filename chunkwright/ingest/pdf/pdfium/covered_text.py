@@ -13,9 +13,10 @@ from chunkwright.ingest.pdf.graphics.colors import INDISTINCT, channels
 from chunkwright.ingest.pdf.graphics.geometry import Flags, Floats, Indexes, batches, ranges
 from chunkwright.ingest.pdf.pdfium import native
 from chunkwright.ingest.pdf.pdfium.display_list import DisplayList
-from chunkwright.ingest.pdf.text.glyphs import FIRST_HAN, Glyphs, spelled, stretches
+from chunkwright.ingest.pdf.text.glyphs import Glyphs, spelled, stretches
 from chunkwright.ingest.pdf.visibility.covers import BACKGROUND, DARK, Concealed, Suspects, cores_of
 from chunkwright.layout.geometry import area
+from chunkwright.model.han import FIRST_CJK_CODE
 
 Pixels = NDArray[np.uint8]
 
@@ -134,7 +135,7 @@ def find_concealed(
     marked = _long_enough(some, numbers, marked | (ink == 0) & certain)
     # A layer's letters are only roughly where the scan's are, so a mark seems to miss the ends of its word.
     mostly = (np.bincount(word, marked) > MOST_OF_A_WORD * np.bincount(word))[word]
-    marked |= (layer | unpainted) & mostly & (some.codes < FIRST_HAN)
+    marked |= (layer | unpainted) & mostly & (some.codes < FIRST_CJK_CODE)
     concealed = Concealed(np.zeros_like(glyphs.spaced), np.zeros_like(glyphs.spaced))
     concealed.covered[numbers] = covered & ~layer | marked
     concealed.layer[numbers] = layer & outnumbers

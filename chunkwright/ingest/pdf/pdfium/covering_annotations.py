@@ -9,6 +9,7 @@ import pypdfium2 as pdfium
 import pypdfium2.raw as raw
 
 from chunkwright.ingest.pdf.annotations import NOT_SHOWN, OPAQUE
+from chunkwright.ingest.pdf.graphics.geometry import around
 from chunkwright.ingest.pdf.pdfium import native
 from chunkwright.ingest.pdf.visibility.covers import DARK
 from chunkwright.layout.geometry import Rect
@@ -46,8 +47,7 @@ def bounds_of(annotation: Any) -> Rect:
     """In PDF's own space."""
     rect = raw.FS_RECTF()
     raw.FPDFAnnot_GetRect(annotation, rect)
-    (x0, x1), (y0, y1) = sorted((rect.left, rect.right)), sorted((rect.bottom, rect.top))
-    return Rect(x0, y0, x1, y1)
+    return around([(rect.left, rect.bottom), (rect.right, rect.top)])
 
 
 def show_covers(page: Any) -> None:
@@ -142,8 +142,7 @@ def areas_of(annotation: Any) -> list[Rect]:
     boxes, quad = [], raw.FS_QUADPOINTSF()
     for number in range(raw.FPDFAnnot_CountAttachmentPoints(annotation)):
         raw.FPDFAnnot_GetAttachmentPoints(annotation, number, quad)
-        xs, ys = (quad.x1, quad.x2, quad.x3, quad.x4), (quad.y1, quad.y2, quad.y3, quad.y4)
-        boxes.append(Rect(min(xs), min(ys), max(xs), max(ys)))
+        boxes.append(around([(quad.x1, quad.y1), (quad.x2, quad.y2), (quad.x3, quad.y3), (quad.x4, quad.y4)]))
     return boxes or [bounds_of(annotation)]
 
 

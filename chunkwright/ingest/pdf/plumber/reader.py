@@ -13,7 +13,6 @@ from chunkwright.ingest.pdf.annotations import (
     NOT_SHOWN,
     OPAQUE,
     PASSWORD_FIELD,
-    TICKED,
     Annotations,
     hide_added,
 )
@@ -22,6 +21,7 @@ from chunkwright.ingest.pdf.graphics.geometry import Matrix, around, as_array, d
 from chunkwright.ingest.pdf.page_content import PdfPage, page_content
 from chunkwright.ingest.pdf.plumber import raise_if_out_of_memory
 from chunkwright.ingest.pdf.plumber.interpreter import DrawnCharacter, Interpreter, Recorder, bands, name_of
+from chunkwright.ingest.pdf.text.check_boxes import TICKED
 from chunkwright.ingest.pdf.text.glyphs import NARROWEST_SPACE, Glyphs, TextState
 from chunkwright.ingest.pdf.visibility.covers import DARK, ON_TOP, Cover, with_covered
 from chunkwright.layout.content import OutlineEntry
@@ -117,7 +117,7 @@ class PlumberReader:
 
 def _rect(corners: Any) -> Rect:
     x0, y0, x1, y1 = (float(resolve1(corner)) for corner in resolve1(corners))
-    return Rect(min(x0, x1), min(y0, y1), max(x0, x1), max(y0, y1))
+    return around([(x0, y0), (x1, y1)])
 
 
 def _text(value: Any) -> str:

@@ -4,8 +4,9 @@ from dataclasses import replace
 
 import numpy as np
 
-from chunkwright.ingest.pdf.text.glyphs import FIRST_HAN, Glyphs, stretches
+from chunkwright.ingest.pdf.text.glyphs import Glyphs, stretches
 from chunkwright.layout.content import DESCENT
+from chunkwright.model.han import FIRST_CJK_CODE
 
 _FIRST, _LAST, _TO_ASCII = 0xFF01, 0xFF5E, 0xFEE0
 # In ems.
@@ -47,7 +48,7 @@ def with_narrow_latin(glyphs: Glyphs) -> Glyphs:
     if not squeezed.any():
         return glyphs
     chosen = np.zeros_like(wide)
-    han, same_line = (glyphs.codes >= FIRST_HAN) & ~wide, np.isfinite(glyphs.gaps)
+    han, same_line = (glyphs.codes >= FIRST_CJK_CODE) & ~wide, np.isfinite(glyphs.gaps)
     after_han, before_han = np.roll(han, 1) & same_line, np.roll(han & same_line, -1)
     # A lone letter or digit has no neighbour to judge it by, and goes with the rest of the page.
     for start, end in stretches(wide, 1):
@@ -70,7 +71,7 @@ def with_narrow_latin(glyphs: Glyphs) -> Glyphs:
 
 def with_columns(glyphs: Glyphs) -> Glyphs:
     """Layout reads a column as text that runs down the page."""
-    han = glyphs.codes >= FIRST_HAN
+    han = glyphs.codes >= FIRST_CJK_CODE
     if not han.any():
         return glyphs
     x0, top, x1, _ = glyphs.boxes.T

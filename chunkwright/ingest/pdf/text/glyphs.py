@@ -21,7 +21,6 @@ SAME_LINE = 0.15  # ems between baselines
 NARROWEST_SPACE = 0.15  # ems
 LONGEST_STEP = 1.8  # ems between the middles of two glyphs of one phrase
 SHARPEST_BEND = math.radians(35)
-FIRST_HAN = 0x2E80
 FAINT_OPACITY = 0.5
 _STROKED_TOO, _UNPAINTED = (2, 6), 3  # PDF's text render modes
 _EVERYWHERE = Rect(-np.inf, -np.inf, np.inf, np.inf)

@@ -7,12 +7,13 @@ import numpy as np
 
 from chunkwright.ingest.pdf.graphics.geometry import Flags, Floats, Indexes
 from chunkwright.ingest.pdf.text.glyphs import NARROWEST_SPACE, Codes, Glyphs, spelled, stretches
+from chunkwright.model.han import FIRST_CJK
 
 # In ems.
 SAME_BASELINE = 0.05
 DEEPEST_KERN = 0.2
 WIDEST_SPACE = 0.6
-_WORD = re.compile(r"[^\W\d_\u2e80-\U0010ffff]{3,}")
+_WORD = re.compile(rf"[^\W\d_{FIRST_CJK}-\U0010ffff]{{3,}}")
 
 
 def interleaved(glyphs: Glyphs) -> Glyphs:

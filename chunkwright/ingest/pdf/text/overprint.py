@@ -6,7 +6,8 @@ import numpy as np
 
 from chunkwright.ingest.pdf.graphics.geometry import Flags, Indexes, as_array, cores, holding
 from chunkwright.ingest.pdf.graphics.shapes import Drawing
-from chunkwright.ingest.pdf.text.glyphs import FIRST_HAN, Glyphs, TextState
+from chunkwright.ingest.pdf.text.glyphs import Glyphs, TextState
+from chunkwright.model.han import FIRST_CJK_CODE
 
 # In ems. A copy lies closer than a real double such as 人人 or "ll" does.
 FARTHEST_COPY = 0.2
@@ -89,7 +90,7 @@ def _is_no_accident(glyphs: Glyphs, under: Indexes, over: Indexes) -> Flags:
     whole = (np.bincount(word, doubled) == length)[word]
     long = whole & (length[word] >= FEWEST_TELLING)
     at_once = over - under < MOST_COPIES
-    meant: Flags = at_once | (glyphs.codes[over] >= FIRST_HAN) | (whole[under] & whole[over])
+    meant: Flags = at_once | (glyphs.codes[over] >= FIRST_CJK_CODE) | (whole[under] & whole[over])
     meant |= long[under] | long[over]
     return meant
 

@@ -7,7 +7,8 @@ from statistics import median
 import numpy as np
 
 from chunkwright.ingest.pdf.graphics.geometry import Flags
-from chunkwright.ingest.pdf.text.glyphs import FIRST_HAN, Glyphs, spelled, stretches
+from chunkwright.ingest.pdf.text.glyphs import Glyphs, spelled, stretches
+from chunkwright.model.han import FIRST_CJK_CODE
 
 # In ems.
 NO_SPACE = 0.06  # a space that is kerned back to this cannot be seen
@@ -33,7 +34,7 @@ def respaced(glyphs: Glyphs) -> Glyphs:
     spaced[left[lone & (codes[left - 1] < len(_LETTER)) & (glyphs.turns[left] >= 0)]] = True
 
     tracked = np.zeros_like(spaced)
-    loose = (gaps > LEAST_TRACKING) & (gaps < WIDEST_TRACKED_SPACE) & (codes < FIRST_HAN)
+    loose = (gaps > LEAST_TRACKING) & (gaps < WIDEST_TRACKED_SPACE) & (codes < FIRST_CJK_CODE)
     loose[1:] &= glyphs.state[1:] == glyphs.state[:-1]
     for start, end in stretches(loose, FEWEST_TRACKED - 1):
         spaces = _tracked_spaces(glyphs, start, end)
