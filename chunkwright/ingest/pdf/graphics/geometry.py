@@ -48,7 +48,8 @@ def within(box: Rect, clip: Rect) -> Rect:
 
 def ranges(starts: Indexes, lengths: Indexes) -> Indexes:
     """The numbers of all those ranges, one range after another."""
-    return np.arange(lengths.sum()) + np.repeat(starts - lengths.cumsum() + lengths, lengths)
+    numbers: Indexes = np.arange(lengths.sum()) + np.repeat(starts - lengths.cumsum() + lengths, lengths)
+    return numbers
 
 
 def batches(sizes: Indexes, most: int) -> list[Indexes]:
