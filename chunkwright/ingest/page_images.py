@@ -57,7 +57,7 @@ def _pdf_page(path: Path, number: int, width: int, password: str | None) -> Imag
 
 
 def _frame(path: Path, number: int) -> tuple[Image, float]:
-    from chunkwright.ingest.image.pixels import displayed, opened
+    from chunkwright.ingest.pictures.pixels import displayed, opened
 
     with opened(path) as image:
         image.seek(number - 1)

@@ -8,7 +8,7 @@ import pytest
 from PIL import Image
 from rapidfuzz.distance import Levenshtein
 
-from chunkwright.ingest.image.pixels import opened
+from chunkwright.ingest.pictures.pixels import opened
 from chunkwright.layout.document import assemble
 from chunkwright.ocr.engine import LineReading, OcrError, Token
 from chunkwright.ocr.languages import LineReader

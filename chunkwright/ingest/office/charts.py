@@ -3,9 +3,9 @@
 from collections.abc import Callable, Container, Iterator
 from itertools import filterfalse
 
+from chunkwright.ingest.office.number_formats import shown_number
 from chunkwright.ingest.office.package import Element, is_on
 from chunkwright.ingest.office.text import body_text
-from chunkwright.ingest.sheets.number_formats import shown_number
 from chunkwright.model.blocks import Block, Cell, Table
 
 # From a reference to cells, such as `Data!$B$2:$B$9`, and how many points were saved for it,

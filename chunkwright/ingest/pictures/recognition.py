@@ -11,8 +11,8 @@ from typing import NamedTuple
 
 from PIL import ImageOps
 
-from chunkwright.ingest.image.pixels import displayed, fitted, opened
 from chunkwright.ingest.pictures import open_pictures
+from chunkwright.ingest.pictures.pixels import displayed, fitted, opened
 from chunkwright.layout.geometry import height, holds_centre, width
 from chunkwright.layout.order import in_reading_order
 from chunkwright.layout.parts import PagePart

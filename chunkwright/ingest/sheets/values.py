@@ -9,10 +9,10 @@ from openpyxl.styles.numbers import BUILTIN_FORMATS
 from openpyxl.utils.datetime import WINDOWS_EPOCH, from_ISO8601
 
 from chunkwright.ingest.colors import Rgb, is_invisible
+from chunkwright.ingest.office.number_formats import has_own_color, shown_number, shown_text
 from chunkwright.ingest.office.package import Element, is_on, local_name
 from chunkwright.ingest.office.text import marked
 from chunkwright.ingest.sheets.colors import NO_FILL, CellColors, CellFill
-from chunkwright.ingest.sheets.number_formats import has_own_color, shown_number, shown_text
 
 _YEAR_MONTH, _MONTH_DAY = 'yyyy"年"m"月"', 'm"月"d"日"'
 # Files name these by number alone. 14 and 22 follow the reader's locale, so they get the unambiguous order.

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from datetime import datetime, timedelta
 
-from chunkwright.ingest.sheets.digits import in_chinese
+from chunkwright.ingest.office.digits import in_chinese
 
 # Not the calendar module's, which follow the machine's locale.
 _MONTHS = (

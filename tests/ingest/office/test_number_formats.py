@@ -1,6 +1,6 @@
 import pytest
 
-from chunkwright.ingest.sheets.number_formats import shown_number, shown_text
+from chunkwright.ingest.office.number_formats import shown_number, shown_text
 
 ACCOUNTING = '_ "¥"* #,##0.00_ ;_ "¥"* \\-#,##0.00_ ;_ "¥"* "-"??_ ;_ @_ '
 CASES = [

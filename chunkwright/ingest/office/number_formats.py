@@ -7,8 +7,8 @@ from decimal import Decimal
 from functools import lru_cache
 from typing import NamedTuple
 
-from chunkwright.ingest.sheets.dates import date_text, is_date
-from chunkwright.ingest.sheets.digits import digits_text, general, in_chinese
+from chunkwright.ingest.office.dates import date_text, is_date
+from chunkwright.ingest.office.digits import digits_text, general, in_chinese
 
 _TOKEN = re.compile(
     r'"[^"]*"|\[[^\]]*\]|[\\_*!].|general|g/通用格式|am/pm|a/p|上午/下午|e[+-]|y+|m+|d+|h+|s+|a{3,}|.',

@@ -7,8 +7,8 @@ from io import BytesIO
 from pathlib import Path
 from typing import NamedTuple
 
-from chunkwright.ingest.image.pixels import displayed, fitted, opened
 from chunkwright.ingest.pictures import PictureFile
+from chunkwright.ingest.pictures.pixels import displayed, fitted, opened
 from chunkwright.layout.document import assemble
 from chunkwright.layout.parts import PageLayout
 from chunkwright.model.account import count_characters
