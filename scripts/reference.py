@@ -52,8 +52,11 @@ usage or an unusable store or model, and 130 after Ctrl-C.
 
 ## Python
 
-`**options` are the flags of the matching command, as in `max_tokens=300`, `vectors=False` or `domains=[...]`.
-`help()` lists them.
+`**options` are the flags of the matching command, as in `max_tokens=300`, and `help()` lists them. These
+have other names:
+{keywords}
+
+### Functions
 
 {functions}
 
@@ -82,6 +85,7 @@ def reference() -> str:
         shared="\n\n".join(_shared_flags()),
         routes=_list(_routes(library)),
         tools=_list(_tools(library)),
+        keywords=textwrap.fill(_renamed_keywords(), WIDTH, break_on_hyphens=False),
         functions=_list([*functions, "`__version__`"]),
         library=_list(map(_function, [chunkwright.Library, *_methods(chunkwright.Library)])),
         types=_list(_type(each) for each in classes if each not in errors),
@@ -130,6 +134,18 @@ def _shared_flags() -> Iterator[str]:
         else:
             yield f"For {_names(names)}:"
         yield _list(groups[names])
+
+
+def _renamed_keywords() -> str:
+    renamed = {
+        f"`{each.name}` for `{each.opts[0]}`": None
+        for name, command in program.commands.items()
+        if hasattr(chunkwright.Library, name)
+        for each in command.params
+        if each.name in inspect.signature(getattr(chunkwright.Library, name)).parameters
+        if each.opts[0].lstrip("-").replace("-", "_") != each.name
+    }
+    return ", ".join(renamed) + "."
 
 
 def _routes(library: chunkwright.Library) -> Iterator[str]:
