@@ -24,7 +24,7 @@ from chunkwright.store.codec import (
     record_to_json,
     settings_from_json,
 )
-from chunkwright.store.migrations.records import migrated_export
+from chunkwright.store.migrations import migrated_export
 from chunkwright.store.protocol import Vectors, Written
 
 VERSION = 2

@@ -18,7 +18,7 @@ from chunkwright.store.codec import (
     record_to_json,
     summary_from_json,
 )
-from chunkwright.store.migrations.records import migrated_summary
+from chunkwright.store.migrations import migrated_summary
 from chunkwright.store.protocol import MAX_HITS, Written
 from chunkwright.store.server.connection import Connection, Refused
 from chunkwright.store.server.queries import PAGE_SIZE, all_hits, search_indices

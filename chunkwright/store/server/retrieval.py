@@ -9,7 +9,6 @@ from chunkwright.model.record import StoreSettings
 from chunkwright.store.checks import query_vector
 from chunkwright.store.codec import Json
 from chunkwright.store.keywords import Keywords, read_keywords
-from chunkwright.store.migrations.server import unlabelled_titles
 from chunkwright.store.protocol import (
     MAX_HITS,
     Candidate,
@@ -25,6 +24,7 @@ from chunkwright.store.server.connection import Connection
 from chunkwright.store.server.indices import Indices
 from chunkwright.store.server.ledger import Ledger
 from chunkwright.store.server.mapping import chunk_from_source
+from chunkwright.store.server.migrations import unlabelled_titles
 from chunkwright.store.server.queries import keyword_search, listing
 
 MAX_SEARCH_ROUNDS = 20

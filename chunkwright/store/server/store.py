@@ -9,7 +9,6 @@ from chunkwright.model.record import DocumentRecord, StoreSettings, Summary
 from chunkwright.store.batches import batched
 from chunkwright.store.checks import admit, admit_vectors, merge_settings
 from chunkwright.store.codec import Json, record_from_json
-from chunkwright.store.migrations.server import current_records, migrate_indices
 from chunkwright.store.protocol import KeyedVectors, Vectors, Written
 from chunkwright.store.server import queries
 from chunkwright.store.server.chunk_index import ChunkIndex
@@ -17,6 +16,7 @@ from chunkwright.store.server.connection import Result, retry_through_outage
 from chunkwright.store.server.indices import Indices
 from chunkwright.store.server.ledger import Entry
 from chunkwright.store.server.mapping import chunk_from_source
+from chunkwright.store.server.migrations import current_records, migrate_indices
 from chunkwright.store.server.parsed_documents import ParsedDocuments
 from chunkwright.store.server.pending_requests import PendingRequests
 from chunkwright.store.server.refresh_interval import RefreshInterval

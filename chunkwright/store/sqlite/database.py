@@ -10,8 +10,8 @@ from pathlib import Path
 from chunkwright.model.errors import NoStoreError, StoreError
 from chunkwright.store.checks import SWAPPED
 from chunkwright.store.codec import check_format
-from chunkwright.store.migrations.sqlite import is_old_file, migrate_file, scrub_migrated_file
 from chunkwright.store.sqlite import read_only
+from chunkwright.store.sqlite.migrations import is_old_file, migrate_file, scrub_migrated_file
 from chunkwright.store.sqlite.schema import APPLICATION_ID, create_tables, stored_format, swap_count
 
 BUSY_SECONDS = 60

@@ -10,7 +10,7 @@ from chunkwright.model.errors import StoreError
 from chunkwright.store.batches import batched
 from chunkwright.store.codec import FORMAT_VERSION, Json
 from chunkwright.store.labels import chunk_labels, title_label
-from chunkwright.store.migrations.records import is_old, migrated_record
+from chunkwright.store.migrations import is_old, migrated_record
 from chunkwright.store.protocol import MAX_HITS
 from chunkwright.store.server import queries
 from chunkwright.store.server.connection import Connection, Refused

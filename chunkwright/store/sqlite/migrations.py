@@ -6,7 +6,7 @@ from sqlite3 import Connection, OperationalError
 
 from chunkwright.store.codec import FORMAT_VERSION, dump_json, record_from_json
 from chunkwright.store.labels import title_label
-from chunkwright.store.migrations.records import migrated_chunk, migrated_record
+from chunkwright.store.migrations import migrated_chunk, migrated_record
 from chunkwright.store.sqlite.rows import recount_vectors, write_record
 from chunkwright.store.sqlite.schema import create_tables, stored_format
 
