@@ -170,6 +170,7 @@ class Database:
         elif is_old:
             self._unwritable = self._migrate(create) if migrate else "it was opened only to be read"
             if self._unwritable:
+                self._connection.close()  # first, since that changes the files that a copy is held to
                 self._reconnect_read_only()
         if migrate and not self._unwritable:
             scrub_migrated_file(self._connection)
