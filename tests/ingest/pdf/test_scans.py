@@ -107,7 +107,7 @@ def test_a_scan_is_recognised(tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("options", "advice"), [({}, "--ocr auto"), ({"ocr": "auto", "ocr_languages": ("xyz",)}, "install")]
+    ("options", "advice"), [({}, "--ocr auto"), ({"ocr": "auto", "ocr_lang": "xyz"}, "install")]
 )
 def test_without_ocr_a_scan_keeps_its_header_and_says_what_to_do(tmp_path, options, advice):
     document = read(scan(tmp_path, header), **options)
