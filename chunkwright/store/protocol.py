@@ -10,13 +10,13 @@ from numpy.typing import NDArray
 
 from chunkwright.model.chunk import Chunk, MetaValue
 from chunkwright.model.record import DocumentRecord, StoreSettings, Summary
+from chunkwright.model.search_options import Order
 
 Vectors = NDArray[np.float32]
 # By ordinal. The key is a hash of the string that was embedded.
 KeyedVectors = Mapping[int, tuple[str, Vectors]]
 
 Spare = Literal["next", "previous"]  # the stores that a reindex keeps beside the live one
-Order = Literal["relevance", "newest", "oldest"]
 Holding = Literal["all", "some", "none"]  # of several phrases; "some" is not all
 Position = tuple[float, str, int]  # a store's own sort value, then the document and the ordinal
 

@@ -1,6 +1,5 @@
 """Files to Markdown. Start-up time matters here: no store, tokenizer or model is imported."""
 
-import os
 import unicodedata
 from collections import Counter
 from collections.abc import Iterator, Mapping
@@ -11,6 +10,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from chunkwright.ingest.reading import likely_cost, read_file, read_files
+from chunkwright.model.atomic import replacing
 from chunkwright.model.errors import UsageError
 from chunkwright.model.options import ReadOptions
 from chunkwright.model.paths import made_folder, path_text
@@ -91,12 +91,8 @@ def _convert_file(job: Conversion, share: Share) -> Outcome:
     document = read_file(job.path, job.options, share)
     job.output.parent.mkdir(parents=True, exist_ok=True)
     # An interrupted run must not leave half a file that looks whole.
-    draft = job.output.with_name(f".chunkwright-{os.getpid()}.tmp")
-    try:
-        draft.write_text(document.to_markdown(), encoding="utf-8", newline="\n")
-        draft.replace(job.output)
-    finally:
-        draft.unlink(missing_ok=True)
+    with replacing(job.output, durable=False) as file:
+        file.write(document.to_markdown().encode())
     if job.overlay and document.file_type == "pdf":
         from chunkwright.transfer.overlay import write_overlays
 

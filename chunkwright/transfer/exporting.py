@@ -4,9 +4,9 @@ import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import IO
 
+from chunkwright.model.atomic import replacing
 from chunkwright.model.errors import StoreError, UsageError
 from chunkwright.model.paths import os_cause
 from chunkwright.model.report import Observer, Outcome, Report
@@ -29,7 +29,7 @@ def export_store(store: Store, path: Path, observer: Observer) -> Report:
                 observer.finished(outcome)
 
     observer.started(len(store.summaries()))
-    with _replacing(path) as file:
+    with _export_file(path) as file:
         write_archive(file, settings, documents())
         if (latest := store.settings()) is None or latest.model != settings.model:
             raise StoreError("The store changed its model during the export. Export it again.")
@@ -37,20 +37,14 @@ def export_store(store: Store, path: Path, observer: Observer) -> Report:
 
 
 @contextmanager
-def _replacing(path: Path) -> Iterator[IO[bytes]]:
+def _export_file(path: Path) -> Iterator[IO[bytes]]:
     """The file takes its name only once it is whole, and on the disk."""
     try:
         target = Path(os.path.realpath(path))
         _check_replaceable(target)
-        with TemporaryDirectory(prefix=".chunkwright-export-", dir=target.parent) as folder:
-            draft = Path(folder, "export")
-            draft.touch(0o600)  # it holds the text of every document
-            with draft.open("wb") as file:
-                yield file
-                file.flush()
-                os.fsync(file.fileno())
+        with replacing(target, private=True) as file:  # it holds the text of every document
+            yield file
             _check_replaceable(target)
-            draft.replace(target)
     except OSError as error:
         raise UsageError(f"Cannot write {path}: {os_cause(error)}") from error
 

@@ -5,6 +5,7 @@ import zipfile
 
 import pytest
 
+import chunkwright
 from benchmarks.small_files import write_small
 from chunkwright.ingest import read_document
 from chunkwright.model.errors import ReadError
@@ -35,10 +36,10 @@ def test_a_presentations_relationship_without_a_target(tmp_path):
         read_document(path, ReadOptions())
 
 
-def test_a_damaged_tiff_prints_nothing(tmp_path, capfd):
+def test_a_damaged_tiff_prints_nothing_from_a_worker(tmp_path, capfd):
     path = write_small(tmp_path / "a.tif", random.Random(0))
     content = path.read_bytes()
     path.write_bytes(content[:20] + b"\xff" * 100 + content[120:])
     with pytest.raises(ReadError, match=r"^corrupt"):
-        read_document(path, ReadOptions(ocr="off"))
+        chunkwright.read(path, ocr="off", timeout=60)
     assert not capfd.readouterr().err

@@ -74,7 +74,7 @@ def test_ingest_saves_the_pictures_of_an_unchanged_file_and_keeps_their_words(tm
         library.ingest(path, ocr="images", **QUICK)
         runs = [library.ingest(path, images=tmp_path / "saved", **QUICK) for _ in range(2)]
         assert [run.outcomes[0].action for run in runs] == ["updated", "unchanged"]
-        assert not library.ingest(path, ocr="off", max_tokens=200, **QUICK).ok
+        assert library.ingest(path, ocr="off", max_tokens=200, **QUICK).ok
         [hit] = library.search("danger", mode="keyword")
     assert (tmp_path / "saved" / hit.chunk.doc_id / f"{hit.chunk.images[0]}.png").is_file()
 

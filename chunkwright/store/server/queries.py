@@ -3,11 +3,12 @@
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 from chunkwright.model.options import Analyzer
+from chunkwright.model.search_options import Order
 from chunkwright.store.batches import batched
 from chunkwright.store.codec import Json
 from chunkwright.store.keywords import MAX_QUERY_TERMS, Keywords
 from chunkwright.store.labels import required_labels, title_label
-from chunkwright.store.protocol import Filters, Order, Position
+from chunkwright.store.protocol import Filters, Position
 from chunkwright.store.server.connection import Connection, Refused, Unavailable
 from chunkwright.store.terms import is_cjk
 

@@ -6,6 +6,7 @@ from collections.abc import Callable
 from chunkwright.model.chunk import Chunk
 from chunkwright.model.options import Analyzer
 from chunkwright.model.record import StoreSettings
+from chunkwright.model.search_options import Order
 from chunkwright.store.checks import query_vector
 from chunkwright.store.codec import Json
 from chunkwright.store.keywords import Keywords, read_keywords
@@ -14,7 +15,6 @@ from chunkwright.store.protocol import (
     Candidate,
     Filters,
     Listed,
-    Order,
     Position,
     Rankings,
     Vectors,

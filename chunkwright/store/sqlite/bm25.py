@@ -10,8 +10,9 @@ from collections import Counter
 from collections.abc import Iterable
 from sqlite3 import Connection
 
+from chunkwright.model.search_options import Order
 from chunkwright.store.keywords import Keywords
-from chunkwright.store.protocol import Filters, Order, Position
+from chunkwright.store.protocol import Filters, Position
 from chunkwright.store.sqlite.filtering import Scored, matching
 from chunkwright.store.terms import FIELD_WEIGHTS
 

@@ -11,6 +11,7 @@ import numpy as np
 from chunkwright.model.chunk import Chunk
 from chunkwright.model.errors import UsageError
 from chunkwright.model.record import DocumentRecord, StoreSettings, Summary
+from chunkwright.model.search_options import Order
 from chunkwright.store.batches import batched
 from chunkwright.store.checks import IK_NEEDS_A_SERVER, admit, admit_vectors, merge_settings, query_vector
 from chunkwright.store.codec import (
@@ -26,7 +27,6 @@ from chunkwright.store.protocol import (
     Filters,
     KeyedVectors,
     Listed,
-    Order,
     Position,
     Rankings,
     Vectors,
