@@ -61,7 +61,7 @@ def die_while_creating(path, statement):
     open_store([path], create=True)
 
 
-@pytest.mark.parametrize("statement", ["journal_mode", "CREATE TABLE vectors", "user_version ="])
+@pytest.mark.parametrize("statement", ["journal_mode", "IF NOT EXISTS vectors", "user_version ="])
 def test_a_kill_during_creation_leaves_no_store_and_no_obstacle(statement, tmp_path, opened):
     path = str(tmp_path / "store.db")
     assert exit_codes((die_while_creating, path, statement)) == [-signal.SIGKILL]
