@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import nullcontext
 from functools import partial
 from pathlib import Path
 from typing import Any, Self, get_args
@@ -142,7 +143,8 @@ class Library:
 
         The files themselves are not touched. If a name means nothing, nothing is removed.
         """
-        doomed = named_documents(self._store.open().summaries(), files, source and path_text(source))
+        with self._store.untouched() if dry_run else nullcontext(self._store.open()) as store:
+            doomed = named_documents(store.summaries(), files, source and path_text(source))
         if not dry_run:
             self._store.open(create=True).remove(*(stored.doc_id for stored in doomed))
         return Report([Outcome(stored.path, "removed") for stored in doomed])

@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Iterator, Sequence
-from contextlib import closing, contextmanager
+from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from threading import RLock
@@ -52,15 +52,19 @@ class StoreHandle:
     @contextmanager
     def to_sync(self, *, dry_run: bool) -> Iterator[Store]:
         """A dry run creates no store, and plans against an empty one."""
-        try:
-            store = self.open(create=not dry_run)
-        except NoStoreError:
-            if not dry_run:
-                raise
-            with TemporaryDirectory() as scratch, closing(open_store([f"{scratch}/0"], create=True)) as empty:
-                yield empty
-        else:
+        with ExitStack() as stack:
+            try:
+                store = stack.enter_context(self.untouched()) if dry_run else self.open(create=True)
+            except NoStoreError:
+                if not dry_run:
+                    raise
+                scratch = stack.enter_context(TemporaryDirectory())
+                store = stack.enter_context(closing(open_store([f"{scratch}/0"], create=True)))
             yield store
+
+    def untouched(self) -> closing[Store]:
+        """Not even upgraded, which would lock out the release that wrote it."""
+        return closing(open_store(self.locations, create=False, auth=self.auth, migrate=False))
 
     @contextmanager
     def spares(self) -> Iterator[Spares]:

@@ -3,6 +3,7 @@
 import gzip
 import json
 import re
+import shutil
 import signal
 import sqlite3
 import subprocess
@@ -253,6 +254,16 @@ def test_a_file_that_cannot_be_written_is_searched_and_exported(frozen_file, tmp
         assert ask(f"len(library.export_to({str(tmp_path / 'out.gz')!r}).outcomes)") == 4
         assert "cannot be written" in ask("library.remove('ferry.md')")
     assert path.read_bytes() == before
+
+
+def test_a_dry_run_leaves_an_old_file_as_it_is(frozen_file, opened, tmp_path):
+    write_documents(folder := tmp_path / "docs")
+    before = Path(frozen_file.location).read_bytes()
+    name = opened(shutil.copy(frozen_file.location, f"{tmp_path}/copy.db")).summaries()[0].doc_id
+    with Library(frozen_file.location) as library:
+        assert library.ingest(folder, dry_run=True).outcomes
+        assert library.remove(name, dry_run=True).outcomes
+    assert Path(frozen_file.location).read_bytes() == before
 
 
 def test_a_file_whose_migration_fails_is_still_read(frozen_file, opened, monkeypatch):
