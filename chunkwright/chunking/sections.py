@@ -49,6 +49,16 @@ class _Outline:
         name, is_article = " ".join(positioned.block.text.split()), bool(label and label.rank == Rank.ARTICLE)
         self._begin(_Open(name, level, is_article, is_heading=True, unused_heading=positioned))
 
+    def end_level(self, level: int) -> None:
+        self._close_first(lambda above: above.is_heading and above.level >= level)
+
+    def add_run_in(self, block: Block) -> None:
+        self.end_level(block.level)
+        self._close_first(lambda above: above.is_clause)
+        self._begin(
+            _Open(block.text[: block.lead].rstrip(" .:：。"), block.level, is_article=False, is_heading=True)
+        )
+
     def add_article(self, label: str) -> None:
         self._close_first(lambda above: above.is_article or above.is_clause)
         self._begin(_Open(label, self._open[-1].level if self._open else -1, is_article=True))
@@ -103,6 +113,8 @@ def split_sections(blocks: Sequence[Block], title: str) -> list[Section]:
     outline = _Outline()
     title_letters, title_seen = _letters(title), False
     for position, block in enumerate(blocks):
+        if block.ends_level:
+            outline.end_level(block.ends_level)
         if is_bare_image(block):
             outline.add_image(PositionedBlock(position, block))
             continue
@@ -118,6 +130,8 @@ def split_sections(blocks: Sequence[Block], title: str) -> list[Section]:
             continue
         if (label := _opening_label(block)) and label.rank == Rank.ARTICLE:
             outline.add_article(label.text)
+        elif block.lead:
+            outline.add_run_in(block)
         elif label and label.rank > Rank.DECIMAL:
             outline.add_clause(label)
         outline.add_text(PositionedBlock(position, block))

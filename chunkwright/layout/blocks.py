@@ -122,6 +122,8 @@ def _block(pieces: list[PartOnPage], hyphens: Dehyphenator) -> Block:
         kind=first.kind,
         text=text,
         level=first.level,
+        lead=first.lead,
+        ends_level=first.ends_level,
         boxes=tuple(page.box(part) for page, part in pieces),
         box_starts=starts,
         layout=first.layout,
@@ -148,6 +150,7 @@ def _table_block(part: PagePart, table: Table, hyphens: Dehyphenator) -> Block:
     return Block(
         kind="table",
         text="\n".join(hyphens.resolve(caption.text) for caption in part.captions),
+        ends_level=part.ends_level,
         boxes=part.boxes,
         layout=part.layout,
         table=_dehyphenated(table, hyphens),

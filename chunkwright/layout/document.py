@@ -11,9 +11,10 @@ from chunkwright.layout.headings import mark_headings, title_among
 from chunkwright.layout.order import in_reading_order
 from chunkwright.layout.parts import PageLayout, find_body_type
 from chunkwright.layout.tables.continuation import join_continued_tables
-from chunkwright.layout.text import LINE_END_HYPHEN, letters
+from chunkwright.layout.text import LINE_END_HYPHEN
 from chunkwright.model.blocks import INLINE_MARK, UnreadPage
 from chunkwright.model.document import Document
+from chunkwright.outline.wording import letters
 
 
 def assemble(

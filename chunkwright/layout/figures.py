@@ -1,5 +1,6 @@
 """Charts and diagrams. Their labels are gathered into one part, and so kept out of paragraphs."""
 
+import re
 from statistics import median_low
 
 from chunkwright.layout.content import WHITE, PageContent
@@ -17,8 +18,9 @@ from chunkwright.layout.geometry import (
     x_overlap,
 )
 from chunkwright.layout.parts import PagePart, Typography
-from chunkwright.layout.text import ends_sentence, latin_length, starts_item
+from chunkwright.layout.text import ends_sentence, starts_item
 from chunkwright.model.captions import CAPTION, SOURCE_LINE, is_table_caption
+from chunkwright.model.han import HAN_RANGE, latin_length
 
 # In points.
 MARK_REACH = 14.0  # bars and points of one chart lie this close
@@ -32,6 +34,9 @@ LONGEST_LABEL = 45  # characters a line; a Han character counts as three
 LARGEST_LABEL = 1.35  # of the usual label's size
 BACKGROUND = 0.6  # of the page's area
 MOST_PROSE = 0.2  # of a figure's area
+_NUMBERED_HEADING = re.compile(
+    rf"\d{{1,2}}(?:\.\d{{1,2}})+\.? (?:[A-Z][a-z]{{2}}|[{HAN_RANGE}]{{3}})(?!lion)"
+)
 
 
 def gather_figures(parts: list[PagePart], page: PageContent) -> list[PagePart]:
@@ -114,6 +119,8 @@ def _grounds_prose(shape: Bounded, texts: ByHeight[PagePart]) -> bool:
 def _could_label(part: PagePart) -> bool:
     text, lines = part.text, part.typography.lines
     if len(text) > 4 * LONGEST_LABEL or CAPTION.match(text) or SOURCE_LINE.match(text):
+        return False
+    if part.typography.style.bold and _NUMBERED_HEADING.match(text):
         return False
     length = latin_length(text)
     if sum(map(str.isalpha, text)) < len(text) / 3:  # the ticks of an axis

@@ -13,6 +13,7 @@ from chunkwright.layout.geometry import ByHeight, hull, turned, width
 from chunkwright.layout.line_joining import close_gaps, join_drop_caps
 from chunkwright.layout.line_numbers import split_line_numbers
 from chunkwright.layout.lines import find_lines
+from chunkwright.layout.panels import mark_panels
 from chunkwright.layout.paragraphs import find_paragraphs
 from chunkwright.layout.parts import PageLayout, PagePart
 from chunkwright.layout.tables import find_tables
@@ -45,6 +46,7 @@ def lay_out_page(content: PageContent) -> PageLayout:
     paragraphs = join_caption_labels(paragraphs)
     _assign_tagged_roles(paragraphs, content.tags)
     parts = gather_figures([*paragraphs, *tables, *images, *_sideways_parts(content, sideways)], content)
+    mark_panels(parts, content)
     page.parts = [_with_displayed_cells(part, page) for part in parts]
     page.rules = tuple(islice((r for r in content.rules if width(r) > content.width / 2), MOST_RULES))
     return page

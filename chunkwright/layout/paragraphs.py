@@ -55,6 +55,7 @@ def paragraph(lines: Sequence[TextLine], right_margin: float, left_margin: float
         room=right_margin - lines[-1].x1,
         first_word=_first_word_width(first),
         bold_lead=first.words[0].style.bold and not main.style.bold,
+        lead=_lead(lines),
         part_italic=main.style.bold and len({word.style.italic for line in lines for word in line.words}) > 1,
         centred=_are_centred(lines),
         entry=_is_contents_entry(lines[-1]),
@@ -62,6 +63,17 @@ def paragraph(lines: Sequence[TextLine], right_margin: float, left_margin: float
     return PagePart(
         *hull(lines), "list_item" if starts_item(text) else "paragraph", text, typography, first.order
     )
+
+
+def _lead(lines: Sequence[TextLine]) -> str:
+    words = lines[0].words
+    if not any(word.style.bold for word in words[:2]):
+        return ""
+    start = int(not words[0].style.bold and bool(ENUMERATOR.fullmatch(words[0].text)))
+    end = next((at for at in range(start, len(words)) if not words[at].style.bold), len(words))
+    if end == len(words) and (len(lines) == 1 or lines[1].words[0].style.bold):
+        return ""
+    return "".join(word.text for word in words[:end])
 
 
 def _are_centred(lines: Sequence[TextLine]) -> bool:

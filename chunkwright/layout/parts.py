@@ -26,7 +26,8 @@ class Typography(NamedTuple):
     room: float = 0.0  # left unused at the end of the last line
     first_word: float = 0.0  # its width
     sideways: bool = False
-    bold_lead: bool = False  # it opens with a run-in heading
+    bold_lead: bool = False  # it opens in bold, and goes on in plain type
+    lead: str = ""  # the bold words that open it, with no spaces
     part_italic: bool = False  # it is bold, with some words in italics, such as the name of a species
     centred: bool = False  # its lines share a middle, and no margin
     entry: bool = False  # of a contents list: it ends in a page number that stands apart
@@ -54,7 +55,10 @@ class PagePart:
     image: str | None = None
     role: str = ""  # as the file tags it
     ocr: float | None = None
+    panel: int = 0  # numbers the box on its page that it stands in
     level: int = 0
+    lead: int = 0
+    ends_level: int = 0
     layout: ColumnLayout = "single-column"
 
 

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable
 
-from chunkwright.model.han import CJK_CHARACTER, CJK_RANGE, HAN_NUMERALS, HAN_RANGE, is_cjk
+from chunkwright.model.han import CJK_RANGE, HAN_NUMERALS, HAN_RANGE, is_cjk
 
 # Stands for a hyphen at a line's end until the whole document can say whether it is part of the word.
 LINE_END_HYPHEN = "\u00ad"
@@ -21,22 +21,11 @@ HAN_SECTION = re.compile(
     r"[1-9]\d?(?:[.．]\d{1,2}){1,3} ?(?![\d.．%％万亿元倍个米吨])"
     rf"(?=.*[{HAN_RANGE}]{{2}})[^，。．；：,;:=]{{2,30}}(?<![.\d])$"
 )
-_NOT_LETTERS = re.compile(r"</?(?:sup|del)>|\W")
 _SENTENCE_END = re.compile(r"[.!?:;。．！？：；…][\"'”’)\]）】」]*(?:\s?<sup>[^<]*</sup>)?$")
 
 
 def unstruck(text: str) -> str:
     return text.replace("<del>", "").replace("</del>", "") if "del>" in text else text
-
-
-def latin_length(text: str) -> int:
-    """A Han character says as much as three letters."""
-    return len(text) if text.isascii() else len(text) + 2 * len(CJK_CHARACTER.findall(text))
-
-
-def letters(text: str) -> str:
-    """For comparing wordings."""
-    return _NOT_LETTERS.sub("", text).casefold()
 
 
 def ends_sentence(text: str) -> bool:

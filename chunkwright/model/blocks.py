@@ -78,7 +78,7 @@ class Block:
 
     kind: BlockKind
     text: str = ""
-    level: int = 0  # of a heading, from 1
+    level: int = 0  # of a heading, from 1, or of the run-in heading that opens a paragraph
     boxes: tuple[Box, ...] = ()
     box_starts: tuple[int, ...] = ()  # where in `text` each box begins, so a part can cite only its own
     anchor: str | None = None  # names the place in a format without pages, such as "paragraph 12"
@@ -89,6 +89,8 @@ class Block:
     ocr: float | None = None
     image_part: str | None = None  # the member of an archive that holds the image
     row_numbers: Sequence[int] = ()  # in a sheet, of each row of `table`; `anchor` ends with their range
+    lead: int = 0  # the characters of `text` that make up its run-in heading
+    ends_level: int = 0  # sections of this level and deeper end before it, as after a cover or a sidebar
 
     @property
     def pages(self) -> tuple[int, ...]:

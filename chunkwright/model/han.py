@@ -22,3 +22,8 @@ CJK_LETTER_RANGE = (
 
 def is_cjk(character: str) -> bool:
     return character >= FIRST_CJK and CJK_CHARACTER.match(character) is not None
+
+
+def latin_length(text: str) -> int:
+    """A Han character says as much as three letters."""
+    return len(text) if text.isascii() else len(text) + 2 * len(CJK_CHARACTER.findall(text))

@@ -72,17 +72,25 @@ def article_label(line: str) -> Label | None:
 
 def is_within(clause: Label, outer: Label) -> bool:
     """As 3.2 is within `3`, `Article III` or `第三条`, and 3.2.1 within 3.2."""
-    return clause.rank > Rank.DECIMAL and _numbers(clause)[:-1] == _numbers(outer)
+    return clause.rank > Rank.DECIMAL and label_numbers(clause)[:-1] == label_numbers(outer)
 
 
-def _numbers(label: Label) -> list[int]:
+def label_numbers(label: Label) -> list[int]:
     if digits := re.findall(r"\d+", label.text):
         return list(map(int, digits))
-    if han := re.search(_HAN_NUMBER, label.text):
-        terms = re.findall("([一二三四五六七八九]?)([十百千]?)", han[0])
-        return [sum(_HAN_WORTH[digit] * _HAN_WORTH[unit] for digit, unit in terms if digit or unit)]
-    worths = [_ROMAN_WORTH.get(letter, 0) for letter in label.text.rpartition(" ")[2]]
-    return [sum(-worth if worth < after else worth for worth, after in pairwise([*worths, 0]))]
+    han = re.search(_HAN_NUMBER, label.text)
+    return [han_number(han[0]) if han else roman_number(label.text.rpartition(" ")[2])]
+
+
+def han_number(numerals: str) -> int:
+    terms = re.findall("([一二三四五六七八九]?)([十百千]?)", numerals)
+    return sum(_HAN_WORTH[digit] * _HAN_WORTH[unit] for digit, unit in terms if digit or unit)
+
+
+def roman_number(numerals: str) -> int:
+    """Zero for other letters."""
+    worths = [_ROMAN_WORTH.get(letter, 0) for letter in numerals]
+    return sum(-worth if worth < after else worth for worth, after in pairwise([*worths, 0]))
 
 
 def _chinese_division(line: str) -> Label | None:

@@ -1,5 +1,6 @@
 import pytest
 
+from chunkwright.chunking.sections import split_sections
 from chunkwright.layout.content import OutlineEntry, TextStyle
 from chunkwright.layout.document import assemble
 from chunkwright.layout.page import lay_out_page
@@ -128,4 +129,57 @@ def test_a_name_in_italics_does_not_part_the_lines_of_a_heading():
         "Salix fluviatilis after Spring Floods",
         "Methods of the survey",
         "Gauges",
+    ]
+
+
+def paths(document):
+    sections = split_sections(document.blocks, "")
+    return {placed.block.text: section.path for section in sections for placed in section.blocks}
+
+
+@pytest.mark.parametrize("framed", [True, False])
+def test_a_heading_in_a_box_ends_with_the_box(framed):
+    sheet = Sheet()
+    sheet.line(60, 140, "Dams", 13, BOLD)
+    top = sheet.paragraph(60, 165, prose(1)) + 10
+    sheet.line(80, top + 25, "Did you know?", 15, BOLD)
+    bottom = sheet.paragraph(80, top + 48, prose(2, 40), width=420)
+    if framed:
+        sheet.grid([70, 530], [top, bottom])
+    else:
+        sheet.shade(70, top, 530, bottom)
+    sheet.paragraph(60, bottom + 30, prose(3))
+    found = paths(read(sheet))
+    assert [found[prose(2, 40)], found[prose(3)]] == [("Dams", "Did you know?"), ("Dams",)]
+
+
+def test_the_printed_contents_name_headings_and_their_depth():
+    entries = [(0, "Dams"), (1, "Earth dams"), (1, "Stone dams"), (0, "Weirs")]
+    sheets = [Sheet() for _ in range(5)]
+    sheets[0].line(60, 170, "Contents", 16, BOLD)
+    for number, (depth, name) in enumerate(entries, 1):
+        sheets[0].line(60 + 20 * depth, 200 + 24 * number, name)
+        sheets[0].line(520, 200 + 24 * number, str(number + 10))
+        sheets[number].line(60, 170 + 30 * number, name)
+        sheets[number].paragraph(60, 195 + 30 * number, prose(number))
+    assert headings_of(read(*sheets))[1:] == [(depth + 1, name) for depth, name in entries]
+
+
+@pytest.mark.parametrize("lines", [("PART I", "ITEM 1. BUSINESS"), ("4、营业收入", "(1). 收入情况")])
+def test_two_numbered_lines_are_two_headings(lines):
+    sheet = Sheet()
+    sheet.paragraph(60, sheet.lines(60, 170, lines, style=BOLD) + 10, prose(1))
+    assert headings_of(read(sheet)) == [(1, lines[0]), (2, lines[1])]
+
+
+def test_a_run_in_heading_names_a_section_and_stays_in_its_paragraph():
+    sheet, baseline = Sheet(), 170
+    for number, lead in enumerate(["Earth dams.", "Stone dams."]):
+        sheet.line(sheet.line(60, baseline, lead, style=BOLD) + 4, baseline, prose(number, 17)[:-1])
+        baseline = sheet.paragraph(60, baseline + 12, prose(number, 40).lower(), width=440)
+    document = read(sheet)
+    assert texts(document, "heading") == []
+    assert [(text[:11], path) for text, path in paths(document).items()] == [
+        ("Earth dams.", ("Earth dams",)),
+        ("Stone dams.", ("Stone dams",)),
     ]

@@ -7,15 +7,22 @@ from itertools import groupby
 from chunkwright.layout.content import OutlineEntry
 from chunkwright.layout.geometry import hull, width, x_overlap
 from chunkwright.layout.headings.bookmarks import bookmarked_levels
+from chunkwright.layout.headings.contents import read_contents
 from chunkwright.layout.headings.detection import OUTLINE_NUMBER, is_bare_label, is_heading
-from chunkwright.layout.headings.levels import set_levels
+from chunkwright.layout.panels import mark_chart_titles
 from chunkwright.layout.parts import BodyType, PageLayout, PagePart
 from chunkwright.layout.text import join_lines, starts_item
+from chunkwright.model.blocks import INLINE_MARK
 from chunkwright.model.numbering import heading_label
+from chunkwright.outline import Candidate, Look, infer_outline
+from chunkwright.outline.inference import SAME_SIZE
+from chunkwright.outline.series import numberings
+from chunkwright.outline.wording import is_in_capitals
 
 NEXT_LINE = 0.6  # ems between the lines of one heading
 MOST_LINES = 4
 SHORTEST_LIST = 3
+SAME_SIZE_ON_SCANS = 0.1
 _ABSTRACT = re.compile(r"abstract\b|[【［\[]?摘\s*要", re.IGNORECASE)
 
 
@@ -35,7 +42,59 @@ def mark_headings(pages: Sequence[PageLayout], body: BodyType, outline: Sequence
         _demote_lists(page.parts)
     if pages:
         _demote_byline(pages[0].parts)
-    set_levels(pages, bookmarked)
+    _set_levels(pages, bookmarked, body.size)
+
+
+def _set_levels(pages: Sequence[PageLayout], bookmarked: dict[PagePart, int], body_size: float) -> None:
+    contents = read_contents(pages)
+    mark_chart_titles(pages, body_size)
+    candidates = {}
+    for page in pages:
+        margin = min((part.x0 for part in page.parts), default=0.0)
+        for part in page.parts:
+            if part.kind not in ("image", "footnote"):
+                candidates[part] = candidate = _candidate(part, page, margin)
+                candidate.stated, candidate.listed = bookmarked.get(part, 0), contents.depths.get(part, 0)
+                candidate.is_prose &= part not in contents.listing
+                candidate.is_heading = candidate.is_prose and (
+                    candidate.is_heading or part in contents.depths
+                )
+    is_scan = any(part.ocr is not None for part in candidates)
+    infer_outline(list(candidates.values()), SAME_SIZE_ON_SCANS if is_scan else SAME_SIZE)
+    for part, candidate in candidates.items():
+        part.level, part.ends_level = candidate.level, candidate.ends_level
+        if candidate.is_heading:
+            part.kind = "heading"
+        elif part.kind == "heading":
+            part.kind = "paragraph"
+        part.lead = candidate.lead if candidate.level and not candidate.is_heading else 0
+
+
+def _candidate(part: PagePart, page: PageLayout, margin: float) -> Candidate:
+    typography, size = part.typography, part.typography.size
+    is_prose = part.kind in ("heading", "paragraph", "list_item") and not (
+        typography.entry or typography.sideways
+    )
+    if not is_prose:
+        return Candidate(part.text, is_prose=False, page=page.number, panel=part.panel)
+    text = INLINE_MARK.sub("", part.text)
+    look = Look(
+        size,
+        typography.style.bold,
+        typography.style.italic,
+        capitals=is_in_capitals(text),
+        centred=abs(part.x0 + part.x1 - page.width) < 3 * size and part.x0 > margin + 3 * size,
+        color=typography.style.color,
+    )
+    return Candidate(
+        text, look, True, part.kind == "heading", _lead_length(part), page.number, panel=part.panel
+    )
+
+
+def _lead_length(part: PagePart) -> int:
+    lead = part.typography.lead
+    found = re.match(r"\s*".join(map(re.escape, lead)), part.text) if lead else None
+    return found.end() if found else 0
 
 
 def _demote_byline(parts: list[PagePart]) -> None:
@@ -102,6 +161,6 @@ def _carries_on(upper: PagePart, lower: PagePart, numbers_it: bool) -> bool:
         and lower.top - upper.top > 0
         and lower.top - upper.bottom < NEXT_LINE * b.size * (2 if numbers_it else 1)
         and a.lines + b.lines <= MOST_LINES
-        and not heading_label(lower.text)
+        and not (heading_label(lower.text) or any(n.stop != " " for n in numberings(lower.text)))
         and (numbers_it or width(upper) > 0.9 * width(lower) or not OUTLINE_NUMBER.match(upper.text))
     )

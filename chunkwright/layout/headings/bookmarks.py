@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from chunkwright.layout.content import OutlineEntry
 from chunkwright.layout.parts import PageLayout, PagePart
-from chunkwright.layout.text import letters
+from chunkwright.outline.wording import letters
 
 FEWEST_FOUND = 3
 SOUND_SHARE = 0.5  # outlines of "Slide 1" or of merged files' names match less

@@ -4,11 +4,12 @@ import re
 
 from chunkwright.layout.geometry import x_overlap
 from chunkwright.layout.parts import BodyType, PagePart
-from chunkwright.layout.text import BULLET, HAN_SECTION, latin_length
+from chunkwright.layout.text import BULLET, HAN_SECTION
 from chunkwright.model.blocks import INLINE_MARK
 from chunkwright.model.captions import SOURCE_LINE
-from chunkwright.model.han import HAN_RANGE
+from chunkwright.model.han import HAN_RANGE, latin_length
 from chunkwright.model.numbering import Rank, heading_label
+from chunkwright.outline.wording import CONTENTS_TITLE
 
 # Shares of the body's size.
 SMALLEST, SMALLER, LARGER, MUCH_LARGER = 0.8, 0.93, 1.12, 1.35
@@ -21,7 +22,6 @@ _BARE_LABEL = re.compile(
     r"(?P<word>(?i:chapter|part|section|unit|appendix|annex) \w{1,6}[.:]?|第.{1,5}[编章节篇])"
     r"|(?:\d{1,2}|[IVX]{1,4})\.?"
 )
-_CONTENTS_TITLE = re.compile(r"(?:table of )?contents|index|list of \w+|目\s*[录錄次]", re.IGNORECASE)
 _NEVER = re.compile(
     r"[=∑∫≤≥±×→@]|https?:|www\.|^(?:keywords?|关键词|单位) ?[:：]|^[(（][^()（）]*[)）]$", re.I
 )
@@ -39,7 +39,7 @@ def is_heading(part: PagePart, before: PagePart | None, after: list[PagePart], b
     if typography.lines > 4 or len(part.text) > LONGEST or typography.sideways or typography.entry:
         return False
     text = INLINE_MARK.sub("", part.text)
-    if _CONTENTS_TITLE.fullmatch(text) and (typography.style != body.style or typography.size > body.size):
+    if CONTENTS_TITLE.fullmatch(text) and (typography.style != body.style or typography.size > body.size):
         return True
     if not _could_head(text) or (after and all(other.typography.entry for other in after)):
         return False

@@ -1,0 +1,243 @@
+"""Which headings enclose which. In each stretch of text, the family with the best evidence goes on top."""
+
+from bisect import bisect_left
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import combinations, pairwise
+from statistics import median_low
+
+from chunkwright.model.numbering import Rank
+from chunkwright.outline.candidates import Candidate, Look
+from chunkwright.outline.series import MINOR_RANK, NumberedSeries, Numbering
+from chunkwright.outline.wording import BACK_MATTER, CHILDLESS
+
+# What each kind of evidence is worth, where two families contend.
+RUN_IN = 6.0  # stands under any heading that has a line to itself
+PREFIX = 5.0  # 3 over 3.1
+STATED = 4.0
+STRAY = 4.0  # against a look that one page alone has, such as a chart's title or a signature
+LISTED = 3.0
+INTERRUPTS = 3.0  # a series goes on after its subsections, and seldom after its own parent's end
+LEADS = 3.0  # a heading directly over another is its parent
+SIZE = 2.0
+CONVENTION, LATIN_CONVENTION, DIVISION = 2.0, 1.0, 1.2
+CAPITALS, BOLD, CENTRED, UPRIGHT, FIRST = 0.8, 0.7, 0.5, 0.7, 0.4
+PEERS = 0.65  # families within this of each other share a level
+ENCLOSED = 7.0  # a family that loses to a third by this much is no peer of the top one
+SAME_DEPTH = 2.5  # toward that, where the bookmarks or the contents put them side by side
+SMALLER_BACK_MATTER = 1.1
+DEEPEST = 9
+MOST_CONTENDERS = 60
+
+
+@dataclass(slots=True, eq=False)
+class Heading:
+    candidate: Candidate
+    place: int
+    look: Look  # that of its series, where it has one
+    series: NumberedSeries | None = None
+    numbering: Numbering | None = None
+    is_stray: bool = False
+
+
+class _Family:
+    """The headings of one look and one way of numbering, within one stretch of text."""
+
+    def __init__(self, members: list[Heading]) -> None:
+        self.members, self.first = members, members[0]
+        self.places = {member.place for member in members}
+
+    @cached_property
+    def stated(self) -> int:
+        return _usual([member.candidate.stated for member in self.members])
+
+    @cached_property
+    def listed(self) -> int:
+        return _usual([member.candidate.listed for member in self.members])
+
+    @cached_property
+    def is_childless(self) -> bool:
+        return all(CHILDLESS.fullmatch(member.candidate.text) for member in self.members)
+
+    @cached_property
+    def spans(self) -> list[tuple[int, int]]:
+        """From the first to the last member of each series."""
+        places = defaultdict(list)
+        for member in self.members:
+            if member.series:
+                places[member.series].append(member.place)
+        return sorted((own[0], own[-1]) for own in places.values())
+
+    def spans_over(self, heading: Heading) -> bool:
+        at = bisect_left(self.spans, (heading.place, 0))
+        return bool(at) and self.spans[at - 1][1] > heading.place
+
+    def share_within(self, other: "_Family") -> float:
+        return sum(map(other.spans_over, self.members)) / len(self.members) if other.spans else 0.0
+
+    def share_leading(self, other: "_Family") -> float:
+        return sum(place + 1 in other.places for place in self.places) / len(self.members)
+
+
+def _usual(depths: list[int]) -> int:
+    """Zero, unless at least half have one."""
+    known = list(filter(None, depths))
+    return median_low(known) if 2 * len(known) >= len(depths) else 0
+
+
+def nest(headings: Sequence[Heading], level: int = 1) -> None:
+    stretches = [(list(headings), level)]
+    while stretches:
+        stretch, level = stretches.pop()
+        top = set(_top_headings(stretch) if stretch and level < DEEPEST else stretch)
+        starts = [at for at, heading in enumerate(stretch) if heading in top]
+        if starts:
+            stretches.append((stretch[: starts[0]], level))  # what stands before the first is under none
+        for start, end in pairwise([*starts, len(stretch)]):
+            stretch[start].candidate.level = level
+            stretches.append((stretch[start + 1 : end], level + 1))
+
+
+def _top_headings(stretch: list[Heading]) -> list[Heading]:
+    families = _families(stretch)
+    contenders = sorted(families, key=lambda family: -len(family.members))[:MOST_CONTENDERS]
+    worst = dict.fromkeys(contenders, float("inf"))
+    for a, b in combinations(contenders, 2):
+        margin = _margin(a, b)
+        worst[a], worst[b] = min(worst[a], margin), min(worst[b], -margin)
+    best = max(contenders, key=worst.__getitem__)
+    places = {heading.place for heading in stretch}
+    others = [
+        f
+        for f in contenders
+        if f is not best and all(_margin(g, f) < ENCLOSED for g in contenders if g is not best)
+    ]
+    peers = [(family, peer) for family in others for peer in _peers(family, best, places)]
+    return best.members + [
+        peer
+        for family, peer in peers
+        if peer.candidate.stated or not any(f is not family and f.spans_over(peer) for f in contenders)
+    ]
+
+
+def _peers(family: _Family, best: _Family, places: set[int]) -> list[Heading]:
+    """Such as a preface, references or appendices beside numbered chapters."""
+    outside = [member for member in family.members if not best.spans_over(member)]
+    margin = _margin(best, family) - _order(best, family) - STRAY * (_is_stray(family) - _is_stray(best))
+    is_numbered = family.first.numbering and best.first.numbering
+    if not (is_numbered and _convention(best, family) > 0) and _depth_margin(best, family) == 0:
+        if best.stated and margin < SAME_DEPTH + INTERRUPTS and not best.share_leading(family):
+            return family.members
+        margin -= SAME_DEPTH * bool(best.listed)
+    if not best.spans:
+        return outside if margin < PEERS and (family.is_childless or not _is_stray(family)) else []
+    if not family.first.numbering:
+        margin -= _convention(best, family)
+    later = [member for member in outside if member.place > best.first.place]
+    # A heading directly under another is its child, or that would be left empty.
+    if margin < PEERS and len(outside) == len(family.members) and later and later[0].place - 1 not in places:
+        return later
+    is_smaller = best.first.look.size > SMALLER_BACK_MATTER * family.first.look.size
+    is_at_end = not (family.first.numbering or is_smaller or family.stated > best.stated > 0)
+    return [m for m in later if is_at_end and m.candidate.is_heading and BACK_MATTER.match(m.candidate.text)]
+
+
+def _families(stretch: list[Heading]) -> list[_Family]:
+    groups: dict[tuple[object, ...], list[Heading]] = defaultdict(list)
+    for heading in stretch:
+        candidate = heading.candidate
+        kind = (
+            heading.numbering.scheme
+            if heading.numbering
+            else (candidate.stated, candidate.listed, candidate.is_heading)
+        )
+        groups[heading.look, kind].append(heading)
+    return [_Family(members) for group in groups.values() for members in _outer_and_inner(group) if members]
+
+
+def _outer_and_inner(group: list[Heading]) -> tuple[list[Heading], list[Heading]]:
+    """A series may stand between two members of another that is numbered and set in the same way."""
+    last = {heading.series: heading for heading in group if heading.series}
+    outer: list[Heading] = []
+    inner: list[Heading] = []
+    current = None
+    for heading in group:
+        if current is None or heading.series is current:
+            outer.append(heading)
+            current = heading.series if heading.series and last[heading.series] is not heading else None
+        else:
+            inner.append(heading)
+    return outer, inner
+
+
+def _margin(a: _Family, b: _Family) -> float:
+    """The evidence that `a` encloses `b`, less that for the reverse."""
+    return (
+        _depth_margin(a, b)
+        + _look_margin(a, b)
+        + _convention(a, b)
+        + _order(a, b)
+        + INTERRUPTS * (b.share_within(a) - a.share_within(b))
+        + LEADS * (a.share_leading(b) - b.share_leading(a))
+        + STRAY * (_is_stray(b) - _is_stray(a))
+        + RUN_IN * (a.first.candidate.is_heading - b.first.candidate.is_heading)
+    )
+
+
+def _is_stray(family: _Family) -> bool:
+    return family.is_childless or (family.first.is_stray and not (family.stated or family.listed))
+
+
+def _order(a: _Family, b: _Family) -> float:
+    return FIRST * _sign(b.first.place - a.first.place)
+
+
+def _depth_margin(a: _Family, b: _Family) -> float:
+    """Bookmarks and contents that stop short of some depth name the headings above it."""
+    return STATED * _sign((b.stated or DEEPEST) - (a.stated or DEEPEST)) + LISTED * _sign(
+        (b.listed or DEEPEST) - (a.listed or DEEPEST)
+    )
+
+
+def _look_margin(a: _Family, b: _Family) -> float:
+    ours, theirs = a.first.look, b.first.look
+    return (
+        SIZE * _sign(ours.size - theirs.size)
+        + BOLD * (ours.bold - theirs.bold)
+        + CAPITALS * (ours.capitals - theirs.capitals)
+        + CENTRED * (ours.centred - theirs.centred)
+        - UPRIGHT * (ours.italic - theirs.italic)
+    )
+
+
+def _convention(a: _Family, b: _Family) -> float:
+    ours, theirs = a.first.numbering, b.first.numbering
+    if not (ours and theirs):
+        return DIVISION * (_is_division(ours) - _is_division(theirs))
+    if (ours.prefix or theirs.prefix) and (prefixed := _is_prefix(a, b) - _is_prefix(b, a)):
+        return PREFIX * prefixed
+    is_settled = (
+        min(ours.rank, theirs.rank) <= Rank.ARTICLE
+        or not (a.first.candidate.text + b.first.candidate.text).isascii()
+    )
+    return (CONVENTION if is_settled else LATIN_CONVENTION) * _sign(theirs.rank - ours.rank)
+
+
+def _is_division(numbering: Numbering | None) -> bool:
+    return numbering is not None and numbering.rank <= Rank.SECTION
+
+
+def _is_prefix(a: _Family, b: _Family) -> bool:
+    """Whether most of `b` extend the number of the member of `a` before them."""
+    extending = 0
+    for member in b.members:
+        at = bisect_left(a.members, member.place, key=lambda heading: heading.place)
+        if at and member.numbering and (outer := a.members[at - 1].numbering):
+            extending += outer.rank < MINOR_RANK and member.numbering.prefix == (*outer.prefix, outer.value)
+    return 2 * extending > len(b.members)
+
+
+def _sign(difference: float) -> int:
+    return (difference > 0) - (difference < 0)

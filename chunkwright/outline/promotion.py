@@ -1,0 +1,105 @@
+"""Lines that do not look like headings, and are shown to be so by the lines that they go with."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+from itertools import pairwise
+
+from chunkwright.model.han import latin_length
+from chunkwright.model.numbering import Rank
+from chunkwright.outline.candidates import Candidate
+from chunkwright.outline.series import NumberedSeries, Numbering
+from chunkwright.outline.wording import is_title_like, letters
+
+SOME, MOST = 1 / 3, 2 / 3  # of a series' members
+LEAST_TEXT = 50  # characters under a heading that only its number marks
+LONGEST_LEAD = 80
+MOST_REPEATS = 2  # more, and it is a label such as "Note:" or "Answer:"
+_FIRST_CLAUSE = re.compile(r"[^，。；：,;:]+?(?:[：:。]|\.(?= |$))")
+_ADMONITION = re.compile(
+    r"(?:notes?|warning|caution|important|tip|sources?|key ?words?|注意?|说明|提示|关键词)$"
+)
+
+
+def promote_numbered(candidates: Sequence[Candidate], found: Sequence[NumberedSeries]) -> None:
+    numbers: set[tuple[int, ...]] = set()  # of the headings so far, for 3.2.1 to know 3.2 by
+    for series in found:
+        first = series.numberings[0]
+        members = [candidates[at] for at in series.members]
+        if first.scheme == f"rank {Rank.ARTICLE}" and not members[0].text.isascii():
+            continue  # an article's label is followed by its text, not by a title
+        headings = [member for member in members if member.is_heading]
+        titles = [member for member in members if member.is_heading or is_title_like(member.text)]
+        if len(headings) >= SOME * len(members) and len(members) > 1:
+            looks = {heading.look[:2] for heading in headings}
+            titles = [title for title in titles if len(headings) > 1 or title.look[:2] in looks]
+        elif not _head_their_text(candidates, series, titles, first.prefix in numbers):
+            titles = headings
+        for title in titles:
+            title.is_heading = True
+        marked = sum(member.is_heading or _has_lead(member, first.length) for member in members)
+        if len(members) > 1 and marked >= MOST * len(members):
+            for member, numbering in zip(members, series.numberings, strict=True):
+                if not member.is_heading:
+                    member.lead, member.level = _lead(member, numbering), 1
+        numbers.update(
+            (*n.prefix, int(n.value)) for m, n in zip(members, series.numberings, strict=True) if m.is_heading
+        )
+
+
+def _head_their_text(
+    candidates: Sequence[Candidate], series: NumberedSeries, titles: list[Candidate], has_parent: bool
+) -> bool:
+    """The items of a list follow one another, and headings have text between them."""
+    if len(titles) < MOST * len(series.members):
+        return False
+    if len(series.members) == 1:
+        return has_parent
+    # Steps are numbered in digits, and seldom in Han numerals.
+    least = 1 if series.numberings[0].scheme.startswith("rank") or has_parent else LEAST_TEXT
+    filled = sum(_has_text(candidates[a + 1 : b], least) for a, b in pairwise(series.members))
+    return filled >= (SOME if has_parent else MOST) * (len(series.members) - 1)
+
+
+def _has_text(between: Sequence[Candidate], least: int) -> bool:
+    return len(between) > 3 or sum(latin_length(c.text) if c.is_prose else least for c in between) >= least
+
+
+def _has_lead(candidate: Candidate, label_length: int = 0) -> bool:
+    lead = candidate.text[: candidate.lead]
+    return (
+        len(lead) > label_length + 2
+        and latin_length(lead) <= LONGEST_LEAD
+        and is_title_like(lead.rstrip(".。"))
+    )
+
+
+def _lead(member: Candidate, numbering: Numbering) -> int:
+    """With no title, its number names the section, so that its text is not filed under the one before."""
+    if _has_lead(member, numbering.length):
+        return member.lead
+    clause = _FIRST_CLAUSE.match(member.text, numbering.length)
+    return clause.end() if clause and latin_length(clause[0]) <= LONGEST_LEAD else numbering.length
+
+
+def promote_leads(candidates: Sequence[Candidate]) -> None:
+    """Run-in headings: a few bold words that open a paragraph, where others near it open so too."""
+    runs: list[list[Candidate]] = [[]]
+    for candidate in candidates:
+        if candidate.is_heading:
+            runs.append([])
+        elif candidate.is_prose and not candidate.level and _has_lead(candidate) and _is_run_in(candidate):
+            runs[-1].append(candidate)
+    repeats = Counter(letters(candidate.wording) for run in runs for candidate in run)
+    for run in runs:
+        distinct = [candidate for candidate in run if repeats[letters(candidate.wording)] <= MOST_REPEATS]
+        for candidate in distinct if len(distinct) > 1 else ():
+            candidate.level = 1
+
+
+def _is_run_in(candidate: Candidate) -> bool:
+    """A bold term that is its sentence's subject is none, nor is a form's label before its value."""
+    lead, rest = candidate.wording, candidate.text[candidate.lead :].lstrip()
+    is_closed = lead[-1] in ".:：。?" or rest[:1] in ".:：。—–" or rest[:1].isupper()
+    is_worded = lead[0].isalpha() and not lead[0].islower() and not _ADMONITION.match(letters(lead))
+    return is_closed and is_worded and latin_length(rest) > 2 * LEAST_TEXT

@@ -1,0 +1,44 @@
+"""What a line's own words say of its place in an outline."""
+
+import re
+
+from chunkwright.model.han import CJK_CHARACTER, HAN_RANGE, latin_length
+
+LONGEST_TITLE = 110  # characters, of which a Han character counts as three
+LONGEST_ABBREVIATION = 5
+
+CONTENTS_TITLE = re.compile(
+    r"(?:table of |brief |detailed )?contents|index|list of \w+|(?:[图圖表]{1,2})?目\s*[录錄次]", re.I
+)
+CHILDLESS = re.compile(r"abstract|references|acknowledge?ments?|摘\s*要|参\s*考\s*文\s*献", re.I)
+BACK_MATTER = re.compile(
+    r"references|bibliography|appendi|annex|index|glossary|acknowledg|signatures?$|end ?notes"
+    r"|参\s*考\s*文\s*献|附\s*[录件]|致\s*谢",
+    re.I,
+)
+CONTINUED = re.compile(
+    r"\s*[-–—,]?\s*[(（\[]\s*(?:[续續]|continued|cont(?:['’]?d)?\.?)\s*[)）\]]$|\s*[-–—,]\s*continued$", re.I
+)
+_CLAUSES = re.compile(r"[。；！=]|[.,;，]$|[;:：] ?(?:and|or)$|[a-z]{2}\. [A-Z].* ")
+_WORD = re.compile(rf"[^\W\d_]{{3}}|[A-Z]{{2}}|[{HAN_RANGE}]{{2}}")
+_NOT_LETTERS = re.compile(r"</?(?:sup|del)>|\W")
+
+
+def is_title_like(text: str) -> bool:
+    short = len(text) <= LONGEST_TITLE and latin_length(text) <= LONGEST_TITLE
+    return short and not _CLAUSES.search(text, 5) and text[-1:] not in "。；，" and bool(_WORD.search(text))
+
+
+def letters(text: str) -> str:
+    """For comparing wordings."""
+    return _NOT_LETTERS.sub("", text).casefold()
+
+
+def is_in_capitals(text: str) -> bool:
+    """An abbreviation alone is not."""
+    return text.isupper() and len(text) > LONGEST_ABBREVIATION and not CJK_CHARACTER.search(text)
+
+
+def is_contents_title(text: str) -> bool:
+    """An index has such entries too, but is a section like any other."""
+    return bool(CONTENTS_TITLE.fullmatch(text)) and text.lower() != "index"
