@@ -123,7 +123,7 @@ def split_sections(blocks: Sequence[Block], title: str) -> list[Section]:
         if block.kind == "heading" and not title_seen and _letters(block.text) == title_letters:
             # Every chunk carries the title already, so it is no step of the path.
             title_seen, block = True, replace(block, kind="paragraph")
-        if block.kind == "heading":
+        if block.kind == "heading" or 0 < block.lead == len(block.text):
             outline.add_heading(
                 PositionedBlock(position, block), over_article=_heads_article(blocks, position)
             )

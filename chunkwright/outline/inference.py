@@ -25,7 +25,7 @@ def infer_outline(candidates: Sequence[Candidate], same_size: float = SAME_SIZE)
     _round_sizes(candidates, same_size)
     continuations = _take_continuations(candidates)
     found = find_series(candidates)
-    promote_numbered(candidates, found)
+    minor = promote_numbered(candidates, found)
     promote_leads(candidates)
     headings = _headings(candidates, found)
     for group in _by_look(headings):
@@ -39,6 +39,8 @@ def infer_outline(candidates: Sequence[Candidate], same_size: float = SAME_SIZE)
         candidates[start].ends_level = int(start > 0)
     _nest_asides(candidates, headings)
     _resume(candidates, continuations)
+    for candidate in minor:
+        candidate.is_heading, candidate.lead = False, len(candidate.text)
 
 
 def _round_sizes(candidates: Sequence[Candidate], same_size: float) -> None:
@@ -95,7 +97,7 @@ def _after_cover(candidates: Sequence[Candidate], headings: dict[int, Heading]) 
     is_full = sum(latin_length(text) for text in texts if not is_title_like(text)) > MOST_ON_COVER
     for at, heading in headings.items():
         is_repeated = end in headings and headings[end].look == heading.look and at < end - 1
-        if at < end and not heading.is_stray and (is_full or is_repeated or _is_in_series(heading)):
+        if at < end and not heading.is_stray and (is_full or is_repeated or heading.numbering):
             return at
     return end
 

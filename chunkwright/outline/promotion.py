@@ -8,7 +8,7 @@ from itertools import pairwise
 from chunkwright.model.han import latin_length
 from chunkwright.model.numbering import Rank
 from chunkwright.outline.candidates import Candidate
-from chunkwright.outline.series import NumberedSeries, Numbering
+from chunkwright.outline.series import MINOR_RANK, NumberedSeries, Numbering
 from chunkwright.outline.wording import is_title_like, letters
 
 SOME, MOST = 1 / 3, 2 / 3  # of a series' members
@@ -21,7 +21,9 @@ _ADMONITION = re.compile(
 )
 
 
-def promote_numbered(candidates: Sequence[Candidate], found: Sequence[NumberedSeries]) -> None:
+def promote_numbered(candidates: Sequence[Candidate], found: Sequence[NumberedSeries]) -> list[Candidate]:
+    """Returns the minor ones, such as a plain `(1)`, which name a section and yet remain items of a list."""
+    minor: list[Candidate] = []
     numbers: set[tuple[int, ...]] = set()  # of the headings so far, for 3.2.1 to know 3.2 by
     for series in found:
         first = series.numberings[0]
@@ -35,6 +37,8 @@ def promote_numbered(candidates: Sequence[Candidate], found: Sequence[NumberedSe
             titles = [title for title in titles if len(headings) > 1 or title.look[:2] in looks]
         elif not _head_their_text(candidates, series, titles, first.prefix in numbers):
             titles = headings
+        elif first.rank >= MINOR_RANK or first.scheme == "1":
+            minor += [title for title in titles if not title.is_heading]
         for title in titles:
             title.is_heading = True
         marked = sum(member.is_heading or _has_lead(member, first.length) for member in members)
@@ -45,6 +49,7 @@ def promote_numbered(candidates: Sequence[Candidate], found: Sequence[NumberedSe
         numbers.update(
             (*n.prefix, int(n.value)) for m, n in zip(members, series.numberings, strict=True) if m.is_heading
         )
+    return minor
 
 
 def _head_their_text(

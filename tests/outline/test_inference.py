@@ -77,6 +77,7 @@ def test_a_member_without_a_title_still_ends_the_one_before():
 
 def test_numbered_lines_in_the_bodys_type_head_the_text_between_them_and_a_list_does_not():
     assert outline(with_text("a. Dams", "b. Weirs")) == ["1 a. Dams", "1 b. Weirs"]
+    assert not any(each.is_heading for each in inferred(with_text("a. Dams", "b. Weirs")))
     assert outline([TEXT, "a. Dams", "b. Weirs", "c. Locks", TEXT]) == []
 
 

@@ -67,7 +67,8 @@ def _set_levels(pages: Sequence[PageLayout], bookmarked: dict[PagePart, int], bo
             part.kind = "heading"
         elif part.kind == "heading":
             part.kind = "paragraph"
-        part.lead = candidate.lead if candidate.level and not candidate.is_heading else 0
+        if candidate.level and not candidate.is_heading:
+            part.lead = len(part.text) if candidate.lead == len(candidate.text) else candidate.lead
 
 
 def _candidate(part: PagePart, page: PageLayout, margin: float) -> Candidate:

@@ -49,12 +49,14 @@ def read_contents(pages: Sequence[PageLayout]) -> Contents:
     contents = Contents(set(), {})
     for entries in lists:
         own = _lines_among(entries, pages)
-        if matched := _matched(entries, named, own):
+        matched = _matched(entries, named, own)
+        if matched or all(entry.part.typography.entry for entry in entries):
             contents.listing.update(own)
+        if matched:
             contents.depths.update(
                 dict.fromkeys(matched.keys() - contents.depths, 0) if contents.depths else _depths(matched)
             )
-    return contents if contents.depths else Contents(set(), _named_by_headers(pages, named))
+    return contents if contents.depths else contents._replace(depths=_named_by_headers(pages, named))
 
 
 def _lines_among(entries: list[_ContentsEntry], pages: Sequence[PageLayout]) -> set[PagePart]:
