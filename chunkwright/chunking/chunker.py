@@ -1,12 +1,13 @@
 """From a document to its chunk records."""
 
 from collections.abc import Iterator, Sequence
-from functools import partial
+from functools import cache, partial
 from itertools import chain, groupby
 from typing import NamedTuple, get_args
 
 from chunkwright.chunking.budget import Budget, TokenCounter
 from chunkwright.chunking.comments import comment_sections
+from chunkwright.chunking.crumbs import Passage, without_crumbs
 from chunkwright.chunking.identity import chunk_ids, name_title, revision_of
 from chunkwright.chunking.images import caption_images, place_images
 from chunkwright.chunking.packing import DraftChunk
@@ -40,17 +41,18 @@ def chunk_document(
     cut = partial(_cut_sections, title, count_tokens, max_tokens, overlap)
     by_section = list(zip(sections, chain(*share(cut, _batches(sections))), strict=True))
     drafts = [(section, draft) for section, own in by_section for draft in own]
-    placeholders = place_images(sections, drafts)
+    placed = zip(drafts, place_images(sections, drafts), strict=True)
+    budgets = cache(partial(Budget, title, count_tokens=count_tokens, max_tokens=max_tokens))
+    passages = without_crumbs([Passage(own.steps, draft, images) for (own, draft), images in placed], budgets)
     set_aside = [aside for aside in document.set_aside if aside.reason != "comment" or not aside.text]
     if remarks := [aside for aside in document.set_aside if aside.reason == "comment" and aside.text]:
         for section in comment_sections(remarks, blocks, sections):
-            budget = Budget(title, section.path, count_tokens, max_tokens)
-            drafts += ((section, part) for part in prose_drafts(section.blocks, budget, overlap, "comment"))
-        placeholders += [()] * (len(drafts) - len(placeholders))
+            parts = prose_drafts(section.blocks, budgets(section.path), overlap, "comment")
+            passages += (Passage(section.steps, part) for part in parts)
     headings = (heading for section, own in by_section if own for heading in section.new_headings)
-    in_chunks = count_characters(*headings) + sum(draft.characters for _, draft in drafts)
-    ids = chunk_ids(origin.doc_id, ((section.path, draft.pages, draft.text) for section, draft in drafts))
-    revision = revision_of(origin, title or name_title(origin), ids, [draft.tokens for _, draft in drafts])
+    in_chunks = count_characters(*headings) + sum(each.draft.characters for each in passages)
+    ids = chunk_ids(origin.doc_id, ((each.path, each.draft.pages, each.draft.text) for each in passages))
+    revision = revision_of(origin, title or name_title(origin), ids, [each.draft.tokens for each in passages])
     chunks = [
         Chunk(
             id=ids[ordinal],
@@ -62,7 +64,7 @@ def chunk_document(
             title=title or name_title(origin),
             kind=draft.kind,
             text=draft.text,
-            section=section.path,
+            section=tuple(step.name for step in steps),
             pages=draft.pages,
             anchor=_anchor(draft),
             boxes=draft.boxes,
@@ -77,7 +79,7 @@ def chunk_document(
             meta=origin.meta,
             author=" ".join(document.author.split()),
         )
-        for ordinal, ((section, draft), images) in enumerate(zip(drafts, placeholders, strict=True))
+        for ordinal, (steps, draft, images) in enumerate(passages)
     ]
     account = Account(document.characters_read, in_chunks, characters_by_reason(set_aside))
     return Chunked(chunks, account)
@@ -114,7 +116,9 @@ def _drafts(blocks: Sequence[PositionedBlock], budget: Budget, overlap: int) -> 
         readable, key=lambda positioned: positioned.block.kind in ("table", "image")
     ):
         if not stand_alone:
-            yield from prose_drafts(list(run), budget, overlap)
+            # Empty headings stay apart from the text before them, since they belong with what follows.
+            for _, alike in groupby(run, key=lambda positioned: positioned.block.kind == "heading"):
+                yield from prose_drafts(list(alike), budget, overlap)
             continue
         for positioned in run:
             if positioned.block.kind == "table":

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from math import dist
 
-from chunkwright.chunking.sections import PositionedBlock, Section
+from chunkwright.chunking.sections import PositionedBlock, Section, Step
 from chunkwright.model.account import without_private_text
 from chunkwright.model.blocks import Block, Box, SetAside
 from chunkwright.model.document import Document
@@ -33,16 +33,16 @@ def comment_sections(
             on_page[box.page].append((box, at))
     ends = [section.blocks[-1].position for section in sections]
 
-    def path(comment: SetAside) -> tuple[str, ...]:
+    def steps(comment: SetAside) -> tuple[Step, ...]:
         if comment.box:
             position = _nearest(comment.box, on_page[comment.box.page])
         else:
             position = by_place.get(_place(comment.anchor or ""))
         if position is None or not sections:
             return ()
-        return sections[min(bisect_left(ends, position), len(sections) - 1)].path
+        return sections[min(bisect_left(ends, position), len(sections) - 1)].steps
 
-    return [Section(path(comment), [PositionedBlock(len(blocks), _block(comment))]) for comment in comments]
+    return [Section(steps(comment), [PositionedBlock(len(blocks), _block(comment))]) for comment in comments]
 
 
 def _place(anchor: str) -> str:

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from chunkwright.model.blocks import INLINE_MARK, Block
 from chunkwright.model.numbering import Label, Rank, heading_label, is_within
+from chunkwright.outline.wording import CONTINUED
 
 
 class PositionedBlock(NamedTuple):
@@ -13,19 +14,31 @@ class PositionedBlock(NamedTuple):
     block: Block
 
 
+class Step(NamedTuple):
+    """A heading, article or clause in a section's path."""
+
+    name: str
+    position: int  # of the block that opens it
+    heading: PositionedBlock | None  # None where the name only begins a paragraph
+    is_article: bool
+
+
 class Section(NamedTuple):
-    path: tuple[str, ...]
+    steps: tuple[Step, ...]
     blocks: list[PositionedBlock]
-    new_headings: tuple[str, ...] = ()  # those of the path that no earlier section has shown
+    new_headings: tuple[str, ...] = ()  # the text of those that no earlier section has shown
+
+    @property
+    def path(self) -> tuple[str, ...]:
+        return tuple(step.name for step in self.steps)
 
 
 @dataclass(slots=True)
 class _Open:
     """A heading, article or clause whose section has not ended."""
 
-    name: str
+    step: Step
     level: int  # an article that is only a paragraph takes that of the heading above
-    is_article: bool
     is_heading: bool = False
     is_clause: bool = False
     unused_heading: PositionedBlock | None = None  # until text stands under it
@@ -42,41 +55,42 @@ class _Outline:
         level, label = positioned.block.level, heading_label(positioned.block.text)
         self._close_first(lambda above: above.is_clause)
         if over_article or (label and label.rank <= Rank.ARTICLE):
-            self._close_first(lambda above: above.is_article)
+            self._close_first(lambda above: above.step.is_article)
         elif not label:
             self._close_first(lambda above: not above.is_heading)
         self._close_first(lambda above: above.level >= level)
-        name, is_article = " ".join(positioned.block.text.split()), bool(label and label.rank == Rank.ARTICLE)
-        self._begin(_Open(name, level, is_article, is_heading=True, unused_heading=positioned))
+        is_article = bool(label and label.rank == Rank.ARTICLE)
+        step = Step(_name(positioned.block.text), positioned.position, positioned, is_article)
+        self._begin(_Open(step, level, is_heading=True, unused_heading=positioned))
 
     def end_level(self, level: int) -> None:
         self._close_first(lambda above: above.is_heading and above.level >= level)
 
-    def add_run_in(self, block: Block) -> None:
+    def add_run_in(self, block: Block, position: int) -> None:
         self.end_level(block.level)
         self._close_first(lambda above: above.is_clause)
-        self._begin(
-            _Open(block.text[: block.lead].rstrip(" .:：。"), block.level, is_article=False, is_heading=True)
-        )
+        name = _name(block.text[: block.lead].rstrip(" .:：。"))
+        self._begin(_Open(Step(name, position, None, is_article=False), block.level, is_heading=True))
 
-    def add_article(self, label: str) -> None:
-        self._close_first(lambda above: above.is_article or above.is_clause)
-        self._begin(_Open(label, self._open[-1].level if self._open else -1, is_article=True))
+    def add_article(self, label: str, position: int) -> None:
+        self._close_first(lambda above: above.step.is_article or above.is_clause)
+        self._begin(_Open(Step(label, position, None, is_article=True), self._open[-1].level if self._open else -1))
 
-    def add_clause(self, label: Label) -> None:
+    def add_clause(self, label: Label, position: int) -> None:
         """Only under the division whose number it extends: elsewhere 3.2 may be a quantity or a quotation."""
-        labels = [None if above.is_clause else heading_label(above.name) for above in self._open]
+        labels = [None if above.is_clause else heading_label(above.step.name) for above in self._open]
         depth = next((at for at, outer in enumerate(labels) if outer and is_within(label, outer)), None)
         if depth is not None:
             # An unnumbered heading may group several clauses, so it stays open.
-            ended = [above for above in self._open[depth + 1 :] if heading_label(above.name)]
+            ended = [above for above in self._open[depth + 1 :] if heading_label(above.step.name)]
             self._close_first(lambda above: above.is_clause or above in ended)
-            self._begin(_Open(label.text, self._open[-1].level, is_article=False, is_clause=True))
+            step = Step(label.text, position, None, is_article=False)
+            self._begin(_Open(step, self._open[-1].level, is_clause=True))
 
     def add_text(self, positioned: PositionedBlock) -> None:
         if not self._continues:
-            new = tuple(above.name for above in self._open if above.unused_heading)
-            self.sections.append(Section(tuple(above.name for above in self._open), [], new))
+            new = tuple(above.unused_heading.block.text for above in self._open if above.unused_heading)
+            self.sections.append(Section(tuple(above.step for above in self._open), [], new))
             self._continues = True
             for above in self._open:
                 above.unused_heading = None
@@ -92,8 +106,8 @@ class _Outline:
         while len(self._open) > depth:
             if heading := self._open.pop().unused_heading:
                 # Several empty headings in a row, as in a contents list, stay one passage.
-                path = tuple(above.name for above in self._open)
-                self._continues = bool(self.sections) and self.sections[-1].path == path
+                steps = tuple(above.step for above in self._open)
+                self._continues = bool(self.sections) and self.sections[-1].steps == steps
                 self.add_text(heading)
             else:
                 self._continues = False
@@ -129,17 +143,22 @@ def split_sections(blocks: Sequence[Block], title: str) -> list[Section]:
             )
             continue
         if (label := _opening_label(block)) and label.rank == Rank.ARTICLE:
-            outline.add_article(label.text)
+            outline.add_article(label.text, position)
         elif block.lead:
-            outline.add_run_in(block)
+            outline.add_run_in(block, position)
         elif label and label.rank > Rank.DECIMAL:
-            outline.add_clause(label)
+            outline.add_clause(label, position)
         outline.add_text(PositionedBlock(position, block))
     return outline.finish()
 
 
 def is_bare_image(block: Block) -> bool:
     return block.kind == "image" and not block.text.strip()
+
+
+def _name(heading: str) -> str:
+    name = " ".join(heading.split())
+    return CONTINUED.sub("", name) or name
 
 
 def _opening_label(block: Block) -> Label | None:

@@ -4,6 +4,7 @@ from chunkwright.model.document import Document, Origin
 from chunkwright.model.options import ChunkOptions
 
 ORIGIN = Origin("doc", "source", "laws/rules.v2.pdf", "hash", 10, "2024-01-01T00:00:00Z", {"team": "legal"})
+ENOUGH = "a b c d e f g h i j k l"  # words for a chunk to stand alone
 
 
 def chunked(*blocks, title="T", max_tokens=200, overlap=0, count_tokens=len, origin=ORIGIN):

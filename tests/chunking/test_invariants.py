@@ -111,6 +111,41 @@ def test_without_overlap_prose_comes_once_and_in_order(blocks, counter, budget):
 
 
 @seeded
+@given(st.randoms(use_true_random=True), st.sampled_from([60, 400]))
+def test_section_and_text_together_name_the_headings_over_every_line(random, budget):
+    blocks, above, truth = [], [], {}
+    for number in range(30):
+        boxes = (Box(number + 1, 0, 0, 1, 1),)
+        if random.random() < 0.5:
+            level = random.randint(1, min(4, len(above) + 1))
+            blocks.append(Block("heading", f"H{number}", level, boxes))
+            truth[blocks[-1].text], above = above[: level - 1], [*above[: level - 1], blocks[-1].text]
+        else:
+            ends = random.randint(1, len(above)) if above and random.random() < 0.2 else 0
+            above = above[: ends - 1] if ends else above
+            text = f"p{number}" + " w" * random.choice([0, 1, 15])
+            blocks.append(Block("paragraph", text, boxes=boxes, ends_level=ends))
+            truth[text] = above
+    for chunk in chunks_of(*blocks, max_tokens=budget):
+        path = list(chunk.section)
+        for line in chunk.text.split("\n"):
+            assert truth[line][: len(chunk.section)] == list(chunk.section)
+            if line.startswith("H"):
+                assert path[: len(truth[line])] == truth[line]
+                path = [*truth[line], line]
+            else:
+                # A heading whose section ends with nothing in it is a line of its parent's text.
+                is_under_empty = path[: len(truth[line])] == truth[line] and not any(
+                    text.startswith("p") and path[len(truth[line])] in over
+                    for text, over in truth.items()
+                    if path != truth[line]
+                )
+                assert path == truth[line] or is_under_empty
+                path = truth[line]
+                assert int(line.split()[0][1:]) + 1 in chunk.pages
+
+
+@seeded
 @cases
 def test_the_account_counts_each_character_once(blocks, counter, budget, overlap):
     account = chunked(*blocks, count_tokens=counter, max_tokens=budget, overlap=overlap).account

@@ -1,18 +1,18 @@
 from chunkwright.model.blocks import Block
-from tests.chunking.making import chunks_of, heading, outline, paragraph
+from tests.chunking.making import ENOUGH, chunks_of, heading, outline, paragraph
 
 
 def test_chunks_stay_within_their_section():
     chunks = chunks_of(
         paragraph("lead"),
-        *(heading("A"), heading("A1", 2), paragraph("one"), Block("footnote", "note")),
-        *(heading("A1", 2), paragraph("two")),
+        *(heading("A"), heading("A1", 2), paragraph(ENOUGH), Block("footnote", "note")),
+        *(heading("A1", 2), paragraph(ENOUGH)),
         *(heading("B"), paragraph("three")),
     )
     assert outline(chunks) == [
         ((), "lead"),
-        (("A", "A1"), "one\nnote"),
-        (("A", "A1"), "two"),
+        (("A", "A1"), f"{ENOUGH}\nnote"),
+        (("A", "A1"), ENOUGH),
         (("B",), "three"),
     ]
 
@@ -43,7 +43,7 @@ def test_an_article_starts_a_section_and_a_reference_does_not():
 def test_articles_are_siblings_whether_headings_or_paragraphs():
     chunks = chunks_of(
         *(heading("Article 1 Terms", 2), paragraph("a")),
-        *(paragraph("Article 2 Fees are due."), heading("2.1 Late fees", 3), paragraph("b")),
+        *(paragraph(f"Article 2 Fees: {ENOUGH}."), heading("2.1 Late fees", 3), paragraph(ENOUGH)),
         *(heading("Article 3 End", 3), paragraph("c")),
     )
     assert [chunk.section for chunk in chunks] == [

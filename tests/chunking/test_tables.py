@@ -1,6 +1,6 @@
 from chunkwright.chunking import embedded_text
 from chunkwright.model.blocks import Block, Box, Cell, Table
-from tests.chunking.making import chunks_of, paragraph
+from tests.chunking.making import ENOUGH, chunks_of, paragraph
 
 
 def table(rows, caption="", page_of=lambda row: 1):
@@ -15,7 +15,7 @@ def body(chunk):
 
 def test_a_table_is_a_chunk_of_its_own():
     chunks = chunks_of(
-        paragraph("before"), table([["项目", "金额"], ["医疗费", "5"]], "表1"), paragraph("after")
+        paragraph(ENOUGH), table([["项目", "金额"], ["医疗费", "5"]], "表1"), paragraph(ENOUGH)
     )
     assert [chunk.kind for chunk in chunks] == ["text", "table", "text"]
     assert chunks[1].text == "表1\n\n| 项目 | 金额 |\n| --- | --- |\n| 医疗费 | 5 |"
