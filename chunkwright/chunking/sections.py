@@ -74,7 +74,9 @@ class _Outline:
 
     def add_article(self, label: str, position: int) -> None:
         self._close_first(lambda above: above.step.is_article or above.is_clause)
-        self._begin(_Open(Step(label, position, None, is_article=True), self._open[-1].level if self._open else -1))
+        self._begin(
+            _Open(Step(label, position, None, is_article=True), self._open[-1].level if self._open else -1)
+        )
 
     def add_clause(self, label: Label, position: int) -> None:
         """Only under the division whose number it extends: elsewhere 3.2 may be a quantity or a quotation."""
