@@ -8,7 +8,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from chunkwright.api.keywords import local_workers, takes
+from chunkwright.api.keywords import check_title, local_workers, takes
 from chunkwright.ingest.reading import ReadJob, check_installed, read_files, read_job
 from chunkwright.model.chunk import Chunk
 from chunkwright.model.declaration import Request
@@ -29,14 +29,17 @@ def read(path: PathLike, **options: Any) -> Document:
 
     It is read in this process, unless you give `jobs` or a limit.
     """
+    from chunkwright.chunking import own_title
+
     request = Request(READ, options)
     reading, item = check_installed(request.of(ReadOptions)), lone_item(path)
-    origin = open_file(item.path).origin(item, {})
+    origin = open_file(item.path).origin(item, {}, request.of(LabelOptions).title)
     with local_workers(request.changed(jobs=request.given.get("jobs", 1))) as workers:
         [(_, result)] = read_files(read_job, [ReadJob(Path(item.path), reading)], workers, Observer())
     if isinstance(result, Failure):
         raise ReadError(result.cause)
-    return replace(result, origin=origin)
+    document = replace(result, origin=origin)
+    return replace(document, title=own_title(document))
 
 
 @takes(SPLIT)
@@ -89,6 +92,7 @@ def chunk(
     from chunkwright.transfer.chunking import chunk_files
 
     request = Request(CHUNK, options)
+    check_title(request, paths)
     settings, reading = resolve_settings(None, model, request), check_installed(request.of(ReadOptions))
     found, kept = walk(paths, own_folders(reading.images)), list[Chunk]()
     with local_workers(request) as workers:

@@ -1,11 +1,14 @@
 """Gives a public function its keywords, from the options' declarations."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from inspect import Parameter, signature
+from pathlib import Path
 from typing import Any, TypeVar
 
 from chunkwright.model.declaration import Declared, Request
+from chunkwright.model.errors import UsageError
 from chunkwright.model.options import RunOptions
+from chunkwright.model.paths import PathLike
 from chunkwright.workers.runner import Workers
 
 Function = TypeVar("Function", bound=Callable[..., Any])
@@ -22,6 +25,11 @@ def takes(options: Declared) -> Callable[[Function], Function]:
         return function
 
     return describe
+
+
+def check_title(request: Request, paths: Sequence[PathLike]) -> None:
+    if request.given.get("title") and (len(paths) != 1 or Path(paths[0]).expanduser().is_dir()):
+        raise UsageError('--title names one file. For several, give each a sidecar with a "title".')
 
 
 def local_workers(request: Request) -> Workers:

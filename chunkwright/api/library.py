@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any, Self, get_args
 from urllib.parse import urlsplit
 
-from chunkwright.api.keywords import takes
+from chunkwright.api.keywords import check_title, takes
 from chunkwright.api.store_handle import StoreHandle, locations_of
 from chunkwright.cluster import through_broker
 from chunkwright.embedding.tokens import locate_tokenizer, token_counter
@@ -97,6 +97,7 @@ class Library:
         A file that cannot be read raises nothing: it is in the report's `problems`.
         """
         request, observer = self._request(INGEST, options), observer or Observer()
+        check_title(request, paths)
         found, dispatch = self._walk(paths, request), None
         if broker and not request.of(SyncOptions).dry_run:
             dispatch = through_broker(broker, self._store.locations, self._store.auth, request, observer)

@@ -20,6 +20,7 @@ from chunkwright.model.chunk import Chunk
 from chunkwright.model.document import Document
 from chunkwright.model.options import ChunkOptions
 from chunkwright.model.sharing import Share, alone
+from chunkwright.outline.titles import is_generic_title
 
 _LAYOUTS: tuple[ColumnLayout, ...] = get_args(ColumnLayout)
 # Paragraphs and table cells enough to be worth sending to another process.
@@ -37,7 +38,7 @@ def chunk_document(
     origin, max_tokens, overlap = document.origin, options.max_tokens, options.overlap
     title = own_title(document)
     blocks = caption_images(document.blocks)
-    sections = split_sections(blocks, document.title)
+    sections = split_sections(blocks, title)
     cut = partial(_cut_sections, title, count_tokens, max_tokens, overlap)
     by_section = list(zip(sections, chain(*share(cut, _batches(sections))), strict=True))
     drafts = [(section, draft) for section, own in by_section for draft in own]
@@ -86,7 +87,9 @@ def chunk_document(
 
 
 def own_title(document: Document) -> str:
-    return " ".join(document.title.split())
+    """Empty where only the file's name can tell which document it is."""
+    found = "" if is_generic_title(document.title) else document.title
+    return " ".join((document.origin.title or found).split())
 
 
 def _batches(sections: Sequence[Section]) -> list[list[Section]]:
@@ -135,4 +138,7 @@ def _anchor(draft: DraftChunk) -> str | None:
     if first == last:
         return first
     noun, _, number = last.rpartition(" ")
-    return f"{first}–{number}" if first.rpartition(" ")[0] == noun else f"{first} – {last}"
+    own_noun, _, start = first.rpartition(" ")
+    if own_noun != noun:
+        return f"{first} – {last}"
+    return f"{noun} {start.partition('–')[0]}–{number.rpartition('–')[2]}".lstrip()  # either may be a range

@@ -1,6 +1,6 @@
 """Blocks grouped under their path of headings and article labels."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
@@ -127,7 +127,7 @@ class _Outline:
 
 def split_sections(blocks: Sequence[Block], title: str) -> list[Section]:
     outline = _Outline()
-    title_letters, title_seen = _letters(title), False
+    of_title = _title_headings(blocks, title)
     for position, block in enumerate(blocks):
         if block.ends_level:
             outline.end_level(block.ends_level)
@@ -136,9 +136,9 @@ def split_sections(blocks: Sequence[Block], title: str) -> list[Section]:
             continue
         if not block.text.strip() and not (block.table and any(c.text.strip() for c in block.table.cells)):
             continue
-        if block.kind == "heading" and not title_seen and _letters(block.text) == title_letters:
+        if position in of_title:
             # Every chunk carries the title already, so it is no step of the path.
-            title_seen, block = True, replace(block, kind="paragraph")
+            block = replace(block, kind="paragraph")
         if block.kind == "heading" or 0 < block.lead == len(block.text):
             outline.add_heading(
                 PositionedBlock(position, block), over_article=_heads_article(blocks, position)
@@ -156,6 +156,16 @@ def split_sections(blocks: Sequence[Block], title: str) -> list[Section]:
 
 def is_bare_image(block: Block) -> bool:
     return block.kind == "image" and not block.text.strip()
+
+
+def _title_headings(blocks: Sequence[Block], title: str) -> Collection[int]:
+    """The positions of the heading that is the title, or of those on the first page that make it up."""
+    wanted = _letters(title)
+    headings = {at: _letters(block.text) for at, block in enumerate(blocks) if block.kind == "heading"}
+    if whole := [at for at, own in headings.items() if own == wanted]:
+        return whole[:1]
+    lines = {own: at for at, own in reversed(headings.items()) if own in wanted and blocks[at].pages == (1,)}
+    return set(lines.values()) if sum(map(len, lines)) * 2 > len(wanted) else ()
 
 
 def _name(heading: str) -> str:

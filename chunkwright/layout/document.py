@@ -7,14 +7,13 @@ from chunkwright.layout.captions import mark_captions
 from chunkwright.layout.content import OutlineEntry
 from chunkwright.layout.footnotes import mark_footnotes
 from chunkwright.layout.furniture import set_furniture_aside
-from chunkwright.layout.headings import mark_headings, title_among
+from chunkwright.layout.headings import mark_headings
 from chunkwright.layout.order import in_reading_order
 from chunkwright.layout.parts import PageLayout, find_body_type
 from chunkwright.layout.tables.continuation import join_continued_tables
-from chunkwright.layout.text import LINE_END_HYPHEN
-from chunkwright.model.blocks import INLINE_MARK, UnreadPage
+from chunkwright.layout.title import find_title
+from chunkwright.model.blocks import UnreadPage
 from chunkwright.model.document import Document
-from chunkwright.outline.wording import letters
 
 
 def assemble(
@@ -32,20 +31,9 @@ def assemble(
     mark_headings(pages, body, outline)
     return Document(
         file_type="pdf",
-        title=_title(pages, stated_title),
+        title=find_title(pages, stated_title),
         blocks=tuple(join_into_blocks(pages)),
         set_aside=tuple(aside for page in pages for aside in page.set_aside),
         unread=tuple(page for page in results if isinstance(page, UnreadPage)),
         page_count=len(results),
     )
-
-
-def _title(pages: Sequence[PageLayout], stated: str) -> str:
-    """The stated title is often a template's, so it counts only if the first page shows it."""
-    if not pages:
-        return ""
-    shown = letters("".join(part.text for part in pages[0].parts))
-    if len(letters(stated)) > 5 and letters(stated) in shown:
-        return " ".join(stated.split())
-    largest = title_among(pages[0].parts)
-    return INLINE_MARK.sub("", largest.text).replace(LINE_END_HYPHEN, "") if largest else ""

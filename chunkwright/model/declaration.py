@@ -31,6 +31,7 @@ class Option:
     repeated: bool = False  # its flag can be given several times
     secret: bool = False  # it is never stored, printed or sent to a broker
     remembered: bool = False  # a later run uses it again, unless that run gives another
+    typed_only: bool = False  # no variable or config file sets it
     name: str = ""
     kind: Any = None  # the field's type, without None
     default: Any = None

@@ -38,6 +38,7 @@ class Origin:
     modified: str = ""  # ISO 8601, in UTC
     meta: Meta = field(default_factory=dict)
     name: str = ""  # where `file` gives a poor one, as a URL does
+    title: str = ""  # that the caller or a sidecar gives, in place of the document's own
 
 
 class Page(NamedTuple):

@@ -64,6 +64,12 @@ def _source_name(name: str) -> str:
     return path_text(name)
 
 
+def _title(given: str) -> str:
+    if not isinstance(given, str):
+        raise UsageError(f"--title must be text, not {type(given).__name__}.")
+    return " ".join(path_text(given).split())
+
+
 def _terms(given: Iterable[str]) -> tuple[str, ...]:
     return tuple(sorted({term.strip() for term in given} - {""}))
 
@@ -142,6 +148,8 @@ class LabelOptions:
         clean=checked_meta,
         repeated=True,
     )
+    # The variable and the config key of this name are a search's filter.
+    title: str | None = option(None, "The title of one file, in place of its own.", "TEXT", clean=_title, typed_only=True)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -195,15 +203,15 @@ class CrawlOptions:
 
 
 # What each function, and the command of its name, takes.
-READ = declared(ReadOptions, RunOptions)
+READ = declared(ReadOptions, RunOptions) | {"title": declared(LabelOptions)["title"]}
 SPLIT = declared(ChunkOptions) | {"comments": READ["comments"]}
 CONVERT = declared(ReadOptions, RunOptions, without=["comments"])
 CHUNK = declared(LabelOptions, ChunkOptions) | READ
 INGEST = declared(SyncOptions, KeywordOptions) | CHUNK
-CRAWL = declared(CrawlOptions) | INGEST
+CRAWL = declared(CrawlOptions) | {name: each for name, each in INGEST.items() if name != "title"}
 RECUT = declared(ChunkOptions, RunOptions) | {"vectors": INGEST["vectors"]}
 WORK = declared(RunOptions) | {"password": READ["password"]}
 # Those that each document remembers for itself. An upload takes these: they decide nothing for others.
 PER_DOCUMENT = {
     name: each for name, each in READ.items() if each.remembered and not hasattr(StoreReadOptions, name)
-}
+} | {"title": READ["title"]}

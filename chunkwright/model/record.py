@@ -61,7 +61,9 @@ class DocumentRecord:
     chunking: str = ""  # a digest of the options and the version that cut it
     stamp: str = ""  # by which its source tells a change without opening it; empty where none can
     request: str = ""  # a digest of what the last run asked for
-    titled: bool = True  # the title is the document's own, and so is embedded with each chunk
+    titled: bool = True  # the title is not just the file's name, and so is embedded with each chunk
+    asked_title: str = ""  # as the caller gave it
+    given_title: str = ""  # as its chunks have it: a sidecar's, or else the caller's
     name_matters: bool = False  # under another name, the file might be given another title
     hidden_cells: bool = False  # a workbook has rows, columns or sheets that were hidden by hand
     inherited_ids: bool = False  # some chunks have ids that cutting it afresh would not give
@@ -70,7 +72,7 @@ class DocumentRecord:
     @property
     def origin(self) -> Origin:
         facts = self.doc_id, self.source, self.file, self.content_hash, self.file_size, self.modified
-        return Origin(*facts, self.chunk_meta, "" if self.titled else self.title)
+        return Origin(*facts, self.chunk_meta, "" if self.titled else self.title, self.given_title)
 
     def to_json(self) -> dict[str, Any]:
         """Without the text that was set aside."""

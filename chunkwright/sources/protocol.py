@@ -35,9 +35,10 @@ class Snapshot(NamedTuple):
     charset: str = ""
     is_current: Callable[[], bool] = lambda: True
 
-    def origin(self, item: Item, meta: Meta) -> Origin:
+    def origin(self, item: Item, meta: Meta, title: str | None = None) -> Origin:
+        title = " ".join(str(self.sidecar.get("title", "")).split()) or title or ""
         facts = self.content_hash, self.size, self.modified
-        return Origin(item.doc_id, item.source, item.file, *facts, meta | self.sidecar, self.name)
+        return Origin(item.doc_id, item.source, item.file, *facts, meta | self.sidecar, self.name, title)
 
 
 class Listing(NamedTuple):

@@ -39,6 +39,7 @@ class Change(NamedTuple):
     item: Item
     snapshot: Snapshot
     meta: Meta  # as the caller gave it
+    title: str  # likewise
     reading: ReadOptions
     known_as: str | None  # the document that the store has for this item
     inherits_ids: bool
@@ -46,7 +47,7 @@ class Change(NamedTuple):
 
     @property
     def origin(self) -> Origin:
-        return self.snapshot.origin(self.item, self.meta)
+        return self.snapshot.origin(self.item, self.meta, self.title)
 
     @property
     def copy_of(self) -> str | None:
@@ -70,7 +71,8 @@ class Planner:
         self._reading_with = lru_cache(16)(lambda **own: replace(self._reading, **own))
         self.chunking = chunking_digest(settings)
         asked = {name: self._given[name] for name in self._given if name in READ and READ[name].remembered}
-        self.request = digest(READER_VERSION, self.chunking, asked | held_to, self._given.get("meta"))
+        labels = self._given.get("meta"), self._given.get("title")
+        self.request = digest(READER_VERSION, self.chunking, asked | held_to, *labels)
         self.aliases: dict[str, list[str]] = {}
         self.holders: dict[str, list[str]] = defaultdict(list)  # documents, by their content's hash
 
@@ -125,7 +127,7 @@ class Planner:
 
     def _decide(self, item: Item, snapshot: Snapshot, stored: DocumentRecord | None) -> Change | Refusal:
         action: Action = "updated" if stored and stored.revision else "added"
-        asked = self.meta_for(stored), self._reading_for(stored, snapshot)
+        asked = self.meta_for(stored), self._title_for(stored), self._reading_for(stored, snapshot)
         inherits_ids = bool(stored and stored.inherited_ids and stored.doc_id == item.doc_id)
         change = Change(
             "read", action, item, snapshot, *asked, stored.doc_id if stored else None, inherits_ids
@@ -147,7 +149,7 @@ class Planner:
             # A file that has moved keeps what it was given.
             if change.known_as is None and record.doc_id in gone and record.source == change.item.source:
                 reading = self._reading_for(record, change.snapshot)
-                wanted = change._replace(meta=self.meta_for(record), reading=reading)
+                wanted = change._replace(meta=self.meta_for(record), title=self._title_for(record), reading=reading)
             if borrowed := self._starting_from(record, wanted):
                 return borrowed
         return None
@@ -158,6 +160,9 @@ class Planner:
         )
         original = Original(record.doc_id, record.revision, record.path)
         return None if work == "read" else change._replace(work=work, original=original)
+
+    def _title_for(self, stored: DocumentRecord | None) -> str:
+        return str(self._given.get("title", stored.asked_title if stored else ""))
 
     def _reading_for(self, stored: DocumentRecord | None, snapshot: Snapshot) -> ReadOptions:
         """A document keeps its own options until a run gives others. OCR is off for one run only."""

@@ -52,6 +52,8 @@ def current_record(change: Change, read: DocumentRecord, planner: Planner) -> Do
         modified=snapshot.modified,
         stamp=snapshot.stamp,
         meta=change.meta,
+        asked_title=change.title,
+        given_title=change.origin.title,
         chunk_meta=change.origin.meta,
         chunking=planner.chunking,
         request=planner.request,

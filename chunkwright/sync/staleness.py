@@ -27,7 +27,7 @@ def work_needed(stored: DocumentRecord | None, wanted: Wanted) -> Work:
     """The first step from what is stored, which may be of another file, to what is wanted."""
     if stored is None or (wanted.reading and not _has_reading(stored, wanted.origin, wanted.reading)):
         return "read"
-    if stored.chunking != wanted.chunking:
+    if stored.chunking != wanted.chunking or stored.given_title != wanted.origin.title:
         return "cut"
     if not has_labels(stored, wanted.origin) or stored.modified != wanted.origin.modified:
         return "relabel"

@@ -37,7 +37,7 @@ def chunk_files(
         jobs = []
         for item in items:
             try:
-                origin = open_file(item.path).origin(item, labels.meta)
+                origin = open_file(item.path).origin(item, labels.meta, labels.title)
                 jobs.append(ParseJob(Path(item.path), origin, reading, chunking, tokenizer, for_store=False))
             except ReadError as error:
                 yield Outcome.failure(path_text(item.path), str(error))

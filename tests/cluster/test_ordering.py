@@ -39,8 +39,8 @@ def queue(rig, library, rabbitmq, monkeypatch):
         tasks.extend(run._waiting.values())
         return ()
 
-    def ingest(meta):
-        library.ingest(rig.files, broker=rabbitmq.url, meta=meta, **QUICK)
+    def ingest(meta, path=rig.files, **options):
+        library.ingest(path, broker=rabbitmq.url, meta=meta, **QUICK | options)
         return tasks.pop()
 
     tasks = []
@@ -77,6 +77,12 @@ def test_the_later_run_wins(library, queue, work, later, order):
         for task in (first, second) if order == "kept" else (second, first):
             work(task)
     assert fields(library) == ({"tenant": "a"} if later is None else later)
+
+
+def test_a_title_reaches_the_worker(rig, library, queue, work):
+    work(queue(None, *rig.files.iterdir(), title="Lease"))
+    work(queue({"tenant": "a"}))
+    assert [hit.chunk.title for hit in library.search("tenant", mode="keyword")] == ["Lease"]
 
 
 def test_a_task_in_hand_does_not_undo_a_run_that_began_meanwhile(library, queue, work):

@@ -40,7 +40,7 @@ class StoreLocation(click.types.StringParamType):
 
 def flag(name: str, *aliases: str, **details: Any) -> Decorator[Command]:
     variable = "CHUNKWRIGHT_" + name.partition("/")[0].lstrip("-").replace("-", "_").upper()
-    return click.option(name, *aliases, envvar=variable, **details)
+    return click.option(name, *aliases, **{"envvar": variable} | details)
 
 
 def group(*decorators: Decorator[Any]) -> Decorator[Command]:
@@ -63,6 +63,8 @@ def search_flags(options: Declared) -> Decorator[Command]:
 
 def _derived(option: Option, **overrides: Any) -> Decorator[Any]:
     details = dict[str, Any](metavar=option.metavar, help=option.help)
+    if option.typed_only:
+        details["envvar"] = None
     if option.kind is bool and option.remembered:
         return _switch(option)
     if option.kind is bool:

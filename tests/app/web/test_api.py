@@ -119,6 +119,13 @@ def test_a_changed_or_moved_file_is_not_drawn_and_its_chunks_stay(api, top):
         assert api.get(f"{route}/chunks").json()[0]["text"] == "This page will not stay."
 
 
+def test_an_upload_keeps_the_title_that_it_was_given(api):
+    for params in ({"title": "Opening hours"}, {"replace": True}):
+        made = api.post("/documents", files={"file": ("hours.txt", b"Closed on Mondays.")}, params=params)
+        assert made.json()["title"] == "Opening hours"
+    api.delete(f"/documents/{made.json()['doc_id']}")
+
+
 def test_an_upload_is_searchable_and_a_bad_one_loses_nothing(api, top):
     def upload(name, content, **params):
         return api.post("/documents", files={"file": (name, content)}, params=params)

@@ -71,8 +71,7 @@ def test_slides_come_as_shown_under_their_titles(deck):
     document = deck.read()
     assert document.title == "年度报告"
     assert [(chunk.section, chunk.anchor, chunk.text) for chunk in chunks_of(document)][1:] == [
-        (("Plan",), "slide 2", "• Hire\n• Train"),
-        (("Plan", "Speaker notes"), "slide 2", "Mention the budget"),
+        (("Plan",), "slide 2", "• Hire\n• Train\nSpeaker notes\nMention the budget"),
         (("Slide 3",), "slide 3", "No title here"),
     ]
 

@@ -78,7 +78,7 @@ def test_empty_rows_part_tables_but_not_groups_of_rows(saved):
         ("", [["Item", "Cost"], ["Tea", "3"], ["Jam", "4"], ["Oil", "5"]]),
         ("Staff", [["Name", "Age"], ["Ada", "36"]]),
     ]
-    assert [chunk.anchor for chunk in chunks_of(document)] == ["row 1–5", "row 6", "row 9–10"]
+    assert [chunk.anchor for chunk in chunks_of(document)] == ["row 1–6", "row 9–10"]
 
 
 def test_data_does_not_pose_as_a_header(saved):

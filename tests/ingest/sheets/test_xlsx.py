@@ -41,11 +41,11 @@ def test_titles_merged_headers_and_notes(path):
         sheet = sheet_of(book, rows, "收入")
         for cells, text in {"A1:C1": "收入表", "A3:A4": "地区", "B3:C3": "收入"}.items():
             sheet.merge_range(cells, text)
-    table, note = chunks_of(read(path))
+    [table] = chunks_of(read(path))
     assert table.text.startswith("收入表\n编制单位：示例 单位：万元\n")
     assert '<th rowspan="2">地区</th><th colspan="2">收入</th>' in table.text
-    assert (table.table.header_rows, table.section, table.anchor) == (2, ("收入",), "sheet 收入, row 3–5")
-    assert (note.text, note.anchor) == ("注：未经审计", "sheet 收入, row 6")
+    assert (table.table.header_rows, table.section, table.anchor) == (2, ("收入",), "sheet 收入, row 3–6")
+    assert table.text.endswith("</table>\n\n注：未经审计")
 
 
 def test_tables_side_by_side_but_not_at_a_spacer_column(path):

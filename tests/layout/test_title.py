@@ -1,0 +1,48 @@
+import pytest
+
+from chunkwright.chunking.sections import split_sections
+from tests.layout.typeset import BOLD, REGULAR, Sheet, prose, read
+
+
+def page(*lines, text=True):
+    sheet, baseline = Sheet(), 110
+    for words, size in lines:
+        sheet.line(60, baseline := baseline + 2.4 * size + 8, words, size, BOLD if size > 10 else REGULAR)
+    if text:
+        sheet.paragraph(60, baseline + 30, prose(len(lines[0][0]), 120))
+    return sheet
+
+
+@pytest.mark.parametrize(
+    ("lines", "title"),
+    [
+        ([("示例堤防股份有限公司", 22), ("2019年年度报告", 18), ("2020年4月", 16)], "示例堤防股份有限公司 2019年年度报告"),
+        ([("中华人民共和国国家标准", 26), ("GB/T 999—2016", 10), ("堤防巡查规程", 22)], "GB/T 999—2016 堤防巡查规程"),
+        (
+            [
+                *(("SECURITIES AND EXCHANGE COMMISSION", 16), ("FORM 10-K", 20)),
+                *(("For the fiscal year ended June 30, 2021", 10), ("WEIR WORKS, INC.", 13)),
+                ("(Exact name of registrant as specified in its charter)", 10),
+            ],
+            "WEIR WORKS, INC. FORM 10-K, June 30, 2021",
+        ),
+    ],
+)
+def test_a_cover_says_who_what_and_when(lines, title):
+    assert read(page(*lines, text=False), page(("Rivers", 13))).title == title
+
+
+def test_the_lines_of_a_title_are_no_sections():
+    document = read(page(("示例堤防股份有限公司", 22), ("2019年年度报告", 18)))
+    assert [section.path for section in split_sections(document.blocks, document.title)] == [()]
+
+
+@pytest.mark.parametrize("heading", ["Contents", "DISCLAIMERS:", "前言", "1. Purpose", "二、主要会计数据"])
+def test_a_section_is_no_title(heading):
+    assert read(page((heading, 16))).title == ""
+
+
+def test_the_first_of_several_invoices_is_a_section():
+    document = read(*(page((f"Invoice {number}", 16)) for number in (7, 81, 902)))
+    assert document.title == ""
+    assert split_sections(document.blocks, document.title)[0].path == ("Invoice 7",)
