@@ -164,6 +164,8 @@ def _may_join(first: _Group, second: _Group) -> bool:
         return False
     if any(step.is_article for group in (first, second) for step in group.whole.steps[depth:]):
         return False
+    if any(_is_recognised_picture(group.whole.draft) for group in (first, second)):
+        return False
     # Two parts of one block were cut for want of room, and may overlap.
     if last.draft.blocks[-1].position == following.draft.blocks[0].position:
         return False
@@ -196,6 +198,11 @@ def _shared(first: Sequence[Step], second: Sequence[Step]) -> int:
 
 def _is_crumb(draft: DraftChunk) -> bool:
     return not draft.table and len(list(islice(_WORD.finditer(draft.text), FEWEST_WORDS))) < FEWEST_WORDS
+
+
+def _is_recognised_picture(draft: DraftChunk) -> bool:
+    """Its words are less sure than the text's, and must not pass for them."""
+    return draft.kind == "image" and any(block.ocr is not None for _, block in draft.blocks)
 
 
 def _ends_on_heading(draft: DraftChunk) -> bool:

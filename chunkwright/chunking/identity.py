@@ -38,9 +38,8 @@ def relabelled(chunks: Sequence[Chunk], origin: Origin, title: str) -> list[Chun
     ids = _ids_of(origin.doc_id, chunks)
     revision = revision_of(origin, title, ids, [chunk.tokens for chunk in chunks])
     labels = {name: getattr(origin, name) for name in Origin.__slots__ if name in Chunk.__slots__}
-    return [
-        replace(c, id=id, revision=revision, title=title, **labels) for c, id in zip(chunks, ids, strict=True)
-    ]
+    labels |= {"revision": revision, "title": title}
+    return [replace(chunk, id=id, **labels) for chunk, id in zip(chunks, ids, strict=True)]
 
 
 def with_earlier_ids(chunks: Sequence[Chunk], earlier: Sequence[Chunk]) -> list[Chunk]:

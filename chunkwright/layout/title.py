@@ -126,7 +126,9 @@ def _companions(main: PagePart, parts: list[PagePart]) -> list[PagePart]:
         is_phrase = (" " in text or not text.isascii()) and text[-1] not in ":："
         return (is_cover and is_phrase) or (is_next and (needs_more or _same_size(part, main)))
 
-    return sorted(filter(belongs, parts), key=lambda part: (-round(part.typography.size), abs(part.top - main.top)))
+    return sorted(
+        filter(belongs, parts), key=lambda part: (-round(part.typography.size), abs(part.top - main.top))
+    )
 
 
 def _is_one_of_several(heading: PagePart, page: PageLayout, pages: Sequence[PageLayout]) -> bool:
@@ -144,7 +146,8 @@ def _is_one_of_several(heading: PagePart, page: PageLayout, pages: Sequence[Page
         and _same_size(part, heading)
         and part.typography.style == heading.typography.style
         and (each is not page or part.top - heading.bottom > NEAR * heading.typography.size)
-        and min(abs(part.x0 - heading.x0), abs(part.x0 + part.x1 - heading.x0 - heading.x1)) < part.typography.size
+        and min(abs(part.x0 - heading.x0), abs(part.x0 + part.x1 - heading.x0 - heading.x1))
+        < part.typography.size
         and not _names_section(_text(part))
     ]
     others = [text for text in alike if text != own]
@@ -164,7 +167,9 @@ def _is_cover(parts: Sequence[PagePart]) -> bool:
 
 def _is_aside(part: PagePart) -> bool:
     text = _text(part)
-    return bool(_STANDARD.fullmatch(text) or _ASIDE.fullmatch(text.replace(" ", "")) or _ASIDE.fullmatch(text))
+    return bool(
+        _STANDARD.fullmatch(text) or _ASIDE.fullmatch(text.replace(" ", "")) or _ASIDE.fullmatch(text)
+    )
 
 
 def _same_size(one: PagePart, other: PagePart) -> bool:

@@ -149,7 +149,9 @@ class LabelOptions:
         repeated=True,
     )
     # The variable and the config key of this name are a search's filter.
-    title: str | None = option(None, "The title of one file, in place of its own.", "TEXT", clean=_title, typed_only=True)
+    title: str | None = option(
+        None, "The title of one file, in place of its own.", "TEXT", clean=_title, typed_only=True
+    )
 
 
 @dataclass(frozen=True, kw_only=True)

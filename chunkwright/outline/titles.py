@@ -8,7 +8,8 @@ _GENERIC = re.compile(
     r"(?:executive )?summary|introduction|overview|preface|foreword|background|purpose|agenda|outline"
     r"|(?:legal |important |copyright )?(?:disclaimers?|notices?)|(?:additional|important) information"
     r"|about this \w+|(?:document )?(?:revision|version|change) history|confidential|draft|cover(?: page)?"
-    r"|home(?: ?page)?|welcome|title|untitled(?: \w+)?|(?:new )?(?:document|presentation|slide|page|sheet) ?\d*"
+    r"|home(?: ?page)?|welcome|title|untitled(?: \w+)?"
+    r"|(?:new )?(?:document|presentation|slide|page|sheet) ?\d*"
     r"|powerpoint presentation|click to (?:add|edit).*"
     r"|前言|引言|序言?|概述|简介|概要|封面|首页|正文|标题|[无未]标题(?:文档)?|未命名|(?:免责|法律|版权)?声明"
     r"|重要(?:内容)?提示|释义|附件\d*|(?:powerpoint)?演示文稿\d*|幻灯片\d*|单击此处.*",

@@ -149,7 +149,9 @@ class Planner:
             # A file that has moved keeps what it was given.
             if change.known_as is None and record.doc_id in gone and record.source == change.item.source:
                 reading = self._reading_for(record, change.snapshot)
-                wanted = change._replace(meta=self.meta_for(record), title=self._title_for(record), reading=reading)
+                wanted = change._replace(
+                    meta=self.meta_for(record), title=self._title_for(record), reading=reading
+                )
             if borrowed := self._starting_from(record, wanted):
                 return borrowed
         return None

@@ -42,9 +42,9 @@ def test_a_title_is_remembered_and_needs_no_second_reading(library, lease, monke
 
 def test_a_title_survives_an_export(library, lease, tmp_path):
     library.ingest(lease, title="Lease 2024", **QUICK)
-    library.export(tmp_path / "export.jsonl")
+    library.export_to(tmp_path / "export.jsonl")
     with Library(tmp_path / "copy.db") as copy:
-        copy.import_(tmp_path / "export.jsonl")
+        copy.import_from(tmp_path / "export.jsonl")
         copy.recut(max_tokens=120, vectors=False)
         assert titles(copy) == {"Lease 2024"}
 

@@ -40,7 +40,8 @@ class StoreLocation(click.types.StringParamType):
 
 def flag(name: str, *aliases: str, **details: Any) -> Decorator[Command]:
     variable = "CHUNKWRIGHT_" + name.partition("/")[0].lstrip("-").replace("-", "_").upper()
-    return click.option(name, *aliases, **{"envvar": variable} | details)
+    details.setdefault("envvar", variable)
+    return click.option(name, *aliases, **details)
 
 
 def group(*decorators: Decorator[Any]) -> Decorator[Command]:
