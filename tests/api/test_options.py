@@ -28,7 +28,8 @@ def test_a_command_and_its_function_take_the_same_options(command):
     function, declared = FUNCTIONS[command]
     flags = {each.name: each for each in program.commands[command].params}
     assert declared.keys() <= inspect.signature(function).parameters.keys() & flags.keys()
-    assert all(flags[name].envvar.startswith("CHUNKWRIGHT_") for name in declared)
+    for name, option in declared.items():
+        assert (flags[name].envvar or "").startswith("CHUNKWRIGHT_") != option.typed_only
 
 
 def test_a_flag_beats_a_variable_which_beats_the_file(tmp_path):

@@ -16,7 +16,7 @@ def lease(tmp_path):
 
 
 def titles(library):
-    [record] = library.documents()
+    [record] = library.status().documents
     return {record.title, *(chunk.title for chunk in library.chunks(record.doc_id))}
 
 
