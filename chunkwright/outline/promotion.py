@@ -28,10 +28,11 @@ def promote_numbered(candidates: Sequence[Candidate], found: Sequence[NumberedSe
     for series in found:
         first = series.numberings[0]
         members = [candidates[at] for at in series.members]
-        if first.scheme == f"rank {Rank.ARTICLE}" and not members[0].text.isascii():
-            continue  # an article's label is followed by its text, not by a title
         headings = [member for member in members if member.is_heading]
         titles = [member for member in members if member.is_heading or is_title_like(member.text)]
+        is_chinese_article = first.scheme == f"rank {Rank.ARTICLE}" and not members[0].text.isascii()
+        if is_chinese_article and len(titles) < MOST * len(members):
+            continue  # in a law the label is followed by the article's text, and in a contract by a title
         if len(headings) >= SOME * len(members) and len(members) > 1:
             looks = {heading.look[:2] for heading in headings}
             titles = [title for title in titles if len(headings) > 1 or title.look[:2] in looks]
@@ -42,7 +43,7 @@ def promote_numbered(candidates: Sequence[Candidate], found: Sequence[NumberedSe
         for title in titles:
             title.is_heading = True
         marked = sum(member.is_heading or _has_lead(member, first.length) for member in members)
-        if len(members) > 1 and marked >= MOST * len(members):
+        if len(members) > 1 and not is_chinese_article and marked >= MOST * len(members):
             for member, numbering in zip(members, series.numberings, strict=True):
                 if not member.is_heading:
                     member.lead, member.level = _lead(member, numbering), 1

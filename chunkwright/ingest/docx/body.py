@@ -12,8 +12,9 @@ from chunkwright.ingest.docx.visibility import Visibility
 from chunkwright.ingest.docx.xml import children, first_child
 from chunkwright.ingest.office.package import ArchivePart, Element, W, is_on
 from chunkwright.ingest.office.shapes import unread_objects
-from chunkwright.ingest.structure.lines import Prominence, StyledLine
+from chunkwright.ingest.structure.lines import StyledLine, lead_length
 from chunkwright.model.blocks import AsideReason, Block, BlockKind, SetAside, UnreadPage
+from chunkwright.outline import Look
 
 
 class BodyReader:
@@ -23,7 +24,7 @@ class BodyReader:
         self._styles = WordStyles(main.related_root("styles"))
         self._lists = Lists(main.related_root("numbering"), self._styles)
         self._inline = InlineReader(self._styles, Visibility(main, self._styles), NoteMarks(body))
-        self._counts = {noun: count(1) for noun in ("paragraph", "table", "image")}
+        self._counts = {noun: count(1) for noun in ("paragraph", "table", "image", "box")}
         self._notes = {
             (f"{note.tag}Reference", note.get(W + "id")): (note, part)
             for part in main.related("footnotes") + main.related("endnotes")
@@ -82,8 +83,9 @@ class BodyReader:
             level = 0 if outline_level is None else outline_level + 1
             kind: BlockKind = "list_item" if label else "caption" if "caption" in style else "paragraph"
             block = Block("heading" if level else kind, f"{label} {text}".lstrip(), level, anchor=anchor)
+            look = Look(inline.size, inline.bold, inline.italic, centred=formatting.get("jc") == "center")
             yield StyledLine(
-                block, style, Prominence(inline.size, formatting.get("jc") == "center", inline.bold)
+                block, style, look, 0 if inline.bold else lead_length(block.text, inline.opening)
             )
         for drawing, drawing_gone in inline.drawings:
             yield from self._drawing(drawing, part, anchor, drawing_gone)
@@ -112,7 +114,10 @@ class BodyReader:
             self.unread += unread_objects(drawing, anchor)
         for content in drawing_contents(drawing, part):
             if isinstance(content, TextBox):
-                yield from self.blocks(content.content, part, anchor, gone)
+                panel = next(self._counts["box"])
+                yield from (
+                    line._replace(panel=panel) for line in self.blocks(content.content, part, anchor, gone)
+                )
             elif gone:
                 self.set_aside += [SetAside(gone, content[0], anchor=anchor)] if content[0] else []
             elif isinstance(content, Picture):

@@ -32,6 +32,8 @@ class Inline:
     comments: list[tuple[str | None, AsideReason | None]] = field(default_factory=list)  # by id
     covered: bool = False  # some text takes up room but cannot be seen
     bold: bool = True
+    italic: bool = True
+    opening: str = ""  # the bold text that it begins with
     size: int = 0  # of the smallest run
 
     @property
@@ -143,6 +145,9 @@ class InlineReader:
             size = int(stated) if (stated := run.get("sz", "")).isdecimal() else _DEFAULT_SIZE
             into.size = min(size, into.size or size)
             into.bold &= is_on(run.get("b"))
+            into.italic = into.italic and is_on(run.get("i"))
+        if into.bold:
+            into.opening += text
 
 
 def _marked(text: str, mark: str, applies: bool) -> str:

@@ -11,7 +11,7 @@ Properties = dict[str, str]
 _KEPT = {
     W + name: name
     for name in (
-        *("jc", "outlineLvl", "b", "sz", "vanish", "strike", "dstrike", "vertAlign"),
+        *("jc", "outlineLvl", "b", "i", "sz", "vanish", "strike", "dstrike", "vertAlign"),
         *("highlight", "outline", "shadow", "emboss", "imprint"),
     )
 }

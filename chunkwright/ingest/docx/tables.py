@@ -8,7 +8,7 @@ from itertools import chain
 from chunkwright.ingest.docx.styles import WordStyles
 from chunkwright.ingest.docx.xml import children, draws_borders, number, value
 from chunkwright.ingest.office.package import Element, W, is_on
-from chunkwright.ingest.structure.lines import StyledLine
+from chunkwright.ingest.structure.lines import HANGING_LABEL, StyledLine
 from chunkwright.model.blocks import Cell, Table
 
 _MAX_COLUMNS = 63  # Word's own limit, and so a bound on the spans of a damaged file
@@ -16,7 +16,6 @@ CellLines = list[StyledLine]
 RowLines = list[CellLines]
 
 _FIELD_NAME = re.compile(r"[^\d：:\n][^：:\n]{0,30}(?=：|:(?:\s|$))")
-_HANGING_LABEL = re.compile(r"第.{1,8}[条條章]|Article \w+|[（(]\w{1,4}[）)]|\d+(?:\.\d+)+|\w{1,3}[.)、]|•")
 _SHORTEST_CLAUSE = 20  # on average; shorter texts beside numbers are data
 _SHORTEST_COLUMN = 300  # of running text, in characters
 
@@ -90,7 +89,7 @@ def _has_hanging_labels(rows: Sequence[RowLines]) -> bool:
     if any(cell[0].block.table or cell[0].block.image for row in pairs for cell in row):
         return False
     is_long = sum(len(line.block.text) for row in pairs for line in row[1]) >= _SHORTEST_CLAUSE * len(pairs)
-    return is_long and all(_HANGING_LABEL.fullmatch(row[0][0].block.text) for row in pairs)
+    return is_long and all(HANGING_LABEL.fullmatch(row[0][0].block.text) for row in pairs)
 
 
 def _labelled(row: RowLines) -> CellLines:
@@ -98,7 +97,7 @@ def _labelled(row: RowLines) -> CellLines:
         return row[0]
     (label,), (first, *rest) = row
     block = replace(first.block, text=f"{label.block.text} {first.block.text}")
-    return [first._replace(block=block), *rest]
+    return [first._replace(block=block, lead=first.lead and first.lead + len(label.block.text) + 1), *rest]
 
 
 def _field_name(cell: CellLines) -> str:

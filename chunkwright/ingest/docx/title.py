@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from chunkwright.ingest.structure.lines import (
     StyledLine,
-    body_prominence,
+    body_look,
     is_sentence,
     is_short_line,
     lower_letters,
@@ -42,7 +42,7 @@ def lift_title(body: Sequence[StyledLine], file_stem: str) -> Titled:
     at_top = [
         lines for lines in candidates if sum(not _is_in_table(line) for line in body[: lines.start]) <= 1
     ]
-    at_top.sort(key=lambda lines: -min(line.prominence.size for line in body[lines]))
+    at_top.sort(key=lambda lines: -min(line.look.size for line in body[lines]))
     name_matters = not in_style and candidates != at_top[:1]
     if (lines := next(iter(in_style + as_named + at_top), None)) is None:
         return Titled("", list(body), name_matters)
@@ -54,10 +54,8 @@ def lift_title(body: Sequence[StyledLine], file_stem: str) -> Titled:
 def _candidates(body: Sequence[StyledLine]) -> list[slice]:
     """Each stretch of lines that look like a title: the earliest first, and then the longest."""
     opening = list(takewhile(lambda line: not article_label(line.block.text), body[:_WITHIN_BLOCKS]))
-    largest_elsewhere = max((line.prominence.size for line in body[1:]), default=0)
-    opens_large = len(body) > 1 and body[0].prominence.size > max(
-        largest_elsewhere, body_prominence(body).size
-    )
+    largest_elsewhere = max((line.look.size for line in body[1:]), default=0)
+    opens_large = len(body) > 1 and body[0].look.size > max(largest_elsewhere, body_look(body).size)
     runs = groupby(
         range(len(opening)),
         lambda at: (_looks_like_title(opening[at], opens_large and at == 0), _is_in_table(opening[at])),
@@ -82,7 +80,7 @@ def _looks_like_title(line: StyledLine, is_largest: bool) -> bool:
         return False
     if line.style == "title":
         return True
-    prominent = line.prominence.centred or "标题" in line.style or (is_largest and not line.block.level)
+    prominent = line.look.centred or "标题" in line.style or (is_largest and not line.block.level)
     is_other = heading_label(text) or text.startswith(("(", "（")) or _SERIAL_NUMBER.search(text)
     return prominent and not is_other and is_short_line(line.block) and not is_sentence(text)
 

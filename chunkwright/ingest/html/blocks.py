@@ -3,23 +3,24 @@
 import re
 from dataclasses import replace
 from functools import partial
-from itertools import count, groupby
+from itertools import count, groupby, takewhile
 from typing import NamedTuple
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from chunkwright.ingest.html.colors import BLACK_ON_WHITE, TextColors, text_colors
 from chunkwright.ingest.html.dom import attribute, integer
+from chunkwright.ingest.html.fonts import Font, element_font
 from chunkwright.ingest.html.furniture import Furniture
 from chunkwright.ingest.html.furniture_text import split_line
 from chunkwright.ingest.html.styles import PageStyles, item_labels
 from chunkwright.ingest.html.tables import is_layout, read_table
 from chunkwright.ingest.limits import MAX_NESTING, TOO_DEEP
-from chunkwright.ingest.structure import CODE
-from chunkwright.ingest.structure.lines import Prominence, StyledLine
+from chunkwright.ingest.structure.lines import CODE, HANGING_LABEL, LINK, StyledLine, lead_length
 from chunkwright.model.blocks import AsideReason, Block, BlockKind, SetAside
 from chunkwright.model.errors import ReadError
 from chunkwright.model.han import CJK_CHARACTER
+from chunkwright.outline import Look
 
 _BREAK_IN_CHINESE = re.compile(rf"(?<={CJK_CHARACTER.pattern})[ \t]*\n[ \t\n]*(?={CJK_CHARACTER.pattern})")
 _SPACES = re.compile(r"[ \t\n\r\f\xa0]{2,}|[\t\n\r\f\xa0]")  # a lone space needs no change
@@ -33,7 +34,6 @@ BLOCK_TAGS = {
     "main", "nav", "ol", "p", "pre", "section", "summary", "table", "td", "th", "tr", "ul",
 }  # fmt: skip
 _NOT_TEXT = {"script", "style", "template", "iframe", "noframes", "title", "xml", "rp", "annotation"}
-_ONE_SIZE = 24  # sizes are mostly in linked sheets, so all text counts as equally large
 _HIDDEN_TAGS = ("datalist", "rt", "video", "audio", "canvas")
 
 
@@ -44,12 +44,15 @@ class InheritedStyle(NamedTuple):
     level: int = 0
     struck: bool = False
     raised: bool = False
-    bold: bool = False
+    font: Font = Font()
     centred: bool = False
     preformatted: bool = False
     depth: int = 0
     in_article: bool = False
     colors: TextColors = TextColors()
+    linked: bool = False
+    panel: int = 0  # the `mem_id` of the <aside> around it
+    row: int = 0  # and of the <tr>
 
 
 class InlineText(NamedTuple):
@@ -73,6 +76,19 @@ def line_text(runs: list[InlineText]) -> str:
     return _SPACES.sub(" ", text).strip()
 
 
+def _styled(block: Block, runs: list[InlineText], formats: list[InheritedStyle]) -> StyledLine:
+    """`formats` are those of the runs that show something."""
+    first = formats[0]
+    fonts = {each.font for each in formats if not each.raised} or {first.font}
+    size, bold, italic = map(min, zip(*fonts, strict=True))
+    lead = 0
+    if first.font.bold and not bold:
+        opening = takewhile(lambda run: run.inherited.font.bold or not run.text.strip(), runs)
+        lead = lead_length(block.text, line_text(list(opening)))
+    style = CODE if first.preformatted else LINK if all(each.linked for each in formats) else ""
+    return StyledLine(block, style, Look(size, bold, italic, centred=first.centred), lead, first.panel)
+
+
 class BlockReader:
     def __init__(self, page: LexborHTMLParser, styles: PageStyles, furniture: Furniture | None = None):
         self.lines: list[StyledLine] = []
@@ -83,6 +99,8 @@ class BlockReader:
         self._counts = {noun: count(1) for noun in ("paragraph", "table", "image")}
         self._labels: dict[int, str] = {}
         self._label = ""
+        self._label_row = 0  # the row of a layout table, if the last line is a label that opens it
+        self._last_row = 0
         self._runs: list[InlineText] = []
         self._images: list[Block] = []
         self._stated_anchor: str | None = None
@@ -155,12 +173,15 @@ class BlockReader:
             or tag in ("s", "del", "strike")
             or "line-through" in style.get("text-decoration", ""),
             outer.raised or tag == "sup" or style.get("vertical-align") == "super",
-            outer.bold or tag in ("b", "strong"),
+            element_font(node, tag, style, outer.font),
             align == "center" if align and tag != "table" else outer.centred or tag == "center",
             outer.preformatted or tag == "pre",
             depth,
             outer.in_article or bool(self._furniture and self._furniture.opens_article(node)),
             text_colors(node, style, outer.colors, self._styles.are_all_known),
+            outer.linked or (tag == "a" and "href" in node.attributes),
+            outer.panel or (node.mem_id if tag == "aside" else 0),
+            node.mem_id if tag == "tr" else outer.row,
         )
 
     def _is_kept(self, node: LexborNode, outer: InheritedStyle) -> bool:
@@ -216,13 +237,21 @@ class BlockReader:
         if text:
             inherited = formats[0]
             kind = "list_item" if self._label and not inherited.level else inherited.kind
+            if inherited.row and not self._table_anchor:
+                text = self._after_hanging_label(text, inherited.row)
             block = Block(kind, self._label + text, inherited.level, anchor=anchor)
-            style = CODE if inherited.preformatted else ""
-            prominence = Prominence(_ONE_SIZE, inherited.centred, all(each.bold for each in formats))
-            self.lines.append(StyledLine(block, style, prominence))
+            self.lines.append(StyledLine(block) if self._table_anchor else _styled(block, runs, formats))
             self._label = ""
         self.lines += (StyledLine(Block("image", i.text, anchor=anchor, image=i.image)) for i in self._images)
         self._images = []
+
+    def _after_hanging_label(self, text: str, row: int) -> str:
+        """A table that lays out a heading or an item has its number in a cell of its own."""
+        if row == self._label_row and self.lines[-1].block.kind in ("paragraph", "heading"):
+            text = f"{self.lines.pop().block.text} {text}"
+        self._label_row = row if row != self._last_row and HANGING_LABEL.fullmatch(text) else 0
+        self._last_row = row
+        return text
 
     def _trimmed(self, text: str, inherited: InheritedStyle) -> str:
         if not self._furniture or self._table_anchor or inherited.preformatted or inherited.level:

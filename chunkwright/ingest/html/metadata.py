@@ -32,9 +32,9 @@ def page_title(reader: BlockReader, meta: MetaTags, window_title: str, headline:
     at = next((at for at, block in enumerate(blocks) if is_byline(block)), 0)
     # Many sites give every page the same <title>. A page's own then stands above its byline.
     if at and not meta.title and shown in ("", window_title) and not is_list_of_notices(blocks):
-        above, _, prominence = lines[at - 1]
+        above, look = lines[at - 1].block, lines[at - 1].look
         is_subtitle = at > 1 and lines[at - 2].block.level and shown_title(lines[at - 2].block.text) == shown
-        if (above.level or prominence.bold or prominence.centred) and not is_subtitle:
+        if (above.level or look.bold or look.centred) and not is_subtitle:
             return INLINE_MARK.sub("", above.text)
     if shown:
         return shown

@@ -1,4 +1,4 @@
-"""The little of CSS that changes what a page says: what is hidden, struck or numbered how."""
+"""The little of CSS that changes what a page says: what is hidden, struck, prominent or numbered how."""
 
 import re
 from collections import defaultdict
@@ -15,7 +15,7 @@ OPENED = "data-chunkwright-opened"  # marks a panel that a click shows, and its 
 
 _DECLARATION = re.compile(
     r"(?<![\w-])(display|visibility|mso-hide|text-decoration|text-align|list-style|vertical-align|color"
-    r"|background(?:-image)?|font(?:-size)?|text-shadow|position|opacity|left|top|text-indent|(?:max-)?height"
+    r"|background(?:-image)?|font(?:-size|-weight|-style)?|text-shadow|position|opacity|left|top|text-indent|(?:max-)?height"
     r"|overflow|transition|animation|transform)(?:-line|-type|(?<=background)-color|-y|-name|-property)?"
     r"\s*:\s*([^;!]+)(!\s*important)?"
 )

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator
 
 from selectolax.lexbor import LexborNode
 
+from chunkwright.ingest.html.amounts import with_whole_amounts
 from chunkwright.ingest.html.dom import attribute, integer
 from chunkwright.model.blocks import Cell, Table
 
@@ -21,6 +22,8 @@ def is_layout(table: LexborNode) -> bool:
     if _children(table, "caption", "thead") or any(cell.tag == "th" for cell in cells):
         return False
     if len(rows) < 2 or max(map(len, rows)) < 2:
+        return True
+    if len(rows) == 2 and not any(cell.text().strip() for cell in rows[0]):  # it only sets the widths
         return True
     holders = sum(
         cell.css_first("table, h1, h2, h3") is not None or len(cell.text(strip=True)) > _LONGEST_DATA_CELL
@@ -45,7 +48,7 @@ def read_table(
         cells += _placed(rows, top, text_of)
         top += len(rows)
     header_rows = marked_header_rows or max((cell.row_span for cell in cells if cell.row == 0), default=1)
-    return Table(tuple(cells), header_rows if header_rows < top else 1)
+    return Table(tuple(with_whole_amounts(cells)), header_rows if header_rows < top else 1)
 
 
 def _placed(rows: list[Row], top: int, text_of: Callable[[LexborNode], str]) -> Iterator[Cell]:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from chunkwright.ingest.structure.contents import lift_contents
-from chunkwright.ingest.structure.headings import find_headings
+from chunkwright.ingest.structure.headings import find_headings, stated_headings
 from chunkwright.ingest.structure.lines import StyledLine
 from chunkwright.model.account import block_characters, count_characters
 from chunkwright.model.blocks import Block, SetAside
@@ -12,7 +12,6 @@ from chunkwright.model.captions import introduces_table
 from chunkwright.model.document import Document
 from chunkwright.model.errors import EmptyError
 
-CODE = "code"  # the style of preformatted text, in which a label is no heading
 _LONGEST_UNSTYLED_CAPTION = 120
 
 
@@ -24,13 +23,11 @@ def structured(
     read = sum(block_characters(line.block) for line in lines)
     read += count_characters(*(aside.text for aside in set_aside))
     lines, contents = lift_contents(lines)
-    blocks = [line.block for line in lines]
     # An author who marked headings is taken at their word.
-    if sum(block.kind == "heading" and block.text != title for block in blocks) < 2:
-        marked = [
-            line._replace(style="title") if line.style == CODE or line.block.level else line for line in lines
-        ]
-        blocks = find_headings(marked)
+    if sum(line.block.kind == "heading" and line.block.text != title for line in lines) > 1:
+        blocks = stated_headings(lines)
+    else:
+        blocks = find_headings([line._replace(style="title") if line.block.level else line for line in lines])
     return Document(
         file_type, title, tuple(caption_tables(blocks)), (*set_aside, *contents), characters_read=read
     )

@@ -11,6 +11,7 @@ from chunkwright.model.numbering import heading_label
 
 _TITLES = ("目录", "目錄", "目次", "contents", "tableofcontents")
 _LONGEST_TITLE = 30
+_MOST_LINES_ON_COVER = 40
 _STYLE = re.compile(r"(?:toc|contents|目录) ?(?:[1-9]|heading)|table of figures")
 _PAGE_NUMBER = re.compile(rf"(?:[\s.…·]+[（(]?|(?<=[{HAN_RANGE}]))(?:\d{{1,4}}|[ivx]{{1,5}})[）)]?$")
 
@@ -27,10 +28,31 @@ def lift_contents(lines: Sequence[StyledLine]) -> tuple[list[StyledLine], list[S
     if len(places) == len(lines):
         return list(lines), []
     listed = (lines[place].block for place in sorted(places))
-    return (
-        [line for place, line in enumerate(lines) if place not in places],
-        [SetAside("contents", block.text, anchor=block.anchor) for block in listed],
+    set_aside = [SetAside("contents", block.text, anchor=block.anchor) for block in listed]
+    return _remaining(lines, places) if places else list(lines), set_aside
+
+
+def _remaining(lines: Sequence[StyledLine], places: set[int]) -> list[StyledLine]:
+    """With what the lists tell of them: which are headings, and which stand on the cover."""
+    entries = [lines[place] for place in places if lines[place].style != "table of figures"]
+    depths = {
+        lower_letters(form): int(entry.style[-1])
+        if entry.style[-1:].isdecimal() and _STYLE.fullmatch(entry.style)
+        else 0
+        for entry in entries
+        for form in (entry.block.text, _PAGE_NUMBER.sub("", entry.block.text))
+    }
+    first = min(places)
+    has_cover = first <= _MOST_LINES_ON_COVER and all(
+        is_short_line(line.block) or not line.block.text for line in lines[:first]
     )
+    remaining = [line._replace(on_cover=has_cover) for line in lines[:first]]
+    for place, line in enumerate(lines[first:], first):
+        if place not in places:
+            wording = lower_letters(line.block.text) if is_short_line(line.block) else ""
+            is_listed = wording and wording in depths and wording not in _TITLES
+            remaining.append(line._replace(listed=depths.pop(wording)) if is_listed else line)
+    return remaining
 
 
 def _typed_entries(lines: Sequence[StyledLine]) -> int:
