@@ -7,7 +7,7 @@ from itertools import groupby, pairwise
 from chunkwright.model.han import latin_length
 from chunkwright.outline.candidates import Candidate, Look
 from chunkwright.outline.nesting import Heading, nest
-from chunkwright.outline.promotion import promote_leads, promote_numbered
+from chunkwright.outline.promotion import fill_gaps, promote_leads, promote_numbered
 from chunkwright.outline.series import NumberedSeries, find_series
 from chunkwright.outline.wording import CONTINUED, is_contents_title, is_title_like, letters
 
@@ -26,10 +26,11 @@ def infer_outline(candidates: Sequence[Candidate], same_size: float = SAME_SIZE)
     continuations = _take_continuations(candidates)
     found = find_series(candidates)
     minor = promote_numbered(candidates, found)
+    fill_gaps(candidates, found)
     promote_leads(candidates)
     headings = _headings(candidates, found)
     for group in _by_look(headings):
-        _fill_in_depths([heading.candidate for heading in group if not heading.numbering])
+        _fill_in_depths([h.candidate for h in group if not (h.numbering or _stands_apart(h))])
         _mark_strays(group, candidates, headings)
     starts = sorted({0, _after_cover(candidates, headings), _front_contents(candidates, headings)})
     for start, end in pairwise([*starts, len(candidates)]):

@@ -58,6 +58,11 @@ class _Family:
         return _usual([member.candidate.listed for member in self.members])
 
     @cached_property
+    def small_size(self) -> float:
+        """The lower quartile."""
+        return sorted(member.candidate.look.size for member in self.members)[len(self.members) // 4]
+
+    @cached_property
     def is_childless(self) -> bool:
         return all(CHILDLESS.fullmatch(member.candidate.text) for member in self.members)
 
@@ -204,12 +209,17 @@ def _depth_margin(a: _Family, b: _Family) -> float:
 def _look_margin(a: _Family, b: _Family) -> float:
     ours, theirs = a.first.look, b.first.look
     return (
-        SIZE * _sign(ours.size - theirs.size)
+        SIZE * (_is_larger(a, b) - _is_larger(b, a))
         + BOLD * (ours.bold - theirs.bold)
         + CAPITALS * (ours.capitals - theirs.capitals)
         + CENTRED * (ours.centred - theirs.centred)
         - UPRIGHT * (ours.italic - theirs.italic)
     )
+
+
+def _is_larger(a: _Family, b: _Family) -> bool:
+    """Sizes on a scan are guesses, which count only where a family's members agree."""
+    return a.first.look.size > b.first.look.size and a.small_size > b.first.look.size
 
 
 def _convention(a: _Family, b: _Family) -> float:

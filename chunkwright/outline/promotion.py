@@ -53,6 +53,31 @@ def promote_numbered(candidates: Sequence[Candidate], found: Sequence[NumberedSe
     return minor
 
 
+def fill_gaps(candidates: Sequence[Candidate], found: Sequence[NumberedSeries]) -> None:
+    """OCR drops a number that stands apart from its title. A lone like heading in the gap is that member."""
+    numbered = {at for series in found for at in series.members}
+    for series in found:
+        for index in reversed(range(1, len(series.members))):
+            (start, end), (before, after) = (
+                series.members[index - 1 : index + 1],
+                series.numberings[index - 1 : index + 1],
+            )
+            if after.value - before.value != 2 or not (
+                candidates[start].is_heading and candidates[end].is_heading
+            ):
+                continue
+            looks = {candidates[start].look, candidates[end].look}
+            alike = [
+                at
+                for at in range(start + 1, end)
+                if at not in numbered and candidates[at].is_heading and candidates[at].look in looks
+            ]
+            if len(alike) == 1:
+                series.members.insert(index, *alike)
+                series.numberings.insert(index, before._replace(value=before.value + 1, length=0))
+                numbered.update(alike)
+
+
 def _head_their_text(
     candidates: Sequence[Candidate], series: NumberedSeries, titles: list[Candidate], has_parent: bool
 ) -> bool:

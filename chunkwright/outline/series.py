@@ -1,8 +1,10 @@
 """Numbering series: which numbered lines continue which, however many others stand between them."""
 
 import re
+from collections import OrderedDict, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from itertools import takewhile
 from typing import NamedTuple
 
 from chunkwright.model.han import HAN_NUMERALS, HAN_RANGE
@@ -13,6 +15,7 @@ from chunkwright.outline.wording import is_title_like
 # What it costs to take a line for the next of a series.
 OTHER_LOOK, OTHER_SHAPE, OTHER_STOP, EACH_MISSING = 1.6, 1.2, 0.7, 1.3
 DEAREST = 3.0
+LONGEST_STEP = 1 + int(DEAREST / EACH_MISSING)
 MOST_OPEN = 200
 ROMAN_RANK, CAPITAL_RANK = Rank.HAN_ITEM, Rank.HAN_SUBITEM
 MINOR_RANK = Rank.DECIMAL + 6  # under any depth of 1.2.3
@@ -33,6 +36,7 @@ _DOTTED = re.compile(
 _ITEM = re.compile(
     r"([(（]?)(\d{1,3}|[IVX]{2,5}|[ivx]{2,5}|[A-Za-z])([)）][.、]?|[.．、](?!\w\.)| )\s*(?![\d.])"
 )
+_MISREAD_ROMAN = re.compile(r"[IVX][IVXl]{0,3}l[IVX]?\. ")  # OCR reads III as Ill
 _CIRCLED = re.compile("[①-⑳]")
 
 
@@ -53,39 +57,67 @@ class NumberedSeries:
     numberings: list[Numbering] = field(default_factory=list)
 
 
+class _OpenSeries:
+    """Those that may still go on, by the number that each has reached, and from the least recent."""
+
+    def __init__(self) -> None:
+        self._in_order: OrderedDict[NumberedSeries, list[NumberedSeries]] = OrderedDict()
+        self._by_number: dict[tuple[object, ...], list[NumberedSeries]] = defaultdict(list)
+
+    def before(self, numbering: Numbering) -> Iterator[NumberedSeries]:
+        for step in range(LONGEST_STEP + 1):
+            yield from self._by_number.get(
+                (numbering.scheme, numbering.prefix, int(numbering.value) - step), ()
+            )
+
+    def add(self, series: NumberedSeries) -> None:
+        last = series.numberings[-1]
+        self._in_order[series] = alike = self._by_number[last.scheme, last.prefix, int(last.value)]
+        alike.append(series)
+        if len(self._in_order) > MOST_OPEN:
+            self.remove(next(iter(self._in_order)))
+
+    def after(self, series: NumberedSeries) -> list[NumberedSeries]:
+        return list(takewhile(lambda later: later is not series, reversed(self._in_order)))
+
+    def remove(self, series: NumberedSeries) -> None:
+        self._in_order.pop(series).remove(series)
+
+
 def find_series(candidates: Sequence[Candidate]) -> list[NumberedSeries]:
     found: list[NumberedSeries] = []
-    still_open: list[NumberedSeries] = []
+    still_open = _OpenSeries()
     for at, candidate in enumerate(candidates):
         if not (candidate.is_prose and (readings := list(numberings(candidate.text)))):
             continue
-        cost, depth, numbering = min(
+        choices = [
             (
-                (
-                    _cost(candidates[series.members[-1]], series.numberings[-1], candidate, reading),
-                    -depth,
-                    reading,
-                )
-                for reading in readings
-                for depth, series in enumerate(still_open)
-                if series.numberings[-1].scheme == reading.scheme
-            ),
-            default=(DEAREST, 0, readings[0]),
-        )
+                _cost(candidates[series.members[-1]], series.numberings[-1], candidate, reading),
+                reading,
+                series,
+            )
+            for reading in readings
+            for series in still_open.before(reading)
+        ]
         first = min(readings, key=lambda reading: reading.value)
+        cost, numbering, series = min(
+            choices,
+            key=lambda choice: (choice[0], -choice[2].members[-1]),
+            default=(DEAREST, first, NumberedSeries()),
+        )
         if cost >= DEAREST or (cost > 0 and first.value == 1):
             found.append(series := NumberedSeries())
             numbering = first
-            del still_open[:-MOST_OPEN]
         else:
-            series = still_open.pop(-depth)
-            if candidate.is_heading:  # what began under the one before has ended
-                still_open[-depth:] = [
-                    s for s in still_open[-depth:] if _outlasts(s.numberings[-1], numbering)
-                ]
+            for inner in still_open.after(series) if candidate.is_heading else ():
+                if not _outlasts(
+                    inner.numberings[-1], numbering
+                ):  # what began under the one before has ended
+                    still_open.remove(inner)
+            still_open.remove(series)
         series.members.append(at)
         series.numberings.append(numbering)
-        still_open.append(series)
+        still_open.add(series)
     return found
 
 
@@ -95,8 +127,7 @@ def _outlasts(inner: Numbering, outer: Numbering) -> bool:
 
 
 def _cost(last: Candidate, before: Numbering, candidate: Candidate, numbering: Numbering) -> float:
-    step = numbering.value - before.value
-    if step <= 0 or before.prefix != numbering.prefix:
+    if numbering.value <= before.value:
         return DEAREST
     return (
         OTHER_LOOK * (last.look[:2] != candidate.look[:2])
@@ -112,6 +143,8 @@ def _shape(candidate: Candidate) -> bool:
 
 def numberings(text: str) -> Iterator[Numbering]:
     """Each way to read the number that `text` opens with: `I.` may be a letter or a numeral."""
+    if misread := _MISREAD_ROMAN.match(text):
+        text = misread[0].replace("l", "I") + text[misread.end() :]
     label = heading_label(text)
     if named := _NAMED.match(text):
         word, number, letter = named.groups()

@@ -13,7 +13,7 @@ CONTENTS_TITLE = re.compile(
 CHILDLESS = re.compile(r"abstract|references|acknowledge?ments?|摘\s*要|参\s*考\s*文\s*献", re.I)
 BACK_MATTER = re.compile(
     r"references|bibliography|appendi|annex|index|glossary|acknowledg|signatures?$|end ?notes"
-    r"|参\s*考\s*文\s*献|附\s*[录件则]|致\s*谢",
+    r"|参\s*考\s*文\s*献|附\s*[录件]|致\s*谢",
     re.I,
 )
 CONTINUED = re.compile(

@@ -189,3 +189,21 @@ def test_no_level_is_skipped_whatever_the_lines(seed):
         depth = min(depth, each.ends_level - 1) if each.ends_level else depth
         assert each.level <= depth + 1 and (each.level or not each.is_heading)
         depth = each.level or depth
+
+
+def levels(*lines):
+    return [each.level for each in inferred(lines) if each.level]
+
+
+def test_a_heading_whose_number_was_not_read_fills_the_gap_in_its_series():
+    lines = ("## 一、水位", HAN_TEXT, "## 堤防", HAN_TEXT, "## 三、物资", HAN_TEXT, "## 四、值班", HAN_TEXT)
+    assert levels(*lines) == [1, 1, 1, 1]
+
+
+def test_a_roman_numeral_misread_with_small_ells_keeps_its_value():
+    assert [(each.scheme, each.value) for each in numberings("Ill. Gauges")] == [("I", 3)]
+
+
+def test_a_size_that_a_series_does_not_keep_to_is_no_evidence():
+    sections = ("### a. Pumps", TEXT, "## b. Sand", TEXT, "### c. Boats", TEXT)
+    assert levels("## I. Gauges", TEXT, "## II. Stores", TEXT, *sections) == [1, 1, 2, 2, 2]

@@ -27,7 +27,12 @@ def structured(
     if sum(line.block.kind == "heading" and line.block.text != title for line in lines) > 1:
         blocks = stated_headings(lines)
     else:
-        blocks = find_headings([line._replace(style="title") if line.block.level else line for line in lines])
+        blocks = find_headings(
+            [
+                line._replace(style="title") if line.block.level or line.block.text == title else line
+                for line in lines
+            ]
+        )
     return Document(
         file_type, title, tuple(caption_tables(blocks)), (*set_aside, *contents), characters_read=read
     )

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from itertools import pairwise
 
 from chunkwright.ingest.structure.lines import (
     CODE,
@@ -15,7 +16,7 @@ from chunkwright.ingest.structure.lines import (
 from chunkwright.model.blocks import INLINE_MARK, Block
 from chunkwright.model.captions import introduces_table
 from chunkwright.model.han import HAN_NUMERALS
-from chunkwright.model.numbering import Label, Rank, heading_label
+from chunkwright.model.numbering import Label, Rank, heading_label, label_numbers
 from chunkwright.outline import Look
 from chunkwright.outline.series import numberings
 from chunkwright.outline.wording import is_title_like
@@ -25,6 +26,8 @@ Labels = Sequence[Label | None]
 ANNEX = re.compile(
     rf"附[件录]\s*[\d{HAN_NUMERALS}]*\s*[:：]?|(?i:annex|appendix|schedule|exhibit)\s+(?:\d+|[A-Z]|[IVX]+)"
 )
+_LARGE = 1.15  # times the size of the text
+_CLOSING_PART = re.compile(rf"附\s*则$|(?:{ANNEX.pattern})(?![A-Za-z])")
 _UNNUMBERED_PART = re.compile(r"序言|前言|总则|附则")
 # A field of a form, a remark in brackets, a bullet, a date under a signature, or a figure's caption.
 _NOT_A_HEADING = re.compile(r"[：:]|^[（(\[•☐☒☑]|^[\d\W年月日]*$|__|^(?:图|Fig(?:ure|\.)) ?\d")
@@ -55,12 +58,12 @@ def labelled_headings(lines: Sequence[StyledLine], labels: Labels) -> set[int]:
 
     def is_heading(place: int, line: StyledLine) -> bool:
         if not (label := labels[place]):
-            return is_unnumbered_part(line)
+            return _is_unnumbered_part(line)
         if label.rank >= Rank.DECIMAL or is_sentence(label.rest):
             return False
         if label.rank == Rank.ARTICLE:
             return _stands_out(line.look, body) and _rank(labels, place + 1) != Rank.ARTICLE
-        is_marked = line.look.centred or line.look.bold or stands_over_article(labels, place)
+        is_marked = line.look.centred or line.look.bold or _stands_over_article(labels, place)
         return label.rank < Rank.ARTICLE or is_marked
 
     return {
@@ -84,12 +87,12 @@ def prominent_lines(lines: Sequence[StyledLine]) -> set[int]:
             )
             is_listed = after and after.scheme == numbering.scheme and numbering.rank > Rank.ARTICLE
             is_heading = not is_listed and (
-                is_title_like(title) or (not title and numbering.rank <= Rank.ARTICLE)
+                _is_title(title, line.look, body) or (not title and numbering.rank <= Rank.ARTICLE)
             )
         else:
             is_heading = (
                 (below.look != line.look or any(numberings(below.block.text)))
-                and is_title_like(text)
+                and _is_title(text, line.look, body)
                 and not (line.on_cover or _NOT_A_HEADING.search(text) or introduces_table(text))
             )
         if is_heading:
@@ -97,7 +100,30 @@ def prominent_lines(lines: Sequence[StyledLine]) -> set[int]:
     return places if len(places) > 1 else set()
 
 
-def is_unnumbered_part(line: StyledLine) -> bool:
+def _is_title(text: str, look: Look, body: Look) -> bool:
+    """A sentence is set in bold for emphasis, but seldom in large type."""
+    is_large = look.size > _LARGE * body.size and len(text) <= LONGEST_HEADING
+    return is_title_like(text) or (is_large and text[-1:] not in "。；，,;" and any(map(str.isalpha, text)))
+
+
+def closing_parts(lines: Sequence[StyledLine], labels: Labels, headings: set[int]) -> list[int]:
+    """The places of the annexes after which the chapters do not go on. These stand beside the chapters."""
+    annexes = [
+        at for at in headings if _CLOSING_PART.match(lines[at].block.text) and not lines[at].block.level
+    ]
+    if not annexes:
+        return []
+    top = min((label.rank for label in labels if label), default=0)
+    divisions = [(at, label_numbers(label)) for at, label in enumerate(labels) if label and label.rank == top]
+    # An annex may have chapters of its own, which count from 1 again.
+    end = next(
+        (a for (a, ours), (_, theirs) in pairwise(divisions) if theirs < ours),
+        divisions[-1][0] if divisions else len(lines),
+    )
+    return [at for at in annexes if at > end]
+
+
+def _is_unnumbered_part(line: StyledLine) -> bool:
     if line.block.kind != "paragraph":
         return False
     text = "".join(line.block.text.split())
@@ -106,7 +132,7 @@ def is_unnumbered_part(line: StyledLine) -> bool:
     return False
 
 
-def stands_over_article(labels: Labels, place: int) -> bool:
+def _stands_over_article(labels: Labels, place: int) -> bool:
     """Directly or through one subheading, and not as the last item of a list."""
     rank = _rank(labels, place)
     if _rank(labels, place - 1) == rank:

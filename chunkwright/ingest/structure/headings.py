@@ -1,62 +1,69 @@
 """Headings and their levels: as the styles state them, else as the whole document's evidence implies them."""
 
-import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from statistics import mode
 
+from chunkwright.ingest.structure.heading_lines import closed_up, whole_headings, with_names_joined
 from chunkwright.ingest.structure.heading_signs import (
-    ANNEX,
     Labels,
+    closing_parts,
     is_prose_in_heading_style,
     labelled_headings,
     line_labels,
     may_head,
     prominent_lines,
 )
-from chunkwright.ingest.structure.lines import StyledLine, is_sentence, is_short_line
+from chunkwright.ingest.structure.lines import StyledLine, is_sentence
 from chunkwright.model.blocks import INLINE_MARK, Block
-from chunkwright.model.han import HAN_RANGE
 from chunkwright.model.numbering import Rank
 from chunkwright.outline import Candidate, Look, infer_outline
-from chunkwright.outline.series import numberings
 from chunkwright.outline.wording import is_in_capitals
 
 _MOST_UNSTYLED = (
     2  # prominent lines to each styled heading; with more, the author used styles only now and then
 )
-# Short Chinese headings are spaced out to look wider: 总　　则.
-_SPACED_OUT = re.compile(rf"(?<!\S)[{HAN_RANGE}](?:\s+[{HAN_RANGE}])+(?!\S)")
-_NO_HEADING = Look()
 
 
 def find_headings(lines: Sequence[StyledLine]) -> list[Block]:
-    lines = _with_names_joined([_unstyled_if_prose(line) for line in lines])
+    lines = with_names_joined([_unstyled_if_prose(line) for line in lines])
     labels = line_labels(lines)
-    # Typists are careless with the styles of chapters and sections, whose labels say more.
-    fixed = {
-        place
-        for place, (line, label) in enumerate(zip(lines, labels, strict=True))
-        if line.block.level and not (label and label.rank < Rank.ARTICLE)
-    }
-    blocks = _outlined(lines, _candidates(lines, labels), fixed)
-    return [
-        _tidied(block) if block.kind == "heading" and may_head(line) else block
-        for line, block in zip(lines, blocks, strict=True)
-    ]
+    labelled = labelled_headings(lines, labels)
+    lines = _with_even_divisions(lines, labels, labelled)
+    return whole_headings(lines, _outlined(lines, _candidates(lines, labels, labelled)))
 
 
 def stated_headings(lines: Sequence[StyledLine]) -> list[Block]:
     """Only those that the author marked. One in a box still ends with the box."""
     if not any(line.panel and line.block.level for line in lines):
         return [line.block for line in lines]
-    places = {place for place, line in enumerate(lines) if line.block.level}
-    candidates = [_candidate(line, place in places, place in places) for place, line in enumerate(lines)]
-    return list(_outlined(lines, candidates, places))
+    candidates = [_candidate(line, bool(line.block.level), bool(line.block.level)) for line in lines]
+    return list(_outlined(lines, candidates))
 
 
-def _candidates(lines: Sequence[StyledLine], labels: Labels) -> list[Candidate]:
+def _with_even_divisions(lines: list[StyledLine], labels: Labels, labelled: set[int]) -> list[StyledLine]:
+    """Typists style only some chapters, or sections like chapters. Each rank takes its usual level."""
+    ranks = {
+        place: rank for place in labelled if (label := labels[place]) and (rank := label.rank) < Rank.ARTICLE
+    }
+    if not any(lines[place].block.level for place in ranks):
+        return lines
+    lines, level = list(lines), 0
+    for rank in sorted(set(ranks.values())):
+        places = [place for place in ranks if ranks[place] == rank]
+        level = max(
+            level + 1, mode([lines[place].block.level for place in places if lines[place].block.level] or [0])
+        )
+        for place in places:
+            lines[place] = lines[place]._replace(
+                block=replace(lines[place].block, kind="heading", level=level)
+            )
+    return lines
+
+
+def _candidates(lines: Sequence[StyledLine], labels: Labels, labelled: set[int]) -> list[Candidate]:
     styled = {place for place, line in enumerate(lines) if line.block.level and may_head(line)}
-    headings = styled | labelled_headings(lines, labels)
+    headings = styled | labelled
     articles = {place: label for place, label in enumerate(labels) if label and label.rank == Rank.ARTICLE}
     provisions = {place for place, label in articles.items() if is_sentence(label.rest)}
     # In a law, what is prominent but has no label is a notice or a signature.
@@ -76,8 +83,11 @@ def _candidates(lines: Sequence[StyledLine], labels: Labels) -> list[Candidate]:
                 line, is_heading, is_heading or is_open or (place in articles and not is_law)
             )
         )
-        if is_law and (labels[place] or not line.block.level):
-            candidate.look, candidate.stated, candidate.lead = _NO_HEADING, 0, 0
+        if is_law:  # its labels say all, and its type is often uneven
+            candidate.look, candidate.lead = Look(), 0
+    top = min((lines[place].block.level for place in styled), default=1)
+    for place in closing_parts(lines, labels, headings):
+        candidates[place].stated = top
     return candidates
 
 
@@ -85,14 +95,14 @@ def _candidate(line: StyledLine, is_heading: bool, is_prose: bool) -> Candidate:
     if not is_prose:
         return Candidate(line.block.text, is_prose=False, panel=line.panel)
     text = INLINE_MARK.sub("", line.block.text)
-    text = _closed_up(text) if is_heading else text
+    text = closed_up(text) if is_heading else text
     look = line.look._replace(capitals=True) if is_in_capitals(text) else line.look
     lead = line.lead if text.startswith(line.block.text[: line.lead]) else 0
     return Candidate(text, look, True, is_heading, lead, 0, line.block.level, line.listed or 0, line.panel)
 
 
-def _outlined(lines: Sequence[StyledLine], candidates: list[Candidate], fixed: set[int]) -> Iterator[Block]:
-    """The headings at `fixed` keep their levels, and the others fit in around them."""
+def _outlined(lines: Sequence[StyledLine], candidates: list[Candidate]) -> Iterator[Block]:
+    """Styled headings keep their levels, and the others fit in around them."""
     # A box that holds no text of its own is a banner over the text that follows.
     filled = {c.panel for c in candidates if c.panel and not c.is_heading}
     for candidate in candidates:
@@ -102,16 +112,16 @@ def _outlined(lines: Sequence[StyledLine], candidates: list[Candidate], fixed: s
             candidate.panel = 0
     infer_outline(candidates)
     path: list[tuple[int, int]] = []  # of each open heading: its inferred level, and the one that it is given
-    for place, (line, candidate) in enumerate(zip(lines, candidates, strict=True)):
+    for line, candidate in zip(lines, candidates, strict=True):
         block = line.block
         if candidate.ends_level and (ended := _close(path, candidate.ends_level)):
             block = replace(block, ends_level=ended)
-        if place in fixed and not candidate.panel:
+        if block.level and not candidate.panel:
             if candidate.level:
                 path = [*(above for above in path if above[1] < block.level), (candidate.level, block.level)]
         elif candidate.level:
             sibling = _close(path, candidate.level)
-            level = sibling or max(path[-1][1] + 1 if path else 1, candidate.stated)
+            level = sibling or (path[-1][1] + 1 if path else 1)
             path.append((candidate.level, level))
             if candidate.is_heading:
                 block = replace(block, kind="heading", level=level)
@@ -133,44 +143,3 @@ def _unstyled_if_prose(line: StyledLine) -> StyledLine:
     if line.block.level and may_head(line) and is_prose_in_heading_style(line.block):
         return line._replace(block=replace(line.block, kind="paragraph", level=0))
     return line
-
-
-def _with_names_joined(lines: Sequence[StyledLine]) -> list[StyledLine]:
-    """A label alone on its line, such as ARTICLE I or 附件1, takes in the name set under it."""
-    joined: list[StyledLine] = []
-    for line in lines:
-        if joined and _is_name(line) and _is_bare_label(above := joined[-1]):
-            block = replace(above.block, text=f"{above.block.text} {line.block.text}")
-            joined[-1] = above._replace(
-                block=block, style="annex" if ANNEX.fullmatch(above.block.text) else above.style
-            )
-        else:
-            joined.append(line)
-    return joined
-
-
-def _is_name(line: StyledLine) -> bool:
-    block = line.block
-    if not (line.look.centred or line.look.bold) or block.kind != "paragraph" or not may_head(line):
-        return False
-    return (
-        is_short_line(block)
-        and not is_sentence(block.text)
-        and not any(n.stop != " " for n in numberings(block.text))
-    )
-
-
-def _is_bare_label(line: StyledLine) -> bool:
-    text = line.block.text
-    if not is_short_line(line.block) or not may_head(line):
-        return False
-    is_division = any(n.rank <= Rank.ARTICLE and n.length == len(text) for n in numberings(text))
-    return is_division or bool(ANNEX.fullmatch(text))
-
-
-def _tidied(heading: Block) -> Block:
-    return replace(heading, text=_closed_up(heading.text))
-
-
-def _closed_up(text: str) -> str:
-    return " ".join(_SPACED_OUT.sub(lambda spaced: "".join(spaced[0].split()), text).split())

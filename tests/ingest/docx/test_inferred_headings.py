@@ -102,3 +102,38 @@ def test_a_symbol_font_and_a_mixed_number_keep_their_meaning(tmp_path):
     one, two = (f"<m:r><m:t>{text}</m:t></m:r>" for text in "12")
     mixed = f"<m:oMath>{two}<m:f><m:num>{one}</m:num><m:den>{two}</m:den></m:f></m:oMath>"
     assert texts(read(tmp_path, p(run("\uf0b3", '<w:rFonts w:ascii="Symbol"/>') + mixed))) == ["≥2 1/2"]
+
+
+def test_a_heading_in_a_text_box_ends_with_the_box(tmp_path):
+    box = p(f"<w:r><w:pict><w:txbxContent>{typed(bold('Tip', 40), BODY)}</w:txbxContent></w:pict></w:r>")
+    body = typed(BODY, bold("Costs"), BODY, box, BODY, bold("Risks"), BODY)
+    assert paths(read(tmp_path, body)) == ["", "Costs", "Costs > Tip", "Costs", "Risks"]
+
+
+def test_the_contents_give_depths_and_the_cover_heads_nothing(tmp_path):
+    styles = "".join(f'<w:style w:styleId="t{n}"><w:name w:val="toc {n}"/></w:style>' for n in (1, 2))
+    entries = [
+        p(f"{text} 2", f'<w:pStyle w:val="t{n}"/>') for text, n in (("Costs", 1), ("Fuel", 2), ("Risks", 1))
+    ]
+    cover = (bold("Harbour plan", 50), bold("Second draft", 40))
+    body = typed(*cover, *entries, "Costs", BODY, "Fuel", BODY, "Risks", BODY)
+    assert paths(read(tmp_path, body, styles=styles)) == ["", "Costs", "Costs > Fuel", "Risks"]
+
+
+def test_a_continued_heading_starts_no_section(tmp_path):
+    body = typed(bold("一、收入"), BODY, bold("一、收入（续）"), BODY, bold("二、成本"), BODY)
+    assert paths(read(tmp_path, body)) == ["一、收入", "二、成本"]
+
+
+def test_an_annex_stands_beside_the_articles(tmp_path):
+    body = typed(bold("第一条 标的", 32), BODY, bold("第二条 价款", 32), BODY, bold("附件 价目"), BODY)
+    assert paths(read(tmp_path, body)) == ["第一条 标的", "第二条 价款", "附件 价目"]
+
+
+def test_an_author_who_uses_styles_is_taken_at_their_word(tmp_path):
+    costs, risks = (p(text, '<w:outlineLvl w:val="2"/>') for text in ("Costs", "Risks"))
+    document = read(tmp_path, typed(costs, bold("Urgent"), BODY, risks, bold("Draft"), BODY))
+    assert [(block.level, block.text) for block in document.blocks if block.level] == [
+        (3, "Costs"),
+        (3, "Risks"),
+    ]
