@@ -19,10 +19,31 @@ BARE_LABEL = re.compile(
 # Where only a table can be near, a label counts whatever follows it.
 TABLE_LABEL = re.compile(rf"(?:Table|TABLE|[续附]?表) ?[A-Z]?[\dIVX{HAN_NUMERALS}]")
 _LOOSE_LABEL = re.compile(r"(?:Table|TABLE|Exhibit) [A-Z]{0,3}[-.]?\d[\d.\-–]*[a-z]?\b|续 ?表")
+LONGEST_CONTEXT_LINE = 120  # characters
+_SCALE = r"in (?:[\w$€£.]+ ){0,2}(?:thousand|million|billion)s?\b"
+_HAN_UNIT = r"(?:人民币|人民幣)? ?[百千万萬亿億]*(?:[美港欧日]?元|[股吨人%])"
 UNIT_LINE = re.compile(
-    r"[(（]?(?:金额|数量)?[单單]位 ?[:：]|.{0,40}[单單]位[:：] ?(?:人民币)?[百千万亿]*[元股吨人%]"
-    r"|[(\[]?(?:(?:amounts?|dollars|figures|expressed|\$) )?in (?:[\w$€£]+ )?(?:thousand|million|billion)s?\b"
-    r"|[(\[](?:unit|per ?cent|thousands|millions|%|unaudited)|units? ?:",
+    r"[(（]?(?:金额|数量|货币)?[单單] ?位 ?[:：]"
+    rf"|.{{0,60}}(?:[单單]位 ?[:：]|(?:金额|货币)单位均?[为是]) ?{_HAN_UNIT}(?![^。]*[)）]，)"
+    r"|[(（]?人民[币幣][百千万萬亿億]*元[)）]?$|[(（][百千万亿]+元[)）]$"
+    r"|[(\[]?(?:notes?: )?(?:(?:all|tabular|amounts?|dollars|figures|shares|and|are|expressed|stated|u\.s\."
+    rf"|[a-z]{{0,2}}[$€£]|usd|eur|rmb),? )*{_SCALE}|[(\[][^()]*\b{_SCALE}[^()]*[)\]]$"
+    r"|[(\[](?:unit|per ?cent|(?:[$€£] ?)?(?:thousands|millions|billions)|%|unaudited)|units? ?:"
+    r"|\(?(?:[a-z]{0,3} ?[$€£]|rmb|usd|eur) ?['’]?000s?\)?$",
+    re.IGNORECASE,
+)
+_PREPARER = re.compile(r"(?:编制|填报|编报)单位 ?[:：]|(?:币种|审计类型) ?[:：]")
+_HAN_DATE = r"\d{4} ?年(?:度|半年度|第?[一二三四]季度|[\d \-–—－~至]+月(?:[\d ]+日)?)?"
+_DATE = (
+    r"(?:\d\d? )?(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?(?: \d\d?,?)?"
+    r"(?:,? (?:and )?\d{4})"
+)
+_PERIOD = re.compile(
+    rf"[(（]?(?:(?:截至|截止)? ?{_HAN_DATE}(?: ?[至\-–—] ?{_HAN_DATE})?(?:止.{{0,6}}(?:年度|期间))?"
+    r"|(?:(?:for the )?(?:[\w-]+ ){0,3}(?:years?|months?|weeks|quarters?|periods?) end(?:ed|ing) "
+    r"|as (?:of|at) )?"
+    rf"{_DATE}(?:,? (?:and )?(?:{_DATE}|\d{{4}}))*"
+    r"|for the (?:[\w-]+ ){0,3}(?:years?|months|quarters?|periods?) ended(?: \w+ \d\d?,?)?)[)）]?",
     re.IGNORECASE,
 )
 SOURCE_LINE = re.compile(
@@ -46,10 +67,26 @@ def is_table_caption(text: str) -> bool:
     return bool(label and (label["table"] or label["han_table"]))
 
 
-def introduces_table(text: str) -> bool:
-    """Whether a paragraph just above a table is its caption or its unit line."""
+def is_unit_line(text: str) -> bool:
+    return len(text) < LONGEST_CONTEXT_LINE and UNIT_LINE.match(text) is not None
+
+
+def is_period_line(text: str) -> bool:
+    return len(text) < LONGEST_CONTEXT_LINE and _PERIOD.fullmatch(text) is not None
+
+
+def is_context_line(text: str) -> bool:
+    """Whether a line beside a table gives its unit, its period or who prepared it."""
+    if len(text) >= LONGEST_CONTEXT_LINE:
+        return False
     text = " ".join(text.split())
-    return is_table_caption(text) or UNIT_LINE.match(text) is not None
+    rest = text[period.end() :].lstrip() if (period := _PERIOD.match(text)) else text
+    return bool(text) and (not rest or is_unit_line(rest) or _PREPARER.match(rest) is not None)
+
+
+def introduces_table(text: str) -> bool:
+    """Whether a paragraph just above a table is its caption, or a line of its context."""
+    return is_table_caption(" ".join(text.split())) or is_context_line(text)
 
 
 def is_table_note(text: str) -> bool:

@@ -8,9 +8,10 @@ from chunkwright.ingest.structure.headings import find_headings, stated_headings
 from chunkwright.ingest.structure.lines import StyledLine
 from chunkwright.model.account import block_characters, count_characters
 from chunkwright.model.blocks import Block, SetAside
-from chunkwright.model.captions import introduces_table
+from chunkwright.model.captions import introduces_table, is_unit_line
 from chunkwright.model.document import Document
 from chunkwright.model.errors import EmptyError
+from chunkwright.model.table_headers import split_off_context, with_true_header
 
 _LONGEST_UNSTYLED_CAPTION = 120
 
@@ -39,13 +40,21 @@ def structured(
 
 
 def caption_tables(blocks: Sequence[Block]) -> list[Block]:
-    """Ties captions and unit lines to their table."""
+    """Ties captions and lines of unit, period and preparer to their table."""
     joined: list[Block] = []
-    for block in blocks:
+    for block in map(_with_context_lifted, blocks):
         while block.table and joined and _ends_in_caption(joined):
             block = replace(block, text=f"{joined.pop().text}\n{block.text}".strip())
         joined.append(block)
     return _with_captions_below(joined)
+
+
+def _with_context_lifted(block: Block) -> Block:
+    if not block.table:
+        return block
+    cells, table = split_off_context(block.table)
+    text = "\n".join(filter(None, (block.text, *(cell.text for cell in cells))))
+    return replace(block, text=text, table=with_true_header(table))
 
 
 def _with_captions_below(blocks: Sequence[Block]) -> list[Block]:
@@ -53,9 +62,17 @@ def _with_captions_below(blocks: Sequence[Block]) -> list[Block]:
     for block in blocks:
         if block.kind == "caption" and joined and joined[-1].table and not joined[-1].text:
             joined[-1] = replace(joined[-1], text=block.text, caption_below=True)
+        elif block.kind == "paragraph" and joined and _lacks_unit(joined[-1]) and is_unit_line(block.text):
+            table = joined[-1]
+            below = table.caption_below or not table.text
+            joined[-1] = replace(table, text=f"{table.text}\n{block.text}".strip(), caption_below=below)
         else:
             joined.append(block)
     return joined
+
+
+def _lacks_unit(block: Block) -> bool:
+    return block.table is not None and not any(map(is_unit_line, block.text.split("\n")))
 
 
 def _ends_in_caption(before: Sequence[Block]) -> bool:

@@ -7,12 +7,19 @@ from chunkwright.layout.tables.columns import Columns, TextExtents
 from chunkwright.layout.tables.draft_cells import DraftCell, cells_of_row
 from chunkwright.layout.tables.edges import Edge, Ruling, SortedEdges
 from chunkwright.layout.tables.pieces import Piece, Row
+from chunkwright.model.captions import is_context_line, is_unit_line
 
 CENTRED = 0.7  # ems
 
 
 def header_cells(rows: list[Row], columns: Columns, ruling: Ruling) -> list[DraftCell]:
     """Lines over the same columns are one heading; headings over others make header rows."""
+    if len(rows) > 1 and all(is_context_line(p.text) for p in rows[0]) and is_unit_line(rows[0][-1].text):
+        # A unit line keeps a row to itself, from which it is lifted into the caption.
+        under = header_cells(rows[1:], columns, ruling)
+        for cell in under:
+            cell.row, cell.last_row = cell.row + 1, cell.last_row + 1
+        return cells_of_row(rows[0], 0, columns, ruling.vertical, in_header=True) + under
     if not columns.boxed:
         for at, row in reversed(list(enumerate(rows[:-1]))):
             for piece in row:

@@ -7,6 +7,7 @@ from chunkwright.layout.geometry import Rect, merged_intervals, width
 from chunkwright.layout.tables.columns import text_extents
 from chunkwright.layout.tables.edges import Ruling, SortedEdges, in_line
 from chunkwright.layout.tables.pieces import Row
+from chunkwright.model.table_headers import is_amount
 
 # Of the table's width.
 FULL_RULE = 0.88
@@ -40,8 +41,18 @@ def _has_no_header(rows: list[Row], cuts: list[int], stub: float, ruling: Ruling
     if not cuts:
         framed = bool(ruling.vertical.all) and len(in_line(ruling.horizontal.all)) == 2
         return framed and len(rows) <= MOST_CARRIED_LINES
+    if ruling.vertical.all and _is_entry(rows[: cuts[0]], stub):
+        return True
     alike = cuts[:2] == [1, 2] and rows[0][-1].line.style == rows[1][-1].line.style
     return _is_running_text(rows[: cuts[0]]) or (alike and all(is_record(row, stub) for row in rows[:3]))
+
+
+def _is_entry(band: list[Row], stub: float) -> bool:
+    """The lines between two rules hold an amount, or a serial number and its words."""
+    first, *others = sorted((piece for row in band for piece in row), key=lambda piece: piece.x0)
+    numbered = first.is_value and first.text.isdigit() and first.x0 < stub and not first.bold
+    worded = 2 * sum(piece.is_number for piece in others) < len(others)
+    return (numbered and worded) or any(is_amount(piece.text) for piece in others)
 
 
 def _over_merged_rows(rows: list[Row], horizontal: SortedEdges, length: float) -> int:
@@ -96,6 +107,8 @@ def _is_section(row: Row, stub: float) -> bool:
 
 def _is_next_header_row(above: list[Row], band: list[Row], below: list[Row], stub: float) -> bool:
     if any(is_record(row, stub) for row in band) or all(_is_section(row, stub) for row in band):
+        return False
+    if _is_entry(band, stub):
         return False
     pieces = [piece for row in band for piece in row]
     if sum(len(piece.line.words) for piece in pieces) > LONGEST_HEADING * len(pieces):

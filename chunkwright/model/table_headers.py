@@ -1,0 +1,94 @@
+"""What a table's first rows are, going by their words: lines about the table, its header, or data."""
+
+import re
+from itertools import takewhile
+
+from chunkwright.model.blocks import Cell, Table
+from chunkwright.model.captions import is_context_line, is_period_line, is_table_caption, is_unit_line
+
+MOST_CONTEXT_ROWS = 4
+MOST_HEADER_ROWS = 4  # of a header that is told by its merged cells
+# A round number may head a column, as a size or a limit. One that is exact to the unit was counted.
+_AMOUNT = re.compile(r"[$€£¥￥(\-− ]*\d{1,3}(?:,\d{3})+(?:\.\d+|(?<!00))\)?(?: ?[元股户人]|$)")
+_NUMBER = re.compile(r"(?!(?:19|20)\d\d$)[$€£¥￥(\-− ]*\d[\d,.]*[%)]*")
+_ANSWERS = frozenset(("是", "否", "无", "不适用"))
+_SENTENCE = re.compile(r".{20,}。|.{80,}[a-z]\.", re.DOTALL)
+
+
+def split_off_context(table: Table) -> tuple[list[Cell], Table]:
+    """The cells of first rows that only give a caption, unit or preparer, and the table under them."""
+    rows = _first_rows(table, MOST_CONTEXT_ROWS + 2)
+    count = len(list(takewhile(_is_context_row, rows[:-2])))
+    lifted = [cell for row in rows[:count] for cell in row]
+    if all(is_period_line(cell.text) for cell in lifted if cell.text):  # dates alone head columns
+        return [], table
+    cells = tuple(cell._replace(row=cell.row - count) for cell in table.cells if cell.row >= count)
+    depth = max(table.header_rows - count, _merged_depth(Table(cells)))
+    return [cell for cell in lifted if cell.text], Table(cells, depth)
+
+
+def with_true_header(table: Table) -> Table:
+    """Data is taken out of the header, and a row of units right under it is taken in."""
+    count = table.header_rows
+    rows = _first_rows(table, count + 2)
+    if not count or not rows:
+        return table
+    data = [at for at, row in enumerate(rows[:count]) if any(is_amount(cell.text) for cell in row)]
+    if _is_pairs(rows):
+        count = 0
+    elif data:
+        count = data[0]
+    elif len(rows) > count + 1 and _is_unit_row(rows[count]):
+        count += 1
+    return Table(table.cells, count)
+
+
+def is_amount(text: str) -> bool:
+    return _AMOUNT.match(text) is not None
+
+
+def _first_rows(table: Table, count: int) -> list[list[Cell]]:
+    cells = list(takewhile(lambda cell: cell.row < count, table.cells))
+    return [[c for c in cells if c.row == row] for row in range(cells[-1].row + 1 if cells else 0)]
+
+
+def _is_context_row(row: list[Cell]) -> bool:
+    texts = [cell.text for cell in row if cell.text]
+    if not texts or any(cell.row_span > 1 for cell in row):
+        return False
+    if len(texts) == 1:
+        return is_context_line(texts[0]) or is_table_caption(texts[0])
+    # "(in millions)" beside dates is the corner of a header.
+    dates = sum(map(is_period_line, texts))
+    return all(map(is_context_line, texts)) and (not dates or (dates == 1 and "编制" in "".join(texts)))
+
+
+def _is_unit_row(row: list[Cell]) -> bool:
+    texts = [cell.text for cell in row if cell.text]
+    return bool(texts) and all(map(is_unit_line, texts))
+
+
+def _merged_depth(table: Table) -> int:
+    """A heading over several columns has theirs under it."""
+    rows, depth = _first_rows(table, MOST_HEADER_ROWS + 1), 1
+    while depth < len(rows) - 1 and not any(_NUMBER.fullmatch(cell.text) for cell in rows[depth]):
+        reaches = any(cell.row + cell.row_span > depth for row in rows[:depth] for cell in row)
+        parted = len(rows[depth]) > len(rows[depth - 1]) and any(c.column_span > 1 for c in rows[depth - 1])
+        if not (reaches or parted):
+            break
+        depth += 1
+    return depth
+
+
+def _is_pairs(rows: list[list[Cell]]) -> bool:
+    """A form, in which each name has its value beside it."""
+    texts = [cell.text for cell in rows[0]]
+    names, values = texts[::2], texts[1::2]
+    if len(names) != len(values) or rows[0][0].column or not all(texts) or any(map(_NUMBER.fullmatch, names)):
+        return False
+    if all(name.endswith((":", "：")) for name in names):
+        below = [row[0].text for row in rows[1:] if row]
+        return all(name.endswith((":", "：")) for name in below) and not values[0].endswith((":", "："))
+    if len(names) == 1:
+        return values[0] in _ANSWERS or _SENTENCE.fullmatch(values[0]) is not None
+    return any(map(_NUMBER.fullmatch, values))
