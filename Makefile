@@ -10,7 +10,7 @@ DOCX ?= fixtures
 DEMO_STORE := .cache/demo.db
 ASK := $(BIN)/chunkwright search -k 1 --store $(DEMO_STORE)
 
-.PHONY: demo test pytest install lint tools peers speed word-speed scaling faults sync-speed throughput
+.PHONY: demo test quick quick-tests pytest install lint tools peers speed word-speed scaling faults sync-speed throughput
 
 demo: install
 	$(BIN)/chunkwright ingest fixtures --store $(DEMO_STORE)
@@ -22,6 +22,12 @@ demo: install
 test:
 	$(MAKE) --jobs 2 install tools
 	$(MAKE) --jobs 2 lint pytest
+
+quick: install
+	$(MAKE) --jobs 2 lint quick-tests
+
+quick-tests: install
+	$(BIN)/pytest --numprocesses 2 -m "not slow"
 
 pytest: install
 	$(BIN)/pytest --numprocesses 2 --dist loadgroup

@@ -1,6 +1,7 @@
 """Stores of every kind, and the servers behind them, which start on first use."""
 
 import os
+import re
 import signal
 from contextlib import ExitStack, contextmanager
 from uuid import uuid4
@@ -21,6 +22,12 @@ from tests.servers.tools import MissingTool
 OWN_SERVERS = [
     name for name in ("CHUNKWRIGHT_TEST_ES_URL", "CHUNKWRIGHT_TEST_OPENSEARCH_URL") if os.environ.get(name)
 ]
+# Besides those in a group, these need a browser, a model or another program, or start workers by the dozen.
+SLOW = re.compile(
+    r"tests/(app/(web|adapters|test_eval)|benchmarks|cluster|embedding|ingest/(legacy|pdf/test_scans)|ocr"
+    r"|sources/site|sync/test_(changes|histories|recognition)|test_(imports|installed|main_job)"
+    r"|workers/test_long_files)"
+)
 
 
 def pytest_configure():
@@ -35,6 +42,8 @@ def pytest_collection_modifyitems(items):
         kinds = item.name.partition("[")[2]
         if "opensearch_url" in item.fixturenames or "opensearch" in kinds or "elasticsearch" in kinds:
             item.add_marker(pytest.mark.xdist_group("servers"))
+        if item.get_closest_marker("xdist_group") or SLOW.match(item.nodeid):
+            item.add_marker(pytest.mark.slow)
 
 
 @contextmanager

@@ -11,6 +11,7 @@ from typing import IO, Any, Self
 
 # Its input ends when the parent does. A program stuck in C could not notice for itself.
 _GUARD = 'read -r line; kill -s KILL -- "-$0"; [ -n "$line" ] || [ -z "$1" ] || rm -rf -- "$1"'
+_OURS = "_CHUNKWRIGHT_SUBPROCESS"
 
 
 class Subprocess:
@@ -37,7 +38,7 @@ class Subprocess:
         module, _, name = function.partition(":")
         # The collector would sweep the heap again and again while modules load and pages pile up.
         program = f"import gc; gc.set_threshold(100_000); from {module} import {name}; {name}()"
-        environment = {**environment, "PYTHONPATH": os.pathsep.join(filter(None, sys.path))}
+        environment = {**environment, _OURS: "1", "PYTHONPATH": os.pathsep.join(filter(None, sys.path))}
         # -P keeps the working directory, which may hold anyone's files, off the import path.
         command = [sys.executable, "-P", "-c", program]
         return cls(command, environment, scratch=scratch, stdin=PIPE, stdout=PIPE, stderr=None)
@@ -63,6 +64,11 @@ class Subprocess:
 
     def __exit__(self, *_: object) -> None:
         self.close()
+
+
+def is_our_process() -> bool:
+    """Only there may we change what a whole process shares."""
+    return _OURS in os.environ
 
 
 def reply_stream() -> IO[bytes]:

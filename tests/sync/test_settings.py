@@ -55,6 +55,7 @@ def test_wrong_settings_change_nothing(library, docs, wrong):
     assert library.status() == before
 
 
+@pytest.mark.slow
 def test_a_later_run_fills_in_vectors_and_other_models_are_then_refused(tmp_path, docs):
     with Library(tmp_path / "s.db", model=SMALL_MODEL) as library:
         library.ingest(docs, max_tokens=200, **QUICK)
@@ -70,6 +71,7 @@ def test_a_later_run_fills_in_vectors_and_other_models_are_then_refused(tmp_path
                 attempt()
 
 
+@pytest.mark.slow
 def test_a_budget_that_the_model_would_cut_is_refused_and_not_remembered(tmp_path, docs):
     with Library(tmp_path / "s.db", model=SMALL_MODEL) as library:
         with pytest.raises(UsageError, match="--max-tokens 256"):

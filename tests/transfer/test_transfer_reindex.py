@@ -133,6 +133,7 @@ def test_a_writer_from_before_the_swap_is_stopped_and_its_work_kept(
 
 
 @on_a_file_and_a_server
+@pytest.mark.slow
 def test_searches_go_on_and_follow_a_swap_to_a_real_model(store_location, docs, old, monkeypatch):
     with Library(store_location, model=old.model) as serving, Library(store_location) as other:
         serving.ingest(docs, max_tokens=200, **EMBEDDING)
@@ -161,6 +162,7 @@ def test_searches_go_on_and_follow_a_swap_to_a_real_model(store_location, docs, 
         assert set(actions(serving.ingest(docs)).values()) == {"unchanged"}
 
 
+@pytest.mark.slow
 def test_the_tokenizer_that_cut_the_chunks_stays(library, docs, new):
     with Library(library._store.locations, model=SMALL_MODEL) as first:
         first.ingest(docs, vectors=False, max_tokens=200, jobs=1)
@@ -186,6 +188,7 @@ def test_an_interrupted_reindex_resumes(live, store_location, new, monkeypatch):
 
 
 @on_a_file_and_a_server
+@pytest.mark.slow
 def test_what_cannot_work_stops_the_swap(live, store_location, old, new):
     with pytest.raises(UsageError, match="reads only 256 tokens"):
         live.reindex(model=SMALL_MODEL, swap=True)

@@ -1,15 +1,17 @@
 """A picture of any kind, as a viewer shows it and at the size that OCR reads best."""
 
+import ctypes
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import IO, NamedTuple
 
 import numpy as np
-from PIL import Image, ImageOps
+from PIL import Image, ImageOps, _imaging
 from scipy import ndimage
 
 from chunkwright.model.errors import ReadError
+from chunkwright.workers.subprocesses import is_our_process
 
 MOST_PIXELS = 100_000_000  # A3 at 600 dpi has 70 million
 MOST_PIXELS_READ = 25_000_000
@@ -21,6 +23,11 @@ MOST_ENLARGED = 4.0
 MEASURED_SIDE = 2400
 INK = 0.25  # darker or lighter than the paper around it, as a share of the range
 _TOO_LARGE = f"too large: a picture may have at most {MOST_PIXELS // 1_000_000} million pixels"
+
+# libtiff prints each fault on standard error, besides reporting it. Pillow silences only its warnings.
+if is_our_process():
+    with suppress(AttributeError, OSError):
+        ctypes.CDLL(_imaging.__file__).TIFFSetErrorHandler(None)
 
 
 class Displayed(NamedTuple):
