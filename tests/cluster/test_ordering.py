@@ -81,7 +81,6 @@ def test_the_later_run_wins(library, queue, work, later, order):
 
 def test_a_title_reaches_the_worker(rig, library, queue, work):
     work(queue(None, *rig.files.iterdir(), title="Lease"))
-    work(queue({"tenant": "a"}))
     assert [hit.chunk.title for hit in library.search("tenant", mode="keyword")] == ["Lease"]
 
 
