@@ -1,7 +1,7 @@
 """A store of documents, as the Python API and the commands use it."""
 
 import os
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import nullcontext
 from functools import partial
 from pathlib import Path
@@ -35,7 +35,7 @@ from chunkwright.model.record import DocumentRecord, StoreSettings, StoreStatus,
 from chunkwright.model.report import CrawlReport, Observer, Outcome, Report, gather
 from chunkwright.model.search_options import SEARCH, SearchOptions
 from chunkwright.review.pages import PageSizes, Painter
-from chunkwright.search import Context, Hit, Hits, pack, widen
+from chunkwright.search import Context, Hit, Hits, pack, widen, widen_to_table
 from chunkwright.search.library import search_library
 from chunkwright.sources.folder.source import Folders
 from chunkwright.sources.folder.walk import Walk, own_folders, walk
@@ -161,14 +161,25 @@ class Library:
         wanted = Request(SEARCH, options).of(SearchOptions)
         return search_library(self._store, query, wanted, self.ranking, store_embedder)
 
-    def widen(self, hit: Hit | Chunk, *, neighbours: int = 1, section: bool = False) -> list[Chunk]:
-        """The hit's chunk with its neighbours on each side, or else with its whole section."""
+    def widen(
+        self, hit: Hit | Chunk, *, neighbours: int = 1, section: bool = False, table: bool = False
+    ) -> list[Chunk]:
+        """The hit's chunk with its neighbours on each side, or else with its whole section.
+
+        With `table`, a part of a table gives one chunk that holds the whole table.
+        """
         chunk = hit.chunk if isinstance(hit, Hit) else hit
+        if table and chunk.table_id:
+            return widen_to_table(self._store.open(), chunk, self._count_tokens)
         return widen(self._store.open(), chunk, neighbours=neighbours, section=section)
 
     def pack(self, passages: Iterable[Hit | Chunk], max_tokens: int) -> Context:
         """As many passages as fit, numbered for citing. Tokens are counted by the store's tokenizer."""
-        return pack(passages, max_tokens, token_counter(locate_tokenizer(self._store.settings().tokenizer)))
+        return pack(passages, max_tokens, self._count_tokens)
+
+    @property
+    def _count_tokens(self) -> Callable[[str], int]:
+        return token_counter(locate_tokenizer(self._store.settings().tokenizer))
 
     def status(self) -> StoreStatus:
         store = self._store.open()

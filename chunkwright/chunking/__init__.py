@@ -3,6 +3,7 @@
 from chunkwright.chunking.budget import TokenCounter, embedded_text
 from chunkwright.chunking.chunker import Chunked, chunk_document, own_title
 from chunkwright.chunking.identity import name_title, relabelled, with_earlier_ids
+from chunkwright.chunking.whole_table import whole_table
 
 __all__ = [
     "Chunked",
@@ -12,5 +13,6 @@ __all__ = [
     "name_title",
     "own_title",
     "relabelled",
+    "whole_table",
     "with_earlier_ids",
 ]

@@ -18,12 +18,13 @@ _GRID = re.compile(r"^(?:\| --- )+\|$|(?<!\\)\||</?(?:table|tr|th|td|br)(?: (?:r
 
 
 def embedded_text(chunk: Chunk, *, count_tokens: TokenCounter, max_tokens: int, titled: bool = True) -> str:
-    """Title, section and text: `chunk.tokens` tokens, less a table's markup, which is half of its cost.
+    """Title, section and text, less a table's markup: `chunk.tokens` tokens.
 
     Unless `titled`, the title is only the file's name. That is left out, so that renaming changes no vector.
     """
     context = _context(chunk.title if titled else "", chunk.section, count_tokens, max_tokens)
-    if chunk.table and (words := _without_grid(chunk.text)) and count_tokens(context + words) <= chunk.tokens:
+    # An old chunk was measured with its markup, and might not fit without it.
+    if chunk.table and count_tokens(context + (words := without_grid(chunk.text))) <= chunk.tokens:
         return context + words
     return context + chunk.text
 
@@ -68,6 +69,6 @@ def _lines(*lines: str) -> str:
     return "".join(f"{line}\n" for line in lines if line)
 
 
-def _without_grid(table: str) -> str:
+def without_grid(table: str) -> str:
     rows = (" ".join(line.split()) for line in _GRID.sub(" ", table).splitlines())
-    return "\n".join(filter(None, rows))
+    return "\n".join(filter(None, rows)) or table

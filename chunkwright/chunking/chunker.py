@@ -8,11 +8,12 @@ from typing import NamedTuple, get_args
 from chunkwright.chunking.budget import Budget, TokenCounter
 from chunkwright.chunking.comments import comment_sections
 from chunkwright.chunking.crumbs import Passage, without_crumbs
-from chunkwright.chunking.identity import chunk_ids, name_title, revision_of
+from chunkwright.chunking.identity import chunk_ids, name_title, revision_of, with_table_ids
 from chunkwright.chunking.images import caption_images, place_images
 from chunkwright.chunking.packing import DraftChunk
 from chunkwright.chunking.prose import prose_drafts
 from chunkwright.chunking.sections import PositionedBlock, Section, is_bare_image, split_sections
+from chunkwright.chunking.table_captions import introduce_tables
 from chunkwright.chunking.tables import table_drafts
 from chunkwright.model.account import Account, characters_by_reason, count_characters
 from chunkwright.model.blocks import ColumnLayout
@@ -37,7 +38,7 @@ def chunk_document(
 ) -> Chunked:
     origin, max_tokens, overlap = document.origin, options.max_tokens, options.overlap
     title = own_title(document)
-    blocks = caption_images(document.blocks)
+    blocks = introduce_tables(caption_images(document.blocks))
     sections = split_sections(blocks, title)
     cut = partial(_cut_sections, title, count_tokens, max_tokens, overlap)
     by_section = list(zip(sections, chain(*share(cut, _batches(sections))), strict=True))
@@ -83,7 +84,7 @@ def chunk_document(
         for ordinal, (steps, draft, images) in enumerate(passages)
     ]
     account = Account(document.characters_read, in_chunks, characters_by_reason(set_aside))
-    return Chunked(chunks, account)
+    return Chunked(with_table_ids(chunks, (each.draft.table_position for each in passages)), account)
 
 
 def own_title(document: Document) -> str:

@@ -9,7 +9,7 @@ from dataclasses import replace
 from itertools import islice, pairwise
 from typing import NamedTuple
 
-from chunkwright.chunking.budget import Budget
+from chunkwright.chunking.budget import Budget, without_grid
 from chunkwright.chunking.packing import DraftChunk
 from chunkwright.chunking.sections import PositionedBlock, Step
 from chunkwright.model.blocks import Box
@@ -144,7 +144,7 @@ def _joined(groups: Sequence[_Group], budgets: Budgets) -> _Group | None:
     images = tuple(image for group in groups for image in group.whole.images)
     whole = Passage(groups[0].whole.steps[:depth], main, images)
     budget, text = budgets(whole.path), "\n".join(lines)
-    if (tokens := budget.tokens(text)) > budget.max_tokens:
+    if (tokens := budget.tokens(without_grid(text) if main.table else text)) > budget.max_tokens:
         return None
     draft = replace(
         main,
@@ -160,7 +160,7 @@ def _joined(groups: Sequence[_Group], budgets: Budgets) -> _Group | None:
 
 def _may_join(first: _Group, second: _Group) -> bool:
     depth, last, (following, shared) = _depth(first, second), first.members[-1].passage, second.members[0]
-    if first.whole.draft.table and second.whole.draft.table:
+    if all(group.whole.draft.table_position is not None for group in (first, second)):
         return False
     if any(step.is_article for group in (first, second) for step in group.whole.steps[depth:]):
         return False

@@ -1,7 +1,7 @@
 """What names a chunk. An id depends on nothing but the chunk's document, place and text."""
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import replace
 from hashlib import sha256
 from pathlib import PurePosixPath
@@ -23,6 +23,15 @@ def chunk_ids(doc_id: str, wordings: Iterable[Wording]) -> list[str]:
     return ids
 
 
+def with_table_ids(chunks: Sequence[Chunk], tables: Iterable[Hashable]) -> list[Chunk]:
+    """`tables` tells each chunk's table from the others, or is None. Its first part names a table."""
+    ids: dict[Hashable, str] = {}
+    return [
+        chunk if table is None else replace(chunk, table_id=ids.setdefault(table, _hash(chunk.id, "table")))
+        for chunk, table in zip(chunks, tables, strict=True)
+    ]
+
+
 def name_title(origin: Origin) -> str:
     """For a document that has none of its own."""
     return origin.name or PurePosixPath(origin.file).stem
@@ -39,7 +48,8 @@ def relabelled(chunks: Sequence[Chunk], origin: Origin, title: str) -> list[Chun
     revision = revision_of(origin, title, ids, [chunk.tokens for chunk in chunks])
     labels = {name: getattr(origin, name) for name in Origin.__slots__ if name in Chunk.__slots__}
     labels |= {"revision": revision, "title": title}
-    return [replace(chunk, id=id, **labels) for chunk, id in zip(chunks, ids, strict=True)]
+    moved = [replace(chunk, id=id, **labels) for chunk, id in zip(chunks, ids, strict=True)]
+    return with_table_ids(moved, (chunk.table_id for chunk in chunks))
 
 
 def with_earlier_ids(chunks: Sequence[Chunk], earlier: Sequence[Chunk]) -> list[Chunk]:

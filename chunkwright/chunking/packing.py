@@ -26,6 +26,10 @@ class DraftChunk:
     table: Table | None = None
     characters: int = 0  # that it is the first to give: no overlap, repeated header or markup
 
+    @property
+    def table_position(self) -> int | None:
+        return next((position for position, block in self.blocks if block.table), None)
+
 
 class Pack(NamedTuple, Generic[Unit]):
     units: Sequence[Unit]
@@ -38,12 +42,10 @@ def pack(
     costs: Sequence[int],
     render: Callable[[Sequence[Unit]], str],
     budget: Budget,
-    reserved: int = 0,
 ) -> Iterator[Pack[Unit]]:
-    """`reserved` is the cost of what `render` adds to every chunk."""
     start = 0
     while start < len(units):
-        count, total = 1, reserved + costs[start]
+        count, total = 1, costs[start]
         while start + count < len(units):
             # A scrap at either end would be a useless chunk of its own.
             is_last = start + count + 1 == len(units)

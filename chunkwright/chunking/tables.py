@@ -1,64 +1,68 @@
-"""A table in chunks of its own: cut between rows, then between columns, and last inside a cell."""
+"""A table in chunks of its own: each part with its caption, header and bands, and citing its own rows."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from chunkwright.chunking.budget import Budget
-from chunkwright.chunking.packing import DraftChunk, pack
+from chunkwright.chunking.budget import Budget, without_grid
+from chunkwright.chunking.packing import DraftChunk
 from chunkwright.chunking.prose import prose_drafts
 from chunkwright.chunking.sections import PositionedBlock
 from chunkwright.chunking.splitter import MarkedText, cut, cut_smaller
-from chunkwright.chunking.table_slices import TableBoxes, TableSlicer
+from chunkwright.chunking.table_captions import full_caption, shortened
+from chunkwright.chunking.table_parts import Part, PartPlanner
+from chunkwright.chunking.table_rows import row_groups
+from chunkwright.chunking.table_slices import TableBoxes, TableSlicer, has_text, plain
 from chunkwright.model.account import block_characters, count_characters
 from chunkwright.model.blocks import Box, Cell, Table
-from chunkwright.model.markdown import has_spans, table_markdown
+from chunkwright.model.markdown import captioned_table
 from chunkwright.model.packed import PackedCells
 
 # Shares of the room for text. What is longer than this is given once, since repeats would crowd out rows.
 _REPEATED_CAPTION = 1 / 3
-_REPEATED_HEADER_CELL = 1 / 3
-_REPEATED_ROW_LABEL = 1 / 6
+_REPEATED_CELL = 1 / 3  # of a header or a band
 # Repeats must not grow with the square of a table. So a taller header is given once, and so is a taller
 # merged cell that alone exceeds the room.
 _MOST_REPEATED_ROWS = 20
 # With less room than this left beside its header, a long cell would be cut to crumbs.
 _LEAST_FOR_CELL = 1 / 6
 _LEAST_TOKENS_FOR_CELL = 32
-# A table with more characters than this for each token of room is not worth counting whole.
-_CHARACTERS_A_TOKEN = 12
+# A table with more characters than this for each token of room, markup and all, is not counted whole.
+_CHARACTERS_A_TOKEN = 24
 
 
 def table_drafts(positioned: PositionedBlock, budget: Budget) -> Iterator[DraftChunk]:
-    table, caption = positioned.block.table or Table(()), positioned.block.text.strip()
+    position, block = positioned
+    table, caption = block.table or Table(()), full_caption(block)
     table = replace(table, cells=tuple(table.cells))
-    if not any(cell.text.strip() for cell in table.cells):
-        yield from prose_drafts([positioned], budget, 0)
+    caption_alone = replace(block, kind="caption", table=None)
+    if not has_text(table):
+        yield from prose_drafts([PositionedBlock(position, caption_alone)], budget, 0)
         return
-    text = _text(caption, table)
-    if len(text) < budget.room * _CHARACTERS_A_TOKEN and (tokens := budget.tokens(text)) <= budget.max_tokens:
-        boxes = positioned.block.boxes
-        pages = {box.page for box in boxes} | _pages(table.cells)
-        plain = replace(table, cells=tuple(cell._replace(box=None, continued=()) for cell in table.cells))
-        characters = block_characters(positioned.block)
-        yield DraftChunk("table", text, tokens, (positioned,), tuple(sorted(pages)), boxes, plain, characters)
+    text = captioned_table(caption, table)
+    is_small = len(text) < budget.room * _CHARACTERS_A_TOKEN
+    if is_small and (tokens := budget.tokens(without_grid(text))) <= budget.max_tokens:
+        pages = tuple(sorted({*block.pages, *_pages(table.cells)}))
+        characters = block_characters(block)
+        yield DraftChunk("table", text, tokens, (positioned,), pages, block.boxes, plain(table), characters)
         return
-    repeats = budget.cost(caption) <= budget.room * _REPEATED_CAPTION
-    cutter = _TableCutter(positioned, table, caption if repeats else "", budget)
-    if not repeats:
-        alone = replace(positioned.block, boxes=cutter.boxes.captions or positioned.block.boxes[:1])
-        yield from prose_drafts([PositionedBlock(positioned.position, alone)], budget, 0)
-    yield from cutter.by_rows()
+    repeated = shortened(caption, int(budget.room * _REPEATED_CAPTION), budget)
+    cutter = _TableCutter(positioned, table, repeated, budget)
+    if not cutter.gives_caption:
+        caption_alone = replace(caption_alone, boxes=cutter.boxes.captions or block.boxes[:1])
+        yield from prose_drafts([PositionedBlock(position, caption_alone)], budget, 0)
+    yield from cutter.drafts()
 
 
 class _TableCutter:
     def __init__(self, positioned: PositionedBlock, table: Table, caption: str, budget: Budget):
         self._positioned, self._caption, self._budget = positioned, caption, budget
+        self.gives_caption = positioned.block.text.strip() in caption
         header = (cell for cell in table.cells if cell.row < table.header_rows)
         has_body = any(cell.text.strip() for cell in table.cells if cell.row >= table.header_rows)
         repeats = (
             has_body
             and table.header_rows <= _MOST_REPEATED_ROWS
-            and all(budget.cost(cell.text) <= budget.room * _REPEATED_HEADER_CELL for cell in header)
+            and all(self._is_short(cell.text) for cell in header)
         )
         cells = [
             cell._replace(row_span=1)
@@ -66,95 +70,62 @@ class _TableCutter:
             else cell
             for cell in table.cells
         ]
-        self._slicer = TableSlicer(Table(cells), table.header_rows if repeats else 0)
+        self._slicer = TableSlicer(Table(cells))
+        self._groups = row_groups(self._slicer, table.header_rows if repeats else 0, self._is_short)
         self.boxes = TableBoxes(positioned.block, cells, self._slicer)
-        self._between_cells = "</td><td>" if has_spans(table) else " | "
         self._given: set[Cell] = set()
-        self._places: dict[tuple[int, int], tuple[tuple[int, ...], tuple[Box, ...]]] = {}
+        self._places: dict[range, tuple[tuple[int, ...], tuple[Box, ...]]] = {}
 
-    def by_rows(self) -> Iterator[DraftChunk]:
-        slicer = self._slicer
-        costs = [self._cost([cell for cell in slicer.cells([row]) if cell.row == row]) for row in slicer.body]
-        frame = self._budget.cost(self._render([], slicer.columns))
-        for rows, text, tokens in pack(
-            slicer.body, costs, lambda rows: self._render(rows, slicer.columns), self._budget, reserved=frame
-        ):
-            if tokens <= self._budget.max_tokens:
-                drafts = self._draft(slicer.slice(rows, slicer.columns), text, tokens, rows)
-                yield from self._counted(drafts, rows, slicer.columns)
-            else:
-                yield from self._by_columns(rows[0])
+    def drafts(self) -> Iterator[DraftChunk]:
+        for group in self._groups:
+            for part in PartPlanner(self._slicer, group, self._caption, self._budget).parts():
+                table = self._slicer.slice(part.selection)
+                if part.tokens <= self._budget.max_tokens:
+                    yield from self._counted(self._draft(table, part.text, part.tokens, part), part)
+                else:
+                    yield from self._counted(self._within_cell(table, part), part)
 
-    def _by_columns(self, row: int) -> Iterator[DraftChunk]:
-        slicer, budget = self._slicer, self._budget
-        first = slicer.slice([row], [0])
-        has_label = len(slicer.columns) > 1 and self._cost(first.cells) <= budget.room * _REPEATED_ROW_LABEL
-        label = [0] if has_label else []
-        # The columns under one merged cell stay together, or its text would be given once for each.
-        inside = {
-            c for cell in slicer.cells([row]) for c in range(cell.column + 1, cell.column + cell.column_span)
-        }
-        groups: list[list[int]] = []
-        for column in slicer.columns[len(label) :]:
-            if column not in inside or not groups:
-                groups.append([])
-            groups[-1].append(column)
+    def _is_short(self, text: str) -> bool:
+        return self._budget.cost(text) <= self._budget.room * _REPEATED_CELL
 
-        def columns(groups: Sequence[list[int]]) -> list[int]:
-            return label + [column for group in groups for column in group]
+    def _within_cell(self, table: Table, part: Part) -> Iterator[DraftChunk]:
+        budget, last_row = self._budget, table.row_count
+        long_cell = max(table.cells, key=lambda cell: (cell.row + cell.row_span == last_row, len(cell.text)))
 
-        costs = [self._cost(slicer.slice([row], group).cells) for group in groups]
-        for members, text, tokens in pack(
-            groups, costs, lambda some: self._render([row], columns(some)), budget
-        ):
-            part = slicer.slice([row], columns(members))
-            if tokens <= budget.max_tokens:
-                drafts = self._draft(part, text, tokens, [row])
-            else:
-                drafts = self._within_cell(part, row)
-            yield from self._counted(drafts, [row], columns(members))
+        def holding(words: str) -> tuple[Table, str, int]:
+            cells = tuple(c._replace(text=words) if c is long_cell else c for c in table.cells)
+            text = captioned_table(self._caption, piece := replace(table, cells=cells))
+            return piece, text, budget.tokens(without_grid(text))
 
-    def _within_cell(self, part: Table, row: int) -> Iterator[DraftChunk]:
-        budget = self._budget
-        long_cell = max(
-            part.cells, key=lambda cell: (cell.row + cell.row_span > part.header_rows, len(cell.text))
-        )
-
-        def holding(text: str) -> Table:
-            return replace(
-                part, cells=tuple(c._replace(text=text) if c is long_cell else c for c in part.cells)
-            )
-
-        room = budget.max_tokens - budget.tokens(_text(self._caption, holding("")))
+        room = budget.max_tokens - holding("")[2] - 1
         if room < max(budget.room * _LEAST_FOR_CELL, _LEAST_TOKENS_FOR_CELL) or not long_cell.text.strip():
-            yield from self._as_prose(part, row)
+            yield from self._as_prose(table, part)
             return
         marked, waiting = MarkedText(long_cell.text), cut(long_cell.text, room, budget.cost)[::-1]
         while waiting:
             start, end = waiting.pop()
-            piece = holding(marked.excerpt(start, end))
-            text = _text(self._caption, piece)
-            if (tokens := budget.tokens(text)) <= budget.max_tokens:
-                yield from self._draft(piece, text, tokens, [row])
+            piece, text, tokens = holding(marked.excerpt(start, end))
+            if tokens <= budget.max_tokens:
+                yield from self._draft(piece, text, tokens, part)
             else:
                 smaller = cut_smaller(long_cell.text[start:end], budget.cost)
                 waiting += ((start + first, start + last) for first, last in reversed(smaller))
 
-    def _as_prose(self, part: Table, row: int) -> Iterator[DraftChunk]:
-        """For a budget that a table's markup alone would fill."""
-        text = "\n".join(filter(None, (self._caption, *(cell.text for cell in part.cells))))
-        _, boxes = self._place([row])
-        block = replace(self._citing([row]).block, text=text, boxes=boxes, box_starts=())
+    def _as_prose(self, table: Table, part: Part) -> Iterator[DraftChunk]:
+        """For a budget that a table's caption and header alone would fill."""
+        text = "\n".join(filter(None, (self._caption, *(cell.text for cell in table.cells))))
+        _, boxes = self._place(part)
+        block = replace(self._citing(part.own).block, text=text, boxes=boxes, box_starts=())
         return prose_drafts([PositionedBlock(self._positioned.position, block)], self._budget, 0)
 
-    def _draft(self, part: Table, text: str, tokens: int, rows: Sequence[int]) -> Iterator[DraftChunk]:
-        if any(cell.text.strip() for cell in part.cells):
-            pages, boxes = self._place(rows)
+    def _draft(self, table: Table, text: str, tokens: int, part: Part) -> Iterator[DraftChunk]:
+        if has_text(table):
+            pages, boxes = self._place(part)
             if (whole := self._positioned.block.table) and isinstance(whole.cells, PackedCells):
-                part = replace(part, cells=PackedCells(part.cells))
-            yield DraftChunk("table", text, tokens, (self._citing(rows),), pages, boxes, part)
+                table = replace(table, cells=PackedCells(table.cells))
+            yield DraftChunk("table", text, tokens, (self._citing(part.own),), pages, boxes, table)
 
-    def _citing(self, rows: Sequence[int]) -> PositionedBlock:
+    def _citing(self, rows: range) -> PositionedBlock:
         """A part of a sheet's table names its own rows."""
         position, block = self._positioned
         if not (block.row_numbers and block.anchor):
@@ -163,40 +134,35 @@ class _TableCutter:
         own = str(first) if first == last else f"{first}–{last}"
         return PositionedBlock(position, replace(block, anchor=f"{block.anchor.rpartition(' ')[0]} {own}"))
 
-    def _counted(
-        self, drafts: Iterator[DraftChunk], rows: Sequence[int], columns: Sequence[int]
-    ) -> Iterator[DraftChunk]:
+    def _counted(self, drafts: Iterator[DraftChunk], part: Part) -> Iterator[DraftChunk]:
         """The caption and each cell count for the first draft that gives them."""
-        starts = set(columns)
-        shown = {cell for cell in self._slicer.cells_with_header(rows, columns) if cell.column in starts}
+        shown = set(self._slicer.selected(part.selection))
         for draft in drafts:
-            caption = "" if self._given else self._caption
+            caption = self._positioned.block.text if self.gives_caption and not self._given else ""
             characters = count_characters(caption, *(cell.text for cell in shown - self._given))
             self._given |= shown
             yield replace(draft, characters=characters)
 
-    def _place(self, rows: Sequence[int]) -> tuple[tuple[int, ...], tuple[Box, ...]]:
-        """Pages and boxes, which all the parts of a wide row share."""
-        if (key := (rows[0], rows[-1])) not in self._places:
-            pages = self._pages(rows)
-            self._places[key] = tuple(sorted(pages)), self.boxes.of_rows(rows, pages, bool(self._caption))
-        return self._places[key]
+    def _place(self, part: Part) -> tuple[tuple[int, ...], tuple[Box, ...]]:
+        """Pages and boxes, which all the parts of a wide row share.
 
-    def _pages(self, rows: Sequence[int]) -> set[int]:
+        The header and the caption are cited only with the rows that they stand beside.
+        """
+        if part.own not in self._places:
+            is_last = part.own[-1] == self._groups[-1].rows[-1].number
+            beside_caption = is_last if self._positioned.block.caption_below else part.start == 0
+            captions = self.boxes.captions if self.gives_caption and beside_caption else ()
+            pages = self._pages(part.own)
+            boxes = self.boxes.of_rows(range(part.start, part.own.stop), pages)
+            pages |= {box.page for box in captions}
+            self._places[part.own] = tuple(sorted(pages)), boxes + captions
+        return self._places[part.own]
+
+    def _pages(self, rows: range) -> set[int]:
         """Of these rows, and not of the header or merged cells that are repeated from an earlier page."""
         reaching = self._slicer.cells(rows)
         own = _pages([cell for cell in reaching if cell.row >= rows[0]])
-        return own or _pages(reaching) or {box.page for box in self._positioned.block.boxes}
-
-    def _render(self, rows: Sequence[int], columns: Sequence[int]) -> str:
-        return _text(self._caption, self._slicer.slice(rows, columns))
-
-    def _cost(self, cells: Sequence[Cell]) -> int:
-        return self._budget.cost("".join(cell.text + self._between_cells for cell in cells)) + 1
-
-
-def _text(caption: str, table: Table) -> str:
-    return "\n\n".join(filter(None, (caption, table_markdown(table))))
+        return own or _pages(reaching) or set(self._positioned.block.pages)
 
 
 def _pages(cells: Sequence[Cell]) -> set[int]:

@@ -45,12 +45,13 @@ class Chunk:
     images: tuple[str, ...]
     table: Table | None
     ocr: float | None
-    tokens: int
+    tokens: int  # of what is embedded: title, section and text, less a table's markup
     file_type: str
     file_size: int
     modified: str
     meta: Meta
     author: str = ""
+    table_id: str | None = None  # shared by all the parts of one table
 
     @property
     def site(self) -> str:
@@ -72,6 +73,7 @@ class Chunk:
 
     @classmethod
     def from_json(cls, record: dict[str, Any]) -> "Chunk":
+        record = {"table_id": None} | record  # earlier releases gave none
         values = {field.name: record[field.name] for field in fields(cls)}
         values.update(
             section=tuple(record["section"]),

@@ -42,10 +42,15 @@ def table_markdown(table: Table) -> str:
     """A pipe table, or HTML where cells span, which pipes cannot express."""
     if not table.cells:
         return ""
-    return _html_table(table) if has_spans(table) else _pipe_table(table)
+    return _html_table(table) if _has_spans(table) else _pipe_table(table)
 
 
-def has_spans(table: Table) -> bool:
+def captioned_table(caption: str, table: Table) -> str:
+    """A table chunk's text."""
+    return "\n\n".join(filter(None, (caption, table_markdown(table))))
+
+
+def _has_spans(table: Table) -> bool:
     return any(cell.row_span > 1 or cell.column_span > 1 for cell in table.cells)
 
 

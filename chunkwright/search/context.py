@@ -4,7 +4,9 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from itertools import takewhile
 
+from chunkwright.chunking import whole_table
 from chunkwright.model.chunk import Chunk
+from chunkwright.model.document import Origin, decompressed
 from chunkwright.model.errors import UsageError
 from chunkwright.search.hit import Hit, cite
 from chunkwright.store.protocol import Store
@@ -34,6 +36,18 @@ def widen(store: Store, chunk: Chunk, *, neighbours: int = 1, section: bool = Fa
 
     before = list(takewhile(is_within, reversed(chunks[:at])))
     return [*reversed(before), *takewhile(is_within, chunks[at:])]
+
+
+def widen_to_table(store: Store, chunk: Chunk, count_tokens: Callable[[str], int]) -> list[Chunk]:
+    """One chunk, or the table's parts where the store lacks the parsed document."""
+    chunks = store.chunks(chunk.doc_id) if chunk.table_id else []
+    if not chunk.table_id or chunk not in chunks:
+        return [chunk]
+    parts = [other for other in chunks if other.table_id == chunk.table_id]
+    packed = store.document(chunk.doc_id, chunk.revision) if len(parts) > 1 else None
+    if packed is None:
+        return parts
+    return [whole_table(chunk.table_id, chunks, decompressed(packed, Origin()), count_tokens)]
 
 
 def pack(passages: Iterable[Hit | Chunk], max_tokens: int, count_tokens: Callable[[str], int]) -> Context:

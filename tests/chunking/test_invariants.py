@@ -1,7 +1,6 @@
 """Every letter of a generated document is a different character, so each can be traced to its chunk."""
 
 import re
-from dataclasses import replace
 from itertools import count
 
 from hypothesis import given, settings
@@ -73,12 +72,9 @@ cases = given(
 def test_no_chunk_is_empty_or_over_budget(blocks, counter, budget, overlap):
     for chunk in chunks_of(*blocks, title="t" * 50, count_tokens=counter, max_tokens=budget, overlap=overlap):
         assert chunk.text.strip()
-        marked_up = replace(chunk, table=None)
-        spent, counted = (
-            counter(embedded_text(each, count_tokens=counter, max_tokens=budget))
-            for each in (chunk, marked_up)
+        assert (
+            counter(embedded_text(chunk, count_tokens=counter, max_tokens=budget)) == chunk.tokens <= budget
         )
-        assert spent <= counted == chunk.tokens <= budget
 
 
 @seeded

@@ -36,7 +36,7 @@ def test_every_part_has_the_caption_and_header_and_cites_only_its_own_rows():
 def test_a_merged_cell_is_in_every_part_that_it_reaches():
     cells = (Cell(0, 0, "Region"), Cell(0, 1, "Town"), Cell(1, 0, "North", row_span=30))
     towns = tuple(Cell(row, 1, f"town {row}") for row in range(1, 31))
-    chunks = chunks_of(Block("table", table=Table(cells + towns)), max_tokens=300)
+    chunks = chunks_of(Block("table", table=Table(cells + towns)), max_tokens=150)
     assert len(chunks) > 1
     assert {body(chunk)[0].text for chunk in chunks} == {"North"}
     assert sum(body(chunk)[0].row_span for chunk in chunks) == 30

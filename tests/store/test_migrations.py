@@ -151,7 +151,8 @@ def assert_whole(store, frozen):
             assert record.reading == Reading(0, {"ocr": "off", "ocr_lang": "deu+eng"})
             assert record.chunk_meta == {"team": "档案"}
         assert plain([chunk.to_json() for chunk in chunks]) == [
-            {"author": "", "site": ""} | chunk for chunk in expected["chunks"][record.doc_id]
+            {"author": "", "site": "", "table_id": None} | chunk
+            for chunk in expected["chunks"][record.doc_id]
         ]
         for ordinal, (key, vector) in store.vectors(record.doc_id).items():
             vectors[key] = vector.tobytes()

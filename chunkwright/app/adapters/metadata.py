@@ -31,6 +31,7 @@ def chunk_metadata(chunk: Chunk) -> Metadata:
         "boxes": json.dumps(record["boxes"], separators=(",", ":")),
         "anchor": chunk.anchor or "",
         "kind": chunk.kind,
+        "table_id": chunk.table_id or "",
         "format": chunk.file_type,
         "modified": chunk.modified,
         "ordinal": chunk.ordinal,

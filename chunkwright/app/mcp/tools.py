@@ -4,6 +4,7 @@ Each answers in JSON, so that no document's text can pass for another passage or
 """
 
 import json
+import sys
 from collections.abc import Callable, Sequence
 from inspect import Parameter, signature
 from typing import Annotated, Any, TypeVar
@@ -85,6 +86,7 @@ class Tools:
         id: Annotated[str, Field(description="A passage's id, from search or read_around.")],
         neighbours: Annotated[int, Field(ge=0, description="How many passages on each side.")] = 1,
         section: Annotated[bool, Field(description="Its whole section, in place of neighbours.")] = False,
+        table: Annotated[bool, Field(description="For a passage with a table_id, the whole table.")] = False,
         max_tokens: Annotated[
             int, Field(ge=1, le=20_000, description="For the passages' text and headings together.")
         ] = 2000,
@@ -98,10 +100,13 @@ class Tools:
             chunk = self._library.chunk(id)
         except NotFoundError as error:
             raise NotFoundError(f"{error} Search again, and use the id of a hit.") from None
-        if chunk.tokens > max_tokens:
-            raise UsageError(f"This passage alone needs a max_tokens of {chunk.tokens}.")
-        around = self._library.widen(chunk, neighbours=neighbours, section=section)
-        start, end = _fitting(around, around.index(chunk), max_tokens)
+        around = self._library.widen(chunk, neighbours=neighbours, section=section, table=table)
+        subject = "This passage alone"
+        if chunk not in around:
+            chunk, subject = around[0], "The whole table"
+        if (needed := self._size(chunk)) > max_tokens:
+            raise UsageError(f"{subject} needs a max_tokens of {needed}.")
+        start, end = _fitting(around, around.index(chunk), max_tokens, self._size)
         cut = _present(
             earlier_id=start > 0 and around[start - 1].id, later_id=end < len(around) and around[end].id
         )
@@ -123,6 +128,10 @@ class Tools:
         page = {"total": len(matching), "documents": [self._listed(each) for each in matching[offset:end]]}
         return _answer(page | _present(next_offset=end < len(matching) and end))
 
+    def _size(self, chunk: Chunk) -> int:
+        """A table's own count leaves out its markup, which the model is given."""
+        return self._library.pack([chunk], sys.maxsize).tokens if chunk.table else chunk.tokens
+
     def _listed(self, document: Summary) -> dict[str, Any]:
         line = {"file": document.file, "source": document.source, "passages": document.chunk_count}
         if document.status != "ok":
@@ -130,23 +139,23 @@ class Tools:
         return line
 
 
-def _fitting(chunks: Sequence[Chunk], at: int, budget: int) -> tuple[int, int]:
+def _fitting(chunks: Sequence[Chunk], at: int, budget: int, size: Callable[[Chunk], int]) -> tuple[int, int]:
     """The slice that grows from `at`, a chunk on each side in turn, until neither side's next one fits."""
-    start, end, left = at, at + 1, budget - chunks[at].tokens
+    start, end, left = at, at + 1, budget - size(chunks[at])
     while True:
         before = (start, end)
-        if end < len(chunks) and chunks[end].tokens <= left:
-            left -= chunks[end].tokens
+        if end < len(chunks) and size(chunks[end]) <= left:
+            left -= size(chunks[end])
             end += 1
-        if start > 0 and chunks[start - 1].tokens <= left:
+        if start > 0 and size(chunks[start - 1]) <= left:
             start -= 1
-            left -= chunks[start].tokens
+            left -= size(chunks[start])
         if (start, end) == before:
             return before
 
 
 def _passage(chunk: Chunk) -> dict[str, Any]:
-    return {"id": chunk.id, "citation": cite(chunk), "text": chunk.text}
+    return {"id": chunk.id, "citation": cite(chunk), "text": chunk.text} | _present(table_id=chunk.table_id)
 
 
 def _present(**fields: object) -> dict[str, Any]:

@@ -61,6 +61,7 @@ class ChunkJson(JsonShape, name="Chunk"):
     layout: str
     images: list[str]
     table: TableJson | None
+    table_id: str | None = Field(description="Shared by all the parts of one table")
     ocr: float | None
     tokens: int
     file_type: str

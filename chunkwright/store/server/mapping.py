@@ -16,7 +16,9 @@ CHUNK_PROPERTIES: Json = {
     "terms": {"type": "text", "analyzer": "whitespace"},
     # These are analysed for the user's other tools.
     **{name: {"type": "text", "analyzer": "cjk"} for name in ("title", "section", "text")},
-    **dict.fromkeys(("id", "doc_id", "revision", "source", "file", "file_type", "kind"), _KEYWORD),
+    **dict.fromkeys(
+        ("id", "doc_id", "revision", "source", "file", "file_type", "kind", "table_id"), _KEYWORD
+    ),
     **dict.fromkeys(("author", "site", "anchor", "layout", "images", "labels", "vector_key"), _KEYWORD),
     **{name: {"type": "long"} for name in ("generation", "ordinal", "pages", "tokens", "file_size")},
     **dict.fromkeys(("boxes", "table", "meta"), _UNINDEXED),

@@ -9,6 +9,9 @@ import pytest
 from anyio.from_thread import start_blocking_portal
 from mcp import Client, StdioServerParameters
 
+from chunkwright import Library, UsageError
+from chunkwright.app.mcp.tools import Tools
+
 pytestmark = pytest.mark.xdist_group("mcp")
 COMMAND = ["-m", "chunkwright", "mcp", "--store"]
 
@@ -123,3 +126,18 @@ def test_empty_filters_quotes_and_required_phrases(call):
     assert len(call("search", query="valve", require=["valve 4"])["hits"]) == 1
     for tool in ("search", "read_around", "list_documents"):
         assert "'source'" in call(tool, fails=True, source="nobody")
+
+
+def test_a_whole_table_is_read_within_a_budget_that_counts_its_markup(tmp_path):
+    (top := tmp_path / "docs").mkdir()
+    (top / "fees.csv").write_text("Port,Fee\n" + "".join(f"harbour{n},{n}\n" for n in range(150)))
+    with Library(tmp_path / "store.db") as library:
+        library.ingest(top, vectors=False)
+        tools = Tools(library, ())
+        (hit,) = json.loads(tools.search("harbour70", mode="keyword"))["hits"]
+        (whole,) = json.loads(tools.read_around(hit["id"], table=True))["passages"]
+        assert whole["table_id"] == hit["table_id"]
+        assert whole["text"].count("harbour") == 150 > hit["text"].count("harbour")
+        (chunk,) = library.widen(library.chunk(hit["id"]), table=True)
+        with pytest.raises(UsageError, match="needs a max_tokens"):
+            tools.read_around(hit["id"], table=True, max_tokens=chunk.tokens)
