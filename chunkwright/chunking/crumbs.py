@@ -12,6 +12,7 @@ from typing import NamedTuple
 from chunkwright.chunking.budget import Budget, without_grid
 from chunkwright.chunking.packing import DraftChunk
 from chunkwright.chunking.sections import PositionedBlock, Step
+from chunkwright.chunking.table_captions import copied_lead_in
 from chunkwright.model.blocks import Box
 from chunkwright.model.han import CJK_LETTER_RANGE
 
@@ -134,9 +135,12 @@ def _joined(groups: Sequence[_Group], budgets: Budgets) -> _Group | None:
                 blocks.append(heading)
                 boxes += heading.block.boxes
         draft = member.passage.draft
+        text, lead_in = draft.text, copied_lead_in(draft.blocks[0].block)
+        if lead_in and lines and lines[-1].endswith(lead_in):
+            text = text.removeprefix(f"{lead_in}\n").lstrip("\n")
         # In Markdown, a line that touches a table is one of its rows.
-        lines += [""] * bool(draft.table and lines and draft.text.startswith(("|", "<table")))
-        lines.append(draft.text + "\n" * bool(draft.table and member is not members[-1]))
+        lines += [""] * bool(draft.table and lines and text.startswith(("|", "<table")))
+        lines.append(text + "\n" * bool(draft.table and member is not members[-1]))
         blocks += draft.blocks
         boxes += draft.boxes
     drafts = [member.passage.draft for member in members]

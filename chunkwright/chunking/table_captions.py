@@ -56,9 +56,12 @@ def introduce_tables(blocks: Sequence[Block]) -> list[Block]:
     return result
 
 
+def copied_lead_in(block: Block) -> str:
+    return block.lead_in if isinstance(block, IntroducedTable) else ""
+
+
 def full_caption(block: Block) -> str:
-    lead_in = block.lead_in if isinstance(block, IntroducedTable) else ""
-    return f"{lead_in}\n{block.text.strip()}".strip()
+    return f"{copied_lead_in(block)}\n{block.text.strip()}".strip()
 
 
 def shortened(caption: str, room: int, budget: Budget) -> str:

@@ -55,17 +55,16 @@ def test_a_long_caption_is_given_once_and_its_start_unit_and_period_in_every_par
     ],
 )
 def test_a_lead_in_stays_in_its_paragraph_and_is_repeated_in_every_part(before, lead_in):
-    prose, *parts = balanced(paragraph(before + lead_in), table(LONG))
-    assert prose.text == before + lead_in
-    assert len(parts) > 1 and all(part.text.startswith(f"{lead_in}\n\n|") for part in parts)
+    parts = balanced(paragraph(before + lead_in), table(LONG))
+    assert parts[0].text.startswith(f"{before}{lead_in}\n\n|")
+    assert len(parts) > 1 and all(part.text.startswith(f"{lead_in}\n\n|") for part in parts[1:])
 
 
 @pytest.mark.parametrize(
     "text", ["Fees rose.", "Fees were as follows: high. Then they fell.", "□适用 √不适用"]
 )
 def test_what_does_not_lead_in_is_not_repeated(text):
-    prose, part = chunks_of(paragraph(text), table(LONG[:3]))
-    assert prose.text == text and part.text.startswith("| Item")
+    assert chunks_of(paragraph(text), table(LONG))[-1].text.startswith("| Item")
 
 
 def test_lines_that_only_lead_in_are_no_chunk_and_their_page_is_cited():
@@ -153,7 +152,7 @@ def test_markup_does_not_count_against_the_budget():
 
 
 def test_parts_share_an_id_that_follows_the_document_and_not_its_other_text():
-    blocks = (paragraph("Fees rose."), table(LONG), table(LONG))
+    blocks = (paragraph("Fees rose. " * 6), table(LONG), table(LONG))
     prose, *parts = chunks = chunks_of(*blocks)
     ids, half = [part.table_id for part in parts], len(parts) // 2
     assert prose.table_id is None and None not in ids and ids[0] != ids[-1]

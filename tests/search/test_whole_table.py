@@ -11,10 +11,9 @@ def test_a_part_widens_to_its_whole_table(store_location, tmp_path):
     rows = [["Port", *(f"month {c}" for c in range(30))]]
     rows += ([f"harbour{r}", *(f"{r},{c:03}.25" for c in range(30))] for r in range(12))
     small = markdown([["Tug", "Fee"], ["Petrel", "5"]])
+    lead = "Fees rose in every port, for the second year in a row. They were as follows:"
     (top := tmp_path / "docs").mkdir()
-    (top / "fees.md").write_text(
-        f"{small}\n\nFees rose in every port, for the second year in a row. They were as follows:\n\n{markdown(rows)}\n\nThe end."
-    )
+    (top / "fees.md").write_text(f"{small}\n\n{lead}\n\n{markdown(rows)}\n\nThe end.")
     with Library(store_location) as library:
         library.ingest(top, vectors=False, max_tokens=200)
         hits = library.search("harbour7", mode="keyword")
