@@ -9,11 +9,17 @@ from chunkwright.chunking.budget import Budget
 from chunkwright.chunking.splitter import MarkedText
 from chunkwright.chunking.table_slices import has_text
 from chunkwright.model.blocks import INLINE_MARK, Block
-from chunkwright.model.captions import UNIT_LINE, is_table_caption, is_table_note
+from chunkwright.model.captions import (
+    is_context_line,
+    is_period_line,
+    is_table_caption,
+    is_table_note,
+    is_unit_line,
+)
 from chunkwright.model.numbering import Rank, heading_label
 
 _MOST_LINES = 4  # a lead-in, a tick line, a period and a unit
-_LONGEST_LINE = 80  # in characters, of a unit line or a title
+_LONGEST_TITLE = 80  # characters
 _LONGEST_MOVED_SENTENCE = 300
 _LEAST_EXCERPT = 8  # tokens
 _MOST_CHARACTERS_A_TOKEN = 12
@@ -70,8 +76,8 @@ def shortened(caption: str, room: int, budget: Budget) -> str:
         return caption
     standing = re.sub(r"<del>.*?</del>", " ", caption, flags=re.DOTALL)
     facts: list[str] = []
-    for fact in dict.fromkeys([*_units(standing), *_PERIOD.findall(standing)]):
-        if (cost := budget.cost(fact) + 1) <= room:
+    for fact in _facts(standing):
+        if not any(fact in known for known in facts) and (cost := budget.cost(fact) + 1) <= room:
             facts.append(fact)
             room -= cost
     start = ""
@@ -82,13 +88,15 @@ def shortened(caption: str, room: int, budget: Budget) -> str:
     return "\n".join(filter(None, (start, "; ".join(fact for fact in facts if fact not in start))))
 
 
-def _units(caption: str) -> list[str]:
-    lines = map(str.strip, caption.splitlines())
-    return [unit for line in lines for unit in ([line] if _is_unit_line(line) else _UNIT.findall(line))]
-
-
-def _is_unit_line(text: str) -> bool:
-    return len(text) <= _LONGEST_LINE and "。" not in text and UNIT_LINE.match(text) is not None
+def _facts(caption: str) -> list[str]:
+    """Units before periods, and whole lines before what a sentence names."""
+    lines = [line.strip() for line in caption.splitlines()]
+    return [
+        *filter(is_unit_line, lines),
+        *_UNIT.findall(caption),
+        *filter(is_period_line, lines),
+        *_PERIOD.findall(caption),
+    ]
 
 
 def _introduce(blocks: list[Block], position: int) -> None:
@@ -96,12 +104,12 @@ def _introduce(blocks: list[Block], position: int) -> None:
     lines = table.text.strip().splitlines()
     is_named = any(is_table_caption(line) or _LEADS_IN.search(line) for line in lines)
     # Above a unit line or a tick line, a few words without a full stop are the table's name.
-    takes_title = bool(lines) and all(map(_is_unit_line, lines))
+    takes_title = bool(lines) and all(map(is_context_line, lines))
     for at in reversed(range(max(0, position - _MOST_LINES), position)):
         above, text = blocks[at], blocks[at].text.strip()
         if above.kind not in ("paragraph", "list_item", "caption") or not text:
             break
-        is_label = _is_unit_line(text) or _APPLIES.fullmatch(text) is not None
+        is_label = is_context_line(text) or _APPLIES.fullmatch(text) is not None
         sentence = text if is_label else _lead_in(text, takes_title)
         if not sentence:
             break
@@ -123,7 +131,7 @@ def _lead_in(text: str, takes_title: bool) -> str:
     sentence = MarkedText(text).excerpt(start, len(text))
     plain = INLINE_MARK.sub("", sentence)
     is_title = (
-        takes_title and not start and len(text) <= _LONGEST_LINE and not re.search(r"[.。；;□☐]", plain)
+        takes_title and not start and len(text) <= _LONGEST_TITLE and not re.search(r"[.。；;□☐]", plain)
     )
     return sentence if _LEADS_IN.search(plain) or (is_title and not is_table_note(plain)) else ""
 

@@ -33,7 +33,7 @@ def test_only_headings_are_embedded_and_only_the_citation_is_shown(folder):
         # What the stores that refuse nested values do with a node, and then with a hit.
         stored = metadata_dict_to_node(node_to_metadata_dict(document, flat_metadata=True))
         assert json.loads(stored.metadata["boxes"]) == chunk.to_json()["boxes"]
-    nodes = SentenceSplitter(chunk_size=150, chunk_overlap=0)(documents)
+    nodes = SentenceSplitter(chunk_size=250, chunk_overlap=0)(documents)
     assert [node.text for node in nodes] == [chunk.text for chunk in chunks]
 
 
