@@ -38,7 +38,8 @@ def infer_outline(candidates: Sequence[Candidate], same_size: float = SAME_SIZE)
             [heading for at, heading in headings.items() if start <= at < end and not _stands_apart(heading)]
         )
         candidates[start].ends_level = int(start > 0)
-    _nest_asides(candidates, headings)
+    if any(map(_stands_apart, headings.values())):
+        _nest_asides(candidates, headings)
     _resume(candidates, continuations)
     for candidate in minor:
         candidate.is_heading, candidate.lead = False, len(candidate.text)

@@ -37,6 +37,8 @@ _ITEM = re.compile(
     r"([(（]?)(\d{1,3}|[IVX]{2,5}|[ivx]{2,5}|[A-Za-z])([)）][.、]?|[.．、](?!\w\.)| )\s*(?![\d.])"
 )
 _MISREAD_ROMAN = re.compile(r"[IVX][IVXl]{0,3}l[IVX]?\. ")  # OCR reads III as Ill
+# Spares most lines the patterns of every kind of label.
+MAY_BE_NUMBERED = re.compile(rf"\s*[A-Za-z\d(（第附①-⑳〇零两百千{HAN_NUMERALS}]")
 _CIRCLED = re.compile("[①-⑳]")
 
 
@@ -143,6 +145,8 @@ def _shape(candidate: Candidate) -> bool:
 
 def numberings(text: str) -> Iterator[Numbering]:
     """Each way to read the number that `text` opens with: `I.` may be a letter or a numeral."""
+    if not MAY_BE_NUMBERED.match(text):
+        return
     if misread := _MISREAD_ROMAN.match(text):
         text = misread[0].replace("l", "I") + text[misread.end() :]
     label = heading_label(text)

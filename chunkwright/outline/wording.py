@@ -25,8 +25,9 @@ _NOT_LETTERS = re.compile(r"</?(?:sup|del)>|\W")
 
 
 def is_title_like(text: str) -> bool:
-    short = len(text) <= LONGEST_TITLE and latin_length(text) <= LONGEST_TITLE
-    return short and not _CLAUSES.search(text, 5) and text[-1:] not in "。；，" and bool(_WORD.search(text))
+    if len(text) > LONGEST_TITLE or text[-1:] in "。；，" or _CLAUSES.search(text, 5):
+        return False
+    return latin_length(text) <= LONGEST_TITLE and bool(_WORD.search(text))
 
 
 def letters(text: str) -> str:

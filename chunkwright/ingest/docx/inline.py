@@ -15,6 +15,8 @@ from chunkwright.ingest.symbols import inserted_symbol, typed_symbols
 from chunkwright.model.blocks import AsideReason
 
 _SIGNS = {W + "tab": " ", W + "ptab": " ", W + "br": "\n", W + "cr": "\n", W + "noBreakHyphen": "-"}
+_RUN, _TEXTS = W + "r", (W + "t", W + "delText")
+_DELETIONS, _EQUATIONS = (W + "del", W + "moveFrom"), (MATH + "oMath", MATH + "oMathPara")
 _NEW_PAGE = W + "lastRenderedPageBreak"
 _DRAWINGS = (W + "drawing", W + "pict", W + "object")
 _NO_TEXT = (W + "pPr", W + "sdtPr", W + "sdtEndPr", W + "rt")
@@ -38,6 +40,8 @@ class Inline:
 
     @property
     def text(self) -> str:
+        if len(self.pieces) == 1 and not any(self.pieces[0][1:]):  # as most paragraphs are
+            return _INVISIBLE.sub("", self.pieces[0][0]).strip()
         text = ""
         for struck, pieces in groupby(self.pieces, key=itemgetter(1)):
             inner = ""
@@ -55,15 +59,15 @@ class InlineReader:
     def read(self, parent: Element, paragraph: Properties, into: Inline, gone: AsideReason | None) -> None:
         """`gone` is the reason why what stands here is not shown, if it is not."""
         for child in shown(parent):
-            if (tag := child.tag) == W + "r":
+            if (tag := child.tag) == _RUN:
                 run = self._styles.run(first_child(child, "rPr"), paragraph)
                 is_hidden = is_on(run.get("vanish")) and gone != "deleted"
                 if self._visibility.hides(child, run):
                     run = run | {"invisible": ""}
                 self._run(child, run, into, "hidden" if is_hidden else gone)
-            elif tag in (W + "del", W + "moveFrom"):
+            elif tag in _DELETIONS:
                 self.read(child, paragraph, into, "deleted")
-            elif tag in (MATH + "oMath", MATH + "oMathPara"):
+            elif tag in _EQUATIONS:
                 self._equation(child, paragraph, into, gone)
             elif tag not in _NO_TEXT:
                 self.read(child, paragraph, into, gone)
@@ -76,7 +80,7 @@ class InlineReader:
     def _run(self, element: Element, run: Properties, into: Inline, gone: AsideReason | None) -> None:
         for child in element:
             tag = child.tag
-            if tag in (W + "t", W + "delText"):
+            if tag in _TEXTS:
                 self._add(typed_symbols(child.text or "", run.get("font")), run, into, gone)
             elif tag in _SIGNS:
                 self._add(_SIGNS[tag], run, into, gone)

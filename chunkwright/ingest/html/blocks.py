@@ -77,10 +77,13 @@ def line_text(runs: list[InlineText]) -> str:
 
 
 def _styled(block: Block, runs: list[InlineText], formats: list[InheritedStyle]) -> StyledLine:
-    """`formats` are those of the runs that show something."""
+    """`formats` are those of the runs that show something. The longest gives the size."""
     first = formats[0]
-    fonts = {each.font for each in formats if not each.raised} or {first.font}
-    size, bold, italic = map(min, zip(*fonts, strict=True))
+    size, bold, italic = first.font
+    if len(formats) > 1:
+        size = max(runs, key=lambda run: len(run.text.strip())).inherited.font.size
+        bold = bold and all(each.font.bold or each.raised for each in formats)
+        italic = italic and all(each.font.italic or each.raised for each in formats)
     lead = 0
     if first.font.bold and not bold:
         opening = takewhile(lambda run: run.inherited.font.bold or not run.text.strip(), runs)
@@ -173,7 +176,7 @@ class BlockReader:
             or tag in ("s", "del", "strike")
             or "line-through" in style.get("text-decoration", ""),
             outer.raised or tag == "sup" or style.get("vertical-align") == "super",
-            element_font(node, tag, style, outer.font),
+            outer.font if self._table_anchor else element_font(node, tag, style, outer.font),
             align == "center" if align and tag != "table" else outer.centred or tag == "center",
             outer.preformatted or tag == "pre",
             depth,

@@ -8,6 +8,7 @@ from chunkwright.ingest.structure.lines import StyledLine, is_short_line, lower_
 from chunkwright.model.blocks import SetAside
 from chunkwright.model.han import HAN_RANGE
 from chunkwright.model.numbering import heading_label
+from chunkwright.outline.wording import is_title_like
 
 _TITLES = ("目录", "目錄", "目次", "contents", "tableofcontents")
 _LONGEST_TITLE = 30
@@ -49,7 +50,11 @@ def _remaining(lines: Sequence[StyledLine], places: set[int]) -> list[StyledLine
     remaining = [line._replace(on_cover=has_cover) for line in lines[:first]]
     for place, line in enumerate(lines[first:], first):
         if place not in places:
-            wording = lower_letters(line.block.text) if is_short_line(line.block) else ""
+            wording = (
+                lower_letters(line.block.text)
+                if is_title_like(line.block.text) and not line.block.table
+                else ""
+            )
             is_listed = wording and wording in depths and wording not in _TITLES
             remaining.append(line._replace(listed=depths.pop(wording)) if is_listed else line)
     return remaining
@@ -75,7 +80,7 @@ def _typed_entries(lines: Sequence[StyledLine]) -> int:
     # A title or a date may stand between the list and the first heading.
     while end and not (recurs(end - 1) or heading_label(short[end - 1])):
         end -= 1
-    return end if 2 * sum(map(recurs, range(end))) >= end else 0
+    return end if end > 1 and 2 * sum(map(recurs, range(end))) >= end else 0
 
 
 def _is_same_part(entry: str, line: str) -> bool:

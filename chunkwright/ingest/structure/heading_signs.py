@@ -18,7 +18,7 @@ from chunkwright.model.captions import introduces_table
 from chunkwright.model.han import HAN_NUMERALS
 from chunkwright.model.numbering import Label, Rank, heading_label, label_numbers
 from chunkwright.outline import Look
-from chunkwright.outline.series import numberings
+from chunkwright.outline.series import MAY_BE_NUMBERED, numberings
 from chunkwright.outline.wording import is_title_like
 
 Labels = Sequence[Label | None]
@@ -42,7 +42,10 @@ def may_head(line: StyledLine) -> bool:
 
 
 def line_labels(lines: Sequence[StyledLine]) -> list[Label | None]:
-    return [heading_label(line.block.text) if may_head(line) else None for line in lines]
+    return [
+        heading_label(line.block.text) if MAY_BE_NUMBERED.match(line.block.text) and may_head(line) else None
+        for line in lines
+    ]
 
 
 def is_prose_in_heading_style(block: Block) -> bool:

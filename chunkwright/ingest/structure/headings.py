@@ -97,7 +97,7 @@ def _candidate(line: StyledLine, is_heading: bool, is_prose: bool) -> Candidate:
     text = INLINE_MARK.sub("", line.block.text)
     text = closed_up(text) if is_heading else text
     look = line.look._replace(capitals=True) if is_in_capitals(text) else line.look
-    lead = line.lead if text.startswith(line.block.text[: line.lead]) else 0
+    lead = line.lead if line.lead and text.startswith(line.block.text[: line.lead]) else 0
     return Candidate(text, look, True, is_heading, lead, 0, line.block.level, line.listed or 0, line.panel)
 
 

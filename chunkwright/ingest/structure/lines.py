@@ -22,7 +22,7 @@ _NOT_LETTERS = re.compile(r"[\W_]+")
 class StyledLine(NamedTuple):
     block: Block
     style: str = ""
-    look: Look = Look()  # its size is in half points, and that of the smallest run
+    look: Look = Look()  # its size is in half points
     lead: int = 0  # the characters in bold at its start, if the rest is not
     panel: int = 0  # numbers the text box or aside that it stands in
     listed: int | None = None  # its depth in the contents, or 0 if they list it without one

@@ -104,3 +104,12 @@ def test_a_named_column_of_units_stays(page):
 
 def test_a_bullet_in_a_layout_cell_stays_with_its_text(page):
     assert texts(page(table(("•", TEXT)))) == [f"• {TEXT}"]
+
+
+def test_small_code_in_paragraphs_does_not_make_plain_lines_large(page):
+    coded = f'<p>{TEXT} <code style="font-size:80%">pier</code></p>'
+    assert paths(page(f"{coded}<p>See the timetable</p>{coded}<p>Ask the crew</p>{coded}")) == [""]
+
+
+def test_a_heading_that_recurs_is_no_contents_list(page):
+    assert paths(page(f"<p>Contents</p><h2>Fares</h2>{P}<p>Fares</p><h2>Routes</h2>{P}"))[1] == "Fares"
