@@ -20,9 +20,8 @@ from chunkwright.model.numbering import Rank
 from chunkwright.outline import Candidate, Look, infer_outline
 from chunkwright.outline.wording import is_in_capitals
 
-_MOST_UNSTYLED = (
-    2  # prominent lines to each styled heading; with more, the author used styles only now and then
-)
+_MOST_UNSTYLED = 2  # prominent lines to each styled heading; with more, styles are used only now and then
+_FEWEST_PROVISIONS = 0.05  # of a law's lines; a report only quotes a few
 
 
 def find_headings(lines: Sequence[StyledLine]) -> list[Block]:
@@ -67,7 +66,7 @@ def _candidates(lines: Sequence[StyledLine], labels: Labels, labelled: set[int])
     articles = {place: label for place, label in enumerate(labels) if label and label.rank == Rank.ARTICLE}
     provisions = {place for place, label in articles.items() if is_sentence(label.rest)}
     # In a law, what is prominent but has no label is a notice or a signature.
-    is_law = 2 * len(provisions) > len(articles)
+    is_law = len(provisions) > max(1, len(articles) / 2, _FEWEST_PROVISIONS * len(lines))
     prominent = set() if is_law else prominent_lines(lines)
     has_styles = len(styled) > 1 and len(prominent) <= _MOST_UNSTYLED * len(styled)
     if not has_styles:

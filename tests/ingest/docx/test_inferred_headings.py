@@ -137,3 +137,10 @@ def test_an_author_who_uses_styles_is_taken_at_their_word(tmp_path):
         (3, "Costs"),
         (3, "Risks"),
     ]
+
+
+def test_a_report_that_quotes_an_article_is_no_law(tmp_path):
+    body = typed(
+        "一、依据", "第五条 河道应当每年疏浚。", "二、做法", "先清淤，再筑堤。", "三、经费", "由县里拨付。"
+    )
+    assert paths(read(tmp_path, body)) == ["一、依据 > 第五条", "二、做法", "三、经费"]
