@@ -80,7 +80,9 @@ def _typed_entries(lines: Sequence[StyledLine]) -> int:
     # A title or a date may stand between the list and the first heading.
     while end and not (recurs(end - 1) or heading_label(short[end - 1])):
         end -= 1
-    return end if end > 1 and 2 * sum(map(recurs, range(end))) >= end else 0
+    if end == 1 and (lines[0].block.level or lines[0].look.bold):
+        return 0  # the list was one of links, and this is the first heading
+    return end if 2 * sum(map(recurs, range(end))) >= end else 0
 
 
 def _is_same_part(entry: str, line: str) -> bool:

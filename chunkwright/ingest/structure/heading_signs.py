@@ -94,7 +94,11 @@ def prominent_lines(lines: Sequence[StyledLine]) -> set[int]:
             )
         else:
             is_heading = (
-                (below.look != line.look or any(numberings(below.block.text)))
+                (
+                    below.look != line.look
+                    or any(numberings(below.block.text))
+                    or introduces_table(below.block.text)
+                )
                 and _is_title(text, line.look, body)
                 and not (line.on_cover or _NOT_A_HEADING.search(text) or introduces_table(text))
             )

@@ -113,3 +113,12 @@ def test_small_code_in_paragraphs_does_not_make_plain_lines_large(page):
 
 def test_a_heading_that_recurs_is_no_contents_list(page):
     assert paths(page(f"<p>Contents</p><h2>Fares</h2>{P}<p>Fares</p><h2>Routes</h2>{P}"))[1] == "Fares"
+
+
+def test_a_statements_period_goes_to_its_table_and_its_name_heads_it(page):
+    period, rows = "Year ended March 31, 2031", table(("Item", "Sum"), ("Fares", "830"))
+    document = page(
+        P + "".join(f"<center><b>{name}<br>{period}</b></center>{rows}" for name in ("Income", "Cash"))
+    )
+    assert paths(document) == ["", "Income", "Cash"]
+    assert document.blocks[-1].text == period
