@@ -106,8 +106,19 @@ def _header_at(slicer: TableSlicer, row: int, shapes: Sequence[tuple[str, ...]])
     if end >= slicer.row_count or end - row > max(_MOST_STACKED_ROWS, len(shapes)):
         return ()
     spans_repeat = end > row + 1 and repeats(end - 1) and any(cell.column for cell in cells)
-    is_header = repeats(row) or spans_repeat or _names_figures(slicer, row, end)
+    # Such as 项目 again, beside other names.
+    has_corner = len(cells) > 2 and bool(shapes) and _shape(cells[:1], row) == shapes[0][:1] != ("#",)
+    is_header = (
+        repeats(row)
+        or spans_repeat
+        or (has_corner and _heads_figures(slicer, end))
+        or _names_figures(slicer, row, end)
+    )
     return tuple(range(row, end)) if is_header else ()
+
+
+def _heads_figures(slicer: TableSlicer, below: int) -> bool:
+    return any(_is_figure(cell.text) for cell in slicer.filled([below]))
 
 
 def _names_figures(slicer: TableSlicer, row: int, end: int) -> bool:

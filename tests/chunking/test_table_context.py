@@ -75,7 +75,10 @@ def test_lines_that_only_lead_in_are_no_chunk_and_their_page_is_cited():
     assert (chunk.section, chunk.pages) == (("客户",), (1, 2))
 
 
-@pytest.mark.parametrize("second", [["Item", "2022", "2021"], ["", "Budget", "Actual"], ["", "2021", "2022"]])
+@pytest.mark.parametrize(
+    "second",
+    [["Item", "2022", "2021"], ["", "Budget", "Actual"], ["", "2021", "2022"], ["Item", "Due", "Paid"]],
+)
 def test_a_header_in_mid_table_governs_the_rows_under_it(second):
     chunks = balanced(table([HEADER, *items("new"), second, *items("old")]))
     assert len(chunks) > 3

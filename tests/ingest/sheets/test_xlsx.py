@@ -131,7 +131,7 @@ def test_each_chunk_of_a_long_table_cites_its_own_rows(path, monkeypatch, most_c
         )
         sheet.merge_range("A3:A59", "North")
     cited = []
-    for chunk in pickle.loads(pickle.dumps(chunks_of(read(path), max_tokens=260))):
+    for chunk in pickle.loads(pickle.dumps(chunks_of(read(path), max_tokens=75))):
         rows = re.findall(r"r(\d+)", chunk.text)
         assert chunk.anchor == "sheet Data, row " + "–".join(dict.fromkeys((rows[0], rows[-1])))
         assert all(word in chunk.text for word in ("Orders", "Area", "North"))
