@@ -43,7 +43,7 @@ def write_sample(
     cropper = Cropper(library, password)
     templates = Environment(loader=PackageLoader(__package__), autoescape=True, undefined=StrictUndefined)
     templates.filters.update(
-        cite=cite, caption=_caption, rows=_rows, marked=_marked, chinese=HAN_CHARACTER.search
+        cite=cite, around_table=_around_table, rows=_rows, marked=_marked, chinese=HAN_CHARACTER.search
     )
     page = templates.get_template("sample.html").render(
         picks=picks,
@@ -75,8 +75,10 @@ def _marked(text: str) -> str:
     return _ESCAPED_MARKS.sub(r"<\1>\2</\1>", escape(text))
 
 
-def _caption(chunk: Chunk) -> str:
-    return chunk.text.removesuffix(table_markdown(chunk.table)).strip() if chunk.table else ""
+def _around_table(chunk: Chunk) -> tuple[str, str]:
+    """Its caption, and its note."""
+    above, _, below = chunk.text.partition(table_markdown(chunk.table or Table(())))
+    return above.strip(), below.strip()
 
 
 def _rows(table: Table) -> list[list[Cell]]:

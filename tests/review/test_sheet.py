@@ -93,3 +93,14 @@ def test_only_an_earlier_sample_is_overwritten(top, tmp_path):
         [warning] = write_sample(library, locked, tmp_path / "sample.html")
     assert "password" in warning
     assert "password" in articles(tmp_path / "sample.html", "locked.pdf")[0].css_first(".absent").text()
+
+
+def test_a_tables_note_is_shown_under_its_grid(library, tmp_path):
+    write_text(
+        path := tmp_path / "a.md",
+        "| Quay | Boats |\n| --- | --- |\n| North | 4 |\n\nSource: the harbour log.\n",
+    )
+    library.ingest(path, **QUICK)
+    write_sample(library, library.sample(1), out := tmp_path / "sample.html")
+    [article] = articles(out, "a.md")
+    assert [each.text() for each in article.css(".chunk p")] == ["Source: the harbour log."]

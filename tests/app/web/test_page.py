@@ -10,8 +10,9 @@ import pytest
 from playwright.sync_api import expect
 
 from chunkwright import Library
-from chunkwright.model.blocks import AsideReason
+from chunkwright.model.blocks import AsideReason, Cell, Table
 from chunkwright.model.chunk import ChunkKind
+from chunkwright.model.markdown import captioned_table
 from tests.app.web.page_files import ATTACK, ATTACK_NAME, RED_WORDS
 from tests.app.web.page_steps import assert_lit_over_red_ink, open_document, open_hit, search
 from tests.app.web.serving import served
@@ -275,3 +276,19 @@ def test_keyword_search_says_when_a_quoted_phrase_is_why_nothing_was_found(site,
         page = visit(f'{site.url}#search?q="goat+goat"+keeper&mode=compare', locale=locale)
         expect(page.get_by_text(words)).to_have_count(1)
         expect(page.locator("ol.hits")).to_have_count(2)
+
+
+@pytest.mark.parametrize("span", [1, 2])
+def test_a_table_stands_between_its_caption_and_its_note(site, visit, span):
+    table = Table((Cell(0, 0, "Quay", column_span=span), Cell(1, 0, "North"), Cell(1, 1, "4")))
+    cells = [cell._asdict() for cell in table.cells]
+    chunk = {"text": f"{captioned_table('Boats', table)}\n\nSource: the log."}
+    shown = visit(site.url).evaluate(
+        """async (chunk) => {
+          const main = document.querySelector("[type=module]").src;
+          const { chunkBody } = await import(new URL("parts/chunk.js", main));
+          return chunkBody(chunk).map((part) => [part].flat().map((node) => node.textContent).join(""));
+        }""",
+        chunk | {"table": {"header_rows": 1, "cells": cells}},
+    )
+    assert shown == ["Boats", "QuayNorth4", "Source: the log."]

@@ -24,9 +24,11 @@ export function webLink(address, label) {
 
 export function chunkBody(chunk, terms) {
   if (!chunk.table) return paragraphs(chunk.text, terms);
-  // The text is the caption, an empty line, and the same cells as markup.
-  const caption = chunk.text.slice(0, Math.max(0, chunk.text.lastIndexOf("\n\n")));
-  return [caption && paragraphs(caption, terms), grid(chunk.table, terms)];
+  // The text is the caption, the same cells as markup, and any note, with an empty line between them.
+  const parts = chunk.text.split("\n\n");
+  const at = parts.findLastIndex((part) => /^(\| .*\n\| --- |<table>\n?<tr>)/.test(part));
+  const [above, below] = [parts.slice(0, Math.max(0, at)), parts.slice(at + 1)].map((each) => each.join("\n"));
+  return [above && paragraphs(above, terms), grid(chunk.table, terms), below && paragraphs(below, terms)];
 }
 
 export function chunkBadges(chunk) {
