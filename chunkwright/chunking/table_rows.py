@@ -28,6 +28,7 @@ _WORD = re.compile(r"[^\W\d_]{2}")
 _NO_VALUE = re.compile(r"不适用|n/?[am]|n\.[am]\.|nil|none|yes|no", re.IGNORECASE)
 _DIVISION = re.compile(rf"[{HAN_NUMERALS}]+、")
 _TOTAL = re.compile(r"totals?\b|net cash\b|.*[合总總] ?[计計]$", re.IGNORECASE)
+_BALANCE = re.compile(r"balances?,? (?:as of|as at|at) .*\d{4}", re.IGNORECASE)
 # Only an indent, which is lost, says how far these reach.
 _ASIDE = re.compile(r"(?:其中|[加减]|less|add|plus|of which|including)[:：]", re.IGNORECASE)
 
@@ -198,6 +199,8 @@ def _bands(body: dict[int, list[Cell]], width: int) -> dict[int, str]:
 def _under_bands(
     rows: Sequence[int], filled: dict[int, list[Cell]], bands: dict[int, str], is_short: Callable[[str], bool]
 ) -> Iterator[BodyRow]:
+    # Between two balances, a band has no total to end it.
+    rolls_forward = any(_BALANCE.match(filled[row][0].text) for row in rows)
     opening: list[int] = []
     outer: tuple[int, ...] = ()
     inner: tuple[int, ...] = ()  # a band that ends in a colon stands under one that does not
@@ -210,15 +213,24 @@ def _under_bands(
             own = (row,) if repeats else ()
             if _DIVISION.match(label) or not label.endswith((":", "：")):
                 outer, inner = own, ()
-            elif not _ASIDE.match(label):
+            elif not (rolls_forward or _ASIDE.match(label)):
                 inner = own
             if repeats:
                 opening.append(row)
                 continue
         yield BodyRow(row, tuple(opening), outer + inner)
         opening = []
-        if _TOTAL.match(label):
+        if _BALANCE.match(label):
+            # It dates the movements under it.
+            is_repeatable = is_short(" ".join(cell.text for cell in filled[row]))
+            outer, inner = (row,) if is_repeatable else (), ()
+        elif _TOTAL.match(label) or any(_is_net_of(label, bands.get(band)) for band in inner or outer):
             outer, inner = outer if inner else (), ()
+
+
+def _is_net_of(label: str, band: str | None) -> bool:
+    name = (band or "").rstrip(":").casefold()
+    return label.casefold() in (f"net {name}", f"{name}, net")
 
 
 def _plain(text: str) -> str:

@@ -123,6 +123,18 @@ def test_bands_govern_until_their_total_and_end_no_part(max_tokens):
     assert all(rows_of(chunk)[-1][1] for chunk in chunks)
 
 
+def test_a_band_ends_at_its_net_amount():
+    rows = [HEADER, ["Plant", "", ""], *items("pump", 2), ["Net plant", "1", "2"], *items("loan", 30)]
+    assert "Plant" not in above(chunks_of(table(rows)), "loan 30")
+
+
+def test_movements_stand_under_their_opening_balance():
+    rows = [HEADER, ["Balance at 1 May 2022", "1", "2"], *items("gain"), ["Balance at 1 May 2023", "3", "4"]]
+    rows += [["Other income:", "", ""], *items("sale", 30)]
+    labels = above(balanced(table(rows)), "sale 30")
+    assert labels[1] == "Balance at 1 May 2023" and "Other income:" not in labels
+
+
 def test_a_blank_item_of_a_statement_is_no_band():
     rows = [["项目", "期末", "期初"], ["流动资产：", "", ""], ["拆出资金", "", ""], *items("存货", 30)]
     labels = above(chunks_of(table(rows)), "存货 30")
