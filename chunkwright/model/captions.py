@@ -50,7 +50,7 @@ SOURCE_LINE = re.compile(
     r"(?:sources?|notes?|photos?(?: by)?|注|资料来源|数据来源|来源) ?[:：]", re.IGNORECASE
 )
 _TABLE_NOTE = re.compile(
-    r"(?i:sources?|notes?|abbreviations?|exhibit reads) ?[:.]|(?:资料|数据)?来源 ?[:：]|[附备]?注\d? ?[:：]"
+    r"(?i:sources?|notes?|abbreviations?) ?[:.]|(?:资料|数据)?来源 ?[:：]|[附备]?注\d? ?[:：]"
 )
 _CAPTION_OR_NOTE = re.compile(
     r"(?i:fig(?:ure)?|table|chart|exhibit|scheme|algorithm)\.?\s*[A-Z]?\d|(?i:sources?|notes?|key ?words)\b"

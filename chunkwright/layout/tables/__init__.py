@@ -1,24 +1,37 @@
 """Finding a page's tables, and reading them as cells.
 
-Regions are proposed from the strongest evidence to the weakest: crossing rules, horizontal rules or shading,
-then alignment alone. Each is read as cells, and kept unless it proves to be something else.
+Three finders propose regions: by crossing rules, by horizontal rules or shading, and by alignment alone. Each
+region is read as cells, and scored as a table and as whatever else falls into rows and columns. Of the tables
+that share lines, the best is kept.
 """
 
 from collections.abc import Iterator
+from typing import NamedTuple
 
 from chunkwright.layout.content import PageContent, Word
-from chunkwright.layout.geometry import Rect, holds_centre, hull, width
+from chunkwright.layout.geometry import Rect, holds_centre, hull
 from chunkwright.layout.lines import TextLine
 from chunkwright.layout.parts import PagePart
 from chunkwright.layout.tables.aligned_regions import aligned_regions
 from chunkwright.layout.tables.band_regions import band_regions
 from chunkwright.layout.tables.cells import read_cells
 from chunkwright.layout.tables.draft_cells import table_of
-from chunkwright.layout.tables.false_positives import Evidence, reason_to_reject
+from chunkwright.layout.tables.features import Evidence
+from chunkwright.layout.tables.fused import separate_tables
 from chunkwright.layout.tables.grid_regions import grid_regions
 from chunkwright.layout.tables.pieces import regrouped, sideways_pieces
-from chunkwright.layout.tables.region_growing import GrowingRegion
+from chunkwright.layout.tables.readings import Reading, best_reading
+from chunkwright.layout.tables.region_growing import with_outer_rows
 from chunkwright.layout.tables.search import TableSearch
+
+# A reading that leads by this much takes its lines at once, which spares the later finders their work.
+CLEAR_LEAD = 3.0
+
+
+class _Claim(NamedTuple):
+    reading: Reading
+    lines: list[TextLine]
+    rotated: list[Word]
 
 
 def find_tables(
@@ -29,61 +42,61 @@ def find_tables(
     search = TableSearch(lines, page)
     if len(search.lines.items) < 2:
         return [], lines, sideways
-    tables = []
-    for region, evidence in _proposals(search):
-        held = search.free(region)
-        if sum(line in search.refused for line in held) > len(held) / 2:
-            continue
-        rotated = [word for word in sideways if holds_centre(region, word)]
-        if table := _read(held, rotated, region, evidence, search):
-            tables.append(table)
-            search.taken.update(held, (dots for dots in search.dotted_rules if holds_centre(region, dots)))
-            sideways = [word for word in sideways if not holds_centre(region, word)]
-    return tables, [line for line in lines if line not in search.taken], sideways
+    tables: list[PagePart] = []
+    used: set[TextLine | Word] = set()
+    for claim in _best_first(search, sideways):
+        if search.taken.isdisjoint(claim.lines) and used.isdisjoint(claim.rotated):
+            search.take(claim.lines, claim.reading.candidate.region)
+            if claim.reading.is_table:
+                tables.append(_part(claim, page.number))
+                used.update(claim.lines, claim.rotated)
+    return tables, [line for line in lines if line not in used], [w for w in sideways if w not in used]
+
+
+def _best_first(search: TableSearch, sideways: list[Word]) -> Iterator[_Claim]:
+    doubtful = []
+    for region, drawn in _proposals(search):
+        for claim in _claims(region, drawn, search, sideways):
+            if claim.reading.lead >= CLEAR_LEAD:
+                yield claim
+            else:
+                doubtful.append(claim)
+    yield from sorted(doubtful, key=lambda claim: -claim.reading.lead * len(claim.lines))
 
 
 def _proposals(search: TableSearch) -> Iterator[tuple[Rect, Evidence]]:
     for region in grid_regions(search):
-        yield _grown(region, search), "grid"
+        yield with_outer_rows(region, search, boxed=True), "grid"
     for region in band_regions(search):
-        yield _grown(region, search), "bands"
+        yield with_outer_rows(region, search, boxed=False), "bands"
     for region in aligned_regions(search):
         yield region, "alignment"
 
 
-def _grown(region: Rect, search: TableSearch) -> Rect:
-    """With the header over the first rule, and the rows under the last."""
-    rows = search.rows(search.free(region))
-    if not any(len(row) > 1 for row in rows):
-        return region
-
-    def is_ruled(y: float) -> bool:
-        edges = search.ruling.horizontal.clipped(y, y, region.x0, region.x1).all
-        return sum(edge.length for edge in edges if not edge.shade) > 0.9 * width(region)
-
-    growing = GrowingRegion(rows, region, (region.x0, region.x1), search)
-    growing.grow_down(closed=is_ruled(region.bottom) and len(rows) > 2)
-    growing.grow_up(closed=is_ruled(region.top))
-    return growing.region
-
-
-def _read(
-    lines: list[TextLine], rotated: list[Word], region: Rect, evidence: Evidence, search: TableSearch
-) -> PagePart | None:
+def _claims(region: Rect, drawn: Evidence, search: TableSearch, sideways: list[Word]) -> Iterator[_Claim]:
+    """Contents lay claim to their lines as tables do, since no part of them is a table either."""
+    lines = search.free(region)
+    rotated = [word for word in sideways if holds_centre(region, word)]
     rows = search.rows(lines)
     if not rows or len(rotated) > 3 * sum(len(line.words) for line in lines):
-        return None
+        return
     if rotated:
         rows = regrouped([*(piece for row in rows for piece in row), *sideways_pieces(rotated)])
     region = hull([region, *lines])
     candidate = read_cells(rows, region, search.ruling.within(region))
     if candidate is None:
-        return None
-    if reason := reason_to_reject(candidate, evidence, search):
-        if reason == "contents":
-            search.refused.update(lines)
-        return None
-    cells = candidate.cells
-    table, edges = table_of(cells, candidate.header_rows, candidate.columns, search.page.number)
-    order = min(line.order for line in lines)
-    return PagePart(*region, "table", order=order, table=table, column_edges=tuple(edges))
+        return
+    reading = best_reading(candidate, drawn, search)
+    parts = separate_tables(candidate) if reading.is_table else []
+    if parts and all(len(search.free(part)) < len(lines) for part in parts):
+        for part in parts:
+            yield from _claims(part, drawn, search, sideways)
+    elif reading.is_table or reading.kind == "contents":
+        yield _Claim(reading, lines, rotated)
+
+
+def _part(claim: _Claim, page: int) -> PagePart:
+    candidate = claim.reading.candidate
+    table, edges = table_of(candidate.cells, candidate.header_rows, candidate.columns, page)
+    order = min(line.order for line in claim.lines)
+    return PagePart(*candidate.region, "table", order=order, table=table, column_edges=tuple(edges))

@@ -1,13 +1,15 @@
 """Regions of text that is aligned both ways, with or without rules."""
 
 from collections.abc import Iterator
+from itertools import pairwise
 from operator import attrgetter
 
-from chunkwright.layout.geometry import Rect, hull, x_overlap
+from chunkwright.layout.geometry import Bounded, Rect, hull, x_overlap, y_overlap
 from chunkwright.layout.lines import TextLine, rows_of
 from chunkwright.layout.tables.pieces import Row, is_justified, is_number
 from chunkwright.layout.tables.region_growing import GrowingRegion
 from chunkwright.layout.tables.search import TableSearch
+from chunkwright.layout.text import starts_item
 from chunkwright.model.captions import is_caption
 
 LEAST_ROWS = 2
@@ -18,9 +20,8 @@ SIDE_REACH = 8.0  # ems up and down, in which running text beside a table marks 
 def aligned_regions(search: TableSearch) -> Iterator[Rect]:
     """Each grows from the fullest row that is left."""
     free = [line for line in search.lines.items if line not in search.taken and line not in search.prose]
-    seeds = [
-        row for row in rows_of(free) if len(row) > 1 and _could_seed(row, search) and not is_justified(row)
-    ]
+    rows = [row for row in rows_of(free) if len(row) > 1 and not is_justified(row)]
+    seeds = [row for row, after in pairwise([*rows, []]) if _could_seed(row, after)]
     tried: set[TextLine] = set()
     budget = MOST_SEEDS
     for lines in sorted(seeds, key=_promise, reverse=True):
@@ -43,8 +44,8 @@ def aligned_regions(search: TableSearch) -> Iterator[Rect]:
 
 def _grown_from(row: Row, sides: tuple[float, float], search: TableSearch) -> GrowingRegion:
     growing = GrowingRegion([row], hull(row), sides, search)
-    growing.grow_down(closed=False)
-    growing.grow_up(closed=False)
+    growing.grow_down()
+    growing.grow_up()
     return growing
 
 
@@ -68,9 +69,15 @@ def _whole_header(top: Row, search: TableSearch) -> Row | None:
     return sorted([*top, *search.cutter.row(beside)], key=attrgetter("x0"))
 
 
-def _could_seed(row: list[TextLine], search: TableSearch) -> bool:
+def _could_seed(row: list[TextLine], after: list[TextLine]) -> bool:
     """Most rows of two are a list's item, or the ends of two paragraphs."""
-    return len(row) > 2 or is_number(row[1].text) or bool(search.captions)
+    if len(row) > 2 or is_number(row[1].text):
+        return True
+    return (
+        len(after) == 2
+        and all(x_overlap(upper, lower) > 0 for upper, lower in zip(row, after, strict=True))
+        and not (starts_item(row[0].text) or is_number(row[0].text))
+    )
 
 
 def _promise(row: list[TextLine]) -> int:
@@ -84,7 +91,9 @@ def _within_columns(
     reach, first = SIDE_REACH * row[0].size, row[0]
     near = search.lines.between(first.top - reach, first.bottom + reach)
     prose = [line for line in near if line in search.prose and line not in search.taken]
-    horizontal = [line for line in prose if abs(line.baseline - first.baseline) < 1.5 * line.size]
+    horizontal: list[Bounded] = [
+        line for line in prose if abs(line.baseline - first.baseline) < 1.5 * line.size
+    ]
     # The ragged edge of that column reaches further on other lines.
     horizontal += [
         line
@@ -92,6 +101,7 @@ def _within_columns(
         if all(x_overlap(line, own) < 0 for own in row)
         and any(abs(line.x0 - other.x0) < 1 for other in horizontal)
     ]
+    horizontal += [table for table in search.settled if y_overlap(table, first) > 0]
     groups: dict[tuple[float, float], list[TextLine]] = {}
     for line in row:
         beside = [other for other in horizontal if other.x1 < line.x0 or other.x0 > line.x1]

@@ -4,13 +4,13 @@ from collections.abc import Iterator
 from enum import Enum
 from itertools import groupby, pairwise
 
-from chunkwright.layout.geometry import Rect, grown, height, merged_intervals, width
+from chunkwright.layout.geometry import ByHeight, Rect, grown, height, merged_intervals, width
 from chunkwright.layout.lines import TextLine, joined, rows_of
 from chunkwright.layout.tables.edges import SNAP, Edge, in_line
-from chunkwright.layout.tables.pieces import is_justified, is_number
+from chunkwright.layout.tables.pieces import is_justified, is_value
 from chunkwright.layout.tables.search import TableSearch
 from chunkwright.layout.text import ends_sentence
-from chunkwright.model.captions import is_caption, is_table_note
+from chunkwright.model.captions import is_caption
 
 MOST_STACKS = 40  # the narrower ones of a busier page belong to a drawing
 # In points.
@@ -25,6 +25,7 @@ LABELS_REACH = 6.0
 # Of the band's width.
 WIDE_LINE = 0.62
 SENTENCE = 0.35
+MOST_LONE_LINES = 3
 LONGEST_LABEL = 14  # words
 
 
@@ -56,7 +57,7 @@ def band_regions(search: TableSearch) -> Iterator[Rect]:
 def _stacks(search: TableSearch) -> list[list[Edge]]:
     stacks: list[list[Edge]] = []
     by_start: dict[int, list[list[Edge]]] = {}
-    for group in in_line(search.ruling.horizontal.all):
+    for group in in_line(search.free_rules()):
         for start, end in merged_intervals((edge[1:3] for edge in group), BROKEN_RULE):
             if end - start < NARROWEST_TABLE:
                 continue
@@ -101,12 +102,7 @@ def _holds(band: Rect, search: TableSearch) -> _Holds:
     if any(len(row) > 1 for row in search.rows(lines)):
         return _Holds.COLUMNS
     roomy = height(band) > (1.4 * len(rows) + 1.2) * size
-    is_cell = min(line.x0 for line in lines) > band.x0 + 0.2 * width(band) and lines[0].text[0].islower()
-    return (
-        _Holds.OTHER
-        if roomy or (len(rows) > 3 and not is_cell) or is_table_note(lines[0].text)
-        else _Holds.LITTLE
-    )
+    return _Holds.OTHER if roomy or len(rows) > MOST_LONE_LINES else _Holds.LITTLE
 
 
 def _is_loose_line(row: list[TextLine]) -> bool:
@@ -144,9 +140,7 @@ def _is_sentence(line: TextLine) -> bool:
 
 def _heads_columns(band: Rect, search: TableSearch) -> bool:
     lines = search.free(band)
-    return (
-        len(lines) == 1 and lines[0].x0 > band.x0 + 0.15 * width(band) and height(band) < 2.4 * lines[0].size
-    )
+    return len(lines) == 1 and lines[0].x0 > band.x0 + 0.15 * width(band)
 
 
 def _has_labels_beside(region: Rect, search: TableSearch) -> bool:
@@ -161,13 +155,15 @@ def _has_labels_beside(region: Rect, search: TableSearch) -> bool:
     ]
     if not beside:
         return False
-    baselines = {round(line.baseline) for line in beside if not _is_ruled_too(line, region, search)}
-    rows = rows_of(search.free(region._replace(bottom=bottom)))
-    inside = [row for row in rows if row[0].baseline < region.bottom]
+    labels = ByHeight(line for line in beside if not _is_ruled_too(line, region, search))
+    rows = [row[-1] for row in rows_of(search.free(region._replace(bottom=bottom)))]
+    inside = [line for line in rows if line.baseline < region.bottom]
     # The region may be only the header, with the first labelled numbers under it.
-    under = [row for row in rows[len(inside) :] if is_number(row[-1].text)]
+    valued = [line for line in rows if is_value(line.text)]
     return any(
-        sum(round(row[-1].baseline) in baselines for row in some) > len(some) / 2 for some in (inside, under)
+        sum(bool(labels.between(line.top + line.size / 3, line.bottom - line.size / 3)) for line in some)
+        > len(some) / 2
+        for some in (inside, valued)
     )
 
 

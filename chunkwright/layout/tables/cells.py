@@ -1,19 +1,24 @@
 """A region's text and edges -> cells."""
 
 from itertools import groupby, pairwise
+from operator import attrgetter
 from typing import NamedTuple
 
 from chunkwright.layout.geometry import Rect, width
-from chunkwright.layout.tables.columns import Columns, cut_at_gutters, find_columns
+from chunkwright.layout.tables.boxes import Lattice, filled_boxes, find_lattice
+from chunkwright.layout.tables.columns import Columns, TextExtents, cut_at_gutters, find_columns
 from chunkwright.layout.tables.draft_cells import DraftCell, cells_of_row
 from chunkwright.layout.tables.edges import Edge, Ruling
 from chunkwright.layout.tables.header_cells import header_cells
 from chunkwright.layout.tables.header_rows import count_header_lines
-from chunkwright.layout.tables.pieces import Row
-from chunkwright.layout.tables.rows import BodyRow, find_rows
+from chunkwright.layout.tables.pieces import LOOSEST_SPACE, Piece, Row, is_beside, regrouped
+from chunkwright.layout.tables.rows import BodyRow, find_rows, is_one_row
+from chunkwright.layout.text import ENUMERATOR
+from chunkwright.model.han import is_cjk
 
 MOST_COLUMNS = 80
 MOST_LABEL_LINES = 3
+SMALL_LABEL = 0.87  # of the size of the value under it
 
 
 class TableCandidate(NamedTuple):
@@ -47,8 +52,70 @@ class TableCandidate(NamedTuple):
 
 
 def read_cells(lines: list[Row], region: Rect, ruling: Ruling) -> TableCandidate | None:
+    """By its boxes where they part every cell, and otherwise by the gaps in its text."""
     if max(map(len, lines)) > MOST_COLUMNS:
         return None
+    lattice = find_lattice(region, ruling) if ruling.vertical.all else None
+    if lattice and (boxes := filled_boxes(lines, lattice)):
+        lines = regrouped(piece for box in boxes for piece in box.pieces)
+        if _has_small_labels(boxes) or _are_cells(boxes, lattice):
+            return _boxed(lines, boxes, lattice, region, ruling)
+    return _by_gaps(lines, region, ruling)
+
+
+def _are_cells(boxes: list[DraftCell], lattice: Lattice) -> bool:
+    """No box holds several columns, or several records."""
+    if len(lattice.xs) < 3:
+        return False
+    parted = 0
+    for box in boxes:
+        pairs = [pair for pair in pairwise(box.pieces) if is_beside(*pair) and _are_two_cells(*pair)]
+        if pairs and any(lattice.slot(left)[1] != lattice.slot(right)[1] for left, right in pairs):
+            return False
+        parted += len(pairs)
+    if parted > max(1, len(boxes) / 20):
+        return False
+    rows = len(lattice.ys) - 1
+    for at, row in groupby(boxes, key=attrgetter("row")):
+        own = [box for box in row if box.row == box.last_row]
+        if sum(len(box.pieces) > 1 for box in own) > 1:
+            band = regrouped(piece for box in own for piece in box.pieces)
+            if not is_one_row(band, lattice.xs, only_band=at == rows - 1 < 2):
+                return False
+    return True
+
+
+def _are_two_cells(left: Piece, right: Piece) -> bool:
+    if ENUMERATOR.fullmatch(left.text) or (is_cjk(left.text[-1]) and is_cjk(right.text[0])):
+        return False
+    return (left.is_number and right.is_number) or right.x0 - left.x1 > LOOSEST_SPACE * right.size
+
+
+def _boxed(
+    lines: list[Row], boxes: list[DraftCell], lattice: Lattice, region: Rect, ruling: Ruling
+) -> TableCandidate:
+    is_form = _has_small_labels(boxes) or not any(box.first for box in boxes)  # or has labels beside blanks
+    count = count_header_lines(lines, region, ruling) if len(lines) > 1 and not is_form else 0
+    heads = {piece for line in lines[:count] for piece in line}
+    rows = max((box.row + 1 for box in boxes if box.pieces[0] in heads), default=0)
+    rows = max((box.last_row + 1 for box in boxes if box.row < rows), default=0)
+    count = sum(box.row < rows for box in boxes) % len(boxes)
+    xs = lattice.xs
+    columns = Columns(xs, [True] * len(xs), TextExtents(pairwise(xs)), True)
+    return TableCandidate(region, ruling, columns, boxes[:count], boxes[count:])
+
+
+def _has_small_labels(boxes: list[DraftCell]) -> bool:
+    """As in a form, where each box has its label over its value."""
+    labelled = sum(
+        box.pieces[0].size < SMALL_LABEL * box.pieces[-1].size
+        and not is_beside(box.pieces[0], box.pieces[-1])
+        for box in boxes
+    )
+    return labelled > len(boxes) / 2
+
+
+def _by_gaps(lines: list[Row], region: Rect, ruling: Ruling) -> TableCandidate | None:
     count = count_header_lines(lines, region, ruling) if len(lines) > 1 else 0
     columns = find_columns(lines[:count], lines[count:], region, ruling)
     if len(columns.extents) > MOST_COLUMNS:

@@ -1,8 +1,9 @@
-"""Telling a chart from a table: its grid lines, labels and legend line up just as well."""
+"""The features of a chart, whose grid lines, labels and legend line up as well as a table does."""
 
 import re
 from collections import defaultdict
 from itertools import pairwise
+from typing import NamedTuple
 
 from chunkwright.layout.content import Fill
 from chunkwright.layout.geometry import Rect, area, grown, height, hull, shared_area, touches, width
@@ -13,9 +14,10 @@ from chunkwright.layout.tables.search import TableSearch
 
 FEWEST_TICKS = 4
 FEWEST_BARS = 3
+MOST_LABELS = 12  # in words, that line up in a plot
 MOST_MARKS = 400  # a sample of this many tells as much as all of them
-DENSE = 0.7  # of the places in the grid hold text
-SPARSE = 0.15
+NAMED = 0.7  # of the rows, or of the columns
+SPARSE = 0.15  # of the boxes hold text
 # In ems.
 LABEL_REACH = 4.0
 LARGEST_ICON = 2.0
@@ -23,47 +25,41 @@ LARGEST_ICON = 2.0
 _TICK = re.compile(r"[$€£¥]?([-−–]?\d{1,9}(?:,\d{3})*(?:\.\d+)?) ?[%kKM]?")
 
 
-def is_chart(candidate: TableCandidate, ruled: bool, search: TableSearch) -> bool:
+class Drawing(NamedTuple):
+    """Each lies between 0 and 1."""
+
+    bars: float  # fills of many lengths that shade no column
+    shapes: float  # curves run among the text
+    axis: float  # it lies in a plot, beside evenly falling numbers
+    blank: float  # nearly all the boxes that its rules make are empty, and no row or column is named
+
+
+def measure_drawing(candidate: TableCandidate, search: TableSearch) -> Drawing:
     region, cells = candidate.region, candidate.cells
     size = cells[-1].pieces[0].size
-    rows = len({cell.row for cell in cells})
-    filled = sum(len(cell.columns) * (cell.last_row - cell.row + 1) for cell in cells)
-    worded = sum(not cell.pieces[0].is_number for cell in cells)
-    places = rows * len({cell.first for cell in cells})
-    solid = rows > 2 and worded > 1 and filled > DENSE * places and len(cells) > places / 2
-    if ruled:
-        horizontal, upright = (len(in_line(edges.all)) - 1 for edges in candidate.ruling)
-        labels = sum(cell.first == 0 and not cell.pieces[0].is_number for cell in cells)
-        if labels > DENSE * horizontal > 2 and not search.curves.inside(region):
-            # A statement may be nearly empty, but each of its ruled rows has a label.
-            return _count_bars(candidate, size, search) >= max(FEWEST_BARS, labels / 3)
-        if len(cells) < SPARSE * horizontal * upright and len(candidate.header) < upright - 1:
-            return True
-        solid = solid and len(cells) > horizontal * upright / 2
-        if solid:
-            return False
-    if _count_bars(candidate, size, search) >= max(FEWEST_BARS, len(cells) / 8) or _is_drawn_on(
-        region, size, search
-    ):
-        return True
-    if solid and worded >= min(rows, 4):
-        return False
-    if not ruled and not worded and filled < DENSE * places:
-        return True
     around = grown(region, size, size)
-    if any(touches(around, plot) for plot in _plots(region, search)):
-        return True
-    return not candidate.is_headed and not ruled and _is_pictured(region, search)
+    rows, columns = (max(0, len(in_line(edges.all)) - 1) for edges in candidate.ruling)
+    worded = [cell for cell in cells if not cell.pieces[0].is_number]
+    named = (
+        sum(cell.first == 0 for cell in worded) > NAMED * rows
+        or len(candidate.header) >= columns - 1
+        or (sum(cell.row == cells[0].row for cell in worded) > NAMED * columns)
+    )
+    return Drawing(
+        bars=_count_bars(candidate, search) >= max(FEWEST_BARS, len(cells) / 8),
+        shapes=_is_drawn_on(region, size, search),
+        axis=len(worded) < MOST_LABELS and any(touches(around, plot) for plot in _plots(region, search)),
+        blank=len(cells) < SPARSE * rows * columns and not named,
+    )
 
 
-def _count_bars(candidate: TableCandidate, size: float, search: TableSearch) -> int:
+def _count_bars(candidate: TableCandidate, search: TableSearch) -> int:
     """How many different lengths there are among the fills that shade no column."""
     region = candidate.region
     bars = [
         fill
         for fill in search.fills[:MOST_MARKS]
         if touches(fill, region)
-        and min(width(fill), height(fill)) > 0.3 * size
         and width(fill) < 0.9 * width(region)
         and shared_area(fill, region) > 0.1 * min(area(fill), area(region))
         and not _shades_cells(fill, candidate)
@@ -74,22 +70,19 @@ def _count_bars(candidate: TableCandidate, size: float, search: TableSearch) -> 
 def _shades_cells(fill: Fill, candidate: TableCandidate) -> bool:
     """Shading takes in whole columns, and stays in the table; a bar stops where its value says."""
     extents, region = candidate.columns.extents, candidate.region
+    horizontal, vertical = candidate.ruling
     middle = (fill.top + fill.bottom) / 2
-    if all(candidate.ruling.vertical.crosses(x - SNAP, x + SNAP, middle) for x in (fill.x0, fill.x1)):
+    if all(vertical.crosses(x - SNAP, x + SNAP, middle) for x in (fill.x0, fill.x1)):
+        return True
+    sides = (horizontal.cover(y - SNAP, y + SNAP) for y in (fill.top, fill.bottom))
+    if not vertical.all and min(sides) > 0.9 * width(region):  # one of a row's pieces
         return True
     slack = 0.15 * width(fill) + 3
     if fill.top < region.top - slack or fill.bottom > region.bottom + slack:
         return False
     under = extents.under(fill)
-    if under and fill.x0 < extents.starts[under[0]] + slack and fill.x1 > extents.ends[under[-1]] - slack:
-        return True
-    return not candidate.ruling.vertical.all and _is_in_band(fill, candidate)
-
-
-def _is_in_band(fill: Fill, candidate: TableCandidate) -> bool:
-    return all(
-        candidate.ruling.horizontal.cover(y - 2, y + 2) > 0.9 * width(candidate.region)
-        for y in (fill.top, fill.bottom)
+    return bool(under) and (
+        fill.x0 < extents.starts[under[0]] + slack and fill.x1 > extents.ends[under[-1]] - slack
     )
 
 
@@ -103,13 +96,6 @@ def _is_drawn_on(region: Rect, size: float, search: TableSearch) -> bool:
         and not (width(curve) > 0.95 * width(region) and height(curve) < 3 * size)
     ]
     return len(shapes) > 4 or sum(map(area, shapes)) > 0.1 * area(region)
-
-
-def _is_pictured(region: Rect, search: TableSearch) -> bool:
-    """Text over a scan or a backdrop is no picture's label."""
-    largest = 0.6 * search.page.width * search.page.height
-    images = [image for image in search.page.images[:MOST_MARKS] if area(image) < largest]
-    return sum(shared_area(image, region) for image in images) > 0.3 * area(region)
 
 
 def _plots(region: Rect, search: TableSearch) -> list[Rect]:

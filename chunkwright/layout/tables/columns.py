@@ -10,7 +10,6 @@ from chunkwright.layout.geometry import Bounded, Rect
 from chunkwright.layout.lines import TextLine
 from chunkwright.layout.tables.edges import Ruling, covered, in_line
 from chunkwright.layout.tables.pieces import STAGGERED, Piece, Row
-from chunkwright.layout.text import ENUMERATOR
 
 # Of the rows that fill the thinner column beside it, this share may run across a gutter.
 MOST_CROSSING = 0.34
@@ -94,13 +93,12 @@ def text_extents(rows: Sequence[Row]) -> list[Span]:
 
 
 def find_columns(header: list[Row], body: list[Row], region: Rect, ruling: Ruling) -> Columns:
-    rows = header + body
-    size = rows[-1][0].size
+    size = body[-1][0].size
     left, right = region.x0 + 0.8 * size, region.x1 - 0.8 * size
     verticals = [
         group[0].at
         for group in in_line(ruling.vertical.all)
-        if left < group[0].at < right and covered(group) > size and _stands_clear(group[0].at, rows)
+        if left < group[0].at < right and covered(group) > size
     ]
     edges, ruled, spans = [region.x0], [True], []
     for x0, x1 in pairwise((region.x0, *verticals, region.x1)):
@@ -151,26 +149,17 @@ def _is_flush(piece: Piece, extents: TextExtents) -> bool:
     return min(map(abs, offsets)) < 0.6 * piece.size
 
 
-def _stands_clear(x: float, rows: list[Row]) -> bool:
-    """A stray upright, such as the side of a box in a cell, has text running across its line."""
-    return sum(any(piece.x0 + 2 < x < piece.x1 - 2 for piece in row) for row in rows) < 0.8 * len(rows)
-
-
 def _between(rows: list[Row], x0: float, x1: float) -> list[Row]:
     inside = ([piece for piece in row if x0 - 1 <= piece.x0 and piece.x1 <= x1 + 1] for row in rows)
     return [row for row in inside if row]
 
 
 def _parted(header: list[Row], body: list[Row]) -> list[Span]:
-    parted = [row for row in body if len(row) > 1 and not _is_numbered_item(row)]
+    parted = [row for row in body if len(row) > 1]
     if len(parted) < max(2, LEAST_PARTED * len(body)) and sum(row[-1].is_number for row in parted) < 4:
         return []
     spans = _unruled(header, body)
     return spans if len(spans) > 1 else []
-
-
-def _is_numbered_item(row: Row) -> bool:
-    return len(row) == 2 and not row[1].is_number and ENUMERATOR.fullmatch(row[0].text) is not None
 
 
 def _unruled(header: list[Row], body: list[Row]) -> list[Span]:

@@ -8,7 +8,7 @@ from operator import attrgetter
 from chunkwright.layout.geometry import hull
 from chunkwright.layout.tables.columns import Columns
 from chunkwright.layout.tables.edges import SNAP, SortedEdges
-from chunkwright.layout.tables.pieces import LOOSEST_SPACE, Piece, regrouped
+from chunkwright.layout.tables.pieces import Piece, regrouped
 from chunkwright.layout.text import join_lines
 from chunkwright.model.blocks import Box, Cell, Table
 from chunkwright.model.han import is_cjk
@@ -44,9 +44,7 @@ def cells_of_row(
     """The cells of one row, each as wide as its text, or as the box around it."""
     cells: list[DraftCell] = []
     for piece in sorted(pieces, key=attrgetter("first", "baseline", "x0")):
-        if cells and (
-            piece.first <= cells[-1].last or _runs_on(cells[-1].pieces[-1], piece, columns, verticals)
-        ):
+        if cells and piece.first <= cells[-1].last:
             cells[-1].pieces.append(piece)
             cells[-1].last = max(cells[-1].last, piece.last)
         else:
@@ -71,15 +69,6 @@ def _is_open(edge: int, y: float, columns: Columns, verticals: SortedEdges) -> b
 def _is_boxed_in(cell: DraftCell, columns: Columns, verticals: SortedEdges) -> bool:
     """Where a row has no vertical rules at all, a missing one says nothing."""
     return verticals.crosses(columns.edges[0] - SNAP, columns.edges[-1] + SNAP, cell.pieces[0].middle)
-
-
-def _runs_on(left: Piece, right: Piece, columns: Columns, verticals: SortedEdges) -> bool:
-    return (
-        0 < right.x0 - left.x1 < LOOSEST_SPACE * right.size
-        and not (left.is_number or right.is_number)
-        and _is_open(right.first, right.middle, columns, verticals)
-        and verticals.crosses(columns.edges[0] - SNAP, left.x0, right.middle)
-    )
 
 
 def _spelt(side_by_side: Sequence[Piece]) -> str:

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
-from itertools import pairwise
+from itertools import pairwise, takewhile
 
 from chunkwright.layout.geometry import Rect, area, width
 from chunkwright.layout.tables.edges import SNAP, Edge, Ruling
@@ -73,7 +73,10 @@ def _without_captions(
 ) -> Iterator[Rect]:
     """A frame often takes in the caption and the notes, and sometimes several tables."""
     bands = list(pairwise(sorted({region.top, *across, region.bottom})))
-    walled = [any(w.start < bottom - REACH and w.end > top + REACH for w in inner) for top, bottom in bands]
+    walls = [
+        {w.at for w in inner if w.start < bottom - REACH and w.end > top + REACH} for top, bottom in bands
+    ]
+    walled = list(map(bool, walls))
     if not any(walled):
         return
     first, last = walled.index(True), len(walled) - 1 - walled[::-1].index(True)
@@ -87,10 +90,18 @@ def _without_captions(
         text = " ".join(piece.text for row in rows for piece in row)
         running = sum(len(row) == 1 for row in rows) > len(rows) / 2
         outer = not first < at < last
-        if is_caption(text) or (outer and (is_table_note(text) or (running and len(text) > LONGEST_TITLE))):
+        is_note = outer and (is_table_note(text) or (running and len(text) > LONGEST_TITLE))
+        if is_note or is_caption(text) or _parts_two_grids(walls, at):
             if at > first:
                 yield region._replace(top=start, bottom=top)
             start = bottom
             if at > last:
                 return
     yield region._replace(top=start)
+
+
+def _parts_two_grids(walls: list[set[float]], at: int) -> bool:
+    """The rows on each side keep to columns of their own, unlike those of a form, which all differ."""
+    above, below = list(takewhile(bool, reversed(walls[:at]))), list(takewhile(bool, walls[at + 1 :]))
+    regular = all(len(side) > 2 and side.count(side[0]) == len(side) for side in (above, below))
+    return regular and above[0].isdisjoint(below[0])

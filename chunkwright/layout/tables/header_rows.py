@@ -11,7 +11,6 @@ from chunkwright.model.table_headers import is_amount
 
 # Of the table's width.
 FULL_RULE = 0.88
-HALF_RULE = 0.5
 SHORT_RULE = 0.3
 MOST_HEADER_LINES = 14
 MOST_CARRIED_LINES = 4  # in a lone ruled row
@@ -29,8 +28,6 @@ def count_header_lines(rows: list[Row], region: Rect, ruling: Ruling) -> int:
     if _has_no_header(rows, cuts, stub, ruling):
         return 0
     above = rows[: cuts[0]] if cuts else rows
-    if count := _over_merged_rows(above, ruling.horizontal, HALF_RULE * width(region)):
-        return count
     if not cuts or cuts[0] > MOST_HEADER_LINES or sum(is_record(row, stub) for row in above) > 1:
         return _by_content(rows, stub, ruling.horizontal, width(region))
     return _by_rules(rows, cuts, stub)
@@ -53,16 +50,6 @@ def _is_entry(band: list[Row], stub: float) -> bool:
     numbered = first.is_value and first.text.isdigit() and first.x0 < stub and not first.bold
     worded = 2 * sum(piece.is_number for piece in others) < len(others)
     return (numbered and worded) or any(is_amount(piece.text) for piece in others)
-
-
-def _over_merged_rows(rows: list[Row], horizontal: SortedEdges, length: float) -> int:
-    """Under a tall merged cell, the first full rule lies well into the body, and a shorter one counts."""
-    valued = [at for at, row in enumerate(rows) if any(piece.is_value for piece in row)]
-    if len(valued) > 2 and horizontal.cover(rows[valued[0]][0].middle, rows[valued[2]][0].middle) > length:
-        for at in range(min(valued[0], MOST_HEADER_LINES), 0, -1):
-            if horizontal.cover(rows[at - 1][0].middle, rows[at][0].middle) > length:
-                return at
-    return 0
 
 
 def _by_rules(rows: list[Row], cuts: list[int], stub: float) -> int:
@@ -132,6 +119,8 @@ def _by_content(rows: list[Row], stub: float, horizontal: SortedEdges, table_wid
     )
     first = next(records, None)
     if first is None:
+        if any(width(piece) > LONGEST_HEADING_LINE * piece.size and not piece.bold for piece in rows[0]):
+            return 0
         bold = next((at for at, row in enumerate(head) if not _is_bold(row)), 0)
         first = bold or next((at + (not at) for at, row in enumerate(head) if row[0].x0 < stub), 1)
     ruled = [

@@ -8,6 +8,7 @@ from typing import NamedTuple
 from chunkwright.layout.geometry import width
 from chunkwright.layout.parts import PagePart
 from chunkwright.layout.tables.pieces import is_number, is_value
+from chunkwright.layout.tables.wrapped_numbers import is_broken_number
 from chunkwright.layout.text import ends_sentence, join_lines, starts_item
 from chunkwright.model.blocks import Cell, Table
 from chunkwright.model.han import is_cjk
@@ -105,7 +106,8 @@ def append_rows(cells: list[Cell], later: list[Cell]) -> None:
         return
     for cell in first:
         upper = cells[over[cell.column]]
-        text = join_lines([upper.text, cell.text])
+        texts = [upper.text, cell.text]
+        text = "".join(texts).replace(" ", "") if is_broken_number(texts) else join_lines(texts)
         continued = (*upper.continued, cell.box) if cell.box else upper.continued
         row_span = upper.row_span + cell.row_span - 1
         cells[over[cell.column]] = upper._replace(text=text, row_span=row_span, continued=continued)
@@ -116,6 +118,8 @@ def _is_rest_of_row(row: list[Cell], over: dict[int, Cell]) -> bool:
     if not row or any(c.column not in over or over[c.column].column_span != c.column_span for c in row):
         return False
     pairs = [(over[cell.column], cell) for cell in row]
+    if any(is_broken_number([upper.text, lower.text]) for upper, lower in pairs):
+        return True
     if any(is_number(upper.text) and is_number(lower.text) for upper, lower in pairs):
         return False
     if row[0].column > 0:

@@ -109,6 +109,10 @@ class LineCutter:
         return row
 
 
+def is_beside(left: Piece, right: Piece) -> bool:
+    return abs(right.baseline - left.baseline) < SAME_ROW * right.size
+
+
 def is_justified(row: list[TextLine]) -> bool:
     """A loose line falls apart at its spaces."""
     if any(right.x0 - left.x1 > LOOSEST_SPACE * left.size for left, right in pairwise(row)):

@@ -3,7 +3,8 @@
 from collections.abc import Iterator
 from functools import cached_property
 
-from chunkwright.layout.geometry import Rect, hull, width
+from chunkwright.layout.geometry import Rect, grown, hull, width
+from chunkwright.layout.lines import TextLine
 from chunkwright.layout.tables.columns import TextExtents, text_extents
 from chunkwright.layout.tables.edges import SNAP
 from chunkwright.layout.tables.header_rows import is_record
@@ -18,7 +19,27 @@ BEFORE_SECTION = 3.4
 ADJOINING = 1.1
 WRAPPED = 0.45
 OVERHANG = 1.5
+EVEN = 1.15  # of the blank between the first rows
 MOST_SINGLE_LINES = 6  # section labels and wrapped lines, between two full rows
+
+
+def with_outer_rows(region: Rect, search: TableSearch, boxed: bool) -> Rect:
+    """With the header over the first rule, and the rows under the last."""
+    reach = (ADJOINING + 1) * search.size
+    if boxed and len(search.free(grown(region, 0, reach))) < len(search.free(region)) + 2:
+        return region  # no row adjoins it
+    rows = search.rows(search.free(region))
+    if not any(len(row) > 1 for row in rows):
+        return region
+
+    def is_ruled(y: float) -> bool:
+        edges = search.ruling.horizontal.clipped(y, y, region.x0, region.x1).all
+        return sum(edge.length for edge in edges if not edge.shade) > 0.9 * width(region)
+
+    growing = GrowingRegion(rows, region, (region.x0, region.x1), search)
+    growing.grow_down(closed=is_ruled(region.bottom) and len(rows) > 2, boxed=boxed)
+    growing.grow_up(closed=is_ruled(region.top), boxed=boxed)
+    return growing.region
 
 
 class GrowingRegion:
@@ -32,12 +53,14 @@ class GrowingRegion:
     def _extents(self) -> TextExtents:
         return TextExtents(text_extents(self.rows))
 
-    def grow_down(self, closed: bool) -> None:
+    def grow_down(self, closed: bool = False, boxed: bool = False) -> None:
         """Past a closing rule, only a full row that adjoins it shows that the table goes on."""
         apart = False
         singles: list[Row] = []
         for row, gap in self._rows_beyond(1):
             if closed and not (gap < ADJOINING and (self._is_full(row) or (len(row) == 1 and not singles))):
+                return
+            if closed and boxed and not row[-1].is_number:  # a heading, or those who signed
                 return
             apart = apart or gap > ADJOINING
             if self._keeps_to_columns(row) and not (apart and self._heads_another(row)):
@@ -54,10 +77,10 @@ class GrowingRegion:
             else:
                 singles.append(row)
 
-    def grow_up(self, closed: bool) -> None:
+    def grow_up(self, closed: bool = False, boxed: bool = False) -> None:
         singles: list[Row] = []
         for row, gap in self._rows_beyond(-1):
-            if closed and gap >= ADJOINING:
+            if closed and (gap >= ADJOINING or (boxed and singles)):
                 return
             top, stub = self.rows[0], self._extents.ends[0]
             headed = not is_record(top, stub) and (len(top) > 1 or top[0].x0 > stub)
@@ -84,7 +107,7 @@ class GrowingRegion:
             outside = lines[0].x0 < x0 - OVERHANG * size or lines[-1].x1 > x1 + OVERHANG * size
             is_section = way > 0 and len(lines) == 1 and abs(lines[0].x0 - self.region.x0) < size
             if (
-                gap > (BEFORE_SECTION if is_section else WIDEST_GAP)
+                gap > (BEFORE_SECTION if is_section or self._is_spaced_out(lines, gap * size) else WIDEST_GAP)
                 or outside
                 or not search.taken.isdisjoint(lines)
             ):
@@ -98,6 +121,12 @@ class GrowingRegion:
             edge = box.bottom if way > 0 else box.top
             if row := search.cutter.row(lines):
                 yield row, gap
+
+    def _is_spaced_out(self, lines: list[TextLine], blank: float) -> bool:
+        """A wide blank parts no table from its header or its totals, nor one whose rows all stand apart."""
+        if len(self.rows) == 1 or lines[0].x0 > self._extents.ends[0]:
+            return len(lines) > 1
+        return blank < EVEN * (self.rows[1][0].top - self.rows[0][0].bottom)
 
     def _take(self, rows: list[Row], way: int) -> None:
         for row in rows:

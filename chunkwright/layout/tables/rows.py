@@ -1,14 +1,15 @@
 """A table's body -> rows: parted by its rules where they part every row, and otherwise by its text."""
 
-import re
 from bisect import bisect_right
 from collections import defaultdict
 from itertools import pairwise
 from typing import NamedTuple
 
+from chunkwright.layout.geometry import width
 from chunkwright.layout.tables.columns import Columns
 from chunkwright.layout.tables.edges import SNAP, Edge, SortedEdges, covered, in_line
-from chunkwright.layout.tables.pieces import Piece, Row, regrouped
+from chunkwright.layout.tables.pieces import STAGGERED, Piece, Row, regrouped
+from chunkwright.layout.tables.wrapped_numbers import PADDING, with_whole_number
 from chunkwright.layout.tables.wrapping import Band, Wrapping, count_values, opens_row
 from chunkwright.model.han import is_cjk
 
@@ -24,11 +25,14 @@ class BodyRow(NamedTuple):
 
 def find_rows(lines: list[Row], columns: Columns, horizontal: SortedEdges) -> list[BodyRow]:
     cuts = [group[0].at for group in in_line(horizontal.all) if _parts_rows(group, columns)]
-    held: dict[int, list[Piece]] = defaultdict(list)
+    held: dict[int, dict[int, list[Piece]]] = defaultdict(lambda: defaultdict(list))
     for line in lines:
         for piece in line:
-            held[bisect_right(cuts, piece.middle)].append(piece)
-    bands = [regrouped(held[number]) for number in sorted(held)]
+            held[bisect_right(cuts, piece.middle)][piece.first].append(piece)
+    bands = [
+        regrouped(piece for column in held[number].values() for piece in with_whole_number(column))
+        for number in sorted(held)
+    ]
     crowded = [_holds_records(band, columns.boxed) for band in bands]
     ruled_rows = _rules_part_every_row(bands, crowded, columns)
     wrapping = Wrapping(bands, columns)
@@ -42,6 +46,32 @@ def find_rows(lines: list[Row], columns: Columns, horizontal: SortedEdges) -> li
             found = _between_blanks(band, len(columns.extents))
         rows += [BodyRow(row, number) for row in found]
     return rows
+
+
+def is_one_row(band: Band, edges: list[float], only_band: bool) -> bool:
+    """Of the lines in a row of boxes. If they are the table's whole body, less shows them to be several."""
+    if _holds_records(band, boxed=True) or (only_band and not _may_wrap(band, edges)):
+        return False
+    return _is_chinese(band) or len(_between_blanks(band, len(edges) - 1)) == 1
+
+
+def _may_wrap(band: Band, edges: list[float]) -> bool:
+    """Chinese has no capitals to open a row with, but a line that wraps has filled its box."""
+
+    def has_room(piece: Piece) -> bool:
+        return width(piece) < edges[piece.last + 1] - edges[piece.first] - PADDING - 1.5 * piece.size
+
+    restarts = sum(
+        before[0].first > 0
+        and line[0].middle - before[0].middle > STAGGERED * line[0].size
+        and opens_row(line)
+        for before, line in pairwise(band)
+    )
+    if restarts > 1 and opens_row(band[0]):  # label after label, each beside text that wraps
+        return False
+    chinese = _is_chinese(band)
+    fresh = sum(opens_row(line) and (not chinese or all(map(has_room, line))) for line in band)
+    return fresh <= max(1, MOSTLY * len(band))
 
 
 def _is_whole(row: list[Piece]) -> bool:
@@ -84,9 +114,7 @@ def _holds_records(band: Band, boxed: bool) -> bool:
     labelled = [line for line in valued if line[0].first == 0 and not line[0].text[0].islower()]
     several = [line for line in valued if count_values(line) > 1]
     if boxed:
-        # Long numbers wrap in narrow boxes, beside labels that wrap too.
-        whole = [line for line in labelled if not (_is_chinese([line]) and any(map(_is_broken_number, line)))]
-        return len(whole) > 2 or sum(count_values(line) > 1 for line in whole) > 1 or len(several) > 3
+        return len(labelled) > 2 or sum(count_values(line) > 1 for line in labelled) > 1 or len(several) > 3
     return sum(line[0].first == 0 for line in valued) > 1 or len(several) > 1
 
 
@@ -101,20 +129,10 @@ def _is_chinese(band: Band) -> bool:
     return any(is_cjk(piece.text[0]) for line in band for piece in line)
 
 
-def _is_broken_number(piece: Piece) -> bool:
-    return (
-        piece.is_number
-        and re.search(r"[,.]$|,\d{1,2}$|,\d{3}\.\d$|^[,.]", piece.text) is not None
-        and (piece.text.count(",") + piece.text.count(".") > 1)
-    )
-
-
 def _rules_part_every_row(bands: list[Band], crowded: list[bool], columns: Columns) -> bool:
     if sum(len(band) for band, full in zip(bands, crowded, strict=True) if full) > sum(map(len, bands)) / 2:
         return False
     if len(bands) > 2:
         return True
     # With so few rules, only a band that reads as one row is one.
-    return columns.boxed and all(
-        _is_chinese(band) or sum(map(opens_row, band)) <= max(1, MOSTLY * len(band)) for band in bands
-    )
+    return columns.boxed and all(_may_wrap(band, columns.edges) for band in bands)

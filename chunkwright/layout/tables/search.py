@@ -1,5 +1,6 @@
 """What the search for a page's tables knows: its lines, rules and prose, and which lines are taken."""
 
+import re
 from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterator
@@ -8,9 +9,9 @@ from operator import attrgetter
 from statistics import median
 
 from chunkwright.layout.content import PageContent
-from chunkwright.layout.geometry import Bounded, ByHeight, Rect, x_overlap
+from chunkwright.layout.geometry import Bounded, ByHeight, Rect, grown, x_overlap
 from chunkwright.layout.lines import TextLine, rows_of
-from chunkwright.layout.tables.edges import find_ruling, visible_fills
+from chunkwright.layout.tables.edges import SNAP, Edge, find_ruling, visible_fills
 from chunkwright.layout.tables.pieces import STAGGERED, LineCutter, Row
 from chunkwright.model.captions import TABLE_LABEL
 from chunkwright.model.han import is_cjk
@@ -23,22 +24,32 @@ CAPTION_REACH = 6.0
 RAGGED = 0.2  # of a line's width
 LEAST_NARROW_LINES = 5  # fewer could be a wrapped cell
 SHORTEST_TYPED_RULE = 8  # characters
-SMALLEST_LEADER = 6.5  # points
-_TYPED = "-=─━."
+_STOP = re.compile("[，。．；、,;]")
+_TYPED = "-=─━"
 
 
 class TableSearch:
     def __init__(self, lines: list[TextLine], page: PageContent) -> None:
         self.page = page
         typed = {line for line in lines if line.words[0].text[0] in _TYPED and _is_typed_rule(line)}
-        self.dotted_rules = [line for line in typed if line.words[0].text[0] == "."]
         self.lines = ByHeight(line for line in lines if line not in typed)
         self.fills = visible_fills(page.fills)
         middles = [((line.top + line.bottom) / 2, line) for line in typed]
         self.ruling = find_ruling([*page.rules, *(Rect(r.x0, y, r.x1, y) for y, r in middles)], self.fills)
         self.cutter = LineCutter(self.ruling.vertical)
         self.taken: set[TextLine] = set()
-        self.refused: set[TextLine] = set()  # no part of a contents page is a table either
+        self.settled: list[Rect] = []
+
+    def take(self, lines: list[TextLine], region: Rect) -> None:
+        self.taken.update(lines)
+        self.settled.append(grown(region, SNAP, SNAP))
+
+    def free_rules(self) -> list[Edge]:
+        """The horizontal ones that are no part of a table found so far."""
+        edges = self.ruling.horizontal.all
+        for x0, top, x1, bottom in self.settled:
+            edges = [e for e in edges if not (top <= e.at <= bottom and x0 <= e.start and e.end <= x1)]
+        return edges
 
     def free(self, region: Bounded) -> list[TextLine]:
         return [line for line in self.lines.inside(region) if line not in self.taken]
@@ -101,15 +112,13 @@ class TableSearch:
 
 
 def _is_typed_rule(line: TextLine) -> bool:
-    """Dots make a rule only where they are too small to be a leader."""
     text = "".join(word.text for word in line.words)
-    if text[0] == "." and not (line.size < SMALLEST_LEADER and len(text) > 4 * SHORTEST_TYPED_RULE):
-        return False
     return len(text) >= SHORTEST_TYPED_RULE and not text.strip(_TYPED)
 
 
 def ends_in_leader(line: TextLine) -> bool:
-    return "".join(word.text for word in line.words[-2:]).endswith("..")
+    """With or without the number that it leads to."""
+    return "".join(word.text for word in line.words[-3:]).rstrip("0123456789").endswith("..")
 
 
 def _follows(line: TextLine, run: list[TextLine]) -> bool:
@@ -123,8 +132,8 @@ def _reads_on(run: list[TextLine]) -> bool:
     first, *rest = run
     if len(run) < LEAST_NARROW_LINES and first.x1 - first.x0 < USUAL_PROSE * first.size:
         return False
-    return any(
-        line.words[0].text[0].islower()
-        or (is_cjk(line.words[0].text[0]) and abs(line.x1 - first.x1) < line.size)
-        for line in rest
-    )
+    if any(line.words[0].text[0].islower() for line in rest):
+        return True
+    # Names may be of one length too, but have no stops.
+    justified = any(is_cjk(line.words[0].text[0]) and abs(line.x1 - first.x1) < line.size for line in rest)
+    return justified and any(_STOP.search(line.text) for line in run)

@@ -43,7 +43,10 @@ def _starts_label(lowest: dict[int, Piece], line: Row, after: Row) -> bool:
         # One of several that are indented under the heading of a section.
         return len(after) > 1 and label.x0 > above.x0 + indent and abs(after[0].x0 - label.x0) < indent
     valued = any(piece.is_number for column, piece in lowest.items() if column)
-    return valued and label.x0 < above.x0 + indent and _reads_on(after[0].text)
+    nearer_next = after[0].baseline - label.baseline < TIGHTER * (label.baseline - above.baseline)
+    # Chinese breaks anywhere, so the line over this one would have been as long.
+    longer = is_cjk(label.text[0]) and label.x1 > above.x1 + 0.9 * label.size
+    return valued and label.x0 < above.x0 + indent and (nearer_next or longer or _reads_on(after[0].text))
 
 
 def _wrap_pitch(bands: list[Band]) -> float:
@@ -132,7 +135,7 @@ class Wrapping:
                 return False
             if len(lowest) > 1 and any(piece.is_number for piece in line[1:]):
                 return False
-            return verdicts[0] > 0 and sum(verdicts) > 0
+            return verdicts[0] > 0 and sum(verdicts) > (0 if self._capitalised else len(verdicts) / 2)
         fresh = any(piece.is_value and piece.first not in lowest for piece in line)
         return sum(verdicts) >= 0 and not fresh and (sum(verdicts) > 0 or not count_values(line))
 

@@ -215,3 +215,20 @@ def test_a_column_of_running_text_under_the_header_belongs_to_the_table():
         set_rows(sheet, [[f"Weir {number}", "1.10", "2.20"]], 200 + 28 * number, (60, 140, 200))
         sheet.lines(260, 200 + 28 * number, remark)
     assert grids(sheet)[0][1:] == [[f"Weir {n}", "1.10", "2.20", " ".join(remark)] for n in range(4)]
+
+
+def test_chinese_names_of_one_length_are_labels_and_not_prose():
+    grid = [
+        ["单位", "本期", "上期"],
+        *([f"第{n}河段堤防养护管理有限公司", "1.10", "2.20"] for n in "一二三四五六"),
+    ]
+    assert grids(sheet_with(set_rows, grid, xs=(60, 260, 360))) == [grid]
+
+
+def test_rows_in_lower_case_are_not_one_wrapped_row():
+    grid = [["mode", "gates", "effect"], ["calm", "2 gates", "none"]]
+    grid += [
+        ["press once", "3 gates", "15% more than the usual"],
+        ["press twice", "1 gate", "15% less than the usual"],
+    ]
+    assert grids(sheet_with(three_line, grid)) == [grid]

@@ -1,7 +1,10 @@
+from collections import Counter
+
 import pytest
 
-from tests.layout.tables.builders import grids, rule, set_rows, sheet_with
-from tests.layout.typeset import BOLD, Sheet, prose
+from tests.layout.tables.builders import GAUGES, boxed, grids, rule, set_rows, sheet_with
+from tests.layout.tables.varied import CHINESE_PROSE, varied_table
+from tests.layout.typeset import BOLD, Sheet, prose, read, texts
 
 TITLES = [
     "Floods of the past",
@@ -100,3 +103,47 @@ def test_rising_counts_under_a_header_are_no_contents():
     set_rows(sheet, [["Work", "Days"]], 184, style=BOLD)
     set_rows(sheet, [[title, str(7 * n)] for n, title in enumerate(TITLES, 1)])
     assert len(grids(sheet)[0]) == 7
+
+
+def test_few_of_many_small_tables_are_missed_or_misread():
+    right = Counter()
+    for seed in range(300):
+        sheet, grid, design = varied_table(seed)
+        found = [[[text for text in row if text] for row in table] for table in grids(sheet)]
+        right[design.style == "grid", found == [[[text for text in row if text] for row in grid]]] += 1
+    assert right[True, False] == 0
+    assert right[False, True] > 0.84 * (right[False, True] + right[False, False])
+
+
+def test_ticked_lines_between_two_grids_are_no_table():
+    sheet = Sheet()
+    end = boxed(sheet, GAUGES, 120)
+    lines = [["三、", "水位情况"], ["□适用", "√不适用"], ["四、", "流量情况"], ["√适用", "□不适用"]]
+    end = set_rows(sheet, lines, end + 8, xs=(60, 102))
+    boxed(sheet, GAUGES, end + 8)
+    assert grids(sheet) == [GAUGES, GAUGES]
+
+
+@pytest.mark.parametrize("side_first", [True, False])
+def test_a_front_page_with_a_sidebar_keeps_its_prose(side_first):
+    sheet, text = Sheet(), CHINESE_PROSE * 3
+    facts = [["收盘价", "81.05"], ["总股本", "361"], ["流通股", "321"], ["总市值", "292"], ["换手率", "1.2%"]]
+    steps = [
+        lambda: set_rows(sheet, facts, 130, xs=(50, 150), pitch=12),
+        lambda: sheet.paragraph(210, 130, text, 340),
+    ]
+    for step in steps if side_first else reversed(steps):
+        step()
+    for y in (115, 262):
+        rule(sheet, y, 45, 555)
+    assert texts(read(sheet), "paragraph") == [text]
+    assert grids(sheet) == [facts]
+
+
+def test_terms_beside_their_wrapped_definitions_are_a_table():
+    sheet, baseline = Sheet(), 120
+    terms = [[title.split()[-1].capitalize(), prose(n, 25)] for n, title in enumerate(TITLES)]
+    for term, definition in terms:
+        sheet.line(60, baseline, term)
+        baseline = sheet.paragraph(180, baseline, definition, 340)
+    assert grids(sheet) == [terms]

@@ -1,0 +1,64 @@
+"""The readings that compete for a region, each scored as a weighted sum of its features.
+
+The weights of an aligned table against prose began as a logistic fit. The others are set so that one telling
+feature outweighs the usual table, but not one with everything for it.
+"""
+
+from typing import Literal, NamedTuple
+
+from chunkwright.layout.tables.cells import TableCandidate
+from chunkwright.layout.tables.charts import Drawing, measure_drawing
+from chunkwright.layout.tables.features import Evidence, Features, measure
+from chunkwright.layout.tables.search import TableSearch
+
+Kind = Literal["ruled table", "aligned table", "prose", "list", "contents", "formula", "chart"]
+
+
+class Reading(NamedTuple):
+    kind: Kind
+    lead: float  # of the best reading as a table over the best as something else, or the other way
+    candidate: TableCandidate
+
+    @property
+    def is_table(self) -> bool:
+        return self.kind.endswith("table")
+
+
+def best_reading(candidate: TableCandidate, drawn: Evidence, search: TableSearch) -> Reading:
+    features = measure(candidate, drawn, search)
+    tables, rivals = _table_scores(features), _text_scores(features)
+    table = max(tables, key=tables.__getitem__)
+    if tables[table] > max(rivals.values()):  # drawings cost more to measure
+        rivals["chart"] = _chart_score(measure_drawing(candidate, search))
+    rival = max(rivals, key=rivals.__getitem__)
+    lead = tables[table] - rivals[rival]
+    return Reading(table if lead > 0 else rival, abs(lead), candidate)
+
+
+def _table_scores(f: Features) -> dict[Kind, float]:
+    return {
+        "ruled table": f.boxed * (17.5 + 3 * f.deep + 2 * f.numeric + 2 * f.filled + 2 * f.captioned),
+        "aligned table": (
+            5 * f.numeric
+            + 3.5 * f.banded
+            + 3 * (f.headed + f.spaced)
+            + 2.5 * (f.deep + f.broad + f.aligned + f.drawn_by_rows)
+            + 2 * (f.filled + f.captioned)
+            + f.labelled
+        ),
+    }
+
+
+def _text_scores(f: Features) -> dict[Kind, float]:
+    return {
+        "prose": (
+            12 + 10 * f.running + 3 * (f.one_row + f.mixed_type + f.prose) + 2.5 * f.tight + 1.5 * f.wide
+        ),
+        "list": 16 * f.markers,
+        "formula": 18 * f.maths,
+        "contents": 20 * f.page_numbers,
+    }
+
+
+def _chart_score(d: Drawing) -> float:
+    return 10 + 14 * d.blank + 12 * (d.bars + d.shapes) + 10 * d.axis
