@@ -19,7 +19,7 @@ from chunkwright.layout.geometry import (
 )
 from chunkwright.layout.parts import PagePart, Typography
 from chunkwright.layout.text import ends_sentence, starts_item
-from chunkwright.model.captions import CAPTION, SOURCE_LINE, is_table_caption
+from chunkwright.model.captions import CAPTION, SOURCE_LINE, is_table_caption, may_be_caption_or_note
 from chunkwright.model.han import HAN_RANGE, latin_length
 
 # In points.
@@ -31,9 +31,13 @@ MOST_MARKS = 3000  # of a denser drawing, an even sample shows the extent
 LABEL_REACH = 1.6  # ems from the drawing, or from another label
 CAPTION_REACH = 3.0
 LONGEST_LABEL = 45  # characters a line; a Han character counts as three
+SHORTEST_PHRASE = 15
 LARGEST_LABEL = 1.35  # of the usual label's size
 BACKGROUND = 0.6  # of the page's area
+LONGEST_AXIS = 0.95  # of the width of the page's text
+LEAST_INK = 0.4  # of the area that its labels take up
 MOST_PROSE = 0.2  # of a figure's area
+_LEADER = re.compile(r"\.{6}|…{3}")
 _NUMBERED_HEADING = re.compile(
     rf"\d{{1,2}}(?:\.\d{{1,2}})+\.? (?:[A-Z][a-z]{{2}}|[{HAN_RANGE}]{{3}})(?!lion)"
 )
@@ -45,6 +49,7 @@ def gather_figures(parts: list[PagePart], page: PageContent) -> list[PagePart]:
         return parts
     index = ByHeight(texts)
     free = {part for part in texts if _could_label(part)}
+    running = [part for part in texts if part not in free and not may_be_caption_or_note(part.text)]
     tables = [part for part in parts if part.table]
     figures = []
     taken: set[PagePart] = set()
@@ -52,14 +57,18 @@ def gather_figures(parts: list[PagePart], page: PageContent) -> list[PagePart]:
         held = [p for p in index.inside(region) if p not in taken and not CAPTION.match(p.text)]
         if len(held) >= FEWEST_LABELS:
             free.difference_update(held)
-            held += _labels(region, index, free)
+            held += _labels(region, index, free, running)
             free.difference_update(held)
             taken.update(held)
             figures.append((region, held))
-    for region in _drawings(page, index, tables):
+    for region, ink in _drawings(page, index, tables):
         prose = [part for part in index.inside(region) if not _could_label(part)]
-        labels = _labels(region, index, free) if sum(map(area, prose)) <= MOST_PROSE * area(region) else []
-        if len(labels) >= FEWEST_LABELS * max(1, len(prose)):
+        labels = (
+            _labels(region, index, free, running)
+            if sum(map(area, prose)) <= MOST_PROSE * area(region)
+            else []
+        )
+        if len(labels) >= FEWEST_LABELS * max(1, len(prose)) and not _has_only_icons(labels, ink):
             free.difference_update(labels)
             taken.update(labels)
             figures.append((region, labels))
@@ -88,7 +97,10 @@ def _captioned_drawings(page: PageContent, texts: list[PagePart], tables: list[P
     ]
 
 
-def _drawings(page: PageContent, texts: ByHeight[PagePart], tables: list[PagePart]) -> list[Rect]:
+def _drawings(
+    page: PageContent, texts: ByHeight[PagePart], tables: list[PagePart]
+) -> list[tuple[Rect, float]]:
+    """Each with the area of its marks."""
     largest = BACKGROUND * page.width * page.height
     bars = [fill for fill in page.fills if fill.color != WHITE and not _grounds_prose(fill, texts)]
     curves = [curve for curve in page.curves[:: 1 + len(page.curves) // MOST_MARKS] if area(curve) < largest]
@@ -96,15 +108,23 @@ def _drawings(page: PageContent, texts: ByHeight[PagePart], tables: list[PagePar
     pictures = [image for image in page.images if area(image) < largest and not _grounds_prose(image, texts)]
     if len(marks) < FEWEST_MARKS and not pictures:
         return []
-    axes = [rule for rule in page.rules[:MOST_MARKS] if width(rule) < 0.85 * page.width]
+    column = hull(texts.items)  # a rule right across it parts the text, or its furniture
+    longest = max(LONGEST_AXIS * width(column), page.width / 2)
+    axes = [rule for rule in page.rules[:MOST_MARKS] if width(rule) < longest]
     shapes = [s for s in (*marks, *pictures, *axes) if not any(touches(s, table) for table in tables)]
     weights = dict.fromkeys(marks, 1) | dict.fromkeys(pictures, FEWEST_MARKS)
     regions = [
-        hull(group)
+        (hull(group), sum(map(area, group)))
         for group in cluster(shapes, MARK_REACH)
         if sum(weights.get(shape, 0) for shape in group) >= FEWEST_MARKS
     ]
-    return [region for region in regions if min(width(region), height(region)) >= SMALLEST_FIGURE]
+    return [(region, ink) for region, ink in regions if min(width(region), height(region)) >= SMALLEST_FIGURE]
+
+
+def _has_only_icons(labels: list[PagePart], ink: float) -> bool:
+    """A chart's labels are numbers and names; phrases with little drawn among them are the page's text."""
+    phrases = sum(latin_length(label.text) > SHORTEST_PHRASE for label in labels)
+    return phrases > len(labels) / 3 and ink < LEAST_INK * area(hull(labels))
 
 
 def _grounds_prose(shape: Bounded, texts: ByHeight[PagePart]) -> bool:
@@ -118,7 +138,12 @@ def _grounds_prose(shape: Bounded, texts: ByHeight[PagePart]) -> bool:
 
 def _could_label(part: PagePart) -> bool:
     text, lines = part.text, part.typography.lines
-    if len(text) > 4 * LONGEST_LABEL or CAPTION.match(text) or SOURCE_LINE.match(text):
+    if (
+        len(text) > 4 * LONGEST_LABEL
+        or _LEADER.search(text)
+        or CAPTION.match(text)
+        or SOURCE_LINE.match(text)
+    ):
         return False
     if part.typography.style.bold and _NUMBERED_HEADING.match(text):
         return False
@@ -129,7 +154,9 @@ def _could_label(part: PagePart) -> bool:
     return length <= (LONGEST_LABEL if lines == 1 else 0.7 * LONGEST_LABEL * lines) and not is_prose
 
 
-def _labels(region: Rect, texts: ByHeight[PagePart], free: set[PagePart]) -> list[PagePart]:
+def _labels(
+    region: Rect, texts: ByHeight[PagePart], free: set[PagePart], prose: list[PagePart]
+) -> list[PagePart]:
     """Those in and beside the drawing, then those beside them: ticks, the axis's title, the legend."""
     labels: list[PagePart] = []
     for _ in range(3):
@@ -139,7 +166,6 @@ def _labels(region: Rect, texts: ByHeight[PagePart], free: set[PagePart]) -> lis
         if not near:
             break
         largest = LARGEST_LABEL * median_low(part.typography.size for part in labels + near)
-        prose = [part for part in band if part.typography.lines > 1 and not _could_label(part)]
         labels += [p for p in near if p.typography.size <= largest and not _goes_with_prose(p, prose)]
         region = hull([region, *labels])
     return labels
@@ -155,6 +181,7 @@ def _goes_with_prose(part: PagePart, prose: list[PagePart]) -> bool:
     return any(
         abs(other.x0 - part.x0) < 2 * size
         and size > 0.95 * other.typography.size
+        and (other.typography.lines > 1 or other.typography.style == part.typography.style)
         and touches(grown(part, 0, LABEL_REACH * size), other)
         for other in prose
     )

@@ -65,3 +65,11 @@ def test_a_label_in_its_own_box_joins_its_caption():
     sheet.line(60, 206, "Figure 4", 10, BOLD)
     sheet.lines(130, 200, ["The weir and its three gates as seen from the", "bridge"], 10, BOLD)
     assert texts(read(sheet), "caption") == ["Figure 4 The weir and its three gates as seen from the bridge"]
+
+
+def test_phrases_beside_a_row_of_icons_are_no_figure():
+    sheet, phrases = Sheet(), [f"Open the {name} gate by hand" for name in ("north", "south", "east", "west")]
+    for number, phrase in enumerate(phrases):
+        sheet.curves += [Rect(60, 200 + 44 * number, 96, 236 + 44 * number)]
+        sheet.line(106, 220 + 44 * number, phrase)
+    assert texts(read(sheet), "paragraph", "heading") == phrases
