@@ -53,7 +53,7 @@ from chunkwright.sync.watching import repeat, watch
 from chunkwright.transfer.exporting import export_store
 from chunkwright.transfer.importing import add_documents, joint_settings, open_archive
 from chunkwright.transfer.reindexing import Reindex, Reindexed
-from chunkwright.workers.runner import Workers
+from chunkwright.workers.reserve import Reserve
 
 DEFAULT_STORE = "chunkwright.db"
 
@@ -63,7 +63,7 @@ class Library:
 
     The store is opened on first use, and only `ingest`, `crawl` and `import_from` create one. `model` is for
     a new store: one that holds vectors already uses their model, and refuses any other until it is reindexed.
-    Threads can share one.
+    Threads can share one. It keeps up to two worker processes between calls, until it is closed.
     """
 
     def __init__(
@@ -76,9 +76,10 @@ class Library:
     ) -> None:
         self.ranking = ranking or Ranking()
         self._store = StoreHandle(locations_of(DEFAULT_STORE if store is None else store), auth, model)
-        self._painter = Painter()
+        self._painter, self._workers = Painter(), Reserve()
 
     def close(self) -> None:
+        self._workers.close()
         self._painter.close()
         self._store.close()
 
@@ -136,7 +137,7 @@ class Library:
         self._store.open()
         store, model = self._store.open(create=True), self._store.model
         settings = resolve_settings(store.settings(), model, request)
-        with Workers(request.of(RunOptions)) as workers:
+        with self._workers.lend(request.of(RunOptions)) as workers:
             return Report(recut(store, settings, request, model, workers, observer or Observer()))
 
     def remove(self, *files: PathLike, source: str | None = None, dry_run: bool = False) -> Report:
@@ -306,7 +307,10 @@ class Library:
         dry_run, images = request.of(SyncOptions).dry_run, request.of(ReadOptions).images
         if images and not dry_run:
             made_folder(images)
-        with Workers(request.of(RunOptions)) as workers, self._store.to_sync(dry_run=dry_run) as store:
+        with (
+            self._workers.lend(request.of(RunOptions)) as workers,
+            self._store.to_sync(dry_run=dry_run) as store,
+        ):
             settings = resolve_settings(store.settings(), self._store.model, request)
             check_installed(ReadOptions(tables=settings.tables))
             return Sync(

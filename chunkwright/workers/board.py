@@ -58,6 +58,10 @@ class Board:
         self.closed = Event()
         self._changed = Condition()
 
+    def begin_first(self) -> None:
+        """Before any thread starts: a worker that is already running has taken the first job."""
+        self._begun = self._called = self._joined = 1
+
     def await_need(self) -> bool:
         """Whether to start another process. One spare starts at once, to be ready for the first offer."""
 

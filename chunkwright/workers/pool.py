@@ -8,6 +8,7 @@ A multiprocessing pool cannot tell which job killed it, and either runs the call
 forks its threads.
 """
 
+import os
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from functools import partial
@@ -24,15 +25,22 @@ from chunkwright.workers.messages import Help, More, Offered, Own, Prepare
 from chunkwright.workers.process import Crash, WorkerProcess
 
 LONGEST_WAIT = 0.5  # seconds for which a caller with nothing to do is left waiting
+STAYING = 2  # between runs: one for a small job, and the spare that every run starts
 
 
 class Pool:
     def __init__(self, workers: int, limits: RunOptions) -> None:
         self._crew = [WorkerProcess(limits) for _ in range(workers)]
+        self._parent = os.getpid()
 
     def close(self) -> None:
-        for worker in self._crew:
-            worker.dismiss()
+        if os.getpid() == self._parent:  # a fork must leave them to their parent
+            for worker in self._crew:
+                worker.dismiss()
+
+    def rest(self) -> None:
+        for place, worker in enumerate(sorted(self._crew, key=lambda worker: -worker.tasks)):
+            worker.rest(stay=place < STAYING)
 
     def run(
         self,
@@ -45,26 +53,42 @@ class Pool:
     ) -> Iterator[tuple[int, Result | Failure]]:
         board, first = Board(len(jobs), len(self._crew)), jobs[0]
 
-        def steer(worker: WorkerProcess) -> None:
+        def carry_out(worker: WorkerProcess, task: int | tuple[Offer, range] | None) -> None:
+            """Gives up the worker's turn before it reports, so that the caller's next run finds it free."""
+            finished = None
             try:
-                if board.await_need():
+                if isinstance(task, int):
+                    order = Own(function, jobs[task] if task else first)
+                    finished = Finished(task, _twice(partial(_own, worker, board, order)))
+                elif task:
+                    _help(worker, board, *task)
+            finally:
+                worker.turn.release()
+            if finished:
+                board.events.put(finished)
+
+        def steer(worker: WorkerProcess, leads: bool) -> None:
+            try:
+                if leads:
+                    carry_out(worker, 0)
+                elif board.await_need():
                     with worker.turn:
                         # It outlasts the run, so that a spare which is still starting serves the next.
                         worker.ask(Prepare(prepare, first), Event())
                     board.joined()
                 while board.await_work():
-                    with worker.turn:
-                        if isinstance(task := board.take(), int):
-                            order = Own(function, jobs[task] if task else first)
-                            board.events.put(Finished(task, _twice(partial(_own, worker, board, order))))
-                        elif task:
-                            _help(worker, board, *task)
+                    worker.turn.acquire()
+                    carry_out(worker, board.take())
             except BaseException as error:
                 board.events.put(error)
 
         try:
-            for worker in self._crew:
-                Thread(target=steer, args=(worker,), daemon=True).start()
+            crew = sorted(self._crew, key=lambda worker: (worker.turn.locked(), -worker.tasks))
+            # A worker that has loaded what jobs need takes the first, which may be the only one.
+            if led := crew[0].tasks > 0 and crew[0].turn.acquire(blocking=False):
+                board.begin_first()
+            for worker in crew:
+                Thread(target=steer, args=(worker, led and worker is crew[0]), daemon=True).start()
             waiting: dict[int, Any] = {}
             for due in range(len(jobs)):
                 while not (due in waiting if ordered else waiting):

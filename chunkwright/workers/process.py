@@ -14,6 +14,8 @@ from chunkwright.workers.messages import Help, Own, Prepare
 from chunkwright.workers.subprocesses import Subprocess
 from chunkwright.workers.watchdog import Watchdog
 
+MOST_IDLE_MEGABYTES = 500  # a process seldom hands back the memory that a large file took
+
 
 class Crash(Failure):
     """A process has ended, perhaps through no fault of its job."""
@@ -30,6 +32,11 @@ class WorkerProcess:
         self._asking: Event | None = None
         self._dismissed = False
 
+    @property
+    def tasks(self) -> int:
+        """Those that its process has begun. The first is slow: it loads a reader and the tokenizer."""
+        return running.tasks if (running := self._running) else 0
+
     def ask(self, message: object, run_over: Event) -> Any:
         begins = isinstance(message, Prepare | Own | Help)
         with self._state:
@@ -40,6 +47,7 @@ class WorkerProcess:
                 self._end()
             running = self._running = self._running or _Running(self._limits)
             running.tasks += isinstance(message, Own | Help)
+            running.helps = isinstance(message, Help)
             self._asking = run_over
         sound = False
         try:
@@ -59,6 +67,18 @@ class WorkerProcess:
         with self._state:
             if self._running and self._asking is run_over:
                 self._running.kill()
+
+    def rest(self, *, stay: bool) -> None:
+        """Ends the process, unless it may `stay` and is small. One that stays holds no file open."""
+        with self._state:
+            if not (running := self._running):
+                return
+            if not stay or running.watchdog.megabytes() > MOST_IDLE_MEGABYTES:
+                (running.kill if self._asking else self._end)()
+                return
+        if running.helps:
+            with self.turn:
+                self.ask(Prepare(id, None), Event())
 
     def dismiss(self) -> None:
         with self._state:
@@ -83,10 +103,11 @@ class _Running:
         self._child = Subprocess.python("chunkwright.workers.serving:serve", threads)
         self.process = self._child.process
         self.tasks = 0
-        self._watchdog = Watchdog(self._child, limits)
+        self.helps = False
+        self.watchdog = Watchdog(self._child, limits)
 
     def exchange(self, message: object) -> Any:
-        process, watchdog = self.process, self._watchdog
+        process, watchdog = self.process, self.watchdog
         assert process.stdin and process.stdout
         request = pickle.dumps(message)
         watchdog.busy_since = monotonic()
@@ -108,7 +129,7 @@ class _Running:
         self.process.wait()
 
     def close(self) -> None:
-        self._watchdog.stop()
+        self.watchdog.stop()
         self._child.close()
 
 

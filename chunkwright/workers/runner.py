@@ -42,6 +42,11 @@ class Workers:
         if pool:
             pool.close()
 
+    def rest(self) -> None:
+        """Between runs: frees whatever a small job would not need."""
+        if pool := self._pool:
+            pool.rest()
+
     def run(
         self,
         function: Callable[[Job, Share], Result],

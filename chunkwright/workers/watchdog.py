@@ -25,6 +25,12 @@ class Watchdog:
     def stop(self) -> None:
         self._stopped.set()
 
+    def megabytes(self) -> float:
+        try:
+            return self._memory(with_children=False) / 1e6
+        except psutil.Error:
+            return 0
+
     def _watch(self) -> None:
         seconds, megabytes = self._limits.timeout, self._limits.max_memory
         with suppress(psutil.Error):

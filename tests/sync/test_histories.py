@@ -2,17 +2,17 @@
 
 import os
 import random
-from contextlib import closing, suppress
+from contextlib import suppress
 from dataclasses import replace
 from itertools import count
 
 import pytest
 
 from chunkwright import Library
-from chunkwright.api import library as api
 from chunkwright.model.options import RunOptions
 from chunkwright.store import open_store
 from chunkwright.sync import writing
+from chunkwright.workers import reserve
 from chunkwright.workers.runner import Workers
 from tests.files import write_text
 from tests.servers.embeddings import embedding_server
@@ -80,19 +80,19 @@ def contents(location):
 class LastingWorkers(Workers):
     """Hundreds of runs share these, since starting a process takes longer than such a run."""
 
-    def __exit__(self, *error):
+    def close(self):
         pass
 
 
 @pytest.fixture(scope="module")
 def lasting_workers():
-    with closing(LastingWorkers(RunOptions(jobs=2))) as workers:
-        yield workers
+    yield (workers := LastingWorkers(RunOptions(jobs=2)))
+    Workers.close(workers)
 
 
 def test_any_history_ends_as_a_fresh_ingest_would(store_location, tmp_path, monkeypatch, lasting_workers):
     on_disk = "://" not in store_location
-    monkeypatch.setattr(api, "Workers", lambda *_, **__: lasting_workers)
+    monkeypatch.setattr(reserve, "Workers", lambda *_, **__: lasting_workers)
     monkeypatch.setattr(writing, "MAX_FILES", 2)  # so that an interruption falls between files
     rng, top = random.Random(0), write_text(tmp_path / "top" / "kept.txt", "Always here.").parent
     options = {"tokenizer": "chars", "max_tokens": 80}

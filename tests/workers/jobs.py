@@ -73,3 +73,18 @@ def _after_company(item):
     while len(list(folder.iterdir())) < 2:
         time.sleep(0.01)
     return misbehave(job)
+
+
+class _OpenFile:
+    def __init__(self, folder):
+        self.folder = folder
+
+    def __call__(self, job):
+        return _after_company((self.folder, job))
+
+    def close(self):
+        (self.folder.parent / "closed").touch()
+
+
+def share_open_file(folder, share):
+    return share(_OpenFile(folder), range(6))

@@ -21,7 +21,7 @@ class RareFeatures(NamedTuple):
 
 def find_rare_features(path: Path) -> RareFeatures:
     status = path.stat()
-    return _search(path, status.st_size, status.st_mtime_ns)
+    return _search(path, status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns)
 
 
 @lru_cache(maxsize=4)
