@@ -10,7 +10,7 @@ DOCX ?= fixtures
 DEMO_STORE := .cache/demo.db
 ASK := $(BIN)/chunkwright search -k 1 --store $(DEMO_STORE)
 
-.PHONY: demo test quick quick-tests pytest install lint tools peers speed word-speed scaling faults sync-speed throughput
+.PHONY: demo test quick quick-tests pytest install lint tools peers speed word-speed scaling faults sync-speed throughput calls
 
 demo: install
 	$(BIN)/chunkwright ingest fixtures --store $(DEMO_STORE)
@@ -62,6 +62,9 @@ sync-speed: install
 
 throughput: install
 	$(BIN)/python -m benchmarks.throughput $(PDFS)
+
+calls: install
+	$(BIN)/python -m benchmarks.calls
 
 # Apart from ours, since one peer is under the AGPL.
 peers: $(PEERS)/.installed

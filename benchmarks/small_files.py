@@ -8,11 +8,12 @@ from PIL import Image, ImageDraw, ImageFont
 from benchmarks.generated import WORDS, write_report
 
 
-def write_small(path, dice):
+def write_small(path, dice, paragraph_count=None):
     """The extension chooses the format."""
     path.parent.mkdir(parents=True, exist_ok=True)
     title = " ".join(dice.sample(WORDS[10:], 3)).title()
-    paragraphs = [" ".join(dice.choices(WORDS, k=40)).capitalize() + "." for _ in range(dice.randint(2, 6))]
+    length = paragraph_count or dice.randint(2, 6)
+    paragraphs = [" ".join(dice.choices(WORDS, k=40)).capitalize() + "." for _ in range(length)]
     rows = [dice.sample(WORDS[10:], 3), *([dice.choice(WORDS), dice.random(), n] for n in range(8))]
     if path.suffix == ".pdf":
         write_report(path, len(paragraphs), dice.random())
