@@ -9,7 +9,9 @@ from chunkwright.model.chunk import Chunk
 from chunkwright.model.document import Origin, decompressed
 from chunkwright.model.errors import UsageError
 from chunkwright.search.hit import Hit, cite
-from chunkwright.store.protocol import Store
+from chunkwright.store.protocol import EVERY_ORDINAL, Store
+
+FIRST_REACH = 8  # chunks on each side, which hold most sections. A document may have thousands.
 
 
 @dataclass(frozen=True, slots=True)
@@ -23,19 +25,27 @@ def widen(store: Store, chunk: Chunk, *, neighbours: int = 1, section: bool = Fa
     """In reading order. Where the document has changed since the search, only the chunk itself."""
     if neighbours < 0:
         raise UsageError(f"The number of neighbours cannot be {neighbours}.")
-    chunks = store.chunks(chunk.doc_id)
-    if chunk not in chunks:
-        return [chunk]
-    at = chunks.index(chunk)
     if not section:
-        return chunks[max(0, at - neighbours) : at + neighbours + 1]
+        return _around(store, chunk, neighbours)
 
     def is_within(other: Chunk) -> bool:
         # Text under no heading is not the parent of every section.
         return other.section[: len(chunk.section) or None] == chunk.section
 
-    before = list(takewhile(is_within, reversed(chunks[:at])))
-    return [*reversed(before), *takewhile(is_within, chunks[at:])]
+    reach = FIRST_REACH
+    while True:
+        at = (chunks := _around(store, chunk, reach)).index(chunk)
+        before = list(takewhile(is_within, reversed(chunks[:at])))
+        after = list(takewhile(is_within, chunks[at + 1 :]))
+        if max(len(before), len(after)) < reach:
+            return [*reversed(before), chunk, *after]
+        reach *= FIRST_REACH
+
+
+def _around(store: Store, chunk: Chunk, reach: int) -> list[Chunk]:
+    stop = min(chunk.ordinal + reach + 1, EVERY_ORDINAL.stop)
+    chunks = store.chunks(chunk.doc_id, range(max(0, chunk.ordinal - reach), stop))
+    return chunks if chunk in chunks else [chunk]
 
 
 def widen_to_table(store: Store, chunk: Chunk, count_tokens: Callable[[str], int]) -> list[Chunk]:

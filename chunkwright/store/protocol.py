@@ -21,6 +21,7 @@ Holding = Literal["all", "some", "none"]  # of several phrases; "some" is not al
 Position = tuple[float, str, int]  # a store's own sort value, then the document and the ordinal
 
 MAX_HITS = 10_000  # the most that a server returns for one search
+EVERY_ORDINAL = range(2**31)
 
 
 @dataclass(frozen=True, slots=True)
@@ -127,8 +128,8 @@ class Store(Protocol):
     def document(self, doc_id: str, revision: str) -> bytes | None:
         """The parsed document that was written with this revision, if that is the current one."""
 
-    def chunks(self, doc_id: str) -> list[Chunk]:
-        """The document's current chunks, in reading order."""
+    def chunks(self, doc_id: str, ordinals: range = EVERY_ORDINAL) -> list[Chunk]:
+        """The document's current chunks, or a run of them, in reading order."""
 
     def chunk(self, chunk_id: str) -> Chunk | None:
         """The current chunk with this id."""

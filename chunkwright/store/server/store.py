@@ -9,7 +9,7 @@ from chunkwright.model.record import DocumentRecord, StoreSettings, Summary
 from chunkwright.store.batches import batched
 from chunkwright.store.checks import admit, admit_vectors, merge_settings
 from chunkwright.store.codec import Json, record_from_json
-from chunkwright.store.protocol import KeyedVectors, Vectors, Written
+from chunkwright.store.protocol import EVERY_ORDINAL, KeyedVectors, Vectors, Written
 from chunkwright.store.server import queries
 from chunkwright.store.server.chunk_index import ChunkIndex
 from chunkwright.store.server.connection import Result, retry_through_outage
@@ -146,8 +146,9 @@ class ServerStore(ServerRetrieval):
     def document(self, doc_id: str, revision: str) -> bytes | None:
         return self._parsed.read(doc_id, revision)
 
-    def chunks(self, doc_id: str) -> list[Chunk]:
-        return list(map(chunk_from_source, self._current(doc_id)))
+    def chunks(self, doc_id: str, ordinals: range = EVERY_ORDINAL) -> list[Chunk]:
+        within = {"range": {"ordinal": {"gte": ordinals.start, "lt": ordinals.stop}}}
+        return list(map(chunk_from_source, self._current(doc_id, within)))
 
     def swapped(self) -> bool:
         return self._pinned.swapped()

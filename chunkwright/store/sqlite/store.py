@@ -24,6 +24,7 @@ from chunkwright.store.codec import (
 )
 from chunkwright.store.keywords import Keywords, read_keywords
 from chunkwright.store.protocol import (
+    EVERY_ORDINAL,
     Filters,
     KeyedVectors,
     Listed,
@@ -152,9 +153,10 @@ class SqliteStore:
             row = db.execute(sql, [doc_id, revision]).fetchone()
         return row[0] if row else None
 
-    def chunks(self, doc_id: str) -> list[Chunk]:
+    def chunks(self, doc_id: str, ordinals: range = EVERY_ORDINAL) -> list[Chunk]:
+        sql = "SELECT chunk FROM chunks WHERE doc_id = ? AND ordinal >= ? AND ordinal < ? ORDER BY ordinal"
         with self._database.transaction() as db:
-            rows = db.execute("SELECT chunk FROM chunks WHERE doc_id = ? ORDER BY ordinal", [doc_id])
+            rows = db.execute(sql, [doc_id, ordinals.start, ordinals.stop])
             return [Chunk.from_json(json.loads(stored)) for (stored,) in rows]
 
     def chunk(self, chunk_id: str) -> Chunk | None:
