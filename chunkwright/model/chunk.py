@@ -4,6 +4,7 @@ import hashlib
 import json
 import re
 from dataclasses import dataclass, fields
+from itertools import repeat
 from typing import Any, Literal
 
 from chunkwright.model.blocks import Box, Cell, ColumnLayout, Table
@@ -67,7 +68,7 @@ class Chunk:
             boxes=[{"page": box.page, "bbox": list(box[1:])} for box in self.boxes],
         )
         if self.table:
-            cells = [dict(zip(_CELL_FIELDS, cell, strict=False)) for cell in self.table.cells]
+            cells = list(map(dict, map(zip, repeat(_CELL_FIELDS), self.table.cells)))
             record["table"] = {"header_rows": self.table.header_rows, "cells": cells}
         return record
 

@@ -183,9 +183,12 @@ def _block(saved: Json) -> Block:
 
 def _cell_json(cell: Cell) -> list[Any]:
     """Row, column, text, the two spans, the page, and then each of its boxes."""
-    return [*cell[:_PLAIN_FIELDS], *map(list, (cell.box, *cell.continued) if cell.box else ())]
+    plain = list(cell[:_PLAIN_FIELDS])
+    return [*plain, *map(list, (cell.box, *cell.continued))] if cell.box else plain
 
 
 def _cell(saved: list[Any]) -> Cell:
-    boxes = tuple(map(Box._make, saved[_PLAIN_FIELDS:]))
-    return Cell._make((*saved[:_PLAIN_FIELDS], boxes[0] if boxes else None, boxes[1:]))
+    if len(saved) == _PLAIN_FIELDS:
+        return Cell(*saved)
+    box, *continued = map(Box._make, saved[_PLAIN_FIELDS:])
+    return Cell._make((*saved[:_PLAIN_FIELDS], box, tuple(continued)))

@@ -3,11 +3,13 @@
 import marshal
 import zlib
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import repeat
 from typing import Any
 
 from chunkwright.model.blocks import Cell
 
 _FASTEST = 1
+_PLAIN_FIELDS = Cell._fields.index("box")
 
 
 class PackedCells(Sequence[Cell]):
@@ -16,12 +18,15 @@ class PackedCells(Sequence[Cell]):
     __slots__ = ("_count", "_packed")
 
     def __init__(self, cells: Iterable[Cell]):
-        fields = [cell[: Cell._fields.index("box")] for cell in cells]
-        self._count = len(fields)
-        self._packed = zlib.compress(marshal.dumps(list(zip(*fields, strict=True))), _FASTEST)
+        columns = list(zip(*cells, strict=True))[:_PLAIN_FIELDS]
+        self._count = len(columns[0]) if columns else 0
+        self._packed = zlib.compress(marshal.dumps(columns), _FASTEST)
 
     def __iter__(self) -> Iterator[Cell]:
-        return (Cell(*fields) for fields in zip(*marshal.loads(zlib.decompress(self._packed)), strict=True))
+        """The loop runs in C, which Cell's own constructor would prevent."""
+        no_boxes = repeat(None, self._count), repeat((), self._count)
+        fields = zip(*marshal.loads(zlib.decompress(self._packed)), *no_boxes, strict=True)
+        return map(tuple.__new__, repeat(Cell), fields)
 
     def __len__(self) -> int:
         return self._count

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Iterator
+from functools import lru_cache
 from hashlib import sha256
 
 from chunkwright.model.chunk import Chunk, MetaValue
@@ -49,6 +50,7 @@ def _name_label(field: str, name: str) -> str:
     return _label(field, " ".join(name.split()).casefold())
 
 
+@lru_cache(maxsize=256, typed=True)  # all the chunks of a document have the same
 def _label(*parts: MetaValue) -> str:
     # 2024.0 is 2024, but neither is "2024". The digest keeps long values under a server's term limit.
     plain = [int(part) if isinstance(part, float) and part.is_integer() else part for part in parts]

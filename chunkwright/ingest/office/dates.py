@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from datetime import datetime, timedelta
+from functools import lru_cache
 
 from chunkwright.ingest.office.digits import in_chinese
 
@@ -22,7 +23,7 @@ def is_date(tokens: Sequence[str]) -> bool:
     return any(token[0] in "ymdhsa[" for token in tokens)
 
 
-def date_text(serial: float, tokens: Sequence[str], date1904: bool, chinese: bool, numerals: bool) -> str:
+def date_text(serial: float, tokens: tuple[str, ...], date1904: bool, chinese: bool, numerals: bool) -> str:
     """Empty for a number that is no date."""
     decimals = min(tokens.count("0"), 3)
     elapsed = any(token[0] == "[" for token in tokens)
@@ -53,7 +54,8 @@ def date_text(serial: float, tokens: Sequence[str], date1904: bool, chinese: boo
     return "".join(shown)
 
 
-def _is_minutes(tokens: Sequence[str], at: int) -> bool:
+@lru_cache(maxsize=1024)
+def _is_minutes(tokens: tuple[str, ...], at: int) -> bool:
     """An `m` is the month, unless it follows hours or leads to seconds."""
     if tokens[at] not in ("m", "mm"):
         return False

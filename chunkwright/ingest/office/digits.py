@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 from decimal import ROUND_HALF_UP, Context, Decimal
 from fractions import Fraction
+from functools import lru_cache
 
 _PLACES = {"0": "0", "#": "", "?": ""}  # what each shows where the number has no digit for it
 _GENERAL_DIGITS = 10
@@ -49,15 +50,21 @@ def in_chinese(text: str, *, capitals: bool = False, places: bool = True) -> str
     return text.translate(str.maketrans("0123456789", digits))
 
 
-def _decimal(size: Decimal, tokens: Sequence[str]) -> str:
+@lru_cache(maxsize=1024)
+def _decimal_layout(tokens: tuple[str, ...]) -> tuple[int, int, Decimal, bool]:
+    """The divisor, the point's place, the least step shown, and whether thousands are grouped."""
     shape = _shape(tokens)
     # A comma between digit places groups thousands, and one after them divides by a thousand.
-    size /= 1000 ** sum(map(len, re.findall(r"(?<=0),+(?![0,])", shape)))
+    divisor = 1000 ** sum(map(len, re.findall(r"(?<=0),+(?![0,])", shape)))
     point = tokens.index(".") if "." in tokens else len(tokens)
-    decimals = shape[point:].count("0")
-    rounded = size.quantize(Decimal(1).scaleb(-decimals), context=_ROUNDING)
-    whole, _, part = f"{rounded:f}".partition(".")
-    text = _whole(whole, tokens[:point], grouped=bool(re.search("0,+0", shape[:point])))
+    step = Decimal(1).scaleb(-shape[point:].count("0"))
+    return divisor, point, step, bool(re.search("0,+0", shape[:point]))
+
+
+def _decimal(size: Decimal, tokens: Sequence[str]) -> str:
+    divisor, point, step, grouped = _decimal_layout(tuple(tokens))
+    whole, _, part = f"{(size / divisor).quantize(step, context=_ROUNDING):f}".partition(".")
+    text = _whole(whole, tokens[:point], grouped)
     digits = iter(part.rstrip("0"))
     return text + "".join(next(digits, _PLACES[t]) if t in _PLACES else _literal(t) for t in tokens[point:])
 

@@ -3,6 +3,7 @@
 from array import array
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Sequence
+from itertools import repeat
 
 from chunkwright.ingest.sheets.regions import Region, filled_columns, find_regions
 from chunkwright.ingest.sheets.rows import Merges, SheetRow, row_anchor
@@ -54,7 +55,8 @@ def _tables(region: Region, caption: str, merges: Merges, place: str) -> Iterato
         numbers = array("L", (row.number for row in (*header, *own)))
         reaching = [cell for cell in reaching if merges[cell[:2]][0] >= own[0].number]
         fresh = _filled(own)
-        cells = sorted(_cell(*cell, numbers, columns, merges) for cell in _filled(header) + reaching + fresh)
+        filled = _filled(header) + reaching + fresh
+        cells = sorted([_cell(row, column, text, numbers, columns, merges) for row, column, text in filled])
         reaching += (cell for cell in fresh if cell[:2] in merges)
         table = Table(PackedCells(cells) if len(body) > step else tuple(cells), len(header))
         anchor = row_anchor(place, own[0].number if start else numbers[0], numbers[-1])
@@ -64,15 +66,17 @@ def _tables(region: Region, caption: str, merges: Merges, place: str) -> Iterato
 
 
 def _filled(rows: Sequence[SheetRow]) -> list[tuple[int, int, str]]:
-    return [(row.number, column, text) for row in rows for column, text in row.cells.items()]
+    return [cell for row in rows for cell in zip(repeat(row.number), row.columns, row.texts)]
 
 
 def _cell(
     row: int, column: int, text: str, rows: Sequence[int], columns: Sequence[int], merges: Merges
 ) -> Cell:
     """Empty rows and columns are left out of the table, and so out of each span."""
-    last_row, last_column = merges.get((row, column), (row, column))
     top, left = bisect_left(rows, row), bisect_left(columns, column)
+    if not merges or (row, column) not in merges:
+        return Cell(top, left, text)
+    last_row, last_column = merges[row, column]
     return Cell(
         top, left, text, bisect_right(rows, last_row) - top, bisect_right(columns, last_column) - left
     )

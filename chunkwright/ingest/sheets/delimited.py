@@ -91,7 +91,7 @@ def _are_rows(record: str, fields: list[str], separator: str, width: int) -> boo
 
 
 def _value(field: str) -> str:
-    kept = _KEPT_AS_TEXT.fullmatch(field)
+    kept = field.startswith("=") and _KEPT_AS_TEXT.fullmatch(field)
     return (kept[1] if kept else field).replace("\xa0", " ").strip()
 
 

@@ -33,6 +33,7 @@ _FORMATS = {
     **dict.fromkeys((35, 56), '上午/下午h"时"mm"分"ss"秒"'),
 }
 _ESCAPE = re.compile(r"_x((?![dD][89a-fA-F])[0-9a-fA-F]{4})_")
+_VALUES_REMEMBERED = 50_000  # a long sheet repeats its dates, names and rates
 
 
 class CellStyle(NamedTuple):
@@ -76,8 +77,19 @@ class Values:
         self._styles = [] if styles is None else _styles(styles, colors)
         self._colors = colors
         self._strings = [_string(item, colors) for item in strings]
+        self._recent: dict[tuple[str | None, ...], Value] = {}
 
     def of(self, cell: Element) -> Value:
+        if len(cell) != 1 or not (only := cell[0]).tag.endswith("}v"):
+            return self._read(cell)
+        written = cell.get("t"), cell.get("s"), only.text
+        if (value := self._recent.get(written)) is None:
+            if len(self._recent) == _VALUES_REMEMBERED:
+                self._recent.clear()
+            value = self._recent[written] = self._read(cell)
+        return value
+
+    def _read(self, cell: Element) -> Value:
         parts = {local_name(child): child for child in cell}
         kind, index = cell.get("t", "n"), int(cell.get("s") or 0)
         style = self._styles[index] if index < len(self._styles) else CellStyle()
@@ -129,6 +141,8 @@ def _rich_value(string: RichText, style: CellStyle) -> Value:
 
 def _string(item: Element, colors: CellColors) -> str | RichText:
     """Without the phonetic guides, which stand in elements of their own."""
+    if len(item) == 1 and item[0].tag.endswith("}t"):  # as nearly all are, and a search by name is slow
+        return _unescaped(item[0].text or "")
     plain = _unescaped(item.findtext("{*}t") or "")
     parts = []
     for run in item.iterfind("{*}r"):
