@@ -123,7 +123,7 @@ def library_calls(files, library):
     embedder = load_embedder(DEFAULT_MODEL)
 
     def bare():
-        embedder.embed_documents([chunk.embedding_text for chunk in chunks_of(files.new_line())])
+        embedder.embed_documents([chunk.text for chunk in chunks_of(files.new_line())])
 
     yield "`ingest`", "One line", lambda: library.ingest(files.new_line()), "`read`, `split`, embedding", bare
     search, embed = partial(library.search, QUESTION), partial(embedder.embed_query, QUESTION)
@@ -149,10 +149,8 @@ def command_calls(files, store):
         "from tokenizers import Tokenizer; Tokenizer.from_file(sys.argv[1])", locate_tokenizer(DEFAULT_MODEL)
     )
     yield "`chunk`", "One line", run("chunk", files.new_line), "loading the tokenizer", tokenizer
-    model = python(
-        "from chunkwright.embedding.embedder import load_embedder; load_embedder(sys.argv[1]).embed_query('a')",
-        DEFAULT_MODEL,
-    )
+    load = "import chunkwright.embedding.embedder as e; e.load_embedder(sys.argv[1]).embed_query('a')"
+    model = python(load, DEFAULT_MODEL)
     yield "`ingest`", "One line", run("ingest", files.new_line, "--store", store), "loading the model", model
     yield "`search`", "Small store", run("search", QUESTION, "--store", store), "loading the model", model
 
