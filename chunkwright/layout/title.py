@@ -1,6 +1,7 @@
 """The lines that say which document this is: who, what, and for which period."""
 
 import re
+from collections import Counter
 from collections.abc import Sequence
 from itertools import pairwise
 
@@ -19,6 +20,7 @@ MOST_ON_COVER = 300  # of prose
 SHORTEST_STATED = 6  # letters
 SMALLEST_LINE = 0.55  # of the main line's size
 SAME_SIZE = 0.04
+RUNS_ON = 0.4  # of the pages, since left and right ones may differ
 NEAR = 2.5  # ems between two lines of one title
 
 _FORM = re.compile(r"FORM [\dA-Z]{1,2}-[\dA-Z]{1,2}(?:/A)?\b", re.I)
@@ -37,6 +39,14 @@ _ASIDE = re.compile(
     r".*(?:国家|行业|地方|团体)标准|中华人民共和国.*(?:标准|局|部|委员会)|.*(?:发布|实施)|.*(?:www\.|https?:|@).*|(?:证券|股票|公司)(?:代码|简称).*"
     r"|[\d\W年月日〇○一二三四五六七八九十]+|[A-Z][a-z]+\.? \d\d?, \d{4}"
 )
+_ISSUERS_PAPER = re.compile(
+    r".{2,}(?:公司|集团|银行).*(?:报告|报表|文件|说明书|公告|章程|手册).*"
+    r"|(?=.*\b(?:inc|corp|corporation|company|group|ltd|limited|llc|plc)\b)"
+    r".*\b(?:report|statements?|prospectus|manual|handbook|form \d\S+)\b.*",
+    re.I,
+)
+_NOTICE = re.compile(r"©|copyright|\bsee\b|\bplease\b|integral part|请|版权|组成部分", re.I)
+_WORD = re.compile(r"\w+")
 _NUMBERED = re.compile(r"\d{1,2}(?:[.．]\d+)*[.．、](?!\d)|\d{1,2}(?:[.．]\d+)+|[①-⑳]|[(（]\d+[)）]")
 _BARE_NUMBER = re.compile(r"\d{1,2} ")
 _DIGITS = re.compile(r"\d+")
@@ -54,7 +64,33 @@ def find_title(pages: Sequence[PageLayout], stated: str) -> str:
         return " ".join(stated.split())
     if not shown and is_cover and pages[1:] and _is_cover(_lines(pages[1])):
         shown = _shown(pages[1], pages)  # behind a picture or a notice
-    return shown or _subject(parts)
+    running = _running_lines(pages)
+    if shown and is_cover:
+        return next((line for line in running if _completes(line, shown, parts)), shown)
+    return shown or _subject(parts) or next(filter(_names_document, running), "")
+
+
+def _running_lines(pages: Sequence[PageLayout]) -> list[str]:
+    """Headers and footers, the commonest first."""
+    counts = Counter(
+        CONTINUED.sub("", " ".join(aside.text.split()))
+        for page in pages
+        for aside in page.set_aside
+        if aside.reason in ("header", "footer") and latin_length(aside.text) <= LONGEST_JOINED
+    )
+    return [line for line, count in counts.most_common() if count >= RUNS_ON * len(pages)]
+
+
+def _names_document(line: str) -> bool:
+    """Not a chapter, a journal or a slogan, beside which the file's name says more."""
+    return bool(_STANDARD.fullmatch(line) or _ISSUERS_PAPER.fullmatch(line)) and not _NOTICE.search(line)
+
+
+def _completes(line: str, shown: str, cover: Sequence[PagePart]) -> bool:
+    """A cover may set a few words of its title far larger than the rest."""
+    words = set(_WORD.findall(line.casefold()))
+    on_cover = {word for part in cover for word in _WORD.findall(part.text.casefold())}
+    return set(_WORD.findall(shown.casefold())) < words <= on_cover
 
 
 def _is_sound(stated: str, pages: Sequence[PageLayout]) -> bool:

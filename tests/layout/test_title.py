@@ -48,6 +48,37 @@ def test_a_section_is_no_title(heading):
     assert read(page((heading, 16))).title == ""
 
 
+def under_header(header, count=4):
+    sheets = [Sheet() for _ in range(count)]
+    for number, sheet in enumerate(sheets):
+        sheet.line(60, 40, header, 8)
+        sheet.paragraph(60, 110, prose(number, 300))
+    return sheets
+
+
+@pytest.mark.parametrize(
+    ("header", "names_it"),
+    [
+        ("示例堤防股份有限公司2023年半年度报告全文", True),
+        ("Weir Works Ltd Annual Report 2021", True),
+        ("GB/T 999—2016", True),
+        ("Tending the sluices", False),
+        ("请阅读示例证券公司报告末页的声明", False),
+    ],
+)
+def test_an_extract_takes_its_title_from_a_running_header_that_names_the_document(header, names_it):
+    assert read(*under_header(header)).title == (header if names_it else "")
+
+
+@pytest.mark.parametrize(
+    ("header", "title"),
+    [("The Cost of Rising Water in Towns",) * 2, ("Rising Water and Its Causes", "RISING WATER")],
+)
+def test_a_running_header_completes_the_large_words_of_a_cover(header, title):
+    cover = page(("THE COST OF", 14), ("RISING WATER", 36), ("IN TOWNS", 14), text=False)
+    assert read(cover, *under_header(header)).title == title
+
+
 def test_the_first_of_several_invoices_is_a_section():
     document = read(*(page((f"Invoice {number}", 16)) for number in (7, 81, 902)))
     assert document.title == ""
