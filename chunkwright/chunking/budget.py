@@ -5,12 +5,14 @@ from bisect import bisect_right
 from collections.abc import Callable, Sequence
 
 from chunkwright.model.chunk import Chunk
+from chunkwright.model.han import latin_length
 from chunkwright.model.numbering import article_label
 
 TokenCounter = Callable[[str], int]
 
 # Title and headings may take this share of the budget, so that the passage still rules its vector.
 _CONTEXT_SHARE = 1 / 3
+_LEAST_HEADING = 30  # characters of a shortened one, of which a Han character counts as three
 # Small passages put more evidence into a context. The rest is for what reads best whole: an article of a
 # law, a long paragraph, a table.
 _PACKED_SHARE = 1 / 2
@@ -22,9 +24,13 @@ def embedded_text(chunk: Chunk, *, count_tokens: TokenCounter, max_tokens: int, 
 
     Unless `titled`, the title is only the file's name. That is left out, so that renaming changes no vector.
     """
-    context = _context(chunk.title if titled else "", chunk.section, count_tokens, max_tokens)
-    # An old chunk was measured with its markup, and might not fit without it.
-    if chunk.table and count_tokens(context + (words := without_grid(chunk.text))) <= chunk.tokens:
+    title = chunk.title if titled else ""
+    context = _context(title, chunk.section, count_tokens, max_tokens)
+    words = without_grid(chunk.text) if chunk.table else chunk.text
+    # An old chunk was measured without its outer headings, and with its markup. Its vector must stay its own.
+    if " > ".join(chunk.section) not in context and count_tokens(context + words) != chunk.tokens:
+        context = _context(title, chunk.section, count_tokens, max_tokens, shortens=False)
+    if chunk.table and count_tokens(context + words) <= chunk.tokens:
         return context + words
     return context + chunk.text
 
@@ -50,19 +56,36 @@ class Budget:
         return self._count(text) - self._special_tokens
 
 
-def _context(title: str, section: Sequence[str], count_tokens: TokenCounter, max_tokens: int) -> str:
+def _context(
+    title: str, section: Sequence[str], count_tokens: TokenCounter, max_tokens: int, *, shortens: bool = True
+) -> str:
     def too_long(context: str) -> bool:
         return count_tokens(context) > max_tokens * _CONTEXT_SHARE
 
-    # The outer headings go first: they say least about this passage.
+    def within(length: int) -> str:
+        return _lines(title, " > ".join(_start_of(heading, length) for heading in kept))
+
+    # Only an outer heading may tell two passages apart, such as a group's revenue from its parent's. So long
+    # headings lose their ends before the outermost goes.
     for dropped in range(len(section) or 1):
-        if not too_long(context := _lines(title, " > ".join(section[dropped:]))):
+        kept = section[dropped:]
+        if not too_long(context := _lines(title, " > ".join(kept))):
             return context
+        if shortens and len(kept) > 1:
+            lengths = range(_LEAST_HEADING, max(map(latin_length, kept)))
+            if fitting := bisect_right(lengths, False, key=lambda length: too_long(within(length))):
+                return within(lengths[fitting - 1])
 
     def cut_to(length: int) -> str:
         return _lines(title[:length], "".join(section[-1:])[:length])
 
     return cut_to(bisect_right(range(1, len(context)), False, key=lambda length: too_long(cut_to(length))))
+
+
+def _start_of(heading: str, length: int) -> str:
+    return heading[
+        : bisect_right(range(len(heading)), length, key=lambda at: latin_length(heading[: at + 1]))
+    ]
 
 
 def _lines(*lines: str) -> str:

@@ -1,6 +1,7 @@
 """From a document to its chunk records."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from functools import cache, partial
 from itertools import chain, groupby
 from typing import NamedTuple, get_args
@@ -14,6 +15,8 @@ from chunkwright.chunking.packing import DraftChunk
 from chunkwright.chunking.prose import prose_drafts
 from chunkwright.chunking.sections import PositionedBlock, Section, is_bare_image, split_sections
 from chunkwright.chunking.table_captions import introduce_tables
+from chunkwright.chunking.table_notes import notes_under
+from chunkwright.chunking.table_units import inherit_units
 from chunkwright.chunking.tables import table_drafts
 from chunkwright.model.account import Account, characters_by_reason, count_characters
 from chunkwright.model.blocks import ColumnLayout
@@ -38,7 +41,7 @@ def chunk_document(
 ) -> Chunked:
     origin, max_tokens, overlap = document.origin, options.max_tokens, options.overlap
     title = own_title(document)
-    blocks = introduce_tables(caption_images(document.blocks))
+    blocks = inherit_units(introduce_tables(caption_images(document.blocks)), document.set_aside)
     sections = split_sections(blocks, title)
     cut = partial(_cut_sections, title, count_tokens, max_tokens, overlap)
     by_section = list(zip(sections, chain(*share(cut, _batches(sections))), strict=True))
@@ -116,14 +119,20 @@ def _cut_sections(
 
 def _drafts(blocks: Sequence[PositionedBlock], budget: Budget, overlap: int) -> Iterator[DraftChunk]:
     readable = (positioned for positioned in blocks if not is_bare_image(positioned.block))
-    for stand_alone, run in groupby(
+    above = None
+    for stand_alone, members in groupby(
         readable, key=lambda positioned: positioned.block.kind in ("table", "image")
     ):
+        run = list(members)
         if not stand_alone:
+            notes = notes_under(above, run)
+            yield from (replace(draft, is_note=True) for draft in prose_drafts(notes, budget, overlap))
+            del run[: len(notes)]
             # Empty headings stay apart from the text before them, since they belong with what follows.
             for _, alike in groupby(run, key=lambda positioned: positioned.block.kind == "heading"):
                 yield from prose_drafts(list(alike), budget, overlap)
             continue
+        above = run[-1].block
         for positioned in run:
             if positioned.block.kind == "table":
                 yield from table_drafts(positioned, budget)

@@ -100,6 +100,8 @@ def _join_neighbours(groups: Sequence[_Group], budgets: Budgets) -> list[_Group]
 def _sides(group: _Group, before: list[_Group], after: list[_Group]) -> list[list[_Group]]:
     """Those whose nearest group this one should join, the better first."""
     draft = group.whole.draft
+    if draft.is_note and before and before[-1].whole.draft.table:
+        return [before, after] if after and _is_crumb(draft) else [before]
     if not _is_crumb(draft):
         return [after] if after and _ends_on_heading(draft) else []
     leads_in = _ends_on_heading(draft) or draft.text.endswith((":", "："))
@@ -136,7 +138,9 @@ def _joined(groups: Sequence[_Group], budgets: Budgets) -> _Group | None:
                 boxes += heading.block.boxes
         draft = member.passage.draft
         text, lead_in = draft.text, copied_lead_in(draft.blocks[0].block)
-        if lead_in and lines and lines[-1].endswith(lead_in):
+        if draft.lead_in and member is not members[0]:
+            text = text.removeprefix(f"{draft.lead_in}\n")  # the list's earlier items are right above
+        elif lead_in and lines and lines[-1].endswith(lead_in):
             text = text.removeprefix(f"{lead_in}\n").lstrip("\n")
         # In Markdown, a line that touches a table is one of its rows.
         lines += [""] * bool(draft.table and lines and text.startswith(("|", "<table")))
@@ -158,6 +162,7 @@ def _joined(groups: Sequence[_Group], budgets: Budgets) -> _Group | None:
         pages=tuple(sorted({box.page for box in boxes}.union(*(draft.pages for draft in drafts)))),
         boxes=tuple(dict.fromkeys(boxes)),
         characters=sum(draft.characters for draft in drafts),
+        is_note=all(draft.is_note for draft in drafts),
     )
     return _Group(members, whole._replace(draft=draft))
 

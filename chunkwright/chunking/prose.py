@@ -2,16 +2,20 @@
 
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Sequence
+from functools import cache
 from itertools import groupby, pairwise
 from typing import NamedTuple
 
 from chunkwright.chunking.budget import Budget
+from chunkwright.chunking.lead_ins import introduces, list_lead_ins
 from chunkwright.chunking.packing import DraftChunk, pack
 from chunkwright.chunking.sections import PositionedBlock
 from chunkwright.chunking.splitter import MarkedText, cut, cut_smaller, overlap_start
 from chunkwright.model.account import count_characters
 from chunkwright.model.blocks import Box
 from chunkwright.model.chunk import ChunkKind
+
+_REPEATED_LEAD_IN = 1 / 4  # of the room
 
 
 class _Span(NamedTuple):
@@ -20,6 +24,7 @@ class _Span(NamedTuple):
     start: int
     end: int
     overlap_end: int = 0  # what lies before this is given by the span before, too
+    lead_in: str = ""  # of its list, repeated above it if it opens a chunk
 
     @property
     def text(self) -> str:
@@ -49,10 +54,14 @@ def prose_drafts(
 ) -> Iterator[DraftChunk]:
     spans: list[_Span] = []
     costs: list[int] = []
-    for positioned in blocks:
+    lead_in_cost = cache(budget.cost)
+    for positioned, lead_in in zip(blocks, list_lead_ins([block for _, block in blocks]), strict=True):
         text = positioned.block.text
         if (cost := budget.cost(text)) <= budget.room:
-            spans.append(_Span(positioned, MarkedText(text), 0, len(text)))
+            fits = lead_in and lead_in_cost(lead_in) < min(
+                budget.room * _REPEATED_LEAD_IN, budget.room - cost
+            )
+            spans.append(_Span(positioned, MarkedText(text), 0, len(text), lead_in=lead_in if fits else ""))
             costs.append(cost + 1)  # for the line break
         else:
             parts = _parts(positioned, budget, min(overlap, budget.room // 2))
@@ -76,11 +85,15 @@ def _parts(positioned: PositionedBlock, budget: Budget, overlap: int) -> list[_S
 def _packed(
     spans: Sequence[_Span], costs: Sequence[int], budget: Budget, kind: ChunkKind
 ) -> Iterator[DraftChunk]:
-    for members, text, tokens in pack(spans, costs, _text, budget):
+    leads = [
+        span.positioned is not after.positioned and introduces(span.positioned.block, after.positioned.block)
+        for span, after in pairwise(spans)
+    ]
+    for members, text, tokens in pack(spans, costs, _text, budget, [*leads, False]):
         if not text:
             continue
         if tokens > budget.max_tokens:
-            positioned, marked, start, end, overlap_end = members[0]
+            positioned, marked, start, end, overlap_end, _ = members[0]
             ranges = cut_smaller(positioned.block.text[start:end], budget.cost)
             smaller = [
                 _Span(positioned, marked, start + first, start + last, overlap_end) for first, last in ranges
@@ -94,7 +107,7 @@ def _packed(
             tuple(span.positioned for span in joined),
             sum(span.characters for span in members),
         )
-        yield DraftChunk(kind, text, tokens, blocks, pages, boxes, characters=characters)
+        yield DraftChunk(kind, text, tokens, blocks, pages, boxes, None, characters, members[0].lead_in)
 
 
 def _joined(spans: Sequence[_Span]) -> list[_Span]:
@@ -104,4 +117,4 @@ def _joined(spans: Sequence[_Span]) -> list[_Span]:
 
 
 def _text(spans: Sequence[_Span]) -> str:
-    return "\n".join(span.text for span in _joined(spans))
+    return "\n".join(filter(None, (spans[0].lead_in, *(span.text for span in _joined(spans)))))

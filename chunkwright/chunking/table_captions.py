@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, fields, replace
 
 from chunkwright.chunking.budget import Budget
+from chunkwright.chunking.lead_ins import last_sentence
 from chunkwright.chunking.splitter import MarkedText
 from chunkwright.chunking.table_slices import has_text
 from chunkwright.model.blocks import INLINE_MARK, Block
@@ -30,13 +31,11 @@ _LEADS_IN = re.compile(
     r"|如下|[下附]表|以下表格",
     re.IGNORECASE,
 )
-# Not after an initial or a short abbreviation, as in "U.S. Treasury" and "Buy Co. Inc".
-_SENTENCE_END = re.compile(
-    r"[。！？][”’）]?\s*(?=\S)|(?<!\b[A-Z])(?<!\b[A-Z][a-z])(?<!\bInc)[.!?][”’\")]?\s+(?=[A-Z])"
-)
 _APPLIES = re.compile(r"[√✓✔☑☒■]\s*[适適]用\s*[□☐]\s*不[适適]用")
-_UNIT = re.compile(
+CONTINUES = re.compile(r"[(（]?(?:[续續][上前]?表|[续續]|接上表|continued)[)）]?[:：]?", re.IGNORECASE)
+UNIT = re.compile(
     r"(?:[单單]位|[币幣][种種]) ?[:：为] ?[^\s，。；）)]{1,12}"
+    r"|人民[币幣][百千万萬亿億]*元$"
     r"|(?:[$€£] ?)?\bin (?:[\w$€£]+ )?(?:thousand|million|billion)s?\b(?:,? except [^().:;]{1,50})?",
     re.IGNORECASE,
 )
@@ -50,7 +49,7 @@ _PERIOD = re.compile(
 
 @dataclass(frozen=True, slots=True)
 class IntroducedTable(Block):
-    lead_in: str = ""  # a copy of the end of the paragraph above, so it is not in the account
+    lead_in: str = ""  # a copy of words that stand elsewhere, so it is not in the account
 
 
 def introduce_tables(blocks: Sequence[Block]) -> list[Block]:
@@ -60,6 +59,11 @@ def introduce_tables(blocks: Sequence[Block]) -> list[Block]:
         if block.table and not block.ends_level and has_text(block.table):
             _introduce(result, position)
     return result
+
+
+def with_lead_in(table: Block, lead_in: str) -> Block:
+    values = {field.name: getattr(table, field.name) for field in fields(Block)}
+    return IntroducedTable(**values, lead_in=lead_in)
 
 
 def copied_lead_in(block: Block) -> str:
@@ -74,9 +78,8 @@ def shortened(caption: str, room: int, budget: Budget) -> str:
     """Its units and periods, and as much of the rest, from the start, as there is `room` for."""
     if budget.cost(caption) <= room:
         return caption
-    standing = re.sub(r"<del>.*?</del>", " ", caption, flags=re.DOTALL)
     facts: list[str] = []
-    for fact in _facts(standing):
+    for fact in _facts(without_struck(caption)):
         if not any(fact in known for known in facts) and (cost := budget.cost(fact) + 1) <= room:
             facts.append(fact)
             room -= cost
@@ -88,12 +91,16 @@ def shortened(caption: str, room: int, budget: Budget) -> str:
     return "\n".join(filter(None, (start, "; ".join(fact for fact in facts if fact not in start))))
 
 
+def without_struck(text: str) -> str:
+    return re.sub(r"<del>.*?</del>", " ", text, flags=re.DOTALL)
+
+
 def _facts(caption: str) -> list[str]:
     """Units before periods, and whole lines before what a sentence names."""
     lines = [line.strip() for line in caption.splitlines()]
     return [
         *filter(is_unit_line, lines),
-        *_UNIT.findall(caption),
+        *UNIT.findall(caption),
         *filter(is_period_line, lines),
         *_PERIOD.findall(caption),
     ]
@@ -109,7 +116,7 @@ def _introduce(blocks: list[Block], position: int) -> None:
         above, text = blocks[at], blocks[at].text.strip()
         if above.kind not in ("paragraph", "list_item", "caption") or not text:
             break
-        is_label = is_context_line(text) or _APPLIES.fullmatch(text) is not None
+        is_label = is_context_line(text) or bool(_APPLIES.fullmatch(text) or CONTINUES.fullmatch(text))
         sentence = text if is_label else _lead_in(text, takes_title)
         if not sentence:
             break
@@ -118,8 +125,7 @@ def _introduce(blocks: list[Block], position: int) -> None:
             table = replace(table, text=merged, boxes=above.boxes + table.boxes, box_starts=())
             blocks[at] = replace(above, text="", box_starts=())
         elif not is_named:
-            values = {field.name: getattr(table, field.name) for field in fields(Block)}
-            table = IntroducedTable(**values, lead_in=sentence)
+            table = with_lead_in(table, sentence)
         if not is_label or above.ends_level or blocks[at].text:
             break
         takes_title = not is_named
@@ -127,11 +133,13 @@ def _introduce(blocks: list[Block], position: int) -> None:
 
 
 def _lead_in(text: str, takes_title: bool) -> str:
-    start = max((end.end() for end in _SENTENCE_END.finditer(text)), default=0)
-    sentence = MarkedText(text).excerpt(start, len(text))
+    sentence = last_sentence(text)
     plain = INLINE_MARK.sub("", sentence)
     is_title = (
-        takes_title and not start and len(text) <= _LONGEST_TITLE and not re.search(r"[.。；;□☐]", plain)
+        takes_title
+        and sentence == text
+        and len(text) <= _LONGEST_TITLE
+        and not re.search(r"[.。；;□☐]", plain)
     )
     return sentence if _LEADS_IN.search(plain) or (is_title and not is_table_note(plain)) else ""
 

@@ -1,0 +1,68 @@
+"""What a chunk keeps of the lines that introduce it, and of the headings over it."""
+
+from dataclasses import replace
+
+import pytest
+
+from chunkwright.chunking import embedded_text
+from chunkwright.model.blocks import Block
+from tests.chunking.making import ENOUGH, chunks_of, heading, paragraph
+from tests.chunking.test_table_context import balanced
+
+LONG = f"{ENOUGH} {ENOUGH} {ENOUGH}."
+
+
+def item(marker, text=LONG):
+    return Block("list_item", f"{marker} {text}")
+
+
+def first_lines(*blocks):
+    return [chunk.text.partition("\n")[0] for chunk in balanced(*blocks)]
+
+
+@pytest.mark.parametrize(
+    ("before", "lead_in"), [("Read on. ", "Never do this:"), ("请注意。", "禁止下列行为：")]
+)
+def test_every_chunk_of_a_list_says_what_the_list_is(before, lead_in):
+    blocks = paragraph(before + lead_in), item("•"), item("•"), item("•"), paragraph(LONG)
+    assert first_lines(*blocks) == [before + lead_in, lead_in, lead_in, LONG]
+
+
+def test_an_inner_lead_in_ends_with_its_list():
+    blocks = paragraph("Rules:"), item("1.", "Never:"), item("a)"), item("b)"), item("2."), item("a)")
+    assert first_lines(*blocks) == ["Rules:", "Never:", "Rules:", f"a) {LONG}"]
+
+
+def test_a_last_item_that_joins_its_list_again_brings_no_second_lead_in():
+    chunks = balanced(paragraph("Never:"), item("•"), item("•", "x" * 30), item("•", "y" * 70))
+    assert all(chunk.text.count("Never:") == 1 for chunk in chunks)
+
+
+@pytest.mark.parametrize("line", [paragraph("It has two parts:"), item("（5）", "分步处置")])
+def test_no_chunk_ends_on_a_line_that_introduces_the_next(line):
+    assert [chunk.text for chunk in balanced(paragraph(LONG), line, paragraph(LONG))] == [
+        LONG,
+        f"{line.text}\n{LONG}",
+    ]
+
+
+def revenue(owner):
+    names = (
+        f"{owner} statements, with the notes on their main items",
+        "Revenue and the cost of all that was sold",
+    )
+    (chunk,) = chunks_of(heading(names[0]), heading(names[1], 2), paragraph(ENOUGH), max_tokens=210)
+    return chunk
+
+
+def test_long_headings_are_shortened_before_the_one_that_tells_passages_apart_is_dropped():
+    for owner in ("Group", "Parent"):
+        text = embedded_text(chunk := revenue(owner), count_tokens=len, max_tokens=210)
+        assert text.startswith(f"T\n{owner} statements") and "> Revenue and the cost" in text
+        assert len(text) == chunk.tokens
+
+
+def test_a_chunk_that_was_stored_without_its_outer_heading_is_embedded_as_it_was():
+    chunk = revenue("Group")
+    stored = f"T\n{chunk.section[1]}\n{ENOUGH}"
+    assert embedded_text(replace(chunk, tokens=len(stored)), count_tokens=len, max_tokens=210) == stored
