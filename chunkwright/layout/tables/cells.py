@@ -72,6 +72,8 @@ def _are_cells(boxes: list[DraftCell], lattice: Lattice) -> bool:
         pairs = [pair for pair in pairwise(box.pieces) if is_beside(*pair) and _are_two_cells(*pair)]
         if pairs and any(lattice.slot(left)[1] != lattice.slot(right)[1] for left, right in pairs):
             return False
+        if box.row < box.last_row and len({lattice.slot(p)[0] for p in box.pieces if p.is_value}) > 1:
+            return False  # the rule between two figures is broken, as on a scan
         parted += len(pairs)
     if parted > max(1, len(boxes) / 20):
         return False

@@ -34,6 +34,7 @@ _ITEM = re.compile(r"\[\d+\]|\d+\.")
 _MARKER = re.compile(
     rf"{BULLET.pattern}|{ENUMERATOR.pattern}|\d{{1,3}}(?:\.\d{{1,2}})*\.?|[^\w\s]|<sup>.*</sup>|\w"
 )
+_FIELD = re.compile(r"\D{2,20}(?:: |：)\S")
 _EQUATION_NUMBER = re.compile(r"\([A-Z]?\.?\d{1,3}(?:\.\d+)?[a-z]?\)")
 _MATHS = re.compile("[=∑∫∏√∂∈≈≡⎛-⎭\U0001d400-\U0001d7ff]")
 
@@ -60,6 +61,7 @@ class Features(NamedTuple):
     prose: float = 0  # every column holds paragraphs
     running: float = 0  # the sentences of some column run on from row to row
     mixed_type: float = 0  # its cells differ in size
+    fields: float = 0  # its cells bring their own labels, as in an address
     markers: float = 0  # of two columns, one holds only bullets, signs or numbering
     page_numbers: float = 0  # titles, then whole numbers that rise
     maths: float = 0  # numbered equations, or a small block without a word
@@ -106,6 +108,7 @@ def measure(candidate: TableCandidate, drawn: Evidence, search: TableSearch) -> 
         prose=min(fmean(cell.pieces[0].line in search.prose for cell in column) for column in columns),
         running=max(_running_on(column, search) for column in columns),
         mixed_type=ramp(sizes[-1 - len(sizes) // 8] / sizes[len(sizes) // 8], 1.1, 1.6),
+        fields=ramp(fmean(bool(_FIELD.match(cell.pieces[0].text)) for row in rows for cell in row), 0.1, 0.6),
         markers=len(columns) == 2 and _has_markers(columns, numeric),
         page_numbers=len(columns) > 1 and numeric < 2 and _is_contents(columns, candidate, search),
         maths=_is_maths(cells, columns[-1], full_rows),

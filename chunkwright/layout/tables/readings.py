@@ -52,7 +52,12 @@ def _table_scores(f: Features) -> dict[Kind, float]:
 def _text_scores(f: Features) -> dict[Kind, float]:
     return {
         "prose": (
-            12 + 10 * f.running + 3 * (f.one_row + f.mixed_type + f.prose) + 2.5 * f.tight + 1.5 * f.wide
+            12
+            + 10 * f.running
+            + 4 * f.fields
+            + 3 * (f.one_row + f.mixed_type + f.prose)
+            + 2.5 * f.tight
+            + 1.5 * f.wide
         ),
         "list": 16 * f.markers,
         "formula": 18 * f.maths,

@@ -1,5 +1,6 @@
 import pytest
 
+from chunkwright.layout.geometry import Rect
 from tests.layout.tables.builders import GAUGES, boxed, grids, rule, set_rows, sheet_with, tables
 from tests.layout.typeset import Sheet, rows
 
@@ -80,4 +81,13 @@ def test_the_line_of_those_who_signed_is_no_row():
     sheet = Sheet()
     end = boxed(sheet, GAUGES)
     set_rows(sheet, [["Keeper: Reed", "Clerk: Lin", "Audit: Ford", "Chair: Wu"]], end)
+    assert grids(sheet) == [GAUGES]
+
+
+@pytest.mark.parametrize("lost", [(220, 250), (216, 314)])
+def test_a_rule_with_a_gap_as_on_a_scan_still_parts_its_rows(lost):
+    sheet = sheet_with(boxed, GAUGES)
+    sheet.rules.remove(Rect(55, 221, 500, 221))
+    rule(sheet, 221, 55, lost[0])
+    rule(sheet, 221, lost[1], 500)
     assert grids(sheet) == [GAUGES]

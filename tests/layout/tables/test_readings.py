@@ -62,6 +62,12 @@ def authors(sheet):
     set_rows(sheet, people, xs=(80, 240, 400), pitch=12)
 
 
+def offices(sheet):
+    set_rows(sheet, [["North", "South", "East"]], 184, (60, 220, 380), style=BOLD)
+    fields = [[f"{name}: {n}4 Mill Lane" for n in range(3)] for name in ("Post", "Goods", "Calls", "Bills")]
+    set_rows(sheet, fields, xs=(60, 220, 380))
+
+
 def bar_chart(sheet):
     for step in range(5):
         rule(sheet, 200 + 20 * step, 100, 400)
@@ -90,6 +96,7 @@ def loosely_justified_lines(sheet):
         equations,
         matrix,
         authors,
+        offices,
         bar_chart,
         loosely_justified_lines,
     ],
