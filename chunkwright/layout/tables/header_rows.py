@@ -54,7 +54,10 @@ def _is_entry(band: list[Row], stub: float) -> bool:
 
 def _by_rules(rows: list[Row], cuts: list[int], stub: float) -> int:
     count = cuts[0]
-    for start, end in pairwise(cuts):
+    # The lowest tier may have no rule under it.
+    record = next((at for at, row in enumerate(rows[:MOST_HEADER_LINES]) if is_record(row, stub)), 0)
+    unruled = [record] if record > count and all(row[0].x0 > stub for row in rows[count:record]) else []
+    for start, end in pairwise(sorted({*cuts, *unruled})):
         if end > MOST_HEADER_LINES or not _is_next_header_row(
             rows[:start], rows[start:end], rows[end:], stub
         ):

@@ -232,3 +232,15 @@ def test_rows_in_lower_case_are_not_one_wrapped_row():
         ["press twice", "1 gate", "15% less than the usual"],
     ]
     assert grids(sheet_with(three_line, grid)) == [grid]
+
+
+def test_the_lower_tier_of_a_header_needs_no_rule_under_it():
+    xs = (60, 110, 170, 230, 290, 350, 410)
+    sheet = sheet_with(set_rows, [["2031", "2030"]], 184, (170, 350))
+    body = [[name, *["1,250.00"] * 6] for name in ("Weir", "Ford", "Quay")]
+    set_rows(sheet, [["", *["Cost", "Wear", "Left"] * 2], *body], xs=xs)
+    rule(sheet, 189, 100, 275)
+    rule(sheet, 189, 280, 470)
+    [table] = tables(sheet)
+    assert table.header_rows == 2
+    assert [(c.text, c.column_span) for c in table.cells[:2]] == [("2031", 3), ("2030", 3)]
