@@ -6,15 +6,14 @@ from operator import attrgetter
 from chunkwright.layout.geometry import Rect
 from chunkwright.layout.tables.cells import TableCandidate
 from chunkwright.layout.tables.draft_cells import DraftCell
+from chunkwright.model.captions import is_unit_line
 
 FEWEST_HEADINGS = 2  # over values
 
 
 def separate_tables(candidate: TableCandidate) -> list[Rect]:
     """Their regions, or none if it is one table. What one grid of rules holds together is one."""
-    headings = {
-        cell.first: cell.text for cell in candidate.header if cell.last_row == candidate.header_rows - 1
-    }
+    headings = {cell.first: cell.text for cell in candidate.header}  # the lowest over each column
     if candidate.columns.boxed or len(headings.keys() - {0}) < FEWEST_HEADINGS:
         return []
     return _side_by_side(candidate, headings) or _stacked(candidate, headings)
@@ -38,10 +37,14 @@ def _stacked(candidate: TableCandidate, headings: dict[int, str]) -> list[Rect]:
     rows = [list(row) for _, row in groupby(candidate.body, key=attrgetter("row"))]
     for at, row in enumerate(rows[1:-1], 1):
         if len(row) >= len(wanted) and [cell.text for cell in row if cell.first] == wanted:
-            start = at - (at > 1 and len(rows[at - 1]) == 1)  # with its title
+            start = at - (at > 1 and _is_title(rows[at - 1]))
             y = _between(rows[start - 1], rows[start])
             return [candidate.region._replace(bottom=y), candidate.region._replace(top=y)]
     return []
+
+
+def _is_title(row: list[DraftCell]) -> bool:
+    return all(is_unit_line(cell.text) for cell in row[1:])
 
 
 def _between(upper: list[DraftCell], lower: list[DraftCell]) -> float:

@@ -10,6 +10,14 @@ def test_tables_side_by_side_are_two():
     assert sorted(grids(sheet)) == [FLOWS, GAUGES]
 
 
+def test_tables_side_by_side_may_have_their_titles_over_their_headings():
+    xs = (40, 130, 180, 230, 290, 380, 430, 480)
+    years = ["", "2029", "2030", "2031"]
+    body = [left + right for left, right in zip(GAUGES[1:], FLOWS[1:], strict=True)]
+    sheet = sheet_with(three_line, [["Levels", "", "", "", "Flows"], years * 2, *body], xs=xs, x1=520)
+    assert [table[-1] for table in grids(sheet)] == [GAUGES[-1], FLOWS[-1]]
+
+
 def test_a_header_that_comes_again_starts_another_table():
     assert grids(sheet_with(three_line, GAUGES + FLOWS)) == [GAUGES, FLOWS]
 
