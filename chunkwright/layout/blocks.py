@@ -87,7 +87,12 @@ def _continues(earlier: PartOnPage, later: PartOnPage, adjacent: bool) -> bool:
     full = before.typography.room < part.typography.first_word + size
     if mid_sentence:
         return full or before.typography.lines > 1
-    if not full or _looks_new(part, closed):
+    hangs = (
+        before.kind == "list_item" and not closed and part.kind == "paragraph" and part.typography.lines == 1
+    )
+    if not full or (
+        _looks_new(part, closed) and not (hangs and part.x0 > before.x0 and not heading_label(text))
+    ):
         return False
     if closed:
         return not under and _goes_on_after_stop(before, part)

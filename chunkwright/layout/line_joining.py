@@ -13,15 +13,21 @@ _LABEL = re.compile(
     r"|(?:fig(?:ure|\.)|table|chapter|part|section|step|[图表]) ?[\d.\-–]+[:.]?",
     re.IGNORECASE,
 )
+_SECTION_NUMBER = re.compile(
+    r"(?:[A-Z]|\d{1,2})(?:\.\d{1,2}){2,}\.?|(?i:item|note|article|section) [\d.]+[A-C]?[.:]?"
+)
 _PAGE_REFERENCE = re.compile(r"\d{1,4}|[ivx]{1,5}|\(\d{1,3}(?:\.\d+)?[a-z]?\)")
 _NUMBERS = re.compile(r"[\d.,%$ ]+")
 # In ems.
 LABEL_REACH = 4.5
+TAB_REACH = 12.0  # from a number that can only be a section's to its title
+NOTE_MARK_REACH = 2.0
 NARROWEST_GUTTER = 0.6
 ALWAYS_APART = 3.0
 NEXT_LINE = 2.6
 GUTTER_REACH = 5.0
 
+SMALLER = 0.93  # of the text's size
 SMALLEST_DROP_CAP = 1.9  # of the text's size
 DROP_CAP_REACH = 1.5  # ems
 _WORDS_ALONE = "AIO"
@@ -50,6 +56,10 @@ def _belong_together(
     size = max(left.size, right.size)
     gap = right.x0 - left.x1
     if len(group) == 1 and gap < LABEL_REACH * size and _is_label(left) and left.size < 2 * right.size:
+        # A sidebar's figures stand near the main text too, but in a type of their own.
+        is_smaller = left.size < SMALLER * right.size and left.text[0].isdigit()
+        return not is_smaller or gap < NOTE_MARK_REACH * size
+    if len(group) == 1 and ends_row and gap < TAB_REACH * size and _numbers_title(left, right):
         return True
     if size > 1.5 * min(left.size, right.size) or gap < -size or right.words[0].text[0] in BULLETS[:-3]:
         return False
@@ -65,6 +75,10 @@ def _is_label(line: TextLine) -> bool:
     if len(line.words) > 3:
         return False
     return any(pattern.fullmatch(line.text) for pattern in (BULLET, ENUMERATOR, _LABEL))
+
+
+def _numbers_title(left: TextLine, right: TextLine) -> bool:
+    return bool(left.size == right.size and _SECTION_NUMBER.fullmatch(left.text) and right.text[0].isalpha())
 
 
 def _is_bridged(left: TextLine, right: TextLine, index: ByHeight[TextLine]) -> bool:

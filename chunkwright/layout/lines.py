@@ -3,6 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Sequence
+from itertools import pairwise
 from operator import attrgetter
 
 from chunkwright.layout.content import DESCENT, TextStyle, Word
@@ -11,12 +12,14 @@ from chunkwright.model.han import FIRST_CJK, is_cjk
 
 # In ems. Narrow gutters are about one; the spaces of justified text seldom pass this.
 WIDEST_SPACE = 0.75
+WIDEST_SPACE_ON_GRID = 1.6
 NARROWEST_SPACE = 0.14
 HAN_DIGIT_GAP = 0.33  # word processors set a quarter of an em there, which is no space
 # Beside a drop capital, the text is smaller than this share of it.
 SMALLEST_NEIGHBOUR = 0.42
 SMALL_CAPITAL = 0.7  # of a full one
 RAISED_SIZE, RAISED_BY = 0.87, 0.18
+FEWEST_ON_GRID = 20  # characters
 _NUMBER_LABEL = re.compile(r"[续附]?[图表]{0,2}[\d.\-]+")
 _BAND = 6.0  # points; only how finely lines are indexed
 
@@ -139,10 +142,10 @@ def _is_number_in_han(before: str, after: str) -> bool:
     return before[-1] >= FIRST_CJK and after[0].isdigit() and is_cjk(before[-1])
 
 
-def _adjoins(left: Word | TextLine, right: Word | TextLine) -> bool:
+def _adjoins(left: Word | TextLine, right: Word | TextLine, widest: float = WIDEST_SPACE) -> bool:
     small, large = (left.size, right.size) if left.size < right.size else (right.size, left.size)
     return (
-        -0.7 * large < right.x0 - left.x1 < WIDEST_SPACE * large
+        -0.7 * large < right.x0 - left.x1 < widest * large
         and right.top + 0.45 * small < left.bottom
         and left.top + 0.45 * small < right.bottom
         and small > SMALLEST_NEIGHBOUR * large
@@ -151,13 +154,28 @@ def _adjoins(left: Word | TextLine, right: Word | TextLine) -> bool:
 
 def find_lines(words: Sequence[Word]) -> list[TextLine]:
     """From top to bottom."""
+    runs = _runs(words, WIDEST_SPACE)
+    if _is_letter_spaced(runs):
+        runs = _runs(words, WIDEST_SPACE_ON_GRID)
+    return sorted(_join_runs([TextLine(run) for run in runs]), key=attrgetter("baseline", "x0"))
+
+
+def _runs(words: Sequence[Word], widest: float) -> list[list[Word]]:
     runs: list[list[Word]] = []
     for word in words:
-        if runs and _adjoins(runs[-1][-1], word):
+        if runs and _adjoins(runs[-1][-1], word, widest):
             runs[-1].append(word)
         else:
             runs.append([word])
-    return sorted(_join_runs([TextLine(run) for run in runs]), key=attrgetter("baseline", "x0"))
+    return runs
+
+
+def _is_letter_spaced(runs: list[list[Word]]) -> bool:
+    """A character grid that is narrower than the type gives each character two of its cells."""
+    alone = [run[0] for run in runs if run[0].text >= FIRST_CJK and len(run[0].text) == 1 == len(run)]
+    if len(alone) < max(FEWEST_ON_GRID, len(runs) / 2):
+        return False
+    return sum(_adjoins(a, b, WIDEST_SPACE_ON_GRID) for a, b in pairwise(alone)) > len(alone) / 2
 
 
 def _join_runs(runs: list[TextLine]) -> list[TextLine]:

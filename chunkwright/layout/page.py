@@ -42,7 +42,7 @@ def lay_out_page(content: PageContent) -> PageLayout:
     ]
     lines = join_drop_caps(lines)
     lines = close_gaps(lines)
-    paragraphs = find_paragraphs(lines, content.rules)
+    paragraphs = find_paragraphs(lines, content.rules, [*tables, *images])
     paragraphs = join_caption_labels(paragraphs)
     _assign_tagged_roles(paragraphs, content.tags)
     parts = gather_figures([*paragraphs, *tables, *images, *_sideways_parts(content, sideways)], content)

@@ -1,15 +1,16 @@
-"""Lines -> groups of lines that sit one under another -> paragraphs."""
+"""Stacks of lines -> paragraphs."""
 
 import re
 from collections import Counter
 from collections.abc import Sequence
-from itertools import pairwise
+from itertools import chain, pairwise
 
-from chunkwright.layout.geometry import ByHeight, Rect, hull, x_overlap
+from chunkwright.layout.geometry import Bounded, Rect, hull, width, x_overlap
 from chunkwright.layout.lines import TextLine
 from chunkwright.layout.parts import PagePart, Typography
+from chunkwright.layout.stacks import LONG_LINE, stack_lines
 from chunkwright.layout.text import BULLET, ENUMERATOR, HAN_SECTION, ends_sentence, join_lines, starts_item
-from chunkwright.model.han import is_cjk
+from chunkwright.model.han import CJK_CHARACTER, HAN_RANGE, is_cjk
 from chunkwright.model.numbering import Rank, heading_label
 
 # In ems.
@@ -18,24 +19,47 @@ EXTRA_PITCH = 0.22  # beyond the usual, where it parts paragraphs
 INDENT = 0.55
 DEEPEST_INDENT = 4.0
 ENTRY_GAP = 2.0
-WIDEST_PITCH = 2.7  # double spacing, with some to spare
-SAME_SIZE = 0.06
-OVERHANG = 2.0  # a rule that runs this far past a line is no underline
+NARROWEST_COLUMN = 12.0
+OPEN_SPACE = 6.0  # wider than any gutter
 
 _LEADERS = re.compile(r"(?:[.·…] ?){4,}\s*\w{1,4}$")
 DOUBTFUL_BULLETS = "-–—*·o"
 _DIVISION = re.compile(r"第[一二三四五六七八九十百千零〇\d]+[编章节条]\s")
+_COMMA = re.compile("[，,]")
+_CLAUSE_NUMBER = re.compile(
+    rf"(?:[1-9]\d?|[A-Z])(?:\.\d{{1,2}})+\.?(?: [A-Z]| ?(?![万亿元倍个米吨])[{HAN_RANGE}])"
+)
 
 
-def find_paragraphs(lines: list[TextLine], rules: list[Rect]) -> list[PagePart]:
-    groups = _group_lines(lines, rules)
-    pitches = _usual_pitches(groups)
+class _Surroundings:
+    """What the rest of the page says about a line."""
+
+    def __init__(self, groups: list[list[TextLine]], others: Sequence[Bounded]) -> None:
+        self.pitches = _usual_pitches(groups)
+        self._items = [*chain.from_iterable(groups), *others]
+        self._right = max((item.x1 for item in self._items), default=0.0)
+
+    def is_open_after(self, line: TextLine) -> bool:
+        """Neither a margin nor a neighbour is there to have made it wrap."""
+        reach = line.x1 + OPEN_SPACE * line.size
+        top, bottom = line.top - line.size, line.bottom + line.size
+        return reach < self._right and not any(
+            item.top < bottom and item.bottom > top and line.x1 < item.x0 < reach for item in self._items
+        )
+
+
+def find_paragraphs(
+    lines: list[TextLine], rules: list[Rect], others: Sequence[Bounded] = ()
+) -> list[PagePart]:
+    """`others` are the page's tables and pictures."""
+    groups = stack_lines(lines, rules)
+    page = _Surroundings(groups, others)
     parts = []
     for group in groups:
         margins = _right_margins(group)
         start = 0
         for end in range(1, len(group) + 1):
-            if end == len(group) or _starts_paragraph(group, start, end, margins[end - 1], pitches):
+            if end == len(group) or _starts_paragraph(group, start, end, margins[end - 1], page):
                 parts.append(paragraph(group[start:end], margins[end - 1], _left_margin(group, start)))
                 start = end
     return parts
@@ -136,25 +160,25 @@ def _first_word_width(line: TextLine) -> float:
     return end - first.x0
 
 
-def _starts_paragraph(
-    group: list[TextLine], start: int, at: int, margin: float, pitches: dict[int, float]
-) -> bool:
+def _starts_paragraph(group: list[TextLine], start: int, at: int, margin: float, page: _Surroundings) -> bool:
     upper, line = group[at - 1], group[at]
     size, text, room = line.size, line.text, margin - upper.x1
     closed = ends_sentence(upper.text)
     runs_on = not closed and text[0].islower() and not starts_item(text)
-    if _is_spaced_apart(group, start, at, pitches, runs_on) or _is_contents_entry(upper):
+    is_cut = not (closed or runs_on) and _is_cut_at_margin(group, start, at, room, page)
+    if _is_spaced_apart(group, start, at, page.pitches, runs_on or is_cut) or _is_contents_entry(upper):
         return True
     if BULLET.match(text) and (text[0] not in DOUBTFUL_BULLETS or closed or BULLET.match(group[start].text)):
         return True
     wraps = (runs_on and room < 3 * size) or (room < size and "。" in upper.text[:-1] and not closed)
+    wraps = wraps or (is_cut and ends_sentence(text))
     if _changes_style(upper, line) and not wraps:
         return True
     if runs_on:
         return False
     if _DIVISION.match(text) and (label := heading_label(text)) and label.rank < Rank.ARTICLE:
         return True
-    if closed and HAN_SECTION.match(text) and margin - line.x1 > ENTRY_GAP * size:
+    if _CLAUSE_NUMBER.match(text) and (closed or (not is_cut and _CLAUSE_NUMBER.match(upper.text))):
         return True
     shift = line.x0 - upper.x0
     if (
@@ -164,15 +188,59 @@ def _starts_paragraph(
         and HAN_SECTION.match(upper.text)
     ):
         return True
+    if at - start == 1 and -shift > max(width(upper), OPEN_SPACE * size) and upper.x1 > line.x1 - size:
+        return True  # a header or a date, set flush right
     if abs(shift) > INDENT * size and abs(shift + line.x1 - upper.x1) < 0.3 * size:  # centred
         return closed and room > size
     if room > _first_word_width(line) + (0.6 if closed else 2.0) * size or _opens_item(group, start, at):
+        return True
+    if _is_broken_by_hand(group, start, at, page):
         return True
     if shift > INDENT * size:
         hangs = at - start == 1 and _hangs(group, at, closed)
         return not hangs and (closed or (shift < DEEPEST_INDENT * size and room > size))
     # Back out to the margin: from a first line's indent, or else to a new entry of a hanging list.
     return shift < -INDENT * size and at - start > 1 and (closed or abs(line.x0 - group[start].x0) < 1)
+
+
+def _is_cut_at_margin(group: list[TextLine], start: int, at: int, room: float, page: _Surroundings) -> bool:
+    """Chinese and names have no small letter to show that a sentence goes on, but a long, full line does."""
+    upper, line = group[at - 1], group[at]
+    return (
+        # In ragged text, the longest item of a list is no proof.
+        (not upper.text.isascii() or (at - start > 1 and line.text[0].isalpha()))
+        and width(upper) > LONG_LINE * upper.size
+        and room < _first_word_width(line)
+        and (line.x0 < upper.x0 + INDENT * line.size or (at - start == 1 and starts_item(upper.text)))
+        and upper.words[-1].style.bold == line.words[0].style.bold
+        and not (starts_item(line.text) or HAN_SECTION.match(line.text))
+        and not page.is_open_after(upper)
+    )
+
+
+def _is_broken_by_hand(group: list[TextLine], start: int, at: int, page: _Surroundings) -> bool:
+    """Among short lines the longest looks full, and only the open space after it tells."""
+    upper = group[at - 1]
+    if _are_centred(group[at - 1 : at + 1]):
+        return False
+    if CJK_CHARACTER.search(
+        upper.text[-1] + group[at].text
+    ):  # Chinese is never ragged, so its wrapped lines end together
+        near = group[max(0, at - 2) : at + 1]
+        is_margin = sum(abs(line.x1 - upper.x1) < 1.5 * upper.size for line in near) > 1
+        is_phrase = _COMMA.search(upper.text) is None
+        may_end = (is_phrase or ends_sentence(upper.text)) and not (
+            is_margin and width(upper) > NARROWEST_COLUMN * upper.size
+        )
+    else:
+        is_spaced = group[at].baseline - upper.baseline > (USUAL_PITCH + EXTRA_PITCH) * upper.size
+        may_end = (
+            at - start == 1
+            and is_spaced
+            and upper.x1 < group[at].x1
+            and bool(_CLAUSE_NUMBER.match(upper.text))
+        )
+    return may_end and page.is_open_after(upper)
 
 
 def _opens_item(group: list[TextLine], start: int, at: int) -> bool:
@@ -186,9 +254,13 @@ def _opens_item(group: list[TextLine], start: int, at: int) -> bool:
 
 
 def _hangs(group: list[TextLine], at: int, closed: bool) -> bool:
+    if starts_item(group[at - 1].text):
+        return True
+    if closed and is_cjk(group[at].text[0]):
+        return False  # the usual indent of a Chinese paragraph
     following = group[at + 1] if at + 1 < len(group) else None
     stays_in = following is not None and abs(following.x0 - group[at].x0) < 1
-    return not closed or stays_in or starts_item(group[at - 1].text) or group[at].x1 < group[at - 1].x1 - 20
+    return not closed or stays_in or group[at].x1 < group[at - 1].x1 - 20
 
 
 def _is_spaced_apart(
@@ -201,7 +273,11 @@ def _is_spaced_apart(
         usual = max(usual, min(pitches.get(round(line.size), usual), usual + EXTRA_PITCH * line.size))
     else:
         usual = pitches.get(round(line.size), (USUAL_PITCH + 0.15) * line.size)
-        if at + 1 < len(group) and abs(group[at + 1].baseline - line.baseline - pitch) < 0.5 and runs_on:
+        if (
+            runs_on
+            and at + 1 < len(group)
+            and abs(group[at + 1].baseline - line.baseline - pitch) < 0.1 * line.size
+        ):
             return False
     # Tall formulas push the lines of one sentence apart.
     return pitch > usual + (3 if runs_on else 1) * EXTRA_PITCH * line.size
@@ -219,57 +295,4 @@ def _changes_style(upper: TextLine, line: TextLine) -> bool:
         and line.uniform
         and x_overlap(upper, line) > 0
         and (upper.style[2:] != line.style[2:] and ends_sentence(upper.text) != ends_sentence(line.text))
-    )
-
-
-def _group_lines(lines: list[TextLine], rules: list[Rect]) -> list[list[TextLine]]:
-    """Link two lines where each is the other's only neighbour on that side, and no rule parts them."""
-    index = ByHeight(lines)
-    horizontal_rules = ByHeight(
-        rule for rule in rules if rule.x1 - rule.x0 > 20 * (rule.bottom - rule.top + 1)
-    )
-    above: dict[TextLine, list[TextLine]] = {}
-    below: dict[TextLine, list[TextLine]] = {line: [] for line in lines}
-    for line in lines:
-        x0, x1 = line.x0, line.x1
-        band = index.between(line.top - WIDEST_PITCH * line.size, line.top)
-        over = [other for other in band if other.x1 > x0 and other.x0 < x1]
-        above[line] = [other for other in over if other.baseline > over[-1].baseline - 0.5 * line.size]
-        for other in above[line]:
-            below[other].append(line)
-    groups: list[list[TextLine]] = []
-    ending_in: dict[TextLine, list[TextLine]] = {}
-    for line in lines:
-        upper = above[line][0] if len(above[line]) == 1 else line
-        linked = upper in ending_in and _is_next(upper, line, below[upper])
-        if linked and not (horizontal_rules.items and _is_ruled_off(upper, line, horizontal_rules)):
-            group = ending_in.pop(upper)
-        else:
-            group = []
-            groups.append(group)
-        group.append(line)
-        ending_in[line] = group
-    return groups
-
-
-def _is_next(upper: TextLine, line: TextLine, under: list[TextLine]) -> bool:
-    if len(under) > 1 and any(o is not line and o.baseline < line.baseline + 0.5 * line.size for o in under):
-        return False
-    return abs(upper.size - line.size) <= SAME_SIZE * line.size or _share_size(upper, line)
-
-
-def _share_size(upper: TextLine, line: TextLine) -> bool:
-    """Code, small capitals or formulas can fill most of one line of a paragraph."""
-    return len(upper.words) > 3 and (
-        upper.words[-1].size == line.words[0].size and upper.words[-1].style == line.words[0].style
-    )
-
-
-def _is_ruled_off(upper: TextLine, line: TextLine, rules: ByHeight[Rect]) -> bool:
-    reach = OVERHANG * upper.size
-    return any(
-        rule.x0 < upper.x0 + reach
-        and rule.x1 > upper.x1 - reach
-        and rule.x1 - rule.x0 > upper.x1 - upper.x0 + reach
-        for rule in rules.between(upper.baseline, line.top)
     )

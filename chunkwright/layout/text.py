@@ -14,7 +14,7 @@ _HAN_NUMBER = f"[{HAN_NUMERALS}]{{1,3}}"
 BULLET = re.compile(rf"[{BULLETS[:-2]}]|[-–—*·o](?=\s|$)")
 ENUMERATOR = re.compile(
     rf"(?![A-Z]\. [a-z])(?:\(?{_NUMBER}\)|{_NUMBER}\.|\[\d{{1,3}}\])(?=\s|$|[{CJK_RANGE}])"
-    rf"|[（(](?:{_HAN_NUMBER}|\d{{1,3}})[）)]|(?:{_HAN_NUMBER}|\d{{1,3}})[、．](?!\d)|[①-⒛]"
+    rf"|[（(](?:{_HAN_NUMBER}|\d{{1,3}})[）)]|（[a-zA-Z]）|(?:{_HAN_NUMBER}|\d{{1,3}})[、．](?!\d)|[①-⒛]"
 )
 # A section's number and a Chinese title with no clause in it: 3.1 知识抽取
 HAN_SECTION = re.compile(

@@ -11,6 +11,7 @@ from chunkwright.layout.furniture.edge_rows import (
     is_caption_or_note,
     is_page_number,
 )
+from chunkwright.layout.furniture.entangled import free_entangled
 from chunkwright.layout.furniture.repetition import BodyMargins, Repetition, trailing_page_numbers
 from chunkwright.layout.furniture.single_page import stands_apart
 from chunkwright.layout.geometry import hull
@@ -48,6 +49,8 @@ def set_furniture_aside(pages: Sequence[PageLayout], body_size: float) -> None:
                 reasons.setdefault(part, "page-number" if part in trailing else "repeated")
         page.set_aside += [SetAside(reason, part.text, page.box(part)) for part, reason in reasons.items()]
         page.parts = [part for part in page.parts if part not in reasons]
+    if can_compare:
+        free_entangled(pages)
 
 
 def _from_edge(

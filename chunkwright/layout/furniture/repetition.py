@@ -2,8 +2,10 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import groupby
 from math import inf
+from operator import attrgetter
 from typing import NamedTuple
 
 from chunkwright.layout.furniture.edge_rows import EdgeRow
@@ -14,6 +16,7 @@ NEARBY = 6  # pages; a chapter's title repeats only within its chapter
 SAME_PLACE = 4.0  # points
 SHORT_DOCUMENT = 5  # pages; with odd and even headers, each may then have only one repeat
 REPEATS_IN_BODY = 2  # a stock phrase of the body can open a few nearby pages by chance
+STRAY_REACH = 1.5  # ems further in than the same words stand on other pages
 _DIGITS = re.compile(r"\d+")
 
 FEWEST_REPEATS = 2  # of a page number that stands far from the edge
@@ -26,6 +29,12 @@ class _Occurrence(NamedTuple):
     extra_repeats_needed: int
 
 
+class _Block(NamedTuple):
+    at_top: bool
+    size: float
+    text: str
+
+
 class BodyMargins(NamedTuple):
     """How near the top and the foot of its pages a document's running text comes."""
 
@@ -36,7 +45,7 @@ class BodyMargins(NamedTuple):
     def of(cls, pages: Sequence[PageLayout]) -> "BodyMargins":
         tops, feet = [], []
         for page in pages:
-            if prose := [part for part in page.parts if part.typography.lines > 2 or part.table]:
+            if prose := [part for part in page.parts if _is_running_text(part) or part.table]:
                 tops.append(min(part.top for part in prose))
                 feet.append(page.height - max(part.bottom for part in prose))
         if len(tops) <= SHORT_DOCUMENT:
@@ -48,6 +57,10 @@ class BodyMargins(NamedTuple):
         return row.depth > (self.top if row.at_top else self.foot) + SAME_PLACE
 
 
+def _is_running_text(part: PagePart) -> bool:
+    return part.typography.lines > 2 and not part.typography.centred
+
+
 class Repetition:
     def __init__(self, rows_by_page: Mapping[int, Sequence[EdgeRow]], margins: BodyMargins) -> None:
         seen: dict[tuple[bool, str], list[_Occurrence]] = defaultdict(list)
@@ -55,9 +68,8 @@ class Repetition:
             (page, row, part) for page, rows in rows_by_page.items() for row in rows for part in row.parts
         ]
         for page, row, part in at_edges:
-            wording = _DIGITS.sub("#", "".join(part.text.split()))
             depth = part.top if row.at_top else row.depth
-            seen[row.at_top, wording].append(
+            seen[row.at_top, wording(part.text)].append(
                 _Occurrence(page, depth, part, REPEATS_IN_BODY * margins.is_in_body(row))
             )
         needed = 1 if len(rows_by_page) <= SHORT_DOCUMENT else 2
@@ -71,6 +83,7 @@ class Repetition:
                 needed + occurrence.extra_repeats_needed,
             )
         }
+        self.parts |= _strays(rows_by_page, self.parts)
         self._usual_places = {
             _place(row, part)
             for _, row, part in at_edges
@@ -80,6 +93,32 @@ class Repetition:
     def is_in_usual_place(self, row: EdgeRow, part: PagePart) -> bool:
         """Other pages have furniture just here, in just this type: a short chapter's title, say."""
         return _place(row, part) in self._usual_places
+
+
+def wording(text: str) -> str:
+    """But for its numbers."""
+    return _DIGITS.sub("#", "".join(text.split()))
+
+
+def _strays(rows_by_page: Mapping[int, Sequence[EdgeRow]], repeated: set[PagePart]) -> set[PagePart]:
+    """On a page of another size or section, a header stands a little apart, or its lines fall apart."""
+    blocks = [block for rows in rows_by_page.values() for block in _blocks(rows)]
+    depths = {key: depth for key, depth, parts in blocks if repeated.issuperset(parts)}
+    return {
+        part
+        for key, depth, parts in blocks
+        if depth < depths.get(key, -inf) + STRAY_REACH * key.size
+        for part in parts
+    }
+
+
+def _blocks(rows: Sequence[EdgeRow]) -> Iterator[tuple[_Block, float, list[PagePart]]]:
+    """Each row, together with those between it and the edge."""
+    for at_top, same_edge in groupby(rows, key=attrgetter("at_top")):
+        parts: list[PagePart] = []
+        for row in same_edge:
+            parts = parts + row.parts if at_top else row.parts + parts
+            yield _Block(at_top, row.size, "".join(p.text for p in parts).replace(" ", "")), row.depth, parts
 
 
 def _place(row: EdgeRow, part: PagePart) -> tuple[bool, int, float, str]:
@@ -93,7 +132,7 @@ def _has_repeats(one: _Occurrence, others: list[_Occurrence], needed: int) -> bo
             0 < abs(other.page - one.page) <= NEARBY
             and abs(other.depth - one.depth) <= SAME_PLACE
             and abs(other.part.typography.size - one.part.typography.size) < 1
-            and _counts_pages(one.part.text, other.part.text, other.page - one.page)
+            and counts_pages(one.part.text, other.part.text, other.page - one.page)
         ):
             pages.add(other.page)
             if len(pages) == needed:
@@ -101,7 +140,7 @@ def _has_repeats(one: _Occurrence, others: list[_Occurrence], needed: int) -> bo
     return False
 
 
-def _counts_pages(text: str, other: str, pages_on: int) -> bool:
+def counts_pages(text: str, other: str, pages_on: int) -> bool:
     """A spread of two printed pages on one counts twice as fast."""
     pairs = zip(_DIGITS.findall(text), _DIGITS.findall(other), strict=False)
     return all(

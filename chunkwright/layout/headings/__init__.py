@@ -8,7 +8,7 @@ from chunkwright.layout.content import OutlineEntry
 from chunkwright.layout.geometry import hull, width, x_overlap
 from chunkwright.layout.headings.bookmarks import bookmarked_levels
 from chunkwright.layout.headings.contents import read_contents
-from chunkwright.layout.headings.detection import OUTLINE_NUMBER, is_bare_label, is_heading
+from chunkwright.layout.headings.detection import is_bare_label, is_heading, numbers_term
 from chunkwright.layout.panels import mark_chart_titles
 from chunkwright.layout.parts import BodyType, PageLayout, PagePart
 from chunkwright.layout.text import join_lines, starts_item
@@ -21,12 +21,16 @@ from chunkwright.outline.wording import is_in_capitals
 
 NEXT_LINE = 0.6  # ems between the lines of one heading
 MOST_LINES = 4
+NARROWEST_COLUMN = 12.0  # ems
+LARGEST_SUBHEADING = 15.0  # points; the lines of a chapter's title are broken anywhere
 SHORTEST_LIST = 3
 SAME_SIZE_ON_SCANS = 0.1
 _ABSTRACT = re.compile(r"abstract\b|[【［\[]?摘\s*要", re.IGNORECASE)
 
 
 def mark_headings(pages: Sequence[PageLayout], body: BodyType, outline: Sequence[OutlineEntry]) -> None:
+    for page in pages:
+        page.parts = _with_numbers_joined(page.parts)
     bookmarked = bookmarked_levels(pages, outline)
     flow = [part for page in pages for part in page.parts if part.kind not in ("image", "footnote")]
     places = {part: at for at, part in enumerate(flow)}
@@ -129,6 +133,17 @@ def _heading_style(part: PagePart) -> tuple[object, ...]:
     return True, part.typography.size, part.typography.style, label and label.rank
 
 
+def _with_numbers_joined(parts: list[PagePart]) -> list[PagePart]:
+    """Standards set a term's number on a line of its own, above the term, and an annex's likewise."""
+    whole: list[PagePart] = []
+    for part in parts:
+        if whole and numbers_term(last := whole[-1], part):
+            part.text = f"{last.text} {part.text}"
+            part.x0, part.top, part.x1, part.bottom = hull([whole.pop(), part])
+        whole.append(part)
+    return whole
+
+
 def _whole_headings(parts: list[PagePart], bookmarked: dict[PagePart, int]) -> list[PagePart]:
     """A heading's lines are broken by hand, and its number may stand alone above it."""
     whole: list[PagePart] = []
@@ -163,5 +178,13 @@ def _carries_on(upper: PagePart, lower: PagePart, numbers_it: bool) -> bool:
         and lower.top - upper.bottom < NEXT_LINE * b.size * (2 if numbers_it else 1)
         and a.lines + b.lines <= MOST_LINES
         and not (heading_label(lower.text) or any(n.stop != " " for n in numberings(lower.text)))
-        and (numbers_it or width(upper) > 0.9 * width(lower) or not OUTLINE_NUMBER.match(upper.text))
+        and (numbers_it or not any(n.stop != " " for n in numberings(upper.text)) or _may_wrap(upper, lower))
     )
+
+
+def _may_wrap(upper: PagePart, lower: PagePart) -> bool:
+    """Under a numbered heading, a line in its type is otherwise a heading of its own."""
+    size = upper.typography.size
+    is_centred = abs(upper.x0 + upper.x1 - lower.x0 - lower.x1) < 2 * size
+    is_large = size > LARGEST_SUBHEADING
+    return is_centred or is_large or width(upper) > max(0.95 * width(lower), NARROWEST_COLUMN * size)

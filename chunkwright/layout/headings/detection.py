@@ -9,7 +9,7 @@ from chunkwright.model.blocks import INLINE_MARK
 from chunkwright.model.captions import SOURCE_LINE
 from chunkwright.model.han import HAN_RANGE, latin_length
 from chunkwright.model.numbering import Rank, heading_label
-from chunkwright.outline.wording import CONTENTS_TITLE
+from chunkwright.outline.wording import CONTENTS_TITLE, is_title_like
 
 # Shares of the body's size.
 SMALLEST, SMALLER, LARGER, MUCH_LARGER = 0.8, 0.93, 1.12, 1.35
@@ -22,6 +22,10 @@ _BARE_LABEL = re.compile(
     r"(?P<word>(?i:chapter|part|section|unit|appendix|annex) \w{1,6}[.:]?|第.{1,5}[编章节篇])"
     r"|(?:\d{1,2}|[IVX]{1,4})\.?"
 )
+_TERM_NUMBER = re.compile(r"[1-9]\d?(?:\.\d{1,3}){1,4}")
+_ANNEX_KIND = r"\s*[(（](?:规范|资料)性(?:附录)?[)）]"
+_ANNEX = re.compile(rf"附\s*录\s*[A-Z](?:{_ANNEX_KIND})?")
+_ANNEX_TITLE = re.compile(rf"附\s*录\s*[A-Z]{_ANNEX_KIND}")
 _NEVER = re.compile(
     r"[=∑∫≤≥±×→@]|https?:|www\.|^(?:keywords?|关键词|单位) ?[:：]|^[(（][^()（）]*[)）]$", re.I
 )
@@ -34,6 +38,23 @@ def is_bare_label(part: PagePart, heading: PagePart) -> bool:
     return bool(label and near and (label["word"] or part.typography.size >= 0.9 * heading.typography.size))
 
 
+def numbers_term(number: PagePart, term: PagePart) -> bool:
+    size = term.typography.size
+    if _TERM_NUMBER.fullmatch(number.text):
+        fits = term.typography.lines == 1 and term.text[:1].isalpha() and -1 < term.x0 - number.x0 < 3 * size
+    elif _ANNEX.fullmatch(number.text):
+        fits = x_overlap(number, term) > 0 and _ANNEX_TITLE.match(number.text + term.text) is not None
+    else:
+        return False
+    return (
+        fits
+        and number.kind == term.kind == "paragraph"
+        and abs(number.typography.size - size) < 0.1 * size
+        and -size < term.top - number.bottom < 2 * size
+        and is_title_like(term.text)
+    )
+
+
 def is_heading(part: PagePart, before: PagePart | None, after: list[PagePart], body: BodyType) -> bool:
     typography = part.typography
     if typography.lines > 4 or len(part.text) > LONGEST or typography.sideways or typography.entry:
@@ -43,7 +64,7 @@ def is_heading(part: PagePart, before: PagePart | None, after: list[PagePart], b
         return True
     if not _could_head(text) or (after and all(other.typography.entry for other in after)):
         return False
-    if _is_chinese_division(text):
+    if _is_chinese_division(text) or _ANNEX_TITLE.match(text):
         return True
     scale = typography.size / body.size
     if text[0].islower() and scale < MUCH_LARGER:
