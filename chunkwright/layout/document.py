@@ -11,7 +11,7 @@ from chunkwright.layout.headings import mark_headings
 from chunkwright.layout.order import in_reading_order
 from chunkwright.layout.parts import PageLayout, find_body_type
 from chunkwright.layout.tables.continuation import join_continued_tables
-from chunkwright.layout.title import find_title
+from chunkwright.layout.title import demote_cover_lines, find_title
 from chunkwright.model.blocks import UnreadPage
 from chunkwright.model.document import Document
 
@@ -29,9 +29,11 @@ def assemble(
         mark_footnotes(page, body.size)
     join_continued_tables(pages)
     mark_headings(pages, body, outline)
+    title = find_title(pages, stated_title)
+    demote_cover_lines(pages, title)
     return Document(
         file_type="pdf",
-        title=find_title(pages, stated_title),
+        title=title,
         blocks=tuple(join_into_blocks(pages)),
         set_aside=tuple(aside for page in pages for aside in page.set_aside),
         unread=tuple(page for page in results if isinstance(page, UnreadPage)),

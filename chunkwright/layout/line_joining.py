@@ -72,7 +72,7 @@ def _belong_together(
 
 
 def _is_label(line: TextLine) -> bool:
-    if len(line.words) > 3:
+    if len(line.words) > 3 and line.words[0].text != "第":
         return False
     return any(pattern.fullmatch(line.text) for pattern in (BULLET, ENUMERATOR, _LABEL))
 

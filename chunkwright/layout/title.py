@@ -3,11 +3,11 @@
 import re
 from collections import Counter
 from collections.abc import Sequence
-from itertools import pairwise
+from itertools import pairwise, zip_longest
 
 from chunkwright.layout.headings import title_among
 from chunkwright.layout.parts import PageLayout, PagePart
-from chunkwright.layout.text import LINE_END_HYPHEN
+from chunkwright.layout.text import LINE_END_HYPHEN, ends_sentence
 from chunkwright.model.blocks import INLINE_MARK
 from chunkwright.model.han import latin_length
 from chunkwright.model.numbering import heading_label
@@ -91,6 +91,21 @@ def _completes(line: str, shown: str, cover: Sequence[PagePart]) -> bool:
     words = set(_WORD.findall(line.casefold()))
     on_cover = {word for part in cover for word in _WORD.findall(part.text.casefold())}
     return set(_WORD.findall(shown.casefold())) < words <= on_cover
+
+
+def demote_cover_lines(pages: Sequence[PageLayout], title: str) -> None:
+    """A cover's date, version and issuer are set large, but head nothing."""
+    after = next((part for page in pages[1:] for part in page.parts if part.kind != "image"), None)
+    if not (title and after and after.ends_level == 1 and _is_cover(pages[0].parts)):
+        return
+    parts = pages[0].parts
+    for part, following in zip_longest(parts, parts[1:]):
+        heads_text = following and (
+            following.table or (following.kind != "heading" and ends_sentence(following.text))
+        )
+        if part.kind == "heading" and not (heads_text or _names_section(_text(part))):
+            is_title = letters(part.text) in letters(title)
+            part.kind, part.level = ("heading", 1) if is_title else ("paragraph", 0)
 
 
 def _is_sound(stated: str, pages: Sequence[PageLayout]) -> bool:

@@ -24,15 +24,19 @@ def free_entangled(pages: Sequence[PageLayout]) -> None:
             elif part.typography.lines and (reason := known.reason(part.text, box := page.box(part))):
                 page.parts.remove(part)
                 page.set_aside.append(SetAside(reason, part.text, box))
+            elif (part.typography.lines > 1 or part.kind == "figure") and not (page.turns or page.skew):
+                _free_line(part, page, known)
 
 
 class _Known:
     def __init__(self, pages: Sequence[PageLayout]) -> None:
         self._by_page: dict[tuple[str, int], list[SetAside]] = defaultdict(list)
+        self.on_page: dict[int, list[SetAside]] = defaultdict(list)
         for page in pages:
             for aside in page.set_aside:
                 if aside.reason in ("header", "footer", "page-number"):
                     self._by_page[wording(aside.text), page.number].append(aside)
+                    self.on_page[page.number].append(aside)
         self._wordings = {words for words, _ in self._by_page}
 
     def reason(self, text: str, box: Box | None) -> AsideReason | None:
@@ -48,6 +52,21 @@ class _Known:
             and counts_pages(text, aside.text, page - box.page)
         ]
         return alike[0].reason if len(alike) >= FEWEST_PAGES else None
+
+
+def _free_line(part: PagePart, page: PageLayout, known: _Known) -> None:
+    """The first or the last of a paragraph's or a figure's lines."""
+    for other in (*known.on_page[page.number - 2], *known.on_page[page.number + 2]):
+        if other.box is None or len(other.text) >= len(part.text) or x_overlap(other.box, part) <= 0:
+            continue
+        box, length = other.box._replace(page=page.number), len(other.text)
+        if abs(box.top - part.top) < SAME_PLACE and (why := known.reason(part.text[:length], box)):
+            line, part.text, part.top = part.text[:length], part.text[length:].lstrip(), box.bottom
+        elif abs(box.bottom - part.bottom) < SAME_PLACE and (why := known.reason(part.text[-length:], box)):
+            line, part.text, part.bottom = part.text[-length:], part.text[:-length].rstrip(), box.top
+        else:
+            continue
+        page.set_aside.append(SetAside(why, line, box))
 
 
 def _free_rows(part: PagePart, page: PageLayout, known: _Known) -> None:

@@ -12,7 +12,7 @@ from chunkwright.model.numbering import Rank, heading_label
 from chunkwright.outline.wording import CONTENTS_TITLE, is_title_like
 
 # Shares of the body's size.
-SMALLEST, SMALLER, LARGER, MUCH_LARGER = 0.8, 0.93, 1.12, 1.35
+SMALLEST, SMALLER, SLIGHTLY_LARGER, LARGER, MUCH_LARGER = 0.8, 0.93, 1.07, 1.12, 1.35
 # In characters, of which a Han character counts as three.
 LONGEST, LONGEST_PLAIN, LONGEST_NUMBERED, LONGEST_SENTENCE = 200, 110, 90, 60
 APART = 0.7  # ems of space above
@@ -79,6 +79,8 @@ def is_heading(part: PagePart, before: PagePart | None, after: list[PagePart], b
         return True
     if _is_numbered(text):
         return _is_numbered_heading(part, text, _is_apart(part, before), body)
+    if scale >= SLIGHTLY_LARGER and _stands_over_smaller_type(part, text, before, following):
+        return True
     if following and (following.typography.style, following.typography.size) == (
         typography.style,
         typography.size,
@@ -121,6 +123,19 @@ def _is_text_of_its_size(following: PagePart | None, part: PagePart) -> bool:
         following
         and following.typography.lines > 2
         and following.typography.size > 0.95 * part.typography.size
+    )
+
+
+def _stands_over_smaller_type(
+    part: PagePart, text: str, before: PagePart | None, following: PagePart | None
+) -> bool:
+    return bool(
+        following
+        and part.typography.lines == 1
+        and part.kind == "paragraph"
+        and following.typography.size * SLIGHTLY_LARGER <= part.typography.size
+        and is_title_like(text)
+        and _is_apart(part, before)
     )
 
 
