@@ -10,7 +10,7 @@ DOCX ?= fixtures
 DEMO_STORE := .cache/demo.db
 ASK := $(BIN)/chunkwright search -k 1 --store $(DEMO_STORE)
 
-.PHONY: demo test quick quick-tests pytest install lint tools peers speed word-speed scaling faults sync-speed throughput calls
+.PHONY: demo test quick quick-tests pytest install lint tools peers accuracy speed word-speed scaling faults sync-speed throughput calls
 
 demo: install
 	$(BIN)/chunkwright ingest fixtures --store $(DEMO_STORE)
@@ -47,6 +47,9 @@ lint: install
 
 speed: install peers
 	$(BIN)/python -m benchmarks.speed --environment $(PEERS) $(PDFS)
+
+accuracy: install
+	$(BIN)/python -m benchmarks.accuracy $(LABELLED)
 
 word-speed: install
 	$(BIN)/python -m benchmarks.word $(DOCX)
