@@ -1,7 +1,7 @@
 import pytest
 
 from chunkwright.layout.geometry import Rect
-from tests.layout.typeset import BOLD, Sheet, prose, read, texts, wrap
+from tests.layout.typeset import BOLD, Sheet, prose, read, rows, texts, wrap
 
 
 def body_page(seed):
@@ -103,3 +103,56 @@ def test_a_typed_rule_is_set_aside_and_a_labelled_blank_is_not():
     document = read(sheet)
     assert [(aside.reason, aside.text) for aside in document.set_aside] == [("repeated", "_" * 40)]
     assert texts(document)[1:] == ["Signed " + "_" * 20]
+
+
+@pytest.mark.parametrize("numbers", [["－1－", "－2－", "－3－"], ["Ⅰ", "Ⅱ", "Ⅲ"]])
+def test_page_numbers_in_full_width_signs(numbers):
+    sheets = [body_page(number) for number in range(3)]
+    for sheet, number in zip(sheets, numbers, strict=True):
+        sheet.line(290, 765, number, 9)
+    assert aside(read(*sheets)) == [("page-number", number) for number in numbers]
+
+
+def headed_pages(*odd_ones):
+    """Six pages under one header, of which the fourth is given."""
+    sheets = [*map(body_page, range(3)), *odd_ones, body_page(4), body_page(5)]
+    for sheet in sheets:
+        if sheet not in odd_ones:
+            sheet.line(60, 40, "Flood Defence Review")
+    return sheets
+
+
+def test_a_header_that_one_page_sets_lower():
+    odd = body_page(3)
+    odd.line(60, 48, "Flood Defence Review")
+    assert aside(read(*headed_pages(odd))) == [("header", "Flood Defence Review")] * 6
+
+
+def test_a_title_in_the_headers_place_and_words_stays():
+    odd = body_page(3)
+    odd.line(60, 44, "Flood Defence Review", 15, BOLD)
+    assert texts(read(*headed_pages(odd)), "heading") == ["Flood Defence Review"]
+
+
+def test_a_header_that_touches_a_paragraph():
+    odd = Sheet()
+    odd.paragraph(60, 52, prose(3, 200).lower())
+    odd.line(60, 40, "Flood Defence Review")
+    document = read(*headed_pages(odd))
+    assert aside(document) == [("header", "Flood Defence Review")] * 6
+    assert "Review" not in document.to_markdown()
+    assert prose(3, 200).lower() in document.to_markdown()
+
+
+def test_a_header_that_a_table_took_for_a_row():
+    odd = Sheet()
+    odd.line(60, 40, "Flood Defence Review")
+    odd.grid([55, 540], [28, 44])
+    odd.grid([55, 300, 540], [44, 64, 84, 104])
+    for row, cells in enumerate([("Weir", "Height"), ("Upper", "4.2"), ("Lower", "3.1")]):
+        for x, text in zip((60, 305), cells, strict=True):
+            odd.line(x, 58 + 20 * row, text)
+    document = read(*headed_pages(odd))
+    assert aside(document) == [("header", "Flood Defence Review")] * 6
+    [table] = [block.table for block in document.blocks if block.table]
+    assert rows(table) == [["Weir", "Height"], ["Upper", "4.2"], ["Lower", "3.1"]]

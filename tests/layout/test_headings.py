@@ -4,7 +4,7 @@ from chunkwright.chunking.sections import split_sections
 from chunkwright.layout.content import OutlineEntry, TextStyle
 from chunkwright.layout.document import assemble
 from chunkwright.layout.page import lay_out_page
-from tests.layout.typeset import BOLD, REGULAR, Sheet, prose, read, texts
+from tests.layout.typeset import BOLD, ITALIC, REGULAR, Sheet, prose, read, texts
 
 
 def headings_of(document):
@@ -183,3 +183,32 @@ def test_a_run_in_heading_names_a_section_and_stays_in_its_paragraph():
         ("Earth dams.", ("Earth dams",)),
         ("Stone dams.", ("Stone dams",)),
     ]
+
+
+@pytest.mark.parametrize("under", ["• Sand and bags", "The crews left at dusk."])
+def test_an_italic_heading_over_a_list_or_a_single_sentence(under):
+    sheet = Sheet()
+    baseline = sheet.paragraph(60, 140, prose(1))
+    sheet.line(60, baseline + 10, "Stores and Crews", style=ITALIC)
+    sheet.line(60, baseline + 30, under)
+    assert texts(read(sheet), "heading") == ["Stores and Crews"]
+
+
+def test_a_heading_only_a_point_larger_than_the_text():
+    sheet = Sheet()
+    baseline = sheet.paragraph(60, 140, prose(1))
+    sheet.line(60, baseline + 10, "Crew Details:", 11)
+    sheet.paragraph(60, baseline + 30, prose(2))
+    assert texts(read(sheet), "heading") == ["Crew Details:"]
+
+
+def test_a_covers_date_heads_nothing():
+    sheets = [Sheet() for _ in range(4)]
+    sheets[0].line(60, 200, "Flood Defence Review", 24, BOLD)
+    sheets[0].line(60, 400, "March 3, 2021", 15, BOLD)
+    for number, sheet in enumerate(sheets[1:], 1):
+        sheet.line(60, 180, f"{number}. {['Dams', 'Weirs', 'Locks'][number - 1]}", 13, BOLD)
+        sheet.paragraph(60, 210, prose(number))
+    document = read(*sheets)
+    assert texts(document, "heading") == ["Flood Defence Review", "1. Dams", "2. Weirs", "3. Locks"]
+    assert "March 3, 2021" in texts(document)

@@ -20,7 +20,8 @@ LARGEST = 1.3  # of the body's size
 _DASHES = "-–—―－─"
 _NUMBER = r"(?:\d{1,4}|[ivxlc]{1,7}|[IVX]{1,5}|[Ⅰ-Ⅻⅰ-ⅻ]{1,3}|[A-Z]{1,2}-\d{1,3})"
 _PAGE_NUMBER = re.compile(
-    rf"[{_DASHES}·•|\[(（~ ]*(?:(?i:page|p\.|seite) ?)?{_NUMBER}(?: ?(?:/|of) ?\d{{1,4}})?[{_DASHES}·•|\])）~ ]*"
+    rf"[{_DASHES}·•|\[(（~ ]*(?:(?i:page|p\.|seite) ?)?{_NUMBER}"
+    rf"(?: ?(?:/|of) ?\d{{1,4}})?[{_DASHES}·•|\])）~ ]*"
     rf"|[{_DASHES} ]*(?:[本第共总页頁码:：,，/ ]*[\d{HAN_NUMERALS}]+ ?[页頁]){{1,2}}[{_DASHES} ]*"
 )
 _NOTE = re.compile(r"<sup>|[*†‡①-⑳]|(?:sources?|notes?|注|资料来源|数据来源|来源) ?[:：.]", re.IGNORECASE)

@@ -4,7 +4,7 @@ import re
 
 from chunkwright.layout.geometry import x_overlap
 from chunkwright.layout.parts import BodyType, PagePart
-from chunkwright.layout.text import BULLET, HAN_SECTION
+from chunkwright.layout.text import BULLET, HAN_SECTION, ends_sentence
 from chunkwright.model.blocks import INLINE_MARK
 from chunkwright.model.captions import SOURCE_LINE
 from chunkwright.model.han import HAN_RANGE, latin_length
@@ -27,7 +27,9 @@ _ANNEX_KIND = r"\s*[(（](?:规范|资料)性(?:附录)?[)）]"
 _ANNEX = re.compile(rf"附\s*录\s*[A-Z](?:{_ANNEX_KIND})?")
 _ANNEX_TITLE = re.compile(rf"附\s*录\s*[A-Z]{_ANNEX_KIND}")
 _NEVER = re.compile(
-    r"[=∑∫≤≥±×→@]|https?:|www\.|^(?:keywords?|关键词|单位) ?[:：]|^[(（][^()（）]*[)）]$", re.I
+    r"[=∑∫≤≥±×→@]|https?:|www\.|^(?:keywords?|关键词|单位) ?[:：]|^[(（][^()（）]*[)）]$"
+    r"|^[图表] ?[A-Z][.-] ?\d",
+    re.I,
 )
 _WORD = re.compile(rf"[^\W\d_]{{3}}|[A-Z]{{2}}|[{HAN_RANGE}]")
 
@@ -184,6 +186,11 @@ def _is_bold_heading(
     return text[-1] != "." or bool(apart and following and following.typography.lines > 1)
 
 
+def _is_content(part: PagePart) -> bool:
+    """Rather than the next of a stack of labels, as on a cover or in an address."""
+    return part.typography.lines > 1 or part.kind in ("list_item", "table") or ends_sentence(part.text)
+
+
 def _is_plain_heading(
     part: PagePart, text: str, apart: bool, following: PagePart | None, body: BodyType
 ) -> bool:
@@ -194,9 +201,9 @@ def _is_plain_heading(
         or typography.size < SMALLER * body.size
     ):
         return False
-    if not (apart and following and following.typography.lines > 1):
+    if not (apart and following and _is_content(following)):
         return False
-    if text.isupper() and text.isascii():
+    if text.isupper() and text.isascii() and following.typography.lines > 1:
         return len(text) > 5
     is_distinct = typography.uniform and style not in (body.style, following.typography.style)
     return is_distinct and (not style.italic or typography.lines == 1)
