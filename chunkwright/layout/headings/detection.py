@@ -188,7 +188,8 @@ def _is_bold_heading(
 
 def _is_content(part: PagePart) -> bool:
     """Rather than the next of a stack of labels, as on a cover or in an address."""
-    return part.typography.lines > 1 or part.kind in ("list_item", "table") or ends_sentence(part.text)
+    is_item = part.kind == "list_item" and not part.typography.style.bold
+    return part.typography.lines > 1 or is_item or part.kind == "table" or ends_sentence(part.text)
 
 
 def _is_plain_heading(
