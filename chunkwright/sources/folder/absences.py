@@ -32,6 +32,8 @@ def plan_removals(
 ) -> Removals:
     """`arrived` gives the hashes of the files that this run adds or changes."""
     plan = Removals([], [], [])
+    if not found.folders and not found.empty:  # files named alone say nothing of the others
+        return plan
     present = {file.doc_id for file in files}
     absent = {
         source: missing
