@@ -29,7 +29,7 @@ from chunkwright.embedding.names import DEFAULT_MODEL
 from chunkwright.embedding.tokens import locate_tokenizer, token_counter
 
 PAGES, PARAGRAPHS, ROWS = 100, 2_000, 10_000
-MOST_ROUNDS, ENOUGH_SECONDS = 10, 1.0  # for one row
+MOST_ROUNDS, ENOUGH_SECONDS = 10, 2  # for one row
 QUESTION = "How high was the reservoir during the survey?"
 PROGRAM = [sys.executable, "-m", "chunkwright"]
 
@@ -82,6 +82,8 @@ def document_calls(files):
     for size, path in ({f"Small {path.suffix}": path for path in files.small} | files.large).items():
         peer, read = PEERS[path.suffix]
         yield "`read`", size, partial(chunkwright.read, path), peer, partial(read, path)
+    line = files.new_line()
+    yield "`chunk`", "One line", partial(chunkwright.chunk, line), "`read`, `split`", partial(chunks_of, line)
     tokens = token_counter(locate_tokenizer(DEFAULT_MODEL))
     for size, path in files.main.items():
         document = chunkwright.read(path)
@@ -143,7 +145,7 @@ def command_calls(files, store):
         "Small .pdf": files.small[0],
         f"PDF, {PAGES} pages": files.folder / "long.pdf",
     }.items():
-        convert = run("convert", path, "--out", files.folder / "out")
+        convert = run("convert", path, "--out", files.folder / "out", "--jobs", 1)
         yield "`convert`", size, convert, PEERS[".pdf"][0], python(text, path)
     tokenizer = python(
         "from tokenizers import Tokenizer; Tokenizer.from_file(sys.argv[1])", locate_tokenizer(DEFAULT_MODEL)

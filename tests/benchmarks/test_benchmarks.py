@@ -2,8 +2,10 @@
 
 import subprocess
 import sys
+from itertools import chain
 from pathlib import Path
 
+from benchmarks import calls
 from chunkwright import Library
 from tests.files import SMALL_MODEL
 
@@ -29,6 +31,14 @@ def test_scaling_reports_every_check():
     assert result.stdout.count("| same | same | yes |") == 2, result.stderr
     assert all(word in result.stdout for word in ("Speed-up", "Peak MB", "characters", "segments"))
     assert all(words in result.stdout for words in ("in one line", "code block", "columns"))
+
+
+def test_calls_has_a_row_for_each_call_on_a_document(tmp_path, monkeypatch):
+    for name, size in {"PAGES": 3, "PARAGRAPHS": 3, "ROWS": 20, "MOST_ROUNDS": 1}.items():
+        monkeypatch.setattr(calls, name, size)
+    files = calls.Files(tmp_path)
+    timed = chain(calls.document_calls(files), calls.stored_calls(files, "PDF", tmp_path / "long.pdf"))
+    assert {"`read`", "`from_json`", "`widen`", "`recut`"} <= {row[1] for row in calls.rows("Python", timed)}
 
 
 def test_word_times_both_readers():
