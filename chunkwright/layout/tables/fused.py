@@ -37,9 +37,11 @@ def _stacked(candidate: TableCandidate, headings: dict[int, str]) -> list[Rect]:
     rows = [list(row) for _, row in groupby(candidate.body, key=attrgetter("row"))]
     for at, row in enumerate(rows[1:-1], 1):
         if len(row) >= len(wanted) and [cell.text for cell in row if cell.first] == wanted:
-            start = at - (at > 1 and _is_title(rows[at - 1]))
-            y = _between(rows[start - 1], rows[start])
-            return [candidate.region._replace(bottom=y), candidate.region._replace(top=y)]
+            end = at - (at > 1 and _is_title(rows[at - 1]))  # which is in neither
+            return [
+                candidate.region._replace(bottom=_between(rows[end - 1], rows[end])),
+                candidate.region._replace(top=_between(rows[at - 1], row)),
+            ]
     return []
 
 

@@ -22,6 +22,11 @@ def test_a_header_that_comes_again_starts_another_table():
     assert grids(sheet_with(three_line, GAUGES + FLOWS)) == [GAUGES, FLOWS]
 
 
+def test_the_title_and_unit_between_stacked_tables_are_in_neither():
+    sheet = sheet_with(three_line, [*GAUGES, ["流量表", "", "", "单位：万吨"], *FLOWS])
+    assert grids(sheet) == [GAUGES, FLOWS]
+
+
 def test_a_heading_parts_two_grids_of_the_same_columns():
     sheet = Sheet()
     end = boxed(sheet, GAUGES)
