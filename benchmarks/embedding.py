@@ -1,4 +1,4 @@
-"""Times our embedding beside `SentenceTransformer(model).encode(chunks)`, in one process."""
+"""Times our embedding beside `SentenceTransformer(model).encode(chunks)` in float32, in one process."""
 
 import argparse
 import random
@@ -14,11 +14,11 @@ from chunkwright.chunking import embedded_text
 from chunkwright.embedding.embedder import load_embedder
 from chunkwright.embedding.names import DEFAULT_MODEL, canonical_name
 from chunkwright.embedding.protocol import unit_rows
-from chunkwright.embedding.runtime.exporting import LEAST_COSINE
 from chunkwright.embedding.tokens import locate_tokenizer, token_counter
 from chunkwright.sync.settings import DEFAULTS
 
-LEAST_SPEED_UP = 2
+LEAST_SPEED_UP = 4
+LEAST_COSINE, LEAST_MEAN_COSINE = 0.995, 0.998
 
 
 def main():
@@ -41,33 +41,36 @@ def main():
 
     embedders = {
         "chunkwright": load_embedder(model).embed_documents,
-        "sentence-transformers": SentenceTransformer(model).encode,
         # The default model comes in bfloat16, which many CPUs only emulate.
-        "the same, in float32": SentenceTransformer(model, model_kwargs={"dtype": torch.float32}).encode,
+        "sentence-transformers": SentenceTransformer(model, model_kwargs={"dtype": torch.float32}).encode,
     }
     for embed in embedders.values():
         embed(["Warm up."])
     vectors = {}
     runs = [partial(seconds, embed, texts, vectors, name) for name, embed in embedders.items()]
     best = best_of(arguments.rounds, runs)
-    ours, *others = (unit_rows(np.asarray(vectors[name], np.float32)) for name in embedders)
-    cosine = min(np.sum(ours * theirs, axis=1).min() for theirs in others)
+    ours, theirs = (unit_rows(np.asarray(vectors[name], np.float32)) for name in embedders)
+    cosines = np.sum(ours * theirs, axis=1)
 
     print(f"{len(texts)} chunks, {tokens:,} tokens, best of {arguments.rounds}\n")
     rows = [
-        [name, f"{own:.2f}", f"{tokens / own:,.0f}", f"{own / best[0]:.2f}"]
-        for name, own in zip(embedders, best, strict=True)
+        [name, f"{own:.2f}", f"{used:.2f}", f"{tokens / own:,.0f}", f"{own / best[0][0]:.2f}"]
+        for name, (own, used) in zip(embedders, best, strict=True)
     ]
-    print_table(["Embedder", "Seconds", "Tokens a second", "Their time / ours"], rows)
-    print(f"Least cosine with ours: {cosine:.5f}")
-    if best[1] < LEAST_SPEED_UP * best[0] or cosine < LEAST_COSINE:
-        sys.exit(f"The targets are {LEAST_SPEED_UP} times as fast, and a cosine of {LEAST_COSINE}.")
+    print_table(["Embedder", "Seconds", "CPU seconds", "Tokens a second", "Their time / ours"], rows)
+    print(f"Least cosine with ours: {cosines.min():.5f}, mean {cosines.mean():.5f}")
+    too_slow = best[1][0] < LEAST_SPEED_UP * best[0][0]
+    if too_slow or cosines.min() < LEAST_COSINE or cosines.mean() < LEAST_MEAN_COSINE:
+        sys.exit(
+            f"The targets are {LEAST_SPEED_UP} times as fast, "
+            f"and cosines of {LEAST_COSINE} with a mean of {LEAST_MEAN_COSINE}."
+        )
 
 
 def seconds(embed, texts, vectors, name):
-    start = time.perf_counter()
+    start, used = time.perf_counter(), time.process_time()
     vectors[name] = embed(texts)
-    return time.perf_counter() - start
+    return time.perf_counter() - start, time.process_time() - used
 
 
 if __name__ == "__main__":

@@ -12,7 +12,7 @@ from benchmarks.measuring import best_of, compile_ours, measure, ours, print_tab
 from benchmarks.speed import gather, page_count
 from chunkwright.embedding.names import DEFAULT_MODEL
 
-LEAST_GAIN = {"without": 4, "with": 2}
+LEAST_GAIN = {"without": 4, "with": 4}
 
 
 def main():

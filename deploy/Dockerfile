@@ -8,9 +8,9 @@ RUN apt-get update \
     && rm -rf /var/lib/apt/lists/*
 
 WORKDIR /source
-COPY pyproject.toml constraints.txt README.md LICENSE ./
+COPY pyproject.toml README.md LICENSE ./
 COPY chunkwright chunkwright
-RUN pip install --no-cache-dir --constraint constraints.txt '.[celery,opensearch]' \
+RUN pip install --no-cache-dir '.[celery,opensearch]' \
     && useradd --create-home --uid 1000 chunkwright \
     && install --directory --owner chunkwright /home/chunkwright/.cache
 

@@ -42,13 +42,16 @@ def git_url(repository):
 
 
 @pytest.mark.parametrize("package", [built_wheel, git_url])
-def test_the_main_job_runs_when_installed(package, repository, tmp_path):
+def test_the_main_job_runs_when_installed(package, repository, tmp_path, monkeypatch):
     home = tmp_path / "venv"
     venv.create(home, symlinks=True)
     python, command = home / "bin" / "python", home / "bin" / "chunkwright"
     # A folder named in a .pth file has its own .pth files ignored, and so the editable install.
     site = Path(sysconfig.get_path("purelib", "venv", {"base": str(home)}))
     (site / "dependencies.pth").write_text(sysconfig.get_path("purelib"))
+    for module in ("torch", "transformers", "sentence_transformers", "sklearn"):  # a plain install has none
+        (site / f"{module}.py").write_text("raise ImportError")
+    monkeypatch.setenv("CHUNKWRIGHT_CACHE", str(tmp_path / "cache"))
     offline = ["--no-index", "--no-deps", "--no-build-isolation", "--ignore-installed", "--no-cache-dir"]
     run(python, "-m", "pip", "install", *offline, package(repository), cwd=tmp_path)
     assert run(python, "-c", "import chunkwright as c; print(c.__file__)", cwd=tmp_path).startswith(str(site))

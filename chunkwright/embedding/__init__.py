@@ -1,1 +1,1 @@
-"""Text to token counts, vectors and relevance scores. Only `runtime` needs torch, and only on occasion."""
+"""Text to token counts, vectors and relevance scores. Only `reference` needs torch, which is an extra."""

@@ -62,9 +62,9 @@ def load_embedder(name: str, requested: str | None = None) -> Embedder:
 
 @lru_cache(MODELS_IN_MEMORY)
 def _load_local(name: str, _state: FolderState) -> LocalEmbedder:
-    from chunkwright.embedding.runtime.choice import load_runtime
+    from chunkwright.embedding.choice import load_runtime
 
     try:
         return LocalEmbedder(name, load_runtime(name, "embedder"))
-    except Exception as error:  # the hub, transformers and torch each raise their own kinds
+    except Exception as error:  # the hub and the runtimes each raise their own kinds
         raise UsageError(f"Cannot load the model {name}: {first_line(error)}") from error

@@ -75,6 +75,29 @@ def cached_file(name: str, filename: str) -> Path | None:
     return Path(found) if isinstance(found, str) else None
 
 
+def fetched_file(name: str, filename: str) -> Path | None:
+    """A model's file, downloaded if need be, or None where it has no such file."""
+    if (found := cached_file(name, filename)) or Path(name).is_absolute():
+        return found
+
+    from huggingface_hub import hf_hub_download, try_to_load_from_cache
+    from huggingface_hub.errors import EntryNotFoundError, LocalEntryNotFoundError
+
+    if try_to_load_from_cache(name, filename) is not None:  # the hub has said that there is none
+        return None
+    # The files of one model must be of one revision.
+    folder = model_folder(name)
+    try:
+        return Path(hf_hub_download(name, filename, revision=folder.name if folder else None))
+    except LocalEntryNotFoundError as error:
+        # A mirror says that there is none with a bare 404. Anything else is no answer.
+        if getattr(getattr(error.__cause__, "response", None), "status_code", None) != 404:
+            raise
+    except EntryNotFoundError:
+        pass
+    return None
+
+
 def first_line(error: Exception) -> str:
     """The hub's errors run to a dozen lines of advice."""
     return next(iter(str(error).strip().splitlines()), type(error).__name__)

@@ -1,6 +1,6 @@
 """What every embedder does, and what both ways of running a local model do."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from threading import RLock
 from typing import Literal, NamedTuple, Protocol
 
@@ -14,12 +14,17 @@ Role = Literal["query", "document"]
 Pair = tuple[str, str]
 Rows = NDArray[np.float32]
 
-# Held while any model is loaded or exported: transformers and torch switch global settings as they do so.
+PROMPT_NAMES: dict[Role, tuple[str, ...]] = {
+    "query": ("query",),
+    "document": ("document", "passage", "corpus"),
+}
+
+# Held while any model is loaded: transformers and torch switch global settings as they do so.
 LOADING = RLock()
 
 
-class NotExportable(Exception):
-    """This model has to run in sentence-transformers."""
+class Unsupported(Exception):
+    """We cannot build this model's graph, so it has to run in sentence-transformers."""
 
 
 class Traits(NamedTuple):
@@ -57,3 +62,11 @@ class Embedder(Protocol):
 def unit_rows(rows: Rows) -> Rows:
     lengths = np.maximum(np.linalg.norm(rows, axis=1, keepdims=True), np.finfo(np.float32).tiny)
     return np.asarray(rows / lengths, dtype=np.float32)
+
+
+def role_prompts(prompts: Mapping[str, str], default: str | None) -> dict[Role, str]:
+    """From a model's named prompts, and the name of the one that it uses where no other is meant."""
+    return {
+        role: next(filter(None, map(prompts.get, (*names, default or ""))), "")
+        for role, names in PROMPT_NAMES.items()
+    }

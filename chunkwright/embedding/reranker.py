@@ -32,9 +32,9 @@ def load_reranker(name: str = DEFAULT_RERANKER) -> Reranker:
 
 @cache
 def _load(name: str) -> Reranker:
-    from chunkwright.embedding.runtime.choice import load_runtime
+    from chunkwright.embedding.choice import load_runtime
 
     try:
         return Reranker(name, load_runtime(local_name(name, "cross-encoder"), "reranker"))
-    except Exception as error:  # the hub, transformers and torch each raise their own kinds
+    except Exception as error:  # the hub and the runtimes each raise their own kinds
         raise UsageError(f"Cannot load the reranker {name}: {first_line(error)}") from error

@@ -5,6 +5,7 @@ An item is a passage, a page or a file, never a chunk, so one set of judgements 
 
 import re
 from collections.abc import Sequence
+from math import log2
 from urllib.parse import quote
 
 from chunkwright.evaluation.beir import document_id
@@ -34,12 +35,8 @@ def ranked_items(question: Question, hits: Sequence[Retrieved]) -> list[str]:
 
 
 def ndcg(ranking: Sequence[str], grades: dict[str, int]) -> float:
-    from sklearn.metrics import ndcg_score
-
-    gains = [grades.get(item, 0) for item in ranking[:CUTOFF]]
-    # What was not retrieved goes past the cutoff, where it counts only toward the ideal ranking.
-    gains += [0] * (CUTOFF - len(gains)) + [grades[item] for item in grades.keys() - ranking[:CUTOFF]]
-    return float(ndcg_score([gains], [range(len(gains), 0, -1)], k=CUTOFF, ignore_ties=True))
+    ideal = _discounted_gain(sorted(grades.values(), reverse=True))
+    return _discounted_gain([grades.get(item, 0) for item in ranking]) / ideal if ideal else 0.0
 
 
 def reciprocal_rank(ranking: Sequence[str], grades: dict[str, int]) -> float:
@@ -49,6 +46,10 @@ def reciprocal_rank(ranking: Sequence[str], grades: dict[str, int]) -> float:
 def trec_word(name: object) -> str:
     """White space parts the columns of a TREC file."""
     return re.sub(r"\s", lambda match: quote(match[0]), str(name))
+
+
+def _discounted_gain(gains: Sequence[int]) -> float:
+    return sum(gain / log2(rank + 1) for rank, gain in enumerate(gains[:CUTOFF], 1))
 
 
 def _items(question: Question) -> dict[str, Evidence]:

@@ -5,8 +5,6 @@ import shutil
 import pytest
 
 from chunkwright import Library, UsageError
-from chunkwright.embedding.protocol import NotExportable
-from chunkwright.embedding.runtime import choice
 from tests.files import SMALL_MODEL, write_text
 
 SETTINGS = {"max_tokens": 64, "jobs": 1}
@@ -21,10 +19,7 @@ def save_model(folder, layers):
 
 @pytest.fixture
 def library(tmp_path, monkeypatch):
-    def refuse(*_):
-        raise NotExportable("an export would only slow these tests")
-
-    monkeypatch.setattr(choice, "load_export", refuse)
+    monkeypatch.setenv("CHUNKWRIGHT_CACHE", str(tmp_path / "cache"))
     save_model(tmp_path / "model", layers=1)
     write_text(tmp_path / "files/fee.txt", "The fee is due on the first of the month.")
     with Library(tmp_path / "store.db", model=str(tmp_path / "model")) as library:

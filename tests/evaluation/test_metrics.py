@@ -1,3 +1,4 @@
+import random
 from math import log2
 
 import pytest
@@ -80,3 +81,14 @@ def test_an_interval_is_seeded_and_close_to_the_normal_one():
     mean, low, high = estimate(values, 1)
     assert (mean - low, high - mean) == pytest.approx([1.96 * 0.236 / 20] * 2, rel=0.1)
     assert estimate(values, 1) == (mean, low, high) != estimate(values, 2)
+
+
+def test_ndcg_is_scikit_learns():
+    from sklearn.metrics import ndcg_score
+
+    draw, items = random.Random(0), list("abcdefghijklmnop")
+    for _ in range(50):
+        grades = {item: draw.randint(1, 3) for item in draw.sample(items, draw.randint(0, 14))}
+        draw.shuffle(items)
+        expected = ndcg_score([[grades.get(item, 0) for item in items]], [range(len(items), 0, -1)], k=10)
+        assert ndcg(items, grades) == pytest.approx(expected)

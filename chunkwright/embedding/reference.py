@@ -9,21 +9,17 @@ from typing import Any
 import numpy as np
 
 from chunkwright.embedding.names import MODELS_IN_MEMORY, FolderState, folder_state, model_folder
-from chunkwright.embedding.protocol import LOADING, Kind, Pair, Role, Rows, Traits
-from chunkwright.embedding.runtime.batches import in_given_order, unpadded_batches
-
-PROMPT_NAMES: dict[Role, tuple[str, ...]] = {
-    "query": ("query",),
-    "document": ("document", "passage", "corpus"),
-}
+from chunkwright.embedding.protocol import LOADING, Kind, Pair, Role, Rows, Traits, role_prompts
 
 
 class Reference:
     def __init__(self, model: Any) -> None:
         self.model = model
         self._turn = Lock()  # each call changes the tokenizer's settings
+        # On a CPU, padding costs more than batching saves.
+        self._batch_size = 1 if model.device.type == "cpu" else 32
         limit = getattr(model, "max_seq_length", None) or model.tokenizer.model_max_length
-        prompts = {role: _prompt(model, names) for role, names in PROMPT_NAMES.items()}
+        prompts = role_prompts(getattr(model, "prompts", {}), getattr(model, "default_prompt_name", None))
         self.traits = Traits(int(min(limit, np.iinfo(np.int32).max)), prompts)  # static models have none
 
     def lengths(self, texts: Sequence[str]) -> list[int]:
@@ -36,23 +32,16 @@ class Reference:
     def embed(self, texts: Sequence[str], role: Role) -> Rows:
         method = self.model.encode_query if role == "query" else self.model.encode_document
         prompt = self.traits.prompts[role]
-
-        def encode(batch: Sequence[str]) -> Rows:
-            with self._turn:
-                return np.asarray(method(batch, prompt=prompt, show_progress_bar=False), dtype=np.float32)
-
-        if self.model.device.type != "cpu":  # a GPU is kept busy only by full batches, padded or not
-            return encode(list(texts))
-        batches = unpadded_batches(self.lengths([prompt + text for text in texts]))
-        return in_given_order(batches, (encode([texts[index] for index in batch]) for batch in batches))
+        with self._turn:
+            rows = method(list(texts), prompt=prompt, batch_size=self._batch_size, show_progress_bar=False)
+        return np.asarray(rows, dtype=np.float32)
 
     def score(self, pairs: Sequence[Pair]) -> Rows:
         from torch.nn import Identity
 
-        size = 1 if self.model.device.type == "cpu" else 32
         with self._turn:
             logits = self.model.predict(
-                pairs, batch_size=size, activation_fn=Identity(), show_progress_bar=False
+                pairs, batch_size=self._batch_size, activation_fn=Identity(), show_progress_bar=False
             )
         return np.asarray(logits, dtype=np.float32)
 
@@ -102,9 +91,3 @@ def load_model(name: str, kind: Kind, device: str, **arguments: object) -> Any:
         with suppress(OSError):
             return model_class(name, device=device, model_kwargs=dict(arguments), local_files_only=True)
     return model_class(name, device=device, model_kwargs=dict(arguments))
-
-
-def _prompt(model: Any, names: Sequence[str]) -> str:
-    prompts = getattr(model, "prompts", {})
-    known = (prompts.get(name) for name in (*names, getattr(model, "default_prompt_name", None)))
-    return next(filter(None, known), "")

@@ -1,1 +1,0 @@
-"""The two ways to run a model on this machine. `choice` picks one."""
