@@ -56,7 +56,7 @@ def test_a_search_with_the_default_models_imports_no_torch(tmp_path):
         library.search("leakage", rerank=True)
     modules = imported_by("-m", "chunkwright", "search", "leakage", "--rerank", "--store", store)
     assert "onnxruntime" in modules
-    assert not modules & (MODEL | {"onnx"})
+    assert not modules & MODEL
 
 
 def test_the_parent_of_workers_leaves_the_readers_to_them(tmp_path):

@@ -1,17 +1,12 @@
 """The encoders that we can build: from the embeddings of one text's tokens to its vector or its logits."""
 
 from abc import ABC, abstractmethod
-from typing import TYPE_CHECKING
 
 import numpy as np
 
 from chunkwright.embedding.graph.checkpoint import Checkpoint
+from chunkwright.embedding.graph.writer import Writer
 from chunkwright.embedding.protocol import Unsupported
-
-if TYPE_CHECKING:  # running a graph needs no ONNX
-    from chunkwright.embedding.graph.writer import Writer
-
-FLOAT = 1  # in ONNX's numbering of types
 
 
 class Encoder(ABC):
@@ -24,7 +19,7 @@ class Encoder(ABC):
         self.width, self.heads = self.config["hidden_size"], self.config["num_attention_heads"]
         self.depth = self.config["num_hidden_layers"]
 
-    def write(self, writer: "Writer") -> str:
+    def write(self, writer: Writer) -> str:
         """Returns the name of the result."""
         self.writer, self.weights, self.node = writer, self.checkpoint.weights, writer.node
         state = self.embeddings(writer.input("words", np.float32, 1, "length", self.width))
@@ -125,7 +120,7 @@ class ModernBert(Encoder):
 
     def embeddings(self, words: str) -> str:
         declare = self.writer.input
-        positions = self.node("Cast", declare("positions", np.int64, "length"), to=FLOAT)
+        positions = self.writer.cast(declare("positions", np.int64, "length"), "float32")
         self.turns = {kind: self._turns(kind, positions) for kind in dict.fromkeys(self.layer_types)}
         declare("block_queries", np.int64, "blocks", "queries")
         declare("block_keys", np.int64, "blocks", "keys")

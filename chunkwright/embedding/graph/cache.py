@@ -9,6 +9,7 @@ from collections.abc import Iterable
 from contextlib import ExitStack, suppress
 from pathlib import Path
 
+from chunkwright.embedding.graph import building
 from chunkwright.embedding.graph.architectures import encoder_for
 from chunkwright.embedding.graph.checkpoint import Checkpoint
 from chunkwright.embedding.graph.inputs import Inputs
@@ -33,8 +34,6 @@ def load_graph(name: str, kind: Kind) -> GraphRuntime:
 
     from filelock import FileLock
 
-    from chunkwright.embedding.graph.building import build
-
     encoder = encoder_for(Checkpoint(name, kind, download=True))
     inputs, place = Inputs(encoder), _place(encoder.checkpoint)
     with ExitStack() as stack:
@@ -43,7 +42,7 @@ def load_graph(name: str, kind: Kind) -> GraphRuntime:
             stack.enter_context(FileLock(place.parent.with_suffix(".lock")))
         with suppress(Exception):  # another process may have built it meanwhile
             return GraphRuntime(place.read_bytes(), inputs)
-        graph = build(encoder, inputs)
+        graph = building.build(encoder, inputs)
         try:
             _keep(graph, place)
         except OSError as error:

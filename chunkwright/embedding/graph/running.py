@@ -67,8 +67,8 @@ def open_session(graph: bytes, threads: int) -> Any:
 
 
 def onnx_runtime() -> Any:
-    if not (find_spec("onnx") and find_spec("onnxruntime")):
-        raise Unsupported("ONNX or ONNX Runtime is not installed")
+    if not find_spec("onnxruntime"):
+        raise Unsupported("ONNX Runtime is not installed")
     if _may_upload():  # only then is the caller's environment changed
         os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
 

@@ -4,13 +4,13 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 import numpy as np
-from onnx import GraphProto, TensorProto, helper, numpy_helper
 
+from chunkwright.embedding.graph import messages
 from chunkwright.embedding.graph.checkpoint import Linear
 from chunkwright.embedding.protocol import Rows
 
-OPSET, IR_VERSION = 17, 8
 FUSED_DOMAIN = "com.microsoft"
+OPSETS = {"": 17, FUSED_DOMAIN: 1}
 FUSED = {"Gelu", "QuickGelu", "MatMulIntegerToFloat", "MultiHeadAttention", "RotaryEmbedding"}
 LARGEST_STEP = 127
 TINY = 1e-9  # keeps a scale from being zero
@@ -21,16 +21,20 @@ class Writer:
     """Values are passed by name. An array or a number given as a node's input becomes a constant."""
 
     def __init__(self) -> None:
-        self._graph = GraphProto(name="encoder")
+        self._nodes: list[bytes] = []
+        self._constants: list[bytes] = []
+        self._inputs: list[bytes] = []
         self.projected: list[str] = []  # the input of each call of `project`
 
     def input(self, name: str, dtype: type, *shape: int | str) -> str:
-        element = helper.np_dtype_to_tensor_dtype(np.dtype(dtype))
-        self._graph.input.append(helper.make_tensor_value_info(name, element, shape))
+        self._inputs.append(messages.value_info(name, dtype, shape))
         return name
 
     def node(self, operator: str, *inputs: Any, **attributes: Any) -> str:
         return self._node(operator, inputs, 1, attributes)[0]
+
+    def cast(self, value: str, element: str) -> str:
+        return self.node("Cast", value, to=messages.ELEMENT_TYPES[element])
 
     def exact(self, state: str, linear: Linear) -> str:
         return self.biased(self.node("MatMul", state, linear.weight.T), linear.bias)
@@ -44,27 +48,23 @@ class Writer:
         return [self.exact(state, linear) for linear in linears]
 
     def serialized(self, *outputs: str) -> bytes:
-        opsets = [helper.make_opsetid("", OPSET), helper.make_opsetid(FUSED_DOMAIN, 1)]
-        model = helper.make_model(self._graph, opset_imports=opsets, ir_version=IR_VERSION)
-        model.graph.output.extend(
-            helper.make_tensor_value_info(name, TensorProto.FLOAT, None) for name in outputs
-        )
-        return bytes(model.SerializeToString())
+        results = [messages.value_info(name, np.float32) for name in outputs]
+        return messages.model(self._nodes, self._constants, self._inputs, results, OPSETS)
 
     def _node(
         self, operator: str, inputs: Sequence[Any], count: int, attributes: Mapping[str, Any]
     ) -> list[str]:
         names = [each if isinstance(each, str) else self._constant(each) for each in inputs]
-        outputs = [f"{operator}{len(self._graph.node)}.{index}" for index in range(count)]
+        outputs = [f"{operator}{len(self._nodes)}.{index}" for index in range(count)]
         domain = FUSED_DOMAIN if operator in FUSED else ""
-        self._graph.node.append(helper.make_node(operator, names, outputs, domain=domain, **attributes))
+        self._nodes.append(messages.node(operator, domain, names, outputs, attributes))
         return outputs
 
     def _constant(self, value: Any) -> str:
-        array, name = np.asarray(value), f"constant{len(self._graph.initializer)}"
+        array, name = np.asarray(value), f"constant{len(self._constants)}"
         if array.dtype == np.float64:
             array = array.astype(np.float32)
-        self._graph.initializer.append(numpy_helper.from_array(array, name))
+        self._constants.append(messages.tensor(name, array))
         return name
 
 
@@ -100,7 +100,7 @@ class QuantizingWriter(Writer):
         lowest = node("Min", node("ReduceMin", state, axes=[-1]), 0.0)
         scales = node("Div", node("Sub", highest, lowest), 255.0)
         zeros = node("Round", node("Div", node("Neg", lowest), scales))
-        zero_bytes = node("Cast", node("Reshape", zeros, [-1]), to=TensorProto.UINT8)
+        zero_bytes = self.cast(node("Reshape", zeros, [-1]), "uint8")
         steps = node("QuantizeLinear", state, node("Reshape", scales, [-1]), zero_bytes, axis=1)
         weight, weight_scales = quantized(linear.weight)
         product = node("MatMulIntegerToFloat", steps, weight.T, 1.0, weight_scales)
