@@ -1,4 +1,4 @@
-"""The default model's tokenizer in tiktoken: the same ids, for a third of the time and of the memory.
+"""The default model's tokenizer in tiktoken: the same ids, for about half the loading time and memory.
 
 Most of its file is a list of merges that says nothing new: it has every way to make each token of two
 others, in the order of the tokens' ids. tiktoken merges by those ids alone. Proving that of a file takes
