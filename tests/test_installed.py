@@ -49,8 +49,8 @@ def test_the_main_job_runs_when_installed(package, repository, tmp_path, monkeyp
     # A folder named in a .pth file has its own .pth files ignored, and so the editable install.
     site = Path(sysconfig.get_path("purelib", "venv", {"base": str(home)}))
     (site / "dependencies.pth").write_text(sysconfig.get_path("purelib"))
-    for module in ("torch", "transformers", "sentence_transformers", "sklearn"):  # a plain install has none
-        (site / f"{module}.py").write_text("raise ImportError")
+    absent = dict.fromkeys(["torch", "transformers", "sentence_transformers", "sklearn", "onnx"])
+    (site / "plain.pth").write_text(f"import sys; sys.modules.update({absent})")  # as in a plain install
     monkeypatch.setenv("CHUNKWRIGHT_CACHE", str(tmp_path / "cache"))
     offline = ["--no-index", "--no-deps", "--no-build-isolation", "--ignore-installed", "--no-cache-dir"]
     run(python, "-m", "pip", "install", *offline, package(repository), cwd=tmp_path)
