@@ -3,7 +3,7 @@
 import os
 import pickle
 import signal
-from threading import Event, Lock
+from threading import Condition, Event, Lock
 from time import monotonic
 from typing import Any
 
@@ -15,6 +15,7 @@ from chunkwright.workers.subprocesses import Subprocess
 from chunkwright.workers.watchdog import Watchdog
 
 MOST_IDLE_MEGABYTES = 500  # a process seldom hands back the memory that a large file took
+LONGEST_RELEASE = 5  # seconds; a finalizer may run on the very thread that it would wait for
 
 
 class Crash(Failure):
@@ -27,7 +28,7 @@ class WorkerProcess:
     def __init__(self, limits: RunOptions) -> None:
         self.turn = Lock()  # held for a whole task, since runs may overlap
         self._limits = limits
-        self._state = Lock()
+        self._state = Condition()
         self._running: _Running | None = None
         self._asking: Event | None = None
         self._dismissed = False
@@ -85,6 +86,7 @@ class WorkerProcess:
             self._dismissed = True
             if self._running and self._asking:
                 self._running.kill()  # the thread that is asking will release it
+                self._state.wait_for(lambda: not self._running, LONGEST_RELEASE)
             else:
                 self._end()
 
@@ -92,6 +94,7 @@ class WorkerProcess:
         running, self._running = self._running, None
         if running:
             running.close()
+            self._state.notify_all()
 
 
 class _Running:

@@ -181,3 +181,12 @@ def test_cost_weighs_the_format_and_the_size():
     files = [("a.txt", 9_000), ("a.docx", 40_000), ("a.PDF", 9_000), ("a.doc", 9_000), ("a.png", 9_000)]
     costs = [likely_cost(*file) for file in [*files, ("scan.pdf", 20_000_000)]]
     assert costs == sorted(set(costs))
+
+
+def test_closing_in_mid_run_returns_only_when_every_process_is_gone():
+    others = set(psutil.Process().children())
+    for _ in range(5):
+        with Workers(RunOptions(jobs=2)) as workers:
+            next(results := workers.run(misbehave, ["a", "hangs", "hangs"]))
+            results.close()
+        assert not set(psutil.Process().children()) - others
