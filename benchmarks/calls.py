@@ -207,7 +207,7 @@ def rows(interface, calls):
         while len(rounds) < MOST_ROUNDS and sum(map(sum, rounds)) < ENOUGH_SECONDS:
             rounds.append((seconds(call), seconds(peer)))
         own, other = map(min, zip(*rounds, strict=True))
-        yield interface, name, size, f"{1000 * own:,.1f}", peer_name, f"{own / other:.1f}"
+        yield interface, name, size, f"{1000 * own:,.1f}", peer_name, f"{own / other:.2f}"
 
 
 def all_rows(files):
