@@ -105,7 +105,7 @@ def _looks_new(part: PagePart, after_stop: bool) -> bool:
     if (part.kind == "list_item" and (after_stop or is_han)) or (is_han and heading_label(part.text)):
         return True
     indent = typography.indent / typography.size
-    return typography.bold_lead or indent > INDENT or (indent < -INDENT and typography.lines > 1)
+    return typography.bold_lead or abs(indent) > INDENT
 
 
 def _goes_on_after_stop(before: PagePart, part: PagePart) -> bool:

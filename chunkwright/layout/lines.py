@@ -71,6 +71,8 @@ class TextLine:
         return self.text and self._marked
 
     def _spell(self) -> str:
+        if len(self.words) == 1 and not self.words[0].struck:
+            return self.words[0].text
         pieces: list[str] = []
         small, high = RAISED_SIZE * self.size, self.baseline - RAISED_BY * self.size
         before, was_raised, was_struck = None, False, False

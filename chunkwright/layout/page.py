@@ -3,13 +3,12 @@
 from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
-from itertools import islice
 from statistics import median_low
 
 from chunkwright.layout.captions import join_caption_labels
 from chunkwright.layout.content import SLANTED, PageContent, Tagged, Word, main_direction
 from chunkwright.layout.figures import gather_figures
-from chunkwright.layout.geometry import ByHeight, hull, turned, width
+from chunkwright.layout.geometry import ByHeight, hull, turned
 from chunkwright.layout.line_joining import close_gaps, join_drop_caps
 from chunkwright.layout.line_numbers import split_line_numbers
 from chunkwright.layout.lines import find_lines
@@ -18,8 +17,6 @@ from chunkwright.layout.paragraphs import find_paragraphs
 from chunkwright.layout.parts import PageLayout, PagePart
 from chunkwright.layout.tables import find_tables
 from chunkwright.model.blocks import AsideReason, Box, SetAside, Table
-
-MOST_RULES = 8
 
 
 def lay_out_page(content: PageContent) -> PageLayout:
@@ -48,7 +45,6 @@ def lay_out_page(content: PageContent) -> PageLayout:
     parts = gather_figures([*paragraphs, *tables, *images, *_sideways_parts(content, sideways)], content)
     mark_panels(parts, content)
     page.parts = [_with_displayed_cells(part, page) for part in parts]
-    page.rules = tuple(islice((r for r in content.rules if width(r) > content.width / 2), MOST_RULES))
     return page
 
 

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Sequence
 from itertools import chain, pairwise
 
-from chunkwright.layout.geometry import Bounded, Rect, hull, width, x_overlap
+from chunkwright.layout.geometry import Bounded, Rect, hull, width
 from chunkwright.layout.lines import TextLine
 from chunkwright.layout.parts import PagePart, Typography
 from chunkwright.layout.stacks import LONG_LINE, stack_lines
@@ -81,7 +81,7 @@ def paragraph(lines: Sequence[TextLine], right_margin: float, left_margin: float
         bold_lead=first.words[0].style.bold and not main.style.bold,
         lead=_lead(lines),
         part_italic=main.style.bold and len({word.style.italic for line in lines for word in line.words}) > 1,
-        centred=_are_centred(lines),
+        centred=len(lines) > 1 and _are_centred(lines),
         entry=_is_contents_entry(lines[-1]),
     )
     return PagePart(
@@ -136,6 +136,8 @@ def _usual_pitches(groups: list[list[TextLine]]) -> dict[int, float]:
 def _right_margins(group: list[TextLine]) -> list[float]:
     """From near neighbours only, since text may run around a picture."""
     ends = [line.x1 for line in group]
+    if len(ends) < 3:
+        return [max(ends)] * len(ends)
     margins = [max(ends[max(0, i - 3) : i + 4]) for i in range(len(ends))]
     for i, end in enumerate(ends):
         near = ends[max(0, i - 2) : i + 3]
@@ -293,6 +295,5 @@ def _changes_style(upper: TextLine, line: TextLine) -> bool:
     return (
         upper.uniform
         and line.uniform
-        and x_overlap(upper, line) > 0
         and (upper.style[2:] != line.style[2:] and ends_sentence(upper.text) != ends_sentence(line.text))
     )

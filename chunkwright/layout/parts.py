@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from chunkwright.layout.content import TextStyle
-from chunkwright.layout.geometry import Bounded, Rect, tilted, turned
+from chunkwright.layout.geometry import Bounded, tilted, turned
 from chunkwright.model.blocks import BlockKind, Box, ColumnLayout, SetAside, Table
 
 EDGE = 0.11  # of the page's height; furniture may stand there
@@ -74,7 +74,6 @@ class PageLayout:
     set_aside: list[SetAside]
     usual_size: float = 0.0  # of its lines, those of tables too
     skew: float = 0.0
-    rules: tuple[Rect, ...] = ()  # a few long horizontal ones, such as part a header from the body
 
     def box(self, item: Bounded) -> Box:
         if self.skew:

@@ -156,3 +156,15 @@ def test_a_header_that_a_table_took_for_a_row():
     assert aside(document) == [("header", "Flood Defence Review")] * 6
     [table] = [block.table for block in document.blocks if block.table]
     assert rows(table) == [["Weir", "Height"], ["Upper", "4.2"], ["Lower", "3.1"]]
+
+
+@pytest.mark.parametrize(("last_line", "set_aside"), [("4", 6), ("9", 5)])
+def test_a_number_that_touches_a_paragraph_goes_only_if_it_counts_the_page(last_line, set_aside):
+    sheets = [body_page(number) for number in range(6)]
+    sheets[3].lines(60, 736, [*wrap(prose(9, 60), 480)[:2], last_line])
+    for number, sheet in enumerate(sheets, 1):
+        if sheet is not sheets[3]:
+            sheet.line(60, 760, str(number))
+    document = read(*sheets)
+    assert len(document.set_aside) == set_aside
+    assert any(map(str.isdigit, document.to_markdown())) == (last_line == "9")

@@ -212,3 +212,10 @@ def test_a_covers_date_heads_nothing():
     document = read(*sheets)
     assert texts(document, "heading") == ["Flood Defence Review", "1. Dams", "2. Weirs", "3. Locks"]
     assert "March 3, 2021" in texts(document)
+
+
+def test_a_large_numbered_title_may_be_broken_anywhere():
+    sheet = Sheet()
+    sheet.lines(60, 160, ["2. Weirs", "and Their Many Gates"], 22, BOLD)
+    sheet.paragraph(60, 230, prose(1))
+    assert texts(read(sheet), "heading") == ["2. Weirs and Their Many Gates"]

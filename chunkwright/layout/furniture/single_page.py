@@ -47,8 +47,6 @@ def _is_header(
         return False
     if outer:
         return depth < NEARER and gap > CLEAR and scale < 1 and not _is_sentence(text)
-    if _is_spread(row, page) and depth < NEARER and gap > CLEAR:
-        return scale <= LARGE or _is_ruled_off(row, page) or depth < NEAREST
     if _has_page_number(text) or _IMPRINT.search(text):
         return depth < EDGE and gap > TIGHT and scale <= LARGE
     if _is_sentence(text) or (starts_item(text) and scale > SMALL):
@@ -58,7 +56,7 @@ def _is_header(
         return False
     if scale < SMALL:
         return depth < NEAR
-    if scale <= LARGE and (not bold or _is_ruled_off(row, page)):
+    if scale <= LARGE and not bold:
         return depth < NEARER
     return depth < NEAREST and scale <= 1.3
 
@@ -72,7 +70,7 @@ def _is_footer(
     if scale < SMALL and _is_centred(row, page):
         return depth < NEAR
     if _has_page_number(text):
-        return depth < (NEARER if outer else NEAR) or (not outer and gap > 2 * CLEAR and depth < EDGE)
+        return depth < (NEARER if outer else NEAR)
     if _IMPRINT.search(text):
         return depth < (NEARER if outer else EDGE)
     if outer or _is_sentence(text):
@@ -90,7 +88,7 @@ def _is_sentence(text: str) -> bool:
 
 def _is_footnote(text: str, over_furniture: bool) -> bool:
     numbered = _NUMBER_AT_START.match(text) is not None or starts_item(text)
-    return numbered and "|" not in text and (over_furniture or ends_sentence(text) or "http" in text)
+    return numbered and "|" not in text and (over_furniture or ends_sentence(text))
 
 
 def _is_contents_entry(row: EdgeRow) -> bool:
@@ -112,14 +110,10 @@ def _is_centred(row: EdgeRow, page: PageLayout) -> bool:
     return in_middle and not others and (part.typography.centred or short)
 
 
-def _is_ruled_off(row: EdgeRow, page: PageLayout) -> bool:
-    return any(-2 < rule.top - row.depth < row.gap and width(rule) > page.width / 2 for rule in page.rules)
-
-
 def _tops_title(row: EdgeRow) -> bool:
     """A slide's running label, over a title in much larger type."""
     title = row.inner.typography if row.inner else None
     is_label = len(row.parts) == 1 and could_be_furniture(row.parts[0], LARGEST_RUNNING_LABEL, 1)
-    return bool(is_label and title and title.size > 1.3 * row.size and title.lines <= 2) and not (
+    return bool(is_label and title and title.size > 1.3 * row.size) and not (
         heading_label(row.text) or _is_sentence(row.text) or row.parts[0].typography.lines > 1
     )

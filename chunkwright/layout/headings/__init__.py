@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Sequence
-from itertools import groupby
+from itertools import groupby, islice
 
 from chunkwright.layout.content import OutlineEntry
 from chunkwright.layout.geometry import hull, width, x_overlap
@@ -97,9 +97,13 @@ def _candidate(part: PagePart, page: PageLayout, margin: float) -> Candidate:
 
 
 def _lead_length(part: PagePart) -> int:
+    """The lead is known without its spaces."""
     lead = part.typography.lead
-    found = re.match(r"\s*".join(map(re.escape, lead)), part.text) if lead else None
-    return found.end() if found else 0
+    if not (lead and part.text.replace(" ", "").startswith(lead)):
+        return 0
+    return next(
+        islice((end for end, letter in enumerate(part.text, 1) if letter != " "), len(lead) - 1, None)
+    )
 
 
 def _demote_byline(parts: list[PagePart]) -> None:
@@ -174,8 +178,7 @@ def _carries_on(upper: PagePart, lower: PagePart, numbers_it: bool) -> bool:
     alike = a.size == b.size and (a.style == b.style or tipped)
     return (
         (alike or (numbers_it and a.style.bold == b.style.bold and abs(a.size - b.size) < 0.15 * b.size))
-        and lower.top - upper.top > 0
-        and lower.top - upper.bottom < NEXT_LINE * b.size * (2 if numbers_it else 1)
+        and upper.top < lower.top < upper.bottom + NEXT_LINE * b.size * (2 if numbers_it else 1)
         and a.lines + b.lines <= MOST_LINES
         and not (heading_label(lower.text) or any(n.stop != " " for n in numberings(lower.text)))
         and (numbers_it or not any(n.stop != " " for n in numberings(upper.text)) or _may_wrap(upper, lower))

@@ -45,7 +45,7 @@ def read_contents(pages: Sequence[PageLayout]) -> Contents:
             last_page = page.number
     if not lists and len(pages) < 2 * FEWEST_RUNNING:
         return Contents(set(), {})
-    named = _by_wording(pages)
+    named = _by_wording(pages, ("heading", "paragraph", "list_item") if lists else ("heading",))
     contents = Contents(set(), {})
     for entries in lists:
         own = _lines_among(entries, pages)
@@ -97,12 +97,12 @@ def _keys(text: str) -> set[str]:
     return {letters(text), letters(text[numbering.length if numbering else 0 :])} - {""}
 
 
-def _by_wording(pages: Sequence[PageLayout]) -> dict[str, list[tuple[int, PagePart]]]:
+def _by_wording(pages: Sequence[PageLayout], kinds: tuple[str, ...]) -> dict[str, list[tuple[int, PagePart]]]:
     named = defaultdict(list)
     for page in pages:
         for part in page.parts:
             is_short = len(part.text) <= LONGEST and part.typography.lines <= MOST_LINES
-            if is_short and part.kind in ("heading", "paragraph", "list_item"):
+            if is_short and part.kind in kinds:
                 for key in _keys(part.text):
                     named[key].append((page.number, part))
     return named

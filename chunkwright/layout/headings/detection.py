@@ -9,7 +9,7 @@ from chunkwright.model.blocks import INLINE_MARK
 from chunkwright.model.captions import SOURCE_LINE
 from chunkwright.model.han import HAN_RANGE, latin_length
 from chunkwright.model.numbering import Rank, heading_label
-from chunkwright.outline.wording import CONTENTS_TITLE, is_title_like
+from chunkwright.outline.wording import CONTENTS_TITLE, is_in_capitals, is_title_like
 
 # Shares of the body's size.
 SMALLEST, SMALLER, SLIGHTLY_LARGER, LARGER, MUCH_LARGER = 0.8, 0.93, 1.07, 1.12, 1.35
@@ -73,8 +73,7 @@ def is_heading(part: PagePart, before: PagePart | None, after: list[PagePart], b
         return False
     following = after[0] if after else None
     if scale >= LARGER and not _is_text_of_its_size(following, part):
-        is_text = text[-1] in ".。,，;；:：" and latin_length(text) > LONGEST_SENTENCE
-        return not is_text and (typography.lines < 4 or scale >= MUCH_LARGER)
+        return text[-1] not in ".。,，;；:：" or latin_length(text) <= LONGEST_SENTENCE
     if scale < SMALLEST or typography.lines > 3:
         return False
     if _opens_han_section(part, text, following):
@@ -163,13 +162,13 @@ def _is_numbered_heading(part: PagePart, text: str, apart: bool, body: BodyType)
     label = heading_label(text)
     if label and label.rank in (Rank.HAN_ITEM, Rank.HAN_SUBITEM):
         return (typography.lines == 1 and typography.room > 2 * typography.size) or style != body.style
-    if style != body.style and typography.uniform and typography.size > SMALLER * body.size:
+    if style != body.style and typography.uniform:
         return apart or style.font != body.style.font
     has_subnumber = OUTLINE_NUMBER.match(text) is not None
     return (
         apart
         and typography.lines == 1
-        and (has_subnumber or (text.isupper() and len(text) > 8))
+        and (has_subnumber or is_in_capitals(text.partition(" ")[2]))
         and not text[-1].isdigit()
     )
 
@@ -206,5 +205,4 @@ def _is_plain_heading(
         return False
     if text.isupper() and text.isascii() and following.typography.lines > 1:
         return len(text) > 5
-    is_distinct = typography.uniform and style not in (body.style, following.typography.style)
-    return is_distinct and (not style.italic or typography.lines == 1)
+    return typography.uniform and style not in (body.style, following.typography.style)
