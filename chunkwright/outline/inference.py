@@ -1,13 +1,13 @@
 """The steps from evidence to levels, and the headings that stand outside the tree."""
 
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from itertools import groupby, pairwise
 
 from chunkwright.model.han import latin_length
 from chunkwright.outline.candidates import Candidate, Look
 from chunkwright.outline.nesting import Heading, nest
-from chunkwright.outline.promotion import fill_gaps, promote_leads, promote_numbered
+from chunkwright.outline.promotion import fill_gaps, promote_leads, promote_numbered, promote_openers
 from chunkwright.outline.series import NumberedSeries, find_series
 from chunkwright.outline.wording import CONTINUED, is_contents_title, is_title_like, letters
 
@@ -28,11 +28,15 @@ def infer_outline(candidates: Sequence[Candidate], same_size: float = SAME_SIZE)
     minor = promote_numbered(candidates, found)
     fill_gaps(candidates, found)
     promote_leads(candidates)
+    promote_openers(candidates)
     headings = _headings(candidates, found)
     for group in _by_look(headings):
         _fill_in_depths([h.candidate for h in group if not (h.numbering or _stands_apart(h))])
         _mark_strays(group, candidates, headings)
-    starts = sorted({0, _after_cover(candidates, headings), _front_contents(candidates, headings)})
+    contents = _front_contents(candidates, headings)
+    starts = sorted(
+        {0, _after_cover(candidates, headings), *_after_title_pages(candidates[:contents]), contents}
+    )
     for start, end in pairwise([*starts, len(candidates)]):
         nest(
             [heading for at, heading in headings.items() if start <= at < end and not _stands_apart(heading)]
@@ -57,6 +61,8 @@ def _round_sizes(candidates: Sequence[Candidate], same_size: float) -> None:
 
 def _headings(candidates: Sequence[Candidate], found: list[NumberedSeries]) -> dict[int, Heading]:
     headings = {at: Heading(c, at, c.look) for at, c in enumerate(candidates) if c.is_heading or c.level}
+    for at, heading in headings.items():
+        heading.opens_page = candidates[at - 1].page < heading.candidate.page
     for series in found:
         looks = Counter(headings[at].look for at in series.members if at in headings).most_common(1)
         for at, numbering in zip(series.members, series.numberings, strict=True):
@@ -95,13 +101,26 @@ def _after_cover(candidates: Sequence[Candidate], headings: dict[int, Heading]) 
     if candidates[-1].page < FEWEST_PAGES_WITH_COVER or candidates[0].page != 1:
         return 0
     end = next(at for at, candidate in enumerate(candidates) if candidate.page != 1)
-    texts = [c.text for c in candidates[:end] if c.is_prose and not c.is_heading]
-    is_full = sum(latin_length(text) for text in texts if not is_title_like(text)) > MOST_ON_COVER
+    is_full = _has_running_text(candidates[:end])
     for at, heading in headings.items():
         is_repeated = end in headings and headings[end].look == heading.look and at < end - 1
         if at < end and not heading.is_stray and (is_full or is_repeated or heading.numbering):
             return at
     return end
+
+
+def _after_title_pages(front: Sequence[Candidate]) -> Iterator[int]:
+    """Before the contents, a page with no running text is one more cover."""
+    end = 0
+    for number, group in groupby(front, key=lambda candidate: candidate.page):
+        end += len(page := list(group))
+        if number > 1 and not _has_running_text(page):
+            yield end
+
+
+def _has_running_text(page: Sequence[Candidate]) -> bool:
+    texts = [candidate.text for candidate in page if candidate.is_prose and not candidate.is_heading]
+    return sum(latin_length(text) for text in texts if not is_title_like(text)) > MOST_ON_COVER
 
 
 def _front_contents(candidates: Sequence[Candidate], headings: dict[int, Heading]) -> int:

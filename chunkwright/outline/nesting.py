@@ -27,7 +27,7 @@ CAPITALS, BOLD, CENTRED, UPRIGHT, FIRST = 0.8, 0.7, 0.5, 0.7, 0.4
 PEERS = 0.65  # families within this of each other share a level
 ENCLOSED = 7.0  # a family that loses to a third by this much is no peer of the top one
 SAME_DEPTH = 2.5  # toward that, where the bookmarks or the contents put them side by side
-SMALLER_BACK_MATTER = 1.1
+NEARLY_AS_LARGE = 1.1
 DEEPEST = 9
 MOST_CONTENDERS = 60
 
@@ -40,6 +40,7 @@ class Heading:
     series: NumberedSeries | None = None
     numbering: Numbering | None = None
     is_stray: bool = False
+    opens_page: bool = False
 
 
 class _Family:
@@ -102,7 +103,12 @@ def nest(headings: Sequence[Heading], level: int = 1) -> None:
             stretches.append((stretch[: starts[0]], level))  # what stands before the first is under none
         for start, end in pairwise([*starts, len(stretch)]):
             stretch[start].candidate.level = level
-            stretches.append((stretch[start + 1 : end], level + 1))
+            own_end = end
+            if CHILDLESS.fullmatch(
+                stretch[start].candidate.text
+            ):  # what follows on a new page is not its own
+                own_end = next((at for at in range(start + 1, end) if stretch[at].candidate.after_break), end)
+            stretches += (stretch[start + 1 : own_end], level + 1), (stretch[own_end:end], level)
 
 
 def _top_headings(stretch: list[Heading]) -> list[Heading]:
@@ -120,6 +126,7 @@ def _top_headings(stretch: list[Heading]) -> list[Heading]:
         if f is not best and all(_margin(g, f) < ENCLOSED for g in contenders if g is not best)
     ]
     peers = [(family, peer) for family in others for peer in _peers(family, best, places)]
+    peers += [(family, peer) for family in others for peer in _begun_afresh(family, best, places)]
     return best.members + [
         peer
         for family, peer in peers
@@ -144,9 +151,29 @@ def _peers(family: _Family, best: _Family, places: set[int]) -> list[Heading]:
     # A heading directly under another is its child, or that would be left empty.
     if margin < PEERS and len(outside) == len(family.members) and later and later[0].place - 1 not in places:
         return later
-    is_smaller = best.first.look.size > SMALLER_BACK_MATTER * family.first.look.size
+    is_smaller = best.first.look.size > NEARLY_AS_LARGE * family.first.look.size
+    is_smaller &= not family.is_childless
     is_at_end = not (family.first.numbering or is_smaller or family.stated > best.stated > 0)
     return [m for m in later if is_at_end and m.candidate.is_heading and BACK_MATTER.match(m.candidate.text)]
+
+
+def _begun_afresh(family: _Family, best: _Family, places: set[int]) -> list[Heading]:
+    """Pieces bound together, such as an auditor's report and the statements, each take a new page."""
+    if best.spans or best.stated or best.listed or not family.first.candidate.is_heading:
+        return []
+    scale = family.first.look.size / (best.first.look.size or 1)
+    are_pieces = scale >= 1 and 2 * sum(m.candidate.after_break for m in best.members) >= len(best.members)
+    is_as_large = scale > 1 or (family.first.is_stray and scale * NEARLY_AS_LARGE >= 1)
+    first = [
+        member
+        for member in family.members
+        if member.place - 1 not in places
+        and ((are_pieces and member.candidate.after_break) or (is_as_large and member.opens_page))
+    ]
+    series = {member.series for member in first if member.series and member.series.members[0] == member.place}
+    return [
+        member for member in family.members if (member.series in series if member.series else member in first)
+    ]
 
 
 def _families(stretch: list[Heading]) -> list[_Family]:

@@ -134,3 +134,11 @@ def _is_run_in(candidate: Candidate) -> bool:
     is_closed = lead[-1] in ".:：。?" or rest[:1] in ".:：。—–" or rest[:1].isupper()
     is_worded = lead[0].isalpha() and not lead[0].islower() and not _ADMONITION.match(letters(lead))
     return is_closed and is_worded and latin_length(rest) > 2 * LEAST_TEXT
+
+
+def promote_openers(candidates: Sequence[Candidate]) -> None:
+    """After a page break, a line that is set like the heading directly under it is one too."""
+    for candidate, following in pairwise(candidates):
+        if candidate.after_break and candidate.is_prose and following.is_heading:
+            is_alike = candidate.look.bold and candidate.look[:2] == following.look[:2]
+            candidate.is_heading |= is_alike and is_title_like(candidate.text)

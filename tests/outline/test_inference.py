@@ -207,3 +207,32 @@ def test_a_roman_numeral_misread_with_small_ells_keeps_its_value():
 def test_a_size_that_a_series_does_not_keep_to_is_no_evidence():
     sections = ("### a. Pumps", TEXT, "## b. Sand", TEXT, "### c. Boats", TEXT)
     assert levels("## I. Gauges", TEXT, "## II. Stores", TEXT, *sections) == [1, 1, 2, 2, 2]
+
+
+def test_pieces_that_each_take_a_new_page_stand_side_by_side():
+    pages = [with_text("# AUDIT REPORT", "# Opinion"), with_text("# AUDIT REPORT", "# Basis")]
+    pages += [with_text("# Balance Sheet"), ["# Notes", *with_text("# 1. Policies", "# 2. Debt")]]
+    pages += [with_text("# SIGNATURES"), with_text("# Subsidiaries")]
+    candidates = [candidate(line, number) for number, lines in enumerate(pages, 2) for line in lines]
+    for each in candidates:
+        each.look = each.look._replace(capitals=each.text.isupper())
+        each.is_heading &= each.text != "Notes"
+        each.after_break = each.text == pages[each.page - 2][0].lstrip("# ")
+    infer_outline(candidates)
+    assert [each.level for each in candidates if each.level] == [1, 2, 1, 2, 1, 1, 2, 2, 1, 1]
+
+
+def test_a_larger_heading_that_opens_a_page_is_under_no_smaller_one():
+    pages = [with_text(f"## {name}") for name in ("Dams", "Weirs", "Locks", "Banks")]
+    assert outline(*pages, with_text("### Report of the Board"))[-1] == "1 Report of the Board"
+
+
+def test_a_title_page_before_the_contents_heads_nothing_after_it():
+    pages = [
+        ["#### Waterways"],
+        ["### Read it online"],
+        [TEXT * 9],
+        ["## Contents"],
+        with_text(*["## Dams"] * 9),
+    ]
+    assert TEXT * 9 in [each.text for each in inferred(*pages) if each.ends_level == 1]

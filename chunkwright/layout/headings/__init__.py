@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Sequence
-from itertools import groupby, islice
+from itertools import groupby, islice, pairwise
 
 from chunkwright.layout.content import OutlineEntry
 from chunkwright.layout.geometry import hull, width, x_overlap
@@ -24,6 +24,7 @@ MOST_LINES = 4
 NARROWEST_COLUMN = 12.0  # ems
 LARGEST_SUBHEADING = 15.0  # points; the lines of a chapter's title are broken anywhere
 SHORTEST_LIST = 3
+SHORT_PAGE = 0.8  # of its height; text that ends above this was ended by a page break
 SAME_SIZE_ON_SCANS = 0.1
 _ABSTRACT = re.compile(r"abstract\b|[【［\[]?摘\s*要", re.IGNORECASE)
 
@@ -63,6 +64,13 @@ def _set_levels(pages: Sequence[PageLayout], bookmarked: dict[PagePart, int], bo
                 candidate.is_heading = candidate.is_prose and (
                     candidate.is_heading or part in contents.depths
                 )
+    for before, page in pairwise(pages):
+        is_short = (
+            max((part.bottom for part in before.parts if part.kind != "footnote"), default=0)
+            < SHORT_PAGE * before.height
+        )
+        if is_short and (first := next(filter(None, map(candidates.get, page.parts)), None)):
+            first.after_break = True
     is_scan = any(part.ocr is not None for part in candidates)
     infer_outline(list(candidates.values()), SAME_SIZE_ON_SCANS if is_scan else SAME_SIZE)
     for part, candidate in candidates.items():
