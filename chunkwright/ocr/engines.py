@@ -16,6 +16,7 @@ from chunkwright.ocr.engine import (
     confidence_of,
 )
 from chunkwright.ocr.languages import SURE
+from chunkwright.ocr.paired import Paired
 
 DEFAULT_LANGUAGES = (ENGLISH, SIMPLIFIED, TRADITIONAL)
 LONGEST_SCRAP = 6  # times its height; a logo on an English page can look like a few Han characters
@@ -75,6 +76,8 @@ def _choose(name: str | None, languages: tuple[str, ...]) -> Engine:
     from chunkwright.ocr.tesseract import Tesseract
 
     engine = Tesseract([language for language in wanted if language not in missing])
+    if name is None and not languages and _has_rapid():
+        return Paired(engine, _rapid(languages))
     return Incomplete(engine) if missing else engine
 
 

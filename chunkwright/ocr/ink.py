@@ -11,6 +11,8 @@ from chunkwright.ocr.engine import Pixels
 INK = 45  # grey levels from the ground; show-through and JPEG noise are fainter
 SOLID_INK = 128
 EVEN = 14
+DARKEST_TINT = 160  # a grey level; type on it is never white
+TINT_EDGE = 5  # samples
 ALONG_ROWS = 20  # times nearer than across them
 SMALLEST_GROUND = 150  # samples
 PREVAILING = 0.3  # of an area
@@ -44,9 +46,21 @@ def without_seals(picture: Image.Image) -> Pixels:
 
 
 def contrast_of(grey: Pixels) -> Pixels:
-    ground = Image.fromarray(_ground(grey)).resize(grey.shape[::-1], Image.Resampling.NEAREST)
-    whole = np.asarray(ground)
-    contrast: Pixels = np.maximum(grey, whole) - np.minimum(grey, whole)
+    """Where a tint meets paper, either may be the ground, and so may any level between them."""
+    ground = _ground(grey)
+    is_light = ground > DARKEST_TINT
+    darkest, lightest = (
+        np.asarray(
+            Image.fromarray(np.where(is_light, near, ground)).resize(
+                grey.shape[::-1], Image.Resampling.NEAREST
+            )
+        )
+        for near in (
+            ndimage.minimum_filter(np.where(is_light, ground, np.uint8(255)), TINT_EDGE),
+            ndimage.maximum_filter(ground, TINT_EDGE),
+        )
+    )
+    contrast: Pixels = np.maximum(np.maximum(grey, darkest) - grey, grey - np.minimum(grey, lightest))
     return contrast
 
 

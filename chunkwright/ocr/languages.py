@@ -55,7 +55,7 @@ class LineReader:
             if second.confidence > max(SURE, readings[at].confidence + CLEARLY_BETTER):
                 readings[at] = second
         # A few Han characters in a Latin line leave its mean high.
-        stumbles = {at for at, reading in readings.items() if _has_stumble(reading)} | doubtful
+        stumbles = {at for at, reading in readings.items() if has_stumble(reading)} | doubtful
         stumbles -= as_han
         likely = {at for at in stumbles if as_han or _has_han_strokes(lines[at], crossings[at])}
         seconds = self._run(lines, likely, self._han)
@@ -88,7 +88,7 @@ class LineReader:
         return {at: self._known[key] for at, key in keys.items()}
 
 
-def _has_stumble(reading: LineReading) -> bool:
+def has_stumble(reading: LineReading) -> bool:
     return any(token.confidence < STUMBLE and len(token.text) > 1 for token in reading.tokens)
 
 
@@ -110,6 +110,13 @@ def _han_count(reading: LineReading) -> int:
 
 def _length(line: Pixels) -> float:
     return len(line[0]) / len(line)
+
+
+def latin_lines(lines: Sequence[Pixels]) -> set[int]:
+    """The long lines, or none where their ink shows a Chinese page."""
+    long = [at for at, line in enumerate(lines) if _length(line) > SHORTEST_LATIN]
+    chosen = [lines[at] for at in long]
+    return set() if _taken_for_han(chosen, list(map(_crossings, chosen))) else set(long)
 
 
 def _taken_for_han(lines: Sequence[Pixels], crossings: list[float]) -> set[int]:

@@ -12,8 +12,10 @@ from chunkwright.layout.geometry import Bounded, ByHeight, Rect, grown, turned, 
 from chunkwright.layout.page import lay_out_page
 from chunkwright.layout.parts import PageLayout
 from chunkwright.model.blocks import SetAside
+from chunkwright.ocr.amounts import with_sound_amounts
 from chunkwright.ocr.engine import Engine, Illegible, LineReading, Pixels, confidence_of
 from chunkwright.ocr.ink import without_seals
+from chunkwright.ocr.labels import with_labels
 from chunkwright.ocr.languages import LineReader
 from chunkwright.ocr.orientation import read_upright
 from chunkwright.ocr.short_lines import rejoin_short_lines
@@ -54,7 +56,9 @@ def recognise(
     reader = LineReader(engine, seconds)
     segmented, readings = read_upright(_levelled(grey, skew), direction.sideways, reader)
     readings = rejoin_short_lines(segmented, readings, reader)
+    readings = with_labels(segmented, readings, reader)
     readings = with_raised_marks([found.line for found in segmented.segments], readings, reader)
+    readings = with_sound_amounts([found.box for found in segmented.segments], readings)
     pairs = list(zip(segmented.segments, readings, strict=True))
     flags = segmented.legible(readings)
     legible = list(compress(pairs, flags))

@@ -1,17 +1,27 @@
 """The rules among a page's pixels. They are rubbed out, since an engine would read them as letters."""
 
+from collections.abc import Sequence
+
 import numpy as np
 from numpy.typing import NDArray
+from PIL import Image
 from scipy import ndimage
 
+from chunkwright.layout.content import Fill
 from chunkwright.layout.geometry import Rect, grown, height, touches, width
 from chunkwright.ocr.engine import Pixels
+from chunkwright.ocr.ink import EVEN, INK
 
 FAINT_INK = 22  # grey levels; a hairline blurs paler than type
+HAIRLINE = 4  # grey levels, once the grain is averaged out along it
 # In pixels at 200 dpi.
 SHORTEST_LEVEL, SHORTEST_UPRIGHT, SHORTEST_ALONE = 80, 44, 170
 THICKEST = 12
 FRINGE = 1
+FAR = 1_000_000  # where there is no rule
+SAMPLE_LENGTH, BLUR_REACH = 8, 3
+MOSTLY_KNOWN = 0.93  # of its length; of a pale rule, only stretches may have passed for ink
+UNDERLINED = 0.35  # of a rule's length has ink just above it
 MOST_BESIDE = 0.55  # of a rule's length may have ink beside it; along the feet of letters, more has
 
 
@@ -24,8 +34,56 @@ def lift_rules(contrast: Pixels) -> list[Rect]:
     upright = [r for r in upright if height(r) > SHORTEST_ALONE or any(touches(r, end) for end in ends)]
     for rule in (*level, *upright):
         x0, top, x1, bottom = (max(0, int(edge)) for edge in grown(rule, FRINGE, FRINGE))
-        contrast[top:bottom, x0:x1] = 0
+        band = contrast[top:bottom, x0:x1]
+        if width(rule) > height(rule) and ink[max(0, top - 2), x0:x1].mean() > UNDERLINED:
+            # The feet of the letters stand out from the line that they touch.
+            line = ndimage.grey_opening(band, (1, SHORTEST_UPRIGHT))
+            band[band - line < INK] = 0
+        else:
+            band[:] = 0
     return [*map(_centre_line, (*level, *upright))]
+
+
+def faint_rules(grey: Pixels, contrast: Pixels, rules: Sequence[Rect], panels: Sequence[Fill]) -> list[Rect]:
+    """Level hairlines too pale to be ink, and the edges between a panel's shades. `rules` are lifted."""
+    levels = np.asarray(Image.fromarray(grey).reduce((SAMPLE_LENGTH, 1)), np.int16)
+    above, below = (np.roll(levels, way * BLUR_REACH, axis=0) for way in (1, -1))
+    taken = np.asarray(Image.fromarray((contrast > INK) * np.uint8(255)).reduce((SAMPLE_LENGTH, 1))) > 0
+    clear = ~ndimage.maximum_filter1d(taken, 2 * BLUR_REACH + 3, axis=0)
+    marked = np.minimum(above, below) - levels >= HAIRLINE
+    for panel in panels:
+        inside = slice(int(panel.top) + THICKEST, int(panel.bottom) - THICKEST), _samples(panel)
+        marked[inside] |= np.abs(above[inside] - below[inside]) > EVEN
+    size = SHORTEST_ALONE // SAMPLE_LENGTH | 1
+    # An upright rule breaks it, and so may the grain.
+    joined = ndimage.minimum_filter1d(ndimage.maximum_filter1d(marked & clear, 5), 5)
+    runs = ndimage.maximum_filter1d(ndimage.minimum_filter1d(joined, size, mode="constant"), size)
+    known = np.zeros_like(runs)
+    for rule in rules:
+        known[max(0, int(rule.top) - THICKEST) : int(rule.bottom) + THICKEST, _samples(rule)] = True
+    return [
+        _centre_line(Rect(SAMPLE_LENGTH * across.start, down.start, SAMPLE_LENGTH * across.stop, down.stop))
+        for down, across in ndimage.find_objects(ndimage.label(runs, np.ones((3, 3)))[0])
+        if down.stop - down.start <= THICKEST and known[down, across].mean() < MOSTLY_KNOWN
+    ]
+
+
+def _samples(box: Rect | Fill) -> slice:
+    return slice(max(0, int(box.x0)) // SAMPLE_LENGTH, int(box.x1) // SAMPLE_LENGTH + 1)
+
+
+def walls(boxes: NDArray[np.intp], rules: Sequence[Rect]) -> NDArray[np.intp]:
+    """For each box, the nearest rule to the left of its middle, above, to the right and below."""
+    found = np.tile([-FAR, -FAR, FAR, FAR], (len(boxes), 1))
+    middles = (boxes[:, :2] + boxes[:, 2:]) / 2
+    for rule in rules:
+        axis = int(width(rule) > height(rule))
+        along, place = middles[:, 1 - axis], int(rule[axis])
+        beside = (rule[1 - axis] <= along) & (along <= rule[3 - axis])
+        before, after = beside & (place < middles[:, axis]), beside & (place >= middles[:, axis])
+        found[before, axis] = np.maximum(found[before, axis], place)
+        found[after, axis + 2] = np.minimum(found[after, axis + 2], place)
+    return found
 
 
 def _long_runs(ink: NDArray[np.bool_], shortest: int) -> list[Rect]:

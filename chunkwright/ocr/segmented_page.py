@@ -1,6 +1,7 @@
 """What can be told of a page, turned one way, before any of it is read."""
 
 import re
+from itertools import compress
 from math import inf
 from statistics import median
 
@@ -21,7 +22,7 @@ from chunkwright.layout.geometry import (
 from chunkwright.model.han import CJK_CHARACTER, HAN_RANGE
 from chunkwright.ocr.engine import LineReading, Pixels
 from chunkwright.ocr.ink import contrast_of, solid_areas, with_large_type
-from chunkwright.ocr.rules import lift_rules
+from chunkwright.ocr.rules import faint_rules, lift_rules, walls
 from chunkwright.ocr.segments import Segment, segment
 
 # Confidences. An engine is unsure of addresses, ranges and formulas that it has right.
@@ -29,12 +30,12 @@ LEGIBLE_LINE, LEGIBLE_SCRAP, LEGIBLE_IN_PICTURE = 0.3, 0.45, 0.8
 LINE = 4  # times as long as high
 TALL = 2.5  # times the usual line's height
 LONGEST_SCRAP, CROWD = 3, 2  # characters, and illegible neighbours
-WIDEST_GAP = 1.5  # heights
+WIDEST_GAP, TALLEST_CELL, SHORTEST_WORD = 1.5, 10, 1.7  # heights
 SPARSEST = 0.06  # of its box; a curve or a page's edge has less ink than any letters
 MOST_SEGMENTS = 4000  # more are the grain of a photograph or a map
 
 
-_NUMBER_OR_WORD = re.compile(rf"\d|[^\W\d_]{{3}}|[{HAN_RANGE}]")
+_NUMBER_OR_WORD = re.compile(rf"\d|[^\W\d_]{{3}}|(?!一)[{HAN_RANGE}]")
 
 
 class SegmentedPage:
@@ -46,8 +47,11 @@ class SegmentedPage:
         contrast = contrast_of(grey)
         # Before the rules are lifted, since some are the strokes of large type.
         self.contrast = with_large_type(contrast, grey, self.panels)
-        self.rules = [r for r in lift_rules(contrast) if not any(holds_centre(p, r) for p in self.pictures)]
-        segments, shapes = segment(contrast)
+        rules = lift_rules(contrast)
+        rules += faint_rules(grey, contrast, rules, self.panels)
+        self.rules = [rule for rule in rules if not any(holds_centre(p, rule) for p in self.pictures)]
+        self.unruled = contrast
+        segments, shapes = segment(contrast, self.rules)
         self.shapes = shapes + bars
         heights = [len(found.line) for found in segments if _is_long(found)]
         self._tall = TALL * median(heights) if heights else inf
@@ -73,7 +77,7 @@ class SegmentedPage:
         sure = [self._is_legible(*pair) for pair in pairs]
         nonsense = ByHeight(found.box for found, ok in zip(self.segments, sure, strict=True) if not ok)
         lines = ByHeight(f.box for f, ok in zip(self.segments, sure, strict=True) if ok and self.is_line(f))
-        return [
+        flags = [
             (
                 found.rejoined
                 or len(reading.text) > LONGEST_SCRAP
@@ -83,6 +87,28 @@ class SegmentedPage:
             else any(map(str.isalnum, reading.text)) and _carries_on(found, lines)
             for (found, reading), ok in zip(pairs, sure, strict=True)
         ]
+        read = ByHeight(found.box for found in compress(self.segments, flags))
+        return [
+            ok or (any(map(str.isalnum, reading.text)) and self._fills_cell(found, cell, read))
+            for (found, reading), cell, ok in zip(pairs, self.cells(), flags, strict=True)
+        ]
+
+    def cells(self) -> list[Rect]:
+        """For each segment, the rules around it."""
+        boxes = np.array([found.box for found in self.segments], np.intp).reshape(-1, 4)
+        return [Rect(*cell) for cell in walls(boxes, self.rules).tolist()]
+
+    def _fills_cell(self, found: Segment, cell: Rect, read: ByHeight[Rect]) -> bool:
+        """Ink in a table's cell, of the size of the type in its row, is text however unsure its reading."""
+        size = height(found.box)
+        if width(cell) > self.width or height(cell) > TALLEST_CELL * size or self.in_picture(found):
+            return False
+        row = [
+            box
+            for box in read.between(cell.top, cell.bottom)
+            if cell.top < box.top and box.bottom < cell.bottom
+        ]
+        return any(0.7 < height(box) / size < 1.4 and width(box) > SHORTEST_WORD * size for box in row)
 
     def _is_legible(self, found: Segment, reading: LineReading) -> bool:
         if self.in_picture(found):

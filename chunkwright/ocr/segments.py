@@ -1,5 +1,6 @@
 """Ink -> blots -> segments of text, each ending at any gap that could be a gutter or a cell's edge."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -9,6 +10,7 @@ from scipy import ndimage
 from chunkwright.layout.geometry import Rect, cluster, height, hull, width
 from chunkwright.ocr.engine import Pixels
 from chunkwright.ocr.ink import INK
+from chunkwright.ocr.rules import walls
 
 Boxes = NDArray[np.intp]  # a row for each: x0, top, x1, bottom
 
@@ -32,6 +34,7 @@ class Segment(NamedTuple):
     blots: int
     sideways: bool = False  # it reads up the page, and `line` is turned upright
     rejoined: bool = False  # from pieces, which it reads better than
+    depth: int = 255  # the contrast of its strongest ink, which `line` shows as black
 
     def on_page(self, place: Rect) -> Rect:
         """From a place in `line`."""
@@ -46,7 +49,9 @@ class Segmentation(NamedTuple):
     shapes: list[Rect]  # too large for letters
 
 
-def segment(contrast: Pixels) -> Segmentation:
+def segment(contrast: Pixels, rules: Sequence[Rect]) -> Segmentation:
+    """No segment crosses an upright rule."""
+    uprights = [rule for rule in rules if height(rule) > width(rule)]
     labels, count = ndimage.label(contrast > INK, np.ones((3, 3)))
     if not count:
         return Segmentation([], [])
@@ -60,8 +65,8 @@ def segment(contrast: Pixels) -> Segmentation:
     letters = letters[~_are_leaders(blots[letters], contrast.shape)]
     if not len(letters):
         return Segmentation([], shapes)
-    groups, group_of = _link(blots[letters], contrast.shape)
-    lines, line_of = _absorb(groups, np.bincount(group_of))
+    groups, group_of = _link(blots[letters], walls(blots[letters], uprights), contrast.shape)
+    lines, line_of = _absorb(groups, walls(groups, uprights), np.bincount(group_of))
     owner = np.full(count + 1, -1)
     owner[letters + 1] = line_of[group_of]
     counts = np.bincount(owner[owner >= 0], minlength=len(lines))
@@ -78,7 +83,8 @@ def segment(contrast: Pixels) -> Segmentation:
             foreign = (owners >= 0) & (owners != number)
             own = contrast[top:bottom, x0:x1]
             own = np.where(ndimage.maximum_filter(foreign, 3), np.uint8(0), own) if foreign.any() else own
-            segments.append(Segment(Rect(x0, top, x1, bottom), black_on_white(own), int(counts[number])))
+            box = Rect(x0, top, x1, bottom)
+            segments.append(Segment(box, black_on_white(own), int(counts[number]), depth=int(own.max())))
     return Segmentation(sorted(segments, key=lambda found: (found.box.top, found.box.x0)), shapes)
 
 
@@ -116,7 +122,7 @@ def _are_leaders(blots: Boxes, shape: tuple[int, ...]) -> NDArray[np.bool_]:
     return leaders
 
 
-def _link(blots: Boxes, shape: tuple[int, ...]) -> tuple[Boxes, NDArray[np.intp]]:
+def _link(blots: Boxes, cells: Boxes, shape: tuple[int, ...]) -> tuple[Boxes, NDArray[np.intp]]:
     """Blots of like height whose middles, a little widened, touch."""
     heights = blots[:, 3] - blots[:, 1]
     usual = np.percentile(heights, 70)
@@ -124,21 +130,23 @@ def _link(blots: Boxes, shape: tuple[int, ...]) -> tuple[Boxes, NDArray[np.intp]
     middles = (blots[:, 1] + blots[:, 3]) // 4
     sized = np.minimum(heights, usual)
     reach, half = (LINK * sized / 2 + 1).astype(int), (sized // 12).astype(int)
-    lefts, rights = np.maximum(0, blots[:, 0] // 2 - reach), blots[:, 2] // 2 + reach
+    starts = blots[:, 0] // 2
+    lefts = np.maximum(starts - reach, np.clip(cells[:, 0] // 2 + 1, 0, starts))
+    rights = np.minimum(blots[:, 2] // 2 + reach, np.maximum(cells[:, 2] // 2, starts + 1))
     spans = zip(
         (middles - half).tolist(), (middles + half + 1).tolist(), lefts.tolist(), rights.tolist(), strict=True
     )
     for top, bottom, left, right in spans:
         canvas[top:bottom, left:right] = True
     labels, _ = ndimage.label(canvas)
-    _, group_of = np.unique(labels[middles, blots[:, 0] // 2], return_inverse=True)
+    _, group_of = np.unique(labels[middles, starts], return_inverse=True)
     groups = np.tile([*shape[::-1], 0, 0], (group_of.max() + 1, 1))
     np.minimum.at(groups[:, :2], group_of, blots[:, :2])
     np.maximum.at(groups[:, 2:], group_of, blots[:, 2:])
     return groups, group_of
 
 
-def _absorb(groups: Boxes, blots: NDArray[np.intp]) -> tuple[Boxes, NDArray[np.intp]]:
+def _absorb(groups: Boxes, cells: Boxes, blots: NDArray[np.intp]) -> tuple[Boxes, NDArray[np.intp]]:
     """The longest groups take in their neighbours: other words, dots, and the parts of Han characters."""
     lines = groups.copy()
     line_of = np.full(len(groups), -1)
@@ -159,7 +167,7 @@ def _absorb(groups: Boxes, blots: NDArray[np.intp]) -> tuple[Boxes, NDArray[np.i
             size = bottom - top
             reach = OVERHANG * max(size, usual)
             near = by_middle[slice(*np.searchsorted(in_order, (top - reach, bottom + reach)))]
-            near = near[line_of[near] < 0]
+            near = near[(line_of[near] < 0) & (x1s[near] > cells[seed, 0]) & (x0s[near] < cells[seed, 2])]
             fits = np.maximum(bottoms[near], bottom) - np.minimum(tops[near], top) <= tallest
             close = np.maximum(x0s[near] - x1, x0 - x1s[near]) < WIDEST_SPACE * size
             within = (x0s[near] >= x0) & (x1s[near] <= x1)

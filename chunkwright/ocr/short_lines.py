@@ -105,11 +105,12 @@ def _rejoined_lines(segmented: SegmentedPage, loose: set[int]) -> Iterator[Rejoi
         is_large = height(box) > TALLEST_LETTER and width(box) > SQUARE * height(box)
         if not (pieces or is_large) or any(touches(box, other) for other in settled):
             continue
-        line = _closed_up(segmented.contrast, box)
+        line = closed_up(segmented.contrast, box, CLOSED_SPACING)
         if len(pieces) != 1 or not np.allclose(
             line.shape, segmented.segments[pieces[0]].line.shape, rtol=0.1
         ):
-            yield RejoinedLine(Segment(box, line, len(pieces), rejoined=True), pieces)
+            depth = max((segmented.segments[at].depth for at in pieces), default=255)
+            yield RejoinedLine(Segment(box, line, len(pieces), rejoined=True, depth=depth), pieces)
 
 
 def _reads_whole(whole: Segment, reading: LineReading, pieces: list[LineReading]) -> bool:
@@ -182,8 +183,8 @@ def _rows(clumps: list[Rect], rules: list[Rect]) -> list[list[Rect]]:
     return [line for row in rows for line in ([[clump] for clump in row] if is_tabular(row) else [row])]
 
 
-def _closed_up(contrast: Pixels, box: Rect) -> Pixels:
+def closed_up(contrast: Pixels, box: Rect, spacing: float) -> Pixels:
     """An engine reads letters into wide gaps."""
     line = contrast[int(box.top) : int(box.bottom), int(box.x0) : int(box.x1)]
-    reach = int(CLOSED_SPACING * len(line)) | 1
+    reach = int(spacing * len(line)) | 1
     return black_on_white(line[:, ndimage.maximum_filter1d((line > INK).any(axis=0), reach)])

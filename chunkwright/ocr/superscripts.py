@@ -66,12 +66,13 @@ def _spliced(stretches: list[Stretch], readings: list[LineReading], whole: LineR
             for token in reading.tokens
         ]
         if stretch.raised:
-            own = [own[-1]._replace(text=reading.text.translate(_SUPERSCRIPTS))]
+            # At a line's start it numbers a note, and is a word of its own.
+            own = [own[-1]._replace(text=reading.text.translate(_SUPERSCRIPTS) if tokens else reading.text)]
         elif stretch is stretches[-1] and _is_stop(stretch) and not whole.text[-1].isalnum():
             own = [whole.tokens[-1]._replace(text=whole.text[-1], start=stretch.start)]  # illegible alone
         if not own:
             return whole
-        if tokens and not stretch.spaced:
+        if tokens and not stretch.spaced and not (stretches[0].raised and stretch is stretches[1]):
             tokens[-1] = tokens[-1]._replace(text=tokens[-1].text + own[0].text, end=own.pop(0).end)
         tokens += own
     spliced = LineReading(tuple(tokens))
@@ -99,7 +100,12 @@ def _stretches(line: Pixels, reading: LineReading) -> list[Stretch]:
     digits = high & (tops < LOWEST_HEAD * baseline) & (bottoms - tops > SHORTEST * baseline)
     digits &= widths > NARROWEST * baseline
     runs = np.flatnonzero(np.diff(high, prepend=False, append=False)).reshape(-1, 2).tolist()
-    cuts = [cut for first, end in runs if first and digits[end - 1] for cut in (first, end)]
+    cuts = [
+        cut
+        for first, end in runs
+        if digits[end - 1] and (first or end < len(letters))
+        for cut in (first, end)
+    ]
     stretches = []
     for number, (first, end) in enumerate(pairwise([0, *cuts, len(letters)] if cuts else [])):
         if first < end:

@@ -3,29 +3,24 @@
 import re
 from collections.abc import Sequence
 from itertools import accumulate, pairwise
-from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from chunkwright.layout.content import ASCENT, DESCENT, TextStyle, Word
-from chunkwright.layout.geometry import Rect
-from chunkwright.model.han import CJK_CHARACTER, is_cjk
+from chunkwright.layout.geometry import Rect, height, width
+from chunkwright.model.han import CJK_CHARACTER, HAN_RANGE, is_cjk
 from chunkwright.ocr.engine import LineReading, Pixels, Token
 from chunkwright.ocr.segments import Segment
+from chunkwright.ocr.type_metrics import bold_words, measure_type
 
 # In ems.
-HAN_HEIGHT, HAN_BELOW_BASELINE = 0.96, 0.12
-CAPITAL_HEIGHT, X_HEIGHT = 0.73, 0.5
 STOP_SPACE = 0.6  # left blank in the square of a full-width stop
 WORD_SPACE = 0.35
-SAME_SIZE = 0.11
-FEW_LETTERS, FULL_LINE = 8, 70
-BOLD = 1.22  # of the usual stroke's width
+NUMBER_SPACE = 0.4
 REGULAR_STYLE, BOLD_STYLE = TextStyle("scan"), TextStyle("scan-bold", bold=True)
 
-_TALL = re.compile(r"[A-Z\dbdfhklit(\[/?!%$&]")
-
+_CLAUSE_NUMBER = re.compile(rf"[A-Z\d]\d?(?:\.\d+)*(?=[{HAN_RANGE}])")
+_ROMAN_NUMBER = re.compile(r"[VX]*[Il|]{1,3}[VX]?\.")
 _HALF_WIDTH = re.compile(rf"(?<={CJK_CHARACTER.pattern})[,;:?!()]|[,;:?!()](?={CJK_CHARACTER.pattern})")
 # Chinese fonts give a comma or a point the width of a digit, which reads as a space after it.
 _NUMBER_ENDS, _NUMBER_GOES_ON = re.compile(r"\d[,.]$"), re.compile(r"\d+(?:[,.]|%?$)")
@@ -39,95 +34,55 @@ _CORRECTIONS = [
 ]
 
 
-class _TypeMetrics(NamedTuple):
-    size: float
-    baseline: float
-    stroke: float  # its width, in ems
-    is_han: bool
-
-
 def words_of(lines: Sequence[tuple[Segment, LineReading]], scale: float) -> list[Word]:
     """`scale` is in points to a pixel."""
     if not lines:
         return []
-    types = [_measure(segment, reading.text) for segment, reading in lines]
-    weights = [len(reading.text) for _, reading in lines]
-    sizes = _snapped([kind.size for kind in types], weights)
-    strokes = {han: _usual_stroke(types, weights, han) for han in {kind.is_han for kind in types}}
+    types = measure_type([segment for segment, _ in lines], [reading.text for _, reading in lines])
     is_chinese_page = sum(kind.is_han for kind in types) > len(types) / 10
     words: list[Word] = []
-    for (segment, reading), kind, size in zip(lines, types, sizes, strict=True):
-        style = BOLD_STYLE if kind.stroke > BOLD * strokes[kind.is_han] else REGULAR_STYLE
+    for (segment, reading), kind in zip(lines, types, strict=True):
+        size = kind.size
         top, bottom = kind.baseline - ASCENT * size, kind.baseline + DESCENT * size
         tokens = (
             respelled(reading.tokens)
             if is_chinese_page or CJK_CHARACTER.search(reading.text)
             else reading.tokens
         )
-        for text, start, end in _placed(tokens, len(segment.line[0]), size):
+        tokens = _number_apart(_with_roman_number(tokens), segment.line, size)
+        length = height(segment.box) if segment.sideways else width(segment.box)
+        bold = bold_words(segment, kind, [token.start for token in tokens])
+        for (text, start, end), is_bold in zip(_placed(tokens, length, size), bold, strict=True):
+            style = BOLD_STYLE if is_bold else REGULAR_STYLE
             x0, y0, x1, y1 = (scale * edge for edge in segment.on_page(Rect(start, top, end, bottom)))
             turns = int(segment.sideways)
             words.append(Word(x0, y0, x1, y1, text, round(scale * size, 1), style, True, turns, len(words)))
     return words
 
 
-def _measure(segment: Segment, text: str) -> _TypeMetrics:
-    ink = segment.line < 128
-    rows = ink.sum(axis=1)
-    inked = np.flatnonzero(rows > 0.04 * rows.max())
-    top, bottom = int(inked[0]), int(inked[-1]) + 1
-    is_han = len(CJK_CHARACTER.findall(text)) > len(text) / 5
-    if is_han:
-        size = (bottom - top) / HAN_HEIGHT
-        baseline = bottom - HAN_BELOW_BASELINE * size
-    else:
-        baseline = _baseline(ink, bottom, text)
-        size = (baseline - top) / (CAPITAL_HEIGHT if _TALL.search(text) else X_HEIGHT)
-    size = max(size, 4.0)
-    return _TypeMetrics(size, baseline, _stroke(segment.line) / size, is_han)
+def _with_roman_number(tokens: Sequence[Token]) -> Sequence[Token]:
+    """`III.` and `lll.` look the same, but only the first stands before a capital. `l.` may be 1."""
+    first, *rest = tokens
+    if rest and rest[0].text[0].isupper() and _ROMAN_NUMBER.fullmatch(first.text) and first.text != "l.":
+        return [first._replace(text=re.sub("[l|]", "I", first.text)), *rest]
+    return tokens
 
 
-def _baseline(ink: NDArray[np.bool_], bottom: int, text: str) -> int:
-    if not re.search(r"[gjpqyQJ,;()\[\]/@_|$]", text):
-        return bottom
-    rows = np.append(ink.sum(axis=1), [0, 0]).astype(int)
-    start = bottom // 2
-    return (
-        start + int(np.argmax(rows[start:bottom] - rows[start + 2 : bottom + 2])) + 2
-        if bottom > 1
-        else bottom
-    )
+def _number_apart(tokens: Sequence[Token], line: Pixels, size: float) -> Sequence[Token]:
+    """Engines read no space before a Han character, but that after a clause's number sets off its title."""
+    first = tokens[0]
+    if not (number := _CLAUSE_NUMBER.match(first.text)):
+        return tokens
+    inked = np.flatnonzero((line[:, : int(size * (len(number[0]) / 2 + 2))] < 128).any(axis=0))
+    gaps = np.diff(inked, prepend=0)
+    if gaps.max() < NUMBER_SPACE * size:
+        return tokens
+    start = float(inked[gaps.argmax()] / len(line[0]))
+    title = first._replace(text=first.text[number.end() :], start=start)
+    return [first._replace(text=number[0], end=start), title, *tokens[1:]]
 
 
-def _stroke(line: Pixels) -> float:
-    """Ink over the number of strokes crossed, which blur leaves as it is."""
-    ink = line < 128
-    crossed = int((ink[:, 1:] & ~ink[:, :-1]).sum()) + int(ink[:, 0].sum())
-    return float((255 - line[ink]).sum()) / 255 / max(1, crossed)
-
-
-def _usual_stroke(types: list[_TypeMetrics], weights: list[int], is_han: bool) -> float:
-    own = [weight * (kind.is_han == is_han) for kind, weight in zip(types, weights, strict=True)]
-    return float(np.median(np.repeat([kind.stroke for kind in types], own)))
-
-
-def _snapped(measured: list[float], weights: list[int]) -> list[float]:
-    """One size of type measures a little differently on every line."""
-    sizes, mass = np.log(measured), np.array(weights, float)
-    snapped = np.zeros(len(sizes))
-    while mass.any():
-        steps = np.arange(sizes.min(), sizes.max() + 0.02, 0.02)
-        densest = max(steps, key=lambda step: mass[np.abs(sizes - step) < SAME_SIZE / 2].sum())
-        centre = np.average(sizes, weights=mass * (np.abs(sizes - densest) < SAME_SIZE / 2))
-        # A few letters measure less surely than a whole line.
-        near = (mass > 0) & (np.abs(sizes - centre) < np.where(mass < FEW_LETTERS, 2, 1) * SAME_SIZE)
-        # A full line that measures too large has touched the line above.
-        near |= (mass > FULL_LINE) & (sizes > centre) & (sizes < centre + 2.5 * SAME_SIZE)
-        snapped[near], mass[near] = np.exp(centre), 0
-    return list(map(float, snapped))
-
-
-def _placed(tokens: Sequence[Token], length: int, size: float) -> list[tuple[str, float, float]]:
+def _placed(tokens: Sequence[Token], length: float, size: float) -> list[tuple[str, float, float]]:
     """An engine's boxes may overlap or leave gaps, so they only say where along the ink words part."""
     starts = list(accumulate((length * min(1.0, token.start) for token in tokens[1:]), max, initial=0.0))
     ends = [max(start, following - WORD_SPACE * size) for start, following in pairwise(starts)]
