@@ -4,14 +4,15 @@ import re
 from collections.abc import Sequence
 
 from chunkwright.layout.geometry import Rect, x_overlap
-from chunkwright.ocr.engine import LineReading
+from chunkwright.ocr.engine import LineReading, Token
 
 NEIGHBOURS = 4  # in its column, of which one may be a header or misread too
 FEWEST_AMOUNTS = 3  # to show how a page writes them
 
 _NUMBER = re.compile(r"[-(]?\d[\d., ]*[%)]?")
-_LOOKS_NUMERIC = re.compile(r"-?[\dOolI|\]][\dOolI|\].,]*%?")
-_DIGITS = str.maketrans("OolI|]", "001111")
+_LOOKS_NUMERIC = re.compile(r"-?[\dOolI|\]§][\dOolI|\]§.,]*%?")
+_DIGITS = str.maketrans("OolI|]§", "0011115")
+_AMOUNT = re.compile(r"-?[1-9]\d{0,2}(?:[.,]\d{3})+\.\d\d")
 _GROUPED = re.compile(r"(?<![\d.,])[1-9]\d{0,2}(?:[.,]+\d{3})+(?:[.,]+\d{1,2})?(?![.,]?\d)")
 _COMMAS_GROUP = re.compile(r"\d,\d{3}[.,]\d")
 _POINTS_GROUP = re.compile(r"\d+(?:\.\d{3})+,\d\d?")
@@ -20,7 +21,15 @@ _ADDRESS = re.compile(rf"{_OCTET}(?:\.{_OCTET}){{3}}")
 
 
 def with_sound_amounts(boxes: Sequence[Rect], readings: list[LineReading]) -> list[LineReading]:
-    return _with_commas([_as_digits(at, boxes, readings) for at in range(len(readings))])
+    return _with_commas([_unspaced(_as_digits(at, boxes, readings)) for at in range(len(readings))])
+
+
+def _unspaced(reading: LineReading) -> LineReading:
+    """The room around a 1 or a comma reads as a space."""
+    text = reading.text.replace(" ", "")
+    if len(reading.tokens) < 2 or not _AMOUNT.fullmatch(text):
+        return reading
+    return LineReading((Token(text, 0.0, 1.0, reading.confidence),))
 
 
 def _as_digits(at: int, boxes: Sequence[Rect], readings: list[LineReading]) -> LineReading:

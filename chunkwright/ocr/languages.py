@@ -17,6 +17,7 @@ FEWEST_HAN = 6  # characters, to show that a page has Chinese
 FEWEST_HAN_CROSSINGS, HAN_CROSSINGS, DENSE_CROSSINGS = 1.85, 2.1, 2.4
 CHINESE_PAGE = 0.15  # of the length of its lines
 # Lengths, in heights.
+SQUARE = 0.75, 1.3
 SHORTEST_EVIDENCE, STRETCH, SHORTEST_LATIN = 1.8, 4, 12
 
 
@@ -63,7 +64,12 @@ class LineReader:
             seconds |= self._run(lines, stumbles - likely, self._han)
         least = PLAUSIBLE if as_han or _shows_chinese(list(seconds.values())) else SURE
         for at, second in seconds.items():
-            if _han_count(second) > 1 and second.confidence > max(least, readings[at].confidence):
+            # The end of a wrapped cell is often one character, which in Latin would be two odd letters.
+            is_one_han = least == PLAUSIBLE and _han_count(second) == 1
+            is_one_han &= SQUARE[0] < _length(lines[at]) < SQUARE[1] and not readings[at].text.isdigit()
+            if (is_one_han and second.confidence > least) or (
+                _han_count(second) > 1 and second.confidence > max(least, readings[at].confidence)
+            ):
                 readings[at] = second
 
     def _as_traditional(

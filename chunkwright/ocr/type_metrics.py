@@ -1,7 +1,7 @@
 """The size, baseline and weight of each line's type, from its ink and its text."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -22,11 +22,14 @@ ADVANCES = dict.fromkeys(" iljI.,:;'|!", 0.27) | dict.fromkeys("ftr()-/", 0.35) 
 CAPITAL_ADVANCE, ADVANCE = 0.66, 0.52
 SHORTEST_RUN, LABEL_GAP, SAME_BASELINE = 2.5, 3.5, 0.2
 UNDERLINE = 4  # times its line's height
+PITCHES, DEEPEST_INDENT = (0.7, 1.8), 2.5
 SMALLEST = 4.0  # pixels
 LOWER_CASE = 0.55  # of a line's characters, for its x-height to show
 FEW_LETTERS = 8
 # Logarithms of ratios.
-SAME_SIZE, SAME_SIZE_IN_FEW, SAME_SIZE_IN_SIGNS = 0.06, 0.11, 0.22
+SAME_SIZE, SAME_SIZE_IN_FEW, SAME_SIZE_IN_SIGNS = 0.08, 0.11, 0.22
+IN_BLOCK = 1.5  # times those
+SAME_WEIGHT = 0.12
 BOLD, BOLD_IN_FEW = 0.17, 0.22
 STROKE_GROWTH = 0.4  # a stroke is blurred, so it widens by only this power of its type's size
 
@@ -56,8 +59,11 @@ def measure_type(lines: Sequence[Segment], texts: Sequence[str]) -> list[TypeMet
     sizes = np.where(np.isnan(estimates).any(axis=1), estimates[:, 0], np.median(estimates, axis=1))
     has_word = np.array([bool(re.search(r"[^\W_]{2}", text)) for text in texts])
     reach = np.where(letters < FEW_LETTERS, SAME_SIZE_IN_FEW, SAME_SIZE)
-    sizes = _snapped(sizes, letters, np.where(has_word, reach, SAME_SIZE_IN_SIGNS))
+    reach = np.where(has_word, reach, SAME_SIZE_IN_SIGNS)
     strokes = np.array([_stroke(ink, found.depth) for ink, found in zip(inks, lines, strict=True)])
+    for block in _blocks(lines, sizes, strokes, reach):
+        sizes[block], strokes[block] = (_usual(each[block], letters[block]) for each in (sizes, strokes))
+    sizes = _snapped(sizes, letters, reach)
     plain = STROKE_GROWTH * sizes
     for script in (is_han, ~is_han):
         if script.any():
@@ -158,6 +164,24 @@ def _stroke(ink: Floats, depth: int) -> float:
     outline = np.hypot(*np.gradient(np.pad(ink, 1))).sum()
     dark = np.sort(ink[ink > 0.3])
     return float(np.log(ink.sum() / outline * dark[int(0.9 * len(dark))] * depth**0.5)) if len(dark) else 0.0
+
+
+def _blocks(lines: Sequence[Segment], sizes: Floats, strokes: Floats, reach: Floats) -> Iterator[list[int]]:
+    """Runs of lines, each close under the last and much like it, which are surely in one type."""
+    x0, top, x1, _ = np.array([line.box for line in lines]).T
+    ems, free = np.exp(sizes), np.ones(len(lines), bool)
+    for first in np.argsort(top).tolist():
+        block = [first] if free[first] else []
+        for last in block:
+            free[last] = False
+            pitch = (top - top[last]) / ems[last]
+            shift = np.minimum(np.abs(x0 - x0[last]), np.abs(x0 + x1 - x0[last] - x1[last]) / 2) / ems[last]
+            under = free & (pitch > PITCHES[0]) & (pitch < PITCHES[1]) & (shift < DEEPEST_INDENT)
+            under &= np.abs(sizes - sizes[block].mean()) < IN_BLOCK * np.maximum(reach, reach[last])
+            under &= np.abs(strokes - strokes[block].mean()) < SAME_WEIGHT
+            block += np.flatnonzero(under)[:1].tolist()
+        if len(block) > 1:
+            yield block
 
 
 def _usual(values: Floats, letters: NDArray[np.intp]) -> float:
