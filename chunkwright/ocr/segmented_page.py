@@ -7,6 +7,7 @@ from statistics import median
 
 import numpy as np
 
+from chunkwright.layout.content import Fill
 from chunkwright.layout.geometry import (
     ByHeight,
     Rect,
@@ -21,7 +22,7 @@ from chunkwright.layout.geometry import (
 )
 from chunkwright.model.han import CJK_CHARACTER, HAN_RANGE
 from chunkwright.ocr.engine import LineReading, Pixels
-from chunkwright.ocr.ink import contrast_of, solid_areas, with_large_type
+from chunkwright.ocr.ink import DARKEST_TINT, contrast_of, solid_areas, with_large_type
 from chunkwright.ocr.rules import faint_rules, lift_rules, walls
 from chunkwright.ocr.segments import Segment, segment
 
@@ -32,6 +33,7 @@ TALL = 2.5  # times the usual line's height
 LONGEST_SCRAP, CROWD = 3, 2  # characters, and illegible neighbours
 WIDEST_GAP, TALLEST_CELL, SHORTEST_WORD = 1.5, 10, 1.7  # heights
 SPARSEST = 0.06  # of its box; a curve or a page's edge has less ink than any letters
+BLUR = 8  # pixels
 MOST_SEGMENTS = 4000  # more are the grain of a photograph or a map
 
 
@@ -49,7 +51,8 @@ class SegmentedPage:
         self.contrast = with_large_type(contrast, grey, self.panels)
         rules = lift_rules(contrast)
         rules += faint_rules(grey, contrast, rules, self.panels)
-        self.rules = [rule for rule in rules if not any(holds_centre(p, rule) for p in self.pictures)]
+        drawn = [*self.pictures, *(grown(panel, BLUR, BLUR) for panel in self.panels if _is_bar(panel))]
+        self.rules = [rule for rule in rules if not any(_is_part_of(rule, shape) for shape in drawn)]
         self.unruled = contrast
         segments, shapes = segment(contrast, self.rules)
         self.shapes = shapes + bars
@@ -138,6 +141,15 @@ class SegmentedPage:
 def fills_with_han(found: Segment, reading: LineReading) -> bool:
     """As many characters were read as the line has room for."""
     return 0.7 < len(CJK_CHARACTER.findall(reading.text)) * len(found.line) / len(found.line[0]) < 1.3
+
+
+def _is_bar(panel: Fill) -> bool:
+    """The blurred sides of a chart's dark bar pass for rules."""
+    return height(panel) > width(panel) and panel.color & 0xFF < DARKEST_TINT
+
+
+def _is_part_of(rule: Rect, shape: Rect) -> bool:
+    return holds_centre(shape, rule) and height(rule) < 1.2 * height(shape) and width(rule) < 2 * width(shape)
 
 
 def _carries_on(found: Segment, lines: ByHeight[Rect]) -> bool:

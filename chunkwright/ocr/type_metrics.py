@@ -16,8 +16,8 @@ Floats = NDArray[np.float64]
 
 # In ems.
 HAN_HEIGHT, HAN_BELOW_BASELINE = 0.91, 0.12
-X_HEIGHT = 0.51
-HEIGHTS = (("[bdfhkl]", 0.73), (r"[A-Z\d(\[/?!%$&]", 0.7), ("[ij]", 0.69), ("t", 0.63), ("", X_HEIGHT))
+CAPITAL_HEIGHT, X_HEIGHT = 0.7, 0.51
+HEIGHTS = (("[bdfhkl]", 0.73), (r"[A-Z\d(\[/?!%$&]", CAPITAL_HEIGHT), ("[ij]", 0.69), ("t", 0.63), ("", X_HEIGHT))
 ADVANCES = dict.fromkeys(" iljI.,:;'|!", 0.27) | dict.fromkeys("ftr()-/", 0.35) | dict.fromkeys("mwMW%", 0.8)
 CAPITAL_ADVANCE, ADVANCE = 0.66, 0.52
 SHORTEST_RUN, LABEL_GAP, SAME_BASELINE = 2.5, 3.5, 0.2
@@ -25,6 +25,7 @@ UNDERLINE = 4  # times its line's height
 PITCHES, DEEPEST_INDENT = (0.7, 1.8), 2.5
 SMALLEST = 4.0  # pixels
 LOWER_CASE = 0.55  # of a line's characters, for its x-height to show
+CAPITALS = 0.6  # of its letters and digits
 FEW_LETTERS = 8
 # Logarithms of ratios.
 SAME_SIZE, SAME_SIZE_IN_FEW, SAME_SIZE_IN_SIGNS = 0.08, 0.11, 0.22
@@ -134,6 +135,9 @@ def _measure(ink: Floats, text: str, is_han: bool) -> tuple[float, float, float,
     if not re.search(r"[gjpqyQJ,;()\[\]/@_|$]", text):
         baseline = bottom if bottom - baseline > len(ink) / 5 else baseline  # the stems of `T` and `7`
     size = (baseline - top) / next(height for letters, height in HEIGHTS if re.search(letters, text))
+    if len(re.findall(r"[A-Z\d]", text)) > CAPITALS * sum(map(str.isalnum, text)):
+        # Their mass shows their height, which brackets and raised marks overstate.
+        size = (baseline - _extent(rows, 0.3 * np.percentile(rows, 85))[0]) / CAPITAL_HEIGHT
     if sum(map(str.islower, text)) <= max(2, LOWER_CASE * len(text.replace(" ", ""))):
         return baseline, size, np.nan, np.nan
     return baseline, size, (baseline - x_line) / X_HEIGHT, by_length
