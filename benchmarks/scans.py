@@ -3,9 +3,11 @@
 import argparse
 import os
 import random
+import re
 import shutil
 import sys
 import tempfile
+from collections import Counter
 from pathlib import Path
 
 import pypdfium2 as pdfium
@@ -17,6 +19,7 @@ from chunkwright.model.account import count_characters
 
 DPI, BLUR, JPEG_QUALITY = 200, 0.8, 60
 SKEWS = (0.3, 1.5)  # degrees, either way
+AMOUNT = re.compile(r"(?<![\d.,])-?(?:\d{1,3}(?:,\d{3})+(?:\.\d+)?|\d+\.\d+)%?(?![.,]?\d)")
 
 
 def write_pages(path, count, folder):
@@ -46,15 +49,32 @@ def convert(folder, out, *flags):
     )
 
 
-def characters(path):
+def text_pairs(truth, folder, suffix):
+    """Each page's own text, and what was recognised."""
+    paths = [(path, folder / f"{path.stem}{suffix}") for path in truth.glob("*.md")]
+    return [[path.read_text("utf-8") if path.exists() else "" for path in pair] for pair in paths]
+
+
+def characters(text):
     """Without white space or Markdown's signs."""
-    text = path.read_text("utf-8") if path.exists() else ""
     return "".join(character for character in text if character not in "#|\\" and count_characters(character))
 
 
-def error_rate(truth, folder, suffix):
-    pairs = [(characters(path), characters(folder / f"{path.stem}{suffix}")) for path in truth.glob("*.md")]
+def exact_amounts(texts):
+    """How many numbers with a comma or a point come out with every digit and sign, and how many there are."""
+    pairs = [[Counter(AMOUNT.findall(text)) for text in pair] for pair in texts]
+    return sum((want & got).total() for want, got in pairs), sum(want.total() for want, _ in pairs)
+
+
+def error_rate(texts):
+    pairs = [(characters(want), characters(got)) for want, got in texts]
     return sum(Levenshtein.distance(*pair) for pair in pairs) / sum(len(want) for want, _ in pairs)
+
+
+def row(name, texts, cpu, bare_cpu):
+    exact, amounts = exact_amounts(texts)
+    share = f"{exact / amounts:.1%} of {amounts}" if amounts else "none"
+    return name, f"{error_rate(texts):.2%}", share, f"{cpu / len(texts):.2f}", f"{cpu / bare_cpu:.2f}"
 
 
 def main():
@@ -62,7 +82,7 @@ def main():
     parser.add_argument("paths", nargs="+", type=Path, help="PDF files, or folders of them")
     parser.add_argument("--pages", type=int, default=20, help="of each file, evenly spread")
     parser.add_argument("--lang", default="eng", help="for bare Tesseract; we are told nothing")
-    parser.add_argument("--engine", default="tesseract", help="ours")
+    parser.add_argument("--engine", help="ours, if not the default")
     parser.add_argument("--keep", type=Path, help="a folder for our Markdown, to score it")
     arguments = parser.parse_args()
     os.environ["OMP_THREAD_LIMIT"] = "1"  # Tesseract's cheapest way
@@ -76,25 +96,25 @@ def main():
                 write_pages(file, arguments.pages, folder)
         pictures = sorted((folder / "pictures").iterdir())
         convert(folder / "born", folder / "truth", "--ocr", "off")
-        ours = convert(folder / "scans", folder / "ours", "--ocr-engine", arguments.engine).cpu_seconds
+        flags = ["--ocr-engine", arguments.engine] if arguments.engine else []
+        ours = convert(folder / "scans", folder / "ours", *flags).cpu_seconds
         commands = (["tesseract", p, folder / "bare" / p.stem, "-l", arguments.lang] for p in pictures)
         bare = sum(measure(command).cpu_seconds for command in commands)
         rows = [
-            (
-                name,
-                f"{error_rate(folder / 'truth', folder / out, suffix):.2%}",
-                f"{cpu / len(pictures):.2f}",
-                f"{cpu / bare:.2f}",
-            )
-            for name, out, suffix, cpu in (
-                ("chunkwright", "ours", ".md", ours),
-                ("tesseract", "bare", ".txt", bare),
-            )
+            row("chunkwright", text_pairs(folder / "truth", folder / "ours", ".md"), ours, bare),
+            row("tesseract", text_pairs(folder / "truth", folder / "bare", ".txt"), bare, bare),
         ]
         if arguments.keep:
             shutil.copytree(folder / "ours", arguments.keep, dirs_exist_ok=True)
     print_table(
-        [f"{len(pictures)} pages", "Character errors", "CPU seconds a page", "CPU / Tesseract's"], rows
+        [
+            f"{len(pictures)} pages",
+            "Character errors",
+            "Exact amounts",
+            "CPU seconds a page",
+            "CPU / Tesseract's",
+        ],
+        rows,
     )
 
 

@@ -97,7 +97,7 @@ class ReadOptions(StoreReadOptions):
         remembered=True,
     )
     ocr_engine: OcrEngine | None = option(
-        None, "By default, Tesseract where it is installed, or else RapidOCR.", remembered=True
+        None, "By default, each one that is installed reads what it reads best.", remembered=True
     )
     encoding: str | None = option(
         None,

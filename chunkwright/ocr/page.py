@@ -58,7 +58,7 @@ def recognise(
     readings = rejoin_short_lines(segmented, readings, reader)
     readings = with_labels(segmented, readings, reader)
     readings = with_raised_marks([found.line for found in segmented.segments], readings, reader)
-    readings = with_sound_amounts([found.box for found in segmented.segments], readings)
+    readings = with_sound_amounts([found.box for found in segmented.segments], segmented.cells(), readings)
     pairs = list(zip(segmented.segments, readings, strict=True))
     flags = segmented.legible(readings)
     legible = list(compress(pairs, flags))

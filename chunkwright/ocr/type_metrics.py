@@ -17,7 +17,13 @@ Floats = NDArray[np.float64]
 # In ems.
 HAN_HEIGHT, HAN_BELOW_BASELINE = 0.91, 0.12
 CAPITAL_HEIGHT, X_HEIGHT = 0.7, 0.51
-HEIGHTS = (("[bdfhkl]", 0.73), (r"[A-Z\d(\[/?!%$&]", CAPITAL_HEIGHT), ("[ij]", 0.69), ("t", 0.63), ("", X_HEIGHT))
+HEIGHTS = (
+    ("[bdfhkl]", 0.73),
+    (r"[A-Z\d(\[/?!%$&]", CAPITAL_HEIGHT),
+    ("[ij]", 0.69),
+    ("t", 0.63),
+    ("", X_HEIGHT),
+)
 ADVANCES = dict.fromkeys(" iljI.,:;'|!", 0.27) | dict.fromkeys("ftr()-/", 0.35) | dict.fromkeys("mwMW%", 0.8)
 CAPITAL_ADVANCE, ADVANCE = 0.66, 0.52
 SHORTEST_RUN, LABEL_GAP, SAME_BASELINE = 2.5, 3.5, 0.2

@@ -26,9 +26,9 @@ _HALF_WIDTH = re.compile(rf"(?<={CJK_CHARACTER.pattern})[,;:?!()]|[,;:?!()](?={C
 _NUMBER_ENDS, _NUMBER_GOES_ON = re.compile(r"\d[,.]$"), re.compile(r"\d+(?:[,.]|%?$)")
 _CORRECTIONS = [
     (re.compile(r"^一(?=\d[\d,.]*%?$)"), "-"),
-    (re.compile(r"^(-?\d+),(?=\d{1,2}%?$)"), r"\1."),
     (re.compile(r"〈(?![^〈]*〉)|《(?=[^《》（]*）)"), "（"),
     (re.compile(r"(（[^（）《]*)[》)]"), r"\1）"),
+    (re.compile(r"\(([^()（）]*）)"), r"（\1"),
     (re.compile(r"^[(（][-—一][)）]"), "（一）"),
     (re.compile(r"^[(（]=[)）]"), "（二）"),
 ]
