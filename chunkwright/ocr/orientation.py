@@ -35,8 +35,11 @@ def read_upright(grey: Pixels, sideways: bool, reader: LineReader) -> tuple[Segm
         if confidence > SURELY_UPRIGHT:
             break
     is_in_doubt = best_confidence < SURELY_UPRIGHT or (sideways and best is first)
-    if is_in_doubt and _sample_columns(SegmentedPage(grey, 3), reader) > max(IN_COLUMNS, best_confidence):
-        raise OcrError("its Chinese is set in vertical columns, which OCR does not read")
+    # RapidOCR reads most characters on their sides too, and the rest as others.
+    if is_in_doubt or best.turns == 3:
+        columns = _sample_columns(best if best.turns == 3 else SegmentedPage(grey, 3), reader)
+        if columns > max(IN_COLUMNS, best_confidence if is_in_doubt else SURELY_UPRIGHT):
+            raise OcrError("its Chinese is set in vertical columns, which OCR does not read")
     if best_confidence < UPRIGHT:
         best = first
     if best is first and readings is not None:

@@ -18,6 +18,7 @@ from chunkwright.ocr.engine import SIMPLIFIED, LineReading, OcrError, Pixels, To
 # In pixels. The model was trained on lines with some paper around them.
 LINE_HEIGHT, MARGIN = 48, 6
 LONGEST = 6000
+CAUTION = 3  # a power; the model gives even scribble a half, and confidences are on Tesseract's scale
 
 
 class RapidOcr:
@@ -46,7 +47,7 @@ class RapidOcr:
                 places = list(run)
                 start, end = (places[0] - 0.5) * step - MARGIN, (places[-1] + 1.5) * step - MARGIN
                 text = "".join(self._alphabet[best[at]] for at in places)
-                confidence = float(scores[places, best[places]].mean())
+                confidence = float(scores[places, best[places]].mean()) ** CAUTION
                 tokens.append(
                     Token(text, max(0, float(start) / width), min(1, float(end) / width), confidence)
                 )

@@ -11,6 +11,7 @@ from rapidfuzz.distance import Levenshtein
 from chunkwright.ingest.pictures.pixels import opened
 from chunkwright.layout.document import assemble
 from chunkwright.ocr.engine import LineReading, OcrError, Token
+from chunkwright.ocr.engines import choose_engine
 from chunkwright.ocr.languages import LineReader
 from chunkwright.ocr.page import lay_out_scan, recognise
 from chunkwright.ocr.superscripts import with_raised_marks
@@ -18,6 +19,7 @@ from chunkwright.ocr.tesseract import Tesseract
 from tests.layout.typeset import rows, texts
 from tests.ocr.printed import ENGINE, Paper, font, read
 
+EITHER_ENGINE = pytest.mark.parametrize("engine", ["tesseract", None])
 LEFT = ["The river rose after three days", "of rain and every crew moved", "sand to the lower bank."]
 RIGHT = ["Boats were tied beside the old", "bridge before the water came", "over the harbour wall."]
 SIMPLIFIED = ["连续降雨之后河水上涨，各队应当把沙袋运到", "镇边的河岸上，并在天黑以前报告检查结果。"]
@@ -93,14 +95,15 @@ def test_a_photograph_is_a_placeholder_and_a_blank_page_is_blank():
     assert [(block.image, block.text) for block in read(paper.scanned()).blocks] == [("p1/1", "")]
 
 
-def test_scribble_is_refused_and_never_passed_off_as_text():
+@EITHER_ENGINE
+def test_scribble_is_refused_and_never_passed_off_as_text(engine):
     paper, chance = Paper(), random.Random(1)
     for row in range(5):
         for x in range(100, 800, 22):
             points = [(x + chance.uniform(0, 16), 250 + 60 * row + chance.uniform(0, 30)) for _ in range(5)]
             paper.draw.line(points, "black", 2)
     with pytest.raises(OcrError, match="illegible"):
-        read(paper.scanned())
+        recognise(paper.scanned(), 1, choose_engine(engine))
 
 
 def test_a_page_has_a_time_limit():
@@ -182,13 +185,21 @@ def test_a_huge_heading_is_read():
     assert texts(read(paper.scanned())) == ["SALE", LEFT[0]]
 
 
-def test_vertical_chinese_is_refused_and_gives_no_scraps():
+@EITHER_ENGINE
+@pytest.mark.parametrize("degrees", [90, 270])
+def test_chinese_on_its_side_is_not_taken_for_vertical(engine, degrees):
+    picture = Paper(800, 300).lines(60, 50, SIMPLIFIED * 2, 32).scanned(degrees)
+    assert "河水上涨" in assemble([lay_out_scan(recognise(picture, 1, choose_engine(engine)))]).blocks[0].text
+
+
+@EITHER_ENGINE
+def test_vertical_chinese_is_refused_and_gives_no_scraps(engine):
     paper = Paper(600, 900)
     for column, text in enumerate(TRADITIONAL * 2):
         for row, character in enumerate(text):
             paper.lines(400 - 55 * column, 100 + 34 * row, [character], 32)
     with pytest.raises(OcrError, match="vertical"):
-        read(paper.scanned())
+        recognise(paper.scanned(), 1, choose_engine(engine))
 
 
 def test_exponents_stay_raised_and_other_raised_signs_stay_as_they_are():
