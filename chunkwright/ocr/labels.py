@@ -6,9 +6,10 @@ Alone, `二、` or `c.` is a few strokes that no engine reads. With its line it 
 from collections.abc import Iterator
 
 import numpy as np
+from numpy.typing import NDArray
 
 from chunkwright.layout.geometry import ByHeight, Rect, height, holds_centre, hull, width
-from chunkwright.ocr.engine import LineReading, Pixels, Token
+from chunkwright.ocr.engine import LineReading, Token
 from chunkwright.ocr.ink import INK
 from chunkwright.ocr.languages import LineReader
 from chunkwright.ocr.segmented_page import SegmentedPage
@@ -21,6 +22,7 @@ LEGIBLE, MOST_LOST = 0.6, 0.15
 BEFORE, AFTER = 4.0, 2.2
 OVERHANG, SPACE = 0.2, 0.5
 SHORTEST_LINE, LONGEST_LABEL = 1.7, 2.5
+SMALLEST_LABEL = 0.4
 BULLET_SIZES = 0.18, 0.75
 SOLID = 0.7  # of its box; a disc fills 0.79
 BULLET = LineReading((Token("•", 0.0, 1.0, 1.0),))
@@ -85,6 +87,9 @@ def _extended(segmented: SegmentedPage, readings: list[LineReading]) -> Iterator
                 Segment(before, closed_up(segmented.unruled, before, 1), 0, rejoined=True), pieces
             )
             before = None
+        # Dust must not become a sign or a digit.
+        if before and max(width(before), height(before)) < SMALLEST_LABEL * size:
+            before = None
         if after and height(after) < size / 2:
             after = None
         if ends := [end for end in (before, after) if end]:
@@ -101,7 +106,7 @@ def _extended(segmented: SegmentedPage, readings: list[LineReading]) -> Iterator
             )
 
 
-def _ink_within(room: Rect, ink: Pixels, stray: Pixels) -> Rect | None:
+def _ink_within(room: Rect, ink: NDArray[np.bool_], stray: NDArray[np.bool_]) -> Rect | None:
     """Where some of it is unread, and none runs on out of the room."""
     if width(room) < 1 or stray[_place(room)].sum() <= 2 * SPECK**2:
         return None
@@ -113,7 +118,7 @@ def _ink_within(room: Rect, ink: Pixels, stray: Pixels) -> Rect | None:
     return Rect(x0 + int(columns[0]), top + int(rows[0]), x0 + int(columns[-1]) + 1, top + int(rows[-1]) + 1)
 
 
-def _is_bullet(ink: Pixels) -> bool:
+def _is_bullet(ink: NDArray[np.bool_]) -> bool:
     """Blur fills the box of a small letter too, but not its middle."""
     tall, wide = ink.shape
     core = ink[tall // 4 : tall - tall // 4, wide // 4 : wide - wide // 4]

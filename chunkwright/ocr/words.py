@@ -44,7 +44,7 @@ def words_of(lines: Sequence[tuple[Segment, LineReading]], scale: float) -> list
     for (segment, reading), kind in zip(lines, types, strict=True):
         size = kind.size
         top, bottom = kind.baseline - ASCENT * size, kind.baseline + DESCENT * size
-        tokens = (
+        tokens: Sequence[Token] = (
             respelled(reading.tokens)
             if is_chinese_page or CJK_CHARACTER.search(reading.text)
             else reading.tokens
@@ -75,7 +75,7 @@ def _number_apart(tokens: Sequence[Token], line: Pixels, size: float) -> Sequenc
         return tokens
     inked = np.flatnonzero((line[:, : int(size * (len(number[0]) / 2 + 2))] < 128).any(axis=0))
     gaps = np.diff(inked, prepend=0)
-    if gaps.max() < NUMBER_SPACE * size:
+    if gaps.max(initial=0) < NUMBER_SPACE * size:
         return tokens
     start = float(inked[gaps.argmax()] / len(line[0]))
     title = first._replace(text=first.text[number.end() :], start=start)
