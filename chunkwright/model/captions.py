@@ -9,7 +9,7 @@ CAPTION = re.compile(
     r"(?:(?i:(?:supplementary |appendix )?(?P<table>table|tab\.)"
     r"|fig(?:ure|\.)?|chart|diagram|exhibit|scheme|graph)"
     r" ?(?:[A-Z]{0,2}[-.]?\d+(?:[.\-–]\d+)*[a-zA-Z]?|[IVX]+)(?: ?[.:|–—-](?!\d)|$| [^a-z])"
-    rf"|[续附]?(?:(?P<han_table>表)|图表?) ?[A-Z]?[\d{HAN_NUMERALS}]+(?:[.\-–—－]\d+)*"
+    rf"|[续附]?(?:(?P<han_table>表)|图表?) ?(?:[A-Z](?:[.-] ?)?)?[\d{HAN_NUMERALS}]+(?:[.\-–—－]\d+)*"
     r"(?:[ .:：、]|$|(?![\d中为是所给显列可和的，])))"
 )
 # A label that is set apart from its wording.

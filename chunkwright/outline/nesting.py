@@ -152,9 +152,10 @@ def _peers(family: _Family, best: _Family, places: set[int]) -> list[Heading]:
     if margin < PEERS and len(outside) == len(family.members) and later and later[0].place - 1 not in places:
         return later
     is_smaller = best.first.look.size > NEARLY_AS_LARGE * family.first.look.size
-    is_smaller &= not family.is_childless
-    is_at_end = not (family.first.numbering or is_smaller or family.stated > best.stated > 0)
-    return [m for m in later if is_at_end and m.candidate.is_heading and BACK_MATTER.match(m.candidate.text)]
+    if family.first.numbering or family.stated > best.stated > 0:
+        return []
+    is_back_matter = CHILDLESS.fullmatch if is_smaller else BACK_MATTER.match
+    return [m for m in later if m.candidate.is_heading and is_back_matter(m.candidate.text)]
 
 
 def _begun_afresh(family: _Family, best: _Family, places: set[int]) -> list[Heading]:
@@ -255,10 +256,11 @@ def _convention(a: _Family, b: _Family) -> float:
         return DIVISION * (_is_division(ours) - _is_division(theirs))
     if (ours.prefix or theirs.prefix) and (prefixed := _is_prefix(a, b) - _is_prefix(b, a)):
         return PREFIX * prefixed
-    is_settled = (
-        min(ours.rank, theirs.rank) <= Rank.ARTICLE
-        or not (a.first.candidate.text + b.first.candidate.text).isascii()
+    outer, is_han = (
+        min(ours.rank, theirs.rank),
+        not (a.first.candidate.text + b.first.candidate.text).isascii(),
     )
+    is_settled = outer <= Rank.ARTICLE or (is_han and outer < MINOR_RANK)
     return (CONVENTION if is_settled else LATIN_CONVENTION) * _sign(theirs.rank - ours.rank)
 
 

@@ -236,3 +236,24 @@ def test_a_title_page_before_the_contents_heads_nothing_after_it():
         with_text(*["## Dams"] * 9),
     ]
     assert TEXT * 9 in [each.text for each in inferred(*pages) if each.ends_level == 1]
+
+
+def test_minor_numbers_nest_as_the_document_uses_them():
+    names = [
+        "(1) 分类",
+        "a. 资产",
+        "b. 负债",
+        "(2) 减值",
+        "a. 确认",
+        "b. 计量",
+        "c. 核销",
+        "d. 转回",
+        "e. 披露",
+    ]
+    found = outline(with_text(*(f"# {name}" for name in names), text=HAN_TEXT))
+    assert [line[0] for line in found] == list("122122222")
+
+
+def test_references_in_smaller_type_are_not_part_of_the_last_chapter():
+    found = outline(with_text("## 1 Dams", "## 2 Weirs", "# References", "# About the Editor"))
+    assert found[2] == "1 References"

@@ -27,8 +27,7 @@ _ANNEX_KIND = r"\s*[(（](?:规范|资料)性(?:附录)?[)）]"
 _ANNEX = re.compile(rf"附\s*录\s*[A-Z](?:{_ANNEX_KIND})?")
 _ANNEX_TITLE = re.compile(rf"附\s*录\s*[A-Z]{_ANNEX_KIND}")
 _NEVER = re.compile(
-    r"[=∑∫≤≥±×→@]|https?:|www\.|^(?:keywords?|关键词|单位) ?[:：]|^[(（][^()（）]*[)）]$"
-    r"|^[图表] ?[A-Z][.-] ?\d",
+    r"[=∑∫≤≥±×→@]|https?:|www\.|^(?:keywords?|关键词|单位) ?[:：]|^[(（][^()（）]*[)）]$",
     re.I,
 )
 _WORD = re.compile(rf"[^\W\d_]{{3}}|[A-Z]{{2}}|[{HAN_RANGE}]")
