@@ -69,7 +69,8 @@ def encoding_of(content: bytes, options: ReadOptions, *, is_page: bool = False) 
 
 def _detected(content: bytes) -> tuple[str | None, float]:
     """Plain UTF-8 need not wait while chardet loads its models to name the language."""
-    if len(content.translate(None, _CONTROLS)) == len(content):
+    plain = content.replace(b"\x1b[", b"")  # a terminal's colours
+    if len(plain.translate(None, _CONTROLS)) == len(plain):
         with suppress(UnicodeError):
             has_mark = content.decode().startswith("\ufeff")
             return "utf-8-sig" if has_mark else "ascii" if content.isascii() else "utf-8", 1

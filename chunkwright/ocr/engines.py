@@ -25,7 +25,10 @@ _EXTRA = "pip install 'chunkwright[rapidocr]'"
 
 def choose_engine(name: str | None = None, languages: Sequence[str] = ()) -> Engine:
     """Raises OcrError, whose message says what to install."""
-    return _choose(name, tuple(languages))
+    engine = _choose(name, tuple(languages))
+    if isinstance(engine, Incomplete):  # a worker lasts, and the missing data may be installed meanwhile
+        _choose.cache_clear()
+    return engine
 
 
 def installation(name: str | None, languages: Sequence[str]) -> str:

@@ -26,10 +26,10 @@ class Candidate:
     is_heading: bool = False  # by its look or style, until the inference has decided
     lead: int = 0  # the characters at its start that are set apart, as in bold
     page: int = 0
-    after_break: bool = False  # it opens its page, and the page before was left short
     stated: int = 0  # its level by a bookmark, a tag or a style
     listed: int = 0  # its depth in the printed contents
     panel: int = 0  # numbers the box that it stands in, apart from the main text
+    after_break: bool = False  # it opens its page, and the page before was left short
     level: int = 0  # of the heading that it is, or that its lead is
     ends_level: int = 0  # sections of this level and deeper end before it
 

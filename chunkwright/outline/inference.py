@@ -61,8 +61,8 @@ def _round_sizes(candidates: Sequence[Candidate], same_size: float) -> None:
 
 def _headings(candidates: Sequence[Candidate], found: list[NumberedSeries]) -> dict[int, Heading]:
     headings = {at: Heading(c, at, c.look) for at, c in enumerate(candidates) if c.is_heading or c.level}
-    for at, heading in headings.items():
-        heading.opens_page = candidates[at - 1].page < heading.candidate.page
+    for each in headings.values():
+        each.opens_page = candidates[each.place - 1].page < each.candidate.page
     for series in found:
         looks = Counter(headings[at].look for at in series.members if at in headings).most_common(1)
         for at, numbering in zip(series.members, series.numberings, strict=True):

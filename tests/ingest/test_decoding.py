@@ -137,3 +137,8 @@ def test_plain_utf_8_does_not_wait_for_the_detector(monkeypatch, text, encoding)
 
 def test_an_encoding_of_seven_bits_is_not_taken_for_ascii():
     assert decoded(JAPANESE.encode("iso2022_jp")) == JAPANESE
+
+
+@pytest.mark.parametrize("text", ["\x1b[31mFailed\x1b[0m to open", "\x1b[1m失败\x1b[0m"])
+def test_a_terminals_colours_do_not_hide_the_encoding(text):
+    assert decoded(text.encode()) == text

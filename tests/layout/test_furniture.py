@@ -168,3 +168,10 @@ def test_a_number_that_touches_a_paragraph_goes_only_if_it_counts_the_page(last_
     document = read(*sheets)
     assert len(document.set_aside) == set_aside
     assert any(map(str.isdigit, document.to_markdown())) == (last_line == "9")
+
+
+def test_a_bold_row_that_spreads_across_the_top_of_a_single_page_is_a_header():
+    sheet = body_page(1)
+    sheet.line(60, 60, "Flood Review", 10, BOLD)
+    sheet.line(460, 60, "Upper Valley", 10, BOLD)
+    assert texts(read(sheet)) == [prose(1, 200)]

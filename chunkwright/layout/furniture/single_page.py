@@ -47,6 +47,8 @@ def _is_header(
         return False
     if outer:
         return depth < NEARER and gap > CLEAR and scale < 1 and not _is_sentence(text)
+    if _is_spread(row, page) and depth < NEARER and gap > CLEAR and scale <= LARGE:
+        return True
     if _has_page_number(text) or _IMPRINT.search(text):
         return depth < EDGE and gap > TIGHT and scale <= LARGE
     if _is_sentence(text) or (starts_item(text) and scale > SMALL):
