@@ -104,7 +104,9 @@ def _sides(group: _Group, before: list[_Group], after: list[_Group]) -> list[lis
         return [before, after] if after and _is_crumb(draft) else [before]
     if not _is_crumb(draft):
         return [after] if after and _ends_on_heading(draft) else []
-    leads_in = _ends_on_heading(draft) or draft.text.endswith((":", "："))
+    is_label = draft.blocks[-1].block.kind == "paragraph" and not draft.text.endswith((".", "。"))
+    names_next_table = is_label and bool(after and after[-1].whole.draft.table)
+    leads_in = names_next_table or _ends_on_heading(draft) or draft.text.endswith((":", "："))
 
     def harm(side: list[_Group]) -> tuple[int, ...]:
         other = side[-1].whole

@@ -62,7 +62,8 @@ def find_title(pages: Sequence[PageLayout], stated: str) -> str:
     shown, is_cover = _shown(pages[0], pages), _is_cover(parts)
     if _is_sound(stated, pages) and not (is_cover and letters(stated) in letters(shown)):
         return " ".join(stated.split())
-    if not shown and is_cover and pages[1:] and _is_cover(_lines(pages[1])):
+    is_past_front = any(part.typography.entry for part in parts)  # it opens with its contents
+    if not (shown or is_past_front) and is_cover and pages[1:] and _is_cover(_lines(pages[1])):
         shown = _shown(pages[1], pages)  # behind a picture or a notice
     running = _running_lines(pages)
     if shown and is_cover:

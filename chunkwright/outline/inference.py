@@ -7,9 +7,15 @@ from itertools import groupby, pairwise
 from chunkwright.model.han import latin_length
 from chunkwright.outline.candidates import Candidate, Look
 from chunkwright.outline.nesting import Heading, nest
-from chunkwright.outline.promotion import fill_gaps, promote_leads, promote_numbered, promote_openers
+from chunkwright.outline.promotion import (
+    fill_gaps,
+    promote_leads,
+    promote_numbered,
+    promote_openers,
+    promote_sentences,
+)
 from chunkwright.outline.series import NumberedSeries, find_series
-from chunkwright.outline.wording import CONTINUED, is_contents_title, is_title_like, letters
+from chunkwright.outline.wording import CALLOUT, CONTINUED, is_contents_title, is_title_like, letters
 
 SAME_SIZE = 0.04
 FEWEST_PAGES_WITH_COVER = 4
@@ -29,6 +35,8 @@ def infer_outline(candidates: Sequence[Candidate], same_size: float = SAME_SIZE)
     fill_gaps(candidates, found)
     promote_leads(candidates)
     promote_openers(candidates)
+    promote_sentences(candidates)
+    _box_callouts(candidates)
     headings = _headings(candidates, found)
     for group in _by_look(headings):
         _fill_in_depths([h.candidate for h in group if not (h.numbering or _stands_apart(h))])
@@ -57,6 +65,13 @@ def _round_sizes(candidates: Sequence[Candidate], same_size: float) -> None:
     for candidate in candidates:
         if (size := rounded[candidate.look.size]) != candidate.look.size:
             candidate.look = candidate.look._replace(size=size)
+
+
+def _box_callouts(candidates: Sequence[Candidate]) -> None:
+    """A label such as "Warning" heads the one block after it, framed or not."""
+    for number, (label, text) in enumerate(pairwise(candidates), len(candidates)):
+        if label.is_heading and not (label.panel or text.is_heading) and CALLOUT.fullmatch(label.text):
+            label.panel = text.panel = text.panel or number
 
 
 def _headings(candidates: Sequence[Candidate], found: list[NumberedSeries]) -> dict[int, Heading]:

@@ -11,7 +11,7 @@ from statistics import median_low
 from chunkwright.model.numbering import Rank
 from chunkwright.outline.candidates import Candidate, Look
 from chunkwright.outline.series import MINOR_RANK, NumberedSeries, Numbering
-from chunkwright.outline.wording import BACK_MATTER, CHILDLESS
+from chunkwright.outline.wording import BACK_MATTER, CHILDLESS, REFERENCES
 
 # What each kind of evidence is worth, where two families contend.
 RUN_IN = 6.0  # stands under any heading that has a line to itself
@@ -28,6 +28,7 @@ PEERS = 0.65  # families within this of each other share a level
 ENCLOSED = 7.0  # a family that loses to a third by this much is no peer of the top one
 SAME_DEPTH = 2.5  # toward that, where the bookmarks or the contents put them side by side
 NEARLY_AS_LARGE = 1.1
+MOST_AFTER_REFERENCES = 2  # headings; where more follow, the references may be a chapter's own
 DEEPEST = 9
 MOST_CONTENDERS = 60
 
@@ -143,6 +144,9 @@ def _peers(family: _Family, best: _Family, places: set[int]) -> list[Heading]:
         if best.stated and margin < SAME_DEPTH + INTERRUPTS and not best.share_leading(family):
             return family.members
         margin -= SAME_DEPTH * bool(best.listed)
+    are_references = REFERENCES.fullmatch(family.first.candidate.text)
+    if are_references and sum(place > family.first.place for place in places) <= MOST_AFTER_REFERENCES:
+        return [] if family.stated > best.stated > 0 else outside
     if not best.spans:
         return outside if margin < PEERS and (family.is_childless or not _is_stray(family)) else []
     if not family.first.numbering:

@@ -14,6 +14,7 @@ from chunkwright.outline.wording import is_title_like, letters
 SOME, MOST = 1 / 3, 2 / 3  # of a series' members
 LEAST_TEXT = 50  # characters under a heading that only its number marks
 LONGEST_LEAD = 80
+LONGEST_SENTENCE, FEWEST_SENTENCES = 500, 3
 MOST_REPEATS = 2  # more, and it is a label such as "Note:" or "Answer:"
 _FIRST_CLAUSE = re.compile(r"[^，。；：,;:]+?(?:[：:。]|\.(?= |$))")
 _ADMONITION = re.compile(
@@ -142,3 +143,12 @@ def promote_openers(candidates: Sequence[Candidate]) -> None:
         if candidate.after_break and candidate.is_prose and following.is_heading:
             is_alike = candidate.look.bold and candidate.look[:2] == following.look[:2]
             candidate.is_heading |= is_alike and is_title_like(candidate.text)
+
+
+def promote_sentences(candidates: Sequence[Candidate]) -> None:
+    """Where bold sentences head sections, as the risks in an annual report do, so do the longest of them."""
+    sentences = Counter(c.look for c in candidates if c.is_heading and c.look.bold and c.text.endswith("."))
+    for candidate, following in pairwise(candidates if sentences else ()):
+        if sentences[candidate.look] >= FEWEST_SENTENCES and candidate.is_prose and not candidate.lead:
+            is_sentence = candidate.text.endswith(".") and len(candidate.text) <= LONGEST_SENTENCE
+            candidate.is_heading |= is_sentence and candidate.text[0].isupper() and not following.look.bold

@@ -11,6 +11,8 @@ CONTENTS_TITLE = re.compile(
     r"(?:table of |brief |detailed )?contents|index|list of \w+|(?:[图圖表]{1,2})?目\s*[录錄次]", re.I
 )
 CHILDLESS = re.compile(r"abstract|references|signatures?|acknowledge?ments?|摘\s*要|参\s*考\s*文\s*献", re.I)
+REFERENCES = re.compile(r"(?:references|bibliography|参\s*考\s*文\s*献)\s*[:：]?", re.I)
+CALLOUT = re.compile(r"\W*(?:warning|caution|danger|important|note|tip|警告|注意|危险|小心|提示)\W*", re.I)
 BACK_MATTER = re.compile(
     r"references|bibliography|appendi|annex|index|glossary|acknowledg|signatures?$|end ?notes"
     r"|参\s*考\s*文\s*献|附\s*[录件]|致\s*谢",

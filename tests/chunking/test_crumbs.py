@@ -42,6 +42,11 @@ def test_a_note_stays_under_its_table():
     assert (first.kind, first.text, second.text) == ("table", f"{GRID}\n\nSource: the yard.", GRID)
 
 
+def test_a_label_between_two_tables_names_the_second():
+    chunks = chunks_of(paragraph("North quay"), TABLE, paragraph("South quay"), TABLE)
+    assert [chunk.text for chunk in chunks] == [f"North quay\n\n{GRID}", f"South quay\n\n{GRID}"]
+
+
 def test_a_picture_with_a_few_words_joins_its_text():
     [chunk] = chunks_of(paragraph(ENOUGH), Block("image", image="p1/1"), Block("caption", "Figure 1"))
     assert (chunk.kind, chunk.text, chunk.images) == ("text", f"{ENOUGH}\nFigure 1", ("p1/1",))

@@ -219,3 +219,9 @@ def test_a_large_numbered_title_may_be_broken_anywhere():
     sheet.lines(60, 160, ["2. Weirs", "and Their Many Gates"], 22, BOLD)
     sheet.paragraph(60, 230, prose(1))
     assert texts(read(sheet), "heading") == ["2. Weirs and Their Many Gates"]
+
+
+@pytest.mark.parametrize("name", ["References", "参 考 文 献"])
+def test_the_references_are_a_section_in_any_type(name):
+    headings = [("Dams", 14, BOLD), ("Weirs", 14, BOLD), (name, 8, REGULAR)]
+    assert [level for level, _ in outline(headings)] == [1, 1, 1]

@@ -83,3 +83,11 @@ def test_the_first_of_several_invoices_is_a_section():
     document = read(*(page((f"Invoice {number}", 16)) for number in (7, 81, 902)))
     assert document.title == ""
     assert split_sections(document.blocks, document.title)[0].path == ("Invoice 7",)
+
+
+def test_a_file_that_opens_with_its_contents_has_no_cover_behind_them():
+    contents = page(("Contents", 16), text=False)
+    for number, name in enumerate(("Dams", "Weirs", "Locks"), 1):
+        contents.line(60, 300 + 20 * number, name)
+        contents.line(520, 300 + 20 * number, str(number + 2))
+    assert read(contents, page(("FLOODS SINCE 2012", 24), text=False)).title == ""

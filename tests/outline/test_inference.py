@@ -257,3 +257,20 @@ def test_minor_numbers_nest_as_the_document_uses_them():
 def test_references_in_smaller_type_are_not_part_of_the_last_chapter():
     found = outline(with_text("## 1 Dams", "## 2 Weirs", "# References", "# About the Editor"))
     assert found[2] == "1 References"
+
+
+def test_a_warning_heads_only_the_block_after_it():
+    found = inferred(
+        [*with_text("# 1.1 Dams", "## WARNING !"), "The gates are oiled.", *with_text("# 1.2 Weirs")]
+    )
+    assert [(each.level, each.ends_level) for each in found[2:5]] == [(2, 0), (0, 0), (0, 2)]
+
+
+def test_a_long_bold_sentence_heads_a_section_where_shorter_ones_do():
+    lines = with_text(
+        *(f"# The {name} may fail." for name in ("dam", "weir", "lock")), f"# {TEXT} {TEXT} {TEXT}"
+    )
+    candidates = [candidate(line, 1) for line in lines]
+    candidates[-2].is_heading = False
+    infer_outline(candidates)
+    assert [each.level for each in candidates[::2]] == [1, 1, 1, 1]

@@ -17,7 +17,7 @@ from chunkwright.model.numbering import heading_label
 from chunkwright.outline import Candidate, Look, infer_outline
 from chunkwright.outline.inference import SAME_SIZE
 from chunkwright.outline.series import numberings
-from chunkwright.outline.wording import is_in_capitals
+from chunkwright.outline.wording import REFERENCES, is_in_capitals
 
 NEXT_LINE = 0.6  # ems between the lines of one heading
 MOST_LINES = 4
@@ -38,7 +38,9 @@ def mark_headings(pages: Sequence[PageLayout], body: BodyType, outline: Sequence
     for page in pages:
         before = None
         for part in page.parts:
-            if part.kind in ("paragraph", "list_item"):
+            if part.kind in ("paragraph", "caption") and REFERENCES.fullmatch(part.text):
+                part.kind = "heading"  # in whatever type
+            elif part.kind in ("paragraph", "list_item"):
                 after = flow[places[part] + 1 : places[part] + 3]
                 if part in bookmarked or is_heading(part, before, after, body):
                     part.kind = "heading"
