@@ -208,3 +208,17 @@ def test_private_codes_of_the_symbol_font_become_its_signs(tmp_path, page_of, fo
     )
     page = page_of(write(tmp_path, "BT /Y 10 Tf 100 500 Td (ABC) Tj ET", codes, fonts=fonts))
     assert lines(page) == [expected]
+
+
+@pytest.mark.parametrize(
+    ("shown", "wanted"),
+    [
+        ("(1) -170 (8) -50 (,) -50 (079)", "18,079"),
+        ("(-) -170 (5) -50 (75)", "-575"),
+        ("(3) -170 (,) -50 (006)", "3,006"),
+        ("(10) -170 ( ) 278 (576)", "10 576"),
+    ],
+)
+def test_a_space_among_digits_is_wider_than_their_other_gaps(tmp_path, page_of, shown, wanted):
+    page = page_of(write(tmp_path, f"BT /F 10 Tf 100 500 Td [{shown}] TJ ET"))
+    assert lines(page) == [wanted]

@@ -6,13 +6,14 @@ from statistics import median
 
 import numpy as np
 
-from chunkwright.ingest.pdf.graphics.geometry import Flags
-from chunkwright.ingest.pdf.text.glyphs import Glyphs, spelled, stretches
+from chunkwright.ingest.pdf.graphics.geometry import Flags, Indexes
+from chunkwright.ingest.pdf.text.glyphs import NARROWEST_SPACE, Glyphs, spelled, stretches
 from chunkwright.model.han import FIRST_CJK_CODE
 
 # In ems.
 NO_SPACE = 0.06  # a space that is kerned back to this cannot be seen
 SURE_SPACE = 0.16
+WIDEST_SLIP = 0.22  # between two digits of one number
 LEAST_TRACKING, MOST_TRACKING = 0.07, 0.6
 WIDEST_TRACKED_SPACE = 1.6
 TRACKED_SPACE = 0.13  # by this much a space is wider than the gaps of a letter-spaced word
@@ -20,6 +21,7 @@ FEWEST_TRACKED = 4  # letters
 
 _CLOSING = np.zeros(0x80, bool)
 _CLOSING[list(b",.;:)]")] = True
+_DIGIT = np.array([chr(code).isdigit() for code in range(0x80)])
 _LETTER = np.array([chr(code).isalpha() for code in range(0x530)] + [False])
 _CONSONANTS = set("bcdfghjklmnpqrstvwxz")
 
@@ -27,6 +29,7 @@ _CONSONANTS = set("bcdfghjklmnpqrstvwxz")
 def respaced(glyphs: Glyphs) -> Glyphs:
     gaps, codes = glyphs.gaps, glyphs.codes
     spaced = glyphs.spaced & ~((gaps < NO_SPACE) & _CLOSING.take(codes, mode="clip"))
+    spaced[_within_numbers(glyphs)] = False
     letter = _LETTER.take(codes, mode="clip")
     # A space that was only left, between glyphs that stand close to their other neighbours.
     left = np.flatnonzero(~spaced[1:-1] & (gaps[1:-1] > SURE_SPACE) & letter[1:-1]) + 1
@@ -41,6 +44,18 @@ def respaced(glyphs: Glyphs) -> Glyphs:
         if spaces is not None:
             spaced[start:end], tracked[start:end] = spaces, ~spaces
     return replace(glyphs, spaced=spaced, tracked=tracked)
+
+
+def _within_numbers(glyphs: Glyphs) -> Indexes:
+    """Digits set loosely and unevenly, as in a fake bold: a space must be wider than their other gaps."""
+    gaps, digit = glyphs.gaps, _DIGIT.take(glyphs.codes, mode="clip")
+    opens = digit | (glyphs.codes == ord("-"))
+    carries_on = digit | _CLOSING.take(glyphs.codes, mode="clip")
+    at = np.flatnonzero(glyphs.spaced[1:] & opens[:-1] & carries_on[1:] & (gaps[1:] < WIDEST_SLIP)) + 1
+    near = (at[:, None] + (-1, 1, 2)).clip(max=len(gaps) - 1)
+    looseness = np.where(glyphs.spaced[near] | (gaps[near] > WIDEST_SLIP), 0, gaps[near]).max(axis=1)
+    slips: Indexes = at[(looseness > 0) & (gaps[at] > 0) & (gaps[at] - looseness < NARROWEST_SPACE)]
+    return slips
 
 
 def _tracked_spaces(glyphs: Glyphs, start: int, end: int) -> Flags | None:
