@@ -37,6 +37,8 @@ BACKGROUND = 0.6  # of the page's area
 LONGEST_AXIS = 0.95  # of the width of the page's text
 LEAST_INK = 0.4  # of the area that its labels take up
 MOST_PROSE = 0.2  # of a figure's area
+MOST_RUNNING_WORDS = 11  # more in lower case are a paragraph, however narrow its column
+_RUNNING_WORD = re.compile(r"\b[a-z]{2,}\b")
 _LEADER = re.compile(r"\.{6}|…{3}")
 _NUMBERED_HEADING = re.compile(
     rf"\d{{1,2}}(?:\.\d{{1,2}})+\.? (?:[A-Z][a-z]{{2}}|[{HAN_RANGE}]{{3}})(?!lion)"
@@ -61,14 +63,15 @@ def gather_figures(parts: list[PagePart], page: PageContent) -> list[PagePart]:
             free.difference_update(held)
             taken.update(held)
             figures.append((region, held))
-    for region, ink in _drawings(page, index, tables):
+    for region, marks in _drawings(page, index, tables):
         prose = [part for part in index.inside(region) if not _could_label(part)]
         labels = (
             _labels(region, index, free, running)
             if sum(map(area, prose)) <= MOST_PROSE * area(region)
             else []
         )
-        if len(labels) >= FEWEST_LABELS * max(1, len(prose)) and not _has_only_icons(labels, ink):
+        labels = _without_side_notes(labels, max(marks, key=area), region)
+        if len(labels) >= FEWEST_LABELS * max(1, len(prose)) and not _has_only_icons(labels, marks):
             free.difference_update(labels)
             taken.update(labels)
             figures.append((region, labels))
@@ -99,8 +102,8 @@ def _captioned_drawings(page: PageContent, texts: list[PagePart], tables: list[P
 
 def _drawings(
     page: PageContent, texts: ByHeight[PagePart], tables: list[PagePart]
-) -> list[tuple[Rect, float]]:
-    """Each with the area of its marks."""
+) -> list[tuple[Rect, list[Bounded]]]:
+    """Each with its marks."""
     largest = BACKGROUND * page.width * page.height
     bars = [fill for fill in page.fills if fill.color != WHITE and not _grounds_prose(fill, texts)]
     curves = [curve for curve in page.curves[:: 1 + len(page.curves) // MOST_MARKS] if area(curve) < largest]
@@ -113,18 +116,39 @@ def _drawings(
     axes = [rule for rule in page.rules[:MOST_MARKS] if width(rule) < longest]
     shapes = [s for s in (*marks, *pictures, *axes) if not any(touches(s, table) for table in tables)]
     weights = dict.fromkeys(marks, 1) | dict.fromkeys(pictures, FEWEST_MARKS)
+    groups = [piece for group in cluster(shapes, MARK_REACH) for piece in _without_page_rules(group, weights)]
     regions = [
-        (hull(group), sum(map(area, group)))
-        for group in cluster(shapes, MARK_REACH)
+        (hull(group), group)
+        for group in groups
         if sum(weights.get(shape, 0) for shape in group) >= FEWEST_MARKS
     ]
-    return [(region, ink) for region, ink in regions if min(width(region), height(region)) >= SMALLEST_FIGURE]
+    return [(box, group) for box, group in regions if min(width(box), height(box)) >= SMALLEST_FIGURE]
 
 
-def _has_only_icons(labels: list[PagePart], ink: float) -> bool:
+def _without_page_rules(group: list[Bounded], weights: dict[Bounded, int]) -> list[list[Bounded]]:
+    """Pictures bring their own axes, so the rules that touch only them belong to the page."""
+    drawn = [shape for shape in group if shape in weights]
+    if any(weights[shape] < FEWEST_MARKS for shape in drawn):
+        return [group]
+    return cluster(drawn, MARK_REACH)
+
+
+def _without_side_notes(labels: list[PagePart], ground: Bounded, region: Rect) -> list[PagePart]:
+    """A screen or a panel holds its own labels, so the phrases outside it are the page's text."""
+    held = sum(touches(label, ground) for label in labels)
+    if area(ground) < area(region) / 2 or held < max(FEWEST_LABELS, len(labels) / 2):
+        return labels
+    return [p for p in labels if touches(p, ground) or not _is_wrapped_phrase(p)]
+
+
+def _is_wrapped_phrase(part: PagePart) -> bool:
+    return part.typography.lines > 1 and sum(map(str.isalpha, part.text)) > SHORTEST_PHRASE
+
+
+def _has_only_icons(labels: list[PagePart], marks: list[Bounded]) -> bool:
     """A chart's labels are numbers and names; phrases with little drawn among them are the page's text."""
     phrases = sum(latin_length(label.text) > SHORTEST_PHRASE for label in labels)
-    return phrases > len(labels) / 3 and ink < LEAST_INK * area(hull(labels))
+    return phrases > len(labels) / 3 and sum(map(area, marks)) < LEAST_INK * area(hull(labels))
 
 
 def _grounds_prose(shape: Bounded, texts: ByHeight[PagePart]) -> bool:
@@ -150,6 +174,8 @@ def _could_label(part: PagePart) -> bool:
     length = latin_length(text)
     if sum(map(str.isalpha, text)) < len(text) / 3:  # the ticks of an axis
         return True
+    if lines > 2 and len(_RUNNING_WORD.findall(text)) > MOST_RUNNING_WORDS:
+        return False
     is_prose = (length > LONGEST_LABEL / 2 and (ends_sentence(text) or starts_item(text))) or text[0] == "•"
     return length <= (LONGEST_LABEL if lines == 1 else 0.7 * LONGEST_LABEL * lines) and not is_prose
 

@@ -73,3 +73,33 @@ def test_phrases_beside_a_row_of_icons_are_no_figure():
         sheet.curves += [Rect(60, 200 + 44 * number, 96, 236 + 44 * number)]
         sheet.line(106, 220 + 44 * number, phrase)
     assert texts(read(sheet), "paragraph", "heading") == phrases
+
+
+def test_a_narrow_paragraph_beside_a_chart_is_no_label():
+    sheet, text = Sheet(), "the river rose in the night and the crew went out to read each gauge by lamp"
+    sheet.paragraph(90, 280, text, 110)
+    for number, name in enumerate(["North", "South", "East", "West"]):
+        sheet.shade(210 + 50 * number, 260, 250 + 50 * number, 400, 0x3366CC)
+        sheet.line(215 + 50 * number, 290 + 30 * number, name)
+    document = read(sheet)
+    assert (texts(document, "paragraph"), texts(document, "figure")) == ([text], ["North\nSouth\nEast\nWest"])
+
+
+def test_a_rule_that_touches_a_picture_makes_no_figure_of_the_steps_beside_it():
+    sheet = Sheet()
+    sheet.paragraph(60, 120, prose(1))
+    sheet.images.append(Rect(290, 240, 400, 340))
+    sheet.rules.append(Rect(60, 230, 280, 230))
+    for number, step in enumerate(["Open lid", "Fill jar", "Shut lid", "Press start"]):
+        sheet.line(60, 250 + 26 * number, step)
+    assert texts(read(sheet), "figure") == []
+
+
+def test_a_note_beside_a_screen_is_no_label():
+    sheet = Sheet()
+    sheet.shade(60, 200, 280, 360, 0x222222)
+    for number, name in enumerate(["Rinse", "Lock", "Help", "Fill"]):
+        sheet.curves.append(Rect(70, 212 + 35 * number, 80, 222 + 35 * number))
+        sheet.line(90, 220 + 35 * number, name)
+    sheet.lines(294, 240, ["See the chapter", "about cleaning"])
+    assert texts(read(sheet), "figure") == ["Rinse\nLock\nHelp\nFill"]
