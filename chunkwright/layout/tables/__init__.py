@@ -1,8 +1,8 @@
 """Finding a page's tables, and reading them as cells.
 
-Three finders propose regions: by crossing rules, by horizontal rules or shading, and by alignment alone. Each
-region is read as cells, and scored as a table and as whatever else falls into rows and columns. Of the tables
-that share lines, the best is kept.
+Four finders propose regions: by crossing rules, by horizontal rules or shading, by alignment, and by the
+order of drawing. Each region is read as cells, and scored as a table and as whatever else falls into rows
+and columns. Of the tables that share lines, the best is kept.
 """
 
 from collections.abc import Iterator
@@ -16,6 +16,7 @@ from chunkwright.layout.tables.aligned_regions import aligned_regions
 from chunkwright.layout.tables.band_regions import band_regions
 from chunkwright.layout.tables.cells import read_cells
 from chunkwright.layout.tables.draft_cells import table_of
+from chunkwright.layout.tables.drawn_regions import drawn_regions
 from chunkwright.layout.tables.features import Evidence
 from chunkwright.layout.tables.fused import separate_tables
 from chunkwright.layout.tables.grid_regions import grid_regions
@@ -70,6 +71,8 @@ def _proposals(search: TableSearch) -> Iterator[tuple[Rect, Evidence]]:
     for region in band_regions(search):
         yield with_outer_rows(region, search, boxed=False), "bands"
     for region in aligned_regions(search):
+        yield region, "alignment"
+    for region in drawn_regions(search):
         yield region, "alignment"
 
 

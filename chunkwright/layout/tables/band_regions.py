@@ -7,7 +7,7 @@ from itertools import groupby, pairwise
 from chunkwright.layout.geometry import ByHeight, Rect, grown, height, merged_intervals, width
 from chunkwright.layout.lines import TextLine, joined, rows_of
 from chunkwright.layout.tables.edges import SNAP, Edge, in_line
-from chunkwright.layout.tables.pieces import is_justified, is_value
+from chunkwright.layout.tables.pieces import is_loose_line, is_value
 from chunkwright.layout.tables.search import TableSearch
 from chunkwright.layout.text import ends_sentence
 from chunkwright.model.captions import is_caption
@@ -88,7 +88,7 @@ def _holds(band: Rect, search: TableSearch) -> _Holds:
     if any(top - bottom > TALLEST_BLANK * size for top, bottom in zip(tops, bottoms, strict=True)):
         return _Holds.OTHER
     rows = rows_of(lines)
-    closed = [[joined(row)] if len(row) > 1 and _is_loose_line(row) else row for row in rows]
+    closed = [[joined(row)] if len(row) > 1 and is_loose_line(row) else row for row in rows]
     if (
         len(rows) > 1
         and len(rows[-1]) == 1
@@ -103,11 +103,6 @@ def _holds(band: Rect, search: TableSearch) -> _Holds:
         return _Holds.COLUMNS
     roomy = height(band) > (1.4 * len(rows) + 1.2) * size
     return _Holds.OTHER if roomy or len(rows) > MOST_LONE_LINES else _Holds.LITTLE
-
-
-def _is_loose_line(row: list[TextLine]) -> bool:
-    words = [word.text for line in row for word in line.words]
-    return is_justified(row) and sum(word[0].islower() for word in words) > max(4, len(words) / 2)
 
 
 def _is_running_text(rows: list[list[TextLine]], band: Rect, search: TableSearch) -> bool:

@@ -12,7 +12,7 @@ from chunkwright.layout.geometry import width
 from chunkwright.layout.parts import EDGE
 from chunkwright.layout.tables.cells import TableCandidate
 from chunkwright.layout.tables.draft_cells import DraftCell
-from chunkwright.layout.tables.pieces import is_year
+from chunkwright.layout.tables.pieces import is_beside, is_loose_line, is_quantity, is_year
 from chunkwright.layout.tables.search import (
     NARROWEST_PROSE,
     RAGGED,
@@ -49,6 +49,9 @@ class Features(NamedTuple):
     captioned: float
     boxed: float = 0  # crossing rules part its rows and columns; then the rest are not measured
     banded: float = 0  # rules or shading of one width part its rows
+    quantities: float = 0  # the last column holds numbers with their units, flush right
+    walled: float = 0  # a rule runs down each gutter
+    long: float = 0  # many rows of three cells or more are drawn one after another
     broad: float = 0  # it has more than two columns
     aligned: float = 0  # each column is flush, or centred
     labelled: float = 0  # each row opens with words
@@ -59,7 +62,7 @@ class Features(NamedTuple):
     tight: float = 0  # its gutters are no wider than loose spaces
     wide: float = 0  # even its narrowest column could hold prose
     prose: float = 0  # every column holds paragraphs
-    running: float = 0  # the sentences of some column run on from row to row
+    running: float = 0  # the sentences of some column run on from row to row, or each row is one
     mixed_type: float = 0  # its cells differ in size
     fields: float = 0  # its cells bring their own labels, as in an address
     markers: float = 0  # of two columns, one holds only bullets, signs or numbering
@@ -92,21 +95,25 @@ def measure(candidate: TableCandidate, drawn: Evidence, search: TableSearch) -> 
     sizes = sorted(cell.pieces[0].size for cell in cells)
     narrowest = min(median(width(cell.pieces[0]) for cell in column) for column in columns)
     rows = [list(row) for _, row in groupby(body[: 4 * SAMPLE], key=attrgetter("row"))]
-    gaps = [b.pieces[0].x0 - a.pieces[0].x1 for row in rows for a, b in pairwise(row)]
+    gaps = [b.pieces[0].x0 - _first_line_end(a) for row in rows for a, b in pairwise(row)]
     labels = [row[0].pieces[0] for row in rows if len(row) > 1 and not row[0].first]
+    by_rows = _share_drawn_by_rows(body)
     return shape._replace(
         banded=drawn == "bands",
+        quantities=len(columns) > 1 and _holds_quantities(columns[-1]),
+        walled=drawn == "alignment" and min(full_rows, len(columns)) > 2 and all(candidate.columns.ruled),
+        long=ramp(by_rows, 0.8, 1) * ramp(sum(map(_is_plain_record, rows)), 4, 8),
         broad=ramp(len(columns), 2, 5),
         aligned=sum(map(_is_aligned, columns)) / len(columns),
         labelled=sum(not label.is_value for label in labels) / len(rows),
         spaced=ramp(sum(_is_spaced(*pair) for pair in pairwise(rows)) / len(rows), 0.2, 0.5),
-        headed=candidate.is_headed,
-        drawn_by_rows=_is_drawn_by_rows(body),
+        headed=candidate.is_headed and not all(_FIELD.match(cell.text) for cell in candidate.header),
+        drawn_by_rows=by_rows >= 0.5,
         one_row=full_rows < 2 or len(columns) < 2,
         tight=1 - ramp(median(gaps or [inf]) / em, 1, 2.5),
         wide=ramp(narrowest / em, NARROWEST_PROSE, USUAL_PROSE + 2),
         prose=min(fmean(cell.pieces[0].line in search.prose for cell in column) for column in columns),
-        running=max(_running_on(column, search) for column in columns),
+        running=all(map(_is_one_line, rows)) or max(_running_on(column, search) for column in columns),
         mixed_type=ramp(sizes[-1 - len(sizes) // 8] / sizes[len(sizes) // 8], 1.1, 1.6),
         fields=ramp(fmean(bool(_FIELD.match(cell.pieces[0].text)) for row in rows for cell in row), 0.1, 0.6),
         markers=len(columns) == 2 and _has_markers(columns, numeric),
@@ -127,7 +134,22 @@ def _is_boxed(candidate: TableCandidate, rows: int, search: TableSearch) -> bool
     return len(cells) > 2 and not (above and (below or region.bottom < (1 - 2 * EDGE) * height))
 
 
-def _is_drawn_by_rows(body: list[DraftCell]) -> bool:
+def _first_line_end(cell: DraftCell) -> float:
+    return max(piece.x1 for piece in cell.pieces if is_beside(cell.pieces[0], piece))
+
+
+def _is_one_line(row: list[DraftCell]) -> bool:
+    """Of a sentence that has fallen apart at its spaces."""
+    pieces = [piece for cell in row for piece in cell.pieces]
+    return all(is_beside(pieces[0], p) for p in pieces) and is_loose_line([p.line for p in pieces])
+
+
+def _is_plain_record(row: list[DraftCell]) -> bool:
+    """Source code is set in columns too, but has commas and semicolons between them."""
+    return len(row) > 2 and not any(cell.pieces[-1].text[-1] in ",;" for cell in row)
+
+
+def _share_drawn_by_rows(body: list[DraftCell]) -> float:
     last: dict[int, int] = defaultdict(int)
     first: dict[int, int] = {}
     for cell in body:
@@ -135,7 +157,7 @@ def _is_drawn_by_rows(body: list[DraftCell]) -> bool:
         last[cell.row] = max(last[cell.row], order)
         first[cell.row] = min(first.get(cell.row, order), order)
     steps = [last[upper] < first[lower] for upper, lower in pairwise(sorted(first))]
-    return sum(steps) >= len(steps) / 2
+    return fmean(steps or [True])
 
 
 def _running_on(column: Column, search: TableSearch) -> float:
@@ -161,6 +183,13 @@ def _is_spaced(row: list[DraftCell], after: list[DraftCell]) -> bool:
 def _holds_numbers(column: Column, least: float = 0) -> bool:
     numbers = sum(cell.pieces[0].is_number and not _ITEM.fullmatch(cell.pieces[0].text) for cell in column)
     return numbers >= max(0.6 * len(column), least)
+
+
+def _holds_quantities(column: Column) -> bool:
+    pieces = [cell.pieces[0] for cell in column]
+    margin = max(piece.x1 for piece in pieces) - FLUSH * pieces[0].size
+    count = sum(piece.x1 > margin and is_quantity(piece.text) for piece in pieces)
+    return count >= max(3, 0.6 * len(pieces))
 
 
 def _is_aligned(column: Column) -> bool:

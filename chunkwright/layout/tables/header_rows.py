@@ -1,5 +1,6 @@
 """Which of a table's rows are its header."""
 
+import re
 from itertools import pairwise
 
 from chunkwright.layout.content import WHITE
@@ -16,6 +17,7 @@ MOST_HEADER_LINES = 14
 MOST_CARRIED_LINES = 4  # in a lone ruled row
 LONGEST_HEADING = 4  # words a line
 LONGEST_HEADING_LINE = 20  # ems
+_SERIAL = re.compile(r"\d{1,3}[.)、]")
 
 
 def count_header_lines(rows: list[Row], region: Rect, ruling: Ruling) -> int:
@@ -35,6 +37,8 @@ def count_header_lines(rows: list[Row], region: Rect, ruling: Ruling) -> int:
 
 def _has_no_header(rows: list[Row], cuts: list[int], stub: float, ruling: Ruling) -> bool:
     """As where a table comes over from the page before."""
+    if all(len(row) > 1 and _SERIAL.fullmatch(row[0].text) for row in rows[:2]):
+        return True
     if not cuts:
         framed = bool(ruling.vertical.all) and len(in_line(ruling.horizontal.all)) == 2
         return framed and len(rows) <= MOST_CARRIED_LINES

@@ -16,13 +16,15 @@ from chunkwright.model.han import CJK_CHARACTER, is_cjk
 SAME_ROW = 0.45
 STAGGERED = 0.8  # closer baselines stand beside each other, in cells that are centred on their row
 NUMBERS_APART = 0.42  # wider than the space that groups thousands
+AMOUNT_APART = 0.55  # from the words before it
 SIGN_REACH = 9.0  # a currency sign stands at the far side of its column
 MARK_REACH = 1.2
 BULLET_REACH = 3.0
 LOOSEST_SPACE = 1.6  # in a justified line
 LONGEST_MARK = 5  # characters, in a sign or a bullet
 
-_PARTING = re.compile(r"[\d%)—–-] (?:[$(\-−–.]*\d|[A-Z]*[$€£¥￥])")
+_PARTING = re.compile(r"[\d%)—–-] (?:[$(\-−–.]*\d|[A-Z]*[$€£¥￥])| \d{1,3},\d{3}")
+_GROUPED_NUMBER = re.compile(r"\d{1,3}(?:,\d{3})+(?:\.\d+)?")
 _PLAIN_NUMBER = re.compile(r"[$(\-−–]*\d*[.,]?\d[\d.,]*[%)]*")
 _LEADER = re.compile(r"(?:[.·…_] ?){4,}|…{2,}")
 _ITEM_MARK = re.compile(rf"{BULLET.pattern}|\(?(?:[a-z]|[ivx]{{2,4}})\)")
@@ -37,6 +39,7 @@ _NUMERIC_CELL = re.compile(
 _LONGEST_NUMBER = 32  # characters
 _DIGITS = re.compile(r"\d[\d.,· ]*")
 _RAISED = re.compile(r" ?<sup>.*?</sup>")
+_QUANTITY = re.compile(r"[^\w\s]?\d[\d.,/~\-– ]*(?![年月日页])[^\W\d]{1,4}")
 _YEAR = re.compile(r"(?:19|20)\d\d(?: ?[-–/] ?\d{2,4})?\*?(?: ?\(\d\))?")
 
 
@@ -120,6 +123,11 @@ def is_justified(row: list[TextLine]) -> bool:
     return sum(line.words[-1].text[-1].isdigit() for line in row) < len(row) / 2
 
 
+def is_loose_line(row: list[TextLine]) -> bool:
+    words = [word.text for line in row for word in line.words]
+    return is_justified(row) and sum(word[0].islower() for word in words) > max(4, len(words) / 2)
+
+
 def regrouped(pieces: Iterable[Piece]) -> list[Row]:
     rows: list[Row] = []
     for piece in sorted(pieces, key=attrgetter("baseline")):
@@ -168,6 +176,7 @@ def _cut(line: TextLine, verticals: SortedEdges) -> list[TextLine]:
         if (
             (xs and any(before.x0 + before.x1 < 2 * x <= word.x0 + word.x1 for x in xs))
             or (gap > NUMBERS_APART and _are_two_numbers(before, word))
+            or (gap > AMOUNT_APART and word is words[-1] and _GROUPED_NUMBER.fullmatch(word.text))
             or (led and gap > MARK_REACH)
             or (word.text in _SIGNS and len(runs[-1]) <= 3 and is_number(before.text))
         ):
@@ -239,6 +248,11 @@ def is_number(text: str) -> bool:
 def is_value(text: str) -> bool:
     """A number that is unlikely to head a column, as a year might."""
     return is_number(text) and not is_year(text)
+
+
+def is_quantity(text: str) -> bool:
+    """A number with its unit."""
+    return _QUANTITY.fullmatch(text) is not None
 
 
 def is_year(text: str) -> bool:

@@ -39,9 +39,9 @@ def _table_scores(f: Features) -> dict[Kind, float]:
     return {
         "ruled table": f.boxed * (17.5 + 3 * f.deep + 2 * f.numeric + 2 * f.filled + 2 * f.captioned),
         "aligned table": (
-            5 * f.numeric
-            + 3.5 * f.banded
-            + 3 * (f.headed + f.spaced)
+            5 * max(f.numeric, f.quantities)
+            + 3.5 * (f.banded + f.walled)
+            + 3 * (f.headed + f.spaced + f.long)
             + 2.5 * (f.deep + f.broad + f.aligned + f.drawn_by_rows)
             + 2 * (f.filled + f.captioned)
             + f.labelled

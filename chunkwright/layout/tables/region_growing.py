@@ -20,6 +20,9 @@ ADJOINING = 1.1
 WRAPPED = 0.45
 OVERHANG = 1.5
 EVEN = 1.15  # of the blank between the first rows
+# Of the size of the last row.
+LARGEST_TYPE = 1.45
+HEADING_SIZE = 1.25
 MOST_SINGLE_LINES = 6  # section labels and wrapped lines, between two full rows
 
 
@@ -105,7 +108,8 @@ class GrowingRegion:
             box = hull(lines)
             gap = (box.top - edge if way > 0 else edge - box.bottom) / size
             outside = lines[0].x0 < x0 - OVERHANG * size or lines[-1].x1 > x1 + OVERHANG * size
-            is_section = way > 0 and len(lines) == 1 and abs(lines[0].x0 - self.region.x0) < size
+            is_label = len(lines) == 1 and abs(lines[0].x0 - self.region.x0) < size
+            is_section = way > 0 and is_label
             if (
                 gap > (BEFORE_SECTION if is_section or self._is_spaced_out(lines, gap * size) else WIDEST_GAP)
                 or outside
@@ -115,7 +119,8 @@ class GrowingRegion:
             if (
                 is_caption(lines[0].text)
                 or is_table_note(lines[0].text)
-                or size > 1.45 * self.rows[-1][0].size
+                or (way < 0 and lines[0] in search.wrapped_captions)
+                or size > (HEADING_SIZE if is_label else LARGEST_TYPE) * self.rows[-1][0].size
             ):
                 return
             edge = box.bottom if way > 0 else box.top

@@ -9,7 +9,7 @@ from operator import attrgetter
 from statistics import median
 
 from chunkwright.layout.content import PageContent
-from chunkwright.layout.geometry import Bounded, ByHeight, Rect, grown, x_overlap
+from chunkwright.layout.geometry import Bounded, ByHeight, Rect, grown, width, x_overlap
 from chunkwright.layout.lines import TextLine, rows_of
 from chunkwright.layout.tables.edges import SNAP, Edge, find_ruling, visible_fills
 from chunkwright.layout.tables.pieces import STAGGERED, LineCutter, Row
@@ -69,6 +69,19 @@ class TableSearch:
     def captions(self) -> set[TextLine]:
         lines = self.lines.items
         return {line for line in lines if line.words[0].text[0] in "T续附表" and TABLE_LABEL.match(line.text)}
+
+    @cached_property
+    def wrapped_captions(self) -> set[TextLine]:
+        """The later lines of captions: each flush under a long line, and with nothing else under that."""
+        later = set()
+        for line in self.captions:
+            while width(line) > 2 * USUAL_PROSE * line.size:
+                under = self.lines.between(line.bottom, line.bottom + line.size)
+                under = [other for other in under if x_overlap(other, line) > 0]
+                if len(under) != 1 or abs(under[0].x0 - line.x0) > SNAP or under[0] in later:
+                    break
+                later.add(line := under[0])
+        return later
 
     def side_by_side(self, y: float, way: int, x0: float, x1: float) -> Iterator[list[TextLine]]:
         """Rows of the lines that reach in between two sides, going down from a height or up from it."""

@@ -5,7 +5,7 @@ from itertools import pairwise
 from statistics import median
 
 from chunkwright.layout.tables.columns import Columns
-from chunkwright.layout.tables.pieces import STAGGERED, Piece, Row
+from chunkwright.layout.tables.pieces import STAGGERED, Piece, Row, is_quantity
 from chunkwright.layout.text import BULLET
 from chunkwright.model.han import is_cjk
 
@@ -115,6 +115,8 @@ class Wrapping:
             plain = not any(above.text[0] in "([" for above, below in pairs if below.is_number)
             labelled = line[0].first == 0 and not _reads_on(line[0].text)
             return bracketed and plain and not labelled and pitch < LOOSEST_WRAP * size
+        if opens_row(line) and any(is_quantity(a.text) and is_quantity(b.text) for a, b in pairs if b.first):
+            return False
         if pitch < STAGGERED * size or (self._by_cells and _is_drawn_within(lowest, line)):
             return True
         if pairs:

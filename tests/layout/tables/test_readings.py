@@ -2,9 +2,10 @@ from collections import Counter
 
 import pytest
 
-from tests.layout.tables.builders import GAUGES, boxed, grids, rule, set_rows, sheet_with
+from chunkwright.layout.geometry import Rect
+from tests.layout.tables.builders import GAUGES, boxed, flush_right, grids, rule, set_rows, sheet_with, tables
 from tests.layout.tables.varied import CHINESE_PROSE, varied_table
-from tests.layout.typeset import BOLD, Sheet, prose, read, texts
+from tests.layout.typeset import BOLD, Sheet, measure, prose, read, texts
 
 TITLES = [
     "Floods of the past",
@@ -154,3 +155,91 @@ def test_terms_beside_their_wrapped_definitions_are_a_table():
         sheet.line(60, baseline, term)
         baseline = sheet.paragraph(180, baseline, definition, 340)
     assert grids(sheet) == [terms]
+
+
+def test_rules_down_the_gutters_make_plain_words_a_table():
+    crews = [
+        ["Crew", "Boat", "Base"],
+        ["Red", "Otter", "Mill"],
+        ["Blue", "Heron", "Ford"],
+        ["Grey", "Pike", "Dam"],
+    ]
+    sheet = Sheet()
+    end = set_rows(sheet, crews)
+    sheet.rules += [Rect(x, 189, x, end - 11) for x in (55, 215, 315, 400)]
+    assert grids(sheet) == [crews]
+
+
+def test_numbered_names_and_codes_are_a_table_without_the_box_beside_them():
+    reaches = [[f"{n}.", f"{letter}ton Reach", f"RV{letter}"] for n, letter in enumerate("ABCDEFGHIJ", 1)]
+    sheet = Sheet()
+    set_rows(sheet, reaches, xs=(60, 90, 240))
+    set_rows(sheet, [[title] for title in TITLES[:4]], 216, xs=(380,))
+    assert grids(sheet) == [reaches]
+    assert tables(sheet)[0].header_rows == 0
+
+
+def test_declarations_in_source_code_are_no_table():
+    fields = [[f"gauge{letter}", "Integer,", "--level"] for letter in "ABCDEFGHIJ"]
+    assert grids(sheet_with(set_rows, fields)) == []
+
+
+def test_a_sidebars_facts_are_a_table_without_the_contacts_over_them():
+    sheet = Sheet()
+    set_rows(sheet, [["联系人：张三", "联系人：李四"]], 150, (60, 200), style=BOLD)
+    set_rows(sheet, [["north-12", "south-34"], ["A100", "B200"]], 162, (60, 200), pitch=12)
+    sheet.line(60, 194, "基本情况", 13)
+    facts = [
+        ["库容", "320 万方"],
+        ["坝高", "41.5 米"],
+        ["坝长", "280 米"],
+        ["最大一日来水量", "120/135 万方"],
+        ["最近三月供水量", "1205.5 万方"],
+    ]
+    for n, (label, _) in enumerate(facts):
+        sheet.line(60, 210 + 12 * n, label)
+    for n, (_, value) in enumerate(facts):
+        flush_right(sheet, 290, 210 + 12 * n, value)
+    [table] = grids(sheet)
+    wanted = [[label, value.replace(" ", "")] for label, value in facts]
+    assert [[label, value.replace(" ", "")] for label, value in table] == wanted
+
+
+def test_a_listings_loose_words_under_a_heading_are_no_table():
+    sheet = Sheet()
+    sheet.line(60, 184, "A.2 Orders", style=BOLD)
+    for baseline, words in (
+        (206, "Read the gauge at dawn write down levels"),
+        (218, "(and ring up the crews on duty today)"),
+    ):
+        x = 60
+        for word in words.split():
+            x = sheet.line(x, baseline, word) + 8
+    sheet.line(60, 240, "Table 4: Levels")
+    for y in (170, 195, 224):
+        rule(sheet, y)
+    assert grids(sheet) == []
+
+
+def test_a_captions_second_line_and_a_page_number_stay_out_of_the_table():
+    sheet = Sheet()
+    sheet.lines(
+        60,
+        168,
+        ["Table 1. Levels at the four gauges in each season, of which the marked ones", "were estimated."],
+    )
+    sheet.line(530, 176, "7")
+    set_rows(sheet, GAUGES)
+    assert grids(sheet) == [GAUGES]
+
+
+def test_an_amount_close_after_words_has_its_own_cell():
+    debts = [
+        ["Debtor", "Age", "Provision"],
+        *([name, "Overdue", "28,840,228.28"] for name in ("Mill", "Ford", "Dam")),
+    ]
+    xs = (60, 220, 226.5 + measure("Overdue", 10))
+    sheet = sheet_with(set_rows, debts, xs=xs)
+    for y in (189, 205, 253):
+        rule(sheet, y)
+    assert grids(sheet) == [debts]
