@@ -184,11 +184,13 @@ def _block(saved: Json) -> Block:
 def _cell_json(cell: Cell) -> list[Any]:
     """Row, column, text, the two spans, the page, and then each of its boxes."""
     plain = list(cell[:_PLAIN_FIELDS])
-    return [*plain, *map(list, (cell.box, *cell.continued))] if cell.box else plain
+    if not (cell.box or cell.continued):
+        return plain
+    return [*plain, cell.box and list(cell.box), *map(list, cell.continued)]
 
 
 def _cell(saved: list[Any]) -> Cell:
     if len(saved) == _PLAIN_FIELDS:
         return Cell(*saved)
-    box, *continued = map(Box._make, saved[_PLAIN_FIELDS:])
-    return Cell._make((*saved[:_PLAIN_FIELDS], box, tuple(continued)))
+    box, *continued = saved[_PLAIN_FIELDS:]
+    return Cell._make((*saved[:_PLAIN_FIELDS], box and Box(*box), tuple(map(Box._make, continued))))
