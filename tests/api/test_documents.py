@@ -44,8 +44,15 @@ def test_a_long_sheet_survives_json(tmp_path):
 
 TEXTS = st.text(st.characters(exclude_categories=["Cs"]) | st.just("\udc80"), max_size=8)
 BOXES = st.builds(Box, st.integers(1, 9), *[st.floats(-99, 999)] * 4)
-CELLS = st.builds(Cell, st.integers(0, 9), st.integers(0, 9), TEXTS, page=st.none() | st.integers(1, 9))
-CELLS |= st.builds(Cell, st.just(0), st.just(0), TEXTS, box=BOXES, continued=st.lists(BOXES).map(tuple))
+CELLS = st.builds(
+    Cell,
+    *[st.integers(0, 9)] * 2,
+    TEXTS,
+    *[st.integers(1, 3)] * 2,
+    st.none() | st.integers(1, 9),
+    st.none() | BOXES,
+    st.lists(BOXES, max_size=2).map(tuple),
+)
 BLOCKS = st.builds(
     Block,
     st.sampled_from(["paragraph", "table"]),
