@@ -8,7 +8,7 @@ from typing import NamedTuple, get_args
 
 from chunkwright.chunking.budget import Budget, TokenCounter
 from chunkwright.chunking.comments import comment_sections
-from chunkwright.chunking.crumbs import Passage, without_crumbs
+from chunkwright.chunking.crumbs import PlacedDraft, without_crumbs
 from chunkwright.chunking.identity import chunk_ids, name_title, revision_of, with_table_ids
 from chunkwright.chunking.images import caption_images, place_images
 from chunkwright.chunking.packing import DraftChunk
@@ -48,12 +48,14 @@ def chunk_document(
     drafts = [(section, draft) for section, own in by_section for draft in own]
     placed = zip(drafts, place_images(sections, drafts), strict=True)
     budgets = cache(partial(Budget, title, count_tokens=count_tokens, max_tokens=max_tokens))
-    passages = without_crumbs([Passage(own.steps, draft, images) for (own, draft), images in placed], budgets)
+    passages = without_crumbs(
+        [PlacedDraft(own.steps, draft, images) for (own, draft), images in placed], budgets
+    )
     set_aside = [aside for aside in document.set_aside if aside.reason != "comment" or not aside.text]
     if remarks := [aside for aside in document.set_aside if aside.reason == "comment" and aside.text]:
         for section in comment_sections(remarks, blocks, sections):
             parts = prose_drafts(section.blocks, budgets(section.path), overlap, "comment")
-            passages += (Passage(section.steps, part) for part in parts)
+            passages += (PlacedDraft(section.steps, part) for part in parts)
     headings = (heading for section, own in by_section if own for heading in section.new_headings)
     in_chunks = count_characters(*headings) + sum(each.draft.characters for each in passages)
     ids = chunk_ids(origin.doc_id, ((each.path, each.draft.pages, each.draft.text) for each in passages))

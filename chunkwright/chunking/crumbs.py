@@ -24,7 +24,7 @@ _WORD = re.compile(rf"[{CJK_LETTER_RANGE}]|[^\W{CJK_LETTER_RANGE}][^\s{CJK_LETTE
 Budgets = Callable[[tuple[str, ...]], Budget]
 
 
-class Passage(NamedTuple):
+class PlacedDraft(NamedTuple):
     steps: tuple[Step, ...]
     draft: DraftChunk
     images: tuple[str, ...] = ()
@@ -35,16 +35,16 @@ class Passage(NamedTuple):
 
 
 class _Member(NamedTuple):
-    passage: Passage
+    passage: PlacedDraft
     shared: int  # steps that the passage before it has too
 
 
 class _Group(NamedTuple):
     members: tuple[_Member, ...]
-    whole: Passage
+    whole: PlacedDraft
 
 
-def without_crumbs(passages: Sequence[Passage], budgets: Budgets) -> list[Passage]:
+def without_crumbs(passages: Sequence[PlacedDraft], budgets: Budgets) -> list[PlacedDraft]:
     shared = [0, *(_shared(before.steps, after.steps) for before, after in pairwise(passages))]
     groups = [_Group((_Member(each, depth),), each) for each, depth in zip(passages, shared, strict=False)]
     return [group.whole for group in _join_neighbours(_join_small_siblings(groups, budgets), budgets)]
@@ -152,7 +152,7 @@ def _joined(groups: Sequence[_Group], budgets: Budgets) -> _Group | None:
     drafts = [member.passage.draft for member in members]
     main = max(drafts, key=lambda draft: (bool(draft.table), len(draft.text)))
     images = tuple(image for group in groups for image in group.whole.images)
-    whole = Passage(groups[0].whole.steps[:depth], main, images)
+    whole = PlacedDraft(groups[0].whole.steps[:depth], main, images)
     budget, text = budgets(whole.path), "\n".join(lines)
     if (tokens := budget.tokens(without_grid(text) if main.table else text)) > budget.max_tokens:
         return None

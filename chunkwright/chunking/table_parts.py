@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
 from chunkwright.chunking.budget import Budget, without_grid
-from chunkwright.chunking.table_rows import BodyRow, RowGroup
+from chunkwright.chunking.table_rows import GovernedRow, RowGroup
 from chunkwright.chunking.table_slices import Selection, TableSlicer, columns_of
 from chunkwright.model.blocks import Cell
 from chunkwright.model.markdown import captioned_table
@@ -69,7 +69,7 @@ class PartPlanner:
         part = self._longest(count, lambda count: self._part(rows[at : at + count], self._slicer.columns))
         return part if part.tokens <= budget.max_tokens else None
 
-    def _without_empty_columns(self, rows: Sequence[BodyRow], best: Part | None) -> Part | None:
+    def _without_empty_columns(self, rows: Sequence[GovernedRow], best: Part | None) -> Part | None:
         """Only where more rows then fit, since an empty column says something too."""
         for count in range(best.row_count + 1 if best else 1, len(rows) + 1):
             part = self._part(rows[:count], self._needed_columns(rows[:count]))
@@ -78,7 +78,7 @@ class PartPlanner:
             best = part
         return best
 
-    def _short_celled(self, rows: Sequence[BodyRow]) -> Sequence[BodyRow]:
+    def _short_celled(self, rows: Sequence[GovernedRow]) -> Sequence[GovernedRow]:
         """The first row, and as many more as leave room for several columns."""
         total = 0
         for count, row in enumerate(rows):
@@ -88,7 +88,7 @@ class PartPlanner:
                 return rows[: max(1, count)]
         return rows
 
-    def _by_columns(self, rows: Sequence[BodyRow], columns: Sequence[int]) -> Iterator[Part]:
+    def _by_columns(self, rows: Sequence[GovernedRow], columns: Sequence[int]) -> Iterator[Part]:
         slicer, numbers = self._slicer, [row.number for row in rows]
         # The columns under one merged cell stay together, or its text would be given once for each.
         inside = {column for cell in slicer.filled(numbers) for column in columns_of(cell)[1:]}
@@ -145,7 +145,7 @@ class PartPlanner:
             count = max(1, count * self._budget.max_tokens // part.tokens)
         return part
 
-    def _part(self, rows: Sequence[BodyRow], columns: Sequence[int]) -> Part:
+    def _part(self, rows: Sequence[GovernedRow], columns: Sequence[int]) -> Part:
         own = [number for row in rows for number in (*row.opening, row.number)]
         selection = Selection(self._group.header, sorted({*rows[0].governing, *own}), columns)
         text = captioned_table(self._caption, self._slicer.slice(selection))
@@ -153,17 +153,17 @@ class PartPlanner:
         tokens = self._budget.tokens(without_grid(text))
         return Part(selection, text, tokens, range(own[0], own[-1] + 1), start, len(rows))
 
-    def _needed_columns(self, rows: Sequence[BodyRow]) -> list[int]:
+    def _needed_columns(self, rows: Sequence[GovernedRow]) -> list[int]:
         """The first rows also show the headers that have no value under them anywhere."""
         unused = self._unused_columns if rows[0] is self._group.rows[0] else set()
         return sorted({0} | self._filled_columns(rows) | unused)
 
-    def _filled_columns(self, rows: Sequence[BodyRow]) -> set[int]:
+    def _filled_columns(self, rows: Sequence[GovernedRow]) -> set[int]:
         filled = self._slicer.filled
         bands = {cell.column for row in rows for cell in filled((*row.opening, *row.governing))}
         return bands | {column for row in rows for c in filled([row.number]) for column in columns_of(c)}
 
-    def _row_cost(self, row: BodyRow) -> int:
+    def _row_cost(self, row: GovernedRow) -> int:
         numbers = (*row.opening, row.number)
         return self._cost([cell for cell in self._slicer.filled(numbers) if cell.row >= numbers[0]]) + 1
 

@@ -33,7 +33,7 @@ _BALANCE = re.compile(r"balances?,? (?:as of|as at|at) .*\d{4}", re.IGNORECASE)
 _ASIDE = re.compile(r"(?:其中|[加减]|less|add|plus|of which|including)[:：]", re.IGNORECASE)
 
 
-class BodyRow(NamedTuple):
+class GovernedRow(NamedTuple):
     number: int
     opening: tuple[int, ...]  # the bands directly above it, which no part may end on
     governing: tuple[int, ...]  # the bands that it stands under
@@ -44,7 +44,7 @@ class RowGroup(NamedTuple):
 
     header: tuple[int, ...]
     start: int  # where its own header begins
-    rows: list[BodyRow]
+    rows: list[GovernedRow]
 
 
 def row_groups(slicer: TableSlicer, header_rows: int, is_short: Callable[[str], bool]) -> list[RowGroup]:
@@ -198,7 +198,7 @@ def _bands(body: dict[int, list[Cell]], width: int) -> dict[int, str]:
 
 def _under_bands(
     rows: Sequence[int], filled: dict[int, list[Cell]], bands: dict[int, str], is_short: Callable[[str], bool]
-) -> Iterator[BodyRow]:
+) -> Iterator[GovernedRow]:
     # Between two balances, a band has no total to end it.
     rolls_forward = any(_BALANCE.match(filled[row][0].text) for row in rows)
     opening: list[int] = []
@@ -218,7 +218,7 @@ def _under_bands(
             if repeats:
                 opening.append(row)
                 continue
-        yield BodyRow(row, tuple(opening), outer + inner)
+        yield GovernedRow(row, tuple(opening), outer + inner)
         opening = []
         if _BALANCE.match(label):
             # It dates the movements under it.

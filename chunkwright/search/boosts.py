@@ -11,7 +11,7 @@ from chunkwright.model.ranking import Boost
 from chunkwright.model.search_options import file_type
 from chunkwright.search.highlights import holds_words
 from chunkwright.store.labels import chunk_labels, required_labels
-from chunkwright.store.protocol import Candidate, Filters
+from chunkwright.store.protocol import Filters, ScoredChunk
 from chunkwright.store.terms import searchable_fields
 
 NEWEST_BOOST = 0.25  # it settles near ties, and never outweighs a much better match
@@ -20,7 +20,7 @@ LENGTH_EXPONENT = 0.25  # a passage of 400 tokens keeps 71% of its score
 SAME_PLACE = 0.75  # for each better passage from the same section of the same page
 
 
-def boosted(candidates: list[Candidate], boosts: Sequence[Boost], query: str) -> list[Candidate]:
+def boosted(candidates: list[ScoredChunk], boosts: Sequence[Boost], query: str) -> list[ScoredChunk]:
     wanted = [_wanted_labels(boost) for boost in boosts]
     weighed = []
     for candidate in candidates:
@@ -65,7 +65,7 @@ def _is_under(chunk: Chunk, folder: str) -> bool:
     return f"{unquote(place)}/".lstrip("/").startswith(start)
 
 
-def favor_recent(candidates: list[Candidate], half_life_days: float) -> list[Candidate]:
+def favor_recent(candidates: list[ScoredChunk], half_life_days: float) -> list[ScoredChunk]:
     """Age counts back from the newest candidate, so an old archive is boosted too and results repeat."""
     times = [datetime.fromisoformat(candidate.chunk.modified) for candidate in candidates]
     newest = max(times, default=datetime.min)
@@ -77,7 +77,7 @@ def favor_recent(candidates: list[Candidate], half_life_days: float) -> list[Can
     return sorted(boosted, key=lambda candidate: -candidate.score)
 
 
-def favor_brief(candidates: list[Candidate]) -> list[Candidate]:
+def favor_brief(candidates: list[ScoredChunk]) -> list[ScoredChunk]:
     """A model's context is small, so of two passages that match alike, the one that wastes less of it wins.
 
     They come best first, with scores from 0 to 1.

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 
 from chunkwright.model.chunk import Chunk
-from chunkwright.store.protocol import Candidate, Rankings
+from chunkwright.store.protocol import Rankings, ScoredChunk
 
 PassageScorer = Callable[[str, Sequence[str]], Sequence[float]]
 
@@ -12,13 +12,13 @@ RERANK_DEPTH = 20
 MODEL_SHARE = 0.7  # the first ranking knows things that the model does not, such as how rare a word is
 
 
-def fuse(rankings: Rankings, depth: int) -> list[Candidate]:
+def fuse(rankings: Rankings, depth: int) -> list[ScoredChunk]:
     """By the mean of both scores, each scaled from 0 to 1. Each search was asked for `depth` candidates."""
     # Each scale starts at the best score that a chunk outside the ranking could have.
     # A short keyword ranking holds every match, so for it that is 0.
     keyword = scaled(rankings.keyword, floor=0.0 if len(rankings.keyword) < depth else None)
     vector = scaled(rankings.vector, floor=None)
-    fused: dict[str, Candidate] = {}
+    fused: dict[str, ScoredChunk] = {}
     for candidate in rankings.keyword + rankings.vector:
         chunk_id = candidate.chunk.id
         score = keyword.get(chunk_id, 0.0)
@@ -29,7 +29,7 @@ def fuse(rankings: Rankings, depth: int) -> list[Candidate]:
     return sorted(fused.values(), key=lambda candidate: -candidate.score)
 
 
-def scaled(ranking: list[Candidate], floor: float | None) -> dict[str, float]:
+def scaled(ranking: list[ScoredChunk], floor: float | None) -> dict[str, float]:
     scores = {candidate.chunk.id: candidate.score for candidate in ranking}
     high = max(scores.values(), default=0.0)
     low = min(scores.values(), default=0.0) if floor is None else floor
@@ -38,14 +38,14 @@ def scaled(ranking: list[Candidate], floor: float | None) -> dict[str, float]:
     }
 
 
-def rerank(query: str, candidates: list[Candidate], score_passages: PassageScorer) -> list[Candidate]:
+def rerank(query: str, candidates: list[ScoredChunk], score_passages: PassageScorer) -> list[ScoredChunk]:
     """The same candidates, best first, scored by a model that reads query and passage together."""
     scores = score_passages(query, [_passage(candidate.chunk) for candidate in candidates])
     scored = [candidate._replace(score=score) for candidate, score in zip(candidates, scores, strict=True)]
     return sorted(scored, key=lambda candidate: -candidate.score)
 
 
-def blended(first: list[Candidate], reranked: list[Candidate]) -> list[Candidate]:
+def blended(first: list[ScoredChunk], reranked: list[ScoredChunk]) -> list[ScoredChunk]:
     """Both opinions of the same candidates, as one score from 0 to 1."""
     before, after = scaled(first, floor=min(0.0, first[-1].score)), scaled(reranked, floor=None)
     scored = [

@@ -5,7 +5,7 @@ from itertools import groupby
 from typing import Any
 
 from chunkwright.model.chunk import Chunk
-from chunkwright.store.protocol import Candidate, Rankings
+from chunkwright.store.protocol import Rankings, ScoredChunk
 
 
 @dataclass(frozen=True, slots=True)
@@ -33,7 +33,7 @@ class Ranks:
         for places, ranking in ((self.keyword, rankings.keyword), (self.vector, rankings.vector)):
             places.update((found.chunk.id, (rank, found.score)) for rank, found in enumerate(ranking, 1))
 
-    def note_reranked(self, candidates: list[Candidate]) -> None:
+    def note_reranked(self, candidates: list[ScoredChunk]) -> None:
         self.reranked.update((found.chunk.id, found.score) for found in candidates)
 
 

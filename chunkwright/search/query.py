@@ -15,7 +15,7 @@ from chunkwright.search.quotes import required_quotes
 from chunkwright.search.ranker import Ranker
 from chunkwright.search.request import Cursor, SearchRequest, read_cursor, write_cursor
 from chunkwright.store.codec import decoded
-from chunkwright.store.protocol import Candidate, Filters, Store, Vectors
+from chunkwright.store.protocol import Filters, ScoredChunk, Store, Vectors
 from chunkwright.store.terms import searchable_fields
 
 QueryEmbedder = Callable[[str], Vectors]
@@ -95,7 +95,7 @@ def _embed(store: Store, request: SearchRequest, embed_query: QueryEmbedder | No
     return None
 
 
-def _explain(query: str, candidate: Candidate, ranks: Ranks) -> Hit:
+def _explain(query: str, candidate: ScoredChunk, ranks: Ranks) -> Hit:
     chunk = decoded(candidate.chunk)
     fields = searchable_fields(chunk)
     spans = {name: matches(query, text) for name, text in fields.items()}

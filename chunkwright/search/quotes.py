@@ -7,7 +7,7 @@ from typing import NamedTuple
 from chunkwright.model.errors import UsageError
 from chunkwright.search.request import SearchRequest
 from chunkwright.store.keywords import MAX_PHRASES, quoted_phrases, required_phrases
-from chunkwright.store.protocol import Candidate, Filters, Holding
+from chunkwright.store.protocol import Filters, Holding, ScoredChunk
 
 SCORE_RANGE = 2.0  # a cosine's, which is wider than a fused score's
 
@@ -18,7 +18,7 @@ class Bucket(NamedTuple):
     filters: Filters
     lead: float = 0.0  # added to their scores, so that a caller who sorts by score keeps the order
 
-    def raised(self, candidates: list[Candidate]) -> list[Candidate]:
+    def raised(self, candidates: list[ScoredChunk]) -> list[ScoredChunk]:
         return [each._replace(score=each.score + self.lead) for each in candidates]
 
 

@@ -12,7 +12,7 @@ from chunkwright.search.fusion import RERANK_DEPTH, PassageScorer, blended, fuse
 from chunkwright.search.hit import Ranks
 from chunkwright.search.quotes import buckets_of
 from chunkwright.search.request import Cursor, SearchRequest
-from chunkwright.store.protocol import MAX_HITS, Candidate, Filters, Store, Vectors
+from chunkwright.store.protocol import MAX_HITS, Filters, ScoredChunk, Store, Vectors
 
 # The head goes past the top k, since a chunk that is fair in both rankings may beat the best of one.
 FUSION_DEPTH = 100
@@ -35,12 +35,12 @@ class Ranker:
         self._buckets = buckets_of(request)
         self.ranks = Ranks()
 
-    def page(self, cursor: Cursor, count: int) -> tuple[list[Candidate], Cursor | None]:
+    def page(self, cursor: Cursor, count: int) -> tuple[list[ScoredChunk], Cursor | None]:
         if size := self._request.group:
             groups = self._groups(cursor.offset + count)[cursor.offset :]
             end = cursor._replace(offset=cursor.offset + count) if len(groups) == count else None
             return [candidate for group in groups for candidate in group[:size]], end
-        found: list[Candidate] = []
+        found: list[ScoredChunk] = []
         for bucket in self._buckets[cursor.bucket :]:
             more, cursor = self._within(bucket.filters, cursor, count - len(found))
             found += bucket.raised(more)
@@ -49,7 +49,7 @@ class Ranker:
             cursor = Cursor(cursor.first_k, cursor.bucket + 1)
         return found, None
 
-    def _within(self, filters: Filters, cursor: Cursor, count: int) -> tuple[list[Candidate], Cursor]:
+    def _within(self, filters: Filters, cursor: Cursor, count: int) -> tuple[list[ScoredChunk], Cursor]:
         request = self._request
         head = self._head(filters) if request.sort == "relevance" else []
         found = head[cursor.offset : cursor.offset + count]
@@ -59,7 +59,7 @@ class Ranker:
             found += rest
         return found, cursor
 
-    def _head(self, filters: Filters) -> list[Candidate]:
+    def _head(self, filters: Filters) -> list[ScoredChunk]:
         request = self._request
         if request.sort != "relevance":
             listed = self._store.matches(request.query, request.sort, None, self._depth, filters)
@@ -79,16 +79,16 @@ class Ranker:
             ranked = self._boosted(favor_brief(blended(ranked[:cut], reranked))) + ranked[cut:]
         return ranked
 
-    def _boosted(self, ranked: list[Candidate]) -> list[Candidate]:
+    def _boosted(self, ranked: list[ScoredChunk]) -> list[ScoredChunk]:
         if self._request.boosts:
             ranked = boosted(ranked, self._request.boosts, self._request.query)
         return favor_recent(ranked, self._request.recent) if self._request.recent else ranked
 
     def _other_matches(
         self, filters: Filters, head: set[str], cursor: Cursor, count: int
-    ) -> tuple[list[Candidate], Cursor]:
+    ) -> tuple[list[ScoredChunk], Cursor]:
         request, after = self._request, cursor.after
-        found: list[Candidate] = []
+        found: list[ScoredChunk] = []
         while len(found) < count:
             asked = min(MAX_HITS, count - len(found) + len(head))
             listed = self._store.matches(request.query, request.sort, after, asked, filters)
@@ -104,7 +104,7 @@ class Ranker:
 
     def _farther(
         self, filters: Filters, head: set[str], cursor: Cursor, count: int
-    ) -> tuple[list[Candidate], Cursor]:
+    ) -> tuple[list[ScoredChunk], Cursor]:
         start = max(0, cursor.offset - len(head))
         depth = min(MAX_HITS, len(head) + start + count)
         rankings = self._store.rank(None, self._vector, depth, filters)
@@ -113,9 +113,9 @@ class Ranker:
             start : start + count
         ], cursor
 
-    def _groups(self, count: int) -> list[list[Candidate]]:
+    def _groups(self, count: int) -> list[list[ScoredChunk]]:
         """One long document can fill a head, so the search is repeated without the documents already seen."""
-        groups: dict[str, list[Candidate]] = {}
+        groups: dict[str, list[ScoredChunk]] = {}
         while len(groups) < count:
             seen = tuple(groups)
             for bucket in self._buckets:

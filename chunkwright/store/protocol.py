@@ -61,7 +61,7 @@ class Written(NamedTuple):
         return self.replaces is None or stored_revision in (self.replaces, self.record.revision)
 
 
-class Candidate(NamedTuple):
+class ScoredChunk(NamedTuple):
     chunk: Chunk
     score: float  # BM25, or cosine
     stale: bool
@@ -69,12 +69,12 @@ class Candidate(NamedTuple):
 
 
 class Rankings(NamedTuple):
-    keyword: list[Candidate]
-    vector: list[Candidate]
+    keyword: list[ScoredChunk]
+    vector: list[ScoredChunk]
 
 
 class Listed(NamedTuple):
-    candidate: Candidate
+    candidate: ScoredChunk
     position: Position
 
 

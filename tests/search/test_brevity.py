@@ -1,7 +1,7 @@
 from dataclasses import replace
 
 from chunkwright.search.boosts import favor_brief
-from chunkwright.store.protocol import Candidate
+from chunkwright.store.protocol import ScoredChunk
 from tests.store.samples import document
 
 
@@ -9,7 +9,7 @@ def order(*rows, kind="text"):
     """Each row is a score, a count of tokens, and pages."""
     chunks = document("a.pdf", list("abcdefgh"))[1]
     candidates = [
-        Candidate(replace(chunk, tokens=tokens, pages=pages, section=(), kind=kind), score, False, True)
+        ScoredChunk(replace(chunk, tokens=tokens, pages=pages, section=(), kind=kind), score, False, True)
         for chunk, (score, tokens, pages) in zip(chunks, rows, strict=False)
     ]
     return "".join(candidate.chunk.text for candidate in favor_brief(candidates))

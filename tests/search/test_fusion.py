@@ -2,7 +2,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from chunkwright.search.fusion import blended, fuse
-from chunkwright.store.protocol import Candidate, Rankings
+from chunkwright.store.protocol import Rankings, ScoredChunk
 from tests.store.samples import document
 
 CHUNKS = document("a.pdf", list("abcdefgh"))[1]
@@ -11,7 +11,7 @@ SCORES = st.dictionaries(st.sampled_from(range(len(CHUNKS))), st.floats(0.001, 5
 
 def ranking(scores):
     return [
-        Candidate(CHUNKS[n], scores[n], False, True) for n in sorted(scores, key=scores.get, reverse=True)
+        ScoredChunk(CHUNKS[n], scores[n], False, True) for n in sorted(scores, key=scores.get, reverse=True)
     ]
 
 

@@ -9,7 +9,7 @@ from click.testing import CliRunner
 from chunkwright import Boost, Library, Ranking
 from chunkwright.app.cli import program
 from chunkwright.search.boosts import boosted
-from chunkwright.store.protocol import Candidate
+from chunkwright.store.protocol import ScoredChunk
 from tests.files import QUICK, write_text
 from tests.servers.embeddings import embedding_server
 from tests.store.samples import document
@@ -83,7 +83,7 @@ def test_a_hit_must_meet_all_of_a_boosts_conditions(condition, met):
     fields = {"title": "考试安排", "text": "试用期", "author": "教务处", "meta": {"public": True}}
     chunk = replace(document("a.pdf", ["A"])[1][0], file=url, file_type="html", **fields)
     found = boosted(
-        [Candidate(chunk, score, False, True) for score in (0.5, -0.5)], [Boost(2, **condition)], "考试"
+        [ScoredChunk(chunk, score, False, True) for score in (0.5, -0.5)], [Boost(2, **condition)], "考试"
     )
     assert [each.score for each in found] == ([1, -0.25] if met else [0.5, -0.5])
 
@@ -120,5 +120,5 @@ def test_a_slip_in_the_ranking_is_named(config, cause, tmp_path):
 )
 def test_a_boost_matches_a_site_or_an_author_as_a_filter_does(fields, condition, is_met):
     chunk = replace(document("a.pdf", ["word"])[1][0], **fields)
-    [weighed] = boosted([Candidate(chunk, 1.0, False, True)], [Boost(2, **condition)], "word")
+    [weighed] = boosted([ScoredChunk(chunk, 1.0, False, True)], [Boost(2, **condition)], "word")
     assert weighed.score == (2 if is_met else 1)

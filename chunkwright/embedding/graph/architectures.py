@@ -5,7 +5,7 @@ from abc import ABC, abstractmethod
 import numpy as np
 
 from chunkwright.embedding.graph.checkpoint import Checkpoint
-from chunkwright.embedding.graph.writer import Writer
+from chunkwright.embedding.graph.writer import GraphWriter
 from chunkwright.embedding.protocol import Unsupported
 
 
@@ -19,7 +19,7 @@ class Encoder(ABC):
         self.width, self.heads = self.config["hidden_size"], self.config["num_attention_heads"]
         self.depth = self.config["num_hidden_layers"]
 
-    def write(self, writer: Writer) -> str:
+    def write(self, writer: GraphWriter) -> str:
         """Returns the name of the result."""
         self.writer, self.weights, self.node = writer, self.checkpoint.weights, writer.node
         state = self.embeddings(writer.input("words", np.float32, 1, "length", self.width))

@@ -11,7 +11,7 @@ from chunkwright.embedding.graph.architectures import Encoder
 from chunkwright.embedding.graph.inputs import Inputs, Tokens
 from chunkwright.embedding.graph.probes import CALIBRATION, CHECKS
 from chunkwright.embedding.graph.running import open_session
-from chunkwright.embedding.graph.writer import QuantizingWriter, Writer
+from chunkwright.embedding.graph.writer import GraphWriter, QuantizingWriter
 from chunkwright.embedding.protocol import Kind, Rows, unit_rows
 
 # Stricter than the .995 and .998 that any text must keep, since the probes are few.
@@ -23,7 +23,7 @@ logger = logging.getLogger(__name__)
 
 
 def build(encoder: Encoder, inputs: Inputs) -> bytes:
-    kind, plain = encoder.checkpoint.kind, Writer()
+    kind, plain = encoder.checkpoint.kind, GraphWriter()
     result = encoder.write(plain)
     exact = open_session(plain.serialized(result, *plain.projected), threads=1)
     calibration, checks = (

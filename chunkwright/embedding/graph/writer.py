@@ -17,7 +17,7 @@ TINY = 1e-9  # keeps a scale from being zero
 QUIETEST_CHANNEL = 0.5  # of the median: a few probes cannot prove that a channel stays smaller
 
 
-class Writer:
+class GraphWriter:
     """Values are passed by name. An array or a number given as a node's input becomes a constant."""
 
     def __init__(self) -> None:
@@ -68,7 +68,7 @@ class Writer:
         return name
 
 
-class QuantizingWriter(Writer):
+class QuantizingWriter(GraphWriter):
     """`samples` has some tokens' values of each state that a plain `Writer` projected."""
 
     def __init__(self, samples: Iterable[Rows]) -> None:

@@ -10,7 +10,7 @@ from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from chunkwright.ingest.html.colors import BLACK_ON_WHITE, TextColors, text_colors
 from chunkwright.ingest.html.dom import attribute, integer
-from chunkwright.ingest.html.fonts import Font, element_font
+from chunkwright.ingest.html.fonts import CssFont, element_font
 from chunkwright.ingest.html.furniture import Furniture
 from chunkwright.ingest.html.furniture_text import split_line
 from chunkwright.ingest.html.styles import PageStyles, item_labels
@@ -44,7 +44,7 @@ class InheritedStyle(NamedTuple):
     level: int = 0
     struck: bool = False
     raised: bool = False
-    font: Font = Font()
+    font: CssFont = CssFont()
     centred: bool = False
     preformatted: bool = False
     depth: int = 0

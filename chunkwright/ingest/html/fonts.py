@@ -25,13 +25,13 @@ _TAG_DEFAULTS = {
 }
 
 
-class Font(NamedTuple):
+class CssFont(NamedTuple):
     size: float = _MEDIUM
     bold: bool = False
     italic: bool = False
 
 
-def element_font(node: LexborNode, tag: str, style: dict[str, str], outer: Font) -> Font:
+def element_font(node: LexborNode, tag: str, style: dict[str, str], outer: CssFont) -> CssFont:
     if tag in _TAG_DEFAULTS:
         outer = _changed(outer, *_TAG_DEFAULTS[tag])
     elif tag == "font" and (number := _FONT_NUMBER.fullmatch(attribute(node, "size"))):
@@ -46,8 +46,8 @@ def element_font(node: LexborNode, tag: str, style: dict[str, str], outer: Font)
 
 
 @lru_cache(maxsize=1024)
-def _changed(outer: Font, size: str, weight: str, slant: str) -> Font:
-    return Font(
+def _changed(outer: CssFont, size: str, weight: str, slant: str) -> CssFont:
+    return CssFont(
         round(_size(size, outer.size), 1),
         outer.bold if weight in ("", "inherit") else bool(_BOLD.search(weight)),
         outer.italic if slant in ("", "inherit") else bool(_SLANTED.search(slant)),

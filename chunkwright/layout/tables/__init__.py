@@ -21,7 +21,7 @@ from chunkwright.layout.tables.features import Evidence
 from chunkwright.layout.tables.fused import separate_tables
 from chunkwright.layout.tables.grid_regions import grid_regions
 from chunkwright.layout.tables.pieces import regrouped, sideways_pieces
-from chunkwright.layout.tables.readings import Reading, best_reading
+from chunkwright.layout.tables.readings import RegionReading, best_reading
 from chunkwright.layout.tables.region_growing import with_outer_rows
 from chunkwright.layout.tables.search import TableSearch
 
@@ -30,7 +30,7 @@ CLEAR_LEAD = 3.0
 
 
 class _Claim(NamedTuple):
-    reading: Reading
+    reading: RegionReading
     lines: list[TextLine]
     rotated: list[Word]
 

@@ -25,7 +25,7 @@ LARGEST_ICON = 2.0
 _TICK = re.compile(r"[$€£¥]?([-−–]?\d{1,9}(?:,\d{3})*(?:\.\d+)?) ?[%kKM]?")
 
 
-class Drawing(NamedTuple):
+class DrawnMarks(NamedTuple):
     """Each lies between 0 and 1."""
 
     bars: float  # fills of many lengths that shade no column
@@ -34,7 +34,7 @@ class Drawing(NamedTuple):
     blank: float  # nearly all the boxes that its rules make are empty, and no row or column is named
 
 
-def measure_drawing(candidate: TableCandidate, search: TableSearch) -> Drawing:
+def measure_drawing(candidate: TableCandidate, search: TableSearch) -> DrawnMarks:
     region, cells = candidate.region, candidate.cells
     size = cells[-1].pieces[0].size
     around = grown(region, size, size)
@@ -45,7 +45,7 @@ def measure_drawing(candidate: TableCandidate, search: TableSearch) -> Drawing:
         or len(candidate.header) >= columns - 1
         or (sum(cell.row == cells[0].row for cell in worded) > NAMED * columns)
     )
-    return Drawing(
+    return DrawnMarks(
         bars=_count_bars(candidate, search) >= max(FEWEST_BARS, len(cells) / 8),
         shapes=_is_drawn_on(region, size, search),
         axis=len(worded) < MOST_LABELS and any(touches(around, plot) for plot in _plots(region, search)),

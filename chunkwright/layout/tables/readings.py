@@ -7,14 +7,14 @@ feature outweighs the usual table, but not one with everything for it.
 from typing import Literal, NamedTuple
 
 from chunkwright.layout.tables.cells import TableCandidate
-from chunkwright.layout.tables.charts import Drawing, measure_drawing
+from chunkwright.layout.tables.charts import DrawnMarks, measure_drawing
 from chunkwright.layout.tables.features import Evidence, Features, measure
 from chunkwright.layout.tables.search import TableSearch
 
 Kind = Literal["ruled table", "aligned table", "prose", "list", "contents", "formula", "chart"]
 
 
-class Reading(NamedTuple):
+class RegionReading(NamedTuple):
     kind: Kind
     lead: float  # of the best reading as a table over the best as something else, or the other way
     candidate: TableCandidate
@@ -24,7 +24,7 @@ class Reading(NamedTuple):
         return self.kind.endswith("table")
 
 
-def best_reading(candidate: TableCandidate, drawn: Evidence, search: TableSearch) -> Reading:
+def best_reading(candidate: TableCandidate, drawn: Evidence, search: TableSearch) -> RegionReading:
     features = measure(candidate, drawn, search)
     tables, rivals = _table_scores(features), _text_scores(features)
     table = max(tables, key=tables.__getitem__)
@@ -32,7 +32,7 @@ def best_reading(candidate: TableCandidate, drawn: Evidence, search: TableSearch
         rivals["chart"] = _chart_score(measure_drawing(candidate, search))
     rival = max(rivals, key=rivals.__getitem__)
     lead = tables[table] - rivals[rival]
-    return Reading(table if lead > 0 else rival, abs(lead), candidate)
+    return RegionReading(table if lead > 0 else rival, abs(lead), candidate)
 
 
 def _table_scores(f: Features) -> dict[Kind, float]:
@@ -65,5 +65,5 @@ def _text_scores(f: Features) -> dict[Kind, float]:
     }
 
 
-def _chart_score(d: Drawing) -> float:
+def _chart_score(d: DrawnMarks) -> float:
     return 10 + 14 * d.blank + 12 * (d.bars + d.shapes) + 10 * d.axis

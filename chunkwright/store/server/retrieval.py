@@ -12,11 +12,11 @@ from chunkwright.store.codec import Json
 from chunkwright.store.keywords import Keywords, read_keywords
 from chunkwright.store.protocol import (
     MAX_HITS,
-    Candidate,
     Filters,
     Listed,
     Position,
     Rankings,
+    ScoredChunk,
     Vectors,
 )
 from chunkwright.store.server import queries
@@ -135,7 +135,7 @@ def _generation(hit: Json) -> tuple[str, int]:
 
 def _listed(hit: Json, stale: bool) -> Listed:
     source = hit["_source"]
-    candidate = Candidate(chunk_from_source(source), hit["_score"], stale, source["has_vector"])
+    candidate = ScoredChunk(chunk_from_source(source), hit["_score"], stale, source["has_vector"])
     place = hit.get("sort", [hit["_score"]])[0]
     return Listed(candidate, (place, source["doc_id"], source["ordinal"]))
 

@@ -10,7 +10,7 @@ from chunkwright.model.chunk import Chunk
 from chunkwright.model.record import DocumentRecord, Summary
 from chunkwright.store.codec import LazyChunk, dump_json, record_to_json, summary_from_json
 from chunkwright.store.labels import chunk_labels
-from chunkwright.store.protocol import Candidate, KeyedVectors
+from chunkwright.store.protocol import KeyedVectors, ScoredChunk
 from chunkwright.store.sqlite.filtering import Scored
 from chunkwright.store.terms import indexed_fields
 
@@ -65,7 +65,7 @@ def write_vectors(db: Connection, doc_id: str, vectors: KeyedVectors) -> None:
     db.execute(sql, [VECTOR_CHANGES_KEPT])
 
 
-def read_candidates(db: Connection, scored: Scored) -> list[Candidate]:
+def read_candidates(db: Connection, scored: Scored) -> list[ScoredChunk]:
     sql = """SELECT key, id, doc_id, modified, CAST(chunk AS BLOB), stale, vectors.key IS NOT NULL
         FROM chunks JOIN documents USING (doc_id) LEFT JOIN vectors USING (key)
         WHERE chunks.key IN (SELECT value FROM json_each(?))"""
@@ -74,7 +74,7 @@ def read_candidates(db: Connection, scored: Scored) -> list[Candidate]:
     for key, score in scored:
         chunk_id, doc_id, modified, stored, stale, has_vector = rows[key]
         chunk = LazyChunk(stored, id=chunk_id, doc_id=doc_id, modified=modified)
-        candidates.append(Candidate(chunk, score, bool(stale), bool(has_vector)))
+        candidates.append(ScoredChunk(chunk, score, bool(stale), bool(has_vector)))
     return candidates
 
 
