@@ -142,7 +142,7 @@ def _peers(family: _Family, best: _Family, places: set[int]) -> list[Heading]:
     is_numbered = family.first.numbering and best.first.numbering
     if not (is_numbered and _convention(best, family) > 0) and _depth_margin(best, family) == 0:
         if best.stated and margin < SAME_DEPTH + INTERRUPTS and not best.share_leading(family):
-            return family.members
+            return outside if is_numbered else family.members  # a series is not interrupted by its peer
         margin -= SAME_DEPTH * bool(best.listed)
     are_references = REFERENCES.fullmatch(family.first.candidate.text)
     if are_references and sum(place > family.first.place for place in places) <= MOST_AFTER_REFERENCES:

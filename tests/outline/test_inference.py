@@ -274,3 +274,11 @@ def test_a_long_bold_sentence_heads_a_section_where_shorter_ones_do():
     candidates[-2].is_heading = False
     infer_outline(candidates)
     assert [each.level for each in candidates[::2]] == [1, 1, 1, 1]
+
+
+def test_bookmarks_do_not_lift_a_series_out_of_the_one_that_it_interrupts():
+    names = ["一、审计报告", "一、审计意见", "二、审计基础", "二、财务报表"]
+    found = outline(
+        with_text(*(f"# {name}" for name in names), text=HAN_TEXT), stated=dict.fromkeys(names, 1)
+    )
+    assert [line[0] for line in found] == list("1221")
