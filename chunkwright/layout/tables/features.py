@@ -27,6 +27,7 @@ from chunkwright.layout.text import BULLET, ENUMERATOR, ends_sentence
 FLUSH = 0.4
 BLANK = 0.5
 TALLEST_ROW = 9.0
+LONG_LINE = 25.0
 SAMPLE = 40  # cells of a column, which tell as much as all of them
 _WORD = re.compile(r"[^\W\d]{2}|[$€£¥%]")
 _PAGE_NUMBER = re.compile(r"\d{1,4}|[ivxlc]{1,6}")
@@ -63,6 +64,7 @@ class Features(NamedTuple):
     wide: float = 0  # even its narrowest column could hold prose
     prose: float = 0  # every column holds paragraphs
     running: float = 0  # the sentences of some column run on from row to row, or each row is one
+    overrun: float = 0  # many rows run across the columns, and break off in mid-sentence
     mixed_type: float = 0  # its cells differ in size
     fields: float = 0  # its cells bring their own labels, as in an address
     markers: float = 0  # of two columns, one holds only bullets, signs or numbering
@@ -89,7 +91,8 @@ def measure(candidate: TableCandidate, drawn: Evidence, search: TableSearch) -> 
         filled=ramp(len(body) / len(columns) / len({cell.row for cell in body}), 0.3, 0.9),
         captioned=search.is_captioned(candidate.region),
     )
-    if drawn == "grid" and _is_boxed(candidate, len(per_row), search):
+    overrun = ramp(sum(map(_overruns, body)) / len(per_row), 0.2, 0.4)
+    if drawn == "grid" and overrun < 1 and _is_boxed(candidate, len(per_row), search):
         return shape._replace(boxed=1)
     em = body[0].pieces[0].size
     sizes = sorted(cell.pieces[0].size for cell in cells)
@@ -114,6 +117,7 @@ def measure(candidate: TableCandidate, drawn: Evidence, search: TableSearch) -> 
         wide=ramp(narrowest / em, NARROWEST_PROSE, USUAL_PROSE + 2),
         prose=min(fmean(cell.pieces[0].line in search.prose for cell in column) for column in columns),
         running=all(map(_is_one_line, rows)) or max(_running_on(column, search) for column in columns),
+        overrun=overrun,
         mixed_type=ramp(sizes[-1 - len(sizes) // 8] / sizes[len(sizes) // 8], 1.1, 1.6),
         fields=ramp(fmean(bool(_FIELD.match(cell.pieces[0].text)) for row in rows for cell in row), 0.1, 0.6),
         markers=len(columns) == 2 and _has_markers(columns, numeric),
@@ -132,6 +136,11 @@ def _is_boxed(candidate: TableCandidate, rows: int, search: TableSearch) -> bool
     above = search.lines.between(EDGE * height, region.top)
     below = search.lines.between(region.bottom, (1 - EDGE) * height)
     return len(cells) > 2 and not (above and (below or region.bottom < (1 - 2 * EDGE) * height))
+
+
+def _overruns(cell: DraftCell) -> bool:
+    is_long = cell.last - cell.first > 1 and width(cell.pieces[-1]) > LONG_LINE * cell.pieces[0].size
+    return is_long and not ends_sentence(cell.text)
 
 
 def _first_line_end(cell: DraftCell) -> float:

@@ -53,7 +53,7 @@ def _text_scores(f: Features) -> dict[Kind, float]:
     return {
         "prose": (
             12
-            + 10 * f.running
+            + 10 * (f.running + f.overrun)
             + 4 * f.fields
             + 3 * (f.one_row + f.mixed_type + f.prose)
             + 2.5 * f.tight

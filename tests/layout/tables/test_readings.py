@@ -243,3 +243,17 @@ def test_an_amount_close_after_words_has_its_own_cell():
     for y in (189, 205, 253):
         rule(sheet, y)
     assert grids(sheet) == [debts]
+
+
+def test_prose_over_a_table_is_not_boxed_by_the_rules_of_a_sidebar():
+    sheet, text = Sheet(), CHINESE_PROSE * 6
+    top = sheet.paragraph(45, 130, text, 340) + 10
+    figures = [["项目", "2023", "2024", "2025"], *[["收入", "5,805", "6,671", "7,670"]] * 5]
+    set_rows(sheet, figures, top + 14, xs=(45, 190, 260, 330), pitch=16)
+    for baseline in range(130, int(top) - 40, 36):
+        sheet.line(410, baseline, "维持评级")
+    sheet.grid([402], [110, top + 110])
+    sheet.rules[1:] = []
+    for y, x0, x1 in ((110, 35, 560), (167, 402, 560), (230, 402, 560), (top + 102, 35, 402)):
+        rule(sheet, y, x0, x1)
+    assert text in texts(read(sheet), "paragraph")
