@@ -105,9 +105,8 @@ def nest(headings: Sequence[Heading], level: int = 1) -> None:
         for start, end in pairwise([*starts, len(stretch)]):
             stretch[start].candidate.level = level
             own_end = end
-            if CHILDLESS.fullmatch(
-                stretch[start].candidate.text
-            ):  # what follows on a new page is not its own
+            # What follows such a heading on a new page is not its own.
+            if CHILDLESS.fullmatch(stretch[start].candidate.text):
                 own_end = next((at for at in range(start + 1, end) if stretch[at].candidate.after_break), end)
             stretches += (stretch[start + 1 : own_end], level + 1), (stretch[own_end:end], level)
 
@@ -115,16 +114,16 @@ def nest(headings: Sequence[Heading], level: int = 1) -> None:
 def _top_headings(stretch: list[Heading]) -> list[Heading]:
     families = _families(stretch)
     contenders = sorted(families, key=lambda family: -len(family.members))[:MOST_CONTENDERS]
-    worst = dict.fromkeys(contenders, float("inf"))
+    margins: dict[_Family, dict[_Family, float]] = {family: {} for family in contenders}
     for a, b in combinations(contenders, 2):
-        margin = _margin(a, b)
-        worst[a], worst[b] = min(worst[a], margin), min(worst[b], -margin)
-    best = max(contenders, key=worst.__getitem__)
+        margins[a][b] = _margin(a, b)
+        margins[b][a] = -margins[a][b]
+    best = max(contenders, key=lambda family: min(margins[family].values(), default=0.0))
     places = {heading.place for heading in stretch}
     others = [
-        f
-        for f in contenders
-        if f is not best and all(_margin(g, f) < ENCLOSED for g in contenders if g is not best)
+        family
+        for family, against in margins.items()
+        if family is not best and all(against[rival] > -ENCLOSED for rival in against if rival is not best)
     ]
     peers = [(family, peer) for family in others for peer in _peers(family, best, places)]
     peers += [(family, peer) for family in others for peer in _begun_afresh(family, best, places)]

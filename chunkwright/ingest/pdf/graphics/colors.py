@@ -2,6 +2,8 @@
 
 from collections.abc import Sequence
 
+from chunkwright.ingest.colors import are_alike
+
 INDISTINCT = 6  # of 255 in every channel
 
 
@@ -10,7 +12,7 @@ def channels(color: int) -> tuple[int, int, int]:
 
 
 def look_alike(one: int, other: int) -> bool:
-    return all(abs(a - b) <= INDISTINCT for a, b in zip(channels(one), channels(other), strict=True))
+    return are_alike(channels(one), channels(other), INDISTINCT)
 
 
 def lightness(color: int) -> float:
