@@ -190,7 +190,9 @@ def _returned(function: Callable[..., Any]) -> str:
 
 
 def _methods(kind: type) -> list[Callable[..., Any]]:
-    members = (getattr(kind, name) for name in vars(kind) if not name.startswith("_"))
+    own = (base for base in kind.__mro__ if base.__module__.startswith("chunkwright"))
+    names = dict.fromkeys(name for base in own for name in vars(base) if not name.startswith("_"))
+    members = (getattr(kind, name) for name in names)
     return [each for each in members if inspect.isfunction(each) or inspect.ismethod(each)]
 
 

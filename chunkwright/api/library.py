@@ -1,22 +1,20 @@
-"""A store of documents, as the Python API and the commands use it."""
+"""A store of documents, as the Python API and the commands use it. These are the calls that write."""
 
 import os
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import nullcontext
 from functools import partial
 from pathlib import Path
-from typing import Any, Self, get_args
+from typing import Any, get_args
 from urllib.parse import urlsplit
 
 from chunkwright.api.keywords import check_title, takes
+from chunkwright.api.library_reader import LibraryReader
 from chunkwright.api.store_handle import StoreHandle, locations_of
 from chunkwright.cluster import through_broker
-from chunkwright.embedding.tokens import locate_tokenizer, token_counter
 from chunkwright.ingest.reading import check_installed
-from chunkwright.model.chunk import Chunk
 from chunkwright.model.declaration import Declared, Request
-from chunkwright.model.document import Document, decompressed
-from chunkwright.model.errors import NotFoundError, UsageError
+from chunkwright.model.errors import UsageError
 from chunkwright.model.options import (
     CRAWL,
     INGEST,
@@ -31,12 +29,7 @@ from chunkwright.model.options import (
 )
 from chunkwright.model.paths import PathLike, made_folder, path_text
 from chunkwright.model.ranking import Ranking
-from chunkwright.model.record import DocumentRecord, StoreSettings, StoreStatus, Summary
 from chunkwright.model.report import CrawlReport, Observer, Outcome, Report, gather
-from chunkwright.model.search_options import SEARCH, SearchOptions
-from chunkwright.review.pages import PageSizes, Painter
-from chunkwright.search import Context, Hit, Hits, pack, widen, widen_to_table
-from chunkwright.search.library import search_library
 from chunkwright.sources.folder.source import Folders
 from chunkwright.sources.folder.walk import Walk, own_folders, walk
 from chunkwright.sources.globs import make_globs
@@ -48,9 +41,7 @@ from chunkwright.sync.recutting import recut
 from chunkwright.sync.removing import named_documents
 from chunkwright.sync.run import Dispatch, Sync
 from chunkwright.sync.settings import read_dictionary, resolve_settings
-from chunkwright.sync.vectors import store_embedder
 from chunkwright.sync.watching import repeat, watch
-from chunkwright.transfer.exporting import export_store
 from chunkwright.transfer.importing import add_documents, joint_settings, open_archive
 from chunkwright.transfer.reindexing import Reindex, Reindexed
 from chunkwright.workers.reserve import Reserve
@@ -58,7 +49,7 @@ from chunkwright.workers.reserve import Reserve
 DEFAULT_STORE = "chunkwright.db"
 
 
-class Library:
+class Library(LibraryReader):
     """`store` is a file, or the URL of a server's index, or one such URL for each node.
 
     The store is opened on first use, and only `ingest`, `crawl` and `import_from` create one. `model` is for
@@ -74,20 +65,13 @@ class Library:
         auth: ServerAuth | None = None,
         ranking: Ranking | None = None,
     ) -> None:
-        self.ranking = ranking or Ranking()
-        self._store = StoreHandle(locations_of(DEFAULT_STORE if store is None else store), auth, model)
-        self._painter, self._workers = Painter(), Reserve()
+        locations = locations_of(DEFAULT_STORE if store is None else store)
+        super().__init__(StoreHandle(locations, auth, model), ranking)
+        self._workers = Reserve()
 
     def close(self) -> None:
         self._workers.close()
-        self._painter.close()
-        self._store.close()
-
-    def __enter__(self) -> Self:
-        return self
-
-    def __exit__(self, *error: object) -> None:
-        self.close()
+        super().close()
 
     @takes(INGEST)
     def ingest(
@@ -151,93 +135,11 @@ class Library:
             self._store.open(create=True).remove(*(stored.doc_id for stored in doomed))
         return Report([Outcome(stored.path, "removed") for stored in doomed])
 
-    @takes(SEARCH)
-    def search(self, query: str, **options: Any) -> Hits:
-        """A list of the best `k` passages that pass the filters. Its `cursor` leads to the next ones.
-
-        A filter of None is no filter, and an empty one passes nothing. A hit holds every phrase of `require`.
-        `recent` is the half-life in days of a boost for newer files. With `group`, `k` counts documents,
-        and each gives up to that many passages.
-        """
-        wanted = Request(SEARCH, options).of(SearchOptions)
-        return search_library(self._store, query, wanted, self.ranking, store_embedder)
-
-    def widen(
-        self, hit: Hit | Chunk, *, neighbours: int = 1, section: bool = False, table: bool = False
-    ) -> list[Chunk]:
-        """The hit's chunk with its neighbours on each side, or else with its whole section.
-
-        With `table`, a part of a table gives one chunk that holds the whole table.
-        """
-        chunk = hit.chunk if isinstance(hit, Hit) else hit
-        if table and chunk.table_id:
-            return widen_to_table(self._store.open(), chunk, self._count_tokens)
-        return widen(self._store.open(), chunk, neighbours=neighbours, section=section)
-
-    def pack(self, passages: Iterable[Hit | Chunk], max_tokens: int) -> Context:
-        """As many passages as fit, numbered for citing. Tokens are counted by the store's tokenizer."""
-        return pack(passages, max_tokens, self._count_tokens)
-
-    @property
-    def _count_tokens(self) -> Callable[[str], int]:
-        return token_counter(locate_tokenizer(self._store.settings().tokenizer))
-
-    def status(self) -> StoreStatus:
-        store = self._store.open()
-        return StoreStatus(store.settings(), sorted(store.records(), key=lambda r: (r.source, r.file)))
-
-    def settings(self) -> StoreSettings | None:
-        return self._store.open().settings()
-
-    def documents(self) -> list[Summary]:
-        """A line for each document, by source and file. Far quicker than `status` on a large store."""
-        return sorted(self._store.open().summaries(), key=lambda stored: (stored.source, stored.file))
-
-    def document(self, doc_id: str) -> DocumentRecord:
-        if (record := next(self._store.open().records([doc_id]), None) if doc_id else None) is None:
-            raise NotFoundError(f"The store has no document {doc_id}.")
-        return record
-
-    def read(self, doc_id: str) -> Document:
-        """The parsed document that the chunks were cut from. Its file is not needed."""
-        record = self.document(doc_id)
-        if (stored := self._store.open().document(doc_id, record.revision)) is None:
-            raise NotFoundError(f"The store has no parsed copy of {record.file}. Ingest it once more.")
-        return decompressed(stored, record.origin)
-
-    def chunks(self, doc_id: str) -> list[Chunk]:
-        """In reading order."""
-        return self._store.open().chunks(self.document(doc_id).doc_id)
-
-    def chunk(self, chunk_id: str) -> Chunk:
-        if (chunk := self._store.open().chunk(chunk_id)) is None:
-            raise NotFoundError(f"The store has no chunk {chunk_id}. Its file may have changed.")
-        return chunk
-
-    def sample(self, count: int = 5, *, seed: int | None = None) -> list[Chunk]:
-        if count < 1:
-            raise UsageError("A sample needs at least one chunk.")
-        return self._store.open().sample(count, seed)
-
-    def pages(self, doc_id: str, *, password: str | None = None) -> PageSizes:
-        """Whether the file is still the one that was read, and if so the size of each page."""
-        return self._painter.pages(self.document(doc_id), password)
-
-    def page_picture(
-        self, doc_id: str, page: int, *, width: int = 1200, password: str | None = None
-    ) -> bytes:
-        """A JPEG, at most `width` pixels wide. Raises `SourceError` if the file has moved or changed."""
-        return self._painter.picture(self.document(doc_id), page, width, password)
-
     def data_folder(self, given: PathLike | None = None) -> Path:
         """For what is kept outside the store: beside its file, or for a server in the working directory."""
         store = self._store.locations[0]
         name = Path(urlsplit(store).path).name if is_url(store) else store
         return Path(given or f"{name}-data").expanduser().resolve()
-
-    def export_to(self, path: PathLike, *, observer: Observer | None = None) -> Report:
-        """Write the whole store to one file, which may replace only an earlier export."""
-        return export_store(self._store.open(), Path(path).expanduser(), observer or Observer())
 
     def import_from(
         self,
