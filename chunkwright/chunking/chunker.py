@@ -85,6 +85,7 @@ def chunk_document(
             modified=origin.modified,
             meta=origin.meta,
             author=" ".join(document.author.split()),
+            trim=budgets(tuple(step.name for step in steps)).trim._replace(grid=draft.table is not None),
         )
         for ordinal, (steps, draft, images) in enumerate(passages)
     ]

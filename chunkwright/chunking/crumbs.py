@@ -9,12 +9,13 @@ from dataclasses import replace
 from itertools import islice, pairwise
 from typing import NamedTuple
 
-from chunkwright.chunking.budget import Budget, without_grid
+from chunkwright.chunking.budget import Budget
 from chunkwright.chunking.packing import DraftChunk
 from chunkwright.chunking.sections import PositionedBlock, Step
 from chunkwright.chunking.table_captions import copied_lead_in
 from chunkwright.model.blocks import Box
 from chunkwright.model.han import CJK_LETTER_RANGE
+from chunkwright.model.trim import without_grid
 
 FEWEST_WORDS = 12  # a Han character counts as one
 TOP_HEADINGS = 2  # these say most about a passage, so they are the last to leave its section

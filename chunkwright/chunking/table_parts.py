@@ -3,11 +3,12 @@
 from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
-from chunkwright.chunking.budget import Budget, without_grid
+from chunkwright.chunking.budget import Budget
 from chunkwright.chunking.table_rows import GovernedRow, RowGroup
 from chunkwright.chunking.table_slices import Selection, TableSlicer, columns_of
 from chunkwright.model.blocks import Cell
 from chunkwright.model.markdown import captioned_table
+from chunkwright.model.trim import without_grid
 
 _FEW_ROWS = 3  # a part takes the whole room rather than hold fewer
 _MOST_WIDE_ROWS = 8  # in a part that has only some of the columns

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from chunkwright.chunking.budget import Budget, without_grid
+from chunkwright.chunking.budget import Budget
 from chunkwright.chunking.packing import DraftChunk
 from chunkwright.chunking.prose import prose_drafts
 from chunkwright.chunking.sections import PositionedBlock
@@ -16,6 +16,7 @@ from chunkwright.model.account import block_characters, count_characters
 from chunkwright.model.blocks import Box, Cell, Table
 from chunkwright.model.markdown import captioned_table
 from chunkwright.model.packed import PackedCells
+from chunkwright.model.trim import without_grid
 
 # Shares of the room for text. What is longer than this is given once, since repeats would crowd out rows.
 _REPEATED_CAPTION = 1 / 3

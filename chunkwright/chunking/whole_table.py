@@ -3,11 +3,12 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from chunkwright.chunking.budget import TokenCounter, without_grid
+from chunkwright.chunking.budget import TokenCounter
 from chunkwright.chunking.table_slices import has_text, plain
 from chunkwright.model.chunk import Chunk
 from chunkwright.model.document import Document
 from chunkwright.model.markdown import captioned_table, table_markdown
+from chunkwright.model.trim import without_grid
 
 
 def whole_table(

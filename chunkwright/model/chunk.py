@@ -3,11 +3,15 @@
 import hashlib
 import json
 import re
-from dataclasses import dataclass, fields
+from collections.abc import Callable
+from dataclasses import dataclass, field, fields
 from itertools import repeat
 from typing import Any, Literal
+from uuid import NAMESPACE_OID, uuid5
 
 from chunkwright.model.blocks import Box, Cell, ColumnLayout, Table
+from chunkwright.model.errors import UsageError
+from chunkwright.model.trim import Trim
 
 ChunkKind = Literal["text", "table", "image", "comment"]
 MetaValue = str | int | float | bool
@@ -53,13 +57,32 @@ class Chunk:
     meta: Meta
     author: str = ""
     table_id: str | None = None  # shared by all the parts of one table
+    # Earlier releases stored none. A `Library` then supplies a way to measure it, which needs a tokenizer.
+    trim: Trim | Callable[[], Trim] | None = field(default=None, compare=False, repr=False)
 
     @property
     def site(self) -> str:
         return site_of(self.file)
 
+    @property
+    def uuid(self) -> str:
+        """The `id`, in the form that most vector databases ask for."""
+        return str(uuid5(NAMESPACE_OID, self.id))
+
+    @property
+    def embedding_text(self) -> str:
+        """The string that is embedded, before any prompt of the model's: title, section and text."""
+        if self.trim is None:
+            raise UsageError(
+                "This chunk does not say what was embedded. Get it from split or a Library."
+            )
+        trim = self.trim if isinstance(self.trim, Trim) else self.trim()
+        return trim.applied(self.title, self.section, self.text)
+
     def to_json(self) -> dict[str, Any]:
         record = {field.name: getattr(self, field.name) for field in fields(self)}
+        if isinstance(trim := record.pop("trim"), Trim):
+            record["trim"] = trim.to_json()
         record.update(
             site=self.site,
             section=list(self.section),
@@ -74,13 +97,14 @@ class Chunk:
 
     @classmethod
     def from_json(cls, record: dict[str, Any]) -> "Chunk":
-        record = {"table_id": None} | record  # earlier releases gave none
+        record = {"table_id": None, "trim": None} | record  # earlier releases gave none
         values = {field.name: record[field.name] for field in fields(cls)}
         values.update(
             section=tuple(record["section"]),
             pages=tuple(record["pages"]),
             images=tuple(record["images"]),
             boxes=tuple(Box(box["page"], *box["bbox"]) for box in record["boxes"]),
+            trim=Trim.from_json(record["trim"]) if record["trim"] else None,
         )
         if table := record["table"]:
             values["table"] = Table(tuple(Cell(**cell) for cell in table["cells"]), table["header_rows"])

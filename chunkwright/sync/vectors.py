@@ -11,16 +11,15 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from chunkwright.chunking import embedded_text
 from chunkwright.embedding.embedder import load_embedder
 from chunkwright.embedding.protocol import Embedder, TextTooLong
-from chunkwright.embedding.tokens import locate_tokenizer, token_counter
 from chunkwright.model.chunk import Chunk
 from chunkwright.model.errors import UsageError
 from chunkwright.model.record import DocumentRecord, StoreSettings, Summary
 from chunkwright.model.report import Observer
 from chunkwright.store import Store, Vectors
 from chunkwright.store.protocol import KeyedVectors
+from chunkwright.sync.trims import with_trim
 
 CHUNKS_PER_STEP = 64  # the most work that an interruption loses
 PROBES = 4  # stored chunks that are embedded again, to tell whether a model is still the same
@@ -150,9 +149,8 @@ def _probes(store: Store, settings: StoreSettings) -> tuple[dict[str, str], dict
 def _as_passages(
     settings: StoreSettings, record: DocumentRecord, chunks: Iterable[Chunk]
 ) -> Iterator[Passage]:
-    count, budget = token_counter(locate_tokenizer(settings.tokenizer)), settings.max_tokens
     for chunk in chunks:
-        text = embedded_text(chunk, count_tokens=count, max_tokens=budget, titled=record.titled)
+        text = with_trim(chunk, settings, record.titled).embedding_text
         # The model is no part of the key, since a store has only one.
         yield Passage(record, chunk.ordinal, text, hashlib.sha256(text.encode()).hexdigest()[:32])
 

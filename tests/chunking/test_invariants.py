@@ -9,6 +9,7 @@ from hypothesis import strategies as st
 from chunkwright.chunking import embedded_text
 from chunkwright.model.account import block_characters
 from chunkwright.model.blocks import Block, Box, Cell, Table
+from chunkwright.model.chunk import Chunk
 from tests.chunking.making import chunked, chunks_of
 
 FIRST_LETTER = 0x20000
@@ -72,9 +73,9 @@ cases = given(
 def test_no_chunk_is_empty_or_over_budget(blocks, counter, budget, overlap):
     for chunk in chunks_of(*blocks, title="t" * 50, count_tokens=counter, max_tokens=budget, overlap=overlap):
         assert chunk.text.strip()
-        assert (
-            counter(embedded_text(chunk, count_tokens=counter, max_tokens=budget)) == chunk.tokens <= budget
-        )
+        assert counter(chunk.embedding_text) == chunk.tokens <= budget
+        assert chunk.embedding_text == embedded_text(chunk, count_tokens=counter, max_tokens=budget)
+        assert Chunk.from_json(chunk.to_json()).trim == chunk.trim
 
 
 @seeded

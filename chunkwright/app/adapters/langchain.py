@@ -8,7 +8,7 @@ from typing import Annotated, Any
 from chunkwright import Chunk, Library
 from chunkwright.app.adapters.checks import check_options, needing_extra, reusable
 from chunkwright.app.adapters.loading import Loading, OnProblem
-from chunkwright.app.adapters.metadata import Metadata, chunk_metadata, hit_metadata, uuid_of
+from chunkwright.app.adapters.metadata import Metadata, chunk_metadata, hit_metadata
 from chunkwright.model.chunk import Meta
 from chunkwright.model.declaration import Option
 from chunkwright.model.paths import PathLike
@@ -82,4 +82,4 @@ class ChunkwrightRetriever(_WithSearchOptions):  # type: ignore[misc]
 
 
 def _document(chunk: Chunk, metadata: Metadata) -> Document:
-    return Document(chunk.text, id=uuid_of(chunk), metadata=metadata)
+    return Document(chunk.text, id=chunk.uuid, metadata=metadata)

@@ -7,7 +7,7 @@ from typing import Any
 from chunkwright import Chunk, Library, UsageError
 from chunkwright.app.adapters.checks import check_options, needing_extra, reusable
 from chunkwright.app.adapters.loading import Loading, OnProblem
-from chunkwright.app.adapters.metadata import OWN_FIELD, Metadata, chunk_metadata, hit_metadata, uuid_of
+from chunkwright.app.adapters.metadata import OWN_FIELD, Metadata, chunk_metadata, hit_metadata
 from chunkwright.model.paths import PathLike
 
 with needing_extra("llamaindex"):
@@ -73,7 +73,7 @@ class ChunkwrightRetriever(BaseRetriever):
 
 def _node_fields(chunk: Chunk, metadata: Metadata) -> dict[str, Any]:
     return {
-        "id_": uuid_of(chunk),
+        "id_": chunk.uuid,
         "text": chunk.text,
         "metadata": metadata,
         "excluded_embed_metadata_keys": [key for key in metadata if not (key in EMBEDDED and metadata[key])],

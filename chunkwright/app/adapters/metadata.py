@@ -1,7 +1,6 @@
-"""A chunk as the frameworks' vector stores take it: a UUID, and fields with no nesting and no nulls."""
+"""A chunk as the frameworks' vector stores take it: fields with no nesting and no nulls."""
 
 import json
-from uuid import NAMESPACE_OID, uuid5
 
 from chunkwright import Chunk, Hit, cite
 
@@ -9,10 +8,6 @@ Metadata = dict[str, str | int | float | bool]
 
 # Keeps the user's fields apart from ours, and from those that a vector store adds.
 OWN_FIELD = "meta_"
-
-
-def uuid_of(chunk: Chunk) -> str:
-    return str(uuid5(NAMESPACE_OID, chunk.id))
 
 
 def chunk_metadata(chunk: Chunk) -> Metadata:

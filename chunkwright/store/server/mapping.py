@@ -21,7 +21,7 @@ CHUNK_PROPERTIES: Json = {
     ),
     **dict.fromkeys(("author", "site", "anchor", "layout", "images", "labels", "vector_key"), _KEYWORD),
     **{name: {"type": "long"} for name in ("generation", "ordinal", "pages", "tokens", "file_size")},
-    **dict.fromkeys(("boxes", "table", "meta"), _UNINDEXED),
+    **dict.fromkeys(("boxes", "table", "meta", "trim"), _UNINDEXED),
     "ocr": {"type": "float"},
     "modified": {"type": "date", "ignore_malformed": True},
     "has_vector": {"type": "boolean"},

@@ -19,7 +19,7 @@ from chunkwright.store.server.ledger import IS_ENTRY, Entry, Ledger
 from chunkwright.store.server.mapping import CHUNK_PROPERTIES, chunk_from_source
 
 _FROM_FORMAT_1: Json = {"bool": {"must_not": {"exists": {"field": "site"}}}}  # of chunks
-_NEW_CHUNK_FIELDS = ("author", "site", "table_id")
+_NEW_CHUNK_FIELDS = ("author", "site", "table_id", "trim")
 _FIRST_CHUNK = {"term": {"ordinal": 0}}
 
 
