@@ -1,10 +1,10 @@
 """An open PDF: each page from the first reader that can read it."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from pathlib import Path
 from types import TracebackType
-from typing import TYPE_CHECKING, Protocol, Self
+from typing import TYPE_CHECKING, Protocol, Self, TypeVar
 
 from pypdfium2 import PdfiumError
 
@@ -18,6 +18,8 @@ from chunkwright.model.errors import ReadError
 if TYPE_CHECKING:
     from chunkwright.ingest.pdf.plumber.reader import PlumberReader
 
+T = TypeVar("T")
+
 
 class PageReader(Protocol):
     page_count: int
@@ -27,6 +29,9 @@ class PageReader(Protocol):
     def outline(self) -> list[OutlineEntry]: ...
     def user_unit(self, number: int) -> float: ...
     def read(self, number: int) -> PdfPage: ...
+    def draw(
+        self, number: int, scale: float, words: Sequence[Word], watermark: Sequence[Word]
+    ) -> OcrPicture: ...
     def close(self) -> None: ...
 
 
@@ -77,25 +82,23 @@ class PdfFile:
 
     def read(self, number: int) -> PdfPage | None:
         """None where neither reader can."""
-        if self._first is not self._second:
-            try:
-                return self._first.read(number)
-            except PdfiumError:
-                pass
-        try:
-            return self._second_reader().read(number)
-        except Exception as error:
-            raise_if_out_of_memory(error)
-            return None
+        return self._by_either(lambda reader: reader.read(number))
 
     def draw(
         self, number: int, scale: float, words: Sequence[Word] = (), watermark: Sequence[Word] = ()
     ) -> OcrPicture | None:
-        """At so many pixels to a point, with no typed text but those words. None where PDFium cannot."""
-        if isinstance(self._first, PdfiumReader):
+        """At so many pixels to a point, with no typed text but those words. None where neither reader can."""
+        return self._by_either(lambda reader: reader.draw(number, scale, words, watermark))
+
+    def _by_either(self, work: Callable[[PageReader], T]) -> T | None:
+        if self._first is not self._second:
             with suppress(PdfiumError):
-                return self._first.draw(number, scale, words, watermark)
-        return None
+                return work(self._first)
+        try:
+            return work(self._second_reader())
+        except Exception as error:
+            raise_if_out_of_memory(error)
+            return None
 
     def close(self) -> None:
         for reader in {self._first, self._second or self._first}:

@@ -1,4 +1,4 @@
-"""The passes from a page's glyphs and shapes to what layout is given. Both PDF readers end here."""
+"""The passes from a page's glyphs and shapes to what layout is given."""
 
 from dataclasses import dataclass, field
 from itertools import pairwise

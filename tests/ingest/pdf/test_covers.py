@@ -101,6 +101,8 @@ COVERS = {
 }
 FOUND_BY_DRAWING = {
     "image mask": [LINE + image("00", "/IM true")],
+    "large picture": [LINE + image("00", place="68 0 0 300 196 300")],
+    "large curve": [f"{LINE} 196 300 m 264 300 l 264 600 l 264 700 196 700 196 600 c f"],
     "multiplied black": [f"{LINE} /Multiply gs {BOX} f"],
     "picture behind": [image("00") + LINE],
     "white on a white picture": [image("FF") + OPENING + text("marigold", 200, 500, 12, "1 g") + CLOSING],
@@ -126,8 +128,8 @@ def test_covered_text_is_hidden(tmp_path, page_of, kind):
 
 
 @pytest.mark.parametrize("kind", FOUND_BY_DRAWING)
-def test_a_cover_is_known_by_what_it_paints(tmp_path, kind):
-    assert parted(first_page(marked(tmp_path, *FOUND_BY_DRAWING[kind]))) == HIDDEN
+def test_a_cover_is_known_by_what_it_paints(tmp_path, page_of, kind):
+    assert parted(page_of(marked(tmp_path, *FOUND_BY_DRAWING[kind]))) == HIDDEN
 
 
 @pytest.mark.parametrize("kind", NO_COVERS)
@@ -217,11 +219,11 @@ def layered(layer):
 
 @pytest.mark.parametrize("layer", ["under", "3 Tr"])
 @pytest.mark.parametrize("mark", ["none", "burnt", "shape", "white shape", "annotation"])
-def test_the_layer_of_a_scan_is_kept_but_for_what_is_marked_out(tmp_path, layer, mark):
+def test_the_layer_of_a_scan_is_kept_but_for_what_is_marked_out(tmp_path, page_of, layer, mark):
     picture = scanned(tmp_path, LINE + SECOND + (f"{BOX} f" if mark == "burnt" else ""))
     shape = {"shape": f"{BOX} f", "white shape": f"1 g {BOX} f"}.get(mark, "")
     annotations = COVERS["square"][1:] if mark == "annotation" else []
-    page = first_page(marked(tmp_path, layered(layer) + shape, *annotations, picture=picture))
+    page = page_of(marked(tmp_path, layered(layer) + shape, *annotations, picture=picture))
     kept, hidden = SHOWN if mark == "none" else HIDDEN
     assert (said(page.layer).partition(" Visitors")[0], said(page.hidden)) == (kept, hidden)
     assert page.words == page.layer
@@ -255,6 +257,18 @@ def test_ocr_does_not_read_under_an_annotation(tmp_path, kind, ocr):
     commands = WHOLE_PAGE if ocr == "auto" else LINE + SECOND
     path = marked(tmp_path, commands, *COVERS[kind][1:], picture=scanned(tmp_path, LINE + SECOND))
     found = " ".join(block.text for block in read(path, ocr=ocr).blocks)
+    assert "register" in found
+    assert "marigold" not in found
+
+
+@pytest.mark.parametrize("scan", [False, True])
+def test_a_file_that_pdfium_refuses_is_drawn_like_any_other(tmp_path, scan):
+    commands = (WHOLE_PAGE if scan else LINE + SECOND) + image("00", "/IM true")
+    path = marked(tmp_path, commands, picture=scanned(tmp_path, LINE + SECOND))
+    path.write_bytes(path.read_bytes().replace(b"%PDF", b"%   "))
+    with pytest.raises(pdfium.PdfiumError):
+        pdfium.PdfDocument(path)
+    found = " ".join(block.text for block in read(path, ocr="auto").blocks)
     assert "register" in found
     assert "marigold" not in found
 

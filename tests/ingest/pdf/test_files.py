@@ -29,15 +29,19 @@ def test_the_judgment_reads_column_by_column_without_its_footer():
 
 def test_the_second_reader_gives_the_same_text_where_the_first_fails(monkeypatch):
     expected = read(FIXTURES / "judgment.pdf")
+    failing = Mock(spec=PdfiumReader, page_count=expected.page_count)
+    failing.configure_mock(
+        **{"title.return_value": "", "author.return_value": "", "outline.return_value": []}
+    )
+    failing.read.side_effect = failing.draw.side_effect = pypdfium2.PdfiumError("Failed to load page.")
+    monkeypatch.setattr("chunkwright.ingest.pdf.file.PdfiumReader", lambda *_: failing)
+    assert read(FIXTURES / "judgment.pdf").blocks == expected.blocks
 
-    def fail(self, number):
-        raise pypdfium2.PdfiumError("Failed to load page.")
 
-    monkeypatch.setattr(PdfiumReader, "read", fail)
-    document = read(FIXTURES / "judgment.pdf")
-    assert [(b.kind, b.text, b.table and rows(b.table)) for b in document.blocks] == [
-        (b.kind, b.text, b.table and rows(b.table)) for b in expected.blocks
-    ]
+def test_an_encrypted_file_that_pdfium_refuses_is_read(tmp_path):
+    path = draw(tmp_path, sentence, sentence, encrypt="sesame")
+    path.write_bytes(path.read_bytes().replace(b"%PDF", b"%   "))
+    assert [block.pages for block in read(path, password="sesame").blocks] == [(1,), (2,)]
 
 
 def test_a_scanned_page_is_unread_and_a_blank_one_is_blank(tmp_path):
@@ -75,7 +79,7 @@ def test_a_file_cut_short_is_named_corrupt(tmp_path):
     ("first", "second"),
     [
         ("__init__", "pdfplumber.pdf.PDFDocument"),
-        ("read", "chunkwright.ingest.pdf.plumber.reader.Recorder"),
+        ("read", "chunkwright.ingest.pdf.plumber.reader.rebuilt"),
     ],
 )
 def test_running_out_of_memory_in_the_second_reader_is_not_called_damage(

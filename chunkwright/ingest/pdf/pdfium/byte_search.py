@@ -2,7 +2,7 @@
 
 import re
 import zlib
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
@@ -19,15 +19,21 @@ class RareFeatures(NamedTuple):
     user_units: bool  # a page's unit may not be a point
 
 
-def find_rare_features(path: Path) -> RareFeatures:
-    status = path.stat()
-    return _search(path, status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns)
+def find_rare_features(file: Path | bytes) -> RareFeatures:
+    if isinstance(file, bytes):
+        return _features([file])
+    status = file.stat()
+    return _search(file, status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns)
 
 
 @lru_cache(maxsize=4)
 def _search(path: Path, *version: int) -> RareFeatures:
     """Remembered, since a long file is opened many times."""
-    names = {name for block in _blocks(path) for name in _names(block)}
+    return _features(_blocks(path))
+
+
+def _features(blocks: Iterable[bytes]) -> RareFeatures:
+    names = {name for block in blocks for name in _names(block)}
     unreadable = {b"/Encrypt", b"/ObjStm"} <= names
     return RareFeatures(b"/OFF" in names or unreadable, b"/UserUnit" in names or unreadable)
 

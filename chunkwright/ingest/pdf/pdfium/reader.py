@@ -34,10 +34,10 @@ LONGEST_TITLE = 500
 
 
 class PdfiumReader:
-    def __init__(self, path: Path, password: str | None, user_unit: Callable[[int], float]) -> None:
+    def __init__(self, file: Path | bytes, password: str | None, user_unit: Callable[[int], float]) -> None:
         """PDFium knows nothing of a page's own unit, so `user_unit` is asked where the file has any."""
         try:
-            self._document = open_document(path, password)
+            self._document = open_document(file, password)
         except pdfium.PdfiumError as error:
             if error.err_code == raw.FPDF_ERR_PASSWORD:
                 advice = "the password is wrong" if password else "give its password with --password"
@@ -47,7 +47,7 @@ class PdfiumReader:
             raise
         if self._document.get_formtype() == raw.FORMTYPE_ACRO_FORM:
             self._document.init_forms()
-        self._features, self._user_unit = find_rare_features(path), user_unit
+        self._features, self._user_unit = find_rare_features(file), user_unit
         self.page_count = len(self._document)
 
     def author(self) -> str:
@@ -104,14 +104,14 @@ class PdfiumReader:
         self._document.close()
 
 
-def open_document(path: Path, password: str | None) -> pdfium.PdfDocument:
+def open_document(file: Path | bytes, password: str | None) -> pdfium.PdfDocument:
     try:
-        return pdfium.PdfDocument(path, password)
+        return pdfium.PdfDocument(file, password)
     except pdfium.PdfiumError:
         if not password:
             raise
         # One password is given for a whole folder, in which other files may need none.
-        return pdfium.PdfDocument(path)
+        return pdfium.PdfDocument(file)
 
 
 def read_outline(document: Any, page_count: int) -> list[OutlineEntry]:

@@ -1,4 +1,4 @@
-"""A page's glyphs, in arrays and in the order of drawing. Both PDF readers make these."""
+"""A page's glyphs, in arrays and in the order of drawing."""
 
 import math
 from collections.abc import Callable

@@ -58,9 +58,9 @@ def with_covered(
     glyphs: Glyphs,
     covers: Sequence[Cover],
     page: Rect,
-    compare: Callable[[Glyphs, Suspects], Concealed] | None,
+    compare: Callable[[Glyphs, Suspects], Concealed],
 ) -> Glyphs:
-    """`compare` draws the page. Without it the geometry has the last word."""
+    """`compare` draws the page."""
     if not covers or not len(glyphs.codes):
         return glyphs
     fitted = replace(glyphs, boxes=_em_boxes(glyphs))
@@ -68,9 +68,7 @@ def with_covered(
     suspects = _suspects(fitted, table, page)
     if not suspects or not (suspects.under_shape | suspects.under_picture | suspects.blending).any():
         return glyphs
-    covered, layer = (
-        compare(fitted, suspects) if compare else (suspects.certain, np.zeros_like(glyphs.spaced))
-    )
+    covered, layer = compare(fitted, suspects)
     if layer.any():
         glyphs = glyphs.restyled(layer, lambda old: old._replace(paint="invisible"))
     return glyphs.restyled(covered, lambda old: old._replace(clip=NOWHERE)) if covered.any() else glyphs

@@ -1,6 +1,6 @@
 """Which of a page's words a person cannot see.
 
-Geometry names the suspects, which ordinary pages do not have. A reader that can draw the page then
+Geometry names the suspects, which ordinary pages do not have. Drawing the page then
 confirms them, so that no visible word is hidden on a guess.
 """
 
