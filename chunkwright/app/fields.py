@@ -16,7 +16,7 @@ def parse_fields(pairs: Sequence[str]) -> dict[str, Any]:
         try:
             fields[key.removesuffix(":")] = json.loads(value) if key.endswith(":") else value
         except ValueError:
-            raise UsageError(f"{pair!r} needs a number, true or false after ':='.") from None
+            raise UsageError(f"{pair!r} needs a number, true, false or a JSON list after ':='.") from None
     return fields
 
 

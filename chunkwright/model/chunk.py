@@ -14,7 +14,8 @@ from chunkwright.model.errors import UsageError
 from chunkwright.model.trim import Trim
 
 ChunkKind = Literal["text", "table", "image", "comment"]
-MetaValue = str | int | float | bool
+MetaItem = str | int | float | bool  # a date or a time is its ISO text
+MetaValue = MetaItem | list[MetaItem]
 Meta = dict[str, MetaValue]
 
 _CELL_FIELDS = Cell._fields[: Cell._fields.index("box")]
@@ -73,9 +74,7 @@ class Chunk:
     def embedding_text(self) -> str:
         """The string that is embedded, before any prompt of the model's: title, section and text."""
         if self.trim is None:
-            raise UsageError(
-                "This chunk does not say what was embedded. Get it from split or a Library."
-            )
+            raise UsageError("This chunk does not say what was embedded. Get it from split or a Library.")
         trim = self.trim if isinstance(self.trim, Trim) else self.trim()
         return trim.applied(self.title, self.section, self.text)
 

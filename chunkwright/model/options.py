@@ -3,7 +3,6 @@
 Keywords, flags, variables, the config file, an upload's parameters and a broker's tasks derive from these.
 """
 
-import math
 import os
 import re
 from collections.abc import Iterable, Mapping
@@ -11,9 +10,10 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 
-from chunkwright.model.chunk import Meta, MetaValue
+from chunkwright.model.chunk import Meta
 from chunkwright.model.declaration import declared, option
 from chunkwright.model.errors import UsageError
+from chunkwright.model.fields import checked_fields, named_values
 from chunkwright.model.paths import PathLike, path_text
 
 TableEngine = Literal["builtin", "camelot"]
@@ -24,18 +24,8 @@ Strategy = Literal["structure"]
 
 
 def checked_meta(fields: Mapping[str, object]) -> Meta:
-    if not isinstance(fields, Mapping):
-        raise UsageError(f"meta must map each field's name to its value, not be {fields!r}.")
-    meta = {}
-    for key, value in fields.items():
-        if not isinstance(key, str) or not key:
-            raise UsageError("A field needs a name.")
-        if not isinstance(value, MetaValue) or (isinstance(value, float) and not math.isfinite(value)):
-            raise UsageError(f"The field {key!r} must be text, a number, true or false.")
-        if any("\ud800" <= character <= "\udfff" for character in f"{key}{value}"):
-            raise UsageError(f"The field {key!r} is not valid Unicode.")
-        meta[key] = value
-    return meta
+    """Of fields as a file or a form holds them, where null means no field."""
+    return checked_fields({name: value for name, value in named_values(fields).items() if value is not None})
 
 
 def _several(given: str | Iterable[str]) -> tuple[str, ...]:
@@ -143,9 +133,9 @@ class LabelOptions:
     )
     meta: Meta = option(
         {},
-        "A field of your own for every chunk. KEY:=VALUE gives a number, true or false.",
+        "A field of your own for every chunk. KEY:=JSON gives a number, true, false or a list.",
         "KEY=VALUE",
-        clean=checked_meta,
+        clean=checked_fields,
         repeated=True,
     )
     # The variable and the config key of this name are a search's filter.

@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, fields
 from typing import Any, Literal, get_args
 
-from chunkwright.model.chunk import MetaValue
+from chunkwright.model.chunk import MetaItem
 from chunkwright.model.errors import UsageError
 
 Field = Literal["name", "title", "section", "text"]
@@ -23,7 +23,7 @@ class Boost:
     type: str | None = None
     author: str | None = None
     found_in: Field | None = None
-    meta: dict[str, MetaValue] = field(default_factory=dict)
+    meta: dict[str, MetaItem] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
         weight = self.weight
@@ -36,7 +36,7 @@ class Boost:
             raise UsageError(f"A boost's site is a host's name. For {self.site!r}, write folder instead.")
         if self.found_in not in (None, *get_args(Field)):
             raise UsageError(f"A boost's found_in must be one of {', '.join(get_args(Field))}.")
-        if not isinstance(self.meta, dict) or not all(isinstance(v, MetaValue) for v in self.meta.values()):
+        if not isinstance(self.meta, dict) or not all(isinstance(v, MetaItem) for v in self.meta.values()):
             raise UsageError("A boost's meta must be a table of texts, numbers, true or false.")
         if not any(getattr(self, name) for name in (*_TEXTS, "found_in", "meta")):
             raise UsageError("A boost needs a condition, such as site, folder or meta.")

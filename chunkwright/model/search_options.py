@@ -15,7 +15,7 @@ from urllib.parse import urlsplit
 from chunkwright.model.chunk import ChunkKind, Meta
 from chunkwright.model.declaration import declared, option
 from chunkwright.model.errors import UsageError
-from chunkwright.model.options import checked_meta
+from chunkwright.model.fields import checked_fields
 
 Mode = Literal["hybrid", "keyword", "vector"]
 Order = Literal["relevance", "newest", "oldest"]
@@ -89,7 +89,7 @@ class FilterOptions:
         {},
         "Only chunks with this field, as KEY=VALUE. KEY:=VALUE matches a number, true or false.",
         "KEY=VALUE",
-        clean=checked_meta,
+        clean=checked_fields,
         repeated=True,
     )
     types: Texts | None = _any_of("Only these formats, such as pdf or docx.", "--type", "TYPE", file_type)

@@ -5,7 +5,8 @@ from collections.abc import Iterator
 from functools import lru_cache
 from hashlib import sha256
 
-from chunkwright.model.chunk import Chunk, MetaValue
+from chunkwright.model.chunk import Chunk, MetaItem
+from chunkwright.model.fields import items_of
 from chunkwright.store.protocol import Filters
 
 
@@ -13,7 +14,7 @@ def chunk_labels(chunk: Chunk) -> list[str]:
     files = {_label("file", chunk.file), _label("file", chunk.file.rpartition("/")[2])}
     return [
         *sorted(files),
-        *(_label("meta", *item) for item in chunk.meta.items()),
+        *{_label("meta", name, item) for name, value in chunk.meta.items() for item in items_of(value)},
         *(_label("site", domain) for domain in _domains(chunk.site)),
         *([_name_label("author", chunk.author)] if chunk.author else []),
         title_label(chunk.title),
@@ -51,7 +52,7 @@ def _name_label(field: str, name: str) -> str:
 
 
 @lru_cache(maxsize=256, typed=True)  # all the chunks of a document have the same
-def _label(*parts: MetaValue) -> str:
+def _label(*parts: MetaItem) -> str:
     # 2024.0 is 2024, but neither is "2024". The digest keeps long values under a server's term limit.
     plain = [int(part) if isinstance(part, float) and part.is_integer() else part for part in parts]
     return sha256(json.dumps(plain).encode()).hexdigest()[:32]

@@ -8,7 +8,7 @@ from typing import Literal, NamedTuple, Protocol
 import numpy as np
 from numpy.typing import NDArray
 
-from chunkwright.model.chunk import Chunk, MetaValue
+from chunkwright.model.chunk import Chunk, MetaItem
 from chunkwright.model.record import DocumentRecord, StoreSettings, Summary
 from chunkwright.model.search_options import Order
 
@@ -29,7 +29,7 @@ class Filters:
     """Applied before the top k. None is no filter, and an empty tuple in its place passes nothing."""
 
     files: tuple[str, ...] | None = None  # each a path within the source, or a name alone
-    meta: dict[str, MetaValue] = field(default_factory=dict)
+    meta: dict[str, MetaItem] = field(default_factory=dict)
     types: tuple[str, ...] | None = None
     kinds: tuple[str, ...] | None = None
     since: str | None = None  # written as a chunk's `modified` is; both ends are included

@@ -6,6 +6,7 @@ from pydantic import BaseModel, Field
 
 import chunkwright
 from chunkwright.model.account import aside_characters
+from chunkwright.model.chunk import Meta
 
 Status = Literal["ok", "partial", "failed"]
 
@@ -67,7 +68,7 @@ class ChunkJson(JsonShape, name="Chunk"):
     file_type: str
     file_size: int
     modified: str
-    meta: dict[str, bool | int | float | str]
+    meta: Meta
     citation: str
 
 
@@ -127,7 +128,7 @@ class SetAsideJson(JsonShape, name="SetAside"):
 
 
 class DocumentDetail(DocumentJson):
-    meta: dict[str, bool | int | float | str]
+    meta: Meta
     account: dict[str, Any]
     unread: list[dict[str, Any]]
     page_decisions: list[dict[str, Any]]
