@@ -1,6 +1,7 @@
 """The half of a `Library` that reads and searches, and changes nothing."""
 
 from collections.abc import Callable, Iterable
+from dataclasses import replace
 from pathlib import Path
 from typing import Any, Self
 
@@ -19,6 +20,7 @@ from chunkwright.model.search_options import SEARCH, SearchOptions
 from chunkwright.review.pages import PageSizes, Painter
 from chunkwright.search import Context, Hit, Hits, pack, widen, widen_to_table
 from chunkwright.search.library import search_library
+from chunkwright.sync.trims import with_trims
 from chunkwright.sync.vectors import store_embedder
 from chunkwright.transfer.exporting import export_store
 
@@ -47,7 +49,10 @@ class LibraryReader:
         and each gives up to that many passages.
         """
         wanted = Request(SEARCH, options).of(SearchOptions)
-        return search_library(self._store, query, wanted, self.ranking, store_embedder)
+        hits = search_library(self._store, query, wanted, self.ranking, store_embedder)
+        chunks = self._with_trims([hit.chunk for hit in hits])
+        hits[:] = [replace(hit, chunk=chunk) for hit, chunk in zip(hits, chunks, strict=True)]
+        return hits
 
     def widen(
         self, hit: Hit | Chunk, *, neighbours: int = 1, section: bool = False, table: bool = False
@@ -58,8 +63,8 @@ class LibraryReader:
         """
         chunk = hit.chunk if isinstance(hit, Hit) else hit
         if table and chunk.table_id:
-            return widen_to_table(self._store.open(), chunk, self._count_tokens)
-        return widen(self._store.open(), chunk, neighbours=neighbours, section=section)
+            return self._with_trims(widen_to_table(self._store.open(), chunk, self._count_tokens))
+        return self._with_trims(widen(self._store.open(), chunk, neighbours=neighbours, section=section))
 
     def pack(self, passages: Iterable[Hit | Chunk], max_tokens: int) -> Context:
         """As many passages as fit, numbered for citing. Tokens are counted by the store's tokenizer."""
@@ -68,6 +73,9 @@ class LibraryReader:
     @property
     def _count_tokens(self) -> Callable[[str], int]:
         return token_counter(locate_tokenizer(self._store.settings().tokenizer))
+
+    def _with_trims(self, chunks: list[Chunk]) -> list[Chunk]:
+        return with_trims(self._store.open(), chunks)
 
     def status(self) -> StoreStatus:
         store = self._store.open()
@@ -94,17 +102,17 @@ class LibraryReader:
 
     def chunks(self, doc_id: str) -> list[Chunk]:
         """In reading order."""
-        return self._store.open().chunks(self.document(doc_id).doc_id)
+        return self._with_trims(self._store.open().chunks(self.document(doc_id).doc_id))
 
     def chunk(self, chunk_id: str) -> Chunk:
         if (chunk := self._store.open().chunk(chunk_id)) is None:
             raise NotFoundError(f"The store has no chunk {chunk_id}. Its file may have changed.")
-        return chunk
+        return self._with_trims([chunk])[0]
 
     def sample(self, count: int = 5, *, seed: int | None = None) -> list[Chunk]:
         if count < 1:
             raise UsageError("A sample needs at least one chunk.")
-        return self._store.open().sample(count, seed)
+        return self._with_trims(self._store.open().sample(count, seed))
 
     def pages(self, doc_id: str, *, password: str | None = None) -> PageSizes:
         """Whether the file is still the one that was read, and if so the size of each page."""

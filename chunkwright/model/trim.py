@@ -25,12 +25,11 @@ class Trim(NamedTuple):
         return self.context(title, section) + (without_grid(text) if self.grid else text)
 
     def to_json(self) -> dict[str, Any]:
-        # A server may drop a null, an empty list or an empty object.
-        plain = self._asdict() | {"headings": list(self.headings)}
-        return {name: value for name, value in plain.items() if value not in (None, [])}
+        return self._asdict() | {"headings": list(self.headings)}
 
     @classmethod
     def from_json(cls, record: dict[str, Any]) -> "Trim":
+        # A server may drop a null or an empty list.
         return cls(**record | {"headings": tuple(record.get("headings", ()))})
 
 

@@ -91,7 +91,7 @@ class Vectoriser:
     def _embed_step(self, step: list[Passage]) -> None:
         embedder, began = self.embedder(), monotonic()
         vectors = self._store.known_vectors({passage.key for passage in step})
-        new, refusals = _embed(embedder, {key: text for _, _, text, key in step if key not in vectors})
+        new, refusals = embed_texts(embedder, {key: text for _, _, text, key in step if key not in vectors})
         vectors |= new
         seconds = (monotonic() - began) / len(step)
         for _, group in groupby(step, lambda passage: passage.record.doc_id):
@@ -117,7 +117,7 @@ def store_embedder(store: Store, settings: StoreSettings, requested_model: str |
     held = store.settings()
     if not texts or not held or held.model != settings.model:  # a reindex may have swapped them meanwhile
         return embedder
-    again, refusals = _embed(embedder, texts)
+    again, refusals = embed_texts(embedder, texts)
     if refusals or any(
         vector.shape != stored[key].shape or vector @ stored[key] < LEAST_COSINE
         for key, vector in again.items()
@@ -155,7 +155,7 @@ def _as_passages(
         yield Passage(record, chunk.ordinal, text, hashlib.sha256(text.encode()).hexdigest()[:32])
 
 
-def _embed(embedder: Embedder, texts: dict[str, str]) -> tuple[dict[str, Vectors], dict[str, str]]:
+def embed_texts(embedder: Embedder, texts: dict[str, str]) -> tuple[dict[str, Vectors], dict[str, str]]:
     """Vectors and refusals, by key. One text that is too long costs no other its vector."""
     if not texts:
         return {}, {}
@@ -165,5 +165,5 @@ def _embed(embedder: Embedder, texts: dict[str, str]) -> tuple[dict[str, Vectors
         if len(texts) == 1:
             return {}, dict.fromkeys(texts, f"some chunks have no vector: {error} Lower --max-tokens.")
     items, half = list(texts.items()), len(texts) // 2
-    first, second = _embed(embedder, dict(items[:half])), _embed(embedder, dict(items[half:]))
+    first, second = embed_texts(embedder, dict(items[:half])), embed_texts(embedder, dict(items[half:]))
     return first[0] | second[0], first[1] | second[1]

@@ -12,6 +12,7 @@ from base64 import b64decode
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from dataclasses import asdict
+from hashlib import sha256
 from itertools import count
 from pathlib import Path
 from urllib.parse import urlsplit
@@ -182,6 +183,16 @@ def test_a_reader_finds_everything_before_and_after_another_migrates(frozen, ope
             assert_whole(store, frozen)
             assert store.rank(None, vector, 1, Filters()).vector[0].chunk.text == "newcomer"
             assert store.document(NEWCOMER.record.doc_id, "r1") == b"parsed"
+
+
+def test_an_old_chunk_gives_the_text_that_was_embedded(frozen, embeddings):
+    with Library(frozen.location, model=embeddings.model) as library:
+        chunks = [chunk for each in library.documents() for chunk in library.chunks(each.doc_id)]
+        [hit, *_] = library.search("keeper", mode="keyword")
+        others = [hit.chunk, library.chunk(chunks[0].id), *library.sample(9), *library.widen(hit)]
+    keys = {sha256(chunk.embedding_text.encode()).hexdigest()[:32] for chunk in chunks}
+    assert keys >= frozen.vectors.keys()
+    assert {chunk.embedding_text for chunk in others} == {chunk.embedding_text for chunk in chunks}
 
 
 def test_the_next_ingest_keeps_ids_vectors_and_marks(frozen, embeddings, tmp_path):
