@@ -51,7 +51,7 @@ services:
 
   worker:
     <<: *chunkwright
-    command: [worker, --jobs, "2", --metrics-host, 0.0.0.0, --metrics-port, "9464"]
+    command: [worker, --mount, /documents, --jobs, "2", --metrics-host, 0.0.0.0, --metrics-port, "9464"]
     restart: unless-stopped
     deploy: {replicas: 2}
 

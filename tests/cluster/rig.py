@@ -105,7 +105,7 @@ class Rig:
         return self.commands[-1]
 
     def worker(self, *flags):
-        return self.run("worker", "--jobs", 1, *flags)
+        return self.run("worker", "--jobs", 1, "--mount", self.files.parent, *flags)
 
     def ingest(self, *flags):
         return self.run("ingest", self.files, "--tokenizer", "chars", *flags)

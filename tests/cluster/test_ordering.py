@@ -53,7 +53,8 @@ def work(rig):
     def run(task, **options):
         with closing(
             TaskRunner(
-                WorkerSetup([rig.store], None, None, None, Mounts({})), {"light": Workers(RunOptions(jobs=1))}
+                WorkerSetup([rig.store], None, None, None, Mounts({str(rig.files): rig.files})),
+                {"light": Workers(RunOptions(jobs=1))},
             )
         ) as runner:
             assert [each.status for each in runner.begin(task, TaskObserver(**options)).result()] == ["ok"]

@@ -16,6 +16,7 @@ from tests.servers.rabbitmq import PASSWORD
 def test_what_cannot_work_is_refused_on_both_sides_before_a_store_is_made(rig, rabbitmq, tmp_path):
     note = write_text(rig.files / "note.txt", "Never stored.")
     url, file = rabbitmq.url, tmp_path / "store.db"
+    mounted = {"mounts": {"/share": tmp_path}}
     for broker, store, complaint in [
         (url, file, "cannot share a SQLite file"),
         (url.replace("amqp", "redis"), rig.store, "has the form"),
@@ -26,7 +27,7 @@ def test_what_cannot_work_is_refused_on_both_sides_before_a_store_is_made(rig, r
         with pytest.raises(ChunkwrightError, match=complaint) as submitting, Library(store) as library:
             library.ingest(note, broker=broker)
         with pytest.raises(ChunkwrightError, match=complaint) as working:
-            work(broker, store)
+            work(broker, store, **mounted)
         assert PASSWORD not in f"{submitting.value} {working.value}"
     with Library(rig.store) as library:
         with pytest.raises(UsageError, match="Give --password to the workers"):
@@ -38,12 +39,13 @@ def test_what_cannot_work_is_refused_on_both_sides_before_a_store_is_made(rig, r
     with socket.create_server(("127.0.0.1", 0)) as taken:
         for flags, complaint in [
             ({"queues": ["light", "heavy"]}, "--queues"),
-            ({"mounts": {"/share": "relative"}}, "two absolute paths"),
+            ({"mounts": None}, "folders that it may read"),
+            ({"mounts": {"/share": "relative"}}, "absolute paths"),
             ({"mounts": {"/share": tmp_path / "unmounted"}}, "not a folder"),
             ({"metrics_port": taken.getsockname()[1]}, "Cannot serve metrics"),
         ]:
             with pytest.raises(UsageError, match=complaint):
-                work(url, rig.store, **flags)
+                work(url, rig.store, **mounted | flags)
 
 
 def test_tls_checks_the_authority_and_the_name(start_relay, tmp_path, monkeypatch):
@@ -67,3 +69,14 @@ def test_mounts_take_the_longest_prefix_and_allow_nothing_outside(tmp_path):
     for outside in ("/shared/a.pdf", "/share/../a.pdf"):
         with pytest.raises(ReadError, match="under no --mount"):
             mounts.locate(outside)
+
+
+def test_a_link_cannot_lead_out_of_the_mounts(tmp_path):
+    (share := tmp_path / "share").mkdir()
+    (share / "out.txt").symlink_to(tmp_path / "private.txt")
+    (share / "in.txt").symlink_to(share / "note.txt")
+    (tmp_path / "by-link").symlink_to(share)
+    mounts = Mounts({"/share": tmp_path / "by-link"})
+    assert mounts.locate("/share/in.txt") == f"{tmp_path}/by-link/in.txt"
+    with pytest.raises(ReadError, match="links to a place under no --mount"):
+        mounts.locate("/share/out.txt")

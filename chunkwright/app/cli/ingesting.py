@@ -135,7 +135,7 @@ class WorkLog(ProblemLog):
 
 
 def _parse_mounts(context: click.Context, _: click.Parameter, pairs: Sequence[str]) -> dict[str, str]:
-    return dict(pair.partition("=")[::2] for pair in pairs)
+    return {theirs: ours or theirs for theirs, _, ours in (pair.partition("=") for pair in pairs)}
 
 
 @click.command()
@@ -148,9 +148,9 @@ def _parse_mounts(context: click.Context, _: click.Parameter, pairs: Sequence[st
     "mounts",
     type=options.CommaSeparated(),
     multiple=True,
-    metavar="THEIRS=OURS",
+    metavar="DIR[=OURS]",
     callback=_parse_mounts,
-    help="Where this machine has a folder of the submitter's. No file outside these is then read.",
+    help="A folder of the submitter's that may be read, and where this machine has it. Give at least one.",
 )
 @options.flags(WORK)
 @options.model
