@@ -1,15 +1,9 @@
 """Plain output. Text from documents and file names is shown, and never obeyed."""
 
-import json
-import re
 import sys
 
-# Control characters but for tab and newline, and the marks that reorder a line.
-_UNSAFE = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
-
-
-def printable(text: str) -> str:
-    return _UNSAFE.sub(lambda match: ascii(match[0])[1:-1], text)
+from chunkwright.model.printing import json_line
+from chunkwright.model.printing import printable as printable
 
 
 def one_line(text: str) -> str:
@@ -17,8 +11,7 @@ def one_line(text: str) -> str:
 
 
 def print_json(record: object) -> None:
-    line = json.dumps(record, ensure_ascii=False)
-    print(_UNSAFE.sub(lambda match: f"\\u{ord(match[0]):04x}", line))
+    print(json_line(record))
 
 
 def say(message: str) -> None:

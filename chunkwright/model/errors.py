@@ -1,5 +1,8 @@
 """Errors whose messages are written for users."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+
 
 class ChunkwrightError(Exception):
     pass
@@ -31,3 +34,17 @@ class NotFoundError(UsageError):
 
 class SourceError(ChunkwrightError):
     """A stored document's file has moved or changed, or its page cannot be drawn."""
+
+
+class MissingExtraError(UsageError, ImportError):
+    """Commands print it as wrong usage, and programs can catch it as any failed import."""
+
+
+@contextmanager
+def needing_extra(extra: str) -> Iterator[None]:
+    try:
+        yield
+    except ImportError as error:
+        raise MissingExtraError(
+            f"This needs an extra: pip install 'chunkwright[{extra}]' ({error})"
+        ) from error

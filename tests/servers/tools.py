@@ -37,11 +37,11 @@ def install_once(name, install):
     return folder
 
 
-def conda_package(name, version):
+def conda_package(name, version, *others):
     def install(folder):
         if not shutil.which("micromamba"):
             raise MissingTool(f"micromamba is needed to install {name}")
-        run("micromamba", "create", "-y", "-p", folder, "-c", "conda-forge", f"{name}={version}")
+        run("micromamba", "create", "-y", "-p", folder, "-c", "conda-forge", f"{name}={version}", *others)
 
     return install_once(f"{name}-{version}", install)
 

@@ -1,24 +1,9 @@
 """Mistakes in setting up an adapter, caught before any work is done."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Callable, Iterable, Mapping
 from inspect import signature
 
 from chunkwright import UsageError
-
-
-class MissingExtraError(UsageError, ImportError):
-    """Commands print it as wrong usage, and programs can catch it as any failed import."""
-
-
-@contextmanager
-def needing_extra(extra: str) -> Iterator[None]:
-    try:
-        yield
-    except ImportError as error:
-        raise MissingExtraError(
-            f"This needs an extra: pip install 'chunkwright[{extra}]' ({error})"
-        ) from error
 
 
 def reusable(value: object) -> object:

@@ -6,11 +6,12 @@ from datetime import date, datetime
 from typing import Annotated, Any
 
 from chunkwright import Chunk, Library
-from chunkwright.app.adapters.checks import check_options, needing_extra, reusable
+from chunkwright.app.adapters.checks import check_options, reusable
 from chunkwright.app.adapters.loading import Loading, OnProblem
 from chunkwright.app.adapters.metadata import Metadata, chunk_metadata, hit_metadata
 from chunkwright.model.chunk import Meta
 from chunkwright.model.declaration import Option
+from chunkwright.model.errors import needing_extra
 from chunkwright.model.paths import PathLike
 from chunkwright.model.search_options import DATE, FILTERS, SEARCH
 

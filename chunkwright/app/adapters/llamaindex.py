@@ -5,9 +5,10 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 from chunkwright import Chunk, Library, UsageError
-from chunkwright.app.adapters.checks import check_options, needing_extra, reusable
+from chunkwright.app.adapters.checks import check_options, reusable
 from chunkwright.app.adapters.loading import Loading, OnProblem
 from chunkwright.app.adapters.metadata import OWN_FIELD, Metadata, chunk_metadata, hit_metadata
+from chunkwright.model.errors import needing_extra
 from chunkwright.model.paths import PathLike
 
 with needing_extra("llamaindex"):

@@ -6,7 +6,7 @@ from inspect import getdoc, signature
 from typing import Any
 
 from chunkwright import ChunkwrightError, Library, __version__
-from chunkwright.app.adapters.checks import needing_extra
+from chunkwright.model.errors import needing_extra
 
 with needing_extra("mcp"):
     from mcp.server.mcpserver import MCPServer
