@@ -81,7 +81,8 @@ def _scaled_block(block: Block, scales: dict[int, float]) -> Block:
             for cell in table.cells
         )
         table = replace(table, cells=cells)
-    return replace(block, boxes=tuple(_scaled(box, scales) for box in block.boxes), table=table)
+    lines = tuple(line._replace(box=_scaled(line.box, scales)) for line in block.lines)
+    return replace(block, boxes=tuple(_scaled(box, scales) for box in block.boxes), table=table, lines=lines)
 
 
 def _scaled(box: Box, scales: dict[int, float]) -> Box:

@@ -3,11 +3,11 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from chunkwright.layout.geometry import width, x_overlap
+from chunkwright.layout.geometry import Rect, width, x_overlap
 from chunkwright.layout.hyphens import Dehyphenator
 from chunkwright.layout.parts import PageLayout, PagePart
 from chunkwright.layout.text import BULLET, LINE_END_HYPHEN, ends_sentence, join_lines, unstruck
-from chunkwright.model.blocks import Block, Table
+from chunkwright.model.blocks import Block, LineBox, Table, firm_text
 from chunkwright.model.han import is_cjk
 from chunkwright.model.numbering import heading_label
 
@@ -134,7 +134,18 @@ def _block(pieces: list[PartOnPage], hyphens: Dehyphenator) -> Block:
         layout=first.layout,
         image=first.image,
         ocr=min((part.ocr for _, part in pieces if part.ocr is not None), default=None),
+        lines=tuple(_lines(pieces)) if any(part.lines for _, part in pieces) else (),
     )
+
+
+def _lines(pieces: list[PartOnPage]) -> Iterator[LineBox]:
+    """A part that was turned, or has gained or lost words since its lines were found, counts as one."""
+    for page, part in pieces:
+        length = len(firm_text(part.text))
+        if part.typography.sideways or length != sum(line[0] for line in part.lines):
+            yield LineBox(length, page.box(part))
+        else:
+            yield from (LineBox(line[0], page.box(Rect(*line[1:]))) for line in part.lines)
 
 
 def _joined_text(texts: Sequence[str], hyphens: Dehyphenator) -> tuple[str, tuple[int, ...]]:

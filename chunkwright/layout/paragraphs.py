@@ -10,6 +10,7 @@ from chunkwright.layout.lines import TextLine
 from chunkwright.layout.parts import PagePart, Typography
 from chunkwright.layout.stacks import LONG_LINE, stack_lines
 from chunkwright.layout.text import BULLET, ENUMERATOR, HAN_SECTION, ends_sentence, join_lines, starts_item
+from chunkwright.model.blocks import firm_text
 from chunkwright.model.han import CJK_CHARACTER, HAN_RANGE, is_cjk
 from chunkwright.model.numbering import Rank, heading_label
 
@@ -84,9 +85,12 @@ def paragraph(lines: Sequence[TextLine], right_margin: float, left_margin: float
         centred=len(lines) > 1 and _are_centred(lines),
         entry=_is_contents_entry(lines[-1]),
     )
-    return PagePart(
+    part = PagePart(
         *hull(lines), "list_item" if starts_item(text) else "paragraph", text, typography, first.order
     )
+    if len(lines) > 1:
+        part.lines = tuple((len(firm_text(one.text)), one.x0, one.top, one.x1, one.bottom) for one in lines)
+    return part
 
 
 def _lead(lines: Sequence[TextLine]) -> str:

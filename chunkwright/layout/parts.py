@@ -60,6 +60,8 @@ class PagePart:
     lead: int = 0
     ends_level: int = 0
     layout: ColumnLayout = "single-column"
+    # Each line's length and edges, where it has several. Plain tuples pass between processes fastest.
+    lines: tuple[tuple[int, float, float, float, float], ...] = ()
 
 
 @dataclass(slots=True)

@@ -40,6 +40,18 @@ class Box(NamedTuple):
     bottom: float
 
 
+class LineBox(NamedTuple):
+    length: int  # of its text, as `firm_text` gives it
+    box: Box
+
+
+def firm_text(text: str) -> str:
+    """Without all that the joining of lines may add or take away."""
+    for loose in (" ", "-", "\u2010", "\u00ad", "<del>", "</del>"):
+        text = text.replace(loose, "")
+    return text
+
+
 class Cell(NamedTuple):
     row: int
     column: int
@@ -91,6 +103,7 @@ class Block:
     row_numbers: Sequence[int] = ()  # in a sheet, of each row of `table`; `anchor` ends with their range
     lead: int = 0  # the characters of `text` that make up its run-in heading
     ends_level: int = 0  # sections of this level and deeper end before it, as after a cover or a sidebar
+    lines: tuple[LineBox, ...] = ()  # where it has more lines than boxes, so a quote can cite only its own
 
     @property
     def pages(self) -> tuple[int, ...]:

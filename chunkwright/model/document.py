@@ -10,7 +10,7 @@ from gzip import GzipFile
 from io import BytesIO
 from typing import Any, NamedTuple
 
-from chunkwright.model.blocks import Block, Box, Cell, PageDecision, SetAside, Table, UnreadPage
+from chunkwright.model.blocks import Block, Box, Cell, LineBox, PageDecision, SetAside, Table, UnreadPage
 from chunkwright.model.chunk import Meta
 from chunkwright.model.errors import ReadError, UsageError
 from chunkwright.model.markdown import blocks_markdown
@@ -159,6 +159,8 @@ def _block_json(block: Block) -> Json:
     }
     if block.boxes:
         saved["boxes"] = list(map(list, block.boxes))
+    if block.lines:
+        saved["lines"] = [[length, *box] for length, box in block.lines]
     for name in saved.keys() & {"box_starts", "row_numbers"}:
         saved[name] = list(saved[name])
     if block.table:
@@ -171,6 +173,7 @@ def _block(saved: Json) -> Block:
     nested: Json = {
         "boxes": tuple(map(Box._make, saved.get("boxes", ()))),
         "box_starts": tuple(saved.get("box_starts", ())),
+        "lines": tuple(LineBox(length, Box(*box)) for length, *box in saved.get("lines", ())),
     }
     if numbers := saved.get("row_numbers"):
         nested["row_numbers"] = array("L", numbers)

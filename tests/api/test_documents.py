@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 import chunkwright
 from chunkwright import Block, Box, Cell, Document, ReadError, Table, UsageError, read, split
-from chunkwright.model.blocks import SetAside, UnreadPage
+from chunkwright.model.blocks import LineBox, SetAside, UnreadPage
 from chunkwright.model.document import compressed, decompressed
 from tests.files import write_pdf, write_text
 
@@ -59,6 +59,7 @@ BLOCKS = st.builds(
     TEXTS,
     boxes=st.lists(BOXES, max_size=2).map(tuple),
     box_starts=st.lists(st.integers(0, 9)).map(tuple),
+    lines=st.lists(st.builds(LineBox, st.integers(0, 9), BOXES), max_size=2).map(tuple),
     table=st.none() | st.builds(Table, st.lists(CELLS, max_size=3).map(tuple), st.integers(0, 2)),
     ocr=st.none() | st.floats(0, 1),
 )

@@ -23,6 +23,10 @@ def test_a_paragraph_is_whole_over_a_break_with_both_boxes(text, over):
     [block] = read(*dict.fromkeys([first, second])).blocks
     assert (block.text, len(block.boxes)) == (text, 2)
     assert block.text[block.box_starts[1] :].startswith(lines[6])
+    assert [line.length for line in block.lines] == [len(line.replace(" ", "")) for line in lines]
+    tops = [(line.box.page, line.box.top) for line in block.lines]
+    assert (tops[0], tops[6]) == tuple((box.page, box.top) for box in block.boxes)
+    assert tops[:6] == sorted(set(tops[:6]))
 
 
 def test_a_footnote_follows_the_paragraph_that_it_interrupts():
