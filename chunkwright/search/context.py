@@ -8,6 +8,7 @@ from chunkwright.chunking import whole_table
 from chunkwright.model.chunk import Chunk
 from chunkwright.model.document import Origin, decompressed
 from chunkwright.model.errors import UsageError
+from chunkwright.search.copies import Copies, plain_text
 from chunkwright.search.hit import Hit, cite
 from chunkwright.store.protocol import EVERY_ORDINAL, Store
 
@@ -61,15 +62,25 @@ def widen_to_table(store: Store, chunk: Chunk, count_tokens: Callable[[str], int
 
 
 def pack(passages: Iterable[Hit | Chunk], max_tokens: int, count_tokens: Callable[[str], int]) -> Context:
-    """In the order given, each passage once and whole. One that does not fit is passed over."""
+    """In the order given, each passage once and whole. One that does not fit is passed over.
+
+    The same words under another heading or title get a citation of their own, which points to the first.
+    """
     if max_tokens < 1:
         raise UsageError(f"The budget must be at least 1 token, not {max_tokens}.")
     chunks = (passage.chunk if isinstance(passage, Hit) else passage for passage in passages)
     context = Context("", (), 0)
-    for chunk in {chunk.id: chunk for chunk in chunks}.values():
-        cited = f"[{len(context.chunks) + 1}] {cite(chunk)}\n{chunk.text}"
+    packed = Copies()
+    numbers: dict[str, int] = {}  # by text
+    for chunk in chunks:
+        words, number = plain_text(chunk), len(context.chunks) + 1
+        if packed.meet(chunk) and words in numbers:
+            continue
+        body = f"Same text as [{numbers[words]}]." if words in numbers else chunk.text
+        cited = f"[{number}] {cite(chunk)}\n{body}"
         text = f"{context.text}\n\n{cited}" if context.text else cited
         # Counts do not add up exactly across a join, so the whole is counted.
         if (tokens := count_tokens(text)) <= max_tokens:
             context = Context(text, (*context.chunks, chunk), tokens)
+            numbers.setdefault(words, number)
     return context

@@ -44,6 +44,7 @@ class Hit:
     highlights: tuple[str, ...]  # escaped HTML, whose only tag is <mark>
     why: Why
     stale: bool
+    copies: tuple[Chunk, ...] = ()  # the same passage in other places that pass the filters
 
     @property
     def citation(self) -> str:
@@ -55,7 +56,13 @@ class Hit:
             "highlights": list(self.highlights),
             "why": asdict(self.why) | {"fields": list(self.why.fields), "terms": list(self.why.terms)},
             "stale": self.stale,
+            "copies": list(map(_place_json, self.copies)),
         }
+
+
+def _place_json(chunk: Chunk) -> dict[str, Any]:
+    place = {name: getattr(chunk, name) for name in ("id", "doc_id", "source", "file", "anchor")}
+    return place | {"pages": list(chunk.pages), "citation": cite(chunk)}
 
 
 def cite(chunk: Chunk) -> str:

@@ -10,7 +10,7 @@ from chunkwright.model.ranking import Boost
 from chunkwright.model.search_options import RANK
 from chunkwright.search.fusion import PassageScorer
 from chunkwright.search.highlights import highlight, matches
-from chunkwright.search.hit import Hit, Ranks, Why
+from chunkwright.search.hit import Hit, Why
 from chunkwright.search.quotes import required_quotes
 from chunkwright.search.ranker import Ranker
 from chunkwright.search.request import Cursor, SearchRequest, read_cursor, write_cursor
@@ -66,7 +66,7 @@ def search(
         store, replace(request, k=place.first_k), _embed(store, request, embed_query), score_passages
     )
     candidates, end = ranker.page(place, request.k)
-    hits = Hits(_explain(query, candidate, ranker.ranks) for candidate in candidates)
+    hits = Hits(_explain(query, candidate, ranker) for candidate in candidates)
     hits.cursor = write_cursor(end, request) if end else None
     hits.narrowed = filters != Filters()
     if not hits and cursor is None:
@@ -95,8 +95,8 @@ def _embed(store: Store, request: SearchRequest, embed_query: QueryEmbedder | No
     return None
 
 
-def _explain(query: str, candidate: ScoredChunk, ranks: Ranks) -> Hit:
-    chunk = decoded(candidate.chunk)
+def _explain(query: str, candidate: ScoredChunk, ranker: Ranker) -> Hit:
+    chunk, ranks = decoded(candidate.chunk), ranker.ranks
     fields = searchable_fields(chunk)
     spans = {name: matches(query, text) for name, text in fields.items()}
     keyword_rank, keyword_score = ranks.keyword.get(chunk.id, (None, None))
@@ -110,4 +110,5 @@ def _explain(query: str, candidate: ScoredChunk, ranks: Ranks) -> Hit:
         terms=tuple(dict.fromkeys(fields[name][start:end] for name in fields for start, end in spans[name])),
         rerank_score=ranks.reranked.get(chunk.id),
     )
-    return Hit(chunk, candidate.score, highlight(chunk.text, spans["text"]), why, candidate.stale)
+    copies = tuple(map(decoded, ranker.copies.of(chunk)))
+    return Hit(chunk, candidate.score, highlight(chunk.text, spans["text"]), why, candidate.stale, copies)

@@ -1,22 +1,27 @@
 """The order of one search's hits.
 
 Quoted phrases part the chunks into buckets. Each has a head, where the best candidates are fused, boosted
-and reranked, and a tail of all other matches in the store's own order. Every page makes the same head, so
-pages neither skip nor repeat a hit.
+and reranked, and a tail of all other matches in the store's own order. A passage's later copies join its
+first. Every page makes the same order again from its start, so pages neither skip nor repeat a hit.
 """
 
+from collections.abc import Iterator
 from dataclasses import replace
+from itertools import chain
 
 from chunkwright.search.boosts import boosted, favor_brief, favor_recent
+from chunkwright.search.copies import Copies, Passage, collapsed
 from chunkwright.search.fusion import RERANK_DEPTH, PassageScorer, blended, fuse, rerank
 from chunkwright.search.hit import Ranks
 from chunkwright.search.quotes import buckets_of
 from chunkwright.search.request import Cursor, SearchRequest
-from chunkwright.store.protocol import MAX_HITS, Filters, ScoredChunk, Store, Vectors
+from chunkwright.store.protocol import MAX_HITS, Filters, Rankings, ScoredChunk, Store, Vectors
 
 # The head goes past the top k, since a chunk that is fair in both rankings may beat the best of one.
 FUSION_DEPTH = 100
 BOOSTED_DEPTH = 300  # every department of a campus may have a notice of the same name
+LOOKAHEAD = 10  # passages past the last hit, since its copies may score a little less for their files' names
+DEEPER = 4  # times as many candidates are asked for, where the last were too few
 
 
 class Ranker:
@@ -34,96 +39,119 @@ class Ranker:
         self._depth = max(request.k, request.group or 0, BOOSTED_DEPTH if request.boosts else FUSION_DEPTH)
         self._buckets = buckets_of(request)
         self.ranks = Ranks()
+        self.copies = Copies()
 
     def page(self, cursor: Cursor, count: int) -> tuple[list[ScoredChunk], Cursor | None]:
-        if size := self._request.group:
-            groups = self._groups(cursor.offset + count)[cursor.offset :]
-            end = cursor._replace(offset=cursor.offset + count) if len(groups) == count else None
-            return [candidate for group in groups for candidate in group[:size]], end
+        request, end = self._request, cursor.offset + count
+        if request.group:
+            groups = self._groups(end, request.group)
+        elif request.sort == "relevance":
+            groups = [[candidate] for candidate in self._best(end)]
+        else:  # each copy has a time of its own
+            filters = self._buckets[0].filters
+            listed = self._store.matches(request.query, request.sort, cursor.after, count, filters)
+            following = cursor._replace(after=listed[-1].position) if len(listed) == count else None
+            return [match.candidate for match in listed], following
+        following = cursor._replace(offset=end) if len(groups) >= end else None
+        return list(chain(*groups[cursor.offset : end])), following
+
+    def _best(self, count: int) -> list[ScoredChunk]:
+        """At least this many different passages, if there are as many."""
         found: list[ScoredChunk] = []
-        for bucket in self._buckets[cursor.bucket :]:
-            more, cursor = self._within(bucket.filters, cursor, count - len(found))
-            found += bucket.raised(more)
-            if len(found) == count:
-                return found, cursor._replace(offset=cursor.offset + len(more))
-            cursor = Cursor(cursor.first_k, cursor.bucket + 1)
-        return found, None
+        for bucket in self._buckets:
+            head, is_cut = self._head(bucket.filters)
+            found += bucket.raised(self.copies.unseen(chain(*head)))
+            tail = self._tail(bucket.filters)
+            while is_cut and len(found) < count + LOOKAHEAD and (more := next(tail, None)):
+                found += bucket.raised(self.copies.unseen(more))
+            if len(found) >= count:
+                break
+        return found
 
-    def _within(self, filters: Filters, cursor: Cursor, count: int) -> tuple[list[ScoredChunk], Cursor]:
-        request = self._request
-        head = self._head(filters) if request.sort == "relevance" else []
-        found = head[cursor.offset : cursor.offset + count]
-        if len(found) < count and (request.sort != "relevance" or len(head) >= self._depth):
-            tail = self._farther if request.mode == "vector" else self._other_matches
-            rest, cursor = tail(filters, {each.chunk.id for each in head}, cursor, count - len(found))
-            found += rest
-        return found, cursor
-
-    def _head(self, filters: Filters) -> list[ScoredChunk]:
+    def _head(self, filters: Filters) -> tuple[list[Passage], bool]:
+        """The best passages, and whether the store may have more."""
         request = self._request
         if request.sort != "relevance":
             listed = self._store.matches(request.query, request.sort, None, self._depth, filters)
-            return [match.candidate for match in listed]
-        text = None if request.mode == "vector" else request.query
-        rankings = self._store.rank(text, self._vector, self._depth, filters)
+            return collapsed(match.candidate for match in listed), len(listed) == self._depth
+        rankings, depth = self._rankings(filters)
         self.ranks.note(rankings)
         if request.mode == "hybrid":
-            ranked = favor_brief(fuse(rankings, self._depth))
+            ranked = favor_brief(fuse(rankings, depth))
         else:
             ranked = rankings.keyword or rankings.vector
-        ranked = self._boosted(ranked)
-        if self._score_passages and ranked:
-            cut = max(request.k, RERANK_DEPTH)
-            reranked = rerank(request.query, ranked[:cut], self._score_passages)
-            self.ranks.note_reranked(reranked)
-            ranked = self._boosted(favor_brief(blended(ranked[:cut], reranked))) + ranked[cut:]
-        return ranked
+        return self._reranked(collapsed(self._boosted(ranked))), depth in map(len, rankings)
+
+    def _rankings(self, filters: Filters) -> tuple[Rankings, int]:
+        """With the depth that it took to get past the copies of the first few passages."""
+        request = self._request
+        text = None if request.mode == "vector" else request.query
+        wanted = max(request.k, request.group or 0, RERANK_DEPTH if request.rerank else 0) + LOOKAHEAD
+        wanted = min(wanted, self._depth)
+        for depth in _depths(self._depth):
+            rankings = self._store.rank(text, self._vector, depth, filters)
+            if all(len(each) < depth or len(collapsed(each)) >= wanted for each in rankings):
+                break
+        return rankings, depth
+
+    def _reranked(self, passages: list[Passage]) -> list[Passage]:
+        if not (self._score_passages and passages):
+            return passages
+        cut = max(self._request.k, RERANK_DEPTH)
+        firsts = [passage[0] for passage in passages[:cut]]
+        copies = {first.chunk.id: others for first, *others in passages[:cut]}
+        reranked = rerank(self._request.query, firsts, self._score_passages)
+        self.ranks.note_reranked(reranked)
+        ranked = self._boosted(favor_brief(blended(firsts, reranked)))
+        return [[first, *copies[first.chunk.id]] for first in ranked] + passages[cut:]
 
     def _boosted(self, ranked: list[ScoredChunk]) -> list[ScoredChunk]:
         if self._request.boosts:
             ranked = boosted(ranked, self._request.boosts, self._request.query)
         return favor_recent(ranked, self._request.recent) if self._request.recent else ranked
 
-    def _other_matches(
-        self, filters: Filters, head: set[str], cursor: Cursor, count: int
-    ) -> tuple[list[ScoredChunk], Cursor]:
-        request, after = self._request, cursor.after
-        found: list[ScoredChunk] = []
-        while len(found) < count:
-            asked = min(MAX_HITS, count - len(found) + len(head))
-            listed = self._store.matches(request.query, request.sort, after, asked, filters)
-            for candidate, position in listed:
-                if len(found) < count:
-                    after = position
-                    found += [] if candidate.chunk.id in head else [candidate]
-            if len(listed) < asked:
-                break
-        if head and request.mode == "hybrid":  # these lie below the whole fused scale
-            found = [candidate._replace(score=0.0) for candidate in found]
-        return found, cursor._replace(after=after)
-
-    def _farther(
-        self, filters: Filters, head: set[str], cursor: Cursor, count: int
-    ) -> tuple[list[ScoredChunk], Cursor]:
-        start = max(0, cursor.offset - len(head))
-        depth = min(MAX_HITS, len(head) + start + count)
-        rankings = self._store.rank(None, self._vector, depth, filters)
-        self.ranks.note(rankings)
-        return [found for found in rankings.vector if found.chunk.id not in head][
-            start : start + count
-        ], cursor
-
-    def _groups(self, count: int) -> list[list[ScoredChunk]]:
-        """One long document can fill a head, so the search is repeated without the documents already seen."""
-        groups: dict[str, list[ScoredChunk]] = {}
-        while len(groups) < count:
-            seen = tuple(groups)
-            for bucket in self._buckets:
-                head = self._head(replace(bucket.filters, without_documents=seen))
-                for candidate in bucket.raised(head):
-                    groups.setdefault(candidate.chunk.doc_id, []).append(candidate)
-                if len(head) >= self._depth:  # it may have more documents, which come before the next's
+    def _tail(self, filters: Filters) -> Iterator[list[ScoredChunk]]:
+        """The store's own order from its start, in growing runs that may overlap."""
+        request, depths = self._request, _depths(min(MAX_HITS, DEEPER * self._depth))
+        if request.mode == "vector":
+            for depth in depths:
+                rankings = self._store.rank(None, self._vector, depth, filters)
+                self.ranks.note(rankings)
+                yield rankings.vector
+                if len(rankings.vector) < depth:
                     break
-            else:
-                break
-        return list(groups.values())[:count]
+            return
+        after = None
+        while listed := self._store.matches(request.query, "relevance", after, next(depths, MAX_HITS), filters):
+            after, found = listed[-1].position, [match.candidate for match in listed]
+            # These lie below the whole fused scale.
+            yield [each._replace(score=0.0) for each in found] if request.mode == "hybrid" else found
+
+    def _groups(self, count: int, size: int) -> list[list[ScoredChunk]]:
+        """One long document can fill a head, so the search is repeated without the documents already seen.
+
+        A document whose best passages were all shown from others is only listed among their copies.
+        """
+        seen: tuple[str, ...] = ()
+        groups: list[list[ScoredChunk]] = []
+        is_cut = True
+        while is_cut and len(groups) < count + (len(seen) > len(groups)):  # one more, to end a run of copies
+            documents: dict[str, list[ScoredChunk]] = {}
+            for bucket in self._buckets:
+                head, is_cut = self._head(replace(bucket.filters, without_documents=seen))
+                for candidate in bucket.raised(list(chain(*head))):
+                    documents.setdefault(candidate.chunk.doc_id, []).append(candidate)
+                if is_cut:  # it may have more documents, which come before the next's
+                    break
+            seen += tuple(documents)
+            shown = (self.copies.unseen(chain(*collapsed(found)[:size])) for found in documents.values())
+            groups += filter(None, shown)
+        return groups
+
+
+def _depths(first: int) -> Iterator[int]:
+    depth = first
+    while depth < MAX_HITS:
+        yield depth
+        depth *= DEEPER
+    yield MAX_HITS

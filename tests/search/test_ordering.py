@@ -29,6 +29,10 @@ def paged(store, query, k, **options):
     return hits
 
 
+def numbered(text, count):
+    return [f"{text} {n}" for n in range(count)]
+
+
 def put_year(store, year, passages):
     vectors = [[1, n + year % 10 / 10, 0] for n in range(len(passages))]
     put(store, f"{year}.pdf", passages, vectors, modified=f"{year}-01-01T00:00:00+00:00")
@@ -56,9 +60,9 @@ def test_holders_of_quoted_phrases_come_first_and_the_rest_follow(store, monkeyp
     monkeypatch.setattr("chunkwright.search.ranker.BOOSTED_DEPTH", 4)
     # All else favours those that hold no phrase: their words, vectors and date, the boost and the reranker.
     near = {"modified": "2030-01-01T00:00:00+00:00", "author": "Ann"}
-    put(store, "none.pdf", ["deadline payment invoice"] * 6, [[1, n / 9, 0] for n in range(6)], **near)
+    put(store, "none.pdf", numbered("deadline payment invoice", 6), [[1, n / 9, 0] for n in range(6)], **near)
     for file in range(3):
-        put(store, f"some{file}.pdf", ["a payment deadline passes"] * 2, [[1, 2 + file, n] for n in range(2)])
+        put(store, f"some{file}.pdf", numbered(f"a payment deadline {file}", 2), [[1, 2 + file, n] for n in range(2)])
     put(store, "all.pdf", ["payment deadline, 付款期限", "payment"], [[-1, 1, 0], [-1, 2, 0]])
 
     def held(hit):
@@ -101,7 +105,7 @@ def test_time_orders_matches_and_settles_near_ties(store):
 
 def test_pages_and_groups_go_past_the_head(store, monkeypatch):
     monkeypatch.setattr("chunkwright.search.ranker.FUSION_DEPTH", 4)
-    put_year(store, 2020, ["word word"] * 9)
+    put_year(store, 2020, numbered("word word", 9))
     put_year(store, 2021, [f"word and {n}" for n in range(3)])
     put_year(store, 2022, ["word and much more besides"])
     for mode in MODES:
@@ -118,7 +122,7 @@ def test_pages_and_groups_go_past_the_head(store, monkeypatch):
 
 
 def test_pages_go_past_ten_thousand_hits(store):
-    put(store, "a.pdf", ["word"] * 10_050)
+    put(store, "a.pdf", numbered("word", 10_050))
     assert sorted(hit.chunk.ordinal for hit in paged(store, "word", 4_000)) == list(range(10_050))
 
 
