@@ -15,6 +15,10 @@ class Evidence:
     def is_in(self, path: str) -> bool:
         return self.file in names_of(path)
 
+    def places_of(self, hit: "Retrieved") -> list["Retrieved"]:
+        """The hit and its copies, as far as they stand in this file."""
+        return [place for place in (hit, *hit.copies) if self.is_in(place.file)]
+
 
 @dataclass(frozen=True, slots=True)
 class Question:
@@ -38,6 +42,7 @@ class Retrieved:
     pages: tuple[int, ...]
     text: str
     citation: str
+    copies: tuple["Retrieved", ...] = ()
 
 
 def names_of(path: str) -> tuple[str, str]:

@@ -70,7 +70,7 @@ def _document(question: Question, file: str) -> str:
 def _completed_at(item: Evidence, hits: Sequence[Retrieved]) -> int | None:
     wanted, seen = passage_runs(item.text), set[str]()
     for rank, hit in enumerate(hits):
-        if item.is_in(hit.file) and set(item.pages) <= set(hit.pages):
+        if any(set(item.pages) <= set(place.pages) for place in item.places_of(hit)):
             seen |= letter_runs(hit.text) if wanted else set()
             if covers(seen, wanted):
                 return rank

@@ -37,14 +37,15 @@ def covers(seen: set[str], wanted: set[str]) -> bool:
 def _share_found(evidence: Evidence, hits: Sequence[Retrieved], scale: float) -> float:
     if evidence.text:
         read = _within_budget(hits, round(PASSAGE_BUDGET * scale), page_cost=0)
-        seen = {run for hit, room in read if evidence.is_in(hit.file) for run in letter_runs(hit.text[:room])}
+        seen = {run for hit, room in read if evidence.places_of(hit) for run in letter_runs(hit.text[:room])}
         return covers(seen, passage_runs(evidence.text))
     if evidence.pages:
         budget = round(PAGE_BUDGET * scale)
-        citing = [hit for hit, _ in _within_budget(hits, budget, PAGE_COST) if evidence.is_in(hit.file)]
+        read = _within_budget(hits, budget, PAGE_COST)
+        citing = [place for hit, _ in read for place in evidence.places_of(hit)]
         cited = {page for hit in citing if hit.text for page in hit.pages[: budget // PAGE_COST]}
         return fmean(page in cited for page in evidence.pages)
-    return any(evidence.is_in(hit.file) for hit in hits[:1])
+    return any(map(evidence.places_of, hits[:1]))
 
 
 def _within_budget(hits: Sequence[Retrieved], room: int, page_cost: int) -> Iterator[tuple[Retrieved, int]]:

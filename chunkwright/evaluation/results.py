@@ -85,7 +85,10 @@ class Evaluation:
 
 
 def _run_line(answer: Answer) -> str:
-    hits = [{"file": hit.file, "pages": hit.pages, "text": hit.text} for hit in answer.hits]
+    """A line has one place for each hit, so of its copies it names one in a labelled file."""
+    labels = answer.question.relevant
+    places = (next((at for each in labels for at in each.places_of(hit)), hit) for hit in answer.hits)
+    hits = [{"file": place.file, "pages": place.pages, "text": place.text} for place in places]
     return json.dumps({"id": answer.question.id, "hits": hits}, ensure_ascii=False)
 
 

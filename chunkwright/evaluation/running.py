@@ -3,6 +3,7 @@
 import os
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
+from dataclasses import replace
 from time import perf_counter
 from typing import get_args
 
@@ -12,10 +13,12 @@ from chunkwright.evaluation.ranking import CUTOFF, judgements, ndcg, ranked_item
 from chunkwright.evaluation.reading import read_questions
 from chunkwright.evaluation.recall import HITS, recall
 from chunkwright.evaluation.results import Answer, Evaluation, ModeResult
+from chunkwright.model.chunk import Chunk
 from chunkwright.model.errors import UsageError
 from chunkwright.model.paths import PathLike
 from chunkwright.model.record import StoreStatus
 from chunkwright.model.search_options import Mode
+from chunkwright.search.hit import cite
 from chunkwright.search.library import Searchable
 
 Progress = Callable[[Sequence[Question], str], Iterable[Question]]
@@ -71,7 +74,7 @@ def _chosen_modes(modes: Sequence[Mode], status: StoreStatus, name: str) -> list
 def _answer(library: Searchable, question: Question, mode: Mode, rerank: bool) -> Answer:
     def search(k: int, rerank: bool) -> list[Retrieved]:
         hits = library.search(question.query, mode=mode, k=k, files=question.within, rerank=rerank)
-        return [Retrieved(h.chunk.id, h.chunk.file, h.chunk.pages, h.chunk.text, h.citation) for h in hits]
+        return [_retrieved(hit.chunk, hit.copies) for hit in hits]
 
     started = perf_counter()
     found = search(HITS, rerank)
@@ -91,12 +94,19 @@ def _answer(library: Searchable, question: Question, mode: Mode, rerank: bool) -
     return Answer(question, tuple(hits), tuple(ranking), scores, milliseconds)
 
 
+def _retrieved(chunk: Chunk, copies: Sequence[Chunk] = ()) -> Retrieved:
+    return Retrieved(
+        chunk.id, chunk.file, chunk.pages, chunk.text, cite(chunk), tuple(map(_retrieved, copies))
+    )
+
+
 def _without_itself(question: Question, hits: list[Retrieved]) -> list[Retrieved]:
     """Some BEIR corpora hold each query as a document with its id, which is no answer to it."""
     own = file_name(str(question.id)) if question.from_beir else None
     if own is None or any(evidence.file == own for evidence in question.relevant):
         return hits
-    return [hit for hit in hits if hit.file != own]
+    places = ([place for place in (hit, *hit.copies) if place.file != own] for hit in hits)
+    return [replace(others[0], copies=tuple(others[1:])) for others in places if others]
 
 
 def _missing_files(questions: Sequence[Question], status: StoreStatus) -> dict[str, list[str | int | float]]:

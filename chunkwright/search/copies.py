@@ -34,7 +34,9 @@ class Copies:
         return [candidate for candidate in candidates if not self.meet(candidate.chunk)]
 
     def of(self, first: Chunk) -> list[Chunk]:
-        return sorted(self._places[first.id].values(), key=lambda copy: (copy.source, copy.file, copy.ordinal))
+        return sorted(
+            self._places[first.id].values(), key=lambda copy: (copy.source, copy.file, copy.ordinal)
+        )
 
 
 def collapsed(candidates: Iterable[ScoredChunk]) -> list[Passage]:

@@ -122,7 +122,9 @@ class Ranker:
                     break
             return
         after = None
-        while listed := self._store.matches(request.query, "relevance", after, next(depths, MAX_HITS), filters):
+        while listed := self._store.matches(
+            request.query, "relevance", after, next(depths, MAX_HITS), filters
+        ):
             after, found = listed[-1].position, [match.candidate for match in listed]
             # These lie below the whole fused scale.
             yield [each._replace(score=0.0) for each in found] if request.mode == "hybrid" else found

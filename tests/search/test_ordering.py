@@ -62,7 +62,12 @@ def test_holders_of_quoted_phrases_come_first_and_the_rest_follow(store, monkeyp
     near = {"modified": "2030-01-01T00:00:00+00:00", "author": "Ann"}
     put(store, "none.pdf", numbered("deadline payment invoice", 6), [[1, n / 9, 0] for n in range(6)], **near)
     for file in range(3):
-        put(store, f"some{file}.pdf", numbered(f"a payment deadline {file}", 2), [[1, 2 + file, n] for n in range(2)])
+        put(
+            store,
+            f"some{file}.pdf",
+            numbered(f"a payment deadline {file}", 2),
+            [[1, 2 + file, n] for n in range(2)],
+        )
     put(store, "all.pdf", ["payment deadline, 付款期限", "payment"], [[-1, 1, 0], [-1, 2, 0]])
 
     def held(hit):

@@ -54,7 +54,9 @@ def test_two_audiences_get_different_first_hits_and_nobody_else_a_change(store_l
 
 def test_a_boost_reaches_past_the_usual_candidates_and_pages_stay_whole(tmp_path):
     for number in range(150):
-        write_text(tmp_path / "docs" / f"{number}" / "notice.txt", f"Exam {number}. " + "Later. " * (number == 7))
+        write_text(
+            tmp_path / "docs" / f"{number}" / "notice.txt", f"Exam {number}. " + "Later. " * (number == 7)
+        )
     ranking = Ranking([Boost(2, folder="7/")])
     with Library(tmp_path / "store.db", ranking=ranking) as library:
         library.ingest(tmp_path / "docs", **QUICK)

@@ -47,7 +47,13 @@ def test_each_mode_gives_cited_and_explained_hits(store):
         ("医疗费",),
     )
     assert json.loads(json.dumps(hit.to_json())) == hit.to_json()
-    assert hit.to_json().keys() - chunks[0].to_json().keys() == {"score", "highlights", "why", "stale", "copies"}
+    assert hit.to_json().keys() - chunks[0].to_json().keys() == {
+        "score",
+        "highlights",
+        "why",
+        "stale",
+        "copies",
+    }
     assert search(store, "医疗费", embed_query=embed, filters=Filters(files=("other.pdf",))) == []
     assert search(store, "地址 \udcff", mode="keyword")[0].chunk == chunks[3]
 

@@ -12,6 +12,7 @@ from chunkwright.app.terminal import counted, one_line, printable
 PENDING_LISTED = 10  # after --no-vectors, every document is pending
 _HEADINGS = ("Recall", "nDCG@10", "MRR@10")
 _WORSE_SHOWN = 10
+_COPIES_SHOWN = 3
 
 
 def show_hits(hits: Sequence[Hit]) -> None:
@@ -23,6 +24,9 @@ def show_hits(hits: Sequence[Hit]) -> None:
             notes.append(f"words in {' + '.join(hit.why.fields)}")
         if hit.stale:
             notes.append("stale: the file has changed, and cannot be read now")
+        if hit.copies:
+            more = f" and {len(hit.copies) - _COPIES_SHOWN:,} more" if hit.copies[_COPIES_SHOWN:] else ""
+            notes.append(f"also in {'; '.join(map(cite, hit.copies[:_COPIES_SHOWN]))}{more}")
         _show_passage(rank, hit.chunk, notes, hit.why.terms)
 
 

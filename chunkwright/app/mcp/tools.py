@@ -11,7 +11,7 @@ from typing import Annotated, Any, TypeVar
 
 from pydantic import Field
 
-from chunkwright import Chunk, Library, NotFoundError, Summary, UsageError, cite
+from chunkwright import Chunk, Hit, Library, NotFoundError, Summary, UsageError, cite
 from chunkwright.model.declaration import Option
 from chunkwright.model.search_options import FILTERS, SEARCH
 
@@ -19,6 +19,7 @@ Tool = TypeVar("Tool", bound=Callable[..., str])
 
 # How hits are ordered is not the model's to choose, and its audience is the server's.
 _SEARCH_ARGUMENTS = ("k", "mode", *FILTERS, "cursor")
+_COPIES_CITED = 5  # hundreds would fill the model's context
 # Where a model needs other words or limits than a person does.
 _FOR_A_MODEL: dict[str, dict[str, Any]] = {
     "k": {"ge": 1, "le": 20},
@@ -65,21 +66,17 @@ class Tools:
 
         Each has its text, a citation (file, section, page) to give with your answer, and an id for
         read_around. The nearest passages are returned even if none answers the query, so check their text.
-        One marked stale is from an earlier version of its file. Leave out a filter that you do not need:
-        an empty list passes nothing.
+        One marked stale is from an earlier version of its file, and also_in cites the same text elsewhere.
+        Leave out a filter that you do not need: an empty list passes nothing.
         """
         if not query.strip():
             raise UsageError("The query is empty.")
         hits = self._library.search(query, audience=self._audience, **options)
-        found = [
-            _passage(hit.chunk) | _present(author=hit.chunk.author, meta=hit.chunk.meta, stale=hit.stale)
-            for hit in hits
-        ]
         advice = "Try other words or fewer filters, or see list_documents."
         if any(options.get(name) == () for name, each in FILTERS.items() if each.default is None):
             advice = "An empty list passes nothing. Leave out a filter that you do not need."
         note = None if hits else f"Nothing was found. {hits.note or advice}"
-        return _answer({"hits": found} | _present(next_cursor=hits.cursor, note=note))
+        return _answer({"hits": list(map(_hit, hits))} | _present(next_cursor=hits.cursor, note=note))
 
     def read_around(
         self,
@@ -152,6 +149,16 @@ def _fitting(chunks: Sequence[Chunk], at: int, budget: int, size: Callable[[Chun
             left -= size(chunks[start])
         if (start, end) == before:
             return before
+
+
+def _hit(hit: Hit) -> dict[str, Any]:
+    return _passage(hit.chunk) | _present(
+        author=hit.chunk.author,
+        meta=hit.chunk.meta,
+        stale=hit.stale,
+        also_in=list(map(cite, hit.copies[:_COPIES_CITED])),
+        more_places=len(hit.copies[_COPIES_CITED:]),
+    )
 
 
 def _passage(chunk: Chunk) -> dict[str, Any]:

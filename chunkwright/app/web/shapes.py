@@ -82,11 +82,22 @@ class WhyJson(JsonShape, name="Why"):
     terms: list[str]
 
 
+class CopyJson(JsonShape, name="Copy"):
+    id: str
+    doc_id: str
+    source: str
+    file: str
+    pages: list[int]
+    anchor: str | None
+    citation: str
+
+
 class HitJson(ChunkJson, name="Hit"):
     score: float
     highlights: list[str] = Field(description="Escaped HTML, whose only tag is <mark>")
     why: WhyJson
     stale: bool
+    copies: list[CopyJson] = Field(description="The same passage in other places that pass the filters")
 
 
 class HitsJson(JsonShape, name="Hits"):

@@ -8,6 +8,8 @@ import { staleBadge } from "../parts/documents.js";
 import { highlighted } from "../parts/text.js";
 import { remember } from "../route.js";
 
+const COPIES_SHOWN = 3;
+
 export function hitCard(hit, rank, mode, action) {
   const id = `${mode}-${hit.id}`;
   const opener = citation(hit, { id, onclick: () => remember({ at: id }) });
@@ -33,8 +35,15 @@ export function hitCard(hit, rank, mode, action) {
       hit.stale && staleBadge(),
     ),
     body,
+    hit.copies.length > 0 && h("p", { class: "why" }, alsoIn(hit.copies)),
     h("footer", null, h("span", { class: "why" }, why(hit)), webLink(hit.file, t("source.open")), action),
   );
+}
+
+function alsoIn(copies) {
+  const places = copies.slice(0, COPIES_SHOWN).map((copy) => copy.citation);
+  const more = copies.length - places.length;
+  return t("why.copies", { places: places.join("; ") + (more ? ` (+${more})` : "") });
 }
 
 function why({ why: reasons, score }) {

@@ -109,6 +109,7 @@ export default {
   "why.terms": "“{terms}” in {where}",
   "why.keyword": "keyword #{rank}",
   "why.vector": "vector #{rank} ({cosine})",
+  "why.copies": "Also in {places}",
   "why.score": "score {score}",
   "relevant.mark": "Relevant",
   "relevant.why": "Saves this query and passage as a question for chunkwright eval",

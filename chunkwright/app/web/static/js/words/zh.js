@@ -108,6 +108,7 @@ export default {
   "why.terms": "{where}含“{terms}”",
   "why.keyword": "关键词第 {rank} 名",
   "why.vector": "向量第 {rank} 名（{cosine}）",
+  "why.copies": "另见 {places}",
   "why.score": "得分 {score}",
   "relevant.mark": "相关",
   "relevant.why": "把此查询和段落存为 chunkwright eval 的评测问题",
