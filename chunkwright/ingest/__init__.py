@@ -1,11 +1,13 @@
 """Files in, documents out: one reader a format, chosen by content."""
 
+from dataclasses import replace
 from pathlib import Path
 
 from chunkwright.ingest import limits
 from chunkwright.ingest.formats import (
     BY_EXTENSION,
     FORMATS,
+    PAGED_FORMATS,
     Reader,
     detect_format,
     installed_plugins,
@@ -18,6 +20,7 @@ from chunkwright.ingest.formats import (
 from chunkwright.model.document import Document
 from chunkwright.model.errors import EmptyError, ReadError
 from chunkwright.model.options import ReadOptions
+from chunkwright.model.page_ranges import ALL_PAGES, includes_first
 from chunkwright.model.sharing import Share, alone
 
 __all__ = [
@@ -35,13 +38,15 @@ __all__ = [
 def read_document(path: Path, options: ReadOptions, share: Share = alone) -> Document:
     """Raises ReadError, whose message begins with the cause: corrupt, encrypted, empty, too large…"""
     try:
-        reader = _choose_reader(path)
+        reader = _choose_reader(path, options.pages)
     except OSError as error:
         raise ReadError(f"unreadable: {error.strerror or error}") from error
     try:
         document = reader(path, options, share)
     except RecursionError as error:
         raise ReadError(limits.TOO_DEEP) from error
+    if not includes_first(options.pages):  # what opens a later page is no title
+        document = replace(document, title="")
     if options.ocr == "images" and any(block.image for block in document.blocks):
         from chunkwright.ingest.pictures.recognition import read_pictures
 
@@ -58,17 +63,24 @@ def load_reader(suffix: str) -> None:
         reader_of("pdf")
 
 
-def _choose_reader(path: Path) -> Reader:
+def _choose_reader(path: Path, pages: str) -> Reader:
     limits.check_limits(path)
     suffix = path.suffix.lower()
     if suffix not in BY_EXTENSION and suffix in installed_plugins():
+        _check_paged(suffix, pages)
         return read_with_plugin
     file_format = detect_format(path)
     if file_format not in FORMATS:
         raise ReadError(_refusal(suffix, file_format))
+    _check_paged(file_format, pages)
     if FORMATS[file_format].is_text:
         limits.check_size(path, limits.MAX_TEXT_BYTES)
     return reader_of(file_format)
+
+
+def _check_paged(file_format: str, pages: str) -> None:
+    if pages != ALL_PAGES and file_format not in PAGED_FORMATS:
+        raise ReadError(f"no pages: --pages is for PDF, slides and images, and a {file_format} file has none")
 
 
 def _has_only_pictures(document: Document) -> bool:

@@ -65,6 +65,7 @@ FORMATS = {
     "jpeg": Format("image:read_image", ".jpg .jpeg", _OCR, _FRAMES),
     "tiff": Format("image:read_image", ".tif .tiff", _OCR, _FRAMES),
 }
+PAGED_FORMATS = ("pdf", "pptx", "ppt", "odp", "png", "jpeg", "tiff")  # a slide or a frame is a page
 BY_EXTENSION = {suffix: name for name, known in FORMATS.items() for suffix in known.extensions.split()}
 
 

@@ -16,6 +16,7 @@ from chunkwright.model.blocks import Block, Box, PageDecision, UnreadPage
 from chunkwright.model.document import Document
 from chunkwright.model.errors import ReadError
 from chunkwright.model.options import ReadOptions
+from chunkwright.model.page_ranges import chosen_pages
 from chunkwright.model.sharing import Share, alone
 from chunkwright.ocr.engine import OcrError
 from chunkwright.ocr.engines import choose_engine
@@ -33,18 +34,20 @@ def read_image(path: Path, options: ReadOptions, share: Share = alone) -> Docume
         # The further frames of the others are an animation, or a camera's previews.
         count = getattr(image, "n_frames", 1) if image.format == "TIFF" else 1
         file_type = "jpeg" if image.format == "MPO" else str(image.format).lower()
-    frames = share(partial(_read_frame, path, options, count), range(1, count + 1), pages=True)
+    numbers = chosen_pages(options.pages, count)
+    frames = share(partial(_read_frame, path, options, count), numbers, pages=True)
     document = assemble([frame.layout for frame in frames])
-    scales = {number: frame.scale for number, frame in enumerate(frames, 1)}
+    scales = {number: frame.scale for number, frame in zip(numbers, frames, strict=True)}
     return replace(
         document,
         file_type=file_type,
+        page_count=count,
         blocks=tuple(_scaled_block(block, scales) for block in document.blocks),
         set_aside=tuple(replace(a, box=a.box and _scaled(a.box, scales)) for a in document.set_aside),
         characters_read=sum(frame.characters for frame in frames),
         page_decisions=tuple(
             PageDecision(number, "an image file", isinstance(frame.layout, PageLayout))
-            for number, frame in enumerate(frames, 1)
+            for number, frame in zip(numbers, frames, strict=True)
         ),
     )
 

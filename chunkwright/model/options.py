@@ -14,6 +14,7 @@ from chunkwright.model.chunk import Meta
 from chunkwright.model.declaration import declared, option
 from chunkwright.model.errors import UsageError
 from chunkwright.model.fields import checked_fields, named_values
+from chunkwright.model.page_ranges import ALL_PAGES, checked_pages
 from chunkwright.model.paths import PathLike, path_text
 
 TableEngine = Literal["builtin", "camelot"]
@@ -76,6 +77,13 @@ class StoreReadOptions:
 class ReadOptions(StoreReadOptions):
     """A stored document is read again when one that it remembers changes."""
 
+    pages: str = option(
+        ALL_PAGES,
+        "Read only these pages or slides, as in 1-10 or 1,3,5-.",
+        "RANGES",
+        clean=checked_pages,
+        remembered=True,
+    )
     ocr: OcrMode = option(
         "auto", "What OCR reads: the pages that need it, pictures too, every page, or none.", remembered=True
     )
@@ -200,7 +208,9 @@ SPLIT = declared(ChunkOptions) | {"comments": READ["comments"]}
 CONVERT = declared(ReadOptions, RunOptions, without=["comments"])
 CHUNK = declared(LabelOptions, ChunkOptions) | READ
 INGEST = declared(SyncOptions, KeywordOptions) | CHUNK
-CRAWL = declared(CrawlOptions) | {name: each for name, each in INGEST.items() if name != "title"}
+CRAWL = declared(CrawlOptions) | {
+    name: each for name, each in INGEST.items() if name not in ("title", "pages")
+}
 RECUT = declared(ChunkOptions, RunOptions) | {"vectors": INGEST["vectors"]}
 WORK = declared(RunOptions) | {"password": READ["password"]}
 # Those that each document remembers for itself. An upload takes these: they decide nothing for others.

@@ -9,6 +9,7 @@ from chunkwright.ingest.pdf.pages import PdfPages
 from chunkwright.layout.document import assemble
 from chunkwright.model.document import Document
 from chunkwright.model.options import ReadOptions
+from chunkwright.model.page_ranges import chosen_pages
 from chunkwright.model.sharing import Share, alone
 
 
@@ -16,11 +17,13 @@ def read_pdf(path: Path, options: ReadOptions, share: Share = alone) -> Document
     with closing(PdfPages(path, options)) as pages:
         title, outline = pages.file.title(), pages.file.outline()
         author = real_author(pages.file.author())
-        read = share(pages, range(1, pages.file.page_count + 1), pages=True)
+        count = pages.file.page_count
+        read = share(pages, chosen_pages(options.pages, count), pages=True)
     document = assemble([page.layout for page in read], title, outline)
     return replace(
         document,
         author=author,
+        page_count=count,
         unread=tuple(sorted([*document.unread, *(page.rest for page in read if page.rest)])),
         characters_read=sum(page.characters for page in read),
         page_decisions=tuple(page.decision for page in read if page.decision),

@@ -21,6 +21,7 @@ from chunkwright.model.blocks import AsideReason, Block, SetAside, UnreadPage
 from chunkwright.model.document import Document
 from chunkwright.model.errors import EmptyError, ReadError
 from chunkwright.model.options import ReadOptions
+from chunkwright.model.page_ranges import chosen_pages
 from chunkwright.model.sharing import Share, alone
 
 _DAMAGE = (etree.XMLSyntaxError, PythonPptxError, LookupError, AttributeError, *UNPACKING_ERRORS)
@@ -44,9 +45,9 @@ def read_pptx(path: Path, options: ReadOptions, share: Share = alone) -> Documen
     content, title, repeated = DocumentBuilder(), "", set[str]()
     with ZipFile(path) as archive:
         content.author = office_author(archive)
-        for number, entry in enumerate(entries, 1):
+        for number in chosen_pages(options.pages, len(entries)):
             try:
-                slide = main.related_slide(entry.get(RELATION + "id", ""))
+                slide = main.related_slide(entries[number - 1].get(RELATION + "id", ""))
                 own = _add_slide(
                     content, slide, ArchivePart(archive, slide.part.partname.membername), number, repeated
                 )
