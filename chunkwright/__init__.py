@@ -15,6 +15,7 @@ from chunkwright.version import __version__
 
 if TYPE_CHECKING:
     from chunkwright.api.documents import chunk, convert, read, split
+    from chunkwright.api.embedding import embed, embed_query
     from chunkwright.api.library import Library, ingest_beir
     from chunkwright.api.worker import work
     from chunkwright.evaluation.comparison import Comparison, compare
@@ -82,6 +83,8 @@ __all__ = [
     "cite",
     "compare",
     "convert",
+    "embed",
+    "embed_query",
     "evaluate",
     "ingest_beir",
     "pick_chunks",
@@ -96,6 +99,7 @@ __all__ = [
 # Each is imported on first use, so that `convert` never pays for a store or a model.
 _HOMES = {
     "api.documents": "chunk convert read split",
+    "api.embedding": "embed embed_query",
     "api.library": "Library ingest_beir",
     "api.worker": "work",
     "evaluation.comparison": "Comparison compare",

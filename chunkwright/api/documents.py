@@ -4,9 +4,10 @@ Start-up time matters here, so each imports only what it uses.
 """
 
 from collections.abc import Callable
+from contextlib import nullcontext
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal, TextIO
 
 from chunkwright.api.keywords import check_title, local_workers, takes
 from chunkwright.ingest.reading import ReadJob, check_installed, read_files, read_job
@@ -82,19 +83,42 @@ def chunk(
     model: str | None = None,
     observer: Observer | None = None,
     sink: Callable[[list[Chunk]], object] | None = None,
+    out: PathLike | TextIO | None = None,
+    format: Literal["jsonl", "parquet"] | None = None,
+    vectors: bool = False,
     **options: Any,
 ) -> tuple[list[Chunk], Report]:
     """The chunks of every file in reading order, and the report that says which files failed.
 
-    A `sink` is handed each file's chunks in turn, and they are then not kept.
+    A `sink` is handed each file's chunks in turn. With `out` they are written there, and with their
+    `vectors` if you ask. Either way they are then not kept.
     """
     from chunkwright.sync.settings import resolve_settings
+    from chunkwright.transfer.chunk_file import row_writer, write_chunks
     from chunkwright.transfer.chunking import chunk_files
 
     request = Request(CHUNK, options)
     check_title(request, paths)
     settings, reading = resolve_settings(None, model, request), check_installed(request.of(ReadOptions))
     found, kept = walk(paths, own_folders(reading.images)), list[Chunk]()
-    with local_workers(request) as workers:
+    if out is None and (format or vectors):
+        raise UsageError("format and vectors need `out`. For vectors in memory, give the chunks to embed.")
+    embedder = None
+    if vectors:
+        from chunkwright.embedding.embedder import load_embedder
+
+        embedder = load_embedder(settings.model, model)
+        embedder.check_budget(settings.max_tokens)
+
+    def deliver(chunks: list[Chunk]) -> str | None:
+        if sink:
+            sink(chunks)
+        elif not write:
+            kept.extend(chunks)
+        return write_chunks(write, embedder, chunks) if write else None
+
+    made_by = settings.model if vectors else None
+    writer = nullcontext() if out is None else row_writer(out, format, found.files, made_by)
+    with writer as write, local_workers(request) as workers:
         labels, observer = request.of(LabelOptions), observer or Observer()
-        return kept, chunk_files(found, labels, reading, settings, sink or kept.extend, workers, observer)
+        return kept, chunk_files(found, labels, reading, settings, deliver, workers, observer)

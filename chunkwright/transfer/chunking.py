@@ -1,4 +1,4 @@
-"""Files to chunks, with no store and no vectors."""
+"""Files to chunks, with no store."""
 
 from collections.abc import Callable, Iterator
 from contextlib import closing
@@ -24,10 +24,11 @@ def chunk_files(
     labels: LabelOptions,
     reading: ReadOptions,
     chunking: ChunkOptions,
-    deliver: Callable[[list[Chunk]], object],
+    deliver: Callable[[list[Chunk]], str | None],
     workers: Workers,
     observer: Observer,
 ) -> Report:
+    """`deliver` gives a cause if it could not serve the file in full."""
     items, tokenizer = identify(found, labels.source, {}), locate_tokenizer(chunking.tokenizer)
     if reading.images:
         made_folder(reading.images)
@@ -47,9 +48,13 @@ def chunk_files(
                 if isinstance(result, Failure):
                     yield Outcome.failure(path, result.cause)
                 else:
-                    deliver(result.chunks)
+                    cause = deliver(result.chunks)
                     counts = {"chunk_count": len(result.chunks), "account": result.account}
-                    yield read_outcome(path, "chunked", result.document, **counts)
+                    outcome = read_outcome(path, "chunked", result.document, **counts)
+                    if cause:
+                        outcome.status = "partial"
+                        outcome.cause = "; ".join(filter(None, (outcome.cause, cause)))
+                    yield outcome
 
     observer.started(len(items))
     return gather(outcomes(), len(found.skipped), observer)

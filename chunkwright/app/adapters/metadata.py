@@ -35,7 +35,11 @@ def chunk_metadata(chunk: Chunk) -> Metadata:
     }
     if chunk.ocr is not None:
         metadata["ocr"] = chunk.ocr
-    return metadata | {OWN_FIELD + key: value for key, value in chunk.meta.items()}
+    for key, value in chunk.meta.items():
+        metadata[OWN_FIELD + key] = (
+            json.dumps(value, ensure_ascii=False) if isinstance(value, list) else value
+        )
+    return metadata
 
 
 def hit_metadata(hit: Hit) -> Metadata:

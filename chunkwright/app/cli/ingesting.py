@@ -12,7 +12,7 @@ import chunkwright
 from chunkwright.app.cli import options
 from chunkwright.app.cli.options import open_library, server_auth
 from chunkwright.app.cli.progress import ProblemLog, finish, summary, watching
-from chunkwright.app.terminal import counted, one_line, print_json, say
+from chunkwright.app.terminal import counted, one_line, say
 from chunkwright.model.options import CHUNK, CONVERT, CRAWL, INGEST, RECUT, WORK
 
 _VERBS = {"added": "add", "updated": "update", "embedded": "embed", "removed": "remove"}
@@ -182,17 +182,20 @@ def convert(paths: tuple[str, ...], **flags: Any) -> None:
 
 @click.command()
 @options.paths
+# No variable or config file sets these: there, `out` is convert's folder.
+@click.option("--out", metavar="FILE", help="Write there, and not to standard output.")
+@click.option(
+    "--format", type=click.Choice(["jsonl", "parquet"]), help="By default, as the name of --out ends."
+)
+@click.option("--vectors", is_flag=True, help="Give each chunk the vector that a store would hold.")
 @options.model
 @options.flags(CHUNK)
 @options.config
-def chunk(paths: tuple[str, ...], **flags: Any) -> None:
-    """Print chunks as JSON Lines. Needs no store and makes no vectors."""
-
-    def print_chunks(chunks: "list[chunkwright.Chunk]") -> None:
-        for each in chunks:
-            print_json(each.to_json())
-
+def chunk(paths: tuple[str, ...], out: str | None, **flags: Any) -> None:
+    """Print chunks as JSON Lines, or write them as Parquet. Needs no store."""
     # Bars would be drawn over the chunks where both go to one terminal.
-    with watching("Chunking", bars=not sys.stdout.isatty()) as observer:
-        _, report = chunkwright.chunk(*paths, observer=observer, sink=print_chunks, **flags)
+    with watching("Chunking", bars=bool(out) or not sys.stdout.isatty()) as observer:
+        _, report = chunkwright.chunk(
+            *paths, observer=observer, out=sys.stdout if out is None else out, **flags
+        )
     finish(report)
