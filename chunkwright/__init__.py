@@ -28,6 +28,7 @@ if TYPE_CHECKING:
     from chunkwright.model.blocks import Block, Box, Cell, Table
     from chunkwright.model.chunk import Chunk
     from chunkwright.model.document import Document, Page
+    from chunkwright.model.parts import Embedder, Reranker
     from chunkwright.model.ranking import Boost, Ranking
     from chunkwright.model.record import DocumentRecord, StoreStatus, Summary
     from chunkwright.model.report import CrawlReport, Observer, Outcome, Report
@@ -53,6 +54,7 @@ __all__ = [
     "CrawlReport",
     "Document",
     "DocumentRecord",
+    "Embedder",
     "Evaluation",
     "Evidence",
     "Hit",
@@ -70,6 +72,7 @@ __all__ = [
     "ReadError",
     "Reindexed",
     "Report",
+    "Reranker",
     "SavedQuestions",
     "ServerAuth",
     "SourceError",
@@ -112,6 +115,7 @@ _HOMES = {
     "model.blocks": "Block Box Cell Table",
     "model.chunk": "Chunk",
     "model.document": "Document Page",
+    "model.parts": "Embedder Reranker",
     "model.ranking": "Boost Ranking",
     "model.record": "DocumentRecord StoreStatus Summary",
     "model.report": "CrawlReport Observer Outcome Report",

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 import numpy as np
 
 from chunkwright.embedding.embedder import load_embedder
-from chunkwright.embedding.protocol import Embedder, Rows
+from chunkwright.embedding.protocol import LoadedEmbedder, Rows
 from chunkwright.model.chunk import Chunk
 from chunkwright.model.errors import UsageError
 from chunkwright.sync.settings import resolve_settings
@@ -27,5 +27,5 @@ def embed_query(query: str, *, model: str | None = None) -> Rows:
     return _embedder(model).embed_query(query.encode(errors="replace").decode().strip())
 
 
-def _embedder(model: str | None) -> Embedder:
+def _embedder(model: str | None) -> LoadedEmbedder:
     return load_embedder(resolve_settings(None, model).model, model)

@@ -12,6 +12,7 @@ from chunkwright.api.keywords import check_title, takes
 from chunkwright.api.library_reader import LibraryReader
 from chunkwright.api.store_handle import StoreHandle, locations_of
 from chunkwright.cluster import through_broker
+from chunkwright.embedding.objects import OwnEmbedder, OwnReranker, chosen_model
 from chunkwright.ingest.reading import check_installed
 from chunkwright.model.declaration import Declared, Request
 from chunkwright.model.errors import UsageError
@@ -27,6 +28,7 @@ from chunkwright.model.options import (
     RunOptions,
     SyncOptions,
 )
+from chunkwright.model.parts import Embedder, Reranker
 from chunkwright.model.paths import PathLike, made_folder, path_text
 from chunkwright.model.ranking import Ranking
 from chunkwright.model.report import CrawlReport, Observer, Outcome, Report, gather
@@ -54,6 +56,7 @@ class Library(LibraryReader):
 
     The store is opened on first use, and only `ingest`, `crawl` and `import_from` create one. `model` is for
     a new store: one that holds vectors already uses their model, and refuses any other until it is reindexed.
+    An `embedder` takes the place of `model`. A `reranker` is used unless a search gives `rerank=False`.
     Threads can share one. It keeps up to two worker processes between calls, until it is closed.
     """
 
@@ -62,11 +65,14 @@ class Library(LibraryReader):
         store: PathLike | Sequence[PathLike] | None = None,
         *,
         model: str | None = None,
+        embedder: Embedder | None = None,
+        reranker: Reranker | None = None,
         auth: ServerAuth | None = None,
         ranking: Ranking | None = None,
     ) -> None:
         locations = locations_of(DEFAULT_STORE if store is None else store)
-        super().__init__(StoreHandle(locations, auth, model), ranking)
+        handle = StoreHandle(locations, auth, chosen_model(model, embedder))
+        super().__init__(handle, ranking, None if reranker is None else OwnReranker(reranker).scores)
         self._workers = Reserve()
 
     def close(self) -> None:
@@ -85,6 +91,10 @@ class Library(LibraryReader):
         check_title(request, paths)
         found, dispatch = self._walk(paths, request), None
         if broker and not request.of(SyncOptions).dry_run:
+            if isinstance(self._store.model, OwnEmbedder) and request.of(SyncOptions).vectors:
+                raise UsageError(
+                    "A broker's workers lack your embedder. Give vectors=False, and embed later."
+                )
             dispatch = through_broker(broker, self._store.locations, self._store.auth, request, observer)
         folders = Folders(found, request.of(LabelOptions).source)
         return Report(self._sync(folders, request, observer, dispatch), len(found.skipped))
@@ -163,6 +173,7 @@ class Library(LibraryReader):
         self,
         *,
         model: str | None = None,
+        embedder: Embedder | None = None,
         analyzer: Analyzer | None = None,
         swap: bool = False,
         back: bool = False,
@@ -172,12 +183,12 @@ class Library(LibraryReader):
 
         `swap` then puts it in this one's place. `back` swaps the previous store in again.
         """
-        request = Request(INGEST, {"analyzer": analyzer})
+        request, wanted = Request(INGEST, {"analyzer": analyzer}), chosen_model(model, embedder)
         with self._store.spares() as spares:
-            run = Reindex(spares, self._store.open(), model, request, observer or Observer())
+            run = Reindex(spares, self._store.open(), wanted, request, observer or Observer())
             result = run.back() if back else run.forward(swap=swap)
-        if result.swapped and model:
-            self._store.model = model
+        if result.swapped and wanted:
+            self._store.model = wanted
         return result
 
     def discard(self, spare: Spare) -> None:

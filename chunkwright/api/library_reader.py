@@ -19,6 +19,7 @@ from chunkwright.model.report import Observer, Report
 from chunkwright.model.search_options import SEARCH, SearchOptions
 from chunkwright.review.pages import PageSizes, Painter
 from chunkwright.search import Context, Hit, Hits, pack, widen, widen_to_table
+from chunkwright.search.fusion import PassageScorer
 from chunkwright.search.library import search_library
 from chunkwright.sync.trims import with_trims
 from chunkwright.sync.vectors import store_embedder
@@ -26,8 +27,8 @@ from chunkwright.transfer.exporting import export_store
 
 
 class LibraryReader:
-    def __init__(self, store: StoreHandle, ranking: Ranking | None) -> None:
-        self.ranking = ranking or Ranking()
+    def __init__(self, store: StoreHandle, ranking: Ranking | None, reranker: PassageScorer | None) -> None:
+        self.ranking, self._reranker = ranking or Ranking(), reranker
         self._store, self._painter = store, Painter()
 
     def close(self) -> None:
@@ -49,7 +50,9 @@ class LibraryReader:
         and each gives up to that many passages.
         """
         wanted = Request(SEARCH, options).of(SearchOptions)
-        hits = search_library(self._store, query, wanted, self.ranking, store_embedder)
+        if self._reranker and options.get("rerank") is None and wanted.sort == "relevance":
+            wanted = replace(wanted, rerank=True)
+        hits = search_library(self._store, query, wanted, self.ranking, store_embedder, self._reranker)
         chunks = self._with_trims([hit.chunk for hit in hits])
         hits[:] = [replace(hit, chunk=chunk) for hit, chunk in zip(hits, chunks, strict=True)]
         return hits

@@ -7,7 +7,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from threading import RLock
 
-from chunkwright.embedding.names import canonical_name
+from chunkwright.embedding.names import Model, model_name
 from chunkwright.model.errors import NoStoreError
 from chunkwright.model.paths import PathLike
 from chunkwright.model.record import StoreSettings
@@ -26,7 +26,7 @@ def locations_of(store: PathLike | Sequence[PathLike]) -> list[str]:
 class StoreHandle:
     """`model` is the one that the user named."""
 
-    def __init__(self, locations: list[str], auth: ServerAuth | None, model: str | None) -> None:
+    def __init__(self, locations: list[str], auth: ServerAuth | None, model: Model | None) -> None:
         self.locations, self.auth, self.model = locations, auth, model
         self._store: Store | None = None
         self._opened: list[Store] = []
@@ -76,7 +76,8 @@ class StoreHandle:
         """Raises StoreError if the model that was named is not the store's."""
         stored = self.open().settings()
         self._follow_swap(self.open(), stored)
-        return merge_settings(stored, resolve_settings(stored, self.model))
+        named = self.model if isinstance(self.model, str) else None  # an object is asked only for vectors
+        return merge_settings(stored, resolve_settings(stored, named))
 
     def files(self) -> set[Path]:
         files = [Path(place).expanduser().resolve() for place in self.locations if not is_url(place)]
@@ -90,5 +91,7 @@ class StoreHandle:
 
     def _follow_swap(self, store: Store, stored: StoreSettings | None) -> None:
         """A model that was named before a reindex gives way to the new one."""
-        if self.model and stored and stored.model != canonical_name(self.model) and store.swapped():
+        if not (self.model and stored) or self.model == stored.model:
+            return
+        if store.swapped() and model_name(self.model, stored.model) != stored.model:
             self.model = None

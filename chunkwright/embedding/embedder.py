@@ -6,13 +6,24 @@ from functools import lru_cache
 from chunkwright.embedding.names import (
     MODELS_IN_MEMORY,
     FolderState,
+    Model,
     canonical_name,
     first_line,
     folder_state,
     is_endpoint,
+    is_object,
 )
-from chunkwright.embedding.protocol import LOADING, Embedder, Role, Rows, Runtime, TextTooLong, unit_rows
-from chunkwright.model.errors import UsageError
+from chunkwright.embedding.objects import OwnEmbedder
+from chunkwright.embedding.protocol import (
+    LOADING,
+    LoadedEmbedder,
+    Role,
+    Rows,
+    Runtime,
+    TextTooLong,
+    unit_rows,
+)
+from chunkwright.model.errors import StoreError, UsageError
 
 
 class LocalEmbedder:
@@ -43,13 +54,15 @@ class LocalEmbedder:
         return unit_rows(self.runtime.embed(texts, role))
 
 
-def load_embedder(name: str, requested: str | None = None) -> Embedder:
+def load_embedder(name: str, requested: Model | None = None) -> LoadedEmbedder:
     """`requested` is the model that the user named in this run, where `name` may come from a store."""
+    if is_object(name) or isinstance(requested, OwnEmbedder):
+        return _own(name, requested)
     if not is_endpoint(name):
         with LOADING:  # or threads that begin together would each load a copy
             return _load_local(name, folder_state(name))
     # A store can be someone else's, and would otherwise choose who gets the text and the key.
-    if requested is None or canonical_name(requested) != name:
+    if not isinstance(requested, str) or canonical_name(requested) != name:
         raise UsageError(
             f"This store's vectors come from a server, to which text is sent only if you name it. "
             f"To do so, give --model {name!r} or set CHUNKWRIGHT_MODEL. Keyword search needs neither."
@@ -58,6 +71,20 @@ def load_embedder(name: str, requested: str | None = None) -> Embedder:
     from chunkwright.embedding.remote import RemoteEmbedder
 
     return RemoteEmbedder(name)
+
+
+def _own(name: str, requested: Model | None) -> OwnEmbedder:
+    if not isinstance(requested, OwnEmbedder):
+        raise UsageError(
+            f"This store's vectors come from an object of your own ({name}). Give it again, as in "
+            "Library(store, embedder=...), or reindex with a named model. Keyword search needs neither."
+        )
+    if requested.name_beside(name) != name:
+        raise StoreError(
+            f"This store holds vectors from {name}, and your embedder is another model. "
+            "Use that one, or change it with reindex(embedder=..., swap=True)."
+        )
+    return requested
 
 
 @lru_cache(MODELS_IN_MEMORY)

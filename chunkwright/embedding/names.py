@@ -1,15 +1,33 @@
 """Models and tokenizers are named by their Hugging Face repository or folder, and a server as URL#MODEL."""
 
 from pathlib import Path
+from typing import Protocol
 from urllib.parse import urlsplit
 
 from chunkwright.model.errors import UsageError
 
 DEFAULT_MODEL = "ibm-granite/granite-embedding-97m-multilingual-r2"
 CHARACTERS = "chars"
+OBJECT_PREFIX = "object:"  # of the name that a store gives the caller's own embedder
 MODELS_IN_MEMORY = 8
 
 FolderState = tuple[tuple[str, int, int], ...]
+
+
+class ModelObject(Protocol):
+    def name_beside(self, stored: str) -> str: ...
+
+
+Model = str | ModelObject  # as the caller gave it
+
+
+def model_name(model: Model, stored: str) -> str:
+    """As a store whose model is `stored` would record it."""
+    return canonical_name(model) if isinstance(model, str) else model.name_beside(stored)
+
+
+def is_object(name: str) -> bool:
+    return name.startswith(OBJECT_PREFIX)
 
 
 def canonical_name(name: str) -> str:

@@ -19,6 +19,8 @@ PROMPT_NAMES: dict[Role, tuple[str, ...]] = {
     "document": ("document", "passage", "corpus"),
 }
 
+LEAST_COSINE = 0.995  # of one model's vectors: room for another runtime, or a GPU's lower precision
+
 # Held while any model is loaded: transformers and torch switch global settings as they do so.
 LOADING = RLock()
 
@@ -49,7 +51,7 @@ class TextTooLong(UsageError):
     """The model would cut this text short, or its server refuses it."""
 
 
-class Embedder(Protocol):
+class LoadedEmbedder(Protocol):
     def check_budget(self, max_tokens: int) -> None:
         """Refuse a size of chunk that the model is known not to read."""
 

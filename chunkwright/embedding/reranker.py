@@ -10,7 +10,7 @@ from chunkwright.model.errors import UsageError
 DEFAULT_RERANKER = "cross-encoder/mmarco-mMiniLMv2-L12-H384-v1"
 
 
-class Reranker:
+class LocalReranker:
     def __init__(self, name: str, runtime: Runtime) -> None:
         self.name = name
         self.runtime = runtime
@@ -25,16 +25,16 @@ class Reranker:
         return list(map(float, logits))
 
 
-def load_reranker(name: str = DEFAULT_RERANKER) -> Reranker:
+def load_reranker(name: str = DEFAULT_RERANKER) -> LocalReranker:
     with LOADING:
         return _load(name)
 
 
 @cache
-def _load(name: str) -> Reranker:
+def _load(name: str) -> LocalReranker:
     from chunkwright.embedding.choice import load_runtime
 
     try:
-        return Reranker(name, load_runtime(local_name(name, "cross-encoder"), "reranker"))
+        return LocalReranker(name, load_runtime(local_name(name, "cross-encoder"), "reranker"))
     except Exception as error:  # the hub and the runtimes each raise their own kinds
         raise UsageError(f"Cannot load the reranker {name}: {first_line(error)}") from error

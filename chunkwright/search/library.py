@@ -4,18 +4,20 @@ from collections.abc import Callable, Sequence
 from functools import partial
 from typing import Any, Protocol
 
-from chunkwright.embedding.protocol import Embedder
+from chunkwright.embedding.names import Model
+from chunkwright.embedding.protocol import LoadedEmbedder
 from chunkwright.embedding.reranker import load_reranker
 from chunkwright.model.chunk import Chunk
 from chunkwright.model.errors import StoreError
 from chunkwright.model.ranking import Ranking
 from chunkwright.model.record import StoreSettings, StoreStatus
 from chunkwright.model.search_options import RANK, SearchOptions
+from chunkwright.search.fusion import PassageScorer
 from chunkwright.search.query import Hits, search
 from chunkwright.search.request import make_filters
 from chunkwright.store.protocol import Store, Vectors
 
-EmbedderLoader = Callable[[Store, StoreSettings, str | None], Embedder]
+EmbedderLoader = Callable[[Store, StoreSettings, Model | None], LoadedEmbedder]
 
 
 class Searchable(Protocol):
@@ -31,7 +33,7 @@ class Searchable(Protocol):
 
 
 class SwappableStore(Protocol):
-    model: str | None  # the one that the user named
+    model: Model | None  # the one that the user named
 
     def open(self) -> Store: ...
 
@@ -39,11 +41,16 @@ class SwappableStore(Protocol):
 
 
 def search_library(
-    handle: SwappableStore, query: str, options: SearchOptions, ranking: Ranking, load: EmbedderLoader
+    handle: SwappableStore,
+    query: str,
+    options: SearchOptions,
+    ranking: Ranking,
+    load: EmbedderLoader,
+    reranker: PassageScorer | None,
 ) -> Hits:
     find = partial(
         search,
-        score_passages=_score_passages if options.rerank else None,
+        score_passages=(reranker or _score_passages) if options.rerank else None,
         filters=make_filters(options),
         boosts=ranking.boosts_for(options.audience),
         cursor=options.cursor,
@@ -65,7 +72,7 @@ def search_library(
 
 
 def _embed_query(
-    load: EmbedderLoader, store: Store, settings: StoreSettings, model: str | None, text: str
+    load: EmbedderLoader, store: Store, settings: StoreSettings, model: Model | None, text: str
 ) -> Vectors:
     return load(store, settings, model).embed_query(text)
 

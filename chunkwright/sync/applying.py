@@ -125,7 +125,7 @@ class Applier:
         else:
             is_redated = change.origin != parsed.document.origin
             chunks = relabelled(parsed.chunks, change.origin, record.title) if is_redated else parsed.chunks
-            vectors = self._vectoriser.reusable(record, chunks)
+            vectors = self._results.vectors_for(record, chunks)
             self._write(change, Written(record, chunks, vectors, document=parsed.compressed))
 
     def _reading(self, change: Change, parsed: Parsed) -> Reading | None:

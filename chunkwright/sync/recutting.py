@@ -5,6 +5,7 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
+from chunkwright.embedding.names import Model
 from chunkwright.embedding.tokens import locate_tokenizer
 from chunkwright.ingest.reading import read_files
 from chunkwright.model.declaration import Request
@@ -28,7 +29,7 @@ def recut(
     store: Store,
     settings: StoreSettings,
     request: Request,
-    model: str | None,
+    model: Model | None,
     workers: Workers,
     observer: Observer,
 ) -> list[Outcome]:
@@ -51,7 +52,7 @@ def recut(
     def write(last: DocumentRecord, parsed: Parsed) -> None:
         # What a run last asked of its file no longer describes it.
         record = replace(last, account=parsed.account, chunking=chunking, request="")
-        vectors = vectoriser.reusable(record, parsed.chunks)
+        vectors = results.vectors_for(record, parsed.chunks)
         document = Written(record, parsed.chunks, vectors, document=parsed.compressed, replaces=last.revision)
         writer.write(document, partial(tell, last.path), inherits_ids=last.inherited_ids)
 

@@ -1,10 +1,12 @@
 """Each document's outcome, told as it happens, and the vectors that are still owed."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
+from chunkwright.model.chunk import Chunk
 from chunkwright.model.record import DocumentRecord, Summary
 from chunkwright.model.report import Action, Observer, Outcome
+from chunkwright.store.protocol import KeyedVectors
 from chunkwright.sync.vectors import Vectoriser
 
 
@@ -19,6 +21,10 @@ class Results:
         for outcome in outcomes:
             self.outcomes.append(outcome)
             self.observer.finished(outcome)
+
+    def vectors_for(self, record: DocumentRecord, chunks: Sequence[Chunk]) -> KeyedVectors:
+        """Those that are written with the chunks. The others follow."""
+        return (self.vectoriser.before_writing if self._embeds else self.vectoriser.reusable)(record, chunks)
 
     def stored(self, record: DocumentRecord, action: Action, copy_of: str | None = None) -> None:
         outcome = stored_outcome(record, action, copy_of)

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, closing
 from dataclasses import replace
 
+from chunkwright.embedding.names import Model
 from chunkwright.ingest.reading import likely_cost
 from chunkwright.model.declaration import Request
 from chunkwright.model.options import SyncOptions
@@ -39,7 +40,7 @@ class Sync:
         source: Source,
         settings: StoreSettings,
         request: Request,
-        model: str | None,
+        model: Model | None,
         workers: Workers,
         observer: Observer,
         dispatch: Dispatch | None = None,

@@ -3,7 +3,14 @@
 from dataclasses import replace
 from pathlib import Path
 
-from chunkwright.embedding.names import DEFAULT_MODEL, canonical_name, is_endpoint
+from chunkwright.embedding.names import (
+    DEFAULT_MODEL,
+    Model,
+    canonical_name,
+    is_endpoint,
+    is_object,
+    model_name,
+)
 from chunkwright.model.declaration import Request
 from chunkwright.model.errors import ReadError, UsageError
 from chunkwright.model.paths import PathLike
@@ -13,14 +20,14 @@ DEFAULTS = StoreSettings(model=DEFAULT_MODEL, tokenizer=DEFAULT_MODEL)
 
 
 def resolve_settings(
-    stored: StoreSettings | None, model: str | None, request: Request | None = None
+    stored: StoreSettings | None, wanted: Model | None, request: Request | None = None
 ) -> StoreSettings:
     current = stored or DEFAULTS
     settings = request.over(current) if request else current
-    model = canonical_name(model) if model else current.model
+    model = model_name(wanted, current.model) if wanted else current.model
     if request and request.given.get("tokenizer"):
         tokenizer = canonical_name(settings.tokenizer)
-    elif is_endpoint(model):  # a server lends no tokenizer
+    elif is_endpoint(model) or is_object(model):  # neither lends a tokenizer
         tokenizer = current.tokenizer
     else:
         tokenizer = model if current.tokenizer == current.model else current.tokenizer

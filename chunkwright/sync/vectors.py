@@ -12,20 +12,21 @@ from weakref import WeakKeyDictionary
 import numpy as np
 
 from chunkwright.embedding.embedder import load_embedder
-from chunkwright.embedding.protocol import Embedder, TextTooLong
+from chunkwright.embedding.names import Model, is_object
+from chunkwright.embedding.protocol import LEAST_COSINE, LoadedEmbedder, TextTooLong
 from chunkwright.model.chunk import Chunk
 from chunkwright.model.errors import UsageError
 from chunkwright.model.record import DocumentRecord, StoreSettings, Summary
 from chunkwright.model.report import Observer
 from chunkwright.store import Store, Vectors
+from chunkwright.store.batches import batched
 from chunkwright.store.protocol import KeyedVectors
 from chunkwright.sync.trims import with_trim
 
 CHUNKS_PER_STEP = 64  # the most work that an interruption loses
 PROBES = 4  # stored chunks that are embedded again, to tell whether a model is still the same
-LEAST_COSINE = 0.995  # leaves room for another runtime, or a GPU's lower precision
 
-_agreeing: WeakKeyDictionary[Store, Embedder] = WeakKeyDictionary()
+_agreeing: WeakKeyDictionary[Store, LoadedEmbedder] = WeakKeyDictionary()
 
 
 class Passage(NamedTuple):
@@ -39,17 +40,17 @@ class Vectoriser:
     """The store is its queue: only the ids of the documents that wait are kept here."""
 
     def __init__(
-        self, store: Store, settings: StoreSettings, requested_model: str | None, observer: Observer
+        self, store: Store, settings: StoreSettings, requested_model: Model | None, observer: Observer
     ) -> None:
         self._store, self._settings, self._observer = store, settings, observer
         self._requested_model = requested_model
-        self._embedder: Embedder | None = None
+        self._embedder: LoadedEmbedder | None = None
         self._documents: deque[str] = deque()
         self._passages: deque[Passage] = deque()
         self._in_hand: DocumentRecord | None = None
         self._causes: dict[str, str] = {}
 
-    def embedder(self) -> Embedder:
+    def embedder(self) -> LoadedEmbedder:
         if self._embedder is None:
             embedder = store_embedder(self._store, self._settings, self._requested_model)
             embedder.check_budget(self._settings.max_tokens)
@@ -63,6 +64,18 @@ class Vectoriser:
         passages = list(_as_passages(self._settings, record, chunks))
         known = self._store.known_vectors({passage.key for passage in passages})
         return {ordinal: (key, known[key]) for _, ordinal, _, key in passages if key in known}
+
+    def before_writing(self, record: DocumentRecord, chunks: Sequence[Chunk]) -> KeyedVectors:
+        """An object of the caller's embeds first, so that a fault in it leaves the document as it was."""
+        vectors = dict(self.reusable(record, chunks))
+        if not is_object(self._settings.model):
+            return vectors
+        lacking = [chunk for chunk in chunks if chunk.ordinal not in vectors]
+        for step in batched(list(_as_passages(self._settings, record, lacking)), CHUNKS_PER_STEP):
+            texts = {passage.key: passage.text for passage in step}
+            rows = dict(zip(texts, self.embedder().embed_documents(list(texts.values())), strict=True))
+            vectors |= {passage.ordinal: (passage.key, rows[passage.key]) for passage in step}
+        return vectors
 
     def expect(self, doc_id: str) -> None:
         self._documents.append(doc_id)
@@ -108,12 +121,15 @@ class Vectoriser:
         self._causes |= {record.doc_id: refusals[key] for record, _, _, key in step if key in refusals}
 
 
-def store_embedder(store: Store, settings: StoreSettings, requested_model: str | None) -> Embedder:
-    """The store's model. A folder can change under its name, so it must first reproduce stored vectors."""
+def store_embedder(store: Store, settings: StoreSettings, requested_model: Model | None) -> LoadedEmbedder:
+    """The store's model. A folder or an object can change, so it must first reproduce stored vectors."""
     embedder = load_embedder(settings.model, requested_model)
-    if not Path(settings.model).is_absolute() or _agreeing.get(store) is embedder:
+    is_own = is_object(settings.model)
+    if not (is_own or Path(settings.model).is_absolute()) or _agreeing.get(store) is embedder:
         return embedder
     texts, stored = _probes(store, settings)
+    if is_own and not texts:  # it will make them all
+        _agreeing[store] = embedder
     held = store.settings()
     if not texts or not held or held.model != settings.model:  # a reindex may have swapped them meanwhile
         return embedder
@@ -122,6 +138,8 @@ def store_embedder(store: Store, settings: StoreSettings, requested_model: str |
         vector.shape != stored[key].shape or vector @ stored[key] < LEAST_COSINE
         for key, vector in again.items()
     ):
+        if is_own:
+            raise UsageError("Your embedder is no longer the one that made this store's vectors.")
         raise UsageError(
             f"The model in {settings.model} is no longer the one that made this store's vectors. "
             "Put the old one back, or copy the folder and run: chunkwright reindex --model COPY --swap"
@@ -155,7 +173,7 @@ def _as_passages(
         yield Passage(record, chunk.ordinal, text, hashlib.sha256(text.encode()).hexdigest()[:32])
 
 
-def embed_texts(embedder: Embedder, texts: dict[str, str]) -> tuple[dict[str, Vectors], dict[str, str]]:
+def embed_texts(embedder: LoadedEmbedder, texts: dict[str, str]) -> tuple[dict[str, Vectors], dict[str, str]]:
     """Vectors and refusals, by key. One text that is too long costs no other its vector."""
     if not texts:
         return {}, {}

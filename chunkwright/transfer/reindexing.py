@@ -4,7 +4,7 @@ from contextlib import closing
 from dataclasses import dataclass, replace
 
 from chunkwright.embedding.embedder import load_embedder
-from chunkwright.embedding.names import is_endpoint
+from chunkwright.embedding.names import Model, is_endpoint, is_object
 from chunkwright.model.declaration import Request
 from chunkwright.model.errors import StoreError, UsageError
 from chunkwright.model.record import StoreSettings, Summary
@@ -38,7 +38,7 @@ class Reindexed:
 class Reindex:
     spares: Spares
     live: Store
-    model: str | None  # as the user named it
+    model: Model | None  # as the user named it
     request: Request
     observer: Observer
 
@@ -126,7 +126,7 @@ class Reindex:
         return [Outcome(lacking[doc_id].path, "none", "partial", REFUSED) for doc_id in causes]
 
     def _check_model(self, model: str, max_tokens: int) -> None:
-        if is_endpoint(model) and not self.model:  # it need be named only if it is to get text
+        if (is_endpoint(model) or is_object(model)) and not self.model:  # needed only if it is to get text
             return
         embedder = load_embedder(model, self.model)
         try:
