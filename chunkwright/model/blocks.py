@@ -7,7 +7,13 @@ exponent or note mark, and `<del>…</del>` around struck-through words.
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Literal, NamedTuple
+from typing import TYPE_CHECKING, Literal, NamedTuple
+
+from chunkwright.model.paths import PathLike
+from chunkwright.model.table_export import Rows, csv_text, data_frame, write_csv
+
+if TYPE_CHECKING:
+    from pandas import DataFrame
 
 BlockKind = Literal["heading", "paragraph", "list_item", "caption", "footnote", "table", "image", "figure"]
 ColumnLayout = Literal["single-column", "double-column", "multi-column"]
@@ -77,6 +83,30 @@ class Table:
     @property
     def column_count(self) -> int:
         return max((cell.column + cell.column_span for cell in self.cells), default=0)
+
+    def to_pandas(self) -> "DataFrame":
+        """Every cell as text. A header of several rows gives a MultiIndex. Needs the extra `pandas`."""
+        return data_frame(*self._header_and_body())
+
+    def to_csv(self, path: PathLike | None = None) -> str:
+        """With one line of header, and an apostrophe before what would run as a formula.
+
+        A file at `path` gets it too, with the byte order mark by which Excel knows UTF-8.
+        """
+        text = csv_text(*self._header_and_body())
+        if path is not None:
+            write_csv(path, text)
+        return text
+
+    def _header_and_body(self) -> tuple[Rows, Rows]:
+        """A merged cell fills all its places, but a heading stands only once above each column."""
+        width = self.column_count
+        rows = [[""] * width for _ in range(self.row_count)]
+        for cell in self.cells:
+            for row in range(cell.row, cell.row + cell.row_span):
+                if not cell.row < row < self.header_rows:
+                    rows[row][cell.column : cell.column + cell.column_span] = [cell.text] * cell.column_span
+        return rows[: self.header_rows], rows[self.header_rows :]
 
 
 @dataclass(frozen=True, slots=True)
