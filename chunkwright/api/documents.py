@@ -18,25 +18,25 @@ from chunkwright.model.errors import ReadError, UsageError
 from chunkwright.model.options import CHUNK, CONVERT, READ, SPLIT, LabelOptions, ReadOptions
 from chunkwright.model.paths import PathLike, made_folder
 from chunkwright.model.report import Observer, Report
-from chunkwright.sources.folder.files import open_file
-from chunkwright.sources.folder.identity import lone_item
 from chunkwright.sources.folder.walk import own_folders, walk
+from chunkwright.sources.given import Content, opened
 from chunkwright.workers.jobs import Failure
 
 
 @takes(READ)
-def read(path: PathLike, **options: Any) -> Document:
+def read(path: Content, *, name: str | None = None, **options: Any) -> Document:
     """One file as a person would read it. Raises `ReadError`; a partly read one lists its `unread` pages.
 
+    In place of a path it takes bytes or a binary stream, with the file's `name`.
     It is read in this process, unless you give `jobs` or a limit.
     """
     from chunkwright.chunking import own_title
 
     request = Request(READ, options)
-    reading, item = check_installed(request.of(ReadOptions)), lone_item(path)
-    origin = open_file(item.path).origin(item, {}, request.of(LabelOptions).title)
-    with local_workers(request.changed(jobs=request.given.get("jobs", 1))) as workers:
-        [(_, result)] = read_files(read_job, [ReadJob(Path(item.path), reading)], workers, Observer())
+    reading, running = check_installed(request.of(ReadOptions)), {"jobs": request.given.get("jobs", 1)}
+    with opened(path, name) as (item, snapshot), local_workers(request.changed(**running)) as workers:
+        origin = snapshot.origin(item, {}, request.of(LabelOptions).title)
+        [(_, result)] = read_files(read_job, [ReadJob(Path(snapshot.path), reading)], workers, Observer())
     if isinstance(result, Failure):
         raise ReadError(result.cause)
     document = replace(result, origin=origin)

@@ -2,11 +2,10 @@
 
 import os
 from collections.abc import Iterator, Sequence
-from contextlib import nullcontext
+from contextlib import contextmanager, nullcontext
 from functools import partial
 from pathlib import Path
 from typing import Any, get_args
-from urllib.parse import urlsplit
 
 from chunkwright.api.keywords import check_title, takes
 from chunkwright.api.library_reader import LibraryReader
@@ -31,14 +30,18 @@ from chunkwright.model.options import (
 from chunkwright.model.parts import Embedder, Reranker
 from chunkwright.model.paths import PathLike, made_folder, path_text
 from chunkwright.model.ranking import Ranking
+from chunkwright.model.record import DocumentRecord
 from chunkwright.model.report import CrawlReport, Observer, Outcome, Report, gather
 from chunkwright.sources.folder.source import Folders
 from chunkwright.sources.folder.walk import Walk, own_folders, walk
+from chunkwright.sources.given import Content, checked_id, file_name
 from chunkwright.sources.globs import make_globs
 from chunkwright.sources.protocol import Source
-from chunkwright.store import ServerAuth, is_url
+from chunkwright.store import ServerAuth
 from chunkwright.store.checks import IK_NEEDS_A_SERVER
 from chunkwright.store.protocol import Spare
+from chunkwright.sync.adding import add_file
+from chunkwright.sync.copies import releasing_copies
 from chunkwright.sync.recutting import recut
 from chunkwright.sync.removing import named_documents
 from chunkwright.sync.run import Dispatch, Sync
@@ -49,13 +52,15 @@ from chunkwright.transfer.reindexing import Reindex, Reindexed
 from chunkwright.workers.reserve import Reserve
 
 DEFAULT_STORE = "chunkwright.db"
+ADD = {name: INGEST[name] for name in INGEST if name not in ("include", "exclude", "dry_run", "retry_failed")}
 
 
 class Library(LibraryReader):
     """`store` is a file, or the URL of a server's index, or one such URL for each node.
 
-    The store is opened on first use, and only `ingest`, `crawl` and `import_from` create one. `model` is for
-    a new store: one that holds vectors already uses their model, and refuses any other until it is reindexed.
+    The store is opened on first use, and only `add`, `ingest`, `crawl` and `import_from` create one. `model`
+    is for a new store: one that holds vectors uses their model, and refuses any other until it is reindexed.
+    `data` is the folder for what is kept outside the store, such as the copies of added files.
     An `embedder` takes the place of `model`. A `reranker` is used unless a search gives `rerank=False`.
     Threads can share one. It keeps up to two worker processes between calls, until it is closed.
     """
@@ -69,15 +74,43 @@ class Library(LibraryReader):
         reranker: Reranker | None = None,
         auth: ServerAuth | None = None,
         ranking: Ranking | None = None,
+        data: PathLike | None = None,
     ) -> None:
         locations = locations_of(DEFAULT_STORE if store is None else store)
-        handle = StoreHandle(locations, auth, chosen_model(model, embedder))
+        handle = StoreHandle(locations, auth, chosen_model(model, embedder), data)
         super().__init__(handle, ranking, None if reranker is None else OwnReranker(reranker).scores)
         self._workers = Reserve()
 
     def close(self) -> None:
         self._workers.close()
         super().close()
+
+    @takes(ADD)
+    def add(
+        self,
+        data: Content,
+        *,
+        name: str | None = None,
+        id: str | None = None,
+        observer: Observer | None = None,
+        **options: Any,
+    ) -> DocumentRecord:
+        """Store one file, from bytes, a binary stream or a path. Raises `ReadError`, and changes nothing.
+
+        `id` becomes its `doc_id`, and a document that has it is replaced, fields and all. Without one,
+        nothing is replaced. A copy is kept in the data folder, to draw its pages.
+        """
+        request, name = self._request(ADD, options), file_name(data, name)
+        doc_id = None if id is None else checked_id(id)
+
+        def sync(given: Source) -> None:
+            # A server's load begins with a sweep, which would list it while other threads write.
+            load = nullcontext() if self._store.is_server else open_store().loading(1)
+            with self._syncing(given, request, observer or Observer()) as run, load:
+                run.run_alone()
+
+        open_store, labels = partial(self._store.open, create=True), request.of(LabelOptions)
+        return add_file(data, name, doc_id, labels, self.data_folder(), open_store, sync, keep=True)
 
     @takes(INGEST)
     def ingest(
@@ -142,14 +175,14 @@ class Library(LibraryReader):
         with self._store.untouched() if dry_run else nullcontext(self._store.open()) as store:
             doomed = named_documents(store.summaries(), files, source and path_text(source))
         if not dry_run:
-            self._store.open(create=True).remove(*(stored.doc_id for stored in doomed))
+            store = self._store.open(create=True)
+            with releasing_copies(store, doomed, self.data_folder()):
+                store.remove(*(stored.doc_id for stored in doomed))
         return Report([Outcome(stored.path, "removed") for stored in doomed])
 
     def data_folder(self, given: PathLike | None = None) -> Path:
         """For what is kept outside the store: beside its file, or for a server in the working directory."""
-        store = self._store.locations[0]
-        name = Path(urlsplit(store).path).name if is_url(store) else store
-        return Path(given or f"{name}-data").expanduser().resolve()
+        return self._store.data_folder(given)
 
     def import_from(
         self,
@@ -217,6 +250,13 @@ class Library(LibraryReader):
     def _sync(
         self, source: Source, request: Request, observer: Observer, dispatch: Dispatch | None = None
     ) -> list[Outcome]:
+        with self._syncing(source, request, observer, dispatch) as sync:
+            return sync.run()
+
+    @contextmanager
+    def _syncing(
+        self, source: Source, request: Request, observer: Observer, dispatch: Dispatch | None = None
+    ) -> Iterator[Sync]:
         dry_run, images = request.of(SyncOptions).dry_run, request.of(ReadOptions).images
         if images and not dry_run:
             made_folder(images)
@@ -226,9 +266,7 @@ class Library(LibraryReader):
         ):
             settings = resolve_settings(store.settings(), self._store.model, request)
             check_installed(ReadOptions(tables=settings.tables))
-            return Sync(
-                store, source, settings, request, self._store.model, workers, observer, dispatch
-            ).run()
+            yield Sync(store, source, settings, request, self._store.model, workers, observer, dispatch)
 
 
 def ingest_beir(library: Library, folder: PathLike, **options: Any) -> Report:

@@ -29,7 +29,7 @@ from chunkwright.transfer.exporting import export_store
 class LibraryReader:
     def __init__(self, store: StoreHandle, ranking: Ranking | None, reranker: PassageScorer | None) -> None:
         self.ranking, self._reranker = ranking or Ranking(), reranker
-        self._store, self._painter = store, Painter()
+        self._store, self._painter = store, Painter(store.data_folder)
 
     def close(self) -> None:
         self._painter.close()

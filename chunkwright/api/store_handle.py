@@ -6,6 +6,7 @@ from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from threading import RLock
+from urllib.parse import urlsplit
 
 from chunkwright.embedding.names import Model, model_name
 from chunkwright.model.errors import NoStoreError
@@ -26,8 +27,10 @@ def locations_of(store: PathLike | Sequence[PathLike]) -> list[str]:
 class StoreHandle:
     """`model` is the one that the user named."""
 
-    def __init__(self, locations: list[str], auth: ServerAuth | None, model: Model | None) -> None:
-        self.locations, self.auth, self.model = locations, auth, model
+    def __init__(
+        self, locations: list[str], auth: ServerAuth | None, model: Model | None, data: PathLike | None = None
+    ) -> None:
+        self.locations, self.auth, self.model, self._data = locations, auth, model, data
         self._store: Store | None = None
         self._opened: list[Store] = []
         self._writable = False
@@ -36,6 +39,11 @@ class StoreHandle:
     @property
     def is_server(self) -> bool:
         return all(map(is_url, self.locations))
+
+    def data_folder(self, given: PathLike | None = None) -> Path:
+        store = self.locations[0]
+        name = Path(urlsplit(store).path).name if is_url(store) else store
+        return Path(given or self._data or f"{name}-data").expanduser().resolve()
 
     def open(self, *, create: bool = False) -> Store:
         with self._opening:

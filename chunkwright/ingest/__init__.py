@@ -32,6 +32,7 @@ __all__ = [
     "load_reader",
     "read_document",
     "reading_effort",
+    "size_limit",
 ]
 
 
@@ -61,6 +62,12 @@ def load_reader(suffix: str) -> None:
     """Ahead of need, so that a process asked to help with a PDF's pages keeps nobody waiting."""
     if suffix == ".pdf":
         reader_of("pdf")
+
+
+def size_limit(suffix: str) -> int:
+    """In bytes, for a file of which only the name is known yet."""
+    named = BY_EXTENSION.get(suffix.lower())
+    return limits.MAX_TEXT_BYTES if named and FORMATS[named].is_text else limits.MAX_FILE_BYTES
 
 
 def _choose_reader(path: Path, pages: str) -> Reader:

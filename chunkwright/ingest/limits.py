@@ -25,7 +25,11 @@ def check_limits(path: Path) -> None:
 
 
 def check_size(path: Path, limit: int) -> None:
-    if path.stat().st_size > limit:
+    require_within(path.stat().st_size, limit)
+
+
+def require_within(size: int, limit: int) -> None:
+    if size > limit:
         raise ReadError(f"too large: the file is over {limit >> 20:,} MB; split it")
 
 

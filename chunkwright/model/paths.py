@@ -1,11 +1,15 @@
 """Paths as users name them and as stores keep them."""
 
 import os
+import re
 from pathlib import Path
 
 from chunkwright.model.errors import UsageError
 
 PathLike = str | os.PathLike[str]
+
+ADDED = "added:"  # with its id, the `path` of a document that was handed over
+_ELSEWHERE = re.compile(rf"{ADDED}|[a-z]\w+://")
 
 
 def path_text(path: PathLike) -> str:
@@ -18,6 +22,11 @@ def path_text(path: PathLike) -> str:
 def is_web(path: str) -> bool:
     """A crawled document's `path` and `file` are its URL."""
     return path.startswith(("http://", "https://"))
+
+
+def is_local(path: str) -> bool:
+    """Whether a document's `path` is a file's, and neither a URL nor that of an added document."""
+    return not _ELSEWHERE.match(path)
 
 
 def inside(folder: str) -> str:

@@ -67,6 +67,7 @@ class DocumentRecord:
     name_matters: bool = False  # under another name, the file might be given another title
     hidden_cells: bool = False  # a workbook has rows, columns or sheets that were hidden by hand
     inherited_ids: bool = False  # some chunks have ids that cutting it afresh would not give
+    kept_in: str = ""  # the data folder that holds a copy of its file
     fatal: str = ""  # the attempt that hung or crashed its worker, which is made again only on request
 
     @property

@@ -20,6 +20,10 @@ JPEG_QUALITY = 75
 # A cause can name the sender's folders, so the file gives only these.
 _UNDRAWN = "The page could not be drawn. The file may need a password."
 _NO_PAGES = "This format has no pages to show."
+_UNKEPT = {
+    "web": "This was crawled from the web, and no copy is kept to draw.",
+    "unkept": "No copy of the file is kept to draw.",
+}
 _LOST = {
     "changed": "The file has changed since it was read, so its page is not shown.",
     "missing": "The file has moved or was deleted, so its page is not shown.",
@@ -43,8 +47,8 @@ class Cropper:
         crops: list[Crop] = []
         try:
             source, sizes, cause = self._pages(chunk.doc_id)
-            if source == "web":
-                return [], "This was crawled from the web, and no copy is kept to draw."
+            if source in _UNKEPT:
+                return [], _UNKEPT[source]
             if source != "same":
                 note = _LOST[source] if chunk.pages else f"{_NO_PAGES} The file has since moved or changed."
                 self.warnings[f"{chunk.file} has moved or changed since it was read."] = None

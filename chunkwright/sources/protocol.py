@@ -34,6 +34,7 @@ class Snapshot(NamedTuple):
     name: str = ""  # for a document with no title, where the item's `file` would give a poor one
     charset: str = ""
     is_current: Callable[[], bool] = lambda: True
+    kept_in: str = ""  # the data folder that is to hold a copy
 
     def origin(self, item: Item, meta: Meta, title: str | None = None) -> Origin:
         title = " ".join(str(self.sidecar.get("title", "")).split()) or title or ""
@@ -65,6 +66,7 @@ class Run(NamedTuple):
 
 class Source(Protocol):
     keeps_copies: bool = True  # two items with one content are two documents, which share a reading
+    remembers: bool = True  # a changed item keeps the fields, title and options that its document was given
 
     def listings(self, run: Run) -> Generator[Listing, None, None]:
         """Each is dealt with before the next is asked for. The first comes before anything is written."""

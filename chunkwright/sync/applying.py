@@ -1,7 +1,7 @@
 """Carries out the plan for some items. Parsing, in the workers, overlaps with writing and embedding here."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing
 from dataclasses import replace
 from functools import partial
@@ -10,6 +10,7 @@ from pathlib import Path
 from chunkwright.chunking import relabelled
 from chunkwright.embedding.tokens import locate_tokenizer
 from chunkwright.ingest.reading import read_files
+from chunkwright.model.errors import ReadError
 from chunkwright.model.paths import path_text
 from chunkwright.model.record import DocumentRecord, Reading, StoreSettings
 from chunkwright.model.report import Outcome
@@ -35,6 +36,11 @@ class Applier:
         self._vectoriser, self._observer = results.vectoriser, results.observer
         self._writer = Writer(store, results.observer)
         self._overtaken: list[Item] = []  # they changed after they were opened, and were not written
+        self._raises = False
+
+    def all_or_nothing(self, prepare: Callable[[], object]) -> None:
+        """From now on a failure raises ReadError, and leaves no record. `prepare` precedes each write."""
+        self._raises, self._writer.prepare = True, prepare
 
     def keep(self, changes: Sequence[Change]) -> None:
         """At most their records are written again."""
@@ -85,6 +91,8 @@ class Applier:
                     self.fail(change.item, result, self._planner.attempt(change))
 
     def fail(self, item: Item, failure: Failure, attempt: str = "") -> None:
+        if self._raises:
+            raise ReadError(failure.cause)
         stored = self._planner.stored(item)
         last = replace(
             stored or blank_record(item), path=path_text(item.path), meta=self._planner.meta_for(stored)
@@ -119,7 +127,7 @@ class Applier:
         stored = self._planner.stored(item) if change.known_as and parsed.reading else None
         if parsed.reading and record.unread and not recognised and change.reading.ocr != "off":
             self._results.tell(Outcome(record.path, "deferred"))
-        elif stored and loses_recognised_text(stored, record):
+        elif stored and self._source.remembers and loses_recognised_text(stored, record):
             cause = f"kept as it was, since its recognised text would be lost: {record.cause or 'OCR is off'}"
             self._results.tell(Outcome(record.path, "unchanged", "partial", cause, stored.chunk_count))
         else:

@@ -19,7 +19,7 @@ from chunkwright.model.errors import ReadError
 from chunkwright.model.options import ChunkOptions, ReadOptions
 from chunkwright.model.record import Reading
 from chunkwright.model.sharing import Share, alone
-from chunkwright.sync.staleness import remembered
+from chunkwright.sync.staleness import pictures_folder, remembered
 from chunkwright.version import READER_VERSION
 
 Planned = TypeVar("Planned")
@@ -83,7 +83,7 @@ def _document(job: ParseJob, share: Share) -> tuple[Document, Reading | None]:
             return decompressed(job.stored, job.origin), None
     if not (options := job.reading):
         raise ReadError("the store has only its chunks; ingest its file once more")
-    pictures = options.images and str(Path(options.images, job.origin.doc_id))
+    pictures = options.images and str(pictures_folder(options.images, job.origin))
     document = replace(read_file(job.path, replace(options, images=pictures), share), origin=job.origin)
     images = [block for block in document.blocks if block.image]
     recognised = sum(block.ocr is not None for block in images)

@@ -12,7 +12,7 @@ from chunkwright.model.declaration import Request
 from chunkwright.model.document import Origin
 from chunkwright.model.errors import ReadError
 from chunkwright.model.options import PER_DOCUMENT, READ, ReadOptions, StoreReadOptions, SyncOptions
-from chunkwright.model.paths import is_web, path_text
+from chunkwright.model.paths import is_local, path_text
 from chunkwright.model.record import DocumentRecord, StoreSettings, Summary
 from chunkwright.model.report import Action
 from chunkwright.sources.protocol import Item, Snapshot, Source
@@ -99,7 +99,7 @@ class Planner:
                 doubtful.append(item)
         if doubtful and self._source.keeps_copies:
             for stored in held.values():
-                if not is_web(stored.path):
+                if is_local(stored.path):
                     self.holders[stored.content_hash].append(stored.doc_id)
         return unchanged, doubtful
 
@@ -127,7 +127,8 @@ class Planner:
 
     def _decide(self, item: Item, snapshot: Snapshot, stored: DocumentRecord | None) -> Change | Refusal:
         action: Action = "updated" if stored and stored.revision else "added"
-        asked = self.meta_for(stored), self._title_for(stored), self._reading_for(stored, snapshot)
+        last = stored if self._source.remembers else None
+        asked = self.meta_for(last), self._title_for(last), self._reading_for(last, snapshot)
         inherits_ids = bool(stored and stored.inherited_ids and stored.doc_id == item.doc_id)
         change = Change(
             "read", action, item, snapshot, *asked, stored.doc_id if stored else None, inherits_ids

@@ -51,6 +51,7 @@ def current_record(change: Change, read: DocumentRecord, planner: Planner) -> Do
         file_size=snapshot.size,
         modified=snapshot.modified,
         stamp=snapshot.stamp,
+        kept_in=snapshot.kept_in,
         meta=change.meta,
         asked_title=change.title,
         given_title=change.origin.title,

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, closing
 from dataclasses import replace
+from functools import partial
 
 from chunkwright.embedding.names import Model
 from chunkwright.ingest.reading import likely_cost
@@ -16,6 +17,7 @@ from chunkwright.store import Store
 from chunkwright.store.batches import batched
 from chunkwright.store.checks import merge_settings
 from chunkwright.sync.applying import Applier
+from chunkwright.sync.copies import releasing_copies
 from chunkwright.sync.planning import FILES_A_STEP, Change, Planner, Refusal
 from chunkwright.sync.results import Results, stored_outcome
 from chunkwright.sync.vectors import Vectoriser
@@ -66,7 +68,10 @@ class Sync:
                     self._begin(listing, len(plan) + len(listing.gone), load)
                 results.tell(*listing.problems)
                 results.unchanged(unchanged)
-                (self._preview if self._options.dry_run else self._carry_out)(listing, plan)
+                if self._options.dry_run:
+                    self._preview(listing, plan)
+                else:
+                    self._carry_out(listing, plan, held)
                 if self._dispatch:
                     self._send([item for item in listing.items if item.doc_id in results.lacking])
             if not self._dispatch:
@@ -81,6 +86,14 @@ class Sync:
             self._apply(self._plan(listing, {})[1], recognise=recognise)
         results.finish_embedding()
         return results.outcomes
+
+    def run_alone(self) -> None:
+        """For one item, without listing the store. If it cannot be read, this raises and writes nothing."""
+        embedding = self._results.vectoriser if self._options.vectors else None
+        merge_settings(self._store.settings(), self._settings)
+        self._results.observer.started(1)
+        self._applier.all_or_nothing(partial(configure, self._store, self._settings, embedding))
+        self.run_part(recognise=True)
 
     def fail(self, item: Item, cause: str) -> Outcome:
         """Put an item on the failure list, where it stays until it changes or is retried on request."""
@@ -104,9 +117,11 @@ class Sync:
         configure(self._store, self._settings, self._results.vectoriser if embeds_here else None)
         load.enter_context(self._store.loading(writes))
 
-    def _carry_out(self, listing: Listing, plan: Plan) -> None:
+    def _carry_out(self, listing: Listing, plan: Plan, held: Mapping[str, Summary]) -> None:
         self._remove(listing.gone_first)
-        self._apply(plan)
+        # A file can have been added under the id that it has in its source.
+        with releasing_copies(self._store, filter(None, (held.get(each.item.doc_id) for each in plan))):
+            self._apply(plan)
         for item, cause in listing.unavailable.items():
             self._applier.fail(item, Failure(cause))
         self._remove(listing.gone)

@@ -1,5 +1,6 @@
 """Whether a stored document must be read, cut or embedded again."""
 
+import re
 from pathlib import Path, PurePosixPath
 from typing import Any, Literal, NamedTuple
 
@@ -13,6 +14,7 @@ from chunkwright.version import CHUNKER_VERSION, READER_VERSION
 
 Work = Literal["read", "cut", "relabel", "embed", "nothing"]  # each step brings on the later ones
 
+_FOLDER_NAME = re.compile(r"[a-z0-9_-]{1,100}")
 _OCR_OPTIONS = {"ocr", "ocr_engine", "ocr_lang"}
 
 
@@ -54,6 +56,11 @@ def remembered(options: ReadOptions) -> dict[str, Any]:
     return {name: value for name, value in values.items() if value != READ[name].default}
 
 
+def pictures_folder(images: str, origin: Origin) -> Path:
+    """Named by the document's id, or by its hash where some file system would take it for something else."""
+    return Path(images, origin.doc_id if _FOLDER_NAME.fullmatch(origin.doc_id) else digest(origin.doc_id))
+
+
 def ocr_installation(options: ReadOptions) -> str:
     from chunkwright.ocr.engines import installation  # it brings NumPy, which most runs can do without
 
@@ -83,7 +90,7 @@ def _has_reading(stored: DocumentRecord, origin: Origin, options: ReadOptions) -
     old, new = PurePosixPath(stored.file), PurePosixPath(origin.file)
     if old.suffix.lower() != new.suffix.lower() or (stored.name_matters and old.stem != new.stem):
         return False
-    if options.images and stored.reading.pictures and not Path(options.images, origin.doc_id).exists():
+    if options.images and stored.reading.pictures and not pictures_folder(options.images, origin).exists():
         return False
     before, now = stored.reading.options, remembered(options)
     changed = {name for name in before | now if before.get(name) != now.get(name)}

@@ -32,6 +32,7 @@ def configure(store: Store, settings: StoreSettings, vectoriser: Vectoriser | No
 class Writer:
     def __init__(self, store: Store, observer: Observer) -> None:
         self._store, self._observer = store, observer
+        self.prepare: Callable[[], object] = lambda: None  # called before anything is written
         self._documents: list[tuple[Written, Told]] = []
         self._records: list[tuple[DocumentRecord, Told]] = []
         self._chunk_count = 0
@@ -63,6 +64,8 @@ class Writer:
     def flush(self) -> None:
         documents, records = self._documents, self._records
         self._documents, self._records, self._chunk_count = [], [], 0
+        if documents or records:
+            self.prepare()
         began = monotonic()
         outdated = self._store.write([document for document, _ in documents]) if documents else set()
         seconds = monotonic() - began

@@ -4,6 +4,7 @@ import hashlib
 import json
 import os
 import time
+from collections.abc import Callable
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
@@ -31,16 +32,30 @@ def open_file(path: str, stored: DocumentRecord | None = None) -> Snapshot:
         facts = file.stat()
     except OSError as error:
         raise ReadError(os_cause(error)) from error
-    modified = _EPOCH + timedelta(seconds=min(max(0, int(facts.st_mtime)), _LATEST))
     return Snapshot(
         path,
         stamp,
         hashed,
         facts.st_size,
-        modified.isoformat(),
+        modified_time(facts.st_mtime),
         _sidecar_meta(file),
         is_current=lambda: stamp_of(path) == stamp,
     )
+
+
+def modified_time(seconds: float) -> str:
+    return (_EPOCH + timedelta(seconds=min(max(0, int(seconds)), _LATEST))).isoformat()
+
+
+def sidecar_fields(name: str, read: Callable[[], bytes]) -> Meta:
+    """A field that is null is left out."""
+    try:
+        fields = json.loads(read())
+        if not isinstance(fields, dict):
+            raise ValueError("it must hold one JSON object")
+        return checked_meta({key: value for key, value in fields.items() if value is not None})
+    except (OSError, ValueError, RecursionError, UsageError) as error:
+        raise ReadError(f"cannot use {path_text(name)}: {error}") from error
 
 
 def content_hash(path: str, stamp: str) -> str:
@@ -80,13 +95,5 @@ def _outlast_tick(stamp: str) -> None:
 
 def _sidecar_meta(path: Path) -> Meta:
     sidecar = path.with_name(path.name + SIDECAR_SUFFIX)
-    try:
-        # A name at the file system's limit leaves no room for a sidecar's.
-        if not os.path.lexists(sidecar):
-            return {}
-        fields = json.loads(sidecar.read_bytes())
-        if not isinstance(fields, dict):
-            raise ValueError("it must hold one JSON object")
-        return checked_meta(fields)
-    except (OSError, ValueError, UsageError) as error:
-        raise ReadError(f"cannot use {path_text(sidecar.name)}: {error}") from error
+    # A name at the file system's limit leaves no room for a sidecar's.
+    return sidecar_fields(sidecar.name, sidecar.read_bytes) if os.path.lexists(sidecar) else {}

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from chunkwright.model.chunk import digest
 from chunkwright.model.errors import UsageError
-from chunkwright.model.paths import PathLike, absolute, inside, is_web, path_text
+from chunkwright.model.paths import PathLike, absolute, inside, is_local, path_text
 from chunkwright.model.record import Summary
 from chunkwright.sources.folder.walk import Walk
 from chunkwright.sources.protocol import Item
@@ -31,11 +31,11 @@ class Root(NamedTuple):
 
 
 def by_source(held: Collection[Summary]) -> dict[Root, list[Summary]]:
-    """Without what was crawled, which no folder can say anything about."""
+    """Without what was crawled, fetched or added, which no folder can say anything about."""
     groups: dict[tuple[str, str], list[Summary]] = defaultdict(list)
     for stored in held:
         groups[stored.source, stored.path[: -len(stored.file)]].append(stored)
-    return {Root.of(group[0]): group for group in groups.values() if not is_web(group[0].path)}
+    return {Root.of(group[0]): group for group in groups.values() if is_local(group[0].path)}
 
 
 def identify(found: Walk, name: str | None, sources: Mapping[Root, list[Summary]]) -> list[Item]:

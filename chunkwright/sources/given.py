@@ -1,0 +1,142 @@
+"""One file that the caller hands over: as bytes, as a binary stream, or by its path."""
+
+import hashlib
+import io
+import os
+import re
+import unicodedata
+from collections.abc import Generator, Iterator
+from contextlib import ExitStack, contextmanager
+from datetime import UTC, datetime
+from pathlib import Path, PureWindowsPath
+from tempfile import TemporaryDirectory
+from typing import Protocol
+
+from chunkwright.ingest import limits, size_limit
+from chunkwright.model.chunk import digest
+from chunkwright.model.errors import ReadError, UsageError
+from chunkwright.model.paths import ADDED, PathLike, os_cause, path_text
+from chunkwright.model.record import DocumentRecord
+from chunkwright.sources.folder.files import open_file
+from chunkwright.sources.folder.identity import lone_item
+from chunkwright.sources.protocol import Item, Listing, Run, Snapshot, Source
+
+DEFAULT_SOURCE = "added"
+PIECE_BYTES = 1 << 20
+LONGEST_NAME = 255  # characters, as on most file systems
+LONGEST_ID = 400  # bytes; a server's own ids hold 512, and are made from it
+_STEM_BYTES, _SUFFIX_BYTES = 200, 40
+_UNSAFE = re.compile(r'[\\/:*?"<>|\x00-\x1f]')
+_SERVERS_OWN = re.compile(r"asked:.*|parsed:.*:\d+:\d+")  # a server keeps these among the documents' ids
+
+
+class Readable(Protocol):
+    def read(self, size: int, /) -> bytes: ...
+
+
+Content = bytes | bytearray | memoryview | Readable | PathLike
+
+
+class Given(Source):
+    keeps_copies = False
+    remembers = False
+
+    def __init__(self, item: Item, snapshot: Snapshot) -> None:
+        self._item, self._snapshot = item, snapshot
+
+    def listings(self, run: Run) -> Generator[Listing, None, None]:
+        yield Listing([self._item], is_whole=True)
+
+    def open(self, item: Item, stored: DocumentRecord | None) -> Snapshot:
+        return self._snapshot
+
+
+def file_name(content: Content, given: str | None) -> str:
+    """Without any folders. A path and an open file have a name of their own."""
+    own = content if isinstance(content, str | os.PathLike) else getattr(content, "name", None)
+    if not isinstance(named := own if given is None else given, str | os.PathLike):
+        raise UsageError('The file needs a name, such as name="report.pdf".')
+    # A Windows path parts at either slash.
+    name = unicodedata.normalize("NFC", PureWindowsPath(path_text(named) if given is None else named).name)
+    if not name.strip(". ") or not _is_plain(name):
+        raise UsageError("The file needs an ordinary name, such as report.pdf.")
+    if len(name) > LONGEST_NAME:
+        raise UsageError(f"The file's name is longer than {LONGEST_NAME} characters.")
+    return name.strip()
+
+
+def checked_id(given: object) -> str:
+    if not isinstance(given, str) or not given.strip() or not _is_plain(given):
+        raise UsageError(f"An id must be text on one line, not {given!r}.")
+    if len(given.encode()) > LONGEST_ID:
+        raise UsageError(f"An id can have at most {LONGEST_ID} bytes.")
+    if _SERVERS_OWN.fullmatch(given):
+        raise UsageError(f"An id cannot begin with {given.partition(':')[0]}:, which stores use themselves.")
+    return given
+
+
+@contextmanager
+def opened(content: Content, name: str | None) -> Iterator[tuple[Item, Snapshot]]:
+    """For reading with no store. Namesakes get different ids, and so do their chunks."""
+    if name is None and isinstance(content, str | os.PathLike):
+        yield (item := lone_item(content)), open_file(item.path)
+        return
+    with spooled(content, name := file_name(content, name)) as snapshot:
+        doc_id = digest(name, snapshot.content_hash)
+        yield Item(doc_id, DEFAULT_SOURCE, name, ADDED + doc_id), snapshot
+
+
+@contextmanager
+def spooled(content: Content, name: str, within: Path | None = None) -> Iterator[Snapshot]:
+    """The content as a file in a private folder, which lasts as long as the block. Raises ReadError."""
+    with TemporaryDirectory(prefix=".chunkwright-", dir=within) as folder:
+        yield spool(content, name, Path(folder))
+
+
+def spool(content: Content, name: str, folder: Path) -> Snapshot:
+    # Readers tell a text's format by its extension, and a title by its likeness to the stem.
+    stem, suffix = os.path.splitext(_UNSAFE.sub("_", name))  # noqa: PTH122 (a Path would take ".." apart)
+    path = folder / (_clipped(stem, _STEM_BYTES) + _clipped(suffix, _SUFFIX_BYTES))
+    hashed, limit = hashlib.sha256(), size_limit(suffix)
+    path.touch(0o600, exist_ok=False)
+    with path.open("wb") as file:
+        for piece in _pieces(content, limit):
+            limits.require_within(file.tell() + len(piece), limit)
+            hashed.update(piece)
+            file.write(piece)
+        size = file.tell()
+    return Snapshot(str(path), "", hashed.hexdigest(), size, datetime.now(UTC).isoformat("T", "seconds"), {})
+
+
+def _pieces(content: Content, limit: int) -> Iterator[bytes]:
+    """Where the size is known, too much is refused unread."""
+    if isinstance(content, bytes | bytearray | memoryview):
+        limits.require_within(memoryview(content).nbytes, limit)
+        content = io.BytesIO(content)
+    try:
+        with ExitStack() as stack:
+            if isinstance(content, str | os.PathLike):
+                limits.require_regular_file(Path(content))
+                content = stack.enter_context(Path(content).open("rb"))
+            if not hasattr(content, "read"):
+                raise UsageError(f"Give bytes, a binary stream or a path, not {type(content).__name__}.")
+            if getattr(content, "closed", False):
+                raise UsageError("The stream is closed.")
+            if isinstance(content, io.TextIOBase):
+                raise UsageError('The stream gives text. Open it in binary mode, as with "rb".')
+            if isinstance(raw := getattr(content, "raw", content), io.FileIO) and raw.seekable():
+                limits.require_within(os.fstat(raw.fileno()).st_size - raw.tell(), limit)
+            while (piece := content.read(PIECE_BYTES)) != b"":
+                if not isinstance(piece, bytes | bytearray):
+                    raise UsageError(f"The stream's read must give bytes, not {type(piece).__name__}.")
+                yield piece
+    except OSError as error:
+        raise ReadError(f"unreadable: {os_cause(error)}") from error
+
+
+def _is_plain(text: str) -> bool:
+    return not any(unicodedata.category(letter) in ("Cc", "Cs") for letter in text)
+
+
+def _clipped(text: str, size: int) -> str:
+    return text.encode(errors="ignore")[:size].decode(errors="ignore")

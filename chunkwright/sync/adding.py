@@ -1,0 +1,61 @@
+"""Adds one file that the caller hands over, under the caller's id."""
+
+import os
+from collections.abc import Callable
+from itertools import count
+from pathlib import Path
+
+from chunkwright.model.chunk import digest
+from chunkwright.model.errors import StoreError
+from chunkwright.model.options import LabelOptions
+from chunkwright.model.paths import ADDED
+from chunkwright.model.record import DocumentRecord
+from chunkwright.sources.folder.files import modified_time
+from chunkwright.sources.given import DEFAULT_SOURCE, Content, Given, spooled
+from chunkwright.sources.protocol import Item, Source
+from chunkwright.store import Store
+from chunkwright.sync.copies import copies_folder, drop_copies, keep_copy
+
+
+def add_file(
+    content: Content,
+    name: str,
+    doc_id: str | None,
+    labels: LabelOptions,
+    data: Path,
+    open_store: Callable[[], Store],
+    sync: Callable[[Source], object],
+    *,
+    keep: bool,
+) -> DocumentRecord:
+    """A copy is left in the folder `data` if it is to `keep` one."""
+    source = labels.source or DEFAULT_SOURCE
+    with spooled(content, name, copies_folder(data) if keep else None) as snapshot:
+        snapshot = snapshot._replace(kept_in=str(data) if keep else "")
+        if isinstance(content, str | os.PathLike):
+            snapshot = snapshot._replace(modified=modified_time(Path(content).stat().st_mtime))
+        store = open_store()
+        doc_id = doc_id or _own_id(store, labels, source, name, snapshot.content_hash)
+        folders = {data, *(earlier.kept_in for earlier in store.records([doc_id]))}
+        try:
+            sync(Given(Item(doc_id, source, name, ADDED + doc_id), snapshot))
+        finally:  # it is stored before it is embedded, which may fail
+            record = next(store.records([doc_id]), None)
+            if record and record.content_hash == snapshot.content_hash:
+                if keep and record.kept_in == snapshot.kept_in:
+                    keep_copy(Path(snapshot.path), record)
+                drop_copies(store, doc_id, folders)
+    if record is None:
+        raise StoreError(f"{name} was removed while it was being added.")
+    return record
+
+
+def _own_id(store: Store, labels: LabelOptions, *facts: str) -> str:
+    """Only the same file, with the same name and fields, is the same document. So none is replaced."""
+    ids = (digest(*facts, labels.meta, number) for number in count())
+    # A document's fields may have been changed since it was added.
+    return next(
+        doc_id
+        for doc_id in ids
+        if all(digest(held.chunk_meta) == digest(labels.meta) for held in store.records([doc_id]))
+    )
