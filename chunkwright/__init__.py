@@ -37,6 +37,7 @@ if TYPE_CHECKING:
     from chunkwright.review.questions import SavedQuestions
     from chunkwright.review.sheet import write_sample
     from chunkwright.search import Context, Hit, Hits, cite
+    from chunkwright.search.locating import Difference, Place, QuoteCheck
     from chunkwright.search.query_log import QueryLog
     from chunkwright.store import ServerAuth
     from chunkwright.transfer.reindexing import Reindexed
@@ -52,6 +53,7 @@ __all__ = [
     "Comparison",
     "Context",
     "CrawlReport",
+    "Difference",
     "Document",
     "DocumentRecord",
     "Embedder",
@@ -66,8 +68,10 @@ __all__ = [
     "Outcome",
     "Page",
     "Pick",
+    "Place",
     "QueryLog",
     "Question",
+    "QuoteCheck",
     "Ranking",
     "ReadError",
     "Reindexed",
@@ -124,6 +128,7 @@ _HOMES = {
     "review.questions": "SavedQuestions",
     "review.sheet": "write_sample",
     "search": "Context Hit Hits cite",
+    "search.locating": "Difference Place QuoteCheck",
     "search.query_log": "QueryLog",
     "store": "ServerAuth",
     "transfer.reindexing": "Reindexed",

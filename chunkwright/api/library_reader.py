@@ -16,11 +16,13 @@ from chunkwright.model.paths import PathLike
 from chunkwright.model.ranking import Ranking
 from chunkwright.model.record import DocumentRecord, StoreSettings, StoreStatus, Summary
 from chunkwright.model.report import Observer, Report
-from chunkwright.model.search_options import SEARCH, SearchOptions
+from chunkwright.model.search_options import FILTERS, SEARCH, FilterOptions, SearchOptions
 from chunkwright.review.pages import PageSizes, Painter
 from chunkwright.search import Context, Hit, Hits, pack, widen, widen_to_table
 from chunkwright.search.fusion import PassageScorer
 from chunkwright.search.library import search_library
+from chunkwright.search.locating import Place, QuoteCheck, check_quote, locate
+from chunkwright.search.request import make_filters
 from chunkwright.sync.trims import with_trims
 from chunkwright.sync.vectors import store_embedder
 from chunkwright.transfer.exporting import export_store
@@ -56,6 +58,26 @@ class LibraryReader:
         chunks = self._with_trims([hit.chunk for hit in hits])
         hits[:] = [replace(hit, chunk=chunk) for hit, chunk in zip(hits, chunks, strict=True)]
         return hits
+
+    @takes(FILTERS)
+    def locate(self, quote: str, **filters: Any) -> Place | None:
+        """Where the stored documents have this quote, or None. The filters are those of `search`.
+
+        It forgives spacing, width, quotation marks, hyphenation, an ellipsis and a chunk's boundary, and
+        never a changed word, digit or sign.
+        """
+        wanted = make_filters(Request(FILTERS, filters).of(FilterOptions))
+        return self._trimmed(locate(self._store.open(), quote, wanted))
+
+    @takes(FILTERS)
+    def check_quote(self, quote: str, **filters: Any) -> QuoteCheck:
+        """As `locate`, but a quote that is not found gets the nearest passage and its first difference."""
+        wanted = make_filters(Request(FILTERS, filters).of(FilterOptions))
+        check = check_quote(self._store.open(), quote, wanted)
+        return replace(check, place=self._trimmed(check.place), nearest=self._trimmed(check.nearest))
+
+    def _trimmed(self, place: Place | None) -> Place | None:
+        return place and replace(place, chunks=tuple(self._with_trims(list(place.chunks))))
 
     def widen(
         self, hit: Hit | Chunk, *, neighbours: int = 1, section: bool = False, table: bool = False

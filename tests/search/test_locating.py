@@ -57,7 +57,10 @@ def test_what_is_forgiven(source, quote):
 @pytest.mark.parametrize(
     ("source", "quotes"),
     [
-        ("同比-64.9%，", ["同比+64.9%", "同比64.9%", "64.9%", "同比(64.9)%", "同比-649%", "同比-64", "同比-64.9"]),
+        (
+            "同比-64.9%，",
+            ["同比+64.9%", "同比64.9%", "64.9%", "同比(64.9)%", "同比-649%", "同比-64", "同比-64.9"],
+        ),
         ("fell by - 64.9% then", ["64.9% then", "by … 64.9%"]),
         ("a change of (64.9)% and $(12)", ["of 64.9%", "64.9", "of -64.9%", "12", "of (64.9)"]),
         ("a loss of -$5 million", ["$5 million", "5 million", "loss of -$5"]),
@@ -69,7 +72,10 @@ def test_what_is_forgiven(source, quote):
         ("about 102 of 5 m<sup>2</sup>", ["about 10²", "about 10<sup>2</sup>", "of 5 m"]),
         ("in 3-5 days", ["in 35 days", "in 3 5 days", "5 days", "in 3", "in 3…5 days"]),
         ("| Rent | - | 5 | 12 | 34 |", ["Rent -5", "5 1234", "Rent 5"]),
-        ("软件应当在三十日内交付100万元，不得转让", ["軟件应当", "十日内交付", "交付100", "得转让", "万元，…转让"]),
+        (
+            "软件应当在三十日内交付100万元，不得转让",
+            ["軟件应当", "十日内交付", "交付100", "得转让", "万元，…转让"],
+        ),
         ("Pay within <del>thirty</del> sixty days.", ["within thirty", "thirty", "within <del>sixty</del>"]),
         ("It shall not be paid.", ["shall be paid", "shall … be paid", "be paid … It shall"]),
         ("It is not at all due.", ["is ... due"]),
@@ -105,14 +111,18 @@ def test_any_stretch_is_found_over_any_boundaries_and_none_with_a_word_dropped(l
         place = library.locate(" ".join(stretch))
         assert place and place.text.split() == stretch
         most = max(most, len(place.chunks))
-        del stretch[next(at for at in range(4, 9) if stretch[at].isalpha() and stretch[at - 1] != stretch[at])]
+        del stretch[
+            next(at for at in range(4, 9) if stretch[at].isalpha() and stretch[at - 1] != stretch[at])
+        ]
         assert library.locate(" ".join(stretch)) is None
     assert most > 2
 
 
 @pytest.mark.parametrize("columns", [3, 24], ids=["cut between rows", "cut between columns"])
 def test_rows_are_found_however_their_table_was_cut(library, tmp_path, columns):
-    rows = [[f"Depot {row}", *(f"{row + 1},{column + 100}" for column in range(columns))] for row in range(14)]
+    rows = [
+        [f"Depot {row}", *(f"{row + 1},{column + 100}" for column in range(columns))] for row in range(14)
+    ]
     lines = [["Place", *(f"Week {n}" for n in range(columns))], ["---"] * (columns + 1), *rows]
     file = write_text(tmp_path / "a.md", "\n".join(f"| {' | '.join(line)} |" for line in lines))
     library.ingest(file, max_tokens=100, **PLAIN)
@@ -133,7 +143,9 @@ def test_boxes_are_those_of_the_quoted_lines_and_cells(library, tmp_path, monkey
         canvas.drawText(text)
     canvas.showPage()
     canvas.grid([60, 200, 340, 480], [700, 680, 660, 640, 620])
-    for row, cells in enumerate([("Site", "Low", "High"), ("Weir", 12, 19), ("Lock", 12, 19), ("Mill", 7, 8)]):
+    for row, cells in enumerate(
+        [("Site", "Low", "High"), ("Weir", 12, 19), ("Lock", 12, 19), ("Mill", 7, 8)]
+    ):
         for column, cell in enumerate(cells):
             canvas.drawString(65 + 140 * column, 686 - 20 * row, str(cell))
     canvas.save()
@@ -153,7 +165,11 @@ def test_boxes_are_those_of_the_quoted_lines_and_cells(library, tmp_path, monkey
 
 def test_every_store_finds_a_quote_within_the_filters(store):
     put(store, "a.pdf", ["Notice is given. The deposit is", "refunded in 30 days.", "同比-64.9%"])
-    put(store, "b.pdf", [f"It rose {n}.5% in a year." for n in range(60)] + ["So, in all, it has now come to 5%."])
+    put(
+        store,
+        "b.pdf",
+        [f"It rose {n}.5% in a year." for n in range(60)] + ["So, in all, it has now come to 5%."],
+    )
     assert [c.ordinal for c in locate(store, "deposit is refunded", Filters()).chunks] == [0, 1]
     assert locate(store, "deposit is refunded", Filters(files=("b.pdf",))) is None
     assert locate(store, "deposit is refunded", Filters(files=())) is None
@@ -181,7 +197,9 @@ def test_the_one_true_place_is_found_among_many_with_the_same_words(library, tmp
     ],
     ids=range(7),
 )
-def test_a_false_quote_gets_the_nearest_passage_and_its_first_difference(library, tmp_path, quote, quoted, stored):
+def test_a_false_quote_gets_the_nearest_passage_and_its_first_difference(
+    library, tmp_path, quote, quoted, stored
+):
     text = "The landlord shall not keep the deposit within thirty days of leaving.\n\n净利润同比-64.9%，主要因汇率。"
     library.ingest(write_text(tmp_path / "a.txt", f"{text}\n\n{' '.join(sentences(40))}"), **PLAIN)
     check = library.check_quote(quote)
