@@ -19,7 +19,7 @@ _MOMENT = re.compile(r"\d{4}-\d\d-\d\d([T ]\d\d:\d\d(:\d\d(\.\d+)?)?(Z|[+-]\d\d(
 _SURROGATE = re.compile("[\ud800-\udfff]")
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 
-# By field: the value that its file and its run gave it, and the one set by hand. None is no field.
+# By field: the value that a run or a sidecar gave it, and the one set by hand. None is no field.
 Updates = dict[str, list[MetaValue | None]]
 
 
@@ -98,9 +98,11 @@ def _checked_value(name: str, value: object) -> MetaValue:
     return sorted(items, key=comparable) if isinstance(value, Set) else items
 
 
-def standing_updates(given: Meta, updates: Updates) -> Updates:
+def standing_updates(updates: Updates, given: Meta) -> Updates:
     """A change by hand stands until a run or a sidecar gives that field a new value."""
-    return {name: pair for name, pair in updates.items() if digest(pair[0]) == digest(given.get(name))}
+    return {
+        name: pair for name, pair in updates.items() if digest(given.get(name, pair[0])) == digest(pair[0])
+    }
 
 
 def with_updates(given: Meta, updates: Updates) -> Meta:

@@ -15,7 +15,8 @@ from urllib.parse import urlsplit
 from chunkwright.model.chunk import ChunkKind, Meta
 from chunkwright.model.declaration import declared, option
 from chunkwright.model.errors import UsageError
-from chunkwright.model.fields import checked_fields
+from chunkwright.model.where import Where
+from chunkwright.model.where_syntax import checked_equalities, read_where
 
 Mode = Literal["hybrid", "keyword", "vector"]
 Order = Literal["relevance", "newest", "oldest"]
@@ -89,8 +90,14 @@ class FilterOptions:
         {},
         "Only chunks with this field, as KEY=VALUE. KEY:=VALUE matches a number, true or false.",
         "KEY=VALUE",
-        clean=checked_fields,
+        clean=checked_equalities,
         repeated=True,
+    )
+    where: Where | None = option(
+        None,
+        'Only documents that pass this filter, such as {"year": {"gte": 2024}}.',
+        "JSON",
+        clean=read_where,
     )
     types: Texts | None = _any_of("Only these formats, such as pdf or docx.", "--type", "TYPE", file_type)
     kinds: tuple[ChunkKind, ...] | None = _any_of(

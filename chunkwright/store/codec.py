@@ -14,7 +14,7 @@ from chunkwright.model.document import aside_from_json, aside_json
 from chunkwright.model.errors import StoreError
 from chunkwright.model.record import DocumentRecord, Reading, StoreSettings, Summary
 
-FORMAT_VERSION = 3
+FORMAT_VERSION = 4
 PART_BYTES = 2**21  # of a parsed document, well under any limit on a request or a line
 
 Json = dict[str, Any]

@@ -8,9 +8,10 @@ from typing import Literal, NamedTuple, Protocol
 import numpy as np
 from numpy.typing import NDArray
 
-from chunkwright.model.chunk import Chunk, MetaItem
+from chunkwright.model.chunk import Chunk, Meta
 from chunkwright.model.record import DocumentRecord, StoreSettings, Summary
 from chunkwright.model.search_options import Order
+from chunkwright.model.where import Where, all_of, equal_to
 
 Vectors = NDArray[np.float32]
 # By ordinal. The key is a hash of the string that was embedded.
@@ -29,7 +30,8 @@ class Filters:
     """Applied before the top k. None is no filter, and an empty tuple in its place passes nothing."""
 
     files: tuple[str, ...] | None = None  # each a path within the source, or a name alone
-    meta: dict[str, MetaItem] = field(default_factory=dict)
+    meta: Meta = field(default_factory=dict)  # stores read this and `where` as one, in `on_documents`
+    where: Where | None = None
     types: tuple[str, ...] | None = None
     kinds: tuple[str, ...] | None = None
     since: str | None = None  # written as a chunk's `modified` is; both ends are included
@@ -41,6 +43,10 @@ class Filters:
     titles: tuple[str, ...] | None = None
     quoted: tuple[str, ...] = ()  # more phrases, of which a chunk must hold as many as `holding` says
     holding: Holding = "all"
+
+    @property
+    def on_documents(self) -> Where | None:
+        return all_of(self.where, equal_to(self.meta))
 
     @property
     def passes_nothing(self) -> bool:
@@ -119,8 +125,8 @@ class Store(Protocol):
     def records(self, doc_ids: Collection[str] | None = None) -> Iterator[DocumentRecord]:
         """All of them, or those of these documents that exist."""
 
-    def summaries(self) -> list[Summary]:
-        """One for each record, in no set order."""
+    def summaries(self, where: Where | None = None) -> list[Summary]:
+        """One for each record that passes, in no set order."""
 
     def vectors(self, doc_id: str) -> KeyedVectors:
         """Those of the document's current chunks."""
@@ -142,7 +148,7 @@ class Store(Protocol):
     ) -> list[Listed]:
         """The next keyword matches, however deep. By time, one character of a longer word is no match."""
 
-    def sample(self, count: int, seed: int | None = None) -> list[Chunk]: ...
+    def sample(self, count: int, seed: int | None = None, where: Where | None = None) -> list[Chunk]: ...
 
     def swapped(self) -> bool:
         """True once a reindex has swapped the store since it was opened. Reads follow, and writes fail."""

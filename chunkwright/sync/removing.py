@@ -1,24 +1,28 @@
 """Which stored documents a user's words for them mean."""
 
 import os
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Sequence
 
 from chunkwright.model.errors import UsageError
 from chunkwright.model.paths import PathLike, absolute, inside, is_web, path_text
 from chunkwright.model.record import Summary
+from chunkwright.model.where import Where
+from chunkwright.store import Store
 
 
 def named_documents(
-    held: Collection[Summary], names: Sequence[PathLike], source: str | None
+    store: Store, names: Sequence[PathLike | Iterable[PathLike]], source: str | None, where: Where | None
 ) -> list[Summary]:
-    """Every name must mean something, so that a slip removes nothing."""
+    """Every name must mean something, so that a slip removes nothing. An empty list of them names nothing."""
+    if not names and source is None and where is None:
+        raise UsageError("Name the files or folders to remove, or a --source, or give --where.")
+    held = store.summaries(where)
     if source is not None:
         held = [stored for stored in held if stored.source == source]
-        if not held:
+        if not held and where is None:
             raise UsageError(f"The store has no source {source}, so nothing was removed.")
-    elif not names:
-        raise UsageError("Name the files or folders to remove, or a --source.")
-    found = [stored for name in names for stored in _matches(held, name)] if names else held
+    listed = (name for each in names for name in ([each] if isinstance(each, str | os.PathLike) else each))
+    found = [stored for name in listed for stored in _matches(held, name)] if names else held
     return sorted({stored.doc_id: stored for stored in found}.values(), key=lambda stored: stored.path)
 
 

@@ -17,6 +17,7 @@ def document(file, texts, revision="r1", **chunk_fields):
     doc_id = sha256(ascii(file).encode()).hexdigest()[:16]
     shared = {"doc_id": doc_id, "revision": revision, "source": "cases", "file": file, "title": ""}
     shared |= {"file_type": "pdf", "file_size": 1234, "modified": "2024-05-06T07:08:09+00:00", "meta": {}}
+    shared["meta"] = chunk_fields.get("meta", {})
     plain = {"kind": "text", "section": (), "pages": (), "anchor": None, "boxes": (), "images": ()}
     plain |= {"layout": "single-column", "table": None, "ocr": None, "tokens": 7}
     chunks = [
@@ -25,6 +26,7 @@ def document(file, texts, revision="r1", **chunk_fields):
     ]
     health = {"status": "ok", "cause": None, "stale": False, "unread": (), "set_aside": ()}
     counts = {"page_count": 1, "chunk_count": len(chunks), "vector_count": 0}
+    counts["chunk_meta"] = shared["meta"]
     counts["account"] = Account(12, 9, {"footer": 3})
     return DocumentRecord(path=f"cases/{file}", content_hash=revision, **shared, **health, **counts), chunks
 

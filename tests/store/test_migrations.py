@@ -25,6 +25,7 @@ from chunkwright import Library, Marks, SavedQuestions
 from chunkwright.model.errors import StoreError
 from chunkwright.model.record import Reading
 from chunkwright.store import Filters, Written, open_store
+from chunkwright.store.codec import FORMAT_VERSION
 from scripts.freeze_old_stores import FROZEN, HIDDEN, INDEX, MODEL_HOST, write_documents
 from tests.servers.embeddings import embedding_server
 from tests.servers.relay import Reply
@@ -178,7 +179,7 @@ def test_a_reader_finds_everything_before_and_after_another_migrates(frozen, ope
 
         vector = np.ones(16, np.float32)
         (writer := opened(frozen.location)).write([NEWCOMER._replace(vectors={0: ("new", vector)})])
-        assert (frozen.format(), frozen.holds_hidden_text()) == (3, False)
+        assert (frozen.format(), frozen.holds_hidden_text()) == (FORMAT_VERSION, False)
         for store in (reader, writer):
             assert_whole(store, frozen)
             assert store.rank(None, vector, 1, Filters()).vector[0].chunk.text == "newcomer"

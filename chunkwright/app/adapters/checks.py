@@ -4,11 +4,17 @@ from collections.abc import Callable, Iterable, Mapping
 from inspect import signature
 
 from chunkwright import UsageError
+from chunkwright.model.where import Where
+from chunkwright.model.where_syntax import WhereGiven, read_where
 
 
 def reusable(value: object) -> object:
     """A generator would be spent by the first search, and pydantic takes no set for a sequence."""
     return tuple(value) if isinstance(value, Iterable) and not isinstance(value, str | Mapping) else value
+
+
+def reusable_where(where: WhereGiven | Where | None) -> Where | None:
+    return None if where is None else read_where(where)
 
 
 def check_options(options: Mapping[str, object], function: Callable[..., object]) -> None:

@@ -8,7 +8,7 @@ from chunkwright.store.protocol import KeyedVectors
 from chunkwright.store.server import queries
 from chunkwright.store.server.connection import Connection, Refused, Unavailable
 from chunkwright.store.server.indices import Indices
-from chunkwright.store.server.mapping import chunk_source
+from chunkwright.store.server.mapping import chunk_key, chunk_source
 
 Generation = tuple[str, int]  # of a document
 
@@ -32,7 +32,7 @@ class ChunkIndex:
                         chunk, generation, vector, settings.analyzer if settings else "builtin"
                     )
                     yield {
-                        "_id": f"{chunk.doc_id}:{generation}:{chunk.ordinal}",
+                        "_id": chunk_key(chunk, generation),
                         "_source": dump_json(source),
                     }
 

@@ -10,17 +10,21 @@ from dataclasses import dataclass, replace
 
 from chunkwright.model.errors import StoreError
 from chunkwright.model.record import DocumentRecord, Summary
+from chunkwright.model.where import Where
 from chunkwright.store.batches import batched
 from chunkwright.store.codec import (
     Json,
     dump_json,
     part_count,
+    record_from_json,
     record_to_json,
     summary_from_json,
 )
-from chunkwright.store.migrations import migrated_summary
+from chunkwright.store.labels import document_labels
+from chunkwright.store.migrations import is_old, migrated_summary
 from chunkwright.store.protocol import MAX_HITS, Written
 from chunkwright.store.server.connection import Connection, Refused
+from chunkwright.store.server.filtering import where_query
 from chunkwright.store.server.queries import PAGE_SIZE, all_hits, search_indices
 
 MAX_CONFLICTS = 100
@@ -111,9 +115,12 @@ class Ledger:
     def entries(self, doc_ids: Collection[str]) -> dict[str, Entry]:
         return {doc_id: _entry(doc["_source"]) for doc_id, doc in self.get(doc_ids).items()}
 
-    def summaries(self) -> list[Summary]:
+    def summaries(self, where: Where | None = None) -> list[Summary]:
+        query = (
+            {"bool": {"filter": [_HAS_RECORD, where_query(where, of_chunks=False)]}} if where else _HAS_RECORD
+        )
         fields = [f"record.{name}" for name in (*Summary._fields, "reading.version")]
-        sources = all_hits(self._connection, self._alias, _HAS_RECORD, "doc_id", fields, MAX_HITS)
+        sources = all_hits(self._connection, self._alias, query, "doc_id", fields, MAX_HITS)
         return [summary_from_json(migrated_summary(source["record"])) for source in sources]
 
     def current(self, doc_ids: Collection[str]) -> dict[str, Current]:
@@ -180,6 +187,7 @@ def _entry(source: Json) -> Entry:
 
 def _action(doc_id: str, entry: Entry, doc: Json | None) -> Json | None:
     """The write of an entry, on condition that it is still as it was read. None where nothing changes."""
+    record = None if not entry.record or is_old(entry.record) else record_from_json(entry.record)
     source = {
         "doc_id": doc_id,
         "claimed": entry.claimed,
@@ -187,6 +195,7 @@ def _action(doc_id: str, entry: Entry, doc: Json | None) -> Json | None:
         "revoked": entry.revoked,
         "part_count": entry.part_count,
         "status": entry.stored("status", None),
+        "labels": record and document_labels(record),
         **{name: entry.stored(name, 0) for name in COUNTS},
         "record": entry.record,
     }

@@ -32,6 +32,7 @@ ENTRY_PROPERTIES: Json = {
     "claimed": {"type": "long"},
     "generation": {"type": "long"},
     "status": _KEYWORD,
+    "labels": _KEYWORD,
     "record": _UNINDEXED,
     **{name: {"type": "long"} for name in ("revoked", "chunk_count", "vector_count", "part_count")},
     "index_settings": _UNINDEXED,
@@ -39,6 +40,10 @@ ENTRY_PROPERTIES: Json = {
     "part": {"type": "long"},
     "parsed": {"type": "binary"},
 }
+
+
+def chunk_key(chunk: Chunk, generation: int) -> str:
+    return f"{chunk.doc_id}:{generation}:{chunk.ordinal}"
 
 
 def chunk_source(

@@ -7,7 +7,7 @@ from chunkwright.model.search_options import Order
 from chunkwright.store.batches import batched
 from chunkwright.store.codec import Json
 from chunkwright.store.keywords import MAX_QUERY_TERMS, Keywords
-from chunkwright.store.labels import required_labels, title_label
+from chunkwright.store.labels import required_facets, title_label
 from chunkwright.store.protocol import Filters, Position
 from chunkwright.store.server.connection import Connection, Refused, Unavailable
 from chunkwright.store.terms import is_cjk
@@ -17,10 +17,12 @@ HAS_VECTOR: Json = {"term": {"has_vector": True}}
 _COMMON = {"_source": {"excludes": ["vector", "labels", "terms", "words"]}, "track_total_hits": False}
 
 
-def passing(filters: Filters, pinned: Mapping[str, int], also_titled: Json | None) -> Json:
+def passing(
+    filters: Filters, pinned: Mapping[str, int], also_titled: Json | None, of_documents: Json | None
+) -> Json:
     """Chunks that pass the filters, and that are of the given generation where their document has one.
 
-    Those that match `also_titled` pass the filter on titles too.
+    Those that match `also_titled` pass the filter on titles too. `of_documents` is the query for `where`.
     """
     if filters.passes_nothing:
         return {"bool": {"filter": [{"match_none": {}}]}}
@@ -30,7 +32,9 @@ def passing(filters: Filters, pinned: Mapping[str, int], also_titled: Json | Non
     ]
     if filters.without_documents:
         excluded.append({"terms": {"doc_id": list(filters.without_documents)}})
-    required: list[Json] = [{"terms": {"labels": group}} for group in required_labels(filters)]
+    required: list[Json] = [{"terms": {"labels": group}} for group in required_facets(filters)]
+    if of_documents:
+        required.append(of_documents)
     if filters.titles:
         labelled = {"terms": {"labels": list(map(title_label, filters.titles))}}
         required.append({"bool": {"should": [labelled, also_titled]}} if also_titled else labelled)
@@ -133,10 +137,19 @@ def search_indices(connection: Connection, searches: Sequence[tuple[str, Json]])
 
 
 def all_hits(
-    connection: Connection, index: str, query: Json, order: str, fields: Sequence[str] = (), size: int = 0
+    connection: Connection,
+    index: str,
+    query: Json,
+    order: str | list[str],
+    fields: Sequence[str] = (),
+    size: int = 0,
 ) -> Iterator[Json]:
-    """The source of every match, or these fields of it, ordered by a field that is unique among them."""
-    body: Json = {"query": query, "sort": [order], "size": size or PAGE_SIZE}
+    """The source of every match, or these fields of it, in an order in which no two of them tie."""
+    body: Json = {
+        "query": query,
+        "sort": [order] if isinstance(order, str) else order,
+        "size": size or PAGE_SIZE,
+    }
     if fields:
         body["_source"] = {"includes": list(fields)}
     while True:

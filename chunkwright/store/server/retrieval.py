@@ -7,6 +7,7 @@ from chunkwright.model.chunk import Chunk
 from chunkwright.model.options import Analyzer
 from chunkwright.model.record import StoreSettings
 from chunkwright.model.search_options import Order
+from chunkwright.model.where import Where
 from chunkwright.store.checks import query_vector
 from chunkwright.store.codec import Json
 from chunkwright.store.keywords import Keywords, read_keywords
@@ -24,7 +25,7 @@ from chunkwright.store.server.connection import Connection
 from chunkwright.store.server.indices import Indices
 from chunkwright.store.server.ledger import Ledger
 from chunkwright.store.server.mapping import chunk_from_source
-from chunkwright.store.server.migrations import unlabelled_titles
+from chunkwright.store.server.migrations import chunks_where, unlabelled_titles
 from chunkwright.store.server.queries import keyword_search, listing
 
 MAX_SEARCH_ROUNDS = 20
@@ -74,10 +75,10 @@ class ServerRetrieval:
         )
         return found[0].candidate.chunk if found else None
 
-    def sample(self, count: int, seed: int | None = None) -> list[Chunk]:
+    def sample(self, count: int, seed: int | None = None, where: Where | None = None) -> list[Chunk]:
         shuffle = random.Random(seed).getrandbits(31)
         [found] = self._search_current(
-            lambda allowed: [queries.random_search(shuffle, allowed)], count, Filters()
+            lambda allowed: [queries.random_search(shuffle, allowed)], count, Filters(where=where)
         )
         return [hit.candidate.chunk for hit in found]
 
@@ -92,13 +93,14 @@ class ServerRetrieval:
         pinned: dict[str, int] = {}
         moved: set[str] = set()
         also_titled = unlabelled_titles(self._connection, self._indices, filters.titles)
+        of_documents = chunks_where(self._connection, self._indices, filters.on_documents)
         replacements = self._ledger.replacements() if self._is_sharded else None
         rounds: list[set[str]] = []
         for rounds_left in reversed(range(MAX_SEARCH_ROUNDS)):
             if not rounds_left:
                 # These are rewritten faster than we search, so a pin would name chunks that are gone.
                 pinned = {doc_id: generation for doc_id, generation in pinned.items() if doc_id not in moved}
-            allowed = queries.passing(filters, pinned, also_titled)
+            allowed = queries.passing(filters, pinned, also_titled, of_documents)
             bodies = [body | {"size": min(size, MAX_HITS)} for body in searches(allowed)]
             answers = queries.search_indices(self._connection, [(self._alias, body) for body in bodies])
             results = [answer["hits"]["hits"] for answer in answers]

@@ -6,6 +6,7 @@ from typing import Concatenate, ParamSpec
 from chunkwright.model.chunk import Chunk
 from chunkwright.model.errors import StoreError
 from chunkwright.model.record import DocumentRecord, StoreSettings, Summary
+from chunkwright.model.where import Where
 from chunkwright.store.batches import batched
 from chunkwright.store.checks import admit, admit_vectors, merge_settings
 from chunkwright.store.codec import Json, record_from_json
@@ -16,7 +17,7 @@ from chunkwright.store.server.connection import Result, retry_through_outage
 from chunkwright.store.server.indices import Indices
 from chunkwright.store.server.ledger import Entry
 from chunkwright.store.server.mapping import chunk_from_source
-from chunkwright.store.server.migrations import current_records, migrate_indices
+from chunkwright.store.server.migrations import current_records, migrate_indices, summaries_where
 from chunkwright.store.server.parsed_documents import ParsedDocuments
 from chunkwright.store.server.pending_requests import PendingRequests
 from chunkwright.store.server.refresh_interval import RefreshInterval
@@ -134,9 +135,9 @@ class ServerStore(ServerRetrieval):
         wanted = batched(sorted(set(doc_ids)), queries.PAGE_SIZE)
         return (record for some in wanted for record in self._records_of(some))
 
-    def summaries(self) -> list[Summary]:
+    def summaries(self, where: Where | None = None) -> list[Summary]:
         # A sync asks before its load begins, when the shards of a new or restarted store may not be up.
-        return retry_through_outage(self._ledger.summaries)
+        return retry_through_outage(partial(summaries_where, self._connection, self._indices, where))
 
     def vectors(self, doc_id: str) -> KeyedVectors:
         sources = self._current(doc_id, queries.HAS_VECTOR, fields=("ordinal", "vector_key", "vector"))

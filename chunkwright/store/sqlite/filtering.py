@@ -4,7 +4,8 @@ import json
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from chunkwright.store.labels import required_labels, title_label
+from chunkwright.model.where import BuiltInIs, FieldBetween, FieldIs, Joined, Where
+from chunkwright.store.labels import allowed_labels, label_range, required_facets, title_label
 from chunkwright.store.protocol import Filters
 
 Scored = list[tuple[int, float]]  # keys of chunks, best first
@@ -12,6 +13,7 @@ Scored = list[tuple[int, float]]  # keys of chunks, best first
 _LISTED = "(SELECT value FROM json_each(?))"
 _HOLDERS = "SELECT rowid AS key FROM terms WHERE terms MATCH ?"
 _LABELLED = f"SELECT key FROM labels WHERE label IN {_LISTED}"
+_DOCUMENTS_LABELLED = "doc_id IN (SELECT doc_id FROM document_labels WHERE {})"
 
 
 class Sql(NamedTuple):
@@ -24,11 +26,30 @@ def match_expression(phrases: Iterable[str], operator: str = "OR") -> str:
     return f" {operator} ".join(f'"{phrase}"' for phrase in phrases)
 
 
+def passing_documents(where: Where | None) -> Sql:
+    """A condition on any table with a `doc_id`."""
+    if where is None:
+        return Sql("1", [])
+    if isinstance(where, Joined):
+        parts = list(map(passing_documents, where.parts))
+        text = f" {where.operator} ".join(part.text for part in parts)
+        values = [value for part in parts for value in part.parameters]
+        return Sql(f"NOT {text}" if where.operator == "not" else f"({text})", values)
+    if isinstance(where, FieldBetween):
+        return Sql(_DOCUMENTS_LABELLED.format("label >= ? AND label < ?"), list(label_range(where)))
+    assert isinstance(where, BuiltInIs | FieldIs)
+    return Sql(_DOCUMENTS_LABELLED.format(f"label IN {_LISTED}"), [json.dumps(allowed_labels(where))])
+
+
 def passing_keys(filters: Filters) -> Sql:
     """A query for the keys that pass. Its text is empty where all do."""
     if filters.passes_nothing:
         return Sql("SELECT key FROM chunks WHERE 0", [])
-    parts = [Sql(_LABELLED, [json.dumps(group)]) for group in required_labels(filters)]
+    parts = [Sql(_LABELLED, [json.dumps(group)]) for group in required_facets(filters)]
+    if where := filters.on_documents:
+        passing, parameters = passing_documents(where)
+        documents = f"SELECT doc_id FROM documents WHERE {passing}"
+        parts.append(Sql(f"SELECT key FROM chunks WHERE doc_id IN ({documents})", parameters))
     if filters.titles:
         parts.append(Sql(_LABELLED, [json.dumps(list(map(title_label, filters.titles)))]))
     conditions = {

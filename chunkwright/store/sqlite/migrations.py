@@ -6,7 +6,7 @@ from sqlite3 import Connection, OperationalError
 
 from chunkwright.store.codec import FORMAT_VERSION, dump_json, record_from_json
 from chunkwright.store.labels import title_label
-from chunkwright.store.migrations import migrated_chunk, migrated_record
+from chunkwright.store.migrations import is_old, migrated_chunk, migrated_record
 from chunkwright.store.sqlite.rows import recount_vectors, write_record
 from chunkwright.store.sqlite.schema import create_tables, stored_format
 
@@ -57,6 +57,7 @@ def _migrate_records(db: Connection) -> None:
         FROM documents WHERE doc_id = ?"""
     for (doc_id,) in db.execute("SELECT doc_id FROM documents").fetchall():
         record, chunk = db.execute(sql, [doc_id]).fetchone()
-        migrated = migrated_record(json.loads(record), json.loads(chunk)["meta"] if chunk else None)
-        write_record(db, record_from_json(migrated))
+        if is_old(stored := json.loads(record)):
+            stored = migrated_record(stored, json.loads(chunk)["meta"] if chunk else None)
+        write_record(db, record_from_json(stored))
         recount_vectors(db, doc_id)

@@ -8,10 +8,11 @@ from sqlite3 import Connection
 from chunkwright.model.account import Account
 from chunkwright.model.chunk import Chunk
 from chunkwright.model.record import DocumentRecord, Summary
+from chunkwright.model.where import Where
 from chunkwright.store.codec import LazyChunk, dump_json, record_to_json, summary_from_json
-from chunkwright.store.labels import chunk_labels
+from chunkwright.store.labels import document_labels, facet_labels
 from chunkwright.store.protocol import KeyedVectors, ScoredChunk
-from chunkwright.store.sqlite.filtering import Scored
+from chunkwright.store.sqlite.filtering import Scored, passing_documents
 from chunkwright.store.terms import indexed_fields
 
 VECTOR_CHANGES_KEPT = 20_000  # a reader that has missed more reads all vectors again
@@ -25,6 +26,9 @@ def write_record(db: Connection, record: DocumentRecord) -> None:
         [record.doc_id, record.revision, record.stale, dump_json(stored)],
     )
     write_summary(db, summary_from_json(stored))
+    labels = [(record.doc_id, label) for label in document_labels(record)]
+    db.execute("DELETE FROM document_labels WHERE doc_id = ?", [record.doc_id])
+    db.executemany("INSERT INTO document_labels VALUES (?, ?)", labels)
 
 
 def stored_revision(db: Connection, doc_id: str) -> str:
@@ -49,7 +53,7 @@ def insert_chunks(db: Connection, doc_id: str, chunks: Sequence[Chunk]) -> None:
             [chunk.id, doc_id, chunk.ordinal, *facets, term_count, dump_json(chunk.to_json())],
         ).lastrowid
         terms.append((key, *fields))
-        labels += [(key, label) for label in chunk_labels(chunk)]
+        labels += [(key, label) for label in facet_labels(chunk)]
     db.executemany("INSERT INTO labels VALUES (?, ?)", labels)
     db.executemany("INSERT INTO terms (rowid, title, section, text) VALUES (?, ?, ?, ?)", terms)
     _add_to_totals(db, doc_id, sign=1)
@@ -106,10 +110,11 @@ def recount_vectors(db: Connection, doc_id: str) -> None:
     db.execute(f"UPDATE summaries SET vector_count = ({count}) WHERE doc_id = :id", {"id": doc_id})
 
 
-def read_summaries(db: Connection) -> tuple[list[Summary], list[str]]:
+def read_summaries(db: Connection, where: Where | None) -> tuple[list[Summary], list[str]]:
     """The summaries, and the documents whose names this table cannot hold."""
     summaries: list[Summary] = []
-    rows = db.execute("SELECT * FROM summaries")
+    condition, parameters = passing_documents(where)
+    rows = db.execute(f"SELECT * FROM summaries WHERE {condition}", parameters)
     # By columns, so that the loops run in C, and one parse serves many rows.
     while page := rows.fetchmany(ROWS_A_READ):
         *plain, read, in_chunks, set_aside = zip(*page, strict=True)

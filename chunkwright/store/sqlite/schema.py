@@ -42,6 +42,12 @@ _STATEMENTS = (
         label TEXT NOT NULL,
         PRIMARY KEY (key, label)) WITHOUT ROWID""",
     "CREATE INDEX labels_by_label ON labels (label)",
+    # What `where` asks of a document, which may have no chunks.
+    """CREATE TABLE document_labels (
+        doc_id TEXT NOT NULL REFERENCES documents ON DELETE CASCADE,
+        label TEXT NOT NULL,
+        PRIMARY KEY (doc_id, label)) WITHOUT ROWID""",
+    "CREATE INDEX documents_by_label ON document_labels (label)",
     # FTS5 does not split Chinese, so it is given finished terms and only cuts them at spaces.
     "CREATE VIRTUAL TABLE terms USING fts5(title, section, text, tokenize=\"ascii tokenchars '.,'\")",
     "CREATE VIRTUAL TABLE vocabulary USING fts5vocab(terms, row)",

@@ -12,6 +12,7 @@ from chunkwright.model.chunk import Chunk
 from chunkwright.model.errors import UsageError
 from chunkwright.model.record import DocumentRecord, StoreSettings, Summary
 from chunkwright.model.search_options import Order
+from chunkwright.model.where import Where
 from chunkwright.store.batches import batched
 from chunkwright.store.checks import IK_NEEDS_A_SERVER, admit, admit_vectors, merge_settings, query_vector
 from chunkwright.store.codec import (
@@ -35,6 +36,7 @@ from chunkwright.store.protocol import (
 )
 from chunkwright.store.sqlite.bm25 import KeywordRanker, list_matches
 from chunkwright.store.sqlite.database import Database
+from chunkwright.store.sqlite.filtering import passing_documents
 from chunkwright.store.sqlite.matrix import VectorMatrix
 from chunkwright.store.sqlite.rows import (
     COUNT_VECTORS,
@@ -137,9 +139,9 @@ class SqliteStore:
     def records(self, doc_ids: Collection[str] | None = None) -> Iterator[DocumentRecord]:
         return map(record_from_json, self._stored_records(doc_ids))
 
-    def summaries(self) -> list[Summary]:
+    def summaries(self, where: Where | None = None) -> list[Summary]:
         with self._database.transaction() as db:
-            summaries, others = read_summaries(db)
+            summaries, others = read_summaries(db, where)
         return summaries + list(map(summary_from_json, self._stored_records(others)))
 
     def vectors(self, doc_id: str) -> KeyedVectors:
@@ -180,9 +182,11 @@ class SqliteStore:
             candidates = read_candidates(db, [(key, score) for key, score, _ in found])
             return list(map(Listed, candidates, [position for _, _, position in found]))
 
-    def sample(self, count: int, seed: int | None = None) -> list[Chunk]:
+    def sample(self, count: int, seed: int | None = None, where: Where | None = None) -> list[Chunk]:
+        condition, parameters = passing_documents(where)
+        sql = f"SELECT key FROM chunks WHERE {condition} ORDER BY doc_id, ordinal"
         with self._database.transaction() as db:
-            keys = [key for (key,) in db.execute("SELECT key FROM chunks ORDER BY doc_id, ordinal")]
+            keys = [key for (key,) in db.execute(sql, parameters)]
             chosen = random.Random(seed).sample(keys, min(count, len(keys)))
             return [decoded(found.chunk) for found in read_candidates(db, [(key, 0.0) for key in chosen])]
 

@@ -1,0 +1,16 @@
+"""The routes that change documents by their fields."""
+
+from typing import Annotated, Any
+
+from fastapi import APIRouter, Body
+
+from chunkwright.app.web import shapes
+from chunkwright.app.web.dependencies import Served
+
+router = APIRouter(tags=["documents"])
+
+
+@router.patch("/documents/{doc_id}", response_model=shapes.DocumentDetail)
+def update_meta(service: Served, doc_id: str, meta: Annotated[dict[str, Any], Body(embed=True)]) -> Any:
+    """Merges `meta` into the document's fields. A null deletes a field."""
+    return shapes.document_json(service.library.update_meta(doc_id, meta))
