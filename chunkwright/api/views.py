@@ -1,6 +1,6 @@
 """A `Library` confined to the documents that pass a filter.
 
-Its calls are the library's own. They are confined because the only store that they can open is a `ScopedStore`.
+Its calls are the library's own. They are confined because all that they can open is a `ScopedStore`.
 """
 
 from collections.abc import Iterator
@@ -57,5 +57,5 @@ class LibraryView(Library):
     def close(self) -> None:
         pass
 
-    # A sync reads folders and state that are not the scope's, and a broker's workers open the store themselves.
+    # A sync reads folders and state that are not the scope's, and a broker's workers open the whole store.
     ingest = watch = crawl = watch_sites = import_from = _refuse

@@ -254,7 +254,7 @@ def test_several_migrate_at_once(frozen, opened):
     with ThreadPoolExecutor(3) as threads:
         list(threads.map(write, range(3)))
     assert_whole(opened(frozen.location), frozen)
-    assert (frozen.format(), frozen.holds_hidden_text()) == (3, False)
+    assert (frozen.format(), frozen.holds_hidden_text()) == (FORMAT_VERSION, False)
 
 
 def test_a_file_that_cannot_be_written_is_searched_and_exported(frozen_file, tmp_path):
@@ -301,7 +301,7 @@ def test_the_next_open_finishes_what_a_killed_one_began(frozen_file, opened, sta
     killed = subprocess.run([sys.executable, "-c", KILLED_OPEN, frozen_file.location, statement], check=False)
     assert killed.returncode == -signal.SIGKILL
     assert_whole(opened(frozen_file.location, create=False), frozen_file)
-    assert (frozen_file.format(), frozen_file.holds_hidden_text()) == (3, False)
+    assert (frozen_file.format(), frozen_file.holds_hidden_text()) == (FORMAT_VERSION, False)
 
 
 def is_write(request):

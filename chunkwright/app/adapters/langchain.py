@@ -5,8 +5,9 @@ from collections.abc import Iterator, Sequence
 from datetime import date, datetime
 from typing import Annotated, Any
 
+from chunkwright.model.where import Where, all_of
 from chunkwright import Chunk, Library
-from chunkwright.app.adapters.checks import check_options, reusable
+from chunkwright.app.adapters.checks import check_options, reusable, reusable_where
 from chunkwright.app.adapters.loading import Loading, OnProblem
 from chunkwright.app.adapters.metadata import Metadata, chunk_metadata, hit_metadata
 from chunkwright.model.chunk import Meta
@@ -26,6 +27,8 @@ with needing_extra("langchain"):
 def _field(option: Option) -> tuple[Any, Any]:
     """Its type, which is as wide as `Library.search` takes it, and its default."""
     kind: Any = option.kind
+    if kind is Where:
+        return Annotated[Any, BeforeValidator(reusable_where)], None
     if kind == Meta:
         kind = dict[str, Any]
     elif option.repeated:
@@ -54,7 +57,10 @@ class ChunkwrightLoader(BaseLoader):
 
 
 class ChunkwrightRetriever(_WithSearchOptions):  # type: ignore[misc]
-    """Searches a `Library`. The other fields are options of its `search`, which `invoke` can replace."""
+    """Searches a `Library`. The other fields are options of its `search`, which `invoke` can replace.
+
+    A `where` given to `invoke` only narrows the retriever's.
+    """
 
     # A misspelt filter must not be dropped in silence.
     model_config = ConfigDict(extra="forbid")
@@ -70,6 +76,7 @@ class ChunkwrightRetriever(_WithSearchOptions):  # type: ignore[misc]
         options = {
             name: value for name, value in options.items() if name not in FILTERS or value not in (None, {})
         }
+        options["where"] = all_of(reusable_where(self.where), reusable_where(options.get("where")))
         hits = self.library.search(query, **({name: getattr(self, name) for name in _FIELDS} | options))
         return [_document(hit.chunk, hit_metadata(hit) | {"score": hit.score}) for hit in hits]
 

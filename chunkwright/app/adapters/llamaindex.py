@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 from chunkwright import Chunk, Library, UsageError
-from chunkwright.app.adapters.checks import check_options, reusable
+from chunkwright.app.adapters.checks import check_options, reusable, reusable_where
 from chunkwright.app.adapters.loading import Loading, OnProblem
 from chunkwright.app.adapters.metadata import OWN_FIELD, Metadata, chunk_metadata, hit_metadata
 from chunkwright.model.errors import needing_extra
@@ -59,6 +59,7 @@ class ChunkwrightRetriever(BaseRetriever):
         super().__init__(callback_manager)
         self._library = library
         self._options: dict[str, Any] = {name: reusable(value) for name, value in options.items()}
+        self._options["where"] = reusable_where(options.get("where"))
 
     def _retrieve(self, query_bundle: QueryBundle) -> list[NodeWithScore]:
         # The score stays out of the metadata, by whose hash LlamaIndex fuses the hits of several queries.

@@ -37,6 +37,6 @@ def documents(where: str | None, as_json: bool, **flags: Any) -> None:
 @options.store
 @options.config
 def update_meta(doc_id: str, pairs: tuple[str, ...], **flags: Any) -> None:
-    """Change a document's fields, and print them. KEY:=JSON sets a number or a list, and KEY:=null deletes."""
+    """Change a document's fields, and print them. KEY:=JSON sets a number or a list; KEY:=null deletes."""
     with open_library(flags) as library:
         print_json(library.update_meta(doc_id, parse_fields(pairs)).fields)
