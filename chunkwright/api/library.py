@@ -1,7 +1,7 @@
 """A store of documents, as the Python API and the commands use it. These are the calls that write."""
 
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, nullcontext
 from functools import partial
 from pathlib import Path
@@ -32,6 +32,7 @@ from chunkwright.model.paths import PathLike, made_folder, path_text
 from chunkwright.model.ranking import Ranking
 from chunkwright.model.record import DocumentRecord
 from chunkwright.model.report import CrawlReport, Observer, Outcome, Report, gather
+from chunkwright.model.where_syntax import WhereGiven, required_where
 from chunkwright.sources.folder.source import Folders
 from chunkwright.sources.folder.walk import Walk, own_folders, walk
 from chunkwright.sources.given import Content, checked_id, file_name
@@ -46,6 +47,7 @@ from chunkwright.sync.recutting import recut
 from chunkwright.sync.removing import named_documents
 from chunkwright.sync.run import Dispatch, Sync
 from chunkwright.sync.settings import read_dictionary, resolve_settings
+from chunkwright.sync.updating import update_fields
 from chunkwright.sync.watching import repeat, watch
 from chunkwright.transfer.importing import add_documents, joint_settings, open_archive
 from chunkwright.transfer.reindexing import Reindex, Reindexed
@@ -167,18 +169,43 @@ class Library(LibraryReader):
         with self._workers.lend(request.of(RunOptions)) as workers:
             return Report(recut(store, settings, request, model, workers, observer or Observer()))
 
-    def remove(self, *files: PathLike, source: str | None = None, dry_run: bool = False) -> Report:
-        """Drop documents, named by path, folder, URL, `file` or `doc_id`, or else all of a `source`.
+    def remove(
+        self,
+        *files: PathLike | Iterable[PathLike],
+        source: str | None = None,
+        where: WhereGiven | None = None,
+        dry_run: bool = False,
+    ) -> Report:
+        """Drop documents, named by path, folder, URL, `file` or `doc_id`, or else by `source` and `where`.
 
-        The files themselves are not touched. If a name means nothing, nothing is removed.
+        The files themselves are not touched. If a name means nothing, nothing is removed. Names may come in a
+        list, and an empty one removes nothing.
         """
+        wanted = None if where is None else required_where(where)
         with self._store.untouched() if dry_run else nullcontext(self._store.open()) as store:
-            doomed = named_documents(store.summaries(), files, source and path_text(source))
+            doomed = named_documents(store, files, source and path_text(source), wanted)
         if not dry_run:
             store = self._store.open(create=True)
             with releasing_copies(store, doomed, self.data_folder()):
                 store.remove(*(stored.doc_id for stored in doomed))
         return Report([Outcome(stored.path, "removed") for stored in doomed])
+
+    def update_meta(self, doc_id: str, fields: Mapping[str, object]) -> DocumentRecord:
+        """Merge these into a document's fields, where None deletes one. Nothing is parsed or embedded.
+
+        The change stands until a run or a sidecar gives that field a new value.
+        """
+        self.document(doc_id)  # so that a slip makes no store
+        return update_fields(self._store.open(create=True), doc_id, fields)
+
+    def scoped(self, where: WhereGiven) -> "Library":
+        """A view through which no call sees or changes a document that does not pass. It need not be closed.
+
+        It refuses to sync, import, reindex or change the store's settings.
+        """
+        from chunkwright.api.views import LibraryView
+
+        return LibraryView(self, required_where(where))
 
     def data_folder(self, given: PathLike | None = None) -> Path:
         """For what is kept outside the store: beside its file, or for a server in the working directory."""

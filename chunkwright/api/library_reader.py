@@ -17,6 +17,7 @@ from chunkwright.model.ranking import Ranking
 from chunkwright.model.record import DocumentRecord, StoreSettings, StoreStatus, Summary
 from chunkwright.model.report import Observer, Report
 from chunkwright.model.search_options import FILTERS, SEARCH, FilterOptions, SearchOptions
+from chunkwright.model.where_syntax import WhereGiven, read_where
 from chunkwright.review.pages import PageSizes, Painter
 from chunkwright.search import Context, Hit, Hits, pack, widen, widen_to_table
 from chunkwright.search.fusion import PassageScorer
@@ -109,9 +110,10 @@ class LibraryReader:
     def settings(self) -> StoreSettings | None:
         return self._store.open().settings()
 
-    def documents(self) -> list[Summary]:
+    def documents(self, where: WhereGiven | None = None) -> list[Summary]:
         """A line for each document, by source and file. Far quicker than `status` on a large store."""
-        return sorted(self._store.open().summaries(), key=lambda stored: (stored.source, stored.file))
+        wanted = None if where is None else read_where(where)
+        return sorted(self._store.open().summaries(wanted), key=lambda stored: (stored.source, stored.file))
 
     def document(self, doc_id: str) -> DocumentRecord:
         if (record := next(self._store.open().records([doc_id]), None) if doc_id else None) is None:

@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Iterator, Sequence
-from contextlib import ExitStack, closing, contextmanager
+from contextlib import AbstractContextManager, ExitStack, closing, contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from threading import RLock
@@ -70,7 +70,7 @@ class StoreHandle:
                 store = stack.enter_context(closing(open_store([f"{scratch}/0"], create=True)))
             yield store
 
-    def untouched(self) -> closing[Store]:
+    def untouched(self) -> AbstractContextManager[Store]:
         """Not even upgraded, which would lock out the release that wrote it."""
         return closing(open_store(self.locations, create=False, auth=self.auth, migrate=False))
 

@@ -33,6 +33,10 @@ def _several(given: str | Iterable[str]) -> tuple[str, ...]:
     return (given,) if isinstance(given, str) else tuple(given)
 
 
+def _included(given: str | Iterable[str]) -> tuple[str, ...]:
+    return _several(given) or ("!*",)  # an empty list takes nothing, as this pattern does
+
+
 def _place(given: PathLike) -> str | None:
     return str(Path(given).expanduser().resolve()) if os.fspath(given) else None
 
@@ -168,7 +172,7 @@ class SyncOptions:
         (),
         "Take only the files or URLs whose paths match, as in .gitignore.",
         "GLOB",
-        clean=_several,
+        clean=_included,
         repeated=True,
     )
     exclude: tuple[str, ...] = option(

@@ -7,6 +7,7 @@ from chunkwright.model.account import Account
 from chunkwright.model.blocks import PageDecision, SetAside, UnreadPage
 from chunkwright.model.chunk import Meta
 from chunkwright.model.document import Origin
+from chunkwright.model.fields import Updates, with_updates
 from chunkwright.model.options import ChunkOptions, KeywordOptions, StoreReadOptions
 
 Status = Literal["ok", "partial", "failed"]
@@ -56,6 +57,7 @@ class DocumentRecord:
     account: Account = field(default_factory=Account)
     meta: Meta = field(default_factory=dict)  # as the caller gave it
     chunk_meta: Meta = field(default_factory=dict)  # as its chunks have it, with a sidecar's fields
+    updates: Updates = field(default_factory=dict)  # the changes by hand, which both of those include
     page_decisions: tuple[PageDecision, ...] = ()
     reading: Reading = field(default_factory=Reading)
     chunking: str = ""  # a digest of the options and the version that cut it
@@ -71,9 +73,14 @@ class DocumentRecord:
     fatal: str = ""  # the attempt that hung or crashed its worker, which is made again only on request
 
     @property
+    def fields(self) -> Meta:
+        """Those that filters see: its chunks', or for a file that was never read, the caller's."""
+        return self.chunk_meta if self.revision else with_updates(self.meta, self.updates)
+
+    @property
     def origin(self) -> Origin:
         facts = self.doc_id, self.source, self.file, self.content_hash, self.file_size, self.modified
-        return Origin(*facts, self.chunk_meta, "" if self.titled else self.title, self.given_title)
+        return Origin(*facts, self.fields, "" if self.titled else self.title, self.given_title)
 
     def to_json(self) -> dict[str, Any]:
         """Without the text that was set aside."""

@@ -11,6 +11,7 @@ from chunkwright.model.chunk import Meta, digest
 from chunkwright.model.declaration import Request
 from chunkwright.model.document import Origin
 from chunkwright.model.errors import ReadError
+from chunkwright.model.fields import Updates, standing_updates, with_updates
 from chunkwright.model.options import PER_DOCUMENT, READ, ReadOptions, StoreReadOptions, SyncOptions
 from chunkwright.model.paths import is_local, path_text
 from chunkwright.model.record import DocumentRecord, StoreSettings, Summary
@@ -44,10 +45,12 @@ class Change(NamedTuple):
     known_as: str | None  # the document that the store has for this item
     inherits_ids: bool
     original: Original | None = None
+    updates: Updates = {}  # noqa: RUF012
 
     @property
     def origin(self) -> Origin:
-        return self.snapshot.origin(self.item, self.meta, self.title)
+        origin = self.snapshot.origin(self.item, self.meta, self.title)
+        return replace(origin, meta=with_updates(origin.meta, self.updates)) if self.updates else origin
 
     @property
     def copy_of(self) -> str | None:
@@ -133,6 +136,7 @@ class Planner:
         change = Change(
             "read", action, item, snapshot, *asked, stored.doc_id if stored else None, inherits_ids
         )
+        change = self._with_updates(change, stored)
         if stored and (own := self._starting_from(stored, change)):
             is_unchanged = own.work != "cut" and has_labels(stored, change.origin)
             change = own._replace(action="unchanged") if is_unchanged else own
@@ -153,6 +157,7 @@ class Planner:
                 wanted = change._replace(
                     meta=self.meta_for(record), title=self._title_for(record), reading=reading
                 )
+                wanted = self._with_updates(wanted, record)
             if borrowed := self._starting_from(record, wanted):
                 return borrowed
         return None
@@ -163,6 +168,11 @@ class Planner:
         )
         original = Original(record.doc_id, record.revision, record.path)
         return None if work == "read" else change._replace(work=work, original=original)
+
+    def _with_updates(self, change: Change, stored: DocumentRecord | None) -> Change:
+        given = self._given.get("meta", {}) | change.snapshot.sidecar
+        updates = standing_updates(stored.updates, given) if stored else {}
+        return change._replace(meta=with_updates(change.meta, updates), updates=updates)
 
     def _title_for(self, stored: DocumentRecord | None) -> str:
         return str(self._given.get("title", stored.asked_title if stored else ""))

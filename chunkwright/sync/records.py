@@ -53,6 +53,7 @@ def current_record(change: Change, read: DocumentRecord, planner: Planner) -> Do
         stamp=snapshot.stamp,
         kept_in=snapshot.kept_in,
         meta=change.meta,
+        updates=change.updates,
         asked_title=change.title,
         given_title=change.origin.title,
         chunk_meta=change.origin.meta,

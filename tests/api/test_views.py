@@ -82,7 +82,9 @@ def test_no_call_sees_or_changes_another_tenants_document(store, store_location,
     write_text(theirs, f"# Terms\n\nThe shared words of a lease.\n\n## More\n\n{f'A shared {SECRET}. ' * 99}")
     with Library(store_location) as library:
         for tenant, file in (("a", ours), ("b", theirs)):
-            library.ingest(file.parent, source="office" + tenant.strip("a"), meta={"tenant": tenant, "n": 1}, **QUICK)
+            library.ingest(
+                file.parent, source="office" + tenant.strip("a"), meta={"tenant": tenant, "n": 1}, **QUICK
+            )
         [other] = library.scoped({"tenant": "b"}).status().documents
         before = read_whole(store, other), library.settings()
         outside = SimpleNamespace(id=other.doc_id, plain=library.chunks(other.doc_id)[0])

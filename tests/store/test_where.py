@@ -17,14 +17,46 @@ from chunkwright.store import Written
 from tests.store.samples import SETTINGS, document, keyed, put
 
 NAMES = ["year", "a.b", 'it\'s "$x"', "$price", "source"]
-NUMBERS = [0, -0.0, 1, 1.0, 1.5, 10, 15, -1, -1.5, -10, 0.1, 1e-300, 2**53, 2**53 + 1, 2.0**53, -(10**40), 1e40]
+NUMBERS = [
+    0,
+    -0.0,
+    1,
+    1.0,
+    1.5,
+    10,
+    15,
+    -1,
+    -1.5,
+    -10,
+    0.1,
+    1e-300,
+    2**53,
+    2**53 + 1,
+    2.0**53,
+    -(10**40),
+    1e40,
+]
 BEIJING = timezone(timedelta(hours=8))
 MOMENTS = [
     *(date(1, 1, 1), date(1969, 12, 31), date(2024, 5, 6), datetime(2024, 5, 6, 0, 0, 0, 1)),
     *(datetime(2024, 5, 6, 8, tzinfo=BEIJING), datetime(2024, 5, 6, 7, tzinfo=BEIJING)),
     datetime(2024, 5, 5, 23, 30, tzinfo=UTC),
 ]
-VALUES = [*NUMBERS, *MOMENTS, True, False, "", "1", "true", "hr", "HR", "档案", "' OR 1=1 --", "2024-13-01", "*"]
+VALUES = [
+    *NUMBERS,
+    *MOMENTS,
+    True,
+    False,
+    "",
+    "1",
+    "true",
+    "hr",
+    "HR",
+    "档案",
+    "' OR 1=1 --",
+    "2024-13-01",
+    "*",
+]
 COMPARISONS = {"gt": operator.gt, "gte": operator.ge, "lt": operator.lt, "lte": operator.le}
 
 
@@ -51,7 +83,9 @@ def passes(where, fields):
         if key == "$not":
             return not passes(condition, fields)
         if key in ("$and", "$or"):
-            return bool(condition) and (all if key == "$and" else any)(passes(each, fields) for each in condition)
+            return bool(condition) and (all if key == "$and" else any)(
+                passes(each, fields) for each in condition
+            )
         value = fields.get(key, [])
         return any(meets(item, condition) for item in (value if isinstance(value, list) else [value]))
 
@@ -93,7 +127,9 @@ def fill(store, rng):
         }
         texts, source = [f"word {number}"][: number % 10], rng.choice(["north", "2024-05-06"])
         record, chunks = document(f"in/{number}.pdf", texts, meta=checked_fields(meta), source=source)
-        documents.append(Written(replace(record, source=source), chunks, keyed([[1, number, 0]] * len(texts))))
+        documents.append(
+            Written(replace(record, source=source), chunks, keyed([[1, number, 0]] * len(texts)))
+        )
         own = {"$source": source, "$file": record.file, "$doc_id": record.doc_id, "texts": texts}
         held.append({key_of(name): value for name, value in meta.items()} | own)
     store.configure(SETTINGS)
@@ -133,7 +169,9 @@ def test_every_store_reads_a_filter_as_plain_python_does(store, library):
     assert telling > 60
     where = {"$not": {"year": {"gte": 0}}}
     assert library.remove(where=where).outcomes
-    assert ids(library.documents()) == sorted(each["$doc_id"] for each in held if not passes(where, each)) != []
+    assert (
+        ids(library.documents()) == sorted(each["$doc_id"] for each in held if not passes(where, each)) != []
+    )
 
 
 def test_filters_at_the_limits_work_within_a_scope(store, library):
@@ -166,9 +204,31 @@ def test_a_filter_that_could_pass_more_than_was_meant_is_refused(tmp_path):
     wrong = [
         *({"a": None}, {"a": {"any": [None]}}, {"a": {"gte": None}}, {"a": {"any": None}}, {"$or": None}),
         *({"a": {}}, {"$not": {}}, {"$or": [{}]}, {"$and": {"a": 1}}, {"$not": [{"a": 1}]}, {"": 1}, {1: 1}),
-        *({"a": {"in": [1]}}, {"a": {"$gte": 1}}, {"$title": "a"}, {"a": {"any": "ab"}}, {"a": [1]}, {"a": []}),
-        *({"a": {"gt": "2024"}}, {"a": {"gt": True}}, {"a": {"gt": 1, "lt": "2024-05-06"}}, {"a": float("nan")}),
-        *({"$file": 1}, {"$file": {"gt": 1}}, {"a": "\ud800"}, {"a": 10**400}, [], 0, "", "null", "[" * 10**5),
+        *(
+            {"a": {"in": [1]}},
+            {"a": {"$gte": 1}},
+            {"$title": "a"},
+            {"a": {"any": "ab"}},
+            {"a": [1]},
+            {"a": []},
+        ),
+        *(
+            {"a": {"gt": "2024"}},
+            {"a": {"gt": True}},
+            {"a": {"gt": 1, "lt": "2024-05-06"}},
+            {"a": float("nan")},
+        ),
+        *(
+            {"$file": 1},
+            {"$file": {"gt": 1}},
+            {"a": "\ud800"},
+            {"a": 10**400},
+            [],
+            0,
+            "",
+            "null",
+            "[" * 10**5,
+        ),
         *('{"a": 1, "a": 2}', endless, {"a": {"any": count()}}, {"$or": ({"a": n} for n in count())}),
     ]
     library = Library(tmp_path / "absent.db")

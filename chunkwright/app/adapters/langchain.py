@@ -5,7 +5,6 @@ from collections.abc import Iterator, Sequence
 from datetime import date, datetime
 from typing import Annotated, Any
 
-from chunkwright.model.where import Where, all_of
 from chunkwright import Chunk, Library
 from chunkwright.app.adapters.checks import check_options, reusable, reusable_where
 from chunkwright.app.adapters.loading import Loading, OnProblem
@@ -15,6 +14,7 @@ from chunkwright.model.declaration import Option
 from chunkwright.model.errors import needing_extra
 from chunkwright.model.paths import PathLike
 from chunkwright.model.search_options import DATE, FILTERS, SEARCH
+from chunkwright.model.where import Where, all_of
 
 with needing_extra("langchain"):
     from langchain_core.callbacks import AsyncCallbackManagerForRetrieverRun, CallbackManagerForRetrieverRun
