@@ -5,11 +5,13 @@ Its calls are the library's own. They are confined because all that they can ope
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from pathlib import Path
 from typing import Any, NoReturn
 
 from chunkwright.api.library import Library
 from chunkwright.api.store_handle import StoreHandle
 from chunkwright.model.errors import UsageError
+from chunkwright.model.paths import PathLike
 from chunkwright.model.record import StoreSettings
 from chunkwright.model.where import Where
 from chunkwright.store import Store
@@ -40,6 +42,9 @@ class ScopedHandle(StoreHandle):
 
     def settings(self) -> StoreSettings:
         return self._whole.settings()
+
+    def data_folder(self, given: PathLike | None = None) -> Path:
+        return self._whole.data_folder(given)
 
     def close(self) -> None:
         pass

@@ -23,8 +23,14 @@ CALLS = {
         (lambda v, o: v.search("shared zebra words", mode="keyword", k=50), None),
         (lambda v, o: v.search("shared", sort="newest", where={"$or": [{"tenant": "b"}, {"n": 1}]}), None),
     ],
-    "widen": [(lambda v, o: v.widen(o.plain, section=True)[1:], None)],
+    "widen": [(lambda v, o: v.widen(o.plain, neighbours=9)[1:], None)],
     "pack": [(lambda v, o: v.pack(v.search("shared", mode="keyword"), 999), None)],
+    "locate": [(lambda v, o: v.locate("A shared zebra."), None)],
+    "check_quote": [(lambda v, o: v.check_quote("A shared zebra. A shared horse.").nearest, None)],
+    "add": [
+        (lambda v, o: v.add(b"Mine now.", name="mine.md", id=o.id, **QUICK), REFUSED),
+        (lambda v, o: v.add(b"Yours.", name="yours.md", meta={"tenant": "b"}, **QUICK), REFUSED),
+    ],
     "status": [(lambda v, o: v.status(), None)],
     "settings": [(lambda v, o: v.settings(), None)],
     "documents": [(lambda v, o: v.documents() + v.documents({"tenant": "b"}), None)],
@@ -89,7 +95,7 @@ def test_no_call_sees_or_changes_another_tenants_document(store, store_location,
         before = read_whole(store, other), library.settings()
         outside = SimpleNamespace(id=other.doc_id, plain=library.chunks(other.doc_id)[0])
         outside.folder, outside.export = theirs.parent, tmp_path / "export.gz"
-        assert SECRET in repr(library.widen(outside.plain, section=True)[1:])
+        assert SECRET in repr(library.widen(outside.plain, neighbours=9)[1:])
         view = library.scoped({"tenant": "a"})
         for name, calls in CALLS.items():
             for call, error in calls:
