@@ -11,6 +11,7 @@ import click
 
 import chunkwright
 from chunkwright.app.cli.evaluating import evaluate
+from chunkwright.app.cli.fields import documents, update_meta
 from chunkwright.app.cli.ingesting import chunk, convert, crawl, ingest, recut, remove, worker
 from chunkwright.app.cli.moving import export, import_, reindex
 from chunkwright.app.cli.searching import queries, sample, search, status
@@ -36,8 +37,8 @@ class Program(click.Group):
 @click.group(
     cls=Program,
     commands=[
-        *(convert, chunk, ingest, crawl, recut, remove, worker),
-        *(search, status, sample, queries),
+        *(convert, chunk, ingest, crawl, recut, remove, update_meta, worker),
+        *(search, documents, status, sample, queries),
         *(serve, mcp, evaluate, reindex, export, import_),
     ],
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110},

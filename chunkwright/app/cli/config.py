@@ -41,6 +41,8 @@ def _as_typed(value: object, option: click.Parameter) -> str | list[str]:
     """The value as it would be typed after the flag, so that it meets the same checks."""
     if option.name == "meta" and isinstance(value, dict):
         return [f"{key}:={json.dumps(field, default=str)}" for key, field in value.items()]
+    if option.name == "where" and isinstance(value, dict):
+        return json.dumps(value, default=str)
     values = value if option.multiple and isinstance(value, list) else [value]
     if any(isinstance(each, list | dict) for each in values):
         raise click.BadParameter(f"{option.opts[0].lstrip('-')!r} has a value of the wrong kind.")

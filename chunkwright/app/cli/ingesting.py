@@ -52,15 +52,18 @@ def recut(**flags: Any) -> None:
 
 @click.command()
 @click.argument("files", nargs=-1, metavar="[FILE]...")
-# No variable or config file sets this one: there it names the source to ingest, and must not doom it.
+# No variable or config file sets these: there they name what to ingest or search, and must not doom it.
 @click.option("--source", metavar="NAME", help="Look only in this source. Without FILE, remove all of it.")
+@click.option("--where", metavar="JSON", help="Look only at what passes. Without FILE, remove all of that.")
 @options.flags({"dry_run": INGEST["dry_run"]})
 @options.store
 @options.config
 def remove(files: tuple[str, ...], **flags: Any) -> None:
     """Drop files, folders or URLs from a store. The files themselves stay."""
     with open_library(flags) as library:
-        report = library.remove(*files, source=flags["source"], dry_run=bool(flags["dry_run"]))
+        report = library.remove(
+            *files, source=flags["source"], where=flags["where"], dry_run=bool(flags["dry_run"])
+        )
     (_finish_plan if flags["dry_run"] else finish)(report)
 
 

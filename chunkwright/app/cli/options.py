@@ -13,6 +13,7 @@ from chunkwright.app.fields import parse_fields, wanted_fields
 from chunkwright.model.chunk import Meta
 from chunkwright.model.declaration import Declared, Option
 from chunkwright.model.options import READ
+from chunkwright.model.where import Where
 
 Command = TypeVar("Command", bound=Callable[..., Any])
 Decorator = Callable[[Command], Command]
@@ -71,7 +72,7 @@ def _derived(option: Option, **overrides: Any) -> Decorator[Any]:
     if option.kind is bool:
         details |= {"is_flag": True, "callback": lambda _, __, is_set: not option.default if is_set else None}
     elif option.repeated:
-        parse = _fields(parse_fields) if option.kind == Meta else lambda _, __, values: values or None
+        parse = _fields(parse_fields) if option.kind == Meta else _listed
         details |= {"type": CommaSeparated(), "multiple": True, "callback": parse}
     elif option.choices:
         details["type"] = click.Choice(option.choices)
@@ -82,6 +83,16 @@ def _derived(option: Option, **overrides: Any) -> Decorator[Any]:
     return flag(option.flag, option.name, **details | overrides)
 
 
+def _listed(context: click.Context, parameter: click.Parameter, values: tuple[str, ...]) -> object:
+    """An empty `include` takes nothing, so it differs from one that is absent."""
+    return values if values or (parameter.name == "include" and _is_set(context, parameter)) else None
+
+
+def _is_set(context: click.Context, parameter: click.Parameter) -> bool:
+    # Click gives () for an absent flag, and for an empty variable or list as well.
+    return str(parameter.envvar) in os.environ or parameter.name in (context.default_map or {})
+
+
 def _switch(option: Option) -> Decorator[Any]:
     return flag(f"{option.flag}/--no-{option.flag.lstrip('-')}", option.name, default=None, help=option.help)
 
@@ -90,12 +101,15 @@ def _search_flag(option: Option) -> Decorator[Any]:
     """Unlike a setting, a filter that is set and empty differs from one that is absent."""
 
     def given(context: click.Context, parameter: click.Parameter, values: tuple[str, ...]) -> object:
-        # Click gives () for an absent flag, and for an empty variable or list as well.
-        is_set = str(parameter.envvar) in os.environ or parameter.name in (context.default_map or {})
-        return values if values or is_set else option.default
+        return values if values or _is_set(context, parameter) else option.default
+
+    def given_text(_: click.Context, parameter: click.Parameter, text: str | None) -> str | None:
+        return os.environ.get(str(parameter.envvar)) if text is None else text
 
     if option.kind is bool:
         return _switch(option)
+    if option.kind is Where:
+        return _derived(option, callback=given_text)
     if option.kind == Meta:
         return _derived(option, callback=_fields(wanted_fields))
     if option.repeated:

@@ -14,18 +14,24 @@ from pydantic import Field
 from chunkwright import Chunk, Hit, Library, NotFoundError, Summary, UsageError, cite
 from chunkwright.model.declaration import Option
 from chunkwright.model.search_options import FILTERS, SEARCH
+from chunkwright.model.where import Where
 
 Tool = TypeVar("Tool", bound=Callable[..., str])
 
 # How hits are ordered is not the model's to choose, and its audience is the server's.
 _SEARCH_ARGUMENTS = ("k", "mode", *FILTERS, "cursor")
 _COPIES_CITED = 5  # hundreds would fill the model's context
+_WHERE = (
+    'Only documents whose meta passes, as {"team": "legal", "year": {"gte": 2024}, "tags": {"any": ["a"]}}. '
+    "Ranges are gt, gte, lt and lte, of numbers or ISO dates. $or and $and take lists, and $not a filter."
+)
 # Where a model needs other words or limits than a person does.
 _FOR_A_MODEL: dict[str, dict[str, Any]] = {
     "k": {"ge": 1, "le": 20},
     "files": {"description": "Only these files, as list_documents names them."},
     "authors": {"description": "Only by these, as a hit names them."},
     "meta": {"description": "Only passages with all these exact values, as seen in a hit's meta."},
+    "where": {"description": _WHERE},
     "cursor": {"description": "For more hits, repeat the search with its next_cursor here."},
 }
 
@@ -33,7 +39,8 @@ _FOR_A_MODEL: dict[str, dict[str, Any]] = {
 def _argument(option: Option) -> Parameter:
     default = None if option.repeated else option.default
     field = Field(**dict[str, Any](description=option.help) | _FOR_A_MODEL.get(option.name, {}))
-    kind: Any = Annotated[option.kind | None if default is None else option.kind, field]
+    plain = dict[str, Any] if option.kind is Where else option.kind
+    kind: Any = Annotated[plain | None if default is None else plain, field]
     return Parameter(option.name, Parameter.KEYWORD_ONLY, default=default, annotation=kind)
 
 
@@ -112,6 +119,7 @@ class Tools:
     def list_documents(
         self,
         contains: Annotated[str, Field(description="Only files with this in their path, in any case.")] = "",
+        where: Annotated[dict[str, Any] | None, Field(description="As for search.")] = None,
         offset: Annotated[int, Field(ge=0, description="For the next page, the last one's next_offset.")] = 0,
         limit: Annotated[int, Field(ge=1, le=200, description="How many documents.")] = 50,
     ) -> str:
@@ -120,7 +128,7 @@ class Tools:
         One with a problem could not be read, wholly or in part, so search may miss what it says.
         """
         wanted = contains.casefold()
-        matching = [each for each in self._library.documents() if wanted in each.file.casefold()]
+        matching = [each for each in self._library.documents(where) if wanted in each.file.casefold()]
         end = offset + limit
         page = {"total": len(matching), "documents": [self._listed(each) for each in matching[offset:end]]}
         return _answer(page | _present(next_offset=end < len(matching) and end))

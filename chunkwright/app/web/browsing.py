@@ -20,12 +20,13 @@ def list_documents(
     q: Annotated[str, Query(description="A part of the file's name or path")] = "",
     status: Annotated[State | None, Query(description="`pending` lacks vectors; `problem` is not ok")] = None,
     source: str | None = None,
+    where: Annotated[str | None, Query(description="A filter, as JSON")] = None,
     offset: Annotated[int, Query(ge=0)] = 0,
     limit: Annotated[int, Query(ge=1, le=200)] = 50,
 ) -> Any:
     found = [
         each
-        for each in service.library.documents()
+        for each in service.library.documents(where)
         if q.casefold() in each.file.casefold() and source in (None, each.source) and _is(each, status)
     ]
     records = []

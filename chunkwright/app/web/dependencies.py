@@ -17,6 +17,7 @@ from chunkwright.app.fields import wanted_fields
 from chunkwright.model.chunk import Meta
 from chunkwright.model.declaration import Declared, Option
 from chunkwright.model.declaration import Request as Keywords
+from chunkwright.model.where import Where
 
 FORMS = ("multipart/form-data", "application/x-www-form-urlencoded")
 
@@ -59,7 +60,8 @@ def query_options(options: Declared, **limits: dict[str, Any]) -> Any:
 
 def _parameter(name: str, option: Option, limits: dict[str, Any]) -> Parameter:
     default = () if option.repeated else None if option.remembered else option.default
-    kind = tuple[str, ...] if option.repeated else option.kind | None if default is None else option.kind
+    plain = str if option.kind is Where else option.kind
+    kind = tuple[str, ...] if option.repeated else plain | None if default is None else plain
     query = Query(**dict[str, Any](default=default, description=option.help) | limits)
     return Parameter(name, Parameter.KEYWORD_ONLY, default=query, annotation=kind)
 
