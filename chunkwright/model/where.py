@@ -35,6 +35,7 @@ class BuiltInIs(Where):
 class FieldIs(Where):
     name: str
     items: tuple[MetaItem, ...]
+    is_plain: bool = False  # it was written as one bare value
 
     @cached_property
     def allowed(self) -> frozenset[Comparable]:
@@ -94,9 +95,9 @@ def equal_to(meta: Meta) -> Where | None:
 
 
 def fixed_fields(where: Where) -> Meta:
-    """Those for which the filter allows just one value."""
+    """Those that the filter sets equal to a bare value."""
     parts = (part for part in _conjuncts(where) if isinstance(part, FieldIs))
-    return {part.name: part.items[0] for part in parts if len(part.items) == 1}
+    return {part.name: part.items[0] for part in parts if part.is_plain}
 
 
 def conditions(where: Where) -> Iterator[Where]:
@@ -108,7 +109,9 @@ def conditions(where: Where) -> Iterator[Where]:
 
 
 def _conjuncts(where: Where) -> tuple[Where, ...]:
-    return where.parts if isinstance(where, Joined) and where.operator == "and" else (where,)
+    if isinstance(where, Joined) and where.operator == "and":
+        return tuple(conjunct for part in where.parts for conjunct in _conjuncts(part))
+    return (where,)
 
 
 def _values(subject: Origin | Chunk, name: str) -> Iterator[Comparable]:

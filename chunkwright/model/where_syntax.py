@@ -119,7 +119,7 @@ class _WhereReader:
         if bounds:
             between = _between(name, bounds)
             items = tuple(item for item in items if between.holds(comparable(item)))
-        return FieldIs(name, items)
+        return FieldIs(name, items, is_plain=not isinstance(value, Mapping))
 
     def _operands(self, name: str, value: object) -> tuple[tuple[MetaItem, ...] | None, dict[str, MetaItem]]:
         """The values that are allowed, if any are named, and the bounds by operator."""

@@ -24,6 +24,8 @@ from chunkwright.store.protocol import (
     Written,
 )
 
+ID_TAKEN = "The id {} is taken outside this scope. Give another."
+
 
 class ScopedStore:
     def __init__(self, whole: Store, scope: Where) -> None:
@@ -123,6 +125,6 @@ class ScopedStore:
                 raise UsageError(f"{record.file} would fall outside this scope, so nothing was changed.")
         for stored in self._whole.records(revisions.keys()):
             if not self._holds(stored):
-                raise UsageError(f"The id {stored.doc_id} is taken outside this scope. Give another.")
+                raise UsageError(ID_TAKEN.format(stored.doc_id))
             revisions[stored.doc_id] = stored.revision
         return revisions

@@ -131,3 +131,23 @@ def test_a_view_borrows_the_librarys_connection(library, docs):
     with library.scoped({"tenant": "a"}) as view:
         assert len(view.documents()) == 3
     assert library._store._opened == [connection] and len(connection.summaries()) == 3
+
+
+def test_a_document_that_is_added_takes_the_fields_that_the_scope_fixes(store_location, tmp_path):
+    with Library(store_location, data=tmp_path / "data") as library:
+        ours = library.scoped({"tenant": "a", "year": {"gte": 2024}}).scoped({"team": "hr"})
+        lease = {"name": "lease.md", "id": "lease", **QUICK}
+        added = ours.add(b"First terms.", meta={"year": 2024}, **lease)
+        assert added.fields == {"tenant": "a", "team": "hr", "year": 2024}
+        for meta in (None, {"year": 2023}, {"year": 2024, "tenant": "b"}):
+            with pytest.raises(UsageError, match="outside"):
+                ours.add(b"Other terms.", meta=meta, **lease)
+        with pytest.raises(UsageError, match="taken"):
+            library.scoped({"tenant": "b"}).add(b"Their terms.", **lease)
+        assert library.status().documents == [added]
+        assert [copy.read_bytes() for copy in tmp_path.glob("data/copies/*/*")] == [b"First terms."]
+
+        ours.update_meta("lease", {"year": 2025, "draft": True})
+        assert ours.add(b"First terms.", meta={"year": 2024}, **lease).fields == added.fields
+        ours.remove("lease")
+        assert library.documents() == list(tmp_path.glob("data/copies/*")) == []

@@ -2,7 +2,7 @@
 
 from typing import Annotated, Any
 
-from fastapi import APIRouter, Body
+from fastapi import APIRouter, Body, Query
 
 from chunkwright.app.web import shapes
 from chunkwright.app.web.dependencies import Served
@@ -14,3 +14,11 @@ router = APIRouter(tags=["documents"])
 def update_meta(service: Served, doc_id: str, meta: Annotated[dict[str, Any], Body(embed=True)]) -> Any:
     """Merges `meta` into the document's fields. A null deletes a field."""
     return shapes.document_json(service.library.update_meta(doc_id, meta))
+
+
+@router.delete("/documents")
+def remove_documents(
+    service: Served, where: Annotated[str, Query(description="A filter, as JSON")]
+) -> dict[str, int]:
+    """Removes all that pass `where`, which must not be empty, and says how many."""
+    return {"removed": len(service.library.remove(where=where).outcomes)}
