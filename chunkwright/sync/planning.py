@@ -136,7 +136,7 @@ class Planner:
         change = Change(
             "read", action, item, snapshot, *asked, stored.doc_id if stored else None, inherits_ids
         )
-        change = self._with_updates(change, stored)
+        change = self._with_updates(change, last)
         if stored and (own := self._starting_from(stored, change)):
             is_unchanged = own.work != "cut" and has_labels(stored, change.origin)
             change = own._replace(action="unchanged") if is_unchanged else own
