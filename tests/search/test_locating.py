@@ -70,7 +70,7 @@ def test_what_is_forgiven(source, quote):
         ("some 1 000 people", ["some 10 00 people", "some 1000", "some 1", "000 people"]),
         ("about 10<sup>2</sup> or 10<sup>-3</sup>", ["about 102", "about 10", "about 10 2", "or 10-3"]),
         ("about 102 of 5 m<sup>2</sup>", ["about 10²", "about 10<sup>2</sup>", "of 5 m"]),
-        ("in 3-5 days", ["in 35 days", "in 3 5 days", "5 days", "in 3", "in 3…5 days"]),
+        ("in 3-5 days", ["in 35 days", "in 3 5 days", "5 days", "in 3", "in 3…5 days", "in 3–-5 days"]),
         ("| Rent | - | 5 | 12 | 34 |", ["Rent -5", "5 1234", "Rent 5"]),
         (
             "软件应当在三十日内交付100万元，不得转让",

@@ -17,6 +17,7 @@ from chunkwright.search.locating.matching import Extent, Quote
 from chunkwright.search.locating.place import Place, QuoteCheck
 from chunkwright.search.locating.runs import Excerpt, TextRun, text_runs
 from chunkwright.search.locating.wording import LETTER, Wording, narrowed
+from chunkwright.store.codec import decoded
 from chunkwright.store.protocol import MAX_HITS, Filters, ScoredChunk, Store
 from chunkwright.store.terms import term_string
 
@@ -152,7 +153,7 @@ class _Finder:
 
     def _place(self, reading: _Reading, extents: Sequence[Extent]) -> Place:
         excerpts, chunk = reading.excerpts(extents), reading.candidate.chunk
-        chunks = tuple({each.chunk.id: each.chunk for each in excerpts}.values())
+        chunks = tuple({each.chunk.id: decoded(each.chunk) for each in excerpts}.values())
         packed = self._store.document(chunk.doc_id, chunk.revision) if any(c.boxes for c in chunks) else None
         document = decompressed(packed, Origin()) if packed else None
         boxes: list[Box] = []

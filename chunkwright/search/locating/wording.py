@@ -21,9 +21,9 @@ _TOKEN = re.compile(
     rf"(?P<plain>[0-9A-Za-z\u4e00-\u9fff]+)|(?P<mark></?(?:del|sup)>|\^)"
     # An apostrophe belongs to its word, unlike a quotation mark.
     rf"|(?P<apostrophe>(?<={LETTER})'(?={LETTER}))"
-    rf"|(?P<between>[\s'\"{_INVISIBLE}•●◦▪‣\uf0b7]+|<br>|{CELL_EDGE}|{ELLIPSIS}|\\(?=[!-/:-@\[-`{{-~])"
-    rf"|(?<={LETTER})\s*[-—]+\s*(?={LETTER}))"
-    r"|(?P<dash>[-—]+)|&amp;|&lt;|.[\u0300-\u036f]*",
+    rf"|(?P<between>(?<={LETTER})\s*[-—]+\s*(?={LETTER})"
+    rf"|[\s'\"{_INVISIBLE}•●◦▪‣\uf0b7]+|<br>|{CELL_EDGE}|{ELLIPSIS}|\\(?=[!-/:-@\[-`{{-~]))"
+    r"|(?P<dash>[-—]+(?=-\d)|[-—]+)|&amp;|&lt;|.[\u0300-\u036f]*",
     re.DOTALL,
 )
 _NOT_PLAIN = re.compile(
