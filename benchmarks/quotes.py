@@ -100,15 +100,22 @@ def reworded(kind, pieces, generator):
 def falsified(pieces, generator):
     """With one figure, sign or denial changed, or None where it has none to change."""
     changes = {
-        "figure": [(r"[0-9]", lambda at: str((int(at[0]) + 1) % 10)), (r"(?<=\d)\.(?=\d)", lambda _: "")]
-        + [(r"[二三五六](?=[十年日条个倍])", lambda _: "八"), (r"(?<=\d)0\b", lambda _: "")],
-        "sign": [(r"(?<![\w.,)])[-−](?=\d)", lambda _: generator.choice(["", "+"]))]
-        + [(r"(?<![\d.,\-−(A-Za-z])(?=\d)", lambda _: "-"), (r"\(([\d,.]+)\)", lambda at: at[1])],
+        "figure": [
+            (r"[0-9]", lambda at: str((int(at[0]) + 1) % 10)),
+            (r"(?<=\d)\.(?=\d)", lambda _: ""),
+            (r"[二三五六](?=[十年日条个倍])", lambda _: "八"),
+            (r"(?<=\d)0\b", lambda _: ""),
+        ],
+        "sign": [
+            (r"(?<![\w.,)])[-−](?=\d)", lambda _: generator.choice(["", "+"])),
+            (r"(?<![\d.,\-−(A-Za-z])(?=\d)", lambda _: "-"),
+            (r"\(([\d,.]+)\)", lambda at: at[1]),
+        ],
         "not": [
             (r"(?<= )not |(?<=.)不", lambda _: ""),
             (r"\b(?:is|are|was|shall|may|will) ", lambda at: f"{at[0]}not "),
-        ]
-        + [(r"(?<!不)(?=应当|可以|属于|存在)", lambda _: "不")],
+            (r"(?<!不)(?=应当|可以|属于|存在)", lambda _: "不"),
+        ],
     }
     kind = generator.choice(list(changes))
     found = [

@@ -16,8 +16,8 @@ TRUE, FALSE = "the margin fell by 4.5%", "the margin fell by 45%"
 @pytest.fixture(scope="module")
 def store_file(tmp_path_factory):
     top = tmp_path_factory.mktemp("quotes")
-    write_pdf(top / "docs" / "report.pdf", "In May the margin fell by 4.5% again.")
     write_text(top / "docs" / "pumps.txt", LONG)
+    write_pdf(top / "docs" / "report.pdf", "In May the margin fell by 4.5% again.")
     with Library(top / "store.db") as library:
         library.ingest(top / "docs", tokenizer="chars", ocr="off", vectors=False)
     return top / "store.db"

@@ -1,3 +1,4 @@
+import itertools
 import random
 import re
 
@@ -5,7 +6,7 @@ import pytest
 from reportlab.pdfgen.canvas import Canvas
 
 import chunkwright
-from chunkwright import Library, UsageError
+from chunkwright import UsageError
 from chunkwright.search.locating import locate
 from chunkwright.search.locating.matching import Quote
 from chunkwright.store.protocol import Filters
@@ -127,7 +128,7 @@ def test_rows_are_found_however_their_table_was_cut(library, tmp_path, columns):
     file = write_text(tmp_path / "a.md", "\n".join(f"| {' | '.join(line)} |" for line in lines))
     library.ingest(file, max_tokens=100, **PLAIN)
     assert library.documents()[0].chunk_count > 1
-    for row, following in zip(rows, rows[1:], strict=False):
+    for row, following in itertools.pairwise(rows):
         assert library.locate(" ".join(row)).text == " | ".join(row)
         assert library.locate(" ".join([row[0], *following[1:]])) is None
         assert columns > 3 or library.locate(" ".join(row + following))
@@ -200,7 +201,8 @@ def test_the_one_true_place_is_found_among_many_with_the_same_words(library, tmp
 def test_a_false_quote_gets_the_nearest_passage_and_its_first_difference(
     library, tmp_path, quote, quoted, stored
 ):
-    text = "The landlord shall not keep the deposit within thirty days of leaving.\n\n净利润同比-64.9%，主要因汇率。"
+    text = "The landlord shall not keep the deposit within thirty days of leaving."
+    text += "\n\n净利润同比-64.9%，主要因汇率。"
     library.ingest(write_text(tmp_path / "a.txt", f"{text}\n\n{' '.join(sentences(40))}"), **PLAIN)
     check = library.check_quote(quote)
     assert not check and check.place is None

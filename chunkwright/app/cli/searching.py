@@ -1,5 +1,6 @@
-"""The commands that look into a store: search, status, sample and queries."""
+"""The commands that look into a store: search, locate, status, sample and queries."""
 
+import sys
 from dataclasses import replace
 from typing import Any
 
@@ -8,8 +9,8 @@ import click
 import chunkwright
 from chunkwright.app.cli import options
 from chunkwright.app.cli.options import open_library
-from chunkwright.app.terminal import counted, one_line, print_json, say
-from chunkwright.model.search_options import SEARCH
+from chunkwright.app.terminal import counted, one_line, print_json, printable, say
+from chunkwright.model.search_options import FILTERS, SEARCH
 
 FIRST_PAGE = "start"
 _CURSOR = replace(SEARCH["cursor"], metavar=f"{FIRST_PAGE}|CURSOR")
@@ -42,6 +43,30 @@ def search(query: str, as_json: bool, cursor: str | None, query_log: str | None,
         show_hits(hits)
     if cursor and hits.cursor:
         say(f"Next page: --cursor {hits.cursor}")
+
+
+@click.command()
+@click.argument("quote")
+@options.search_flags(FILTERS)
+@options.as_json
+@options.store
+@options.config
+def locate(quote: str, as_json: bool, **flags: Any) -> None:
+    """Say where the documents have QUOTE, or else how it differs, and exit 1. With -, read standard input."""
+    if quote == "-":
+        quote = click.get_text_stream("stdin", "utf-8-sig", "replace").read()
+    with open_library(flags) as library:
+        check = library.check_quote(quote, **flags)
+    if as_json:
+        print_json(check.to_json())
+    elif check.place:
+        print(f"{one_line(check.place.citation)}\n{printable(check.place.text)}")
+    else:
+        say(f"The quote was not found. {check.note}")
+        if check.nearest:
+            say(f"Nearest: {one_line(check.nearest.citation)}\n{check.nearest.text}")
+    if not check:
+        sys.exit(1)
 
 
 @click.command()

@@ -11,7 +11,7 @@ from typing import Annotated, Any, TypeVar
 
 from pydantic import Field
 
-from chunkwright import Chunk, Hit, Library, NotFoundError, Summary, UsageError, cite
+from chunkwright import Chunk, Hit, Library, NotFoundError, Place, Summary, UsageError, cite
 from chunkwright.model.declaration import Option
 from chunkwright.model.search_options import FILTERS, SEARCH
 from chunkwright.model.where import Where
@@ -44,20 +44,24 @@ def _argument(option: Option) -> Parameter:
     return Parameter(option.name, Parameter.KEYWORD_ONLY, default=default, annotation=kind)
 
 
-def _taking_search_options(tool: Tool) -> Tool:
-    """The SDK makes a tool's schema from its signature."""
-    own = signature(tool)
-    *plain, _options = own.parameters.values()
-    arguments = [_argument(SEARCH[name]) for name in _SEARCH_ARGUMENTS]
-    tool.__signature__ = own.replace(parameters=plain + arguments)  # type: ignore[attr-defined]
-    return tool
+def _taking(*names: str) -> Callable[[Tool], Tool]:
+    """These options of a search. The SDK makes a tool's schema from its signature."""
+
+    def describe(tool: Tool) -> Tool:
+        own = signature(tool)
+        *plain, _options = own.parameters.values()
+        arguments = [_argument(SEARCH[name]) for name in names]
+        tool.__signature__ = own.replace(parameters=plain + arguments)  # type: ignore[attr-defined]
+        return tool
+
+    return describe
 
 
 class Tools:
     def __init__(self, library: Library, audience: Sequence[str]) -> None:
         self._library, self._audience = library, audience
 
-    @_taking_search_options
+    @_taking(*_SEARCH_ARGUMENTS)
     def search(
         self,
         query: Annotated[
@@ -116,6 +120,23 @@ class Tools:
         )
         return _answer({"passages": [_passage(each) for each in around[start:end]]} | cut)
 
+    @_taking(*FILTERS)
+    def locate(
+        self,
+        quote: Annotated[str, Field(description="The words to be quoted, with … for any left out.")],
+        **filters: Any,
+    ) -> str:
+        """Check that a quote is really in the user's documents, and get its citation. Use it before quoting.
+
+        Spacing, quotation marks and hyphenation may differ, but no word, digit or sign. Where it is not
+        found, the answer has the nearest passage and the first difference: correct the quote, or drop it.
+        """
+        check = self._library.check_quote(quote, **filters)
+        if check.place:
+            return _answer({"found": True} | _place(check.place))
+        nearest = check.nearest and _place(check.nearest)
+        return _answer({"found": False} | _present(note=check.note, nearest=nearest))
+
     def list_documents(
         self,
         contains: Annotated[str, Field(description="Only files with this in their path, in any case.")] = "",
@@ -167,6 +188,11 @@ def _hit(hit: Hit) -> dict[str, Any]:
         also_in=list(map(cite, hit.copies[:_COPIES_CITED])),
         more_places=len(hit.copies[_COPIES_CITED:]),
     )
+
+
+def _place(place: Place) -> dict[str, Any]:
+    cited = {"id": place.chunk.id, "citation": place.citation, "text": place.text}
+    return cited | _present(stale=place.stale)
 
 
 def _passage(chunk: Chunk) -> dict[str, Any]:

@@ -16,7 +16,17 @@ from starlette.types import ASGIApp
 import chunkwright
 from chunkwright import UsageError
 from chunkwright.app.terminal import printable
-from chunkwright.app.web import browsing, changing, queries, reviewing, searching, shapes, status, uploading
+from chunkwright.app.web import (
+    browsing,
+    changing,
+    locating,
+    queries,
+    reviewing,
+    searching,
+    shapes,
+    status,
+    uploading,
+)
 from chunkwright.app.web.dependencies import Service, refuse_unknown
 from chunkwright.app.web.guards import Access, Guard
 
@@ -32,7 +42,7 @@ def make_application(service: Service, access: Access) -> FastAPI:
     # This only describes the token. The guard checks it, before a body is read.
     described = [Security(HTTPBearer(auto_error=False))] if access.token else []
     checks = [Depends(refuse_unknown), *described]
-    for routes in (searching, queries, browsing, uploading, changing, reviewing, status):
+    for routes in (searching, locating, queries, browsing, uploading, changing, reviewing, status):
         app.include_router(
             routes.router, prefix="/api", dependencies=checks, responses={"4XX": {"model": shapes.Problem}}
         )

@@ -32,7 +32,7 @@ class _Print:
         self._edges = list(accumulate((len(item.key) for item in items), initial=0))
 
     def find(self, key: str, start: int) -> int:
-        """As whole lines or cells, if it stands so anywhere, and as soon after `start`, or else before it, as can be."""
+        """As whole lines or cells if it can be, and the nearest after `start`, or else before it."""
         found = [match.start() for match in re.finditer(f"(?={re.escape(key)})", self.key)]
         edges = set(self._edges)
         return min(

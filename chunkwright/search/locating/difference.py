@@ -2,7 +2,7 @@
 
 from collections import Counter
 from difflib import SequenceMatcher
-from itertools import pairwise
+from itertools import pairwise, product
 from typing import NamedTuple
 
 from chunkwright.search.locating.matching import Extent, Quote, QuotePart, may_omit, places, true_places
@@ -38,23 +38,21 @@ def departure(quote: Quote, source: Wording) -> Departure | None:
         changed = _changed(part, source)
         if changed and (not true or 2 * changed.likeness > len(part.wording.firm)):
             return changed._replace(likeness=changed.likeness + likeness)
-        missing = _difference(part, (0, len(part.wording.firm)), source, (0, 0))
-        return Departure(likeness, true[0][1], missing) if true else None
+        return Departure(likeness, true[0][1], _missing(part, source)) if true else None
     for (part, lefts), (following, rights) in pairwise(zip(quote.parts, found, strict=True)):
         if not any(may_omit(source, left[1], right[0]) for left in lefts for right in rights):
-            break
-    else:
-        return None
-    left, right = min(((a, b) for a in lefts for b in rights), key=lambda two: abs(two[1][0] - two[0][1]))
-    if right[0] < left[1]:
-        return Departure(
-            likeness, left, _difference(following, (0, len(following.wording.firm)), source, (0, 0))
-        )
-    start = part.start + len(part.wording.text.rstrip())
-    ellipsis = quote.text[start : following.start]
-    omitted = _shown(source, (max(left[1], right[0] - SHOWN), right[0]))
-    difference = Difference(ellipsis.strip(), omitted, start + len(ellipsis) - len(ellipsis.lstrip()))
-    return Departure(likeness, (left[0], right[1]), difference)
+            left, right = min(product(lefts, rights), key=lambda pair: abs(pair[1][0] - pair[0][1]))
+            if right[0] < left[1]:
+                return Departure(likeness, left, _missing(following, source))
+            after = quote.text[part.start + len(part.wording.text) : following.start]
+            omitted = _shown(source, (max(left[1], right[0] - SHOWN), right[0]))
+            difference = Difference(after, omitted, following.start - len(after))
+            return Departure(likeness, (left[0], right[1]), difference)
+    return None
+
+
+def _missing(part: QuotePart, source: Wording) -> Difference:
+    return _difference(part, (0, len(part.wording.firm)), source, (0, 0))
 
 
 def _changed(part: QuotePart, source: Wording) -> Departure | None:

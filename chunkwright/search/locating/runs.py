@@ -3,13 +3,12 @@
 import re
 from collections.abc import Iterator, Sequence
 from itertools import groupby, pairwise
-from os.path import commonprefix
 from typing import NamedTuple
 
 from chunkwright.model.chunk import Chunk
 
 SURE_OVERLAP = 8  # characters; fewer may be the same by chance
-_CELL_END = re.compile(r".*(?:(?<!\\)\||</t[dh]>)")
+_CELL_END = re.compile(r"(?<=[^\\])\||</t[dh]>")
 
 
 class Excerpt(NamedTuple):
@@ -55,9 +54,14 @@ def text_runs(chunks: Sequence[Chunk]) -> Iterator[TextRun]:
             yield TextRun(rows)
 
 
+def _shared_start(one: Sequence[str], other: Sequence[str]) -> int:
+    differing = (at for at, (a, b) in enumerate(zip(one, other, strict=False)) if a != b)
+    return next(differing, min(len(one), len(other)))
+
+
 def _headings(before: Chunk | None, chunk: Chunk) -> Iterator[Excerpt]:
     """Those that it opens. An article's label or a run-in heading begins its text already."""
-    shared = len(commonprefix([before.section, chunk.section])) if before else 0
+    shared = _shared_start(before.section, chunk.section) if before else 0
     opening = "".join(chunk.text[:1000].split())
     for name in chunk.section[shared:]:
         if not opening.startswith("".join(name.split())):
@@ -93,11 +97,10 @@ def _whole_rows(parts: Sequence[Chunk]) -> Iterator[Excerpt]:
     rows: list[list[Excerpt]] = []
     for before, part in pairwise(parts):
         left, right = _rows(before), _rows(part)
-        labels = [_CELL_END.match(commonprefix([a.text, b.text])) for a, b in zip(left, right, strict=False)]
-        lengths = [len(label[0]) if label else 0 for label in labels]
-        if left and len(left) == len(right) and lengths[-1] > len("|"):
+        lengths = _label_lengths(left, right) if len(left) == len(right) else []
+        if lengths and lengths[-1]:
             rows = rows or [[row] for row in left]
-            for whole, row, length in zip(rows, right, _label_lengths(right, lengths), strict=True):
+            for whole, row, length in zip(rows, right, lengths, strict=True):
                 whole.append(row._replace(start=row.start + length, glue=""))
         else:
             yield from (each for whole in rows for each in whole)
@@ -105,12 +108,14 @@ def _whole_rows(parts: Sequence[Chunk]) -> Iterator[Excerpt]:
     yield from (each for whole in rows for each in whole)
 
 
-def _label_lengths(rows: Sequence[Excerpt], shared: Sequence[int]) -> Iterator[int]:
-    """The first cell, and any more that every row shares. In only some rows, they are equal values."""
-    ends = [[end.end() for end in re.finditer(r"(?<=.)(?<!\\)\||</t[dh]>", row.text)] for row in rows]
-    counts = [sum(end <= length for end in own) for own, length in zip(ends, shared, strict=True)]
-    labels = min(filter(None, counts), default=0)
-    return (own[labels - 1] if count else 0 for own, count in zip(ends, counts, strict=True))
+def _label_lengths(left: Sequence[Excerpt], right: Sequence[Excerpt]) -> list[int]:
+    """The first cells, that the two parts share in every row. In only some, they are equal values."""
+    shared = [
+        [end.end() for end in _CELL_END.finditer(b.text, 0, _shared_start(a.text, b.text))]
+        for a, b in zip(left, right, strict=True)
+    ]
+    labels = min(filter(None, map(len, shared)), default=0)
+    return [ends[labels - 1] if ends else 0 for ends in shared]
 
 
 def _rows(part: Chunk) -> list[Excerpt]:

@@ -151,7 +151,7 @@ class Wording:
 
     @cached_property
     def _unlisted(self) -> str:
-        """Chinese punctuation parts two numbers, though its narrow form would join them. Nor is a tag a sign."""
+        """Chinese punctuation parts numbers that its narrow form would join, and a tag holds no sign."""
         text = narrowed(re.sub("，(?![0-9０-９]{3}(?![0-9０-９]))|：", "、", self.text))
         return re.sub(rf"{CELL_EDGE}|<br>|</?del>", lambda tag: "|" * len(tag[0]), text)
 

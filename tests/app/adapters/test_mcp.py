@@ -40,7 +40,7 @@ def call(store_file):
 
 def test_every_tool_and_argument_is_described_and_read_only(call):
     tools = call.portal.call(call.client.list_tools).tools
-    assert [tool.name for tool in tools] == ["search", "read_around", "list_documents"]
+    assert [tool.name for tool in tools] == ["search", "read_around", "locate", "list_documents"]
     for tool in tools:
         assert tool.description and tool.annotations.read_only_hint
         assert all(argument["description"] for argument in tool.input_schema["properties"].values())
@@ -83,6 +83,16 @@ def test_reading_around_keeps_to_the_budget_and_says_where_to_go_on(call, librar
     assert f"needs a max_tokens of {hit.chunk.tokens}" in call(
         "read_around", id=ids[at], max_tokens=1, fails=True
     )
+
+
+def test_a_quote_is_cited_or_corrected(call):
+    found = call("locate", quote="turn valve 3 slowly")
+    assert (found["found"], found["text"]) == (True, "turn valve 3 slowly")
+    assert found["citation"].startswith("guide.md, Valves")
+    changed = call("locate", quote="水泵每周检查一次。")
+    assert (changed["found"], changed["nearest"]["text"]) == (False, "水泵每月检查一次。")
+    assert "“周” where the source has “月”" in changed["note"]
+    assert not call("locate", quote="turn valve 3 slowly", types=["pdf"])["found"]
 
 
 def test_documents_are_paged_with_their_problems(call):
