@@ -9,10 +9,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
-from chunkwright.model.paths import PathLike
-from chunkwright.model.table_export import Rows, csv_text, data_frame, write_csv
+from chunkwright.model.table_export import Rows, csv_text, data_frame
 
 if TYPE_CHECKING:
+    from _typeshed import StrPath
     from pandas import DataFrame
 
 BlockKind = Literal["heading", "paragraph", "list_item", "caption", "footnote", "table", "image", "figure"]
@@ -88,14 +88,15 @@ class Table:
         """Every cell as text. A header of several rows gives a MultiIndex. Needs the extra `pandas`."""
         return data_frame(*self._header_and_body())
 
-    def to_csv(self, path: PathLike | None = None) -> str:
+    def to_csv(self, path: "StrPath | None" = None) -> str:
         """With one line of header, and an apostrophe before what would run as a formula.
 
         A file at `path` gets it too, with the byte order mark by which Excel knows UTF-8.
         """
         text = csv_text(*self._header_and_body())
         if path is not None:
-            write_csv(path, text)
+            with open(path, "w", encoding="utf-8-sig", newline="") as file:  # noqa: PTH123 (layout imports this)
+                file.write(text)
         return text
 
     def _header_and_body(self) -> tuple[Rows, Rows]:

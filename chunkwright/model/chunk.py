@@ -4,6 +4,7 @@ import hashlib
 import json
 import re
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass, field, fields
 from itertools import repeat
 from typing import Any, Literal
@@ -92,6 +93,13 @@ class Chunk:
         if self.table:
             cells = list(map(dict, map(zip, repeat(_CELL_FIELDS), self.table.cells)))
             record["table"] = {"header_rows": self.table.header_rows, "cells": cells}
+        return record
+
+    def to_record(self) -> dict[str, Any]:
+        """As commands and HTTP give it: `to_json`, with `uuid` and `embedding_text`."""
+        record = self.to_json() | {"uuid": self.uuid, "embedding_text": None}
+        with suppress(UsageError):  # an old chunk's needs a tokenizer, whose absence must not stop a search
+            record["embedding_text"] = self.embedding_text
         return record
 
     @classmethod

@@ -5,12 +5,9 @@ import io
 import re
 import unicodedata
 from collections.abc import Iterable, Sequence
-from pathlib import Path
 from typing import TYPE_CHECKING
 
-from chunkwright.model.atomic import replacing
-from chunkwright.model.errors import UsageError, needing_extra
-from chunkwright.model.paths import PathLike, os_cause, path_text
+from chunkwright.model.errors import needing_extra
 
 if TYPE_CHECKING:
     from pandas import DataFrame
@@ -41,14 +38,6 @@ def csv_text(header: Rows, body: Rows) -> str:
     writer = csv.writer(text, quoting=csv.QUOTE_ALL, lineterminator="\n")
     writer.writerows(map(_defused, row) for row in ([names, *body] if names else body))
     return text.getvalue()
-
-
-def write_csv(path: PathLike, text: str) -> None:
-    try:
-        with replacing(Path(path).expanduser()) as file:
-            file.write(text.encode("utf-8-sig", errors="replace"))
-    except OSError as error:
-        raise UsageError(f"Cannot write {path_text(path)}: {os_cause(error)}") from error
 
 
 def _distinct(names: Iterable[tuple[str, ...]]) -> list[tuple[str, ...]]:

@@ -30,7 +30,8 @@ class Trim(NamedTuple):
     @classmethod
     def from_json(cls, record: dict[str, Any]) -> "Trim":
         # A server may drop a null or an empty list.
-        return cls(**record | {"headings": tuple(record.get("headings", ()))})
+        headings = tuple(record.get("headings", ()))
+        return cls(record.get("title"), record["dropped"], headings, record["grid"])
 
 
 def without_grid(table: str) -> str:

@@ -14,7 +14,7 @@ from chunkwright.model.paths import PathLike, os_cause, path_text
 from chunkwright.model.printing import json_line
 
 if TYPE_CHECKING:
-    from chunkwright.embedding.protocol import Embedder
+    from chunkwright.embedding.protocol import LoadedEmbedder
 
 ChunkFormat = Literal["jsonl", "parquet"]
 Row = dict[str, Any]
@@ -26,21 +26,18 @@ _OWN_COLUMN = b"embedding_text"
 _BYTES_CHECKED = 2**20  # at the start of JSON Lines, and at the end of Parquet
 
 
-def write_chunks(write: RowWriter, embedder: "Embedder | None", chunks: Sequence[Chunk]) -> str | None:
+def write_chunks(write: RowWriter, embedder: "LoadedEmbedder | None", chunks: Sequence[Chunk]) -> str | None:
     """Gives the cause, if the model refused a chunk. That one is written with no vector."""
     cause = None
     for start in range(0, len(chunks), ROWS_PER_STEP):
-        rows = [
-            chunk.to_json() | {"uuid": chunk.uuid, "embedding_text": chunk.embedding_text}
-            for chunk in chunks[start : start + ROWS_PER_STEP]
-        ]
+        rows = [chunk.to_record() for chunk in chunks[start : start + ROWS_PER_STEP]]
         if embedder:
             cause = _add_vectors(embedder, rows) or cause
         write(rows)
     return cause
 
 
-def _add_vectors(embedder: "Embedder", rows: list[Row]) -> str | None:
+def _add_vectors(embedder: "LoadedEmbedder", rows: list[Row]) -> str | None:
     from chunkwright.sync.vectors import embed_texts  # without vectors, nothing should wait for NumPy
 
     vectors, refusals = embed_texts(embedder, {row["id"]: row["embedding_text"] for row in rows})

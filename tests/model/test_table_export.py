@@ -8,7 +8,7 @@ import openpyxl
 import pytest
 
 import chunkwright
-from chunkwright import Cell, Table, UsageError
+from chunkwright import Cell, Table
 from tests.conftest import skipped_without_tools
 from tests.files import write_text
 from tests.servers.tools import MissingTool
@@ -108,10 +108,8 @@ def test_each_part_of_a_table_has_the_header(tmp_path):
     assert csv_rows(document.tables[0])[1:] == rows
 
 
-def test_a_file_has_the_mark_and_errors_name_the_remedy(tmp_path, monkeypatch):
+def test_a_file_has_the_mark_and_a_missing_extra_is_named(tmp_path, monkeypatch):
     assert SPANNING.to_csv(tmp_path / "a.csv").encode("utf-8-sig") == (tmp_path / "a.csv").read_bytes()
-    with pytest.raises(UsageError, match="Cannot write"):
-        SPANNING.to_csv(tmp_path / "no" / "a.csv")
     monkeypatch.setitem(sys.modules, "pandas", None)
     with pytest.raises(ImportError, match=r"chunkwright\[pandas\]"):
         SPANNING.to_pandas()

@@ -36,7 +36,7 @@ def search(query: str, as_json: bool, cursor: str | None, query_log: str | None,
         say(f"Nothing was found. {hits.note or ''}".rstrip())
     elif as_json:
         for hit in hits:
-            print_json(hit.to_json())
+            print_json(hit.chunk.to_record() | hit.to_json())
     else:
         from chunkwright.app.cli.display import show_hits
 

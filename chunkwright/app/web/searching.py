@@ -33,7 +33,7 @@ def search(
         except StoreError as error:  # a full disk must not stop people from searching
             say(str(error))
     return {
-        "hits": [hit.to_json() | {"citation": hit.citation} for hit in hits],
+        "hits": [shapes.chunk_json(hit.chunk) | hit.to_json() for hit in hits],
         "cursor": hits.cursor,
         "unmet_phrases": hits.unmet_phrases,
         "note": hits.note,

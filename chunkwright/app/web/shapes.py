@@ -45,6 +45,7 @@ class TableJson(JsonShape, name="Table"):
 
 class ChunkJson(JsonShape, name="Chunk"):
     id: str
+    uuid: str
     doc_id: str
     revision: str
     ordinal: int
@@ -64,6 +65,8 @@ class ChunkJson(JsonShape, name="Chunk"):
     table: TableJson | None
     table_id: str | None = Field(description="Shared by all the parts of one table")
     ocr: float | None
+    embedding_text: str | None = Field(description="Null only for an old store whose tokenizer is missing")
+    trim: dict[str, Any] | None = Field(None, description="What `embedding_text` leaves out")
     tokens: int
     file_type: str
     file_size: int
@@ -171,7 +174,7 @@ class Overview(JsonShape):
 
 
 def chunk_json(chunk: chunkwright.Chunk) -> dict[str, Any]:
-    return chunk.to_json() | {"citation": chunkwright.cite(chunk)}
+    return chunk.to_record() | {"citation": chunkwright.cite(chunk)}
 
 
 def document_json(record: chunkwright.DocumentRecord) -> dict[str, Any]:

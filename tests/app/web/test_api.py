@@ -60,7 +60,8 @@ def files_found(api, query):
 def test_a_search_gives_the_librarys_hits_and_pages_through_them(api, top):
     with Library(top / "store.db") as library:
         expected = [
-            hit.to_json() | {"citation": hit.citation} for hit in library.search("the", k=4, types="pdf")
+            hit.chunk.to_record() | hit.to_json() | {"citation": hit.citation}
+            for hit in library.search("the", k=4, types="pdf")
         ]
     asked = {"q": "the", "k": 2, "type": "pdf", "meta": "year:=2024"}
     first = api.get("/search", params=asked).json()
