@@ -7,7 +7,7 @@ from collections.abc import Callable
 from contextlib import nullcontext
 from dataclasses import replace
 from pathlib import Path
-from typing import Any, Literal, TextIO
+from typing import TYPE_CHECKING, Any, Literal, TextIO
 
 from chunkwright.api.keywords import check_title, local_workers, takes
 from chunkwright.ingest.reading import ReadJob, check_installed, read_files, read_job
@@ -16,11 +16,15 @@ from chunkwright.model.declaration import Request
 from chunkwright.model.document import Document
 from chunkwright.model.errors import ReadError, UsageError
 from chunkwright.model.options import CHUNK, CONVERT, READ, SPLIT, LabelOptions, ReadOptions
+from chunkwright.model.parts import Embedder
 from chunkwright.model.paths import PathLike, made_folder
 from chunkwright.model.report import Observer, Report
 from chunkwright.sources.folder.walk import own_folders, walk
 from chunkwright.sources.given import Content, opened
 from chunkwright.workers.jobs import Failure
+
+if TYPE_CHECKING:
+    from chunkwright.embedding.names import Model
 
 
 @takes(READ)
@@ -86,36 +90,42 @@ def chunk(
     out: PathLike | TextIO | None = None,
     format: Literal["jsonl", "parquet"] | None = None,
     vectors: bool = False,
+    embedder: Embedder | None = None,
     **options: Any,
 ) -> tuple[list[Chunk], Report]:
     """The chunks of every file in reading order, and the report that says which files failed.
 
     A `sink` is handed each file's chunks in turn. With `out` they are written there, and with their
-    `vectors` if you ask. Either way they are then not kept.
+    `vectors` if you ask or give an `embedder`. Either way they are then not kept.
     """
     from chunkwright.sync.settings import resolve_settings
     from chunkwright.transfer.chunk_file import row_writer, write_chunks
     from chunkwright.transfer.chunking import chunk_files
 
+    if out is None and (format or vectors or embedder is not None):
+        raise UsageError("format, vectors and embedder need `out`. For vectors in memory, call embed.")
+    wanted: Model | None = model
+    if embedder is not None:
+        from chunkwright.embedding.objects import chosen_model
+
+        wanted, vectors = chosen_model(model, embedder), True
     request = Request(CHUNK, options)
     check_title(request, paths)
-    settings, reading = resolve_settings(None, model, request), check_installed(request.of(ReadOptions))
+    settings, reading = resolve_settings(None, wanted, request), check_installed(request.of(ReadOptions))
     found, kept = walk(paths, own_folders(reading.images)), list[Chunk]()
-    if out is None and (format or vectors):
-        raise UsageError("format and vectors need `out`. For vectors in memory, give the chunks to embed.")
-    embedder = None
+    loaded = None
     if vectors:
         from chunkwright.embedding.embedder import load_embedder
 
-        embedder = load_embedder(settings.model, model)
-        embedder.check_budget(settings.max_tokens)
+        loaded = load_embedder(settings.model, wanted)
+        loaded.check_budget(settings.max_tokens)
 
     def deliver(chunks: list[Chunk]) -> str | None:
         if sink:
             sink(chunks)
         elif not write:
             kept.extend(chunks)
-        return write_chunks(write, embedder, chunks) if write else None
+        return write_chunks(write, loaded, chunks) if write else None
 
     made_by = settings.model if vectors else None
     writer = nullcontext() if out is None else row_writer(out, format, found.files, made_by)

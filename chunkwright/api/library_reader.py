@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable
 from dataclasses import replace
+from itertools import islice
 from pathlib import Path
 from typing import Any, Self
 
@@ -56,8 +57,10 @@ class LibraryReader:
         if self._reranker and options.get("rerank") is None and wanted.sort == "relevance":
             wanted = replace(wanted, rerank=True)
         hits = search_library(self._store, query, wanted, self.ranking, store_embedder, self._reranker)
-        chunks = self._with_trims([hit.chunk for hit in hits])
-        hits[:] = [replace(hit, chunk=chunk) for hit, chunk in zip(hits, chunks, strict=True)]
+        chunks = iter(self._with_trims([chunk for hit in hits for chunk in (hit.chunk, *hit.copies)]))
+        hits[:] = [
+            replace(hit, chunk=next(chunks), copies=tuple(islice(chunks, len(hit.copies)))) for hit in hits
+        ]
         return hits
 
     @takes(FILTERS)

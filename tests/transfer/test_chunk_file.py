@@ -1,8 +1,10 @@
 """Files of chunks, as pandas and DuckDB open them."""
 
 import json
+import sqlite3
 import sys
 from contextlib import closing
+from types import SimpleNamespace
 
 import duckdb
 import numpy as np
@@ -17,7 +19,7 @@ from chunkwright.app.cli import program
 from chunkwright.store import open_store
 from chunkwright.transfer import parquet
 from tests.files import write_pdf, write_text
-from tests.servers.embeddings import embedding_server
+from tests.servers.embeddings import embedding_server, vector_of
 
 QUICK = {"tokenizer": "chars", "jobs": 1}
 TABLE = "# 水费\n\n## Rates\n\n| 档次 | Price |\n| --- | --- |\n| 一档 | 2.80 |\n| 二档 | 4.15 |\n"
@@ -97,6 +99,23 @@ def test_a_query_is_embedded_as_a_store_embeds_it(files, library):
     [hit] = library.search("Who looks after the light?", mode="vector", k=1)
     similarity = chunkwright.embed([hit.chunk])[0] @ chunkwright.embed_query("Who looks after the light?")
     assert (hit.chunk.file, similarity) == ("note.txt", pytest.approx(hit.why.vector_score, abs=1e-4))
+
+
+def test_an_embedder_of_your_own_makes_the_vectors(files, tmp_path):
+    mine = SimpleNamespace(embed_documents=lambda texts: list(map(vector_of, texts)), embed_query=vector_of)
+    chunkwright.chunk(files, out=tmp_path / "a.parquet", embedder=mine, **QUICK)
+    frame = pandas.read_parquet(tmp_path / "a.parquet")
+    expected = [vector / np.linalg.norm(vector) for vector in map(vector_of, frame.embedding_text)]
+    assert len(frame) == 4 and np.allclose(list(frame.vector), expected)
+
+
+def test_the_copies_of_an_old_hit_have_their_text(files, library, tmp_path):
+    write_text(files / "again.txt", (files / "note.txt").read_text())
+    library.ingest(files, vectors=False, **QUICK)
+    with closing(sqlite3.connect(tmp_path / "store.db")) as db, db:
+        db.execute("UPDATE chunks SET chunk = json_remove(chunk, '$.trim')")
+    [hit] = library.search("keeper", mode="keyword")
+    assert [chunk.embedding_text for chunk in (hit.chunk, *hit.copies)] == [hit.chunk.text] * 2
 
 
 def test_a_refused_chunk_has_no_vector_and_is_reported(files, server):

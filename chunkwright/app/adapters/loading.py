@@ -37,7 +37,7 @@ class Loading:
         if on_problem not in get_args(OnProblem):
             raise UsageError(f'on_problem must be "raise" or "warn", not {on_problem!r}.')
         check_options(options, chunkwright.chunk)
-        if for_files := sorted(options.keys() & {"out", "format", "vectors"}):
+        if for_files := sorted(options.keys() & {"out", "format", "vectors", "embedder"}):
             raise UsageError(f"A loader writes no file, so it has no option {for_files[0]!r}.")
         self._on_problem = on_problem
         self._options = dict(options)
