@@ -23,7 +23,7 @@ from chunkwright.store.server.ledger import IS_ENTRY, Entry, Ledger
 from chunkwright.store.server.mapping import CHUNK_PROPERTIES, chunk_from_source, chunk_key
 
 _FROM_FORMAT_1: Json = {"bool": {"must_not": {"exists": {"field": "site"}}}}  # of chunks
-_NEW_CHUNK_FIELDS = ("author", "site", "table_id", "trim")
+_NEW_CHUNK_FIELDS = ("author", "site", "table_id")
 _FIRST_CHUNK = {"term": {"ordinal": 0}}
 
 
@@ -37,7 +37,7 @@ def migrate_indices(connection: Connection, indices: Indices) -> None:
     try:
         indices.map_entries(indices.documents)
         if indices.read_meta()["format"] < FORMAT_VERSION:  # from here on, older releases refuse the store
-            fields = {name: CHUNK_PROPERTIES[name] for name in _NEW_CHUNK_FIELDS}
+            fields = {name: CHUNK_PROPERTIES[name] for name in (*_NEW_CHUNK_FIELDS, "trim")}
             indices.change_meta({"format": FORMAT_VERSION, "migrating": True}, fields)
         connection.request("POST", f"/{indices.chunks},{indices.documents}/_refresh")
         _migrate_entries(connection, indices)
