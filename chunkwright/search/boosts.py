@@ -1,6 +1,7 @@
-"""Weights on the best candidates' scores: an organisation's boosts, recency and brevity."""
+"""Weights on the best candidates' scores: an organisation's boosts, recency, named places and brevity."""
 
 import math
+import re
 from collections import Counter
 from collections.abc import Sequence
 from datetime import datetime, timedelta
@@ -12,12 +13,20 @@ from chunkwright.model.search_options import file_type
 from chunkwright.search.highlights import holds_words
 from chunkwright.store.labels import chunk_labels, required_labels
 from chunkwright.store.protocol import Filters, ScoredChunk
-from chunkwright.store.terms import searchable_fields
+from chunkwright.store.terms import searchable_fields, simplified
 
 NEWEST_BOOST = 0.25  # it settles near ties, and never outweighs a much better match
 FREE_TOKENS = 100
 LENGTH_EXPONENT = 0.25  # a passage of 400 tokens keeps 71% of its score
 SAME_PLACE = 0.75  # for each better passage from the same section of the same page
+SAME_PAGE = 0.9  # and for each from that page at all. Any less, and a page of short articles loses answers.
+NAMED_BOOST = 0.3  # such a name is two common terms to BM25, and means nothing to a vector
+
+_NUMBER = r"\d+(?:[.-]\d+)*"
+_LABEL = re.compile(
+    rf"(\b(?:table|figure|fig|exhibit|appendix|article|section|chapter|item|note)|[表图])\.?\s*({_NUMBER})", re.I
+)
+_PAGE = re.compile(r"\bpage\s*(\d{1,6})\b|第\s*(\d{1,6})\s*页", re.I)
 
 
 def boosted(candidates: list[ScoredChunk], boosts: Sequence[Boost], query: str) -> list[ScoredChunk]:
@@ -77,6 +86,28 @@ def favor_recent(candidates: list[ScoredChunk], half_life_days: float) -> list[S
     return sorted(boosted, key=lambda candidate: -candidate.score)
 
 
+def favor_named(candidates: list[ScoredChunk], query: str) -> list[ScoredChunk]:
+    """Those that the query points to, as "Table 2" or "page 9" does. Scores stay from 0 to 1."""
+    query = simplified(query)
+    labels = set(map(_label, _LABEL.finditer(query)))
+    pages = {int(english or chinese) for english, chinese in _PAGE.findall(query)}
+    if not labels and not pages:
+        return candidates
+    weighed = []
+    for candidate in candidates:
+        chunk = candidate.chunk
+        # A caption or a heading opens with its label. Elsewhere it is only a mention.
+        lines = [*chunk.section, *chunk.text.splitlines()]
+        opened = map(_label, filter(None, map(_LABEL.match, map(simplified, lines))))
+        is_named = not (pages.isdisjoint(chunk.pages) and labels.isdisjoint(opened))
+        weighed.append(candidate._replace(score=(candidate.score + NAMED_BOOST * is_named) / (1 + NAMED_BOOST)))
+    return sorted(weighed, key=lambda candidate: -candidate.score)
+
+
+def _label(found: re.Match[str]) -> tuple[str, str]:
+    return found[1].lower()[:3], found[2]  # so that "Fig. 2" is "Figure 2"
+
+
 def favor_brief(candidates: list[ScoredChunk]) -> list[ScoredChunk]:
     """A model's context is small, so of two passages that match alike, the one that wastes less of it wins.
 
@@ -90,6 +121,8 @@ def favor_brief(candidates: list[ScoredChunk]) -> list[ScoredChunk]:
         # A table is long for its markup and its other rows, and is no worse an answer for that.
         tokens = FREE_TOKENS if chunk.kind == "table" else max(FREE_TOKENS, chunk.tokens)
         weight = (FREE_TOKENS / tokens) ** LENGTH_EXPONENT * SAME_PLACE ** seen[place]
-        seen[place] += bool(chunk.pages)
+        on_pages = [(chunk.doc_id, page) for page in set(chunk.pages)]
+        weight *= SAME_PAGE ** min((seen[page] for page in on_pages), default=0)
+        seen.update([place, *on_pages] if on_pages else [])
         weighed.append(candidate._replace(score=candidate.score * weight))
     return sorted(weighed, key=lambda candidate: -candidate.score)

@@ -7,13 +7,14 @@ from chunkwright.store.protocol import Rankings, ScoredChunk
 
 PassageScorer = Callable[[str, Sequence[str]], Sequence[float]]
 
+KEYWORD_WEIGHT = 0.5
 # Each candidate costs a pass through the model.
 RERANK_DEPTH = 20
 MODEL_SHARE = 0.7  # the first ranking knows things that the model does not, such as how rare a word is
 
 
-def fuse(rankings: Rankings, depth: int) -> list[ScoredChunk]:
-    """By the mean of both scores, each scaled from 0 to 1. Each search was asked for `depth` candidates."""
+def fuse(rankings: Rankings, depth: int, keyword_weight: float = KEYWORD_WEIGHT) -> list[ScoredChunk]:
+    """By a mean of both scores, each scaled from 0 to 1. Each search was asked for `depth` candidates."""
     # Each scale starts at the best score that a chunk outside the ranking could have.
     # A short keyword ranking holds every match, so for it that is 0.
     keyword = scaled(rankings.keyword, floor=0.0 if len(rankings.keyword) < depth else None)
@@ -24,7 +25,7 @@ def fuse(rankings: Rankings, depth: int) -> list[ScoredChunk]:
         score = keyword.get(chunk_id, 0.0)
         # A chunk with no vector is unmeasured, not distant: its keyword score stands alone.
         if candidate.has_vector and vector:
-            score = (score + vector.get(chunk_id, 0.0)) / 2
+            score = keyword_weight * score + (1 - keyword_weight) * vector.get(chunk_id, 0.0)
         fused[chunk_id] = candidate._replace(score=score)
     return sorted(fused.values(), key=lambda candidate: -candidate.score)
 

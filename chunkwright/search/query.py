@@ -8,7 +8,7 @@ from chunkwright.model.declaration import Request
 from chunkwright.model.errors import UsageError
 from chunkwright.model.ranking import Boost
 from chunkwright.model.search_options import RANK
-from chunkwright.search.fusion import PassageScorer
+from chunkwright.search.fusion import KEYWORD_WEIGHT, PassageScorer
 from chunkwright.search.highlights import highlight, matches
 from chunkwright.search.hit import Hit, Why
 from chunkwright.search.quotes import required_quotes
@@ -48,6 +48,7 @@ def search(
     score_passages: PassageScorer | None = None,
     filters: Filters | None = None,
     boosts: tuple[Boost, ...] = (),
+    keyword_weight: float | None = None,
     cursor: str | None = None,
     **ranking: Any,
 ) -> Hits:
@@ -62,9 +63,9 @@ def search(
     place = Cursor(request.k) if cursor is None else read_cursor(cursor, request)
     if not query:
         return Hits()
-    ranker = Ranker(
-        store, replace(request, k=place.first_k), _embed(store, request, embed_query), score_passages
-    )
+    vector = _embed(store, request, embed_query)
+    weight = KEYWORD_WEIGHT if keyword_weight is None else keyword_weight
+    ranker = Ranker(store, replace(request, k=place.first_k), vector, score_passages, weight)
     candidates, end = ranker.page(place, request.k)
     hits = Hits(_explain(query, candidate, ranker) for candidate in candidates)
     hits.cursor = write_cursor(end, request) if end else None

@@ -1,4 +1,7 @@
-"""What a quoted phrase asks for: keyword search requires it, and the others put its holders first."""
+"""What a quoted phrase asks for: keyword search requires it, and the others put its holders first.
+
+So do the words of a short CJK query, since a chunk with only one of their characters can score as well.
+"""
 
 import math
 from dataclasses import replace
@@ -6,10 +9,11 @@ from typing import NamedTuple
 
 from chunkwright.model.errors import UsageError
 from chunkwright.search.request import SearchRequest
-from chunkwright.store.keywords import MAX_PHRASES, quoted_phrases, required_phrases
+from chunkwright.store.keywords import MAX_PHRASES, looked_up_words, quoted_phrases, required_phrases
 from chunkwright.store.protocol import Filters, Holding, ScoredChunk
 
 SCORE_RANGE = 2.0  # a cosine's, which is wider than a fused score's
+BM25_RANGE = 100.0  # more than a few words can score
 
 
 class Bucket(NamedTuple):
@@ -31,12 +35,16 @@ def required_quotes(request: SearchRequest) -> dict[str, str]:
 
 def buckets_of(request: SearchRequest) -> list[Bucket]:
     """No chunk is in two of them."""
-    if request.by_keyword_alone:
-        return [Bucket(replace(request.filters, quoted=tuple(required_quotes(request))))]
-    if not (quoted := quoted_phrases(request.query)):
+    if (required := tuple(required_quotes(request))) or request.sort != "relevance":
+        return [Bucket(replace(request.filters, quoted=required))]
+    quoted = () if request.mode == "keyword" else quoted_phrases(request.query)
+    if not quoted and request.mode != "vector":
+        quoted = looked_up_words(request.query)
+    if not quoted:
         return [Bucket(request.filters)]
     holdings: tuple[Holding, ...] = ("all", "some", "none") if quoted[1:] else ("all", "none")
-    step = SCORE_RANGE * math.prod(max(1.0, boost.weight) for boost in request.boosts)
+    step = BM25_RANGE if request.mode == "keyword" else SCORE_RANGE
+    step *= math.prod(max(1.0, boost.weight) for boost in request.boosts)
     return [
         Bucket(replace(request.filters, quoted=quoted, holding=holding), step * (len(holdings) - place))
         for place, holding in enumerate(holdings, 1)

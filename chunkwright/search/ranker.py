@@ -1,6 +1,6 @@
 """The order of one search's hits.
 
-Quoted phrases part the chunks into buckets. Each has a head, where the best candidates are fused, boosted
+Phrases part the chunks into buckets. Each has a head, where the best candidates are fused, boosted
 and reranked, and a tail of all other matches in the store's own order. A passage's later copies join its
 first. Every page makes the same order again from its start, so pages neither skip nor repeat a hit.
 """
@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from itertools import chain
 
-from chunkwright.search.boosts import boosted, favor_brief, favor_recent
+from chunkwright.search.boosts import boosted, favor_brief, favor_named, favor_recent
 from chunkwright.search.copies import Copies, Passage, collapsed
 from chunkwright.search.fusion import RERANK_DEPTH, PassageScorer, blended, fuse, rerank
 from chunkwright.search.hit import Ranks
@@ -31,11 +31,13 @@ class Ranker:
         request: SearchRequest,
         vector: Vectors | None,
         score_passages: PassageScorer | None,
+        keyword_weight: float,
     ) -> None:
         self._store = store
         self._request = request
         self._vector = vector
         self._score_passages = score_passages
+        self._keyword_weight = keyword_weight
         self._depth = max(request.k, request.group or 0, BOOSTED_DEPTH if request.boosts else FUSION_DEPTH)
         self._buckets = buckets_of(request)
         self.ranks = Ranks()
@@ -77,7 +79,7 @@ class Ranker:
         rankings, depth = self._rankings(filters)
         self.ranks.note(rankings)
         if request.mode == "hybrid":
-            ranked = favor_brief(fuse(rankings, depth))
+            ranked = self._weighed(fuse(rankings, depth, self._keyword_weight))
         else:
             ranked = rankings.keyword or rankings.vector
         return self._reranked(collapsed(self._boosted(ranked))), depth in map(len, rankings)
@@ -102,8 +104,11 @@ class Ranker:
         copies = {first.chunk.id: others for first, *others in passages[:cut]}
         reranked = rerank(self._request.query, firsts, self._score_passages)
         self.ranks.note_reranked(reranked)
-        ranked = self._boosted(favor_brief(blended(firsts, reranked)))
+        ranked = self._boosted(self._weighed(blended(firsts, reranked)))
         return [[first, *copies[first.chunk.id]] for first in ranked] + passages[cut:]
+
+    def _weighed(self, ranked: list[ScoredChunk]) -> list[ScoredChunk]:
+        return favor_brief(favor_named(ranked, self._request.query))
 
     def _boosted(self, ranked: list[ScoredChunk]) -> list[ScoredChunk]:
         if self._request.boosts:

@@ -12,6 +12,8 @@ from chunkwright.store.terms import Term, find_terms, is_cjk, simplified, term_s
 MAX_QUERY_TERMS = 120  # of each kind, words and pairs
 MAX_PHRASES = 30  # of each kind
 MAX_READ_TERMS = 2_000
+LONGEST_CJK_WORD = 4  # a longer run of characters is several words
+MAX_LOOKED_UP = 3  # more words than these are a question
 
 FUNCTION_WORDS = frozenset(
     """a about am an and any are as at be been being but by can could did do does for from had has have he
@@ -20,7 +22,7 @@ FUNCTION_WORDS = frozenset(
     your""".split()  # noqa: SIM905
 )
 # 吗 and 呢 ask only at the end of a clause: 吗啡 is morphine.
-_CHINESE_QUESTION = re.compile(r"为什么|什么|怎么样|怎么|怎样|如何|哪些|哪里|是否|能否|多少|请问|[吗呢]\b")
+_CHINESE_QUESTION = re.compile(r"为什么|是?什么是?|怎么样|怎么|怎样|如何|哪些|哪里|是否|能否|多少|请问|[吗呢]\b")
 # A straight quote after a letter or digit opens nothing: in `5" pipe` it means inches.
 _QUOTED = re.compile(r'(?<![0-9A-Za-z])["＂]([^"＂]+)["＂]|“([^“”]+)”')
 # Curly quotes within a sentence, as in 什么是“三期”, require nothing: the answer may not use those words.
@@ -42,6 +44,16 @@ class Keywords(NamedTuple):
 
 def quoted_phrases(query: str) -> tuple[str, ...]:
     return tuple(_phrases(_QUOTED, query))[:MAX_PHRASES]
+
+
+def looked_up_words(query: str) -> tuple[str, ...]:
+    """As phrases, the words of a query that has only a few, some of them CJK, such as `2023 商誉`."""
+    keywords = read_keywords(query)
+    spaced = [term for term in keywords.terms if not is_cjk(term)]
+    runs = [run for run in keywords.runs if len(run) > 1]
+    if not runs or len(spaced + runs) > MAX_LOOKED_UP or max(map(len, runs)) > LONGEST_CJK_WORD:
+        return ()
+    return tuple(dict.fromkeys([*map(term_string, runs), *spaced]))
 
 
 def required_phrases(query: str) -> dict[str, str]:

@@ -1,6 +1,8 @@
+import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from chunkwright import Library, Ranking, UsageError
 from chunkwright.search.fusion import blended, fuse
 from chunkwright.store.protocol import Rankings, ScoredChunk
 from tests.store.samples import document
@@ -38,3 +40,24 @@ def test_a_reranker_overrules_a_near_tie_but_not_on_a_near_tie_of_its_own():
     first = ranking({0: 1.0, 1: 0.9, 2: 0.2, 3: 0.1})
     order = blended(first, ranking({2: 5.1, 1: 5.0, 0: 1.0, 3: -5.0}))
     assert [found.chunk.text for found in order] == ["b", "c", "a", "d"]
+
+
+def test_a_library_weighs_keywords_against_vectors_as_its_ranking_says(tmp_path):
+    class Contrary:
+        def embed_query(self, text):
+            return [1.0, 0.0]
+
+        def embed_documents(self, texts):
+            return [[1.0, float("rent" in text)] for text in texts]
+
+    def first(weight):
+        ranking = Ranking.from_table({"keyword_weight": weight})
+        with Library(tmp_path / "store.db", embedder=Contrary(), ranking=ranking) as library:
+            library.add(b"The rent is due.", name="words.txt", id="a")
+            library.add(b"Pay each month.", name="meaning.txt", id="b")
+            return library.search("rent")[0].chunk.file
+
+    assert list(map(first, (0, 0.3, 0.7, 1))) == ["meaning.txt"] * 2 + ["words.txt"] * 2
+    for unsound in (-0.1, 1.5, "0.5", True, float("nan")):
+        with pytest.raises(UsageError, match="from 0 to 1"):
+            first(unsound)

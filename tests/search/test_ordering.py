@@ -140,3 +140,15 @@ def test_reranking_reorders_the_best_hits(store):
     [hit] = search(store, "word", k=1, score_passages=by_length)
     assert (hit.chunk.text, hit.why.keyword_rank) == ("word and much more", 3)
     assert hit.why.rerank_score is not None
+
+
+@pytest.mark.parametrize("mode", ["keyword", "hybrid"])
+def test_a_chinese_word_outranks_its_characters(store, mode):
+    # The word is in most chunks, so BM25 thinks little of it. All else favours the others too.
+    put(store, "招商.pdf", ["商", "商业信誉"], [[1, 0, 0], [1, 0.1, 0]], section=("商品",))
+    holders = numbered("本年度其他各项资产之中还有商誉", 5)
+    put(store, "a.pdf", holders, [[0, 1, n] for n in range(5)], tokens=400)
+    for query in ("商誉", "商譽是什么", "什么是商誉？", "商誉 减值"):
+        hits = paged(store, query, 2, mode=mode)
+        assert [hit.chunk.file for hit in hits] == ["a.pdf"] * 5 + ["招商.pdf"] * 2
+        assert hits == sorted(hits, key=lambda hit: -hit.score)
