@@ -3,6 +3,7 @@
 import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, fields
+from numbers import Real
 from typing import Any, Literal, get_args
 
 from chunkwright.model.chunk import MetaItem
@@ -46,15 +47,23 @@ class Boost:
 class Ranking:
     boosts: Sequence[Boost] = ()  # for every search
     audiences: Mapping[str, Sequence[Boost]] = field(default_factory=dict)
+    keyword_weight: float | None = None  # in hybrid search, where vectors have the rest. None is the default.
+
+    def __post_init__(self) -> None:
+        weight = self.keyword_weight
+        is_number = isinstance(weight, Real) and not isinstance(weight, bool)
+        if weight is not None and not (is_number and 0 <= weight <= 1):
+            raise UsageError(f"The keyword_weight must be a number from 0 to 1, not {weight!r}.")
 
     @classmethod
     def from_table(cls, table: object) -> "Ranking":
         """From the `[ranking]` table of a configuration file."""
-        given = _table(table, "[ranking]", ("boosts", "audiences"))
+        given = _table(table, "[ranking]", ("boosts", "audiences", "keyword_weight"))
         audiences = _table(given.get("audiences", {}), "[ranking.audiences]")
         return cls(
             _boosts(given.get("boosts", []), "ranking.boosts"),
             {name: _boosts(boosts, f"ranking.audiences.{name}") for name, boosts in audiences.items()},
+            given.get("keyword_weight"),
         )
 
     def boosts_for(self, audiences: Sequence[str]) -> tuple[Boost, ...]:

@@ -24,7 +24,8 @@ NAMED_BOOST = 0.3  # such a name is two common terms to BM25, and means nothing 
 
 _NUMBER = r"\d+(?:[.-]\d+)*"
 _LABEL = re.compile(
-    rf"(\b(?:table|figure|fig|exhibit|appendix|article|section|chapter|item|note)|[表图])\.?\s*({_NUMBER})", re.I
+    rf"(\b(?:table|figure|fig|exhibit|appendix|article|section|chapter|item|note)|[表图])\.?\s*({_NUMBER})",
+    re.I,
 )
 _PAGE = re.compile(r"\bpage\s*(\d{1,6})\b|第\s*(\d{1,6})\s*页", re.I)
 
@@ -100,7 +101,9 @@ def favor_named(candidates: list[ScoredChunk], query: str) -> list[ScoredChunk]:
         lines = [*chunk.section, *chunk.text.splitlines()]
         opened = map(_label, filter(None, map(_LABEL.match, map(simplified, lines))))
         is_named = not (pages.isdisjoint(chunk.pages) and labels.isdisjoint(opened))
-        weighed.append(candidate._replace(score=(candidate.score + NAMED_BOOST * is_named) / (1 + NAMED_BOOST)))
+        weighed.append(
+            candidate._replace(score=(candidate.score + NAMED_BOOST * is_named) / (1 + NAMED_BOOST))
+        )
     return sorted(weighed, key=lambda candidate: -candidate.score)
 
 

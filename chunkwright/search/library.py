@@ -53,6 +53,7 @@ def search_library(
         score_passages=(reranker or _score_passages) if options.rerank else None,
         filters=make_filters(options),
         boosts=ranking.boosts_for(options.audience),
+        keyword_weight=ranking.keyword_weight,
         cursor=options.cursor,
         **{name: getattr(options, name) for name in RANK},
     )

@@ -22,7 +22,9 @@ FUNCTION_WORDS = frozenset(
     your""".split()  # noqa: SIM905
 )
 # 吗 and 呢 ask only at the end of a clause: 吗啡 is morphine.
-_CHINESE_QUESTION = re.compile(r"为什么|是?什么是?|怎么样|怎么|怎样|如何|哪些|哪里|是否|能否|多少|请问|[吗呢]\b")
+_CHINESE_QUESTION = re.compile(
+    r"为什么|是?什么是?|怎么样|怎么|怎样|如何|哪些|哪里|是否|能否|多少|请问|[吗呢]\b"
+)
 # A straight quote after a letter or digit opens nothing: in `5" pipe` it means inches.
 _QUOTED = re.compile(r'(?<![0-9A-Za-z])["＂]([^"＂]+)["＂]|“([^“”]+)”')
 # Curly quotes within a sentence, as in 什么是“三期”, require nothing: the answer may not use those words.

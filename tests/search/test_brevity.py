@@ -48,7 +48,14 @@ def test_another_page_comes_before_another_section_of_the_same_one():
     ],
 )
 def test_a_caption_or_page_that_the_query_names_comes_first(query, first):
-    texts = ["As Table 2 shows", "Table 2.1 Costs", "Table 2: Fees", "Tolls\nFig. 3 Rates", "图 4 收入", "May"]
+    texts = [
+        "As Table 2 shows",
+        "Table 2.1 Costs",
+        "Table 2: Fees",
+        "Tolls\nFig. 3 Rates",
+        "图 4 收入",
+        "May",
+    ]
     candidates = [
         ScoredChunk(replace(chunk, pages=(n + 1,)), 1 - n / 20, False, True)
         for n, chunk in enumerate(document("a.pdf", texts)[1])
