@@ -12,6 +12,7 @@ from chunkwright.ingest.pdf.graphics.shapes import Drawing, joined_dashes, joine
 from chunkwright.ingest.pdf.text.characters import with_accents
 from chunkwright.ingest.pdf.text.check_boxes import spell_check_boxes
 from chunkwright.ingest.pdf.text.chinese import with_columns, with_narrow_latin
+from chunkwright.ingest.pdf.text.fractions import spell_fractions
 from chunkwright.ingest.pdf.text.glyphs import Glyphs, stretches
 from chunkwright.ingest.pdf.text.interleaving import interleaved
 from chunkwright.ingest.pdf.text.overprint import without_overprint
@@ -54,6 +55,8 @@ def page_content(
         content.hidden.extend(words.chosen(hidden))
         content.watermark.extend(words.chosen(marks))
         content.tags.extend(_tags(words, shown))
+        if not content.layer:
+            spell_fractions(content, words)
     first = len(glyphs.codes) + 1
     content.words.extend(word._replace(order=n) for n, word in enumerate(annotations.typed, first))
     if not content.layer:

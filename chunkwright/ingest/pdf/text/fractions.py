@@ -1,0 +1,214 @@
+"""Stacked fractions and roots, spelled on one line with the brackets that keep their value."""
+
+import re
+import unicodedata
+from itertools import pairwise
+from operator import attrgetter
+from typing import NamedTuple
+
+import numpy as np
+
+from chunkwright.ingest.pdf.graphics.geometry import Flags, Floats, as_array
+from chunkwright.ingest.pdf.text.words import Words
+from chunkwright.layout.content import DESCENT, PageContent, Word
+from chunkwright.layout.geometry import (
+    ByHeight,
+    Rect,
+    grown,
+    height,
+    holds_centre,
+    hull,
+    touches,
+    width,
+    x_overlap,
+    y_overlap,
+)
+from chunkwright.layout.lines import TextLine
+from chunkwright.model.blocks import INLINE_MARK
+from chunkwright.model.han import HAN_RANGE
+
+# In points.
+ON_AXIS = 3.5  # between a bar and the middle of a word beside it
+SIGN_REACH = 16.0  # between a bar and the middle of a sign above or below
+ROW_REACH = 40.0
+JOINT = 1.0
+# In ems.
+ROOT_DEPTH = 1.25
+FARTHEST_TERM = 1.5  # from the bar to the middle of a numerator or a denominator
+UNDERLINE = 0.2  # below the baseline, at most
+OFF_CENTRE = 0.5
+OVERHANG = 0.3  # of a term past its bar
+SNUG = 0.8  # by which a typeset bar is longer than its longer term
+WIDEST_SPACE = 1.0
+FARTHEST_SIGN = 3.0
+ADJOINING = 0.6
+SPACE = 0.35
+LEAST_FILLED = 0.3  # of a bar that was drawn by hand
+
+_RELATIONS = "=＝≈≤≥≠"
+_OPERATORS = "+＋−－×÷±"
+_IS_SIGN = np.zeros(0xFF20, bool)
+_IS_SIGN[list(map(ord, _RELATIONS + _OPERATORS + "√"))] = True
+_SUM = re.compile(rf"[+＋−－±∓–—/÷,{_RELATIONS}](?<!\d,)|(?<![a-z]{{2}})-|-(?![a-z]{{2}})")
+_BRACKETED = re.compile(r"[(（\[][^()（）\[\]]*[)）\]]")
+_RAISED = re.compile("<sup>.*?</sup>")
+_ONE_FACTOR = re.compile(r"\d+(?:[.,]\d+)*|[^\W\d]\d?")
+_NAME = re.compile(rf"(?=.*(?:[A-Za-z]{{3}}|[{HAN_RANGE}]))[^\W\d][\w '’、-]*")
+_FACTOR_FOLLOWS = re.compile(r"[(\[√∑∫\d]|(?:[^\W\d\u2e80-\uffff]|sin|cos|tan|log|ln|exp)(?![a-z])")
+
+
+class _Fraction(NamedTuple):
+    above: list[Word]
+    below: list[Word]
+    before: Word | None  # on the axis of the bar
+    after: Word | None
+
+
+def spell_fractions(page: PageContent, words: Words) -> None:
+    """Each becomes one word on the line that it stands in. Inner ones come first."""
+    if not page.rules or not (bars := _possible_bars(page.rules, words)):
+        return
+    index = ByHeight(word for word in page.words if word.turns == 0)
+    spelled: set[Word | Rect] = set()
+    added: list[Word] = []
+    for bar in sorted(bars, key=width):
+        axis = _middle(bar)
+        near = [*index.between(axis - ROW_REACH, axis + ROW_REACH), *added]
+        near = [word for word in near if x_overlap(word, bar) > -ROW_REACH and word not in spelled]
+        near.sort(key=attrgetter("x0"))
+        if root := _root(bar, near):
+            added.append(_root_as_word(*root))
+            spelled.update([bar], root)
+        elif (fraction := _around(bar, near)) and _is_division(bar, fraction, page.rules):
+            added.append(_as_word(bar, fraction))
+            spelled.update([bar], fraction.above, fraction.below)
+    if added:
+        page.words[:] = sorted((w for w in page.words + added if w not in spelled), key=attrgetter("order"))
+        page.rules[:] = [rule for rule in page.rules if rule not in spelled]
+
+
+def _possible_bars(rules: list[Rect], words: Words) -> list[Rect]:
+    """Level with a word or near a sign, as few of a table's rules are."""
+    x0, top, x1, bottom = as_array(rules).T
+    axes, signs = (top + bottom) / 2, words.glyphs.boxes[_IS_SIGN.take(words.glyphs.codes, mode="clip")]
+
+    def are_near(boxes: Floats, reach: float) -> Flags:
+        middles = np.sort(boxes[:, 1] + boxes[:, 3]) / 2
+        return np.searchsorted(middles, axes - reach) < np.searchsorted(middles, axes + reach)
+
+    chosen = (x1 - x0 > bottom - top) & (are_near(words.boxes, ON_AXIS) | are_near(signs, SIGN_REACH))
+    return list(dict.fromkeys(rules[number] for number in np.flatnonzero(chosen).tolist()))
+
+
+def _middle(item: Word | Rect) -> float:
+    return (item.top + item.bottom) / 2
+
+
+def _around(bar: Rect, near: list[Word]) -> _Fraction | None:
+    axis = _middle(bar)
+    stacked = [word for word in near if x_overlap(word, bar) > min(width(word) / 2, OVERHANG * word.size)]
+    above = _term(bar, [word for word in stacked if _middle(word) < axis], near)
+    below = above and _term(bar, [word for word in stacked if _middle(word) > axis], near)
+    if not below:
+        return None
+    beside = [w for w in near if abs(_middle(w) - axis) < min(ON_AXIS, w.size / 3) and w not in stacked]
+    before = [word for word in beside if word.x0 < bar.x0 < word.x1 + FARTHEST_SIGN * word.size]
+    after = [word for word in beside if word.x0 - FARTHEST_SIGN * word.size < bar.x1 < word.x1]
+    return _Fraction(above, below, before[-1] if before else None, after[0] if after else None)
+
+
+def _term(bar: Rect, side: list[Word], near: list[Word]) -> list[Word]:
+    """The one line next to the bar on that side, if it is centred on the bar and ends with it."""
+    axis = _middle(bar)
+    close = [word for word in side if abs(_middle(word) - axis) < FARTHEST_TERM * word.size]
+    if not close:
+        return []
+    nearest = min(close, key=lambda word: abs(_middle(word) - axis))
+    main = max((w for w in close if y_overlap(w, nearest) > nearest.size / 3), key=attrgetter("size"))
+    term = [word for word in side if main.top - word.size / 4 < _middle(word) < main.bottom + word.size / 4]
+    box, em = hull(term), main.size
+    if (
+        abs(box.x0 + box.x1 - bar.x0 - bar.x1) > 2 * OFF_CENTRE * em
+        or width(box) > width(bar) + 2 * OVERHANG * em
+    ):
+        return []
+    if any(after.x0 - before.x1 > WIDEST_SPACE * em for before, after in pairwise(term)):
+        return []
+    row = (word for word in near if abs(word.bottom - main.bottom) < JOINT and word not in term)
+    return [] if any(x_overlap(word, box) > -OVERHANG * em for word in row) else term
+
+
+def _is_division(bar: Rect, fraction: _Fraction, rules: list[Rect]) -> bool:
+    """A rule over a total, or under a heading, has no formula or sentence running through it."""
+    above, below, before, after = fraction
+    em, longer = above[0].size, max(width(hull(above)), width(hull(below)))
+    joint = grown(bar, JOINT, JOINT)
+    if any(touches(joint, rule) and height(rule) > em for rule in rules):
+        return False  # a table's rule
+    if (before and before.text[-1] in _RELATIONS + _OPERATORS) or (
+        after and after.text[0] in _RELATIONS + "×"
+    ):
+        return longer > LEAST_FILLED * width(bar)
+    if width(bar) - longer > SNUG * em:
+        return False
+    beside = (before, after if after and not after.text.isdigit() else None)  # unlike the numbers on a map
+    if any(word and x_overlap(word, bar) > -ADJOINING * word.size for word in beside):
+        return True
+    underlined = _middle(bar) - (hull(above).bottom - DESCENT * em) < UNDERLINE * em
+    if underlined and _NAME.match(_text(above)):
+        return False
+    return any(sign in _OPERATORS for term in (above, below) for sign in _text(term)[1:-1])
+
+
+def _root(bar: Rect, near: list[Word]) -> list[Word]:
+    """The sign of a root and the line under its bar, if that is what the rule is."""
+    for sign in near:
+        if sign.text.endswith("√") and abs(sign.x1 - bar.x0) < OVERHANG * sign.size:
+            space = Rect(bar.x0, bar.bottom, bar.x1, bar.bottom + ROOT_DEPTH * sign.size)
+            under = [word for word in near if word is not sign and holds_centre(space, word)]
+            if under and abs(_middle(sign) - _middle(bar)) < ROOT_DEPTH * sign.size:
+                return [sign, *under]
+    return []
+
+
+def _root_as_word(sign: Word, *under: Word) -> Word:
+    text, line = _text(list(under)), TextLine(list(under))
+    text = sign.text + (text if _ONE_FACTOR.fullmatch(text) else f"({text})")
+    return sign._replace(top=line.top, x1=line.x1, bottom=line.bottom, text=text, size=line.size)
+
+
+def _text(term: list[Word]) -> str:
+    return TextLine(term).marked
+
+
+def _outermost(term: list[Word]) -> str:
+    """Its text with each bracket as one letter, and without exponents."""
+    text, count = INLINE_MARK.sub("", _RAISED.sub("", _text(term))), 1
+    while count:
+        text, count = _BRACKETED.subn("x", text)
+    return unicodedata.normalize("NFKC", text)
+
+
+def _as_word(bar: Rect, fraction: _Fraction) -> Word:
+    above, below, before, after = fraction
+    numerator, denominator, divisor = _text(above), _text(below), _outermost(below)
+    if _SUM.search(_outermost(above)):
+        numerator = f"({numerator})"
+    # Letters in italics are factors, and upright ones spell a name.
+    is_name = _NAME.fullmatch(divisor) and not _SUM.search(divisor) and not below[0].style.italic
+    if not (is_name or _ONE_FACTOR.fullmatch(divisor)):
+        denominator = f"({denominator})"
+    text = f"{numerator}/{denominator}"
+    model = max(filter(None, (before, after, above[0])), key=attrgetter("size"))
+    em, x0, x1 = model.size, bar.x0, bar.x1
+    adjoins = after and after.x0 - x1 < ADJOINING * em
+    if (before and before.text[-1] in "÷/√") or (after and adjoins and _FACTOR_FOLLOWS.match(after.text)):
+        text = f"({text})"
+    # A space apart from its neighbours: neither a gutter, nor fused with the 3 of 3½.
+    if before and before.text[-1] not in "([":
+        x0 = before.x1 + SPACE * em
+    if after and after.text[0] in _RELATIONS + _OPERATORS:
+        x1 = after.x0 - SPACE * em
+    bottom = line.bottom if (line := before or after) and line.size == em else _middle(bar) + em / 2
+    order = min(word.order for word in above + below)
+    return Word(x0, bottom - em, x1, bottom, text, em, model.style, spaced=False, order=order)
