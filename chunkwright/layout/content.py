@@ -2,7 +2,7 @@
 
 from collections import Counter
 from dataclasses import dataclass, field, replace
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from chunkwright.layout.geometry import Rect, turned
 
@@ -82,6 +82,15 @@ class PageContent:
     comments: list[Comment] = field(default_factory=list)
     tags: list[Tagged] = field(default_factory=list)
     skew: float = 0.0  # degrees anticlockwise by which a scan was turned about its centre to level it
+    mirrored: bool = False  # left for right, as a page that is read from the right is laid out
+
+    def mirror(self) -> "PageContent":
+        moved: dict[str, Any] = {
+            name: [item._replace(x0=self.width - item.x1, x1=self.width - item.x0) for item in items]
+            for name in PageContent.__dataclass_fields__
+            if isinstance(items := getattr(self, name), list)
+        }
+        return replace(self, mirrored=not self.mirrored, **moved)
 
     def turn(self, turns: int) -> "PageContent":
         if not turns:

@@ -93,6 +93,10 @@ def turned(item: Bounded, turns: int, page_width: float, page_height: float) -> 
     return Rect(item.x0, item.top, item.x1, item.bottom)
 
 
+def mirrored(item: Bounded, page_width: float) -> Rect:
+    return Rect(page_width - item.x1, item.top, page_width - item.x0, item.bottom)
+
+
 def tilted(item: Bounded, degrees: float, page_width: float, page_height: float) -> Rect:
     """What holds the item once its page is turned clockwise about its centre, within that page."""
     centre, turn = complex(page_width, page_height) / 2, cmath.rect(1, math.radians(degrees))

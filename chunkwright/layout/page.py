@@ -15,6 +15,7 @@ from chunkwright.layout.lines import find_lines
 from chunkwright.layout.panels import mark_panels
 from chunkwright.layout.paragraphs import find_paragraphs
 from chunkwright.layout.parts import PageLayout, PagePart
+from chunkwright.layout.right_to_left import has_right_to_left, in_logical_order
 from chunkwright.layout.tables import find_tables
 from chunkwright.model.blocks import AsideReason, Box, SetAside, Table
 
@@ -23,7 +24,10 @@ def lay_out_page(content: PageContent) -> PageLayout:
     """Words -> lines -> tables, then the other lines -> paragraphs, of which some are a figure's labels."""
     turns = main_direction(content.words)
     content = content.turn(turns)
-    page = PageLayout(content.number, content.width, content.height, turns, [], [], skew=content.skew)
+    if has_right_to_left(content.words):
+        content = in_logical_order(content)
+    page = PageLayout(content.number, content.width, content.height, turns, [], [])
+    page.skew, page.mirrored = content.skew, content.mirrored
     _set_aside(page, "hidden", content.hidden)
     page.set_aside += [SetAside("comment", note.text, page.box(note)) for note in content.comments]
     _set_aside(page, "watermark", content.watermark + [w for w in content.words if w.turns == SLANTED])

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from chunkwright.layout.content import TextStyle
-from chunkwright.layout.geometry import Bounded, tilted, turned
+from chunkwright.layout.geometry import Bounded, Rect, mirrored, tilted, turned
 from chunkwright.model.blocks import BlockKind, Box, ColumnLayout, SetAside, Table
 
 EDGE = 0.11  # of the page's height; furniture may stand there
@@ -76,8 +76,17 @@ class PageLayout:
     set_aside: list[SetAside]
     usual_size: float = 0.0  # of its lines, those of tables too
     skew: float = 0.0
+    mirrored: bool = False
+
+    def place(self, item: Bounded) -> Rect:
+        """Where something of the page's content lies among the parts."""
+        size = (self.height, self.width) if self.turns % 2 else (self.width, self.height)
+        upright = turned(item, self.turns, *size)
+        return mirrored(upright, self.width) if self.mirrored else upright
 
     def box(self, item: Bounded) -> Box:
+        if self.mirrored:
+            item = mirrored(item, self.width)
         if self.skew:
             item = tilted(item, self.skew, self.width, self.height)
         if self.turns:

@@ -9,11 +9,11 @@ from chunkwright.model.han import CJK_RANGE, HAN_NUMERALS, HAN_RANGE, is_cjk
 LINE_END_HYPHEN = "\u00ad"
 
 BULLETS = "•●○◦▪■□◆♦♣◇❖➢➤►▶▸✓✔☐☑☒◉❑❒‣⁃∙·*"
-_NUMBER = r"(?:\d{1,3}|[a-zA-Z]|[ivx]{1,5}|[IVX]{1,5})"
+_NUMBER = r"(?:\d{1,3}|[a-zA-Zא-ת]|[ivx]{1,5}|[IVX]{1,5})"
 _HAN_NUMBER = f"[{HAN_NUMERALS}]{{1,3}}"
 BULLET = re.compile(rf"[{BULLETS[:-2]}]|[-–—*·o](?=\s|$)")
 ENUMERATOR = re.compile(
-    rf"(?![A-Z]\. [a-z])(?:\(?{_NUMBER}\)|{_NUMBER}\.|\[\d{{1,3}}\])(?=\s|$|[{CJK_RANGE}])"
+    rf"(?![A-Z]\. [a-z])(?:\(?{_NUMBER}\)|{_NUMBER}\.|\[\d{{1,3}}\])(?=\s|$|[{CJK_RANGE}א-תء-ي])"
     rf"|[（(](?:{_HAN_NUMBER}|\d{{1,3}})[）)]|（[a-zA-Z]）|(?:{_HAN_NUMBER}|\d{{1,3}})[、．](?!\d)|[①-⒛]"
 )
 # A section's number and a Chinese title with no clause in it: 3.1 知识抽取
@@ -21,7 +21,7 @@ HAN_SECTION = re.compile(
     r"[1-9]\d?(?:[.．]\d{1,2}){1,3} ?(?![\d.．%％万亿元倍个米吨])"
     rf"(?=.*[{HAN_RANGE}]{{2}})[^，。．；：,;:=]{{2,30}}(?<![.\d])$"
 )
-_SENTENCE_END = re.compile(r"[.!?:;。．！？：；…][\"'”’)\]）】」]*(?:\s?<sup>[^<]*</sup>)?$")
+_SENTENCE_END = re.compile(r"[.!?:;。．！？：；…؟؛۔][\"'”’)\]）】」]*(?:\s?<sup>[^<]*</sup>)?$")
 
 
 def unstruck(text: str) -> str:

@@ -94,15 +94,14 @@ def recognise(
 def lay_out_scan(scan: Scan) -> PageLayout:
     """Each part gets the confidence of its lines, and what was illegible is set aside."""
     page = lay_out_page(scan.content)
-    size = scan.content.width, scan.content.height
-    lines = ByHeight(RecognisedLine(*turned(line, page.turns, *size), line.reading) for line in scan.lines)
+    lines = ByHeight(RecognisedLine(*page.place(line), line.reading) for line in scan.lines)
     for part in page.parts:
         readings = [line.reading for line in lines.inside(grown(part, 1, 2))]
         if readings and part.kind != "image":
             part.ocr = round(confidence_of(readings), 2)
     for line in scan.illegible:
         page.set_aside.append(
-            SetAside("illegible", line.reading.text, page.box(turned(line, page.turns, *size)))
+            SetAside("illegible", line.reading.text, page.box(page.place(line)))
         )
     return page
 

@@ -16,6 +16,7 @@ from chunkwright.ingest.pdf.text.fractions import spell_fractions
 from chunkwright.ingest.pdf.text.glyphs import Glyphs, stretches
 from chunkwright.ingest.pdf.text.interleaving import interleaved
 from chunkwright.ingest.pdf.text.overprint import without_overprint
+from chunkwright.ingest.pdf.text.right_to_left import in_visual_order, runs_right_to_left, spelled_logically
 from chunkwright.ingest.pdf.text.spacing import respaced
 from chunkwright.ingest.pdf.text.strikes import with_strikes
 from chunkwright.ingest.pdf.text.words import Words, find_words
@@ -38,7 +39,10 @@ def page_content(
     content.images.extend(images.pictures)
     content.comments.extend(annotations.comments)
     if len(glyphs.codes):
-        glyphs = interleaved(with_accents(without_overprint(glyphs, drawing)))
+        glyphs = without_overprint(glyphs, drawing)
+        if from_right := runs_right_to_left(glyphs):
+            glyphs = in_visual_order(glyphs)
+        glyphs = interleaved(with_accents(glyphs))
         glyphs = respaced(with_narrow_latin(with_columns(glyphs)))
         glyphs, content.rules[:] = with_strikes(glyphs, content.rules, drawing.grounds, annotations.struck)
         words = find_words(glyphs)
@@ -55,6 +59,9 @@ def page_content(
         content.hidden.extend(words.chosen(hidden))
         content.watermark.extend(words.chosen(marks))
         content.tags.extend(_tags(words, shown))
+        if from_right:
+            for each in (content.words, content.layer, content.hidden, content.watermark):
+                each[:] = spelled_logically(each)
         if not content.layer:
             spell_fractions(content, words)
     first = len(glyphs.codes) + 1

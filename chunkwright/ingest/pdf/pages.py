@@ -9,9 +9,10 @@ import numpy as np
 from chunkwright.ingest.pdf.file import PdfFile
 from chunkwright.ingest.pdf.page_content import PdfPage
 from chunkwright.layout.content import Comment, PageContent, Word
-from chunkwright.layout.geometry import Rect, hull, turned
+from chunkwright.layout.geometry import Rect, hull
 from chunkwright.layout.page import lay_out_page
 from chunkwright.layout.parts import PageLayout
+from chunkwright.layout.right_to_left import has_right_to_left
 from chunkwright.model.account import count_characters
 from chunkwright.model.blocks import PageDecision, SetAside, UnreadPage
 from chunkwright.model.errors import ReadError
@@ -72,7 +73,8 @@ class PdfPages:
 
     def _typed(self, content: PageContent) -> ReadPage:
         layout = lay_out_page(content)
-        if self._options.tables == "camelot":
+        # Camelot reads the file for itself, and knows no bidirectional rules.
+        if self._options.tables == "camelot" and not has_right_to_left(content.words):
             from chunkwright.ingest.pdf.camelot_tables import reread_tables
 
             reread_tables(layout, content, self._path, self._options.password)
@@ -100,7 +102,7 @@ class PdfPages:
         layout = lay_out_page(sound)
         if decision.garbled:
             text = "".join(" " * word.spaced + word.text for word in decision.garbled).strip()
-            box = turned(hull(decision.garbled), layout.turns, content.width, content.height)
+            box = layout.place(hull(decision.garbled))
             layout.set_aside.append(SetAside("garbled", text, layout.box(box)))
         return ReadPage(layout, _characters(content), rest=unread)
 
