@@ -2,9 +2,11 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from itertools import accumulate
 
 from chunkwright.layout.geometry import Rect, width, x_overlap
 from chunkwright.layout.hyphens import Dehyphenator
+from chunkwright.layout.listings import aligned, carries_on
 from chunkwright.layout.parts import PageLayout, PagePart
 from chunkwright.layout.text import BULLET, LINE_END_HYPHEN, ends_sentence, join_lines, unstruck
 from chunkwright.model.blocks import Block, LineBox, Table, firm_text
@@ -36,6 +38,16 @@ def _join(pages: Sequence[PageLayout]) -> list[list[PartOnPage]]:
         if at and pages[at - 1].number != page.number - 1:
             unfinished = []  # the rest of the sentence is on the unread page
         for part in page.parts:
+            if (
+                groups
+                and _is_over_break(groups[-1][-1], (page, part))
+                and carries_on(groups[-1][-1][1], part)
+            ):
+                groups[-1].append((page, part))
+                unfinished = []
+                continue
+            if part.kind == "code":
+                unfinished = []  # it stands within its sentence, unlike a figure
             if part.kind == "heading":
                 unfinished = [group for group in unfinished if _outlasts(group[-1], (page, part))]
             if part.kind not in ("paragraph", "list_item") or part.typography.sideways:
@@ -49,6 +61,11 @@ def _join(pages: Sequence[PageLayout]) -> list[list[PartOnPage]]:
                 unfinished = [other for other in unfinished[-3:] if not _same_type(other[-1][1], part)]
             unfinished.append(group)
     return groups
+
+
+def _is_over_break(earlier: PartOnPage, later: PartOnPage) -> bool:
+    (page, before), (next_page, part) = earlier, later
+    return next_page.number == page.number + 1 or (page is next_page and part.bottom < before.bottom)
 
 
 def _outlasts(paragraph: PartOnPage, heading: PartOnPage) -> bool:
@@ -122,9 +139,11 @@ def _block(pieces: list[PartOnPage], hyphens: Dehyphenator) -> Block:
     first = pieces[0][1]
     if first.table:
         return _table_block(first, first.table, hyphens)
-    text, starts = _joined_text([part.text for _, part in pieces], hyphens)
+    parts = [part for _, part in pieces]
+    is_code = any(part.kind == "code" for part in parts)
+    text, starts = _joined_code(aligned(parts)) if is_code else _joined_text([p.text for p in parts], hyphens)
     return Block(
-        kind=first.kind,
+        kind="paragraph" if first.kind == "code" or is_code else first.kind,
         text=text,
         level=first.level,
         lead=first.lead,
@@ -146,6 +165,10 @@ def _lines(pieces: list[PartOnPage]) -> Iterator[LineBox]:
             yield LineBox(length, page.box(part))
         else:
             yield from (LineBox(line[0], page.box(Rect(*line[1:]))) for line in part.lines)
+
+
+def _joined_code(texts: Sequence[str]) -> tuple[str, tuple[int, ...]]:
+    return "\n".join(texts), tuple(accumulate((len(text) + 1 for text in texts[:-1]), initial=0))
 
 
 def _joined_text(texts: Sequence[str], hyphens: Dehyphenator) -> tuple[str, tuple[int, ...]]:

@@ -12,6 +12,7 @@ from chunkwright.layout.geometry import ByHeight, hull, turned
 from chunkwright.layout.line_joining import close_gaps, join_drop_caps
 from chunkwright.layout.line_numbers import split_line_numbers
 from chunkwright.layout.lines import find_lines
+from chunkwright.layout.listings import find_listings
 from chunkwright.layout.panels import mark_panels
 from chunkwright.layout.paragraphs import find_paragraphs
 from chunkwright.layout.parts import PageLayout, PagePart
@@ -21,7 +22,7 @@ from chunkwright.model.blocks import AsideReason, Box, SetAside, Table
 
 
 def lay_out_page(content: PageContent) -> PageLayout:
-    """Words -> lines -> tables, then the other lines -> paragraphs, of which some are a figure's labels."""
+    """Words -> lines -> tables and listings. Other lines -> paragraphs, of which some label a figure."""
     turns = main_direction(content.words)
     content = content.turn(turns)
     if has_right_to_left(content.words):
@@ -36,17 +37,20 @@ def lay_out_page(content: PageContent) -> PageLayout:
     numbers, lines = split_line_numbers(lines, content)
     _set_aside(page, "margin", [number.words[0]._replace(spaced=True) for number in numbers])
     page.usual_size = median_low([line.size for line in lines] or [0.0])
-    tables, lines, sideways = find_tables(lines, content)
+    tables, free, sideways = find_tables(lines, content)
+    listings, tables, lines, numbers = find_listings(lines, free, tables, content)
+    _set_aside(page, "margin", [number.words[0]._replace(spaced=True) for number in numbers])
     images = [
         PagePart(*image, "image", image=f"p{page.number}/{number}")
         for number, image in enumerate(content.images, 1)
     ]
     lines = join_drop_caps(lines)
     lines = close_gaps(lines)
-    paragraphs = find_paragraphs(lines, content.rules, [*tables, *images])
+    paragraphs = find_paragraphs(lines, content.rules, [*tables, *images, *listings])
     paragraphs = join_caption_labels(paragraphs)
     _assign_tagged_roles(paragraphs, content.tags)
     parts = gather_figures([*paragraphs, *tables, *images, *_sideways_parts(content, sideways)], content)
+    parts += listings
     mark_panels(parts, content)
     page.parts = [_with_displayed_cells(part, page) for part in parts]
     return page

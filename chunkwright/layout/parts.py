@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from chunkwright.layout.content import TextStyle
 from chunkwright.layout.geometry import Bounded, Rect, mirrored, tilted, turned
@@ -31,6 +31,7 @@ class Typography(NamedTuple):
     part_italic: bool = False  # it is bold, with some words in italics, such as the name of a species
     centred: bool = False  # its lines share a middle, and no margin
     entry: bool = False  # of a contents list: it ends in a page number that stands apart
+    advance: float = 0.0  # of each character of a listing
 
 
 _NO_TEXT = Typography()
@@ -44,7 +45,7 @@ class PagePart:
     top: float
     x1: float
     bottom: float
-    kind: BlockKind
+    kind: BlockKind | Literal["code"]
     text: str = ""
     typography: Typography = _NO_TEXT
     order: int = 0  # its place in the order of drawing

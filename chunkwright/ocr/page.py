@@ -100,9 +100,7 @@ def lay_out_scan(scan: Scan) -> PageLayout:
         if readings and part.kind != "image":
             part.ocr = round(confidence_of(readings), 2)
     for line in scan.illegible:
-        page.set_aside.append(
-            SetAside("illegible", line.reading.text, page.box(page.place(line)))
-        )
+        page.set_aside.append(SetAside("illegible", line.reading.text, page.box(page.place(line))))
     return page
 
 

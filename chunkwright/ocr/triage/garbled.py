@@ -7,6 +7,7 @@ from itertools import groupby
 from operator import attrgetter
 
 from chunkwright.layout.content import Word
+from chunkwright.layout.listings import CODE_FONT
 from chunkwright.model.han import FIRST_CJK
 from chunkwright.ocr.triage.spelling import NO_CHARACTER, is_doubtful, is_nonsense
 
@@ -17,7 +18,6 @@ _SIGN_FONT = re.compile(
     r"(?i)symbol|dings|dingbat|math|icon|awesome|emoji|mt.?extra|barcode|music"
     r"|^(?:cm|lm|tx|px|rtx|mt|rm?t)(?:sy|bsy|ex|mi)|^ms[ab]m|^eu[fsr][mb]|^wasy|^stmary|^l?circle|^line\d|^xy"
 )
-_CODE_FONT = re.compile(r"(?i)mono(?!type)|courier|consol|menlo|code|typewriter|^(?:cm|sf|ec)tt")
 _FIRST_CODES = re.compile("[ !\"#$%&'\ufffd]+")
 # Narrower than HAN_RANGE, since the rare ideographs before U+4E00 are what garbled fonts yield.
 _LANGUAGE = re.compile("[a-z]{4}|[\u0430-\u044f]{4}|[\u4e00-\u9fff]{3}")
@@ -56,7 +56,7 @@ def _text_by_font(words: Sequence[Word]) -> dict[str, str]:
 def _is_garbled(font: str, text: str) -> bool:
     if not is_nonsense(text) or _SIGN_FONT.search(font):
         return False
-    return not (text.isascii() and _CODE_FONT.search(font))
+    return not (text.isascii() and CODE_FONT.search(font))
 
 
 def _fails_with(garbled: set[str], font: str, text: str) -> bool:
