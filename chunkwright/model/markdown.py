@@ -66,7 +66,15 @@ def _block_markdown(block: Block) -> str:
     if block.image is not None:
         description = re.sub(r"[\\`*_~<&\[\]]", r"\\\g<0>", " ".join(block.text.split()))
         return f"![{description}]({block.image})"
+    # Of the paragraphs on a page, only code keeps its line breaks.
+    if block.kind == "paragraph" and block.boxes and "\n" in block.text:
+        return _fenced(block.text)
     return _paragraph(block.text)
+
+
+def _fenced(code: str) -> str:
+    fence = max(["``", *re.findall("`+", code)], key=len) + "`"
+    return f"{fence}\n{code}\n{fence}"
 
 
 def _list_item(text: str) -> str:
