@@ -5,6 +5,7 @@ from zipfile import ZipFile
 
 from chunkwright.ingest.docx.body import BodyReader
 from chunkwright.ingest.docx.title import lift_title
+from chunkwright.ingest.office.covers import doubt_notice
 from chunkwright.ingest.office.package import ArchivePart, W, office_author
 from chunkwright.ingest.structure import caption_tables
 from chunkwright.ingest.structure.contents import lift_contents
@@ -32,6 +33,7 @@ def read_docx(path: Path, options: ReadOptions, share: Share = alone) -> Documen
                 if part.root is not None:
                     lines += reader.blocks(part.root, part, reason, gone=reason)
         reader.read_loose_comments()
+        reader.unread += doubt_notice(reader.doubted)
         author = office_author(archive)
     if not lines and not reader.unread:
         raise EmptyError("empty: the document has no text")

@@ -5,6 +5,7 @@ from itertools import count, groupby
 
 from chunkwright.ingest.docx.drawings import Picture, TextBox, drawing_contents
 from chunkwright.ingest.docx.inline import Inline, InlineReader
+from chunkwright.ingest.docx.layers import Layers
 from chunkwright.ingest.docx.numbering import Lists, NoteMarks
 from chunkwright.ingest.docx.styles import Properties, WordStyles
 from chunkwright.ingest.docx.tables import RowLines, as_prose, read_table
@@ -21,9 +22,12 @@ class BodyReader:
     def __init__(self, main: ArchivePart, body: Element):
         self.set_aside: list[SetAside] = []
         self.unread: list[UnreadPage] = []
+        self.doubted: list[str] = []  # where text that shows may have been taken as covered
         self._styles = WordStyles(main.related_root("styles"))
+        layers = Layers(main, body, self._styles)
+        layers.mark_covered()
         self._lists = Lists(main.related_root("numbering"), self._styles)
-        self._inline = InlineReader(self._styles, Visibility(main, self._styles), NoteMarks(body))
+        self._inline = InlineReader(self._styles, Visibility(main, self._styles, layers), NoteMarks(body))
         self._counts = {noun: count(1) for noun in ("paragraph", "table", "image", "box")}
         self._notes = {
             (f"{note.tag}Reference", note.get(W + "id")): (note, part)
@@ -72,6 +76,8 @@ class BodyReader:
             for reason, text in inline.removed.items()
             if text.strip()
         )
+        if inline.in_doubt:
+            self.doubted.append(anchor)
         text, label = inline.text, ""
         if "numId" in formatting and not gone and (text or inline.covered or not inline.removed):
             depth = formatting.get("ilvl") or self._lists.depth_of_style(

@@ -8,7 +8,7 @@ from operator import itemgetter
 from chunkwright.ingest.docx.numbering import NOTE_MARKS, NoteMarks
 from chunkwright.ingest.docx.styles import Properties, WordStyles
 from chunkwright.ingest.docx.visibility import Visibility
-from chunkwright.ingest.docx.xml import first_child
+from chunkwright.ingest.docx.xml import COVERED, DRAWINGS, first_child
 from chunkwright.ingest.office.equations import equation_text
 from chunkwright.ingest.office.package import ALTERNATIVES, MATH, Element, W, is_on, shown
 from chunkwright.ingest.symbols import inserted_symbol, typed_symbols
@@ -18,7 +18,6 @@ _SIGNS = {W + "tab": " ", W + "ptab": " ", W + "br": "\n", W + "cr": "\n", W + "
 _RUN, _TEXTS = W + "r", (W + "t", W + "delText")
 _DELETIONS, _EQUATIONS = (W + "del", W + "moveFrom"), (MATH + "oMath", MATH + "oMathPara")
 _NEW_PAGE = W + "lastRenderedPageBreak"
-_DRAWINGS = (W + "drawing", W + "pict", W + "object")
 _NO_TEXT = (W + "pPr", W + "sdtPr", W + "sdtEndPr", W + "rt")
 _INVISIBLE = re.compile("[\u00ad\u200b\u2060\ufeff]")
 _EMOJI = "{http://schemas.microsoft.com/office/word/2015/wordml/symex}symEx"
@@ -33,6 +32,7 @@ class Inline:
     notes: list[tuple[Element, str, AsideReason | None]] = field(default_factory=list)  # reference, mark
     comments: list[tuple[str | None, AsideReason | None]] = field(default_factory=list)  # by id
     covered: bool = False  # some text takes up room but cannot be seen
+    in_doubt: bool = False  # some of that may show after all
     bold: bool = True
     italic: bool = True
     opening: str = ""  # the bold text that it begins with
@@ -90,7 +90,7 @@ class InlineReader:
                 self._note_marks.turn_page()
             elif tag == W + "fldChar":
                 self._field(child, run, into, gone)
-            elif tag in _DRAWINGS:
+            elif tag in DRAWINGS:
                 into.drawings.append((child, gone))
             elif tag in NOTE_MARKS:
                 self._note(child, into, gone)
@@ -103,12 +103,20 @@ class InlineReader:
                 into.comments.append((child.get(W + "id"), gone))
             elif tag == W + "ruby":
                 self.read(child, run, into, gone)
+            elif tag == COVERED:
+                self._add(child.text or "", run | {"invisible": ""}, into, gone)
+                if not gone and into.pieces and not into.pieces[-1][0].endswith(" "):
+                    into.pieces.append((" ", False, False))
+                into.in_doubt |= not gone and bool(child.get("doubt"))
 
     def _equation(
         self, equation: Element, paragraph: Properties, into: Inline, gone: AsideReason | None
     ) -> None:
         for element in list(equation.iter(MATH + "r")) if gone != "deleted" else ():
             run = self._styles.run(element.find(W + "rPr"), paragraph)
+            if covered := "".join(own.text or "" for own in element.iterchildren(COVERED)):
+                self._add(covered, {}, into, "hidden")
+                into.in_doubt |= not gone
             if is_on(run.get("vanish")) or self._visibility.hides(element, run):
                 self._add(equation_text(element), {}, into, "hidden")
                 element.clear()

@@ -29,6 +29,7 @@ class WordStyles:
         self._definitions = (
             {} if root is None else {s.get(W + "styleId"): s for s in root.findall(W + "style")}
         )
+        self._base = [] if root is None else root.findall(f"{W}docDefaults/*")
         self._resolved: dict[str | None, Properties] = {}
         self._defaults = _stated(None if root is None else root.find(f"{W}docDefaults/{W}rPrDefault/{W}rPr"))
         self.default_color = self._defaults.get("color")
@@ -48,6 +49,15 @@ class WordStyles:
         if properties is None:
             return paragraph
         return paragraph | self.style(value(properties, "rStyle")) | _stated(properties)
+
+    def lineage(self, paragraph_style: str, table_style: str) -> list[Element]:
+        """The definitions that a paragraph inherits from, the nearest first."""
+        found: list[Element] = []
+        for style_id in (paragraph_style or self._normal, table_style):
+            while (style := self._definitions.get(style_id)) is not None and style not in found:
+                found.append(style)
+                style_id = value(style, "basedOn")
+        return found + self._base
 
     def style(self, style_id: str | None) -> Properties:
         if style_id not in self._resolved:

@@ -5,10 +5,11 @@ from functools import cached_property
 from itertools import islice
 
 from chunkwright.ingest.colors import BLACK, WHITE, Rgb, automatic_text_color, from_hex, is_invisible, tinted
+from chunkwright.ingest.docx.layers import Layers
 from chunkwright.ingest.docx.styles import Properties, WordStyles
 from chunkwright.ingest.docx.xml import packed, unpacked, value
 from chunkwright.ingest.office.package import ArchivePart, Element, W, is_on
-from chunkwright.ingest.office.theme import Palette, shape_fill
+from chunkwright.ingest.office.theme import shape_fill
 
 _HIGHLIGHTS = {
     "black": "000000", "white": "FFFFFF", "darkGray": "808080", "lightGray": "C0C0C0",
@@ -20,21 +21,16 @@ _THEME_NAMES = {
     "text1": "tx1", "text2": "tx2", "background1": "bg1", "background2": "bg2", "dark1": "dk1",
     "dark2": "dk2", "light1": "lt1", "light2": "lt2", "hyperlink": "hlink", "followedHyperlink": "folHlink",
 }  # fmt: skip
+_PAPER: Rgb = (255, 255, 254)  # the bare page, told apart from white shading, which hides what is behind it
 _INK = ("val", "themeColor", "themeTint", "themeShade")
 _PATTERN = ("color", "themeColor", "themeTint", "themeShade")
 _FILL = ("fill", "themeFill", "themeFillTint", "themeFillShade")
 _EDGED = ("outline", "shadow", "emboss", "imprint", "effect")  # white letters show by their edges
-_VML = "{urn:schemas-microsoft-com:vml}"
-_BACKDROPS = (
-    W + "background",
-    "{*}anchor",
-    *(_VML + name for name in ("shape", "rect", "roundrect", "oval", "group", "image", "background")),
-)
 
 
 class Visibility:
-    def __init__(self, main: ArchivePart, styles: WordStyles):
-        self._main, self._styles = main, styles
+    def __init__(self, main: ArchivePart, styles: WordStyles, layers: Layers):
+        self._main, self._styles, self._layers = main, styles, layers
         self._colors: dict[tuple[str, tuple[str, ...]], Rgb | None] = {}
 
     def hides(self, element: Element, run: Properties) -> bool:
@@ -48,7 +44,9 @@ class Visibility:
             ink = automatic_text_color(background)
         background = next(self._shade(run.get("runShading", "")), background)
         background = from_hex(_HIGHLIGHTS.get(run.get("highlight", ""))) or background
-        return is_invisible(ink, background) and (ink == BLACK or not any(is_on(run.get(e)) for e in _EDGED))
+        if not is_invisible(ink, background) or (ink != BLACK and any(is_on(run.get(e)) for e in _EDGED)):
+            return False
+        return background != _PAPER or not self._layers.may_be_backed(element)
 
     def _background(self, element: Element, run: Properties) -> Rgb | None:
         for color in self._shade(run.get("paragraphShading", "")):
@@ -58,7 +56,7 @@ class Visibility:
         for holder in element.iterancestors(W + "tc", W + "tr", W + "tbl", W + "txbxContent"):
             if holder.tag == W + "txbxContent":
                 fill = next(map(shape_fill, holder.iterancestors("{*}wsp")), None)
-                return None if fill is None else self._palette.of_fill(fill)
+                return self._page if fill is None else self._layers.palette.of_fill(fill)
             for properties in islice(holder, 2):
                 if properties.tag in (W + "tcPr", W + "tblPrEx", W + "tblPr"):
                     for shading in properties.iterchildren(W + "shd"):
@@ -88,33 +86,16 @@ class Visibility:
     def _color(self, stated: str, names: tuple[str, ...]) -> Rgb | None:
         if (stated, names) not in self._colors:
             plain, theme, tint, shade = (unpacked(stated).get(name, "") for name in names)
-            color = self._palette.named(_THEME_NAMES.get(theme, theme)) if theme else None
+            color = self._layers.palette.named(_THEME_NAMES.get(theme, theme)) if theme else None
             if kept := from_hex(3 * (tint or shade)):
                 color = tinted(color, (1 - kept[0] / 255) * (1 if tint else -1))
             self._colors[stated, names] = color or from_hex(plain)
         return self._colors[stated, names]
 
     @cached_property
-    def _palette(self) -> Palette:
-        return Palette(self._main.related_root("theme"))
-
-    @cached_property
     def _page(self) -> Rgb | None:
-        """Without laying the pages out, any line may be the one over a drawing that lies behind the text."""
-        parts = (self._main, *self._main.related("header"), *self._main.related("footer"))
-        for part in parts:
-            for found in () if part.root is None else part.root.iter(*_BACKDROPS):
-                if _is_backdrop(found, in_margin=part is not self._main):
-                    return None
-        return WHITE
-
-
-def _is_backdrop(element: Element, in_margin: bool) -> bool:
-    """All that a header draws lies behind the body. A watermark is too pale to show white text."""
-    if element.tag.endswith("}background"):
-        return element.get(W + "color", "").upper() not in ("FFFFFF", "AUTO")
-    if element.tag.endswith("}anchor"):
-        return in_margin or is_on(element.get("behindDoc"))
-    style = element.get("style", "").replace(" ", "")
-    floats = "z-index:-" in style or (in_margin and "position:absolute" in style)
-    return floats and element.find(_VML + "textpath") is None
+        """Word shows a page's own colour on the screen, but does not print it."""
+        for own in () if self._main.root is None else self._main.root.iterchildren(W + "background"):
+            if len(own) or not is_invisible(WHITE, from_hex(own.get(W + "color")) or WHITE):
+                return None
+        return _PAPER

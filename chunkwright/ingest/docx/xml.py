@@ -5,6 +5,9 @@ from functools import lru_cache
 
 from chunkwright.ingest.office.package import Element, W, shown
 
+DRAWINGS = (W + "drawing", W + "pict", W + "object")
+COVERED = "covered"  # our own element in a run, for text that lies under a shape
+
 
 def first_child(parent: Element, name: str) -> Element | None:
     """As `find`, which takes several times as long, since it reads the name as a path."""

@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 
+from chunkwright.ingest.office.covers import doubt_notice
 from chunkwright.model.account import block_characters, count_characters
 from chunkwright.model.blocks import AsideReason, Block, SetAside, UnreadPage
 from chunkwright.model.document import Document
@@ -14,6 +15,7 @@ class DocumentBuilder:
     blocks: list[Block] = field(default_factory=list)
     set_aside: list[SetAside] = field(default_factory=list)
     unread: list[UnreadPage] = field(default_factory=list)
+    doubted: list[str] = field(default_factory=list)  # where text that shows may have been taken as covered
     read: int = 0
     pictures: int = 0
     author: str = ""
@@ -48,8 +50,11 @@ class DocumentBuilder:
     def document(self, file_type: str, title: str, noun: str) -> Document:
         if not self.blocks and self.unread:
             raise ReadError(f"corrupt: {self.unread[0].cause}")
+        self.unread += doubt_notice(self.doubted)
         if not self.blocks:
-            raise EmptyError(f"empty: the {noun} shows no text")
+            raise EmptyError(
+                "; ".join((f"empty: the {noun} shows no text", *(own.cause for own in self.unread)))
+            )
         parts = tuple(self.blocks), tuple(self.set_aside), tuple(self.unread)
         return Document(
             file_type,

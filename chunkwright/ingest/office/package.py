@@ -1,6 +1,7 @@
 """An Office archive's XML parts, each parsed only if it is needed, so a missing picture harms nothing."""
 
 import posixpath
+import re
 import zlib
 from collections.abc import Iterable
 from contextlib import suppress
@@ -26,6 +27,7 @@ _STRICT_SCHEMAS = (
     b"officeDocument/math",
     b"officeDocument/relationships",
 )
+_NUMBER = re.compile(r"-?\d{0,12}\.?\d{1,12}")
 Element = etree._Element
 RELATION = "{http://schemas.openxmlformats.org/officeDocument/2006/relationships}"
 ALTERNATIVES = "{http://schemas.openxmlformats.org/markup-compatibility/2006}AlternateContent"
@@ -79,6 +81,9 @@ class ArchivePart:
     def name_by_id(self, relation_id: str) -> str | None:
         return self._relations[relation_id][1]._name if relation_id in self._relations else None
 
+    def content_by_id(self, relation_id: str) -> bytes | None:
+        return self._relations[relation_id][1].content() if relation_id in self._relations else None
+
     def root_by_id(self, relation_id: str) -> Element | None:
         return self._relations[relation_id][1].root if relation_id in self._relations else None
 
@@ -108,6 +113,11 @@ def local_name(element: Element) -> str:
 
 def is_on(setting: str | None) -> bool:
     return setting not in (None, "0", "false", "off")
+
+
+def numeric(text: str | None, usual: float = 0) -> float:
+    """The number that a setting begins with."""
+    return float(found[0]) if text and (found := _NUMBER.match(text)) else usual
 
 
 def shown(parent: Element) -> Iterable[Element]:

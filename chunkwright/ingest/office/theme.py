@@ -70,7 +70,7 @@ class Palette:
 
 
 def is_opaque(fill: Element) -> bool:
-    is_painted = fill.tag.endswith(("}solidFill", "}gradFill", "}fillRef"))
+    is_painted = fill.tag.endswith(("}solidFill", "}gradFill", "}pattFill", "}fillRef"))
     return is_painted and all(_share(alpha.get("val", "")) >= 1 for alpha in fill.iter("{*}alpha"))
 
 

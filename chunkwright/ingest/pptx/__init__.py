@@ -69,7 +69,9 @@ def _add_slide(
     aside: AsideReason | None = "hidden" if hidden else None
     choose_alternatives(slide)
     has_layout = bool(part.related("slideLayout"))
-    content.add(take_unseen(slide) if has_layout else (), anchor)
+    unseen, in_doubt = take_unseen(slide, part) if has_layout else ([], False)
+    content.add(unseen, anchor)
+    content.doubted += [anchor] if in_doubt and not hidden else []
     shapes, start = slide_shapes(slide), len(content.blocks)
     title = next((shape for shape in shapes if shape.role in ("title", "ctrTitle") and _line(shape)), None)
     if title and not title.hidden:

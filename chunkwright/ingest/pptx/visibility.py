@@ -1,63 +1,58 @@
 """What a slide paints behind and over each text: its shapes, its layout's and its master's."""
 
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
-from io import BytesIO
+from functools import cache
 from typing import NamedTuple
 
-from PIL import Image
 from pptx.oxml import parse_xml
 from pptx.slide import Slide
 
 from chunkwright.ingest.colors import WHITE, Rgb
-from chunkwright.ingest.office.package import RELATION, Element, is_on
+from chunkwright.ingest.office.covers import OpaqueShape, is_bar
+from chunkwright.ingest.office.outlines import degrees, frame_of, opaque_area, transform_of
+from chunkwright.ingest.office.package import ArchivePart, Element, is_on
 from chunkwright.ingest.office.shapes import is_hidden
 from chunkwright.ingest.office.text import body_text
-from chunkwright.ingest.office.theme import Palette, is_opaque, shape_fill, stated_fill
+from chunkwright.ingest.office.text_frames import TextFrame, take_covered
+from chunkwright.ingest.office.theme import Palette, shape_fill, stated_fill
 from chunkwright.ingest.office.visibility import take_invisible
+from chunkwright.layout.geometry import Rect, area, touches
 from chunkwright.model.blocks import SetAside
 
-_INSET = 45_720  # between a shape's edge and its text, at the least: 0.05 inch
+_INSET = 3.6  # points between a shape's edge and its text, at the least
 _TITLES = ("title", "ctrTitle")
 _FURNITURE = ("dt", "ftr", "hdr", "sldNum")
-
-
-class _Frame(NamedTuple):
-    left: float
-    top: float
-    right: float
-    bottom: float
-
-    def holds(self, other: "_Frame") -> bool:
-        starts = max(self.left - other.left, self.top - other.top)
-        return max(starts, other.right - self.right, other.bottom - self.bottom) <= _INSET
-
-    def meets(self, other: "_Frame") -> bool:
-        across = min(self.right, other.right) - max(self.left, other.left)
-        return min(across, min(self.bottom, other.bottom) - max(self.top, other.top)) >= 0
 
 
 class _Placed(NamedTuple):
     element: Element
     placeholders: list[Element]  # that it inherits from, the nearest first
-    frame: _Frame | None  # None where it is turned, or its place is not stated
+    frame: Rect | None  # None where its place is not stated
     fill: Element | None
     moves: bool  # an animation may bring it in or take it away
 
     @property
     def paints(self) -> bool:
-        return self.fill is not None or not self.element.tag.endswith("}sp")
+        return self.fill is not None or not self.element.tag.endswith(("}sp", "}cxnSp"))
 
     def lies_across(self, other: "_Placed") -> bool:
-        if self.moves or other.moves or not (self.frame and other.frame and self.frame.holds(other.frame)):
+        if (
+            self.moves
+            or other.moves
+            or degrees(transform_of(self.element)) % 90
+            or not _holds(self.frame, other.frame)
+        ):
             return False
         outlines = (own for each in (self.element, *self.placeholders) for own in each.iterfind("{*}spPr/*"))
         outline = next((own.get("prst") for own in outlines if own.tag.endswith("Geom")), "rect")
         return outline in ("rect", "roundRect")
 
 
-def take_unseen(slide: Slide) -> Iterator[SetAside]:
-    """Marks the shapes that are covered as hidden, and takes out the runs that do not show."""
+def take_unseen(slide: Slide, part: ArchivePart) -> tuple[list[SetAside], bool]:
+    """Marks the shapes that are covered as hidden, and takes out the text that does not show.
+
+    Also says whether text that shows may have gone with it.
+    """
     layout, master = slide.slide_layout.element, slide.slide_layout.slide_master.element
     palette = _palette(slide)
     animated = {target.get("spid") for target in slide.element.iter("{*}spTgt")}
@@ -71,21 +66,62 @@ def take_unseen(slide: Slide) -> Iterator[SetAside]:
     stack += _placed(slide.element, (layout, master), animated)
     background = _background((slide.element, layout, master), palette)
     painted = [(at, shape) for at, shape in enumerate(stack) if shape.paints]
+    fronts = [at for at in range(first, len(stack)) if stack[at].paints or _is_line(stack[at].element)]
+
+    @cache
+    def cover(at: int) -> OpaqueShape | None:
+        element, placeholders, frame, _, moves = stack[at]
+        opaque = frame and not moves and opaque_area(element, frame, part, placeholders)
+        return OpaqueShape(opaque, 1, is_bar(element, opaque)) if opaque else None
+
+    taken, in_doubt = list[SetAside](), False
     for at, shape in enumerate(stack):
         if next(shape.element.iter("{*}t", "{*}blip", "{*}graphicData"), None) is None:
             continue
-        if any(
-            above > at >= first and own.lies_across(shape) and _is_opaque(own, slide)
-            for above, own in painted
-        ):
+        above = (
+            own for own in fronts if own > at >= first and not shape.moves and _may_meet(stack[own], shape)
+        )
+        covers = [
+            found._replace(is_bar=found.is_bar and touches(found.area, shape.frame))
+            for own in above
+            if (found := cover(own)) and shape.frame
+        ]
+        if any(_holds(own.area, shape.frame) for own in covers):
             for properties in shape.element.iterfind("*/{*}cNvPr"):
                 properties.set("hidden", "1")
             continue
+        styles = _list_styles(shape, master)
+        if covers and shape.frame:
+            lines, may_show = take_covered(
+                TextFrame(shape.element, shape.frame, shape.placeholders, styles), covers
+            )
+            taken, in_doubt = taken + lines, in_doubt or may_show
         if shape.fill is not None:
             behind = None if shape.moves else palette.of_fill(shape.fill)
         else:
             behind = _color_behind(shape, [own for below, own in painted if below < at], background, palette)
-        yield from take_invisible(shape.element, palette, behind, _list_styles(shape, master))
+        taken += take_invisible(shape.element, palette, behind, styles)
+    return taken, in_doubt
+
+
+def _is_line(shape: Element) -> bool:
+    return shape.find("{*}spPr/{*}ln[@w]") is not None
+
+
+def _may_meet(cover: _Placed, text: _Placed) -> bool:
+    """Text may run out of its box, and a table grows with its rows, so a bar beside them counts too."""
+    if not (cover.frame and text.frame):
+        return False
+    return touches(cover.frame, text.frame) or is_bar(cover.element, cover.frame)
+
+
+def _holds(outer: Rect | None, inner: Rect | None) -> bool:
+    if not (outer and inner and area(inner)):
+        return False
+    return (
+        max(outer.x0 - inner.x0, outer.top - inner.top, inner.x1 - outer.x1, inner.bottom - outer.bottom)
+        <= _INSET
+    )
 
 
 def template_texts(slide: Slide) -> Iterator[str]:
@@ -128,23 +164,17 @@ def _color_behind(
     shape: _Placed, beneath: list[_Placed], background: Rgb | None, palette: Palette
 ) -> Rgb | None:
     for other in reversed(beneath):
-        if not shape.frame or not other.frame or shape.moves or other.moves or other.frame.meets(shape.frame):
+        if (
+            not shape.frame
+            or not other.frame
+            or shape.moves
+            or other.moves
+            or touches(other.frame, shape.frame)
+        ):
             return (
                 palette.of_fill(other.fill) if other.fill is not None and other.lies_across(shape) else None
             )
     return background
-
-
-def _is_opaque(shape: _Placed, slide: Slide) -> bool:
-    picture = shape.element.find("{*}blipFill/{*}blip")
-    if picture is None:
-        return shape.fill is not None and is_opaque(shape.fill)
-    is_altered = any(not effect.tag.endswith("}extLst") for effect in picture)
-    with suppress(OSError, KeyError, ValueError, Image.DecompressionBombError):
-        content = slide.part.related_part(picture.get(RELATION + "embed", "")).blob
-        with Image.open(BytesIO(content), formats=("PNG", "JPEG", "GIF", "BMP", "TIFF")) as image:
-            return not is_altered and not image.has_transparency_data
-    return False
 
 
 def _placed(
@@ -157,42 +187,13 @@ def _placed(
     for shape in holder if outer else holder.iterfind("{*}cSld/{*}spTree/*"):
         if shape.tag.endswith("}grpSp") and not is_hidden(shape):
             yield from _placed(shape, templates, animated, (shape, *outer))
-        elif shape.tag.endswith(("}sp", "}pic", "}graphicFrame", "}AlternateContent")) and not is_hidden(
-            shape
-        ):
+        elif shape.tag.endswith(
+            ("}sp", "}cxnSp", "}pic", "}graphicFrame", "}AlternateContent")
+        ) and not is_hidden(shape):
             placeholders = _placeholders(shape, templates)
             ids = (own.get("id") for each in (shape, *outer) for own in each.iterfind("*/{*}cNvPr"))
-            frame, fill = _frame((shape, *placeholders), outer), shape_fill(shape, placeholders)
+            frame, fill = frame_of(transform_of(shape, *placeholders), outer), shape_fill(shape, placeholders)
             yield _Placed(shape, placeholders, frame, fill, not animated.isdisjoint(ids))
-
-
-def _frame(holders: Sequence[Element], groups: Sequence[Element]) -> _Frame | None:
-    stated = (
-        own for each in holders for path in ("{*}spPr/{*}xfrm", "{*}xfrm") for own in each.iterfind(path)
-    )
-    frame = _corners(next(stated, None), "off", "ext")
-    for group in groups:
-        transform = group.find("{*}grpSpPr/{*}xfrm")
-        outside, inside = _corners(transform, "off", "ext"), _corners(transform, "chOff", "chExt")
-        if not (frame and outside and inside) or any(
-            transform is not None and is_on(transform.get(flip)) for flip in ("flipH", "flipV")
-        ):
-            return None
-        scales = [(outside[axis + 2] - outside[axis]) / (inside[axis + 2] - inside[axis]) for axis in (0, 1)]
-        frame = _Frame(*(outside[at % 2] + (frame[at] - inside[at % 2]) * scales[at % 2] for at in range(4)))
-    return frame
-
-
-def _corners(transform: Element | None, corner: str, size: str) -> _Frame | None:
-    if transform is None or transform.get("rot", "0") != "0":
-        return None
-    stated = {
-        name: text
-        for own in transform.iterchildren("{*}" + corner, "{*}" + size)
-        for name, text in own.items()
-    }
-    left, top, width, height = (float(stated.get(name, 0)) for name in ("x", "y", "cx", "cy"))
-    return _Frame(left, top, left + width, top + height) if width > 0 and height > 0 else None
 
 
 def _role(shape: Element) -> str:

@@ -42,7 +42,7 @@ def read_drawings(
     for drawing in sheet.related("drawing"):
         for holder in sorted(() if drawing.root is None else drawing.root, key=_corner):
             anchor = row_anchor(cells.place, _corner(holder)[0] + 1)
-            for shape, out_of_view in _shapes(holder, hidden or _is_on_hidden_cells(holder, cells)):
+            for shape, out_of_view in shapes_in(holder, hidden or _is_on_hidden_cells(holder, cells)):
                 fill = shape_fill(shape)
                 background = None if fill is None else palette.of_fill(fill)
                 content.add(take_invisible(shape, palette, background), anchor)
@@ -74,13 +74,13 @@ def _is_on_hidden_cells(holder: Element, cells: Worksheet) -> bool:
     return False
 
 
-def _shapes(holder: Element, hidden: bool) -> Iterator[tuple[Element, bool]]:
+def shapes_in(holder: Element, hidden: bool) -> Iterator[tuple[Element, bool]]:
     for child in shown(holder):
         name = local_name(child)
-        if name in ("sp", "pic", "graphicFrame"):
+        if name in ("sp", "cxnSp", "pic", "graphicFrame"):
             yield child, hidden or is_hidden(child)
         elif child.tag == ALTERNATIVES or name.endswith(("Choice", "Anchor", "grpSp")):
-            yield from _shapes(child, hidden or (name == "grpSp" and is_hidden(child)))
+            yield from shapes_in(child, hidden or (name == "grpSp" and is_hidden(child)))
 
 
 def _corner(holder: Element) -> tuple[int, int]:

@@ -4,7 +4,7 @@ openpyxl's own streaming reader hides merges and hidden rows, and gives a formul
 """
 
 import re
-from collections.abc import Iterator
+from collections.abc import Generator
 from copy import deepcopy
 from dataclasses import dataclass, field
 from typing import NamedTuple
@@ -21,7 +21,7 @@ from chunkwright.ingest.sheets.values import InvisibleText, Values
 from chunkwright.model.blocks import Block, SetAside, UnreadPage
 from chunkwright.model.errors import ReadError
 
-_LAST_COLUMN = 16_384
+LAST_COLUMN = 16_384
 _LAST_ROW = 1_048_576
 _SETTINGS = ("sheetPr", "autoFilter", "conditionalFormatting", "picture")
 # Fonts, colours, sizes and fields, such as &P for the page number.
@@ -41,13 +41,13 @@ class Area(NamedTuple):
             left, top, right, bottom = range_boundaries(reference.rpartition("!")[2] or "?")
         except ValueError:
             return None
-        return cls(left or 1, top or 1, right or _LAST_COLUMN, bottom or _LAST_ROW)
+        return cls(left or 1, top or 1, right or LAST_COLUMN, bottom or _LAST_ROW)
 
     def holds(self, row: int, column: int) -> bool:
         return self.top <= row <= self.bottom and self.left <= column <= self.right
 
 
-WHOLE_SHEET = Area(1, 1, _LAST_COLUMN, _LAST_ROW)
+WHOLE_SHEET = Area(1, 1, LAST_COLUMN, _LAST_ROW)
 
 
 @dataclass(slots=True)
@@ -70,7 +70,7 @@ class Worksheet:
         return row in self.hidden_rows or column in self.hidden_columns
 
 
-def streamed(archive: ZipFile, name: str, *tags: str) -> Iterator[Element]:
+def streamed(archive: ZipFile, name: str, *tags: str) -> Generator[Element, None, None]:
     """Each is dropped once it has been used, so memory does not grow with the part."""
     with archive.open(name) as content:
         events = etree.iterparse(
@@ -110,7 +110,7 @@ def read_worksheet(
                     sheet.row_levels[number] = level
                 _read_row(element, number, values, pictures, sheet)
             case "col":
-                last = min(int(element.get("max", 0)), _LAST_COLUMN)
+                last = min(int(element.get("max", 0)), LAST_COLUMN)
                 columns = range(max(int(element.get("min", 1)), 1), last + 1)
                 if _is_hidden(element, "width"):
                     sheet.hidden_columns.update(columns)

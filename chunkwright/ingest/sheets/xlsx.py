@@ -11,11 +11,13 @@ from zipfile import ZipFile
 from lxml import etree
 
 from chunkwright.ingest.office.builder import DocumentBuilder
+from chunkwright.ingest.office.covers import named
 from chunkwright.ingest.office.package import RELATION, UNPACKING_ERRORS, ArchivePart, Element, office_author
 from chunkwright.ingest.office.theme import Palette
 from chunkwright.ingest.sheets.blocks import sheet_blocks
 from chunkwright.ingest.sheets.cell_pictures import CellPictures
 from chunkwright.ingest.sheets.colors import CellColors
+from chunkwright.ingest.sheets.covers import hide_covered
 from chunkwright.ingest.sheets.drawings import comments, hidden_points, read_drawings
 from chunkwright.ingest.sheets.filters import advanced_filter, show_filtered
 from chunkwright.ingest.sheets.values import Values
@@ -28,7 +30,6 @@ from chunkwright.model.options import ReadOptions
 from chunkwright.model.sharing import Share, alone
 
 _DAMAGE = (etree.XMLSyntaxError, LookupError, *UNPACKING_ERRORS)
-_CELLS_NAMED = 3
 
 
 class _Sheet(NamedTuple):
@@ -77,6 +78,8 @@ def read_xlsx(
                         [area for own, area in filters if own == name],
                     )
                     keep_repainted(cells, part, styles)
+                    if not hidden:
+                        hide_covered(cells, archive, member, part, styles)
                     sheets.append(
                         _Sheet(name, hidden, part, cells, _read_cells(content, cells, part, hidden))
                     )
@@ -137,7 +140,6 @@ def _uncalculated(sheet: Worksheet) -> Iterator[UnreadPage]:
         cell for cell in sheet.uncalculated if not sheet.hides(*cell) and cell not in sheet.invisible_text
     ]
     if cells:
-        names = ", ".join(cell_name(*cell) for cell in cells[:_CELLS_NAMED])
-        more = f" and {len(cells) - _CELLS_NAMED} more" if len(cells) > _CELLS_NAMED else ""
+        names = named([cell_name(*cell) for cell in cells])
         advice = "recalculate and save the file in a spreadsheet program"
-        yield UnreadPage(0, f"{sheet.place} has formulas with no saved result ({names}{more}): {advice}")
+        yield UnreadPage(0, f"{sheet.place} has formulas with no saved result ({names}): {advice}")

@@ -7,19 +7,24 @@ SCHEMAS = "http://schemas.openxmlformats.org"
 NAMESPACES = (
     f'xmlns:w="{SCHEMAS}/wordprocessingml/2006/main" xmlns:a="{SCHEMAS}/drawingml/2006/main" '
     f'xmlns:m="{SCHEMAS}/officeDocument/2006/math" xmlns:r="{SCHEMAS}/officeDocument/2006/relationships" '
+    'xmlns:v="urn:schemas-microsoft-com:vml" '
+    f'xmlns:wp="{SCHEMAS}/drawingml/2006/wordprocessingDrawing" xmlns:pic="{SCHEMAS}/drawingml/2006/picture" '
+    'xmlns:wps="http://schemas.microsoft.com/office/word/2010/wordprocessingShape" '
     f'xmlns:mc="{SCHEMAS}/markup-compatibility/2006"'
 )
 
 
-def read(folder, body, name="a.docx", prologue="", **parts):
-    """Each of `parts` is XML, such as `styles=...`, or None for a relationship to a missing part."""
+def read(folder, body, name="a.docx", prologue="", head="", **parts):
+    """Each of `parts` is XML, such as `styles=...`, a picture's bytes, or None for a missing part."""
     relations = "".join(f'<Relationship Id="{kind}" Type="x/{kind}" Target="{kind}.xml"/>' for kind in parts)
     with ZipFile(folder / name, "w") as archive:
-        document = f"{prologue}<w:document {NAMESPACES}><w:body>{body}</w:body></w:document>"
+        document = f"{prologue}<w:document {NAMESPACES}>{head}<w:body>{body}</w:body></w:document>"
         archive.writestr("word/document.xml", document)
         archive.writestr("word/_rels/document.xml.rels", f"<Relationships>{relations}</Relationships>")
         for kind, xml in parts.items():
-            if xml is not None:
+            if isinstance(xml, bytes):
+                archive.writestr(f"word/{kind}.xml", xml)
+            elif xml is not None:
                 archive.writestr(f"word/{kind}.xml", f"<w:{kind} {NAMESPACES}>{xml}</w:{kind}>")
     return read_document(folder / name, ReadOptions())
 

@@ -65,8 +65,6 @@ SEEN = {
     "darkened white": p(word('<w:color w:val="808080" w:themeColor="background1" w:themeShade="80"/>')),
     "outlined": p(word(WHITE + "<w:outline/>")),
     "clear text box": in_box(p(word(WHITE)), "<a:noFill/>"),
-    "backdrop": p('<w:r><w:drawing><a:anchor behindDoc="1"/></w:drawing></w:r>') + p(word(WHITE)),
-    "page colour": '<w:background w:color="000000"/>' + p(word(WHITE)),
 }
 
 
@@ -106,3 +104,9 @@ def test_an_embedded_file_is_reported_unread(tmp_path, program, unread):
     embedded = f'<w:r><w:object><OLEObject Type="Embed" ProgID="{program}"/></w:object></w:r>'
     document = read(tmp_path, p("Plain.") + p(embedded))
     assert ["paragraph 2 has an embedded file" in entry.cause for entry in document.unread] == [True] * unread
+
+
+@pytest.mark.parametrize(("color", "shown"), [("000000", ["heron"]), ("FEFEFE", [])])
+def test_white_text_shows_on_a_page_of_another_colour(tmp_path, color, shown):
+    document = read(tmp_path, p("Plain.") + p(word(WHITE)), head=f'<w:background w:color="{color}"/>')
+    assert texts(document) == ["Plain.", *shown]

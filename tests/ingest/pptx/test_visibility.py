@@ -7,13 +7,14 @@ from pptx.dml.color import RGBColor
 from pptx.enum.dml import MSO_THEME_COLOR
 from pptx.enum.shapes import MSO_SHAPE, PROG_ID
 from pptx.opc.constants import RELATIONSHIP_TYPE
-from pptx.util import Inches
+from pptx.util import Inches, Pt
 
 from tests.ingest.pptx.test_slides import Deck
-from tests.ingest.sheets.reading import aside
+from tests.ingest.sheets.reading import aside, tables
 
 A = "{http://schemas.openxmlformats.org/drawingml/2006/main}"
 TEXT, AROUND, HALF = ([Inches(n) for n in own] for own in ((2, 3, 3, 1), (1, 2, 6, 3), (1, 2, 2, 3)))
+BESIDE = [Inches(n) for n in (3.2, 2, 3, 3)]
 
 
 @pytest.fixture
@@ -49,9 +50,9 @@ def veil(slide):
     etree.SubElement(next(block(slide).element.iter(A + "srgbClr")), A + "alpha", val="40000")
 
 
-def picture(slide, mode):
-    Image.new(mode, (9, 9)).save(png := BytesIO(), "PNG")
-    slide.shapes.add_picture(png, *AROUND)
+def picture(slide, mode, area=AROUND, color=0):
+    Image.new(mode, (9, 9), color).save(png := BytesIO(), "PNG")
+    slide.shapes.add_picture(png, *area)
 
 
 def animate(slide, shape):
@@ -72,6 +73,9 @@ UNSEEN = {
     "fill": lambda slide: words(slide, fill="000000"),
     "black beneath": lambda slide: (block(slide), words(slide)),
     "shape above": lambda slide: (words(slide), block(slide, colour="FF0000")),
+    "part of the box covered": lambda slide: (words(slide), block(slide, HALF)),
+    "oval above": lambda slide: (words(slide), block(slide, outline=MSO_SHAPE.OVAL)),
+    "screenshot above": lambda slide: (words(slide), picture(slide, "RGBA", color="black")),
     "group above": lambda slide: (words(slide), block(slide.shapes.add_group_shape())),
     "picture above": lambda slide: (words(slide), picture(slide, "RGB")),
     "dark on a dark master": lambda slide: (dark_master(slide), words(slide, "background")),
@@ -91,7 +95,9 @@ SEEN = {
         words(slide, "white"),
     ),
     "usual text on a dark master": lambda slide: (dark_master(slide), words(slide)),
-    "partly covered": lambda slide: (words(slide), block(slide, HALF)),
+    "picture over the empty part": lambda slide: (words(slide), picture(slide, "RGB", BESIDE)),
+    "rule across": lambda slide: (words(slide), block(slide, [*TEXT[:1], Inches(3.2), Inches(3), Pt(2)])),
+    "arrow above": lambda slide: (words(slide), block(slide, HALF, outline=MSO_SHAPE.RIGHT_ARROW)),
     "ring above": lambda slide: (words(slide), block(slide, outline=MSO_SHAPE.DONUT)),
     "veil above": lambda slide: (words(slide), veil(slide)),
     "clear picture above": lambda slide: (words(slide), picture(slide, "RGBA")),
@@ -105,6 +111,28 @@ def test_only_text_that_cannot_be_seen_is_hidden(deck, kind):
     document = deck.read()
     assert any(own.text == "heron" for own in document.blocks) == (kind in SEEN)
     assert aside(document) == (set() if kind in SEEN else {("hidden", "heron")})
+
+
+@pytest.mark.parametrize(("width", "is_partial"), [(60, True), (400, False)])
+def test_a_bar_takes_only_its_line_of_a_text_box(deck, width, is_partial):
+    slide = deck.slide("Birds")
+    slide.shapes.add_textbox(Pt(100), Pt(200), Pt(400), Pt(200)).text = "Wren\n苍鹭 nests by the weir\nCrane"
+    block(slide, (Pt(100), Pt(226), Pt(width), Pt(20)))
+    document = deck.read()
+    assert [own.text for own in document.blocks] == ["Birds", "Wren", "Crane"]
+    assert aside(document) == {("hidden", "苍鹭 nests by the weir")}
+    assert ["(slide 1)" in own.cause and "PDF" in own.cause for own in document.unread] == [True] * is_partial
+
+
+def test_a_bar_takes_only_its_cell_of_a_table(deck):
+    slide = deck.slide("Birds")
+    table = slide.shapes.add_table(3, 2, Pt(100), Pt(200), Pt(400), Pt(120)).table
+    for cell, text in zip(table.iter_cells(), ["Bird", "Pairs", "Heron", "41", "Crane", "7"], strict=True):
+        cell.text = text
+    block(slide, (Pt(302), Pt(242), Pt(100), Pt(30)))
+    document = deck.read()
+    assert tables(document) == [("", [["Bird", "Pairs"], ["Heron", ""], ["Crane", "7"]])]
+    assert (aside(document), document.unread) == ({("hidden", "41")}, ())
 
 
 def test_an_item_that_is_blacked_out_keeps_its_number(deck):
