@@ -74,8 +74,10 @@ class Layers:
 
     def _may_cover(self, holder: Element, part: ArchivePart) -> bool:
         drawing = self._drawing(holder, part)
-        lies_on_text = (drawing.wrap == "none" and drawing.level > 0) or self._has_text_boxes
-        return any(own.opaque and (lies_on_text or _is_black_bar(own)) for own in drawing.shapes)
+        if drawing.wrap != "none" and not self._has_text_boxes:
+            return False
+        may_be_in_front = drawing.level > 0 or self._has_text_boxes
+        return any(own.opaque and (may_be_in_front or _is_black_bar(own)) for own in drawing.shapes)
 
     def _blacking_out(self, flow: Flow) -> Iterator[Element]:
         """The black bars behind black text, which hide it as well as they would in front."""
