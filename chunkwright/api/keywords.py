@@ -7,7 +7,7 @@ from typing import Any, TypeVar
 
 from chunkwright.model.declaration import Declared, Request
 from chunkwright.model.errors import UsageError
-from chunkwright.model.options import RunOptions
+from chunkwright.model.options import ONE_TITLE, RunOptions
 from chunkwright.model.paths import PathLike
 from chunkwright.workers.runner import Workers
 
@@ -29,7 +29,7 @@ def takes(options: Declared) -> Callable[[Function], Function]:
 
 def check_title(request: Request, paths: Sequence[PathLike]) -> None:
     if request.given.get("title") and (len(paths) != 1 or Path(paths[0]).expanduser().is_dir()):
-        raise UsageError('--title names one file. For several, give each a sidecar with a "title".')
+        raise UsageError(ONE_TITLE)
 
 
 def local_workers(request: Request) -> Workers:

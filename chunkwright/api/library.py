@@ -16,6 +16,7 @@ from chunkwright.ingest.reading import check_installed
 from chunkwright.model.declaration import Declared, Request
 from chunkwright.model.errors import UsageError
 from chunkwright.model.options import (
+    ADD,
     CRAWL,
     INGEST,
     RECUT,
@@ -33,18 +34,17 @@ from chunkwright.model.ranking import Ranking
 from chunkwright.model.record import DocumentRecord
 from chunkwright.model.report import CrawlReport, Observer, Outcome, Report, gather
 from chunkwright.model.where_syntax import WhereGiven, required_where
-from chunkwright.sources.folder.source import Folders
-from chunkwright.sources.folder.walk import Walk, own_folders, walk
+from chunkwright.sources.folder.walk import own_folders
 from chunkwright.sources.given import Content, checked_id, file_name
-from chunkwright.sources.globs import make_globs
+from chunkwright.sources.places import Places, look_at
 from chunkwright.sources.protocol import Source
 from chunkwright.store import ServerAuth
 from chunkwright.store.checks import IK_NEEDS_A_SERVER
 from chunkwright.store.protocol import Spare
 from chunkwright.sync.adding import add_file
-from chunkwright.sync.copies import releasing_copies
+from chunkwright.sync.copies import COPIES, releasing_copies
+from chunkwright.sync.naming import documents_meant
 from chunkwright.sync.recutting import recut
-from chunkwright.sync.removing import named_documents
 from chunkwright.sync.run import Dispatch, Sync
 from chunkwright.sync.settings import read_dictionary, resolve_settings
 from chunkwright.sync.updating import update_fields
@@ -54,7 +54,6 @@ from chunkwright.transfer.reindexing import Reindex, Reindexed
 from chunkwright.workers.reserve import Reserve
 
 DEFAULT_STORE = "chunkwright.db"
-ADD = {name: INGEST[name] for name in INGEST if name not in ("include", "exclude", "dry_run", "retry_failed")}
 
 
 class Library(LibraryReader):
@@ -120,19 +119,22 @@ class Library(LibraryReader):
     ) -> Report:
         """Add new files, replace edited ones, and remove those deleted from the folders named.
 
+        A path can also be `s3://BUCKET/PREFIX`.
         A file that cannot be read raises nothing: it is in the report's `problems`.
         """
         request, observer = self._request(INGEST, options), observer or Observer()
         check_title(request, paths)
-        found, dispatch = self._walk(paths, request), None
+        found, dispatch = self._look_at(paths, request), None
+        if broker and found.objects:
+            raise UsageError("--broker does not apply to object storage: what is fetched is read here.")
         if broker and not request.of(SyncOptions).dry_run:
             if isinstance(self._store.model, OwnEmbedder) and request.of(SyncOptions).vectors:
                 raise UsageError(
                     "A broker's workers lack your embedder. Give vectors=False, and embed later."
                 )
             dispatch = through_broker(broker, self._store.locations, self._store.auth, request, observer)
-        folders = Folders(found, request.of(LabelOptions).source)
-        return Report(self._sync(folders, request, observer, dispatch), len(found.skipped))
+        runs = [self._sync(each, request, observer, dispatch) for each in found.sources(request, observer)]
+        return Report([outcome for run in runs for outcome in run], found.skipped)
 
     def watch(self, *paths: PathLike, interval: float = 2, **options: Any) -> Iterator[Report]:
         """Ingest now, and again whenever the files change. `options` are those of `ingest`.
@@ -141,7 +143,9 @@ class Library(LibraryReader):
         report, and is tried again.
         """
         request = self._request(INGEST, {name: options[name] for name in options if name in INGEST})
-        return watch(partial(self._walk, paths, request), partial(self.ingest, *paths), options, interval)
+        return watch(
+            lambda: self._look_at(paths, request).state(), partial(self.ingest, *paths), options, interval
+        )
 
     @takes(CRAWL)
     def crawl(self, *urls: str, observer: Observer | None = None, **options: Any) -> CrawlReport:
@@ -183,7 +187,7 @@ class Library(LibraryReader):
         """
         wanted = None if where is None else required_where(where)
         with self._store.untouched() if dry_run else nullcontext(self._store.open()) as store:
-            doomed = named_documents(store, files, source and path_text(source), wanted)
+            doomed = documents_meant(store, files, source and path_text(source), wanted)
         if not dry_run:
             store = self._store.open(create=True)
             with releasing_copies(store, doomed, self.data_folder()):
@@ -270,9 +274,9 @@ class Library(LibraryReader):
             raise UsageError(IK_NEEDS_A_SERVER)
         return request
 
-    def _walk(self, paths: Sequence[PathLike], request: Request) -> Walk:
-        own, wanted = own_folders(request.of(ReadOptions).images), request.of(SyncOptions)
-        return walk(paths, own | self._store.files(), make_globs(wanted.include, wanted.exclude))
+    def _look_at(self, paths: Sequence[PathLike], request: Request) -> Places:
+        own = own_folders(request.of(ReadOptions).images, self.data_folder() / COPIES)
+        return look_at(paths, request, own | self._store.files())
 
     def _sync(
         self, source: Source, request: Request, observer: Observer, dispatch: Dispatch | None = None

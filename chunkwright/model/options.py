@@ -23,6 +23,8 @@ OcrEngine = Literal["tesseract", "rapidocr"]
 Analyzer = Literal["builtin", "ik"]
 Strategy = Literal["structure"]
 
+ONE_TITLE = '--title names one file. For several, give each a sidecar with a "title".'
+
 
 def checked_meta(fields: Mapping[str, object]) -> Meta:
     """Of fields as a file or a form holds them, where null means no field."""
@@ -212,6 +214,7 @@ SPLIT = declared(ChunkOptions) | {"comments": READ["comments"]}
 CONVERT = declared(ReadOptions, RunOptions, without=["comments"])
 CHUNK = declared(LabelOptions, ChunkOptions) | READ
 INGEST = declared(SyncOptions, KeywordOptions) | CHUNK
+ADD = {name: INGEST[name] for name in INGEST if name not in ("include", "exclude", "dry_run", "retry_failed")}
 CRAWL = declared(CrawlOptions) | {
     name: each for name, each in INGEST.items() if name not in ("title", "pages")
 }

@@ -2,12 +2,14 @@
 
 import os
 import re
-from pathlib import Path
+import unicodedata
+from pathlib import Path, PureWindowsPath
 
 from chunkwright.model.errors import UsageError
 
 PathLike = str | os.PathLike[str]
 
+LONGEST_NAME = 255  # characters, as on most file systems
 ADDED = "added:"  # with its id, the `path` of a document that was handed over
 _ELSEWHERE = re.compile(rf"{ADDED}|[a-z]\w+://")
 
@@ -27,6 +29,20 @@ def is_web(path: str) -> bool:
 def is_local(path: str) -> bool:
     """Whether a document's `path` is a file's, and neither a URL nor that of an added document."""
     return not _ELSEWHERE.match(path)
+
+
+def plain_name(given: str) -> str:
+    """Of a file that is handed over, without any folders."""
+    name = unicodedata.normalize("NFC", PureWindowsPath(given).name).strip()  # it parts at either slash
+    if not name.strip(".") or not is_one_line(name):
+        raise UsageError("The file needs an ordinary name, such as report.pdf.")
+    if len(name) > LONGEST_NAME:
+        raise UsageError(f"The file's name is longer than {LONGEST_NAME} characters.")
+    return name
+
+
+def is_one_line(text: str) -> bool:
+    return not any(unicodedata.category(letter) in ("Cc", "Cs") for letter in text)
 
 
 def inside(folder: str) -> str:

@@ -4,18 +4,17 @@ import hashlib
 import io
 import os
 import re
-import unicodedata
 from collections.abc import Generator, Iterator
 from contextlib import ExitStack, contextmanager
 from datetime import UTC, datetime
-from pathlib import Path, PureWindowsPath
+from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Protocol
 
 from chunkwright.ingest import limits, size_limit
 from chunkwright.model.chunk import digest
 from chunkwright.model.errors import ReadError, UsageError
-from chunkwright.model.paths import ADDED, PathLike, os_cause, path_text
+from chunkwright.model.paths import ADDED, PathLike, is_one_line, os_cause, path_text, plain_name
 from chunkwright.model.record import DocumentRecord
 from chunkwright.sources.folder.files import open_file
 from chunkwright.sources.folder.identity import lone_item
@@ -23,7 +22,6 @@ from chunkwright.sources.protocol import Item, Listing, Run, Snapshot, Source
 
 DEFAULT_SOURCE = "added"
 PIECE_BYTES = 1 << 20
-LONGEST_NAME = 255  # characters, as on most file systems
 LONGEST_ID = 400  # bytes; a server's own ids hold 512, and are made from it
 _STEM_BYTES, _SUFFIX_BYTES = 200, 40
 _UNSAFE = re.compile(r'[\\/:*?"<>|\x00-\x1f]')
@@ -52,21 +50,15 @@ class Given(Source):
 
 
 def file_name(content: Content, given: str | None) -> str:
-    """Without any folders. A path and an open file have a name of their own."""
+    """A path and an open file have a name of their own."""
     own = content if isinstance(content, str | os.PathLike) else getattr(content, "name", None)
     if not isinstance(named := own if given is None else given, str | os.PathLike):
         raise UsageError('The file needs a name, such as name="report.pdf".')
-    # A Windows path parts at either slash.
-    name = unicodedata.normalize("NFC", PureWindowsPath(path_text(named) if given is None else named).name)
-    if not name.strip(". ") or not _is_plain(name):
-        raise UsageError("The file needs an ordinary name, such as report.pdf.")
-    if len(name) > LONGEST_NAME:
-        raise UsageError(f"The file's name is longer than {LONGEST_NAME} characters.")
-    return name.strip()
+    return plain_name(path_text(named) if given is None else os.fspath(named))
 
 
 def checked_id(given: object) -> str:
-    if not isinstance(given, str) or not given.strip() or not _is_plain(given):
+    if not isinstance(given, str) or not given.strip() or not is_one_line(given):
         raise UsageError(f"An id must be text on one line, not {given!r}.")
     if len(given.encode()) > LONGEST_ID:
         raise UsageError(f"An id can have at most {LONGEST_ID} bytes.")
@@ -132,10 +124,6 @@ def _pieces(content: Content, limit: int) -> Iterator[bytes]:
                 yield piece
     except OSError as error:
         raise ReadError(f"unreadable: {os_cause(error)}") from error
-
-
-def _is_plain(text: str) -> bool:
-    return not any(unicodedata.category(letter) in ("Cc", "Cs") for letter in text)
 
 
 def _clipped(text: str, size: int) -> str:

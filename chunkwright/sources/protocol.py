@@ -25,7 +25,7 @@ class Item(NamedTuple):
 class Snapshot(NamedTuple):
     """An item as it was when it was opened."""
 
-    path: str  # where this machine reads it
+    path: str  # where this machine reads it; empty where the store has its content, and it was not fetched
     stamp: str
     content_hash: str
     size: int
@@ -72,7 +72,7 @@ class Source(Protocol):
         """Each is dealt with before the next is asked for. The first comes before anything is written."""
 
     def open(self, item: Item, stored: DocumentRecord | None) -> Snapshot:
-        """Raises ReadError. The item is of the latest listing."""
+        """Raises ReadError. The item is of the latest listing. With nothing `stored`, it is fetched."""
 
     def accept(self, item: Item, snapshot: Snapshot, document: Document, text_hash: str) -> Snapshot | None:
         """The last word on an item that has been read. None drops it. The document has no blocks."""

@@ -112,7 +112,10 @@ class Planner:
             for item in step:
                 stored = self._among(records, item)
                 try:
-                    yield self._decide(item, self._source.open(item, stored), stored)
+                    plan = self._decide(item, self._source.open(item, stored), stored)
+                    if isinstance(plan, Change) and plan.work == "read" and not plan.snapshot.path:
+                        plan = self._decide(item, self._source.open(item, None), stored)
+                    yield plan
                 except ReadError as error:
                     yield Refusal(item, str(error))
 

@@ -8,7 +8,6 @@ from typing import Any
 
 from chunkwright.model.errors import ChunkwrightError, UsageError
 from chunkwright.model.report import Outcome, Report
-from chunkwright.sources.folder.walk import Walk
 
 IDLE_SHARE = 4  # it rests at least this many times as long as a look takes, to spare a slow share
 # A sync after this long also takes up what failed for a passing reason.
@@ -18,8 +17,11 @@ Run = Callable[..., Report]
 Options = dict[str, Any]
 
 
-def watch(look: Callable[[], Walk], sync: Run, options: Options, interval: float) -> Iterator[Report]:
-    """Only the first sync raises an error. Later ones report theirs, and are tried again."""
+def watch(look: Callable[[], object], sync: Run, options: Options, interval: float) -> Iterator[Report]:
+    """`look` gives something else once the files have changed.
+
+    Only the first sync raises an error. Later ones report theirs, and are tried again.
+    """
     return _watching(look, *_runs(sync, options, interval), interval)
 
 
@@ -37,16 +39,16 @@ def _runs(sync: Run, options: Options, interval: float) -> tuple[Run, Run]:
     return partial(sync, **options), partial(sync, **options | {"retry_failed": False, "observer": None})
 
 
-def _watching(look: Callable[[], Walk], first: Run, later: Run, interval: float) -> Iterator[Report]:
+def _watching(look: Callable[[], object], first: Run, later: Run, interval: float) -> Iterator[Report]:
     # Each look comes before its sync, so a change during the sync shows in the next.
-    synced: object = _state(look())
+    synced = look()
     yield first()
     last_sync, pause, failures = time.monotonic(), interval, 0
     while True:
         time.sleep(min(LONGEST_REST / 10, 2**failures) + pause if failures else pause)
         began = time.monotonic()
         try:
-            state = _state(look())
+            state = look()
             pause = max(interval, IDLE_SHARE * (time.monotonic() - began))
             if state == synced and began - last_sync < LONGEST_REST:
                 continue
@@ -68,7 +70,3 @@ def _repeating(first: Run, later: Run, interval: float) -> Iterator[Report]:
         except ChunkwrightError as error:
             report = Report([Outcome.failure("", str(error))])
         yield report
-
-
-def _state(found: Walk) -> object:
-    return found.stamps, found.unreachable, found.vacant

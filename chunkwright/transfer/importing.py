@@ -15,6 +15,7 @@ from chunkwright.model.record import DocumentRecord, StoreSettings
 from chunkwright.model.report import Action, Observer, Outcome
 from chunkwright.store.batches import in_batches
 from chunkwright.store.protocol import Store, Written
+from chunkwright.sync.copies import releasing_copies
 from chunkwright.transfer.archive import Archive
 
 MUST_AGREE = ("model", *declared(ChunkOptions, StoreReadOptions))
@@ -62,7 +63,14 @@ def add_documents(
         for batch in in_batches(archive.documents()):
             held = {record.doc_id: record for record in store.records([each.record.doc_id for each in batch])}
             planned = [(each, _action(each, held.get(each.record.doc_id), overwrite)) for each in batch]
-            store.write([document for document, action in planned if action in ("added", "updated")])
+            # Any copy of a file in the folder that the export names belongs to the store that it came from.
+            due = [
+                document._replace(record=replace(document.record, kept_in=""))
+                for document, action in planned
+                if action in ("added", "updated")
+            ]
+            with releasing_copies(store, filter(None, (held.get(each.record.doc_id) for each in due))):
+                store.write(due)
             for document, action in planned:
                 if action == "embedded":
                     _add_vectors(store, document)

@@ -6,9 +6,11 @@ from concurrent.futures import ThreadPoolExecutor
 
 import docx
 import pytest
+from click.testing import CliRunner
 
 import chunkwright
 from chunkwright import Library, ReadError, UsageError
+from chunkwright.app.cli import program
 from chunkwright.ingest import limits
 from tests.files import QUICK, lettered, write_docx, write_pdf, write_text
 
@@ -183,3 +185,39 @@ def test_the_copy_goes_when_a_folder_takes_its_id_back(library, docs):
     library.ingest(docs, **QUICK)
     library.add(b"In its place.", name="a.txt", id=library.documents()[0].doc_id, **QUICK)
     assert library.ingest(docs, **QUICK).ok and kept(library) == []
+
+
+def test_an_id_removes_only_its_own_document(library, docs, monkeypatch):
+    monkeypatch.chdir(docs)
+    library.ingest(docs, **QUICK)
+    for doc_id in (ids := ["sub", ".", *ODD_IDS]):
+        library.add(b"A note.", name="note.txt", id=doc_id, **QUICK)
+    with pytest.raises(UsageError, match="Give an id"):
+        library.remove("note.txt")
+    assert [len(library.remove(doc_id).outcomes) for doc_id in ids] == [1] * len(ids)
+    assert (len(library.documents()), kept(library)) == (3, [])
+
+
+def test_an_import_leaves_another_stores_copy_and_drops_the_one_that_it_replaces(library, tmp_path):
+    library.add(content := pdf(tmp_path, "A page."), name="a.pdf", id="a", **QUICK)
+    library.export_to(export := tmp_path / "export.jsonl.gz")
+    with Library(tmp_path / "other.db") as other:
+        other.add(b"A note.", name="a.txt", id="a", **QUICK)
+        other.import_from(export, replace=True)
+        assert (kept(other), other.pages("a").source) == ([], "unkept")
+        with Library(tmp_path / "other.db", data=library.data_folder()) as restored:
+            assert restored.pages("a").source == "same"
+        other.remove("a")
+    assert kept(library) == [content]
+
+
+def test_the_command_takes_standard_input(library, tmp_path):
+    def ingest(content, *flags):
+        store = ["--store", str(tmp_path / "store.db"), "--no-vectors", "--tokenizer", "chars"]
+        return CliRunner().invoke(program, ["ingest", "-", *flags, *store], input=content)
+
+    done = ingest(b"A note.", "--name", "a.txt", "--id", "a/1", "--meta", "team=x")
+    assert (done.exit_code, done.stdout) == (0, "a/1\n")
+    assert "corrupt" in (failed := ingest(b"No PDF.", "--name", "a.pdf", "--id", "a/1")).stderr
+    assert failed.exit_code == 1 and ingest(b"A note.").exit_code == 2
+    assert [(chunk.text, chunk.meta) for chunk in library.chunks("a/1")] == [("A note.", {"team": "x"})]

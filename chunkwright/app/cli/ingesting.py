@@ -13,7 +13,7 @@ from chunkwright.app.cli import options
 from chunkwright.app.cli.options import open_library, server_auth
 from chunkwright.app.cli.progress import ProblemLog, finish, summary, watching
 from chunkwright.app.terminal import counted, one_line, say
-from chunkwright.model.options import CHUNK, CONVERT, CRAWL, INGEST, RECUT, WORK
+from chunkwright.model.options import ADD, CHUNK, CONVERT, CRAWL, INGEST, RECUT, WORK
 
 _VERBS = {"added": "add", "updated": "update", "embedded": "embed", "removed": "remove"}
 BROKEN_SHOWN = 20
@@ -24,18 +24,42 @@ BROKEN_SHOWN = 20
 @options.flag("--watch", is_flag=True, help="Keep going, and sync whenever the files change.")
 @options.flag("--interval", type=float, default=2, metavar="SECONDS", help="Between looks (default: 2).")
 @options.flag("--broker", metavar="URL", help="Have workers read the files, through this RabbitMQ.")
+# No variable or config file sets these two, since they are one document's.
+@click.option("--name", metavar="NAME", help="The name of the file on standard input, such as report.pdf.")
+@click.option("--id", metavar="ID", help="Add one file under this id, in place of any that has it.")
+@options.data
 @options.model
 @options.flags(INGEST)
 @options.store
 @options.config
 def ingest(paths: tuple[str, ...], watch: bool, interval: float, **flags: Any) -> None:
-    """Put files and folders into a store. A second run syncs."""
+    """Put files, folders and s3://BUCKET/PREFIX into a store. A second run syncs. - is standard input."""
+    labels = {key: flags.pop(key) for key in ("name", "id")}
     with open_library(flags) as library:
+        if "-" in paths or any(label is not None for label in labels.values()):
+            _add(library, paths, flags | labels | {"watch": watch or None})
         if watch:
             _follow("Ingesting", partial(library.watch, *paths, interval=interval, **flags))
         with watching("Ingesting", bars=not flags["dry_run"]) as observer:
             report = library.ingest(*paths, observer=observer, **flags)
     (_finish_plan if flags["dry_run"] else finish)(report)
+
+
+def _add(library: "chunkwright.Library", paths: tuple[str, ...], flags: dict[str, Any]) -> NoReturn:
+    if len(paths) > 1 or flags["watch"] or flags["dry_run"]:
+        raise chunkwright.UsageError("-, --name and --id add one file, with no --watch or --dry-run.")
+    if paths == ("-",) and not flags["name"]:
+        raise chunkwright.UsageError("Standard input needs a name, as in --name report.pdf.")
+    taken = {key: flags[key] for key in ("name", "id", *ADD) if key in flags}
+    try:
+        record = library.add(sys.stdin.buffer if paths == ("-",) else paths[0], **taken)
+    except chunkwright.ReadError as error:
+        outcome = chunkwright.Outcome.failure(flags["name"] or paths[0], str(error))
+    else:
+        print(record.doc_id)
+        outcome = chunkwright.Outcome(record.file, "added", record.status, record.cause, record.chunk_count)
+    ProblemLog().finished(outcome)
+    finish(chunkwright.Report([outcome]))
 
 
 @click.command()

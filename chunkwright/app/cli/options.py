@@ -162,6 +162,11 @@ store: Decorator[Any] = group(
     flag("--ca-file", metavar="FILE", help="Certificates that the server's is checked against."),
 )
 
+data: Decorator[Any] = flag(
+    "--data",
+    metavar="DIR",
+    help="For added files, marks and questions (default: the store's name, with -data).",
+)
 password: Decorator[Any] = flags({"password": READ["password"]})
 query_log: Decorator[Any] = flag(
     "--query-log", metavar="FILE", help="Count searches there, by day and audience, with no identities."
@@ -171,8 +176,9 @@ query_log: Decorator[Any] = flag(
 def open_library(flags: dict[str, Any]) -> "chunkwright.Library":
     """Takes the flags that name the store out of `flags`."""
     auth = server_auth(flags)
+    named = {name: flags.pop(name, None) for name in ("model", "data")}
     library = chunkwright.Library(
-        flags.pop("store") or None, model=flags.pop("model", None), auth=auth, ranking=configured_ranking()
+        flags.pop("store") or None, auth=auth, ranking=configured_ranking(), **named
     )
     gc.freeze()  # the modules just loaded are no garbage, and sweeping them costs as much as 5,000 stats
     return library

@@ -23,9 +23,7 @@ from chunkwright.model.search_options import SEARCH
     metavar="NAME",
     help="Another name under which the server is reached.",
 )
-@options.flag(
-    "--data", metavar="DIR", help="For uploads, marks and questions (default: the store's name, with -data)."
-)
+@options.data
 @options.flag(
     "--max-upload",
     type=click.FloatRange(0, 1e6),
@@ -49,7 +47,7 @@ def serve(**flags: Any) -> None:
     access = Access(flags["host"], flags["allow_host"], flags["token"])
     with listen(access, flags["port"]) as listener, open_library(flags) as library:
         _warm_up(library)
-        folder, largest = library.data_folder(flags["data"]), int(flags["max_upload"] * 1e6)
+        folder, largest = library.data_folder(), int(flags["max_upload"] * 1e6)
         log = chunkwright.QueryLog(flags["query_log"]) if flags["query_log"] else None
         service = Service(library, folder, largest, not flags["no_vectors"], flags["password"], log)
         say(f"Serving at {address_of(listener)}. Ctrl-C stops it.")

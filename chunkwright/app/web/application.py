@@ -29,6 +29,7 @@ from chunkwright.app.web import (
 )
 from chunkwright.app.web.dependencies import Service, refuse_unknown
 from chunkwright.app.web.guards import Access, Guard
+from chunkwright.app.web.ids import EscapedIds
 
 STATIC = Path(__file__).with_name("static")
 STATUSES = {chunkwright.NotFoundError: 404, chunkwright.SourceError: 409, chunkwright.StoreError: 503}
@@ -50,6 +51,7 @@ def make_application(service: Service, access: Access) -> FastAPI:
     app.mount("/static", StaticFiles(directory=STATIC))
     for kind in (chunkwright.ChunkwrightError, RequestValidationError, OSError):
         app.add_exception_handler(kind, _refuse)
+    app.add_middleware(EscapedIds)
     app.add_middleware(status.Timing, app.state.metrics)
     app.add_middleware(Guard, access, service.max_upload)
     return app

@@ -8,6 +8,7 @@ from fastapi import APIRouter, Header, Query, Response
 from chunkwright import NotFoundError, Summary
 from chunkwright.app.web import shapes
 from chunkwright.app.web.dependencies import Served
+from chunkwright.app.web.ids import DocId
 
 router = APIRouter(tags=["documents"])
 
@@ -37,12 +38,12 @@ def list_documents(
 
 
 @router.get("/documents/{doc_id}", response_model=shapes.DocumentDetail)
-def get_document(service: Served, doc_id: str) -> Any:
+def get_document(service: Served, doc_id: DocId) -> Any:
     return shapes.document_json(service.library.document(doc_id))
 
 
 @router.get("/documents/{doc_id}/chunks", response_model=list[shapes.ChunkJson])
-def list_chunks(service: Served, doc_id: str) -> Any:
+def list_chunks(service: Served, doc_id: DocId) -> Any:
     """In reading order."""
     return list(map(shapes.chunk_json, service.library.chunks(doc_id)))
 
@@ -53,7 +54,7 @@ def get_chunk(service: Served, chunk_id: str) -> Any:
 
 
 @router.get("/documents/{doc_id}/pages", response_model=shapes.PagesJson)
-def list_pages(service: Served, doc_id: str) -> Any:
+def list_pages(service: Served, doc_id: DocId) -> Any:
     return service.library.pages(doc_id, password=service.password)._asdict()
 
 
@@ -64,7 +65,7 @@ def list_pages(service: Served, doc_id: str) -> Any:
 )
 def get_page_picture(
     service: Served,
-    doc_id: str,
+    doc_id: DocId,
     page: int,
     width: int = 1200,
     if_none_match: Annotated[str | None, Header(include_in_schema=False)] = None,

@@ -6,12 +6,13 @@ from fastapi import APIRouter, Body, Query
 
 from chunkwright.app.web import shapes
 from chunkwright.app.web.dependencies import Served
+from chunkwright.app.web.ids import DocId
 
 router = APIRouter(tags=["documents"])
 
 
 @router.patch("/documents/{doc_id}", response_model=shapes.DocumentDetail)
-def update_meta(service: Served, doc_id: str, meta: Annotated[dict[str, Any], Body(embed=True)]) -> Any:
+def update_meta(service: Served, doc_id: DocId, meta: Annotated[dict[str, Any], Body(embed=True)]) -> Any:
     """Merges `meta` into the document's fields. A null deletes a field."""
     return shapes.document_json(service.library.update_meta(doc_id, meta))
 

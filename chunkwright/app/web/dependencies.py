@@ -30,7 +30,7 @@ class Service:
     vectors: bool = True
     password: str | None = field(default=None, repr=False)  # for encrypted PDF files
     query_log: QueryLog | None = None
-    writing: Lock = field(default_factory=Lock)  # held while an upload's file and its document may differ
+    writing: Lock = field(default_factory=Lock)  # so that two uploads cannot both take a name
 
 
 def _service(request: Request) -> Service:

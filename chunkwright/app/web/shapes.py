@@ -150,7 +150,7 @@ class DocumentDetail(DocumentJson):
 
 
 class PagesJson(JsonShape, name="Pages"):
-    source: Literal["same", "changed", "missing", "web"] = Field(
+    source: Literal["same", "changed", "missing", "web", "unkept"] = Field(
         description="The file now, against the one read. Of a crawled document, no copy is kept."
     )
     sizes: list[tuple[float, float] | None] = Field(description="Of each page that can be drawn, in points")

@@ -1,93 +1,96 @@
-"""The routes that add and delete documents. An upload is kept as a file, so that its pages can be drawn."""
+"""The routes that add and delete documents."""
 
-import shutil
-import unicodedata
-from collections.abc import Iterator
-from contextlib import contextmanager
-from pathlib import Path, PureWindowsPath
-from tempfile import TemporaryDirectory
+import json
+from contextlib import suppress
+from pathlib import Path
 from typing import Annotated, Any
 
-from fastapi import APIRouter, HTTPException, UploadFile
+from fastapi import APIRouter, Form, HTTPException, UploadFile
 
+from chunkwright import DocumentRecord, NotFoundError, ReadError, UsageError
 from chunkwright.app.web import shapes
 from chunkwright.app.web.dependencies import Served, Service, query_options
 from chunkwright.app.web.guards import too_large
-from chunkwright.model.options import PER_DOCUMENT
+from chunkwright.app.web.ids import DocId
+from chunkwright.model.chunk import Meta, digest
+from chunkwright.model.options import PER_DOCUMENT, checked_meta
+from chunkwright.model.paths import plain_name
 
 router = APIRouter(tags=["documents"])
 
 SOURCE = "uploads"
-LONGEST_NAME = 240  # bytes
 
 Reading = Annotated[dict[str, Any], query_options(PER_DOCUMENT)]
 
 
 @router.post("/documents", status_code=201, response_model=shapes.DocumentJson)
-def upload_document(service: Served, file: UploadFile, options: Reading, replace: bool = False) -> Any:
+def upload_document(
+    service: Served,
+    file: UploadFile,
+    options: Reading,
+    replace: bool = False,
+    id: Annotated[str | None, Form(description="Its `doc_id`. A document that has it is replaced.")] = None,
+    title: Annotated[str | None, Form()] = None,
+    meta: Annotated[str, Form(description="Your own fields, as a JSON object")] = "{}",
+    password: Annotated[str | None, Form(description="Opens an encrypted file, and is not kept")] = None,
+) -> Any:
     """Answers once the file is searchable. One that cannot be read gets 422, and is not kept."""
     if (file.size or 0) > service.max_upload:
         raise too_large(service.max_upload)
-    name = _plain_name(file.filename or "")
-    path = (service.data / SOURCE).resolve() / name
-    path.parent.mkdir(parents=True, exist_ok=True)
+    name, fields = plain_name(file.filename or ""), _fields(meta)
+    # Namesakes with other fields, such as two tenants' files, are other documents.
+    doc_id = id or digest(SOURCE, name, *([fields] if fields else []))
+    settings = service.library.settings()
+    options |= {
+        "title": title or options["title"],
+        "password": password or service.password,
+        "vectors": service.vectors and bool(settings and settings.dimensions),
+    }
     with service.writing:
-        if path.exists() and not replace and _doc_id(service, name):
-            raise HTTPException(409, f"{name} was uploaded before. Give replace=true to replace it.")
-        with _undone_on_failure(service, path):
-            with path.open("wb") as kept:
-                shutil.copyfileobj(file.file, kept)
-            if cause := _ingest(service, path, **options):
-                raise HTTPException(422, f"{name}: {cause}")
-        return service.library.document(_doc_id(service, name)).to_json()
+        earlier = None
+        with suppress(NotFoundError):
+            earlier = service.library.document(doc_id)
+        if earlier and not id:
+            if not replace:
+                raise HTTPException(409, f"{name} was uploaded before. Give replace=true to replace it.")
+            options |= {key: value for key, value in _remembered(earlier).items() if options[key] is None}
+            fields = earlier.meta | fields
+        try:
+            record = service.library.add(
+                file.file, name=name, id=doc_id, source=SOURCE, meta=fields, **options
+            )
+        except ReadError as error:
+            raise HTTPException(422, f"{name}: {error}") from None
+        if earlier:
+            _delete_old_upload(service, earlier)
+    return record.to_json()
 
 
 @router.delete("/documents/{doc_id}", status_code=204)
-def delete_document(service: Served, doc_id: str) -> None:
+def delete_document(service: Served, doc_id: DocId) -> None:
     """Removes it from the store. The file itself is deleted only if it was uploaded."""
     with service.writing:
         record = service.library.document(doc_id)
-        service.library.remove(record.doc_id)  # a URL would take the pages under it too
-        if record.source == SOURCE and Path(record.path).parent == (service.data / SOURCE).resolve():
-            Path(record.path).unlink(missing_ok=True)
+        service.library.remove(where={"$doc_id": doc_id})
+        _delete_old_upload(service, record)
 
 
-@contextmanager
-def _undone_on_failure(service: Service, path: Path) -> Iterator[None]:
-    with TemporaryDirectory(prefix=".", dir=path.parent) as scratch:
-        earlier = path.rename(Path(scratch, "earlier")) if path.exists() else None
-        try:
-            yield
-        except BaseException:
-            if earlier:
-                _ingest(service, earlier.replace(path))
-            else:
-                path.unlink(missing_ok=True)
-                if _doc_id(service, path.name):
-                    service.library.remove(path, source=SOURCE)
-            raise
+def _fields(text: str) -> Meta:
+    try:
+        return checked_meta(json.loads(text))
+    except (ValueError, RecursionError):
+        raise UsageError('meta must be a JSON object, such as {"team": "legal"}.') from None
 
 
-def _ingest(service: Service, path: Path, **options: Any) -> str | None:
-    """Returns the cause of a failure."""
-    settings = service.library.settings()
-    vectors = service.vectors and bool(settings and settings.dimensions)
-    report = service.library.ingest(
-        path, source=SOURCE, vectors=vectors, password=service.password, **options
-    )
-    return next((outcome.cause for outcome in report.outcomes if outcome.status == "failed"), None)
+def _remembered(record: DocumentRecord) -> dict[str, Any]:
+    """As a file that is edited in its folder does."""
+    asked = record.reading.options | {"title": record.asked_title}
+    return {
+        key: value for key, value in asked.items() if key in PER_DOCUMENT and (key, value) != ("ocr", "off")
+    }
 
 
-def _doc_id(service: Service, name: str) -> str:
-    held = service.library.documents()
-    return next((each.doc_id for each in held if (each.source, each.file) == (SOURCE, name)), "")
-
-
-def _plain_name(given: str) -> str:
-    name = unicodedata.normalize("NFC", PureWindowsPath(given).name).strip()  # it parts at either slash
-    is_plain = not any(unicodedata.category(letter) in ("Cc", "Cs") for letter in name)
-    if not name or name.startswith(".") or name.endswith(".meta.json") or not is_plain:
-        raise HTTPException(422, "The file needs an ordinary name, such as report.pdf.")
-    if len(name.encode()) > LONGEST_NAME:
-        raise HTTPException(422, f"The file's name is longer than {LONGEST_NAME} bytes.")
-    return name
+def _delete_old_upload(service: Service, record: DocumentRecord) -> None:
+    """Earlier releases kept an upload as a file of its own name, and ingested that."""
+    if record.source == SOURCE and Path(record.path).parent == (service.data / SOURCE).resolve():
+        Path(record.path).unlink(missing_ok=True)

@@ -4,6 +4,7 @@ Paths are plain strings here, since a `Path` costs more than the `stat` that an 
 """
 
 import os
+import re
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -17,6 +18,7 @@ from chunkwright.sources.folder.files import SIDECAR_SUFFIX, stamp_of
 from chunkwright.sources.globs import EVERYTHING, Globs
 
 HIDDEN_PREFIXES = (".", "~$")  # the second marks Office's lock files
+_URL = re.compile(r"\w{2,}://")
 
 
 @dataclass(slots=True)
@@ -33,6 +35,9 @@ class Walk:
     def failures(self) -> list[Outcome]:
         return [Outcome.failure(path_text(path), cause) for path, cause in self.unreachable.items()]
 
+    def state(self) -> object:
+        return self.stamps, self.unreachable, self.vacant
+
     def paths(self) -> dict[Path, Path]:
         return {Path(file): Path(folder) for file, folder in self.files.items()}
 
@@ -40,7 +45,7 @@ class Walk:
 def walk(paths: Iterable[PathLike], own: Collection[Path] = (), globs: Globs = EVERYTHING) -> Walk:
     """`own` holds the run's own store or output folder."""
     found = Walk(globs)
-    named = list(dict.fromkeys(map(absolute, paths)))
+    named = list(dict.fromkeys(map(_local, paths)))
     files = found.files
     for path in named:
         try:
@@ -65,6 +70,12 @@ def walk(paths: Iterable[PathLike], own: Collection[Path] = (), globs: Globs = E
 def own_folders(*names: PathLike | None) -> set[Path]:
     """Those that a run writes into. Walked, their pictures would be taken for documents."""
     return {Path(name).resolve() for name in names if name}
+
+
+def _local(given: PathLike) -> str:
+    if isinstance(given, str) and _URL.match(given):  # it is not quoted, since it may hold a secret
+        raise UsageError("A URL is no file or folder. ingest takes s3:// URLs, and crawl takes a site's.")
+    return absolute(given)
 
 
 def _enter(top: str, own: set[str], found: Walk) -> bool:

@@ -131,9 +131,11 @@ def test_an_upload_is_searchable_and_a_bad_one_loses_nothing(api, top):
     def upload(name, content, **params):
         return api.post("/documents", files={"file": (name, content)}, params=params)
 
-    folder = top / "store.db-data" / "uploads"
+    def kept():
+        return [path.read_text() for path in (top / "store.db-data").glob("copies/*/*")]
+
     made = upload("../../通知.txt", "图书馆周一闭馆。".encode())
-    assert (made.status_code, made.json()["path"]) == (201, str(folder / "通知.txt"))
+    assert (made.status_code, made.json()["file"]) == (201, "通知.txt")
     assert upload("通知.txt", b"Another.").status_code == 409
     assert "empty" in upload("通知.txt", b"", replace=True).json()["detail"]
     assert "corrupt" in upload("bad.pdf", b"Not a PDF.").json()["detail"]
@@ -143,13 +145,13 @@ def test_an_upload_is_searchable_and_a_bad_one_loses_nothing(api, top):
     )
     headers = {"Content-Type": "multipart/form-data; boundary=b"}
     assert api.post("/documents", content=pieces, headers=headers).status_code == 413
-    assert [path.name for path in folder.iterdir()] == files_found(api, "闭") == ["通知.txt"]
+    assert (kept(), files_found(api, "闭")) == (["图书馆周一闭馆。"], ["通知.txt"])
     assert [each["status"] for each in api.get("/documents?source=uploads").json()["documents"]] == ["ok"]
 
     assert upload("通知.txt", "图书馆周二开放。".encode(), replace=True).status_code == 201
     assert (files_found(api, "闭"), files_found(api, "开放")) == ([], ["通知.txt"])
     assert api.delete(f"/documents/{made.json()['doc_id']}").status_code == 204
-    assert (files_found(api, "开放"), list(folder.iterdir())) == ([], [])
+    assert (files_found(api, "开放"), kept()) == ([], [])
 
 
 def test_deleting_a_document_leaves_the_users_file(api, top):

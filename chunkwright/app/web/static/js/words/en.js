@@ -57,6 +57,7 @@ export default {
     "The file has been moved or deleted since it was read. Its chunks are still in the store.",
 
   "source.web": "This was crawled from the web, and no copy is kept to draw. Details has its address.",
+  "source.unkept": "No copy of the file is kept to draw. Details says where it came from.",
   "source.open": "Open the original",
   "audience.label": "Audience",
   "audience.anyone": "Anyone",

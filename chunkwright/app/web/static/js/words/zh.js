@@ -56,6 +56,7 @@ export default {
   "source.missing": "文件在读取之后已被移动或删除，它的分块仍保留在库中。",
 
   "source.web": "此文档抓取自网站，没有保留可供显示的副本。网址见“详情”。",
+  "source.unkept": "没有保留可供显示的文件副本。来源见“详情”。",
   "source.open": "打开原网页",
   "audience.label": "受众",
   "audience.anyone": "所有人",
