@@ -28,7 +28,7 @@ if TYPE_CHECKING:
     from chunkwright.model.blocks import Block, Box, Cell, Table
     from chunkwright.model.chunk import Chunk
     from chunkwright.model.document import Document, Page
-    from chunkwright.model.parts import Embedder, Reranker
+    from chunkwright.model.parts import Embedder, Reranker, Splitter
     from chunkwright.model.ranking import Boost, Ranking
     from chunkwright.model.record import DocumentRecord, StoreStatus, Summary
     from chunkwright.model.report import CrawlReport, Observer, Outcome, Report
@@ -80,6 +80,7 @@ __all__ = [
     "SavedQuestions",
     "ServerAuth",
     "SourceError",
+    "Splitter",
     "StoreError",
     "StoreStatus",
     "Summary",
@@ -119,7 +120,7 @@ _HOMES = {
     "model.blocks": "Block Box Cell Table",
     "model.chunk": "Chunk",
     "model.document": "Document Page",
-    "model.parts": "Embedder Reranker",
+    "model.parts": "Embedder Reranker Splitter",
     "model.ranking": "Boost Ranking",
     "model.record": "DocumentRecord StoreStatus Summary",
     "model.report": "CrawlReport Observer Outcome Report",

@@ -51,8 +51,7 @@ def read(path: Content, *, name: str | None = None, **options: Any) -> Document:
 def split(document: Document, *, model: str | None = None, **options: Any) -> list[Chunk]:
     """A document's chunks in reading order. `model` lends its tokenizer."""
     from chunkwright.chunking.comments import with_comments
-    from chunkwright.embedding.tokens import locate_tokenizer
-    from chunkwright.sync.parsing import cut
+    from chunkwright.sync.own_parts import OwnParts
     from chunkwright.sync.settings import resolve_settings
 
     if not isinstance(document, Document):
@@ -61,7 +60,7 @@ def split(document: Document, *, model: str | None = None, **options: Any) -> li
     settings = resolve_settings(None, model, request)
     if "comments" in request.given:
         document = with_comments(document, wanted=settings.comments)
-    return cut(document, settings, locate_tokenizer(settings.tokenizer)).chunks
+    return OwnParts(request, settings).split(document)
 
 
 @takes(CONVERT)
@@ -98,6 +97,7 @@ def chunk(
     A `sink` is handed each file's chunks in turn. With `out` they are written there, and with their
     `vectors` if you ask or give an `embedder`. Either way they are then not kept.
     """
+    from chunkwright.sync.own_parts import OwnParts
     from chunkwright.sync.settings import resolve_settings
     from chunkwright.transfer.chunk_file import row_writer, write_chunks
     from chunkwright.transfer.chunking import chunk_files
@@ -131,4 +131,6 @@ def chunk(
     writer = nullcontext() if out is None else row_writer(out, format, found.files, made_by)
     with writer as write, local_workers(request) as workers:
         labels, observer = request.of(LabelOptions), observer or Observer()
-        return kept, chunk_files(found, labels, reading, settings, deliver, workers, observer)
+        return kept, chunk_files(
+            found, labels, reading, settings, OwnParts(request, settings), deliver, workers, observer
+        )

@@ -170,7 +170,7 @@ class Library(LibraryReader):
         self._store.open()
         store, model = self._store.open(create=True), self._store.model
         settings = resolve_settings(store.settings(), model, request)
-        with self._workers.lend(request.of(RunOptions)) as workers:
+        with self._workers.lend(request.of(RunOptions)) as workers, self._store.scrubbing(request):
             return Report(recut(store, settings, request, model, workers, observer or Observer()))
 
     def remove(
@@ -294,6 +294,7 @@ class Library(LibraryReader):
         with (
             self._workers.lend(request.of(RunOptions)) as workers,
             self._store.to_sync(dry_run=dry_run) as store,
+            nullcontext() if dry_run else self._store.scrubbing(request),
         ):
             settings = resolve_settings(store.settings(), self._store.model, request)
             check_installed(ReadOptions(tables=settings.tables))

@@ -12,7 +12,7 @@ from chunkwright.embedding.tokens import locate_tokenizer, token_counter
 from chunkwright.model.chunk import Chunk
 from chunkwright.model.declaration import Request
 from chunkwright.model.document import Document, decompressed
-from chunkwright.model.errors import NotFoundError, UsageError
+from chunkwright.model.errors import NotFoundError, SourceError, UsageError
 from chunkwright.model.paths import PathLike
 from chunkwright.model.ranking import Ranking
 from chunkwright.model.record import DocumentRecord, StoreSettings, StoreStatus, Summary
@@ -28,6 +28,8 @@ from chunkwright.search.request import make_filters
 from chunkwright.sync.trims import with_trims
 from chunkwright.sync.vectors import store_embedder
 from chunkwright.transfer.exporting import export_store
+
+_NO_PICTURES = "Its pages are not drawn, since they would show what a transform has removed."
 
 
 class LibraryReader:
@@ -146,13 +148,17 @@ class LibraryReader:
 
     def pages(self, doc_id: str, *, password: str | None = None) -> PageSizes:
         """Whether the file is still the one that was read, and if so the size of each page."""
-        return self._painter.pages(self.document(doc_id), password)
+        if (record := self.document(doc_id)).transformed:
+            return PageSizes("same", [], _NO_PICTURES)
+        return self._painter.pages(record, password)
 
     def page_picture(
         self, doc_id: str, page: int, *, width: int = 1200, password: str | None = None
     ) -> bytes:
         """A JPEG, at most `width` pixels wide. Raises `SourceError` if the file has moved or changed."""
-        return self._painter.picture(self.document(doc_id), page, width, password)
+        if (record := self.document(doc_id)).transformed:
+            raise SourceError(_NO_PICTURES)
+        return self._painter.picture(record, page, width, password)
 
     def export_to(self, path: PathLike, *, observer: Observer | None = None) -> Report:
         """Write the whole store to one file, which may replace only an earlier export."""

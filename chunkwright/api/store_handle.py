@@ -9,11 +9,13 @@ from threading import RLock
 from urllib.parse import urlsplit
 
 from chunkwright.embedding.names import Model, model_name
+from chunkwright.model.declaration import Request
 from chunkwright.model.errors import NoStoreError
 from chunkwright.model.paths import PathLike
 from chunkwright.model.record import StoreSettings
 from chunkwright.store import ServerAuth, Store, is_url, open_store
 from chunkwright.store.checks import merge_settings
+from chunkwright.store.sqlite.scrubbing import scrub
 from chunkwright.store.swap import Spares, open_spares
 from chunkwright.sync.settings import resolve_settings
 
@@ -69,6 +71,15 @@ class StoreHandle:
                 scratch = stack.enter_context(TemporaryDirectory())
                 store = stack.enter_context(closing(open_store([f"{scratch}/0"], create=True)))
             yield store
+
+    @contextmanager
+    def scrubbing(self, request: Request) -> Iterator[None]:
+        """Around a run that may replace text with what a transform leaves of it."""
+        try:
+            yield
+        finally:
+            if callable(request.given.get("transform")) and not self.is_server:
+                scrub(Path(self.locations[0]).expanduser())
 
     def untouched(self) -> AbstractContextManager[Store]:
         """Not even upgraded, which would lock out the release that wrote it."""

@@ -14,12 +14,13 @@ from chunkwright.chunking.images import caption_images, place_images
 from chunkwright.chunking.packing import DraftChunk
 from chunkwright.chunking.prose import prose_drafts
 from chunkwright.chunking.sections import PositionedBlock, Section, is_bare_image, split_sections
+from chunkwright.chunking.strategies import SplitText, flow_drafts
 from chunkwright.chunking.table_captions import introduce_tables
 from chunkwright.chunking.table_notes import notes_under
 from chunkwright.chunking.table_units import inherit_units
 from chunkwright.chunking.tables import table_drafts
 from chunkwright.model.account import Account, characters_by_reason, count_characters
-from chunkwright.model.blocks import ColumnLayout
+from chunkwright.model.blocks import Block, ColumnLayout
 from chunkwright.model.chunk import Chunk
 from chunkwright.model.document import Document
 from chunkwright.model.options import ChunkOptions
@@ -37,26 +38,32 @@ class Chunked(NamedTuple):
 
 
 def chunk_document(
-    document: Document, options: ChunkOptions, count_tokens: TokenCounter, share: Share = alone
+    document: Document,
+    options: ChunkOptions,
+    count_tokens: TokenCounter,
+    share: Share = alone,
+    split_text: SplitText | None = None,
 ) -> Chunked:
     origin, max_tokens, overlap = document.origin, options.max_tokens, options.overlap
     title = own_title(document)
-    blocks = inherit_units(introduce_tables(caption_images(document.blocks)), document.set_aside)
-    sections = split_sections(blocks, title)
-    cut = partial(_cut_sections, title, count_tokens, max_tokens, overlap)
-    by_section = list(zip(sections, chain(*share(cut, _batches(sections))), strict=True))
-    drafts = [(section, draft) for section, own in by_section for draft in own]
-    placed = zip(drafts, place_images(sections, drafts), strict=True)
     budgets = cache(partial(Budget, title, count_tokens=count_tokens, max_tokens=max_tokens))
-    passages = without_crumbs(
-        [PlacedDraft(own.steps, draft, images) for (own, draft), images in placed], budgets
-    )
+    blocks: Sequence[Block] = document.blocks
+    if options.strategy == "structure":
+        blocks = inherit_units(introduce_tables(caption_images(blocks)), document.set_aside)
+        sections = split_sections(blocks, title)
+        cut = partial(_cut_sections, title, count_tokens, max_tokens, overlap)
+        by_section = list(zip(sections, chain(*share(cut, _batches(sections))), strict=True))
+        drafts = [(section, draft) for section, own in by_section for draft in own]
+        passages = without_crumbs(_placed(sections, drafts), budgets)
+        headings = [heading for section, own in by_section if own for heading in section.new_headings]
+    else:  # these have the headings in their text
+        sections, headings = split_sections(blocks, title), []
+        passages = _placed(sections, list(flow_drafts(blocks, sections, options, budgets, split_text)))
     set_aside = [aside for aside in document.set_aside if aside.reason != "comment" or not aside.text]
     if remarks := [aside for aside in document.set_aside if aside.reason == "comment" and aside.text]:
         for section in comment_sections(remarks, blocks, sections):
             parts = prose_drafts(section.blocks, budgets(section.path), overlap, "comment")
             passages += (PlacedDraft(section.steps, part) for part in parts)
-    headings = (heading for section, own in by_section if own for heading in section.new_headings)
     in_chunks = count_characters(*headings) + sum(each.draft.characters for each in passages)
     ids = chunk_ids(origin.doc_id, ((each.path, each.draft.pages, each.draft.text) for each in passages))
     revision = revision_of(origin, title or name_title(origin), ids, [each.draft.tokens for each in passages])
@@ -97,6 +104,11 @@ def own_title(document: Document) -> str:
     """Empty where only the file's name can tell which document it is."""
     found = "" if is_generic_title(document.title) else document.title
     return " ".join((document.origin.title or found).split())
+
+
+def _placed(sections: Sequence[Section], drafts: Sequence[tuple[Section, DraftChunk]]) -> list[PlacedDraft]:
+    placed = zip(drafts, place_images(sections, drafts), strict=True)
+    return [PlacedDraft(own.steps, draft, images) for (own, draft), images in placed]
 
 
 def _batches(sections: Sequence[Section]) -> list[list[Section]]:

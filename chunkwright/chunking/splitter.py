@@ -7,6 +7,7 @@ from functools import cache
 from itertools import accumulate, pairwise
 
 from chunkwright.model.errors import UsageError
+from chunkwright.model.han import CJK_RANGE
 
 _CLOSERS = r"""(?:[”’"'）)」』\]]|</(?:sup|del)>|<sup>[^<]{1,12}</sup>)*"""
 # Chinese journals end sentences with a full-width point, which also stands in numbers, names and addresses.
@@ -14,6 +15,10 @@ _WIDE_POINT = r"(?:(?<![0-9０-９A-Za-zＡ-Ｚａ-ｚ])．|．(?![0-9０-９a-z
 _SENTENCE_END = rf"\n\s*|(?:[。！？；]|{_WIDE_POINT}){_CLOSERS}\s*|[.!?]{_CLOSERS}\s+(?![a-z])"
 _CLAUSE_END = rf"[，：、]{_CLOSERS}\s*|[,;:]{_CLOSERS}\s+"
 _CHARACTER = r"(?:<(?:sup|del)>)*[\s\S](?:</(?:sup|del)>)*"  # never inside an inline mark
+WORD_END = re.compile(rf"\s+|[{CJK_RANGE}]")
+_USUAL_CHARACTERS_A_TOKEN = 6  # at most; it only saves counting a whole document
+_LEAST_FILL = 1 / 2  # of the budget, below which a finer boundary is sought
+_TOO_SMALL = "The token budget is too small to hold any text. Raise --max-tokens."
 
 
 def cut(text: str, size: int, cost: Callable[[str], int]) -> list[tuple[int, int]]:
@@ -39,7 +44,7 @@ def cut_smaller(text: str, cost: Callable[[str], int]) -> list[tuple[int, int]]:
     if len(ranges) < 2:
         ranges = [match.span() for match in re.finditer(_CHARACTER, text)]
     if len(ranges) < 2:
-        raise UsageError("The token budget is too small to hold any text. Raise --max-tokens.")
+        raise UsageError(_TOO_SMALL)
     return ranges
 
 
@@ -80,3 +85,21 @@ class MarkedText:
             self._tag_ends[mark] = [tag.end() for tag in re.finditer(f"</?{mark}>", self._text)]
         before = bisect_right(ends := self._tag_ends[mark], offset)
         return before > 0 and self._text.endswith(f"<{mark}>", 0, ends[before - 1])
+
+
+def fitting_end(
+    text: str, start: int, stop: int, tokens_until: Callable[[int], int], max_tokens: int, *, sentences: bool
+) -> int:
+    """The furthest end that fits: of a sentence if that is wanted and near, else of a word or a character."""
+    reach = min(start + max_tokens * _USUAL_CHARACTERS_A_TOKEN, stop)
+    while tokens_until(reach) <= max_tokens:
+        if reach == stop:
+            return stop
+        reach = min(2 * reach - start, stop)
+    for boundary in (*[_SENTENCE_END] * sentences, WORD_END.pattern, _CHARACTER):
+        ends = [match.end() for match in re.compile(boundary).finditer(text, start, reach)]
+        ends = [end for end in ends if end < reach]  # a match at the limit may be part of a mark
+        fitting = bisect_right(ends, max_tokens, key=tokens_until)
+        if fitting and (boundary is _CHARACTER or tokens_until(ends[fitting - 1]) > max_tokens * _LEAST_FILL):
+            return ends[fitting - 1]
+    raise UsageError(_TOO_SMALL)

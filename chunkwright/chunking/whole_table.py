@@ -1,5 +1,6 @@
 """A table's parts as one chunk again."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -9,6 +10,8 @@ from chunkwright.model.chunk import Chunk
 from chunkwright.model.document import Document
 from chunkwright.model.markdown import captioned_table, table_markdown
 from chunkwright.model.trim import without_grid
+
+_GRID = re.compile(r"<table>.*</table>|\|.*\|", re.DOTALL)
 
 
 def whole_table(
@@ -21,7 +24,7 @@ def whole_table(
     parts = [chunk for chunk in chunks if chunk.table_id == table_id]
     first, table = parts[0], plain(table)
     # The parts have the lead-in and any note that joined them, but their caption may have been shortened.
-    above, below = _around_table(first)[0], _around_table(parts[-1])[1]
+    above, below = around_table(first)[0], around_table(parts[-1])[1]
     caption = above if block.text.strip() in above else block.text.strip()
     text = f"{captioned_table(caption, table)}\n\n{below}".strip()
     return replace(
@@ -37,8 +40,11 @@ def whole_table(
     )
 
 
-def _around_table(part: Chunk) -> tuple[str, str]:
+def around_table(part: Chunk) -> tuple[str, str]:
     if not part.table:
         return "", ""
-    above, _, below = part.text.partition(table_markdown(part.table))
+    grid = table_markdown(part.table)
+    if grid not in part.text and (edited := _GRID.search(part.text)):  # a transform escapes nothing
+        grid = edited[0]
+    above, _, below = part.text.partition(grid)
     return above.strip(), below.strip()

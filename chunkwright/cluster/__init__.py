@@ -28,6 +28,8 @@ def through_broker(
 
     broker_address(url)
     require_server(locations)
+    if not all(isinstance(request.given.get(name, ""), str) for name in ("strategy", "transform")):
+        raise UsageError("Your own strategy or transform runs in this process, so it cannot go to a broker.")
     if request.given.get("password"):
         raise UsageError(
             "A password would lie in the broker's queues. Give --password to the workers instead."

@@ -8,7 +8,7 @@ import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Literal
+from typing import Literal, cast, get_args
 
 from chunkwright.model.chunk import Meta
 from chunkwright.model.declaration import declared, option
@@ -21,7 +21,9 @@ TableEngine = Literal["builtin", "camelot"]
 OcrMode = Literal["auto", "images", "force", "off"]
 OcrEngine = Literal["tesseract", "rapidocr"]
 Analyzer = Literal["builtin", "ik"]
-Strategy = Literal["structure"]
+Strategy = Literal["structure", "page", "fixed", "recursive"]
+OWN_STRATEGY = cast(Strategy, "own")  # all that a store can remember of the caller's object
+NO_TRANSFORM = "none"
 
 ONE_TITLE = '--title names one file. For several, give each a sidecar with a "title".'
 
@@ -65,6 +67,22 @@ def _title(given: str) -> str:
     if not isinstance(given, str):
         raise UsageError(f"--title must be text, not {type(given).__name__}.")
     return " ".join(path_text(given).split())
+
+
+def _strategy(given: object) -> object:
+    names = get_args(Strategy)
+    is_object = not isinstance(given, type) and (hasattr(given, "split_text") or callable(given))
+    if not (is_object or given in names):
+        raise UsageError(
+            f"--strategy must be one of {', '.join(names)}, or in Python an object with split_text(text)."
+        )
+    return given
+
+
+def _transform(given: object) -> object:
+    if not (callable(given) or given == NO_TRANSFORM):
+        raise UsageError(f'transform takes a function from a chunk to a chunk or None, or "{NO_TRANSFORM}".')
+    return given
 
 
 def _terms(given: Iterable[str]) -> tuple[str, ...]:
@@ -130,7 +148,21 @@ class ChunkOptions:
     )
     max_tokens: int = option(400, "The budget for a chunk's title, section and text.", "N", least=32)
     overlap: int = option(0, "Tokens repeated where a paragraph is cut, up to half the budget.", "N", least=0)
-    strategy: Strategy = option("structure", "How a document is cut: along its headings and paragraphs.")
+    strategy: Strategy = option(
+        "structure",
+        "Cut along headings and paragraphs, by page, at the budget, or by LangChain's recursive splitter.",
+        clean=_strategy,
+    )
+
+
+@dataclass(frozen=True, kw_only=True)
+class TransformOptions:
+    transform: Literal["none"] | None = option(
+        None,
+        "Store text as it is, though a Python program gave this store a transform.",
+        clean=_transform,
+        typed_only=True,
+    )
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -210,15 +242,15 @@ class CrawlOptions:
 
 # What each function, and the command of its name, takes.
 READ = declared(ReadOptions, RunOptions) | {"title": declared(LabelOptions)["title"]}
-SPLIT = declared(ChunkOptions) | {"comments": READ["comments"]}
+SPLIT = declared(ChunkOptions, TransformOptions) | {"comments": READ["comments"]}
 CONVERT = declared(ReadOptions, RunOptions, without=["comments"])
-CHUNK = declared(LabelOptions, ChunkOptions) | READ
+CHUNK = declared(LabelOptions, ChunkOptions, TransformOptions) | READ
 INGEST = declared(SyncOptions, KeywordOptions) | CHUNK
 ADD = {name: INGEST[name] for name in INGEST if name not in ("include", "exclude", "dry_run", "retry_failed")}
 CRAWL = declared(CrawlOptions) | {
     name: each for name, each in INGEST.items() if name not in ("title", "pages")
 }
-RECUT = declared(ChunkOptions, RunOptions) | {"vectors": INGEST["vectors"]}
+RECUT = declared(ChunkOptions, TransformOptions, RunOptions) | {"vectors": INGEST["vectors"]}
 WORK = declared(RunOptions) | {"password": READ["password"]}
 # Those that each document remembers for itself. An upload takes these: they decide nothing for others.
 PER_DOCUMENT = {

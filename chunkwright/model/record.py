@@ -19,6 +19,7 @@ class StoreSettings(KeywordOptions, StoreReadOptions, ChunkOptions):
 
     model: str
     dimensions: int | None = None  # None until vectors are first stored
+    transformed: bool = False  # a run gave a transform, so no file is read without one unless that is said
 
 
 @dataclass(frozen=True, slots=True)
@@ -70,6 +71,7 @@ class DocumentRecord:
     hidden_cells: bool = False  # a workbook has rows, columns or sheets that were hidden by hand
     inherited_ids: bool = False  # some chunks have ids that cutting it afresh would not give
     kept_in: str = ""  # the data folder that holds a copy of its file
+    transformed: bool = False  # the store has only what a transform left of it
     fatal: str = ""  # the attempt that hung or crashed its worker, which is made again only on request
 
     @property

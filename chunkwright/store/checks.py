@@ -20,6 +20,8 @@ _UNEVEN = "Vectors must be flat, and all of one length."
 
 
 def merge_settings(stored: StoreSettings | None, wanted: StoreSettings) -> StoreSettings:
+    if stored and stored.transformed:  # not even a run that began earlier may undo this
+        wanted = replace(wanted, transformed=True)
     if stored is None or stored.dimensions is None:
         return wanted
     if wanted.model != stored.model:

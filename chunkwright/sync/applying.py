@@ -10,6 +10,7 @@ from pathlib import Path
 from chunkwright.chunking import relabelled
 from chunkwright.embedding.tokens import locate_tokenizer
 from chunkwright.ingest.reading import read_files
+from chunkwright.model.chunk import Chunk
 from chunkwright.model.errors import ReadError
 from chunkwright.model.paths import path_text
 from chunkwright.model.record import DocumentRecord, Reading, StoreSettings
@@ -19,7 +20,7 @@ from chunkwright.store import Store, Written
 from chunkwright.store.batches import batched, read_whole
 from chunkwright.sync.parsing import LazyJobs, Parsed, ParseJob, parse
 from chunkwright.sync.planning import FILES_A_STEP, Change, Original, Planner
-from chunkwright.sync.records import blank_record, current_record, failed_record, parsed_record
+from chunkwright.sync.records import blank_record, current_record, failed_record, parsed_record, with_chunks
 from chunkwright.sync.results import Results
 from chunkwright.sync.staleness import loses_recognised_text, ocr_installation
 from chunkwright.sync.writing import Writer
@@ -81,8 +82,8 @@ class Applier:
         jobs = LazyJobs(changes, job)
         running = read_files(parse, jobs, workers, self._observer, ordered=False, meanwhile=self._meanwhile)
         with closing(running) as results:
-            for index, result in results:
-                change = changes[index]
+            for index, begun in results:
+                change, result = changes[index], self._planner.parts.finished(begun)
                 if isinstance(result, Parsed):
                     self._take(change, result, recognised=recognise)
                 elif not change.snapshot.is_current():  # half a file, caught while it was being saved
@@ -115,7 +116,9 @@ class Applier:
         return self._vectoriser.advance()
 
     def _take(self, change: Change, parsed: Parsed, *, recognised: bool) -> None:
-        item, reading = change.item, self._reading(change, parsed)
+        item, (reading, transformed) = change.item, self._history(change, parsed)
+        if parsed.reading:  # as it is, unplanned, where the stored document proves corrupt
+            self._planner.parts.require_transform(item.file)
         self._observer.timed(path_text(item.path), "parse", parsed.seconds)
         if reading is None:
             self._overtaken.append(item)
@@ -123,7 +126,7 @@ class Applier:
         if not (snapshot := self._source.accept(item, change.snapshot, parsed.document, parsed.text_hash)):
             return
         change = change._replace(snapshot=snapshot, original=None if parsed.reading else change.original)
-        record = current_record(change, parsed_record(item, parsed, reading), self._planner)
+        record = current_record(change, parsed_record(item, parsed, reading, transformed), self._planner)
         stored = self._planner.stored(item) if change.known_as and parsed.reading else None
         if parsed.reading and record.unread and not recognised and change.reading.ocr != "off":
             self._results.tell(Outcome(record.path, "deferred"))
@@ -133,17 +136,25 @@ class Applier:
         else:
             is_redated = change.origin != parsed.document.origin
             chunks = relabelled(parsed.chunks, change.origin, record.title) if is_redated else parsed.chunks
+            if self._planner.parts and self._is_stored(item, record, chunks):
+                change = change._replace(action="unchanged")
             vectors = self._results.vectors_for(record, chunks)
             self._write(change, Written(record, chunks, vectors, document=parsed.compressed))
 
-    def _reading(self, change: Change, parsed: Parsed) -> Reading | None:
-        """None where the stored document that was cut has been replaced since."""
+    def _is_stored(self, item: Item, record: DocumentRecord, chunks: Sequence[Chunk]) -> bool:
+        stored = self._planner.stored(item)
+        return bool(stored and stored.revision == with_chunks(record, chunks).revision)
+
+    def _history(self, change: Change, parsed: Parsed) -> tuple[Reading | None, bool]:
+        """No reading where the stored document that was cut has been replaced since."""
         if parsed.reading:
             installation = ocr_installation(change.reading) if parsed.document.unread else ""
-            return replace(parsed.reading, installation=installation)
+            return replace(parsed.reading, installation=installation), parsed.transformed
         assert change.original
         record = next(self._store.records([change.original.doc_id]), None)
-        return record.reading if record and record.content_hash == change.snapshot.content_hash else None
+        if not record or record.content_hash != change.snapshot.content_hash:
+            return None, False
+        return record.reading, record.transformed
 
     def _write(self, change: Change, document: Written) -> None:
         document = document._replace(is_current=change.snapshot.is_current)

@@ -16,7 +16,7 @@ from chunkwright.model.account import Account
 from chunkwright.model.chunk import Chunk
 from chunkwright.model.document import Document, Origin, compressed, decompressed
 from chunkwright.model.errors import ReadError
-from chunkwright.model.options import ChunkOptions, ReadOptions
+from chunkwright.model.options import OWN_STRATEGY, ChunkOptions, ReadOptions
 from chunkwright.model.record import Reading
 from chunkwright.model.sharing import Share, alone
 from chunkwright.sync.staleness import pictures_folder, remembered
@@ -43,6 +43,7 @@ class Parsed(NamedTuple):
     reading: Reading | None  # None where the stored document served
     text_hash: str  # the same for files that differ only in what was set aside; empty without text
     seconds: float
+    transformed: bool = False
 
 
 class LazyJobs(Sequence[ParseJob]):
@@ -62,16 +63,22 @@ class LazyJobs(Sequence[ParseJob]):
 def parse(job: ParseJob, share: Share) -> Parsed:
     began = monotonic()
     document, reading = _document(job, share)
-    chunks, account = cut(document, job.chunking, job.tokenizer_file, share)
+    is_left = job.chunking.strategy == OWN_STRATEGY  # for the caller's process to cut
+    chunks, account = (
+        Chunked([], Account()) if is_left else _cut(document, job.chunking, job.tokenizer_file, share)
+    )
     kept = (compressed(document) if reading else job.stored) if job.for_store else None
-    text_hash = _text_hash(document) if chunks and job.for_store else ""
+    text_hash = _text_hash(document) if (chunks or is_left) and job.for_store else ""
+    return Parsed(without_blocks(document), chunks, account, kept, reading, text_hash, monotonic() - began)
+
+
+def without_blocks(document: Document) -> Document:
     # Comments that were asked for are in chunks.
     set_aside = tuple(aside for aside in document.set_aside if aside.reason != "comment" or not aside.text)
-    bare = replace(document, blocks=(), set_aside=set_aside)
-    return Parsed(bare, chunks, account, kept, reading, text_hash, monotonic() - began)
+    return replace(document, blocks=(), set_aside=set_aside)
 
 
-def cut(
+def _cut(
     document: Document, options: ChunkOptions, tokenizer_file: Path | None, share: Share = alone
 ) -> Chunked:
     return chunk_document(document, options, partial(_count_tokens, tokenizer_file), share)

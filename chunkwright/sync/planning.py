@@ -19,6 +19,7 @@ from chunkwright.model.report import Action
 from chunkwright.sources.protocol import Item, Snapshot, Source
 from chunkwright.store import Store
 from chunkwright.store.batches import batched
+from chunkwright.sync.own_parts import OwnParts
 from chunkwright.sync.staleness import Wanted, Work, chunking_digest, has_labels, remembered, work_needed
 from chunkwright.version import READER_VERSION
 
@@ -72,6 +73,7 @@ class Planner:
         held_to = {name: getattr(settings, name) for name in StoreReadOptions.__dataclass_fields__}
         self._reading = request.over(ReadOptions(**held_to))
         self._reading_with = lru_cache(16)(lambda **own: replace(self._reading, **own))
+        self.parts = OwnParts(request, settings)
         self.chunking = chunking_digest(settings)
         asked = {name: self._given[name] for name in self._given if name in READ and READ[name].remembered}
         labels = self._given.get("meta"), self._given.get("title")
@@ -81,7 +83,8 @@ class Planner:
 
     def is_as_asked(self, stored: Summary) -> bool:
         """Whether the last run left it as this one asks. Saved pictures may have been deleted since."""
-        return stored.request == self.request and stored.status == "ok" and not self._reading.images
+        is_repeated = self._reading.images or self.parts or self.parts.waives_transform
+        return stored.request == self.request and stored.status == "ok" and not is_repeated
 
     def sift(self, items: Sequence[Item], held: Mapping[str, Summary]) -> tuple[list[Summary], list[Item]]:
         """Sets apart those for which `work_needed` would be asked what it was asked the last time."""
@@ -146,13 +149,20 @@ class Planner:
         needs_worker = change.work in ("read", "cut") and not self._options.retry_failed
         if stored and stored.fatal and needs_worker and stored.fatal == self.attempt(change):
             return Refusal(item, stored.cause or "", stored.fatal)
-        return change if change.original else self._borrowing(change) or change
+        change = change if change.original else self._borrowing(change) or change
+        if change.work == "read":
+            self.parts.require_transform(item.file)
+        if change.work in ("read", "cut"):
+            self.parts.require_strategy(item.file)
+        return change
 
     def _borrowing(self, change: Change) -> Change | None:
         holders = self.holders.get(change.snapshot.content_hash, [])[-ORIGINALS_TRIED:]
         records = self._records(holders).values() if holders and self._source.keeps_copies else ()
         gone = {record.doc_id for record in records if not os.path.lexists(record.path)}
         for record in sorted(records, key=lambda record: record.doc_id not in gone):
+            if self.parts.lacks_transform and not record.transformed:
+                continue
             wanted = change
             # A file that has moved keeps what it was given.
             if change.known_as is None and record.doc_id in gone and record.source == change.item.source:
@@ -169,6 +179,7 @@ class Planner:
         work = work_needed(
             record, Wanted(change.origin, change.reading, self.chunking, self._options.vectors)
         )
+        work = self.parts.work_from(record, work)
         original = Original(record.doc_id, record.revision, record.path)
         return None if work == "read" else change._replace(work=work, original=original)
 

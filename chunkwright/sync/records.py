@@ -18,7 +18,7 @@ def blank_record(item: Item) -> DocumentRecord:
     return DocumentRecord(doc_id=item.doc_id, source=item.source, file=item.file, path=path_text(item.path))
 
 
-def parsed_record(item: Item, parsed: Parsed, reading: Reading) -> DocumentRecord:
+def parsed_record(item: Item, parsed: Parsed, reading: Reading, transformed: bool) -> DocumentRecord:
     document = parsed.document
     return replace(
         blank_record(item),
@@ -33,6 +33,7 @@ def parsed_record(item: Item, parsed: Parsed, reading: Reading) -> DocumentRecor
         account=parsed.account,
         page_decisions=document.page_decisions,
         reading=reading,
+        transformed=transformed,
     )
 
 
@@ -51,7 +52,7 @@ def current_record(change: Change, read: DocumentRecord, planner: Planner) -> Do
         file_size=snapshot.size,
         modified=snapshot.modified,
         stamp=snapshot.stamp,
-        kept_in=snapshot.kept_in,
+        kept_in="" if read.transformed else snapshot.kept_in,
         meta=change.meta,
         updates=change.updates,
         asked_title=change.title,

@@ -13,6 +13,7 @@ from chunkwright.embedding.names import (
 )
 from chunkwright.model.declaration import Request
 from chunkwright.model.errors import ReadError, UsageError
+from chunkwright.model.options import OWN_STRATEGY
 from chunkwright.model.paths import PathLike
 from chunkwright.model.record import StoreSettings
 
@@ -24,6 +25,10 @@ def resolve_settings(
 ) -> StoreSettings:
     current = stored or DEFAULTS
     settings = request.over(current) if request else current
+    if not isinstance(settings.strategy, str):
+        settings = replace(settings, strategy=OWN_STRATEGY)
+    if request and callable(request.given.get("transform")):
+        settings = replace(settings, transformed=True)
     model = model_name(wanted, current.model) if wanted else current.model
     if request and request.given.get("tokenizer"):
         tokenizer = canonical_name(settings.tokenizer)

@@ -14,6 +14,7 @@ from chunkwright.model.report import Observer, Outcome, Report, gather, read_out
 from chunkwright.sources.folder.files import open_file
 from chunkwright.sources.folder.identity import identify
 from chunkwright.sources.folder.walk import Walk
+from chunkwright.sync.own_parts import OwnParts
 from chunkwright.sync.parsing import ParseJob, parse
 from chunkwright.workers.jobs import Failure
 from chunkwright.workers.runner import Workers
@@ -24,6 +25,7 @@ def chunk_files(
     labels: LabelOptions,
     reading: ReadOptions,
     chunking: ChunkOptions,
+    parts: OwnParts,
     deliver: Callable[[list[Chunk]], str | None],
     workers: Workers,
     observer: Observer,
@@ -39,12 +41,14 @@ def chunk_files(
         for item in items:
             try:
                 origin = open_file(item.path).origin(item, labels.meta, labels.title)
-                jobs.append(ParseJob(Path(item.path), origin, reading, chunking, tokenizer, for_store=False))
+                jobs.append(
+                    ParseJob(Path(item.path), origin, reading, chunking, tokenizer, for_store=bool(parts))
+                )
             except ReadError as error:
                 yield Outcome.failure(path_text(item.path), str(error))
         with closing(read_files(parse, jobs, workers, observer)) as results:
-            for index, result in results:
-                path = path_text(jobs[index].path)
+            for index, begun in results:
+                path, result = path_text(jobs[index].path), parts.finished(begun, for_store=False)
                 if isinstance(result, Failure):
                     yield Outcome.failure(path, result.cause)
                 else:

@@ -49,6 +49,7 @@ def joint_settings(store: Store, exported: StoreSettings, analyzer: Analyzer | N
     added = [term for term in exported.dictionary if term not in stored.dictionary]
     return replace(
         stored,
+        transformed=exported.transformed,
         dimensions=exported.dimensions or stored.dimensions,
         analyzer=analyzer or stored.analyzer,
         dictionary=(*stored.dictionary, *added),

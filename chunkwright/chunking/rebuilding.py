@@ -1,0 +1,108 @@
+"""A document made of a transform's chunks, so that it can hold nothing that the transform removed."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from itertools import groupby
+from typing import NamedTuple, cast
+
+from chunkwright.chunking.edits import shared_start
+from chunkwright.chunking.table_slices import has_text
+from chunkwright.chunking.whole_table import around_table
+from chunkwright.model.account import aside_characters, block_characters
+from chunkwright.model.blocks import AsideReason, Block, Cell, SetAside, Table
+from chunkwright.model.chunk import Chunk
+from chunkwright.model.document import Document
+
+REMOVED = cast(AsideReason, "transform")
+
+
+class Kept(NamedTuple):
+    chunk: Chunk
+    repeated: int  # characters at its start that the chunk before it gave
+
+
+def rebuilt_document(read: Document, kept: Sequence[Kept], removed: int) -> Document:
+    """Of what was set aside, which the transform never saw, only reason, place and length are left."""
+    blocks = tuple(_blocks(read, [each for each in kept if each.chunk.kind != "comment"]))
+    set_aside = [
+        SetAside(aside.reason, "", aside.box, withheld=aside_characters(aside))
+        for aside in read.set_aside
+        if aside.reason != "comment" or not aside.text
+    ]
+    set_aside += (
+        SetAside("comment", chunk.text[repeated:], next(iter(chunk.boxes), None), chunk.anchor)
+        for chunk, repeated in kept
+        if chunk.kind == "comment"
+    )
+    set_aside += [SetAside(REMOVED, "", withheld=removed)] if removed else []
+    return replace(
+        read,
+        blocks=blocks,
+        set_aside=tuple(set_aside),
+        author=kept[0].chunk.author if kept else "",
+        characters_read=sum(map(block_characters, blocks)) + sum(map(aside_characters, set_aside)),
+    )
+
+
+def _blocks(read: Document, kept: Sequence[Kept]) -> Iterator[Block]:
+    untouched: dict[str, list[Block]] = defaultdict(list)
+    for block in read.blocks:
+        if not block.table and not block.image:
+            untouched[block.text].append(block)
+    tables: dict[str | None, list[Chunk]] = defaultdict(list)
+    for chunk, _ in kept:
+        tables[chunk.table_id].append(chunk)
+    path: tuple[str, ...] = ()
+    for chunk, repeated in kept:
+        shared = shared_start(path, chunk.section)
+        ends_level = shared + 1 if shared == len(chunk.section) < len(path) else 0
+        for level, name in enumerate(chunk.section[shared:], shared + 1):
+            yield Block("heading", name, level)
+        path = chunk.section
+        if not chunk.table_id:
+            own = list(_paragraphs(chunk, chunk.text[repeated:], untouched))
+        else:
+            own = list(_table(tables.pop(chunk.table_id))) if chunk.table_id in tables else []
+        yield from (replace(block, ends_level=0 if at else ends_level) for at, block in enumerate(own))
+
+
+def _paragraphs(chunk: Chunk, text: str, untouched: dict[str, list[Block]]) -> Iterator[Block]:
+    """A paragraph that came through whole keeps its own boxes. The others share the rest of the chunk's."""
+
+    def original(line: str) -> Block | None:
+        return next((each for each in untouched.get(line, ()) if set(each.boxes) <= set(chunk.boxes)), None)
+
+    lines = [(line, original(line)) for line in text.split("\n") if line.strip()]
+    taken = {box for _, block in lines if block for box in block.boxes}
+    rest = tuple(box for box in chunk.boxes if box not in taken) or chunk.boxes
+    plain = Block("paragraph", boxes=rest, anchor=chunk.anchor, layout=chunk.layout, ocr=chunk.ocr)
+    if chunk.kind == "image":
+        yield replace(plain, kind="image", text=text, boxes=chunk.boxes, image=next(iter(chunk.images), None))
+        return
+    for line, block in lines:
+        if block is None:
+            yield replace(plain, text=line)
+        else:
+            kind = "paragraph" if block.kind == "heading" else block.kind
+            yield replace(
+                plain, kind=kind, text=line, boxes=block.boxes, box_starts=block.box_starts, lines=block.lines
+            )
+
+
+def _table(parts: Sequence[Chunk]) -> Iterator[Block]:
+    """One under another, with a repeated header once. A part that has lost its grid is one cell."""
+    first, cells, header = parts[0], list[Cell](), list[tuple[int, int, str]]()
+    top, above = 0, around_table(first)[0]
+    for part in parts:
+        table = part.table if part.table and has_text(part.table) else Table([Cell(0, 0, part.text)], 0)
+        own = [cell[:3] for cell in table.cells if cell.row < table.header_rows]
+        skipped, header = table.header_rows if own == header else 0, own
+        cells += (cell._replace(row=cell.row - skipped + top) for cell in table.cells if cell.row >= skipped)
+        top += table.row_count - skipped
+    boxes = tuple(dict.fromkeys(box for part in parts for box in part.boxes))
+    place = Block("paragraph", boxes=boxes, anchor=first.anchor, layout=first.layout, ocr=first.ocr)
+    table = Table(tuple(cells), first.table.header_rows if first.table else 0)
+    yield replace(place, kind="table", text=above, table=table)
+    for text, _ in groupby(text for part in parts for text in around_table(part) if text and text != above):
+        yield replace(place, text=text, boxes=parts[-1].boxes)
