@@ -94,6 +94,8 @@ def _continues(earlier: PartOnPage, later: PartOnPage, adjacent: bool) -> bool:
     if width(before) < NARROWEST_PROSE * size or BULLET.match(text) or before.typography.entry:
         return False
     closed = ends_sentence(before.text)
+    if closed and page.mirrored != next_page.mirrored:
+        return False
     mid_sentence = not closed and text[0].islower() and part.kind == "paragraph"
     under = page is next_page and part.top > before.top and x_overlap(before, part) > 0
     if under and adjacent:
