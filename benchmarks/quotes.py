@@ -77,9 +77,9 @@ def reworded(kind, pieces, generator):
             pattern, lambda at: at.expand(replacement) if generator.random() < share else at[0], text
         )
 
-    if len(pieces) > 2 and generator.random() < 0.3 and re.search(r"\w", pieces[1]):
-        if not OMITTED_DENIAL.search(pieces[1]):
-            pieces = [pieces[0], generator.choice(["…", "...", "……", "[...]"]), *pieces[2:]]
+    may_omit = len(pieces) > 2 and re.search(r"\w", pieces[1]) and not OMITTED_DENIAL.search(pieces[1])
+    if may_omit and generator.random() < 0.3:
+        pieces = [pieces[0], generator.choice(["…", "...", "……", "[...]"]), *pieces[2:]]
     text = (generator.choice([" | ", " ", "\t"]) if kind == "table" else " ").join(pieces)
     changes = [
         lambda text: sometimes(rf"([{HAN}])(?=[{HAN}])", r"\1 ", text, 0.1),

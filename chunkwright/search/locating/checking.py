@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from itertools import takewhile
+from itertools import islice, takewhile
 from typing import NamedTuple
 
 from chunkwright.model.blocks import Box
@@ -12,7 +12,7 @@ from chunkwright.model.document import Origin, decompressed
 from chunkwright.model.han import CJK_LETTER_RANGE
 from chunkwright.search.context import widen
 from chunkwright.search.locating.boxes import excerpt_boxes
-from chunkwright.search.locating.difference import departure, pieces
+from chunkwright.search.locating.difference import COMPARED, departure, pieces
 from chunkwright.search.locating.matching import Extent, Quote
 from chunkwright.search.locating.place import Place, QuoteCheck
 from chunkwright.search.locating.runs import Excerpt, TextRun, text_runs
@@ -22,6 +22,7 @@ from chunkwright.store.protocol import MAX_HITS, Filters, ScoredChunk, Store
 from chunkwright.store.terms import term_string
 
 FIRST_HOLDERS = 10  # of the quote's words in their order; the rest are read only if none of these has it
+LONGEST_PHRASE = 60  # terms; a server limits its clauses
 LIKE_CHUNKS = 30  # for each looser search
 WIDENED = 6  # of those, the most like the quote are read with their neighbours
 END_TERMS = 5  # at each end of a quote; a chunk's boundary or a stray space seldom breaks both
@@ -82,7 +83,7 @@ class _Finder:
         best = sorted(self._read.values(), key=lambda own: -self._likeness(own[0].wording))[:NEAREST_TRIED]
         tried = (each for own in best for each in own)
         found = [(gone, each) for each in tried if (gone := departure(self._quote, each.wording))]
-        least = LEAST_LIKENESS * sum(len(part.wording.firm) for part in self._quote.parts)
+        least = LEAST_LIKENESS * min(COMPARED, sum(len(part.wording.firm) for part in self._quote.parts))
         if not (found := [pair for pair in found if pair[0].likeness >= least]):
             return QuoteCheck()
         gone, reading = max(found, key=lambda pair: pair[0].likeness)
@@ -94,15 +95,15 @@ class _Finder:
         mended = [_BROKEN_WORD.sub("", part) for part in parts]
         words = " ".join(dict.fromkeys([*mended, *parts])).replace('"', " ")
         terms = term_string(mended[self._quote.parts.index(self._quote.longest)]).split()
-        holders = self._ranked(words, FIRST_HOLDERS, terms)
+        whole = terms[:LONGEST_PHRASE]
+        holders = self._ranked(words, FIRST_HOLDERS, whole)
         yield from self._most_alike(holders)
         for phrase in dict.fromkeys([(), tuple(terms[:END_TERMS]), tuple(terms[-END_TERMS:])]):
             yield from self._most_alike(self._ranked(words, LIKE_CHUNKS, phrase))
         if len(holders) == FIRST_HOLDERS:
-            yield from (
-                each
-                for each in self._ranked(words, MAX_HITS, terms)
-                if self._quote.may_be_in(_headed(each.chunk))
+            holders = self._ranked(words, MAX_HITS, whole)
+            yield from islice(
+                (each for each in holders if self._quote.may_be_in(_headed(each.chunk))), LIKE_CHUNKS
             )
 
     def _ranked(self, words: str, count: int, phrase: Sequence[str]) -> list[ScoredChunk]:

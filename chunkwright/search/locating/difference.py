@@ -1,5 +1,6 @@
 """Where a quote first departs from the text that is most like it."""
 
+from bisect import bisect_left
 from collections import Counter
 from difflib import SequenceMatcher
 from itertools import pairwise, product
@@ -12,6 +13,7 @@ from chunkwright.search.locating.wording import Wording, first_misreading
 # In firm characters.
 PIECE = 4
 COMPARED = 300  # the work of comparing grows with the square of this
+SURE_START = 40  # the same for this long, a passage is the one that was meant
 DRIFT = 30  # by which the source may be longer or shorter
 SHOWN = 60  # of what differs
 
@@ -65,15 +67,9 @@ def _changed(part: QuotePart, source: Wording) -> Departure | None:
         own = (max(0, at - 1), min(len(firm), at + 1))
         difference = _difference(part, own, source, (start + own[0], start + own[1]))
         return Departure(len(firm), source.whole(start, end), difference)
-    votes = Counter(found - at for at, piece in pieces(firm) for found in _occurrences(piece, source.firm))
-    if not votes:
+    if (alignment := _alignment(firm, source.firm)) is None:
         return None
-    offset = max(votes, key=votes.__getitem__)
-    likeness = sum(count for other, count in votes.items() if abs(other - offset) <= DRIFT)
-    # A long quote is compared from shortly before the end of what it has right.
-    skipped = 0
-    while skipped + COMPARED < len(firm) and firm[skipped + 1 : skipped + COMPARED] in source.firm:
-        skipped += COMPARED // 2
+    offset, skipped = alignment
     own_text = firm[skipped : skipped + COMPARED]
     low = max(0, offset + skipped - DRIFT)
     near = source.firm[low : max(0, offset + skipped + len(own_text) + DRIFT)]
@@ -91,8 +87,17 @@ def _changed(part: QuotePart, source: Wording) -> Departure | None:
     margin = int(quoted[0] == quoted[1] or stored[0] == stored[1])
     quoted = (max(0, skipped + quoted[0] - margin), min(len(firm), skipped + quoted[1] + margin))
     stored = (max(0, low + stored[0] - margin), min(len(source.firm), low + stored[1] + margin))
-    matched = likeness * len(pieces(firm)[0][1]) if len(firm) > COMPARED else sum(size for *_, size in blocks)
+    matched = skipped + sum(size for *_, size in blocks)
     return Departure(matched, source.whole(low + start, low + end), _difference(part, quoted, source, stored))
+
+
+def _alignment(quoted: str, stored: str) -> tuple[int, int] | None:
+    """Where the quote would begin in the stored text, and how much of it is right and need not be compared."""
+    right = bisect_left(range(len(quoted)), True, key=lambda end: quoted[1 : end + 1] not in stored)
+    if right >= SURE_START:
+        return stored.find(quoted[1:right]) - 1, max(0, right - COMPARED // 2)
+    found = (there - at for at, piece in pieces(quoted[:COMPARED]) for there in _occurrences(piece, stored))
+    return next(((offset, 0) for offset, _ in Counter(found).most_common(1)), None)
 
 
 def _occurrences(piece: str, text: str) -> list[int]:

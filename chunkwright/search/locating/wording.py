@@ -22,7 +22,7 @@ _TOKEN = re.compile(
     # An apostrophe belongs to its word, unlike a quotation mark.
     rf"|(?P<apostrophe>(?<={LETTER})'(?={LETTER}))"
     rf"|(?P<between>(?<={LETTER})\s*[-—]+\s*(?={LETTER})"
-    rf"|[\s'\"{_INVISIBLE}•●◦▪‣\uf0b7]+|<br>|{CELL_EDGE}|{ELLIPSIS}|\\(?=[!-/:-@\[-`{{-~]))"
+    rf"|[\s'\"{_INVISIBLE}•●◦▪‣\uf0b7\uf0a7\uf0d8]+|<br>|{CELL_EDGE}|{ELLIPSIS}|\\(?=[!-/:-@\[-`{{-~]))"
     r"|(?P<dash>[-—]+(?=-\d)|[-—]+)|&amp;|&lt;|.[\u0300-\u036f]*",
     re.DOTALL,
 )
@@ -43,7 +43,7 @@ _WHOLES = [
         rf"[$¥€£]?\( ?{_AMOUNT} ?\)(?: ?%)?",  # a loss, as accounts write it
         rf"(?<!{LETTER}){LETTER}{{1,2}}(?:{_POWER})",  # a unit
         rf"(?:百分之|负)?[{HAN_NUMERALS}零〇两百千万亿]+",
-        rf"[不未非无無勿没沒][{CJK_LETTER_RANGE}]",
+        rf"[不未非无無勿没沒负負][{CJK_LETTER_RANGE}]",
     )
 ]
 _WHOLES_REACH = 60  # characters
@@ -188,6 +188,11 @@ def _joined_alike(quote: Wording, own: int, source: Wording, at: int) -> bool:
         return any(mark in quote.narrow[: quote.starts[own - 1]] for mark in "'\"")
     if all(gaps):
         return True
+    if after.isdigit() and before in "-." and not _CELL_EDGE.search(max(gaps)):
+        if before == "." and gaps[0]:  # a stray space, since the source has one number
+            return True
+        if before == "-" and gaps[1] and _is_punctuation(source, at - 1):
+            return False
     spaced, place = sides[0] if gaps[0] else sides[1]
     return not _parts_something(spaced, place, max(gaps))
 
@@ -197,6 +202,13 @@ def _visible_gap(wording: Wording, at: int) -> str:
         return " " * (wording.text[wording.starts[at - 1]] == "。")
     gap = re.sub(rf"[{_INVISIBLE}\\]|</?del>|<sup>|\^", "", wording.gap(at))
     return gap or " " * (at - 1 in wording.raised and at not in wording.raised)
+
+
+def _is_punctuation(wording: Wording, at: int) -> bool:
+    """A dash with a space after it may be a bullet or a nil, which must not pass for a minus."""
+    start = wording.starts[at]
+    is_in_range = at > 0 and wording.firm[at - 1].isdigit() and "\n" not in wording.gap(at)
+    return wording.text[start] != "−" and not is_in_range and not wording.text[start - 1 : start].isalpha()
 
 
 def _is_minus(wording: Wording, at: int) -> bool:
