@@ -181,6 +181,17 @@ def test_every_store_finds_a_quote_within_the_filters(store):
     assert locate(store, "in a", Filters())
 
 
+def test_neither_a_place_nor_the_nearest_passage_comes_from_outside_a_filter_or_view(library):
+    for tenant, days in (("a", "thirty"), ("b", "sixty")):
+        text = f"Refund the deposit within {days} days."
+        library.add(text.encode(), name="lease.txt", id=tenant, meta={"tenant": tenant}, **PLAIN)
+    quote, where = "the deposit within sixty days", {"tenant": "a"}
+    assert library.locate(quote).chunk.doc_id == "b"
+    for check in (library.check_quote(quote, where=where), library.scoped(where).check_quote(quote)):
+        assert (check.place, check.nearest.chunk.doc_id, check.difference.stored) == (None, "a", "thirty")
+    assert library.scoped(where).locate(quote, where={"tenant": "b"}) is None
+
+
 def test_the_one_true_place_is_found_among_many_with_the_same_words(library, tmp_path):
     sections = [f"## Part {n}\n\nThe margin was -5% then." for n in range(80)]
     last = f"## Last\n\n{' '.join(sentences(9))} The margin was 5% then."

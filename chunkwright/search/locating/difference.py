@@ -92,7 +92,7 @@ def _changed(part: QuotePart, source: Wording) -> Departure | None:
 
 
 def _alignment(quoted: str, stored: str) -> tuple[int, int] | None:
-    """Where the quote would begin in the stored text, and how much of it is right and need not be compared."""
+    """Where the quote would begin in the stored text, and how much of it need not be compared."""
     right = bisect_left(range(len(quoted)), True, key=lambda end: quoted[1 : end + 1] not in stored)
     if right >= SURE_START:
         return stored.find(quoted[1:right]) - 1, max(0, right - COMPARED // 2)

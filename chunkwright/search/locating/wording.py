@@ -92,6 +92,7 @@ class Wording:
         self.raised: set[int] = set()
         self.struck: set[int] = set()
         self._ends: dict[int, int] = {}  # of what is written with several characters
+        self._wholes: dict[int, tuple[int, int]] = {}  # by a cut through them
         firm: list[str] = []
         is_raised = is_struck = False
         for token in _TOKEN.finditer(self.narrow):
@@ -131,7 +132,9 @@ class Wording:
 
     def whole(self, start: int, end: int) -> tuple[int, int]:
         """These firm characters, with the rest of any word or number that they begin or end within."""
-        return min(start, self._around(start)[0]), max(end, self._around(end)[1])
+        for cut in {start, end} - self._wholes.keys():
+            self._wholes[cut] = self._around(cut)
+        return self._wholes[start][0], self._wholes[end][1]
 
     def _around(self, cut: int) -> tuple[int, int]:
         if not 0 < cut < len(self.firm):
