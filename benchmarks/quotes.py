@@ -4,6 +4,7 @@ import argparse
 import random
 import re
 import statistics
+import sys
 import time
 import unicodedata
 from collections import Counter
@@ -12,6 +13,7 @@ from pathlib import Path
 import chunkwright
 from benchmarks.measuring import print_table
 
+LEAST_FOUND = 0.99
 HAN = "\u3400-\u9fff"
 CLAUSE_END = re.compile(r"(?<=[。；，！？])(?![0-9０-９])|(?<=[a-z][.;,])\s+|\n")
 WIDE = {code: code + 0xFEE0 for code in range(0x21, 0x7F)}
@@ -174,6 +176,10 @@ def measure(library, count, seed, independent, show):
     print_table(["Quotes", "Drawn", "Accepted", "Changed, but in the store"], figures)
     for group, own in times.items():
         print(f"{group}: median {statistics.median(own):.0f} ms of processor time, longest {max(own):.0f} ms")
+    accepted = Counter()
+    for row in rows:
+        accepted[row.startswith("True")] += tally[row, "accepted"]
+    return accepted[True] >= LEAST_FOUND * count and not accepted[False]
 
 
 def main():
@@ -185,7 +191,8 @@ def main():
     parser.add_argument("--show", action="store_true", help="print each wrong answer")
     arguments = parser.parse_args()
     with chunkwright.Library(arguments.store) as library:
-        measure(library, arguments.count, arguments.seed, arguments.independent, arguments.show)
+        met = measure(library, arguments.count, arguments.seed, arguments.independent, arguments.show)
+    sys.exit(0 if met else 1)
 
 
 if __name__ == "__main__":
