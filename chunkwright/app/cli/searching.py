@@ -54,7 +54,7 @@ def search(query: str, as_json: bool, cursor: str | None, query_log: str | None,
 def locate(quote: str, as_json: bool, **flags: Any) -> None:
     """Say where the documents have QUOTE, or else how it differs, and exit 1. With -, read standard input."""
     if quote == "-":
-        quote = click.get_text_stream("stdin", "utf-8-sig", "replace").read()
+        quote = sys.stdin.buffer.read().decode("utf-8-sig", "replace")
     with open_library(flags) as library:
         check = library.check_quote(quote, **flags)
     if as_json:
