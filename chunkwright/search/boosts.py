@@ -27,7 +27,7 @@ _LABEL = re.compile(
     rf"(\b(?:table|figure|fig|exhibit|appendix|article|section|chapter|item|note)|[表图])\.?\s*({_NUMBER})",
     re.I,
 )
-_PAGE = re.compile(r"\bpage\s*(\d{1,6})\b|第\s*(\d{1,6})\s*页", re.I)
+_PAGE = re.compile(r"\bpages?[\s(]*(\d{1,6})\b|第\s*(\d{1,6})\s*页", re.I)
 
 
 def boosted(candidates: list[ScoredChunk], boosts: Sequence[Boost], query: str) -> list[ScoredChunk]:

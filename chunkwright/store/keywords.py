@@ -23,7 +23,7 @@ FUNCTION_WORDS = frozenset(
 )
 # 吗 and 呢 ask only at the end of a clause: 吗啡 is morphine.
 _CHINESE_QUESTION = re.compile(
-    r"为什么|是?什么是?|怎么样|怎么|怎样|如何|哪些|哪里|是否|能否|多少|请问|[吗呢]\b"
+    r"为什么|[是有]?什么是?|怎么样|怎么|怎样|如何|有?哪些|哪里|是否|能否|多少|请问|[吗呢]\b"
 )
 # A straight quote after a letter or digit opens nothing: in `5" pipe` it means inches.
 _QUOTED = re.compile(r'(?<![0-9A-Za-z])["＂]([^"＂]+)["＂]|“([^“”]+)”')
@@ -53,9 +53,13 @@ def looked_up_words(query: str) -> tuple[str, ...]:
     keywords = read_keywords(query)
     spaced = [term for term in keywords.terms if not is_cjk(term)]
     runs = [run for run in keywords.runs if len(run) > 1]
-    if not runs or len(spaced + runs) > MAX_LOOKED_UP or max(map(len, runs)) > LONGEST_CJK_WORD:
+    # An answer need not have all the words of a question, only what it asks about.
+    most = 1 if _CHINESE_QUESTION.search(simplified(query)) else MAX_LOOKED_UP
+    if not runs or len(spaced + runs) > most or max(map(len, runs)) > LONGEST_CJK_WORD:
         return ()
-    return tuple(dict.fromkeys([*map(term_string, runs), *spaced]))
+    # Four characters are mostly two words.
+    words = [word for run in runs for word in ((run[:2], run[2:]) if run[3:] else (run,))]
+    return tuple(dict.fromkeys([*map(term_string, words), *spaced]))
 
 
 def required_phrases(query: str) -> dict[str, str]:

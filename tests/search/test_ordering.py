@@ -148,7 +148,7 @@ def test_a_chinese_word_outranks_its_characters(store, mode):
     put(store, "招商.pdf", ["商", "商业信誉"], [[1, 0, 0], [1, 0.1, 0]], section=("商品",))
     holders = numbered("本年度其他各项资产之中还有商誉", 5)
     put(store, "a.pdf", holders, [[0, 1, n] for n in range(5)], tokens=400)
-    for query in ("商誉", "商譽是什么", "什么是商誉？", "商誉 减值"):
+    for query in ("商誉", "商譽是什么", "什么是商誉？", "商誉 减值", "商誉减值"):
         hits = paged(store, query, 2, mode=mode)
         assert [hit.chunk.file for hit in hits] == ["a.pdf"] * 5 + ["招商.pdf"] * 2
         assert hits == sorted(hits, key=lambda hit: -hit.score)
