@@ -26,6 +26,12 @@ def test_speed_takes_only_the_pdfs_and_keeps_their_markdown(tmp_path):
     }
 
 
+def test_quotes_are_drawn_from_any_store(library, tmp_path):
+    library.ingest(ROOT / "fixtures" / "report.pdf", ocr="off", vectors=False, tokenizer="chars")
+    result = run("quotes", tmp_path / "store.db", "--count", 20, rounds=())
+    assert "| True, English prose |" in result.stdout and "| Changed figure |" in result.stdout, result.stderr
+
+
 def test_scaling_reports_every_check():
     result = run("scaling", "--pages", 12, "--items", 500)
     assert result.stdout.count("| same | same | yes |") == 2, result.stderr

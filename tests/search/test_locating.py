@@ -1,6 +1,7 @@
 import itertools
 import random
 import re
+from dataclasses import replace
 
 import pytest
 from reportlab.pdfgen.canvas import Canvas
@@ -35,6 +36,7 @@ def holds(source, quote):
         ("营收同比−64.9%", "同比 - 64.9 %"),
         ("于2023年12月31日，共100，2024年增加", "2024 年增加"),
         ("fell 64.9% in 3 - 5 days", "fell 64. 9% in 3-5 days"),
+        ("it is – above all – cheap", "– above all –"),
         ("on May 5, 2024 at noon", "May 5,2024"),
         ("an area of 10<sup>2</sup> m<sup>2</sup> here", "10² m2 here"),
         ("an area of 10<sup>2</sup> here", "of 10^2 here"),
@@ -101,13 +103,15 @@ def sentences(count, seed=0):
     return [f"{' '.join(generator.choices(words, k=7)).capitalize()} {n + 100}." for n in range(count)]
 
 
-@pytest.mark.parametrize("overlap", [0, 20])
-def test_any_stretch_is_found_over_any_boundaries_and_none_with_a_word_dropped(library, tmp_path, overlap):
+@pytest.mark.parametrize(("strategy", "overlap"), [("structure", 0), ("structure", 20), ("fixed", 20)])
+def test_any_stretch_is_found_over_any_boundaries_and_none_with_a_word_dropped(
+    library, tmp_path, strategy, overlap
+):
     lines = sentences(36)
     items = [f"({n}) {line}" for n, line in enumerate(lines[20:30], 1)]
     paragraphs = [" ".join(lines[:20]), "Do these:", *items, "## Later work", " ".join(lines[30:])]
     file = write_text(tmp_path / "a.md", "\n\n".join(["# Guide", "## Pumps", *paragraphs]))
-    library.ingest(file, max_tokens=64, overlap=overlap, **PLAIN)
+    library.ingest(file, max_tokens=64, strategy=strategy, overlap=overlap, **PLAIN)
     words, generator, most = " ".join(paragraphs).replace("## ", "").split(), random.Random(1), 0
     for _ in range(40):
         start = generator.randrange(len(words) - 30)
@@ -190,6 +194,15 @@ def test_neither_a_place_nor_the_nearest_passage_comes_from_outside_a_filter_or_
     for check in (library.check_quote(quote, where=where), library.scoped(where).check_quote(quote)):
         assert (check.place, check.nearest.chunk.doc_id, check.difference.stored) == (None, "a", "thirty")
     assert library.scoped(where).locate(quote, where={"tenant": "b"}) is None
+
+
+def test_what_a_transform_took_out_is_neither_found_nor_shown(library):
+    def redacted(chunk):
+        return replace(chunk, text=chunk.text.replace("4417", "[number]"))
+
+    library.add(b"The code of the side door is 4417 until May.", name="a.txt", transform=redacted, **PLAIN)
+    check = library.check_quote("the side door is 4417 until May")
+    assert not check and check.nearest.text == "the side door is [number] until May"
 
 
 def test_the_one_true_place_is_found_among_many_with_the_same_words(library, tmp_path):

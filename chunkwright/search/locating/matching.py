@@ -6,7 +6,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from chunkwright.model.errors import UsageError
-from chunkwright.search.locating.wording import ELLIPSIS, Wording, first_misreading, narrowed, rough
+from chunkwright.search.locating.wording import ELLIPSIS, LETTER, Wording, first_misreading, narrowed, rough
 from chunkwright.store.terms import term_string
 
 LONGEST_QUOTE = 10_000  # characters
@@ -15,6 +15,7 @@ LONGEST_OMISSION = 1_000  # firm characters
 SHORT_OMISSION = 4  # words or Han characters
 
 _ELLIPSIS = re.compile(rf"(?:\[(?:{ELLIPSIS})\]|\((?:{ELLIPSIS})\)|{ELLIPSIS})")
+_OUTER_DASH = re.compile(rf"^\s*(?:[-–]+\s+|—\s*)(?={LETTER})|(?<={LETTER})(?:\s+[-–]+|\s*—)\s*$")
 _NEGATION = (
     r"(?:\b(?:not|no|never|neither|nor|none|cannot|without)\b|n't\b"
     r"|[不未非无無勿没沒][得能可应應会會予有再]?|禁止|严禁|嚴禁)"
@@ -37,7 +38,10 @@ class Quote:
             raise UsageError(f"A quote can have at most {LONGEST_QUOTE:,} characters, not {len(text):,}.")
         self.text, self.with_struck = text, "<del>" in text
         edges = [0, *(at for mark in _ELLIPSIS.finditer(narrowed(text)) for at in mark.span()), len(text)]
-        parts = (QuotePart(self.read(text[a:b]), a) for a, b in zip(edges[::2], edges[1::2], strict=True))
+        parts = (
+            QuotePart(self.read(_undashed(text[a:b])), a)
+            for a, b in zip(edges[::2], edges[1::2], strict=True)
+        )
         self.parts = [part for part in parts if part.wording.firm]
         if not (self.parts and term_string(text)):
             raise UsageError("The quote is empty: it has no word or number.")
@@ -71,6 +75,11 @@ class Quote:
             linked = (_linked(extent, chains, source) for extent in true_places(part.wording, source))
             chains = list(filter(None, linked))
         yield from sorted(chains, key=lambda chain: chain[-1][1] - chain[0][0])
+
+
+def _undashed(part: str) -> str:
+    """A dash between words is not firm, so neither is one that the quote begins or ends with."""
+    return _OUTER_DASH.sub(lambda dash: " " * len(dash[0]), part)
 
 
 def _linked(extent: Extent, chains: list[list[Extent]], source: Wording) -> list[Extent]:

@@ -7,7 +7,7 @@ from functools import cache, cached_property
 
 from chunkwright.chunking.splitter import MarkedText
 from chunkwright.model.blocks import INLINE_MARK
-from chunkwright.model.han import CJK_LETTER_RANGE, HAN_NUMERALS
+from chunkwright.model.han import CJK_LETTER_RANGE, HAN_CHARACTER, HAN_NUMERALS
 
 LETTER = rf"[^\W\d_{CJK_LETTER_RANGE}]"
 ELLIPSIS = r"\.(?: ?\.){2,}|[…⋯]+"
@@ -43,9 +43,9 @@ _WHOLES = [
         rf"[$¥€£]?\( ?{_AMOUNT} ?\)(?: ?%)?",  # a loss, as accounts write it
         rf"(?<!{LETTER}){LETTER}{{1,2}}(?:{_POWER})",  # a unit
         rf"(?:百分之|负)?[{HAN_NUMERALS}零〇两百千万亿]+",
-        rf"[不未非无無勿没沒负負][{CJK_LETTER_RANGE}]",
     )
 ]
+_DENYING = "不未非无無勿没沒负負"  # each turns round the Han character after it
 _WHOLES_REACH = 60  # characters
 # With a space after them these are words, and without it they often turn the next one round.
 _PREFIX_WORD = re.compile(rf"(?<!{LETTER})(?:a|in|no|not|now)$", re.IGNORECASE)
@@ -134,7 +134,9 @@ class Wording:
         """These firm characters, with the rest of any word or number that they begin or end within."""
         for cut in {start, end} - self._wholes.keys():
             self._wholes[cut] = self._around(cut)
-        return self._wholes[start][0], self._wholes[end][1]
+        is_denied = 0 < start < len(self.firm) and self.firm[start - 1] in _DENYING and not self.gap(start)
+        is_denied = is_denied and HAN_CHARACTER.match(self.firm[start]) is not None
+        return min(self._wholes[start][0], start - is_denied), self._wholes[end][1]
 
     def _around(self, cut: int) -> tuple[int, int]:
         if not 0 < cut < len(self.firm):
