@@ -24,6 +24,7 @@ import urllib3
 from chunkwright import Library, Marks, SavedQuestions
 from chunkwright.model.errors import StoreError
 from chunkwright.model.record import Reading
+from chunkwright.model.where_syntax import read_where
 from chunkwright.store import Filters, Written, open_store
 from chunkwright.store.codec import FORMAT_VERSION
 from scripts.freeze_old_stores import FROZEN, HIDDEN, INDEX, MODEL_HOST, write_documents
@@ -70,6 +71,11 @@ class FrozenFile:
             db.execute("CREATE TABLE earlier AS SELECT ?", [HIDDEN * 9000])
             db.execute("DROP TABLE earlier")
 
+    def give_fields(self, doc_id, meta):
+        with closing(sqlite3.connect(self.location)) as db, db:
+            sql = "UPDATE chunks SET chunk = json_set(chunk, '$.meta', json(?)) WHERE doc_id = ?"
+            db.execute(sql, [json.dumps(meta), doc_id])
+
     def format(self):
         with closing(sqlite3.connect(self.location)) as db:
             return db.execute("PRAGMA user_version").fetchone()[0]
@@ -91,6 +97,12 @@ class FrozenIndices:
                 if "vector" in source and name in held["index"]["aliases"]:
                     self.vectors[source["vector_key"]] = b64decode(source["vector"])
             urllib3.request("POST", f"{url}/{index}/_refresh", timeout=60)
+
+    def give_fields(self, doc_id, meta):
+        found = urllib3.request("GET", f"{self.location}/_search?q=doc_id:{doc_id}", timeout=60).json()
+        for hit in found["hits"]["hits"]:
+            url = f"{self.location}/_update/{hit['_id']}?refresh=true"
+            assert urllib3.request("POST", url, json={"doc": {"meta": meta}}, timeout=60).status == 200
 
     def format(self):
         [index] = urllib3.request("GET", f"{self.location}/_mapping", timeout=60).json().values()
@@ -184,6 +196,31 @@ def test_a_reader_finds_everything_before_and_after_another_migrates(frozen, ope
             assert_whole(store, frozen)
             assert store.rank(None, vector, 1, Filters()).vector[0].chunk.text == "newcomer"
             assert store.document(NEWCOMER.record.doc_id, "r1") == b"parsed"
+
+
+def test_old_numbers_and_dates_are_filtered_before_and_after_a_migration(frozen, opened):
+    ids = {record["file"]: record["doc_id"] for record in frozen.expected["records"]}
+    frozen.give_fields(ids["ferry.md"], {"team": "档案", "year": 2024, "due": "2024-05-06T08:00+08:00"})
+    frozen.give_fields(ids["灯塔.md"], {"team": "档案", "year": 2019.5})
+    expected = [
+        ({"year": {"gte": 2020}}, {"ferry.md"}),
+        ({"year": 2019.5, "team": "档案"}, {"灯塔.md"}),
+        ({"due": "2024-05-06"}, {"ferry.md"}),
+        ({"$file": {"any": ["ferry.md", "灯塔.md"]}, "$not": {"due": {"lt": "2025-01-01"}}}, {"灯塔.md"}),
+        ({"year": {"gt": 2024}}, set()),
+    ]
+    with closing(open_store([frozen.location], create=False, migrate=False)) as reader:
+        for version in (frozen.version, FORMAT_VERSION):
+            for given, files in expected:
+                where = read_where(given)
+                found = reader.rank("keeper 灯塔", None, 9, Filters(where=where)).keyword
+                assert (
+                    {hit.chunk.file for hit in found}
+                    == {each.file for each in reader.summaries(where)}
+                    == files
+                )
+            assert frozen.format() == version
+            opened(frozen.location).remove("absent")
 
 
 def test_an_old_chunk_gives_the_text_that_was_embedded(frozen, embeddings):

@@ -13,7 +13,7 @@ import pytest
 from chunkwright import Library, UsageError
 from chunkwright.model.fields import checked_fields
 from chunkwright.model.where_syntax import MAX_CONDITIONS, MAX_DEPTH, MAX_VALUES, read_where
-from chunkwright.store import Written
+from chunkwright.store import Written, is_url
 from tests.store.samples import SETTINGS, document, keyed, put
 
 NAMES = ["year", "a.b", 'it\'s "$x"', "$price", "source"]
@@ -148,11 +148,12 @@ def ids(found):
     return sorted(getattr(each, "chunk", each).doc_id for each in found)
 
 
-def test_every_store_reads_a_filter_as_plain_python_does(store, library):
+def test_every_store_reads_a_filter_as_plain_python_does(store, store_location, library):
     rng = random.Random(18)
     held, telling = fill(store, rng), 0
     records = list(store.records())
-    for trial in range(120):
+    trials = 40 if is_url(store_location) else 300
+    for trial in range(trials):
         where = random_where(rng, held)
         passing = [fields for fields in held if passes(where, fields)]
         expected = sorted(fields["$doc_id"] for fields in passing)
@@ -166,7 +167,7 @@ def test_every_store_reads_a_filter_as_plain_python_does(store, library):
         if trial % 5 == 0:
             assert len(library.search("word", k=2, where=given)) == min(2, len(searchable))
             assert ids(library.scoped(given).sample(50)) == searchable
-    assert telling > 60
+    assert telling > trials / 2
     where = {"$not": {"year": {"gte": 0}}}
     assert library.remove(where=where).outcomes
     assert (

@@ -54,9 +54,11 @@ def test_search_cites_filters_and_pages(call, library):
         (hit.chunk.id, hit.citation, hit.chunk.text) for hit in library.search("valve", **arguments)
     ]
     assert len({hit["id"] for hit in first["hits"] + second["hits"]}) == 4
+    assert [each["file"] for each in call("list_documents", where={"doc_id": 7})["documents"]] == ["guide.md"]
     assert call("search", query="水泵")["hits"][0]["text"] == "水泵每月检查一次。"
     for narrowing in (
         {"types": ["pdf"]},
+        {"where": {"doc_id": {"gt": 7}}},
         {"kinds": ["table"]},
         {"until": "2001-01-01"},
         {"meta": {"open": 2}},
