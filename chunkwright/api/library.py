@@ -9,6 +9,7 @@ from typing import Any, get_args
 
 from chunkwright.api.keywords import check_title, takes
 from chunkwright.api.library_reader import LibraryReader
+from chunkwright.api.scoped_handle import ScopedHandle, refuse_in_a_view
 from chunkwright.api.store_handle import StoreHandle, locations_of
 from chunkwright.cluster import through_broker
 from chunkwright.embedding.objects import OwnEmbedder, OwnReranker, chosen_model
@@ -205,11 +206,10 @@ class Library(LibraryReader):
     def scoped(self, where: WhereGiven) -> "Library":
         """A view through which no call sees or changes a document that does not pass. It need not be closed.
 
-        It refuses to sync, import, reindex or change the store's settings.
+        Its `add` gives a document the fields that `where` fixes. It refuses to sync, import, reindex or
+        change the store's settings.
         """
-        from chunkwright.api.views import LibraryView
-
-        return LibraryView(self, required_where(where))
+        return LibraryView(self, where)
 
     def data_folder(self, given: PathLike | None = None) -> Path:
         """For what is kept outside the store: beside its file, or for a server in the working directory."""
@@ -299,6 +299,27 @@ class Library(LibraryReader):
             settings = resolve_settings(store.settings(), self._store.model, request)
             check_installed(ReadOptions(tables=settings.tables))
             yield Sync(store, source, settings, request, self._store.model, workers, observer, dispatch)
+
+
+class LibraryView(Library):
+    """Its calls are the library's own, on a confined store. It borrows the connection and the workers."""
+
+    _store: ScopedHandle
+
+    def __init__(self, library: Library, where: WhereGiven) -> None:
+        vars(self).update(vars(library), _store=ScopedHandle(library._store, required_where(where)))
+
+    def close(self) -> None:
+        """The library stays open."""
+
+    def add(self, data: Content, *, id: str | None = None, **options: Any) -> DocumentRecord:
+        if id is not None:  # the store would refuse it too, but only once its pictures had been saved
+            self._store.refuse_taken(checked_id(id))
+        options["meta"] = self._store.with_fixed_fields(options.get("meta"))
+        return super().add(data, id=id, **options)
+
+    # A sync reads folders and state that are not the scope's, and a broker's workers open the whole store.
+    ingest = watch = crawl = watch_sites = import_from = refuse_in_a_view
 
 
 def ingest_beir(library: Library, folder: PathLike, **options: Any) -> Report:

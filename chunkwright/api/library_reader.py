@@ -25,6 +25,7 @@ from chunkwright.search.fusion import PassageScorer
 from chunkwright.search.library import search_library
 from chunkwright.search.locating import Place, QuoteCheck, check_quote, locate
 from chunkwright.search.request import make_filters
+from chunkwright.store.scoped import unscoped
 from chunkwright.sync.trims import with_trims
 from chunkwright.sync.vectors import store_embedder
 from chunkwright.transfer.exporting import export_store
@@ -58,7 +59,14 @@ class LibraryReader:
         wanted = Request(SEARCH, options).of(SearchOptions)
         if self._reranker and options.get("rerank") is None and wanted.sort == "relevance":
             wanted = replace(wanted, rerank=True)
-        hits = search_library(self._store, query, wanted, self.ranking, store_embedder, self._reranker)
+        hits = search_library(
+            self._store,
+            query,
+            wanted,
+            self.ranking,
+            lambda store, *model: store_embedder(unscoped(store), *model),
+            self._reranker,
+        )
         chunks = iter(self._with_trims([chunk for hit in hits for chunk in (hit.chunk, *hit.copies)]))
         hits[:] = [
             replace(hit, chunk=next(chunks), copies=tuple(islice(chunks, len(hit.copies)))) for hit in hits

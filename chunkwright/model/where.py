@@ -1,7 +1,7 @@
 """A filter on documents, as a tree that every store reads."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Literal, NamedTuple
@@ -90,8 +90,8 @@ def all_of(*filters: Where | None) -> Where | None:
     return Joined("and", tuple(parts)) if len(parts) > 1 else parts[0] if parts else None
 
 
-def equal_to(meta: Meta) -> Where | None:
-    return all_of(*(FieldIs(name, tuple(items_of(value))) for name, value in meta.items()))
+def equal_to(meta: Mapping[str, MetaItem]) -> Where | None:
+    return all_of(*(FieldIs(name, (item,)) for name, item in meta.items()))
 
 
 def fixed_fields(where: Where) -> Meta:

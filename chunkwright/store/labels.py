@@ -5,12 +5,12 @@ column serves every field, for equality and for ranges.
 """
 
 import json
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from decimal import Decimal
 from functools import lru_cache
 from hashlib import sha256
 
-from chunkwright.model.chunk import Chunk, Meta
+from chunkwright.model.chunk import Chunk, MetaValue
 from chunkwright.model.fields import Comparable, comparable, items_of
 from chunkwright.model.record import DocumentRecord
 from chunkwright.model.where import BUILT_IN, BuiltInIs, FieldBetween, FieldIs
@@ -35,7 +35,7 @@ def facet_labels(chunk: Chunk) -> list[str]:
     ]
 
 
-def field_labels(meta: Meta) -> list[str]:
+def field_labels(meta: Mapping[str, MetaValue]) -> list[str]:
     items = ((name, item) for name, value in meta.items() for item in items_of(value))
     return sorted({_field_label(name, comparable(item)) for name, item in items})
 

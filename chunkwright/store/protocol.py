@@ -8,7 +8,7 @@ from typing import Literal, NamedTuple, Protocol
 import numpy as np
 from numpy.typing import NDArray
 
-from chunkwright.model.chunk import Chunk, Meta
+from chunkwright.model.chunk import Chunk, MetaItem
 from chunkwright.model.record import DocumentRecord, StoreSettings, Summary
 from chunkwright.model.search_options import Order
 from chunkwright.model.where import Where, all_of, equal_to
@@ -30,7 +30,9 @@ class Filters:
     """Applied before the top k. None is no filter, and an empty tuple in its place passes nothing."""
 
     files: tuple[str, ...] | None = None  # each a path within the source, or a name alone
-    meta: Meta = field(default_factory=dict)  # stores read this and `where` as one, in `on_documents`
+    meta: Mapping[str, MetaItem] = field(
+        default_factory=dict
+    )  # stores read this and `where` as one, in `on_documents`
     where: Where | None = None
     types: tuple[str, ...] | None = None
     kinds: tuple[str, ...] | None = None

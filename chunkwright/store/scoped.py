@@ -24,8 +24,6 @@ from chunkwright.store.protocol import (
     Written,
 )
 
-ID_TAKEN = "The id {} is taken outside this scope. Give another."
-
 
 class ScopedStore:
     def __init__(self, whole: Store, scope: Where) -> None:
@@ -118,13 +116,22 @@ class ScopedStore:
         return next((record.revision for record in self.records([doc_id])), None)
 
     def _replaceable(self, records: Sequence[DocumentRecord]) -> dict[str, str]:
-        """The revision that each would replace. Raises unless both it and the new one are in the scope."""
-        revisions = {record.doc_id: "" for record in records}
         for record in records:
             if not self._holds(record):
                 raise UsageError(f"{record.file} would fall outside this scope, so nothing was changed.")
-        for stored in self._whole.records(revisions.keys()):
-            if not self._holds(stored):
-                raise UsageError(ID_TAKEN.format(stored.doc_id))
-            revisions[stored.doc_id] = stored.revision
-        return revisions
+        return stored_revisions(self._whole, self._scope, [record.doc_id for record in records])
+
+
+def stored_revisions(whole: Store, scope: Where, doc_ids: Sequence[str]) -> dict[str, str]:
+    """Empty for a new document. Raises if one outside the scope has the id."""
+    revisions = dict.fromkeys(doc_ids, "")
+    for stored in whole.records(doc_ids):
+        if not scope.passes(stored.origin):
+            raise UsageError(f"The id {stored.doc_id} is taken outside this scope. Give another.")
+        revisions[stored.doc_id] = stored.revision
+    return revisions
+
+
+def unscoped(store: Store) -> Store:
+    """For what concerns the store as a whole and reaches no caller, such as the check of its model."""
+    return unscoped(store._whole) if isinstance(store, ScopedStore) else store

@@ -20,7 +20,7 @@ def update_fields(store: Store, doc_id: str, fields: Mapping[str, object]) -> Do
     wanted = dict.fromkeys(map(checked_name, named_values(fields))) | checked_meta(fields)
     for _ in range(MAX_ATTEMPTS):
         record = next(store.records([doc_id]), None) if doc_id else None
-        if (stored := record and read_whole(store, record)) is None:
+        if record is None or (stored := read_whole(store, record)) is None:
             raise NotFoundError(f"The store has no document {doc_id}.")
         last = stored.record
         changes: Updates = {

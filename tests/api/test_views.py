@@ -125,6 +125,25 @@ def test_a_scoped_store_neither_gives_nor_writes_over_what_is_outside(store):
     assert list(store.records()) == [record]
 
 
+def test_a_view_for_each_search_does_not_check_the_model_each_time(docs, tmp_path):
+    class Counting:
+        embedded = 0
+
+        def embed_documents(self, texts):
+            self.embedded += len(texts)
+            return list(map(self.embed_query, texts))
+
+        def embed_query(self, text):
+            return [1.0, len(text), text.count("a")]
+
+    with Library(tmp_path / "own.db", embedder=(embedder := Counting())) as library:
+        library.ingest(docs, meta={"tenant": "a"}, tokenizer="chars", jobs=1)
+        library.search("apples")
+        before = embedder.embedded
+        assert len(library.scoped({"tenant": "a"}).search("apples", mode="vector")) == 3
+        assert embedder.embedded == before
+
+
 def test_a_view_borrows_the_librarys_connection(library, docs):
     library.ingest(docs, meta={"tenant": "a"}, **QUICK)
     connection = library._store.open()

@@ -45,7 +45,7 @@ def test_comments_are_searchable_only_on_request_and_the_store_remembers(library
 
 @pytest.mark.parametrize(
     "wrong",
-    [{"max_tokens": 3}, {"overlap": 399}, {"jobs": 0}, {"ocr": "x"}, {"meta": {"a": []}}, {"source": " "}],
+    [{"max_tokens": 3}, {"overlap": 399}, {"jobs": 0}, {"ocr": "x"}, {"meta": {"a": {}}}, {"source": " "}],
 )
 def test_wrong_settings_change_nothing(library, docs, wrong):
     library.ingest(docs, **QUICK)
