@@ -12,8 +12,12 @@ from chunkwright.chunking.edits import edited_table, removals, shared_start
 from chunkwright.chunking.identity import name_title, relabelled
 from chunkwright.chunking.rebuilding import REMOVED, Kept, rebuilt_document
 from chunkwright.chunking.seams import Seams
+from chunkwright.chunking.sections import PositionedBlock
 from chunkwright.chunking.splitter import MarkedText, fitting_end
+from chunkwright.chunking.tables import table_drafts
+from chunkwright.chunking.whole_table import around_table
 from chunkwright.model.account import Account, count_characters
+from chunkwright.model.blocks import Block
 from chunkwright.model.chunk import Chunk, digest
 from chunkwright.model.document import Document
 from chunkwright.model.errors import ReadError
@@ -198,6 +202,13 @@ def _fitted(chunk: Chunk, budget: Budget) -> Iterator[Chunk]:
     if tokens <= budget.max_tokens:
         yield replace(chunk, tokens=tokens, trim=budget.trim._replace(grid=bool(chunk.table)))
         return
+    if chunk.table:
+        above, below = around_table(chunk)
+        for draft in table_drafts(PositionedBlock(0, Block("table", above, table=chunk.table)), budget):
+            trim = budget.trim._replace(grid=bool(draft.table))
+            yield replace(chunk, text=draft.text, table=draft.table, tokens=draft.tokens, trim=trim)
+        yield from _fitted(replace(chunk, text=below, table=None), budget) if below else ()
+        return
     marked, start = MarkedText(chunk.text), 0
     while chunk.text[start:].strip():
 
@@ -206,7 +217,7 @@ def _fitted(chunk: Chunk, budget: Budget) -> Iterator[Chunk]:
 
         end = fitting_end(chunk.text, start, len(chunk.text), count, budget.max_tokens, sentences=True)
         if text := marked.excerpt(start, end):
-            yield replace(chunk, text=text, table=None, tokens=count(end), trim=budget.trim)
+            yield replace(chunk, text=text, tokens=count(end), trim=budget.trim)
         start = end
 
 

@@ -150,3 +150,9 @@ def test_the_flag(tmp_path):
     printed = subprocess.run([*command, *flags], check=True, capture_output=True).stdout
     chunks, _ = chunkwright.chunk(FIXTURES / "contract.docx", strategy="recursive", **QUICK)
     assert re.findall(rb'"id": ?"(\w+)"', printed) == [chunk.id.encode() for chunk in chunks]
+
+
+def test_a_slide_is_a_page():
+    blocks = [Block("paragraph", text, anchor=f"slide {at // 2 + 1}") for at, text in enumerate("abcd")]
+    chunks = chunkwright.split(Document("pptx", "", tuple(blocks)), strategy="page", tokenizer="chars")
+    assert [(chunk.anchor, chunk.text) for chunk in chunks] == [("slide 1", "a\n\nb"), ("slide 2", "c\n\nd")]

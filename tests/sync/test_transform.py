@@ -11,7 +11,11 @@ import docx
 import pytest
 
 import chunkwright
-from chunkwright import Block, Document, Library, ReadError, SourceError, UsageError
+from chunkwright import Block, Cell, Document, Library, Observer, ReadError, SourceError, Table, UsageError
+from chunkwright.cluster import through_broker
+from chunkwright.model.declaration import Request
+from chunkwright.model.options import INGEST
+from tests.embedding.test_objects import Hashed
 from tests.files import write_pdf, write_text
 
 FIXTURES = Path(__file__).parents[2] / "fixtures"
@@ -224,3 +228,46 @@ def test_a_view_takes_one(library, folder):
     library.scoped({"tenant": "a"}).add(folder / "lease.docx", transform=redact, **QUICK)
     assert library.search("cash", mode="keyword", where={"tenant": "a"})
     assert SECRET not in repr(library.search("cash", mode="keyword"))
+
+
+def test_a_grown_table_is_cut_between_rows():
+    cells = [Cell(row, column, "Ann" if row else "Who") for row in range(9) for column in range(2)]
+    chunks = split(
+        Block("table", table=Table(cells)),
+        max_tokens=100,
+        transform=lambda chunk: replace(chunk, text=chunk.text.replace("Ann", "[a person]")),
+    )
+    assert len(chunks) > 1
+    assert all(chunk.table.cells[0].text == "Who" and chunk.tokens <= 100 for chunk in chunks)
+    assert sum(cell.text == "[a person]" for chunk in chunks for cell in chunk.table.cells) == 16
+
+
+def test_a_reindexs_spare_must_go_first(library, folder):
+    library.ingest(folder, **QUICK)
+    library.reindex(embedder=Hashed())
+    with pytest.raises(UsageError, match="--discard next"):
+        library.ingest(folder, transform=redact, **QUICK)
+    library.discard("next")
+    library.ingest(folder, transform=redact, **QUICK)
+    assert leaks(library) == []
+
+
+def test_the_embedder_sees_only_what_is_left(store_location, folder):
+    class Watched(Hashed):
+        def embed_query(self, text):
+            assert SECRET not in text
+            return super().embed_query(text)
+
+    with Library(store_location, embedder=Watched()) as library:
+        assert library.ingest(folder, transform=redact, tokenizer="chars", jobs=1).ok
+        assert "[name]" in library.search("rent in cash", mode="vector")[0].chunk.text
+        assert not library.search(f"{SECRET}text", mode="keyword")
+        write_text(folder / "new.txt", SECRET)
+        with pytest.raises(UsageError, match="transform= again"):
+            library.ingest(folder, jobs=1)
+
+
+def test_no_broker_is_given_one():
+    request = Request(INGEST, {"transform": redact})
+    with pytest.raises(UsageError, match="cannot go to a broker"):
+        through_broker("amqp://127.0.0.1:1", ["http://127.0.0.1:1/index"], None, request, Observer())
