@@ -6,15 +6,17 @@ from contextlib import AbstractContextManager, ExitStack, closing, contextmanage
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from threading import RLock
+from typing import get_args
 from urllib.parse import urlsplit
 
 from chunkwright.embedding.names import Model, model_name
 from chunkwright.model.declaration import Request
-from chunkwright.model.errors import NoStoreError
+from chunkwright.model.errors import NoStoreError, UsageError
 from chunkwright.model.paths import PathLike
 from chunkwright.model.record import StoreSettings
 from chunkwright.store import ServerAuth, Store, is_url, open_store
 from chunkwright.store.checks import merge_settings
+from chunkwright.store.protocol import Spare
 from chunkwright.store.sqlite.scrubbing import scrub
 from chunkwright.store.swap import Spares, open_spares
 from chunkwright.sync.settings import resolve_settings
@@ -75,10 +77,12 @@ class StoreHandle:
     @contextmanager
     def scrubbing(self, request: Request) -> Iterator[None]:
         """Around a run that may replace text with what a transform leaves of it."""
+        if transforms := callable(request.given.get("transform")):
+            self._require_no_plain_spare()
         try:
             yield
         finally:
-            if callable(request.given.get("transform")) and not self.is_server:
+            if transforms and not self.is_server:
                 scrub(Path(self.locations[0]).expanduser())
 
     def untouched(self) -> AbstractContextManager[Store]:
@@ -107,6 +111,16 @@ class StoreHandle:
             while self._opened:
                 self._opened.pop().close()
             self._store = None
+
+    def _require_no_plain_spare(self) -> None:
+        if (stored := self.open().settings()) is None or stored.transformed:
+            return
+        with closing(open_spares(self.locations, self.auth)) as spares:
+            if spare := next(filter(spares.exists, get_args(Spare)), None):
+                raise UsageError(
+                    f"A reindex's {spare} store would keep what the transform removes. "
+                    f"First run: chunkwright reindex --discard {spare}"
+                )
 
     def _follow_swap(self, store: Store, stored: StoreSettings | None) -> None:
         """A model that was named before a reindex gives way to the new one."""
