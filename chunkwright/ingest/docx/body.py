@@ -1,9 +1,10 @@
 """Paragraphs and tables in document order, each followed by its text boxes, pictures and notes."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from itertools import count, groupby
 
-from chunkwright.ingest.docx.drawings import Picture, TextBox, drawing_contents
+from chunkwright.ingest.docx.drawings import CHART, Picture, TextBox, drawing_contents
 from chunkwright.ingest.docx.inline import Inline, InlineReader
 from chunkwright.ingest.docx.layers import Layers
 from chunkwright.ingest.docx.numbering import Lists, NoteMarks
@@ -125,7 +126,8 @@ class BodyReader:
                     line._replace(panel=panel) for line in self.blocks(content.content, part, anchor, gone)
                 )
             elif gone:
-                self.set_aside += [SetAside(gone, content[0], anchor=anchor)] if content[0] else []
+                text = content.description if isinstance(content, Picture) else _flat(content)
+                self.set_aside += [SetAside(gone, text, anchor=anchor)] if text else []
             elif isinstance(content, Picture):
                 placeholder = f"image/{next(self._counts['image'])}"
                 yield StyledLine(
@@ -138,7 +140,7 @@ class BodyReader:
                     )
                 )
             else:
-                yield StyledLine(Block("figure", content.text, anchor=anchor))
+                yield StyledLine(replace(content, anchor=anchor), CHART if content.table else "")
 
     def _note(
         self, reference: Element, mark: str, anchor: str, gone: AsideReason | None
@@ -160,7 +162,7 @@ class BodyReader:
             lines = list(self.blocks(cell, part, anchor, gone or ("deleted" if deleted else None)))
             if not deleted:
                 rows.setdefault(next(cell.iterancestors(W + "tr"), None), []).append(lines)
-            return "\n".join(_flat(line.block) for line in lines if not _stands_outside(line.block))
+            return "\n".join(_flat(line.block) for line in lines if not _stands_outside(line))
 
         table = read_table(element, cell_text)
         if any(cell.text for cell in table.cells):
@@ -169,7 +171,7 @@ class BodyReader:
                 return
             yield StyledLine(Block("table", anchor=anchor, table=table))
         lines = (line for row in rows.values() for cell in row for line in cell)
-        yield from (line for line in lines if _stands_outside(line.block))
+        yield from (line for line in lines if _stands_outside(line))
 
     def _next(self, noun: str) -> str:
         return f"{noun} {next(self._counts[noun])}"
@@ -187,8 +189,8 @@ def _digit(text: str | None) -> int | None:
     return int(text) if text in tuple("012345678") and text else None
 
 
-def _stands_outside(block: Block) -> bool:
-    return block.kind in ("image", "footnote")
+def _stands_outside(line: StyledLine) -> bool:
+    return line.block.kind in ("image", "footnote") or line.style == CHART
 
 
 def _flat(block: Block) -> str:
@@ -196,4 +198,6 @@ def _flat(block: Block) -> str:
     if block.table is None:
         return block.text
     rows = groupby(block.table.cells, key=lambda cell: cell.row)
-    return "\n".join(" | ".join(cell.text for cell in cells) for _, cells in rows)
+    return "\n".join((block.text, *(" | ".join(cell.text for cell in cells) for _, cells in rows))).lstrip(
+        "\n"
+    )

@@ -1,10 +1,16 @@
-"""What a drawing holds: text boxes, pictures, and the words of charts and diagrams."""
+"""What a drawing holds: text boxes, pictures, charts, and the words of diagrams."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
-from chunkwright.ingest.office.charts import is_filtered_out
+from chunkwright.ingest.office.charts import chart_blocks
 from chunkwright.ingest.office.package import RELATION, ArchivePart, Element, W, local_name, shown
+from chunkwright.ingest.structure.lines import StyledLine
+from chunkwright.model.blocks import Block
+from chunkwright.model.captions import is_table_caption
+
+CHART = "chart"  # the style of a table that was drawn as one
 
 
 class TextBox(NamedTuple):
@@ -16,13 +22,9 @@ class Picture(NamedTuple):
     part: str | None
 
 
-class Labels(NamedTuple):
-    text: str
-
-
 def drawing_contents(
     element: Element, part: ArchivePart, description: str = ""
-) -> Iterator[TextBox | Picture | Labels]:
+) -> Iterator[TextBox | Picture | Block]:
     description = element.get("alt") or description
     for child in shown(element):
         name = local_name(child)
@@ -35,22 +37,32 @@ def drawing_contents(
             yield Picture(" ".join(description.split()), part.name_by_id(relation))
             description = ""  # it describes the drawing, which may hold several pictures
         elif name == "textpath" and (word_art := child.get("string")):
-            yield Labels(word_art)
-        elif name in ("chart", "relIds"):
-            root = part.root_by_id(child.get(RELATION + "id") or child.get(RELATION + "dm", ""))
+            yield Block("figure", word_art)
+        elif name == "chart":
+            if (root := part.root_by_id(child.get(RELATION + "id", ""))) is not None:
+                yield from chart_blocks(root)
+        elif name == "relIds":
+            root = part.root_by_id(child.get(RELATION + "dm", ""))
             if root is not None and (text := "\n".join(_labels(root))):
-                yield Labels(text)
+                yield Block("figure", text)
         else:
             yield from drawing_contents(child, part, description)
 
 
+def with_chart_captions(lines: Sequence[StyledLine]) -> list[StyledLine]:
+    """A caption under a chart is that chart's, and would otherwise be given to the next table."""
+    joined: list[StyledLine] = []
+    for line in lines:
+        kinds = [own.style if own.style == CHART else own.block.kind for own in (*joined[-2:], line)]
+        is_under = kinds[-2:] == [CHART, "caption"] and kinds[0] != "caption"
+        if is_under and not is_table_caption(line.block.text):
+            chart = joined.pop().block
+            text = f"{chart.text}\n{line.block.text}".strip()
+            line = StyledLine(replace(chart, text=text, caption_below=not chart.text))
+        joined.append(line)
+    return joined
+
+
 def _labels(root: Element) -> Iterator[str]:
-    for element in root.iter("{*}p", "{*}ser"):
-        if is_filtered_out(element):
-            continue
-        if local_name(element) == "p":
-            line = "".join(run.text or "" for run in element.iter("{*}t"))
-        else:
-            line = " ".join(point.text or "" for point in element.iter("{*}v"))
-        if line.strip():
-            yield line
+    lines = ("".join(run.text or "" for run in own.iter("{*}t")) for own in root.iter("{*}p"))
+    return filter(str.strip, lines)

@@ -13,7 +13,7 @@ from chunkwright.model.blocks import Block, Cell, Table
 HiddenPoints = Callable[[str, int], Container[int]]
 
 
-def is_filtered_out(element: Element) -> bool:
+def _is_filtered_out(element: Element) -> bool:
     """A series that was unticked stays in the file, as an extension."""
     return any("}filtered" in outer.tag for outer in element.iterancestors())
 
@@ -27,7 +27,7 @@ def chart_blocks(chart: Element, hidden_points: HiddenPoints | None = None) -> I
     # Keyed by label too, since the series of a scatter chart each have their own.
     rows: dict[tuple[int, str], dict[int, str]] = {}
     names = {}
-    for column, series in enumerate(filterfalse(is_filtered_out, chart.iter("{*}ser")), 1):
+    for column, series in enumerate(filterfalse(_is_filtered_out, chart.iter("{*}ser")), 1):
         labels = _points(series, ("{*}cat", "{*}xVal"), date1904)
         values = _points(series, ("{*}val", "{*}yVal"), date1904)
         for source in series.iterchildren("{*}val", "{*}yVal"):
