@@ -1,8 +1,15 @@
 """An equation on one line, without fusing the parts that only its layout kept apart."""
 
+import re
+from itertools import islice, takewhile
+
 from chunkwright.ingest.office.package import MATH, Element, W
+from chunkwright.model.han import HAN_RANGE
 
 _OPEN_ENDED = (MATH + "f", MATH + "sSub", MATH + "sub", MATH + "func")
+_ONE_FACTOR = re.compile(rf"\w|\d+(?:\.\d+)?|[{HAN_RANGE}]+|√?\([^()]*\)")
+# In a row these would take in their neighbour, or give it their exponent.
+_LOOSE_BASES = (MATH + "f", MATH + "sSup", MATH + "sSubSup", MATH + "nary", MATH + "rad")
 
 
 def equation_text(element: Element) -> str:
@@ -17,8 +24,12 @@ def equation_text(element: Element) -> str:
             return f"<sup>{text}</sup>"
         case "sub" | "lim" if text:
             return f"_{_grouped(text)}"
-        case "f":
-            return "/".join(map(_grouped, parts))
+        case "f" if _sign(element, "type", "bar") == "noBar":
+            return (" choose " if _is_binomial(element) else "; ").join(map(_grouped, parts))
+        case "f" if parts:
+            return "/".join((_grouped(parts[0]), *map(_factor, parts[1:])))
+        case "e" if _is_loose_base(element):
+            return f"({text})"
         case "acc":
             return _grouped(text) + _sign(element, "chr", "\u0302")
         case "bar":
@@ -40,15 +51,47 @@ def equation_text(element: Element) -> str:
 def _in_a_row(members: list[tuple[str, str]]) -> str:
     """Two and a half is not 21/2, and the letter after a subscript is no part of it."""
     row, last_tag = "", ""
-    for tag, text in members:
+    for at, (tag, text) in enumerate(members):
+        following = members[at + 1][1].lstrip()[:1] if at + 1 < len(members) else ""
+        if _would_bind(tag, text, row.rstrip()[-1:], following):
+            tag, text = "", f"({text})"
         would_fuse = row[-1:].isalnum() and text[0].isalnum()
         row += " " + text if would_fuse and (last_tag in _OPEN_ENDED or tag == MATH + "f") else text
         last_tag = tag
     return row
 
 
+def _would_bind(tag: str, text: str, before: str, after: str) -> bool:
+    """A factor after a fraction would join its denominator, and one before a cube root would be cubed."""
+    if tag == MATH + "f":
+        return before in ("/", "÷") or after.isalnum() or after in tuple("(√<!/÷")
+    return tag == MATH + "rad" and text.startswith("<sup>") and (before.isalnum() or before in (")", ">"))
+
+
+def _is_loose_base(base: Element) -> bool:
+    holder = next(base.iterancestors(), base)
+    inner = (own for own in base.iter(*_LOOSE_BASES) if _is_bare_within(own, base))
+    return holder.tag in (MATH + "sSup", MATH + "sSubSup") and next(inner, None) is not None
+
+
+def _is_bare_within(element: Element, base: Element) -> bool:
+    """No brackets stand between them."""
+    return all(
+        own.tag != MATH + "d" for own in takewhile(lambda own: own is not base, element.iterancestors())
+    )
+
+
+def _is_binomial(stack: Element) -> bool:
+    around = next(islice(stack.iterancestors(), 1, None), stack)
+    return around.tag == MATH + "d" and _sign(around, "begChr", "(") == "("
+
+
 def _grouped(text: str) -> str:
-    return text if text.isalnum() else f"({text})"
+    return text if text.isalnum() else _factor(text)
+
+
+def _factor(text: str) -> str:
+    return text if _ONE_FACTOR.fullmatch(text) else f"({text})"
 
 
 def _sign(element: Element, name: str, default: str) -> str:
