@@ -6,8 +6,13 @@ from itertools import pairwise, takewhile
 from typing import NamedTuple
 
 from chunkwright.ingest.sheets.rows import Merges, SheetRow
+from chunkwright.model.table_headers import is_amount
 
 _AMOUNT = re.compile(r"\W{0,4}\d[\d,.'’\s]*(?:[eE][+-]?\d+)?\W{0,3}[万亿]?元?")
+_NO_AMOUNT = re.compile(
+    r"[$€£¥￥ ]*[-–—−－/]+ *%?|n/?[am]|n\.[am]\.|nil|不适用|#[A-Z/0]+[!?]?", re.IGNORECASE
+)
+_TOTAL = re.compile(r"(?:grand )?totals?\b|[合总總] ?[计計]", re.IGNORECASE)
 _YEAR = re.compile(r"(?:19|20)\d\d")
 _DATE = re.compile(r"\d{1,4}[-/.年]\d{1,2}[-/.月]\d{1,4}")
 # Such as 单位：万元 and "Prepared by: Finance".
@@ -70,7 +75,13 @@ def _opens_table(rows: Sequence[SheetRow], above: Sequence[SheetRow], titled: bo
         return True
     if len(rows) == 1 or not _is_labels(first):
         return False
-    if titled or (first.bold and not rows[-1].bold) or filled_columns(rows)[-1] > columns[-1]:
+    # Under a bold header, a plain row after a band is more of the same table.
+    header = next((row for row in above if len(row.columns) > 1), first)
+    if (
+        (titled and (first.bold or not header.bold))
+        or (first.bold and not rows[-1].bold)
+        or filled_columns(rows)[-1] > columns[-1]
+    ):
         return True
     valued = {
         column for row in (earlier[-1], rows[1]) for column, text in row.cells.items() if _is_value(text)
@@ -102,7 +113,7 @@ def _edges(rows: Sequence[SheetRow]) -> list[int]:
     edges = []
     for before, start, end in zip([0, *starts], starts, [*starts[1:], len(columns)], strict=False):
         texts = [text for row in rows[1:_ROWS_SAMPLED] if (text := row.cells.get(columns[start]))]
-        amounts = sum(map(_is_amount, texts))
+        amounts = sum(map(_is_figure, texts))
         if min(start - before, end - start) > 1 and 2 * amounts < len(texts):
             edges.append(columns[start])
     return edges
@@ -121,14 +132,22 @@ def _header_rows(rows: Sequence[SheetRow], merges: Merges) -> int:
     if len(rows) < 2:
         return int(bool(rows) and _is_labels(rows[0]))
     empty_corner = rows[0].columns[0] > rows[1].columns[0]
-    amounts = sum(map(_is_amount, rows[0].texts))
-    named = any(_is_amount(rows[1].cells.get(c, "")) and not _is_amount(t) for c, t in rows[0].cells.items())
-    if amounts and not (rows[0].bold or empty_corner or named):
+    if not empty_corner and _is_data(rows[0], rows[1]):
         return 0
     count = 2 if len(rows) > 2 and _completes_header(*rows[:3]) else 1
     while count < min(len(rows) - 1, _MOST_HEADER_ROWS) and _is_tier(rows[count], rows[:count], merges):
         count += 1
     return count
+
+
+def _is_data(first: SheetRow, second: SheetRow) -> bool:
+    """A header may hold numbers too, but then it is bold, or has a name over some column of amounts."""
+    pairs = [(text, second.cells.get(column, "")) for column, text in first.cells.items()]
+    if any(_is_amount(below) and not _is_figure(text) for text, below in pairs):
+        return False
+    if first.bold:
+        return not _is_labels(first) and any(is_amount(text) or _TOTAL.match(text) for text in first.texts)
+    return not _is_labels(first) or any(_DATE.match(text) and _DATE.match(below) for text, below in pairs)
 
 
 def _completes_header(first: SheetRow, second: SheetRow, data: SheetRow) -> bool:
@@ -155,7 +174,13 @@ def _is_note(row: SheetRow) -> bool:
 
 
 def _is_labels(row: SheetRow) -> bool:
-    return not any(map(_is_amount, row.texts))
+    texts = row.texts
+    return not any(map(_is_amount, texts)) and not (texts[1:] and all(map(_is_figure, texts[1:])))
+
+
+def _is_figure(text: str) -> bool:
+    """An amount, or the dash that stands for none."""
+    return _is_amount(text) or bool(_NO_AMOUNT.fullmatch(text))
 
 
 def _is_value(text: str) -> bool:
