@@ -1,7 +1,7 @@
 """Word's tables: as cells on a grid, or as prose where they only lay text out on the page."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from itertools import chain
 
@@ -16,6 +16,7 @@ CellLines = list[StyledLine]
 RowLines = list[CellLines]
 
 _FIELD_NAME = re.compile(r"[^\d：:\n][^：:\n]{0,30}(?=：|:(?:\s|$))")
+_LONGEST_BAND = 80
 _SHORTEST_CLAUSE = 20  # on average; shorter texts beside numbers are data
 _SHORTEST_COLUMN = 300  # of running text, in characters
 
@@ -24,6 +25,7 @@ def read_table(element: Element, cell_text: Callable[[Element, bool], str]) -> T
     """`cell_text` is given each cell, and whether a tracked change deletes it."""
     cells: list[Cell] = []
     above: dict[int, int] = {}  # for each column of the last row, which of `cells` reaches it
+    fills: dict[int, str | None] = {}  # of the cells that span, by row
     row = marked_header_rows = 0
     for row_element in children(element, "tr"):
         row_properties = row_element.find(W + "trPr")
@@ -45,12 +47,32 @@ def read_table(element: Element, cell_text: Callable[[Element, bool], str]) -> T
                 here[column] = len(cells)
                 cells.append(Cell(row, column, text, 1, span))
             column += span
+            if span > 1:
+                fills[row] = next((own.get(W + "fill") for own in cell.iterfind(f"{W}tcPr/{W}shd")), None)
         if here:
             marked_header_rows += marked_header_rows == row and is_on(value(row_properties, "tblHeader"))
             above, row = here, row + 1
+    if not marked_header_rows and _opens_with_band(cells, fills):
+        return Table(tuple(cells), 0)
     # Few authors mark their header, so it is the first row and those that its cells reach down into.
     header_rows = marked_header_rows or max((cell.row_span for cell in cells if cell.row == 0), default=1)
     return Table(tuple(cells), header_rows if header_rows < row else 1)
+
+
+def _opens_with_band(cells: Sequence[Cell], fills: Mapping[int, str | None]) -> bool:
+    """A form's first row names only its first part if a like row further down names another.
+
+    One with another right under it is the title of the whole.
+    """
+    if not cells or cells[0].column_span == 1:
+        return False
+    width = max(cell.column + cell.column_span for cell in cells)
+    bands = [
+        cell.row
+        for cell in cells
+        if cell.column_span == width and 0 < len(cell.text) <= _LONGEST_BAND and cell.row < cells[-1].row
+    ]
+    return bands[:1] == [0] and 1 not in bands and any(fills.get(row) == fills.get(0) for row in bands[1:])
 
 
 def as_prose(table: Element, rows: Sequence[RowLines], styles: WordStyles) -> list[StyledLine] | None:

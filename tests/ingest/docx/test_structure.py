@@ -7,6 +7,7 @@ from chunkwright.ingest.numerals import numeral
 from chunkwright.model.blocks import Cell
 from chunkwright.model.options import ReadOptions
 from tests.ingest.docx.making import asides, cell, p, read, table, texts
+from tests.ingest.sheets.reading import chunks_of
 
 CENTRED = '<w:jc w:val="center"/>'
 
@@ -111,3 +112,15 @@ def test_the_contract_fixture_reads_as_agreed():
     assert "Each invoice is due within thirty (30) days of receipt." in texts(document)
     assert "unlimited" not in "".join(texts(document))
     assert ("deleted", "sixty (60)") in asides(document)
+
+
+def test_each_band_of_a_form_heads_only_its_own_part(tmp_path):
+    rows = []
+    for band, field in (("Applicant", "Name"), ("Guarantor", "Firm")):
+        rows.append(cell(band, '<w:gridSpan w:val="2"/>'))
+        rows += [cell(f"{field} {n}") + cell("To be filled in by hand") for n in range(9)]
+    parts = [chunk.text for chunk in chunks_of(read(tmp_path, table(*rows)), max_tokens=200)]
+    late = [text for text in parts if "Firm" in text and "Name" not in text]
+    assert late
+    assert all("Guarantor" in text and "Applicant" not in text for text in late)
+    assert all("Applicant" in text for text in parts if "Name" in text)
