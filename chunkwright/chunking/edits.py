@@ -2,7 +2,7 @@
 
 import html
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from difflib import SequenceMatcher
 from itertools import takewhile
@@ -39,6 +39,22 @@ def removals(before: str, after: str) -> list[Removal]:
 
 def shared_start(one: Sequence[str], other: Sequence[str]) -> int:
     return sum(1 for _ in takewhile(bool, map(eq, one, other)))
+
+
+def edited_whole(whole: Table, parts: Iterable[tuple[Table | None, Table | None]]) -> Table | None:
+    """With the edits of its parts, each given before and after. None unless they tell of every cell."""
+    texts = {"": ""}
+    for before, after in parts:
+        if not (before and after) or [cell[:2] for cell in before.cells] != [
+            cell[:2] for cell in after.cells
+        ]:
+            return None
+        for old, new in zip(before.cells, after.cells, strict=True):
+            if texts.setdefault(old.text, new.text) != new.text:
+                return None
+    if any(cell.text not in texts for cell in whole.cells):
+        return None
+    return replace(whole, cells=tuple(cell._replace(text=texts[cell.text]) for cell in whole.cells))
 
 
 def edited_table(table: Table, before: str, after: str) -> Table | None:

@@ -1,9 +1,8 @@
 """A document made of a transform's chunks, so that it can hold nothing that the transform removed."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
-from itertools import groupby
 from typing import NamedTuple, cast
 
 from chunkwright.chunking.edits import shared_start
@@ -15,6 +14,7 @@ from chunkwright.model.chunk import Chunk
 from chunkwright.model.document import Document
 
 REMOVED = cast(AsideReason, "transform")
+Wholes = Mapping[str, Table | None]  # by `table_id`; None where only the parts can tell what is left
 
 
 class Kept(NamedTuple):
@@ -22,9 +22,9 @@ class Kept(NamedTuple):
     repeated: int  # characters at its start that the chunk before it gave
 
 
-def rebuilt_document(read: Document, kept: Sequence[Kept], removed: int) -> Document:
+def rebuilt_document(read: Document, kept: Sequence[Kept], wholes: Wholes, removed: int) -> Document:
     """Of what was set aside, which the transform never saw, only reason, place and length are left."""
-    blocks = tuple(_blocks(read, [each for each in kept if each.chunk.kind != "comment"]))
+    blocks = tuple(_blocks(read, [each for each in kept if each.chunk.kind != "comment"], wholes))
     set_aside = [
         SetAside(aside.reason, "", aside.box, withheld=aside_characters(aside))
         for aside in read.set_aside
@@ -45,7 +45,7 @@ def rebuilt_document(read: Document, kept: Sequence[Kept], removed: int) -> Docu
     )
 
 
-def _blocks(read: Document, kept: Sequence[Kept]) -> Iterator[Block]:
+def _blocks(read: Document, kept: Sequence[Kept], wholes: Wholes) -> Iterator[Block]:
     untouched: dict[str, list[Block]] = defaultdict(list)
     for block in read.blocks:
         if not block.table and not block.image:
@@ -63,7 +63,11 @@ def _blocks(read: Document, kept: Sequence[Kept]) -> Iterator[Block]:
         if not chunk.table_id:
             own = list(_paragraphs(chunk, chunk.text[repeated:], untouched))
         else:
-            own = list(_table(tables.pop(chunk.table_id))) if chunk.table_id in tables else []
+            own = (
+                list(_table(tables.pop(chunk.table_id), wholes[chunk.table_id]))
+                if chunk.table_id in tables
+                else []
+            )
         yield from (replace(block, ends_level=0 if at else ends_level) for at, block in enumerate(own))
 
 
@@ -90,19 +94,26 @@ def _paragraphs(chunk: Chunk, text: str, untouched: dict[str, list[Block]]) -> I
             )
 
 
-def _table(parts: Sequence[Chunk]) -> Iterator[Block]:
+def _table(parts: Sequence[Chunk], whole: Table | None) -> Iterator[Block]:
+    first, caption = parts[0], around_table(parts[0])[0]
+    boxes = tuple(dict.fromkeys(box for part in parts for box in part.boxes))
+    place = Block("paragraph", boxes=boxes, anchor=first.anchor, layout=first.layout, ocr=first.ocr)
+    table = whole if whole and has_text(whole) else _stacked(parts)
+    yield replace(place, kind="table", text=caption, table=table)
+    for text in dict.fromkeys(text for part in parts for text in around_table(part) if text not in caption):
+        yield replace(place, text=text, boxes=parts[-1].boxes)
+
+
+def _stacked(parts: Sequence[Chunk]) -> Table:
     """One under another, with a repeated header once. A part that has lost its grid is one cell."""
-    first, cells, header = parts[0], list[Cell](), list[tuple[int, int, str]]()
-    top, above = 0, around_table(first)[0]
-    for part in parts:
-        table = part.table if part.table and has_text(part.table) else Table([Cell(0, 0, part.text)], 0)
+    tables = [
+        part.table if part.table and has_text(part.table) else Table([Cell(0, 0, part.text)], 0)
+        for part in parts
+    ]
+    cells, header, top = list[Cell](), list[tuple[int, int, str]](), 0
+    for table in tables:
         own = [cell[:3] for cell in table.cells if cell.row < table.header_rows]
         skipped, header = table.header_rows if own == header else 0, own
         cells += (cell._replace(row=cell.row - skipped + top) for cell in table.cells if cell.row >= skipped)
         top += table.row_count - skipped
-    boxes = tuple(dict.fromkeys(box for part in parts for box in part.boxes))
-    place = Block("paragraph", boxes=boxes, anchor=first.anchor, layout=first.layout, ocr=first.ocr)
-    table = Table(tuple(cells), first.table.header_rows if first.table else 0)
-    yield replace(place, kind="table", text=above, table=table)
-    for text, _ in groupby(text for part in parts for text in around_table(part) if text and text != above):
-        yield replace(place, text=text, boxes=parts[-1].boxes)
+    return Table(tuple(cells), tables[0].header_rows)

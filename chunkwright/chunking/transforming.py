@@ -1,6 +1,7 @@
 """The caller's `transform`, applied so that what it removes from a chunk's text is gone from all of it."""
 
 import re
+from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import fields, replace
 from functools import cache, partial
@@ -8,16 +9,16 @@ from typing import NamedTuple
 
 from chunkwright.chunking.budget import Budget, TokenCounter
 from chunkwright.chunking.chunker import Chunked, own_title
-from chunkwright.chunking.edits import edited_table, removals, shared_start
+from chunkwright.chunking.edits import edited_table, edited_whole, removals, shared_start
 from chunkwright.chunking.identity import name_title, relabelled
 from chunkwright.chunking.rebuilding import REMOVED, Kept, rebuilt_document
 from chunkwright.chunking.seams import Seams
 from chunkwright.chunking.sections import PositionedBlock
 from chunkwright.chunking.splitter import MarkedText, fitting_end
 from chunkwright.chunking.tables import table_drafts
-from chunkwright.chunking.whole_table import around_table
+from chunkwright.chunking.whole_table import around_table, tables_by_id
 from chunkwright.model.account import Account, count_characters
-from chunkwright.model.blocks import Block
+from chunkwright.model.blocks import Block, Table
 from chunkwright.model.chunk import Chunk, digest
 from chunkwright.model.document import Document
 from chunkwright.model.errors import ReadError
@@ -75,7 +76,8 @@ def transformed(
     ]
     removed = min(sum(map(_removed_characters, edits)), cut.account.in_chunks)
     account = cut.account + Account(0, -removed, {REMOVED: removed})
-    return Transformed(_named(parts, document), account, rebuilt_document(document, kept, removed))
+    rebuilt = rebuilt_document(document, kept, _whole_tables(document, edits), removed)
+    return Transformed(_named(parts, document), account, rebuilt)
 
 
 def _ask(transform: Transform, chunk: Chunk) -> Chunk | None:
@@ -219,6 +221,14 @@ def _fitted(chunk: Chunk, budget: Budget) -> Iterator[Chunk]:
         if text := marked.excerpt(start, end):
             yield replace(chunk, text=text, tokens=count(end), trim=budget.trim)
         start = end
+
+
+def _whole_tables(document: Document, edits: Sequence[_Edit]) -> dict[str, Table | None]:
+    parts = defaultdict(list)
+    for before, after, _ in edits:
+        parts[before.table_id].append((before.table, after.table if after else None))
+    tables = tables_by_id([edit.before for edit in edits], document)
+    return {table_id: edited_whole(table, parts[table_id]) for table_id, (_, table) in tables.items()}
 
 
 def _removed_characters(edit: _Edit) -> int:

@@ -6,6 +6,7 @@ from dataclasses import replace
 
 from chunkwright.chunking.budget import TokenCounter
 from chunkwright.chunking.table_slices import has_text, plain
+from chunkwright.model.blocks import Block, Table
 from chunkwright.model.chunk import Chunk
 from chunkwright.model.document import Document
 from chunkwright.model.markdown import captioned_table, table_markdown
@@ -18,9 +19,7 @@ def whole_table(
     table_id: str, chunks: Sequence[Chunk], document: Document, count_tokens: TokenCounter
 ) -> Chunk:
     """`chunks` are all those of `document`. The result has its first part's id."""
-    ids = dict.fromkeys(chunk.table_id for chunk in chunks if chunk.table_id)
-    tables = ((block, block.table) for block in document.blocks if block.table and has_text(block.table))
-    block, table = dict(zip(ids, tables, strict=True))[table_id]
+    block, table = tables_by_id(chunks, document)[table_id]
     parts = [chunk for chunk in chunks if chunk.table_id == table_id]
     first, table = parts[0], plain(table)
     # The parts have the lead-in and any note that joined them, but their caption may have been shortened.
@@ -38,6 +37,13 @@ def whole_table(
         images=tuple(image for part in parts for image in part.images),
         tokens=first.tokens + count_tokens(without_grid(text)) - count_tokens(without_grid(first.text)),
     )
+
+
+def tables_by_id(chunks: Sequence[Chunk], document: Document) -> dict[str, tuple[Block, Table]]:
+    """Empty where the chunks were cut by a strategy that knows no tables."""
+    ids = dict.fromkeys(chunk.table_id for chunk in chunks if chunk.table_id)
+    tables = ((block, block.table) for block in document.blocks if block.table and has_text(block.table))
+    return dict(zip(ids, tables, strict=bool(ids)))
 
 
 def around_table(part: Chunk) -> tuple[str, str]:

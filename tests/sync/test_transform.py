@@ -97,6 +97,27 @@ def test_the_document_stays_useful(library, folder):
     assert leaks(library) == []
 
 
+def test_a_dropped_part_leaves_its_table(library, folder):
+    library.ingest(folder, transform=lambda chunk: None if "sum 20" in chunk.text else chunk, **QUICK)
+    [stored] = library.documents()
+    parts = [chunk for chunk in library.chunks(stored.doc_id) if chunk.table]
+    sums = [
+        re.findall(r"sum \d+", text)
+        for text in ("".join(p.text for p in parts), library.widen(parts[0], table=True)[0].text)
+    ]
+    assert sums[0] == sums[1]
+    assert "sum 20" not in library.read(stored.doc_id).to_markdown()
+
+
+def test_a_moved_file_keeps_its_fields(library, folder):
+    library.ingest(folder, transform=redact, meta={"tenant": "a"}, **QUICK)
+    (folder / "lease.docx").rename(folder / "moved.docx")
+    library.ingest(folder, transform=redact, **QUICK)
+    assert [(each.file, each.meta) for each in library.status().documents] == [
+        ("moved.docx", {"tenant": "a"})
+    ]
+
+
 def test_recut_and_add_redact_and_keep_no_copy(library, folder):
     library.add(folder / "lease.docx", id="a", **QUICK)
     library.recut(transform=redact, **QUICK)
