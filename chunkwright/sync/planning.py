@@ -173,6 +173,8 @@ class Planner:
                 wanted = self._with_updates(wanted, record)
             if borrowed := self._starting_from(record, wanted):
                 return borrowed
+            if self.parts.transform and wanted is not change:  # it is read again, though it has only moved
+                return wanted
         return None
 
     def _starting_from(self, record: DocumentRecord, change: Change) -> Change | None:

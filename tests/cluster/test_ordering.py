@@ -11,7 +11,7 @@ from chunkwright.cluster.runner import TaskRunner, WorkerSetup
 from chunkwright.model.options import RunOptions
 from chunkwright.model.report import Observer
 from chunkwright.workers.runner import Workers
-from tests.files import QUICK, write_text
+from tests.files import QUICK, write_pdf, write_text
 
 
 class TaskObserver(Observer):
@@ -83,6 +83,13 @@ def test_the_later_run_wins(library, queue, work, later, order):
 def test_a_title_reaches_the_worker(rig, library, queue, work):
     work(queue(None, *rig.files.iterdir(), title="Lease"))
     assert [hit.chunk.title for hit in library.search("tenant", mode="keyword")] == ["Lease"]
+
+
+def test_a_strategy_and_a_range_reach_the_worker(rig, library, queue, work):
+    write_pdf(path := rig.files / "lease.pdf", "The tenant pays.", scanned_page=True)
+    work(queue(None, path, strategy="recursive", pages="1"))
+    [record] = library.status().documents
+    assert (record.reading.options["pages"], library.settings().strategy) == ("1", "recursive")
 
 
 def test_a_task_in_hand_does_not_undo_a_run_that_began_meanwhile(library, queue, work):
