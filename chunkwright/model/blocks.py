@@ -135,6 +135,7 @@ class Block:
     lead: int = 0  # the characters of `text` that make up its run-in heading
     ends_level: int = 0  # sections of this level and deeper end before it, as after a cover or a sidebar
     lines: tuple[LineBox, ...] = ()  # where it has more lines than boxes, so a quote can cite only its own
+    is_code: bool = False  # a paragraph whose lines and indents matter
 
     @property
     def pages(self) -> tuple[int, ...]:
