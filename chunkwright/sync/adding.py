@@ -36,7 +36,7 @@ def add_file(
             snapshot = snapshot._replace(modified=modified_time(Path(content).stat().st_mtime))
         store = open_store()
         doc_id = doc_id or _own_id(store, labels, source, name, snapshot.content_hash)
-        folders = {data, *(earlier.kept_in for earlier in store.records([doc_id]))}
+        folders = {str(data), *(earlier.kept_in for earlier in store.records([doc_id]))}
         try:
             sync(Given(Item(doc_id, source, name, ADDED + doc_id), snapshot))
         finally:  # it is stored before it is embedded, which may fail

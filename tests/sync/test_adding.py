@@ -3,6 +3,7 @@
 import gzip
 import io
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 
 import docx
 import pytest
@@ -221,3 +222,17 @@ def test_the_command_takes_standard_input(library, tmp_path):
     assert "corrupt" in (failed := ingest(b"No PDF.", "--name", "a.pdf", "--id", "a/1")).stderr
     assert failed.exit_code == 1 and ingest(b"A note.").exit_code == 2
     assert [(chunk.text, chunk.meta) for chunk in library.chunks("a/1")] == [("A note.", {"team": "x"})]
+
+
+def test_no_copy_outlives_a_transform(library, tmp_path):
+    def redact(chunk):
+        held.append(kept(library))
+        return replace(chunk, text=chunk.text.replace("4711", "####"))
+
+    held = []
+    for doc_id in ("a", "b"):
+        library.add(b"The code is 4711.", name="a.txt", id=doc_id, **QUICK)
+    library.add(b"The code is 4711.", name="a.txt", id="a", transform=redact, **QUICK)
+    assert (len(held[0]), len(kept(library))) == (2, 1)  # not even for a moment is there a third
+    library.recut(transform=redact, vectors=False, jobs=1)
+    assert not any(b"is 4711" in path.read_bytes() for path in tmp_path.rglob("*") if path.is_file())
