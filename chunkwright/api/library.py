@@ -100,7 +100,7 @@ class Library(LibraryReader):
         """Store one file, from bytes, a binary stream or a path. Raises `ReadError`, and changes nothing.
 
         `id` becomes its `doc_id`, and a document that has it is replaced, fields and all. Without one,
-        nothing is replaced. A copy is kept in the data folder, to draw its pages.
+        nothing is replaced. Unless there is a `transform`, a copy is kept in the data folder, to draw pages.
         """
         request, name = self._request(ADD, options), file_name(data, name)
         doc_id = None if id is None else checked_id(id)
@@ -112,7 +112,8 @@ class Library(LibraryReader):
                 run.run_alone()
 
         open_store, labels = partial(self._store.open, create=True), request.of(LabelOptions)
-        return add_file(data, name, doc_id, labels, self.data_folder(), open_store, sync, keep=True)
+        keep = not callable(request.given.get("transform"))  # a copy would hold what that removes
+        return add_file(data, name, doc_id, labels, self.data_folder(), open_store, sync, keep=keep)
 
     @takes(INGEST)
     def ingest(
