@@ -45,6 +45,10 @@ class CellColors:
             return NO_FILL
         return CellFill(self._color(pattern.find("{*}fgColor")) if kind == "solid" else None)
 
+    def conditional_fill(self, changes: Element) -> Rgb | None:
+        """A rule states a solid fill as its background."""
+        return self._color(changes.find("{*}fill/{*}patternFill/{*}bgColor"))
+
     def _color(self, stated: Element | None) -> Rgb | None:
         if stated is None:
             return None

@@ -7,8 +7,6 @@ from itertools import accumulate, zip_longest
 from typing import NamedTuple
 from zipfile import ZipFile
 
-from openpyxl.utils.cell import column_index_from_string
-
 from chunkwright.ingest.office import outlines
 from chunkwright.ingest.office.covers import Estimate, OpaqueShape, covered_words, is_bar, named
 from chunkwright.ingest.office.outlines import EMU
@@ -17,7 +15,7 @@ from chunkwright.ingest.office.text_frames import TextFrame, take_covered
 from chunkwright.ingest.office.typesetting import FITS, Fit, SetLine, Setting, TextWord, set_lines, words_of
 from chunkwright.ingest.sheets.drawings import shapes_in
 from chunkwright.ingest.sheets.values import InvisibleText
-from chunkwright.ingest.sheets.worksheet import LAST_COLUMN, Worksheet, cell_name, streamed
+from chunkwright.ingest.sheets.worksheet import LAST_COLUMN, Worksheet, cell_name, numbered_cells, streamed
 from chunkwright.layout.geometry import Rect, grown, height, touches
 from chunkwright.model.blocks import SetAside, UnreadPage
 
@@ -135,10 +133,7 @@ def _grid(sheet: Worksheet, archive: ZipFile, member: str, reached: Sequence[ran
             else:
                 if stated := element.get("ht"):
                     heights[number] = numeric(stated)
-                column = 0
-                for cell in element if number >= first or number in merged else ():
-                    letters = cell.get("r", "").rstrip("0123456789")
-                    column = column_index_from_string(letters) if letters else column + 1
+                for column, cell in numbered_cells(element) if number >= first or number in merged else ():
                     formats[number, column] = int(cell.get("s") or 0), cell.get("t", "n") == "n"
     widths |= dict.fromkeys(sheet.hidden_columns, 0)
     heights |= dict.fromkeys(sheet.hidden_rows, 0)

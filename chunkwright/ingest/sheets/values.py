@@ -57,6 +57,7 @@ class InvisibleText(NamedTuple):
     seen: str
     unseen: str
     is_filled: bool
+    by_rule: bool = False  # of a conditional format
 
 
 class Value(NamedTuple):
@@ -89,10 +90,13 @@ class Values:
             value = self._recent[written] = self._read(cell)
         return value
 
+    def style_of(self, cell: Element) -> CellStyle:
+        index = int(cell.get("s") or 0)
+        return self._styles[index] if index < len(self._styles) else CellStyle()
+
     def _read(self, cell: Element) -> Value:
         parts = {local_name(child): child for child in cell}
-        kind, index = cell.get("t", "n"), int(cell.get("s") or 0)
-        style = self._styles[index] if index < len(self._styles) else CellStyle()
+        kind, style = cell.get("t", "n"), self.style_of(cell)
         stored = (parts["v"].text or "") if "v" in parts else ""
         if "f" in parts and "is" not in parts:
             missing = not stored and (kind != "str" or "v" not in parts)

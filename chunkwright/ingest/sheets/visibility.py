@@ -98,7 +98,9 @@ def keep_repainted(sheet: Worksheet, part: ArchivePart, styles: Element | None) 
         for cell, invisible_text in sheet.invisible_text.items()
         if not any(
             area and area.holds(*cell)
-            for area in chain(recolored, () if invisible_text.is_filled else backed)
+            for area in chain(
+                () if invisible_text.by_rule else recolored, () if invisible_text.is_filled else backed
+            )
         )
     }
 

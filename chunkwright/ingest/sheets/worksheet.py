@@ -4,7 +4,7 @@ openpyxl's own streaming reader hides merges and hidden rows, and gives a formul
 """
 
 import re
-from collections.abc import Generator
+from collections.abc import Generator, Iterator
 from copy import deepcopy
 from dataclasses import dataclass, field
 from typing import NamedTuple
@@ -140,13 +140,19 @@ def cell_name(row: int, column: int) -> str:
     return f"{get_column_letter(column)}{row}"
 
 
+def numbered_cells(row: Element) -> Iterator[tuple[int, Element]]:
+    column = 0
+    for cell in row:
+        letters = cell.get("r", "").rstrip("0123456789")
+        column = column_index_from_string(letters) if letters else column + 1
+        yield column, cell
+
+
 def _read_row(
     element: Element, number: int, values: Values, pictures: CellPictures, sheet: Worksheet
 ) -> None:
-    cells, column, bold = {}, 0, True
-    for cell in element:
-        letters = cell.get("r", "").rstrip("0123456789")
-        column = column_index_from_string(letters) if letters else column + 1
+    cells, bold = {}, True
+    for column, cell in numbered_cells(element):
         if not len(cell) or not (value := values.of(cell)).text:
             continue
         if value.text.startswith(PICTURE_SIGNS) and (picture := pictures.of(cell, value.text)):

@@ -17,6 +17,7 @@ from chunkwright.ingest.office.theme import Palette
 from chunkwright.ingest.sheets.blocks import sheet_blocks
 from chunkwright.ingest.sheets.cell_pictures import CellPictures
 from chunkwright.ingest.sheets.colors import CellColors
+from chunkwright.ingest.sheets.conditions import hide_by_condition
 from chunkwright.ingest.sheets.covers import hide_covered
 from chunkwright.ingest.sheets.drawings import comments, hidden_points, read_drawings
 from chunkwright.ingest.sheets.filters import advanced_filter, show_filtered
@@ -77,6 +78,7 @@ def read_xlsx(
                         advanced_filter(main.root, number),
                         [area for own, area in filters if own == name],
                     )
+                    hide_by_condition(cells, archive, member, styles, values, colors)
                     keep_repainted(cells, part, styles)
                     if not hidden:
                         hide_covered(cells, archive, member, part, styles)

@@ -171,3 +171,18 @@ def test_a_text_box_within_hidden_rows_is_hidden(book, sheet):
     sheet.insert_textbox("E3", "Sold out", {"height": 10, "object_position": 4})
     sheet.set_row(2, options=HIDDEN)
     assert ("hidden", "Sold out") in aside(saved(book))
+
+
+@pytest.mark.parametrize(
+    ("condition", "look", "gone"),
+    [
+        ({"criteria": "==", "value": 4}, {"font_color": "white"}, {"4"}),
+        ({"criteria": "==", "value": '"south"'}, {"bg_color": "black"}, {"South"}),
+        ({"criteria": "between", "minimum": 3.5, "maximum": 4.5}, {"num_format": ";;;"}, {"4"}),
+        ({"criteria": "==", "value": 4}, {"font_color": "white", "bg_color": "red"}, set()),
+        ({"criteria": "==", "value": "$C$1"}, {"font_color": "white"}, set()),
+    ],
+)
+def test_a_cell_that_a_plain_condition_blanks_is_hidden(book, sheet, condition, look, gone):
+    sheet.conditional_format("A2:C4", {"type": "cell", "format": book.add_format(look), **condition})
+    assert {text for _, text in hidden(saved(book))} == gone
