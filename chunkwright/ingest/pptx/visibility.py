@@ -16,10 +16,11 @@ from chunkwright.ingest.office.text import body_text
 from chunkwright.ingest.office.text_frames import TextFrame, take_covered
 from chunkwright.ingest.office.theme import Palette, shape_fill, stated_fill
 from chunkwright.ingest.office.visibility import take_invisible
-from chunkwright.layout.geometry import Rect, area, touches
+from chunkwright.layout.geometry import Rect, area, grown, touches
 from chunkwright.model.blocks import SetAside
 
 _INSET = 3.6  # points between a shape's edge and its text, at the least
+_OVERFLOW = 216  # points that text may run out of its box
 _TITLES = ("title", "ctrTitle")
 _FURNITURE = ("dt", "ftr", "hdr", "sldNum")
 
@@ -112,7 +113,8 @@ def _may_meet(cover: _Placed, text: _Placed) -> bool:
     """Text may run out of its box, and a table grows with its rows, so a bar beside them counts too."""
     if not (cover.frame and text.frame):
         return False
-    return touches(cover.frame, text.frame) or is_bar(cover.element, cover.frame)
+    is_near = touches(cover.frame, grown(text.frame, _OVERFLOW, _OVERFLOW))
+    return is_near and (touches(cover.frame, text.frame) or is_bar(cover.element, cover.frame))
 
 
 def _holds(outer: Rect | None, inner: Rect | None) -> bool:
