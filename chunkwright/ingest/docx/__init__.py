@@ -5,6 +5,7 @@ from zipfile import ZipFile
 
 from chunkwright.ingest.docx.body import BodyReader
 from chunkwright.ingest.docx.drawings import with_chart_captions
+from chunkwright.ingest.docx.listings import with_listings
 from chunkwright.ingest.docx.title import lift_title
 from chunkwright.ingest.office.covers import doubt_notice
 from chunkwright.ingest.office.package import ArchivePart, W, office_author
@@ -40,7 +41,7 @@ def read_docx(path: Path, options: ReadOptions, share: Share = alone) -> Documen
         raise EmptyError("empty: the document has no text")
     read = sum(block_characters(line.block) for line in lines)
     read += count_characters(*(aside.text for aside in reader.set_aside))
-    lines, contents = lift_contents(with_chart_captions(lines))
+    lines, contents = lift_contents(with_chart_captions(list(with_listings(lines))))
     title, lines, name_matters = lift_title(lines, path.stem)
     blocks = caption_tables(find_headings(lines))
     set_aside = (*reader.set_aside, *contents)

@@ -7,6 +7,7 @@ from itertools import count, groupby
 from chunkwright.ingest.docx.drawings import CHART, Picture, TextBox, drawing_contents
 from chunkwright.ingest.docx.inline import Inline, InlineReader
 from chunkwright.ingest.docx.layers import Layers
+from chunkwright.ingest.docx.listings import is_code_style, plain_text
 from chunkwright.ingest.docx.numbering import Lists, NoteMarks
 from chunkwright.ingest.docx.styles import Properties, WordStyles
 from chunkwright.ingest.docx.tables import RowLines, as_prose, read_table
@@ -16,6 +17,7 @@ from chunkwright.ingest.office.package import ArchivePart, Element, W, is_on
 from chunkwright.ingest.office.shapes import unread_objects
 from chunkwright.ingest.structure.lines import StyledLine, lead_length
 from chunkwright.model.blocks import AsideReason, Block, BlockKind, SetAside, UnreadPage
+from chunkwright.model.han import HAN_CHARACTER
 from chunkwright.outline import Look
 
 
@@ -29,6 +31,7 @@ class BodyReader:
         layers.mark_covered()
         self._lists = Lists(main.related_root("numbering"), self._styles)
         self._inline = InlineReader(self._styles, Visibility(main, self._styles, layers), NoteMarks(body))
+        self._blank_lines = 0
         self._counts = {noun: count(1) for noun in ("paragraph", "table", "image", "box")}
         self._notes = {
             (f"{note.tag}Reference", note.get(W + "id")): (note, part)
@@ -73,7 +76,7 @@ class BodyReader:
         self, inline: Inline, formatting: Properties, part: ArchivePart, anchor: str, gone: AsideReason | None
     ) -> Iterator[StyledLine]:
         self.set_aside += (
-            SetAside(reason, text.strip(), anchor=anchor)
+            SetAside(reason, text.replace("\t", " ").strip(), anchor=anchor)
             for reason, text in inline.removed.items()
             if text.strip()
         )
@@ -90,10 +93,14 @@ class BodyReader:
             level = 0 if outline_level is None else outline_level + 1
             kind: BlockKind = "list_item" if label else "caption" if "caption" in style else "paragraph"
             block = Block("heading" if level else kind, f"{label} {text}".lstrip(), level, anchor=anchor)
+            if block.kind == "paragraph" and _is_code(inline, style):
+                lines = map(str.rstrip, inline.spaced_text.replace("\xa0", " ").rstrip().split("\n"))
+                block = replace(block, text="\n" * self._blank_lines + "\n".join(lines), is_code=True)
             look = Look(inline.size, inline.bold, inline.italic, centred=formatting.get("jc") == "center")
             yield StyledLine(
                 block, style, look, 0 if inline.bold else lead_length(block.text, inline.opening)
             )
+        self._blank_lines = 0 if text or inline.removed else self._blank_lines + 1
         for drawing, drawing_gone in inline.drawings:
             yield from self._drawing(drawing, part, anchor, drawing_gone)
         for reference, mark, note_gone in inline.notes:
@@ -150,7 +157,7 @@ class BodyReader:
             lead = mark and f"<sup>{mark}</sup> "
             for block, *_ in self.blocks(*found, anchor, gone):
                 if block.kind not in ("table", "image"):
-                    block, lead = Block("footnote", lead + block.text, anchor=anchor), ""
+                    block, lead = Block("footnote", lead + plain_text(block), anchor=anchor), ""
                 yield StyledLine(block)
 
     def _table(
@@ -184,6 +191,12 @@ def _runs_on(properties: Element | None, formatting: Properties) -> bool:
     return deleted or formatting.get("dropCap", "none") != "none"
 
 
+def _is_code(inline: Inline, style: str) -> bool:
+    """Chinese prose may name a typewriter's font for the few Latin letters in it."""
+    is_typed = inline.monospaced and not HAN_CHARACTER.match(inline.text)
+    return (is_typed or is_code_style(style)) and not any(raised for *_, raised in inline.pieces)
+
+
 def _digit(text: str | None) -> int | None:
     """Levels run from 0 to 8. Outline level 9 means body text."""
     return int(text) if text in tuple("012345678") and text else None
@@ -196,7 +209,7 @@ def _stands_outside(line: StyledLine) -> bool:
 def _flat(block: Block) -> str:
     """A table inside a cell becomes a line for each row."""
     if block.table is None:
-        return block.text
+        return plain_text(block)
     rows = groupby(block.table.cells, key=lambda cell: cell.row)
     return "\n".join((block.text, *(" | ".join(cell.text for cell in cells) for _, cells in rows))).lstrip(
         "\n"

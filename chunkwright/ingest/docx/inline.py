@@ -11,10 +11,11 @@ from chunkwright.ingest.docx.visibility import Visibility
 from chunkwright.ingest.docx.xml import COVERED, DRAWINGS, first_child
 from chunkwright.ingest.office.equations import equation_text
 from chunkwright.ingest.office.package import ALTERNATIVES, MATH, Element, W, is_on, shown
+from chunkwright.ingest.office.typesetting import is_monospaced
 from chunkwright.ingest.symbols import inserted_symbol, typed_symbols
 from chunkwright.model.blocks import AsideReason
 
-_SIGNS = {W + "tab": " ", W + "ptab": " ", W + "br": "\n", W + "cr": "\n", W + "noBreakHyphen": "-"}
+_SIGNS = {W + "tab": "\t", W + "ptab": " ", W + "br": "\n", W + "cr": "\n", W + "noBreakHyphen": "-"}
 _RUN, _TEXTS = W + "r", (W + "t", W + "delText")
 _DELETIONS, _EQUATIONS = (W + "del", W + "moveFrom"), (MATH + "oMath", MATH + "oMathPara")
 _NEW_PAGE = W + "lastRenderedPageBreak"
@@ -35,20 +36,25 @@ class Inline:
     in_doubt: bool = False  # some of that may show after all
     bold: bool = True
     italic: bool = True
+    monospaced: bool = True
     opening: str = ""  # the bold text that it begins with
     size: int = 0  # of the smallest run
 
     @property
     def text(self) -> str:
+        return self.spaced_text.replace("\t", " ").strip()
+
+    @property
+    def spaced_text(self) -> str:
         if len(self.pieces) == 1 and not any(self.pieces[0][1:]):  # as most paragraphs are
-            return _INVISIBLE.sub("", self.pieces[0][0]).strip()
+            return _INVISIBLE.sub("", self.pieces[0][0])
         text = ""
         for struck, pieces in groupby(self.pieces, key=itemgetter(1)):
             inner = ""
             for raised, run in groupby(pieces, key=itemgetter(2)):
                 inner += _marked("".join(map(itemgetter(0), run)), "sup", raised)
             text += _marked(inner, "del", struck)
-        return _INVISIBLE.sub("", text).strip()
+        return _INVISIBLE.sub("", text)
 
 
 class InlineReader:
@@ -158,6 +164,7 @@ class InlineReader:
             into.size = min(size, into.size or size)
             into.bold &= is_on(run.get("b"))
             into.italic = into.italic and is_on(run.get("i"))
+            into.monospaced = into.monospaced and is_monospaced(run.get("font", ""))
         if into.bold:
             into.opening += text
 

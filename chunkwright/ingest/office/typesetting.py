@@ -3,6 +3,7 @@
 import math
 import re
 from collections.abc import Iterator, Sequence
+from functools import lru_cache
 from itertools import takewhile
 from typing import NamedTuple
 
@@ -15,7 +16,7 @@ _WIDTHS = dict.fromkeys("iljtfrI .,:;'|!()[]/-", 0.28) | dict.fromkeys("mwMW@%�
 _LETTER, _CAPITAL, _TYPEWRITER = 0.55, 0.69, 0.6
 LINE, _CJK_LINE, _TALL_LINE = 1.2, 1.29, 1.72
 _TALL_FACE = re.compile("雅黑|yahei|正黑體|jhenghei|meiryo|malgun", re.IGNORECASE)
-MONOSPACED = re.compile(r"mono(?!type)|courier|consolas|menlo|monaco|lucida console|\bcode\b", re.IGNORECASE)
+_MONOSPACED = re.compile(r"mono(?!type)|courier|consolas|menlo|monaco|lucida console|\bcode\b", re.IGNORECASE)
 _TAB = 36
 
 
@@ -79,8 +80,13 @@ class SetLine(NamedTuple):
         return SetLine(self.top + down, self.bottom + down, self.middle + down, self.words, depth)
 
 
+@lru_cache(maxsize=64)
+def is_monospaced(face: str) -> bool:
+    return _MONOSPACED.search(face) is not None
+
+
 def words_of(source: Element, text: str, size: float, face: str = "") -> Iterator[TextWord]:
-    is_typed, is_tall = bool(MONOSPACED.search(face)), _TALL_FACE.search(face)
+    is_typed, is_tall = is_monospaced(face), _TALL_FACE.search(face)
     for found in _WORD.finditer(text):
         word, is_han = found[0], is_cjk(found[0][0])
         if is_han or is_typed:
