@@ -55,9 +55,10 @@ def recognise(
     skew = direction.skew if straighten else 0.0
     reader = LineReader(engine, seconds)
     segmented, readings = read_upright(_levelled(grey, skew), direction.sideways, reader)
-    readings = rejoin_short_lines(segmented, readings, reader)
-    readings = with_labels(segmented, readings, reader)
-    readings = with_raised_marks([found.line for found in segmented.segments], readings, reader)
+    if not segmented.in_columns:
+        readings = rejoin_short_lines(segmented, readings, reader)
+        readings = with_labels(segmented, readings, reader)
+        readings = with_raised_marks([found.line for found in segmented.segments], readings, reader)
     readings = with_sound_amounts([found.box for found in segmented.segments], segmented.cells(), readings)
     pairs = list(zip(segmented.segments, readings, strict=True))
     flags = segmented.legible(readings)

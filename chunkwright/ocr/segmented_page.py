@@ -44,6 +44,7 @@ class SegmentedPage:
     def __init__(self, grey: Pixels, turns: int) -> None:
         grey = np.ascontiguousarray(np.rot90(grey, -turns))
         self.turns = turns
+        self.in_columns = False  # its lines are columns of Chinese, whose characters lie on their sides
         self.height, self.width = grey.shape
         self.pictures, self.panels, bars = solid_areas(grey)
         contrast = contrast_of(grey)

@@ -193,13 +193,26 @@ def test_chinese_on_its_side_is_not_taken_for_vertical(engine, degrees):
 
 
 @EITHER_ENGINE
-def test_vertical_chinese_is_refused_and_gives_no_scraps(engine):
-    paper = Paper(600, 900)
-    for column, text in enumerate(TRADITIONAL * 2):
+@pytest.mark.parametrize(("columns", "pitch", "degrees"), [(SIMPLIFIED, 32, 1.5), (TRADITIONAL, 42, 0)])
+def test_vertical_chinese_is_read_downward_from_the_right(engine, columns, pitch, degrees):
+    paper, columns = Paper(600, 1100), [*columns, "一二三" + columns[0][3:], columns[1]]
+    for column, text in enumerate(columns):
         for row, character in enumerate(text):
-            paper.lines(400 - 55 * column, 100 + 34 * row, [character], 32)
-    with pytest.raises(OcrError, match="vertical"):
-        recognise(paper.scanned(), 1, choose_engine(engine))
+            paper.lines(400 - 55 * column, 100 + pitch * row, [character], 32)
+    scan = paper.scanned(degrees)
+    blocks = assemble([lay_out_scan(recognise(scan, 1, choose_engine(engine)))]).blocks
+    found, expected = (
+        "".join(filter(str.isalpha, "".join(each))) for each in ([b.text for b in blocks], columns)
+    )
+    assert Levenshtein.distance(found, expected) <= (2 if engine else 0)
+    assert blocks[0].boxes[0].x1 == pytest.approx(ink_box(scan)[2], abs=5)
+
+
+def test_a_list_of_names_is_not_taken_for_columns():
+    names = ["王建国", "李春华", "张立新", "刘海燕", "陈志强", "杨晓明", "赵文静", "周大为"] * 2
+    paper = Paper(700, 900).lines(80, 60, names, 32).lines(400, 60, names[::-1], 32)
+    document = assemble([lay_out_scan(recognise(paper.scanned(), 1, choose_engine(None)))])
+    assert document.to_markdown().count("张立新") == 4
 
 
 def test_exponents_stay_raised_and_other_raised_signs_stay_as_they_are():
