@@ -25,6 +25,7 @@ WIDEST_BREAK = 4.5  # between baselines, over two empty lines
 WIDEST_PITCH = 2.0
 TEXT_PITCH = 1.35
 NUMBER_REACH = 4.0
+MARGIN = 0.07  # of the page's height
 SAMPLE = 5  # words, to tell a font without a telling name by
 CODED = 0.4  # the share of lines with signs of code
 RUNNING_WORDS = 7
@@ -55,19 +56,19 @@ def find_listings(
         line not in typed and EDGE < line.top / page.height < 1 - EDGE and _RUNNING.search(line.text)
         for line in lines
     )
-    coded = {line for run in _runs(lines, typed) if _has_signs(_rows(run)) for line in run}
+    coded = {line for run in _runs(lines, typed, page) if _has_signs(_rows(run)) for line in run}
     for table in [table for table in tables if not _has_columns_ruled(table, page.rules)]:
         held = [line for line in lines if holds_centre(table, line)]
         if coded.intersection(held) and all(line in coded or line.text.isdigit() for line in held):
             tables, free = [other for other in tables if other is not table], [*{*free, *held}]
 
     listings, taken, numbers = [], set[TextLine](), []
-    for run in _runs(lines, typed.intersection(free)):
+    for run in _runs(lines, typed.intersection(free), page):
         own = _line_numbers(run, free)
         rows = _rows([line for line in run if line not in own])
         if len(rows) < 2 or _ADDRESS.match(rows[0].text):
             continue
-        if _has_signs(rows) or (has_body and not _is_prose(rows)):
+        if sum([_has_signs(rows), has_body, not _is_prose(rows)]) > 1:
             listings.append(_listing(rows))
             taken.update(run, own)
             numbers += own
@@ -112,20 +113,25 @@ def _is_typed(line: TextLine, fonts: set[str]) -> bool:
     )
 
 
-def _runs(lines: list[TextLine], typed: set[TextLine]) -> list[list[TextLine]]:
+def _runs(lines: list[TextLine], typed: set[TextLine], page: PageContent) -> list[list[TextLine]]:
     """Drawn one after another, which keeps them within their column."""
     runs: list[list[TextLine]] = [[]]
     for line in sorted(lines, key=attrgetter("order")):
         if line in typed:
-            last = runs[-1][-1] if runs[-1] else line
-            if not -line.size / 2 < line.baseline - last.baseline < WIDEST_BREAK * line.size or (
-                line.size != last.size and not (line.text.isdigit() or last.text.isdigit())
-            ):
+            if runs[-1] and not _follows(runs[-1][-1], line, page.height):
                 runs.append([])
             runs[-1].append(line)
         elif not line.text.isdigit():
             runs.append([])
     return [run for run in runs if run]
+
+
+def _follows(last: TextLine, line: TextLine, page_height: float) -> bool:
+    """A printout's header and footer are in its own font, and only a gap parts them from it."""
+    at_edge = last.top < MARGIN * page_height or line.bottom > (1 - MARGIN) * page_height
+    reach = (WIDEST_PITCH if at_edge else WIDEST_BREAK) * line.size
+    same_size = line.size == last.size or line.text.isdigit() or last.text.isdigit()
+    return same_size and -line.size / 2 < line.baseline - last.baseline < reach
 
 
 def _rows(run: list[TextLine]) -> Rows:

@@ -55,6 +55,16 @@ def test_a_page_of_nothing_but_code_is_code():
     assert texts(read(sheet)) == [CODE]
 
 
+def test_a_printout_loses_its_header_and_is_one_listing():
+    sheets = [Sheet() for _ in range(3)]
+    for number, sheet in enumerate(sheets, 1):
+        typed(sheet, 80, 50, f"Printed from the yard, page {number}")
+        typed(sheet, 80, 86, "\n".join([CODE.replace("load", "load" + "s" * number)] * 9))
+    document = read(*sheets)
+    [listing] = texts(document)
+    assert (listing.count("def "), listing.count("Printed")) == (27, 0)
+
+
 def test_aligned_assignments_are_no_table():
     code = "\n".join(
         f"{name:<12}= {n}00      # in mm" for n, name in enumerate(["width", "depth", "top"] * 2, 1)
@@ -79,6 +89,12 @@ def test_a_typewritten_page_is_prose():
     sheet = Sheet()
     at = typed(sheet, 60, 120, "Harbour Office\nQuay Street")
     typed(sheet, 60, at, "\n".join(wrap(prose(1), 380)))
+    typed(
+        sheet,
+        60,
+        500,
+        "The keeper is to open the gate as clause 4(a)\nand clause 7(b) of the lease of the quay require.",
+    )
     document = read(sheet)
     assert prose(1) in texts(document)
     assert not listings(document)
