@@ -54,7 +54,7 @@ def work(rig):
         with closing(
             TaskRunner(
                 WorkerSetup([rig.store], None, None, None, Mounts({str(rig.files): rig.files})),
-                {"light": Workers(RunOptions(jobs=1))},
+                {task.queue: Workers(RunOptions(jobs=1))},
             )
         ) as runner:
             assert [each.status for each in runner.begin(task, TaskObserver(**options)).result()] == ["ok"]
