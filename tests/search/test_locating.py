@@ -76,6 +76,7 @@ def test_what_is_forgiven(source, quote):
         ("about 102 of 5 m<sup>2</sup>", ["about 10²", "about 10<sup>2</sup>", "of 5 m"]),
         ("Results:\n- 5% growth, and — 1,200", ["-5% growth", "and -1,200"]),
         ("It ended in 2023. 5 left", ["2023.5 left"]),
+        ("Care . . . . . . . . 57\nUse . . . . . . . . 67", ["Care . . . . . . . . 67", "Care…………67"]),
         ("in 3-5 days", ["in 35 days", "in 3 5 days", "5 days", "in 3", "in 3…5 days", "in 3–-5 days"]),
         ("| Rent | - | 5 | 12 | 34 |", ["Rent -5", "5 1234", "Rent 5"]),
         (

@@ -12,6 +12,7 @@ from chunkwright.store.terms import term_string
 LONGEST_QUOTE = 10_000  # characters
 MOST_PARTS = 20
 LONGEST_OMISSION = 1_000  # firm characters
+MOST_DOTS = 7  # a Chinese ellipsis and a full stop; more are a leader, which leaves nothing out
 SHORT_OMISSION = 4  # words or Han characters
 
 _ELLIPSIS = re.compile(rf"(?:\[(?:{ELLIPSIS})\]|\((?:{ELLIPSIS})\)|{ELLIPSIS})")
@@ -37,7 +38,7 @@ class Quote:
         if len(text) > LONGEST_QUOTE:
             raise UsageError(f"A quote can have at most {LONGEST_QUOTE:,} characters, not {len(text):,}.")
         self.text, self.with_struck = text, "<del>" in text
-        edges = [0, *(at for mark in _ELLIPSIS.finditer(narrowed(text)) for at in mark.span()), len(text)]
+        edges = [0, *(at for mark in _ellipses(text) for at in mark.span()), len(text)]
         parts = (
             QuotePart(self.read(_undashed(text[a:b])), a)
             for a, b in zip(edges[::2], edges[1::2], strict=True)
@@ -75,6 +76,11 @@ class Quote:
             linked = (_linked(extent, chains, source) for extent in true_places(part.wording, source))
             chains = list(filter(None, linked))
         yield from sorted(chains, key=lambda chain: chain[-1][1] - chain[0][0])
+
+
+def _ellipses(text: str) -> Iterator[re.Match[str]]:
+    marks = _ELLIPSIS.finditer(narrowed(text))
+    return (mark for mark in marks if mark[0].count(".") + 3 * len(re.findall("[…⋯]", mark[0])) <= MOST_DOTS)
 
 
 def _undashed(part: str) -> str:

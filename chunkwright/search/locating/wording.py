@@ -10,7 +10,7 @@ from chunkwright.model.blocks import INLINE_MARK
 from chunkwright.model.han import CJK_LETTER_RANGE, HAN_CHARACTER, HAN_NUMERALS
 
 LETTER = rf"[^\W\d_{CJK_LETTER_RANGE}]"
-ELLIPSIS = r"\.(?: ?\.){2,}|[…⋯]+"
+ELLIPSIS = r"\.(?:\s{0,2}\.){2,}|[…⋯]+"
 CELL_EDGE = r"\|(?: ?:?-{3,}:? ?\|)*|</?(?:table|tr|td|th)(?: (?:row|col)span=\"[0-9]+\")*>"
 
 _RAISED = dict(zip("⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁽⁾ⁿ", "0123456789+-()n", strict=True))
