@@ -32,7 +32,7 @@ class Place:
             "pages": list(self.pages),
             "boxes": [{"page": box.page, "bbox": list(box[1:])} for box in self.boxes],
             "stale": self.stale,
-            "chunks": [chunk.to_json() | {"citation": cite(chunk)} for chunk in self.chunks],
+            "chunks": [chunk.to_record() | {"citation": cite(chunk)} for chunk in self.chunks],
         }
 
 
