@@ -8,7 +8,7 @@ from dataclasses import replace
 from itertools import pairwise
 
 from chunkwright.layout.content import PageContent, Word
-from chunkwright.layout.geometry import width
+from chunkwright.layout.geometry import turned, width
 from chunkwright.layout.lines import NARROWEST_SPACE, find_lines
 
 # Letters and their marks, without the digits and the punctuation of Arabic.
@@ -51,16 +51,14 @@ def in_logical_order(page: PageContent) -> PageContent:
 
 def pieces_of(word: Word) -> list[Word]:
     """Its runs of letters of one direction, its numbers and its signs, each with its share of the box."""
-    step = width(word) / len(word.text)
-    return [
-        word._replace(
-            x0=word.x0 + step * piece.start(),
-            x1=word.x0 + step * piece.end(),
-            text=piece[0],
-            spaced=word.spaced and not piece.start(),
-        )
-        for piece in _PIECE.finditer(word.text)
-    ]
+    turns = max(0, word.turns)
+    upright = turned(word, turns, 0, 0)
+    step, pieces = width(upright) / len(word.text), []
+    for piece in _PIECE.finditer(word.text):
+        box = upright._replace(x0=upright.x0 + step * piece.start(), x1=upright.x0 + step * piece.end())
+        spaced = word.spaced and not piece.start()
+        pieces.append(word._replace(**turned(box, -turns, 0, 0)._asdict(), text=piece[0], spaced=spaced))
+    return pieces
 
 
 def _share(words: list[Word]) -> float:

@@ -66,6 +66,20 @@ def test_a_stacked_fraction_is_a_division_of_the_same_value(tmp_path, formula, e
     assert document.characters_read == sum(map(block_characters, document.blocks))
 
 
+@pytest.mark.parametrize("terms", [True, False])
+def test_a_bar_may_be_typed_as_dashes_with_its_terms_placed_by_hand(tmp_path, terms):
+    def page(canvas):
+        canvas.setFont(SONG, 10)
+        canvas.drawString(100, 500, "负债率＝————————×100％")
+        canvas.drawString(150, 518, "负债总额" if terms else "")
+        canvas.drawString(145, 482, "资产－商誉" if terms else "")
+
+    expected = "负债总额/(资产－商誉)" if terms else "————————"
+    assert [text.replace(" ", "") for text in texts(read(draw(tmp_path, page)))] == [
+        f"负债率＝{expected}×100％"
+    ]
+
+
 def underlined_title(canvas):
     canvas.drawCentredString(300, 500, "Parts + Labour")
     canvas.line(267, 498.5, 333, 498.5)

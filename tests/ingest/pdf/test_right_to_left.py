@@ -72,13 +72,13 @@ def test_the_first_cell_is_the_one_on_the_right_and_keeps_its_place(document):
     assert first.box.x0 > second.box.x0
 
 
-def mapped(folder, glyphs):
+def mapped(folder, glyphs, page=""):
     """One line of glyphs from the left, each with the characters that the font maps it to."""
     pairs = "".join(f"<{65 + n:02x}> <{text.encode('utf-16-be').hex()}> " for n, text in enumerate(glyphs))
     cmap = f"begincmap 1 begincodespacerange <00> <ff> endcodespacerange {len(glyphs)} beginbfchar {pairs}"
     font = "/M << /Subtype /Type1 /BaseFont /Helvetica /ToUnicode 5 0 R >>"
     commands = f"BT /M 12 Tf 100 500 Td <{bytes(range(65, 65 + len(glyphs))).hex()}> Tj ET"
-    return write(folder, commands, stream(f"{cmap} endbfchar endcmap"), fonts=font)
+    return write(folder, commands, stream(f"{cmap} endbfchar endcmap"), fonts=font, page=page)
 
 
 @pytest.mark.parametrize(
@@ -94,3 +94,8 @@ def mapped(folder, glyphs):
 )
 def test_shaped_letters_and_brackets_are_read_however_the_font_maps_them(tmp_path, glyphs, expected):
     assert texts(read(mapped(tmp_path, glyphs))) == [expected]
+
+
+@pytest.mark.parametrize("degrees", [90, 180, 270])
+def test_a_rotated_page_reads_the_same(tmp_path, degrees):
+    assert texts(read(mapped(tmp_path, ".םידומע 12 ארק ינד", f"/Rotate {degrees}"))) == ["דני קרא 12 עמודים."]

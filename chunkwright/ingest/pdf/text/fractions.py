@@ -2,7 +2,8 @@
 
 import re
 import unicodedata
-from itertools import pairwise
+from dataclasses import replace
+from itertools import accumulate, pairwise
 from operator import attrgetter
 from typing import NamedTuple
 
@@ -35,6 +36,7 @@ JOINT = 1.0
 # In ems.
 ROOT_DEPTH = 1.25
 FARTHEST_TERM = 1.5  # from the bar to the middle of a numerator or a denominator
+FARTHEST_BY_HAND = 2.3
 UNDERLINE = 0.2  # below the baseline, at most
 OFF_CENTRE = 0.5
 OVERHANG = 0.3  # of a term past its bar
@@ -44,7 +46,12 @@ FARTHEST_SIGN = 3.0
 ADJOINING = 0.6
 SPACE = 0.35
 LEAST_FILLED = 0.3  # of a bar that was drawn by hand
+FEWEST_DASHES = 3
 
+_DASHES = "—―─━"
+_IS_DASH = np.zeros(0x2503, bool)
+_IS_DASH[list(map(ord, _DASHES))] = True
+_TYPED_BAR = re.compile(f"([{_DASHES}]{{{FEWEST_DASHES},}})")
 _RELATIONS = "=＝≈≤≥≠"
 _OPERATORS = "+＋−－×÷±"
 _IS_SIGN = np.zeros(0xFF20, bool)
@@ -66,8 +73,27 @@ class _Fraction(NamedTuple):
 
 def spell_fractions(page: PageContent, words: Words) -> None:
     """Each becomes one word on the line that it stands in. Inner ones come first."""
-    if not page.rules or not (bars := _possible_bars(page.rules, words)):
+    if page.rules and (bars := _possible_bars(page.rules, words)):
+        _spell(page, bars)
+    if np.count_nonzero(_IS_DASH.take(words.glyphs.codes, mode="clip")) >= FEWEST_DASHES:
+        for word in [word for word in page.words if word.turns == 0 and _TYPED_BAR.search(word.text)]:
+            _spell_typed(page, word)
+
+
+def _spell_typed(page: PageContent, word: Word) -> None:
+    """Chinese rules and reports often type the bar as dashes, on a line between its terms."""
+    if word not in page.words:
         return
+    texts = _TYPED_BAR.split(word.text, maxsplit=1)
+    ends = list(accumulate((sum(1 if sign.isascii() else 2 for sign in text) for text in texts), initial=0))
+    xs = [word.x0 + width(word) * end / ends[-1] for end in ends]
+    pieces = [word._replace(x0=xs[n], x1=xs[n + 1], text=texts[n]) for n in (0, 2) if texts[n]]
+    trial = replace(page, words=[*(other for other in page.words if other != word), *pieces], rules=[])
+    if _spell(trial, [Rect(xs[1], _middle(word), xs[2], _middle(word))]):
+        page.words[:] = trial.words
+
+
+def _spell(page: PageContent, bars: list[Rect]) -> bool:
     index = ByHeight(word for word in page.words if word.turns == 0)
     spelled: set[Word | Rect] = set()
     added: list[Word] = []
@@ -85,6 +111,7 @@ def spell_fractions(page: PageContent, words: Words) -> None:
     if added:
         page.words[:] = sorted((w for w in page.words + added if w not in spelled), key=attrgetter("order"))
         page.rules[:] = [rule for rule in page.rules if rule not in spelled]
+    return bool(added)
 
 
 def _possible_bars(rules: list[Rect], words: Words) -> list[Rect]:
@@ -94,7 +121,7 @@ def _possible_bars(rules: list[Rect], words: Words) -> list[Rect]:
 
     def are_near(boxes: Floats, reach: float) -> Flags:
         middles = np.sort(boxes[:, 1] + boxes[:, 3]) / 2
-        return np.searchsorted(middles, axes - reach) < np.searchsorted(middles, axes + reach)
+        return np.asarray(np.searchsorted(middles, axes - reach) < np.searchsorted(middles, axes + reach))
 
     chosen = (x1 - x0 > bottom - top) & (are_near(words.boxes, ON_AXIS) | are_near(signs, SIGN_REACH))
     return list(dict.fromkeys(rules[number] for number in np.flatnonzero(chosen).tolist()))
@@ -107,30 +134,31 @@ def _middle(item: Word | Rect) -> float:
 def _around(bar: Rect, near: list[Word]) -> _Fraction | None:
     axis = _middle(bar)
     stacked = [word for word in near if x_overlap(word, bar) > min(width(word) / 2, OVERHANG * word.size)]
-    above = _term(bar, [word for word in stacked if _middle(word) < axis], near)
-    below = above and _term(bar, [word for word in stacked if _middle(word) > axis], near)
-    if not below:
-        return None
     beside = [w for w in near if abs(_middle(w) - axis) < min(ON_AXIS, w.size / 3) and w not in stacked]
-    before = [word for word in beside if word.x0 < bar.x0 < word.x1 + FARTHEST_SIGN * word.size]
-    after = [word for word in beside if word.x0 - FARTHEST_SIGN * word.size < bar.x1 < word.x1]
-    return _Fraction(above, below, before[-1] if before else None, after[0] if after else None)
+    before = next((w for w in beside[::-1] if w.x0 < bar.x0 < w.x1 + FARTHEST_SIGN * w.size), None)
+    after = next((w for w in beside if w.x0 - FARTHEST_SIGN * w.size < bar.x1 < w.x1), None)
+    is_sure = before is not None and before.text[-1] in _RELATIONS
+    above = _term(bar, [word for word in stacked if _middle(word) < axis], near, is_sure)
+    below = above and _term(bar, [word for word in stacked if _middle(word) > axis], near, is_sure)
+    return _Fraction(above, below, before, after) if below else None
 
 
-def _term(bar: Rect, side: list[Word], near: list[Word]) -> list[Word]:
-    """The one line next to the bar on that side, if it is centred on the bar and ends with it."""
-    axis = _middle(bar)
-    close = [word for word in side if abs(_middle(word) - axis) < FARTHEST_TERM * word.size]
+def _term(bar: Rect, side: list[Word], near: list[Word], is_sure: bool) -> list[Word]:
+    """The one line next to the bar on that side, if it is centred on the bar and ends with it.
+
+    After an equals sign it may have been placed by hand.
+    """
+    axis, reach = _middle(bar), FARTHEST_BY_HAND if is_sure else FARTHEST_TERM
+    close = [word for word in side if abs(_middle(word) - axis) < reach * word.size]
     if not close:
         return []
     nearest = min(close, key=lambda word: abs(_middle(word) - axis))
     main = max((w for w in close if y_overlap(w, nearest) > nearest.size / 3), key=attrgetter("size"))
     term = [word for word in side if main.top - word.size / 4 < _middle(word) < main.bottom + word.size / 4]
     box, em = hull(term), main.size
-    if (
-        abs(box.x0 + box.x1 - bar.x0 - bar.x1) > 2 * OFF_CENTRE * em
-        or width(box) > width(bar) + 2 * OVERHANG * em
-    ):
+    if max(bar.x0 - box.x0, box.x1 - bar.x1) > (2 if is_sure else 1) * OVERHANG * em:
+        return []
+    if not is_sure and abs(box.x0 + box.x1 - bar.x0 - bar.x1) > 2 * OFF_CENTRE * em:
         return []
     if any(after.x0 - before.x1 > WIDEST_SPACE * em for before, after in pairwise(term)):
         return []
