@@ -7,6 +7,8 @@ from typing import Any
 from chunkwright.model.chunk import Chunk
 from chunkwright.store.protocol import Rankings, ScoredChunk
 
+LEADERS = 5
+
 
 @dataclass(frozen=True, slots=True)
 class Why:
@@ -28,10 +30,12 @@ class Ranks:
     keyword: dict[str, tuple[int, float]] = field(default_factory=dict)
     vector: dict[str, tuple[int, float]] = field(default_factory=dict)
     reranked: dict[str, float] = field(default_factory=dict)
+    leaders: list[Chunk] = field(default_factory=list)  # the first few of each ranking
 
     def note(self, rankings: Rankings) -> None:
         for places, ranking in ((self.keyword, rankings.keyword), (self.vector, rankings.vector)):
             places.update((found.chunk.id, (rank, found.score)) for rank, found in enumerate(ranking, 1))
+            self.leaders.extend(found.chunk for found in ranking[:LEADERS])
 
     def note_reranked(self, candidates: list[ScoredChunk]) -> None:
         self.reranked.update((found.chunk.id, found.score) for found in candidates)

@@ -15,6 +15,7 @@ from chunkwright.model.search_options import RANK, SearchOptions
 from chunkwright.search.fusion import PassageScorer
 from chunkwright.search.query import Hits, search
 from chunkwright.search.request import make_filters
+from chunkwright.search.strength import QueryModel
 from chunkwright.store.protocol import Store, Vectors
 
 EmbedderLoader = Callable[[Store, StoreSettings, Model | None], LoadedEmbedder]
@@ -63,7 +64,8 @@ def search_library(
         # A reindex may swap the vectors between the embedding of the query and its use.
         try:
             embed_query = partial(_embed_query, load, store, settings, handle.model)
-            hits = find(store=store, query=query, embed_query=embed_query)
+            model = QueryModel(settings.model, partial(load, store, settings, handle.model))
+            hits = find(store=store, query=query, embed_query=embed_query, model=model)
         except StoreError:
             if not store.swapped() or handle.settings().model == settings.model:
                 raise

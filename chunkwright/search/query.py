@@ -14,6 +14,7 @@ from chunkwright.search.hit import Hit, Why
 from chunkwright.search.quotes import required_quotes
 from chunkwright.search.ranker import Ranker
 from chunkwright.search.request import Cursor, SearchRequest, read_cursor, write_cursor
+from chunkwright.search.strength import Nearest, QueryModel, match_strength
 from chunkwright.store.codec import decoded
 from chunkwright.store.protocol import Filters, ScoredChunk, Store, Vectors
 from chunkwright.store.terms import searchable_fields
@@ -27,12 +28,20 @@ class Hits(list[Hit]):
     cursor: str | None = None
     narrowed = False  # by a filter
     unmet_phrases: tuple[str, ...] = ()  # the quoted ones, where requiring them is why nothing was found
+    strength = 0.0  # of the search's best match, comparable between searches
+
+    @property
+    def weak(self) -> bool:
+        """Nothing matched well, so an application may decline to answer."""
+        return self.strength < 1
 
     @property
     def note(self) -> str | None:
-        """Says so, in a sentence for the user."""
+        """What the user should know of this result, in a sentence."""
         if not self.unmet_phrases:
-            return None
+            return (
+                "Nothing matched well. These are only the nearest passages." if self and self.weak else None
+            )
         phrases = " and ".join(f'"{phrase}"' for phrase in self.unmet_phrases)
         return (
             f"No passage holds {phrases}. Keyword search, and sorting by time, require a quoted phrase. "
@@ -45,6 +54,7 @@ def search(
     query: str,
     *,
     embed_query: QueryEmbedder | None = None,
+    model: QueryModel | None = None,
     score_passages: PassageScorer | None = None,
     filters: Filters | None = None,
     boosts: tuple[Boost, ...] = (),
@@ -54,6 +64,7 @@ def search(
 ) -> Hits:
     """`embed_query` is called only if the search uses vectors. Giving `score_passages` turns on reranking.
 
+    Without the `model` behind it, a match's strength is judged by words alone.
     `ranking` holds the other `RankOptions`.
     """
     # Bytes from a terminal that are not UTF-8 would stop a tokenizer or a server.
@@ -70,7 +81,11 @@ def search(
     hits = Hits(_explain(query, candidate, ranker) for candidate in candidates)
     hits.cursor = write_cursor(end, request) if end else None
     hits.narrowed = filters != Filters()
-    if not hits and cursor is None:
+    if hits or cursor:
+        cosines = [cosine for _, cosine in ranker.ranks.vector.values()]
+        nearest = Nearest(max(cosines), vector, model) if cosines and vector is not None and model else None
+        hits.strength = match_strength(query, ranker.ranks.leaders or [hit.chunk for hit in hits], nearest)
+    else:
         hits.unmet_phrases = _unmet_phrases(store, request)
     return hits
 
