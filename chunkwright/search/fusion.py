@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 
 from chunkwright.model.chunk import Chunk
+from chunkwright.model.trim import Trim
 from chunkwright.store.protocol import Rankings, ScoredChunk
 
 PassageScorer = Callable[[str, Sequence[str]], Sequence[float]]
@@ -57,4 +58,5 @@ def blended(first: list[ScoredChunk], reranked: list[ScoredChunk]) -> list[Score
 
 
 def _passage(chunk: Chunk) -> str:
-    return "\n".join(filter(None, [chunk.title, " > ".join(chunk.section), chunk.text]))
+    # A long table's markup would fill what the model reads.
+    return Trim(grid=chunk.kind == "table").applied(chunk.title, chunk.section, chunk.text)

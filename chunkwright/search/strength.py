@@ -16,9 +16,10 @@ from chunkwright.store.keywords import read_keywords
 from chunkwright.store.protocol import Vectors
 from chunkwright.store.terms import indexed_fields, is_cjk
 
-# `benchmarks.weak_matches` fits these two, so that about one answerable question in twenty falls short.
+# `benchmarks.weak_matches` fits these two, so that at most one answerable question in twenty falls short.
 ENOUGH_TERMS = 0.25
-ENOUGH_TOGETHER = 1.0
+ENOUGH_TOGETHER = 0.78
+TERMS_WEIGHT = 0.5  # beside a cosine, since an answer in another language holds none
 CONVINCING_TERMS = 0.6  # the model need not be asked
 
 # Each question is answered by its own passage, and has nothing to do with the others.
@@ -70,7 +71,7 @@ def match_strength(query: str, leaders: Iterable[Chunk], nearest: Nearest | None
     held = max((_share_held(query, chunk) for chunk in leaders), default=0.0)
     if nearest and held < CONVINCING_TERMS and (scale := _cosine_scale(query, nearest)):
         unrelated = float(scale.unrelated @ nearest.query_vector)
-        return (held + (nearest.cosine - unrelated) / scale.span) / ENOUGH_TOGETHER
+        return (TERMS_WEIGHT * held + (nearest.cosine - unrelated) / scale.span) / ENOUGH_TOGETHER
     return held / ENOUGH_TERMS
 
 

@@ -131,6 +131,13 @@ def test_pages_go_past_ten_thousand_hits(store):
     assert sorted(hit.chunk.ordinal for hit in paged(store, "word", 4_000)) == list(range(10_050))
 
 
+def test_a_reranker_reads_a_table_without_its_markup(store):
+    put(store, "a.pdf", ["<table><tr><td>fee</td><td>5</td></tr></table>"], kind="table", title="Tolls")
+    read = []
+    search(store, "fee", score_passages=lambda _, passages: read.extend(passages) or [0.0])
+    assert read == ["Tolls\nfee 5"]
+
+
 def test_reranking_reorders_the_best_hits(store):
     def by_length(query, passages):
         return [-float(abs(len(passage) - 20)) for passage in passages]
