@@ -8,6 +8,7 @@ import pytest
 from click.testing import CliRunner
 
 from chunkwright import cite, evaluate
+from chunkwright.app.adapters.metadata import hit_metadata
 from chunkwright.app.cli import program
 from chunkwright.app.mcp.tools import Tools
 from chunkwright.app.web.shapes import HitJson
@@ -119,5 +120,6 @@ def test_the_command_the_api_and_mcp_name_the_other_places(library, tmp_path):
     assert f"also in {'; '.join(cited[:3])} and 4 more" in shown
     [told] = json.loads(Tools(library, ()).search("badges"))["hits"]
     assert (told["also_in"], told["more_places"]) == (cited[:5], 2)
+    assert json.loads(hit_metadata(hit)["copies"]) == cited
     served = HitJson(**hit.to_json(), citation=hit.citation)
     assert [copy.citation for copy in served.copies] == cited

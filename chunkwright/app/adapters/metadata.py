@@ -43,4 +43,5 @@ def chunk_metadata(chunk: Chunk) -> Metadata:
 
 
 def hit_metadata(hit: Hit) -> Metadata:
-    return chunk_metadata(hit.chunk) | {"stale": hit.stale}
+    copies = json.dumps(list(map(cite, hit.copies)), ensure_ascii=False)
+    return chunk_metadata(hit.chunk) | {"stale": hit.stale, "copies": copies}

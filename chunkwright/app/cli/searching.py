@@ -36,11 +36,13 @@ def search(query: str, as_json: bool, cursor: str | None, query_log: str | None,
         say(f"Nothing was found. {hits.note or ''}".rstrip())
     elif as_json:
         for hit in hits:
-            print_json(hit.chunk.to_record() | hit.to_json())
+            print_json(hit.chunk.to_record() | hit.to_json() | {"weak": hits.weak})
     else:
         from chunkwright.app.cli.display import show_hits
 
         show_hits(hits)
+    if hits and hits.note:
+        say(hits.note)
     if cursor and hits.cursor:
         say(f"Next page: --cursor {hits.cursor}")
 

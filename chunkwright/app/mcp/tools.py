@@ -76,7 +76,8 @@ class Tools:
         """Find the passages of the user's documents that best answer a query, best first.
 
         Each has its text, a citation (file, section, page) to give with your answer, and an id for
-        read_around. The nearest passages are returned even if none answers the query, so check their text.
+        read_around. The nearest passages are returned even if none answers the query, so check their text:
+        weak says that none matched well.
         One marked stale is from an earlier version of its file, and also_in cites the same text elsewhere.
         Leave out a filter that you do not need: an empty list passes nothing.
         """
@@ -86,8 +87,9 @@ class Tools:
         advice = "Try other words or fewer filters, or see list_documents."
         if any(options.get(name) == () for name, each in FILTERS.items() if each.default is None):
             advice = "An empty list passes nothing. Leave out a filter that you do not need."
-        note = None if hits else f"Nothing was found. {hits.note or advice}"
-        return _answer({"hits": list(map(_hit, hits))} | _present(next_cursor=hits.cursor, note=note))
+        note = hits.note if hits else f"Nothing was found. {hits.note or advice}"
+        about = _present(next_cursor=hits.cursor, weak=hits.weak, note=note)
+        return _answer({"hits": list(map(_hit, hits))} | about)
 
     def read_around(
         self,

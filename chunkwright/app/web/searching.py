@@ -36,5 +36,6 @@ def search(
         "hits": [shapes.chunk_json(hit.chunk) | hit.to_json() for hit in hits],
         "cursor": hits.cursor,
         "unmet_phrases": hits.unmet_phrases,
+        "weak": hits.weak,
         "note": hits.note,
     }

@@ -107,7 +107,8 @@ class HitsJson(JsonShape, name="Hits"):
     hits: list[HitJson]
     cursor: str | None = Field(description="Leads to the next page")
     unmet_phrases: list[str] = Field(description="The quoted phrases, where they are why nothing was found")
-    note: str | None = Field(description="Says so in a sentence")
+    weak: bool = Field(description="Nothing matched well, so an application may decline to answer")
+    note: str | None = Field(description="Says either in a sentence")
 
 
 class DocumentJson(JsonShape, name="Document"):

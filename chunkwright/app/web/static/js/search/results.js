@@ -24,7 +24,7 @@ export function results(params, signal) {
   const hitsBy = async (each, loading) => {
     if (each === "vector" && !(await storeStatus()).totals.vectors) return empty(t("search.no_vectors"));
     const query = { ...asked(params), mode: each, k: PER_PAGE };
-    const { hits, cursor, unmet_phrases: unmet } = await pageOf(query, page, loading);
+    const { hits, cursor, weak, unmet_phrases: unmet } = await pageOf(query, page, loading);
     hasNext ||= Boolean(cursor);
     fill(
       paging,
@@ -40,6 +40,7 @@ export function results(params, signal) {
     const first = (page - 1) * PER_PAGE + 1;
     return [
       h("p", { class: "unseen", role: "status" }, t("search.count", { n: hits.length })),
+      weak && notice(t("search.weak")),
       h(
         "ol",
         { class: "hits" },

@@ -82,6 +82,7 @@ export default {
   "search.no_more": "No more hits",
   "search.no_vectors": "No vectors to search",
   "search.keywords_only": "This store has no vectors, so hybrid search uses keywords alone.",
+  "search.weak": "Nothing matched well. These are only the nearest passages.",
   "search.pending": "{n} chunk has no vector yet.|{n} chunks have no vectors yet.",
   "mode.label": "Search mode",
   "mode.hybrid": "Hybrid",

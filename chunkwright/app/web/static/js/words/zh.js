@@ -81,6 +81,7 @@ export default {
   "search.no_more": "没有更多结果了",
   "search.no_vectors": "没有可搜索的向量",
   "search.keywords_only": "此库没有向量，混合搜索只使用关键词。",
+  "search.weak": "没有很匹配的内容，以下只是最接近的段落。",
   "search.pending": "还有 {n} 个分块没有向量，只能通过关键词找到。",
   "mode.label": "搜索方式",
   "mode.hybrid": "混合",
