@@ -23,7 +23,7 @@ FUNCTION_WORDS = frozenset(
 )
 # 吗 and 呢 ask only at the end of a clause: 吗啡 is morphine.
 _CHINESE_QUESTION = re.compile(
-    r"为什么|[是有]?什么是?|怎么样|怎么|怎样|如何|有?哪些|哪里|是否|能否|多少|请问|[吗呢]\b"
+    r"为什么|[是有]?什么是?|怎么样|怎么|怎样|如何|有?哪些|哪里|是否|能否|[是有]?多少|请问|[吗呢]\b"
 )
 # A straight quote after a letter or digit opens nothing: in `5" pipe` it means inches.
 _QUOTED = re.compile(r'(?<![0-9A-Za-z])["＂]([^"＂]+)["＂]|“([^“”]+)”')

@@ -11,7 +11,7 @@ from chunkwright import cite, evaluate
 from chunkwright.app.adapters.metadata import hit_metadata
 from chunkwright.app.cli import program
 from chunkwright.app.mcp.tools import Tools
-from chunkwright.app.web.shapes import HitJson
+from chunkwright.app.web.shapes import HitJson, chunk_json
 from chunkwright.evaluation.question import Evidence, Question
 from chunkwright.model.ranking import Boost
 from chunkwright.search import pack, search
@@ -121,5 +121,5 @@ def test_the_command_the_api_and_mcp_name_the_other_places(library, tmp_path):
     [told] = json.loads(Tools(library, ()).search("badges"))["hits"]
     assert (told["also_in"], told["more_places"]) == (cited[:5], 2)
     assert json.loads(hit_metadata(hit)["copies"]) == cited
-    served = HitJson(**hit.to_json(), citation=hit.citation)
+    served = HitJson(**chunk_json(hit.chunk) | hit.to_json())
     assert [copy.citation for copy in served.copies] == cited

@@ -29,7 +29,7 @@ def test_each_mode_gives_cited_and_explained_hits(store):
     _, chunks = put(store, "判决.pdf", TEXTS, VECTORS, section=("损失",), pages=(3,))
     best = {
         mode: search(
-            store, "医疗费是多少", embed_query=never_embed if mode == "keyword" else embed, mode=mode, k=2
+            store, "医疗费大约是多少", embed_query=never_embed if mode == "keyword" else embed, mode=mode, k=2
         )
         for mode in ("keyword", "vector", "hybrid")
     }
