@@ -63,7 +63,7 @@ def reading(path):
 
 
 def add(store, file):
-    put(store, file, ["word"], [[1, 0, 0]])
+    put(store, file, [f"word of {file}"], [[1, 0, 0]])  # equal passages would be one hit
 
 
 @pytest.mark.parametrize("left", [(), ("-wal",), ("-wal", "-shm")])
