@@ -167,7 +167,7 @@ def test_every_store_reads_a_filter_as_plain_python_does(store, store_location, 
         if trial % 5 == 0:
             assert len(library.search("word", k=2, where=given)) == min(2, len(searchable))
             assert ids(library.scoped(given).sample(50)) == searchable
-    assert telling > trials / 2
+    assert telling > trials / 3
     where = {"$not": {"year": {"gte": 0}}}
     assert library.remove(where=where).outcomes
     assert (

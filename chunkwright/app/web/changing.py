@@ -7,6 +7,7 @@ from fastapi import APIRouter, Body, Query
 from chunkwright.app.web import shapes
 from chunkwright.app.web.dependencies import Served
 from chunkwright.app.web.ids import DocId
+from chunkwright.app.web.uploading import SOURCE, _delete_old_upload
 
 router = APIRouter(tags=["documents"])
 
@@ -22,4 +23,9 @@ def remove_documents(
     service: Served, where: Annotated[str, Query(description="A filter, as JSON")]
 ) -> dict[str, int]:
     """Removes all that pass `where`, which must not be empty, and says how many."""
-    return {"removed": len(service.library.remove(where=where).outcomes)}
+    with service.writing:
+        uploads = service.library.scoped(where).scoped({"$source": SOURCE}).status().documents
+        report = service.library.remove(where=where)
+        for record in uploads:
+            _delete_old_upload(service, record)
+    return {"removed": len(report.outcomes)}
