@@ -14,6 +14,7 @@ from chunkwright.model.errors import (
 from chunkwright.version import __version__
 
 if TYPE_CHECKING:
+    from chunkwright.api.async_library import AsyncLibrary
     from chunkwright.api.documents import chunk, convert, read, split
     from chunkwright.api.embedding import embed, embed_query
     from chunkwright.api.library import Library, ingest_beir
@@ -44,6 +45,7 @@ if TYPE_CHECKING:
 
 __all__ = [
     "Account",
+    "AsyncLibrary",
     "Block",
     "Boost",
     "Box",
@@ -106,6 +108,7 @@ __all__ = [
 
 # Each is imported on first use, so that `convert` never pays for a store or a model.
 _HOMES = {
+    "api.async_library": "AsyncLibrary",
     "api.documents": "chunk convert read split",
     "api.embedding": "embed embed_query",
     "api.library": "Library ingest_beir",

@@ -62,6 +62,8 @@ have other names:
 
 ### Library
 
+`AsyncLibrary` has the same calls, which are awaited.
+
 {library}
 
 ### Types
@@ -76,7 +78,7 @@ have other names:
 
 def reference() -> str:
     public = {name: getattr(chunkwright, name) for name in chunkwright.__all__}
-    classes = [each for each in public.values() if inspect.isclass(each) and each is not chunkwright.Library]
+    classes = [each for name, each in public.items() if inspect.isclass(each) and "Library" not in name]
     errors = [each for each in classes if issubclass(each, Exception)]
     functions = [_function(each) for each in public.values() if inspect.isfunction(each)]
     library = chunkwright.Library()  # its store is never opened

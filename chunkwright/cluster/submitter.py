@@ -4,7 +4,7 @@ from collections import defaultdict, deque
 from collections.abc import Iterator, Sequence
 from contextlib import closing, suppress
 from dataclasses import replace
-from time import monotonic, sleep
+from time import monotonic
 from typing import Any, NoReturn
 from uuid import uuid4
 
@@ -12,6 +12,7 @@ from amqp.exceptions import NotFound
 
 from chunkwright.cluster.broker import HEARTBEAT_SECONDS, LINK_ERRORS, RECONNECT_SECONDS, Broker
 from chunkwright.cluster.tasks import Delayed, Moved, PagesRead, Task, TaskFinished, decode_reply, queue_for
+from chunkwright.model.cancelling import checkpoint, pause
 from chunkwright.model.declaration import Request
 from chunkwright.model.errors import ChunkwrightError, UsageError
 from chunkwright.model.paths import path_text
@@ -78,7 +79,7 @@ class _Submission:
                 lost_at = lost_at or monotonic()
                 self._broker.give_up_if_lost(lost_at)
                 self._unserved.clear()  # the workers need time to reconnect too
-                sleep(RECONNECT_SECONDS)
+                pause(RECONNECT_SECONDS)
 
     def _send_unless_sent(self) -> None:
         """A broker that has lost the queue for replies has lost the tasks too."""
@@ -99,6 +100,7 @@ class _Submission:
         channel.basic_consume(self._replies.name, callback=arrived.append)
         next_poll = monotonic() + POLL_SECONDS
         while self._waiting:
+            checkpoint()
             if arrived:
                 message = arrived.popleft()
                 yield from self._take(message.body)

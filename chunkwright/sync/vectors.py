@@ -14,6 +14,7 @@ import numpy as np
 from chunkwright.embedding.embedder import load_embedder
 from chunkwright.embedding.names import Model, is_object
 from chunkwright.embedding.protocol import LEAST_COSINE, LoadedEmbedder, TextTooLong
+from chunkwright.model.cancelling import checkpoint
 from chunkwright.model.chunk import Chunk
 from chunkwright.model.errors import UsageError
 from chunkwright.model.record import DocumentRecord, StoreSettings, Summary
@@ -72,6 +73,7 @@ class Vectoriser:
             return vectors
         lacking = [chunk for chunk in chunks if chunk.ordinal not in vectors]
         for step in batched(list(_as_passages(self._settings, record, lacking)), CHUNKS_PER_STEP):
+            checkpoint()
             texts = {passage.key: passage.text for passage in step}
             rows = dict(zip(texts, self.embedder().embed_documents(list(texts.values())), strict=True))
             vectors |= {passage.ordinal: (passage.key, rows[passage.key]) for passage in step}
@@ -82,6 +84,7 @@ class Vectoriser:
 
     def advance(self, at_least: int = CHUNKS_PER_STEP) -> bool:
         """Embed one step, if that many chunks wait. Steps run across documents, so as to fill the cores."""
+        checkpoint()
         while self._documents and len(self._passages) < CHUNKS_PER_STEP:
             for record in self._store.records([self._documents.popleft()]):
                 pending = self._store.pending(record.doc_id)

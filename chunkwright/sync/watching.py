@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator
 from functools import partial
 from typing import Any
 
+from chunkwright.model.cancelling import pause
 from chunkwright.model.errors import ChunkwrightError, UsageError
 from chunkwright.model.report import Outcome, Report
 
@@ -43,13 +44,13 @@ def _watching(look: Callable[[], object], first: Run, later: Run, interval: floa
     # Each look comes before its sync, so a change during the sync shows in the next.
     synced = look()
     yield first()
-    last_sync, pause, failures = time.monotonic(), interval, 0
+    last_sync, rest, failures = time.monotonic(), interval, 0
     while True:
-        time.sleep(min(LONGEST_REST / 10, 2**failures) + pause if failures else pause)
+        pause(min(LONGEST_REST / 10, 2**failures) + rest if failures else rest)
         began = time.monotonic()
         try:
             state = look()
-            pause = max(interval, IDLE_SHARE * (time.monotonic() - began))
+            rest = max(interval, IDLE_SHARE * (time.monotonic() - began))
             if state == synced and began - last_sync < LONGEST_REST:
                 continue
             report = later()
@@ -64,7 +65,7 @@ def _watching(look: Callable[[], object], first: Run, later: Run, interval: floa
 def _repeating(first: Run, later: Run, interval: float) -> Iterator[Report]:
     yield first()
     while True:
-        time.sleep(interval)
+        pause(interval)
         try:
             report = later()
         except ChunkwrightError as error:

@@ -6,6 +6,7 @@ from time import monotonic
 
 from chunkwright.chunking import with_earlier_ids
 from chunkwright.embedding.tokens import locate_tokenizer
+from chunkwright.model.cancelling import checkpoint
 from chunkwright.model.record import DocumentRecord, StoreSettings
 from chunkwright.model.report import Observer
 from chunkwright.store import Store, Written
@@ -62,6 +63,7 @@ class Writer:
             self.flush()
 
     def flush(self) -> None:
+        checkpoint()
         documents, records = self._documents, self._records
         self._documents, self._records, self._chunk_count = [], [], 0
         if documents or records:

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import IO
 
 from chunkwright.model.atomic import replacing
+from chunkwright.model.cancelling import checkpoint
 from chunkwright.model.errors import StoreError, UsageError
 from chunkwright.model.paths import os_cause
 from chunkwright.model.report import Observer, Outcome, Report
@@ -22,6 +23,7 @@ def export_store(store: Store, path: Path, observer: Observer) -> Report:
 
     def documents() -> Iterator[Written]:
         for listed in store.records():
+            checkpoint()
             if document := read_whole(store, listed):
                 yield document
                 outcome = Outcome(document.record.path, "exported", chunk_count=len(document.chunks))

@@ -7,6 +7,7 @@ from pathlib import Path
 
 import numpy as np
 
+from chunkwright.model.cancelling import checkpoint
 from chunkwright.model.declaration import declared
 from chunkwright.model.errors import UsageError
 from chunkwright.model.options import Analyzer, ChunkOptions, StoreReadOptions
@@ -62,6 +63,7 @@ def add_documents(
     observer.started(count)
     with store.loading(count):
         for batch in in_batches(archive.documents()):
+            checkpoint()
             held = {record.doc_id: record for record in store.records([each.record.doc_id for each in batch])}
             planned = [(each, _action(each, held.get(each.record.doc_id), overwrite)) for each in batch]
             # Any copy of a file in the folder that the export names belongs to the store that it came from.

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Collection, Iterator, Sequence
 from typing import NamedTuple
 
+from chunkwright.model.cancelling import checkpoint
 from chunkwright.model.chunk import Chunk, digest
 from chunkwright.model.record import DocumentRecord
 from chunkwright.store.batches import in_batches, read_whole, without_vectors
@@ -49,6 +50,7 @@ class Mirror(NamedTuple):
 
     def _documents(self, doc_ids: list[str]) -> Iterator[Written]:
         for record in self.source.records(doc_ids):
+            checkpoint()
             if document := read_whole(self.source, record):
                 if self.own_vectors:
                     document = document._replace(vectors=self.own_vectors(document.record, document.chunks))

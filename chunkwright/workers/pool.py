@@ -17,6 +17,7 @@ from threading import Event, Thread
 from time import monotonic
 from typing import Any
 
+from chunkwright.model.cancelling import checkpoint
 from chunkwright.model.options import RunOptions
 from chunkwright.model.sharing import Share
 from chunkwright.workers.board import Board, Finished, Offer, Progress
@@ -106,6 +107,7 @@ def _next_result(
 ) -> Finished:
     rest_until = 0.0
     while True:
+        checkpoint()
         if board.events.empty() and monotonic() >= rest_until and not meanwhile():
             rest_until = monotonic() + LONGEST_WAIT
         with suppress(Empty):
