@@ -28,7 +28,7 @@ if TYPE_CHECKING:
     from chunkwright.model.account import Account
     from chunkwright.model.blocks import Block, Box, Cell, Table
     from chunkwright.model.chunk import Chunk
-    from chunkwright.model.document import Document, Page
+    from chunkwright.model.document import Document, InnerFile, Page
     from chunkwright.model.parts import Embedder, Reranker, Splitter
     from chunkwright.model.ranking import Boost, Ranking
     from chunkwright.model.record import DocumentRecord, StoreStatus, Summary
@@ -63,6 +63,7 @@ __all__ = [
     "Evidence",
     "Hit",
     "Hits",
+    "InnerFile",
     "Library",
     "Marks",
     "NotFoundError",
@@ -122,7 +123,7 @@ _HOMES = {
     "model.account": "Account",
     "model.blocks": "Block Box Cell Table",
     "model.chunk": "Chunk",
-    "model.document": "Document Page",
+    "model.document": "Document InnerFile Page",
     "model.parts": "Embedder Reranker Splitter",
     "model.ranking": "Boost Ranking",
     "model.record": "DocumentRecord StoreStatus Summary",

@@ -4,19 +4,19 @@ import json
 import zlib
 from array import array
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import asdict, dataclass, field, fields, replace
 from gzip import GzipFile
 from io import BytesIO
 from typing import Any, NamedTuple
 
 from chunkwright.model.blocks import Block, Box, Cell, LineBox, PageDecision, SetAside, Table, UnreadPage
-from chunkwright.model.chunk import Meta
+from chunkwright.model.chunk import Meta, digest
 from chunkwright.model.errors import ReadError, UsageError
 from chunkwright.model.markdown import blocks_markdown
 from chunkwright.model.packed import PackedCells
 
-__all__ = ["Block", "Document", "Origin", "Page"]
+__all__ = ["Block", "Document", "InnerFile", "Origin", "Page"]
 
 JSON_FORMAT = 1
 _MANY_CELLS = 10_000
@@ -39,6 +39,33 @@ class Origin:
     meta: Meta = field(default_factory=dict)
     name: str = ""  # where `file` gives a poor one, as a URL does
     title: str = ""  # that the caller or a sidecar gives, in place of the document's own
+
+    def within(self, file: "InnerFile") -> "Origin":
+        """That of a file inside this one."""
+        facts = file.content_hash, file.size, self.modified, self.meta
+        return Origin(inner_id(self.doc_id, file), self.source, f"{self.file}/{file.name}", *facts)
+
+
+@dataclass(frozen=True, slots=True)
+class InnerFile:
+    """A file inside a file. A reader gives its `name`, and its `content` or the `cause` why it has none."""
+
+    name: str
+    # Or a function that gives it in pieces, and may raise ReadError. Empty once it has been unpacked.
+    content: bytes | Callable[[], Iterable[bytes]] = field(default=b"", repr=False)
+    cause: str = ""  # why it is not read
+    size: int = 0
+    content_hash: str = ""
+    document: "Document | None" = None  # where `read` returned the outer one
+
+    def to_json(self) -> Json:
+        plain = {name: getattr(self, name) for name in ("name", "cause", "size", "content_hash")}
+        return plain | ({"document": self.document.to_json()} if self.document else {})
+
+    @classmethod
+    def from_json(cls, saved: Json) -> "InnerFile":
+        nested: Json = {"document": Document.from_json(saved["document"])} if "document" in saved else {}
+        return cls(**saved | nested)
 
 
 class Page(NamedTuple):
@@ -63,6 +90,7 @@ class Document:
     date: str = ""  # of publication, as a web page states it; written as a chunk's `modified` is
     hidden_cells: bool = False  # a workbook has rows, columns or sheets that were hidden by hand
     origin: Origin = field(default_factory=Origin)
+    inner: tuple[InnerFile, ...] = ()  # attachments, embedded files, or an archive's members
 
     @property
     def outline(self) -> tuple[Block, ...]:
@@ -86,7 +114,17 @@ class Document:
         return tuple(Page(n, tuple(blocks[n]), n in recognised, causes.get(n)) for n in numbers)
 
     def to_markdown(self) -> str:
-        return blocks_markdown(self.blocks)
+        """Its own text, and then that of each inner document, under that one's name."""
+        blocks = list(self.blocks)
+        for inner in self.inner_documents():
+            blocks += [Block("heading", inner.origin.file, 1), *inner.blocks]
+        return blocks_markdown(blocks)
+
+    def inner_documents(self) -> Iterator["Document"]:
+        """Those that were read of the files inside it, however deep."""
+        for file in self.inner:
+            if file.document:
+                yield from (file.document, *file.document.inner_documents())
 
     def to_json(self) -> Json:
         """Plain values, for `json.dump`. A block leaves out the fields that are at their defaults."""
@@ -97,6 +135,7 @@ class Document:
             "unread": [page._asdict() for page in self.unread],
             "page_decisions": [page._asdict() for page in self.page_decisions],
             "origin": asdict(self.origin),
+            "inner": [file.to_json() for file in self.inner],
         }
 
     @classmethod
@@ -112,10 +151,15 @@ class Document:
                 "unread": tuple(UnreadPage(**page) for page in values["unread"]),
                 "page_decisions": tuple(PageDecision(**page) for page in values["page_decisions"]),
                 "origin": Origin(**values["origin"]),
+                "inner": tuple(map(InnerFile.from_json, values.get("inner", ()))),
             }
             return cls(**values | nested)
         except (KeyError, TypeError, ValueError, AttributeError) as error:
             raise UsageError(f"That is not what Document.to_json gives: {error!r}") from error
+
+
+def inner_id(outer_id: str, file: InnerFile) -> str:
+    return digest("inside", outer_id, file.name)
 
 
 def compressed(document: Document) -> bytes:
