@@ -25,7 +25,8 @@ class ScopedHandle(StoreHandle):
 
     def __init__(self, outer: StoreHandle, scope: Where) -> None:
         if isinstance(outer, ScopedHandle):
-            outer, scope = outer._whole, Joined("and", (outer._scope, scope))
+            scope = Joined("and", (outer._scope, scope))
+            outer = outer._whole
         self._whole, self._scope = outer, scope
 
     def __getattr__(self, name: str) -> Any:
