@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from chunkwright.ingest.pdf.graphics.geometry import Flags, Floats, as_array
+from chunkwright.ingest.pdf.graphics.geometry import Floats, as_array, ranges
 from chunkwright.ingest.pdf.text.words import Words
 from chunkwright.layout.content import DESCENT, PageContent, Word
 from chunkwright.layout.geometry import (
@@ -31,7 +31,8 @@ from chunkwright.model.han import HAN_RANGE
 # In points.
 ON_AXIS = 3.5  # between a bar and the middle of a word beside it
 SIGN_REACH = 16.0  # between a bar and the middle of a sign above or below
-ROW_REACH = 40.0
+WORD_REACH, ROW_REACH = 8.0, 40.0
+LONGEST_IN_TEXT = 120.0
 JOINT = 1.0
 # In ems.
 ROOT_DEPTH = 1.25
@@ -115,16 +116,25 @@ def _spell(page: PageContent, bars: list[Rect]) -> bool:
 
 
 def _possible_bars(rules: list[Rect], words: Words) -> list[Rect]:
-    """Level with a word or near a sign, as few of a table's rules are."""
+    """Near a sign, or short and level with a word beside them, as few of a table's rules are."""
+    level = [rule for rule in rules if rule.x1 - rule.x0 > rule.bottom - rule.top]
+    signs = words.glyphs.boxes[_IS_SIGN.take(words.glyphs.codes, mode="clip")]
+    short = [rule for rule in level if rule.x1 - rule.x0 < LONGEST_IN_TEXT]
+    found = _near(level, signs, ROW_REACH, SIGN_REACH) + _near(short, words.boxes, WORD_REACH, ON_AXIS)
+    return list(dict.fromkeys(found))
+
+
+def _near(rules: list[Rect], boxes: Floats, across: float, down: float) -> list[Rect]:
+    """Those within reach of a box's sides and of its middle."""
+    if not (rules and len(boxes)):
+        return []
     x0, top, x1, bottom = as_array(rules).T
-    axes, signs = (top + bottom) / 2, words.glyphs.boxes[_IS_SIGN.take(words.glyphs.codes, mode="clip")]
-
-    def are_near(boxes: Floats, reach: float) -> Flags:
-        middles = np.sort(boxes[:, 1] + boxes[:, 3]) / 2
-        return np.asarray(np.searchsorted(middles, axes - reach) < np.searchsorted(middles, axes + reach))
-
-    chosen = (x1 - x0 > bottom - top) & (are_near(words.boxes, ON_AXIS) | are_near(signs, SIGN_REACH))
-    return list(dict.fromkeys(rules[number] for number in np.flatnonzero(chosen).tolist()))
+    middles, axes = (boxes[:, 1] + boxes[:, 3]) / 2, (top + bottom) / 2
+    order = np.argsort(middles)
+    first, last = np.searchsorted(middles[order], [axes - down, axes + down])
+    rule, box = np.repeat(np.arange(len(rules)), last - first), order[ranges(first, last - first)]
+    reached = (boxes[box, 0] < x1[rule] + across) & (boxes[box, 2] > x0[rule] - across)
+    return [rules[number] for number in dict.fromkeys(rule[reached].tolist())]
 
 
 def _middle(item: Word | Rect) -> float:
