@@ -1,5 +1,9 @@
 """Small real documents, and what a store made of them."""
 
+import io
+import warnings
+import zipfile
+
 import docx
 from PIL import Image, ImageDraw, ImageFont
 from reportlab.lib.utils import ImageReader
@@ -52,3 +56,12 @@ def stored_texts(library):
 
 def actions(report):
     return {outcome.path.rpartition("/")[2]: outcome.action for outcome in report.outcomes}
+
+
+def zipped(members):
+    """The bytes of an archive, from a dictionary or from pairs."""
+    with zipfile.ZipFile(packed := io.BytesIO(), "w", zipfile.ZIP_DEFLATED) as archive:
+        for name, content in members.items() if isinstance(members, dict) else members:
+            with warnings.catch_warnings(action="ignore"):  # of namesakes
+                archive.writestr(zipfile.ZipInfo(name), content, zipfile.ZIP_DEFLATED)
+    return packed.getvalue()

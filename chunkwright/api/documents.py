@@ -5,23 +5,22 @@ Start-up time matters here, so each imports only what it uses.
 
 from collections.abc import Callable
 from contextlib import nullcontext
-from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, TextIO
 
 from chunkwright.api.keywords import check_title, local_workers, takes
-from chunkwright.ingest.reading import ReadJob, check_installed, read_files, read_job
+from chunkwright.ingest.inner.nests import ReadJob, read_whole_nest
+from chunkwright.ingest.reading import check_installed
 from chunkwright.model.chunk import Chunk
 from chunkwright.model.declaration import Request
 from chunkwright.model.document import Document
-from chunkwright.model.errors import ReadError, UsageError
+from chunkwright.model.errors import UsageError
 from chunkwright.model.options import CHUNK, CONVERT, READ, SPLIT, LabelOptions, ReadOptions
 from chunkwright.model.parts import Embedder
 from chunkwright.model.paths import PathLike, made_folder
 from chunkwright.model.report import Observer, Report
 from chunkwright.sources.folder.walk import own_folders, walk
 from chunkwright.sources.given import Content, opened
-from chunkwright.workers.jobs import Failure
 
 if TYPE_CHECKING:
     from chunkwright.embedding.names import Model
@@ -32,6 +31,7 @@ def read(path: Content, *, name: str | None = None, **options: Any) -> Document:
     """One file as a person would read it. Raises `ReadError`; a partly read one lists its `unread` pages.
 
     In place of a path it takes bytes or a binary stream, with the file's `name`.
+    The files inside it are its `inner`, each with a `document`, or else a `cause` that `unread` repeats.
     It is read in this process, unless you give `jobs` or a limit.
     """
     from chunkwright.chunking import own_title
@@ -40,16 +40,12 @@ def read(path: Content, *, name: str | None = None, **options: Any) -> Document:
     reading, running = check_installed(request.of(ReadOptions)), {"jobs": request.given.get("jobs", 1)}
     with opened(path, name) as (item, snapshot), local_workers(request.changed(**running)) as workers:
         origin = snapshot.origin(item, {}, request.of(LabelOptions).title)
-        [(_, result)] = read_files(read_job, [ReadJob(Path(snapshot.path), reading)], workers, Observer())
-    if isinstance(result, Failure):
-        raise ReadError(result.cause)
-    document = replace(result, origin=origin)
-    return replace(document, title=own_title(document))
+        return read_whole_nest(ReadJob(Path(snapshot.path), reading, origin), own_title, workers)
 
 
 @takes(SPLIT)
 def split(document: Document, *, model: str | None = None, **options: Any) -> list[Chunk]:
-    """A document's chunks in reading order. `model` lends its tokenizer."""
+    """A document's chunks in reading order, then its inner documents'. `model` lends its tokenizer."""
     from chunkwright.chunking.comments import with_comments
     from chunkwright.sync.own_parts import OwnParts
     from chunkwright.sync.settings import resolve_settings
@@ -58,9 +54,12 @@ def split(document: Document, *, model: str | None = None, **options: Any) -> li
         raise UsageError(f"split takes the Document that read returns, not {type(document).__name__}.")
     request = Request(SPLIT, options)
     settings = resolve_settings(None, model, request)
-    if "comments" in request.given:
-        document = with_comments(document, wanted=settings.comments)
-    return OwnParts(request, settings).split(document)
+    parts, chunks = OwnParts(request, settings), list[Chunk]()
+    for each in (document, *document.inner_documents()):
+        chunks += parts.split(
+            with_comments(each, wanted=settings.comments) if "comments" in request.given else each
+        )
+    return chunks
 
 
 @takes(CONVERT)

@@ -45,12 +45,13 @@ from chunkwright.store.protocol import Spare
 from chunkwright.sync.adding import add_file
 from chunkwright.sync.copies import COPIES, releasing_copies
 from chunkwright.sync.naming import documents_meant
+from chunkwright.sync.nesting import inner_paths, remove_whole
 from chunkwright.sync.recutting import recut
 from chunkwright.sync.run import Dispatch, Sync
 from chunkwright.sync.settings import read_dictionary, resolve_settings
 from chunkwright.sync.updating import update_fields
 from chunkwright.sync.watching import repeat, watch
-from chunkwright.transfer.importing import add_documents, joint_settings, open_archive
+from chunkwright.transfer.importing import add_documents, joint_settings, list_documents, open_archive
 from chunkwright.transfer.reindexing import Reindex, Reindexed
 from chunkwright.workers.reserve import Reserve
 
@@ -190,11 +191,14 @@ class Library(LibraryReader):
         wanted = None if where is None else required_where(where)
         with self._store.untouched() if dry_run else nullcontext(self._store.open()) as store:
             doomed = documents_meant(store, files, source and path_text(source), wanted)
+            paths = {stored.doc_id: stored.path for stored in doomed}
+            if dry_run:
+                paths |= inner_paths(store, list(paths))
         if not dry_run:
             store = self._store.open(create=True)
             with releasing_copies(store, doomed, self.data_folder()):
-                store.remove(*(stored.doc_id for stored in doomed))
-        return Report([Outcome(stored.path, "removed") for stored in doomed])
+                paths = remove_whole(store, paths)
+        return Report([Outcome(path, "removed") for path in sorted(paths.values())])
 
     def update_meta(self, doc_id: str, fields: Mapping[str, object]) -> DocumentRecord:
         """Merge these into a document's fields, where None deletes one. Nothing is parsed or embedded.
@@ -229,10 +233,10 @@ class Library(LibraryReader):
         with open_archive(Path(path).expanduser()) as archive:
             if request.over(archive.settings).analyzer == "ik" and not self._store.is_server:
                 raise UsageError(f"{IK_NEEDS_A_SERVER} Give --analyzer builtin.")
-            count = sum(1 for _ in archive.documents())  # so a bad file is refused before any write
+            listed = list_documents(archive)
             store = self._store.open(create=True)
             store.configure(joint_settings(store, archive.settings, analyzer))
-            return gather(add_documents(store, archive, count, observer, overwrite=replace), 0, observer)
+            return gather(add_documents(store, archive, listed, observer, overwrite=replace), 0, observer)
 
     def reindex(
         self,

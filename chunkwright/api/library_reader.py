@@ -26,6 +26,7 @@ from chunkwright.search.library import search_library
 from chunkwright.search.locating import Place, QuoteCheck, check_quote, locate
 from chunkwright.search.request import make_filters
 from chunkwright.store.scoped import unscoped
+from chunkwright.sync.nesting import outer_records
 from chunkwright.sync.trims import with_trims
 from chunkwright.sync.vectors import store_embedder
 from chunkwright.transfer.exporting import export_store
@@ -158,7 +159,7 @@ class LibraryReader:
         """Whether the file is still the one that was read, and if so the size of each page."""
         if (record := self.document(doc_id)).transformed:
             return PageSizes("same", [], _NO_PICTURES)
-        return self._painter.pages(record, password)
+        return self._painter.pages(outer_records(self._store.open(), record), password)
 
     def page_picture(
         self, doc_id: str, page: int, *, width: int = 1200, password: str | None = None
@@ -166,7 +167,7 @@ class LibraryReader:
         """A JPEG, at most `width` pixels wide. Raises `SourceError` if the file has moved or changed."""
         if (record := self.document(doc_id)).transformed:
             raise SourceError(_NO_PICTURES)
-        return self._painter.picture(record, page, width, password)
+        return self._painter.picture(outer_records(self._store.open(), record), page, width, password)
 
     def export_to(self, path: PathLike, *, observer: Observer | None = None) -> Report:
         """Write the whole store to one file, which may replace only an earlier export."""

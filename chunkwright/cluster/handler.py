@@ -81,8 +81,9 @@ class MessageHandler:
         else:
             if not outcomes:
                 self._put_back(task, "stopping")
-            elif outcomes[0].action == "deferred":
-                self._broker.reply(task, Moved("ocr"))
+            elif any(outcome.action == "deferred" for outcome in outcomes):
+                done = [outcome for outcome in outcomes if outcome.action in ("added", "updated", "removed")]
+                self._broker.reply(task, Moved("ocr", done))
                 self._broker.send(replace(task, queue="ocr"))
             else:
                 self._finish(task, outcomes, seen=True)
@@ -113,7 +114,7 @@ class MessageHandler:
         for outcome in outcomes:
             self._observer.finished(outcome)
         self._broker.reply(task, TaskFinished(outcomes))
-        if outcomes[-1].fatal:
+        if outcomes[-1].fatal and outcomes[-1].path == path_text(task.file.path):
             raise Reject("its file is poison")
 
     def _put_back(self, task: Task, reason: str) -> None:

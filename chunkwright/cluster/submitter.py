@@ -123,8 +123,9 @@ class _Submission:
         match reply:
             case PagesRead(done, count):
                 self._observer.reading(path_text(task.file.path), done, count)
-            case Moved(queue):
+            case Moved(queue, outcomes):
                 self._waiting[doc_id] = replace(task, queue=queue)
+                yield from outcomes
             case Delayed(cause):
                 if cause not in self._delays:
                     self._delays.add(cause)

@@ -55,6 +55,7 @@ class PagesRead:
 @dataclass(frozen=True, slots=True)
 class Moved:
     queue: str
+    outcomes: list[Outcome]  # of the file, or those inside it, that did not have to wait
 
 
 @dataclass(frozen=True, slots=True)
@@ -64,7 +65,7 @@ class Delayed:
 
 @dataclass(frozen=True, slots=True)
 class TaskFinished:
-    outcomes: list[Outcome]  # a second one says that some chunks got no vector
+    outcomes: list[Outcome]  # also of the files inside it, and of chunks that got no vector
 
 
 Reply = PagesRead | Moved | Delayed | TaskFinished

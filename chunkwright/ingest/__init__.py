@@ -33,6 +33,7 @@ __all__ = [
     "read_document",
     "reading_effort",
     "size_limit",
+    "unknown_format",
 ]
 
 
@@ -77,7 +78,8 @@ def _choose_reader(path: Path, pages: str) -> Reader:
         _check_paged(suffix, pages)
         return read_with_plugin
     file_format = detect_format(path)
-    if file_format not in FORMATS:
+    # Programs, and the files of many of them, are ZIP archives too.
+    if file_format not in FORMATS or (file_format == "zip" and suffix not in (".zip", "")):
         raise ReadError(_refusal(suffix, file_format))
     _check_paged(file_format, pages)
     if FORMATS[file_format].is_text:
@@ -92,7 +94,7 @@ def _check_paged(file_format: str, pages: str) -> None:
 
 def _has_only_pictures(document: Document) -> bool:
     """Where there are pages, each has been judged for itself."""
-    if document.page_count or document.unread or not document.blocks:
+    if document.page_count or document.unread or document.inner or not document.blocks:
         return False
     return all(block.image and not block.text for block in document.blocks)
 
@@ -104,4 +106,8 @@ def _refusal(suffix: str, file_format: str) -> str:
         return f"unsupported: the content is {file_format}; save it as PDF or .docx"
     if suffix in BY_EXTENSION:
         return f"corrupt: the content is not that of a {suffix} file"
+    return unknown_format()
+
+
+def unknown_format() -> str:
     return f"unsupported: only these are read: {' '.join(sorted({*BY_EXTENSION, *installed_plugins()}))}"

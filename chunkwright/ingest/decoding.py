@@ -36,6 +36,8 @@ _TAG = re.compile(
     re.IGNORECASE | re.DOTALL,
 )
 _TAG_WITHIN = 8192
+_OF_NAMES = ("utf-8", "gb18030", "big5hkscs", "cp932", "cp949", "cp866", "cp850")
+_LEAST_FOR_NAMES = 0.002  # below it, a name is mostly rare Chinese
 _NO_OPTIONS = ReadOptions()
 
 
@@ -65,6 +67,22 @@ def encoding_of(content: bytes, options: ReadOptions, *, is_page: bool = False) 
         "encoding: the text is not UTF-8, and its encoding cannot be told for sure; "
         "name it with --encoding, such as --encoding gbk, or save the file as UTF-8"
     )
+
+
+def encoding_of_names(names: bytes) -> str:
+    """Those in an archive. They are short, and a wrong guess costs no text, so there is always an answer."""
+    if names.isascii():
+        return "ascii"
+    found = chardet.detect(names, include_encodings=_OF_NAMES, no_match_encoding="cp850", compat_names=False)
+    if found["encoding"] == "utf-8":
+        is_doubtful = bool(_GBK_AS_UTF_8.fullmatch(names.decode(errors="ignore"))) and _is_in(names, "gb2312")
+    else:
+        is_doubtful = found["confidence"] < _LEAST_FOR_NAMES and _is_in(names, "gbk")
+    return "gb18030" if is_doubtful else found["encoding"] or "cp850"
+
+
+def _is_in(content: bytes, codec: str) -> bool:
+    return "\ufffd" not in content.decode(codec, "replace")
 
 
 def _detected(content: bytes) -> tuple[str | None, float]:

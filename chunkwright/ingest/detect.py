@@ -64,6 +64,12 @@ def content_format(path: Path, text_format: str | None) -> str:
     return "csv" if suffix in _EXPORT_SUFFIXES and _is_tab_separated(head) else "unknown"
 
 
+def has_signature(head: bytes) -> bool:
+    """Whether a file that begins so may be read, whatever its name."""
+    pictures = (signature for signatures in _IMAGE_SIGNATURES.values() for signature in signatures)
+    return head.startswith((b"%PDF-", b"{\\rtf", _OLE_SIGNATURE, *ZIP_SIGNATURES, *pictures))
+
+
 def _is_tab_separated(head: bytes) -> bool:
     """A title or a note may stand on a line of its own, but most lines are rows."""
     if _CONTROL_BYTE.search(head) and not head.startswith((b"\xff\xfe", b"\xfe\xff")):
@@ -78,9 +84,11 @@ def _zip_format(path: Path) -> str:
 
     try:
         with zipfile.ZipFile(path) as archive:
+            names = archive.namelist()
+            if path.suffix.lower() == ".zip" and not {"[Content_Types].xml", "mimetype"} & set(names):
+                return "zip"
             if any(member.flag_bits & _ZIP_ENCRYPTED for member in archive.infolist()):
                 raise ReadError("encrypted: the archive needs a password")
-            names = archive.namelist()
             if "mimetype" in names and (media := _OPEN_DOCUMENT.match(archive.open("mimetype").read(80))):
                 return _OPEN_DOCUMENT_FORMATS[media[1]]
     except (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError, ValueError) as error:

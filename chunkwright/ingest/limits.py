@@ -12,6 +12,7 @@ MAX_UNPACKED_BYTES = 4 << 30  # a full worksheet of a million rows, or slides wi
 MAX_MEMBERS = 100_000
 MAX_NESTING = 256  # elements within elements; also the bound of libxml2, which parses Office files
 
+PIECE_BYTES = 1 << 20  # of a file that is copied
 ZIP_SIGNATURES = (b"PK\3\4", b"PK\5\6")
 TOO_DEEP = f"too large: its parts are nested too deeply; the limit is {MAX_NESTING} levels"
 

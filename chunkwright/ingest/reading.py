@@ -5,9 +5,10 @@ from collections.abc import Callable, Generator, Sequence
 from dataclasses import replace
 from importlib.util import find_spec
 from pathlib import Path
-from typing import NamedTuple, Protocol, TypeVar
+from typing import Protocol, TypeVar
 
 from chunkwright.ingest import load_reader, read_document, reading_effort
+from chunkwright.ingest.inner.unpacking import Unpacking, unpacked
 from chunkwright.ingest.limits import require_regular_file
 from chunkwright.ingest.pictures import save_pictures
 from chunkwright.model.account import without_private_text
@@ -29,11 +30,6 @@ class OnFile(Protocol):
 FileJob = TypeVar("FileJob", bound=OnFile)
 
 
-class ReadJob(NamedTuple):
-    path: Path
-    options: ReadOptions
-
-
 def check_installed(options: ReadOptions) -> ReadOptions:
     if options.tables == "camelot" and find_spec("camelot") is None:
         raise UsageError(
@@ -42,7 +38,7 @@ def check_installed(options: ReadOptions) -> ReadOptions:
     return options
 
 
-def read_file(path: Path, options: ReadOptions, share: Share) -> Document:
+def read_file(path: Path, options: ReadOptions, share: Share, unpacking: Unpacking) -> Document:
     """What the author hid or deleted goes no further than this, nor do comments that were not asked for."""
     require_regular_file(path)
     document = read_document(path, options, share)
@@ -52,11 +48,8 @@ def read_file(path: Path, options: ReadOptions, share: Share) -> Document:
         aside if options.comments and aside.reason == "comment" else without_private_text(aside)
         for aside in document.set_aside
     )
-    return replace(document, set_aside=set_aside)
-
-
-def read_job(job: ReadJob, share: Share) -> Document:
-    return read_file(*job, share)
+    document = replace(document, set_aside=set_aside)
+    return unpacked(document, unpacking) if document.inner else document
 
 
 def read_files(

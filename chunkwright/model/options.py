@@ -6,7 +6,7 @@ Keywords, flags, variables, the config file, an upload's parameters and a broker
 import os
 import re
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Literal, cast, get_args
 
@@ -137,6 +137,9 @@ class ReadOptions(StoreReadOptions):
     @property
     def ocr_languages(self) -> tuple[str, ...]:
         return tuple(self.ocr_lang.split("+")) if self.ocr_lang else ()
+
+    def for_inner_files(self) -> "ReadOptions":
+        return replace(self, pages=ALL_PAGES, charset="")
 
 
 @dataclass(frozen=True, kw_only=True)

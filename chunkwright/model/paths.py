@@ -11,7 +11,10 @@ PathLike = str | os.PathLike[str]
 
 LONGEST_NAME = 255  # characters, as on most file systems
 ADDED = "added:"  # with its id, the `path` of a document that was handed over
+HIDDEN_PREFIXES = (".", "~$")  # the second marks Office's lock files
 _ELSEWHERE = re.compile(rf"{ADDED}|[a-z]\w+://")
+_STEM_BYTES, _SUFFIX_BYTES = 200, 40
+_UNSAFE = re.compile(r'[\\/:*?"<>|\x00-\x1f]')
 
 
 def path_text(path: PathLike) -> str:
@@ -39,6 +42,16 @@ def plain_name(given: str) -> str:
     if len(name) > LONGEST_NAME:
         raise UsageError(f"The file's name is longer than {LONGEST_NAME} characters.")
     return name
+
+
+def disk_name(name: str) -> str:
+    """One that any file system takes, with no folders in it."""
+    stem, suffix = os.path.splitext(_UNSAFE.sub("_", name))  # noqa: PTH122 (a Path would take ".." apart)
+    return _clipped(stem, _STEM_BYTES) + _clipped(suffix, _SUFFIX_BYTES)
+
+
+def _clipped(text: str, size: int) -> str:
+    return text.encode(errors="ignore")[:size].decode(errors="ignore")
 
 
 def is_one_line(text: str) -> bool:

@@ -6,7 +6,7 @@ from typing import Any, Literal, NamedTuple
 from chunkwright.model.account import Account
 from chunkwright.model.blocks import PageDecision, SetAside, UnreadPage
 from chunkwright.model.chunk import Meta
-from chunkwright.model.document import Origin
+from chunkwright.model.document import InnerFile, Origin
 from chunkwright.model.fields import Updates, with_updates
 from chunkwright.model.options import ChunkOptions, KeywordOptions, StoreReadOptions
 
@@ -72,6 +72,8 @@ class DocumentRecord:
     inherited_ids: bool = False  # some chunks have ids that cutting it afresh would not give
     kept_in: str = ""  # the data folder that holds a copy of its file
     transformed: bool = False  # the store has only what a transform left of it
+    inner: tuple[InnerFile, ...] = ()  # the files inside it, each of which is a document
+    dropped: tuple[str, ...] = ()  # the documents of those that it had before, which are to be removed
     fatal: str = ""  # the attempt that hung or crashed its worker, which is made again only on request
 
     @property
@@ -90,6 +92,8 @@ class DocumentRecord:
             "unread": [page._asdict() for page in self.unread],
             "page_decisions": [page._asdict() for page in self.page_decisions],
             "reading": asdict(self.reading),
+            "inner": [file.to_json() for file in self.inner],
+            "dropped": list(self.dropped),
             "account": self.account.to_json(),
         }
 

@@ -1,12 +1,15 @@
 """Pictures of a stored document's pages. They are drawn in worker processes, only from its own content."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from contextlib import AbstractContextManager
 from functools import lru_cache, partial
+from itertools import pairwise
 from pathlib import Path
-from typing import Literal, NamedTuple, Protocol, TypeVar
+from typing import Any, Literal, NamedTuple, Protocol, TypeVar
 
+from chunkwright.ingest.inner.nests import inner_file
 from chunkwright.model.errors import NotFoundError, ReadError, SourceError, UsageError
-from chunkwright.model.options import RunOptions
+from chunkwright.model.options import ReadOptions, RunOptions
 from chunkwright.model.paths import is_local, is_web
 from chunkwright.model.record import DocumentRecord
 from chunkwright.model.sharing import Share
@@ -17,6 +20,7 @@ from chunkwright.workers.runner import Workers
 
 SourceState = Literal["same", "changed", "missing", "web", "unkept"]
 Result = TypeVar("Result")
+Nest = Sequence[DocumentRecord]  # a document, after those of the files that it lies in
 
 WIDTHS = range(50, 4001)
 _DRAWING = RunOptions(jobs=2, timeout=60, max_memory=2000)
@@ -48,34 +52,48 @@ class Painter:
     def __init__(self, data: Callable[[], Path]) -> None:
         self._workers, self._data = Workers(_DRAWING), data
 
-    def pages(self, record: DocumentRecord, password: str | None) -> PageSizes:
+    def pages(self, nest: Nest, password: str | None) -> PageSizes:
         from chunkwright.ingest.page_images import DRAWN_TYPES, page_sizes
 
-        state, file = self._source(record)
+        state, record = self._source(nest[0])[0], nest[-1]
         if state != "same" or record.file_type not in DRAWN_TYPES:
             return PageSizes(state, [])
-        measure = partial(page_sizes, file, record.file_type, record.page_count, password)
+        arguments = record.file_type, record.page_count, password
         try:
-            return PageSizes(state, self._isolated(record, measure))
+            return PageSizes(state, self._isolated(nest, password, page_sizes, *arguments))
         except SourceError as error:
-            return PageSizes(self._source(record)[0], [], str(error))
+            return PageSizes(self._source(nest[0])[0], [], str(error))
 
-    def picture(self, record: DocumentRecord, page: int, width: int, password: str | None) -> bytes:
+    def picture(self, nest: Nest, page: int, width: int, password: str | None) -> bytes:
         from chunkwright.ingest.page_images import DRAWN_TYPES, page_jpeg
 
+        record = nest[-1]
         if record.file_type not in DRAWN_TYPES or not 1 <= page <= record.page_count:
             raise NotFoundError(f"{record.file} has no picture of a page {page}.")
         if width not in WIDTHS:
             raise UsageError(f"The width must be from {WIDTHS[0]} to {WIDTHS[-1]} pixels.")
-        draw = partial(page_jpeg, self._same_file(record), record.file_type, page, width, password)
-        return self._isolated(record, draw)
+        return self._isolated(nest, password, page_jpeg, record.file_type, page, width, password)
 
     def close(self) -> None:
         self._workers.close()
 
-    def _isolated(self, record: DocumentRecord, work: Callable[[], Result]) -> Result:
-        [(_, result)] = self._workers.run(_call, [work])
-        self._same_file(record)  # it may have been replaced meanwhile
+    def _isolated(
+        self, nest: Nest, password: str | None, work: Callable[..., Result], *rest: object
+    ) -> Result:
+        """`work` is given the file, and then the `rest`."""
+        record, steps = (
+            nest[-1],
+            [
+                (
+                    ReadOptions(**outer.reading.options, password=password),
+                    inner.file.removeprefix(f"{outer.file}/"),
+                )
+                for outer, inner in pairwise(nest)
+            ],
+        )
+        opening = partial(inner_file, self._same_file(nest[0]), steps, record.content_hash)
+        [(_, result)] = self._workers.run(_call, [(opening, work, rest)])
+        self._same_file(nest[0])  # it may have been replaced meanwhile
         if isinstance(result, Failure):
             raise SourceError(f"{record.file}: {result.cause}")
         return result
@@ -111,5 +129,9 @@ def _hash(path: str, stamp: str) -> str:
     return content_hash(path, stamp)
 
 
-def _call(work: Callable[[], Result], _: Share) -> Result:
-    return work()
+def _call(
+    job: tuple[Callable[[], AbstractContextManager[Path]], Callable[..., Result], Any], _: Share
+) -> Result:
+    opening, work, rest = job
+    with opening() as file:
+        return work(file, *rest)

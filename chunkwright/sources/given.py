@@ -14,17 +14,14 @@ from typing import Protocol
 from chunkwright.ingest import limits, size_limit
 from chunkwright.model.chunk import digest
 from chunkwright.model.errors import ReadError, UsageError
-from chunkwright.model.paths import ADDED, PathLike, is_one_line, os_cause, path_text, plain_name
+from chunkwright.model.paths import ADDED, PathLike, disk_name, is_one_line, os_cause, path_text, plain_name
 from chunkwright.model.record import DocumentRecord
 from chunkwright.sources.folder.files import open_file
 from chunkwright.sources.folder.identity import lone_item
 from chunkwright.sources.protocol import Item, Listing, Run, Snapshot, Source
 
 DEFAULT_SOURCE = "added"
-PIECE_BYTES = 1 << 20
 LONGEST_ID = 400  # bytes; a server's own ids hold 512, and are made from it
-_STEM_BYTES, _SUFFIX_BYTES = 200, 40
-_UNSAFE = re.compile(r'[\\/:*?"<>|\x00-\x1f]')
 _SERVERS_OWN = re.compile(r"asked:.*|parsed:.*:\d+:\d+")  # a server keeps these among the documents' ids
 
 
@@ -87,9 +84,8 @@ def spooled(content: Content, name: str, within: Path | None = None) -> Iterator
 
 def spool(content: Content, name: str, folder: Path) -> Snapshot:
     # Readers tell a text's format by its extension, and a title by its likeness to the stem.
-    stem, suffix = os.path.splitext(_UNSAFE.sub("_", name))  # noqa: PTH122 (a Path would take ".." apart)
-    path = folder / (_clipped(stem, _STEM_BYTES) + _clipped(suffix, _SUFFIX_BYTES))
-    hashed, limit = hashlib.sha256(), size_limit(suffix)
+    path = folder / disk_name(name)
+    hashed, limit = hashlib.sha256(), size_limit(path.suffix)
     path.touch(0o600, exist_ok=False)
     with path.open("wb") as file:
         for piece in _pieces(content, limit):
@@ -118,13 +114,9 @@ def _pieces(content: Content, limit: int) -> Iterator[bytes]:
                 raise UsageError('The stream gives text. Open it in binary mode, as with "rb".')
             if isinstance(raw := getattr(content, "raw", content), io.FileIO) and raw.seekable():
                 limits.require_within(os.fstat(raw.fileno()).st_size - raw.tell(), limit)
-            while (piece := content.read(PIECE_BYTES)) != b"":
+            while (piece := content.read(limits.PIECE_BYTES)) != b"":
                 if not isinstance(piece, bytes | bytearray):
                     raise UsageError(f"The stream's read must give bytes, not {type(piece).__name__}.")
                 yield piece
     except OSError as error:
         raise ReadError(f"unreadable: {os_cause(error)}") from error
-
-
-def _clipped(text: str, size: int) -> str:
-    return text.encode(errors="ignore")[:size].decode(errors="ignore")

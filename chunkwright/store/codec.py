@@ -10,7 +10,7 @@ from typing import Any
 from chunkwright.model.account import Account, without_private_text
 from chunkwright.model.blocks import PageDecision, UnreadPage
 from chunkwright.model.chunk import Chunk
-from chunkwright.model.document import aside_from_json, aside_json
+from chunkwright.model.document import InnerFile, aside_from_json, aside_json
 from chunkwright.model.errors import StoreError
 from chunkwright.model.record import DocumentRecord, Reading, StoreSettings, Summary
 
@@ -53,6 +53,7 @@ def record_to_json(record: DocumentRecord) -> Json:
     return {field.name: getattr(record, field.name) for field in fields(record)} | {
         "account": asdict(record.account),
         "reading": asdict(record.reading),
+        "inner": [file.to_json() for file in record.inner],
         "unread": [page._asdict() for page in record.unread],
         "set_aside": [aside_json(without_private_text(aside)) for aside in record.set_aside],
     }
@@ -61,6 +62,8 @@ def record_to_json(record: DocumentRecord) -> Json:
 def record_from_json(stored: Json) -> DocumentRecord:
     nested: Json = {
         "reading": Reading(**stored["reading"]),
+        "inner": tuple(map(InnerFile.from_json, stored.get("inner", ()))),
+        "dropped": tuple(stored.get("dropped", ())),
         "page_decisions": tuple(PageDecision(*page) for page in stored.get("page_decisions", ())),
         "account": Account(**stored["account"]),
         "unread": tuple(UnreadPage(**page) for page in stored["unread"]),

@@ -15,6 +15,7 @@ from chunkwright.sources.given import DEFAULT_SOURCE, Content, Given, spooled
 from chunkwright.sources.protocol import Item, Source
 from chunkwright.store import Store
 from chunkwright.sync.copies import copies_folder, drop_copies, keep_copy
+from chunkwright.sync.nesting import with_inner_problems
 
 
 def add_file(
@@ -47,7 +48,7 @@ def add_file(
                 drop_copies(store, doc_id, folders)
     if record is None:
         raise StoreError(f"{name} was removed while it was being added.")
-    return record
+    return with_inner_problems(store, record)
 
 
 def _own_id(store: Store, labels: LabelOptions, *facts: str) -> str:

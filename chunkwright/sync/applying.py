@@ -15,22 +15,27 @@ from chunkwright.model.errors import ReadError
 from chunkwright.model.paths import path_text
 from chunkwright.model.record import DocumentRecord, Reading, StoreSettings
 from chunkwright.model.report import Outcome
-from chunkwright.sources.protocol import Item, Source
+from chunkwright.sources.protocol import Item, Snapshot, Source
 from chunkwright.store import Store, Written
 from chunkwright.store.batches import batched, read_whole
+from chunkwright.sync.nest_planning import NestPlanner
+from chunkwright.sync.nesting import inner_records, outer_id, remove_inner, remove_whole
 from chunkwright.sync.parsing import LazyJobs, Parsed, ParseJob, parse
-from chunkwright.sync.planning import FILES_A_STEP, Change, Original, Planner
+from chunkwright.sync.planning import FILES_A_STEP, Change, Original
 from chunkwright.sync.records import blank_record, current_record, failed_record, parsed_record, with_chunks
 from chunkwright.sync.results import Results
 from chunkwright.sync.staleness import loses_recognised_text, ocr_installation
+from chunkwright.sync.updating import inherit_fields
 from chunkwright.sync.writing import Writer
 from chunkwright.workers.jobs import Failure
 from chunkwright.workers.runner import Workers
 
+OUTER_FAILS = "the file that holds it cannot be read now"
+
 
 class Applier:
     def __init__(
-        self, store: Store, source: Source, settings: StoreSettings, planner: Planner, results: Results
+        self, store: Store, source: Source, settings: StoreSettings, planner: NestPlanner, results: Results
     ) -> None:
         self._store, self._source, self._settings = store, source, settings
         self._planner, self._results = planner, results
@@ -38,6 +43,7 @@ class Applier:
         self._writer = Writer(store, results.observer)
         self._overtaken: list[Item] = []  # they changed after they were opened, and were not written
         self._raises = False
+        self.nests: list[tuple[Change, DocumentRecord]] = []  # stored, and their inner files not yet
 
     def all_or_nothing(self, prepare: Callable[[], object]) -> None:
         """From now on a failure raises ReadError, and leaves no record. `prepare` precedes each write."""
@@ -66,7 +72,10 @@ class Applier:
             chunks = relabelled(original.chunks, change.origin, record.title)
             self._write(change, original._replace(record=record, chunks=chunks))
 
-    def parse(self, changes: Sequence[Change], workers: Workers, *, recognise: bool) -> None:
+    def parse(
+        self, changes: Sequence[Change], workers: Workers, between: Callable[[], object], *, recognise: bool
+    ) -> None:
+        """`between` is called after each."""
         tokenizer = locate_tokenizer(self._settings.tokenizer)
 
         def job(change: Change) -> ParseJob:
@@ -75,9 +84,8 @@ class Applier:
                 change.original,
             )
             stored = self._store.document(original.doc_id, original.revision) if original else None
-            return ParseJob(
-                Path(change.snapshot.path), change.origin, reading, self._settings, tokenizer, stored
-            )
+            given = Path(change.snapshot.path), change.origin, reading, self._settings, tokenizer, stored
+            return ParseJob(*given, unpacking=change.unpacking)
 
         jobs = LazyJobs(changes, job)
         running = read_files(parse, jobs, workers, self._observer, ordered=False, meanwhile=self._meanwhile)
@@ -88,28 +96,47 @@ class Applier:
                     self._take(change, result, recognised=recognise)
                 elif not change.snapshot.is_current():  # half a file, caught while it was being saved
                     self._overtaken.append(change.item)
-                elif not (result.empty and self._source.excuses_emptiness(change.item)):
+                elif outer_id(change.item.stamp) or not (
+                    result.empty and self._source.excuses_emptiness(change.item)
+                ):
                     self.fail(change.item, result, self._planner.attempt(change))
+                between()
 
     def fail(self, item: Item, failure: Failure, attempt: str = "") -> None:
-        if self._raises:
+        is_inner = bool(outer_id(item.stamp))
+        if self._raises and not is_inner:
             raise ReadError(failure.cause)
         stored = self._planner.stored(item)
+        if stored and stored.revision and is_inner:
+            stored = self._last_good(item, stored)
         last = replace(
             stored or blank_record(item), path=path_text(item.path), meta=self._planner.meta_for(stored)
         )
+        last = self._planner.failing(item, last, failure) if is_inner else last
         record = failed_record(last, failure.cause, attempt if failure.fatal else "")
         if record != stored:
             self._store.put_records([record])
         self._results.tell(
             Outcome.failure(record.path, failure.cause, stale=record.stale, fatal=failure.fatal)
         )
+        for inner in inner_records(self._store, record):
+            if inner.status != "failed":
+                inner = replace(failed_record(inner, OUTER_FAILS, ""), request="")
+                self._store.put_records([inner])
+            self._results.tell(Outcome.failure(inner.path, inner.cause or "", stale=inner.stale))
 
     def finish(self) -> list[Item]:
         """Returns the items that changed meanwhile, and must be looked at again."""
         self._writer.flush()
         again, self._overtaken = self._overtaken, []
         return again
+
+    def _last_good(self, item: Item, stored: DocumentRecord) -> DocumentRecord | None:
+        """What stays of an inner file that now fails. It must not keep the outer one's old fields."""
+        if self._source.remembers:
+            return inherit_fields(self._store, stored, self._planner.fields(item))
+        remove_whole(self._store, {stored.doc_id: stored.path})
+        return None
 
     def _meanwhile(self) -> bool:
         self._writer.flush_if_due()
@@ -123,9 +150,13 @@ class Applier:
         if reading is None:
             self._overtaken.append(item)
             return
-        if not (snapshot := self._source.accept(item, change.snapshot, parsed.document, parsed.text_hash)):
+        snapshot: Snapshot | None = change.snapshot
+        if not outer_id(item.stamp):
+            snapshot = self._source.accept(item, change.snapshot, parsed.document, parsed.text_hash)
+        if not snapshot:
             return
-        change = change._replace(snapshot=snapshot, original=None if parsed.reading else change.original)
+        change = change._replace(snapshot=snapshot)
+        change = change._replace(original=None) if parsed.reading else change._replace(unpacking=None)
         record = current_record(change, parsed_record(item, parsed, reading, transformed), self._planner)
         stored = self._planner.stored(item) if change.known_as and parsed.reading else None
         if parsed.reading and record.unread and not recognised and change.reading.ocr != "off":
@@ -165,7 +196,11 @@ class Applier:
             self._overtaken.append(change.item)
             return
         if aliases := self._planner.aliases.pop(record.doc_id, None):
+            # Those inside the one that it was known as may still lend their chunks, and are dropped later.
+            remove_inner(self._store, [alias for alias in aliases if alias != change.known_as])
             self._store.remove(*aliases)
+        if record.inner or record.dropped:
+            self.nests.append((change, record))
         self._planner.holders[record.content_hash].append(record.doc_id)
         self._results.stored(record, change.action, change.copy_of)
 

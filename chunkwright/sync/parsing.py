@@ -11,6 +11,7 @@ from typing import Any, NamedTuple, TypeVar
 
 from chunkwright.chunking import Chunked, chunk_document
 from chunkwright.embedding.tokens import token_counter
+from chunkwright.ingest.inner.unpacking import Unpacking
 from chunkwright.ingest.reading import read_file
 from chunkwright.model.account import Account
 from chunkwright.model.chunk import Chunk
@@ -33,6 +34,7 @@ class ParseJob(NamedTuple):
     tokenizer_file: Path | None
     stored: bytes | None = None  # the document, which spares reading the file
     for_store: bool = True
+    unpacking: Unpacking | None = None  # given with `reading`
 
 
 class Parsed(NamedTuple):
@@ -88,10 +90,11 @@ def _document(job: ParseJob, share: Share) -> tuple[Document, Reading | None]:
     if job.stored:
         with suppress(*[ReadError] if job.reading else []):
             return decompressed(job.stored, job.origin), None
-    if not (options := job.reading):
+    if not ((options := job.reading) and job.unpacking):
         raise ReadError("the store has only its chunks; ingest its file once more")
     pictures = options.images and str(pictures_folder(options.images, job.origin))
-    document = replace(read_file(job.path, replace(options, images=pictures), share), origin=job.origin)
+    document = read_file(job.path, replace(options, images=pictures), share, job.unpacking)
+    document = replace(document, origin=job.origin)
     images = [block for block in document.blocks if block.image]
     recognised = sum(block.ocr is not None for block in images)
     return document, Reading(READER_VERSION, remembered(options), "", len(images), recognised)

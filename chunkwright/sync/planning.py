@@ -7,6 +7,7 @@ from dataclasses import replace
 from functools import lru_cache
 from typing import Any, NamedTuple
 
+from chunkwright.ingest.inner.unpacking import Unpacking
 from chunkwright.model.chunk import Meta, digest
 from chunkwright.model.declaration import Request
 from chunkwright.model.document import Origin
@@ -19,6 +20,7 @@ from chunkwright.model.report import Action
 from chunkwright.sources.protocol import Item, Snapshot, Source
 from chunkwright.store import Store
 from chunkwright.store.batches import batched
+from chunkwright.sync.nesting import outer_id
 from chunkwright.sync.own_parts import OwnParts
 from chunkwright.sync.staleness import Wanted, Work, chunking_digest, has_labels, remembered, work_needed
 from chunkwright.version import READER_VERSION
@@ -47,6 +49,8 @@ class Change(NamedTuple):
     inherits_ids: bool
     original: Original | None = None
     updates: Updates = {}  # noqa: RUF012
+    former: frozenset[str] = frozenset()  # the documents of the files that were inside it
+    unpacking: Unpacking | None = None  # where those that are inside it now lie, once it has been read
 
     @property
     def origin(self) -> Origin:
@@ -115,9 +119,9 @@ class Planner:
             for item in step:
                 stored = self._among(records, item)
                 try:
-                    plan = self._decide(item, self._source.open(item, stored), stored)
+                    plan = self._decide(item, self._open(item, stored), stored)
                     if isinstance(plan, Change) and plan.work == "read" and not plan.snapshot.path:
-                        plan = self._decide(item, self._source.open(item, None), stored)
+                        plan = self._decide(item, self._open(item, None), stored)
                     yield plan
                 except ReadError as error:
                     yield Refusal(item, str(error))
@@ -134,10 +138,22 @@ class Planner:
         content, meta = change.snapshot.content_hash, change.origin.meta
         return digest(content, meta, READER_VERSION, remembered(change.reading), self.chunking)
 
+    def _open(self, item: Item, stored: DocumentRecord | None) -> Snapshot:
+        return self._source.open(item, stored)
+
+    def _asked(
+        self, item: Item, last: DocumentRecord | None, snapshot: Snapshot
+    ) -> tuple[Meta, str, ReadOptions]:
+        return self.meta_for(last), self._title_for(last), self._reading_for(last, snapshot)
+
+    def _given_fields(self, change: Change) -> Meta:
+        given: Meta = self._given.get("meta", {})
+        return given | change.snapshot.sidecar
+
     def _decide(self, item: Item, snapshot: Snapshot, stored: DocumentRecord | None) -> Change | Refusal:
         action: Action = "updated" if stored and stored.revision else "added"
         last = stored if self._source.remembers else None
-        asked = self.meta_for(last), self._title_for(last), self._reading_for(last, snapshot)
+        asked = self._asked(item, last, snapshot)
         inherits_ids = bool(stored and stored.inherited_ids and stored.doc_id == item.doc_id)
         change = Change(
             "read", action, item, snapshot, *asked, stored.doc_id if stored else None, inherits_ids
@@ -159,7 +175,10 @@ class Planner:
     def _borrowing(self, change: Change) -> Change | None:
         holders = self.holders.get(change.snapshot.content_hash, [])[-ORIGINALS_TRIED:]
         records = self._records(holders).values() if holders and self._source.keeps_copies else ()
-        gone = {record.doc_id for record in records if not os.path.lexists(record.path)}
+        files = [
+            record for record in records if not outer_id(record.stamp) and not outer_id(change.item.stamp)
+        ]
+        gone = {record.doc_id for record in files if not os.path.lexists(record.path)}
         for record in sorted(records, key=lambda record: record.doc_id not in gone):
             if self.parts.lacks_transform and not record.transformed:
                 continue
@@ -186,8 +205,7 @@ class Planner:
         return None if work == "read" else change._replace(work=work, original=original)
 
     def _with_updates(self, change: Change, stored: DocumentRecord | None) -> Change:
-        given = self._given.get("meta", {}) | change.snapshot.sidecar
-        updates = standing_updates(stored.updates, given) if stored else {}
+        updates = standing_updates(stored.updates, self._given_fields(change)) if stored else {}
         return change._replace(meta=with_updates(change.meta, updates), updates=updates)
 
     def _title_for(self, stored: DocumentRecord | None) -> str:

@@ -5,11 +5,13 @@ from dataclasses import replace
 
 from chunkwright.chunking import own_title
 from chunkwright.chunking.identity import name_title
-from chunkwright.model.chunk import Chunk
+from chunkwright.model.chunk import Chunk, digest
+from chunkwright.model.document import inner_id
 from chunkwright.model.paths import path_text
 from chunkwright.model.record import DocumentRecord, Reading
 from chunkwright.model.report import reading_status
 from chunkwright.sources.protocol import Item
+from chunkwright.sync.nesting import inner_stamps, nest_request
 from chunkwright.sync.parsing import Parsed
 from chunkwright.sync.planning import Change, Planner
 
@@ -33,6 +35,7 @@ def parsed_record(item: Item, parsed: Parsed, reading: Reading, transformed: boo
         account=parsed.account,
         page_decisions=document.page_decisions,
         reading=reading,
+        inner=document.inner,
         transformed=transformed,
     )
 
@@ -41,7 +44,7 @@ def current_record(change: Change, read: DocumentRecord, planner: Planner) -> Do
     """`read` is of the same content, though it may be another file's, or have failed in between."""
     item, snapshot = change.item, change.snapshot
     status, cause = reading_status(read.unread)
-    return replace(
+    record = replace(
         read,
         doc_id=item.doc_id,
         source=item.source,
@@ -64,11 +67,16 @@ def current_record(change: Change, read: DocumentRecord, planner: Planner) -> Do
         cause=cause,
         stale=False,
         fatal="",
+        dropped=tuple(sorted(change.former - {inner_id(item.doc_id, file) for file in read.inner})),
+    )
+    return (
+        replace(record, request=nest_request(record.request, inner_stamps(record))) if read.inner else record
     )
 
 
 def with_chunks(record: DocumentRecord, chunks: Sequence[Chunk]) -> DocumentRecord:
-    revision = chunks[0].revision if chunks else record.content_hash[:24]
+    bare = digest(record.content_hash, record.chunk_meta) if record.inner else record.content_hash[:24]
+    revision = chunks[0].revision if chunks else bare
     return replace(record, revision=revision, chunk_count=len(chunks))
 
 

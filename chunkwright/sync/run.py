@@ -4,13 +4,15 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, closing
 from dataclasses import replace
 from functools import partial
+from pathlib import Path
 
 from chunkwright.embedding.names import Model
+from chunkwright.ingest.inner.unpacking import scratch
 from chunkwright.ingest.reading import likely_cost
 from chunkwright.model.declaration import Request
 from chunkwright.model.options import SyncOptions
 from chunkwright.model.paths import path_text
-from chunkwright.model.record import StoreSettings, Summary
+from chunkwright.model.record import DocumentRecord, StoreSettings, Summary
 from chunkwright.model.report import Observer, Outcome, reading_status
 from chunkwright.sources.protocol import Aliases, Item, Listing, Run, Source
 from chunkwright.store import Store
@@ -18,7 +20,9 @@ from chunkwright.store.batches import batched
 from chunkwright.store.checks import merge_settings
 from chunkwright.sync.applying import Applier
 from chunkwright.sync.copies import releasing_copies
-from chunkwright.sync.planning import FILES_A_STEP, Change, Planner, Refusal
+from chunkwright.sync.nest_planning import NestPlanner
+from chunkwright.sync.nesting import inner_paths, inner_records, left_over, outer_id, remove_whole
+from chunkwright.sync.planning import FILES_A_STEP, Change, Refusal
 from chunkwright.sync.results import Results, stored_outcome
 from chunkwright.sync.vectors import Vectoriser
 from chunkwright.sync.writing import configure
@@ -49,7 +53,7 @@ class Sync:
     ) -> None:
         self._store, self._source, self._settings = store, source, settings
         self._options, self._workers, self._dispatch = request.of(SyncOptions), workers, dispatch
-        self._planner = Planner(store, source, settings, request)
+        self._planner = NestPlanner(store, source, settings, request)
         vectoriser = Vectoriser(store, settings, model, observer)
         self._results = Results(
             observer, vectoriser, embeds=self._options.vectors and not self._options.dry_run
@@ -60,7 +64,8 @@ class Sync:
         """The outcomes are in the order of their paths, and so the same for any number of workers."""
         results, summaries = self._results, self._store.summaries()
         held = {stored.doc_id: stored for stored in summaries}
-        run = Run(summaries, self._planner.is_as_asked, results.vectoriser.advance, results.outcomes)
+        outermost = self._planner.without_inner(summaries)
+        run = Run(outermost, self._planner.is_as_asked, results.vectoriser.advance, results.outcomes)
         with closing(self._source.listings(run)) as listings, ExitStack() as load:
             for number, listing in enumerate(listings):
                 unchanged, plan = self._plan(listing, held)
@@ -73,7 +78,8 @@ class Sync:
                 else:
                     self._carry_out(listing, plan, held)
                 if self._dispatch:
-                    self._send([item for item in listing.items if item.doc_id in results.lacking])
+                    lacking = {self._planner.outermost.get(doc_id, doc_id) for doc_id in results.lacking}
+                    self._send([item for item in listing.items if item.doc_id in lacking])
             if not self._dispatch:
                 results.finish_embedding()
         return sorted(results.outcomes, key=lambda outcome: outcome.path)
@@ -139,8 +145,10 @@ class Sync:
                 is_embedded = self._options.vectors and record.vector_count < record.chunk_count
                 record = replace(record, path=path, status=status, cause=cause)
                 tell(stored_outcome(record, "embedded" if is_embedded else "unchanged"))
+                tell(*(stored_outcome(inner, "unchanged") for inner in inner_records(self._store, record)))
         tell(*(Outcome.failure(item.path, cause, stale=True) for item, cause in listing.unavailable.items()))
-        tell(*(Outcome(gone.path, "removed") for gone in (*listing.gone_first, *listing.gone)))
+        gone = {each.doc_id: each.path for each in (*listing.gone_first, *listing.gone)}
+        tell(*(Outcome(path, "removed") for path in (gone | inner_paths(self._store, list(gone))).values()))
 
     def _apply(self, plan: Plan, *, recognise: bool = True) -> None:
         plan, twins = _without_twins(plan)
@@ -161,27 +169,54 @@ class Sync:
             pictured = [c for c in unparsed if c.work == "read" and c.reading.ocr in ("images", "force")]
             self._results.tell(*(Outcome(path_text(change.item.path), "deferred") for change in pictured))
             unparsed = [change for change in unparsed if change not in pictured]
-        if self._dispatch:
+        here, sent = list[Change](), list[Change]()
+        with scratch() as new_nest:
+            for change in _costliest_first(unparsed):
+                if not outer_id(change.item.stamp):
+                    at = new_nest(Path(change.snapshot.path))
+                    (sent if self._dispatch else here).append(change._replace(unpacking=at))
+                elif change.work == "read" and not change.snapshot.path:  # another run took what it had
+                    self._applier.fail(change.item, KEEPS_CHANGING)
+                else:
+                    here.append(change._replace(unpacking=self._planner.unpacking(change.item)))
+            if here:
+                self._applier.parse(
+                    here, self._workers, partial(self._apply_inner, recognise), recognise=recognise
+                )
             again = self._applier.finish()
-            self._send([change.item for change in _costliest_first(unparsed)])
-            for change in unparsed:
-                self._planner.holders[change.snapshot.content_hash].append(change.item.doc_id)
-            return again
-        if unparsed:
-            self._applier.parse(_costliest_first(unparsed), self._workers, recognise=recognise)
-        return self._applier.finish()
+            self._apply_inner(recognise)
+        self._send([change.item for change in sent])
+        for change in sent:
+            self._planner.holders[change.snapshot.content_hash].append(change.item.doc_id)
+        return again
+
+    def _apply_inner(self, recognise: bool) -> None:
+        """For the documents that have just been stored. Few wait, so few files lie unpacked."""
+        if not (nests := self._applier.nests):
+            return
+        self._applier.nests = []
+        entered = [self._planner.enter(*nest) for nest in nests]
+        self._apply(
+            list(self._planner.plan([item for items in entered for item in items])), recognise=recognise
+        )
+        for (change, outer), items in zip(nests, entered, strict=True):
+            self._planner.leave(items)
+            self._remove(left_over(self._store, outer))
+            if change.unpacking:
+                change.unpacking.clear()
 
     def _send(self, items: Sequence[Item]) -> None:
         if self._dispatch and items:
             told = {outcome.path for outcome in self._results.outcomes}  # copied here, and sent for vectors
             for outcome in self._dispatch(items, self._planner.aliases):
                 if outcome.path not in told or outcome.action == "none":
+                    told.add(outcome.path)
                     self._results.tell(outcome)
 
-    def _remove(self, gone: Sequence[Item | Summary]) -> None:
+    def _remove(self, gone: Sequence[Item | Summary | DocumentRecord]) -> None:
         for step in batched(gone, FILES_A_STEP):
-            self._store.remove(*(each.doc_id for each in step))
-            self._results.tell(*(Outcome(each.path, "removed") for each in step))
+            removed = remove_whole(self._store, {each.doc_id: each.path for each in step})
+            self._results.tell(*(Outcome(path, "removed") for path in removed.values()))
 
 
 def _costliest_first(changes: Sequence[Change]) -> list[Change]:

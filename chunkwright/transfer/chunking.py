@@ -5,8 +5,9 @@ from contextlib import closing
 from pathlib import Path
 
 from chunkwright.embedding.tokens import locate_tokenizer
-from chunkwright.ingest.reading import read_files
+from chunkwright.ingest.inner.nests import read_nests
 from chunkwright.model.chunk import Chunk
+from chunkwright.model.document import InnerFile
 from chunkwright.model.errors import ReadError
 from chunkwright.model.options import ChunkOptions, LabelOptions, ReadOptions
 from chunkwright.model.paths import made_folder, path_text
@@ -35,6 +36,9 @@ def chunk_files(
     if reading.images:
         made_folder(reading.images)
 
+    def inner_job(outer: ParseJob, file: InnerFile) -> ParseJob:
+        return outer._replace(origin=outer.origin.within(file), reading=reading.for_inner_files())
+
     def outcomes() -> Iterator[Outcome]:
         yield from found.failures()
         jobs = []
@@ -46,9 +50,10 @@ def chunk_files(
                 )
             except ReadError as error:
                 yield Outcome.failure(path_text(item.path), str(error))
-        with closing(read_files(parse, jobs, workers, observer)) as results:
-            for index, begun in results:
-                path, result = path_text(jobs[index].path), parts.finished(begun, for_store=False)
+        nests = read_nests(parse, jobs, lambda parsed: parsed.document.inner, inner_job, workers, observer)
+        with closing(nests):
+            for path, begun in nests:
+                result = parts.finished(begun, for_store=False)
                 if isinstance(result, Failure):
                     yield Outcome.failure(path, result.cause)
                 else:

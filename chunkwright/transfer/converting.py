@@ -9,16 +9,21 @@ from itertools import chain, count
 from pathlib import Path
 from typing import NamedTuple
 
-from chunkwright.ingest.reading import likely_cost, read_file, read_files
+from chunkwright.ingest.inner.nests import read_nests
+from chunkwright.ingest.inner.unpacking import Unpacking
+from chunkwright.ingest.reading import likely_cost, read_file
 from chunkwright.model.atomic import replacing
+from chunkwright.model.document import InnerFile
 from chunkwright.model.errors import UsageError
 from chunkwright.model.options import ReadOptions
-from chunkwright.model.paths import made_folder, path_text
+from chunkwright.model.paths import disk_name, made_folder, path_text
 from chunkwright.model.report import Observer, Outcome, Report, gather, read_outcome
 from chunkwright.model.sharing import Share
 from chunkwright.sources.folder.walk import Walk
 from chunkwright.workers.jobs import Failure
 from chunkwright.workers.runner import Workers
+
+INNER_FOLDER = ".inner"  # in place of .md, for the files inside a file
 
 
 class Conversion(NamedTuple):
@@ -26,6 +31,12 @@ class Conversion(NamedTuple):
     output: Path
     options: ReadOptions
     overlay: bool
+    unpacking: Unpacking | None = None
+
+
+class Converted(NamedTuple):
+    outcome: Outcome
+    inner: tuple[InnerFile, ...]
 
 
 def convert_files(
@@ -38,18 +49,33 @@ def convert_files(
         images = str(pictures / output.relative_to(out).with_suffix("")) if pictures else None
         return Conversion(path, output, replace(options, images=images), overlay)
 
+    taken = set(map(_folded, files))
+
+    def inner_job(outer: Conversion, file: InnerFile) -> Conversion:
+        """Its folders become part of its name, so that it cannot choose a place."""
+        names = _longer_names(outer.output.with_suffix(INNER_FOLDER) / disk_name(file.name))
+        taken.add(_folded(output := next(name for name in names if _folded(name) not in taken)))
+        job = conversion(outer.path, output)
+        return job._replace(options=job.options.for_inner_files())
+
     conversions = [conversion(path, output) for path, output in output_paths(files, out).items()]
     conversions.sort(key=lambda job: -likely_cost(job.path))
     observer.started(len(conversions))
-    with closing(read_files(_convert_file, conversions, workers, observer)) as results:
-        outcomes = (
-            Outcome.failure(path_text(conversions[index].path), result.cause)
-            if isinstance(result, Failure)
-            else result
-            for index, result in results
-        )
-        report = gather(chain(found.failures(), outcomes), len(found.skipped), observer)
     places = {path_text(path): place for place, path in enumerate(found.files)}
+
+    def outcomes() -> Iterator[Outcome]:
+        nests = read_nests(_convert_file, conversions, lambda done: done.inner, inner_job, workers, observer)
+        with closing(nests):
+            place = -1
+            for path, result in nests:
+                place = places.setdefault(path, place)  # an inner file follows its outer one
+                yield (
+                    Outcome.failure(path, result.cause)
+                    if isinstance(result, Failure)
+                    else replace(result.outcome, path=path)
+                )
+
+    report = gather(chain(found.failures(), outcomes()), len(found.skipped), observer)
     report.outcomes.sort(key=lambda outcome: places.get(outcome.path, -1))
     return report
 
@@ -87,8 +113,9 @@ def _folded(path: Path) -> str:
     return unicodedata.normalize("NFC", str(path)).casefold()
 
 
-def _convert_file(job: Conversion, share: Share) -> Outcome:
-    document = read_file(job.path, job.options, share)
+def _convert_file(job: Conversion, share: Share) -> Converted:
+    assert job.unpacking
+    document = read_file(job.path, job.options, share, job.unpacking)
     job.output.parent.mkdir(parents=True, exist_ok=True)
     # An interrupted run must not leave half a file that looks whole.
     with replacing(job.output, durable=False) as file:
@@ -97,4 +124,4 @@ def _convert_file(job: Conversion, share: Share) -> Outcome:
         from chunkwright.transfer.overlay import write_overlays
 
         write_overlays(job.path, job.options.password, document, job.output.with_suffix(".overlay"))
-    return read_outcome(path_text(job.path), "converted", document, output=path_text(job.output))
+    return Converted(read_outcome("", "converted", document, output=path_text(job.output)), document.inner)

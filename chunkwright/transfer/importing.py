@@ -1,14 +1,16 @@
 """An export, added to a store."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 
 from chunkwright.model.cancelling import checkpoint
 from chunkwright.model.declaration import declared
+from chunkwright.model.document import inner_id
 from chunkwright.model.errors import UsageError
 from chunkwright.model.options import Analyzer, ChunkOptions, StoreReadOptions
 from chunkwright.model.paths import os_cause
@@ -17,6 +19,7 @@ from chunkwright.model.report import Action, Observer, Outcome
 from chunkwright.store.batches import in_batches
 from chunkwright.store.protocol import Store, Written
 from chunkwright.sync.copies import releasing_copies
+from chunkwright.sync.nesting import inner_ids, outer_id, remove_whole
 from chunkwright.transfer.archive import Archive
 
 MUST_AGREE = ("model", *declared(ChunkOptions, StoreReadOptions))
@@ -57,15 +60,31 @@ def joint_settings(store: Store, exported: StoreSettings, analyzer: Analyzer | N
     )
 
 
+class Exported(NamedTuple):
+    revision: str
+    outer_id: str
+
+
+def list_documents(archive: Archive) -> dict[str, Exported]:
+    """By id. All is read, so a bad file is refused before any write."""
+    records = (document.record for document in archive.documents())
+    return {record.doc_id: Exported(record.revision, outer_id(record.stamp)) for record in records}
+
+
 def add_documents(
-    store: Store, archive: Archive, count: int, observer: Observer, *, overwrite: bool
+    store: Store, archive: Archive, listed: Mapping[str, Exported], observer: Observer, *, overwrite: bool
 ) -> Iterator[Outcome]:
-    observer.started(count)
-    with store.loading(count):
+    observer.started(len(listed))
+    kept_out = set() if overwrite else _inside_other_revisions(store, listed)
+    with store.loading(len(listed)):
         for batch in in_batches(archive.documents()):
             checkpoint()
             held = {record.doc_id: record for record in store.records([each.record.doc_id for each in batch])}
             planned = [(each, _action(each, held.get(each.record.doc_id), overwrite)) for each in batch]
+            planned = [(each, "none" if each.record.doc_id in kept_out else act) for each, act in planned]
+            for document, action in planned:
+                if action == "updated":
+                    yield from _drop_inner(store, held[document.record.doc_id], document.record)
             # Any copy of a file in the folder that the export names belongs to the store that it came from.
             due = [
                 document._replace(record=replace(document.record, kept_in=""))
@@ -83,6 +102,24 @@ def add_documents(
                     if action == "none"
                     else Outcome(path, action, chunk_count=size)
                 )
+
+
+def _inside_other_revisions(store: Store, listed: Mapping[str, Exported]) -> set[str]:
+    """The documents that lie in a file of which the store has, and keeps, another revision."""
+    outers = {each.outer_id for each in listed.values()} & listed.keys()
+    held = store.records(outers) if outers else ()
+    found, level = set[str](), {each.doc_id for each in held if each.revision != listed[each.doc_id].revision}
+    while level:
+        level = {doc_id for doc_id, each in listed.items() if each.outer_id in level} - found
+        found |= level
+    return found
+
+
+def _drop_inner(store: Store, held: DocumentRecord, imported: DocumentRecord) -> Iterator[Outcome]:
+    """The files that are inside the store's revision alone."""
+    if dropped := set(inner_ids(held)) - {inner_id(imported.doc_id, file) for file in imported.inner}:
+        paths = {record.doc_id: record.path for record in store.records(dropped)}
+        yield from (Outcome(path, "removed") for path in remove_whole(store, paths).values())
 
 
 def _action(document: Written, held: DocumentRecord | None, overwrite: bool) -> Action:

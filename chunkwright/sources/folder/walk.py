@@ -12,12 +12,11 @@ from stat import S_ISDIR
 
 from chunkwright.ingest import is_known_extension
 from chunkwright.model.errors import UsageError
-from chunkwright.model.paths import PathLike, absolute, inside, os_cause, path_text
+from chunkwright.model.paths import HIDDEN_PREFIXES, PathLike, absolute, inside, os_cause, path_text
 from chunkwright.model.report import Outcome
 from chunkwright.sources.folder.files import SIDECAR_SUFFIX, stamp_of
 from chunkwright.sources.globs import EVERYTHING, Globs
 
-HIDDEN_PREFIXES = (".", "~$")  # the second marks Office's lock files
 _URL = re.compile(r"\w{2,}://")
 
 

@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 from chunkwright.ingest import is_known_extension
 from chunkwright.model.errors import ReadError, UsageError
+from chunkwright.model.paths import HIDDEN_PREFIXES
 from chunkwright.sources.folder.files import SIDECAR_SUFFIX
-from chunkwright.sources.folder.walk import HIDDEN_PREFIXES
 from chunkwright.sources.globs import Globs
 from chunkwright.sources.objects.bucket import Prefix, StoredObject, parse_address
 

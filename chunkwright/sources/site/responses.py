@@ -17,7 +17,7 @@ from chunkwright.sources.site.urls import path_of
 
 _UNWANTED_NAME = re.compile(
     r"\.(?:png|jpe?g|gif|bmp|webp|avif|svg|ico|tiff?|psd|css|m?js|map|wasm|swf|woff2?|[ot]tf|eot|mp[34g]|m4[av]"
-    r"|mpeg|avi|mov|mkv|flv|wm[av]|webm|rmvb|wav|ogg|flac|zip|rar|7z|tar|t?gz|bz2|xz|iso|exe|msi|dmg|apk|jar)$",
+    r"|mpeg|avi|mov|mkv|flv|wm[av]|webm|rmvb|wav|ogg|flac|rar|7z|tar|t?gz|bz2|xz|iso|exe|msi|dmg|apk|jar)$",
     re.IGNORECASE,
 )
 _UNWANTED_TYPE = re.compile(
@@ -35,7 +35,7 @@ _TEXT_SUFFIXES = {
 }
 # Browsers read these as their Windows supersets.
 _CHARSETS = {"ascii": "cp1252", "iso8859-1": "cp1252", "iso8859-9": "cp1254", "tis-620": "cp874"}
-_NO_DOCUMENT = ("png", "jpeg", "tiff", "zip")
+_NO_DOCUMENT = ("png", "jpeg", "tiff")
 _UNSAFE_IN_A_NAME = re.compile(r'[\x00-\x1f/\\:*?"<>|]')
 _LONGEST_NAME = 60  # characters, of up to four bytes
 
@@ -128,7 +128,7 @@ def _true_suffix(file: Path) -> str:
         found = detect_format(file)
     except ReadError:
         return file.suffix
-    if found in _NO_DOCUMENT:
+    if found in _NO_DOCUMENT or (found == "zip" and file.suffix != ".zip"):
         return ""
     extensions = FORMATS[found].extensions.split() if found in FORMATS else [file.suffix]
     return file.suffix if file.suffix in extensions and found != "html" else extensions[0]
