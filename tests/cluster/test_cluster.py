@@ -11,7 +11,7 @@ from PIL import Image
 from chunkwright import Library
 from chunkwright.cluster.handler import MOST_CRASHES
 from tests.cluster.rig import eventually
-from tests.files import QUICK, lettered, stored_texts, write_pdf, write_text
+from tests.files import QUICK, lettered, stored_texts, write_pdf, write_text, zipped
 from tests.servers.embeddings import embedding_server
 from tests.servers.relay import Reply
 
@@ -178,6 +178,20 @@ def test_a_worker_has_its_own_store_address_mounts_and_password(rig, start_relay
     assert records["note.txt"].path == str(rig.files / "note.txt")
     assert records["sub/old.txt"].meta == {"team": "locks"}
     assert rig.backlog("dead") == 0
+
+
+def test_the_files_in_a_file_go_with_its_task(rig, tmp_path):
+    lettered("The weir is closed for repairs", "until the end of the month.").save(
+        scan := tmp_path / "scan.png"
+    )
+    (box := rig.files / "box.zip").write_bytes(zipped({"a.txt": "Apples.", "scan.png": scan.read_bytes()}))
+    rig.worker()
+    assert "Files: 3 added." in rig.ingest("--no-vectors").ends(0)
+    with Library(rig.store) as library:
+        assert "The weir is closed" in dict(stored_texts(library))["box.zip/scan.png"]
+        box.write_bytes(zipped({"b.txt": "Bananas."}))
+        assert "1 updated, 1 added, 2 removed" in rig.ingest("--no-vectors").ends(0)
+        assert stored_texts(library) == [("box.zip/b.txt", "Bananas.")]
 
 
 def test_a_task_for_another_store_is_not_written(rig):

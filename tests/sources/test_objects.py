@@ -15,7 +15,7 @@ from chunkwright.app.cli import program
 from chunkwright.ingest import limits
 from chunkwright.sources.objects import source
 from tests.conftest import skipped_without_tools
-from tests.files import QUICK, write_pdf, write_text
+from tests.files import QUICK, write_pdf, write_text, zipped
 from tests.servers.s3 import KEY, SECRET, running_s3
 
 s3fs = pytest.importorskip("s3fs")
@@ -96,6 +96,16 @@ def test_a_sidecar_or_another_reading_fetches_what_it_needs(bucket, library):
     assert bucket.sync(library, "docs/a.txt", encoding="cp1251") == {"docs/a.txt": "updated"}
     assert "docs/a.txt" in bucket.fetched
     assert library.search("apples")[0].chunk.meta == {"year": 2024}
+
+
+def test_the_files_in_an_object_are_synced_with_it(bucket, library):
+    (box := bucket.folder / "docs" / "box.zip").write_bytes(zipped({"a.txt": "Apples.", "b.txt": "Bananas."}))
+    assert bucket.sync(library)["docs/box.zip/b.txt"] == "added"
+    assert bucket.sync(library) == {} and not bucket.fetched
+    library.remove(f"{bucket.url}/docs/box.zip/b.txt")
+    assert bucket.sync(library)["docs/box.zip/b.txt"] == "added" and bucket.fetched == ["docs/box.zip"]
+    box.unlink()
+    assert list(bucket.sync(library).values()) == ["removed"] * 3
 
 
 def test_a_prefix_ends_at_a_slash_and_an_object_is_one_document(bucket, library):

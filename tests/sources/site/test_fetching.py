@@ -15,6 +15,7 @@ import psutil
 import trustme
 
 from chunkwright import Observer
+from tests.files import zipped
 from tests.servers.site import Reply, Server, calendar, docx, generate, page, pdf, redirect, typed
 
 OCTETS = "application/octet-stream"
@@ -49,7 +50,7 @@ def test_readers_titles_and_links_of_an_old_chinese_site(site, outside, library,
         "/d?id=3": typed(pdf("Fees"), "text/html", f"filename=x.pdf; filename*=UTF-8''{quote('收费')}.pdf"),
         "/d?id=4": Reply(pdf("Called a page")),
         "/d?id=5": typed(b"\0" * 10_000, "video/mp4", endless=True),
-        "/d?id=6": typed(b"PK" * 5_000, OCTETS, "filename=all.zip", endless=True),
+        "/d?id=6": typed(b"PK" * 5_000, OCTETS, "filename=all.rar", endless=True),
         "/d?id=7": typed(b"\x89PNG and so on", OCTETS),
         "/d?id=8": Reply(gzip.compress(b"<p>" * 1_000_000), headers={"Content-Encoding": "gzip"}),
         "/d?id=9": Reply(b"<p>" * 100_000, endless=True),
@@ -68,7 +69,7 @@ def test_readers_titles_and_links_of_an_old_chinese_site(site, outside, library,
         "/leave",
         "/photo",
         "/a.jpg",
-        "/a.zip",
+        "/a.rar",
         "/a.js",
     ]
     site.routes["/menu"] = page("菜单", *links, head='<meta charset="gbk">', encoding="gbk")
@@ -92,6 +93,21 @@ def test_readers_titles_and_links_of_an_old_chinese_site(site, outside, library,
         ("9", "too large"),
     ]
     assert set(site.asked(404)) == {"/robots.txt", "/sitemap.xml"} and site.streamed < 20_000_000
+
+
+def test_the_files_in_an_archive_are_synced_with_it(site, crawl, library):
+    def crawled():
+        return {
+            each.path.removeprefix(site.url): each.action for each in crawl().outcomes if "zip" in each.path
+        }
+
+    forms = zipped({"a.txt": "Apples.", "b.exe": "MZ"})
+    site.routes = {"/": page("Home", "/forms.zip"), "/forms.zip": typed(forms, "application/zip")}
+    assert crawled() == {"/forms.zip": "added", "/forms.zip/a.txt": "added", "/forms.zip/b.exe": "none"}
+    assert set(crawled().values()) == {"unchanged", "none"}
+    assert not [target for target in site.asked() if "zip/" in target]
+    del site.routes["/forms.zip"]
+    assert list(crawled().values()) == ["removed"] * 3 and len(library.documents()) == 1
 
 
 def test_endless_urls_neither_trap_a_crawl_nor_crowd_out_pages(site, crawl, stored):
