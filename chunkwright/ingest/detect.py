@@ -8,8 +8,8 @@ from chunkwright.model.errors import EmptyError, ReadError
 
 # Viewers accept a PDF whose header follows up to a kilobyte of something else.
 _PDF_HEADER_WITHIN = 1024
-_OLE_SIGNATURE = bytes.fromhex("d0cf11e0a1b11ae1")
-_OLE_STREAMS = {"WordDocument": "doc", "Workbook": "xls", "PowerPoint Document": "ppt"}
+OLE_SIGNATURE = bytes.fromhex("d0cf11e0a1b11ae1")
+OLE_STREAMS = {"WordDocument": "doc", "Workbook": "xls", "PowerPoint Document": "ppt"}
 _OLE_SECTOR_MULTIPLE = 1 << 20
 _ZIP_ENCRYPTED = 1
 _ZIP_FOLDERS = {"word/": "docx", "xl/": "xlsx", "ppt/": "pptx"}
@@ -42,7 +42,7 @@ def content_format(path: Path, text_format: str | None) -> str:
         raise EmptyError("empty: the file has no bytes")
     if head.startswith(ZIP_SIGNATURES):
         return _zip_format(path)
-    if head.startswith(_OLE_SIGNATURE):
+    if head.startswith(OLE_SIGNATURE):
         return _ole_format(path)
     for name, signatures in _IMAGE_SIGNATURES.items():
         if head.startswith(signatures):
@@ -67,7 +67,7 @@ def content_format(path: Path, text_format: str | None) -> str:
 def has_signature(head: bytes) -> bool:
     """Whether a file that begins so may be read, whatever its name."""
     pictures = (signature for signatures in _IMAGE_SIGNATURES.values() for signature in signatures)
-    return head.startswith((b"%PDF-", b"{\\rtf", _OLE_SIGNATURE, *ZIP_SIGNATURES, *pictures))
+    return head.startswith((b"%PDF-", b"{\\rtf", OLE_SIGNATURE, *ZIP_SIGNATURES, *pictures))
 
 
 def _is_tab_separated(head: bytes) -> bool:
@@ -99,11 +99,11 @@ def _zip_format(path: Path) -> str:
 
 def _ole_format(path: Path) -> str:
     """By the names of its streams. They lie within sectors, so no read cuts one in two."""
-    streams = {name.encode("utf-16-le"): name for name in ("EncryptedPackage", *_OLE_STREAMS)}
+    streams = {name.encode("utf-16-le"): name for name in ("EncryptedPackage", *OLE_STREAMS)}
     found: set[str] = set()
     with path.open("rb") as file:
         while sectors := file.read(_OLE_SECTOR_MULTIPLE):
             found.update(name for encoded, name in streams.items() if encoded in sectors)
     if "EncryptedPackage" in found:
         raise ReadError("encrypted: open it in Office and save a copy without the password")
-    return next((kind for name, kind in _OLE_STREAMS.items() if name in found), "unknown")
+    return next((kind for name, kind in OLE_STREAMS.items() if name in found), "unknown")

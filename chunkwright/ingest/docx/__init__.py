@@ -35,9 +35,9 @@ def read_docx(path: Path, options: ReadOptions, share: Share = alone) -> Documen
                 if part.root is not None:
                     lines += reader.blocks(part.root, part, reason, gone=reason)
         reader.read_loose_comments()
-        reader.unread += doubt_notice(reader.doubted)
         author = office_author(archive)
-    if not lines and not reader.unread:
+    unread, inner = tuple(doubt_notice(reader.doubted)), reader.embedded.files
+    if not (lines or unread or inner):
         raise EmptyError("empty: the document has no text")
     read = sum(block_characters(line.block) for line in lines)
     read += count_characters(*(aside.text for aside in reader.set_aside))
@@ -45,7 +45,6 @@ def read_docx(path: Path, options: ReadOptions, share: Share = alone) -> Documen
     title, lines, name_matters = lift_title(lines, path.stem)
     blocks = caption_tables(find_headings(lines))
     set_aside = (*reader.set_aside, *contents)
-    unread = tuple(reader.unread)
     return Document(
         "docx",
         title,
@@ -55,4 +54,5 @@ def read_docx(path: Path, options: ReadOptions, share: Share = alone) -> Documen
         characters_read=read,
         name_matters=name_matters,
         author=author,
+        inner=inner,
     )

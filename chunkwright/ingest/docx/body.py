@@ -13,10 +13,10 @@ from chunkwright.ingest.docx.styles import Properties, WordStyles
 from chunkwright.ingest.docx.tables import RowLines, as_prose, read_table
 from chunkwright.ingest.docx.visibility import Visibility
 from chunkwright.ingest.docx.xml import children, first_child
+from chunkwright.ingest.office.embedded import EmbeddedFiles
 from chunkwright.ingest.office.package import ArchivePart, Element, W, is_on
-from chunkwright.ingest.office.shapes import unread_objects
 from chunkwright.ingest.structure.lines import StyledLine, lead_length
-from chunkwright.model.blocks import AsideReason, Block, BlockKind, SetAside, UnreadPage
+from chunkwright.model.blocks import AsideReason, Block, BlockKind, SetAside
 from chunkwright.model.han import HAN_CHARACTER
 from chunkwright.outline import Look
 
@@ -24,7 +24,7 @@ from chunkwright.outline import Look
 class BodyReader:
     def __init__(self, main: ArchivePart, body: Element):
         self.set_aside: list[SetAside] = []
-        self.unread: list[UnreadPage] = []
+        self.embedded = EmbeddedFiles()
         self.doubted: list[str] = []  # where text that shows may have been taken as covered
         self._styles = WordStyles(main.related_root("styles"))
         layers = Layers(main, body, self._styles)
@@ -56,7 +56,8 @@ class BodyReader:
             if element.tag == W + "tbl":
                 yield from self._table(element, part, anchor or self._next("table"), gone)
             elif element.tag == W + "altChunk":
-                self.unread.append(UnreadPage(0, "an embedded file is not merged in: save again in Word"))
+                if not gone:
+                    self.embedded.add(element, part)
             else:
                 place = anchor or self._next("paragraph")
                 properties = first_child(element, "pPr")
@@ -125,7 +126,7 @@ class BodyReader:
         if gone != "deleted" and any(is_on(own.get("hidden")) for own in drawing.iterfind("*/{*}docPr")):
             gone = "hidden"
         if not gone and drawing.tag != W + "drawing":
-            self.unread += unread_objects(drawing, anchor)
+            self.embedded.add(drawing, part)
         for content in drawing_contents(drawing, part):
             if isinstance(content, TextBox):
                 panel = next(self._counts["box"])

@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 
 from chunkwright.ingest.office.covers import doubt_notice
+from chunkwright.ingest.office.embedded import EmbeddedFiles
 from chunkwright.model.account import block_characters, count_characters
 from chunkwright.model.blocks import AsideReason, Block, SetAside, UnreadPage
 from chunkwright.model.document import Document
@@ -16,6 +17,7 @@ class DocumentBuilder:
     set_aside: list[SetAside] = field(default_factory=list)
     unread: list[UnreadPage] = field(default_factory=list)
     doubted: list[str] = field(default_factory=list)  # where text that shows may have been taken as covered
+    embedded: EmbeddedFiles = field(default_factory=EmbeddedFiles)
     read: int = 0
     pictures: int = 0
     author: str = ""
@@ -51,7 +53,7 @@ class DocumentBuilder:
         if not self.blocks and self.unread:
             raise ReadError(f"corrupt: {self.unread[0].cause}")
         self.unread += doubt_notice(self.doubted)
-        if not self.blocks:
+        if not (self.blocks or self.embedded.files):
             raise EmptyError(
                 "; ".join((f"empty: the {noun} shows no text", *(own.cause for own in self.unread)))
             )
@@ -63,4 +65,5 @@ class DocumentBuilder:
             characters_read=self.read,
             author=self.author,
             hidden_cells=self.hidden_cells,
+            inner=self.embedded.files,
         )

@@ -1,18 +1,12 @@
-"""What one shape holds: text, a picture, a table, a chart, a SmartArt diagram or an embedded file."""
+"""What one shape holds: text, a picture, a table, a chart or a SmartArt diagram."""
 
-import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 
 from chunkwright.ingest.office.charts import HiddenPoints, chart_blocks
 from chunkwright.ingest.office.package import RELATION, ArchivePart, Element, is_on
 from chunkwright.ingest.office.text import body_text, paragraphs
-from chunkwright.model.blocks import Block, Cell, SetAside, Table, UnreadPage
-
-# Formulas and pictures, whose preview is all of them, and the empty marker that think-cell leaves on slides.
-_WHOLLY_SHOWN = re.compile(
-    r"equation|math|dsmt|ksee|pbrush|paint|picture|photo|image|static|clipart|wordart|tclayout", re.IGNORECASE
-)
+from chunkwright.model.blocks import Block, Cell, SetAside, Table
 
 
 def is_hidden(shape: Element) -> bool:
@@ -75,12 +69,3 @@ def _diagram(data: Element) -> Iterator[Block]:
         if text := texts.pop(node := waiting.pop(), ""):
             yield Block("list_item", f"• {text}")
         waiting += reversed(children.pop(node, []))
-
-
-def unread_objects(holder: Element, place: str) -> list[UnreadPage]:
-    """Files within the file, of which only a preview picture is read."""
-    for found in holder.iter("{*}OLEObject", "{*}oleObj", "{*}oleObject"):
-        is_link = found.get("Type") == "Link" or found.get("link") or found.find("{*}link") is not None
-        if not is_link and not _WHOLLY_SHOWN.search(found.get("ProgID") or found.get("progId", "")):
-            return [UnreadPage(0, f"{place} has an embedded file that is not read: save it by itself")]
-    return []

@@ -11,7 +11,7 @@ from pptx.slide import Slide
 
 from chunkwright.ingest.office.builder import DocumentBuilder
 from chunkwright.ingest.office.package import RELATION, UNPACKING_ERRORS, ArchivePart, is_on, office_author
-from chunkwright.ingest.office.shapes import shape_blocks, unread_objects
+from chunkwright.ingest.office.shapes import shape_blocks
 from chunkwright.ingest.office.text import body_text, paragraphs
 from chunkwright.ingest.office.theme import Palette
 from chunkwright.ingest.office.visibility import take_invisible
@@ -55,7 +55,7 @@ def read_pptx(path: Path, options: ReadOptions, share: Share = alone) -> Documen
             except _DAMAGE:
                 content.unread.append(UnreadPage(0, f"slide {number} is missing or damaged"))
     has_words = any(b.table or (b.text and b.text != (b.anchor or "").title()) for b in content.blocks)
-    if content.blocks and not has_words and options.ocr != "images":
+    if content.blocks and not (has_words or content.embedded.files) and options.ocr != "images":
         raise EmptyError("empty: the document has only pictures; --ocr images reads them")
     return content.document("pptx", title, "presentation")
 
@@ -80,7 +80,8 @@ def _add_slide(
     for shape in shapes:
         reason = "hidden" if shape.hidden else aside or _FURNITURE.get(shape.role)
         content.add(shape_blocks(shape.element, part, shape.list_styles), anchor, reason)
-        content.unread += [] if reason else unread_objects(shape.element, anchor)
+        if not reason:
+            content.embedded.add(shape.element, part)
     for page in part.related_roots("notesSlide"):
         for note in page.iter("{*}sp"):
             content.add(take_invisible(note, Palette(None), None), anchor)

@@ -128,7 +128,7 @@ def _grid(sheet: Worksheet, archive: ZipFile, member: str, reached: Sequence[ran
             elif name == "col":
                 columns = range(int(element.get("min", 1)), min(int(element.get("max", 0)), LAST_COLUMN) + 1)
                 widths |= dict.fromkeys(columns, _DIGIT * numeric(element.get("width"), _USUAL_WIDTH))
-            elif "rawing" in element.tag or (number := int(element.get("r") or number + 1)) > last:
+            elif (number := int(element.get("r") or number + 1)) > last:
                 break
             else:
                 if stated := element.get("ht"):

@@ -1,10 +1,12 @@
 """What lies over a sheet's cells: comments, text boxes, pictures and charts."""
 
+import re
 from collections.abc import Container, Iterator, Mapping
 from itertools import product
 
 from chunkwright.ingest.office.builder import DocumentBuilder
 from chunkwright.ingest.office.charts import HiddenPoints
+from chunkwright.ingest.office.embedded import HIDDEN_SHAPE
 from chunkwright.ingest.office.package import ALTERNATIVES, ArchivePart, Element, local_name, shown
 from chunkwright.ingest.office.shapes import is_hidden, shape_blocks
 from chunkwright.ingest.office.theme import Palette, shape_fill
@@ -39,6 +41,8 @@ def read_drawings(
     for (row, column), picture in cells.pictures.items():
         reason: AsideReason | None = "hidden" if hidden or cells.hides(row, column) else None
         content.add([picture], row_anchor(cells.place, row), reason)
+    for found in () if hidden else _shown_objects(sheet, cells):
+        content.embedded.add(found, sheet)
     for drawing in sheet.related("drawing"):
         for holder in sorted(() if drawing.root is None else drawing.root, key=_corner):
             anchor = row_anchor(cells.place, _corner(holder)[0] + 1)
@@ -60,6 +64,19 @@ def hidden_points(sheets: Mapping[str, Worksheet], reference: str, saved: int) -
     if not sheet.hidden_rows and not sheet.hidden_columns:
         return ()
     return {place for place, cell in enumerate(product(rows, columns)) if sheet.hides(*cell)}
+
+
+def _shown_objects(sheet: ArchivePart, cells: Worksheet) -> Iterator[Element]:
+    """Whether one is hidden is said by its shape in VML, which is often not well-formed."""
+    drawings = (part.content() or b"" for part in sheet.related("vmlDrawing") if cells.objects)
+    shapes = (
+        tag.decode(errors="ignore") for vml in drawings for tag in re.findall(rb"<v:shape\s[^<>]*", vml)
+    )
+    hidden = {own for tag in shapes if HIDDEN_SHAPE.search(tag) for own in re.findall(r"_x0000_s(\d+)", tag)}
+    for found in cells.objects:
+        anchors = found.iterfind("*/{*}anchor")
+        if found.get("shapeId") not in hidden and not any(_is_on_hidden_cells(at, cells) for at in anchors):
+            yield found
 
 
 def _is_on_hidden_cells(holder: Element, cells: Worksheet) -> bool:

@@ -13,8 +13,8 @@ from zipfile import ZipFile
 from lxml import etree
 from openpyxl.utils.cell import column_index_from_string, get_column_letter, range_boundaries
 
+from chunkwright.ingest.office.embedded import embedded_objects
 from chunkwright.ingest.office.package import Element, is_on, local_name
-from chunkwright.ingest.office.shapes import unread_objects
 from chunkwright.ingest.sheets.cell_pictures import PICTURE_SIGNS, CellPictures
 from chunkwright.ingest.sheets.rows import SheetRow, row_anchor
 from chunkwright.ingest.sheets.values import InvisibleText, Values
@@ -62,6 +62,7 @@ class Worksheet:
     invisible_text: dict[tuple[int, int], InvisibleText] = field(default_factory=dict)
     pictures: dict[tuple[int, int], Block] = field(default_factory=dict)
     unread: list[UnreadPage] = field(default_factory=list)
+    objects: list[Element] = field(default_factory=list)  # embedded ones
     row_levels: dict[int, int] = field(default_factory=dict)  # of those in a group
     column_levels: dict[int, int] = field(default_factory=dict)
     settings: list[Element] = field(default_factory=list)  # what bears on filters and colours
@@ -84,6 +85,8 @@ def streamed(archive: ZipFile, name: str, *tags: str) -> Generator[Element, None
         for count, (_, element) in enumerate(events):
             if not count and element.getroottree().docinfo.internalDTD is not None:
                 raise ReadError(f"corrupt: {name} declares XML entities, which Excel never does")
+            if "rawing" in element.tag:  # controls and objects are anchored by a `row` and a `col` too
+                continue
             yield element
             element.clear()
             while element.getprevious() is not None:
@@ -99,9 +102,6 @@ def read_worksheet(
         archive, name, "row", "col", "mergeCell", "headerFooter", "oleObjects", *_SETTINGS
     ):
         match local_name(element):
-            # Controls are anchored by elements of the same names.
-            case "row" | "col" if "rawing" in element.tag:
-                pass
             case "row":
                 number = int(element.get("r") or number + 1)
                 if _is_hidden(element, "ht"):
@@ -117,7 +117,7 @@ def read_worksheet(
                 if level := int(element.get("outlineLevel") or 0):
                     sheet.column_levels |= dict.fromkeys(columns, level)
             case "oleObjects":
-                sheet.unread += unread_objects(element, place)
+                sheet.objects += map(deepcopy, embedded_objects(element))
             # A custom view has a filter too, which is not in force.
             case setting if setting in _SETTINGS and not list(element.iterancestors("{*}customSheetView")):
                 sheet.settings.append(deepcopy(element))

@@ -88,11 +88,6 @@ def test_an_equation_keeps_its_parts_apart(tmp_path):
     assert texts(document) == ["1/(x<sup>2</sup>)"]
 
 
-def test_an_embedded_file_is_reported_unread(tmp_path):
-    (unread,) = read(tmp_path, p("Body") + '<w:altChunk r:id="x"/>').unread
-    assert "embedded file" in unread.cause
-
-
 @pytest.mark.parametrize(
     ("body", "prologue", "message"),
     [

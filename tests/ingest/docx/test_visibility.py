@@ -99,13 +99,6 @@ def test_hidden_text_in_a_header_is_not_furniture(tmp_path):
     assert asides(document) == [("header", "Memo"), ("hidden", "herons")]
 
 
-@pytest.mark.parametrize(("program", "unread"), [("Excel.Sheet.12", 1), ("Equation.DSMT4", 0), ("PBrush", 0)])
-def test_an_embedded_file_is_reported_unread(tmp_path, program, unread):
-    embedded = f'<w:r><w:object><OLEObject Type="Embed" ProgID="{program}"/></w:object></w:r>'
-    document = read(tmp_path, p("Plain.") + p(embedded))
-    assert ["paragraph 2 has an embedded file" in entry.cause for entry in document.unread] == [True] * unread
-
-
 @pytest.mark.parametrize(("color", "shown"), [("000000", ["heron"]), ("FEFEFE", [])])
 def test_white_text_shows_on_a_page_of_another_colour(tmp_path, color, shown):
     document = read(tmp_path, p("Plain.") + p(word(WHITE)), head=f'<w:background w:color="{color}"/>')

@@ -153,11 +153,11 @@ def test_a_layouts_text_is_set_aside_once(deck):
 def test_a_hidden_slide_keeps_its_notes_comments_and_files_to_itself(deck):
     for title in ("Draft", "Final"):
         slide = deck.slide(title)
-        slide.shapes.add_ole_object(BytesIO(b"cells"), PROG_ID.XLSX, *TEXT)
+        slide.shapes.add_ole_object(BytesIO(title.encode()), PROG_ID.XLSX, *TEXT)
     draft = deck.file.slides[0]
     draft.element.set("show", "0")
     draft.notes_slide.notes_text_frame.text = "Not yet"
     deck.attach(draft, "comment", RELATIONSHIP_TYPE.COMMENTS, "<cmLst><cm><text>Why?</text></cm></cmLst>")
     document = deck.read()
     assert aside(document) == {("hidden", text) for text in ("Draft", "Not yet", "Why?")}
-    assert [own.cause.partition(" that")[0] for own in document.unread] == ["slide 2 has an embedded file"]
+    assert [file.content for file in document.inner] == [b"Final"] and not document.unread

@@ -1,0 +1,122 @@
+"""The files that are embedded in an Office file: as they are, or wrapped in an OLE object."""
+
+import posixpath
+import re
+import struct
+from collections.abc import Iterator
+from contextlib import suppress
+from io import BytesIO
+from pathlib import PureWindowsPath
+from typing import IO
+
+from chunkwright.ingest.detect import OLE_SIGNATURE, OLE_STREAMS
+from chunkwright.ingest.office.package import RELATION, ArchivePart, Element, local_name, shown
+from chunkwright.model.document import InnerFile
+from chunkwright.model.errors import ReadError
+
+MAX_BYTES = 1 << 30  # of all of a file's, which are held in memory
+_OBJECTS = ("OLEObject", "oleObj", "oleObject", "objectEmbed", "altChunk")
+_ANY_OBJECT = ["{*}" + name for name in _OBJECTS]
+# Formulas and pictures, whose preview is all of them, and the empty marker that think-cell leaves on slides.
+_WHOLLY_SHOWN = re.compile(
+    r"equation|math|dsmt|ksee|pbrush|paint|picture|photo|image|static|clipart|wordart|tclayout", re.IGNORECASE
+)
+HIDDEN_SHAPE = re.compile(r"visibility\s*:\s*hidden")
+_PACKAGED = "\1Ole10Native"
+_PACKAGE_SUFFIXES = {"Word": ".docx", "Excel": ".xlsx", "PowerPoint": ".pptx"}
+_LINKED = 1
+
+
+class EmbeddedFiles:
+    """Those of the objects that a reader finds on show. Any others in the archive are never opened."""
+
+    def __init__(self) -> None:
+        self._files: dict[str, InnerFile] = {}  # by their parts' names
+        self._size = 0
+
+    @property
+    def files(self) -> tuple[InnerFile, ...]:
+        return tuple(self._files.values())
+
+    def add(self, holder: Element, part: ArchivePart) -> None:
+        for found in embedded_objects(holder):
+            relation, program = found.get(RELATION + "id", ""), _program(found)
+            is_link = found.get("Type") == "Link" or found.get("link") or found.find("{*}link") is not None
+            name = part.name_by_id(relation) or "object"
+            if not (is_link or _WHOLLY_SHOWN.search(program) or name in self._files):
+                self._files[name] = self._file(posixpath.basename(name), program, part, relation)
+
+    def _file(self, name: str, program: str, part: ArchivePart, relation: str) -> InnerFile:
+        try:
+            if self._size > MAX_BYTES:
+                raise ReadError(f"too large: the embedded files pass {MAX_BYTES >> 20:,} MB")
+            if (content := part.content_by_id(relation)) is None:
+                raise ReadError("corrupt: the embedded file is missing")
+            self._size += len(content)
+            is_wrapped = content.startswith(OLE_SIGNATURE)
+            return _unwrapped(name, program, content) if is_wrapped else InnerFile(name, content)
+        except ReadError as error:
+            return InnerFile(name, cause=str(error))
+
+
+def embedded_objects(element: Element) -> Iterator[Element]:
+    """Not those in a text box, whose paragraphs are read for themselves and may be hidden."""
+    name, styles = local_name(element), (shape.get("style", "") for shape in element.iterfind("{*}shape"))
+    if name in _OBJECTS:
+        yield element
+    elif name != "txbxContent" and not any(map(HIDDEN_SHAPE.search, styles)):
+        for child in shown(element):
+            if next(child.iter(*_ANY_OBJECT), None) is not None:
+                yield from embedded_objects(child)
+
+
+def _program(found: Element) -> str:
+    return next((value for key, value in found.items() if str(key).lower().endswith("progid")), "")
+
+
+def _unwrapped(name: str, program: str, content: bytes) -> InnerFile:
+    import olefile
+
+    stem = posixpath.splitext(name)[0]
+    try:
+        with olefile.OleFileIO(BytesIO(content)) as container:
+            if container.exists(_PACKAGED):
+                return _packaged(container.openstream(_PACKAGED), stem)
+            if container.exists("Package"):
+                suffix = _PACKAGE_SUFFIXES.get(program.partition(".")[0], "")
+                return InnerFile(stem + suffix, container.openstream("Package").read())
+            if (
+                container.exists("CONTENTS")
+                and b"%PDF-" in (pdf := container.openstream("CONTENTS").read())[:1024]
+            ):
+                return InnerFile(f"{stem}.pdf", pdf)
+            if container.exists("EncryptedPackage"):
+                return InnerFile(name, content)
+            for stream, file_format in OLE_STREAMS.items():
+                if container.exists(stream):
+                    return InnerFile(f"{stem}.{file_format}", content)
+    except (OSError, ValueError, LookupError, struct.error) as error:
+        raise ReadError("corrupt: the embedded object is damaged") from error
+    raise ReadError(f"unsupported: the content is an object of {program[:60] or 'an unknown program'}")
+
+
+def _packaged(stream: IO[bytes], stem: str) -> InnerFile:
+    """Any file, as Windows' Packager holds it: its names in the code page, its bytes, its names in UTF-16."""
+    from chunkwright.ingest.decoding import encoding_of_names
+
+    def counted(unit: int = 1) -> bytes:
+        (count,) = struct.unpack("<L", stream.read(4))
+        if len(found := stream.read(count * unit)) < count * unit:
+            raise ValueError("it is cut short")
+        return found
+
+    stream.seek(6)
+    label, path = (b"".join(iter(lambda: stream.read(1).strip(b"\0"), b"")) for _ in range(2))
+    names = [each.decode(encoding_of_names(path + label), "replace") for each in (path, label)]
+    if struct.unpack("<2H", stream.read(4))[1] == _LINKED:
+        raise ReadError("unsupported: the content is a link to another file")
+    _, content = counted(), counted()
+    with suppress(ValueError, struct.error):
+        _, wide_label, wide_path = (counted(2).decode("utf-16-le") for _ in range(3))
+        names = [wide_path, wide_label, *names]
+    return InnerFile(next(filter(None, (PureWindowsPath(name).name for name in names)), stem), content)
