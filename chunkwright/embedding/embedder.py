@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from functools import lru_cache
 
+from chunkwright.embedding.caching import CachingEmbedder
 from chunkwright.embedding.names import (
     MODELS_IN_MEMORY,
     FolderState,
@@ -56,6 +57,8 @@ class LocalEmbedder:
 
 def load_embedder(name: str, requested: Model | None = None) -> LoadedEmbedder:
     """`requested` is the model that the user named in this run, where `name` may come from a store."""
+    if isinstance(requested, CachingEmbedder):
+        return requested
     if is_object(name) or isinstance(requested, OwnEmbedder):
         return _own(name, requested)
     if not is_endpoint(name):

@@ -1,6 +1,7 @@
 """What every embedder does, and what both ways of running a local model do."""
 
 from collections.abc import Mapping, Sequence
+from hashlib import sha256
 from threading import RLock
 from typing import Literal, NamedTuple, Protocol
 
@@ -59,6 +60,11 @@ class LoadedEmbedder(Protocol):
 
     def embed_documents(self, texts: Sequence[str]) -> Rows:
         """One row for each text, of which there is at least one."""
+
+
+def text_key(text: str) -> str:
+    """Under which its vector is kept. The model is no part of it, since a store has only one."""
+    return sha256(text.encode()).hexdigest()[:32]
 
 
 def unit_rows(rows: Rows) -> Rows:

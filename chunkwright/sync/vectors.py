@@ -1,6 +1,5 @@
 """Gives stored chunks their vectors, and embeds no text that the store has a vector for."""
 
-import hashlib
 from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import groupby
@@ -13,7 +12,7 @@ import numpy as np
 
 from chunkwright.embedding.embedder import load_embedder
 from chunkwright.embedding.names import Model, is_object
-from chunkwright.embedding.protocol import LEAST_COSINE, LoadedEmbedder, TextTooLong
+from chunkwright.embedding.protocol import LEAST_COSINE, LoadedEmbedder, TextTooLong, text_key
 from chunkwright.model.cancelling import checkpoint
 from chunkwright.model.chunk import Chunk
 from chunkwright.model.errors import UsageError
@@ -172,8 +171,7 @@ def _as_passages(
 ) -> Iterator[Passage]:
     for chunk in chunks:
         text = with_trim(chunk, settings, record.titled).embedding_text
-        # The model is no part of the key, since a store has only one.
-        yield Passage(record, chunk.ordinal, text, hashlib.sha256(text.encode()).hexdigest()[:32])
+        yield Passage(record, chunk.ordinal, text, text_key(text))
 
 
 def embed_texts(embedder: LoadedEmbedder, texts: dict[str, str]) -> tuple[dict[str, Vectors], dict[str, str]]:

@@ -1,9 +1,7 @@
 """The `eval` command."""
 
-import os
 import sys
 from collections.abc import Iterable, Sequence
-from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
 
@@ -56,6 +54,7 @@ def _parse_floors(_: click.Context, __: click.Parameter, floors: Sequence[str]) 
 @options.flag("--run", metavar="FILE", help="Write each question's top 20 hits as JSON Lines.")
 @options.flag("--trec", metavar="DIR", help="Write a TREC run for each mode, and the qrels.")
 @options.flag("--report", metavar="FILE", help="Write an HTML report with plots.")
+@options.keyword_weight
 @options.flag("--seed", type=click.IntRange(0), default=0, metavar="N", help="For the confidence intervals.")
 @options.as_json
 @options.flag("--split", default="test", metavar="NAME", help="A BEIR folder's qrels (default: test).")
@@ -109,12 +108,8 @@ def _check_usage(path: str, flags: dict[str, Any]) -> None:
             f"{typed[0]} is for --ingest. To try a setting, reindex or ingest "
             "into a second store, and compare the two with --baseline."
         )
-    inputs = {
-        os.path.realpath(each) for each in (path, *flags["store"], *flags["baseline"], "chunkwright.db")
-    }
     for name in ("run", "report"):
-        if flags[name] and (os.path.realpath(flags[name]) in inputs or Path(flags[name]).is_dir()):
-            raise click.UsageError(f"--{name} needs a file of its own to write, not {flags[name]}.")
+        options.require_own_file(name, flags[name], path, *flags["store"], *flags["baseline"])
 
 
 def _measure(

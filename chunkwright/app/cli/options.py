@@ -3,6 +3,8 @@
 import gc
 import os
 from collections.abc import Callable, Sequence
+from dataclasses import replace
+from pathlib import Path
 from typing import Any, TypeVar
 
 import click
@@ -171,6 +173,14 @@ password: Decorator[Any] = flags({"password": READ["password"]})
 query_log: Decorator[Any] = flag(
     "--query-log", metavar="FILE", help="Count searches there, by day and audience, with no identities."
 )
+keyword_weight: Decorator[Any] = flag(
+    "--keyword-weight",
+    type=float,
+    metavar="SHARE",
+    expose_value=False,
+    callback=lambda context, _, weight: context.meta.update(keyword_weight=weight),
+    help="The keywords' share in hybrid search, from 0 to 1. It overrides that of [ranking].",
+)
 
 
 def open_library(flags: dict[str, Any]) -> "chunkwright.Library":
@@ -185,7 +195,16 @@ def open_library(flags: dict[str, Any]) -> "chunkwright.Library":
 
 
 def configured_ranking() -> "chunkwright.Ranking | None":
-    return click.get_current_context().meta.get("ranking")
+    configured = click.get_current_context().meta
+    ranking, weight = configured.get("ranking"), configured.get("keyword_weight")
+    return ranking if weight is None else replace(ranking or chunkwright.Ranking(), keyword_weight=weight)
+
+
+def require_own_file(name: str, output: str | None, *inputs: str) -> None:
+    """What the flag `name` writes must not replace a store or the questions."""
+    taken = map(os.path.realpath, (*map(os.path.expanduser, inputs), "chunkwright.db"))
+    if output and (os.path.realpath(output) in taken or Path(output).is_dir()):
+        raise click.UsageError(f"--{name} needs a file of its own to write, not {output}.")
 
 
 def server_auth(flags: dict[str, Any]) -> "chunkwright.ServerAuth":

@@ -19,6 +19,7 @@ _CURSOR = replace(SEARCH["cursor"], metavar=f"{FIRST_PAGE}|CURSOR")
 @click.command()
 @click.argument("query")
 @options.search_flags(SEARCH | {"cursor": _CURSOR})
+@options.keyword_weight
 @options.query_log
 @options.as_json
 @options.model

@@ -35,6 +35,7 @@ from chunkwright.model.search_options import SEARCH
 @options.flag("--no-vectors", is_flag=True, help="Do not embed uploads.")
 @options.query_log
 @options.password
+@options.keyword_weight
 @options.model
 @options.store
 @options.config
@@ -66,6 +67,7 @@ def _warm_up(library: "chunkwright.Library") -> None:
 
 @click.command()
 @options.search_flags({"audience": SEARCH["audience"]})
+@options.keyword_weight
 @options.model
 @options.store
 @options.config
