@@ -83,7 +83,7 @@ def search(
     hits.narrowed = filters != Filters()
     if hits or cursor:
         cosines = [cosine for _, cosine in ranker.ranks.vector.values()]
-        nearest = Nearest(max(cosines), vector, model) if cosines and vector is not None and model else None
+        nearest = Nearest(cosines, vector, model) if cosines and vector is not None and model else None
         hits.strength = match_strength(query, ranker.ranks.leaders or [hit.chunk for hit in hits], nearest)
     else:
         hits.unmet_phrases = _unmet_phrases(store, request)

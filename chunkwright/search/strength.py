@@ -4,6 +4,7 @@ One is the share of the query's terms that a leading chunk holds. The other is t
 that the model itself gives: 0 for an unrelated passage, and 1 for a typical answer.
 """
 
+import math
 from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
@@ -18,8 +19,10 @@ from chunkwright.store.terms import indexed_fields, is_cjk
 
 # `benchmarks.weak_matches` fits these two, so that at most one answerable question in twenty falls short.
 ENOUGH_TERMS = 0.25
-ENOUGH_TOGETHER = 0.78
+ENOUGH_TOGETHER = 0.85
 TERMS_WEIGHT = 0.5  # beside a cosine, since an answer in another language holds none
+# The nearest of a few chunks is seldom near by chance, so less is asked of it.
+MANY_CHUNKS, SHARE_ASKED_OF_ONE = 100, 0.7
 CONVINCING_TERMS = 0.6  # the model need not be asked
 
 # Each question is answered by its own passage, and has nothing to do with the others.
@@ -56,9 +59,9 @@ class QueryModel(NamedTuple):
 
 
 class Nearest(NamedTuple):
-    """A search's best cosine, with what is needed to judge it."""
+    """A search's best cosines, with what is needed to judge them."""
 
-    cosine: float
+    cosines: list[float]
     query_vector: Vectors
     model: QueryModel
 
@@ -71,7 +74,9 @@ def match_strength(query: str, leaders: Iterable[Chunk], nearest: Nearest | None
     held = max((_share_held(query, chunk) for chunk in leaders), default=0.0)
     if nearest and held < CONVINCING_TERMS and (scale := _cosine_scale(query, nearest)):
         unrelated = float(scale.unrelated @ nearest.query_vector)
-        return (TERMS_WEIGHT * held + (nearest.cosine - unrelated) / scale.span) / ENOUGH_TOGETHER
+        together = TERMS_WEIGHT * held + (max(nearest.cosines) - unrelated) / scale.span
+        chance = min(1.0, math.log(len(nearest.cosines), MANY_CHUNKS))
+        return together / (ENOUGH_TOGETHER * (SHARE_ASKED_OF_ONE + (1 - SHARE_ASKED_OF_ONE) * chance))
     return held / ENOUGH_TERMS
 
 
