@@ -10,6 +10,7 @@ DEFAULT_MODEL = "ibm-granite/granite-embedding-97m-multilingual-r2"
 CHARACTERS = "chars"
 OBJECT_PREFIX = "object:"  # of the name that a store gives the caller's own embedder
 MODELS_IN_MEMORY = 8
+EMBEDDING_KEY_VARIABLE = "CHUNKWRIGHT_EMBEDDING_KEY"
 
 FolderState = tuple[tuple[str, int, int], ...]
 
@@ -34,7 +35,9 @@ def canonical_name(name: str) -> str:
     """One spelling for each model, which means the same from any working directory."""
     if name == CHARACTERS:
         return name
-    return _endpoint_name(name) if is_endpoint(name) else local_name(name, "sentence-transformers")
+    if is_endpoint(name):
+        return endpoint_name(name, "embeddings", EMBEDDING_KEY_VARIABLE)
+    return local_name(name, "sentence-transformers")
 
 
 def is_endpoint(name: str) -> bool:
@@ -49,9 +52,9 @@ def local_name(name: str, account: str) -> str:
     return name if "/" in name else f"{account}/{name}"
 
 
-def _endpoint_name(name: str) -> str:
+def endpoint_name(name: str, route: str, key_variable: str) -> str:
     """No error repeats the URL, which may hold a secret."""
-    usage = UsageError("Name an embedding server as URL#MODEL, as in https://example.com/v1#my-model.")
+    usage = UsageError("Name the server as URL#MODEL, as in https://example.com/v1#my-model.")
     try:
         url = urlsplit(name)
         if url.scheme not in ("http", "https") or not url.hostname or url.port == 0 or not url.fragment:
@@ -60,10 +63,10 @@ def _endpoint_name(name: str) -> str:
         raise usage from None
     if "@" in url.netloc or url.query:
         raise UsageError(
-            "A store remembers its model's URL, so that cannot hold a password or a query. "
-            "Give the key in CHUNKWRIGHT_EMBEDDING_KEY."
+            "A server's URL is printed, and a store remembers it, so it cannot hold a password or a query. "
+            f"Give the key in {key_variable}."
         )
-    path = url.path.rstrip("/").removesuffix("/embeddings") + "/embeddings"
+    path = url.path.rstrip("/").removesuffix(f"/{route}") + f"/{route}"
     return url._replace(netloc=url.netloc.lower(), path=path).geturl()
 
 

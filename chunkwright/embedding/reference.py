@@ -55,10 +55,10 @@ def load_reference(name: str, kind: Kind) -> Reference:
 def _load_reference(name: str, kind: Kind, _state: FolderState) -> Reference:
     import torch
 
-    if torch.cuda.is_available():
-        return Reference(load_model(name, kind, "cuda"))
-    # Most CPUs emulate bfloat16, which is far slower than float32.
-    return Reference(load_model(name, kind, "cpu", dtype=torch.float32))
+    # A model may ask for bfloat16. Most CPUs and older GPUs only emulate that, and its three digits would
+    # make vectors and scores depend on the machine and the batch.
+    device = "cuda" if torch.cuda.is_available() else "cpu"
+    return Reference(load_model(name, kind, device, dtype=torch.float32))
 
 
 @contextmanager

@@ -1,37 +1,27 @@
 """Vectors from a server that speaks OpenAI's embeddings API."""
 
-import os
+import json
+import re
 from collections.abc import Sequence
-from functools import cache
-from urllib.request import getproxies, proxy_bypass
 
 import numpy as np
-import urllib3
 
-from chunkwright.embedding.protocol import Rows, TextTooLong, unit_rows
+from chunkwright.embedding.endpoint import Endpoint
+from chunkwright.embedding.names import EMBEDDING_KEY_VARIABLE
+from chunkwright.embedding.protocol import Rows, unit_rows
 from chunkwright.model.errors import UsageError
 
-KEY_VARIABLE = "CHUNKWRIGHT_EMBEDDING_KEY"
 TEXTS_PER_REQUEST = 32  # the most that Text Embeddings Inference takes by default
-TIMEOUT = urllib3.Timeout(connect=10, read=120)
-RETRIES = urllib3.Retry(
-    total=5,
-    connect=2,
-    backoff_factor=1,
-    allowed_methods=["POST"],
-    status_forcelist=[408, 429, 500, 502, 503, 504],
-    raise_on_status=False,
-)
-TOO_LONG_HINTS = ("context length", "too long", "too large", "tokens")
-QUOTED_CHARACTERS = 300
+ANSWER_SECONDS = 120
+ANSWER_BYTES = 2**26
+FLOATS = {"encoding_format": "float"}  # ModelScope needs it, and Voyage refuses it
+# As DashScope words it, and as Text Embeddings Inference and SiliconFlow do.
+_MOST_TEXTS = re.compile(r"batch size.*?(?:larger than|maximum allowed batch size) (\d+)", re.IGNORECASE)
 
 
 class RemoteEmbedder:
     def __init__(self, name: str) -> None:
-        self._url, _, self._model = name.partition("#")
-        self._key = os.environ.get(KEY_VARIABLE, "").strip()
-        if not (self._key.isascii() and self._key.isprintable()):  # the HTTP library's error would quote it
-            raise UsageError(f"{KEY_VARIABLE} holds characters that a key cannot have.")
+        self._server = Endpoint(name, EMBEDDING_KEY_VARIABLE, seconds=ANSWER_SECONDS, most_bytes=ANSWER_BYTES)
 
     def check_budget(self, max_tokens: int) -> None:
         """The API does not tell a model's limit, so this only proves the URL, the model and the key."""
@@ -41,55 +31,26 @@ class RemoteEmbedder:
         return self._request([query]).ravel()
 
     def embed_documents(self, texts: Sequence[str]) -> Rows:
-        starts = range(0, len(texts), TEXTS_PER_REQUEST)
-        return np.concatenate([self._request(texts[start : start + TEXTS_PER_REQUEST]) for start in starts])
+        limits, parts = self._server.limits, []
+        while batch := texts[: limits.texts_per_request or TEXTS_PER_REQUEST]:
+            try:
+                parts.append(self._request(batch))
+                texts = texts[len(batch) :]
+            except UsageError as refusal:
+                stated = _MOST_TEXTS.search(str(refusal))
+                if not (stated and 0 < int(stated[1]) < len(batch)):
+                    raise
+                limits.texts_per_request = int(stated[1])
+        return np.concatenate(parts)
 
     def _request(self, texts: Sequence[str]) -> Rows:
+        answer, count = self._server.post({"input": list(texts)}, FLOATS), len(texts)
         try:
-            response = _connections(self._url).request(
-                "POST",
-                self._url,
-                json={"model": self._model, "input": list(texts), "encoding_format": "float"},
-                headers={"Authorization": f"Bearer {self._key}"} if self._key else {},
-                retries=RETRIES,
-                timeout=TIMEOUT,
-                redirect=False,  # only the host that the user named gets the text
-            )
-        except urllib3.exceptions.HTTPError as error:
-            reason = self._quoted(str(getattr(error, "reason", error)))
-            raise UsageError(f"Cannot reach {self._url}: {reason}") from None
-        if response.status != 200:
-            raise self._refusal(response)
-        return self._vectors(response, len(texts))
-
-    def _vectors(self, response: urllib3.BaseHTTPResponse, count: int) -> Rows:
-        try:
-            items = response.json()["data"]
+            items = json.loads(answer)["data"]
             by_index = {item.get("index", place): item["embedding"] for place, item in enumerate(items)}
             rows = np.array([by_index[index] for index in range(count)], dtype=np.float32)
             if len(items) == count and rows.ndim == 2 and np.isfinite(rows).all() and rows.any(axis=1).all():
                 return unit_rows(rows)
         except (ValueError, LookupError, TypeError, AttributeError):
             pass
-        raise UsageError(f"{self._url} did not answer with one vector for each text.")
-
-    def _refusal(self, response: urllib3.BaseHTTPResponse) -> UsageError:
-        answered = f"{self._url} answered {response.status}"
-        if response.status in (401, 403):  # such answers often quote part of the key
-            return UsageError(f"{answered}. Check the key in {KEY_VARIABLE}.")
-        said = self._quoted(response.data.decode(errors="replace"))
-        too_long = response.status in (400, 422) and any(hint in said.lower() for hint in TOO_LONG_HINTS)
-        return (TextTooLong if too_long or response.status == 413 else UsageError)(f"{answered}: {said}")
-
-    def _quoted(self, text: str) -> str:
-        return " ".join((text.replace(self._key, "***") if self._key else text).split())[:QUOTED_CHARACTERS]
-
-
-@cache
-def _connections(url: str) -> urllib3.PoolManager:
-    address = urllib3.util.parse_url(url)
-    direct = address.host in ("localhost", "127.0.0.1", "[::1]") or proxy_bypass(address.host or "")
-    if direct or not (proxy := getproxies().get(address.scheme or "")):
-        return urllib3.PoolManager()
-    login = urllib3.make_headers(proxy_basic_auth=urllib3.util.parse_url(proxy).auth)
-    return urllib3.ProxyManager(proxy, proxy_headers=login)
+        raise UsageError(f"{self._server.url} did not answer with one vector for each text.")
