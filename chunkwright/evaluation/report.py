@@ -7,6 +7,7 @@ from chunkwright.evaluation.comparison import Comparison
 from chunkwright.evaluation.lines import write_lines
 from chunkwright.evaluation.recall import PAGE_BUDGET, PASSAGE_BUDGET, recall
 from chunkwright.evaluation.results import METRICS, Evaluation, ModeResult
+from chunkwright.evaluation.sweep_results import Sweep
 from chunkwright.model.paths import PathLike
 
 _BUDGET_SCALES = (0.25, 0.5, 1, 2, 4)
@@ -23,9 +24,24 @@ class Series(NamedTuple):
     curve: list[float]  # recall at each of the budget's scales
 
 
-def write_report(result: Evaluation | Comparison, path: PathLike) -> None:
+def write_report(result: Evaluation | Comparison | Sweep, path: PathLike) -> None:
+    write_lines(path, [_sweep_page(result) if isinstance(result, Sweep) else _evaluation_page(result)])
+
+
+def _rendered(template: str, **values: object) -> str:
     from jinja2 import Environment, PackageLoader, StrictUndefined
 
+    templates = Environment(loader=PackageLoader(__package__), autoescape=True, undefined=StrictUndefined)
+    return templates.get_template(template).render(values)
+
+
+def _sweep_page(sweep: Sweep) -> str:
+    changes = [row.contrast.differences[sweep.metric] for row in sweep.rows if row.contrast]
+    widest = max(abs(bound) for change in changes for bound in change)
+    return _rendered("sweep.html", sweep=sweep, widest_difference=widest or 1)
+
+
+def _evaluation_page(result: Evaluation | Comparison) -> str:
     comparison = result if isinstance(result, Comparison) else None
     evaluation = result.evaluation if isinstance(result, Comparison) else result
     stores = [evaluation]
@@ -36,8 +52,8 @@ def write_report(result: Evaluation | Comparison, path: PathLike) -> None:
     contrasts = comparison.contrasts.values() if comparison else ()
     bounds = [abs(bound) for each in contrasts for ends in each.differences.values() for bound in ends]
     missed = [answer for answer in evaluation.main.answers if answer.scores["recall"] < 1]
-    templates = Environment(loader=PackageLoader(__package__), autoescape=True, undefined=StrictUndefined)
-    page = templates.get_template("report.html").render(
+    return _rendered(
+        "report.html",
         evaluation=evaluation,
         comparison=comparison,
         stores=stores,
@@ -51,7 +67,6 @@ def write_report(result: Evaluation | Comparison, path: PathLike) -> None:
         missed=sorted(missed, key=lambda answer: tuple(answer.scores.values())),
         shown=_QUESTIONS_SHOWN,
     )
-    write_lines(path, [page])
 
 
 def _series(run: ModeResult, is_baseline: bool) -> Series:
