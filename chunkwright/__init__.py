@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from chunkwright.api.documents import chunk, convert, read, split
     from chunkwright.api.embedding import embed, embed_query
     from chunkwright.api.library import Library, ingest_beir
+    from chunkwright.api.sweeping import sweep
     from chunkwright.api.worker import work
     from chunkwright.evaluation.comparison import Comparison, compare
     from chunkwright.evaluation.question import Evidence, Question
@@ -25,6 +26,7 @@ if TYPE_CHECKING:
     from chunkwright.evaluation.report import write_report
     from chunkwright.evaluation.results import Evaluation
     from chunkwright.evaluation.running import evaluate
+    from chunkwright.evaluation.sweep_results import Sweep, SweepRow
     from chunkwright.model.account import Account
     from chunkwright.model.blocks import Block, Box, Cell, Table
     from chunkwright.model.chunk import Chunk
@@ -87,6 +89,8 @@ __all__ = [
     "StoreError",
     "StoreStatus",
     "Summary",
+    "Sweep",
+    "SweepRow",
     "Table",
     "UsageError",
     "__version__",
@@ -102,6 +106,7 @@ __all__ = [
     "read",
     "read_questions",
     "split",
+    "sweep",
     "work",
     "write_report",
     "write_sample",
@@ -113,6 +118,7 @@ _HOMES = {
     "api.documents": "chunk convert read split",
     "api.embedding": "embed embed_query",
     "api.library": "Library ingest_beir",
+    "api.sweeping": "sweep",
     "api.worker": "work",
     "evaluation.comparison": "Comparison compare",
     "evaluation.question": "Evidence Question",
@@ -120,6 +126,7 @@ _HOMES = {
     "evaluation.report": "write_report",
     "evaluation.results": "Evaluation",
     "evaluation.running": "evaluate",
+    "evaluation.sweep_results": "Sweep SweepRow",
     "model.account": "Account",
     "model.blocks": "Block Box Cell Table",
     "model.chunk": "Chunk",

@@ -38,11 +38,7 @@ def evaluate(
     progress: Progress = lambda questions, mode: questions,
 ) -> Evaluation:
     """By default in all the store's modes. `rerank` adds the first named, or hybrid, reranked."""
-    asked = read_questions(questions) if isinstance(questions, str | os.PathLike) else questions
-    if not asked:
-        raise UsageError("There are no questions.")
-    if seed < 0:
-        raise UsageError(f"The seed cannot be negative, as {seed} is.")
+    asked = checked_questions(questions, seed)
     status = library.status()
     chosen = _chosen_modes((modes,) if isinstance(modes, str) else modes, status, name)
     main: Mode = chosen[0] if modes else "hybrid"
@@ -59,6 +55,15 @@ def evaluate(
     warnings = (*_vector_warnings(status, chosen), *_file_warnings(missing), *_scope_warnings(asked))
     main_run = runs[f"{main}+rerank" if rerank else main]
     return Evaluation(name, status.settings, runs, main_run, missing, warnings)
+
+
+def checked_questions(questions: PathLike | Sequence[Question], seed: int) -> Sequence[Question]:
+    asked = read_questions(questions) if isinstance(questions, str | os.PathLike) else questions
+    if not asked:
+        raise UsageError("There are no questions.")
+    if seed < 0:
+        raise UsageError(f"The seed cannot be negative, as {seed} is.")
+    return asked
 
 
 def _chosen_modes(modes: Sequence[Mode], status: StoreStatus, name: str) -> list[Mode]:

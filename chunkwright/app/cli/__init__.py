@@ -16,6 +16,7 @@ from chunkwright.app.cli.ingesting import chunk, convert, crawl, ingest, recut, 
 from chunkwright.app.cli.moving import export, import_, reindex
 from chunkwright.app.cli.searching import locate, queries, sample, search, status
 from chunkwright.app.cli.serving import mcp, serve
+from chunkwright.app.cli.sweeping import sweep
 from chunkwright.app.terminal import say
 
 EXIT_UNUSABLE = 2
@@ -39,7 +40,7 @@ class Program(click.Group):
     commands=[
         *(convert, chunk, ingest, crawl, recut, remove, update_meta, worker),
         *(search, locate, documents, status, sample, queries),
-        *(serve, mcp, evaluate, reindex, export, import_),
+        *(serve, mcp, evaluate, sweep, reindex, export, import_),
     ],
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110},
 )

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from rich.console import Console
 from rich.text import Text
 
-from chunkwright import Account, Chunk, Comparison, Evaluation, Hit, StoreStatus, cite
+from chunkwright import Account, Chunk, Comparison, Evaluation, Hit, StoreStatus, Sweep, cite
 from chunkwright.app.terminal import counted, one_line, printable
 
 PENDING_LISTED = 10  # after --no-vectors, every document is pending
@@ -162,6 +162,18 @@ def _show_changes(comparison: Comparison) -> None:
         _line("   " + ", ".join(f"{name} {old:.2f} to {new:.2f}" for name, old, new in scores), "dim")
     if rest := main.worse[_WORSE_SHOWN:]:
         _line(f"{len(rest):,} more got worse. --json lists them all.")
+
+
+def show_sweep(sweep: Sweep) -> None:
+    count = counted(len(sweep.baseline.run.answers), "question")
+    _line(f"{count}, with 95% confidence intervals for each row alone", "bold cyan")
+    rows = [sweep.cells(row) for row in (sweep.baseline, *sweep.rows)]
+    _show_table(list(rows[0]), [list(row.values()) for row in rows])
+    _line()
+    _line(sweep.conclusion)
+    if sweep.winner:
+        _line("To apply it:")
+        _line(sweep.winner.command, "bold")
 
 
 def _show_table(header: Sequence[str], rows: Sequence[Sequence[str]]) -> None:

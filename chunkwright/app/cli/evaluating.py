@@ -53,9 +53,9 @@ def _parse_floors(_: click.Context, __: click.Parameter, floors: Sequence[str]) 
 )
 @options.flag("--run", metavar="FILE", help="Write each question's top 20 hits as JSON Lines.")
 @options.flag("--trec", metavar="DIR", help="Write a TREC run for each mode, and the qrels.")
-@options.flag("--report", metavar="FILE", help="Write an HTML report with plots.")
+@options.report
 @options.keyword_weight
-@options.flag("--seed", type=click.IntRange(0), default=0, metavar="N", help="For the confidence intervals.")
+@options.seed
 @options.as_json
 @options.flag("--split", default="test", metavar="NAME", help="A BEIR folder's qrels (default: test).")
 @options.flag("--ingest", is_flag=True, help="First put a BEIR folder's corpus into the store.")

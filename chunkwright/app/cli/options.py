@@ -173,6 +173,10 @@ password: Decorator[Any] = flags({"password": READ["password"]})
 query_log: Decorator[Any] = flag(
     "--query-log", metavar="FILE", help="Count searches there, by day and audience, with no identities."
 )
+report: Decorator[Any] = flag("--report", metavar="FILE", help="Write an HTML report with plots.")
+seed: Decorator[Any] = flag(
+    "--seed", type=click.IntRange(0), default=0, metavar="N", help="For the confidence intervals."
+)
 keyword_weight: Decorator[Any] = flag(
     "--keyword-weight",
     type=float,
