@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, TextIO
 
 from chunkwright.api.keywords import check_title, local_workers, takes
-from chunkwright.ingest.inner.nests import ReadJob, read_whole_nest
+from chunkwright.ingest.nests import ReadJob, read_whole_nest
 from chunkwright.ingest.reading import check_installed
 from chunkwright.model.chunk import Chunk
 from chunkwright.model.declaration import Request

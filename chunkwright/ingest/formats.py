@@ -61,7 +61,7 @@ FORMATS = {
     "html": Format("html:read_html", ".html .htm .xhtml .shtml", _LIGHT, is_text=True),
     "markdown": Format("markdown:read_markdown", ".md .markdown", _LIGHT, is_text=True),
     "text": Format("text:read_text", ".txt .text", _LIGHT, is_text=True),
-    "zip": Format("inner.archives:read_zip", ".zip", _PACKED),
+    "zip": Format("archives:read_zip", ".zip", _PACKED),
     "png": Format("image:read_image", ".png", _OCR, _FRAMES),
     "jpeg": Format("image:read_image", ".jpg .jpeg", _OCR, _FRAMES),
     "tiff": Format("image:read_image", ".tif .tiff", _OCR, _FRAMES),

@@ -8,9 +8,9 @@ from pathlib import Path
 from typing import Protocol, TypeVar
 
 from chunkwright.ingest import load_reader, read_document, reading_effort
-from chunkwright.ingest.inner.unpacking import Unpacking, unpacked
 from chunkwright.ingest.limits import require_regular_file
 from chunkwright.ingest.pictures import save_pictures
+from chunkwright.ingest.unpacking import Unpacking, unpacked
 from chunkwright.model.account import without_private_text
 from chunkwright.model.document import Document
 from chunkwright.model.errors import UsageError

@@ -7,7 +7,7 @@ from itertools import pairwise
 from pathlib import Path
 from typing import Any, Literal, NamedTuple, Protocol, TypeVar
 
-from chunkwright.ingest.inner.nests import inner_file
+from chunkwright.ingest.nests import inner_file
 from chunkwright.model.errors import NotFoundError, ReadError, SourceError, UsageError
 from chunkwright.model.options import ReadOptions, RunOptions
 from chunkwright.model.paths import is_local, is_web

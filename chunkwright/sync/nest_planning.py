@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import Any, NamedTuple
 
-from chunkwright.ingest.inner.unpacking import Unpacking
+from chunkwright.ingest.unpacking import Unpacking
 from chunkwright.model.chunk import Meta, digest
 from chunkwright.model.document import inner_id
 from chunkwright.model.options import ReadOptions

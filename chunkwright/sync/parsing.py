@@ -11,8 +11,8 @@ from typing import Any, NamedTuple, TypeVar
 
 from chunkwright.chunking import Chunked, chunk_document
 from chunkwright.embedding.tokens import token_counter
-from chunkwright.ingest.inner.unpacking import Unpacking
 from chunkwright.ingest.reading import read_file
+from chunkwright.ingest.unpacking import Unpacking
 from chunkwright.model.account import Account
 from chunkwright.model.chunk import Chunk
 from chunkwright.model.document import Document, Origin, compressed, decompressed

@@ -7,7 +7,7 @@ from dataclasses import replace
 from functools import lru_cache
 from typing import Any, NamedTuple
 
-from chunkwright.ingest.inner.unpacking import Unpacking
+from chunkwright.ingest.unpacking import Unpacking
 from chunkwright.model.chunk import Meta, digest
 from chunkwright.model.declaration import Request
 from chunkwright.model.document import Origin

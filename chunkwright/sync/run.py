@@ -7,8 +7,8 @@ from functools import partial
 from pathlib import Path
 
 from chunkwright.embedding.names import Model
-from chunkwright.ingest.inner.unpacking import scratch
 from chunkwright.ingest.reading import likely_cost
+from chunkwright.ingest.unpacking import scratch
 from chunkwright.model.declaration import Request
 from chunkwright.model.options import SyncOptions
 from chunkwright.model.paths import path_text

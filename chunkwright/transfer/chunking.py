@@ -5,7 +5,7 @@ from contextlib import closing
 from pathlib import Path
 
 from chunkwright.embedding.tokens import locate_tokenizer
-from chunkwright.ingest.inner.nests import read_nests
+from chunkwright.ingest.nests import read_nests
 from chunkwright.model.chunk import Chunk
 from chunkwright.model.document import InnerFile
 from chunkwright.model.errors import ReadError

@@ -9,9 +9,9 @@ from itertools import chain, count
 from pathlib import Path
 from typing import NamedTuple
 
-from chunkwright.ingest.inner.nests import read_nests
-from chunkwright.ingest.inner.unpacking import Unpacking
+from chunkwright.ingest.nests import read_nests
 from chunkwright.ingest.reading import likely_cost, read_file
+from chunkwright.ingest.unpacking import Unpacking
 from chunkwright.model.atomic import replacing
 from chunkwright.model.document import InnerFile
 from chunkwright.model.errors import UsageError

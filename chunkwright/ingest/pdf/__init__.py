@@ -6,6 +6,7 @@ from pathlib import Path
 
 from chunkwright.ingest.authors import real_author
 from chunkwright.ingest.pdf.pages import PdfPages
+from chunkwright.ingest.pdf.pdfium.attachments import attachments
 from chunkwright.layout.document import assemble
 from chunkwright.model.document import Document
 from chunkwright.model.options import ReadOptions
@@ -18,7 +19,9 @@ def read_pdf(path: Path, options: ReadOptions, share: Share = alone) -> Document
         title, outline = pages.file.title(), pages.file.outline()
         author = real_author(pages.file.author())
         count = pages.file.page_count
-        read = share(pages, chosen_pages(options.pages, count), pages=True)
+        numbers, is_holder = chosen_pages(options.pages, count), pages.file.has_attachments()
+        read = share(pages, numbers, pages=True)
+    pinned_to = [number for number, page in zip(numbers, read, strict=True) if page.has_files]
     document = assemble([page.layout for page in read], title, outline)
     return replace(
         document,
@@ -27,4 +30,5 @@ def read_pdf(path: Path, options: ReadOptions, share: Share = alone) -> Document
         unread=tuple(sorted([*document.unread, *(page.rest for page in read if page.rest)])),
         characters_read=sum(page.characters for page in read),
         page_decisions=tuple(page.decision for page in read if page.decision),
+        inner=attachments(path, options.password, pinned_to) if is_holder or pinned_to else (),
     )

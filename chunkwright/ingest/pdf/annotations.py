@@ -25,6 +25,7 @@ class Annotations:
     typed: list[Word] = field(default_factory=list)
     covered: list[Word] = field(default_factory=list)  # typed, and then marked out
     struck: list[Rect] = field(default_factory=list)  # the lines of text that are struck out
+    has_files: bool = False  # one is pinned to the page
 
     def add_comment(self, box: Rect, text: str) -> None:
         if text := " ".join(map(ordinary, text.split())):

@@ -29,13 +29,15 @@ from chunkwright.layout.geometry import Rect, hull
 @dataclass(frozen=True, slots=True)
 class PdfPage(PageContent):
     layer: list[Word] = field(default_factory=list)  # those of its words that are a scan's hidden text
+    has_files: bool = False  # one is pinned to it
 
 
 def page_content(
     number: int, page: Rect, glyphs: Glyphs, drawing: Drawing, annotations: Annotations, confirm: Confirm
 ) -> PdfPage:
     rules, images = joined_dashes(drawing.rules), joined_tiles(drawing.images, drawing.strips)
-    content = PdfPage(number, page.x1, page.bottom, [], rules + images.rules, drawing.fills, drawing.curves)
+    drawn = rules + images.rules, drawing.fills, drawing.curves
+    content = PdfPage(number, page.x1, page.bottom, [], *drawn, has_files=annotations.has_files)
     content.images.extend(images.pictures)
     content.comments.extend(annotations.comments)
     if len(glyphs.codes):

@@ -31,6 +31,7 @@ class ReadPage(NamedTuple):
     characters: int = 0
     decision: PageDecision | None = None  # None for plain sound text
     rest: UnreadPage | None = None  # where the layout holds only a part of the page
+    has_files: bool = False
 
 
 class PdfPages:
@@ -59,6 +60,9 @@ class PdfPages:
         self._pages_left -= 1
         if content is None:
             return ReadPage(UnreadPage(number, "the page is damaged"))
+        return self._read(number, content)._replace(has_files=content.has_files)
+
+    def _read(self, number: int, content: PdfPage) -> ReadPage:
         decision = triage(self.file, content)
         noted = PageDecision(number, decision.reason.value, recognised=False)
         forced = self._options.ocr == "force"

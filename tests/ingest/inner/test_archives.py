@@ -9,7 +9,7 @@ import pytest
 
 import chunkwright
 from chunkwright import Document, ReadError
-from chunkwright.ingest.inner import unpacking
+from chunkwright.ingest import unpacking
 from tests.files import lettered, write_docx, write_pdf, zipped
 
 QUICK = {"tokenizer": "chars", "jobs": 1}

@@ -24,6 +24,7 @@ def read_annotations(page: Any, display: Matrix) -> tuple[Annotations, set[int]]
     for number, kind, annotation in annotations_of(page):
         if annotations.typed and is_solid(annotation, kind):
             annotations.cover(display.bounds(*bounds_of(annotation)))
+        annotations.has_files |= kind == raw.FPDF_ANNOT_FILEATTACHMENT
         if _add(annotations, annotation, kind, page.formenv, display):
             drawn.add(number)
     return annotations, drawn

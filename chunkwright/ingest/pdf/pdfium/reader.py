@@ -59,6 +59,9 @@ class PdfiumReader:
     def outline(self) -> list[OutlineEntry]:
         return read_outline(self._document.raw, self.page_count)
 
+    def has_attachments(self) -> bool:
+        return bool(raw.FPDFDoc_GetAttachmentCount(self._document))
+
     def user_unit(self, number: int) -> float:
         return self._user_unit(number) if self._features.user_units else 1.0
 

@@ -47,6 +47,10 @@ class PlumberReader:
     def outline(self) -> list[OutlineEntry]:
         return []
 
+    def has_attachments(self) -> bool:
+        names = resolve1(self._document.doc.catalog.get("Names"))
+        return isinstance(names, dict) and "EmbeddedFiles" in names
+
     def user_unit(self, number: int) -> float:
         unit = resolve1(self._document.pages[number - 1].page_obj.attrs.get("UserUnit"))
         return float(unit) if isinstance(unit, int | float) and unit > 0 else 1.0

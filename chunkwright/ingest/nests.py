@@ -9,8 +9,8 @@ from pathlib import Path
 from typing import NamedTuple, Protocol, Self, TypeVar
 
 from chunkwright.ingest import read_document
-from chunkwright.ingest.inner.unpacking import Unpacking, scratch, unpacked
 from chunkwright.ingest.reading import read_file, read_files
+from chunkwright.ingest.unpacking import Unpacking, scratch, unpacked
 from chunkwright.model.blocks import UnreadPage
 from chunkwright.model.document import Document, InnerFile, Origin
 from chunkwright.model.errors import ReadError
