@@ -27,6 +27,7 @@ if TYPE_CHECKING:
     from chunkwright.evaluation.results import Evaluation
     from chunkwright.evaluation.running import evaluate
     from chunkwright.evaluation.sweep_results import Sweep, SweepRow
+    from chunkwright.evaluation.tuning import Tuned
     from chunkwright.model.account import Account
     from chunkwright.model.blocks import Block, Box, Cell, Table
     from chunkwright.model.chunk import Chunk
@@ -92,6 +93,7 @@ __all__ = [
     "Sweep",
     "SweepRow",
     "Table",
+    "Tuned",
     "UsageError",
     "__version__",
     "chunk",
@@ -127,6 +129,7 @@ _HOMES = {
     "evaluation.results": "Evaluation",
     "evaluation.running": "evaluate",
     "evaluation.sweep_results": "Sweep SweepRow",
+    "evaluation.tuning": "Tuned",
     "model.account": "Account",
     "model.blocks": "Block Box Cell Table",
     "model.chunk": "Chunk",

@@ -132,6 +132,8 @@ class AsyncLibrary:
     recut = _awaitable(Library.recut)
     remove = _awaitable(Library.remove)
     update_meta = _awaitable(Library.update_meta)
+    tune = _awaitable(Library.tune)
+    reset_tuning = _awaitable(Library.reset_tuning)
     import_from = _awaitable(Library.import_from)
     reindex = _awaitable(Library.reindex)
     discard = _awaitable(Library.discard)

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, nullcontext
 from functools import partial
 from pathlib import Path
-from typing import Any, get_args
+from typing import TYPE_CHECKING, Any, get_args
 
 from chunkwright.api.keywords import check_title, takes
 from chunkwright.api.library_reader import LibraryReader
@@ -13,6 +13,7 @@ from chunkwright.api.scoped_handle import ScopedHandle, refuse_in_a_view
 from chunkwright.api.store_handle import StoreHandle, locations_of
 from chunkwright.cluster import through_broker
 from chunkwright.embedding.objects import OwnEmbedder, OwnReranker, chosen_model
+from chunkwright.evaluation.question import Question
 from chunkwright.ingest.reading import check_installed
 from chunkwright.model.declaration import Declared, Request
 from chunkwright.model.errors import UsageError
@@ -54,6 +55,10 @@ from chunkwright.sync.watching import repeat, watch
 from chunkwright.transfer.importing import add_documents, joint_settings, list_documents, open_archive
 from chunkwright.transfer.reindexing import Reindex, Reindexed
 from chunkwright.workers.reserve import Reserve
+
+if TYPE_CHECKING:
+    from chunkwright.evaluation.running import Progress
+    from chunkwright.evaluation.tuning import Tuned
 
 DEFAULT_STORE = "chunkwright.db"
 
@@ -208,6 +213,26 @@ class Library(LibraryReader):
         self.document(doc_id)  # so that a slip makes no store
         return update_fields(self._store.open(create=True), doc_id, fields)
 
+    def tune(
+        self, questions: PathLike | Sequence[Question], *, progress: "Progress" = lambda asked, stage: asked
+    ) -> "Tuned":
+        """Learn from labelled questions how to order hybrid hits, in place of any earlier tuning.
+
+        The result is kept only if it clearly helps questions that were left out of the fit.
+        """
+        from chunkwright.evaluation.reading import given_questions
+        from chunkwright.evaluation.tuning import tune
+
+        asked, _ = given_questions(questions), self._store.settings()  # so that a slip makes no store
+        return tune(self._store.open(create=True), asked, self._store.model, self.ranking, progress)
+
+    def reset_tuning(self) -> bool:
+        """Drop what `tune` learnt. Returns whether there was any."""
+        self.settings()
+        if was_tuned := self._store.open().tuning() is not None:
+            self._store.open(create=True).set_tuning(None)
+        return was_tuned
+
     def scoped(self, where: WhereGiven) -> "Library":
         """A view through which no call sees or changes a document that does not pass. It need not be closed.
 
@@ -236,6 +261,8 @@ class Library(LibraryReader):
             listed = list_documents(archive)
             store = self._store.open(create=True)
             store.configure(joint_settings(store, archive.settings, analyzer))
+            if archive.tuning and store.tuning() is None:
+                store.set_tuning(archive.tuning)
             return gather(add_documents(store, archive, listed, observer, overwrite=replace), 0, observer)
 
     def reindex(
@@ -324,7 +351,7 @@ class LibraryView(Library):
         return super().add(data, id=id, **options)
 
     # A sync reads folders and state that are not the scope's, and a broker's workers open the whole store.
-    ingest = watch = crawl = watch_sites = import_from = refuse_in_a_view
+    ingest = watch = crawl = watch_sites = import_from = tune = reset_tuning = refuse_in_a_view
 
 
 def ingest_beir(library: Library, folder: PathLike, **options: Any) -> Report:

@@ -25,7 +25,7 @@ from chunkwright.search.fusion import PassageScorer
 from chunkwright.search.library import search_library
 from chunkwright.search.locating import Place, QuoteCheck, check_quote, locate
 from chunkwright.search.request import make_filters
-from chunkwright.store.scoped import unscoped
+from chunkwright.search.tuning import stored_tuning
 from chunkwright.sync.nesting import outer_records
 from chunkwright.sync.trims import with_trims
 from chunkwright.sync.vectors import store_embedder
@@ -60,14 +60,7 @@ class LibraryReader:
         wanted = Request(SEARCH, options).of(SearchOptions)
         if self._reranker and options.get("rerank") is None and wanted.sort == "relevance":
             wanted = replace(wanted, rerank=True)
-        hits = search_library(
-            self._store,
-            query,
-            wanted,
-            self.ranking,
-            lambda store, *model: store_embedder(unscoped(store), *model),
-            self._reranker,
-        )
+        hits = search_library(self._store, query, wanted, self.ranking, store_embedder, self._reranker)
         chunks = iter(self._with_trims([chunk for hit in hits for chunk in (hit.chunk, *hit.copies)]))
         hits[:] = [
             replace(hit, chunk=next(chunks), copies=tuple(islice(chunks, len(hit.copies)))) for hit in hits
@@ -119,7 +112,9 @@ class LibraryReader:
 
     def status(self) -> StoreStatus:
         store = self._store.open()
-        return StoreStatus(store.settings(), sorted(store.records(), key=lambda r: (r.source, r.file)))
+        records, settings = sorted(store.records(), key=lambda r: (r.source, r.file)), store.settings()
+        tuning = stored_tuning(store, settings)
+        return StoreStatus(settings, records, tuning.asked if tuning else frozenset())
 
     def settings(self) -> StoreSettings | None:
         return self._store.open().settings()

@@ -70,7 +70,9 @@ def compare(evaluation: Evaluation, baseline: Evaluation, *, baseline_mode: str 
 def _contrast(run: ModeResult, baseline: ModeResult) -> Contrast:
     earlier = {answer.question: answer for answer in baseline.answers}
     if earlier.keys() != {answer.question for answer in run.answers}:
-        raise UsageError("Only evaluations of the same questions can be compared.")
+        raise UsageError(
+            "Only evaluations of the same questions can be compared. Leave out any that were tuned on."
+        )
     changes = [AnswerPair(earlier[answer.question], answer) for answer in run.answers]
     # Resampling each question's own difference cancels how hard the question is.
     columns = zip(*(change.differences for change in changes), strict=True)

@@ -1,5 +1,7 @@
 """Questions from a JSON Lines file or a BEIR folder."""
 
+import os
+from collections.abc import Sequence
 from difflib import get_close_matches
 from pathlib import Path
 from typing import Any
@@ -18,6 +20,10 @@ def read_questions(path: PathLike, *, split: str = "test") -> list[Question]:
     if not questions:
         raise UsageError(f"{source} holds no questions with evidence.")
     return questions
+
+
+def given_questions(questions: PathLike | Sequence[Question]) -> Sequence[Question]:
+    return read_questions(questions) if isinstance(questions, str | os.PathLike) else questions
 
 
 def _read_file(path: Path) -> list[Question]:

@@ -61,6 +61,11 @@ class Evaluation:
     missing_files: dict[str, list[str | int | float]]  # each with the ids of the questions that name it
     warnings: tuple[str, ...]
 
+    @property
+    def questions(self) -> list[Question]:
+        """Those that were asked, which leaves out any that the store was tuned on."""
+        return [answer.question for answer in self.main.answers]
+
     def write_run(self, path: PathLike) -> None:
         """The main run's hits, as JSON Lines."""
         write_lines(path, map(_run_line, self.main.answers))
@@ -69,8 +74,9 @@ class Evaluation:
         """`MODE.run` for each mode, and `qrels.txt`."""
         for mode, run in self.runs.items():
             write_lines(Path(folder, f"{mode}.run"), _trec_lines(run))
-        questions = [answer.question for answer in self.main.answers]
-        qrels = (f"{trec_word(q.id)} 0 {item} {n}" for q in questions for item, n in judgements(q).items())
+        qrels = (
+            f"{trec_word(q.id)} 0 {item} {n}" for q in self.questions for item, n in judgements(q).items()
+        )
         write_lines(Path(folder, "qrels.txt"), qrels)
 
     def to_json(self) -> dict[str, Any]:

@@ -1,6 +1,5 @@
 """Ask a store every question, in each mode."""
 
-import os
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
@@ -10,7 +9,7 @@ from typing import get_args
 from chunkwright.evaluation.beir import file_name
 from chunkwright.evaluation.question import Question, Retrieved, names_of
 from chunkwright.evaluation.ranking import CUTOFF, judgements, ndcg, ranked_items, reciprocal_rank
-from chunkwright.evaluation.reading import read_questions
+from chunkwright.evaluation.reading import given_questions
 from chunkwright.evaluation.recall import HITS, recall
 from chunkwright.evaluation.results import Answer, Evaluation, ModeResult
 from chunkwright.model.chunk import Chunk
@@ -20,6 +19,7 @@ from chunkwright.model.record import StoreStatus
 from chunkwright.model.search_options import Mode
 from chunkwright.search.hit import cite
 from chunkwright.search.library import Searchable
+from chunkwright.search.tuning import question_key
 
 Progress = Callable[[Sequence[Question], str], Iterable[Question]]
 
@@ -45,7 +45,8 @@ def evaluate(
     plan: dict[str, tuple[Mode, bool]] = {mode: (mode, False) for mode in chosen}
     if rerank:
         plan[f"{main}+rerank"] = (main, True)
-    runs = {}
+    runs, seen = {}, _tuned_on(asked, status, name) if any(m == "hybrid" for m, _ in plan.values()) else set()
+    asked = [question for question in asked if question not in seen]
     for label, (mode, reranked) in plan.items():
         # Loading a model or the vectors is no part of a query's latency.
         library.search("warm up", mode=mode, k=1, rerank=reranked)
@@ -53,17 +54,29 @@ def evaluate(
         runs[label] = ModeResult(label, answers, seed)
     missing = _missing_files(asked, status)
     warnings = (*_vector_warnings(status, chosen), *_file_warnings(missing), *_scope_warnings(asked))
+    if seen:
+        warnings += (f"{len(seen):,} of the questions are left out, since the store was tuned on them.",)
     main_run = runs[f"{main}+rerank" if rerank else main]
     return Evaluation(name, status.settings, runs, main_run, missing, warnings)
 
 
 def checked_questions(questions: PathLike | Sequence[Question], seed: int) -> Sequence[Question]:
-    asked = read_questions(questions) if isinstance(questions, str | os.PathLike) else questions
+    asked = given_questions(questions)
     if not asked:
         raise UsageError("There are no questions.")
     if seed < 0:
         raise UsageError(f"The seed cannot be negative, as {seed} is.")
     return asked
+
+
+def _tuned_on(questions: Sequence[Question], status: StoreStatus, name: str) -> set[Question]:
+    seen = {question for question in questions if question_key(question.query) in status.tuned_on}
+    if seen.issuperset(questions):
+        raise UsageError(
+            f"{name} was tuned on these questions, so their score would say nothing of new ones. "
+            "Ask others, or run tune again for their cross-validated gain."
+        )
+    return seen
 
 
 def _chosen_modes(modes: Sequence[Mode], status: StoreStatus, name: str) -> list[Mode]:
@@ -79,7 +92,7 @@ def _chosen_modes(modes: Sequence[Mode], status: StoreStatus, name: str) -> list
 def _answer(library: Searchable, question: Question, mode: Mode, rerank: bool) -> Answer:
     def search(k: int, rerank: bool) -> list[Retrieved]:
         hits = library.search(question.query, mode=mode, k=k, files=question.within, rerank=rerank)
-        return [_retrieved(hit.chunk, hit.copies) for hit in hits]
+        return [retrieved(hit.chunk, hit.copies) for hit in hits]
 
     started = perf_counter()
     found = search(HITS, rerank)
@@ -99,9 +112,9 @@ def _answer(library: Searchable, question: Question, mode: Mode, rerank: bool) -
     return Answer(question, tuple(hits), tuple(ranking), scores, milliseconds)
 
 
-def _retrieved(chunk: Chunk, copies: Sequence[Chunk] = ()) -> Retrieved:
+def retrieved(chunk: Chunk, copies: Sequence[Chunk] = ()) -> Retrieved:
     return Retrieved(
-        chunk.id, chunk.file, chunk.pages, chunk.text, cite(chunk), tuple(map(_retrieved, copies))
+        chunk.id, chunk.file, chunk.pages, chunk.text, cite(chunk), tuple(map(retrieved, copies))
     )
 
 

@@ -118,6 +118,7 @@ class Summary(NamedTuple):
 class StoreStatus:
     settings: StoreSettings | None
     documents: list[DocumentRecord]
+    tuned_on: frozenset[str] = field(default=frozenset(), repr=False)  # a hash of each such question
 
     @property
     def problems(self) -> list[DocumentRecord]:
@@ -150,6 +151,7 @@ class StoreStatus:
         return {
             "settings": self.settings and asdict(self.settings),
             "totals": self.totals(),
+            "tuned_on": len(self.tuned_on),
             "account": self.account.to_json(),
             "documents": [record.to_json() for record in self.documents],
         }

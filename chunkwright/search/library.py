@@ -16,6 +16,7 @@ from chunkwright.search.fusion import PassageScorer
 from chunkwright.search.query import Hits, search
 from chunkwright.search.request import make_filters
 from chunkwright.search.strength import QueryModel
+from chunkwright.search.tuning import stored_tuning
 from chunkwright.store.protocol import Store, Vectors
 
 EmbedderLoader = Callable[[Store, StoreSettings, Model | None], LoadedEmbedder]
@@ -65,7 +66,8 @@ def search_library(
         try:
             embed_query = partial(_embed_query, load, store, settings, handle.model)
             model = QueryModel(settings.model, partial(load, store, settings, handle.model))
-            hits = find(store=store, query=query, embed_query=embed_query, model=model)
+            tuning = stored_tuning(store, settings) if options.mode == "hybrid" else None
+            hits = find(store=store, query=query, embed_query=embed_query, model=model, tuning=tuning)
         except StoreError:
             if not store.swapped() or handle.settings().model == settings.model:
                 raise

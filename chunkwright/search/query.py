@@ -15,6 +15,7 @@ from chunkwright.search.quotes import required_quotes
 from chunkwright.search.ranker import Ranker
 from chunkwright.search.request import Cursor, SearchRequest, read_cursor, write_cursor
 from chunkwright.search.strength import Nearest, QueryModel, match_strength
+from chunkwright.search.tuning import Tuning
 from chunkwright.store.codec import decoded
 from chunkwright.store.protocol import Filters, ScoredChunk, Store, Vectors
 from chunkwright.store.terms import searchable_fields
@@ -59,6 +60,7 @@ def search(
     filters: Filters | None = None,
     boosts: tuple[Boost, ...] = (),
     keyword_weight: float | None = None,
+    tuning: Tuning | None = None,
     cursor: str | None = None,
     **ranking: Any,
 ) -> Hits:
@@ -76,7 +78,7 @@ def search(
         return Hits()
     vector = _embed(store, request, embed_query)
     weight = KEYWORD_WEIGHT if keyword_weight is None else keyword_weight
-    ranker = Ranker(store, replace(request, k=place.first_k), vector, score_passages, weight)
+    ranker = Ranker(store, replace(request, k=place.first_k), vector, score_passages, weight, tuning)
     candidates, end = ranker.page(place, request.k)
     hits = Hits(_explain(query, candidate, ranker) for candidate in candidates)
     hits.cursor = write_cursor(end, request) if end else None

@@ -7,6 +7,7 @@ first. Every page makes the same order again from its start, so pages neither sk
 
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import partial
 from itertools import chain
 
 from chunkwright.search.boosts import boosted, favor_brief, favor_named, favor_recent
@@ -15,6 +16,7 @@ from chunkwright.search.fusion import RERANK_DEPTH, PassageScorer, blended, fuse
 from chunkwright.search.hit import Ranks
 from chunkwright.search.quotes import buckets_of
 from chunkwright.search.request import Cursor, SearchRequest
+from chunkwright.search.tuning import Tuning, nearest_chunks
 from chunkwright.store.protocol import MAX_HITS, Filters, Rankings, ScoredChunk, Store, Vectors
 
 # The head goes past the top k, since a chunk that is fair in both rankings may beat the best of one.
@@ -32,12 +34,14 @@ class Ranker:
         vector: Vectors | None,
         score_passages: PassageScorer | None,
         keyword_weight: float,
+        tuning: Tuning | None = None,
     ) -> None:
         self._store = store
         self._request = request
         self._vector = vector
         self._score_passages = score_passages
         self._keyword_weight = keyword_weight
+        self._tuning = tuning
         self._depth = max(request.k, request.group or 0, BOOSTED_DEPTH if request.boosts else FUSION_DEPTH)
         self._buckets = buckets_of(request)
         self.ranks = Ranks()
@@ -76,13 +80,21 @@ class Ranker:
         if request.sort != "relevance":
             listed = self._store.matches(request.query, request.sort, None, self._depth, filters)
             return collapsed(match.candidate for match in listed), len(listed) == self._depth
+        ranked, rankings, is_cut = self.untuned(filters)
+        if self._tuning and self._vector is not None and ranked:
+            nearest = partial(nearest_chunks, self._store, filters)
+            ranked = self._tuning.reorder(request.query, self._vector, ranked, rankings, nearest)
+        return self._reranked(collapsed(self._boosted(ranked))), is_cut
+
+    def untuned(self, filters: Filters) -> tuple[list[ScoredChunk], Rankings, bool]:
+        """The best candidates before any boost, the rankings behind them, and whether there may be more."""
         rankings, depth = self._rankings(filters)
         self.ranks.note(rankings)
-        if request.mode == "hybrid":
+        if self._request.mode == "hybrid":
             ranked = self._weighed(fuse(rankings, depth, self._keyword_weight))
         else:
             ranked = rankings.keyword or rankings.vector
-        return self._reranked(collapsed(self._boosted(ranked))), depth in map(len, rankings)
+        return ranked, rankings, depth in map(len, rankings)
 
     def _rankings(self, filters: Filters) -> tuple[Rankings, int]:
         """With the depth that it took to get past the copies of the first few passages."""

@@ -152,6 +152,11 @@ class Store(Protocol):
 
     def sample(self, count: int, seed: int | None = None, where: Where | None = None) -> list[Chunk]: ...
 
+    def tuning(self) -> bytes | None:
+        """What `tune` saved, no older than the last call of `settings`. Cheap while it is unchanged."""
+
+    def set_tuning(self, tuning: bytes | None) -> None: ...
+
     def swapped(self) -> bool:
         """True once a reindex has swapped the store since it was opened. Reads follow, and writes fail."""
 

@@ -100,6 +100,13 @@ class ScopedStore:
     def sample(self, count: int, seed: int | None = None, where: Where | None = None) -> list[Chunk]:
         return self._whole.sample(count, seed, all_of(self._scope, where))
 
+    def tuning(self) -> bytes | None:
+        """It only reorders what `rank` gives."""
+        return self._whole.tuning()
+
+    def set_tuning(self, tuning: bytes | None) -> None:
+        raise UsageError("A scoped view cannot change the tuning, which is that of the whole store.")
+
     def swapped(self) -> bool:
         return self._whole.swapped()
 

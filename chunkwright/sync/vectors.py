@@ -21,7 +21,8 @@ from chunkwright.model.report import Observer
 from chunkwright.store import Store, Vectors
 from chunkwright.store.batches import batched
 from chunkwright.store.protocol import KeyedVectors
-from chunkwright.sync.trims import with_trim
+from chunkwright.store.scoped import unscoped
+from chunkwright.sync.trims import with_trim, with_trims
 
 CHUNKS_PER_STEP = 64  # the most work that an interruption loses
 PROBES = 4  # stored chunks that are embedded again, to tell whether a model is still the same
@@ -125,7 +126,7 @@ class Vectoriser:
 
 def store_embedder(store: Store, settings: StoreSettings, requested_model: Model | None) -> LoadedEmbedder:
     """The store's model. A folder or an object can change, so it must first reproduce stored vectors."""
-    embedder = load_embedder(settings.model, requested_model)
+    store, embedder = unscoped(store), load_embedder(settings.model, requested_model)
     is_own = is_object(settings.model)
     if not (is_own or Path(settings.model).is_absolute()) or _agreeing.get(store) is embedder:
         return embedder
@@ -172,6 +173,13 @@ def _as_passages(
     for chunk in chunks:
         text = with_trim(chunk, settings, record.titled).embedding_text
         yield Passage(record, chunk.ordinal, text, text_key(text))
+
+
+def vectors_of(store: Store, chunks: Sequence[Chunk]) -> dict[str, Vectors]:
+    """Those that these stored chunks have, by their ids."""
+    keys = {chunk.id: text_key(chunk.embedding_text) for chunk in with_trims(store, chunks)}
+    known = store.known_vectors(set(keys.values()))
+    return {chunk_id: known[key] for chunk_id, key in keys.items() if key in known}
 
 
 def embed_texts(embedder: LoadedEmbedder, texts: dict[str, str]) -> tuple[dict[str, Vectors], dict[str, str]]:

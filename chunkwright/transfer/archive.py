@@ -44,14 +44,17 @@ def is_export(file: IO[bytes]) -> bool:
         return False
 
 
-def write_archive(file: IO[bytes], settings: StoreSettings, documents: Iterable[Written]) -> None:
+def write_archive(
+    file: IO[bytes], settings: StoreSettings, documents: Iterable[Written], tuning: bytes | None = None
+) -> None:
     with gzip.GzipFile("", "wb", COMPRESSION, file, mtime=0) as packed:
-        for line in _lines(settings, documents):
+        for line in _lines(settings, documents, tuning):
             packed.write(f"{dump_json(line)}\n".encode())
 
 
-def _lines(settings: StoreSettings, documents: Iterable[Written]) -> Iterator[Json]:
-    yield {"chunkwright_export": VERSION, "settings": asdict(settings)}
+def _lines(settings: StoreSettings, documents: Iterable[Written], tuning: bytes | None) -> Iterator[Json]:
+    header = {"chunkwright_export": VERSION, "settings": asdict(settings)}
+    yield header | ({"tuning": b64encode(tuning).decode()} if tuning else {})
     totals = Counter(documents=0, chunks=0, vectors=0)
     for record, chunks, vectors, _, parsed, _ in documents:
         stored = record_to_json(record) | {"vector_count": len(vectors)}
@@ -82,6 +85,7 @@ class Archive:
                 )
             self._version = version
             self.settings = _well_typed(settings_from_json(header["settings"]))
+            self.tuning = b64decode(header.get("tuning", ""), validate=True)
 
     def documents(self) -> Iterator[Written]:
         """The file is sound only if this runs to its end."""

@@ -13,6 +13,7 @@ from chunkwright.model.paths import os_cause
 from chunkwright.model.report import Observer, Outcome, Report
 from chunkwright.store.batches import read_whole
 from chunkwright.store.protocol import Store, Written
+from chunkwright.store.scoped import unscoped
 from chunkwright.transfer.archive import is_export, write_archive
 
 
@@ -32,7 +33,8 @@ def export_store(store: Store, path: Path, observer: Observer) -> Report:
 
     observer.started(len(store.summaries()))
     with _export_file(path) as file:
-        write_archive(file, settings, documents())
+        # A scope's export must hold nothing that was learnt outside it.
+        write_archive(file, settings, documents(), store.tuning() if unscoped(store) is store else None)
         if (latest := store.settings()) is None or latest.model != settings.model:
             raise StoreError("The store changed its model during the export. Export it again.")
     return report

@@ -108,11 +108,17 @@ class Reindex:
             # A server holds off no writer, so one may have got in between the check and the swap.
             with closing(self.spares.open("previous")) as old, closing(self.spares.open(None)) as new:
                 self._mirror(old, new, same_model).catch_up_since(agreed)
+                self._hand_over_tuning(old, new, same_model)
                 problems = self._embed(new) if embeds else []
         for outcome in problems:
             self.observer.finished(outcome)
         live, beside = self.spares.locations(None), self.spares.locations("previous" if swapped else spare)
         return Reindexed(aim.model, old_model, aim.analyzer, swapped, live, beside, problems)
+
+    def _hand_over_tuning(self, old: Store, new: Store, same_model: bool) -> None:
+        new.set_tuning(old.tuning() if same_model else None)
+        if old.tuning() and not same_model:
+            self.observer.notice("The tuning was dropped, since it fits only the old model. Run tune again.")
 
     def _mirror(self, source: Store, target: Store, same_model: bool) -> Mirror:
         return Mirror(source, target, None if same_model else self._vectoriser(target).reusable)

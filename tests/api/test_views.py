@@ -68,6 +68,8 @@ CALLS = {
     "watch_sites": [(lambda v, o: v.watch_sites(), REFUSED)],
     "import_from": [(lambda v, o: v.import_from(o.export), REFUSED)],
     "reindex": [(lambda v, o: v.reindex(swap=True), REFUSED)],
+    "tune": [(lambda v, o: v.tune([]), REFUSED)],
+    "reset_tuning": [(lambda v, o: v.reset_tuning(), REFUSED)],
     "discard": [(lambda v, o: v.discard("next"), REFUSED)],
     "close": [(lambda v, o: v.close(), None)],
 }

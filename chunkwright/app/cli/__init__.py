@@ -17,6 +17,7 @@ from chunkwright.app.cli.moving import export, import_, reindex
 from chunkwright.app.cli.searching import locate, queries, sample, search, status
 from chunkwright.app.cli.serving import mcp, serve
 from chunkwright.app.cli.sweeping import sweep
+from chunkwright.app.cli.tuning import tune
 from chunkwright.app.terminal import say
 
 EXIT_UNUSABLE = 2
@@ -40,7 +41,7 @@ class Program(click.Group):
     commands=[
         *(convert, chunk, ingest, crawl, recut, remove, update_meta, worker),
         *(search, locate, documents, status, sample, queries),
-        *(serve, mcp, evaluate, sweep, reindex, export, import_),
+        *(serve, mcp, evaluate, tune, sweep, reindex, export, import_),
     ],
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110},
 )

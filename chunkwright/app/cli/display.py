@@ -59,6 +59,8 @@ def show_status(status: StoreStatus) -> None:
         rows["Tables"] = settings.tables
         rows["Comments"] = "searchable" if settings.comments else "set aside"
         rows["Budget"] = f"{settings.max_tokens} tokens, with an overlap of {settings.overlap}"
+    if status.tuned_on:
+        rows["Tuned on"] = counted(len(status.tuned_on), "question")
     _print(*(Text.assemble((f"{label:11}", "bold"), one_line(value)) for label, value in rows.items()))
     for record in status.documents:
         reasons = Counter(page.reason for page in record.page_decisions if page.recognised)

@@ -115,9 +115,11 @@ def _check_usage(path: str, flags: dict[str, Any]) -> None:
 def _measure(
     path: str, questions: "Sequence[chunkwright.Question]", flags: dict[str, Any]
 ) -> "chunkwright.Evaluation | chunkwright.Comparison":
-    def score(library: chunkwright.Library, name: str, modes: Any, rerank: bool) -> chunkwright.Evaluation:
+    def score(
+        library: chunkwright.Library, name: str, questions: Any, modes: Any, rerank: bool
+    ) -> chunkwright.Evaluation:
         evaluation = chunkwright.evaluate(
-            library, questions, modes=modes, rerank=rerank, seed=flags["seed"], name=name, progress=_tracked
+            library, questions, modes=modes, rerank=rerank, seed=flags["seed"], name=name, progress=tracked
         )
         for warning in evaluation.warnings:
             say(one_line(f"Warning: {name}: {warning}"))
@@ -147,9 +149,13 @@ def _measure(
         modes = flags["modes"]
         if against and not baselines and (modes or against == "vector"):
             modes = (*(modes or ("hybrid", "keyword")), against)
-        evaluation = baseline = score(library, _name(stores), modes, flags["rerank"])
+        evaluation = baseline = score(library, _name(stores), questions, modes, flags["rerank"])
         if baselines:
-            baseline = score(other, _name(baselines), against or modes, flags["rerank"] and not against)
+            # Neither store is scored on questions that one of them was tuned on.
+            rerank = flags["rerank"] and not against
+            baseline = score(other, _name(baselines), evaluation.questions, against or modes, rerank)
+            if baseline.questions != evaluation.questions:
+                evaluation = score(library, _name(stores), baseline.questions, modes, flags["rerank"])
     return (
         chunkwright.compare(evaluation, baseline, baseline_mode=against)
         if baselines or against
@@ -175,10 +181,10 @@ def _name(locations: Sequence[str]) -> str:
     return f"index {urlsplit(first).path.rstrip('/').rpartition('/')[2]}" if "://" in first else first
 
 
-def _tracked(questions: "Sequence[chunkwright.Question]", mode: str) -> "Iterable[chunkwright.Question]":
+def tracked(questions: "Sequence[chunkwright.Question]", mode: str) -> "Iterable[chunkwright.Question]":
     if not sys.stderr.isatty():
         return questions
     from rich.console import Console
     from rich.progress import track
 
-    return track(questions, f"Asking in {mode} mode", console=Console(stderr=True), transient=True)
+    return track(questions, f"Asking, {mode}", console=Console(stderr=True), transient=True)

@@ -23,6 +23,7 @@ from chunkwright.store.server.pending_requests import PendingRequests
 from chunkwright.store.server.refresh_interval import RefreshInterval
 from chunkwright.store.server.retrieval import ServerRetrieval
 from chunkwright.store.server.sweep import sweep
+from chunkwright.store.server.tuning import StoredTuning
 from chunkwright.store.server.vector_fields import decode_vector
 from chunkwright.store.server.writer_aliases import PinnedConnection
 from chunkwright.store.server.writing import ServerWriter
@@ -53,6 +54,7 @@ class ServerStore(ServerRetrieval):
         self._writer = ServerWriter(self._ledger, self._chunks, self._parsed)
         self._interval = RefreshInterval(connection, indices, self._ledger)
         self.requests = PendingRequests(connection, indices.documents)
+        self._tuning = StoredTuning(connection, indices)
         self._pinned = connection
         self._loads = 0
 
@@ -150,6 +152,13 @@ class ServerStore(ServerRetrieval):
     def chunks(self, doc_id: str, ordinals: range = EVERY_ORDINAL) -> list[Chunk]:
         within = {"range": {"ordinal": {"gte": ordinals.start, "lt": ordinals.stop}}}
         return list(map(chunk_from_source, self._current(doc_id, within)))
+
+    def tuning(self) -> bytes | None:
+        return self._tuning.read()
+
+    def set_tuning(self, tuning: bytes | None) -> None:
+        self.migrate()
+        self._tuning.write(tuning)
 
     def swapped(self) -> bool:
         return self._pinned.swapped()

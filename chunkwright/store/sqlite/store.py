@@ -3,6 +3,7 @@ import random
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import asdict
+from hashlib import sha256
 from pathlib import Path
 from sqlite3 import Connection
 
@@ -61,6 +62,7 @@ class SqliteStore:
     def _forget(self) -> None:
         self._vectors = VectorMatrix()
         self._keywords = KeywordRanker()
+        self._tuning: tuple[str, bytes] | None = None
 
     def settings(self) -> StoreSettings | None:
         with self._database.transaction() as db:
@@ -189,6 +191,22 @@ class SqliteStore:
             keys = [key for (key,) in db.execute(sql, parameters)]
             chosen = random.Random(seed).sample(keys, min(count, len(keys)))
             return [decoded(found.chunk) for found in read_candidates(db, [(key, 0.0) for key in chosen])]
+
+    def tuning(self) -> bytes | None:
+        with self._database.transaction() as db:
+            if not db.execute("SELECT 1 FROM sqlite_master WHERE name = 'tuning'").fetchall():
+                return None
+            held = self._tuning
+            if not held or held[:1] != db.execute("SELECT digest FROM tuning").fetchone():
+                held = self._tuning = db.execute("SELECT digest, tuning FROM tuning").fetchone()
+            return held[1] if held else None
+
+    def set_tuning(self, tuning: bytes | None) -> None:
+        with self._database.transaction(write=True) as db:
+            db.execute("DROP TABLE IF EXISTS tuning")
+            if tuning:
+                db.execute("CREATE TABLE tuning (digest TEXT NOT NULL, tuning BLOB NOT NULL)")
+                db.execute("INSERT INTO tuning VALUES (?, ?)", [sha256(tuning).hexdigest(), tuning])
 
     def swapped(self) -> bool:
         return self._database.swapped()
