@@ -6,7 +6,6 @@ from itertools import product
 from typing import Any, NamedTuple, TypeVar
 
 from chunkwright.embedding.names import canonical_name
-from chunkwright.embedding.protocol import LoadedEmbedder
 from chunkwright.model.declaration import Request
 from chunkwright.model.errors import UsageError
 from chunkwright.model.options import OWN_STRATEGY, RECUT, Strategy
@@ -19,6 +18,7 @@ MAX_ROWS = 60
 DEFAULT_WEIGHTS = (0.3, 0.5, 0.7)
 
 Value = TypeVar("Value")
+CheckBudget = Callable[[str, int], None]  # raises where the model cannot be used, or reads fewer tokens
 
 
 class Setup(NamedTuple):
@@ -66,7 +66,7 @@ class Grid:
             _axis("weights", weights, _weight),
         )
 
-    def plan(self, stored: StoreSettings, weight: float, load: Callable[[str], LoadedEmbedder]) -> Plan:
+    def plan(self, stored: StoreSettings, weight: float, check_budget: CheckBudget) -> Plan:
         """`weight` is the one in use."""
         current = Setup.of(stored)
         if self.weights and not (current.model or self.models):
@@ -81,11 +81,11 @@ class Grid:
         own_weights = [weight if current.model else None, *plan.pop(current, ())]
         plan = {current: list(dict.fromkeys(own_weights))} | plan
         _check_size(plan)
-        for setup in list(plan)[1:]:
+        for setup in list(plan):
             try:
-                _check_setup(setup, stored, load)
+                _check_setup(setup, stored, check_budget)
             except UsageError:
-                if is_given:
+                if is_given or setup == current:
                     raise
                 del plan[setup]
         if sum(map(len, plan.values())) == 1:
@@ -109,13 +109,13 @@ def _check_size(plan: Plan) -> None:
         )
 
 
-def _check_setup(setup: Setup, stored: StoreSettings, load: Callable[[str], LoadedEmbedder]) -> None:
+def _check_setup(setup: Setup, stored: StoreSettings, check_budget: CheckBudget) -> None:
     if setup.needs_recut(stored):
         if setup.strategy == OWN_STRATEGY:
             raise UsageError("This store was cut by a strategy of your own. Name others with --strategies.")
         resolve_settings(stored, None, setup.cutting)
     if setup.model:
-        load(setup.model).check_budget(setup.max_tokens)
+        check_budget(setup.model, setup.max_tokens)
 
 
 def _axis(name: str, given: object, checked: Callable[[Any], Value]) -> list[Value]:

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from chunkwright.embedding.caching import CachingEmbedder
 from chunkwright.embedding.embedder import load_embedder
-from chunkwright.embedding.names import Model
+from chunkwright.embedding.names import Model, is_endpoint
 from chunkwright.embedding.protocol import LoadedEmbedder
 from chunkwright.evaluation.applying import applying_command
 from chunkwright.evaluation.comparison import compare
@@ -66,7 +66,11 @@ class Sweeper:
         merge_settings(stored, resolve_settings(stored, self.model))  # refuses another model than its own
         load = cache(partial(self._load, stored, grid))
         weight = KEYWORD_WEIGHT if self.ranking.keyword_weight is None else self.ranking.keyword_weight
-        plan = grid.plan(stored, float(weight), load)
+        check = cache(lambda name, max_tokens: load(name).check_budget(max_tokens))
+        # A server does not tell its limit, so one request proves it for every budget.
+        plan = grid.plan(
+            stored, float(weight), lambda name, most: check(name, 0 if is_endpoint(name) else most)
+        )
         if any(setup.needs_recut(stored) for setup in plan):
             require_parsed_documents(self.store)
         loaded = {setup.model: load(setup.model) for setup in plan if setup.model}
