@@ -96,7 +96,7 @@ def _is_typed(name: str) -> bool:
 
 
 def _has_server(flags: dict[str, Any]) -> bool:
-    return _is_typed("model") and "://" in flags["model"]
+    return "://" in (flags["model"] or "")
 
 
 def _check_usage(path: str, flags: dict[str, Any]) -> None:
