@@ -16,6 +16,8 @@ _DETECTED = (
     "cp1255", "cp1256", "cp1257", "cp866", "cp874", "iso8859-2", "koi8-r", "mac-roman",
 )  # fmt: skip
 _LEAST_CONFIDENCE = 0.1  # a sentence scores 0.15 or more, and most wrong answers under 0.05
+# Names and figures score less, but may still be far likelier in one language than in any other.
+_LEAST_WITH_LEAD, _LEAD, _LEAST_BYTES_FOR_LEAD = 0.02, 10, 16
 _BY_MARK = ("utf-8-sig", "utf-16", "utf-32")
 _GBK_AS_UTF_8 = re.compile("[\0-\x7f]*+(?:[\u0250-\u07ff][\0-\x7f]*+){1,8}")  # 通知 in GBK is valid UTF-8
 # What Windows writes under each name. Only cp950 has Big5's euro sign.
@@ -48,7 +50,8 @@ def decoded(content: bytes, options: ReadOptions = _NO_OPTIONS, *, is_page: bool
 
 def encoding_of(content: bytes, options: ReadOptions, *, is_page: bool = False) -> str:
     found, confidence = _detected(content)
-    sure = found if confidence >= _LEAST_CONFIDENCE else None
+    is_sure = confidence >= _LEAST_CONFIDENCE or (confidence >= _LEAST_WITH_LEAD and _has_no_rival(content))
+    sure = found if is_sure else None
     tagged = next(filter(None, _TAG.findall(content[:_TAG_WITHIN])), b"").decode() if is_page else ""
     stated = [options.charset, tagged, options.encoding, "utf-8" if is_page else "", sure]
     if options.charset.lower() in _UNASKED:
@@ -101,6 +104,14 @@ def _detected(content: bytes) -> tuple[str | None, float]:
         compat_names=False,
     )
     return found["encoding"], found["confidence"]
+
+
+def _has_no_rival(content: bytes) -> bool:
+    if len(content.translate(None, _ASCII)) < _LEAST_BYTES_FOR_LEAD:
+        return False
+    best, *others = chardet.detect_all(_evidence(content), ignore_threshold=True, include_encodings=_DETECTED)
+    rivals = (other["confidence"] for other in others if other["language"] != best["language"])
+    return best["language"] in ("zh", "ja", "ko") and best["confidence"] > _LEAD * max(rivals, default=0)
 
 
 def _evidence(content: bytes) -> bytes:

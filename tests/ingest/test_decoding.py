@@ -142,3 +142,8 @@ def test_an_encoding_of_seven_bits_is_not_taken_for_ascii():
 @pytest.mark.parametrize("text", ["\x1b[31mFailed\x1b[0m to open", "\x1b[1m失败\x1b[0m"])
 def test_a_terminals_colours_do_not_hide_the_encoding(text):
     assert decoded(text.encode()) == text
+
+
+def test_a_short_table_of_names_that_fits_only_one_language():
+    text = "氏名,部署\r\n鈴木花子,41,横浜\r\n渡辺健,28,京都\r\n"
+    assert decoded(text.encode("cp932")) == text
