@@ -14,6 +14,7 @@ from chunkwright.ingest.html.furniture import Furniture
 from chunkwright.ingest.html.meta_tags import read_meta_tags
 from chunkwright.ingest.html.metadata import author_and_date, page_title
 from chunkwright.ingest.html.panels import open_panels
+from chunkwright.ingest.html.parts import as_html
 from chunkwright.ingest.html.styles import PageStyles
 from chunkwright.ingest.html.titles import find_headline
 from chunkwright.ingest.structure import structured
@@ -30,11 +31,15 @@ _LONGEST_LABEL = 15  # of a list; a longer heading may be the whole of a notice
 
 
 def read_html(path: Path, options: ReadOptions, share: Share = alone) -> Document:
-    return html_document(decoded(path.read_bytes(), options, is_page=True))
+    markup = decoded(path.read_bytes(), options, is_page=True)
+    return html_document(as_html(markup) if path.suffix.lower() == ".xhtml" else markup)
 
 
 def html_document(markup: str) -> Document:
-    page = LexborHTMLParser(markup, scripting=True)
+    return page_document(LexborHTMLParser(markup, scripting=True))
+
+
+def page_document(page: LexborHTMLParser) -> Document:
     meta = read_meta_tags(page)
     is_scripted = page.css_first("script") is not None
     _without_scripts(page)

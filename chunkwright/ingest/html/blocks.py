@@ -3,13 +3,13 @@
 import re
 from dataclasses import replace
 from functools import partial
-from itertools import count, groupby, takewhile
+from itertools import groupby, takewhile
 from typing import NamedTuple
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from chunkwright.ingest.html.colors import BLACK_ON_WHITE, TextColors, text_colors
-from chunkwright.ingest.html.dom import attribute, integer
+from chunkwright.ingest.html.dom import PICTURE_PART, QUOTED, Counts, attribute, integer, new_counts
 from chunkwright.ingest.html.fonts import CssFont, element_font
 from chunkwright.ingest.html.furniture import Furniture
 from chunkwright.ingest.html.furniture_text import split_line
@@ -53,6 +53,7 @@ class InheritedStyle(NamedTuple):
     linked: bool = False
     panel: int = 0  # the `mem_id` of the <aside> around it
     row: int = 0  # and of the <tr>
+    quotes: int = 0  # the replies that quote it
 
 
 class InlineText(NamedTuple):
@@ -93,13 +94,19 @@ def _styled(block: Block, runs: list[InlineText], formats: list[InheritedStyle])
 
 
 class BlockReader:
-    def __init__(self, page: LexborHTMLParser, styles: PageStyles, furniture: Furniture | None = None):
+    def __init__(
+        self,
+        page: LexborHTMLParser,
+        styles: PageStyles,
+        furniture: Furniture | None = None,
+        counts: Counts | None = None,
+    ):
         self.lines: list[StyledLine] = []
         self.set_aside: list[SetAside] = []
         self.gone: set[int] = set()  # the `mem_id` of each element that is set aside
         self._untrimmed: dict[str, str] = {}
         self._styles, self._furniture = styles, furniture
-        self._counts = {noun: count(1) for noun in ("paragraph", "table", "image")}
+        self._counts = counts or new_counts()
         self._labels: dict[int, str] = {}
         self._label = ""
         self._label_row = 0  # the row of a layout table, if the last line is a label that opens it
@@ -149,7 +156,8 @@ class BlockReader:
                 self._end_line()
             case "img" if integer(node, "width", 2) > 1:  # a single pixel is a spacer or a tracker
                 text = " ".join(attribute(node, "alt").split())
-                self._images.append(Block("image", text, image=f"image/{next(self._counts['image'])}"))
+                image, part = f"image/{next(self._counts['image'])}", attribute(node, PICTURE_PART) or None
+                self._images.append(Block("image", text, image=image, image_part=part))
             case "input" if attribute(node, "type") == "checkbox":
                 self._runs.append(InlineText("☑ " if "checked" in node.attributes else "☐ ", inherited))
             case "ol" | "ul":
@@ -185,6 +193,7 @@ class BlockReader:
             outer.linked or (tag == "a" and "href" in node.attributes),
             outer.panel or (node.mem_id if tag == "aside" else 0),
             node.mem_id if tag == "tr" else outer.row,
+            outer.quotes + (tag == "blockquote" and QUOTED in node.attributes),
         )
 
     def _is_kept(self, node: LexborNode, outer: InheritedStyle) -> bool:
@@ -242,10 +251,11 @@ class BlockReader:
             kind = "list_item" if self._label and not inherited.level else inherited.kind
             if inherited.row and not self._table_anchor:
                 text = self._after_hanging_label(text, inherited.row)
-            block = Block(kind, self._label + text, inherited.level, anchor=anchor)
+            marks = "" if self._table_anchor else "> " * inherited.quotes
+            block = Block(kind, marks + self._label + text, inherited.level, anchor=anchor)
             self.lines.append(StyledLine(block) if self._table_anchor else _styled(block, runs, formats))
             self._label = ""
-        self.lines += (StyledLine(Block("image", i.text, anchor=anchor, image=i.image)) for i in self._images)
+        self.lines += (StyledLine(replace(image, anchor=anchor)) for image in self._images)
         self._images = []
 
     def _after_hanging_label(self, text: str, row: int) -> str:

@@ -14,6 +14,7 @@ _ALIKE = 12  # of 255, in every channel
 _NO_ALPHA = re.compile(
     r"transparent|none|(?:rgb|hsl)a?\((?:[^,]*,){3}\s*0?\.?0*\s*\)|.*/\s*0%?\s*\)|#\w{6}00"
 )
+_NO_SIZE = re.compile(rf"{ZERO.pattern}|1p[xt]")
 _RELATIVE_SIZE = re.compile(r"[\d.]+(?:em|%)|inherit|smaller|larger")
 _PAINTING_ATTRIBUTES = frozenset(("color", "text", "bgcolor", "background"))
 # Without a class or an id, a linked sheet is unlikely to paint these.
@@ -62,7 +63,7 @@ def text_colors(
     if style.get("text-shadow", "none") != "none":
         ink = None
     if size := style.get("font-size"):
-        has_size = not ZERO.fullmatch(size) and (has_size or not _RELATIVE_SIZE.fullmatch(size))
+        has_size = not _NO_SIZE.fullmatch(size) and (has_size or not _RELATIVE_SIZE.fullmatch(size))
     return TextColors(ink, background, has_size or "font" in style)
 
 

@@ -2,8 +2,18 @@
 
 import re
 from collections.abc import Iterator
+from itertools import count
 
 from selectolax.lexbor import LexborNode
+
+PICTURE_PART = "data-chunkwright-part"  # names the part of the file that has an <img>'s picture
+QUOTED = "data-chunkwright-quoted"  # marks a <blockquote> that is an earlier message
+
+Counts = dict[str, Iterator[int]]
+
+
+def new_counts() -> Counts:
+    return {noun: count(1) for noun in ("paragraph", "table", "image")}
 
 
 def attribute(node: LexborNode, name: str) -> str:
