@@ -1,6 +1,7 @@
 """A file's format, by its content: names lie."""
 
 import re
+import struct
 from pathlib import Path
 
 from chunkwright.ingest.limits import ZIP_SIGNATURES
@@ -9,8 +10,8 @@ from chunkwright.model.errors import EmptyError, ReadError
 # Viewers accept a PDF whose header follows up to a kilobyte of something else.
 _PDF_HEADER_WITHIN = 1024
 OLE_SIGNATURE = bytes.fromhex("d0cf11e0a1b11ae1")
-OLE_STREAMS = {"WordDocument": "doc", "Workbook": "xls", "PowerPoint Document": "ppt"}
-_OLE_SECTOR_MULTIPLE = 1 << 20
+MAIN_STREAMS = {"WordDocument": "doc", "Workbook": "xls", "Book": "xls", "PowerPoint Document": "ppt"}
+OLE_STREAMS = {**MAIN_STREAMS, "__properties_version1.0": "msg"}
 _ZIP_ENCRYPTED = 1
 _ZIP_FOLDERS = {"word/": "docx", "xl/": "xlsx", "ppt/": "pptx"}
 _OPEN_DOCUMENT = re.compile(rb"application/vnd\.oasis\.opendocument\.(text|spreadsheet|presentation)")
@@ -27,6 +28,7 @@ _HTML = re.compile(
     rb"<(?:!doctype\s+html|html|head|meta|title|style|body|table|div|p|h1)[\s>]",
     re.IGNORECASE | re.DOTALL,
 )
+_MIME = re.compile(rb"(?:[\w-]+:.*\n(?:[ \t].*\n)*){,200}?(?:mime-version|subject):", re.IGNORECASE)
 _CONTROL_BYTE = re.compile(rb"[\x01-\x08\x0e-\x19]")
 # Web applications export HTML and tab-separated text under these names, and Office opens them.
 _EXPORT_SUFFIXES = (".doc", ".xls")
@@ -56,6 +58,8 @@ def content_format(path: Path, text_format: str | None) -> str:
     if text_format:
         return text_format
     suffix = path.suffix.lower()
+    if _MIME.match(start):
+        return "mht" if suffix in _EXPORT_SUFFIXES else "eml"
     has_pdf_header = b"%PDF-" in head[: _PDF_HEADER_WITHIN + len(b"%PDF-")]
     if _HTML.match(start) and not (has_pdf_header and suffix == ".pdf"):
         return "web page" if suffix in _NEVER_HTML else "html"
@@ -93,17 +97,20 @@ def _zip_format(path: Path) -> str:
                 return _OPEN_DOCUMENT_FORMATS[media[1]]
     except (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError, ValueError) as error:
         raise ReadError("corrupt: the file is cut short or damaged") from error
+    if "META-INF/container.xml" in names:
+        return "epub"
     found = (kind for folder, kind in _ZIP_FOLDERS.items() if any(name.startswith(folder) for name in names))
     return next(found, "zip")
 
 
 def _ole_format(path: Path) -> str:
-    """By the names of its streams. They lie within sectors, so no read cuts one in two."""
-    streams = {name.encode("utf-16-le"): name for name in ("EncryptedPackage", *OLE_STREAMS)}
-    found: set[str] = set()
-    with path.open("rb") as file:
-        while sectors := file.read(_OLE_SECTOR_MULTIPLE):
-            found.update(name for encoded, name in streams.items() if encoded in sectors)
-    if "EncryptedPackage" in found:
-        raise ReadError("encrypted: open it in Office and save a copy without the password")
-    return next((kind for name, kind in OLE_STREAMS.items() if name in found), "unknown")
+    """By the streams at its top: a workbook or a message may have a Word document within it."""
+    import olefile
+
+    try:
+        with path.open("rb") as file, olefile.OleFileIO(file) as container:
+            if container.exists("EncryptedPackage"):
+                raise ReadError("encrypted: open it in Office and save a copy without the password")
+            return next((kind for name, kind in OLE_STREAMS.items() if container.exists(name)), "unknown")
+    except (OSError, ValueError, LookupError, OverflowError, struct.error) as error:
+        raise ReadError("corrupt: the file is cut short or damaged") from error

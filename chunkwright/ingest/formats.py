@@ -45,6 +45,7 @@ class Format(NamedTuple):
 
 
 _ARCHIVED = "pictures.archive:ArchivedPictures"
+_MAILED = "mail.pictures:MailPictures"
 _FRAMES = "image:FramePictures"
 
 # By the name that `content_format` gives, and that the reader puts in `Document.file_type`.
@@ -62,6 +63,10 @@ FORMATS = {
     "markdown": Format("markdown:read_markdown", ".md .markdown", _LIGHT, is_text=True),
     "text": Format("text:read_text", ".txt .text", _LIGHT, is_text=True),
     "zip": Format("archives:read_zip", ".zip", _PACKED),
+    "epub": Format("epub:read_epub", ".epub", _PACKED, _ARCHIVED),
+    "eml": Format("mail:read_eml", ".eml", _LIGHT, _MAILED, is_text=True),
+    "msg": Format("mail.outlook:read_msg", ".msg", _LIGHT, _MAILED),
+    "mht": Format("mail.archived_pages:read_mht", ".mht .mhtml", _LIGHT, _MAILED, is_text=True),
     "png": Format("image:read_image", ".png", _OCR, _FRAMES),
     "jpeg": Format("image:read_image", ".jpg .jpeg", _OCR, _FRAMES),
     "tiff": Format("image:read_image", ".tif .tiff", _OCR, _FRAMES),

@@ -50,7 +50,7 @@ def read_nests(
     function: Callable[[NestJob, Share], Result],
     jobs: Sequence[NestJob],
     inner_files: Callable[[Result], Sequence[InnerFile]],
-    inner_job: Callable[[NestJob, InnerFile], NestJob],
+    inner_job: Callable[[NestJob, Result, InnerFile], NestJob],
     workers: Workers,
     observer: Observer,
 ) -> Generator[tuple[str, Result | Failure], None, None]:
@@ -67,13 +67,15 @@ def read_nests(
                 assert job.unpacking
                 if not isinstance(result, Failure) and (inner := inner_files(result)):
                     places = zip(inner, map(job.unpacking.within, count()), strict=False)
-                    yield from read([(f"{path}/{file.name}", placed(job, file, at)) for file, at in places])
+                    yield from read(
+                        [(f"{path}/{file.name}", placed(job, result, file, at)) for file, at in places]
+                    )
                     job.unpacking.clear()
 
-    def placed(outer: NestJob, file: InnerFile, at: Unpacking) -> NestJob | Failure:
+    def placed(outer: NestJob, result: Result, file: InnerFile, at: Unpacking) -> NestJob | Failure:
         if file.cause:
             return Failure(file.cause)
-        return inner_job(outer, file)._replace(path=at.path(file), unpacking=at)
+        return inner_job(outer, result, file)._replace(path=at.path(file), unpacking=at)
 
     with scratch() as new_nest:
         yield from read([(path_text(job.path), job._replace(unpacking=new_nest(job.path))) for job in jobs])
@@ -82,8 +84,8 @@ def read_nests(
 def read_whole_nest(job: ReadJob, title_of: Callable[[Document], str], workers: Workers) -> Document:
     """With the `document` or the `cause` of each inner file. Raises ReadError if the outer one fails."""
 
-    def inner_job(outer: ReadJob, file: InnerFile) -> ReadJob:
-        origin, options = outer.origin.within(file), outer.options.for_inner_files()
+    def inner_job(outer: ReadJob, document: Document, file: InnerFile) -> ReadJob:
+        origin, options = document.origin.within(file), outer.options.for_inner_files()
         images = options.images and str(Path(options.images, origin.doc_id))
         return ReadJob(outer.path, replace(options, images=images), origin)
 
@@ -125,4 +127,4 @@ def inner_file(
 
 def _read(job: ReadJob, share: Share) -> Document:
     assert job.unpacking
-    return replace(read_file(job.path, job.options, share, job.unpacking), origin=job.origin)
+    return read_file(job.path, job.options, share, job.unpacking).with_origin(job.origin)

@@ -25,16 +25,19 @@ _CONTROLS = dict.fromkeys(map(ord, "\0\x1a\u00ad\u200b\ufeff")) | {0xA0: " "}
 
 
 def read_text(path: Path, options: ReadOptions, share: Share = alone) -> Document:
-    text = decoded(path.read_bytes(), options).translate(_CONTROLS)
-    lines = [line.rstrip() for line in re.split(r"\r*\n|[\r\u2028\u2029]", text)]
-    blocks = list(_paragraphs(lines))
+    blocks = list(text_paragraphs(text_lines(decoded(path.read_bytes(), options))))
     title = blocks[0].text if len(blocks) > 1 and _is_title(blocks[0]) else ""
     if title:
         blocks[0] = Block("heading", title, 1, anchor=blocks[0].anchor)
     return structured("text", title, [StyledLine(block) for block in blocks])
 
 
-def _paragraphs(lines: Sequence[str]) -> Iterator[Block]:
+def text_lines(text: str) -> list[str]:
+    return re.split(r"\r*\n|[\r\u2028\u2029]", text.translate(_CONTROLS))
+
+
+def text_paragraphs(lines: Sequence[str]) -> Iterator[Block]:
+    lines = [line.rstrip() for line in lines]
     margin, start = _margin(lines), 0
     for number, (line, below) in enumerate(pairwise([*lines, ""])):
         if line and margin and _runs_on(line, below, margin, number == start):

@@ -19,6 +19,7 @@ from chunkwright.model.packed import PackedCells
 __all__ = ["Block", "Document", "InnerFile", "Origin", "Page"]
 
 JSON_FORMAT = 1
+_MAIL = ("eml", "msg", "mht")
 _MANY_CELLS = 10_000
 _PLAIN_FIELDS = Cell._fields.index("box")
 _BLOCK_DEFAULTS = {each.name: each.default for each in fields(Block)}
@@ -87,10 +88,18 @@ class Document:
     page_decisions: tuple[PageDecision, ...] = ()
     name_matters: bool = False  # under another name, the file might be given another title
     author: str = ""
-    date: str = ""  # of publication, as a web page states it; written as a chunk's `modified` is
+    date: str = ""  # that a web page or a message states; written as a chunk's `modified` is
     hidden_cells: bool = False  # a workbook has rows, columns or sheets that were hidden by hand
     origin: Origin = field(default_factory=Origin)
     inner: tuple[InnerFile, ...] = ()  # attachments, embedded files, or an archive's members
+
+    @property
+    def is_dated(self) -> bool:
+        """Whether its own date is its `modified`. A message's file only tells when that was saved."""
+        return bool(self.date) and self.file_type in _MAIL
+
+    def with_origin(self, origin: Origin) -> "Document":
+        return replace(self, origin=replace(origin, modified=self.date) if self.is_dated else origin)
 
     @property
     def outline(self) -> tuple[Block, ...]:
@@ -183,7 +192,9 @@ def decompressed(packed: bytes, origin: Origin) -> Document:
     try:
         with GzipFile(fileobj=BytesIO(packed)) as lines:
             document = Document.from_json(next(lines))
-            return replace(document, blocks=tuple(_block(json.loads(line)) for line in lines), origin=origin)
+            return replace(document, blocks=tuple(_block(json.loads(line)) for line in lines)).with_origin(
+                origin
+            )
     except (OSError, EOFError, StopIteration, zlib.error, UsageError) as error:
         raise ReadError(f"corrupt: the store's copy of it cannot be read ({error})") from error
 

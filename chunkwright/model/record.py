@@ -50,6 +50,7 @@ class DocumentRecord:
     file_type: str = ""
     file_size: int = 0
     modified: str = ""
+    dated: bool = False  # `modified` is the document's own date, and not its file's
     page_count: int = 0
     chunk_count: int = 0
     vector_count: int = 0

@@ -155,6 +155,8 @@ class Applier:
             snapshot = self._source.accept(item, change.snapshot, parsed.document, parsed.text_hash)
         if not snapshot:
             return
+        if parsed.document.is_dated:
+            snapshot = snapshot._replace(modified=parsed.document.date)
         change = change._replace(snapshot=snapshot)
         change = change._replace(original=None) if parsed.reading else change._replace(unpacking=None)
         record = current_record(change, parsed_record(item, parsed, reading, transformed), self._planner)

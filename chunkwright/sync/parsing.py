@@ -94,7 +94,7 @@ def _document(job: ParseJob, share: Share) -> tuple[Document, Reading | None]:
         raise ReadError("the store has only its chunks; ingest its file once more")
     pictures = options.images and str(pictures_folder(options.images, job.origin))
     document = read_file(job.path, replace(options, images=pictures), share, job.unpacking)
-    document = replace(document, origin=job.origin)
+    document = document.with_origin(job.origin)
     images = [block for block in document.blocks if block.image]
     recognised = sum(block.ocr is not None for block in images)
     return document, Reading(READER_VERSION, remembered(options), "", len(images), recognised)

@@ -197,6 +197,8 @@ class Planner:
         return None
 
     def _starting_from(self, record: DocumentRecord, change: Change) -> Change | None:
+        if record.dated:
+            change = change._replace(snapshot=change.snapshot._replace(modified=record.modified))
         work = work_needed(
             record, Wanted(change.origin, change.reading, self.chunking, self._options.vectors)
         )

@@ -29,6 +29,7 @@ def parsed_record(item: Item, parsed: Parsed, reading: Reading, transformed: boo
         name_matters=document.name_matters,
         hidden_cells=document.hidden_cells,
         file_type=document.file_type,
+        dated=document.is_dated,
         page_count=document.page_count,
         unread=document.unread,
         set_aside=document.set_aside,

@@ -16,7 +16,7 @@ from chunkwright.sources.folder.files import open_file
 from chunkwright.sources.folder.identity import identify
 from chunkwright.sources.folder.walk import Walk
 from chunkwright.sync.own_parts import OwnParts
-from chunkwright.sync.parsing import ParseJob, parse
+from chunkwright.sync.parsing import Parsed, ParseJob, parse
 from chunkwright.workers.jobs import Failure
 from chunkwright.workers.runner import Workers
 
@@ -36,8 +36,8 @@ def chunk_files(
     if reading.images:
         made_folder(reading.images)
 
-    def inner_job(outer: ParseJob, file: InnerFile) -> ParseJob:
-        return outer._replace(origin=outer.origin.within(file), reading=reading.for_inner_files())
+    def inner_job(outer: ParseJob, parsed: Parsed, file: InnerFile) -> ParseJob:
+        return outer._replace(origin=parsed.document.origin.within(file), reading=reading.for_inner_files())
 
     def outcomes() -> Iterator[Outcome]:
         yield from found.failures()

@@ -51,7 +51,7 @@ def convert_files(
 
     taken = set(map(_folded, files))
 
-    def inner_job(outer: Conversion, file: InnerFile) -> Conversion:
+    def inner_job(outer: Conversion, _: object, file: InnerFile) -> Conversion:
         """Its folders become part of its name, so that it cannot choose a place."""
         names = _longer_names(outer.output.with_suffix(INNER_FOLDER) / disk_name(file.name))
         taken.add(_folded(output := next(name for name in names if _folded(name) not in taken)))

@@ -8,14 +8,10 @@ import pytest
 from chunkwright.ingest import detect_format, read_document
 from chunkwright.model.errors import ReadError
 from chunkwright.model.options import ReadOptions
+from tests.ingest.mail.compound import compound_file
 
 FIXTURES = Path(__file__).parents[2] / "fixtures"
 CONTRACT = (FIXTURES / "contract.docx").read_bytes()
-
-
-def compound_file(stream):
-    """The signature of Office's older container, and a stream's name as its directory spells it."""
-    return bytes.fromhex("d0cf11e0a1b11ae1").ljust(512, b"\0") + stream.encode("utf-16-le")
 
 
 @pytest.mark.parametrize(
@@ -34,7 +30,7 @@ def test_the_content_decides_the_format(tmp_path, fixture, name, expected):
         ("a.pdf", b"just words", "^corrupt"),
         ("a.pdf", b"<!DOCTYPE html><p>Sign in", "^corrupt: the content is a web page"),
         ("a.docx", CONTRACT[:2000], "^corrupt"),
-        ("a.docx", compound_file("EncryptedPackage"), "^encrypted"),
+        ("a.docx", compound_file({"EncryptedPackage": b"x"}), "^encrypted"),
         ("a.log", b"just words", "^unsupported"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",

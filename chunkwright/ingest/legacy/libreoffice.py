@@ -10,7 +10,7 @@ from zipfile import BadZipFile, ZipFile
 
 import olefile
 
-from chunkwright.ingest.detect import content_format
+from chunkwright.ingest.detect import MAIN_STREAMS, content_format
 from chunkwright.model.errors import ReadError
 from chunkwright.workers.subprocesses import Subprocess
 
@@ -24,7 +24,6 @@ _SETTINGS = Path(__file__).with_name("settings.xcu")
 _LONGEST_STEM_BYTES = 240
 _ENCRYPTED = "encrypted: open it in Office and save a copy without the password"
 _DAMAGED = "corrupt: the file is cut short or damaged"
-_MAIN_STREAMS = {"WordDocument": "doc", "Workbook": "xls", "Book": "xls", "PowerPoint Document": "ppt"}
 _WORD_SIGNATURES = (b"\xec\xa5", b"\xdc\xa5")  # Word 97 and later; Word 6 and 95
 _WORD_FLAGS, _WORD_IS_ENCRYPTED = 11, 0x01
 
@@ -73,9 +72,9 @@ def checked_format(path: Path) -> str:
     """LibreOffice gives no reason for a failure, and reads a damaged file as plain text."""
     file_format = content_format(path, None)
     try:
-        if file_format in _MAIN_STREAMS.values():
-            return _compound_format(path)
-        if file_format != "rtf":
+        if file_format in MAIN_STREAMS.values():
+            _check_compound(path)
+        elif file_format != "rtf":
             with ZipFile(path) as archive:
                 if b"encryption-data" in archive.read("META-INF/manifest.xml"):
                     raise ReadError(_ENCRYPTED)
@@ -84,12 +83,9 @@ def checked_format(path: Path) -> str:
     return file_format
 
 
-def _compound_format(path: Path) -> str:
-    """By the streams at its top: a workbook may have a Word document embedded in it."""
+def _check_compound(path: Path) -> None:
     with path.open("rb") as file, olefile.OleFileIO(file) as container:
-        stream = next((name for name in _MAIN_STREAMS if container.exists(name)), None)
-        if stream is None:
-            raise ReadError("unsupported: it is no Word, Excel or PowerPoint file, though it holds one")
+        stream = next(filter(container.exists, MAIN_STREAMS))
         content = container.openstream(stream).read()
         if len(content) < container.get_size(stream):
             raise ReadError(_DAMAGED)
@@ -97,4 +93,3 @@ def _compound_format(path: Path) -> str:
             raise ReadError(_DAMAGED)
         if stream == "WordDocument" and content[_WORD_FLAGS] & _WORD_IS_ENCRYPTED:
             raise ReadError(_ENCRYPTED)
-        return _MAIN_STREAMS[stream]
