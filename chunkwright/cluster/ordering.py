@@ -41,7 +41,7 @@ def as_last_asked(
 
         with suppress(_Superseded):
             outcomes = sync(latest, require_latest)
-            if outcomes[0].action != "deferred":
+            if all(outcome.action != "deferred" for outcome in outcomes):
                 requests.clear(doc_id, pending)
             return outcomes
 

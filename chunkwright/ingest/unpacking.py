@@ -117,10 +117,10 @@ def _checked(file: InnerFile, suffix: str, unpacking: Unpacking) -> Iterator[byt
     spend(0, file.size if is_known else 0)
     pieces: Iterable[bytes] = [file.content] if isinstance(file.content, bytes) else file.content()
     for piece in pieces:
+        spend(len(piece))
         if not (is_known or size or has_signature(piece)):
             break
         size += len(piece)
-        spend(len(piece))
         require_within(max(size, file.size), size_limit(suffix))
         yield piece
     if not (is_known or size):

@@ -1,9 +1,13 @@
 """Adds one file that the caller hands over, under the caller's id."""
 
 import os
+from _thread import LockType
 from collections.abc import Callable
+from contextlib import nullcontext
 from itertools import count
 from pathlib import Path
+from threading import Lock
+from weakref import WeakValueDictionary
 
 from chunkwright.model.chunk import digest
 from chunkwright.model.errors import StoreError
@@ -16,6 +20,9 @@ from chunkwright.sources.protocol import Item, Source
 from chunkwright.store import Store
 from chunkwright.sync.copies import copies_folder, drop_copies, keep_copy
 from chunkwright.sync.nesting import with_inner_problems
+
+_TURNS: "WeakValueDictionary[object, LockType]" = WeakValueDictionary()
+_MAKING_A_TURN = Lock()
 
 
 def add_file(
@@ -31,7 +38,8 @@ def add_file(
 ) -> DocumentRecord:
     """A copy is left in the folder `data` if it is to `keep` one."""
     source = labels.source or DEFAULT_SOURCE
-    with spooled(content, name, copies_folder(data) if keep else None) as snapshot:
+    turn = _turn(data, doc_id) if doc_id else nullcontext()
+    with turn, spooled(content, name, copies_folder(data) if keep else None) as snapshot:
         snapshot = snapshot._replace(kept_in=str(data) if keep else "")
         if isinstance(content, str | os.PathLike):
             snapshot = snapshot._replace(modified=modified_time(Path(content).stat().st_mtime))
@@ -49,6 +57,12 @@ def add_file(
     if record is None:
         raise StoreError(f"{name} was removed while it was being added.")
     return with_inner_problems(store, record)
+
+
+def _turn(*key: object) -> "LockType":
+    """A document and those inside it are several writes, which two calls for one id must not interleave."""
+    with _MAKING_A_TURN:
+        return _TURNS.setdefault(key, Lock())
 
 
 def _own_id(store: Store, labels: LabelOptions, *facts: str) -> str:

@@ -68,7 +68,7 @@ class NestPlanner(Planner):
             doc_id, at = inner_id(outer.doc_id, file), change.unpacking and change.unpacking.within(number)
             facts = stamp, file.content_hash, file.size, outer.modified
             path = str(at.path(file)) if at else ""
-            snapshot = Snapshot(path, *facts, {}, is_current=change.snapshot.is_current)
+            snapshot = Snapshot(path, *facts, {})
             self._inherited[doc_id] = Inherited(snapshot, outer.fields, reading, file.cause, at)
             self.outermost[doc_id] = self.outermost.get(outer.doc_id, outer.doc_id)
             names = f"{outer.file}/{file.name}", f"{outer.path}/{file.name}"

@@ -75,11 +75,8 @@ def remove_whole(store: Store, paths: Mapping[str, str]) -> dict[str, str]:
     return {**paths, **inner}
 
 
-def left_over(store: Store, outer: DocumentRecord) -> list[DocumentRecord]:
-    """The inner documents that it dropped, or all of them if it was removed or replaced meanwhile."""
-    now = next(store.records([outer.doc_id]), None)
-    if now and now.content_hash == outer.content_hash:
-        return list(store.records(outer.dropped))
+def written_for(store: Store, outer: DocumentRecord) -> list[DocumentRecord]:
+    """The inner documents that are of just this record."""
     ours = set(inner_stamps(outer))
     return [record for record in store.records(inner_ids(outer)) if record.stamp in ours]
 

@@ -19,13 +19,11 @@ from chunkwright.sync.copies import releasing_copies
 from chunkwright.sync.own_parts import OwnParts
 from chunkwright.sync.parsing import LazyJobs, Parsed, ParseJob, parse
 from chunkwright.sync.planning import FILES_A_STEP
-from chunkwright.sync.results import Results
+from chunkwright.sync.results import OVERTAKEN, Results
 from chunkwright.sync.staleness import Wanted, chunking_digest, work_needed
 from chunkwright.sync.vectors import Vectoriser
 from chunkwright.sync.writing import Writer, configure
 from chunkwright.workers.runner import Workers
-
-OVERTAKEN = "another run changed it meanwhile; run this again"
 
 
 def recut(

@@ -9,6 +9,8 @@ from chunkwright.model.report import Action, Observer, Outcome
 from chunkwright.store.protocol import KeyedVectors
 from chunkwright.sync.vectors import Vectoriser
 
+OVERTAKEN = "another run changed it meanwhile; run this again"
+
 
 class Results:
     def __init__(self, observer: Observer, vectoriser: Vectoriser, *, embeds: bool) -> None:

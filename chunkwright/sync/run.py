@@ -21,9 +21,16 @@ from chunkwright.store.checks import merge_settings
 from chunkwright.sync.applying import Applier
 from chunkwright.sync.copies import releasing_copies
 from chunkwright.sync.nest_planning import NestPlanner
-from chunkwright.sync.nesting import inner_paths, inner_records, left_over, outer_id, remove_whole
+from chunkwright.sync.nesting import (
+    inner_paths,
+    inner_records,
+    inner_stamps,
+    outer_id,
+    remove_whole,
+    written_for,
+)
 from chunkwright.sync.planning import FILES_A_STEP, Change, Refusal
-from chunkwright.sync.results import Results, stored_outcome
+from chunkwright.sync.results import OVERTAKEN, Results, stored_outcome
 from chunkwright.sync.vectors import Vectoriser
 from chunkwright.sync.writing import configure
 from chunkwright.workers.jobs import Failure
@@ -192,18 +199,27 @@ class Sync:
 
     def _apply_inner(self, recognise: bool) -> None:
         """For the documents that have just been stored. Few wait, so few files lie unpacked."""
-        if not (nests := self._applier.nests):
-            return
-        self._applier.nests = []
-        entered = [self._planner.enter(*nest) for nest in nests]
-        self._apply(
-            list(self._planner.plan([item for items in entered for item in items])), recognise=recognise
-        )
-        for (change, outer), items in zip(nests, entered, strict=True):
+        while nests := self._applier.nests:
+            self._applier.nests = []
+            items = [item for nest in nests for item in self._planner.enter(*nest)]
+            self._apply(list(self._planner.plan(items)), recognise=recognise)
             self._planner.leave(items)
-            self._remove(left_over(self._store, outer))
-            if change.unpacking:
-                change.unpacking.clear()
+            for change, outer in nests:
+                self._close_nest(change, outer)
+
+    def _close_nest(self, change: Change, outer: DocumentRecord) -> None:
+        """Another run may have removed, replaced or relabelled the outer document meanwhile."""
+        now = next(self._store.records([outer.doc_id]), None)
+        if not now or now.content_hash != outer.content_hash:
+            self._remove(written_for(self._store, outer))
+            self._results.tell(*[Outcome.failure(outer.path, OVERTAKEN)] if now else [])
+        elif now.inner == outer.inner and inner_stamps(now) != inner_stamps(outer):
+            self._applier.nests.append((change, now))
+            return
+        elif outer.dropped:
+            self._remove(list(self._store.records(outer.dropped)))
+        if change.unpacking:
+            change.unpacking.clear()
 
     def _send(self, items: Sequence[Item]) -> None:
         if self._dispatch and items:

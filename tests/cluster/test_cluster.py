@@ -194,6 +194,17 @@ def test_the_files_in_a_file_go_with_its_task(rig, tmp_path):
         assert stored_texts(library) == [("box.zip/b.txt", "Bananas.")]
 
 
+def test_an_inner_file_that_kills_its_parser_costs_only_itself(rig):
+    (rig.files / "box.zip").write_bytes(zipped({"a.txt": "Apples.", "b.cue": "enter('b'); os._exit(3)"}))
+    for _ in range(2):
+        assert "box.zip/b.cue: the process reading it ended" in rig.ingest(
+            "--no-vectors", "--broker", ""
+        ).ends(1)
+        assert len(rig.entered("b")) == 2  # it is tried twice, and by no later run
+    with Library(rig.store) as library:
+        assert stored_texts(library) == [("box.zip/a.txt", "Apples.")]
+
+
 def test_a_task_for_another_store_is_not_written(rig):
     write_text(rig.files / "note.txt", "For the other index.")
     rig.ingest("--no-vectors")

@@ -1,6 +1,7 @@
 """Files inside files, in a store."""
 
 import random
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from functools import partial
 
@@ -9,6 +10,7 @@ import pytest
 import chunkwright
 from chunkwright import Library, SourceError
 from chunkwright.sync import parsing
+from chunkwright.sync.nest_planning import NestPlanner
 from chunkwright.sync.run import Sync
 from chunkwright.workers import reserve
 from chunkwright.workers.runner import Workers
@@ -257,3 +259,36 @@ def test_the_pages_of_an_inner_pdf_are_drawn(library, box):
     box.write_bytes(zipped(FRUIT))
     with pytest.raises(SourceError, match="has changed"):
         library.page_picture(inner[0], 1)
+
+
+@pytest.mark.parametrize("meanwhile", ["update", "remove", "replace"])
+def test_another_writer_between_the_outer_and_the_inner_documents(
+    tmp_path, library, box, monkeypatch, meanwhile
+):
+    real = NestPlanner.enter
+
+    def enter(planner, change, outer):
+        monkeypatch.setattr(NestPlanner, "enter", real)
+        with Library(tmp_path / "store.db") as other:
+            if meanwhile == "update":
+                other.update_meta(outer.doc_id, {"tenant": "b"})
+            elif meanwhile == "remove":
+                other.remove(outer.doc_id)
+            else:
+                other.add(b"Plain.", name="plain.txt", id=outer.doc_id, meta={"tenant": "b"}, **QUICK)
+        return real(planner, change, outer)
+
+    monkeypatch.setattr(NestPlanner, "enter", enter)
+    assert library.ingest(box, meta={"tenant": "a"}, **QUICK).ok == (meanwhile != "replace")
+    assert files(library) == {"update": ALL, "remove": [], "replace": ["plain.txt"]}[meanwhile]
+    assert not library.documents({"tenant": "a"})
+
+
+def test_threads_that_add_under_one_id_leave_one_whole_nest(library):
+    def add(word):
+        library.add(zipped({"a.txt": word, "b.txt": word}), name="box.zip", id="one", **QUICK)
+
+    with ThreadPoolExecutor(4) as pool:
+        list(pool.map(add, [f"Word {number}." for number in range(12)]))
+    [(_, first), (_, second)] = stored_texts(library)
+    assert first == second

@@ -20,6 +20,7 @@ class Bars(Observer):
         self._pages = progress.add_task("", visible=False)
         self._chunks = progress.add_task("", visible=False)
         self._reading: str | None = None
+        self._finished: set[str] = set()
 
     def notice(self, message: str) -> None:
         self._log.notice(message)
@@ -49,7 +50,9 @@ class Bars(Observer):
         if outcome.path == self._reading:
             self._reading = None
             self._progress.update(self._pages, visible=False)
-        if outcome.action != "removed":
+        self._finished.add(outcome.path)
+        outers = (outcome.path[:at] for at, letter in enumerate(outcome.path) if letter == "/")
+        if outcome.action != "removed" and self._finished.isdisjoint(outers):  # the total has no inner files
             self._progress.advance(self._files)
 
 
