@@ -36,6 +36,7 @@ if TYPE_CHECKING:
     from chunkwright.model.ranking import Boost, Ranking
     from chunkwright.model.record import DocumentRecord, StoreStatus, Summary
     from chunkwright.model.report import CrawlReport, Observer, Outcome, Report
+    from chunkwright.review.generation.writing import WrittenQuestions, write_questions
     from chunkwright.review.marks import Marks
     from chunkwright.review.picking import Pick, pick_chunks
     from chunkwright.review.questions import SavedQuestions
@@ -95,6 +96,7 @@ __all__ = [
     "Table",
     "Tuned",
     "UsageError",
+    "WrittenQuestions",
     "__version__",
     "chunk",
     "cite",
@@ -110,6 +112,7 @@ __all__ = [
     "split",
     "sweep",
     "work",
+    "write_questions",
     "write_report",
     "write_sample",
 ]
@@ -138,6 +141,7 @@ _HOMES = {
     "model.ranking": "Boost Ranking",
     "model.record": "DocumentRecord StoreStatus Summary",
     "model.report": "CrawlReport Observer Outcome Report",
+    "review.generation.writing": "WrittenQuestions write_questions",
     "review.marks": "Marks",
     "review.picking": "Pick pick_chunks",
     "review.questions": "SavedQuestions",

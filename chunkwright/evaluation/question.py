@@ -27,6 +27,7 @@ class Question:
     relevant: tuple[Evidence, ...]
     within: tuple[str, ...] | None = None  # None is every file, and () is none
     from_beir: bool = False
+    model_labelled: bool = False
 
     @property
     def ranks_documents(self) -> bool:

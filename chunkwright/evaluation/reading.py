@@ -12,6 +12,8 @@ from chunkwright.evaluation.question import Evidence, Question
 from chunkwright.model.errors import UsageError
 from chunkwright.model.paths import PathLike
 
+MODEL_LABELLED = {"labelled_by": "model"}  # on the line of a question that no person wrote
+
 
 def read_questions(path: PathLike, *, split: str = "test") -> list[Question]:
     """`split` names the judgements to use where `path` is a BEIR folder."""
@@ -48,7 +50,8 @@ def _question(record: dict[str, Any]) -> Question:
     if not all(isinstance(name, str) for name in within):
         raise ValueError('"within" must be the name of a file, or a list of names')
     files = None if record.get("within") is None else tuple(filter(None, within))
-    return Question(identifier, query, tuple(map(_evidence, relevant)), files)
+    by_model = MODEL_LABELLED.items() <= record.items()
+    return Question(identifier, query, tuple(map(_evidence, relevant)), files, model_labelled=by_model)
 
 
 def _evidence(record: dict[str, Any]) -> Evidence:

@@ -56,6 +56,7 @@ def evaluate(
     warnings = (*_vector_warnings(status, chosen), *_file_warnings(missing), *_scope_warnings(asked))
     if seen:
         warnings += (f"{len(seen):,} of the questions are left out, since the store was tuned on them.",)
+    warnings += tuple(_label_warnings(asked))
     main_run = runs[f"{main}+rerank" if rerank else main]
     return Evaluation(name, status.settings, runs, main_run, missing, warnings)
 
@@ -148,6 +149,14 @@ def _file_warnings(missing: dict[str, list[str | int | float]]) -> Iterable[str]
 def _scope_warnings(questions: Sequence[Question]) -> Iterable[str]:
     if ids := [question.id for question in questions if question.within == ()]:
         yield f'An empty "within" searches no file, so its evidence counts as missed {_naming(ids)}.'
+
+
+def _label_warnings(questions: Sequence[Question]) -> Iterable[str]:
+    if count := sum(question.model_labelled for question in questions):
+        yield (
+            f"The questions are model-labelled ({count:,} of {len(questions):,}). "
+            "They suit comparing settings, and may be easier than your users' own."
+        )
 
 
 def _naming(ids: Sequence[str | int | float]) -> str:

@@ -14,6 +14,7 @@ from chunkwright.app.cli.evaluating import evaluate
 from chunkwright.app.cli.fields import documents, update_meta
 from chunkwright.app.cli.ingesting import chunk, convert, crawl, ingest, recut, remove, worker
 from chunkwright.app.cli.moving import export, import_, reindex
+from chunkwright.app.cli.questions import questions
 from chunkwright.app.cli.searching import locate, queries, sample, search, status
 from chunkwright.app.cli.serving import mcp, serve
 from chunkwright.app.cli.sweeping import sweep
@@ -41,7 +42,7 @@ class Program(click.Group):
     commands=[
         *(convert, chunk, ingest, crawl, recut, remove, update_meta, worker),
         *(search, locate, documents, status, sample, queries),
-        *(serve, mcp, evaluate, tune, sweep, reindex, export, import_),
+        *(serve, mcp, questions, evaluate, tune, sweep, reindex, export, import_),
     ],
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110},
 )

@@ -126,6 +126,8 @@ def show_scores(result: Evaluation | Comparison) -> None:
 
 def _show_evaluation(evaluation: Evaluation, role: str = "") -> None:
     count = counted(len(evaluation.main.answers), "question")
+    if by_model := sum(answer.question.model_labelled for answer in evaluation.main.answers):
+        count += f" ({by_model:,} model-labelled)"
     _line(f"{role}{evaluation.name}: {count}, with 95% confidence intervals", "bold cyan")
     rows = [
         [

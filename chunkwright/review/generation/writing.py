@@ -1,0 +1,139 @@
+"""Ask about one passage after another, and keep the questions that pass every check."""
+
+from collections import Counter
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Literal
+
+from chunkwright.embedding.protocol import TextTooLong
+from chunkwright.evaluation.recall import PASSAGE_BUDGET, covers, letter_runs, passage_runs
+from chunkwright.model.chunk import Chunk
+from chunkwright.model.errors import UsageError
+from chunkwright.model.han import latin_length
+from chunkwright.model.paths import PathLike
+from chunkwright.model.where_syntax import WhereGiven
+from chunkwright.review.generation import wording
+from chunkwright.review.generation.chat import EXAMPLE_NAME, Chat, Draft
+from chunkwright.review.generation.passages import Quotable, passage_key, passages
+from chunkwright.review.generation.saving import QuestionFile
+
+# Passages dropped in a row before a run gives up: with an empty file, and once there is a question.
+FIRST_TRIES, LATER_TRIES = 20, 100
+LEAST_EVIDENCE = 28  # letters, or ten Han characters; fewer are a name or a number, and state no fact
+
+DropReason = Literal[
+    "passage too long for the model",
+    "unreadable reply",
+    "not a question",
+    "wrong language",
+    "needs its passage",
+    "copies its passage",
+    "copies the prompt's example",
+    "duplicate",
+    "evidence too short",
+    "evidence not in the passage",
+]
+
+
+@dataclass(frozen=True, slots=True)
+class WrittenQuestions:
+    """What one run added and dropped. `total` counts the model's questions in the file, earlier ones too."""
+
+    total: int
+    added: int
+    dropped: dict[DropReason, int]
+
+    def __str__(self) -> str:
+        dropped = Counter(self.dropped)
+        reasons = ", ".join(f"{reason}: {count:,}" for reason, count in dropped.most_common())
+        return f"Questions: {self.added:,} added, {dropped.total():,} dropped{reasons and f' ({reasons})'}."
+
+
+class _Dropped(Exception):
+    def __init__(self, reason: DropReason) -> None:
+        self.reason = reason
+
+
+def write_questions(
+    library: Quotable,
+    path: PathLike,
+    *,
+    chat: str,
+    count: int = 100,
+    where: WhereGiven | None = None,
+    seed: int = 0,
+    progress: Callable[[WrittenQuestions], object] = lambda so_far: None,
+) -> WrittenQuestions:
+    """Have the model at `chat`, named as URL#MODEL, write questions until the file holds `count`.
+
+    Passages are sent to that server, with the key in CHUNKWRIGHT_CHAT_KEY. A second call resumes. Raises
+    `UsageError` where the model yields nothing usable.
+    """
+    if count < 1:
+        raise UsageError(f"The count of questions must be at least 1, not {count}.")
+    model, documents = Chat(chat), library.documents(where)
+    if not documents:
+        raise UsageError("There are no documents to ask about.")
+    file = QuestionFile(Path(path).expanduser(), model.model)
+    written, misses = WrittenQuestions(file.count, 0, {}), 0
+    unasked = (chunk for chunk in passages(library, documents, seed) if passage_key(chunk) not in file.asked)
+    while file.count < count and (chunk := next(unasked, None)):
+        if reason := _ask(library, model, chunk, file):
+            written = replace(written, dropped=written.dropped | {reason: written.dropped.get(reason, 0) + 1})
+        else:
+            written = replace(written, total=file.count, added=written.added + 1)
+        progress(written)
+        if (misses := misses + 1 if reason else 0) == (LATER_TRIES if file.count else FIRST_TRIES):
+            raise _fruitless(
+                f"{model.model} wrote nothing usable for {misses} passages in a row", written, file
+            )
+    if not file.count:
+        if not file.asked:
+            raise UsageError("No passage is long enough to ask about.")
+        raise _fruitless(f"{model.model} wrote nothing usable for any passage", written, file)
+    return written
+
+
+def _ask(library: Quotable, model: Chat, chunk: Chunk, file: QuestionFile) -> DropReason | None:
+    key, draft = passage_key(chunk), None
+    try:
+        if (draft := model.draft(chunk)) is None:
+            raise _Dropped("unreadable reply")
+        _check_question(draft.question, chunk, file.queries)
+        file.keep(key, draft.question, chunk.file, _evidence(library, draft, chunk))
+        return None
+    except (_Dropped, TextTooLong) as error:
+        reason = error.reason if isinstance(error, _Dropped) else "passage too long for the model"
+    file.note(key, chunk.file, reason, draft._asdict() if draft else {})
+    return reason
+
+
+def _check_question(question: str, chunk: Chunk, earlier: list[str]) -> None:
+    if not wording.is_question(question):
+        raise _Dropped("not a question")
+    if not wording.is_in_language_of(question, chunk.text[:PASSAGE_BUDGET], is_prose=chunk.kind == "text"):
+        raise _Dropped("wrong language")
+    if wording.leans_on_passage(question):
+        raise _Dropped("needs its passage")
+    if wording.copies(question, chunk.text):
+        raise _Dropped("copies its passage")
+    if EXAMPLE_NAME.search(question):
+        raise _Dropped("copies the prompt's example")
+    if wording.repeats(question, earlier):
+        raise _Dropped("duplicate")
+
+
+def _evidence(library: Quotable, draft: Draft, chunk: Chunk) -> str:
+    """As the source words it."""
+    if latin_length("".join(wording.words_of(draft.evidence))) < LEAST_EVIDENCE:
+        raise _Dropped("evidence too short")
+    place = library.locate(draft.evidence, where={"$doc_id": chunk.doc_id})
+    # `locate` also finds a heading, or another passage's words, for which this passage would get no credit.
+    if not (place and covers(letter_runs(chunk.text[:PASSAGE_BUDGET]), passage_runs(place.text))):
+        raise _Dropped("evidence not in the passage")
+    return place.text
+
+
+def _fruitless(what: str, written: WrittenQuestions, file: QuestionFile) -> UsageError:
+    return UsageError(f"{what}. {written} Its replies are in {file.log}. Try a larger model.")
