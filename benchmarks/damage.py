@@ -1,36 +1,46 @@
-"""Truncated and bit-flipped files, ingested beside good ones."""
+"""Files that are cut short, have flipped bits or hold odd values, ingested beside good ones."""
 
 import io
 import random
-import shutil
+import re
 import subprocess
 import zipfile
-from collections import Counter
 from pathlib import Path
 
-from benchmarks.small_files import write_small
+from benchmarks.every_format import SLOW_FORMATS, write_every_format
 from benchmarks.trials import Trial, command, held
+from chunkwright.ingest.formats import BY_EXTENSION, FORMATS
 
-FIXTURES = Path(__file__).parents[1] / "fixtures"
-GENERATED = (".xlsx", ".pptx", ".html", ".csv", ".md", ".png", ".jpg", ".tif")
-# How often a kind is drawn, where not 1: a picture that still opens goes through OCR.
-WEIGHTS = {".pdf": 3, ".png": 0.2, ".jpg": 0.2, ".tif": 0.2}
-FILE_SECONDS = 120
+# How often a format is drawn, beside 1 for the others: OCR and LibreOffice take seconds for a file.
+PICTURE_SHARE, LIBREOFFICE_SHARE, PDF_SHARE = 0.1, 0.02, 2
+FEWEST_FOR_LIBREOFFICE = 500  # files; a smaller trial would hardly draw one of its formats
+FILE_SECONDS = 300
+_BODY = re.compile(r"/document\.|numbering|styles|sheets/|slides/|chart|content\.|\.xhtml|\.opf")
+_NUMBER, _ATTRIBUTE = (
+    re.compile(rb"-?\d+(?:\.\d+)?"),
+    re.compile(rb' (?!xmlns|version|encoding)([\w:-]+)="[^"<]*"'),
+)
+_ELEMENT = re.compile(rb"<[\w:]+[^<>]*/>|<([\w:]+)[^<>]*>[^<]*</\1>")
+_ODD_NUMBERS = (b"0", b"-1", b"1", b"7", b"0.5", b"65536", b"2147483648", b"9" * 30)
+_ODD_VALUES = (*_ODD_NUMBERS, b"", b"x", b"nan", b"1e999", "²".encode())
 
 
 def check_damage(scratch, count, seed):
     dice, folder, trial = random.Random(seed), scratch / "damaged", Trial()
-    good = write_originals(folder / "good", dice)
+    good = write_every_format(folder / "good", dice, libreoffice=count >= FEWEST_FOR_LIBREOFFICE)
     undisturbed, store = scratch / "good.db", scratch / "damaged.db"
     ingest = ["ingest", folder, "--no-vectors", "--tokenizer", "chars", "--timeout", FILE_SECONDS]
-    subprocess.run(command(*ingest, store=undisturbed), capture_output=True, check=True)
+    subprocess.run(command(*ingest, store=undisturbed), capture_output=True)
     write_damaged(folder, good, count, dice)
     result = subprocess.run(command(*ingest, store=store), capture_output=True, errors="replace")
 
-    (records, chunks), (_, expected) = held(store), held(undisturbed)
+    (records, chunks), (sound, expected) = held(store), held(undisturbed)
+    trial.expect_none("Good files that failed", [each.file for each in sound if each.status == "failed"])
     lines = result.stderr.splitlines()
     causes = [f"{record.file}: {record.cause}" for record in records if record.cause]
-    trial.counts.update(Counter(f"Files {record.status}" for record in records))
+    damaged = {path.name for path in folder.glob("*.*")}
+    trial.counts.update(f"Files {record.status}" for record in records if record.file in damaged)
+    trial.counts.update(f"Of the format {_format(name)}" for name in damaged)
     trial.expect_none("Exit codes other than 0 and 1", {result.returncode} - {0, 1})
     trial.expect_none(
         "Tracebacks or other noise",
@@ -45,37 +55,64 @@ def check_damage(scratch, count, seed):
     return trial
 
 
-def write_originals(folder, dice):
-    generated = [write_small(folder / f"small{suffix}", dice) for suffix in GENERATED]
-    fixtures = sorted(path for path in FIXTURES.iterdir() if path.suffix != ".jsonl")
-    return generated + [Path(shutil.copy(path, folder)) for path in fixtures]
+def _format(name):
+    return BY_EXTENSION[Path(name).suffix]
 
 
 def write_damaged(folder, originals, count, dice):
-    weights = [WEIGHTS.get(path.suffix, 1) for path in originals]
+    formats = [_format(path) for path in originals]
+    weights = [_share(name) / formats.count(name) for name in formats]
     for number, path in enumerate(dice.choices(originals, weights, k=count)):
-        inside = zipfile.is_zipfile(path) and dice.random() < 0.7
-        content = (_damaged_inside if inside else _damaged)(path.read_bytes(), dice)
-        (folder / f"{number:04}-{path.name}").write_bytes(content)
+        (folder / f"{number:04}-{path.name}").write_bytes(_damaged(path.read_bytes(), dice))
+
+
+def _share(name):
+    if name in SLOW_FORMATS:
+        return LIBREOFFICE_SHARE if FORMATS[name].reader.startswith("legacy") else PICTURE_SHARE
+    return PDF_SHARE if name == "pdf" else 1
 
 
 def _damaged(content, dice):
+    if content.startswith(b"PK") and dice.random() < 0.85:
+        return _damaged_inside(content, dice)
+    # Most flipped bits make XML ill-formed, which stops it before our own code.
+    if dice.random() < (0.8 if content.startswith(b"<") else 0.3):
+        return _with_odd_values(content, dice)
     if dice.random() < 0.3:
         return content[: dice.randrange(len(content))]
+    return _flipped(content, dice)
+
+
+def _flipped(content, dice):
     flipped = bytearray(content)
     for _ in range(dice.choice([1, 1, 2, 4, 16])):
         flipped[dice.randrange(len(flipped))] ^= 1 << dice.randrange(8)
     return bytes(flipped)
 
 
+def _with_odd_values(content, dice):
+    """Still well-formed: a number or an attribute is changed, or an element dropped or doubled."""
+    changes = [
+        (_NUMBER, lambda found: dice.choice(_ODD_NUMBERS)),
+        (_ATTRIBUTE, lambda found: b' %s="%s"' % (found[1], dice.choice(_ODD_VALUES))),
+        (_ATTRIBUTE, lambda found: b""),
+        (_ELEMENT, lambda found: found[0] * dice.choice([0, 2])),
+    ]
+    damaged, start = content, content.find(b">", content.find(b"xmlns")) * (b"xmlns" in content)
+    for pattern, change in dice.choices(changes, k=dice.choice([1, 2, 4, 16])):
+        if matches := list(pattern.finditer(damaged, start)):
+            found = dice.choice(matches)
+            damaged = damaged[: found.start()] + change(found) + damaged[found.end() :]
+    return _flipped(content, dice) if damaged == content else damaged
+
+
 def _damaged_inside(content, dice):
     """Packed again with true checksums, or hardly any damage would get as far as the reader."""
     packed = io.BytesIO()
     with zipfile.ZipFile(io.BytesIO(content)) as old, zipfile.ZipFile(packed, "w") as new:
-        names = old.namelist()
-        is_body = [any(part in name for part in ("/document.", "sheets/", "slides/")) for name in names]
-        (victim,) = dice.choices(names, [10 if body else 1 for body in is_body])
-        for name in names:
-            part = old.read(name)
-            new.writestr(name, _damaged(part, dice) if name == victim else part, zipfile.ZIP_DEFLATED)
+        members = [member for member in old.infolist() if member.file_size]
+        (victim,) = dice.choices(members, [10 if _BODY.search(each.filename) else 1 for each in members])
+        for member in members:
+            part = old.read(member)
+            new.writestr(member, _damaged(part, dice) if member is victim else part, compresslevel=1)
     return packed.getvalue()

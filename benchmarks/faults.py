@@ -12,8 +12,8 @@ from benchmarks.measuring import compile_ours, print_table
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--kills", type=int, default=100)
-    parser.add_argument("--damaged", type=int, default=1000, help="how many damaged files")
+    parser.add_argument("--kills", type=int, default=1000)
+    parser.add_argument("--damaged", type=int, default=10_000, help="how many damaged files")
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--store", metavar="URL", help="a new index for the kills, which is left behind")
     parser.add_argument("--model", help="the killed runs embed with this; by default they make no vectors")

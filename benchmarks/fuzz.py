@@ -90,6 +90,7 @@ def fuzz(name, minutes, corpus, scratch):
 
     signal.signal(signal.SIGPROF, too_slow)
     limits = [f"-max_total_time={round(minutes * 60)}", "-max_len=400", "-len_control=0"]
+    limits.append("-entropic_scale_per_exec_time=1")  # quick inputs are mutated more often
     atheris.Setup([name, str(corpus / name), f"-artifact_prefix={corpus}/", *limits], try_input)
     atheris.Fuzz()
 

@@ -18,19 +18,21 @@ from chunkwright.model.page_ranges import checked_pages, chosen_pages
 from chunkwright.model.where_syntax import read_where
 from chunkwright.search.locating.wording import Wording
 
-LONGEST_TEXT = 10_000
+USUAL_TEXT, LONGEST_TEXT = 250, 10_000  # characters; long texts are slow, and so are drawn seldom
 LONGEST_SHOWN = 100_000  # of a label or a cell, so that a small file cannot swell without bound
 
 FORMATS = (
     *numerals._SERIES, *numerals._CYCLES, *numerals._ALPHABETS, *numerals._PATTERNS, *numerals._DIGITS,
     *numerals._BANKERS, *numerals._HAN_FORMATS,
-    "decimal", "bullet", "none", "ordinal", "upperRoman", "lowerRoman", "cardinalText", "ordinalText", "001, 002",
+    "decimal", "bullet", "none", "ordinal", "upperRoman", "lowerRoman", "cardinalText", "ordinalText",
+    "001, 002",
 )  # fmt: skip
 LABELS = ("%1", "%2", "%3", "%9", "第", "条", "☐", "²", "٣", "9999", "eachPage", "eachSect", *FORMATS)
 CODES = (
-    *"0#?.,%/@;ymdhse", "General", "G/通用格式", "#,##0", "0.00", "E+00", "e-0", "# ?/?", "?/8", "yyyy", "mmm", "aaa",
-    "AM/PM", "a/p", "上午/下午", "[h]", "[mm]", "[s]", "ss.000", "[Red]", "[红色]", "[<0]", "[>=100]", "[DBNum1]",
-    "[DBNum2]", "[$-804]", "[$€-407]", "[$-F800]dddd", '"元"', '""', "_)", "* ", "²", "٣", "İ", "ſ",
+    *"0#?.,%/@;ymdhse", "General", "G/通用格式", "#,##0", "0.00", "E+00", "e-0", "# ?/?", "?/8",
+    "yyyy", "mmm", "aaa", "AM/PM", "a/p", "上午/下午", "[h]", "[mm]", "[s]", "ss.000", "[Red]", "[红色]",
+    "[<0]", "[>=100]", "[DBNum1]", "[DBNum2]", "[$-804]", "[$€-407]", "[$-F800]dddd", '"元"', '""',
+    "_)", "* ", "²", "٣", "İ", "ſ",
 )  # fmt: skip
 VALUES = (
     "a", "A", "", "合同", True, False, 0, 1, 1.0, -1, -1.5, 0.1, 10, 2**53 + 1, 2.0**53, -(10**308), 5e-324,
@@ -46,8 +48,9 @@ PASSAGES = (
     "河川の水位 강물 수위 ระดับน้ำ 醫療費",
 )
 WORDS = (
-    *" ".join(PASSAGES).split(), *'""“”＂ *^-+…', "商誉", "吗", "的", "NEAR(", "OR", "text:", "ﬁ", "İ", "ß", "㍿", "\u0301",
-    "\u200b", "\u00ad", "²", "<del>", "</del>", "<sup>", "</sup>", "<br>", "&amp;", "| --- |", "<td>", "𠀀",
+    *" ".join(PASSAGES).split(), *'""“”＂ *^-+…', "商誉", "吗", "的", "NEAR(", "OR", "text:",
+    "ﬁ", "İ", "ß", "㍿", "\u0301", "\u200b", "\u00ad", "²", "<del>", "</del>", "<sup>", "</sup>",
+    "<br>", "&amp;", "| --- |", "<td>", "𠀀",
 )  # fmt: skip
 
 
@@ -57,7 +60,7 @@ def pick(dice, choices):
 
 def text(dice, pieces, *, is_xml=False):
     """The syntax's own pieces among any characters, some repeated many times."""
-    drawn = []
+    drawn, longest = [], LONGEST_TEXT if dice.ConsumeIntInRange(0, 63) == 1 else USUAL_TEXT
     for _ in range(dice.ConsumeIntInRange(0, 24)):
         way = dice.ConsumeIntInRange(0, 15)
         if way < 10:
@@ -65,8 +68,8 @@ def text(dice, pieces, *, is_xml=False):
         elif way < 15:
             drawn.append(chr(dice.ConsumeIntInRange(0, 0x7F if way < 14 else 0x2FFFF)))
         elif drawn:
-            drawn[-1] = (drawn[-1] * 2 ** dice.ConsumeIntInRange(1, 13))[:LONGEST_TEXT]
-    joined = "".join(drawn)[:LONGEST_TEXT]
+            drawn[-1] = (drawn[-1] * 2 ** dice.ConsumeIntInRange(1, 13))[:longest]
+    joined = "".join(drawn)[:longest]
     return re.sub("[\x00-\x1f\ud800-\udfff\ufffe\uffff]", "", joined) if is_xml else joined
 
 

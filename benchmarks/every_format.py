@@ -1,0 +1,107 @@
+"""Seeded files of every format that can be read, with files inside them where a format allows."""
+
+import shutil
+import subprocess
+import tempfile
+from pathlib import Path
+from unittest.mock import patch
+from zipfile import ZIP_DEFLATED, ZipFile
+
+import openpyxl
+import pptx
+from openpyxl.chart import BarChart, Reference
+from openpyxl.comments import Comment
+from pptx.chart.data import CategoryChartData
+from pptx.enum.chart import XL_CHART_TYPE
+
+from benchmarks.small_files import write_small
+from chunkwright.ingest.formats import FORMATS
+from scripts.fixtures.judgment import write_judgment
+from scripts.fixtures.report import write_report
+
+FIXTURES = Path(__file__).parents[1] / "fixtures"
+SUFFIXES = {name: known.extensions.split()[0] for name, known in FORMATS.items()}
+SLOW_FORMATS = [name for name, known in FORMATS.items() if known.effort.each >= 1]  # OCR and LibreOffice
+QUICK_SUFFIXES = [suffix for name, suffix in SUFFIXES.items() if name not in SLOW_FORMATS]
+_INNER_SUFFIXES = (".txt", ".html", ".csv", ".docx", ".zip")
+_SAVED_FROM = {
+    **dict.fromkeys((".doc", ".rtf", ".odt"), "contract.docx"),
+    **dict.fromkeys((".xls", ".ods"), "charted.xlsx"),
+    **dict.fromkeys((".ppt", ".odp"), "charted.pptx"),
+}
+
+
+def write_any(path, dice):
+    """A format that has no writer here fails, so that a new one cannot be missed."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    _WRITERS.get(path.suffix, write_small)(path, dice)
+    return path
+
+
+def write_every_format(folder, dice, *, libreoffice=True):
+    folder.mkdir(parents=True)
+    for path in (*FIXTURES.glob("*.docx"), *FIXTURES.glob("*.png"), FIXTURES / "report.pdf"):
+        shutil.copy(path, folder)
+    _chart_in_sheet(write_small(folder / "charted.xlsx", dice))
+    _chart_on_slide(write_small(folder / "charted.pptx", dice))
+    # Damage to a packed stream would mostly end it, rather than change what it draws.
+    with patch("reportlab.rl_config.pageCompression", 0):
+        write_judgment(folder / "unpacked-judgment.pdf")
+        write_report(folder / "unpacked-report.pdf")
+        for suffix in SUFFIXES.values():
+            if suffix not in _SAVED_FROM:
+                write_any(folder / f"small{suffix}", dice)
+            elif libreoffice:
+                _save_as(folder / _SAVED_FROM[suffix], suffix, folder.parent.parent / "profile")
+    return sorted(folder.iterdir())
+
+
+def _save_as(path, suffix, profile):
+    command = [
+        "soffice",
+        f"-env:UserInstallation={profile.as_uri()}",
+        "--headless",
+        "--convert-to",
+        suffix[1:],
+    ]
+    subprocess.run([*command, "--outdir", path.parent, path], check=True, capture_output=True)
+
+
+def _chart_in_sheet(path):
+    sheet, chart = (book := openpyxl.load_workbook(path)).active, BarChart()
+    sheet["C4"].number_format, sheet["C5"], sheet["A3"].comment = (
+        "yyyy-mm-dd",
+        "=C3+C4",
+        Comment("Check", "Li"),
+    )
+    sheet.row_dimensions[6].hidden, sheet.auto_filter.ref = True, "A2:C10"
+    chart.add_data(Reference(sheet, range_string="Sheet!B2:C10"), titles_from_data=True)
+    sheet.add_chart(chart, "E2")
+    book.save(path)
+
+
+def _chart_on_slide(path):
+    slide, data = (deck := pptx.Presentation(path)).slides[0], CategoryChartData(number_format="0.0%")
+    data.categories = ["North", "South"]
+    data.add_series("Share", [0.4, 0.6])
+    slide.shapes.add_chart(XL_CHART_TYPE.PIE, 0, 0, 10**6, 10**6, data)
+    slide.notes_slide.notes_text_frame.text = "Mention the spillway."
+    deck.save(path)
+
+
+def _content(suffix, dice):
+    with tempfile.TemporaryDirectory() as folder:
+        return write_any(Path(folder, f"inner{suffix}"), dice).read_bytes()
+
+
+def _inner_files(dice):
+    return {f"inner{suffix}": _content(suffix, dice) for suffix in dice.sample(_INNER_SUFFIXES, 2)}
+
+
+def _zip(path, dice):
+    with ZipFile(path, "w", ZIP_DEFLATED) as archive:
+        for name, content in _inner_files(dice).items():
+            archive.writestr(name, content)
+
+
+_WRITERS = {".zip": _zip}
