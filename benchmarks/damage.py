@@ -16,10 +16,8 @@ PICTURE_SHARE, LIBREOFFICE_SHARE, PDF_SHARE = 0.1, 0.02, 2
 FEWEST_FOR_LIBREOFFICE = 500  # files; a smaller trial would hardly draw one of its formats
 FILE_SECONDS = 300
 _BODY = re.compile(r"/document\.|numbering|styles|sheets/|slides/|chart|content\.|\.xhtml|\.opf")
-_NUMBER, _ATTRIBUTE = (
-    re.compile(rb"-?\d+(?:\.\d+)?"),
-    re.compile(rb' (?!xmlns|version|encoding)([\w:-]+)="[^"<]*"'),
-)
+_NUMBER = re.compile(rb"-?\d+(?:\.\d+)?")
+_ATTRIBUTE = re.compile(rb' (?!xmlns|version|encoding)([\w:-]+)="[^"<]*"')
 _ELEMENT = re.compile(rb"<[\w:]+[^<>]*/>|<([\w:]+)[^<>]*>[^<]*</\1>")
 _ODD_NUMBERS = (b"0", b"-1", b"1", b"7", b"0.5", b"65536", b"2147483648", b"9" * 30)
 _ODD_VALUES = (*_ODD_NUMBERS, b"", b"x", b"nan", b"1e999", "²".encode())

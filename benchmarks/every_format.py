@@ -57,23 +57,15 @@ def write_every_format(folder, dice, *, libreoffice=True):
 
 
 def _save_as(path, suffix, profile):
-    command = [
-        "soffice",
-        f"-env:UserInstallation={profile.as_uri()}",
-        "--headless",
-        "--convert-to",
-        suffix[1:],
-    ]
-    subprocess.run([*command, "--outdir", path.parent, path], check=True, capture_output=True)
+    command = ["soffice", f"-env:UserInstallation={profile.as_uri()}", "--headless"]
+    command += ["--convert-to", suffix[1:], "--outdir", path.parent, path]
+    subprocess.run(command, check=True, capture_output=True)
 
 
 def _chart_in_sheet(path):
     sheet, chart = (book := openpyxl.load_workbook(path)).active, BarChart()
-    sheet["C4"].number_format, sheet["C5"], sheet["A3"].comment = (
-        "yyyy-mm-dd",
-        "=C3+C4",
-        Comment("Check", "Li"),
-    )
+    sheet["C4"].number_format, sheet["C5"] = "yyyy-mm-dd", "=C3+C4"
+    sheet["A3"].comment = Comment("Check", "Li")
     sheet.row_dimensions[6].hidden, sheet.auto_filter.ref = True, "A2:C10"
     chart.add_data(Reference(sheet, range_string="Sheet!B2:C10"), titles_from_data=True)
     sheet.add_chart(chart, "E2")

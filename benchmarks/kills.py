@@ -63,7 +63,7 @@ def check_kills(scratch, kills, seed, server, model):
     dice, trial, path = random.Random(seed), Trial(), scratch / "edited"
     folder, store = Folder(path, dice), server or scratch / "killed.db"
     vectors = ["--model", model] if model else ["--no-vectors", "--tokenizer", "chars"]
-    ingest = ["ingest", path, "--jobs", 2, "--max-tokens", 200, *vectors]
+    ingest = ["ingest", path, "--max-tokens", 200, *vectors]
     # A shell starts a background job with SIGINT ignored, and its children would inherit that.
     signal.signal(signal.SIGINT, signal.default_int_handler)
 
@@ -85,7 +85,8 @@ def check_kills(scratch, kills, seed, server, model):
         (blow,) = dice.choices(list(BLOWS), list(BLOWS.values()))
         at_a_write = not server and "worker" not in blow and dice.random() < 0.5
         aim = Aim(dice.randint(1, MOST_WRITES), 0) if at_a_write else Aim(0, dice.random() * span)
-        has_landed = _strike(command(*ingest, store=store), blow, aim, Path(f"{store}-wal"), trial)
+        run = command(*ingest, "--jobs", dice.choice([1, 1, 2]), store=store)
+        has_landed = _strike(run, blow, aim, Path(f"{store}-wal"), trial)
         created = _check_store(store, server is None, created, trial)
         if not at_a_write:
             span *= 1.02 if has_landed else 0.8
