@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from itertools import count, groupby
 
-from chunkwright.ingest.docx.drawings import CHART, Picture, TextBox, drawing_contents
+from chunkwright.ingest.docx.drawings import CHART, TextBox, drawing_contents
 from chunkwright.ingest.docx.inline import Inline, InlineReader
 from chunkwright.ingest.docx.layers import Layers
 from chunkwright.ingest.docx.listings import is_code_style, plain_text
@@ -134,18 +134,11 @@ class BodyReader:
                     line._replace(panel=panel) for line in self.blocks(content.content, part, anchor, gone)
                 )
             elif gone:
-                text = content.description if isinstance(content, Picture) else _flat(content)
+                text = _flat(content)
                 self.set_aside += [SetAside(gone, text, anchor=anchor)] if text else []
-            elif isinstance(content, Picture):
-                placeholder = f"image/{next(self._counts['image'])}"
+            elif content.kind == "image":
                 yield StyledLine(
-                    Block(
-                        "image",
-                        content.description,
-                        anchor=anchor,
-                        image=placeholder,
-                        image_part=content.part,
-                    )
+                    replace(content, anchor=anchor, image=f"image/{next(self._counts['image'])}")
                 )
             else:
                 yield StyledLine(replace(content, anchor=anchor), CHART if content.table else "")

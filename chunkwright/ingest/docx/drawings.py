@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from chunkwright.ingest.office.charts import chart_blocks
 from chunkwright.ingest.office.package import RELATION, ArchivePart, Element, W, local_name, shown
+from chunkwright.ingest.office.pictures import picture_block
 from chunkwright.ingest.structure.lines import StyledLine
 from chunkwright.model.blocks import Block
 from chunkwright.model.captions import is_table_caption
@@ -17,14 +18,7 @@ class TextBox(NamedTuple):
     content: Element
 
 
-class Picture(NamedTuple):
-    description: str
-    part: str | None
-
-
-def drawing_contents(
-    element: Element, part: ArchivePart, description: str = ""
-) -> Iterator[TextBox | Picture | Block]:
+def drawing_contents(element: Element, part: ArchivePart, description: str = "") -> Iterator[TextBox | Block]:
     description = element.get("alt") or description
     for child in shown(element):
         name = local_name(child)
@@ -33,8 +27,7 @@ def drawing_contents(
         elif name == "docPr":
             description = child.get("descr", "")
         elif name == "blip" or (name == "imagedata" and child.get(RELATION + "id")):
-            relation = child.get(RELATION + "embed") or child.get(RELATION + "id", "")
-            yield Picture(" ".join(description.split()), part.name_by_id(relation))
+            yield picture_block(child, description, part)
             description = ""  # it describes the drawing, which may hold several pictures
         elif name == "textpath" and (word_art := child.get("string")):
             yield Block("figure", word_art)

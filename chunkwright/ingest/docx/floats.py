@@ -1,11 +1,13 @@
 """Where a drawing is put and the shapes in it, in points, from DrawingML or from the older VML."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from chunkwright.ingest.colors import BLACK, WHITE, Rgb, from_hex
+from chunkwright.ingest.docx.xml import children
 from chunkwright.ingest.office import outlines
-from chunkwright.ingest.office.outlines import EMU, THINNEST_COVER
+from chunkwright.ingest.office.covers import OpaqueShape
+from chunkwright.ingest.office.outlines import EMU
 from chunkwright.ingest.office.package import (
     RELATION,
     ArchivePart,
@@ -17,18 +19,19 @@ from chunkwright.ingest.office.package import (
     shown,
 )
 from chunkwright.ingest.office.shapes import is_hidden
+from chunkwright.ingest.office.strokes import UNITS, Stroke, vml_lines
 from chunkwright.ingest.office.text_frames import anchor_share, inner_frame
 from chunkwright.ingest.office.theme import Palette, shape_fill
 from chunkwright.layout.geometry import Rect, height, hull, width
 
 VML = "{urn:schemas-microsoft-com:vml}"
 VML_SHAPES = tuple(VML + name for name in ("shape", "rect", "roundrect", "oval", "line", "group", "image"))
-_UNITS = {"in": 72, "cm": 72 / 2.54, "mm": 7.2 / 2.54, "pc": 12, "px": 0.75, "pt": 1}
-_ALIGNMENTS = {"left": 0, "top": 0, "inside": 0, "center": 0.5, "right": 1, "bottom": 1, "outside": 1}
+ALIGNMENTS = {"left": 0, "top": 0, "inside": 0, "center": 0.5, "right": 1, "bottom": 1, "outside": 1}
 _VML_ORIGINS = {"char": "character"} | {
     f"{side}-margin-area": f"{side}Margin" for side in ("left", "right", "top", "bottom")
 }
 _VML_BOXES = ("1", "2", "61", "62", "109", "176", "202")  # the numbers of boxes and callouts among its types
+_OFF = {"f", "false"}
 _BEHIND = -(1 << 33)
 
 
@@ -45,11 +48,16 @@ class DrawnShape(NamedTuple):
 
     element: Element
     frame: Rect
-    opaque: Rect | None
+    covers: Sequence[OpaqueShape]
     color: Rgb | None  # white where it is clear, and None where it cannot be told
-    text: Element | None
+    text: Sequence[Element]
     text_frame: Rect
     text_anchor: float = 0
+
+    def moved(self, inside: Rect, outside: Rect) -> "DrawnShape":
+        frame, text_frame = (outlines.mapped(own, inside, outside) for own in (self.frame, self.text_frame))
+        covers = [own._replace(area=outlines.mapped(own.area, inside, outside)) for own in self.covers]
+        return self._replace(frame=frame, covers=covers, text_frame=text_frame)
 
 
 class Drawing(NamedTuple):
@@ -95,7 +103,7 @@ def _position(anchor: Element, axis: str, usual: str) -> Position:
     paths = (f"{{*}}position{axis}", f"{{*}}AlternateContent/{{*}}Fallback/{{*}}position{axis}")
     for own in (found for path in paths for found in anchor.iterfind(path)):
         offset, align = numeric(own.findtext("{*}posOffset")) / EMU, own.findtext("{*}align") or ""
-        return Position(own.get("relativeFrom", usual), offset, _ALIGNMENTS.get(align))
+        return Position(own.get("relativeFrom", usual), offset, ALIGNMENTS.get(align))
     return Position(usual)
 
 
@@ -110,23 +118,23 @@ def _shapes(
             members = list(_shapes(shape, whole, (shape, *groups), part, palette))
             # The outermost group's own offset means nothing: the anchor places it.
             outside = (not groups and outlines.corners(transform)) or None
-            yield from (_moved(own, outside, whole) if outside else own for own in members)
-        elif name in ("wsp", "pic", "chart", "relIds", "graphicFrame"):
+            yield from (own.moved(outside, whole) if outside else own for own in members)
+        elif name in ("AlternateContent", "Choice"):
+            yield from _shapes(shape, whole, groups, part, palette)
+        elif name in ("wsp", "pic", "contentPart", "chart", "relIds", "graphicFrame"):
             frame = (groups and outlines.frame_of(transform, groups)) or outlines.rotated(
                 whole, outlines.degrees(transform)
             )
             fill, settings = shape_fill(shape), shape.findall("{*}bodyPr")
             color = None if name != "wsp" else WHITE if fill is None else palette.of_fill(fill)
-            opaque, text = outlines.opaque_area(shape, frame, part), shape.find(f"{{*}}txbx/{W}txbxContent")
+            covers, text = outlines.covers_of(shape, frame, part), _text(shape, "{*}txbx")
             yield DrawnShape(
-                shape, frame, opaque, color, text, inner_frame(frame, settings), anchor_share(settings)
+                shape, frame, covers, color, text, inner_frame(frame, settings), anchor_share(settings)
             )
 
 
-def _moved(shape: DrawnShape, inside: Rect, outside: Rect) -> DrawnShape:
-    frame, text_frame = (outlines.mapped(own, inside, outside) for own in (shape.frame, shape.text_frame))
-    opaque = shape.opaque and outlines.mapped(shape.opaque, inside, outside)
-    return shape._replace(frame=frame, opaque=opaque, text_frame=text_frame)
+def _text(shape: Element, box: str) -> list[Element]:
+    return [block for own in shape.iterfind(f"{box}/{W}txbxContent") for block in children(own, "p", "tbl")]
 
 
 def _vml_drawing(shape: Element, part: ArchivePart) -> Drawing:
@@ -139,7 +147,7 @@ def _vml_drawing(shape: Element, part: ArchivePart) -> Drawing:
     for axis, usual, offset in (("horizontal", "column", frame.x0), ("vertical", "paragraph", frame.top)):
         origin = style.get(f"mso-position-{axis}-relative", "text")
         origin = usual if origin == "text" else _VML_ORIGINS.get(origin, origin)
-        positions.append(Position(origin, offset, _ALIGNMENTS.get(style.get(f"mso-position-{axis}", ""))))
+        positions.append(Position(origin, offset, ALIGNMENTS.get(style.get(f"mso-position-{axis}", ""))))
     level = int(numeric(style.get("z-index")))
     return drawing._replace(
         across=positions[0],
@@ -154,13 +162,10 @@ def _vml_shapes(shape: Element, frame: Rect, part: ArchivePart) -> Iterator[Draw
     style, name = _style(shape), local_name(shape)
     if style.get("visibility") == "hidden":
         return
+    (left, top), (across, down) = _pair(shape.get("coordorigin")), _pair(shape.get("coordsize", "1000,1000"))
+    inside = Rect(left, top, left + across, top + down)
     if name == "group":
-        (left, top), (across, down) = (
-            _pair(shape.get("coordorigin")),
-            _pair(shape.get("coordsize", "1000,1000")),
-        )
         for own in shape.iterchildren(*VML_SHAPES):
-            inside = Rect(left, top, left + across, top + down)
             yield from _vml_shapes(own, outlines.mapped(_vml_frame(own), inside, frame), part)
         return
     frame = outlines.rotated(
@@ -169,6 +174,7 @@ def _vml_shapes(shape: Element, frame: Rect, part: ArchivePart) -> Iterator[Draw
     kind, fill = shape.get("type", "").rpartition("_t")[2], next(shape.iterfind(VML + "fill"), shape)
     picture = shape.find(f"{VML}imagedata[@{RELATION}id]")
     opaque: Rect | None = None
+    is_filled = False
     color: Rgb | None = WHITE
     if name == "line" or kind in ("20", "32"):
         opaque = outlines.stroke_area(frame, _length(shape.get("strokeweight")))
@@ -178,22 +184,31 @@ def _vml_shapes(shape: Element, frame: Rect, part: ArchivePart) -> Iterator[Draw
             part, picture.get(RELATION + "id", "")
         )
         opaque = frame if is_solid else None
-    elif not {shape.get("filled"), fill.get("on")} & {"f", "false"} and shape.find(VML + "textpath") is None:
+    elif not {shape.get("filled"), fill.get("on")} & _OFF and shape.find(VML + "textpath") is None:
         stated = shape.get("fillcolor", "white").partition(" ")[0].removeprefix("#")
         color = {"white": WHITE, "black": BLACK}.get(stated) or from_hex(
             stated * 2 if stated in ("000", "fff") else stated
         )
         color = color if fill is shape or fill.get("type", "solid") == "solid" else None
-        opacity = fill.get("opacity", "1")
-        if (
-            numeric(opacity) >= (65_536 if opacity.endswith("f") else 1)
-            and min(width(frame), height(frame)) >= THINNEST_COVER
-        ):
+        if is_filled := _is_opaque(fill):
             is_box = name.endswith("rect") or kind in _VML_BOXES or not (kind or shape.get("path"))
             opaque = outlines.rounded(frame) if name == "oval" or kind == "3" else frame if is_box else None
-    text = shape.find(f"{VML}textbox/{W}txbxContent")
+    covers = outlines.boxed(shape, opaque)
+    if not covers and "@" not in (path := shape.get("path", "@")):  # with no formulas
+        is_stroked = shape.get("stroked") not in _OFF and all(map(_is_opaque, shape.iterfind(VML + "stroke")))
+        pen = _length(shape.get("strokeweight", "1")) * is_stroked
+        covers = outlines.drawn_covers(
+            shape, [Stroke(own, pen, is_filled) for own in vml_lines(path)], inside, frame
+        )
     anchor = {"middle": 0.5, "bottom": 1}.get(style.get("v-text-anchor", ""), 0)
-    yield DrawnShape(shape, frame, opaque, color, text, inner_frame(frame, ()), anchor)
+    yield DrawnShape(
+        shape, frame, covers, color, _text(shape, VML + "textbox"), inner_frame(frame, ()), anchor
+    )
+
+
+def _is_opaque(paint: Element) -> bool:
+    opacity = paint.get("opacity", "1")
+    return numeric(opacity) >= (65_536 if opacity.endswith("f") else 1)
 
 
 def _vml_frame(shape: Element) -> Rect:
@@ -214,4 +229,4 @@ def _pair(text: str | None) -> tuple[float, float]:
 
 
 def _length(text: str | None) -> float:
-    return numeric(text) * _UNITS.get((text or "")[-2:], 1)
+    return numeric(text) * UNITS.get((text or "")[-2:], 1)

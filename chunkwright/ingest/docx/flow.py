@@ -1,29 +1,45 @@
 """About where Word puts lines and drawings: one long scroll, with a gap at each known page break."""
 
+from bisect import bisect
 from collections.abc import Callable, Iterator, Sequence
-from itertools import accumulate
+from itertools import accumulate, groupby
 from typing import NamedTuple
 
 from chunkwright.ingest.docx.floats import Drawing, DrawnShape, Position
-from chunkwright.ingest.docx.measures import PAGE_BREAKS, PageSetup, Paragraph, is_shaded, stated, twips
+from chunkwright.ingest.docx.measures import (
+    PAGE_BREAKS,
+    PageSetup,
+    Paragraph,
+    fill_of,
+    frame_drawing,
+    stated,
+    twips,
+)
 from chunkwright.ingest.docx.xml import children, number
+from chunkwright.ingest.office.outlines import WHOLE
 from chunkwright.ingest.office.package import Element, W, numeric
 from chunkwright.ingest.office.typesetting import FITS, Fit, SetLine, Setting, TextWord, set_lines
-from chunkwright.layout.geometry import Rect, grown, height, hull, width
+from chunkwright.layout.geometry import Rect, grown, height, hull
 
 _GAP = 2000  # points: more than a page
 _DRIFT = 0.05  # of a page, for each whose start is only reckoned
 _CELL_MARGIN = 5.4
 _NARROWEST = 36  # room for text beside a drawing
-_SHAPES = 10_000  # depths kept for those of one drawing
+_EMPTY = 9  # points: less than a line
+_PAPER = ("", "FFFFFF")
+SHAPES = 10_000  # depths kept for those of one drawing
 
 
 class PlacedShape(NamedTuple):
     shape: DrawnShape
-    frame: Rect
-    opaque: Rect | None
     depth: int
     spares_body: bool
+
+
+class _Column(NamedTuple):
+    start: float
+    page_top: float  # where the body of its page would begin
+    number: int  # on that page
 
 
 class Flow:
@@ -34,6 +50,11 @@ class Flow:
         self._measure, self._fit, self._page = measure, fit, page
         self._page_start = 0.0  # of the text, after the last known break
         self._is_margin = False
+        self._framed: set[Element] = set()
+        self._breaks: list[
+            tuple[float, bool]
+        ] = []  # where each is in the section, and whether it ends a page
+        self._in_columns: list[tuple[Drawing, Rect, tuple[float, float]]] = []  # placed once those are known
         self._obstacles: list[Rect] = []
         self._repeated: Sequence[tuple[Drawing, float, float]] = ()
         self.drawings: list[tuple[Drawing, float, float]] = []  # each with its left and top
@@ -45,11 +66,52 @@ class Flow:
     ) -> None:
         """`repeated` are the drawings of headers and footers, which lie behind every page."""
         top, self._repeated = 0.0, repeated
-        for blocks, page in sections:
-            top = self._turn(top) if page.starts_page else top
-            self._page = page
-            top = self._blocks(blocks, page.body.x0, page.body.x0 + page.column, top)
+        for at, (blocks, page) in enumerate(sections):
+            start = self._turn(top) if page.starts_page else top
+            self._page, self._breaks = page, []
+            used = (start - self._page_start) % height(page.body)
+            top = self._blocks(blocks, page.body.x0, page.body.x0 + page.column, start)
+            if self._in_columns:
+                is_balanced = any(not own.starts_page for _, own in sections[at + 1 : at + 2])
+                self._put_in_columns(
+                    list(self._columns(start, top, used, is_balanced)) or [_Column(start, start - used, 0)]
+                )
         self._turn(top)
+
+    def _columns(self, start: float, end: float, used: float, is_balanced: bool) -> Iterator[_Column]:
+        """Those of a section, which begins under what has `used` some of its first page."""
+        count, number = self._page.columns, 0
+        for stop, ends_page in [*self._breaks, (end, True)]:
+            while stop - start > _EMPTY:
+                yield _Column(start, start - used, number)
+                room, left = height(self._page.body) - used, count - number
+                if is_balanced and stop == end:
+                    room = min(room, max((stop - start) / left, _EMPTY))
+                start, number = start + room, (number + 1) % count
+                used = used if number else 0
+            start = stop + _GAP
+            number, used = (0, 0) if ends_page else (number, used)
+
+    def _put_in_columns(self, columns: list[_Column]) -> None:
+        """On the scroll, a drawing lies once on each column that it reaches."""
+        body, pitch = self._page.body, self._page.column_pitch
+        waiting, self._in_columns = self._in_columns, []
+        for drawing, anchor, character in waiting:
+            left, top, page = self._corner(drawing, anchor, character, nested=False)
+            own = max(0, bisect(columns, (character[1] + 1,)) - 1)
+            if page is None:
+                top += body.top - columns[own].page_top
+            elif not body.top - drawing.height < top < body.bottom:
+                drawing = drawing._replace(wrap="square")
+            first = own - columns[own].number * (drawing.across.origin not in ("column", "character"))
+            most = self._page.columns - 1
+            ends = (left + pitch - self._page.column, left + max(drawing.width, pitch - self._page.column))
+            low, high = (max(-most, min(most, int((x - body.x0) // pitch))) for x in ends)
+            for step in range(low, high + 1):
+                at = first + step
+                is_there = 0 <= at < len(columns) and columns[at].number - columns[own].number == at - own
+                page_top = columns[at].page_top if is_there else -_GAP * (2 + own * (most + 1) + step + most)
+                self._put(drawing, left - step * pitch, page_top + top - body.top, None, anchor)
 
     def set_margin(self, root: Element, top: float) -> None:
         """A header or a footer, from the top of the page."""
@@ -58,7 +120,8 @@ class Flow:
             list(children(root, "p", "tbl")), self._page.body.x0, self._page.body.x1, top, nested=True
         )
 
-    def _turn(self, top: float) -> float:
+    def _turn(self, top: float, ends_page: bool = True) -> float:
+        self._breaks.append((top, ends_page))
         body = self._page.body
         for drawing, left, down in self._repeated if top > self._page_start else ():
             for page in range(int((top - self._page_start) // height(body)) + 1):
@@ -70,18 +133,46 @@ class Flow:
         self, blocks: Sequence[Element], left: float, right: float, top: float, nested: bool = False
     ) -> float:
         after, style = 0.0, None
-        for element in blocks:
-            if element.tag == W + "tbl":
-                top, after, style = self._table(element, left, right, top + after, nested), 0, None
+        for frame, group in groupby(blocks, self._frame_of):
+            if frame:
+                self._frame(list(group), Rect(left, top + after, right, top + after), nested)
                 continue
-            own = self._measure(element)
-            if own.is_framed:
-                continue
-            before, after = (0, 0) if own.joins_its_like and own.style == style else (own.before, after)
-            top = self._turn(top) if own.starts_page and not nested else top + after
-            top = self._paragraph(own, left, right, top, max(0, before - after), nested)
-            after, style = own.after, own.style
+            for element in group:
+                if element.tag == W + "tbl":
+                    top, after, style = self._table(element, left, right, top + after, nested), 0, None
+                    continue
+                own = self._measure(element)
+                before, after = (0, 0) if own.joins_its_like and own.style == style else (own.before, after)
+                top = self._turn(top) if own.starts_page and not nested else top + after
+                top = self._paragraph(own, left, right, top, max(0, before - after), nested)
+                after, style = own.after, own.style
         return top + after
+
+    def _frame_of(self, block: Element) -> dict[str, str]:
+        return {} if block.tag == W + "tbl" or block in self._framed else self._measure(block).frame
+
+    def _frame(self, elements: list[Element], anchor: Rect, nested: bool) -> None:
+        own, trial = self._measure(elements[0]), Flow(self._measure, self._fit, self._page)
+        self._framed.update(elements)
+        trial._framed = self._framed
+        down = trial._blocks(elements, 0, twips(own.frame.get("w")) or anchor.x1 - anchor.x0, 0, nested=True)
+        across = max((right for line in trial.lines for _, _, right in line.words), default=0)
+        drawing = frame_drawing(elements, own, across, down)
+        self._obstruct(drawing, anchor, nested)
+        self._place(drawing, anchor, anchor[:2], nested)
+
+    def _obstruct(self, drawing: Drawing, anchor: Rect, nested: bool) -> None:
+        if drawing.wrap not in ("none", "inline") and not nested:
+            x, y, page = self._corner(drawing, anchor, anchor[:2], nested)
+            y += 0 if page is None else self._page_top(page)
+            across = anchor[::2] if drawing.wrap == "topandbottom" else (x, x + drawing.width)
+            self._obstacles.append(Rect(across[0], y, across[1], y + drawing.height))
+
+    def _place(self, drawing: Drawing, anchor: Rect, character: tuple[float, float], nested: bool) -> None:
+        if self._page.columns > 1 and not nested and drawing.wrap != "inline":
+            self._in_columns.append((drawing, anchor, character))
+        else:
+            self._put(drawing, *self._corner(drawing, anchor, character, nested), anchor)
 
     def _paragraph(
         self, own: Paragraph, left: float, right: float, top: float, before: float, nested: bool
@@ -93,24 +184,19 @@ class Flow:
         # Whether cells and text boxes keep to the grid depends on the program.
         if own.snaps and self._page.grid and (not nested or self._fit.height > 1):
             setting = setting._replace(grid=self._page.grid, above=0.5)
-        for at, words in enumerate(_pages(own.words) if not nested else [own.words]):
-            top = self._turn(top) if at else top
+        for kind, words in _pages(own.words) if not nested else [(None, own.words)]:
+            top = top if kind is None else self._turn(top, kind == "page")
             for drawing in (found for word in words if (found := own.drawings.get(word.source))):
-                if drawing.wrap not in ("none", "inline") and not nested:
-                    x, y, page = self._corner(drawing, Rect(left, top, right, top), (left, top), nested)
-                    y += 0 if page is None else self._page_top(page)
-                    across = (left, right) if drawing.wrap == "topandbottom" else (x, x + drawing.width)
-                    self._obstacles.append(Rect(across[0], y, across[1], y + drawing.height))
+                self._obstruct(drawing, Rect(left, top, right, top), nested)
             room, start = self._beside(setting, top + before) if not nested else (setting, top + before)
             lines = set_lines(words, room, start, self._fit)
             self.lines += lines
-            self.shading += [Rect(left, top, right, lines[-1].bottom)] if own.is_shaded else []
+            self.shading += [Rect(left, top, right, lines[-1].bottom)] if own.fill not in _PAPER else []
             for line in lines if own.drawings else ():
                 for word, x, _ in line.words:
                     if word.source in own.drawings:
-                        drawing = own.drawings[word.source]
                         whole = Rect(left, top, right, lines[-1].bottom)
-                        self._put(drawing, *self._corner(drawing, whole, (x, line.top), nested), whole)
+                        self._place(own.drawings[word.source], whole, (x, line.top), nested)
             top = lines[-1].bottom if words or len(words) == len(own.words) else top
         return top
 
@@ -150,8 +236,6 @@ class Flow:
             across, down = {}, {}
         near = character[:1] * 2 if drawing.across.origin == "character" else paragraph[::2]
         left = _along(drawing.across, across.get(drawing.across.origin, near), drawing.width)
-        if drawing.across.origin in across and self._page.column < width(body) and left > body.x0:
-            left = body.x0 + (left - body.x0) % self._page.column_pitch
         if drawing.down.origin in down:
             page = max(0, int((paragraph.top - self._page_start) // height(body)))
             return left, _along(drawing.down, down[drawing.down.origin], drawing.height), page
@@ -165,28 +249,20 @@ class Flow:
         """`anchor` is its paragraph, unless it is only repeated from a header."""
         down, body = top + (0 if page is None else self._page_top(page)), self._page.body
         self.drawings.append((drawing, left, down))
-        for index, shape in enumerate(drawing.shapes):
-            depth = drawing.level * _SHAPES + 2 * index + 1
-            frame, opaque = (
-                _shifted(shape.frame, left, down),
-                shape.opaque and _shifted(shape.opaque, left, down),
-            )
+        for index, drawn in enumerate(drawing.shapes):
+            depth = drawing.level * SHAPES + 2 * (index + len(self._framed)) % SHAPES + 1
             # In a margin it would otherwise seem to lie on the page before or after.
             in_margin = (
-                page is not None and not body.top - shape.frame.bottom < top < body.bottom - shape.frame.top
+                page is not None and not body.top - drawn.frame.bottom < top < body.bottom - drawn.frame.top
             )
+            shape = _shifted(drawn, left, down)
             if page and self._fit != FITS[0] and not in_margin:
-                slack = height(body) * min(1, _DRIFT * page)
-                frame, opaque = grown(frame, 0, slack), opaque and grown(opaque, 0, slack)
-                if opaque and anchor:  # it was most likely drawn on that paragraph
-                    opaque = hull([opaque, anchor._replace(x0=opaque.x0, x1=opaque.x1)])
+                shape = _drifted(shape, height(body) * min(1, _DRIFT * page), anchor)
             spares_body = drawing.wrap != "none" or (in_margin and not self._is_margin)
-            self.shapes.append(PlacedShape(shape, frame, opaque, depth, spares_body))
-            if shape.text is not None and anchor:
-                inner, first = _shifted(shape.text_frame, left, down), len(self.lines)
-                end = self._blocks(
-                    list(children(shape.text, "p", "tbl")), inner.x0, inner.x1, inner.top, nested=True
-                )
+            self.shapes.append(PlacedShape(shape, depth, spares_body))
+            if shape.text and anchor:
+                inner, first = shape.text_frame, len(self.lines)
+                end = self._blocks(shape.text, inner.x0, inner.x1, inner.top, nested=True)
                 spare = max(0, inner.bottom - end) * shape.text_anchor
                 self.lines[first:] = [line.placed(spare, depth + 1) for line in self.lines[first:]]
 
@@ -202,7 +278,7 @@ class Flow:
         )
         for row in rows:
             if not nested and next(row.iter(W + "lastRenderedPageBreak"), None) is not None:
-                top = self._turn(top)
+                top = self._turn(top, ends_page=False)
             top = self._row(row, edges, top)
         return top
 
@@ -229,22 +305,21 @@ class Flow:
             for at in lines:
                 self.lines[at] = self.lines[at].placed(spare, self.lines[at].depth)
             for at in placed:
-                shape = self.shapes[at]
-                opaque = shape.opaque and _shifted(shape.opaque, 0, spare)
-                self.shapes[at] = shape._replace(frame=_shifted(shape.frame, 0, spare), opaque=opaque)
-            self.shading += [Rect(left, top, right, bottom)] if is_shaded(own) else []
+                self.shapes[at] = self.shapes[at]._replace(shape=_shifted(self.shapes[at].shape, 0, spare))
+            self.shading += [Rect(left, top, right, bottom)] if fill_of(own) not in _PAPER else []
         return bottom + 0.5  # for a border
 
 
-def _pages(words: Sequence[TextWord]) -> Iterator[list[TextWord]]:
-    page: list[TextWord] = []
+def _pages(words: Sequence[TextWord]) -> Iterator[tuple[str | None, list[TextWord]]]:
+    """Each with the kind of the break before it."""
+    kind, page = None, list[TextWord]()
     for word in words:
         if word.source.tag in PAGE_BREAKS and not word.text:
-            yield page
-            page = []
+            yield kind, page
+            kind, page = word.source.get(W + "type", ""), []
         else:
             page.append(word)
-    yield page
+    yield kind, page
 
 
 def _along(position: Position, span: Sequence[float], size: float) -> float:
@@ -253,5 +328,14 @@ def _along(position: Position, span: Sequence[float], size: float) -> float:
     return span[0] + (span[1] - span[0] - size) * position.align
 
 
-def _shifted(frame: Rect, across: float, down: float) -> Rect:
-    return Rect(frame.x0 + across, frame.top + down, frame.x1 + across, frame.bottom + down)
+def _drifted(shape: DrawnShape, slack: float, anchor: Rect | None) -> DrawnShape:
+    """As far as it may reach on a page whose start is only reckoned. It was most likely drawn on its anchor."""
+    covers = []
+    for own in shape.covers:
+        area = grown(own.area, 0, slack)
+        covers.append(own._replace(area=hull([area, (anchor or area)._replace(x0=area.x0, x1=area.x1)])))
+    return shape._replace(frame=grown(shape.frame, 0, slack), covers=covers)
+
+
+def _shifted(shape: DrawnShape, across: float, down: float) -> DrawnShape:
+    return shape.moved(WHOLE, Rect(across, down, across + 1, down + 1))

@@ -7,15 +7,16 @@ from lxml import etree
 
 from chunkwright.ingest.colors import BLACK, WHITE, from_hex, is_invisible
 from chunkwright.ingest.docx.floats import Drawing, DrawnShape, read_drawing
-from chunkwright.ingest.docx.flow import Flow
-from chunkwright.ingest.docx.measures import measure, sections
+from chunkwright.ingest.docx.flow import SHAPES, Flow
+from chunkwright.ingest.docx.measures import fill_of, measure, sections
 from chunkwright.ingest.docx.styles import WordStyles
 from chunkwright.ingest.docx.xml import COVERED, DRAWINGS, unpacked
-from chunkwright.ingest.office.covers import Estimate, OpaqueShape, covered_words, is_bar
+from chunkwright.ingest.office.covers import Estimate, OpaqueShape, covered_words
 from chunkwright.ingest.office.package import MATH, ArchivePart, Element, W
+from chunkwright.ingest.office.pictures import cover_picture, picture_of
 from chunkwright.ingest.office.theme import Palette
 from chunkwright.ingest.office.typesetting import FITS
-from chunkwright.layout.geometry import grown
+from chunkwright.layout.geometry import grown, shared_area
 
 _NEAR = 8  # points from a shape, within which white text may yet be on it
 
@@ -31,9 +32,10 @@ class Layers:
 
     def mark_covered(self) -> None:
         """Covered text moves into `COVERED` elements of its run."""
-        if not any(self._may_cover(own, part) for root, part in self._stories for own in _floating(root)):
+        if not self._may_cover():
             return
         for flows in self._flows:
+            _cover_pictures(flows)
             blacking = set(self._blacking_out(flows[0]))
             covered = covered_words([Estimate(flow.lines, list(_covers(flow, blacking))) for flow in flows])
             for source, pieces, in_doubt in covered.pieces():
@@ -65,26 +67,36 @@ class Layers:
     def _has_drawings(self) -> bool:
         return any(next(root.iter(*DRAWINGS), None) is not None for root, _ in self._stories)
 
-    @cached_property
-    def _has_text_boxes(self) -> bool:
-        return any(next(root.iter(W + "txbxContent"), None) is not None for root, _ in self._stories)
-
     def _read_drawing(self, holder: Element, part: ArchivePart) -> Drawing:
         return read_drawing(holder, part, self.palette)
 
-    def _may_cover(self, holder: Element, part: ArchivePart) -> bool:
-        drawing = self._drawing(holder, part)
-        if drawing.wrap != "none" and not self._has_text_boxes:
-            return False
-        may_be_in_front = drawing.level > 0 or self._has_text_boxes
-        return any(own.opaque and (may_be_in_front or _is_black_bar(own)) for own in drawing.shapes)
+    def _may_cover(self) -> bool:
+        floating = [self._drawing(own, part) for root, part in self._stories for own in _floating(root)]
+        frames = [own for root, _ in self._stories for own in root.iter(W + "framePr")]
+        styled = self._styles.filled_frames()
+        if any(fill_of([own]) for frame in frames for own in frame.iterancestors(W + "pPr")) or (
+            styled and any(own.get(W + "val") in styled for own in self._body.iter(W + "pStyle"))
+        ):
+            return True
+        shapes = [
+            ((own.level, at), own.wrap, shape) for own in floating for at, shape in enumerate(own.shapes)
+        ]
+        has_boxes = any(shape.text for _, _, shape in shapes) or any(own.get(W + "y") for own in frames)
+        pictures = {order for order, _, shape in shapes if picture_of(shape.element) is not None}
+        return any(
+            has_boxes
+            or (wrap == "none" and (order[0] > 0 or _is_black_bar(shape)))
+            or (order not in pictures and order > min(pictures, default=order))
+            for order, wrap, shape in shapes
+            if shape.covers
+        )
 
     def _blacking_out(self, flow: Flow) -> Iterator[Element]:
         """The black bars behind black text, which hide it as well as they would in front."""
         estimate = Estimate(flow.lines, ())
-        for shape, _, opaque, depth, spares_body in flow.shapes:
-            if depth < 0 and opaque and not spares_body and _is_black_bar(shape):
-                words = [word for _, own in estimate.under(OpaqueShape(opaque, 1, True)) for word in own]
+        for shape, depth, spares_body in flow.shapes:
+            if depth < 0 and not spares_body and _is_black_bar(shape):
+                words = [word for bar in shape.covers for _, own in estimate.under(bar) for word in own]
                 if words and all(self._is_black(word.source) for word in words):
                     yield shape.element
 
@@ -125,7 +137,7 @@ class Layers:
             estimate = Estimate(flow.lines, ())
             placed |= {word.source.getparent() for line in flow.lines for word, _, _ in line.words}
             grounds = [
-                (own.frame, own.depth, own.spares_body)
+                (own.shape.frame, own.depth, own.spares_body)
                 for own in flow.shapes
                 if not is_invisible(WHITE, own.shape.color)
             ]
@@ -150,15 +162,23 @@ def _floating(root: Element) -> Iterator[Element]:
 
 
 def _is_black_bar(shape: DrawnShape) -> bool:
-    return is_invisible(BLACK, shape.color) and is_bar(shape.element, shape.frame)
+    return is_invisible(BLACK, shape.color) and any(own.is_bar for own in shape.covers)
 
 
 def _covers(flow: Flow, blacking: set[Element]) -> Iterator[OpaqueShape]:
-    for shape, _, opaque, depth, spares_body in flow.shapes:
-        if opaque and shape.opaque:
-            yield OpaqueShape(
-                opaque,
-                1 if shape.element in blacking else depth,
-                is_bar(shape.element, shape.opaque),
-                spares_body,
-            )
+    for shape, depth, spares_body in flow.shapes:
+        for own in shape.covers:
+            yield own._replace(depth=1 if shape.element in blacking else depth, spares_body=spares_body)
+
+
+def _cover_pictures(flows: list[Flow]) -> None:
+    """Wherever a cover may lie on one. As with text, only a bar counts when the likeliest estimate misses."""
+    covers = [list(_covers(flow, set())) for flow in flows]
+    for at, (shape, depth, _) in enumerate(flows[0].shapes):
+        if picture_of(shape.element) is None:
+            continue
+        for index, own in enumerate(covers[0]):
+            flows_round = own.spares_body and 0 < depth < SHAPES <= own.depth
+            if own.depth > depth and not flows_round and (own.is_bar or shared_area(own.area, shape.frame)):
+                for flow, placed in zip(flows, covers, strict=True):
+                    cover_picture(shape.element, flow.shapes[at].shape.frame, [placed[index].area])

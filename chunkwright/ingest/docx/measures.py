@@ -3,9 +3,11 @@
 from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
-from chunkwright.ingest.docx.floats import Drawing
+from chunkwright.ingest.colors import from_hex
+from chunkwright.ingest.docx.floats import ALIGNMENTS, Drawing, DrawnShape, Position
 from chunkwright.ingest.docx.styles import WordStyles
 from chunkwright.ingest.docx.xml import DRAWINGS, children
+from chunkwright.ingest.office.outlines import boxed
 from chunkwright.ingest.office.package import MATH, Element, W, is_on, numeric, shown
 from chunkwright.ingest.office.typesetting import Setting, TextWord, words_of
 from chunkwright.layout.geometry import Rect, width
@@ -14,6 +16,7 @@ PAGE_BREAKS = (W + "br", W + "lastRenderedPageBreak")
 _SHARES = {"center": 0.5, "right": 1, "end": 1, "decimal": 1}
 _NOT_SET = (W + "del", W + "moveFrom", W + "pPr", W + "sdtPr", W + "rt")
 _SIGNS = {W + "tab": "\t", W + "br": "\n", W + "cr": "\n", W + "sym": "M"}
+_MOST_COLUMNS = 45
 _LABEL = 1.5  # ems for a list's number, where no hanging indent gives it room
 
 
@@ -22,6 +25,7 @@ class PageSetup(NamedTuple):
     body: Rect
     column: float
     column_pitch: float
+    columns: int
     grid: float
     starts_page: bool
     header: float
@@ -38,8 +42,8 @@ class Paragraph(NamedTuple):
     joins_its_like: bool
     starts_page: bool
     snaps: bool
-    is_framed: bool
-    is_shaded: bool
+    frame: dict[str, str]  # the settings of the frame that it is in
+    fill: str
 
 
 def stated(holders: Sequence[Element], name: str, attribute: str = "val") -> str:
@@ -50,8 +54,11 @@ def stated(holders: Sequence[Element], name: str, attribute: str = "val") -> str
     return ""
 
 
-def is_shaded(holders: Sequence[Element]) -> bool:
-    return stated(holders, "shd", "fill") not in ("", "auto", "FFFFFF")
+def fill_of(holders: Sequence[Element]) -> str:
+    """Empty where it is clear."""
+    if stated(holders, "shd") in ("solid", "pct100"):
+        return stated(holders, "shd", "color").replace("auto", "") or "000000"
+    return stated(holders, "shd", "fill").replace("auto", "")
 
 
 def twips(text: str | None, usual: float = 0) -> float:
@@ -75,13 +82,14 @@ def _page(own: list[Element]) -> PageSetup:
     )
     body = Rect(left, top, max(paper.x1 - right, left + 72), max(paper.bottom - bottom, top + 72))
     gutter = abs(twips(stated(own, "cols", "space"), 36))
-    pitch = (width(body) + gutter) / max(1, numeric(stated(own, "cols", "num")))
+    columns = max(1, min(_MOST_COLUMNS, int(numeric(stated(own, "cols", "num")))))
+    pitch = (width(body) + gutter) / columns
     has_grid = stated(own, "docGrid", "type") not in ("", "default")
     grid = abs(twips(stated(own, "docGrid", "linePitch"))) * has_grid
     header, footer = (twips(stated(own, "pgMar", name), 36) for name in ("header", "footer"))
     starts_page = stated(own, "type") != "continuous"
     return PageSetup(
-        paper, body, pitch - gutter, pitch, grid, starts_page, header, paper.bottom - footer - 14
+        paper, body, pitch - gutter, pitch, columns, grid, starts_page, header, paper.bottom - footer - 14
     )
 
 
@@ -118,10 +126,34 @@ def measure(
         is_on(stated(own, name) or None) for name in ("contextualSpacing", "pageBreakBefore")
     )
     snaps = is_on(stated(own, "snapToGrid"))
-    is_framed = bool(stated(own, "framePr", "y") or stated(own, "framePr", "dropCap"))
+    frames = (found for each in reversed(own) for found in each.iterchildren(W + "framePr"))
+    frame = {str(name).removeprefix(W): str(text) for found in frames for name, text in found.items()}
     return Paragraph(
-        words, drawings, setting, before, after, style, joins, starts_page, snaps, is_framed, is_shaded(own)
+        words, drawings, setting, before, after, style, joins, starts_page, snaps, frame, fill_of(own)
     )
+
+
+def frame_drawing(elements: Sequence[Element], own: Paragraph, across: float, down: float) -> Drawing:
+    """A frame as the text box that it amounts to. Its text takes up the given room."""
+    frame, positions = own.frame, []
+    least = twips(frame.get("h"))
+    whole = Rect(
+        0, 0, twips(frame.get("w")) or across, least if frame.get("hRule") == "exact" else max(least, down)
+    )
+    for axis, anchor, near, usual in (
+        ("x", "hAnchor", "column", "text"),
+        ("y", "vAnchor", "paragraph", "margin"),
+    ):
+        origin = frame.get(anchor, usual if frame.get("y") else "text").replace("text", near)
+        positions.append(
+            Position(origin, twips(frame.get(axis)), ALIGNMENTS.get(frame.get(axis + "Align", "")))
+        )
+    covers = boxed(elements[0], whole) if own.fill else []
+    shape = DrawnShape(elements[0], whole, covers, from_hex(own.fill or "FFFFFF"), elements, whole)
+    wrap = {"none": "none", "through": "none", "notBeside": "topandbottom"}.get(
+        frame.get("wrap", ""), "square"
+    )
+    return Drawing(whole.x1, whole.bottom, [shape], positions[0], positions[1], wrap=wrap)
 
 
 def _setting(own: list[Element], size: float, is_listed: bool) -> Setting:

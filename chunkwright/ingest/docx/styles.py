@@ -52,12 +52,19 @@ class WordStyles:
 
     def lineage(self, paragraph_style: str, table_style: str) -> list[Element]:
         """The definitions that a paragraph inherits from, the nearest first."""
+        return self.chain(paragraph_style or self._normal) + self.chain(table_style) + self._base
+
+    def chain(self, style_id: str | None) -> list[Element]:
         found: list[Element] = []
-        for style_id in (paragraph_style or self._normal, table_style):
-            while (style := self._definitions.get(style_id)) is not None and style not in found:
-                found.append(style)
-                style_id = value(style, "basedOn")
-        return found + self._base
+        while (style := self._definitions.get(style_id)) is not None and style not in found:
+            found.append(style)
+            style_id = value(style, "basedOn")
+        return found
+
+    def filled_frames(self) -> set[str | None]:
+        """The styles that put a paragraph in a shaded frame."""
+        framed = (name for name, own in self._definitions.items() if own.find(f"{W}pPr/{_FRAME}") is not None)
+        return {name for name in framed if "paragraphShading" in self.style(name)}
 
     def style(self, style_id: str | None) -> Properties:
         if style_id not in self._resolved:
@@ -69,19 +76,11 @@ class WordStyles:
                     own["outlineLvl"] = str(int(heading[1]) - 1)
                 if any(map(draws_borders, style.iter(W + "tblBorders", W + "tcBorders"))):
                     own["ruled"] = ""
-                inks = {ink.get(W + "val") for ink in style.iter(_COLOR)}
-                if "FFFFFF" in inks or any(map(_is_colored, style.iter(_SHADING))):
-                    own["painted"] = ""
                 stated = _stated(style.find(W + "pPr")) | _stated(style.find(W + "rPr"))
                 if "numId" in stated:
                     own["numberedStyle"] = style_id or ""
                 self._resolved[style_id] = self.style(value(style, "basedOn")) | stated | own
         return self._resolved[style_id]
-
-
-def _is_colored(shading: Element) -> bool:
-    is_blank = shading.get(W + "fill", "auto").upper() in ("AUTO", "FFFFFF")
-    return not is_blank or shading.get(W + "val", "clear") not in ("clear", "nil")
 
 
 def _adds_color(effect: Element) -> bool:

@@ -7,6 +7,7 @@ from itertools import islice
 from chunkwright.ingest.colors import BLACK, WHITE, Rgb, automatic_text_color, from_hex, is_invisible, tinted
 from chunkwright.ingest.docx.layers import Layers
 from chunkwright.ingest.docx.styles import Properties, WordStyles
+from chunkwright.ingest.docx.table_styles import CellLook, cell_looks
 from chunkwright.ingest.docx.xml import packed, unpacked, value
 from chunkwright.ingest.office.package import ArchivePart, Element, W, is_on
 from chunkwright.ingest.office.theme import shape_fill
@@ -31,6 +32,7 @@ _EDGED = ("outline", "shadow", "emboss", "imprint", "effect")  # white letters s
 class Visibility:
     def __init__(self, main: ArchivePart, styles: WordStyles, layers: Layers):
         self._main, self._styles, self._layers = main, styles, layers
+        self._looks: dict[Element, CellLook] = {}
         self._colors: dict[tuple[str, tuple[str, ...]], Rgb | None] = {}
 
     def hides(self, element: Element, run: Properties) -> bool:
@@ -39,7 +41,13 @@ class Visibility:
         if ink is None and "highlight" not in run and "runShading" not in run:
             return False
         background = self._background(element, run)
-        if ink is None or (stated == self._styles.default_color and self._in_painted_table(element)):
+        if (
+            stated == self._styles.default_color
+            and (cell := next(element.iterancestors(W + "tc"), None)) is not None
+        ):
+            look = self._look(cell)
+            ink = self._color(look.ink, _INK) if look.ink else None if look.shading else ink
+        if ink is None:
             # A run's own black shading is meant to black it out, whatever a program makes of the ink.
             ink = automatic_text_color(background)
         background = next(self._shade(run.get("runShading", "")), background)
@@ -53,7 +61,9 @@ class Visibility:
             return color
         if run.get("dropCap") == "none":  # a frame, which may lie over anything
             return None
+        cell = element
         for holder in element.iterancestors(W + "tc", W + "tr", W + "tbl", W + "txbxContent"):
+            cell = holder if holder.tag == W + "tc" else cell
             if holder.tag == W + "txbxContent":
                 fill = next(map(shape_fill, holder.iterancestors("{*}wsp")), None)
                 return self._page if fill is None else self._layers.palette.of_fill(fill)
@@ -62,16 +72,19 @@ class Visibility:
                     for shading in properties.iterchildren(W + "shd"):
                         for color in self._shade(packed(shading)):
                             return color
-                    if self._paints(properties) or value(properties, "tblpPr") is not None:
-                        return None
+                    if properties.tag == W + "tblPr":
+                        for color in self._shade(self._look(cell).shading):
+                            return color
+                        if value(properties, "tblpPr") is not None:
+                            return None
         return self._page
 
-    def _in_painted_table(self, element: Element) -> bool:
-        return any(self._paints(table.find(W + "tblPr")) for table in element.iterancestors(W + "tbl"))
-
-    def _paints(self, table_properties: Element | None) -> bool:
-        """A table style's bands and header depend on too much to be worked out."""
-        return "painted" in self._styles.style(value(table_properties, "tblStyle"))
+    def _look(self, cell: Element) -> CellLook:
+        if cell not in self._looks and (table := next(cell.iterancestors(W + "tbl"), None)) is not None:
+            self._looks.update(
+                cell_looks(table, self._styles.chain(value(table.find(W + "tblPr"), "tblStyle")))
+            )
+        return self._looks.setdefault(cell, CellLook())
 
     def _shade(self, shading: str) -> Iterator[Rgb | None]:
         """Nothing where it is clear."""

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 
 from chunkwright.ingest.office.charts import HiddenPoints, chart_blocks
 from chunkwright.ingest.office.package import RELATION, ArchivePart, Element, is_on
+from chunkwright.ingest.office.pictures import picture_block
 from chunkwright.ingest.office.text import body_text, paragraphs
 from chunkwright.model.blocks import Block, Cell, SetAside, Table
 
@@ -28,8 +29,7 @@ def shape_blocks(
         if (root := part.root_by_id(diagram.get(RELATION + "dm", ""))) is not None:
             yield from _diagram(root)
     elif (picture := shape.find(".//{*}blipFill/{*}blip")) is not None:
-        description = " ".join(_properties(shape).get("descr", "").split())
-        yield Block("image", description, image_part=part.name_by_id(picture.get(RELATION + "embed", "")))
+        yield picture_block(picture, _properties(shape).get("descr", ""), part)
     yield from paragraphs(shape.find("{*}txBody"), list_styles)
 
 

@@ -109,7 +109,8 @@ def set_lines(words: Sequence[TextWord], setting: Setting, top: float, fit: Fit)
         elif setting.grid:
             height = setting.grid * max(math.ceil(natural / setting.grid), setting.multiple)
         else:
-            height = natural * setting.multiple * (fit.height if natural < 2 * size else 1)
+            letters = natural if natural < 2 * size else size * LINE  # a picture is not spaced out
+            height = natural + letters * (setting.multiple * fit.height - 1)
         height = max(height, setting.least)
         middle = top + (height - natural) * setting.above + natural - min(natural / 2, size)
         end = max((right for word, _, right in row if not word.text.isspace()), default=0)

@@ -9,8 +9,9 @@ from pptx.slide import Slide
 
 from chunkwright.ingest.colors import WHITE, Rgb
 from chunkwright.ingest.office.covers import OpaqueShape, is_bar
-from chunkwright.ingest.office.outlines import degrees, frame_of, opaque_area, transform_of
+from chunkwright.ingest.office.outlines import covers_of, degrees, frame_of, transform_of
 from chunkwright.ingest.office.package import ArchivePart, Element, is_on
+from chunkwright.ingest.office.pictures import cover_picture
 from chunkwright.ingest.office.shapes import is_hidden
 from chunkwright.ingest.office.text import body_text
 from chunkwright.ingest.office.text_frames import TextFrame, take_covered
@@ -70,10 +71,9 @@ def take_unseen(slide: Slide, part: ArchivePart) -> tuple[list[SetAside], bool]:
     fronts = [at for at in range(first, len(stack)) if stack[at].paints or _is_line(stack[at].element)]
 
     @cache
-    def cover(at: int) -> OpaqueShape | None:
+    def cover(at: int) -> list[OpaqueShape]:
         element, placeholders, frame, _, moves = stack[at]
-        opaque = frame and not moves and opaque_area(element, frame, part, placeholders)
-        return OpaqueShape(opaque, 1, is_bar(element, opaque)) if opaque else None
+        return covers_of(element, frame, part, placeholders) if frame and not moves else []
 
     taken, in_doubt = list[SetAside](), False
     for at, shape in enumerate(stack):
@@ -85,7 +85,8 @@ def take_unseen(slide: Slide, part: ArchivePart) -> tuple[list[SetAside], bool]:
         covers = [
             found._replace(is_bar=found.is_bar and touches(found.area, shape.frame))
             for own in above
-            if (found := cover(own)) and shape.frame
+            for found in cover(own)
+            if shape.frame
         ]
         if any(_holds(own.area, shape.frame) for own in covers):
             for properties in shape.element.iterfind("*/{*}cNvPr"):
@@ -93,6 +94,7 @@ def take_unseen(slide: Slide, part: ArchivePart) -> tuple[list[SetAside], bool]:
             continue
         styles = _list_styles(shape, master)
         if covers and shape.frame:
+            cover_picture(shape.element, shape.frame, (own.area for own in covers))
             lines, may_show = take_covered(
                 TextFrame(shape.element, shape.frame, shape.placeholders, styles), covers
             )
@@ -106,7 +108,7 @@ def take_unseen(slide: Slide, part: ArchivePart) -> tuple[list[SetAside], bool]:
 
 
 def _is_line(shape: Element) -> bool:
-    return shape.find("{*}spPr/{*}ln[@w]") is not None
+    return any(shape.find("{*}spPr/{*}" + name) is not None for name in ("ln[@w]", "custGeom"))
 
 
 def _may_meet(cover: _Placed, text: _Placed) -> bool:
@@ -190,7 +192,7 @@ def _placed(
         if shape.tag.endswith("}grpSp") and not is_hidden(shape):
             yield from _placed(shape, templates, animated, (shape, *outer))
         elif shape.tag.endswith(
-            ("}sp", "}cxnSp", "}pic", "}graphicFrame", "}AlternateContent")
+            ("}sp", "}cxnSp", "}pic", "}graphicFrame", "}contentPart", "}AlternateContent")
         ) and not is_hidden(shape):
             placeholders = _placeholders(shape, templates)
             ids = (own.get("id") for each in (shape, *outer) for own in each.iterfind("*/{*}cNvPr"))

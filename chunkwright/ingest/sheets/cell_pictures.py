@@ -4,6 +4,7 @@ import re
 from functools import cached_property
 
 from chunkwright.ingest.office.package import RELATION, ArchivePart, Element
+from chunkwright.ingest.office.pictures import picture_block
 from chunkwright.model.blocks import Block
 
 PICTURE_SIGNS = ("#VALUE!", "=DISPIMG(", "=_xlfn.DISPIMG(")
@@ -22,9 +23,7 @@ class CellPictures:
     @cached_property
     def _by_name(self) -> dict[str, Block]:
         return {
-            own.get("name", ""): Block(
-                "image", own.get("descr", ""), image_part=part.name_by_id(blip.get(RELATION + "embed", ""))
-            )
+            own.get("name", ""): picture_block(blip, own.get("descr", ""), part)
             for part in self._workbook.related("cellImage")
             for picture in (() if part.root is None else part.root.iter("{*}pic"))
             for own, blip in zip(picture.iter("{*}cNvPr"), picture.iter("{*}blip"), strict=False)

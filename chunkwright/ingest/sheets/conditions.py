@@ -1,34 +1,37 @@
-"""Cells that a conditional format makes invisible, where its condition needs no formula worked out."""
+"""Cells that a conditional format makes invisible."""
 
-import operator
 import re
-from collections.abc import Callable, Iterator
-from typing import Any, NamedTuple
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 from zipfile import ZipFile
 
 from chunkwright.ingest.colors import BLACK, WHITE, is_invisible
-from chunkwright.ingest.office.package import Element, numeric
+from chunkwright.ingest.office.covers import named
+from chunkwright.ingest.office.package import Element, is_on, numeric
 from chunkwright.ingest.sheets.colors import CellColors
-from chunkwright.ingest.sheets.values import InvisibleText, Values
-from chunkwright.ingest.sheets.worksheet import Area, Worksheet, numbered_cells, streamed
+from chunkwright.ingest.sheets.formulas import CellError, CellValue, Formulas
+from chunkwright.ingest.sheets.values import CellStyle, InvisibleText, Values
+from chunkwright.ingest.sheets.worksheet import Area, Worksheet, cell_name, numbered_cells, streamed
+from chunkwright.model.blocks import UnreadPage
 
-_CONSTANT = re.compile(r'-?\d+(?:\.\d+)?|"[^"]*"')
-_COMPARISONS: dict[str, Callable[..., Any]] = {
-    "equal": operator.eq,
-    "notEqual": operator.ne,
-    "lessThan": operator.lt,
-    "lessThanOrEqual": operator.le,
-    "greaterThan": operator.gt,
-    "greaterThanOrEqual": operator.ge,
-    "between": lambda value, *ends: min(ends) <= value <= max(ends),
-    "notBetween": lambda value, *ends: not min(ends) <= value <= max(ends),
-}
+# Of the cell, the rule's own formulas, and its range.
+_FORMULAS = {
+    "equal": "{0}=({1})", "notEqual": "{0}<>({1})", "lessThan": "{0}<({1})", "lessThanOrEqual": "{0}<=({1})",
+    "greaterThan": "{0}>({1})", "greaterThanOrEqual": "{0}>=({1})",
+    "between": "OR(AND({0}>=({1}),{0}<=({2})),AND({0}<=({1}),{0}>=({2})))",
+    "notBetween": "OR(AND({0}<({1}),{0}<({2})),AND({0}>({1}),{0}>({2})))",
+    "duplicateValues": "COUNTIF({3},{0})>1", "uniqueValues": "COUNTIF({3},{0})=1", "colorScale": "ISNUMBER({0})",
+}  # fmt: skip
+# A template's test for nothing to show, made for each row, as against a switch in one fixed cell.
+_BLANKING = re.compile(r'^IS(?:ERR|ERROR|NA|BLANK)\(|(?<![<>])=(?:0|"")$')
+_MOVING_REFERENCE = re.compile(r"(?<![\w.])[A-Z]{1,3}\d+(?![\w(!'])")
 
 
 class _Rule(NamedTuple):
     element: Element
     areas: list[Area]
     format: Element
+    formula: str
 
 
 def hide_by_condition(
@@ -39,66 +42,103 @@ def hide_by_condition(
     values: Values,
     colors: CellColors,
 ) -> None:
-    """Only where the rule is the one that holds: another may paint the cell so that it shows."""
-    rules = list(_rules(sheet, styles))
-    if not any(_may_hide(rule.format, colors) for rule in rules):
+    """A cell that only may be invisible goes too, and makes the file partial."""
+    rules = sorted(_rules(sheet, styles), key=lambda rule: numeric(rule.element.get("priority")))
+    if not rules or not (sheet.invisible_text or any(_may_hide(own.format, styles, colors) for own in rules)):
         return
-    number = 0
+    cells, ruled, number, doubted = dict[tuple[int, int], CellValue](), [], 0, []
     for row in (own for own in streamed(archive, member, "row") if "rawing" not in own.tag):
         number = int(row.get("r") or number + 1)
         for column, cell in numbered_cells(row):
-            own = [rule for rule in rules if any(area.holds(number, column) for area in rule.areas)]
-            if not own or not (text := values.of(cell).text):
-                continue
-            stored = cell.findtext("{*}v") if cell.get("t", "n") == "n" else None
-            value = (False, float(stored)) if stored else (True, text.casefold())
-            match [(rule, holds) for rule in own if (holds := _holds(rule.element, value)) is not False]:
-                case [(rule, True)] if _hides(rule.format, cell, values, colors):
-                    sheet.invisible_text[number, column] = InvisibleText(
-                        "", text, _is_filled(rule.format, cell, values), by_rule=True
-                    )
+            if len(cell):
+                cells[number, column] = _stored(cell, text := values.of(cell).text)
+                if text and (own := [r for r in rules if any(a.holds(number, column) for a in r.areas)]):
+                    ruled.append(((number, column), text, values.style_of(cell), own))
+    formulas = Formulas(cells)
+    for place, text, style, own in ruled:
+        verdicts = [(rule, _holds(rule, formulas, place, cells[place])) for rule in own]
+        sure = [rule for rule, holds in verdicts if holds]
+        cases = [sure] + [
+            [rule for rule, holds in verdicts if holds or rule is unsure]
+            for unsure, verdict in verdicts
+            if verdict is None
+        ]
+        outcomes = [_hides(case, style, colors) for case in cases]
+        if not sure and len(cases) == 1 and place in sheet.invisible_text:  # no rule repaints it
+            sheet.invisible_text[place] = sheet.invisible_text[place]._replace(by_rule=True)
+        elif any(outcomes) and (sure or not style.invisible):
+            is_filled = style.fill.is_filled or any(
+                _is_filled(rule.format) for rule in cases[outcomes.index(True)]
+            )
+            sheet.invisible_text[place] = InvisibleText("", text, is_filled, by_rule=True)
+            doubted += [] if all(outcomes) or sheet.hides(*place) else [cell_name(*place)]
+    if doubted:
+        cause = f"{sheet.place} has cells that a conditional format may blank, which are left out"
+        advice = "its rule cannot be worked out, so remove it, or export the file as PDF"
+        sheet.unread.append(UnreadPage(0, f"{cause} ({named(doubted)}): {advice}"))
+
+
+def _stored(cell: Element, text: str) -> CellValue:
+    kind, stored = cell.get("t", "n"), cell.findtext("{*}v")
+    if kind == "n":
+        return float(stored) if stored else None
+    return CellError(text) if kind == "e" else is_on(stored) if kind == "b" else text
 
 
 def _rules(sheet: Worksheet, styles: Element | None) -> Iterator[_Rule]:
     formats = dict(enumerate(() if styles is None else styles.iterfind("{*}dxfs/*")))
     for setting in sheet.settings:
-        places = (setting.get("sqref") or setting.findtext("{*}sqref") or "").split()
-        areas = list(filter(None, map(Area.of, places)))
-        for rule in setting.iterfind("{*}cfRule"):
-            yield _Rule(rule, areas, formats.get(int(numeric(rule.get("dxfId"), -1)), rule))
+        places = setting.get("sqref") or setting.findtext("{*}sqref") or ""
+        areas = list(filter(None, map(Area.of, places.split())))
+        for rule in setting.iterfind("{*}cfRule") if areas else ():
+            first, second, *_ = *(own.text or "" for own in rule.iterchildren("{*}formula", "{*}f")), "", ""
+            kind = rule.get("operator" if rule.get("type") == "cellIs" else "type", "")
+            fixed = re.sub(r"([A-Z]+)(\d+)", r"$\1$\2", places)
+            formula = _FORMULAS.get(kind, "{1}").format(cell_name(*_origin(areas)), first, second, fixed)
+            own = formats.get(int(numeric(rule.get("dxfId"), -1)), next(rule.iterfind("{*}dxf"), rule))
+            if own is not rule or kind == "colorScale":
+                yield _Rule(rule, areas, own, formula)
 
 
-def _holds(rule: Element, value: tuple[bool, float | str]) -> bool | None:
-    """None where it cannot be told. A value says first whether it is text, which sorts after numbers."""
-    formulas = [own.text or "" for own in rule.iterfind("{*}formula")]
-    kind, name = rule.get("type"), rule.get("operator", "")
-    if kind == "notContainsBlanks" or (kind == "expression" and formulas in (["TRUE"], ["TRUE()"], ["1"])):
-        return True
-    if kind == "containsText":
-        return rule.get("text", "").casefold() in str(value[1])
-    is_complete = len(formulas) == 1 + name.endswith("etween") and all(map(_CONSTANT.fullmatch, formulas))
-    if kind != "cellIs" or name not in _COMPARISONS or not is_complete:
-        return None
-    ends = ((True, own[1:-1].casefold()) if own[0] == '"' else (False, float(own)) for own in formulas)
-    return bool(_COMPARISONS[name](value, *ends))
+def _origin(areas: Sequence[Area]) -> tuple[int, int]:
+    return min(own.top for own in areas), min(own.left for own in areas)
+
+
+def _holds(rule: _Rule, formulas: Formulas, place: tuple[int, int], value: CellValue) -> bool | None:
+    holds = formulas.holds(rule.formula, _origin(rule.areas), place)
+    is_expression = rule.element.get("type") == "expression"
+    if (
+        holds is None
+        and is_expression
+        and _BLANKING.search(rule.formula)
+        and _MOVING_REFERENCE.search(rule.formula)
+    ):
+        return value == 0 or isinstance(value, CellError)
+    return holds
 
 
 def _is_blank_format(own: Element) -> bool:
-    return any(found.get("formatCode") == ";;;" for found in own.iterfind("{*}numFmt"))
+    return any(not found.get("formatCode", "0").strip(';" ') for found in own.iterfind("{*}numFmt"))
 
 
-def _may_hide(own: Element, colors: CellColors) -> bool:
-    """Black or white by itself, or letters of the colour of their own fill."""
-    ink, fill = colors.stated_ink(own.find("{*}font")), colors.conditional_fill(own)
-    return _is_blank_format(own) or is_invisible(ink or BLACK, fill or WHITE)
-
-
-def _is_filled(own: Element, cell: Element, values: Values) -> bool:
+def _is_filled(own: Element) -> bool:
     """Or else a table's style may show white letters."""
-    return _is_blank_format(own) or own.find("{*}fill") is not None or values.style_of(cell).fill.is_filled
+    return _is_blank_format(own) or own.find("{*}fill") is not None
 
 
-def _hides(own: Element, cell: Element, values: Values, colors: CellColors) -> bool:
-    style = values.style_of(cell)
-    fill = style.fill.color if own.find("{*}fill") is None else colors.conditional_fill(own)
-    return _is_blank_format(own) or is_invisible(colors.stated_ink(own.find("{*}font")) or style.ink, fill)
+def _may_hide(own: Element, styles: Element | None, colors: CellColors) -> bool:
+    """By itself, or on one of the workbook's fills."""
+    ink, fill = colors.stated_ink(own.find("{*}font")), colors.conditional_fill(own)
+    fills = () if styles is None or fill or not ink else styles.iterfind("{*}fills/*")
+    grounds = [fill or WHITE, *(colors.fill(found).color for found in fills)]
+    return _is_blank_format(own) or any(is_invisible(ink or BLACK, ground) for ground in grounds)
+
+
+def _hides(rules: Sequence[_Rule], style: CellStyle, colors: CellColors) -> bool:
+    """Of the rules that hold, the first to state a property decides it."""
+    last = next((at for at, own in enumerate(rules) if is_on(own.element.get("stopIfTrue"))), len(rules))
+    formats = [own.format for own in rules[: last + 1]]
+    inks = filter(None, (colors.stated_ink(own.find("{*}font")) for own in formats))
+    filled = (own for own in formats if own.find("{*}fill") is not None or own.get("type") == "colorScale")
+    fill = next(map(colors.conditional_fill, filled), style.fill.color)
+    return any(map(_is_blank_format, formats)) or is_invisible(next(inks, style.ink), fill)

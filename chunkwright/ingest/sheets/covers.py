@@ -8,9 +8,10 @@ from typing import NamedTuple
 from zipfile import ZipFile
 
 from chunkwright.ingest.office import outlines
-from chunkwright.ingest.office.covers import Estimate, OpaqueShape, covered_words, is_bar, named
+from chunkwright.ingest.office.covers import Estimate, OpaqueShape, covered_words, named
 from chunkwright.ingest.office.outlines import EMU
 from chunkwright.ingest.office.package import ArchivePart, Element, is_on, local_name, numeric
+from chunkwright.ingest.office.pictures import cover_picture
 from chunkwright.ingest.office.text_frames import TextFrame, take_covered
 from chunkwright.ingest.office.typesetting import FITS, Fit, SetLine, Setting, TextWord, set_lines, words_of
 from chunkwright.ingest.sheets.drawings import shapes_in
@@ -85,14 +86,13 @@ def hide_covered(
     covers, places = list[OpaqueShape](), list[str]()
     for shape, holder, drawing in reversed(shapes):
         frame = grid.frame(shape, holder)
-        if shape.find(".//{*}t") is not None and (
-            above := [own for own in covers if touches(own.area, frame)]
-        ):
+        above = [own for own in covers if touches(own.area, frame)]
+        cover_picture(shape, frame, (own.area for own in above))
+        if above and shape.find(".//{*}t") is not None:
             taken, _ = take_covered(TextFrame(shape, frame, size=_FONT_SIZE), above)
             sheet.set_aside += (SetAside("hidden", own.text, anchor=sheet.place) for own in taken)
             places += ["a text box"] if taken else []
-        if area := outlines.opaque_area(shape, frame, drawing):
-            covers.append(OpaqueShape(area, 1, is_bar(shape, area)))
+        covers += outlines.covers_of(shape, frame, drawing)
     cells = list(_cells(sheet, grid, styles, shapes[0][0])) if covers else []
     estimates = [Estimate((line for cell in cells for line in _lines(cell, fit)), covers) for fit in FITS]
     sources = {word.source for word in covered_words(estimates).words}

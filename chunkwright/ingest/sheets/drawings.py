@@ -94,7 +94,7 @@ def _is_on_hidden_cells(holder: Element, cells: Worksheet) -> bool:
 def shapes_in(holder: Element, hidden: bool) -> Iterator[tuple[Element, bool]]:
     for child in shown(holder):
         name = local_name(child)
-        if name in ("sp", "cxnSp", "pic", "graphicFrame"):
+        if name in ("sp", "cxnSp", "pic", "graphicFrame", "contentPart"):
             yield child, hidden or is_hidden(child)
         elif child.tag == ALTERNATIVES or name.endswith(("Choice", "Anchor", "grpSp")):
             yield from shapes_in(child, hidden or (name == "grpSp" and is_hidden(child)))

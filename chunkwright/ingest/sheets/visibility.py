@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from openpyxl.utils.cell import get_column_letter
 
-from chunkwright.ingest.office.package import ArchivePart, Element
+from chunkwright.ingest.office.package import ArchivePart, Element, is_on
 from chunkwright.ingest.sheets.rows import Merges, SheetRow, row_anchor
 from chunkwright.ingest.sheets.worksheet import WHOLE_SHEET, Area, Worksheet
 from chunkwright.model.blocks import SetAside
@@ -86,11 +86,17 @@ def keep_repainted(sheet: Worksheet, part: ArchivePart, styles: Element | None) 
         ):
             recolored += map(Area.of, (setting.get("sqref") or setting.findtext("{*}sqref") or "").split())
     for table in part.related_roots("table"):
-        style = next((own.get("name", "") for own in table.iterfind("{*}tableStyleInfo")), "")
-        if style and (area := Area.of(table.get("ref", ""))):
-            backed.append(area)
-            has_dark_body_text = style.startswith(("TableStyleLight", "TableStyleMedium"))
-            recolored.append(area._replace(bottom=area.top) if has_dark_body_text else area)
+        style = next(table.iterfind("{*}tableStyleInfo[@name]"), None)
+        if style is not None and (area := Area.of(table.get("ref", ""))):
+            painted = [area]
+            if style.get("name", "").startswith(
+                ("TableStyleLight", "TableStyleMedium")
+            ):  # their body is pale
+                painted = [area._replace(bottom=area.top)]
+                backed += [area._replace(top=area.bottom)] * is_on(table.get("totalsRowCount"))
+                backed += [area._replace(right=area.left)] * is_on(style.get("showFirstColumn"))
+                backed += [area._replace(left=area.right)] * is_on(style.get("showLastColumn"))
+            recolored += painted
     for pivot in part.related_roots("pivotTable"):
         recolored += (Area.of(own.get("ref", "")) for own in pivot.iterfind("{*}location"))
     sheet.invisible_text = {
