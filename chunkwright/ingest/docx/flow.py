@@ -1,10 +1,10 @@
 """About where Word puts lines and drawings: one long scroll, with a gap at each known page break."""
 
-from bisect import bisect
 from collections.abc import Callable, Iterator, Sequence
 from itertools import accumulate, groupby
 from typing import NamedTuple
 
+from chunkwright.ingest.docx.columns import GAP, Column, columns_of, shifts
 from chunkwright.ingest.docx.floats import Drawing, DrawnShape, Position
 from chunkwright.ingest.docx.measures import (
     PAGE_BREAKS,
@@ -21,11 +21,9 @@ from chunkwright.ingest.office.package import Element, W, numeric
 from chunkwright.ingest.office.typesetting import FITS, Fit, SetLine, Setting, TextWord, set_lines
 from chunkwright.layout.geometry import Rect, grown, height, hull
 
-_GAP = 2000  # points: more than a page
 _DRIFT = 0.05  # of a page, for each whose start is only reckoned
 _CELL_MARGIN = 5.4
 _NARROWEST = 36  # room for text beside a drawing
-_EMPTY = 9  # points: less than a line
 _PAPER = ("", "FFFFFF")
 SHAPES = 10_000  # depths kept for those of one drawing
 
@@ -34,12 +32,6 @@ class PlacedShape(NamedTuple):
     shape: DrawnShape
     depth: int
     spares_body: bool
-
-
-class _Column(NamedTuple):
-    start: float
-    page_top: float  # where the body of its page would begin
-    number: int  # on that page
 
 
 class Flow:
@@ -73,45 +65,17 @@ class Flow:
             top = self._blocks(blocks, page.body.x0, page.body.x0 + page.column, start)
             if self._in_columns:
                 is_balanced = any(not own.starts_page for _, own in sections[at + 1 : at + 2])
-                self._put_in_columns(
-                    list(self._columns(start, top, used, is_balanced)) or [_Column(start, start - used, 0)]
-                )
+                self._put_in_columns(columns_of(page, start, used, [*self._breaks, (top, True)], is_balanced))
         self._turn(top)
 
-    def _columns(self, start: float, end: float, used: float, is_balanced: bool) -> Iterator[_Column]:
-        """Those of a section, which begins under what has `used` some of its first page."""
-        count, number = self._page.columns, 0
-        for stop, ends_page in [*self._breaks, (end, True)]:
-            while stop - start > _EMPTY:
-                yield _Column(start, start - used, number)
-                room, left = height(self._page.body) - used, count - number
-                if is_balanced and stop == end:
-                    room = min(room, max((stop - start) / left, _EMPTY))
-                start, number = start + room, (number + 1) % count
-                used = used if number else 0
-            start = stop + _GAP
-            number, used = (0, 0) if ends_page else (number, used)
-
-    def _put_in_columns(self, columns: list[_Column]) -> None:
-        """On the scroll, a drawing lies once on each column that it reaches."""
-        body, pitch = self._page.body, self._page.column_pitch
-        waiting, self._in_columns = self._in_columns, []
+    def _put_in_columns(self, columns: list[Column]) -> None:
+        waiting, self._in_columns, body = self._in_columns, [], self._page.body
         for drawing, anchor, character in waiting:
             left, top, page = self._corner(drawing, anchor, character, nested=False)
-            own = max(0, bisect(columns, (character[1] + 1,)) - 1)
-            if page is None:
-                top += body.top - columns[own].page_top
-            elif not body.top - drawing.height < top < body.bottom:
+            if page is not None and not body.top - drawing.height < top < body.bottom:  # in a margin
                 drawing = drawing._replace(wrap="square")
-            first = own - columns[own].number * (drawing.across.origin not in ("column", "character"))
-            most = self._page.columns - 1
-            ends = (left + pitch - self._page.column, left + max(drawing.width, pitch - self._page.column))
-            low, high = (max(-most, min(most, int((x - body.x0) // pitch))) for x in ends)
-            for step in range(low, high + 1):
-                at = first + step
-                is_there = 0 <= at < len(columns) and columns[at].number - columns[own].number == at - own
-                page_top = columns[at].page_top if is_there else -_GAP * (2 + own * (most + 1) + step + most)
-                self._put(drawing, left - step * pitch, page_top + top - body.top, None, anchor)
+            for across, down in shifts(self._page, columns, drawing, left, character[1], page is not None):
+                self._put(drawing, left + across, top + down, None, anchor)
 
     def set_margin(self, root: Element, top: float) -> None:
         """A header or a footer, from the top of the page."""
@@ -126,7 +90,7 @@ class Flow:
         for drawing, left, down in self._repeated if top > self._page_start else ():
             for page in range(int((top - self._page_start) // height(body)) + 1):
                 self._put(drawing._replace(level=-1), left, down, page, None)
-        self._page_start, self._obstacles = top + _GAP, []
+        self._page_start, self._obstacles = top + GAP, []
         return self._page_start
 
     def _blocks(
@@ -329,7 +293,7 @@ def _along(position: Position, span: Sequence[float], size: float) -> float:
 
 
 def _drifted(shape: DrawnShape, slack: float, anchor: Rect | None) -> DrawnShape:
-    """As far as it may reach on a page whose start is only reckoned. It was most likely drawn on its anchor."""
+    """As far as it may reach on a page whose start is reckoned. It was most likely drawn on its anchor."""
     covers = []
     for own in shape.covers:
         area = grown(own.area, 0, slack)

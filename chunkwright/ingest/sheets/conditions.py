@@ -20,7 +20,8 @@ _FORMULAS = {
     "greaterThan": "{0}>({1})", "greaterThanOrEqual": "{0}>=({1})",
     "between": "OR(AND({0}>=({1}),{0}<=({2})),AND({0}<=({1}),{0}>=({2})))",
     "notBetween": "OR(AND({0}<({1}),{0}<({2})),AND({0}>({1}),{0}>({2})))",
-    "duplicateValues": "COUNTIF({3},{0})>1", "uniqueValues": "COUNTIF({3},{0})=1", "colorScale": "ISNUMBER({0})",
+    "duplicateValues": "COUNTIF({3},{0})>1", "uniqueValues": "COUNTIF({3},{0})=1",
+    "colorScale": "ISNUMBER({0})",
 }  # fmt: skip
 # A template's test for nothing to show, made for each row, as against a switch in one fixed cell.
 _BLANKING = re.compile(r'^IS(?:ERR|ERROR|NA|BLANK)\(|(?<![<>])=(?:0|"")$')
