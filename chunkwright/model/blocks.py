@@ -136,6 +136,9 @@ class Block:
     ends_level: int = 0  # sections of this level and deeper end before it, as after a cover or a sidebar
     lines: tuple[LineBox, ...] = ()  # where it has more lines than boxes, so a quote can cite only its own
     is_code: bool = False  # a paragraph whose lines and indents matter
+    # Each a left, top, right and bottom, in shares of the image in `image_part`.
+    image_crop: tuple[float, ...] = ()  # the part that is shown
+    image_covers: tuple[tuple[float, ...], ...] = ()  # the parts that something is painted over
 
     @property
     def pages(self) -> tuple[int, ...]:

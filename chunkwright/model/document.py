@@ -214,9 +214,11 @@ def _block_json(block: Block) -> Json:
     }
     if block.boxes:
         saved["boxes"] = list(map(list, block.boxes))
+    if block.image_covers:
+        saved["image_covers"] = list(map(list, block.image_covers))
     if block.lines:
         saved["lines"] = [[length, *box] for length, box in block.lines]
-    for name in saved.keys() & {"box_starts", "row_numbers"}:
+    for name in saved.keys() & {"box_starts", "row_numbers", "image_crop"}:
         saved[name] = list(saved[name])
     if block.table:
         cells = list(map(_cell_json, block.table.cells))
@@ -227,6 +229,8 @@ def _block_json(block: Block) -> Json:
 def _block(saved: Json) -> Block:
     nested: Json = {
         "boxes": tuple(map(Box._make, saved.get("boxes", ()))),
+        "image_crop": tuple(saved.get("image_crop", ())),
+        "image_covers": tuple(map(tuple, saved.get("image_covers", ()))),
         "box_starts": tuple(saved.get("box_starts", ())),
         "lines": tuple(LineBox(length, Box(*box)) for length, *box in saved.get("lines", ())),
     }

@@ -1,7 +1,9 @@
-"""The pictures of an Office file, as they are stored."""
+"""The pictures of an Office file, without the parts that are cropped away or covered."""
 
 from collections.abc import Hashable
 from hashlib import sha256
+from io import BytesIO
+from math import ceil, floor
 from pathlib import Path, PurePosixPath
 from typing import BinaryIO
 from zipfile import ZipFile
@@ -29,8 +31,34 @@ class ArchivedPictures:
             or (content := ArchivePart(self._archive, block.image_part).content()) is None
         ):
             raise ReadError("the picture is not in the file")
+        if block.image_crop or block.image_covers:
+            return _shown(content, block)
         suffix = PurePosixPath(block.image_part).suffix.lower()
         return PictureFile(content, suffix if suffix in _SUFFIXES else ".bin")
 
     def close(self) -> None:
         self._archive.close()
+
+
+def _shown(content: bytes, block: Block) -> PictureFile:
+    """A drawing has no pixels to take out, and so is withheld like a damaged picture."""
+    from PIL import ImageOps
+
+    from chunkwright.ingest.pictures.pixels import MOST_PIXELS, opened
+
+    with opened(BytesIO(content)) as image:
+        if image.width * image.height > MOST_PIXELS:
+            raise ReadError("too large: the picture has too many pixels")
+        is_photo = image.format in ("JPEG", "MPO")
+        shown = image.convert("RGBA" if image.has_transparency_data else "RGB")
+
+        def pixels(area: tuple[float, ...]) -> tuple[int, int, int, int]:
+            x0, top, x1, bottom = (max(0, min(1, own)) * image.size[at % 2] for at, own in enumerate(area))
+            return floor(x0), floor(top), ceil(x1), ceil(bottom)
+
+        for area in block.image_covers:
+            shown.paste("black", pixels(area))
+        shown = shown.crop(pixels(block.image_crop or (0, 0, 1, 1)))
+        ImageOps.exif_transpose(shown, in_place=True)
+        shown.save(saved := BytesIO(), "JPEG" if is_photo else "PNG", quality=95)
+    return PictureFile(saved.getvalue(), ".jpg" if is_photo else ".png")
