@@ -4,13 +4,13 @@ import os
 import subprocess
 from collections.abc import Sequence
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
 import numpy as np
 from PIL import Image, ImageFilter, ImageOps
 from pytesseract import pytesseract
 
 from chunkwright.ocr.engine import SIMPLIFIED, TRADITIONAL, LineReading, OcrError, Pixels, Token
+from chunkwright.workers.folders import temporary_folder
 
 # In pixels.
 LINE_HEIGHT = 36  # near what the models were trained on
@@ -41,7 +41,7 @@ class Tesseract:
 
 def _run(frames: list[Image.Image], language: str, seconds: float) -> str:
     mode = _RAW_LINE if language in (SIMPLIFIED, TRADITIONAL) else _ONE_LINE
-    with TemporaryDirectory(prefix="chunkwright-") as folder:
+    with temporary_folder() as folder:
         files = [Path(folder, f"{number}.pgm") for number in range(len(frames))]
         for frame, file in zip(frames, files, strict=True):
             frame.save(file)

@@ -36,10 +36,11 @@ def test_a_presentations_relationship_without_a_target(tmp_path):
         read_document(path, ReadOptions())
 
 
-def test_a_damaged_tiff_prints_nothing_from_a_worker(tmp_path, capfd):
+@pytest.mark.parametrize("is_cut_short", [False, True])
+def test_a_damaged_tiff_prints_nothing_from_a_worker(tmp_path, capfd, is_cut_short):
     path = write_small(tmp_path / "a.tif", random.Random(0))
     content = path.read_bytes()
-    path.write_bytes(content[:20] + b"\xff" * 100 + content[120:])
+    path.write_bytes(content[:200] if is_cut_short else content[:20] + b"\xff" * 100 + content[120:])
     with pytest.raises(ReadError, match=r"^corrupt"):
         chunkwright.read(path, ocr="off", timeout=60)
     assert not capfd.readouterr().err

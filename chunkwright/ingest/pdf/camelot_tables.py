@@ -1,7 +1,6 @@
 """The tables that layout found, read again by camelot. Ours stays wherever camelot's would lose text."""
 
 import logging
-import tempfile
 from collections import Counter
 from collections.abc import Iterator
 from itertools import product
@@ -19,6 +18,7 @@ from chunkwright.layout.parts import PageLayout, PagePart
 from chunkwright.layout.text import LINE_END_HYPHEN, join_lines
 from chunkwright.model.account import count_characters
 from chunkwright.model.blocks import Cell, Table
+from chunkwright.workers.folders import temporary_folder
 
 MARGIN = 1  # points around a region; with more, camelot takes the strip outside its rules for cells
 SAME_RULE = 3  # points
@@ -35,7 +35,7 @@ def reread_tables(page: PageLayout, content: PageContent, path: Path, password: 
     if not tables:
         return
     rules = content.turn(page.turns).rules
-    with tempfile.TemporaryDirectory() as folder:
+    with temporary_folder() as folder:
         # Alone, upright, cropped and decrypted, the page has the same coordinates for camelot as for us.
         single = Path(folder, "page.pdf")
         if save_upright_page(path, password, page.number, page.turns, single):

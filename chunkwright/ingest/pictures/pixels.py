@@ -1,6 +1,7 @@
 """A picture of any kind, as a viewer shows it and at the size that OCR reads best."""
 
 import ctypes
+import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -24,8 +25,9 @@ MEASURED_SIDE = 2400
 INK = 0.25  # darker or lighter than the paper around it, as a share of the range
 _TOO_LARGE = f"too large: a picture may have at most {MOST_PIXELS // 1_000_000} million pixels"
 
-# libtiff prints each fault on standard error, besides reporting it. Pillow silences only its warnings.
+# libtiff prints each fault on standard error, besides reporting it. Pillow warns of damaged tags.
 if is_our_process():
+    warnings.filterwarnings("ignore", category=UserWarning, module=r"PIL\.")
     with suppress(AttributeError, OSError):
         ctypes.CDLL(_imaging.__file__).TIFFSetErrorHandler(None)
 

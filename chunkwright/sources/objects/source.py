@@ -2,7 +2,7 @@ from collections.abc import Generator, Iterable, Iterator, Mapping
 from contextlib import suppress
 from functools import partial
 from pathlib import Path, PurePosixPath
-from tempfile import TemporaryDirectory, mkdtemp
+from tempfile import mkdtemp
 
 from chunkwright.ingest import limits, size_limit
 from chunkwright.model.chunk import Meta, digest
@@ -14,6 +14,7 @@ from chunkwright.sources.given import spool
 from chunkwright.sources.objects.bucket import SCHEME
 from chunkwright.sources.objects.listing import ObjectDocument, Survey
 from chunkwright.sources.protocol import Item, Listing, Run, Snapshot, Source
+from chunkwright.workers.folders import temporary_folder
 
 # What is on this machine's disk at once. A larger object is there alone.
 BATCH_BYTES, BATCH_OBJECTS = 256 << 20, 200
@@ -41,7 +42,7 @@ class Objects(Source):
         self._observer.started(len(self._found.wanted))
         problems = [Outcome.failure(url, cause) for url, cause in self._found.unreachable.items()]
         for batch in self._batches(doubtful):
-            with TemporaryDirectory(prefix="chunkwright-") as self._folder:
+            with temporary_folder() as self._folder:
                 yield Listing([*settled, *batch], problems=problems)
             settled, problems, self._fetched = [], [], {}
         yield Listing(gone=[stored for stored in held.values() if self._is_gone(stored.path)])

@@ -7,7 +7,6 @@ from contextlib import closing
 from datetime import UTC, datetime
 from importlib.util import find_spec
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
 from chunkwright.model.chunk import digest
 from chunkwright.model.declaration import Request
@@ -31,6 +30,7 @@ from chunkwright.sources.site.state import (
     state_errors,
 )
 from chunkwright.sources.site.urls import make_scope, root_of
+from chunkwright.workers.folders import temporary_folder
 
 
 class Sites(Source):
@@ -57,7 +57,7 @@ class Sites(Source):
     def listings(self, run: Run) -> Generator[Listing, None, None]:
         yield Listing()  # settings that cannot work are refused before the first request
         known = self._note_stored(run)
-        with TemporaryDirectory(prefix="chunkwright-crawl-") as spool:
+        with temporary_folder() as spool:
             data = self._data
             state = scratch_state(data, Path(spool)) if self._is_dry else sound_state(made_folder(data))
             plan = CrawlPlan(self._scope, self._options, self._encoding, known, state, spool)
