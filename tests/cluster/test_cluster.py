@@ -190,7 +190,7 @@ def test_the_files_in_a_file_go_with_its_task(rig, tmp_path):
     with Library(rig.store) as library:
         assert "The weir is closed" in dict(stored_texts(library))["box.zip/scan.png"]
         box.write_bytes(zipped({"b.txt": "Bananas."}))
-        assert "1 updated, 1 added, 2 removed" in rig.ingest("--no-vectors").ends(0)
+        assert "1 updated, 2 removed, 1 added" in rig.ingest("--no-vectors").ends(0)
         assert stored_texts(library) == [("box.zip/b.txt", "Bananas.")]
 
 

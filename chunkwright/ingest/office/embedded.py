@@ -71,7 +71,7 @@ def embedded_objects(element: Element) -> Iterator[Element]:
 
 
 def _program(found: Element) -> str:
-    return next((value for key, value in found.items() if str(key).lower().endswith("progid")), "")
+    return next((str(value) for key, value in found.items() if str(key).lower().endswith("progid")), "")
 
 
 def _unwrapped(name: str, program: str, content: bytes) -> InnerFile:

@@ -7,7 +7,7 @@ import pytest
 
 from chunkwright import Library
 from tests.app.web.serving import served
-from tests.files import QUICK, write_pdf
+from tests.files import QUICK, write_pdf, zipped
 
 
 @pytest.fixture(scope="module")
@@ -74,3 +74,14 @@ def test_an_earlier_releases_upload_is_drawn_replaced_and_deleted(api, top):
     assert api.get(f"/documents/{ids['old.pdf']}/pages/1").status_code == 200
     assert api.delete(f"/documents/{ids['older.pdf']}").status_code == 204
     assert list((top / "data" / "uploads").iterdir()) == []
+
+
+def test_an_upload_names_the_inner_files_that_failed_and_is_deleted_with_them(api):
+    def files():
+        listed = api.get("/documents").json()["documents"]
+        return [each["file"] for each in listed if each["file"].startswith("box.zip")]
+
+    stored = upload(api, "box.zip", zipped({"a.txt": "Apples.", "b.exe": "MZ"}), id="box").json()
+    assert stored["status"] == "partial" and stored["cause"].startswith("b.exe: unsupported")
+    assert files() == ["box.zip", "box.zip/a.txt", "box.zip/b.exe"]
+    assert api.delete("/documents/box").status_code == 204 and not files()
