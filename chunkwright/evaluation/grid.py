@@ -72,8 +72,8 @@ class Grid:
         if self.weights and not (current.model or self.models):
             raise UsageError("The store has no vectors to weigh keywords against. Give --models as well.")
         if is_given := any((self.budgets, self.strategies, self.models, self.weights)):
-            given = zip((self.budgets, self.strategies, self.models), current, strict=True)
-            setups = [Setup(*each) for each in product(*(values or [own] for values, own in given))]
+            budgets, strategies = self.budgets or [current.max_tokens], self.strategies or [current.strategy]
+            setups = [Setup(*each) for each in product(budgets, strategies, self.models or [current.model])]
         else:
             setups = _near(current)
         weights = self.weights or ([weight] if is_given else DEFAULT_WEIGHTS)
@@ -84,9 +84,9 @@ class Grid:
         for setup in list(plan):
             try:
                 _check_setup(setup, stored, check_budget)
-            except UsageError:
+            except UsageError as error:
                 if is_given or setup == current:
-                    raise
+                    raise UsageError(str(error).replace("--max-tokens", "--budgets")) from error
                 del plan[setup]
         if sum(map(len, plan.values())) == 1:
             raise UsageError("The store has these settings already, so there is nothing to compare.")

@@ -27,6 +27,7 @@ from chunkwright.model.record import StoreSettings
 from chunkwright.model.report import Observer
 from chunkwright.search.fusion import KEYWORD_WEIGHT
 from chunkwright.search.library import Searchable
+from chunkwright.search.tuning import stored_tuning
 from chunkwright.store import Store
 from chunkwright.store.checks import merge_settings
 from chunkwright.sync.settings import resolve_settings
@@ -36,6 +37,7 @@ from chunkwright.workers.runner import Workers
 OpenLibrary = Callable[[Path, Model | None, Ranking], AbstractContextManager[Searchable]]
 
 _WITHOUT_IK = "All rows, the baseline too, were searched in a file, which lacks the ik analyzer."
+_UNTUNED = "The store is tuned, but all rows, the baseline too, are untuned. After a change, run tune again."
 
 
 class Trial(NamedTuple):
@@ -125,6 +127,8 @@ class Sweeper:
         warnings = [text for each in trials for text in (*each.evaluation.warnings, *each.store.causes)]
         if stored.analyzer == "ik":
             warnings.append(_WITHOUT_IK)
+        if stored_tuning(self.store, stored):
+            warnings.append(_UNTUNED)
         return Sweep(self.metric, row(first, None), tuple(ranked), tuple(dict.fromkeys(warnings)))
 
     def _cost(self, trial: Trial) -> Cost:

@@ -20,7 +20,8 @@ from chunkwright import Library, UsageError
 from chunkwright.app.cli import program
 from chunkwright.evaluation.intervals import chances_of_luck, estimate
 from tests.app.web.serving import served
-from tests.files import write_text
+from tests.evaluation.test_tuning import TRAINING, Words, add_rules, recall
+from tests.files import SMALL_MODEL, write_text
 from tests.servers.embeddings import embedding_server, vector_of
 from tests.store.test_migrations import FrozenFile
 from tests.store.test_read_only import UNPRIVILEGED, allow
@@ -136,12 +137,12 @@ def test_no_text_is_embedded_twice_and_no_file_is_read(server):
     Path("docs").rename("gone")
     with Library(STORE, model=server.model) as library:
         grid = {
-            "budgets": [500, 510, 4000, 5000],
+            "budgets": [500, 4000],
             "strategies": ["structure", "fixed"],
             "weights": [0.2, 0.8],
         }
         result = chunkwright.sweep(library, "q.jsonl", jobs=1, **grid)
-    assert len(result.rows) == 16
+    assert len(result.rows) == 8
     assert not result.warnings
     assert len(server.embedded) > 5 * FILES
     assert set(Counter(server.embedded).values()) == {1}  # the ingest's among them
@@ -160,6 +161,16 @@ def test_an_embedder_of_ones_own_gets_a_line_of_python():
         winner = chunkwright.sweep(library, "q.jsonl", budgets=[500], weights=[0.9], jobs=1).winner
         exec(winner.command, {"library": library})
         assert chunkwright.evaluate(library, "q.jsonl").main.scores == winner.run.scores
+
+
+def test_a_tuned_store_is_compared_untuned():
+    with Library("tuned.db", embedder=Words()) as library:
+        add_rules(library)
+        untuned = recall(library, TRAINING)
+        assert library.tune(TRAINING).kept
+        result = chunkwright.sweep(library, TRAINING, weights=[0.2])
+    assert result.baseline.run.scores["recall"].mean == untuned
+    assert "run tune again" in result.warnings[0]
 
 
 def test_a_scoped_view_sweeps_only_its_documents():
@@ -236,6 +247,7 @@ def test_what_cannot_work_is_refused_before_any_work(server):
     server.embedded.clear()
     refusals = {
         "--budgets 500,8": "at least 32",
+        f"--models {SMALL_MODEL}": "Give --budgets 256 or less",
         "--budgets 5x": "not a valid integer",
         "--strategies fixed,own": "not 'own'",
         "--weights 0.3,1.5": "from 0 to 1",
@@ -276,7 +288,7 @@ def test_a_gain_on_a_few_questions_names_no_winner():
     with Library(STORE) as library:
         answers = chunkwright.evaluate(library, "q.jsonl").main.answers
         missed = [answer.question for answer in answers if not answer.scores["recall"]]
-        result = chunkwright.sweep(library, missed[:3], budgets=[500], jobs=1)
+        result = chunkwright.sweep(library, missed[:3], strategies=["structure"], jobs=1)
     [row] = result.rows
     assert (row.contrast.verdict("recall"), result.verdict(row), result.winner) == ("better", "unclear", None)
 

@@ -18,7 +18,7 @@ _CREDENTIALS = (
 )
 
 
-def _axis(name: str, kind: click.ParamType, metavar: str, help: str) -> Callable[[Any], Any]:
+def _axis(name: str, kind: "click.ParamType[Any]", metavar: str, help: str) -> Callable[[Any], Any]:
     def values(context: click.Context, parameter: click.Parameter, lists: Sequence[str]) -> list[object]:
         return [kind.convert(each.strip(), parameter, context) for text in lists for each in text.split(",")]
 
