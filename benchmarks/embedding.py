@@ -10,11 +10,9 @@ import numpy as np
 
 import chunkwright
 from benchmarks.measuring import best_of, print_table
-from chunkwright.chunking import embedded_text
 from chunkwright.embedding.embedder import load_embedder
 from chunkwright.embedding.names import DEFAULT_MODEL, canonical_name
 from chunkwright.embedding.protocol import unit_rows
-from chunkwright.embedding.tokens import locate_tokenizer, token_counter
 from chunkwright.sync.settings import DEFAULTS
 
 LEAST_SPEED_UP = 4
@@ -32,8 +30,7 @@ def main():
     model, max_tokens = arguments.model, arguments.max_tokens
     chunks, _ = chunkwright.chunk(*arguments.paths, model=model, max_tokens=max_tokens, ocr="off")
     chunks = random.Random(0).sample(chunks, min(arguments.chunks, len(chunks)))
-    count = token_counter(locate_tokenizer(model))
-    texts = [embedded_text(chunk, count_tokens=count, max_tokens=max_tokens) for chunk in chunks]
+    texts = [chunk.embedding_text for chunk in chunks]
     tokens = sum(chunk.tokens for chunk in chunks)
 
     import torch

@@ -96,6 +96,7 @@ class Library(LibraryReader):
     @takes(ADD)
     def add(
         self,
+        /,
         data: Content,
         *,
         name: str | None = None,
@@ -123,7 +124,7 @@ class Library(LibraryReader):
 
     @takes(INGEST)
     def ingest(
-        self, *paths: PathLike, broker: str | None = None, observer: Observer | None = None, **options: Any
+        self, /, *paths: PathLike, broker: str | None = None, observer: Observer | None = None, **options: Any
     ) -> Report:
         """Add new files, replace edited ones, and remove those deleted from the folders named.
 
@@ -144,7 +145,7 @@ class Library(LibraryReader):
         runs = [self._sync(each, request, observer, dispatch) for each in found.sources(request, observer)]
         return Report([outcome for run in runs for outcome in run], found.skipped)
 
-    def watch(self, *paths: PathLike, interval: float = 2, **options: Any) -> Iterator[Report]:
+    def watch(self, /, *paths: PathLike, interval: float = 2, **options: Any) -> Iterator[Report]:
         """Ingest now, and again whenever the files change. `options` are those of `ingest`.
 
         Only the first run raises an error, or tells the `observer`. A later one's error is a problem in its
@@ -156,7 +157,7 @@ class Library(LibraryReader):
         )
 
     @takes(CRAWL)
-    def crawl(self, *urls: str, observer: Observer | None = None, **options: Any) -> CrawlReport:
+    def crawl(self, /, *urls: str, observer: Observer | None = None, **options: Any) -> CrawlReport:
         """Store the pages and documents that these URLs lead to. A second crawl syncs, or resumes.
 
         A URL that fails raises nothing.
@@ -167,12 +168,12 @@ class Library(LibraryReader):
         sites = Sites(urls, request, self.data_folder(request.of(CrawlOptions).data), observer)
         return sites.finish(self._sync(sites, request, observer))
 
-    def watch_sites(self, *urls: str, interval: float = 3600, **options: Any) -> Iterator[Report]:
+    def watch_sites(self, /, *urls: str, interval: float = 3600, **options: Any) -> Iterator[Report]:
         """Crawl now, and again `interval` seconds after each crawl ends. Otherwise as `watch`."""
         return repeat(partial(self.crawl, *urls), options, interval)
 
     @takes(RECUT)
-    def recut(self, *, observer: Observer | None = None, **options: Any) -> Report:
+    def recut(self, /, *, observer: Observer | None = None, **options: Any) -> Report:
         """Cut every document again to these options, from the store's own copy. No file is read."""
         request = Request(RECUT, options)
         self._store.open()
@@ -344,7 +345,7 @@ class LibraryView(Library):
     def close(self) -> None:
         """The library stays open."""
 
-    def add(self, data: Content, *, id: str | None = None, **options: Any) -> DocumentRecord:
+    def add(self, /, data: Content, *, id: str | None = None, **options: Any) -> DocumentRecord:
         if id is not None:  # the store would refuse it too, but only once its pictures had been saved
             self._store.refuse_taken(checked_id(id))
         options["meta"] = self._store.with_fixed_fields(options.get("meta"))

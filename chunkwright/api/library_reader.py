@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable
 from dataclasses import replace
 from itertools import islice
 from pathlib import Path
-from typing import Any, Self
+from typing import TYPE_CHECKING, Any, Self
 
 from chunkwright.api.keywords import takes
 from chunkwright.api.store_handle import StoreHandle
@@ -23,13 +23,15 @@ from chunkwright.review.pages import PageSizes, Painter
 from chunkwright.search import Context, Hit, Hits, pack, widen, widen_to_table
 from chunkwright.search.fusion import PassageScorer
 from chunkwright.search.library import search_library
-from chunkwright.search.locating import Place, QuoteCheck, check_quote, locate
 from chunkwright.search.request import make_filters
 from chunkwright.search.tuning import stored_tuning
 from chunkwright.sync.nesting import outer_records
 from chunkwright.sync.trims import with_trims
 from chunkwright.sync.vectors import store_embedder
 from chunkwright.transfer.exporting import export_store
+
+if TYPE_CHECKING:  # it brings in layout, which an ingest leaves to its workers
+    from chunkwright.search.locating import Place, QuoteCheck
 
 _NO_PICTURES = "Its pages are not drawn, since they would show what a transform has removed."
 
@@ -50,7 +52,7 @@ class LibraryReader:
         self.close()
 
     @takes(SEARCH)
-    def search(self, query: str, **options: Any) -> Hits:
+    def search(self, /, query: str, **options: Any) -> Hits:
         """A list of the best `k` passages that pass the filters. Its `cursor` leads to the next ones.
 
         A filter of None is no filter, and an empty one passes nothing. A hit holds every phrase of `require`.
@@ -68,23 +70,27 @@ class LibraryReader:
         return hits
 
     @takes(FILTERS)
-    def locate(self, quote: str, **filters: Any) -> Place | None:
+    def locate(self, /, quote: str, **filters: Any) -> "Place | None":
         """Where the stored documents have this quote, or None. The filters are those of `search`.
 
         It forgives spacing, width, quotation marks, hyphenation, an ellipsis and a chunk's boundary, and
         never a changed word, digit or sign.
         """
+        from chunkwright.search.locating import locate
+
         wanted = make_filters(Request(FILTERS, filters).of(FilterOptions))
         return self._trimmed(locate(self._store.open(), quote, wanted))
 
     @takes(FILTERS)
-    def check_quote(self, quote: str, **filters: Any) -> QuoteCheck:
+    def check_quote(self, /, quote: str, **filters: Any) -> "QuoteCheck":
         """As `locate`, but a quote that is not found gets the nearest passage and its first difference."""
+        from chunkwright.search.locating import check_quote
+
         wanted = make_filters(Request(FILTERS, filters).of(FilterOptions))
         check = check_quote(self._store.open(), quote, wanted)
         return replace(check, place=self._trimmed(check.place), nearest=self._trimmed(check.nearest))
 
-    def _trimmed(self, place: Place | None) -> Place | None:
+    def _trimmed(self, place: "Place | None") -> "Place | None":
         return place and replace(place, chunks=tuple(self._with_trims(list(place.chunks))))
 
     def widen(

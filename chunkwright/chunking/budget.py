@@ -18,12 +18,6 @@ _LEAST_HEADING = 30  # characters of a shortened one, of which a Han character c
 _PACKED_SHARE = 1 / 2
 
 
-def embedded_text(chunk: Chunk, *, count_tokens: TokenCounter, max_tokens: int, titled: bool = True) -> str:
-    """Title, section and text, less a table's markup: `chunk.tokens` tokens."""
-    trim = measured_trim(chunk, count_tokens=count_tokens, max_tokens=max_tokens, titled=titled)
-    return trim.applied(chunk.title, chunk.section, chunk.text)
-
-
 def measured_trim(chunk: Chunk, *, count_tokens: TokenCounter, max_tokens: int, titled: bool = True) -> Trim:
     """For a chunk that was stored without its own.
 

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
-from typing import NamedTuple, cast
+from typing import NamedTuple
 
 from chunkwright.chunking.edits import shared_start
 from chunkwright.chunking.table_slices import has_text
@@ -13,7 +13,7 @@ from chunkwright.model.blocks import AsideReason, Block, Cell, SetAside, Table
 from chunkwright.model.chunk import Chunk
 from chunkwright.model.document import Document
 
-REMOVED = cast(AsideReason, "transform")
+REMOVED: AsideReason = "transform"
 Wholes = Mapping[str, Table | None]  # by `table_id`; None where only the parts can tell what is left
 
 

@@ -71,8 +71,8 @@ def _holding(file: _File, passage: str) -> list[Chunk]:
 def _likeliest(file: _File, pages: Sequence[int], query: Vectors, ranked: Sequence[str]) -> Iterator[Chunk]:
     """One for each page, or for the file, since the label does not say which of its chunks answers."""
     ranks = {chunk_id: rank for rank, chunk_id in enumerate(ranked)}
-    for page in pages or [None]:
-        if there := [chunk for chunk in file.chunks if page is None or page in chunk.pages]:
+    for page in pages or [0]:
+        if there := [chunk for chunk in file.chunks if not page or page in chunk.pages]:
             yield min(
                 there, key=lambda c: (ranks.get(c.id, len(ranks)), -float(file.vectors[c.ordinal] @ query))
             )

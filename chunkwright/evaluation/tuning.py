@@ -117,7 +117,7 @@ def _tried(
 
     def shared(ranking: list[ScoredChunk]) -> list[ScoredChunk]:
         chunks.update((each.chunk.id, decoded(each.chunk)) for each in ranking if each.chunk.id not in chunks)
-        return [ScoredChunk(chunks[chunk.id], *rest) for chunk, *rest in ranking]
+        return [each._replace(chunk=chunks[each.chunk.id]) for each in ranking]
 
     def nearest(filters: Filters, vector: Vectors) -> list[ScoredChunk]:
         return shared(nearest_chunks(store, filters, vector))

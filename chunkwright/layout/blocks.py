@@ -154,6 +154,7 @@ def _block(pieces: list[PartOnPage], hyphens: Dehyphenator) -> Block:
         box_starts=starts,
         layout=first.layout,
         image=first.image,
+        is_code=is_code,
         ocr=min((part.ocr for _, part in pieces if part.ocr is not None), default=None),
         lines=tuple(_lines(pieces)) if any(part.lines for _, part in pieces) else (),
     )

@@ -31,6 +31,7 @@ AsideReason = Literal[
     "repeated",
     "illegible",
     "garbled",
+    "transform",
 ]
 
 INLINE_MARK = re.compile(r"</?(?:sup|del)>")

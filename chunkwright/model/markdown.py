@@ -66,8 +66,7 @@ def _block_markdown(block: Block) -> str:
     if block.image is not None:
         description = re.sub(r"[\\`*_~<&\[\]]", r"\\\g<0>", " ".join(block.text.split()))
         return f"![{description}]({block.image})"
-    # Of the paragraphs on a page, only code keeps its line breaks.
-    if block.is_code or (block.kind == "paragraph" and block.boxes and "\n" in block.text):
+    if block.is_code:
         return _fenced(block.text)
     return _paragraph(block.text)
 

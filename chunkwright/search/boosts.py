@@ -10,8 +10,9 @@ from urllib.parse import unquote, urlsplit
 from chunkwright.model.chunk import Chunk
 from chunkwright.model.ranking import Boost
 from chunkwright.model.search_options import file_type
+from chunkwright.model.where import equal_to
 from chunkwright.search.highlights import holds_words
-from chunkwright.store.labels import chunk_labels, required_labels
+from chunkwright.store.labels import chunk_labels, required_facets
 from chunkwright.store.protocol import Filters, ScoredChunk
 from chunkwright.store.terms import searchable_fields, simplified
 
@@ -48,19 +49,19 @@ def boosted(candidates: list[ScoredChunk], boosts: Sequence[Boost], query: str) 
 
 
 def _wanted_labels(boost: Boost) -> set[str]:
-    """So that a site, an author and a field mean to a boost what they mean to a filter."""
+    """So that a site and an author mean to a boost what they mean to a filter."""
     filters = Filters(
         sites=(boost.site.lower(),) if boost.site else None,
         authors=(boost.author,) if boost.author else None,
-        meta=boost.meta,
     )
-    return {label for [label] in required_labels(filters)}
+    return {label for [label] in required_facets(filters)}
 
 
 def _meets(chunk: Chunk, boost: Boost, query: str) -> bool:
     """The conditions that have no label."""
     return (
         (not boost.folder or _is_under(chunk, boost.folder))
+        and (not (fields := equal_to(boost.meta)) or fields.passes(chunk))
         and boost.source in (None, chunk.source)
         and (not boost.type or file_type(boost.type) == chunk.file_type)
         and (not boost.found_in or holds_words(query, searchable_fields(chunk)[boost.found_in]))

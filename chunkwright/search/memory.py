@@ -92,7 +92,7 @@ class Memory:
         shared = np.bincount(rows, np.repeat(weights[: len(known)], counts), len(directions))
         by_words = shared / (lengths * np.sqrt(weights.sum() or 1))
         by_meaning = directions @ unit_rows((vector - centre)[None])[0]
-        return np.maximum(0, WORDS_SHARE * by_words + (1 - WORDS_SHARE) * by_meaning).astype(np.float32)
+        return np.asarray(np.maximum(0, WORDS_SHARE * by_words + (1 - WORDS_SHARE) * by_meaning), np.float32)
 
     def answered(self, chunk: Chunk) -> Answered:
         if (known := self._met.get(key := (chunk.id, chunk.file))) is None:

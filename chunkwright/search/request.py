@@ -63,8 +63,7 @@ class Cursor(NamedTuple):
     """Where a page of hits ended. It is plain data, so a store keeps nothing between pages."""
 
     first_k: int
-    bucket: int = 0
-    offset: int = 0  # hits of that bucket, or groups, already given
+    offset: int = 0  # hits, or groups, already given
     after: Position | None = None  # the last of them that came from the store's listing
 
 
@@ -75,14 +74,12 @@ def write_cursor(cursor: Cursor, request: SearchRequest) -> str:
 def read_cursor(text: str, request: SearchRequest) -> Cursor:
     with suppress(ValueError):
         match json.loads(urlsafe_b64decode(text)):
-            case [mark, int(first_k), int(bucket), int(offset), after] if (
-                mark == _fingerprint(request) and min(bucket, offset) >= 0
-            ):
+            case [mark, int(first_k), int(offset), after] if mark == _fingerprint(request) and offset >= 0:
                 match after:
                     case None:
-                        return Cursor(first_k, bucket, offset)
+                        return Cursor(first_k, offset)
                     case [int() | float() as place, str(doc_id), int(ordinal)]:
-                        return Cursor(first_k, bucket, offset, (place, doc_id, ordinal))
+                        return Cursor(first_k, offset, (place, doc_id, ordinal))
     raise UsageError("The cursor is not from this search. Repeat the query and options that gave it.")
 
 

@@ -10,7 +10,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, fields
 from functools import lru_cache
 from io import BytesIO
-from typing import NamedTuple, Self
+from typing import Any, NamedTuple, Self
 from zipfile import BadZipFile
 
 import numpy as np
@@ -82,7 +82,9 @@ def pool_of(
         if chunk.file not in of_file:
             of_file[chunk.file] = math.sqrt(pull[by_file].sum())
         signs = Signs(
-            *(scores.get(chunk.id, 0.0) for scores in (fused, keyword, vector)),
+            fused=fused.get(chunk.id, 0.0),
+            keyword=keyword.get(chunk.id, 0.0),
+            vector=vector.get(chunk.id, 0.0),
             length=math.log(max(1, chunk.tokens / FREE_TOKENS)),
             mapped=moved.get(chunk.id, 0.0),
             passage=math.sqrt(likeness[by_passage].sum()) if len(by_passage) else 0.0,
@@ -139,7 +141,7 @@ class Tuning:
 
     def to_bytes(self) -> bytes:
         arrays = {each.name: getattr(self.memory, each.name) for each in fields(Memory) if each.init}
-        own = {
+        own: dict[str, Any] = {
             "model": self.model,
             "asked": sorted(self.asked),
             "shifts": self.shifts,

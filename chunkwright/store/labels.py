@@ -47,11 +47,6 @@ def document_labels(record: DocumentRecord) -> list[str]:
     ]
 
 
-def required_labels(filters: Filters) -> list[list[str]]:
-    """As `required_facets`, with a group for each field of `meta`."""
-    return [*([label] for label in field_labels(filters.meta)), *required_facets(filters)]
-
-
 def required_facets(filters: Filters) -> list[list[str]]:
     """A chunk passes if it has a label from each of these groups. Titles are left to each store.
 

@@ -6,11 +6,11 @@ from itertools import count
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from chunkwright.chunking import embedded_text
 from chunkwright.model.account import block_characters
 from chunkwright.model.blocks import Block, Box, Cell, Table
 from chunkwright.model.chunk import Chunk
 from tests.chunking.making import chunked, chunks_of
+from tests.chunking.measuring import embedded_text
 
 FIRST_LETTER = 0x20000
 COUNTERS = [

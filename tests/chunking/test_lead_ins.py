@@ -4,9 +4,9 @@ from dataclasses import replace
 
 import pytest
 
-from chunkwright.chunking import embedded_text
 from chunkwright.model.blocks import Block
 from tests.chunking.making import ENOUGH, chunks_of, heading, paragraph
+from tests.chunking.measuring import embedded_text
 from tests.chunking.test_table_context import balanced
 
 LONG = f"{ENOUGH} {ENOUGH} {ENOUGH}."

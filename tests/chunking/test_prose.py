@@ -5,10 +5,10 @@ from dataclasses import replace
 import pytest
 
 from chunkwright import Document, split
-from chunkwright.chunking import embedded_text
 from chunkwright.model.blocks import Block, Box
 from chunkwright.model.errors import UsageError
 from tests.chunking.making import ORIGIN, chunks_of, heading, paragraph
+from tests.chunking.measuring import embedded_text
 
 SENTENCES = [f"第{number}句话到这里结束。" for number in range(10, 20)]
 

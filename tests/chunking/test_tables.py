@@ -1,6 +1,6 @@
-from chunkwright.chunking import embedded_text
 from chunkwright.model.blocks import Block, Box, Cell, Table
 from tests.chunking.making import ENOUGH, chunks_of, paragraph
+from tests.chunking.measuring import embedded_text
 
 
 def table(rows, caption="", page_of=lambda row: 1):

@@ -7,7 +7,7 @@ from fastapi import APIRouter, Body, Query
 from chunkwright.app.web import shapes
 from chunkwright.app.web.dependencies import Served
 from chunkwright.app.web.ids import DocId
-from chunkwright.app.web.uploading import SOURCE, _delete_old_upload
+from chunkwright.app.web.uploading import SOURCE, delete_old_upload
 
 router = APIRouter(tags=["documents"])
 
@@ -27,5 +27,5 @@ def remove_documents(
         uploads = service.library.scoped(where).scoped({"$source": SOURCE}).status().documents
         report = service.library.remove(where=where)
         for record in uploads:
-            _delete_old_upload(service, record)
+            delete_old_upload(service, record)
     return {"removed": len(report.outcomes)}

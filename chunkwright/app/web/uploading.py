@@ -62,7 +62,7 @@ def upload_document(
         except ReadError as error:
             raise HTTPException(422, f"{name}: {error}") from None
         if earlier:
-            _delete_old_upload(service, earlier)
+            delete_old_upload(service, earlier)
     return record.to_json()
 
 
@@ -72,7 +72,7 @@ def delete_document(service: Served, doc_id: DocId) -> None:
     with service.writing:
         record = service.library.document(doc_id)
         service.library.remove(where={"$doc_id": doc_id})
-        _delete_old_upload(service, record)
+        delete_old_upload(service, record)
 
 
 def _fields(text: str) -> Meta:
@@ -90,7 +90,7 @@ def _remembered(record: DocumentRecord) -> dict[str, Any]:
     }
 
 
-def _delete_old_upload(service: Service, record: DocumentRecord) -> None:
+def delete_old_upload(service: Service, record: DocumentRecord) -> None:
     """Earlier releases kept an upload as a file of its own name, and ingested that."""
     if record.source == SOURCE and Path(record.path).parent == (service.data / SOURCE).resolve():
         Path(record.path).unlink(missing_ok=True)
