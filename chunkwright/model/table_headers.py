@@ -11,6 +11,7 @@ MOST_HEADER_ROWS = 4  # of a header that is told by its merged cells
 # A round number may head a column, as a size or a limit. One that is exact to the unit was counted.
 _AMOUNT = re.compile(r"[$€£¥￥(\-− ]*\d{1,3}(?:,\d{3})+(?:\.\d+|(?<!00))\)?(?: ?[元股户人]|$)")
 _NUMBER = re.compile(r"(?!(?:19|20)\d\d$)[$€£¥￥(\-− ]*\d[\d,.]*[%)]*")
+_ROW_NUMBER = re.compile(r"((?:\d{1,3}\.)*)(\d{1,3})")
 _ANSWERS = frozenset(("是", "否", "无", "不适用"))
 _SENTENCE = re.compile(r".{20,}。|.{80,}[a-z]\.", re.DOTALL)
 
@@ -34,7 +35,7 @@ def with_true_header(table: Table) -> Table:
     if not count or not rows:
         return table
     data = [at for at, row in enumerate(rows[:count]) if any(is_amount(cell.text) for cell in row)]
-    if _is_pairs(rows):
+    if _is_pairs(rows) or (count == 1 and _begins_numbering(rows)):
         count = 0
     elif data:
         count = data[0]
@@ -78,6 +79,15 @@ def _merged_depth(table: Table) -> int:
             break
         depth += 1
     return depth
+
+
+def _begins_numbering(rows: list[list[Cell]]) -> bool:
+    """The first row is an item, as 1.01 is above 1.02 and 1.03. A row of figures alone may number columns."""
+    found = [number for row in rows if row and (number := _ROW_NUMBER.fullmatch(row[0].text))]
+    is_series = (
+        len(found) == 3 and len({(number[1], int(number[2]) - at) for at, number in enumerate(found)}) == 1
+    )
+    return is_series and any(cell.text and not _NUMBER.fullmatch(cell.text) for cell in rows[0][1:])
 
 
 def _is_pairs(rows: list[list[Cell]]) -> bool:
