@@ -6,6 +6,7 @@ import zlib
 from collections.abc import Iterable
 from contextlib import suppress
 from functools import cached_property
+from io import BytesIO
 from itertools import islice
 from urllib.parse import unquote
 from zipfile import BadZipFile, ZipFile
@@ -19,14 +20,9 @@ UNPACKING_ERRORS = (BadZipFile, zlib.error, EOFError, NotImplementedError, OSErr
 # Tens of thousands of pages of text, yet a bound on what a small archive can make us unpack.
 MAX_PART_BYTES = 256 << 20
 
-# Word's "Strict" flavour has the same elements under other namespaces.
-_STRICT = b'"http://purl.oclc.org/ooxml/'
-_STRICT_SCHEMAS = (
-    b"wordprocessingml/main",
-    b"drawingml/main",
-    b"officeDocument/math",
-    b"officeDocument/relationships",
-)
+# The "Strict" flavour has the same elements under other namespaces.
+_STRICT = re.compile(rb'"http://purl\.oclc\.org/ooxml/(\w+)/')
+_PERCENTAGE = re.compile(rb'( (?:val|amt|baseline|fontScale|lnSpcReduction)=")(-?\d{1,6}(?:\.\d+)?)%"')
 _NUMBER = re.compile(r"-?\d{0,12}\.?\d{1,12}")
 Element = etree._Element
 RELATION = "{http://schemas.openxmlformats.org/officeDocument/2006/relationships}"
@@ -54,15 +50,11 @@ class ArchivePart:
     def root(self) -> Element | None:
         if (data := self.content()) is None:
             return None
-        if _STRICT in data:
-            for schema in _STRICT_SCHEMAS:
-                usual = b'"http://schemas.openxmlformats.org/' + schema.replace(b"/", b"/2006/")
-                data = data.replace(_STRICT + schema, usual)
         parser = etree.XMLParser(
             resolve_entities=False, no_network=True, remove_comments=True, remove_pis=True
         )
         try:
-            root = etree.fromstring(data, parser)
+            root = etree.fromstring(_transitional(data), parser)
         except etree.XMLSyntaxError as error:
             raise ReadError(f"corrupt: {self._name} is not well-formed XML") from error
         if root.getroottree().docinfo.internalDTD is not None:
@@ -98,6 +90,26 @@ class ArchivePart:
                 kind = relation.get("Type", "").rpartition("/")[2]
                 relations[relation.get("Id", "")] = (kind, ArchivePart(self._archive, target.lstrip("/")))
         return relations
+
+
+def transitional_copy(archive: ZipFile) -> BytesIO | None:
+    """Of a Strict archive, for a library that knows only the usual namespaces."""
+    if not _STRICT.search(ArchivePart(archive, "_rels/.rels").content() or b""):
+        return None
+    with ZipFile(copy := BytesIO(), "w") as written:
+        for name in dict.fromkeys(archive.namelist()):
+            is_markup = name.lower().endswith((".xml", ".rels"))
+            written.writestr(
+                name, _transitional(ArchivePart(archive, name).content() or b"") if is_markup else b""
+            )
+    return copy
+
+
+def _transitional(markup: bytes) -> bytes:
+    markup, is_strict = _STRICT.subn(rb'"http://schemas.openxmlformats.org/\1/2006/', markup)
+    if not is_strict:
+        return markup
+    return _PERCENTAGE.sub(lambda found: b'%s%d"' % (found[1], float(found[2]) * 1000), markup)
 
 
 def office_author(archive: ZipFile) -> str:

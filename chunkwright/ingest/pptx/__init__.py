@@ -10,7 +10,14 @@ from pptx.package import Package
 from pptx.slide import Slide
 
 from chunkwright.ingest.office.builder import DocumentBuilder
-from chunkwright.ingest.office.package import RELATION, UNPACKING_ERRORS, ArchivePart, is_on, office_author
+from chunkwright.ingest.office.package import (
+    RELATION,
+    UNPACKING_ERRORS,
+    ArchivePart,
+    is_on,
+    office_author,
+    transitional_copy,
+)
 from chunkwright.ingest.office.shapes import shape_blocks
 from chunkwright.ingest.office.text import body_text, paragraphs
 from chunkwright.ingest.office.theme import Palette
@@ -36,12 +43,11 @@ _FURNITURE: dict[str, AsideReason] = {
 def read_pptx(path: Path, options: ReadOptions, share: Share = alone) -> Document:
     try:
         # Not through `Presentation`, which refuses shows and templates, and renames the slides' parts.
-        main = Package.open(str(path)).presentation_part
+        with ZipFile(path) as archive:
+            main = Package.open(transitional_copy(archive) or str(path)).presentation_part
         entries = main.presentation.element.findall("{*}sldIdLst/{*}sldId")
     except _DAMAGE as error:
-        raise ReadError(
-            "corrupt: the presentation is damaged or Strict Open XML; save it as .pptx"
-        ) from error
+        raise ReadError("corrupt: the presentation is damaged") from error
     content, title, repeated = DocumentBuilder(), "", set[str]()
     with ZipFile(path) as archive:
         content.author = office_author(archive)
