@@ -4,6 +4,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from chunkwright.ingest import limits
+from chunkwright.ingest.decryption import decrypted
 from chunkwright.ingest.formats import (
     BY_EXTENSION,
     FORMATS,
@@ -39,14 +40,15 @@ __all__ = [
 
 def read_document(path: Path, options: ReadOptions, share: Share = alone) -> Document:
     """Raises ReadError, whose message begins with the cause: corrupt, encrypted, empty, too large…"""
-    try:
-        reader = _choose_reader(path, options.pages)
-    except OSError as error:
-        raise ReadError(f"unreadable: {error.strerror or error}") from error
-    try:
-        document = reader(path, options, share)
-    except RecursionError as error:
-        raise ReadError(limits.TOO_DEEP) from error
+    with decrypted(path, options.password) as plain:
+        try:
+            reader = _choose_reader(plain, options.pages)
+        except OSError as error:
+            raise ReadError(f"unreadable: {error.strerror or error}") from error
+        try:
+            document = reader(plain, options, share)
+        except RecursionError as error:
+            raise ReadError(limits.TOO_DEEP) from error
     if not includes_first(options.pages):  # what opens a later page is no title
         document = replace(document, title="")
     if options.ocr == "images" and any(block.image for block in document.blocks):

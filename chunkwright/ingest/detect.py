@@ -29,9 +29,15 @@ _HTML = re.compile(
     re.IGNORECASE | re.DOTALL,
 )
 _MIME = re.compile(rb"(?:[\w-]+:.*\n(?:[ \t].*\n)*){,200}?(?:mime-version|subject):", re.IGNORECASE)
+# Office 2003's XML, and Word's whole package as one XML file. One with a doctype could declare entities.
+_OFFICE_XML = re.compile(
+    rb"(?:<\?[^>]*>\s*|<!--(?:(?!-->).)*-->\s*)*<(?:\w+:)?(?:(?P<xls>Workbook)|(?P<doc>wordDocument|package))"
+    rb"\s[^>]*schemas[.-]microsoft",
+    re.DOTALL,
+)
 _CONTROL_BYTE = re.compile(rb"[\x01-\x08\x0e-\x19]")
-# Web applications export HTML and tab-separated text under these names, and Office opens them.
-_EXPORT_SUFFIXES = (".doc", ".xls")
+# Web applications export HTML, MIME and delimited text under these names, and Office opens them.
+_EXPORT_SUFFIXES = (".doc", ".xls", ".wps", ".et")
 # Under one of these names, HTML is the sign-in or error page that came instead of the file.
 _NEVER_HTML = (".pdf", ".docx", ".docm", ".xlsx", ".xlsm", ".pptx", ".png", ".jpg", ".jpeg", ".tif", ".tiff")
 
@@ -58,6 +64,8 @@ def content_format(path: Path, text_format: str | None) -> str:
     if text_format:
         return text_format
     suffix = path.suffix.lower()
+    if office := _OFFICE_XML.match(start):
+        return office.lastgroup or ""
     if _MIME.match(start):
         return "mht" if suffix in _EXPORT_SUFFIXES else "eml"
     has_pdf_header = b"%PDF-" in head[: _PDF_HEADER_WITHIN + len(b"%PDF-")]
@@ -65,7 +73,7 @@ def content_format(path: Path, text_format: str | None) -> str:
         return "web page" if suffix in _NEVER_HTML else "html"
     if has_pdf_header:
         return "pdf"
-    return "csv" if suffix in _EXPORT_SUFFIXES and _is_tab_separated(head) else "unknown"
+    return "csv" if suffix in _EXPORT_SUFFIXES and _has_rows(head, suffix in (".xls", ".et")) else "unknown"
 
 
 def has_signature(head: bytes) -> bool:
@@ -74,11 +82,14 @@ def has_signature(head: bytes) -> bool:
     return head.startswith((b"%PDF-", b"{\\rtf", OLE_SIGNATURE, *ZIP_SIGNATURES, *pictures))
 
 
-def _is_tab_separated(head: bytes) -> bool:
+def _has_rows(head: bytes, is_sheet: bool) -> bool:
     """A title or a note may stand on a line of its own, but most lines are rows."""
     if _CONTROL_BYTE.search(head) and not head.startswith((b"\xff\xfe", b"\xfe\xff")):
         return False
     lines = [line for line in head.replace(b"\0", b"").splitlines() if line.strip()]
+    commas = [line.count(b",") for line in lines if b"," in line] if is_sheet and lines[1:] else []
+    if 2 * max(map(commas.count, set(commas)), default=0) > len(lines):
+        return True
     return 2 * sum(b"\t" in line.lstrip() for line in lines) >= len(lines) > 0
 
 
@@ -97,6 +108,8 @@ def _zip_format(path: Path) -> str:
                 return _OPEN_DOCUMENT_FORMATS[media[1]]
     except (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError, ValueError) as error:
         raise ReadError("corrupt: the file is cut short or damaged") from error
+    if "xl/workbook.bin" in names:
+        return "xlsb"
     if "META-INF/container.xml" in names:
         return "epub"
     found = (kind for folder, kind in _ZIP_FOLDERS.items() if any(name.startswith(folder) for name in names))
@@ -109,8 +122,6 @@ def _ole_format(path: Path) -> str:
 
     try:
         with path.open("rb") as file, olefile.OleFileIO(file) as container:
-            if container.exists("EncryptedPackage"):
-                raise ReadError("encrypted: open it in Office and save a copy without the password")
             return next((kind for name, kind in OLE_STREAMS.items() if container.exists(name)), "unknown")
     except (OSError, ValueError, LookupError, OverflowError, struct.error) as error:
         raise ReadError("corrupt: the file is cut short or damaged") from error

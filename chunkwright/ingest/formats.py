@@ -47,17 +47,28 @@ class Format(NamedTuple):
 _ARCHIVED = "pictures.archive:ArchivedPictures"
 _MAILED = "mail.pictures:MailPictures"
 _FRAMES = "image:FramePictures"
+# WPS saves Office's formats under its own extensions. Graphviz and gettext have .dot and .pot too.
+_CONVERTED = {
+    "doc": ".doc .wps .wpt",
+    "rtf": ".rtf",
+    "odt": ".odt .ott",
+    "xls": ".xls .xlt .et .ett",
+    "xlsb": ".xlsb",
+    "ods": ".ods .ots",
+    "ppt": ".ppt .pps .dps .dpt",
+    "odp": ".odp .otp",
+}
 
 # By the name that `content_format` gives, and that the reader puts in `Document.file_type`.
 FORMATS = {
     "pdf": Format("pdf:read_pdf", ".pdf", _PDF, "pdf.embedded_pictures:EmbeddedPictures"),
-    "docx": Format("docx:read_docx", ".docx .docm", _PACKED, _ARCHIVED),
+    "docx": Format("docx:read_docx", ".docx .docm .dotx .dotm", _PACKED, _ARCHIVED),
     **{
-        name: Format("legacy:read_legacy", f".{name}", _LIBREOFFICE, "legacy:ConvertedPictures")
-        for name in ("doc", "rtf", "odt", "xls", "ods", "ppt", "odp")
+        name: Format("legacy:read_legacy", extensions, _LIBREOFFICE, "legacy:ConvertedPictures")
+        for name, extensions in _CONVERTED.items()
     },
-    "xlsx": Format("sheets.xlsx:read_xlsx", ".xlsx .xlsm", _PACKED, _ARCHIVED),
-    "pptx": Format("pptx:read_pptx", ".pptx .pptm .ppsx", _PACKED, _ARCHIVED),
+    "xlsx": Format("sheets.xlsx:read_xlsx", ".xlsx .xlsm .xltx .xltm", _PACKED, _ARCHIVED),
+    "pptx": Format("pptx:read_pptx", ".pptx .pptm .ppsx .ppsm .potx .potm", _PACKED, _ARCHIVED),
     "csv": Format("sheets.delimited:read_csv", ".csv .tsv", _LIGHT, is_text=True),
     "html": Format("html:read_html", ".html .htm .xhtml .shtml", _LIGHT, is_text=True),
     "markdown": Format("markdown:read_markdown", ".md .markdown", _LIGHT, is_text=True),

@@ -128,7 +128,7 @@ class ReadOptions(StoreReadOptions):
         clean=_encoding,
         remembered=True,
     )
-    password: str | None = option(None, "Opens encrypted PDF files.", "TEXT", secret=True)
+    password: str | None = option(None, "Opens encrypted PDF, Office and ZIP files.", "TEXT", secret=True)
     images: str | None = option(
         None, "Save the pictures there, under their placeholders' names.", "DIR", clean=_place
     )

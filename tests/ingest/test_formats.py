@@ -30,7 +30,7 @@ def test_the_content_decides_the_format(tmp_path, fixture, name, expected):
         ("a.pdf", b"just words", "^corrupt"),
         ("a.pdf", b"<!DOCTYPE html><p>Sign in", "^corrupt: the content is a web page"),
         ("a.docx", CONTRACT[:2000], "^corrupt"),
-        ("a.docx", compound_file({"EncryptedPackage": b"x"}), "^encrypted"),
+        ("a.docx", compound_file({"EncryptedPackage": b"x"}), "^encrypted.*rights"),
         ("a.log", b"just words", "^unsupported"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",

@@ -4,42 +4,50 @@ from dataclasses import replace
 from functools import lru_cache, partial
 from io import BytesIO
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
 from chunkwright.ingest.formats import reader_of
 from chunkwright.ingest.legacy.libreoffice import checked_format, convert, safe_stem
+from chunkwright.ingest.legacy.office_xml import without_private_parts
 from chunkwright.ingest.limits import check_limits
+from chunkwright.ingest.memory_files import memory_file
 from chunkwright.ingest.pictures.archive import ArchivedPictures
+from chunkwright.model.account import count_characters
+from chunkwright.model.blocks import SetAside
 from chunkwright.model.document import Document
 from chunkwright.model.options import ReadOptions
 from chunkwright.model.sharing import Share, alone
 
 _MODERN = {
     **dict.fromkeys(("doc", "rtf", "odt"), "docx"),
-    **dict.fromkeys(("xls", "ods"), "xlsx"),
+    **dict.fromkeys(("xls", "xlsb", "ods"), "xlsx"),
     **dict.fromkeys(("ppt", "odp"), "pptx"),
 }
+_latest_conversion = lru_cache(maxsize=1)(convert)  # a file is opened again for each of its pictures
 
 
 class _Converted(NamedTuple):
     original_format: str
     content: bytes
+    set_aside: tuple[SetAside, ...]  # before the conversion
 
 
 def read_legacy(path: Path, options: ReadOptions, share: Share = alone) -> Document:
-    file_format, content = _converted(path)
+    file_format, content, taken = _converted(path)
     reader = reader_of(_MODERN[file_format])
     if file_format == "ods":
         from chunkwright.ingest.sheets.filters import buttonless_filters
         from chunkwright.ingest.sheets.xlsx import read_xlsx
 
         reader = partial(read_xlsx, filters=buttonless_filters(path))
-    with TemporaryDirectory(prefix="chunkwright-") as folder:
-        modern = Path(folder, f"{safe_stem(path)}.{_MODERN[file_format]}")  # the name helps to find the title
-        modern.write_bytes(content)
+    # The name helps to find the title.
+    with memory_file(f"{safe_stem(path)}.{_MODERN[file_format]}", content) as modern:
         check_limits(modern)
-        return replace(reader(modern, options, share), file_type=file_format)
+        document = reader(modern, options, share)
+    read = document.characters_read + count_characters(*(aside.text for aside in taken))
+    return replace(
+        document, file_type=file_format, set_aside=document.set_aside + taken, characters_read=read
+    )
 
 
 class ConvertedPictures(ArchivedPictures):
@@ -48,11 +56,7 @@ class ConvertedPictures(ArchivedPictures):
 
 
 def _converted(path: Path) -> _Converted:
-    facts = path.stat()
-    return _latest_conversion(path, (facts.st_ino, facts.st_size, facts.st_ctime_ns))
-
-
-@lru_cache(maxsize=1)  # a file is opened again for each of its pictures
-def _latest_conversion(path: Path, version: tuple[int, ...]) -> _Converted:
     file_format = checked_format(path)
-    return _Converted(file_format, convert(path, file_format, _MODERN[file_format]))
+    content, taken = without_private_parts(path.read_bytes())
+    modern = _latest_conversion(content, safe_stem(path), file_format, _MODERN[file_format])
+    return _Converted(file_format, modern, taken)

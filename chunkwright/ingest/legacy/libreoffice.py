@@ -22,13 +22,12 @@ _PROGRAMS = ("soffice", "libreoffice", "/Applications/LibreOffice.app/Contents/M
 _COMPONENTS = {"docx": "writer", "xlsx": "calc", "pptx": "impress"}
 _SETTINGS = Path(__file__).with_name("settings.xcu")
 _LONGEST_STEM_BYTES = 240
-_ENCRYPTED = "encrypted: open it in Office and save a copy without the password"
+_ENCRYPTED = "encrypted OpenDocument files are not read; save it as .docx, .xlsx or .pptx"
 _DAMAGED = "corrupt: the file is cut short or damaged"
 _WORD_SIGNATURES = (b"\xec\xa5", b"\xdc\xa5")  # Word 97 and later; Word 6 and 95
-_WORD_FLAGS, _WORD_IS_ENCRYPTED = 11, 0x01
 
 
-def convert(path: Path, file_format: str, modern_format: str) -> bytes:
+def convert(content: bytes, stem: str, file_format: str, modern_format: str) -> bytes:
     package = f"libreoffice-{_COMPONENTS[modern_format]}"
     if (program := next(filter(None, map(shutil.which, _PROGRAMS)), None)) is None:
         raise ReadError(
@@ -42,10 +41,10 @@ def convert(path: Path, file_format: str, modern_format: str) -> bytes:
             made.mkdir(parents=True)
         shutil.copyfile(_SETTINGS, profile / "user" / "registrymodifications.xcu")
         # A copy has the true extension and no neighbours, and no lock file lands among the user's files.
-        copy = shutil.copyfile(path, source / f"{safe_stem(path)}.{file_format}")
+        (copy := source / f"{stem}.{file_format}").write_bytes(content)
         command = [program, f"-env:UserInstallation={profile.as_uri()}", "--headless", "--norestore"]
         command += ["--convert-to", modern_format, "--outdir", str(out), copy.as_uri()]
-        status = _run(command, folder, LEAST_SECONDS + SECONDS_PER_MEGABYTE * copy.stat().st_size / 1e6)
+        status = _run(command, folder, LEAST_SECONDS + SECONDS_PER_MEGABYTE * len(content) / 1e6)
         if status or (result := next(out.glob(f"*.{modern_format}"), None)) is None:
             raise ReadError(
                 f"corrupt: LibreOffice cannot open it. It is damaged or has a password, or {package} "
@@ -72,9 +71,9 @@ def checked_format(path: Path) -> str:
     """LibreOffice gives no reason for a failure, and reads a damaged file as plain text."""
     file_format = content_format(path, None)
     try:
-        if file_format in MAIN_STREAMS.values():
+        if olefile.isOleFile(str(path)):
             _check_compound(path)
-        elif file_format != "rtf":
+        elif file_format in ("odt", "ods", "odp"):
             with ZipFile(path) as archive:
                 if b"encryption-data" in archive.read("META-INF/manifest.xml"):
                     raise ReadError(_ENCRYPTED)
@@ -91,5 +90,3 @@ def _check_compound(path: Path) -> None:
             raise ReadError(_DAMAGED)
         if stream == "WordDocument" and not content.startswith(_WORD_SIGNATURES):
             raise ReadError(_DAMAGED)
-        if stream == "WordDocument" and content[_WORD_FLAGS] & _WORD_IS_ENCRYPTED:
-            raise ReadError(_ENCRYPTED)

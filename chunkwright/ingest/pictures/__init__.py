@@ -6,6 +6,7 @@ from pathlib import Path
 from pkgutil import resolve_name
 from typing import NamedTuple, Protocol
 
+from chunkwright.ingest.decryption import decrypted
 from chunkwright.ingest.formats import FORMATS
 from chunkwright.model.blocks import Block
 from chunkwright.model.document import Document
@@ -45,7 +46,8 @@ class LinkedPictures:
 def open_pictures(file_type: str, path: Path, options: ReadOptions) -> Pictures:
     if file_type not in FORMATS or not (source := FORMATS[file_type].pictures):
         return LinkedPictures()
-    pictures: Pictures = resolve_name(f"chunkwright.ingest.{source}")(path, options)
+    with decrypted(path, options.password) as plain:  # those of Office files open theirs at once
+        pictures: Pictures = resolve_name(f"chunkwright.ingest.{source}")(plain, options)
     return pictures
 
 

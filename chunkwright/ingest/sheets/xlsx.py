@@ -51,8 +51,6 @@ def read_xlsx(
         main = next(
             iter(ArchivePart(archive).related("officeDocument")), ArchivePart(archive, "xl/workbook.xml")
         )
-        if "xl/workbook.bin" in archive.namelist():
-            raise ReadError("unsupported: the content is xlsb; save it as .xlsx")
         if main.root is None:
             raise ReadError("corrupt: the archive holds no workbook")
         try:
