@@ -73,7 +73,8 @@ class Grid:
             raise UsageError("The store has no vectors to weigh keywords against. Give --models as well.")
         if is_given := any((self.budgets, self.strategies, self.models, self.weights)):
             budgets, strategies = self.budgets or [current.max_tokens], self.strategies or [current.strategy]
-            setups = [Setup(*each) for each in product(budgets, strategies, self.models or [current.model])]
+            models: Iterable[str | None] = self.models or [current.model]
+            setups = [Setup(*each) for each in product(budgets, strategies, models)]
         else:
             setups = _near(current)
         weights = self.weights or ([weight] if is_given else DEFAULT_WEIGHTS)
