@@ -36,7 +36,7 @@ services:
       retries: 30
 
   opensearch:
-    image: opensearchproject/opensearch:3.5.0
+    image: opensearchproject/opensearch:3.7.0
     restart: unless-stopped
     environment:
       discovery.type: single-node

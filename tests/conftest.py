@@ -13,7 +13,7 @@ from chunkwright import Library
 from chunkwright.store import ServerAuth, open_store
 from chunkwright.store.location import parse_server
 from tests.files import write_docx
-from tests.servers.doubles import ElasticDouble, KnnPluginDouble
+from tests.servers.doubles import ElasticDouble, KnnPluginDouble, ServerlessDouble
 from tests.servers.elastic_schema import VERSIONS, load_schema
 from tests.servers.opensearch import running_opensearch
 from tests.servers.relay import Relay
@@ -75,8 +75,8 @@ def start_relay(opensearch_url, request):
     relays = []
 
     def start(kind, tls=None):
-        if kind == "elasticsearch":
-            relays.append(ElasticDouble(opensearch_url, request.getfixturevalue("elastic_schemas"), tls))
+        if double := {"elasticsearch": ElasticDouble, "serverless": ServerlessDouble}.get(kind):
+            relays.append(double(opensearch_url, request.getfixturevalue("elastic_schemas"), tls))
         else:
             relays.append({"opensearch": Relay, "knn-plugin": KnnPluginDouble}[kind](opensearch_url, tls))
         return relays[-1]

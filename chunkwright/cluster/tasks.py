@@ -117,7 +117,7 @@ def require_server(locations: Sequence[str]) -> None:
 
 def store_name(locations: Sequence[str], auth: ServerAuth | None) -> str:
     """The index, and a mark of its server that is the same by whichever URL that is reached."""
-    from chunkwright.store.server.elastic import cluster_id
+    from chunkwright.store.server.mark import server_mark
 
     location = parse_server(locations, auth or ServerAuth())
-    return f"{location.index}.{digest(cluster_id(location))[:8]}"
+    return f"{location.index}.{digest(server_mark(location))[:8]}"

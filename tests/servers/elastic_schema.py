@@ -40,7 +40,7 @@ class Schema:
         self._types = {_key(definition["name"]): definition for definition in model["types"]}
         routes = [(url, endpoint) for endpoint in model["endpoints"] for url in endpoint["urls"]]
         self._routes = [
-            (re.compile(re.sub(r"{\w+}", "[^/_][^/]*", url["path"])), url["methods"], endpoint["request"])
+            (re.compile(re.sub(r"{\w+}", "[^/_][^/]*", url["path"])), url["methods"], endpoint)
             for url, endpoint in routes
             if endpoint.get("request")
         ]
@@ -52,15 +52,14 @@ class Schema:
             return [f"{self._version}: {request.method} {request.path}: {mismatch}"]
         return []
 
+    def endpoint(self, request):
+        routes = (route for route in self._routes if request.method in route[1])
+        return next((endpoint for path, _, endpoint in routes if path.fullmatch(request.path)), None)
+
     def _check_request(self, request):
-        names = [
-            name
-            for path, methods, name in self._routes
-            if request.method in methods and path.fullmatch(request.path)
-        ]
-        if not names:
+        if not (endpoint := self.endpoint(request)):
             raise Mismatch("no such endpoint")
-        definition = self._types[_key(names[0])]
+        definition = self._types[_key(endpoint["request"])]
         for name, text in request.query.items():
             # In a URL every value is text.
             value = json.loads(text) if re.fullmatch(r"true|false|\d+", text) else text

@@ -5,13 +5,13 @@ import re
 from chunkwright.model.errors import StoreError
 from chunkwright.store.location import ServerLocation
 from chunkwright.store.server.connection import Connection
-from chunkwright.store.server.elastic import ElasticConnection, describe_server
+from chunkwright.store.server.elastic import ElasticConnection, Server, describe_server
 from chunkwright.store.server.indices import Home, Indices
 from chunkwright.store.server.store import ServerStore
 from chunkwright.store.server.writer_aliases import PinnedConnection
 
-# Filtered k-NN on the Lucene engine came with OpenSearch 2.4.
-OLDEST = {"Elasticsearch": (8, 12), "OpenSearch": (2, 4)}
+# Before 2.17, OpenSearch's k-NN fails on a filter that it must rewrite, such as an empty `terms`.
+OLDEST = {"Elasticsearch": (8, 12), "OpenSearch": (2, 17)}
 
 
 def open_server_store(location: ServerLocation, *, create: bool, home: Home | None = None) -> ServerStore:
@@ -25,10 +25,10 @@ def open_server_store(location: ServerLocation, *, create: bool, home: Home | No
         raise
 
 
-def connect(location: ServerLocation) -> Connection:
-    product, version = describe_server(location)
+def connect(location: ServerLocation, server: Server | None = None) -> Connection:
+    product, version, _ = server or describe_server(location)
     oldest = OLDEST[product]
-    if tuple(map(int, re.findall(r"\d+", version)[:2])) < oldest:
+    if (numbers := re.findall(r"\d+", version)) and tuple(map(int, numbers[:2])) < oldest:
         raise StoreError(
             f"{location} is on {product} {version}. Chunkwright needs {oldest[0]}.{oldest[1]} or later."
         )

@@ -3,12 +3,14 @@
 from collections.abc import Iterable, Iterator, Sequence
 
 from chunkwright.model.chunk import Chunk
+from chunkwright.store.batches import batched
 from chunkwright.store.codec import Json, dump_json
-from chunkwright.store.protocol import KeyedVectors
+from chunkwright.store.protocol import KeyedVectors, Vectors
 from chunkwright.store.server import queries
 from chunkwright.store.server.connection import Connection, Refused, Unavailable
 from chunkwright.store.server.indices import Indices
 from chunkwright.store.server.mapping import chunk_key, chunk_source
+from chunkwright.store.server.vector_fields import INDEXED_VECTOR, decode_vector
 
 Generation = tuple[str, int]  # of a document
 
@@ -43,6 +45,18 @@ class ChunkIndex:
     def read(self, generation: Generation, *conditions: Json, fields: Sequence[str] = ()) -> list[Json]:
         query = queries.in_generation(*generation, *conditions)
         return list(queries.all_hits(self._connection, self._alias, query, "ordinal", fields))
+
+    def vectors(self, sources: Sequence[Json]) -> list[Vectors]:
+        """Where OpenSearch gives 1 for a vector that it left out of a source, its index has the real one."""
+        masked = {each["vector_key"] for each in sources if not isinstance(each["vector"], str | list)}
+        indexed = {}
+        for keys in batched(masked, queries.PAGE_SIZE):
+            search = queries.vectors_by_key(keys) | {"script_fields": INDEXED_VECTOR}
+            [hits] = queries.run_searches(self._connection, self._alias, [search])
+            indexed |= {hit["_source"]["vector_key"]: hit["fields"]["indexed"] for hit in hits}
+        if masked - indexed.keys():
+            raise Unavailable(f"{self._connection.location} changed while its vectors were read. Try again.")
+        return [decode_vector(indexed.get(each["vector_key"], each["vector"])) for each in sources]
 
     def count_vectors(self, generation: Generation) -> int:
         body = {"query": queries.in_generation(*generation, queries.HAS_VECTOR)}

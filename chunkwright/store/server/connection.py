@@ -1,6 +1,7 @@
 """What the store needs of a server's client, with every failure as a `StoreError`."""
 
-from collections.abc import Callable, Iterable
+import random
+from collections.abc import Callable, Iterable, Iterator
 from time import monotonic, sleep
 from typing import Any, Protocol, TypeVar
 
@@ -20,9 +21,12 @@ BULK_OPTIONS: dict[str, Any] = {
 }
 # A node that is shutting down gives these with status 500.
 _CLOSING = ("node_closed_exception", "already_closed_exception", "task_cancelled_exception")
-_AWAY = (502, 503, 504)  # from a node that is starting, or a proxy in front of it
+AWAY = (502, 503, 504)  # from a node that is starting, or a proxy in front of it
 OUTAGE_SECONDS = 90  # a node restarts and recovers its shards within this
 PAUSE_SECONDS = 1.0
+BUSY_PAUSES = (0.1, 0.3, 1.0, 3.0, 6.0)  # in seconds, at most
+# The failure of one shard, or of one item of `_mget`, has no status of its own.
+_BUSY = ("es_rejected_execution_exception", "rejected_execution_exception", "circuit_breaking_exception")
 
 Result = TypeVar("Result")
 
@@ -37,7 +41,7 @@ class Connection(Protocol):
         """Write to an alias that must exist, and return the items that the server refused."""
 
     def vector_kind(self) -> str:
-        """The best of `vector_fields.VECTOR_FIELDS` that this server has."""
+        """The best of `vector_fields.VECTOR_FIELDS` that this product has, given its plugins."""
 
     def close(self) -> None: ...
 
@@ -54,7 +58,6 @@ class Refused(StoreError):
         details = error if isinstance(error, dict) else {}
         self.status = status
         self.kind = details.get("type")
-        self.is_closing = self.kind in _CLOSING
         # The same document would be refused again, however well the server is.
         self.is_about_content = status in (400, 413) and self.kind != "index_closed_exception"
         cause = (details.get("root_cause") or [details])[0]
@@ -62,7 +65,10 @@ class Refused(StoreError):
             reason = "it needs a valid API key, or user name and password"
         else:
             reason = cause.get("reason") or self.kind or "it gave no reason"
-        if "flood-stage" in reason or "read-only / allow delete" in reason:
+        is_full = "flood-stage" in reason or "read-only / allow delete" in reason
+        self.is_busy = (status == 429 or cause.get("type") in _BUSY) and not is_full
+        self.is_passing = self.is_busy or status in AWAY or self.kind in _CLOSING
+        if is_full:
             reason = f"{reason.rstrip(';')}. The server's disk is full. Make room and run again."
         message = f"{location} refused a request (HTTP {status}): {reason}"
         for value in location.headers.values():  # a proxy may quote the request
@@ -80,6 +86,36 @@ def unreachable(location: ServerLocation, cause: object, *, tls: bool) -> StoreE
     return kind(f"{', '.join(location.nodes)} cannot be reached: {str(cause).rstrip('.')}.{advice}")
 
 
+def retry_while_busy(location: ServerLocation, send: Callable[[], Json]) -> Json:
+    """Sends a request again where the server had no room for it, or for a part of it."""
+
+    def whole_answer() -> Json:
+        answer = send()
+        for refusal in _refused_parts(location, answer):
+            if refusal.is_busy:
+                raise refusal
+        return answer
+
+    for pause in BUSY_PAUSES:
+        try:
+            return whole_answer()
+        except Refused as refusal:
+            if not refusal.is_busy:
+                raise
+        sleep(pause * random.SystemRandom().uniform(0.5, 1))  # or all who were refused would return together
+    return whole_answer()
+
+
+def _refused_parts(location: ServerLocation, answer: Json) -> Iterator[Refused]:
+    items = answer.get("responses") or answer.get("docs")
+    # An answer by index, as of `_mapping`, has these keys for indices of those names.
+    for part in items if isinstance(items, list) else [answer]:
+        if "error" in part:
+            yield Refused(location, part.get("status", 500), part)
+        for failure in part.get("_shards", {}).get("failures", []):
+            yield Refused(location, 500, {"error": failure.get("reason")})
+
+
 def retry_through_outage(attempt: Callable[[], Result]) -> Result:
     """`attempt` must be safe to repeat from its start, wherever it was cut off."""
     deadline = None
@@ -88,7 +124,7 @@ def retry_through_outage(attempt: Callable[[], Result]) -> Result:
             return attempt()
         except (Unavailable, Refused) as error:
             deadline = deadline or monotonic() + OUTAGE_SECONDS
-            is_final = isinstance(error, Refused) and error.status not in _AWAY and not error.is_closing
-            if is_final or monotonic() >= deadline:
+            may_pass = not isinstance(error, Refused) or error.is_passing
+            if not may_pass or monotonic() >= deadline:
                 raise
         sleep(PAUSE_SECONDS)

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from contextlib import closing, contextmanager
-from typing import Any
+from typing import Any, NamedTuple
 
 from elasticsearch import ApiError, Elasticsearch, SSLError, TransportError, UnsupportedProductError
 from elasticsearch.helpers import streaming_bulk
@@ -11,14 +11,21 @@ from chunkwright.model.errors import StoreError
 from chunkwright.store.codec import Json
 from chunkwright.store.location import ServerLocation
 from chunkwright.store.server.connection import (
+    AWAY,
     BULK_OPTIONS,
     TIMEOUT_SECONDS,
     Refused,
     node_retries,
+    retry_while_busy,
     unreachable,
 )
 
 GREETING_SECONDS = 10
+# How each refuses the greeting to an account that has privileges only on indices.
+_NO_MONITOR = {
+    "Elasticsearch": "action [cluster:monitor/main] is unauthorized",
+    "OpenSearch": "no permissions for [cluster:monitor/main]",
+}
 
 
 class ElasticConnection:
@@ -30,10 +37,13 @@ class ElasticConnection:
         headers = {"accept": "application/json"}
         if body is not None:
             headers["content-type"] = "application/x-ndjson" if isinstance(body, list) else "application/json"
-        with _errors(self.location):
-            return dict(
-                self._client.perform_request(method, path, params=params, headers=headers, body=body).body
-            )
+
+        def send() -> Json:
+            with _errors(self.location):
+                answer = self._client.perform_request(method, path, params=params, headers=headers, body=body)
+            return dict(answer.body)
+
+        return retry_while_busy(self.location, send)
 
     def bulk(self, alias: str, actions: Iterable[Json], *, refresh: bool = False) -> list[Json]:
         with _errors(self.location):
@@ -49,24 +59,34 @@ class ElasticConnection:
         self._client.close()
 
 
-def describe_server(location: ServerLocation) -> tuple[str, str]:
-    """The product and its version."""
-    match _greeting(location):
-        case {"version": {"distribution": "opensearch", "number": str(version)}}:
-            return "OpenSearch", version
-        case {"version": {"number": str(version)}}:
-            return "Elasticsearch", version
+class Server(NamedTuple):
+    """The version and the cluster's UUID are empty for an account that may not ask for them."""
+
+    product: str
+    version: str = ""
+    cluster: str = ""
+
+
+def describe_server(location: ServerLocation) -> Server:
+    try:
+        greeting = retry_while_busy(location, lambda: _greeting(location))
+    except Refused as refusal:
+        for product, wording in _NO_MONITOR.items():
+            if refusal.status == 403 and wording in str(refusal):
+                return Server(product)
+        raise
+    cluster = str(greeting.get("cluster_uuid", ""))
+    match greeting.get("version"):
+        case {"distribution": "opensearch", "number": str(version)}:
+            return Server("OpenSearch", version, cluster)
+        case {"build_flavor": "serverless"}:  # it may call itself 8.11.0, and is always the latest
+            return Server("Elasticsearch", "Serverless", cluster)
+        case {"number": str(version)}:
+            return Server("Elasticsearch", version, cluster)
     raise StoreError(f"{location.nodes[0]} is neither Elasticsearch nor OpenSearch.")
 
 
-def cluster_id(location: ServerLocation) -> str:
-    match _greeting(location):
-        case {"cluster_uuid": str(uuid)} if uuid != "_na_":
-            return uuid
-    raise StoreError(f"{location.nodes[0]} does not name its cluster. It may still be starting.")
-
-
-def _greeting(location: ServerLocation) -> object:
+def _greeting(location: ServerLocation) -> Json:
     # Asked through the client's transport, since the client itself talks only to Elasticsearch.
     with closing(_client(location)) as client, _errors(location):
         meta, body = client.transport.perform_request(
@@ -79,7 +99,7 @@ def _greeting(location: ServerLocation) -> object:
         )
     if meta.status >= 400:
         raise Refused(location, meta.status, body)
-    return body
+    return body if isinstance(body, dict) else {}
 
 
 def _client(location: ServerLocation) -> Elasticsearch:
@@ -90,6 +110,7 @@ def _client(location: ServerLocation) -> Elasticsearch:
         request_timeout=TIMEOUT_SECONDS,
         max_retries=node_retries(location),
         retry_on_timeout=True,
+        retry_on_status=AWAY,  # its default would repeat a 429 with no pause
         **tls,
     )
 

@@ -8,11 +8,9 @@ from chunkwright.model.options import Analyzer
 from chunkwright.model.record import StoreSettings
 from chunkwright.store.codec import FORMAT_VERSION, Json, check_format, settings_from_json
 from chunkwright.store.server.connection import Connection, Refused
+from chunkwright.store.server.creation import REPLICAS, WHOLE_SOURCE, create_index, refused_settings
 from chunkwright.store.server.mapping import CHUNK_PROPERTIES, ENTRY_PROPERTIES, IK_WORDS
 from chunkwright.store.server.vector_fields import VECTOR_FIELDS
-
-# A lone node has nowhere to put a replica, and would stay yellow.
-REPLICAS = {"auto_expand_replicas": "0-1"}
 
 
 class Home(NamedTuple):
@@ -22,6 +20,17 @@ class Home(NamedTuple):
     number: int
 
 
+def mappings_of(connection: Connection, name: str) -> Json | None:
+    """None where there is no such index or alias, and empty for an alias of several."""
+    try:
+        indices = list(connection.request("GET", f"/{name}/_mapping").values())
+    except Refused as refusal:
+        if refusal.status == 404:
+            return None
+        raise
+    return indices[0]["mappings"] if len(indices) == 1 else {}
+
+
 class Indices:
     meta: Json  # as it was last read
 
@@ -29,7 +38,7 @@ class Indices:
         self._connection = connection
         self.chunks = connection.location.index
         self._home = home or Home(self.chunks, 1)
-        if create and self._mappings(self.chunks) is None:
+        if create and mappings_of(connection, self.chunks) is None:
             self._create()
         meta = self.read_meta()
         is_spare = self.chunks.endswith(("-next", "-previous"))
@@ -72,7 +81,7 @@ class Indices:
 
     def read_meta(self) -> Json:
         location = self._connection.location
-        mappings = self._mappings(self.chunks)
+        mappings = mappings_of(self._connection, self.chunks)
         if mappings is None:
             raise NoStoreError(f"There is no store at {location}. Ingest some files first.")
         meta: Json | None = mappings.get("_meta", {}).get("chunkwright")
@@ -82,25 +91,15 @@ class Indices:
         self.meta = meta
         return meta
 
-    def _mappings(self, name: str) -> Json | None:
-        try:
-            indices = list(self._connection.request("GET", f"/{name}/_mapping").values())
-        except Refused as refusal:
-            if refusal.status == 404:
-                return None
-            raise
-        return indices[0]["mappings"] if len(indices) == 1 else {}
-
     def _create(self) -> None:
-        vectors = self._connection.vector_kind()
         documents = f"{self.chunks}-documents"
         entries = {"_meta": {"chunkwright_documents": self._home.name}, "properties": ENTRY_PROPERTIES}
-        if (found := self._mappings(documents)) is None:
+        if (found := mappings_of(self._connection, documents)) is None:
             self._create_index(documents, REPLICAS, entries)
         elif found.get("_meta") != entries["_meta"]:
             raise StoreError(f"The index {documents} is in use for something else. Choose another name.")
-        elif self._connection.request("GET", f"/{documents}/_count")["count"] and not self._mappings(
-            self.chunks
+        elif self._connection.request("GET", f"/{documents}/_count")["count"] and not mappings_of(
+            self._connection, self.chunks
         ):
             # Those records would tell the next ingest that nothing has changed.
             raise StoreError(
@@ -110,8 +109,17 @@ class Indices:
         else:  # an older release may have made it
             self.map_entries(documents)
         # The chunk index comes last, since the store exists once it does.
+        try:
+            self._create_chunks(self._connection.vector_kind())
+        except Refused as refusal:
+            # Asking for the list of plugins would need a privilege on the whole cluster.
+            if "knn" not in refused_settings(refusal):
+                raise
+            self._create_chunks("script")
+
+    def _create_chunks(self, vectors: str) -> None:
         meta = {"format": FORMAT_VERSION, "vectors": vectors, "documents": f"{self._home.name}-documents"}
-        settings = REPLICAS | ({"knn": True} if vectors == "knn_vector" else {})
+        settings = REPLICAS | ({"knn": True} | WHOLE_SOURCE if vectors == "knn_vector" else {})
         self._create_index(
             self.chunks, settings, {"_meta": {"chunkwright": meta}, "properties": CHUNK_PROPERTIES}
         )
@@ -120,11 +128,10 @@ class Indices:
         self._connection.request("PUT", f"/{documents}/_mapping", {"properties": ENTRY_PROPERTIES})
 
     def _create_index(self, alias: str, settings: Json, mappings: Json) -> None:
-        body = {"aliases": {alias: {}}, "settings": settings, "mappings": {"dynamic": "strict"} | mappings}
-        index = f"{self._home.name}{alias.removeprefix(self.chunks)}-{self._home.number:06}"
-        try:
-            self._connection.request("PUT", f"/{index}", body)
-        except Refused as refusal:
-            # Another process may be creating the same store.
-            if refusal.kind != "resource_already_exists_exception" or self._mappings(alias) is None:
-                raise
+        suffix = f"{alias.removeprefix(self.chunks)}-{self._home.number:06}"
+        strict = {"dynamic": "strict"} | mappings
+        create_index(self._connection, self._home.name, suffix, alias, strict, settings)
+        if mappings_of(self._connection, alias) is None:
+            raise StoreError(
+                f"The index {self._home.name}{suffix} is in use for something else. Choose another name."
+            )

@@ -12,9 +12,9 @@ from uuid import uuid4
 from chunkwright.model.errors import StoreError
 from chunkwright.store.codec import Json, dump_json
 from chunkwright.store.server.connection import Connection, Refused, retry_through_outage
-from chunkwright.store.server.indices import REPLICAS
+from chunkwright.store.server.creation import create_index
 from chunkwright.store.server.ledger import Ledger, if_unchanged
-from chunkwright.store.server.writer_aliases import writer_alias
+from chunkwright.store.server.writer_aliases import indices_behind, writer_alias
 
 RENEW_SECONDS = 1.0
 LEASE_SECONDS = 30.0
@@ -22,8 +22,9 @@ _ID = "lease"
 
 
 class ServerLock:
-    def __init__(self, connection: Connection, index: str) -> None:
-        self._connection, self._index, self._alias = connection, index, writer_alias(index)
+    def __init__(self, connection: Connection, store: str, suffix: str) -> None:
+        self._connection, self._store, self._suffix = connection, store, suffix
+        self._alias = writer_alias(store + suffix)
         self._holder = uuid4().hex
         self._renewing = Lock()
 
@@ -41,7 +42,8 @@ class ServerLock:
             renewer.join()
             with suppress(StoreError):  # it lapses by itself
                 if self.renew():
-                    self._connection.request("DELETE", f"/{self._index}")
+                    for index in set(indices_behind(self._connection, self._alias).values()):
+                        self._connection.request("DELETE", f"/{index}")
 
     def renew(self) -> bool:
         """Whether it is still ours. If so, it stays ours for `LEASE_SECONDS`."""
@@ -61,12 +63,7 @@ class ServerLock:
             if self._read() != first:
                 return False
         if not first:
-            body = {"aliases": {self._alias: {}}, "settings": REPLICAS, "mappings": {"enabled": False}}
-            try:
-                self._connection.request("PUT", f"/{self._index}", body)
-            except Refused as refusal:
-                if refusal.kind != "resource_already_exists_exception":
-                    raise
+            create_index(self._connection, self._store, self._suffix, self._alias, {"enabled": False})
         return self._write(first)
 
     def _is_ours(self, found: Json | None) -> bool:

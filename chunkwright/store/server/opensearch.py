@@ -13,6 +13,7 @@ from chunkwright.store.server.connection import (
     TIMEOUT_SECONDS,
     Refused,
     node_retries,
+    retry_while_busy,
     unreachable,
 )
 
@@ -32,8 +33,12 @@ class OpenSearchConnection:
 
     def request(self, method: str, path: str, body: Json | list[Json] | None = None, **params: str) -> Json:
         payload = "".join(f"{dump_json(line)}\n" for line in body) if isinstance(body, list) else body
-        with self._errors():
-            return dict(self._client.transport.perform_request(method, path, params=params, body=payload))
+
+        def send() -> Json:
+            with self._errors():
+                return dict(self._client.transport.perform_request(method, path, params=params, body=payload))
+
+        return retry_while_busy(self.location, send)
 
     def bulk(self, alias: str, actions: Iterable[Json], *, refresh: bool = False) -> list[Json]:
         with self._errors():
@@ -43,9 +48,7 @@ class OpenSearchConnection:
             return [result for _, item in refused for result in item.values()]
 
     def vector_kind(self) -> str:
-        nodes = self.request("GET", "/_nodes/plugins")["nodes"].values()
-        plugins = [{plugin["name"] for plugin in node["plugins"]} for node in nodes]
-        return "knn_vector" if plugins and all("opensearch-knn" in names for names in plugins) else "script"
+        return "knn_vector"
 
     def close(self) -> None:
         self._client.close()

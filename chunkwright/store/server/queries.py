@@ -161,6 +161,7 @@ def all_hits(
 
 
 NEIGHBOUR_BOOST = 0.1
+PAIRS_UNDER_IK = 0.3  # so that its words decide the order wherever they match
 
 _FIRST_SORT: dict[Order, Json] = {
     "relevance": {"_score": {"order": "desc"}},
@@ -178,6 +179,9 @@ def keyword_search(keywords: Keywords, analyzer: Analyzer, allowed: Json) -> Jso
     terms, either = keywords.terms, []
     if analyzer == "ik":
         either.append({"match": {"words": " ".join(keywords.runs)[:MAX_QUERY_TERMS]}})
+        # IK cuts a query otherwise than a text: 三十日 is one word there, and two here.
+        net = " ".join(filter(is_cjk, keywords.telling))
+        either.append({"match": {"terms": {"query": net, "boost": PAIRS_UNDER_IK}}})
         terms = [term for term in terms if not is_cjk(term)]
     either.append({"match": {"terms": " ".join(terms)}})
     either += [has_phrase(phrase, weight) for phrase, weight in keywords.phrases.items()]

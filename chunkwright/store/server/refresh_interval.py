@@ -29,7 +29,7 @@ class RefreshInterval:
         try:
             self._write(RELAXED)
         except Refused as refusal:
-            if refusal.status != 403:  # an account that may not change settings can still load
+            if refusal.status not in (400, 403):  # the server or the account rules it out, and can still load
                 raise
 
     def restore(self) -> None:

@@ -24,7 +24,6 @@ from chunkwright.store.server.refresh_interval import RefreshInterval
 from chunkwright.store.server.retrieval import ServerRetrieval
 from chunkwright.store.server.sweep import sweep
 from chunkwright.store.server.tuning import StoredTuning
-from chunkwright.store.server.vector_fields import decode_vector
 from chunkwright.store.server.writer_aliases import PinnedConnection
 from chunkwright.store.server.writing import ServerWriter
 
@@ -115,7 +114,10 @@ class ServerStore(ServerRetrieval):
         known: dict[str, Vectors] = {}
         for some in batched(keys, queries.PAGE_SIZE):
             [hits] = queries.run_searches(self._connection, self._alias, [queries.vectors_by_key(some)])
-            known |= {hit["_source"]["vector_key"]: decode_vector(hit["_source"]["vector"]) for hit in hits}
+            sources = [hit["_source"] for hit in hits]
+            known.update(
+                zip((each["vector_key"] for each in sources), self._chunks.vectors(sources), strict=True)
+            )
         return known
 
     @_outlasts_outages
@@ -143,7 +145,8 @@ class ServerStore(ServerRetrieval):
 
     def vectors(self, doc_id: str) -> KeyedVectors:
         sources = self._current(doc_id, queries.HAS_VECTOR, fields=("ordinal", "vector_key", "vector"))
-        return {each["ordinal"]: (each["vector_key"], decode_vector(each["vector"])) for each in sources}
+        pairs = zip(sources, self._chunks.vectors(sources), strict=True)
+        return {each["ordinal"]: (each["vector_key"], vector) for each, vector in pairs}
 
     @_outlasts_outages
     def document(self, doc_id: str, revision: str) -> bytes | None:

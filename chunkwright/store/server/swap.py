@@ -21,7 +21,7 @@ class ServerSpares:
     def __init__(self, location: ServerLocation) -> None:
         self._live = location
         self._connection = connect(location)
-        self._lock = ServerLock(self._connection, f"{location.index}-reindex-lock")
+        self._lock = ServerLock(self._connection, location.index, "-reindex-lock")
 
     def locations(self, spare: Spare | None) -> tuple[str, ...]:
         return tuple(f"{node}/{self._location(spare).index}" for node in self._live.nodes)
@@ -39,7 +39,7 @@ class ServerSpares:
 
     def create_next(self) -> None:
         numbers = [
-            re.search(r"-(\d{6})$", index) for index in self._indices(None) + self._indices("previous")
+            re.search(r"[-_](\d{6})$", index) for index in self._indices(None) + self._indices("previous")
         ]
         home = Home(self._live.index, 1 + max((int(number[1]) for number in numbers if number), default=1))
         open_server_store(self._location("next"), create=True, home=home).close()

@@ -25,6 +25,7 @@ for (int i = 0; i < query.size(); i++) {
 }
 return Math.max(0.0, (1 + cosine) / 2);
 """
+INDEXED_VECTOR: Json = {"indexed": {"script": {"source": "doc['vector'].value"}}}  # of a `knn_vector`
 
 
 class VectorField(Protocol):
@@ -79,7 +80,9 @@ class ScriptedVector(VectorField):
 
 
 def decode_vector(stored: str | list[float]) -> Vectors:
-    return np.frombuffer(b64decode(stored), "<f4") if isinstance(stored, str) else np.array(stored, "<f4")
+    if isinstance(stored, str):
+        return np.frombuffer(b64decode(stored), "<f4")
+    return np.array(stored, "<f4").ravel()  # a script's value comes in a list
 
 
 VECTOR_FIELDS: dict[str, VectorField] = {
