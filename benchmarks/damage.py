@@ -9,6 +9,7 @@ from pathlib import Path
 
 from benchmarks.every_format import SLOW_FORMATS, write_every_format
 from benchmarks.trials import Trial, command, held
+from chunkwright.ingest.detect import OLE_SIGNATURE
 from chunkwright.ingest.formats import BY_EXTENSION, FORMATS
 
 # How often a format is drawn, beside 1 for the others: OCR and LibreOffice take seconds for a file.
@@ -74,7 +75,7 @@ def _damaged(content, dice):
     if content.startswith(b"PK") and dice.random() < 0.85:
         return _damaged_inside(content, dice)
     # Most flipped bits make XML ill-formed, which stops it before our own code.
-    if dice.random() < (0.8 if content.startswith(b"<") else 0.3):
+    if not content.startswith(OLE_SIGNATURE) and dice.random() < (0.8 if content.startswith(b"<") else 0.3):
         return _with_odd_values(content, dice)
     if dice.random() < 0.3:
         return content[: dice.randrange(len(content))]
@@ -83,8 +84,9 @@ def _damaged(content, dice):
 
 def _flipped(content, dice):
     flipped = bytearray(content)
+    places = [at for at, byte in enumerate(content) if byte not in b"\0\xff"] or [0]  # not padding
     for _ in range(dice.choice([1, 1, 2, 4, 16])):
-        flipped[dice.randrange(len(flipped))] ^= 1 << dice.randrange(8)
+        flipped[dice.choice(places)] ^= 1 << dice.randrange(8)
     return bytes(flipped)
 
 

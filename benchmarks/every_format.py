@@ -3,27 +3,32 @@
 import shutil
 import subprocess
 import tempfile
+from email.message import EmailMessage
 from pathlib import Path
 from unittest.mock import patch
 from zipfile import ZIP_DEFLATED, ZipFile
 
 import openpyxl
 import pptx
+from compressed_rtf import compress
 from openpyxl.chart import BarChart, Reference
 from openpyxl.comments import Comment
 from pptx.chart.data import CategoryChartData
 from pptx.enum.chart import XL_CHART_TYPE
 
+from benchmarks.books import write_epub
 from benchmarks.small_files import write_small
 from chunkwright.ingest.formats import FORMATS
 from scripts.fixtures.judgment import write_judgment
 from scripts.fixtures.report import write_report
+from tests.ingest.mail import test_msg as mapi
+from tests.ingest.mail.compound import compound_file
 
 FIXTURES = Path(__file__).parents[1] / "fixtures"
 SUFFIXES = {name: known.extensions.split()[0] for name, known in FORMATS.items()}
 SLOW_FORMATS = [name for name, known in FORMATS.items() if known.effort.each >= 1]  # OCR and LibreOffice
 QUICK_SUFFIXES = [suffix for name, suffix in SUFFIXES.items() if name not in SLOW_FORMATS]
-_INNER_SUFFIXES = (".txt", ".html", ".csv", ".docx", ".zip")
+_INNER, _FLAT_SUFFIXES = "inner", (".txt", ".html", ".csv", ".docx")
 _SAVED_FROM = {
     **dict.fromkeys((".doc", ".rtf", ".odt"), "contract.docx"),
     **dict.fromkeys((".xls", ".ods"), "charted.xlsx"),
@@ -44,6 +49,7 @@ def write_every_format(folder, dice, *, libreoffice=True):
         shutil.copy(path, folder)
     _chart_in_sheet(write_small(folder / "charted.xlsx", dice))
     _chart_on_slide(write_small(folder / "charted.pptx", dice))
+    write_any(folder / "rich.msg", dice)
     # Damage to a packed stream would mostly end it, rather than change what it draws.
     with patch("reportlab.rl_config.pageCompression", 0):
         write_judgment(folder / "unpacked-judgment.pdf")
@@ -83,17 +89,47 @@ def _chart_on_slide(path):
 
 def _content(suffix, dice):
     with tempfile.TemporaryDirectory() as folder:
-        return write_any(Path(folder, f"inner{suffix}"), dice).read_bytes()
+        return write_any(Path(folder, f"{_INNER}{suffix}"), dice).read_bytes()
 
 
-def _inner_files(dice):
-    return {f"inner{suffix}": _content(suffix, dice) for suffix in dice.sample(_INNER_SUFFIXES, 2)}
+def _inner_files(path, dice):
+    suffixes = _FLAT_SUFFIXES if path.stem == _INNER else (*_FLAT_SUFFIXES, ".zip", ".eml")
+    return {f"{_INNER}{suffix}": _content(suffix, dice) for suffix in dice.sample(suffixes, 2)}
 
 
 def _zip(path, dice):
     with ZipFile(path, "w", ZIP_DEFLATED) as archive:
-        for name, content in _inner_files(dice).items():
+        for name, content in _inner_files(path, dice).items():
             archive.writestr(name, content)
 
 
-_WRITERS = {".zip": _zip}
+def _epub(path, dice):
+    bodies = (_content(".html", dice).decode().partition("<body>")[2].partition("</body>")[0] for _ in "ab")
+    pages = {f"{number}.xhtml": body for number, body in enumerate(bodies)}
+    write_epub(path, pages, labels={"0.xhtml": "Opening"}, extra={"OPS/look.css": ".a{display:none}"})
+
+
+def _mime(path, dice):
+    mail = EmailMessage()
+    mail["Subject"], mail["From"], mail["To"] = "码头 repairs", "林海 <lin@example.com>", "ines@example.com"
+    mail["Date"] = "Mon, 06 May 2024 09:30:00 +0800"
+    page = _content(".html", dice).decode()
+    if path.suffix == ".mht":
+        mail.add_related(page, subtype="html")
+    else:
+        mail.set_content(_content(".txt", dice).decode())
+        mail.add_alternative(page, subtype="html")
+        for name, content in _inner_files(path, dice).items():
+            mail.add_attachment(content, "application", "octet-stream", filename=name)
+    path.write_bytes(bytes(mail))
+
+
+def _msg(path, dice):
+    rtf = rb"{\rtf1\ansi\ansicpg936{\fonttbl{\f0 SimSun;}}\'c2\'eb\u22836? %s\par}" % _content(".txt", dice)
+    body = {mapi.RTF: compress(rtf)} if path.stem == "rich" else {mapi.HTML: _content(".html", dice)}
+    properties = {mapi.SENDER: "Ines Roy", mapi.SENT: 133594326000000000, **body}
+    files = [{mapi.FILE_NAME: name, mapi.DATA: data} for name, data in _inner_files(path, dice).items()]
+    path.write_bytes(compound_file(mapi.message(properties, [{mapi.NAME: "林海", mapi.KIND: 1}], files)))
+
+
+_WRITERS = {".zip": _zip, ".epub": _epub, ".eml": _mime, ".mht": _mime, ".msg": _msg}
