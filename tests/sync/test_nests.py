@@ -212,8 +212,8 @@ def test_an_update_of_fields_reaches_them_and_outlasts_a_sync(library, box):
     assert files(library.scoped({"tenant": "b"})) == [*ALL, "box.zip/z.exe"]
 
 
-def test_adding_again_replaces_the_inner_documents(store_location):
-    with Library(store_location) as library:
+def test_adding_again_replaces_the_inner_documents(store_location, tmp_path):
+    with Library(store_location, data=tmp_path / "data") as library:
         view = library.scoped({"tenant": "a"})
         assert (
             view.add(zipped(FRUIT), name="box.zip", id="a:1", **QUICK).status == "ok" and files(view) == ALL
