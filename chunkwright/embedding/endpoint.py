@@ -21,6 +21,10 @@ TOO_LONG_HINTS = (*SURELY_TOO_LONG, "context size", "input length", "too long", 
 QUOTED_CHARACTERS = 300
 
 
+class RequestRefused(UsageError):
+    """The cause may lie in what was sent, and not in the server, the model's name or the key."""
+
+
 @dataclass
 class Limits:
     """What a model's server has refused, so that it need refuse only once."""
@@ -96,7 +100,9 @@ class Endpoint:
         if status in (401, 403):  # such answers often quote part of the key
             return UsageError(f"{answered}. Check the key in {self._key_variable}.")
         said = self._quoted(data.decode(errors="replace"))
-        return (TextTooLong if _is_too_long(status, data) else UsageError)(f"{answered}: {said}")
+        if _is_too_long(status, data):
+            return TextTooLong(f"{answered}: {said}")
+        return (RequestRefused if status in (*INVALID, 500) else UsageError)(f"{answered}: {said}")
 
     def _quoted(self, text: str) -> str:
         return " ".join((text.replace(self._key, "***") if self._key else text).split())[:QUOTED_CHARACTERS]

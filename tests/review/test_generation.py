@@ -118,6 +118,14 @@ def test_one_table_among_forty_paragraphs_comes_up_early(write, seed):
     assert any("900" in each["query"] for each in records())
 
 
+def test_a_view_asks_only_about_its_own_documents(library, server):
+    assert (
+        write_questions(library.scoped({"set": "one"}), OUT, chat=server.model).total
+        == len(server.asked)
+        == 1
+    )
+
+
 def test_a_passage_and_its_copy_get_one_question(write, server):
     assert write(5, "one").total == len(server.asked) == 1
 
@@ -162,7 +170,11 @@ DROPPED = {
             "Fares for the winter season on all lines",
         )
     ],
-    "passage too long for the model": [(400, "request (900 tokens) exceeds the available context size")],
+    "refused by the server": [
+        (400, "request (900 tokens) exceeds the available context size"),
+        (400, "The prompt was filtered."),
+        (500, "Failed to parse the model's output"),
+    ],
 }
 
 
@@ -170,7 +182,7 @@ DROPPED = {
     ("reason", "at"), [(reason, at) for reason, replies in DROPPED.items() for at in range(len(replies))]
 )
 def test_a_bad_reply_is_dropped_with_its_reason(write, server, reason, at):
-    server.reply = lambda passage: DROPPED[reason][at]
+    server.reply = lambda passage: DROPPED[reason][at] if "Route" in passage else "Hello!"
     with pytest.raises(UsageError, match=rf"nothing usable.*1 dropped \({reason}: 1\)"):
         write(where={"$file": "one.md"})
     assert (records(), [each["dropped"] for each in records(LOG)]) == ([], [reason])
@@ -224,8 +236,10 @@ def test_a_stopped_run_resumes_and_asks_again_only_what_was_unanswered(library, 
         return "No idea." if len(server.asked) == 2 else good(passage)
 
     server.reply = reply
-    with subprocess.Popen([sys.executable, "-m", "chunkwright", *arguments(library, server, 5)]) as process:
-        assert process.wait() in (130, -signal.SIGKILL)
+    command = [sys.executable, "-m", "chunkwright", *arguments(library, server, 5)]
+    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as process:
+        said = process.stderr.read()
+    assert stop == signal.SIGKILL or (process.returncode, "2 added, 1 dropped" in said) == (130, True)
     assert len(records()) == 2
     assert write(5).added == 3
     passages = [each["passage"] for each in server.asked]
@@ -292,6 +306,7 @@ def test_wrong_usage_is_named(write, server, options, said):
     [
         ((401, f"wrong key {KEY[:8]}"), "CHUNKWRIGHT_CHAT_KEY", 1),
         ((404, f"no such model for {KEY}"), "no such model", 1),
+        ((400, "You have no tokens left"), "no tokens left", 2),
         ((307, ""), "answered 307", 1),
         ((503, ""), "answered 503", 6),
         ((200, "a page"), "as a chat server does", 1),

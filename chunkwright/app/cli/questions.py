@@ -54,10 +54,17 @@ def _progress(count: int) -> Iterator[Callable[["chunkwright.WrittenQuestions"],
     from rich.console import Console
     from rich.progress import Progress
 
-    with Progress(console=Console(stderr=True), transient=True, disable=not sys.stderr.isatty()) as bars:
-        task = bars.add_task("Asking", total=count)
-        yield lambda so_far: bars.update(
-            task,
-            completed=so_far.total,
-            description=f"{so_far.total:,} of {count:,} written, {sum(so_far.dropped.values()):,} dropped",
-        )
+    latest = None
+
+    def show(so_far: "chunkwright.WrittenQuestions") -> None:
+        nonlocal latest
+        latest, dropped = so_far, sum(so_far.dropped.values())
+        bars.update(task, completed=so_far.total, description=f"{so_far.total:,} kept, {dropped:,} dropped")
+
+    try:
+        with Progress(console=Console(stderr=True), transient=True, disable=not sys.stderr.isatty()) as bars:
+            task = bars.add_task("Asking", total=count)
+            yield show
+    except KeyboardInterrupt:
+        say(f"{latest or 'No question was added.'} Run the command again to resume.")
+        raise

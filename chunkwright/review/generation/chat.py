@@ -6,8 +6,9 @@ from contextlib import suppress
 from itertools import islice
 from typing import NamedTuple
 
-from chunkwright.embedding.endpoint import Endpoint
+from chunkwright.embedding.endpoint import Endpoint, RequestRefused
 from chunkwright.embedding.names import endpoint_name
+from chunkwright.embedding.protocol import TextTooLong
 from chunkwright.evaluation.recall import PASSAGE_BUDGET
 from chunkwright.model.chunk import Chunk
 from chunkwright.model.errors import UsageError
@@ -30,6 +31,10 @@ _TEMPLATE_MARK = re.compile(r"<(?!/?(?:table|t[dhr]|br|su[bp])\b|[\s\d])|\[(?=/?
 class Draft(NamedTuple):
     evidence: str  # first, so that the model has chosen it before it asks
     question: str
+
+
+class PassageRefused(Exception):
+    """As too long, or by a content filter, while the server answers about other text."""
 
 
 class _Briefing(NamedTuple):
@@ -87,9 +92,19 @@ class Chat:
         self.model = self._server.model
 
     def draft(self, chunk: Chunk) -> Draft | None:
-        """None where the reply holds none. Raises `TextTooLong` if the server refuses the passage."""
+        """None where the reply holds none."""
+        text = chunk.text[:PASSAGE_BUDGET]  # evidence beyond this could never count as found
+        section = " > ".join(heading for heading in chunk.section if heading not in text)
+        try:
+            return self._draft(chunk.title, section, text)
+        except (RequestRefused, TextTooLong) as refusal:
+            # Each provider words it otherwise, and one passage must not stop every run that reaches it.
+            self._draft(*_IN_ANY_LANGUAGE.example)
+            raise PassageRefused(str(refusal).removeprefix(f"{self._server.url} ")) from None
+
+    def _draft(self, title: str, section: str, text: str) -> Draft | None:
         optional = {"temperature": 0, "max_tokens": REPLY_TOKENS, "response_format": _FORMAT}
-        answer = self._server.post({"messages": _messages(chunk)}, optional)
+        answer = self._server.post({"messages": _messages(title, section, text)}, optional)
         if len(answer) == ANSWER_BYTES:
             return None
         try:
@@ -101,15 +116,13 @@ class Chat:
         return _read(content) if isinstance(content, str) else None
 
 
-def _messages(chunk: Chunk) -> list[dict[str, str]]:
-    text = chunk.text[:PASSAGE_BUDGET]  # evidence beyond this could never count as found
+def _messages(title: str, section: str, text: str) -> list[dict[str, str]]:
     briefing = _IN_CHINESE if script_of(text) == "CJK" else _IN_ANY_LANGUAGE
-    section = " > ".join(heading for heading in chunk.section if heading not in text)
     turns = [
         ("system", briefing.orders),
         ("user", _as_data(*briefing.example)),
         ("assistant", json.dumps(briefing.reply._asdict(), ensure_ascii=False)),
-        ("user", _as_data(chunk.title, section, text)),
+        ("user", _as_data(title, section, text)),
     ]
     return [{"role": role, "content": content} for role, content in turns]
 

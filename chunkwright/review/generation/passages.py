@@ -60,7 +60,7 @@ def _mixed(chunks: Sequence[Chunk], random: Random) -> list[str]:
     for chunk in chunks:
         if latin_length("".join(words_of(chunk.text))) >= LEAST_LETTERS and not garbled(chunk):
             kinds[chunk.kind].append(chunk.id)
-    times = {}
+    times: dict[str, float] = {}
     for ids in kinds.values():
         random.shuffle(ids)
         times |= {each: (turn + random.random()) / sqrt(len(ids)) for turn, each in enumerate(ids)}

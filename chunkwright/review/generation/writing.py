@@ -6,7 +6,6 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Literal
 
-from chunkwright.embedding.protocol import TextTooLong
 from chunkwright.evaluation.recall import PASSAGE_BUDGET, covers, letter_runs, passage_runs
 from chunkwright.model.chunk import Chunk
 from chunkwright.model.errors import UsageError
@@ -14,7 +13,7 @@ from chunkwright.model.han import latin_length
 from chunkwright.model.paths import PathLike
 from chunkwright.model.where_syntax import WhereGiven
 from chunkwright.review.generation import wording
-from chunkwright.review.generation.chat import EXAMPLE_NAME, Chat, Draft
+from chunkwright.review.generation.chat import EXAMPLE_NAME, Chat, Draft, PassageRefused
 from chunkwright.review.generation.passages import Quotable, passage_key, passages
 from chunkwright.review.generation.saving import QuestionFile
 
@@ -23,7 +22,7 @@ FIRST_TRIES, LATER_TRIES = 20, 100
 LEAST_EVIDENCE = 28  # letters, or ten Han characters; fewer are a name or a number, and state no fact
 
 DropReason = Literal[
-    "passage too long for the model",
+    "refused by the server",
     "unreadable reply",
     "not a question",
     "wrong language",
@@ -103,9 +102,11 @@ def _ask(library: Quotable, model: Chat, chunk: Chunk, file: QuestionFile) -> Dr
         _check_question(draft.question, chunk, file.queries)
         file.keep(key, draft.question, chunk.file, _evidence(library, draft, chunk))
         return None
-    except (_Dropped, TextTooLong) as error:
-        reason = error.reason if isinstance(error, _Dropped) else "passage too long for the model"
-    file.note(key, chunk.file, reason, draft._asdict() if draft else {})
+    except _Dropped as dropped:
+        reason, reply = dropped.reason, draft._asdict() if draft else {}
+    except PassageRefused as refusal:
+        reason, reply = "refused by the server", {"server": str(refusal)}
+    file.note(key, chunk.file, reason, reply)
     return reason
 
 
