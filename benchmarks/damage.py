@@ -7,10 +7,10 @@ import subprocess
 import zipfile
 from pathlib import Path
 
-from benchmarks.every_format import SLOW_FORMATS, write_every_format
+from benchmarks.every_format import LIBREOFFICE_FORMATS, SLOW_FORMATS, write_every_format
 from benchmarks.trials import Trial, command, held
 from chunkwright.ingest.detect import OLE_SIGNATURE
-from chunkwright.ingest.formats import BY_EXTENSION, FORMATS
+from chunkwright.ingest.formats import BY_EXTENSION
 
 # How often a format is drawn, beside 1 for the others: OCR and LibreOffice take seconds for a file.
 PICTURE_SHARE, LIBREOFFICE_SHARE, PDF_SHARE = 0.1, 0.02, 2
@@ -67,7 +67,7 @@ def write_damaged(folder, originals, count, dice):
 
 def _share(name):
     if name in SLOW_FORMATS:
-        return LIBREOFFICE_SHARE if FORMATS[name].reader.startswith("legacy") else PICTURE_SHARE
+        return LIBREOFFICE_SHARE if name in LIBREOFFICE_FORMATS else PICTURE_SHARE
     return PDF_SHARE if name == "pdf" else 1
 
 

@@ -16,6 +16,7 @@ from openpyxl.comments import Comment
 from pptx.chart.data import CategoryChartData
 from pptx.enum.chart import XL_CHART_TYPE
 
+from benchmarks.binary_workbook import write_xlsb
 from benchmarks.books import write_epub
 from benchmarks.small_files import write_small
 from chunkwright.ingest.formats import FORMATS
@@ -27,6 +28,7 @@ from tests.ingest.mail.compound import compound_file
 FIXTURES = Path(__file__).parents[1] / "fixtures"
 SUFFIXES = {name: known.extensions.split()[0] for name, known in FORMATS.items()}
 SLOW_FORMATS = [name for name, known in FORMATS.items() if known.effort.each >= 1]  # OCR and LibreOffice
+LIBREOFFICE_FORMATS = [name for name, known in FORMATS.items() if known.reader.startswith("legacy")]
 QUICK_SUFFIXES = [suffix for name, suffix in SUFFIXES.items() if name not in SLOW_FORMATS]
 _INNER, _FLAT_SUFFIXES = "inner", (".txt", ".html", ".csv", ".docx")
 _SAVED_FROM = {
@@ -54,11 +56,13 @@ def write_every_format(folder, dice, *, libreoffice=True):
     with patch("reportlab.rl_config.pageCompression", 0):
         write_judgment(folder / "unpacked-judgment.pdf")
         write_report(folder / "unpacked-report.pdf")
-        for suffix in SUFFIXES.values():
-            if suffix not in _SAVED_FROM:
-                write_any(folder / f"small{suffix}", dice)
-            elif libreoffice:
+        for name, suffix in SUFFIXES.items():
+            if name in LIBREOFFICE_FORMATS and not libreoffice:
+                continue
+            if suffix in _SAVED_FROM:
                 _save_as(folder / _SAVED_FROM[suffix], suffix, folder.parent.parent / "profile")
+            else:
+                write_any(folder / f"small{suffix}", dice)
     return sorted(folder.iterdir())
 
 
@@ -132,4 +136,11 @@ def _msg(path, dice):
     path.write_bytes(compound_file(mapi.message(properties, [{mapi.NAME: "林海", mapi.KIND: 1}], files)))
 
 
-_WRITERS = {".zip": _zip, ".epub": _epub, ".eml": _mime, ".mht": _mime, ".msg": _msg}
+_WRITERS = {
+    ".zip": _zip,
+    ".epub": _epub,
+    ".eml": _mime,
+    ".mht": _mime,
+    ".msg": _msg,
+    ".xlsb": lambda path, dice: write_xlsb(path, "The pier closes."),
+}
