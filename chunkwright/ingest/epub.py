@@ -1,6 +1,7 @@
 """An EPUB book: the items of its spine in order, each through the HTML reader."""
 
 import posixpath
+from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
@@ -20,7 +21,7 @@ from chunkwright.ingest.html.parts import as_html, embed_sheets, name_pictures
 from chunkwright.ingest.html.styles import OPENED, PageStyles
 from chunkwright.ingest.office.package import ArchivePart, Element
 from chunkwright.ingest.structure import structured
-from chunkwright.ingest.structure.lines import StyledLine, letters
+from chunkwright.ingest.structure.lines import StyledLine, letters, lower_letters
 from chunkwright.model.blocks import AsideReason, Block, SetAside, UnreadPage
 from chunkwright.model.document import Document
 from chunkwright.model.errors import ReadError
@@ -29,6 +30,7 @@ from chunkwright.model.sharing import Share, alone
 
 _NOTES = {"footnote", "footnotes", "endnote", "endnotes", "rearnote", "note"}  # a tap opens them
 _LISTS = {"toc", "landmarks", "page-list", "loi", "lot"}
+_LONGEST_LONE_HEADING = 20  # letters, of the contents
 _DRM = "encrypted with a rights-management scheme (DRM)"
 
 
@@ -36,6 +38,12 @@ class _Item(NamedTuple):
     member: str
     media_type: str
     is_contents: bool
+
+
+class _Label(NamedTuple):
+    text: str
+    depth: int
+    is_at_top: bool
 
 
 class _Book:
@@ -65,30 +73,29 @@ class _Book:
             each.get("id"): _Item(
                 self._member(self._name, each.get("href", "")),
                 each.get("media-type", ""),
-                each.get("href") in contents,
+                each.get("href") in contents or "nav" in each.get("properties", "").split(),
             )
             for each in self._package.iterfind("{*}manifest/{*}item")
         }
         spine = dict.fromkeys(each.get("idref") for each in self._package.iterfind("{*}spine/{*}itemref"))
         yield from (items.get(key) or _Item(key or "", "", False) for key in spine)
-        navigation = {each.get("id") for each in self._package.iterfind(".//{*}item[@properties='nav']")}
         for key, item in items.items():
             if key not in spine and "html" in item.media_type and item.member.lower() in self._members:
-                yield item._replace(is_contents=item.is_contents or key in navigation)
+                yield item
 
-    def labels(self) -> dict[str, tuple[str, int]]:
-        """The name and depth that the contents give to each item that they lead to the top of."""
+    def labels(self) -> dict[str, list[_Label]]:
+        """The entries of the contents, by the item that they lead into."""
         listing = self._package.find("{*}manifest/{*}item[@media-type='application/x-dtbncx+xml']")
         name = "" if listing is None else self._member(self._name, listing.get("href", ""))
-        labels: dict[str, tuple[str, int]] = {}
+        labels = defaultdict(list)
         for point in () if (root := self._xml(name)) is None else root.iter("{*}navPoint"):
-            if (target := point.find("{*}content")) is not None:
-                label = spaced(point.findtext("{*}navLabel/{*}text") or "")
-                depth = 1 + len(list(point.iterancestors("{*}navPoint")))
-                labels.setdefault(self._member(name, target.get("src", "")), (label, depth))
+            text, target = spaced(point.findtext("{*}navLabel/{*}text") or ""), point.find("{*}content")
+            if text and target is not None:
+                link, depth = target.get("src", ""), 1 + len(list(point.iterancestors("{*}navPoint")))
+                labels[self._member(name, link)].append(_Label(text, depth, "#" not in link))
         return labels
 
-    def read(self, item: _Item, label: tuple[str, int] | None) -> None:
+    def read(self, item: _Item, labels: list[_Label]) -> None:
         place = posixpath.basename(item.member)
         if item.media_type.startswith("image/") and "svg" not in item.media_type:
             image = f"image/{next(self._images)}"
@@ -114,7 +121,7 @@ class _Book:
             self.set_aside += (SetAside("contents", line.block.text, anchor=place) for line in lines)
             self.lines += (line for line in lines if line.block.table)
         else:
-            self.lines += _under_label(lines, *label) if label else lines
+            self.lines += _under_labels(lines, labels)
 
     def _member(self, source: str, link: str) -> str:
         name = posixpath.join(posixpath.dirname(source), unquote(link.partition("#")[0]))
@@ -156,7 +163,7 @@ def read_epub(path: Path, options: ReadOptions, share: Share = alone) -> Documen
         labels = book.labels()
         for item in book.items():
             try:
-                book.read(item, labels.get(item.member))
+                book.read(item, labels.get(item.member, []))
             except ReadError as error:
                 if str(error) == _DRM:
                     raise
@@ -188,18 +195,26 @@ def _lift_apparatus(page: LexborHTMLParser, place: str) -> list[SetAside]:
 def _is_mostly_links(page: LexborHTMLParser) -> bool:
     whole = len(letters(page.body.text())) if page.body else 0
     return whole <= max(
-        2 * sum(len(letters(link.text())) for link in page.css("a[href]")), len("Tableofcontents")
+        2 * sum(len(letters(link.text())) for link in page.css("a[href]")), _LONGEST_LONE_HEADING
     )
 
 
-def _under_label(lines: list[StyledLine], label: str, depth: int) -> list[StyledLine]:
+def _under_labels(lines: list[StyledLine], labels: list[_Label]) -> list[StyledLine]:
     """Converters leave a chapter's name as a plain paragraph, or as a picture."""
-    if not label or any(line.block.level for line in lines):
+    if not labels or any(line.block.level for line in lines):
         return lines
-    first = next((at for at, line in enumerate(lines) if not line.block.image), None)
-    if first is None:
-        return lines
-    block = lines[first].block
-    is_shown = not block.table and letters(block.text).lower() == letters(label).lower()
-    heading = Block("heading", block.text if is_shown else label, depth, anchor=block.anchor)
-    return [*lines[:first], StyledLine(heading), *lines[first + is_shown :]]
+    awaited, named = {lower_letters(label.text): label for label in labels}, []
+    for line in lines:
+        if (
+            (key := lower_letters(line.block.text))
+            and not (line.block.table or line.block.image)
+            and key in awaited
+        ):
+            line = line._replace(block=replace(line.block, kind="heading", level=awaited.pop(key).depth))
+        named.append(line)
+    if len(awaited) < len(labels) or not labels[0].is_at_top or not lines:
+        return named
+    return [
+        StyledLine(Block("heading", labels[0].text, labels[0].depth, anchor=lines[0].block.anchor)),
+        *named,
+    ]

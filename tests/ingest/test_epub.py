@@ -111,3 +111,11 @@ def test_a_book_without_its_package_is_corrupt(tmp_path):
         archive.writestr("META-INF/container.xml", "<container/>")
     with pytest.raises(ReadError, match=r"^corrupt"):
         read_document(tmp_path / "a.epub", ReadOptions())
+
+
+def test_a_chapter_that_begins_within_a_file_does_not_head_its_top(tmp_path):
+    pages = {
+        "a.xhtml": '<p>It rises.</p><p id="w">Winds</p><p>It blows.</p><p id="r">Rain</p><p>It falls.</p>'
+    }
+    document = read(tmp_path, pages, labels={"a.xhtml#w": "Winds", "a.xhtml#r": "Rain"})
+    assert [block.kind == "heading" for block in document.blocks] == [False, True, False, True, False]

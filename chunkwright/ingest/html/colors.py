@@ -16,7 +16,7 @@ _NO_ALPHA = re.compile(
 )
 _NO_SIZE = re.compile(rf"{ZERO.pattern}|1p[xt]")
 _RELATIVE_SIZE = re.compile(r"[\d.]+(?:em|%)|inherit|smaller|larger")
-_PAINTING_ATTRIBUTES = frozenset(("color", "text", "bgcolor", "background"))
+_PAINTING_ATTRIBUTES = frozenset(("color", "text", "bgcolor", "background", "size"))
 # Without a class or an id, a linked sheet is unlikely to paint these.
 _RUNNING_TEXT = ("p", "span", "font", "b", "i", "u", "em", "strong", "tbody", "tr", "td")
 _OWN_COLORS = ("a", "button", "mark")  # from the browser's sheet
@@ -64,7 +64,7 @@ def text_colors(
         ink = None
     if size := style.get("font-size"):
         has_size = not _NO_SIZE.fullmatch(size) and (has_size or not _RELATIVE_SIZE.fullmatch(size))
-    return TextColors(ink, background, has_size or "font" in style)
+    return TextColors(ink, background, has_size or "font" in style or "size" in attributes)
 
 
 @lru_cache(maxsize=1024)

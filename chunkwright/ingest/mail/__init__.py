@@ -9,18 +9,22 @@ from chunkwright.ingest.mail.mime import MimePart, header_text, parsed, sent_at,
 from chunkwright.ingest.structure import structured
 from chunkwright.model.account import block_characters, count_characters
 from chunkwright.model.blocks import Block, SetAside
-from chunkwright.model.document import Document
+from chunkwright.model.document import Document, InnerFile
 from chunkwright.model.errors import EmptyError
 from chunkwright.model.options import ReadOptions
 from chunkwright.model.sharing import Share, alone
 
 _SHOWN_HEADERS = ("From", "To", "Cc", "Date")
 _QUOTED_NAME = re.compile(r"\"'?([^\"]*?)'?\" ?(?=<)")
+_NEXT_IN_MAILBOX = re.compile(rb"\n(?=From \S+ .{,40}\d:\d\d.{,40}\n[\w-]+:)")
 _ANCHOR = "header"
 
 
 def read_eml(path: Path, options: ReadOptions, share: Share = alone) -> Document:
     content = path.read_bytes()
+    if content.startswith(b"From ") and len(messages := _NEXT_IN_MAILBOX.split(content)) > 1:
+        files = (InnerFile(f"{number}.eml", message) for number, message in enumerate(messages, 1))
+        return Document("eml", "", (), inner=tuple(files))
     return mail_document("eml", parsed(content), with_usual_charset(content, options))
 
 

@@ -29,6 +29,7 @@ _MACHINERY = re.compile(
 )
 _ENCRYPTED_TYPES = ("multipart/encrypted", "application/x-microsoft-rpmsg-message")
 _ENCRYPTED = "encrypted: the message opens only with its recipient's key; save a decrypted copy"
+_ABSENT = "unsupported: the message holds only its name, or an object that is no file"
 _ARMORED = re.compile(
     r"^-----BEGIN PGP MESSAGE-----.*?(?:-----END PGP MESSAGE-----|\Z)", re.MULTILINE | re.DOTALL
 )
@@ -48,8 +49,12 @@ class MailBody:
         self._read(message)
 
     def attachments(self) -> tuple[InnerFile, ...]:
-        attached = (part for part in self.files if not self._is_illustration(part))
-        return tuple(InnerFile(self._name(part), content) for part in attached if (content := part.content))
+        attached = ((part, part.content) for part in self.files if not self._is_illustration(part))
+        return tuple(
+            InnerFile(self._name(part), content, cause="" if content else _ABSENT)
+            for part, content in attached
+            if content or file_name(part, self._options)
+        )
 
     def _read(self, part: MimePart) -> None:
         kind, name = part.get_content_type(), file_name(part, self._options).lower()
@@ -100,7 +105,9 @@ class MailBody:
         self._shown.update(unquote(node.attributes.get("src") or "") for node in page.css("[src]"))
         for quote in page.css(_REPLIES):
             quote.attrs[QUOTED] = ""
-        reader = BlockReader(page, PageStyles(page), counts=self._counts)
+        styles = PageStyles(page)
+        styles.are_all_known = True  # mail programs fetch no sheets either
+        reader = BlockReader(page, styles, counts=self._counts)
         self.lines += reader.lines
         self.set_aside += reader.set_aside
 

@@ -34,7 +34,8 @@ _AUTHORS = (
     (0x0042, 0x5D02, 0x0065),
     (0x0C1A, 0x5D01, 0x0C1F),
 )  # on whose behalf, and by whom: name, addresses
-_ATTACHED_MESSAGE = "__substg1.0_3701000D"
+_HIDDEN = 0x7FFE  # from the list of attachments, as a signature's picture is
+_ATTACHED_OBJECT = "__substg1.0_3701000D"
 _DAMAGE = (OSError, ValueError, LookupError, OverflowError, struct.error)
 
 
@@ -107,7 +108,7 @@ def _message(item: _MapiObject, options: ReadOptions) -> bytes:
     else:
         is_wrapped = any(each.text(ids.PID_ATTACH_LONG_FILENAME) == "smime.p7m" for each in attached)
         parts = ([] if is_wrapped else [_body(item)]) + [_attachment(each, options) for each in attached]
-    return _header_lines(headers) + _multipart("mixed", parts)
+    return _header_lines(headers) + _multipart("related", parts)
 
 
 def _recipients(item: _MapiObject) -> dict[str, str]:
@@ -140,18 +141,26 @@ def _from_rtf(item: _MapiObject) -> str:
 
 
 def _attachment(item: _MapiObject, options: ReadOptions) -> bytes:
-    for storage in item.storage.storages:
-        if storage.name == _ATTACHED_MESSAGE and any("properties" in each.name for each in storage.streams):
+    content, is_inline = (
+        item.binary(ids.PID_ATTACH_DATA_BINARY),
+        bool(item.properties.int_prop_value(_HIDDEN)),
+    )
+    kind = item.text(ids.PID_ATTACH_MIME_TAG)
+    for storage in (each for each in item.storage.storages if each.name == _ATTACHED_OBJECT):
+        streams = {stream.name: stream.bytes_ for stream in storage.streams}
+        if "__properties_version1.0" in streams:
             return _part("message/rfc822", _message(item.within(storage, _ATTACHED), options))
+        content = streams.get("Package") or streams.get("CONTENTS", b"")
+        if content.startswith(b"BM"):  # pasted into an RTF body
+            kind, is_inline = "image/bmp", True
     names = map(item.text, (ids.PID_ATTACH_LONG_FILENAME, ids.PID_DISPLAY_NAME, _SHORT_NAME))
     name = quote(next(filter(None, names), ""), safe="")
     headers = {
-        "Content-Disposition": f"attachment; filename*=utf-8''{name}",
+        "Content-Disposition": f"{'inline' if is_inline else 'attachment'}; filename*=utf-8''{name}",
         "Content-ID": item.text(_CONTENT_ID),
     }
-    kind = item.text(ids.PID_ATTACH_MIME_TAG)
     kind = kind if kind.startswith(("image/", "application/", "text/")) else "application/octet-stream"
-    return _header_lines(headers) + _part(kind, item.binary(ids.PID_ATTACH_DATA_BINARY))
+    return _header_lines(headers) + _part(kind, content)
 
 
 def _header_lines(headers: dict[str, str]) -> bytes:

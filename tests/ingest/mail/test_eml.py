@@ -270,3 +270,16 @@ def test_the_date_is_modified_for_it_and_its_attachments_whenever_it_was_saved(t
             stored = (library.chunks(record.doc_id) for record in library.status().documents)
             assert dates(chain(*stored)) == sent
             assert dates(library.status().documents) == sent
+
+
+def test_a_mailbox_is_its_messages(mail):
+    document = mail(f"From - Mon May 06 09:30:00 2024\n{HEAD}{PLAIN}\nFrom noon 9:30 on.\n\n" * 2)
+    assert not document.blocks
+    assert [body(mail(file.content)) for file in document.inner] == [[TEXT, "From noon 9:30 on."]] * 2
+
+
+def test_white_text_stays_hidden_beside_a_linked_font_and_small_text_may_grow_again(mail):
+    html = '<link rel=stylesheet href=f.css><div style="color:#fff">Teaser</div>'
+    assert body(mail(f'{HEAD}{HTML}{html}<div style="font-size:1px"><font size=2>{TEXT}</font></div>')) == [
+        TEXT
+    ]

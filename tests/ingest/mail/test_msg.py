@@ -119,3 +119,14 @@ def test_a_file_that_is_cut_short(tmp_path, length):
 
 def test_mime_under_outlooks_extension(tmp_path):
     assert body(read(tmp_path / "a.msg", f"From: a@example.com\nSubject: Pier\n\n{TEXT}")) == [TEXT]
+
+
+def test_objects_and_links_are_read_or_reported_and_unlisted_pictures_are_no_attachments(mail):
+    files = [
+        {NAME: "Sheet", 0x3701000D: {"Package": b"PK"}},
+        {NAME: "Picture", 0x3701000D: {"CONTENTS": b"BM"}},
+        {FILE_NAME: "logo.png", MEDIA_TYPE: "image/png", DATA: b"L", 0x7FFE000B: 1},
+        {FILE_NAME: "linked.docx"},
+    ]
+    found = [(file.name, file.content, bool(file.cause)) for file in mail({BODY: TEXT}, files=files).inner]
+    assert found == [("Sheet", b"PK", False), ("linked.docx", b"", True)]
