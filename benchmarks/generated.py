@@ -5,6 +5,8 @@ import random
 
 from reportlab.pdfgen.canvas import Canvas
 
+from benchmarks.books import write_epub
+
 WORDS = """the of and to in a is that for with water river gauge flow season reservoir survey annual rainfall
 measured station level record district supply pressure treatment capacity estimate demand during after between
 higher lower than was were each several northern southern catchment maintenance inspection""".split()  # noqa: SIM905
@@ -91,3 +93,18 @@ def write_columns(path, columns):
     header = [f"{dice.choice(WORDS[10:])} {number}" for number in range(columns)]
     rows = [[f"{dice.random():.3f}" for _ in header] for _ in range(10)]
     path.write_text("".join(",".join(row) + "\n" for row in (header, *rows)), encoding="utf-8")
+
+
+def write_mail(path, paragraphs):
+    """Plain text, of which every other paragraph is quoted."""
+    dice = random.Random(0)
+    lines = (f"{'> ' * (n % 2)}{' '.join(dice.choices(WORDS, k=40))}.\n\n" for n in range(paragraphs))
+    path.write_text(f"From: ines@example.com\nSubject: Rivers\n\n{''.join(lines)}", encoding="utf-8")
+
+
+def write_book(path, chapters):
+    dice = random.Random(0)
+    texts = (
+        "".join(f"<p>{' '.join(dice.choices(WORDS, k=40))}.</p>" for _ in range(10)) for _ in range(chapters)
+    )
+    write_epub(path, {f"{n}.xhtml": f"<h1>Chapter {n}</h1>{text}" for n, text in enumerate(texts, 1)})

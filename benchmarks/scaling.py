@@ -69,6 +69,8 @@ class Checks:
             ("characters in one line", generated.write_line, "txt", 5000, items * 20),
             ("lines in one code block", generated.write_code, "md", 100, items // 5),
             ("columns of ten rows", generated.write_columns, "csv", 5, items // 50),
+            ("paragraphs of a message", generated.write_mail, "eml", 20, items // 20),
+            ("chapters of a book", generated.write_book, "epub", 2, items // 200),
         ):
             sizes = (min(least, most // 10), most // 10, most)
             runs = [(self._file(write, size, suffix), 1, "chunk") for size in sizes]
