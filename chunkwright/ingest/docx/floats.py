@@ -22,11 +22,11 @@ from chunkwright.ingest.office.shapes import is_hidden
 from chunkwright.ingest.office.strokes import UNITS, Stroke, vml_lines
 from chunkwright.ingest.office.text_frames import anchor_share, inner_frame
 from chunkwright.ingest.office.theme import Palette, shape_fill
+from chunkwright.ingest.office.typesetting import ALIGNMENTS
 from chunkwright.layout.geometry import Rect, height, hull, width
 
 VML = "{urn:schemas-microsoft-com:vml}"
 VML_SHAPES = tuple(VML + name for name in ("shape", "rect", "roundrect", "oval", "line", "group", "image"))
-ALIGNMENTS = {"left": 0, "top": 0, "inside": 0, "center": 0.5, "right": 1, "bottom": 1, "outside": 1}
 _VML_ORIGINS = {"char": "character"} | {
     f"{side}-margin-area": f"{side}Margin" for side in ("left", "right", "top", "bottom")
 }
@@ -58,6 +58,9 @@ class DrawnShape(NamedTuple):
         frame, text_frame = (outlines.mapped(own, inside, outside) for own in (self.frame, self.text_frame))
         covers = [own._replace(area=outlines.mapped(own.area, inside, outside)) for own in self.covers]
         return self._replace(frame=frame, covers=covers, text_frame=text_frame)
+
+    def shifted(self, across: float, down: float) -> "DrawnShape":
+        return self.moved(outlines.WHOLE, Rect(across, down, across + 1, down + 1))
 
 
 class Drawing(NamedTuple):
@@ -200,7 +203,7 @@ def _vml_shapes(shape: Element, frame: Rect, part: ArchivePart) -> Iterator[Draw
         covers = outlines.drawn_covers(
             shape, [Stroke(own, pen, is_filled) for own in vml_lines(path)], inside, frame
         )
-    anchor = {"middle": 0.5, "bottom": 1}.get(style.get("v-text-anchor", ""), 0)
+    anchor = ALIGNMENTS.get(style.get("v-text-anchor", ""), 0)
     yield DrawnShape(
         shape, frame, covers, color, _text(shape, VML + "textbox"), inner_frame(frame, ()), anchor
     )

@@ -16,9 +16,8 @@ from chunkwright.ingest.docx.measures import (
     twips,
 )
 from chunkwright.ingest.docx.xml import children, number
-from chunkwright.ingest.office.outlines import WHOLE
 from chunkwright.ingest.office.package import Element, W, numeric
-from chunkwright.ingest.office.typesetting import FITS, Fit, SetLine, Setting, TextWord, set_lines
+from chunkwright.ingest.office.typesetting import ALIGNMENTS, FITS, Fit, SetLine, Setting, TextWord, set_lines
 from chunkwright.layout.geometry import Rect, grown, height, hull
 
 _DRIFT = 0.05  # of a page, for each whose start is only reckoned
@@ -219,7 +218,7 @@ class Flow:
             in_margin = (
                 page is not None and not body.top - drawn.frame.bottom < top < body.bottom - drawn.frame.top
             )
-            shape = _shifted(drawn, left, down)
+            shape = drawn.shifted(left, down)
             if page and self._fit != FITS[0] and not in_margin:
                 shape = _drifted(shape, height(body) * min(1, _DRIFT * page), anchor)
             spares_body = drawing.wrap != "none" or (in_margin and not self._is_margin)
@@ -236,7 +235,7 @@ class Flow:
         if not sum(widths):
             count = max((len(list(children(row, "tc"))) for row in rows), default=0) or 1
             widths = [(right - left) / count] * count
-        spare = (right - left - sum(widths)) * {"center": 0.5, "right": 1, "end": 1}.get(stated(own, "jc"), 0)
+        spare = (right - left - sum(widths)) * ALIGNMENTS.get(stated(own, "jc"), 0)
         edges = list(
             accumulate(widths, initial=left + (spare or twips(stated(own, "tblInd", "w")) - _CELL_MARGIN))
         )
@@ -265,11 +264,11 @@ class Flow:
         if stated(settings, "trHeight", "hRule") != "exact":
             bottom = max([bottom, *(cell[3] for cell in cells if not stated(cell[0], "vMerge"))])
         for own, left, right, end, lines, placed in cells:
-            spare = max(0, bottom - end) * {"center": 0.5, "bottom": 1}.get(stated(own, "vAlign"), 0)
+            spare = max(0, bottom - end) * ALIGNMENTS.get(stated(own, "vAlign"), 0)
             for at in lines:
                 self.lines[at] = self.lines[at].placed(spare, self.lines[at].depth)
             for at in placed:
-                self.shapes[at] = self.shapes[at]._replace(shape=_shifted(self.shapes[at].shape, 0, spare))
+                self.shapes[at] = self.shapes[at]._replace(shape=self.shapes[at].shape.shifted(0, spare))
             self.shading += [Rect(left, top, right, bottom)] if fill_of(own) not in _PAPER else []
         return bottom + 0.5  # for a border
 
@@ -299,7 +298,3 @@ def _drifted(shape: DrawnShape, slack: float, anchor: Rect | None) -> DrawnShape
         area = grown(own.area, 0, slack)
         covers.append(own._replace(area=hull([area, (anchor or area)._replace(x0=area.x0, x1=area.x1)])))
     return shape._replace(frame=grown(shape.frame, 0, slack), covers=covers)
-
-
-def _shifted(shape: DrawnShape, across: float, down: float) -> DrawnShape:
-    return shape.moved(WHOLE, Rect(across, down, across + 1, down + 1))

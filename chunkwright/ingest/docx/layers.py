@@ -18,6 +18,7 @@ from chunkwright.ingest.office.theme import Palette
 from chunkwright.ingest.office.typesetting import FITS
 from chunkwright.layout.geometry import grown, shared_area
 
+_MOST_LABELS = 3  # white frames with words. With more, they are how an OCR program laid out its pages.
 _NEAR = 8  # points from a shape, within which white text may yet be on it
 
 
@@ -165,9 +166,16 @@ def _is_black_bar(shape: DrawnShape) -> bool:
     return is_invisible(BLACK, shape.color) and any(own.is_bar for own in shape.covers)
 
 
+def _is_white_frame(shape: DrawnShape) -> bool:
+    return (
+        shape.element.tag == W + "p" and shape.color == WHITE and shape.element.find(f".//{W}t") is not None
+    )
+
+
 def _covers(flow: Flow, blacking: set[Element]) -> Iterator[OpaqueShape]:
+    labels = {own.shape.element for own in flow.shapes if _is_white_frame(own.shape)}
     for shape, depth, spares_body in flow.shapes:
-        for own in shape.covers:
+        for own in () if len(labels) > _MOST_LABELS and shape.element in labels else shape.covers:
             yield own._replace(depth=1 if shape.element in blacking else depth, spares_body=spares_body)
 
 

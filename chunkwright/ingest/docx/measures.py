@@ -4,18 +4,18 @@ from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
 from chunkwright.ingest.colors import from_hex
-from chunkwright.ingest.docx.floats import ALIGNMENTS, Drawing, DrawnShape, Position
+from chunkwright.ingest.docx.floats import Drawing, DrawnShape, Position
 from chunkwright.ingest.docx.styles import WordStyles
 from chunkwright.ingest.docx.xml import DRAWINGS, children
 from chunkwright.ingest.office.outlines import boxed
 from chunkwright.ingest.office.package import MATH, Element, W, is_on, numeric, shown
-from chunkwright.ingest.office.typesetting import Setting, TextWord, words_of
+from chunkwright.ingest.office.typesetting import ALIGNMENTS, Setting, TextWord, words_of
 from chunkwright.layout.geometry import Rect, width
 
 PAGE_BREAKS = (W + "br", W + "lastRenderedPageBreak")
-_SHARES = {"center": 0.5, "right": 1, "end": 1, "decimal": 1}
 _NOT_SET = (W + "del", W + "moveFrom", W + "pPr", W + "sdtPr", W + "rt")
 _SIGNS = {W + "tab": "\t", W + "br": "\n", W + "cr": "\n", W + "sym": "M"}
+_FRAME_WRAPS = {"none": "none", "notBeside": "topandbottom"}
 _MOST_COLUMNS = 45
 _LABEL = 1.5  # ems for a list's number, where no hanging indent gives it room
 
@@ -148,11 +148,10 @@ def frame_drawing(elements: Sequence[Element], own: Paragraph, across: float, do
         positions.append(
             Position(origin, twips(frame.get(axis)), ALIGNMENTS.get(frame.get(axis + "Align", "")))
         )
-    covers = boxed(elements[0], whole) if own.fill else []
+    is_cell = next(elements[0].iterancestors(W + "tc"), None) is not None  # all of a table's share one frame
+    covers = boxed(elements[0], whole) if own.fill and not is_cell else []
     shape = DrawnShape(elements[0], whole, covers, from_hex(own.fill or "FFFFFF"), elements, whole)
-    wrap = {"none": "none", "through": "none", "notBeside": "topandbottom"}.get(
-        frame.get("wrap", ""), "square"
-    )
+    wrap = _FRAME_WRAPS.get(frame.get("wrap", "notBeside"), "square")
     return Drawing(whole.x1, whole.bottom, [shape], positions[0], positions[1], wrap=wrap)
 
 
@@ -165,13 +164,13 @@ def _setting(own: list[Element], size: float, is_listed: bool) -> Setting:
     if is_listed:
         first = 0 if first < 0 else first + _LABEL * size
     stops = (stop for each in own for stop in each.iterfind(f"{W}tabs/*") if stop.get(W + "val") != "clear")
-    tabs = sorted((twips(stop.get(W + "pos")), _SHARES.get(stop.get(W + "val", ""), 0)) for stop in stops)
+    tabs = sorted((twips(stop.get(W + "pos")), ALIGNMENTS.get(stop.get(W + "val", ""), 0)) for stop in stops)
     setting = Setting(
         indent("left", "start"),
         indent("right", "end"),
         size,
         first,
-        _SHARES.get(stated(own, "jc"), 0),
+        ALIGNMENTS.get(stated(own, "jc"), 0),
         tabs=tabs,
     )
     line = abs(twips(stated(own, "spacing", "line"), 12))

@@ -105,7 +105,8 @@ def blots(strokes: Sequence[Stroke], frame: Rect) -> Iterator[tuple[Rect, float]
     size = max(1, round(width(sheet) * scale)), max(1, round(height(sheet) * scale))
     drawn, filled = Image.new("1", size), np.zeros(size[::-1], bool)
     for points, pen, is_filled in strokes:
-        line = [((own.real - sheet.x0) * scale, (own.imag - sheet.top) * scale) for own in points]
+        moved = ((own - complex(*sheet[:2])) * scale for own in points)
+        line = [(max(0, min(size[0], own.real)), max(0, min(size[1], own.imag))) for own in moved]
         if is_filled:  # one outline within another is a hole
             ImageDraw.Draw(inside := Image.new("1", size)).polygon(line, 1)
             filled ^= np.asarray(inside)

@@ -9,6 +9,7 @@ from chunkwright.ingest.office.outlines import EMU, degrees, transform_of
 from chunkwright.ingest.office.package import Element, is_on, numeric
 from chunkwright.ingest.office.text import BLANKED
 from chunkwright.ingest.office.typesetting import (
+    ALIGNMENTS,
     FITS,
     LINE,
     Fit,
@@ -21,7 +22,6 @@ from chunkwright.ingest.office.typesetting import (
 from chunkwright.layout.geometry import Rect, height
 from chunkwright.model.blocks import SetAside
 
-_SHARES = {"ctr": 0.5, "r": 1, "b": 1}
 _INSETS = (91_440, 45_720, 91_440, 45_720)
 _BODY_INSETS, _CELL_INSETS = ("lIns", "tIns", "rIns", "bIns"), ("marL", "marT", "marR", "marB")
 
@@ -59,7 +59,7 @@ def inner_frame(frame: Rect, holders: Sequence[Element], names: Sequence[str] = 
 
 def anchor_share(holders: Sequence[Element]) -> float:
     """How much of the spare height lies over the text."""
-    return _SHARES.get(_stated(holders, "anchor"), 0)
+    return ALIGNMENTS.get(_stated(holders, "anchor"), 0)
 
 
 def _lines(text: TextFrame, fit: Fit) -> Iterator[SetLine]:
@@ -145,7 +145,7 @@ def _body_lines(
             inner.x1,
             size,
             max(indent, 0) if has_bullet else indent,
-            _SHARES.get(_stated(own, "algn"), 0),
+            ALIGNMENTS.get(_stated(own, "algn"), 0),
             (multiple or 1) - tightening,
             exact=exact,
             wraps=wraps,

@@ -18,6 +18,12 @@ LINE, _CJK_LINE, _TALL_LINE = 1.2, 1.29, 1.72
 _TALL_FACE = re.compile("雅黑|yahei|正黑體|jhenghei|meiryo|malgun", re.IGNORECASE)
 _MONOSPACED = re.compile(r"mono(?!type)|courier|consolas|menlo|monaco|lucida console|\bcode\b", re.IGNORECASE)
 _TAB = 36
+# The share of the spare room that goes before what is aligned, in any format's words.
+ALIGNMENTS = {
+    **dict.fromkeys(("left", "top", "inside"), 0.0),
+    **dict.fromkeys(("center", "ctr", "middle", "centerContinuous"), 0.5),
+    **dict.fromkeys(("right", "r", "end", "decimal", "bottom", "b", "outside"), 1.0),
+}
 
 
 class Fit(NamedTuple):

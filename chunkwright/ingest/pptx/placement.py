@@ -40,6 +40,8 @@ def choose_alternatives(slide: Slide) -> None:
 
 
 def slide_shapes(slide: Slide) -> list[SlideShape]:
+    for ink in slide.element.findall(".//{*}contentPart"):  # python-pptx fails on it
+        ink.getparent().remove(ink)
     return _ordered(slide.shapes, slide, hidden=False)
 
 

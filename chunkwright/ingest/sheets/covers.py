@@ -13,7 +13,16 @@ from chunkwright.ingest.office.outlines import EMU
 from chunkwright.ingest.office.package import ArchivePart, Element, is_on, local_name, numeric
 from chunkwright.ingest.office.pictures import cover_picture
 from chunkwright.ingest.office.text_frames import TextFrame, take_covered
-from chunkwright.ingest.office.typesetting import FITS, Fit, SetLine, Setting, TextWord, set_lines, words_of
+from chunkwright.ingest.office.typesetting import (
+    ALIGNMENTS,
+    FITS,
+    Fit,
+    SetLine,
+    Setting,
+    TextWord,
+    set_lines,
+    words_of,
+)
 from chunkwright.ingest.sheets.drawings import shapes_in
 from chunkwright.ingest.sheets.values import InvisibleText
 from chunkwright.ingest.sheets.worksheet import LAST_COLUMN, Worksheet, cell_name, numbered_cells, streamed
@@ -22,7 +31,6 @@ from chunkwright.model.blocks import SetAside, UnreadPage
 
 _DIGIT = 5.25  # points: the unit of a column's width
 _USUAL_WIDTH, _USUAL_HEIGHT, _LOWEST_ROW, _FONT_SIZE, _PADDING = 9.14, 15, 3, 11, 2
-_SHARES = {"left": 0, "top": 0, "center": 0.5, "centerContinuous": 0.5, "right": 1, "bottom": 1}
 _ORIGIN = Rect(0, 0, 0, 0)
 
 _Place = tuple[int, int]
@@ -161,12 +169,15 @@ def _cells(sheet: Worksheet, grid: _Grid, styles: Element | None, maker: Element
             last_row, last_column = sheet.merges.get(place, place)
             left, right = grid.columns.start(column), grid.columns.start(last_column + 1)
             frame = Rect(left, grid.rows.start(row.number), right, grid.rows.start(last_row + 1))
-            inner, align = grown(frame, -_PADDING, 0), _SHARES.get(alignment.get("horizontal", ""), is_number)
+            inner, align = (
+                grown(frame, -_PADDING, 0),
+                ALIGNMENTS.get(alignment.get("horizontal", ""), is_number),
+            )
             setting = Setting(inner.x0, inner.x1, size, align=align, wraps=is_on(alignment.get("wrapText")))
             room = grid.columns.start(before + 1), grid.columns.start(after)
             words = list(words_of(maker.makeelement("cell"), text, size))
             if words and not sheet.hides(*place):
-                anchor = _SHARES.get(alignment.get("vertical", ""), 1)
+                anchor = ALIGNMENTS.get(alignment.get("vertical", ""), 1)
                 yield _SetCell(
                     place, text, words, frame, setting, anchor, (left, right) if is_number else room
                 )

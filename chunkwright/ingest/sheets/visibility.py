@@ -88,7 +88,7 @@ def keep_repainted(sheet: Worksheet, part: ArchivePart, styles: Element | None) 
     for table in part.related_roots("table"):
         style = next(table.iterfind("{*}tableStyleInfo[@name]"), None)
         if style is not None and (area := Area.of(table.get("ref", ""))):
-            painted = [area]
+            painted: list[Area | None] = [area]
             if style.get("name", "").startswith(
                 ("TableStyleLight", "TableStyleMedium")
             ):  # their body is pale
@@ -96,9 +96,10 @@ def keep_repainted(sheet: Worksheet, part: ArchivePart, styles: Element | None) 
                 backed += [area._replace(top=area.bottom)] * is_on(table.get("totalsRowCount"))
                 backed += [area._replace(right=area.left)] * is_on(style.get("showFirstColumn"))
                 backed += [area._replace(left=area.right)] * is_on(style.get("showLastColumn"))
-            recolored += painted
+            recolored, backed = recolored + painted, backed + painted
     for pivot in part.related_roots("pivotTable"):
-        recolored += (Area.of(own.get("ref", "")) for own in pivot.iterfind("{*}location"))
+        painted = [Area.of(own.get("ref", "")) for own in pivot.iterfind("{*}location")]
+        recolored, backed = recolored + painted, backed + painted
     sheet.invisible_text = {
         cell: invisible_text
         for cell, invisible_text in sheet.invisible_text.items()

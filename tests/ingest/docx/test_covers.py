@@ -184,3 +184,48 @@ def test_a_file_with_no_cover_is_not_laid_out(tmp_path, monkeypatch):
     monkeypatch.delattr(layers, "Flow")
     body = "".join(p(HARMLESS[kind] + run("Plain.")) for kind in ("seal", "frame", "behind", "wrapped"))
     assert words(read(tmp_path, body, seal=png((255, 0, 0, 90)))) == ["Plain."] * 4
+
+
+@pytest.mark.parametrize(
+    ("fill", "wrap", "hidden"),
+    [("000000", "none", True), ("auto", "none", False), ("000000", "around", False)],
+)
+def test_a_filled_frame_hides_text_that_does_not_flow_round_it(tmp_path, fill, wrap, hidden):
+    frame = (
+        f'<w:framePr w:w="4000" w:h="240" w:wrap="{wrap}" w:vAnchor="text" w:y="1"/><w:shd w:fill="{fill}"/>'
+    )
+    document = read(tmp_path, p("Before.") + p("", frame) + p("heron") + p("After."))
+    assert asides(document) == [("hidden", "heron")] * hidden
+
+
+def test_the_white_frames_of_a_recognised_page_hide_nothing(tmp_path):
+    frame = '<w:framePr w:w="900" w:wrap="none" w:vAnchor="page" w:y="{}"/><w:shd w:fill="FFFFFF"/>'
+    body = "".join(p("A line that fits in its own font.", frame.format(2000 + 260 * n)) for n in range(6))
+    assert asides(read(tmp_path, body)) == []
+
+
+def test_a_shape_hides_the_text_of_a_frame(tmp_path):
+    frame = '<w:framePr w:w="4000" w:hAnchor="page" w:vAnchor="page" w:x="2000" w:y="6000"/>'
+    body = p("heron", frame) + p(floating(area=(100, 300, 200, 12), origin="page") + run("Plain."))
+    assert asides(read(tmp_path, body)) == [("hidden", "heron")]
+
+
+@pytest.mark.parametrize("is_balanced", [False, True])
+@pytest.mark.parametrize(
+    ("anchor", "area", "origin", "line"),
+    [
+        (0, (252, 24, 100, 12), "paragraph", 12),
+        (0, (324, 96, 100, 12), "page", 12),
+        (12, (-252, 0, 100, 12), "paragraph", 2),
+        (12, (72, 96, 100, 12), "page", 2),
+        (12, (324, 96, 100, 12), "page", 12),
+    ],
+)
+def test_a_cover_that_is_anchored_in_another_column(tmp_path, anchor, area, origin, line, is_balanced):
+    columns = '<w:sectPr><w:cols w:num="2"/></w:sectPr>'
+    lines = [floating(area=area, origin=origin) * (n == anchor) + run(f"Line {n}.") for n in range(20)]
+    lines[10] = BREAK.replace("page", "column") * (not is_balanced) + lines[10]
+    body = "".join(map(p, lines[:-1])) + p(lines[-1], columns * is_balanced)
+    body += p("End.") + '<w:sectPr><w:type w:val="continuous"/></w:sectPr>' if is_balanced else columns
+    hidden = {text for _, text in asides(read(tmp_path, body))}
+    assert {f"Line {line}."} <= hidden <= {f"Line {line + n}." for n in (-1, 0, 1)}

@@ -103,3 +103,15 @@ def test_hidden_text_in_a_header_is_not_furniture(tmp_path):
 def test_white_text_shows_on_a_page_of_another_colour(tmp_path, color, shown):
     document = read(tmp_path, p("Plain.") + p(word(WHITE)), head=f'<w:background w:color="{color}"/>')
     assert texts(document) == ["Plain.", *shown]
+
+
+@pytest.mark.parametrize(("look", "gone"), [("0420", ["2"]), ("0620", ["1", "2", "3"]), ("0400", ["1", "3"])])
+def test_white_text_shows_only_where_its_tables_style_paints(tmp_path, look, gone):
+    parts = "".join(
+        f'<w:tblStylePr w:type="{name}"><w:tcPr>{shade("203864")}</w:tcPr></w:tblStylePr>'
+        for name in ("firstRow", "band1Horz")
+    )
+    settings = f'<w:tbl><w:tblPr><w:tblStyle w:val="Banded"/><w:tblLook w:val="{look}"/></w:tblPr>'
+    body = table(*(cell(p(run(n, WHITE))) for n in "0123")).replace("<w:tbl>", settings)
+    document = read(tmp_path, body, styles=f'<w:style w:styleId="Banded">{parts}</w:style>')
+    assert asides(document) == [("hidden", text) for text in gone]

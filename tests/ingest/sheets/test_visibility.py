@@ -186,3 +186,39 @@ def test_a_text_box_within_hidden_rows_is_hidden(book, sheet):
 def test_a_cell_that_a_plain_condition_blanks_is_hidden(book, sheet, condition, look, gone):
     sheet.conditional_format("A2:C4", {"type": "cell", "format": book.add_format(look), **condition})
     assert {text for _, text in hidden(saved(book))} == gone
+
+
+@pytest.mark.parametrize("look", [{"font_color": "white"}, {"bg_color": "black"}, {"num_format": ";;;"}])
+@pytest.mark.parametrize(
+    ("formula", "gone", "is_partial"),
+    [
+        ('$B2="south"', {"4"}, False),
+        ("AND(C2>3,MOD(ROW(),2)=0)", {"5"}, False),
+        ('$A$1<>""', {"3", "4", "5", "0"}, False),
+        ("SUM($C$2:C2)>7", {"5", "0"}, False),
+        ("ISERROR(1/C2)", {"0"}, False),
+        ("ISERROR(VLOOKUP(A2,Other!A:B,2,0))", {"0"}, False),
+        ("Other!$A$1=0", {"3", "4", "5", "0"}, True),
+    ],
+)
+def test_a_cell_that_a_formula_blanks_is_hidden(book, sheet, formula, look, gone, is_partial):
+    sheet.write_row("A5", ["Rye", "North", 0])
+    sheet.conditional_format(
+        "C2:C5", {"type": "formula", "criteria": formula, "format": book.add_format(look)}
+    )
+    document = saved(book)
+    assert {line for _, text in hidden(document) for line in text.split()} == gone
+    assert ["conditional format may blank" in own.cause for own in document.unread] == [True] * is_partial
+
+
+def test_the_first_rule_that_holds_decides_a_cells_color(book, sheet):
+    for formula, color in (("C2>3", "red"), ("TRUE", "white")):
+        look = book.add_format({"font_color": color})
+        sheet.conditional_format("C2:C4", {"type": "formula", "criteria": formula, "format": look})
+    assert {text for _, text in hidden(saved(book))} == {"3"}
+
+
+def test_white_text_in_the_body_of_a_pale_table_is_hidden(book, sheet):
+    sheet.add_table("A1:C4", {"columns": [{"header": name} for name in STOCK[0]]})
+    sheet.write("B3", "South", book.add_format({"font_color": "white"}))
+    assert {text for _, text in hidden(saved(book))} == {"South"}
