@@ -44,7 +44,7 @@ def ink_strokes(ink: Element) -> Iterator[Stroke]:
         name = brush.get("{http://www.w3.org/XML/1998/namespace}id")
         pens[f"#{name}"] = 0 if tints or numeric(clear.get("value")) else pen
     for trace in ink.iter("{*}trace"):
-        samples = [own for text in (trace.text or "").split(",") if len(own := _INK_VALUE.findall(text)) > 1]
+        samples = [pair for pair in map(_INK_VALUE.findall, (trace.text or "").split(",")) if len(pair) > 1]
         across, down = (_channel([sample[axis] for sample in samples]) for axis in (0, 1))
         brush_name = trace.get("brushRef") or next(trace.iterancestors(), trace).get("brushRef", "")
         yield Stroke(list(map(complex, across, down)), pens.get(brush_name, 1))

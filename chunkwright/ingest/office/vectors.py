@@ -64,7 +64,7 @@ def _emf(content: bytes) -> Iterator[_Figure]:
             case 40:  # or deleted
                 brushes.pop(n[0], None)
             case 42 | 43 | 44:  # an ellipse, or a box
-                yield _box(*n[:2], n[2] - n[0], n[3] - n[1]), fills and kind != 42 and not in_path
+                yield _box(n[0], n[1], n[2] - n[0], n[3] - n[1]), fills and kind != 42 and not in_path
             case 76 | 77 | 78 | 114:  # a bitmap, of which the last two kinds are blended
                 yield _box(*n[4:8]), n[8] in _OPAQUE_COPIES
             case 81:

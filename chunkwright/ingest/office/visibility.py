@@ -1,6 +1,7 @@
 """Runs of a shape's text that cannot be seen against their highlight or what is behind them."""
 
 from collections.abc import Iterator, Sequence
+from itertools import product
 
 from chunkwright.ingest.colors import Rgb, is_invisible
 from chunkwright.ingest.office.package import Element, is_on
@@ -14,7 +15,11 @@ _USUAL_TABLE_STYLE = "{5C22544A-7EE6-4342-B048-85BDC9FD1C3A}"
 
 
 def take_invisible(
-    shape: Element, palette: Palette, background: Rgb | None, inherited: Sequence[Element] = ()
+    shape: Element,
+    palette: Palette,
+    background: Rgb | None,
+    inherited: Sequence[Element] = (),
+    table_styles: Sequence[Element] = (),
 ) -> list[SetAside]:
     """They are taken out of the shape. `inherited` are the list styles behind it, the nearest first."""
     texts: list[str] = []
@@ -25,30 +30,42 @@ def take_invisible(
         else:
             texts += _take(body, palette, palette.named("tx1"), background, inherited)
     for table in shape.iterfind("{*}graphic/{*}graphicData/{*}tbl"):
-        for body, ink, behind in _cells(table, palette, background):
+        for body, ink, behind in _cells(table, palette, background, table_styles):
             texts += _take(body, palette, ink, behind, ())
     return [SetAside("hidden", text) for text in texts]
 
 
 def _cells(
-    table: Element, palette: Palette, background: Rgb | None
+    table: Element, palette: Palette, background: Rgb | None, styles: Sequence[Element]
 ) -> Iterator[tuple[Element, Rgb | None, Rgb | None]]:
     settings = next(table.iterfind("{*}tblPr"), table)
     style, rows = settings.findtext("{*}tableStyleId") or "", table.findall("{*}tr")
     is_plain = style in _PLAIN_TABLE_STYLES and stated_fill([settings]) is None
+    stated = [own for own in styles if own.get("styleId") == style and stated_fill([settings]) is None]
     for row, line in enumerate(rows):
         cells = line.findall("{*}tc")
         for column, cell in enumerate(cells):
             edges = {"firstRow": row, "lastRow": len(rows) - 1 - row}
             edges |= {"firstCol": column, "lastCol": len(cells) - 1 - column}
-            stands_out = any(is_on(settings.get(name)) for name, away in edges.items() if not away)
-            has_theme_ink = is_plain or (style == _USUAL_TABLE_STYLE and not stands_out)
-            if (fill := stated_fill(cell.iterfind("{*}tcPr"))) is None or is_clear(fill):
-                behind = background if is_plain else None
+            regions = [name for name, away in edges.items() if not away and is_on(settings.get(name))]
+            has_theme_ink = is_plain or (style == _USUAL_TABLE_STYLE and not regions)
+            for name, at, axis in (("Row", row, "H"), ("Col", column, "V")):
+                if is_on(settings.get("band" + name)):
+                    regions.append(f"band{(at - is_on(settings.get('first' + name))) % 2 + 1}{axis}")
+            fills = [stated_fill(cell.iterfind("{*}tcPr")), *_style_fills(stated, regions)]
+            if (fill := next((own for own in fills if own is not None and not is_clear(own)), None)) is None:
+                behind = background if is_plain or stated else None
             else:
                 behind = palette.of_fill(fill)
             for body in cell.iterfind("{*}txBody"):
                 yield body, palette.named("tx1") if has_theme_ink else None, behind
+
+
+def _style_fills(styles: Sequence[Element], regions: Sequence[str]) -> Iterator[Element]:
+    for style, name in product(styles, (*regions, "wholeTbl", "tblBg")):
+        for own in style.iterfind("{*}" + name):
+            yield from own.iterfind(".//{*}fill/*")
+            yield from own.iter("{*}fillRef")
 
 
 def _take(

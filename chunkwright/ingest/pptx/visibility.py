@@ -103,8 +103,16 @@ def take_unseen(slide: Slide, part: ArchivePart) -> tuple[list[SetAside], bool]:
             behind = None if shape.moves else palette.of_fill(shape.fill)
         else:
             behind = _color_behind(shape, [own for below, own in painted if below < at], background, palette)
-        taken += take_invisible(shape.element, palette, behind, styles)
+        taken += take_invisible(shape.element, palette, behind, styles, _table_styles(slide, shape.element))
     return taken, in_doubt
+
+
+def _table_styles(slide: Slide, shape: Element) -> list[Element]:
+    if shape.find("{*}graphic/{*}graphicData/{*}tbl") is None:
+        return []
+    relations = slide.part.package.presentation_part.rels.values()
+    parts = (own.target_part for own in relations if own.reltype.endswith("/tableStyles"))
+    return [style for own in parts for style in parse_xml(own.blob)]
 
 
 def _is_line(shape: Element) -> bool:

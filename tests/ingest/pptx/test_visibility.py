@@ -161,3 +161,16 @@ def test_a_hidden_slide_keeps_its_notes_comments_and_files_to_itself(deck):
     document = deck.read()
     assert aside(document) == {("hidden", text) for text in ("Draft", "Not yet", "Why?")}
     assert [file.content for file in document.inner] == [b"Final"] and not document.unread
+
+
+def test_white_text_shows_only_where_its_tables_style_paints(deck):
+    table = deck.slide("Birds").shapes.add_table(2, 1, *AROUND).table
+    for cell, text in zip(table.iter_cells(), ["Bird", "heron"], strict=True):
+        cell.text = text
+        cell.text_frame.paragraphs[0].runs[0].font.color.rgb = RGBColor(255, 255, 255)
+    next(table._tbl.iter(A + "tableStyleId")).text = "light"
+    head = (
+        '<firstRow><tcStyle><fill><solidFill><srgbClr val="203864"/></solidFill></fill></tcStyle></firstRow>'
+    )
+    styles = f'<tblStyleLst><tblStyle styleId="light">{head}</tblStyle></tblStyleLst>'
+    assert aside(deck.read({"ppt/tableStyles.xml": lambda _: styles})) == {("hidden", "heron")}
