@@ -52,7 +52,8 @@ def _cells(
             for name, at, axis in (("Row", row, "H"), ("Col", column, "V")):
                 if is_on(settings.get("band" + name)):
                     regions.append(f"band{(at - is_on(settings.get('first' + name))) % 2 + 1}{axis}")
-            fills = [stated_fill(cell.iterfind("{*}tcPr")), *_style_fills(stated, regions)]
+            fills = [stated_fill(cell.iterfind("{*}tcPr")), *_style_fills(stated, [*regions, "wholeTbl"])]
+            fills = [next((own for own in fills if own is not None), None), *_style_fills(stated, ["tblBg"])]
             if (fill := next((own for own in fills if own is not None and not is_clear(own)), None)) is None:
                 behind = background if is_plain or stated else None
             else:
@@ -62,7 +63,7 @@ def _cells(
 
 
 def _style_fills(styles: Sequence[Element], regions: Sequence[str]) -> Iterator[Element]:
-    for style, name in product(styles, (*regions, "wholeTbl", "tblBg")):
+    for style, name in product(styles, regions):
         for own in style.iterfind("{*}" + name):
             yield from own.iterfind(".//{*}fill/*")
             yield from own.iter("{*}fillRef")
