@@ -32,10 +32,14 @@ class Built(NamedTuple):
 
 
 @contextmanager
-def copied(source: Store, settings: StoreSettings) -> Iterator[tuple[Store, Path]]:
+def copied(
+    source: Store, settings: StoreSettings, within: Path | None = None
+) -> Iterator[tuple[Store, Path]]:
     """A file that only this user can read, which is gone afterwards."""
     with ExitStack() as stack:
-        path = Path(stack.enter_context(TemporaryDirectory(prefix="chunkwright-sweep-")), "store.db")
+        path = Path(
+            stack.enter_context(TemporaryDirectory(prefix="chunkwright-sweep-", dir=within)), "store.db"
+        )
         copy = stack.enter_context(closing(SqliteStore(path, create=True)))
         copy.configure(replace(settings, analyzer="builtin", dimensions=None))
         held = source.settings()
@@ -56,15 +60,16 @@ def require_parsed_documents(store: Store) -> None:
 @contextmanager
 def built(
     source: Store,
+    folder: Path,
     stored: StoreSettings,
     setup: Setup,
     embedder: CachingEmbedder | None,
     workers: Workers,
     observer: Observer,
 ) -> Iterator[Built]:
-    """What the row's command would make of `source`."""
+    """What the row's command would make of `source`. Whatever Ctrl-C leaves of it goes with `folder`."""
     settings = replace(stored, model=setup.model or stored.model, analyzer="builtin", dimensions=None)
-    with copied(source, settings) as (store, path):
+    with copied(source, settings, folder) as (store, path):
         settings, causes = store.settings() or settings, []
         if setup.needs_recut(stored):
             request = setup.cutting.changed(vectors=bool(embedder))

@@ -78,11 +78,11 @@ class Sweeper:
         loaded = {setup.model: load(setup.model) for setup in plan if setup.model}
         with ExitStack() as stack:
             # Every row is made from one copy, so that an ingest meanwhile favours none.
-            copy, _ = stack.enter_context(copied(self.store, stored))
+            copy, path = stack.enter_context(copied(self.store, stored))
             for name, embedder in loaded.items():
                 known = copy.known_vectors if name == stored.model else lambda _: {}
                 self._embedders[name] = stack.enter_context(closing(CachingEmbedder(name, embedder, known)))
-            trials = list(self._trials(copy, stored, plan))
+            trials = list(self._trials(copy, path.parent, stored, plan))
         return self._judged(trials, stored, float(weight))
 
     def _load(self, stored: StoreSettings, grid: Grid, name: str) -> LoadedEmbedder:
@@ -90,12 +90,12 @@ class Sweeper:
             return load_embedder(name, name)
         return store_embedder(self.store, stored, self.model or (name if name in grid.models else None))
 
-    def _trials(self, copy: Store, stored: StoreSettings, plan: Plan) -> Iterator[Trial]:
+    def _trials(self, copy: Store, folder: Path, stored: StoreSettings, plan: Plan) -> Iterator[Trial]:
         for number, (setup, weights) in enumerate(plan.items(), 1):
             named = f"{setup.strategy} at {setup.max_tokens} tokens, {setup.model or 'no vectors'}"
             self.observer.notice(f"Trying {number} of {len(plan)}: {named}")
             embedder = self._embedders.get(setup.model)
-            with built(copy, stored, setup, embedder, self.workers, self.observer) as store:
+            with built(copy, folder, stored, setup, embedder, self.workers, self.observer) as store:
                 for weight in weights:
                     yield Trial(setup, weight, self._evaluate(store.path, embedder, weight), store)
 

@@ -137,8 +137,8 @@ def test_no_text_is_embedded_twice_and_no_file_is_read(server):
     Path("docs").rename("gone")
     with Library(STORE, model=server.model) as library:
         grid = {
-            "budgets": [500, 4000],
-            "strategies": ["structure", "fixed"],
+            "budgets": [500, 501],
+            "strategies": ["structure", "recursive"],
             "weights": [0.2, 0.8],
         }
         result = chunkwright.sweep(library, "q.jsonl", jobs=1, **grid)
@@ -150,15 +150,20 @@ def test_no_text_is_embedded_twice_and_no_file_is_read(server):
 
 
 def test_an_embedder_of_ones_own_gets_a_line_of_python():
+    embedded = []
+
     class Embedder:
         embed_query = staticmethod(vector_of)
 
         def embed_documents(self, texts):
+            embedded.extend(texts)
             return list(map(vector_of, texts))
 
     ingest(embedder=Embedder())
+    embedded.clear()
     with Library(STORE, embedder=Embedder()) as library:
         winner = chunkwright.sweep(library, "q.jsonl", budgets=[500], weights=[0.9], jobs=1).winner
+        assert set(Counter(embedded).values()) == {1}  # though each copy checks that it is the same model
         exec(winner.command, {"library": library})
         assert chunkwright.evaluate(library, "q.jsonl").main.scores == winner.run.scores
 
