@@ -15,11 +15,13 @@ from chunkwright.version import __version__
 
 if TYPE_CHECKING:
     from chunkwright.api.async_library import AsyncLibrary
+    from chunkwright.api.checkup import doctor
     from chunkwright.api.documents import chunk, convert, read, split
     from chunkwright.api.embedding import embed, embed_query
     from chunkwright.api.library import Library, ingest_beir
     from chunkwright.api.sweeping import sweep
     from chunkwright.api.worker import work
+    from chunkwright.checkup.findings import Check, Checkup
     from chunkwright.evaluation.comparison import Comparison, compare
     from chunkwright.evaluation.question import Evidence, Question
     from chunkwright.evaluation.reading import read_questions
@@ -54,6 +56,8 @@ __all__ = [
     "Boost",
     "Box",
     "Cell",
+    "Check",
+    "Checkup",
     "Chunk",
     "ChunkwrightError",
     "Comparison",
@@ -102,6 +106,7 @@ __all__ = [
     "cite",
     "compare",
     "convert",
+    "doctor",
     "embed",
     "embed_query",
     "evaluate",
@@ -120,11 +125,13 @@ __all__ = [
 # Each is imported on first use, so that `convert` never pays for a store or a model.
 _HOMES = {
     "api.async_library": "AsyncLibrary",
+    "api.checkup": "doctor",
     "api.documents": "chunk convert read split",
     "api.embedding": "embed embed_query",
     "api.library": "Library ingest_beir",
     "api.sweeping": "sweep",
     "api.worker": "work",
+    "checkup.findings": "Check Checkup",
     "evaluation.comparison": "Comparison compare",
     "evaluation.question": "Evidence Question",
     "evaluation.reading": "read_questions",

@@ -24,7 +24,7 @@ OWN_SERVERS = [
 ]
 # Besides those in a group, these need a browser, a model or another program, or start workers by the dozen.
 SLOW = re.compile(
-    r"tests/(app/(web|adapters|test_eval|test_sweep)|benchmarks|cluster|embedding|ingest/(legacy|pdf/test_scans)|ocr"
+    r"tests/(app/(web|adapters|test_eval|test_sweep)|benchmarks|checkup|cluster|embedding|ingest/(legacy|pdf/test_scans)|ocr"
     r"|sources/site|sync/test_(changes|histories|recognition)|test_(imports|installed|main_job)"
     r"|workers/test_long_files)"
 )

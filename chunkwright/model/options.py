@@ -255,6 +255,7 @@ CRAWL = declared(CrawlOptions) | {
 }
 RECUT = declared(ChunkOptions, TransformOptions, RunOptions) | {"vectors": INGEST["vectors"]}
 WORK = declared(RunOptions) | {"password": READ["password"]}
+DOCTOR = {name: INGEST[name] for name in ("ocr_lang", "ocr_engine", "analyzer")}
 # Those that each document remembers for itself. An upload takes these: they decide nothing for others.
 PER_DOCUMENT = {
     name: each for name, each in READ.items() if each.remembered and not hasattr(StoreReadOptions, name)

@@ -58,7 +58,7 @@ class Incomplete:
             return readings
         if sum(line.shape[1] / line.shape[0] for line in lines) < LONGEST_SCRAP:
             return [LineReading()] * len(lines)
-        raise OcrError(_lacks_data([name for name in self.languages if name not in present]))
+        raise OcrError(lacks_data([name for name in self.languages if name not in present]))
 
 
 @cache
@@ -74,7 +74,7 @@ def _choose(name: str | None, languages: tuple[str, ...]) -> Engine:
             f"OCR needs Tesseract: install it (on Debian, apt install {_packages(wanted)}), or {_EXTRA}"
         )
     if missing and (languages or len(missing) == len(wanted)):
-        raise OcrError(_lacks_data(missing))
+        raise OcrError(lacks_data(missing))
 
     from chunkwright.ocr.tesseract import Tesseract
 
@@ -108,7 +108,7 @@ def _rapid(languages: Sequence[str]) -> Engine:
     return RapidOcr()
 
 
-def _lacks_data(missing: Sequence[str]) -> str:
+def lacks_data(missing: Sequence[str]) -> str:
     return (
         f"OCR needs Tesseract's language data {', '.join(missing)}: "
         f"install it (on Debian, apt install {_packages(missing)})"

@@ -14,7 +14,7 @@ class Paired:
     languages = (f"{ENGLISH}+{SIMPLIFIED}",)  # it chooses for each line itself
 
     def __init__(self, tesseract: Engine, rapid: Engine) -> None:
-        self._tesseract, self._rapid = tesseract, rapid
+        self.tesseract, self.rapid = tesseract, rapid
 
     def read(self, lines: Sequence[Pixels], language: str, seconds: float) -> list[LineReading]:
         deadline = monotonic() + seconds
@@ -25,10 +25,10 @@ class Paired:
             return dict(zip(order, read, strict=True))
 
         prose = latin_lines(lines)
-        readings = run(self._rapid, set(range(len(lines))) - prose)
+        readings = run(self.rapid, set(range(len(lines))) - prose)
         chinese = sum(r.confidence > SURE and bool(CJK_CHARACTER.search(r.text)) for r in readings.values())
         if chinese <= CHINESE_PIECES * len(readings):
-            first = run(self._tesseract, prose)
+            first = run(self.tesseract, prose)
             readings |= {at: r for at, r in first.items() if r.confidence > SURE and not has_stumble(r)}
-        readings |= run(self._rapid, prose - readings.keys())
+        readings |= run(self.rapid, prose - readings.keys())
         return [readings[at] for at in range(len(lines))]

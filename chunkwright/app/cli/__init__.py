@@ -10,6 +10,7 @@ from typing import Any
 import click
 
 import chunkwright
+from chunkwright.app.cli.checking import doctor
 from chunkwright.app.cli.evaluating import evaluate
 from chunkwright.app.cli.fields import documents, update_meta
 from chunkwright.app.cli.ingesting import chunk, convert, crawl, ingest, recut, remove, worker
@@ -42,7 +43,7 @@ class Program(click.Group):
     commands=[
         *(convert, chunk, ingest, crawl, recut, remove, update_meta, worker),
         *(search, locate, documents, status, sample, queries),
-        *(serve, mcp, questions, evaluate, tune, sweep, reindex, export, import_),
+        *(serve, mcp, questions, evaluate, tune, sweep, reindex, export, import_, doctor),
     ],
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110},
 )

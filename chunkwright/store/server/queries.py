@@ -176,7 +176,8 @@ def has_phrase(phrase: str, boost: float = 1) -> Json:
 
 def keyword_search(keywords: Keywords, analyzer: Analyzer, allowed: Json) -> Json:
     # `match` has no operators, so no text is a syntax error.
-    terms, either = keywords.terms, []
+    terms = keywords.terms
+    either: list[Json] = []
     if analyzer == "ik":
         either.append({"match": {"words": " ".join(keywords.runs)[:MAX_QUERY_TERMS]}})
         # IK cuts a query otherwise than a text: 三十日 is one word there, and two here.

@@ -1,0 +1,1 @@
+"""What `doctor` tries: the installation, and a server in a scratch store."""
