@@ -1,6 +1,7 @@
 """Numbers laid into a format's digit places: decimals, thousands, percentages, powers and fractions."""
 
 import re
+import sys
 from collections.abc import Sequence
 from decimal import ROUND_HALF_UP, Context, Decimal
 from fractions import Fraction
@@ -8,7 +9,7 @@ from functools import lru_cache
 
 _PLACES = {"0": "0", "#": "", "?": ""}  # what each shows where the number has no digit for it
 _GENERAL_DIGITS = 10
-_ROUNDING = Context(prec=600, rounding=ROUND_HALF_UP)  # room for any float under any format
+_ROUNDING = Context(prec=1000, rounding=ROUND_HALF_UP)  # room for any float under any format
 _NUMERALS = {False: ("〇一二三四五六七八九", "千百十"), True: ("零壹贰叁肆伍陆柒捌玖", "仟佰拾")}
 
 
@@ -21,7 +22,8 @@ def general(value: float) -> str:
 
 def digits_text(size: Decimal, tokens: Sequence[str]) -> str:
     if "general" in tokens:
-        return "".join(general(float(size)) if token == "general" else _literal(token) for token in tokens)
+        value = min(float(size), sys.float_info.max)  # which, rounded to 15 digits, is no float
+        return "".join(general(value) if token == "general" else _literal(token) for token in tokens)
     if not any(token in _PLACES for token in tokens):
         return "".join(map(_literal, tokens))
     size *= 100 ** tokens.count("%")

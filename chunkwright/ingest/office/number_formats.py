@@ -10,6 +10,7 @@ from typing import NamedTuple
 from chunkwright.ingest.office.dates import date_text, is_date
 from chunkwright.ingest.office.digits import digits_text, general, in_chinese
 
+_LONGEST_CODE = 255  # as in Excel
 _TOKEN = re.compile(
     r'"[^"]*"|\[[^\]]*\]|[\\_*!].|general|g/通用格式|am/pm|a/p|上午/下午|e[+-]|y+|m+|d+|h+|s+|a{3,}|.',
     re.IGNORECASE | re.DOTALL,
@@ -87,6 +88,8 @@ def _choose(sections: list[_Section], value: float) -> tuple[_Section, bool]:
 
 @lru_cache(maxsize=1024)
 def _sections(code: str) -> tuple[_Section, ...]:
+    if len(code) > _LONGEST_CODE:
+        return _sections("General")
     groups: list[list[str]] = [[]]
     for token in _TOKEN.findall(_SYSTEM_FORMATS.sub("yyyy-mm-dd", code) or "General"):
         if token == ";":

@@ -43,6 +43,9 @@ CASES = [
     (1, "yyyy-mm-dd", "1900-01-01"),
     (20240305, "yyyy-mm-dd", "20240305"),
     (5, ";;;", ""),
+    (1.7976931348623157e308, "General", "1.79769313486232E+308"),
+    pytest.param(1e300, "0" + "%" * 200, "1" + "0" * 700 + "%" * 200, id="many percent signs"),
+    pytest.param(0.5, "0" + "%" * 9000, "0.5", id="a code that is too long"),
 ]
 
 
