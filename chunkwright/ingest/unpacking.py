@@ -7,8 +7,9 @@ import os
 import re
 import unicodedata
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import replace
+from functools import cache
 from hashlib import sha256
 from itertools import chain, count
 from pathlib import Path
@@ -18,11 +19,13 @@ from typing import NamedTuple
 
 from chunkwright.ingest import is_known_extension, size_limit, unknown_format
 from chunkwright.ingest.detect import has_signature
+from chunkwright.ingest.formats import BY_EXTENSION
 from chunkwright.ingest.limits import MAX_UNPACKED_BYTES, require_within
 from chunkwright.model.blocks import UnreadPage
 from chunkwright.model.document import Document, InnerFile
 from chunkwright.model.errors import ReadError
 from chunkwright.model.paths import disk_name
+from chunkwright.workers.folders import deleted_if_we_die
 
 MAX_DEPTH = 5  # a sheet in a report in an archive in a forwarded message lies four deep
 MAX_FILES = 10_000
@@ -30,6 +33,7 @@ MAX_FILES = 10_000
 SPARE_BYTES, MAX_GROWTH = 100 << 20, 100
 LONGEST_NAME = 500  # characters, with its folders
 _BLOCK_BYTES = 4096
+_FLAT_FORMATS = ("text", "markdown", "html", "csv")  # these hold no files, and so need no guard
 _DRIVE = re.compile(r"^[A-Za-z]:(?=/)")
 
 
@@ -60,10 +64,18 @@ def scratch() -> Iterator[Callable[[Path], Unpacking]]:
     with suppress(FileNotFoundError):  # where nothing can be written, other files are still read
         temporary = gettempdir()
     folder, numbers = Path(temporary, f"chunkwright-{os.urandom(12).hex()}"), count()
-    try:
-        yield lambda outermost: Unpacking(folder / str(next(numbers)), outermost)
-    finally:
-        rmtree(folder, ignore_errors=True)
+
+    def new_nest(outermost: Path) -> Unpacking:
+        if BY_EXTENSION.get(outermost.suffix.lower()) not in _FLAT_FORMATS:
+            start_guard()
+        return Unpacking(folder / str(next(numbers)), outermost)
+
+    with ExitStack() as guard:
+        start_guard = cache(lambda: guard.enter_context(deleted_if_we_die(folder)))
+        try:
+            yield new_nest
+        finally:
+            rmtree(folder, ignore_errors=True)
 
 
 def unpacked(document: Document, unpacking: Unpacking, only: str | None = None) -> Document:

@@ -5,6 +5,7 @@ from pathlib import Path
 import psutil
 
 from chunkwright.workers.folders import temporary_folder
+from tests.files import zipped
 
 
 def killed_once_it_speaks(program):
@@ -26,5 +27,15 @@ def test_a_temporary_folder_ends_with_its_block_or_with_a_killed_process():
     program = (
         "from chunkwright.workers.folders import temporary_folder\n"
         "with temporary_folder() as folder: input(folder + '\\n')"
+    )
+    assert not Path(killed_once_it_speaks(program)).exists()
+
+
+def test_a_killed_process_leaves_no_unpacked_files(tmp_path):
+    (archive := tmp_path / "a.zip").write_bytes(zipped({"pay.txt": "Private."}))
+    program = (
+        "from pathlib import Path; from chunkwright.ingest import ReadOptions, read_document, unpacking\n"
+        f"with unpacking.scratch() as new_nest: at = new_nest(Path({str(archive)!r}));"
+        " unpacking.unpacked(read_document(at.outermost, ReadOptions()), at); input(f'{at.nest.parent}\\n')"
     )
     assert not Path(killed_once_it_speaks(program)).exists()
