@@ -27,6 +27,7 @@ _CYCLES = {
     "ganada": "가나다라마바사아자차카타파하",
     "chosung": "ㄱㄴㄷㄹㅁㅂㅅㅇㅈㅊㅋㅌㅍㅎ",
 }
+_MOST_LETTERS = 30  # of one label; Word then begins again with one
 _ALPHABETS = {
     "upperLetter": ascii_uppercase,
     "lowerLetter": ascii_lowercase,
@@ -84,7 +85,7 @@ def numeral(count: int, number_format: str) -> str:
         return _roman(count).lower() if number_format.startswith("lower") else _roman(count)
     if letters := _ALPHABETS.get(number_format) or _CYCLES.get(number_format):
         rounds, place = divmod(count - 1, len(letters))
-        return letters[place] * (1 if number_format in _CYCLES else rounds + 1)
+        return letters[place] * (1 if number_format in _CYCLES else rounds % _MOST_LETTERS + 1)
     if number_format == "cardinalText":
         return _english(count).capitalize()
     if number_format == "ordinalText":
@@ -92,7 +93,7 @@ def numeral(count: int, number_format: str) -> str:
         ending = next(filter(text.endswith, _ORDINAL_ENDINGS))
         return (text.removesuffix(ending) + _ORDINAL_ENDINGS[ending]).capitalize()
     if number_format.startswith("00"):  # a custom format, stated by example: "001, 002, 003, ..."
-        return str(count).zfill(len(number_format.partition(",")[0]))
+        return str(count).zfill(len(number_format[:_MOST_LETTERS].partition(",")[0]))
     if count <= len(series := _SERIES.get(number_format, "")):
         return series[count - 1]
     return _PATTERNS.get(number_format, "{}").format(count)

@@ -10,6 +10,7 @@ from benchmarks.small_files import write_small
 from chunkwright.ingest import read_document
 from chunkwright.model.errors import ReadError
 from chunkwright.model.options import ReadOptions
+from tests.ingest.sheets.reading import rewrite
 
 NAME_OFFSET = 46  # within a member's entry in the archive's directory
 
@@ -44,3 +45,11 @@ def test_a_damaged_tiff_prints_nothing_from_a_worker(tmp_path, capfd, is_cut_sho
     with pytest.raises(ReadError, match=r"^corrupt"):
         chunkwright.read(path, ocr="off", timeout=60)
     assert not capfd.readouterr().err
+
+
+@pytest.mark.parametrize("number", [-1, 10**30])
+def test_a_row_with_an_impossible_number(tmp_path, number):
+    path = write_small(tmp_path / "a.xlsx", random.Random(0))
+    rewrite(path, {"xl/worksheets/sheet1.xml": lambda xml: xml.replace('row r="6"', f'row r="{number}"')})
+    with pytest.raises(ReadError, match=r"^corrupt: sheet"):
+        read_document(path, ReadOptions())

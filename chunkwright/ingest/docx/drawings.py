@@ -10,6 +10,7 @@ from chunkwright.ingest.office.pictures import picture_block
 from chunkwright.ingest.structure.lines import StyledLine
 from chunkwright.model.blocks import Block
 from chunkwright.model.captions import is_table_caption
+from chunkwright.model.errors import ReadError
 
 CHART = "chart"  # the style of a table that was drawn as one
 
@@ -33,7 +34,10 @@ def drawing_contents(element: Element, part: ArchivePart, description: str = "")
             yield Block("figure", word_art)
         elif name == "chart":
             if (root := part.root_by_id(child.get(RELATION + "id", ""))) is not None:
-                yield from chart_blocks(root)
+                try:
+                    yield from chart_blocks(root)
+                except ValueError as error:
+                    raise ReadError("corrupt: a chart's values are damaged") from error
         elif name == "relIds":
             root = part.root_by_id(child.get(RELATION + "dm", ""))
             if root is not None and (text := "\n".join(_labels(root))):

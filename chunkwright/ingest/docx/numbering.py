@@ -8,6 +8,7 @@ from chunkwright.ingest.numerals import numeral
 from chunkwright.ingest.office.package import Element, W, is_on
 
 _COUNTER = re.compile("%([1-9])")
+_LONGEST_PATTERN = 255  # each item repeats it, so a longer one could swell a small file without bound
 NOTE_MARKS = {W + "footnoteReference": "footnotePr", W + "endnoteReference": "endnotePr"}
 _USUAL_FORMATS = {"footnotePr": "decimal", "endnotePr": "lowerRoman"}
 
@@ -53,7 +54,7 @@ class Lists:
             number_format = None if is_on(value(level, "isLgl")) else _format(levels.get(str(of)))
             return numeral(counters.get(of, start(of)), number_format or "decimal")
 
-        pattern = (value(level, "lvlText") or "").strip()
+        pattern = (value(level, "lvlText") or "").strip()[:_LONGEST_PATTERN]
         if value(level, "numFmt") == "bullet":
             return pattern if pattern in ("", "☐", "☒", "☑") else "•"
         return _COUNTER.sub(counter_text, pattern)

@@ -6,6 +6,7 @@ from functools import lru_cache
 from chunkwright.ingest.office.package import Element, W, shown
 
 DRAWINGS = (W + "drawing", W + "pict", W + "object")
+_MOST_DIGITS = 10  # Word's numbers have 32 bits
 COVERED = "covered"  # our own element in a run, for text that lies under a shape
 
 
@@ -25,7 +26,7 @@ def value(properties: Element | None, name: str) -> str | None:
 
 def number(properties: Element | None, name: str) -> int | None:
     text = value(properties, name)
-    return int(text) if text and text.isdecimal() else None
+    return int(text) if text and text.isdecimal() and len(text) <= _MOST_DIGITS else None
 
 
 def draws_borders(borders: Element) -> bool:

@@ -23,6 +23,7 @@ from chunkwright.model.errors import ReadError
 
 LAST_COLUMN = 16_384
 _LAST_ROW = 1_048_576
+_MOST_ROWS = 2**31  # LibreOffice can go past Excel's last row
 _SETTINGS = ("sheetPr", "autoFilter", "conditionalFormatting", "picture")
 # Fonts, colours, sizes and fields, such as &P for the page number.
 _PRINT_CODE = re.compile(r'&(?:"[^"]*"|K[0-9A-Fa-f+-]{6}|\d+|[A-Z])')
@@ -104,6 +105,8 @@ def read_worksheet(
         match local_name(element):
             case "row":
                 number = int(element.get("r") or number + 1)
+                if not 0 <= number < _MOST_ROWS:
+                    raise ValueError(f"no sheet has a row {number}")
                 if _is_hidden(element, "ht"):
                     sheet.hidden_rows.add(number)
                 if level := int(element.get("outlineLevel") or 0):

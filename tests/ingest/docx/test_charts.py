@@ -1,3 +1,6 @@
+import pytest
+
+from chunkwright.model.errors import ReadError
 from tests.ingest.docx.making import asides, cell, p, read, table
 from tests.ingest.sheets.reading import chunks_of, tables
 
@@ -33,3 +36,8 @@ def test_a_chart_in_a_cell_stays_a_table(tmp_path):
 def test_a_deleted_chart_is_set_aside(tmp_path):
     document = read(tmp_path, p("Plain.") + p(f"<w:del>{DRAWN}</w:del>"), chart=CHART)
     assert (tables(document), asides(document)) == ([], [("deleted", "Late\nMay | 7.5%\nJuly | 4.4%")])
+
+
+def test_a_damaged_chart_is_named_as_the_cause(tmp_path):
+    with pytest.raises(ReadError, match=r"^corrupt: a chart"):
+        read(tmp_path, p(DRAWN), chart=CHART.replace('idx="2"', 'idx="0.5"'))

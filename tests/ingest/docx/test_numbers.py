@@ -42,3 +42,19 @@ def test_each_section_numbers_its_notes_in_its_own_way(tmp_path):
 )
 def test_uncommon_number_formats(count, number_format, label):
     assert numeral(count, number_format) == label
+
+
+@pytest.mark.parametrize(
+    ("start", "number_format", "pattern"),
+    [("9" * 5000, "decimal", "%1"), (9999, "chicago", "%1" * 5000), (1, "0" * 9000, "%1")],
+    ids=["start", "pattern", "format"],
+)
+def test_a_label_is_short_whatever_its_list_states(tmp_path, start, number_format, pattern):
+    level = f'<w:start w:val="{start}"/><w:numFmt w:val="{number_format}"/><w:lvlText w:val="{pattern}"/>'
+    numbering = (
+        f'<w:abstractNum w:abstractNumId="1"><w:lvl w:ilvl="0">{level}</w:lvl></w:abstractNum>'
+        '<w:num w:numId="1"><w:abstractNumId w:val="1"/></w:num>'
+    )
+    item = p("Pay the fee.", '<w:numPr><w:numId w:val="1"/></w:numPr>')
+    text = read(tmp_path, item, numbering=numbering).to_markdown()
+    assert "Pay the fee." in text and len(text) < 4000
