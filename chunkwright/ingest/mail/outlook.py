@@ -40,7 +40,7 @@ _DAMAGE = (OSError, ValueError, LookupError, OverflowError, struct.error)
 
 
 class _NumberProperties(Properties):
-    body_encoding = _str_prop_encoding = ""  # type: ignore[assignment]  # or a rare code page fails them all
+    body_encoding = _str_prop_encoding = ""  # or a rare code page fails them all
 
     def charset(self, number: int) -> str:
         code_page = self.int_prop_value(number)

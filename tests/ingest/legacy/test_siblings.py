@@ -1,11 +1,10 @@
 """Templates, WPS's extensions, and what programs export under Office's."""
 
 import shutil
-import struct
-from zipfile import ZipFile
 
 import pytest
 
+from benchmarks.binary_workbook import write_xlsb
 from chunkwright.ingest import detect_format, is_known_extension
 from chunkwright.model.errors import ReadError
 from tests.ingest.legacy.test_legacy import CONTRACT, needs_libreoffice, read, saved_as
@@ -75,31 +74,7 @@ def test_comma_separated_values_under_excels_extension(tmp_path):
 
 @needs_libreoffice
 def test_a_binary_workbook(tmp_path):
-    def record(kind, body=b""):
-        return bytes([kind] if kind < 128 else [kind & 127 | 128, kind >> 7]) + bytes([len(body)]) + body
-
-    def wide(text):
-        return struct.pack("<I", len(text)) + text.encode("utf-16-le")
-
-    def related(kind, target):
-        return (
-            '<Relationships xmlns="http://schemas.openxmlformats.org/package/2006/relationships">'
-            f'<Relationship Id="r" Target="{target}" '
-            f'Type="http://schemas.openxmlformats.org/officeDocument/2006/relationships/{kind}"/></Relationships>'
-        )
-
-    sheets = record(143) + record(156, struct.pack("<II", 0, 1) + wide("r") + wide("Fees")) + record(144)
-    row = record(0, struct.pack("<IIHHBI", 0, 0, 300, 0, 0, 0)) + record(6, bytes(8) + wide("码头 closes."))
-    with ZipFile(tmp_path / "a.xlsb", "w") as archive:
-        archive.writestr(
-            "[Content_Types].xml",
-            '<Types xmlns="http://schemas.openxmlformats.org/package/2006/content-types"><Default Extension='
-            '"bin" ContentType="application/vnd.ms-excel.sheet.binary.macroEnabled.main"/></Types>',
-        )
-        archive.writestr("_rels/.rels", related("officeDocument", "xl/workbook.bin"))
-        archive.writestr("xl/_rels/workbook.bin.rels", related("worksheet", "sheet.bin"))
-        archive.writestr("xl/workbook.bin", record(131) + sheets + record(132))
-        archive.writestr("xl/sheet.bin", record(129) + record(145) + row + record(146) + record(130))
+    write_xlsb(tmp_path / "a.xlsb", "码头 closes.")
     document = read(tmp_path / "a.xlsb")
     assert (document.file_type, [block.text for block in document.blocks]) == (
         "xlsb",
