@@ -75,6 +75,9 @@ class MailBody:
             self.unread.append(UnreadPage(0, str(error)))
 
     def _read_parts(self, whole: MimePart) -> None:
+        if not whole.parts and b"content-" not in whole.content.lower():  # only its header says so
+            self._read_plain(whole)
+            return
         if whole.get_content_subtype() == "alternative":
             self._read_twins(whole.parts)
         else:

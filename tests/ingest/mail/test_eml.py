@@ -222,6 +222,7 @@ def test_encrypted_mail_is_reported(mail, identity):
 
 def test_damage_is_reported(mail):
     assert mail(HEAD + multipart("mixed", PLAIN)[:-20]).unread[0].cause.startswith("corrupt")
+    assert body(mail(f"{HEAD}Content-Type: multipart/mixed; boundary=b\n\n{TEXT}")) == [TEXT]
     assert mail("Date: soon\nSubject: a\n\nb").date == ""
     with pytest.raises(ReadError, match=r"^corrupt: the content is not a mail"):
         mail("Just some words.")
