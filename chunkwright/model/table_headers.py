@@ -1,6 +1,7 @@
 """What a table's first rows are, going by their words: lines about the table, its header, or data."""
 
 import re
+from collections.abc import Sequence
 from itertools import takewhile
 
 from chunkwright.model.blocks import Cell, Table
@@ -35,7 +36,7 @@ def with_true_header(table: Table) -> Table:
     if not count or not rows:
         return table
     data = [at for at, row in enumerate(rows[:count]) if any(is_amount(cell.text) for cell in row)]
-    if _is_pairs(rows) or (count == 1 and _begins_numbering(rows)):
+    if _is_pairs(rows) or (count == 1 and begins_numbering([[cell.text for cell in row] for row in rows])):
         count = 0
     elif data:
         count = data[0]
@@ -81,13 +82,13 @@ def _merged_depth(table: Table) -> int:
     return depth
 
 
-def _begins_numbering(rows: list[list[Cell]]) -> bool:
+def begins_numbering(rows: Sequence[Sequence[str]]) -> bool:
     """The first row is an item, as 1.01 is above 1.02 and 1.03. A row of figures alone may number columns."""
-    found = [number for row in rows if row and (number := _ROW_NUMBER.fullmatch(row[0].text))]
+    found = [number for row in rows if row and (number := _ROW_NUMBER.fullmatch(row[0]))]
     is_series = (
         len(found) == 3 and len({(number[1], int(number[2]) - at) for at, number in enumerate(found)}) == 1
     )
-    return is_series and any(cell.text and not _NUMBER.fullmatch(cell.text) for cell in rows[0][1:])
+    return is_series and any(text and not _NUMBER.fullmatch(text) for text in rows[0][1:])
 
 
 def _is_pairs(rows: list[list[Cell]]) -> bool:

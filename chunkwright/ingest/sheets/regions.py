@@ -6,7 +6,7 @@ from itertools import pairwise, takewhile
 from typing import NamedTuple
 
 from chunkwright.ingest.sheets.rows import Merges, SheetRow
-from chunkwright.model.table_headers import is_amount
+from chunkwright.model.table_headers import begins_numbering, is_amount
 
 _AMOUNT = re.compile(r"\W{0,4}\d[\d,.'’\s]*(?:[eE][+-]?\d+)?\W{0,3}[万亿]?元?")
 _NO_AMOUNT = re.compile(
@@ -132,7 +132,7 @@ def _header_rows(rows: Sequence[SheetRow], merges: Merges) -> int:
     if len(rows) < 2:
         return int(bool(rows) and _is_labels(rows[0]))
     empty_corner = rows[0].columns[0] > rows[1].columns[0]
-    if not empty_corner and _is_data(rows[0], rows[1]):
+    if not empty_corner and (_is_data(rows[0], rows[1]) or begins_numbering([row.texts for row in rows[:3]])):
         return 0
     count = 2 if len(rows) > 2 and _completes_header(*rows[:3]) else 1
     while count < min(len(rows) - 1, _MOST_HEADER_ROWS) and _is_tier(rows[count], rows[:count], merges):
