@@ -33,8 +33,6 @@ def main():
 def report(title, trial):
     """Whether anything was missed."""
     print_table([title, "Count"], sorted(trial.counts.items()))
-    for miss in trial.misses:
-        print(miss, file=sys.stderr)
     return bool(trial.misses)
 
 

@@ -97,7 +97,7 @@ def check_kills(scratch, kills, seed, server, model):
         trial.counts[blow + ", as it wrote" * at_a_write] += 1
         if landed % KILLS_A_COMPARISON == 0 or landed == kills:
             finish_and_compare()
-            print(f"{landed} kills, {len(trial.misses)} misses", file=sys.stderr)
+            print(f"{landed} kills, {trial.misses} misses", file=sys.stderr)
     return trial
 
 

@@ -9,11 +9,13 @@ import chunkwright
 class Trial:
     def __init__(self):
         self.counts = Counter()
-        self.misses = []
+        self.misses = 0
 
     def expect_none(self, name, found):
         self.counts[name] += len(found)
-        self.misses += [f"{name}: {each}" for each in found]
+        self.misses += len(found)
+        for each in found:
+            print(f"{name}: {each}", file=sys.stderr)
 
 
 def command(*arguments, store):
