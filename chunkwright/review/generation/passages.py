@@ -13,7 +13,7 @@ from chunkwright.model.han import latin_length
 from chunkwright.model.record import Summary
 from chunkwright.model.where_syntax import WhereGiven
 from chunkwright.review.faults import garbled
-from chunkwright.review.generation.wording import words_of
+from chunkwright.review.generation.wording import letters_of, words_of
 from chunkwright.search.locating import Place
 
 LEAST_LETTERS = 80  # fewer seldom state a fact
@@ -58,7 +58,7 @@ def _mixed(chunks: Sequence[Chunk], random: Random) -> list[str]:
     """Their ids. A kind comes up as often as the root of its count, so that rare tables get a turn."""
     kinds = defaultdict(list)
     for chunk in chunks:
-        if latin_length("".join(words_of(chunk.text))) >= LEAST_LETTERS and not garbled(chunk):
+        if latin_length(letters_of(chunk.text)) >= LEAST_LETTERS and not garbled(chunk):
             kinds[chunk.kind].append(chunk.id)
     times: dict[str, float] = {}
     for ids in kinds.values():

@@ -4,6 +4,7 @@ import re
 import unicodedata
 from collections import Counter
 from collections.abc import Iterable
+from html import unescape
 from itertools import pairwise
 
 from chunkwright.model.han import CJK_CHARACTER, CJK_LETTER_RANGE, HAN_NUMERALS
@@ -61,13 +62,17 @@ _LEANING_IN_CHINESE = re.compile(
 
 def words_of(text: str) -> list[str]:
     """Each Han character is one."""
-    return _WORD.findall(unicodedata.normalize("NFKC", _MARKUP.sub(" ", text)).casefold())
+    return _WORD.findall(unicodedata.normalize("NFKC", unescape(_MARKUP.sub(" ", text))).casefold())
+
+
+def letters_of(text: str) -> str:
+    return "".join(words_of(text))
 
 
 def script_of(text: str) -> str:
     """As Unicode's names begin, such as LATIN, CJK or HANGUL. Japanese is HIRAGANA."""
     scripts = Counter[str]()
-    for letter in filter(str.isalpha, "".join(words_of(text))):
+    for letter in filter(str.isalpha, letters_of(text)):
         script = unicodedata.name(letter, "").partition(" ")[0].replace("KATAKANA", "HIRAGANA")
         scripts[script] += HAN_WEIGHT if CJK_CHARACTER.match(letter) else 1
     commonest = max(scripts, key=scripts.__getitem__, default="")

@@ -16,10 +16,12 @@ from chunkwright.review.generation import wording
 from chunkwright.review.generation.chat import EXAMPLE_NAME, Chat, Draft, PassageRefused
 from chunkwright.review.generation.passages import Quotable, passage_key, passages
 from chunkwright.review.generation.saving import QuestionFile
+from chunkwright.review.labels import label_text
 
 # Passages dropped in a row before a run gives up: with an empty file, and once there is a question.
 FIRST_TRIES, LATER_TRIES = 20, 100
 LEAST_EVIDENCE = 28  # letters, or ten Han characters; fewer are a name or a number, and state no fact
+LEAST_ROW = 10  # a name and a figure are a fact in a table
 
 DropReason = Literal[
     "refused by the server",
@@ -127,13 +129,18 @@ def _check_question(question: str, chunk: Chunk, earlier: list[str]) -> None:
 
 def _evidence(library: Quotable, draft: Draft, chunk: Chunk) -> str:
     """As the source words it."""
-    if latin_length("".join(wording.words_of(draft.evidence))) < LEAST_EVIDENCE:
+    if latin_length(wording.letters_of(draft.evidence)) < (LEAST_ROW if chunk.table else LEAST_EVIDENCE):
         raise _Dropped("evidence too short")
-    place = library.locate(draft.evidence, where={"$doc_id": chunk.doc_id})
-    # `locate` also finds a heading, or another passage's words, for which this passage would get no credit.
-    if not (place and covers(letter_runs(chunk.text[:PASSAGE_BUDGET]), passage_runs(place.text))):
-        raise _Dropped("evidence not in the passage")
-    return place.text
+    if place := library.locate(draft.evidence, where={"$doc_id": chunk.doc_id}):
+        # `locate` also finds a heading, or another passage's words, for which this one would get no credit.
+        shown = chunk.text[:PASSAGE_BUDGET]
+        if covers(letter_runs(shown), passage_runs(place.text)):
+            return place.text
+        # It words a row without the markup of an HTML table, which recall reads too.
+        for row in shown.split("\n") if chunk.table else ():
+            if wording.letters_of(place.text) in wording.letters_of(row):
+                return label_text(replace(chunk, text=row), draft.question)
+    raise _Dropped("evidence not in the passage")
 
 
 def _fruitless(what: str, written: WrittenQuestions, file: QuestionFile) -> UsageError:
