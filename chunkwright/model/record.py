@@ -1,5 +1,6 @@
 """What a store knows about each document, and about itself."""
 
+from collections.abc import Sequence
 from dataclasses import asdict, dataclass, field
 from typing import Any, Literal, NamedTuple
 
@@ -115,6 +116,17 @@ class Summary(NamedTuple):
     account: Account
 
 
+def brief_totals(documents: Sequence[Summary | DocumentRecord]) -> dict[str, int]:
+    return {
+        "documents": len(documents),
+        "partial": sum(each.status == "partial" for each in documents),
+        "failed": sum(each.status == "failed" for each in documents),
+        "chunks": sum(each.chunk_count for each in documents),
+        "vectors": sum(each.vector_count for each in documents),
+        "pending": sum(each.chunk_count - each.vector_count for each in documents),
+    }
+
+
 @dataclass(frozen=True, slots=True)
 class StoreStatus:
     settings: StoreSettings | None
@@ -136,16 +148,10 @@ class StoreStatus:
 
     def totals(self) -> dict[str, int]:
         records = self.documents
-        return {
-            "documents": len(records),
-            "partial": sum(record.status == "partial" for record in records),
-            "failed": sum(record.status == "failed" for record in records),
+        return brief_totals(records) | {
             "stale": sum(record.stale for record in records),
             "pages": sum(record.page_count for record in records),
             "recognised": sum(page.recognised for record in records for page in record.page_decisions),
-            "chunks": sum(record.chunk_count for record in records),
-            "vectors": sum(record.vector_count for record in records),
-            "pending": sum(record.chunk_count - record.vector_count for record in records),
         }
 
     def to_json(self) -> dict[str, Any]:

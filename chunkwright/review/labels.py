@@ -56,8 +56,8 @@ def _rows(table: Table, query: str) -> str:
 
 def _within_budget(rows: Sequence[int], lines: list[str]) -> Sequence[int]:
     """More could never count as found, even in the first hit."""
-    ends = accumulate(len(lines[row]) + 1 for row in rows)
-    return rows[: max(1, sum(end <= PASSAGE_BUDGET - len(lines[0]) - LONGEST_PIECE for end in ends))]
+    ends = accumulate(len(lines[row]) for row in rows)
+    return rows[: max(1, sum(end <= PASSAGE_BUDGET for end in ends))]
 
 
 def _own_stretches(line: str, others: set[str]) -> list[str]:

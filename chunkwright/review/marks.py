@@ -9,7 +9,15 @@ from chunkwright.evaluation.lines import at_line, text_field
 from chunkwright.model.chunk import Chunk
 from chunkwright.model.errors import UsageError
 from chunkwright.model.paths import PathLike
-from chunkwright.review.files import RecordLine, as_line, left_alone, locked, read_records, replace_lines
+from chunkwright.review.files import (
+    Record,
+    RecordLine,
+    as_line,
+    left_alone,
+    locked,
+    read_records,
+    replace_lines,
+)
 from chunkwright.search import cite
 
 Verdict = Literal["good", "bad"]
@@ -25,6 +33,10 @@ class Marks:
     def verdicts(self) -> dict[str, Verdict]:
         """By the chunk's id."""
         return {line.record["chunk_id"]: line.record["verdict"] for line in self._read()}
+
+    def records(self) -> list[Record]:
+        """The file's lines, the latest first."""
+        return [line.record for line in reversed(self._read())]
 
     def tally(self) -> dict[Verdict, int]:
         counts = Counter(self.verdicts().values())

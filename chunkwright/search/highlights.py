@@ -1,14 +1,19 @@
 """Where a query's words stand in a text, and escaped fragments that show them."""
 
 import html
+from collections import Counter
+from collections.abc import Sequence
+from math import fsum
 from typing import NamedTuple
 
+from chunkwright.model.blocks import Table
 from chunkwright.store.keywords import read_keywords
 from chunkwright.store.terms import Term, find_terms, term_string
 
 CONTEXT_CHARACTERS = 40
 FRAGMENT_CHARACTERS = 200
 MAX_FRAGMENTS = 3
+FURTHER_MATCH = 0.5  # of the best text's weight, which the query's other words need to add a text
 
 
 class Span(NamedTuple):
@@ -28,6 +33,34 @@ def matches(query: str, text: str) -> list[Span]:
 def holds_words(query: str, text: str) -> bool:
     """One character of a longer CJK word is no such match."""
     return not set(read_keywords(query).telling).isdisjoint(term_string(text).split())
+
+
+def best_matches(query: str, texts: Sequence[str]) -> list[int]:
+    """The places of the texts that match best, then of those that hold what else the query asks for.
+
+    A word weighs less the more texts hold it.
+    """
+    wanted = set(read_keywords(query).telling)
+    held = [wanted.intersection(term_string(text).split()) for text in texts]
+    spread = Counter(term for terms in held for term in terms)
+    found: list[int] = []
+    least = 0.0
+    while True:
+        weights = [fsum(1 / spread[term] for term in terms & wanted) for terms in held]
+        if (best := max(weights, default=0)) == 0 or best < least:
+            return found
+        found += (at for at, weight in enumerate(weights) if weight == best)
+        wanted.difference_update(*(held[at] for at in found))
+        least = least or FURTHER_MATCH * best
+
+
+def matching_rows(query: str, table: Table) -> tuple[int, ...]:
+    """In order, and below the header. A merged cell counts in each of its rows."""
+    rows: list[list[str]] = [[] for _ in range(table.row_count)]
+    for cell in table.cells:
+        for row in range(max(cell.row, table.header_rows), cell.row + cell.row_span):
+            rows[row].append(cell.text)
+    return tuple(sorted(best_matches(query, list(map("\n".join, rows)))))
 
 
 def highlight(text: str, spans: list[Span]) -> tuple[str, ...]:

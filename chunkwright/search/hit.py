@@ -49,6 +49,7 @@ class Hit:
     why: Why
     stale: bool
     copies: tuple[Chunk, ...] = ()  # the same passage in other places that pass the filters
+    rows: tuple[int, ...] = ()  # those of its table, below the header, that best match the query
 
     @property
     def citation(self) -> str:
@@ -61,6 +62,7 @@ class Hit:
             "why": asdict(self.why) | {"fields": list(self.why.fields), "terms": list(self.why.terms)},
             "stale": self.stale,
             "copies": list(map(_place_json, self.copies)),
+            "rows": list(self.rows),
         }
 
 

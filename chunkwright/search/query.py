@@ -9,7 +9,7 @@ from chunkwright.model.errors import UsageError
 from chunkwright.model.ranking import Boost
 from chunkwright.model.search_options import RANK
 from chunkwright.search.fusion import KEYWORD_WEIGHT, PassageScorer
-from chunkwright.search.highlights import highlight, matches
+from chunkwright.search.highlights import highlight, matches, matching_rows
 from chunkwright.search.hit import Hit, Why
 from chunkwright.search.quotes import required_quotes
 from chunkwright.search.ranker import Ranker
@@ -129,4 +129,6 @@ def _explain(query: str, candidate: ScoredChunk, ranker: Ranker) -> Hit:
         rerank_score=ranks.reranked.get(chunk.id),
     )
     copies = tuple(map(decoded, ranker.copies.of(chunk)))
-    return Hit(chunk, candidate.score, highlight(chunk.text, spans["text"]), why, candidate.stale, copies)
+    rows = matching_rows(query, chunk.table) if chunk.table else ()
+    fragments = highlight(chunk.text, spans["text"])
+    return Hit(chunk, candidate.score, fragments, why, candidate.stale, copies, rows)

@@ -48,21 +48,22 @@ class Ranker:
         self.copies = Copies()
 
     def page(self, cursor: Cursor, count: int) -> tuple[list[ScoredChunk], Cursor | None]:
+        """It looks one hit further, so that no cursor leads to an empty page."""
         request, end = self._request, cursor.offset + count
         if request.group:
-            groups = self._groups(end, request.group)
+            groups = self._groups(end + 1, request.group)
         elif request.sort == "relevance":
             groups = [[candidate] for candidate in self._best(end)]
         else:  # each copy has a time of its own
             filters = self._buckets[0].filters
-            listed = self._store.matches(request.query, request.sort, cursor.after, count, filters)
-            following = cursor._replace(after=listed[-1].position) if len(listed) == count else None
-            return [match.candidate for match in listed], following
-        following = cursor._replace(offset=end) if len(groups) >= end else None
+            listed = self._store.matches(request.query, request.sort, cursor.after, count + 1, filters)
+            following = cursor._replace(after=listed[count - 1].position) if len(listed) > count else None
+            return [match.candidate for match in listed[:count]], following
+        following = cursor._replace(offset=end) if len(groups) > end else None
         return list(chain(*groups[cursor.offset : end])), following
 
     def _best(self, count: int) -> list[ScoredChunk]:
-        """At least this many different passages, if there are as many."""
+        """More than this many different passages, if there are more."""
         found: list[ScoredChunk] = []
         for bucket in self._buckets:
             head, is_cut = self._head(bucket.filters)
@@ -70,7 +71,7 @@ class Ranker:
             tail = self._tail(bucket.filters)
             while is_cut and len(found) < count + LOOKAHEAD and (more := next(tail, None)):
                 found += bucket.raised(self.copies.unseen(more))
-            if len(found) >= count:
+            if len(found) > count:
                 break
         return found
 

@@ -50,7 +50,7 @@ def test_results_go_to_standard_output_and_messages_to_standard_error():
 def test_a_hit_is_a_chunk_record_with_more_fields():
     run(INGEST)
     [chunk], [hit] = records(run(CHUNK)), records(run("search are --json --file a.docx"))
-    assert set(hit) - set(chunk) == {"score", "highlights", "why", "stale", "copies", "weak"}
+    assert set(hit) - set(chunk) == {"score", "highlights", "why", "stale", "copies", "rows", "weak"}
     assert chunk.items() <= hit.items()
     assert len(records(run("search are --json -k 1"))) == 1
 

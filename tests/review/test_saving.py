@@ -1,4 +1,5 @@
 import json
+import re
 import subprocess
 import sys
 from dataclasses import replace
@@ -37,7 +38,7 @@ def test_a_label_is_found_in_its_own_chunk_and_after_another_chunking(cut_to, tm
             (path := tmp_path / "questions.jsonl").unlink(missing_ok=True)
             SavedQuestions(path).add(each.text[-30:], each)
             [question] = read_questions(path)
-            assert is_found(question, [each]), question
+            assert is_found(question, [each], 3), question
             recut = [c for c in cut_to[other] if c.file == each.file]
             assert any(is_found(question, recut[at : at + 3], 10) for at in range(len(recut))), question
 
@@ -46,6 +47,51 @@ def test_the_label_is_the_part_that_the_query_asks_about(cut_to, tmp_path):
     saved = SavedQuestions(tmp_path / "questions.jsonl")
     saved.add("boats at berth 31", next(each for each in cut_to[6000] if each.file == "long.txt"))
     assert read_questions(saved.path)[0].relevant[0].text.startswith("Berth 31 takes 1147 boats")
+
+
+def evidence_of(tmp_path, query, rows, span):
+    """The saved question, and a function that gives the chunks of a table with only some of the rows."""
+
+    def cut(kept):
+        body = "".join(f"<tr><td>{'</td><td>'.join(row)}</td></tr>" for row in kept)
+        head = "<th colspan=2>Item</th><th>Note</th>" if span else "<th>Item</th><th>Sum</th><th>Note</th>"
+        page = write_text(tmp_path / "table.html", f"<table><tr>{head}</tr>{body}</table>")
+        return chunk(page, tokenizer="chars", max_tokens=20_000, jobs=1)[0]
+
+    [whole] = cut(rows)
+    SavedQuestions(tmp_path / "questions.jsonl").add(query, whole)
+    [question] = read_questions(tmp_path / "questions.jsonl")
+    return question, cut
+
+
+SUMS = [
+    (name, f"{917 * n + 13:,}.25", "")
+    for n, name in enumerate(["存货", "商誉", "股本", "Net sales", "Net loss"], 2000)
+]
+ALIKE = [
+    (f"Q{n}", "none", "Approved by the harbour committee at its last meeting of the year") for n in range(60)
+]
+
+
+@pytest.mark.parametrize("span", [False, True])
+@pytest.mark.parametrize(
+    ("query", "rows", "wanted"),
+    [
+        ("商誉是多少", SUMS, [1]),
+        ("net loss", SUMS, [4]),
+        ("商誉和股本", SUMS, [1, 2]),
+        ("balance sheet", SUMS, [0, 1, 2, 3, 4]),
+        ("Was Q53 approved?", ALIKE, [53]),
+    ],
+)
+def test_a_tables_evidence_is_its_matching_rows_and_no_others_pass_for_it(
+    tmp_path, query, rows, wanted, span
+):
+    question, cut = evidence_of(tmp_path, query, rows, span)
+    named = [at for at, row in enumerate(rows) if re.search(rf"{row[0]}(?!\d)", question.relevant[0].text)]
+    assert named == wanted
+    assert is_found(question, cut([rows[at] for at in wanted]))
+    assert not is_found(question, cut([row for at, row in enumerate(rows) if at not in wanted[-2:]]), 10)
 
 
 def test_what_was_written_by_hand_is_kept(cut_to, tmp_path):

@@ -53,6 +53,7 @@ def test_each_mode_gives_cited_and_explained_hits(store):
         "why",
         "stale",
         "copies",
+        "rows",
     }
     assert search(store, "医疗费", embed_query=embed, filters=Filters(files=("other.pdf",))) == []
     assert search(store, "地址 \udcff", mode="keyword")[0].chunk == chunks[3]

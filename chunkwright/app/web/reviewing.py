@@ -1,17 +1,20 @@
 """The routes that offer chunks for review, and keep what a person says of chunks and hits."""
 
+from contextlib import suppress
 from typing import Annotated, Any, Literal
 
-from fastapi import APIRouter, Body, Query
+from fastapi import APIRouter, Body, Query, Response
 from pydantic import BaseModel, Field
 
-from chunkwright import Marks, SavedQuestions, pick_chunks
+from chunkwright import Marks, NotFoundError, SavedQuestions, pick_chunks
 from chunkwright.app.web import shapes
 from chunkwright.app.web.dependencies import Served, Service
+from chunkwright.model.table_export import csv_text
 
 router = APIRouter(tags=["review"])
 
 Verdict = Literal["good", "bad"]
+COLUMNS = ("verdict", "marked", "source", "file", "citation", "kind", "text", "chunk_id")
 
 
 class Tally(BaseModel):
@@ -27,6 +30,12 @@ class ReviewItem(BaseModel):
 
 class Review(BaseModel):
     items: list[ReviewItem]
+    tally: Tally
+
+
+class MarkList(BaseModel):
+    total: int
+    marks: list[dict[str, str | None]] = Field(description="`doc_id` is null where the chunk is gone")
     tally: Tally
 
 
@@ -56,6 +65,27 @@ def review(
     )
     items = [{"chunk": shapes.chunk_json(chunk), "reasons": reasons} for chunk, reasons in picks]
     return {"items": items, "tally": marks.tally()}
+
+
+@router.get("/marks", response_model=MarkList)
+def list_marks(
+    service: Served,
+    verdict: Verdict | None = None,
+    offset: Annotated[int, Query(ge=0)] = 0,
+    limit: Annotated[int, Query(ge=0, le=200)] = 50,
+) -> Any:
+    """The latest first."""
+    found = _marks_as_text(service, verdict)
+    page = [mark | {"doc_id": _doc_id(service, mark["chunk_id"])} for mark in found[offset : offset + limit]]
+    return {"total": len(found), "marks": page, "tally": _marks(service).tally()}
+
+
+@router.get("/marks.csv", response_class=Response, responses={200: {"content": {"text/csv": {}}}})
+def export_marks(service: Served, verdict: Verdict | None = None) -> Response:
+    """For a spreadsheet, with an apostrophe before what would run as a formula."""
+    text = csv_text([COLUMNS], [list(mark.values()) for mark in _marks_as_text(service, verdict)])
+    headers = {"Content-Disposition": 'attachment; filename="marks.csv"'}
+    return Response(text.encode("utf-8-sig", "backslashreplace"), media_type="text/csv", headers=headers)
 
 
 @router.put("/marks/{chunk_id}", response_model=Tally)
@@ -91,6 +121,18 @@ def mark_hit(service: Served, hit: Relevance) -> Questions:
 
 def _marks(service: Service) -> Marks:
     return Marks(service.data / "marks.jsonl")
+
+
+def _marks_as_text(service: Service, verdict: Verdict | None) -> list[dict[str, str]]:
+    """The user may have edited the file, so a key can be absent or hold anything."""
+    wanted = (record for record in _marks(service).records() if verdict in (None, record["verdict"]))
+    return [{name: str(record.get(name, "")) for name in COLUMNS} for record in wanted]
+
+
+def _doc_id(service: Service, chunk_id: str) -> str | None:
+    with suppress(NotFoundError):
+        return service.library.chunk(chunk_id).doc_id
+    return None
 
 
 def _questions(service: Service) -> SavedQuestions:

@@ -101,6 +101,7 @@ class HitJson(ChunkJson, name="Hit"):
     why: WhyJson
     stale: bool
     copies: list[CopyJson] = Field(description="The same passage in other places that pass the filters")
+    rows: list[int] = Field(description="Those of its table, below the header, that best match the query")
 
 
 class HitsJson(JsonShape, name="Hits"):
@@ -127,6 +128,7 @@ class DocumentJson(JsonShape, name="Document"):
     page_count: int
     chunk_count: int
     vector_count: int
+    meta: Meta
 
 
 class Documents(JsonShape):
@@ -143,7 +145,6 @@ class SetAsideJson(JsonShape, name="SetAside"):
 
 
 class DocumentDetail(DocumentJson):
-    meta: Meta
     account: dict[str, Any]
     unread: list[dict[str, Any]]
     page_decisions: list[dict[str, Any]]
@@ -170,6 +171,7 @@ class Overview(JsonShape):
     account: dict[str, Any]
     sources: dict[str, int]
     types: dict[str, int]
+    fields: dict[str, list[str]] = Field(description="Your own, each with its commonest values as text")
     sizes: list[Bin] = Field(description="Chunks by their tokens, from low to high, over a sample")
     max_upload: int
 

@@ -1,8 +1,9 @@
 """The routes that say how the store and the server are."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import asdict
+from json import dumps
 from time import monotonic
 from typing import Any, get_args
 
@@ -10,13 +11,17 @@ from fastapi import APIRouter, Request, Response
 from prometheus_client import CONTENT_TYPE_LATEST, CollectorRegistry, Gauge, Histogram, generate_latest
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from chunkwright import StoreError, __version__
+from chunkwright import DocumentRecord, StoreError, __version__
 from chunkwright.app.web import shapes
 from chunkwright.app.web.dependencies import Served
+from chunkwright.model.account import Account
+from chunkwright.model.fields import items_of
+from chunkwright.model.record import brief_totals
 
 router = APIRouter(tags=["status"])
 
 SIZE_SAMPLE, BINS = 5_000, 20
+VALUES_OFFERED = 50  # of each field
 
 
 @router.get("/health", responses={503: {"description": "The store cannot be used"}})
@@ -30,18 +35,31 @@ def health(service: Served) -> dict[str, str]:
 
 
 @router.get("/status", response_model=shapes.Overview)
-def status(service: Served) -> Any:
-    held = service.library.status()
-    tokens = [chunk.tokens for chunk in service.library.sample(SIZE_SAMPLE, seed=0)]
+def status(service: Served, brief: bool = False) -> Any:
+    """`brief` is far quicker on a large store, and leaves out `types`, `fields` and the totals of pages."""
+    library = service.library
+    whole = None if brief else library.status()
+    records = whole.documents if whole else []
+    held, settings = records if whole else library.documents(), library.settings()
+    tokens = [chunk.tokens for chunk in library.sample(SIZE_SAMPLE, seed=0)]
     return {
-        "settings": held.settings and asdict(held.settings),
-        "totals": held.totals(),
-        "account": held.account.to_json(),
-        "sources": Counter(record.source for record in held.documents),
-        "types": Counter(record.file_type for record in held.documents if record.chunk_count),
-        "sizes": _histogram(tokens, held.settings.max_tokens) if held.settings else [],
+        "settings": settings and asdict(settings),
+        "totals": whole.totals() if whole else brief_totals(held),
+        "account": sum((each.account for each in held), Account()).to_json(),
+        "sources": Counter(each.source for each in held),
+        "types": Counter(record.file_type for record in records if record.chunk_count),
+        "fields": _common_values(records),
+        "sizes": _histogram(tokens, settings.max_tokens) if settings else [],
         "max_upload": service.max_upload,
     }
+
+
+def _common_values(records: Sequence[DocumentRecord]) -> dict[str, list[str]]:
+    counts: defaultdict[str, Counter[str]] = defaultdict(Counter)
+    for record in records:
+        for name, value in record.fields.items():
+            counts[name].update(item if isinstance(item, str) else dumps(item) for item in items_of(value))
+    return {name: [item for item, _ in counts[name].most_common(VALUES_OFFERED)] for name in sorted(counts)}
 
 
 def _histogram(tokens: Sequence[int], budget: int) -> list[dict[str, int]]:

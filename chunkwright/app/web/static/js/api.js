@@ -24,10 +24,10 @@ export function send(method, pieces, body, query) {
   return request(address(pieces, query), { method, ...(body && (isForm ? { body } : asJson(body))) });
 }
 
-/** It is slow on a large store, so the views share one answer for a while. */
+/** The views share one answer for a while. */
 export function storeStatus() {
   if (!status || Date.now() > status.until) {
-    status = { answer: get("status"), until: Date.now() + STATUS_LIFE };
+    status = { answer: get("status", { brief: true }), until: Date.now() + STATUS_LIFE };
     status.answer.catch(forgetStatus);
   }
   return status.answer;

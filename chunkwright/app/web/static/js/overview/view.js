@@ -12,7 +12,7 @@ import { current, link } from "../route.js";
 import { changes } from "./changes.js";
 import { sizePlot } from "./plot.js";
 
-const TOTALS = { documents: "", pages: "", chunks: "", pending: "warn", partial: "warn", failed: "bad" };
+const TOTALS = { documents: "", sources: "", chunks: "", pending: "warn", partial: "warn", failed: "bad" };
 const PROBLEMS_SHOWN = 8;
 
 export function overviewView(_, signal) {
@@ -37,10 +37,11 @@ export function overviewView(_, signal) {
 
 async function summaryOf(signal) {
   const failures = get("documents", { status: "problem", limit: PROBLEMS_SHOWN }, signal);
-  const [{ totals, settings, sizes, account: characters }, troubled] = await Promise.all([
+  const [{ totals: counted, sources, settings, sizes, account: characters }, troubled] = await Promise.all([
     storeStatus(),
     failures,
   ]);
+  const totals = { ...counted, sources: Object.keys(sources).length };
   const total = ([name, tone]) =>
     h(
       "div",

@@ -61,7 +61,7 @@ export function placeOf({ pages, anchor }) {
   });
 }
 
-/** File, place and section, as a link to the chunk on its page. */
+/** File, place and any section, as a link to the chunk on its page. */
 export function citation(chunk, attributes) {
   return h(
     "a",
@@ -69,7 +69,7 @@ export function citation(chunk, attributes) {
     h("strong", null, chunk.file),
     " ",
     h("span", { class: "place" }, placeOf(chunk)),
-    chunk.section.length > 0 && h("span", { class: "section" }, sectionOf(chunk)),
+    chunk.section?.length > 0 && h("span", { class: "section" }, sectionOf(chunk)),
   );
 }
 

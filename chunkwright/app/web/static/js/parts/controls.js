@@ -7,6 +7,12 @@ export function badge(text, tone = "", title = null) {
   return h("span", { class: `badge ${tone}`, title }, text);
 }
 
+/** For what must not happen twice: a double click, or Enter held down, presses it once. */
+export function singleButton(label, action, attributes) {
+  const onkeydown = (event) => event.repeat && event.key === "Enter" && event.preventDefault();
+  return button(label, (event) => event.detail > 1 || action(), { onkeydown, ...attributes });
+}
+
 export function field(label, control) {
   return h("label", { class: "field" }, label, control);
 }

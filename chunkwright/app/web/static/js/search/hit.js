@@ -43,7 +43,7 @@ export function hitCard(hit, rank, mode, action) {
 function alsoIn(copies) {
   const places = copies.slice(0, COPIES_SHOWN).map((copy) => copy.citation);
   const more = copies.length - places.length;
-  return t("why.copies", { places: places.join("; ") + (more ? ` (+${more})` : "") });
+  return `${t("why.copies")} ${places.join("; ")}${more ? ` (+${more})` : ""}`;
 }
 
 function why({ why: reasons, score }) {
