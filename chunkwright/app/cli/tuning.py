@@ -13,6 +13,7 @@ from chunkwright.app.terminal import counted, one_line, print_json, say
 @click.command()
 @click.argument("path", metavar="QUESTIONS.jsonl", required=False)
 @click.option("--reset", is_flag=True, help="Drop what was learnt.")
+@options.keyword_weight
 @options.model
 @options.as_json
 @options.store
