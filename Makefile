@@ -10,7 +10,7 @@ DOCX ?= fixtures
 DEMO_STORE := .cache/demo.db
 ASK := $(BIN)/chunkwright search -k 1 --store $(DEMO_STORE)
 
-.PHONY: demo test quick quick-tests pytest install lint tools peers accuracy speed word-speed scaling faults fuzz sync-speed throughput calls
+.PHONY: demo test quick quick-lint quick-tests pytest install lint tools peers accuracy speed word-speed scaling faults fuzz sync-speed throughput calls
 
 demo: install
 	$(BIN)/chunkwright ingest fixtures --store $(DEMO_STORE)
@@ -24,7 +24,7 @@ test:
 	$(MAKE) --jobs 2 lint pytest
 
 quick: install
-	$(MAKE) --jobs 2 lint quick-tests
+	$(MAKE) --jobs 2 quick-lint quick-tests
 
 quick-tests: install
 	$(BIN)/pytest --numprocesses 2 -m "not slow"
@@ -39,7 +39,12 @@ tools:
 		apt-get update && DEBIAN_FRONTEND=noninteractive apt-get install --yes --no-install-recommends $(TOOLS); \
 	else echo "The tests need Tesseract, LibreOffice and Chromium. On Debian: sudo apt-get install $(TOOLS)" >&2; fi
 
-lint: install
+# Each platform has a cache of its own, or every run would start from cold.
+lint: quick-lint
+	$(BIN)/mypy --platform win32 --cache-dir .mypy_cache/win32
+	$(BIN)/mypy --platform darwin --cache-dir .mypy_cache/darwin
+
+quick-lint: install
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy

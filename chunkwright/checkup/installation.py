@@ -44,7 +44,7 @@ def check_sqlite() -> Check:
                 step(steps)
         return f"{sqlite3.sqlite_version} with FTS5 writes, searches and deletes."
 
-    return checked("sqlite", trial, "Check the temporary folder's space, or use another build of Python.")
+    return checked("sqlite", trial, "The temporary folder must also have room.")
 
 
 def check_ocr(options: ReadOptions) -> Check:

@@ -79,7 +79,7 @@ class QueryLog:
         with self._transaction(write=True) as db:
             db.execute("DELETE FROM searches WHERE day < ?", [str(today - timedelta(KEPT_DAYS))])
             db.executemany(
-                "INSERT INTO searches VALUES (?, ?, ?, ?, ?) ON CONFLICT DO UPDATE "
+                "INSERT INTO searches VALUES (?, ?, ?, ?, ?) ON CONFLICT (audience, day, query) DO UPDATE "
                 "SET found = found + excluded.found, missed = missed + excluded.missed",
                 [(name, str(today), text, found, not found) for name in {EVERYONE, *several(audience)}],
             )

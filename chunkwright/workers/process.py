@@ -3,6 +3,7 @@
 import os
 import pickle
 import signal
+import sys
 from threading import Condition, Event, Lock
 from time import monotonic
 from typing import Any
@@ -138,7 +139,6 @@ class _Running:
 
 def _cause_of_death(code: int) -> str:
     how = signal.strsignal(-code) if code < 0 else f"exit code {code}"
-    hint = (
-        ", most likely because the machine ran out of memory" if code < 0 and -code == signal.SIGKILL else ""
-    )
+    is_killed = sys.platform != "win32" and -code == signal.SIGKILL
+    hint = ", most likely because the machine ran out of memory" if is_killed else ""
     return f"the process reading it ended unexpectedly ({how}){hint}"

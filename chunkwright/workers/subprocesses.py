@@ -25,8 +25,8 @@ class Subprocess:
         self.process: subprocess.Popen[bytes] = subprocess.Popen(
             command, env={**os.environ, **environment}, start_new_session=True, **streams
         )
-        self._guard = None
-        if os.name == "posix":
+        self._guard: subprocess.Popen[bytes] | None = None
+        if sys.platform != "win32":
             guard = ["/bin/sh", "-c", _GUARD, str(self.process.pid), scratch]
             self._guard = subprocess.Popen(
                 guard, stdin=PIPE, stdout=DEVNULL, stderr=DEVNULL, start_new_session=True
@@ -45,10 +45,10 @@ class Subprocess:
 
     def kill(self) -> None:
         """With whatever it has started. Any thread may call this."""
-        if not self._guard:
+        if sys.platform == "win32":
             self.process.kill()
         elif self.process.returncode is None:  # once it is reaped, its number may go to another
-            with suppress(ProcessLookupError, PermissionError):
+            with suppress(ProcessLookupError, PermissionError):  # macOS raises the latter for zombies
                 os.killpg(self.process.pid, signal.SIGKILL)
 
     def close(self) -> None:

@@ -80,7 +80,8 @@ def test_sqlite_without_fts5_fails(monkeypatch):
         return db
 
     monkeypatch.setattr(sqlite3, "connect", without_fts5)
-    assert installation.check_sqlite().status == "failed"
+    check = installation.check_sqlite()
+    assert (check.status, "with FTS5 and JSON" in check.detail) == ("failed", True)
 
 
 def test_a_model_that_is_damaged_or_senseless_fails(tmp_path, monkeypatch):

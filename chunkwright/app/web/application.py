@@ -2,7 +2,6 @@
 
 import socket
 from ipaddress import ip_address
-from pathlib import Path
 from typing import Annotated
 
 import uvicorn
@@ -10,7 +9,6 @@ from fastapi import APIRouter, Body, Depends, FastAPI, HTTPException, Request, R
 from fastapi.exceptions import RequestValidationError
 from fastapi.responses import FileResponse, JSONResponse
 from fastapi.security import HTTPBearer
-from fastapi.staticfiles import StaticFiles
 from starlette.types import ASGIApp
 
 import chunkwright
@@ -30,8 +28,8 @@ from chunkwright.app.web import (
 from chunkwright.app.web.dependencies import Service, refuse_unknown
 from chunkwright.app.web.guards import Access, Guard
 from chunkwright.app.web.ids import EscapedIds
+from chunkwright.app.web.static_files import STATIC, PageFiles
 
-STATIC = Path(__file__).with_name("static")
 STATUSES = {chunkwright.NotFoundError: 404, chunkwright.SourceError: 409, chunkwright.StoreError: 503}
 SHORTEST_TOKEN = 16
 
@@ -48,7 +46,7 @@ def make_application(service: Service, access: Access) -> FastAPI:
             routes.router, prefix="/api", dependencies=checks, responses={"4XX": {"model": shapes.Problem}}
         )
     app.include_router(_page_routes(access), include_in_schema=False)
-    app.mount("/static", StaticFiles(directory=STATIC))
+    app.mount("/static", PageFiles(directory=STATIC))
     for kind in (chunkwright.ChunkwrightError, RequestValidationError, OSError):
         app.add_exception_handler(kind, _refuse)
     app.add_middleware(EscapedIds)
@@ -62,7 +60,7 @@ def _page_routes(access: Access) -> APIRouter:
 
     @router.get("/")
     def page() -> FileResponse:
-        return FileResponse(STATIC / "index.html")
+        return FileResponse(STATIC / "index.html", media_type="text/html")
 
     @router.post("/api/session", status_code=204, dependencies=[Depends(refuse_unknown)])
     def sign_in(token: Annotated[str, Body(embed=True)], request: Request, response: Response) -> None:

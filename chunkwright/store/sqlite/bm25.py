@@ -123,7 +123,8 @@ def list_matches(
     """Every keyword match in one fixed order, a page at a time."""
     terms = keywords.terms if order == "relevance" else keywords.telling
     condition, parameters = matching(scored_phrases(terms, keywords), filters)
-    sql = f"""WITH found AS MATERIALIZED (SELECT rowid AS key, {BM25} AS score FROM terms WHERE {condition})
+    # The LIMIT keeps the search out of the join, where BM25 cannot run. MATERIALIZED would need SQLite 3.35.
+    sql = f"""WITH found AS (SELECT rowid AS key, {BM25} AS score FROM terms WHERE {condition} LIMIT -1)
         SELECT key, score, {_ASCENDING[order]} AS place, doc_id, ordinal
         FROM found CROSS JOIN chunks USING (key)
         {"WHERE (place, doc_id, ordinal) > (?, ?, ?)" if after else ""}

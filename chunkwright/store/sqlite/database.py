@@ -14,6 +14,7 @@ from chunkwright.store.sqlite import read_only
 from chunkwright.store.sqlite.migrations import is_old_file, migrate_file, scrub_migrated_file
 from chunkwright.store.sqlite.schema import APPLICATION_ID, create_tables, stored_format, swap_count
 
+OLDEST_SQLITE = (3, 24)  # for ON CONFLICT DO UPDATE
 BUSY_SECONDS = 60
 LOG_WAIT_MILLISECONDS = 200  # for searches that still read from the write-ahead log
 PAGE_BYTES = 16_384  # the usual 4,096 hold two vectors, and waste a quarter
@@ -36,6 +37,7 @@ class Database:
 
         A file of an older format is migrated. Where it cannot or must not be, a migrated copy is read.
         """
+        _check_sqlite()
         self._forget = forget
         self._view: read_only.View | None = None  # only of a store that cannot be written
         self._copied: tuple[read_only.Stamp, ...] | None = None  # the file's, if a copy of it is read
@@ -231,6 +233,19 @@ class Database:
                 raise StoreError(f"{self._path} is not a Chunkwright store.") from error
             message = f"The store {self._path} cannot be used: {error}. {_ADVICE.get(code, '')}"
             raise StoreError(message.rstrip()) from error
+
+
+def _check_sqlite() -> None:
+    needs = f"Chunkwright needs SQLite {OLDEST_SQLITE[0]}.{OLDEST_SQLITE[1]} or later with FTS5 and JSON"
+    remedy = "Use another build of Python, or a store on a server."
+    if sqlite3.sqlite_version_info < OLDEST_SQLITE:
+        raise StoreError(f"{needs}, and this Python has {sqlite3.sqlite_version}. {remedy}")
+    try:
+        with closing(sqlite3.connect(":memory:")) as db:
+            db.execute("CREATE VIRTUAL TABLE probe USING fts5(text)")
+            db.execute("SELECT value FROM json_each('[]')")
+    except sqlite3.DatabaseError as error:
+        raise StoreError(f"{needs}, and this Python's says: {error}. {remedy}") from error
 
 
 def _connection(uri: str) -> sqlite3.Connection:

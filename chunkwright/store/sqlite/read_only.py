@@ -6,6 +6,7 @@ write to it, its files are compared before and after each transaction.
 """
 
 import os
+import sys
 from pathlib import Path
 from typing import NamedTuple
 
@@ -27,7 +28,7 @@ def why_unwritable(path: Path) -> str | None:
     file = path.resolve()
     for place, name in ((file.parent, "folder"), (file, "file")):
         if place.exists() and not os.access(place, os.W_OK):
-            is_mount = hasattr(os, "statvfs") and os.statvfs(place).f_flag & os.ST_RDONLY
+            is_mount = sys.platform != "win32" and os.statvfs(place).f_flag & os.ST_RDONLY
             return "it is on a read-only mount" if is_mount else f"its {name} is read-only for this user"
     return None
 
