@@ -49,14 +49,14 @@ class ChunkIndex:
     def vectors(self, sources: Sequence[Json]) -> list[Vectors]:
         """Where OpenSearch gives 1 for a vector that it left out of a source, its index has the real one."""
         masked = {each["vector_key"] for each in sources if not isinstance(each["vector"], str | list)}
-        indexed = {}
+        indexed: Json = {}
         for keys in batched(masked, queries.PAGE_SIZE):
             search = queries.vectors_by_key(keys) | {"script_fields": INDEXED_VECTOR}
             [hits] = queries.run_searches(self._connection, self._alias, [search])
             indexed |= {hit["_source"]["vector_key"]: hit["fields"]["indexed"] for hit in hits}
         if masked - indexed.keys():
             raise Unavailable(f"{self._connection.location} changed while its vectors were read. Try again.")
-        return [decode_vector(indexed.get(each["vector_key"], each["vector"])) for each in sources]
+        return [decode_vector(indexed.get(each["vector_key"]) or each["vector"]) for each in sources]
 
     def count_vectors(self, generation: Generation) -> int:
         body = {"query": queries.in_generation(*generation, queries.HAS_VECTOR)}
