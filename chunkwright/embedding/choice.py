@@ -35,7 +35,7 @@ def has_gpu() -> bool:
 
     import torch
 
-    return torch.cuda.is_available()
+    return bool(torch.cuda.is_available())
 
 
 def _has_extra() -> bool:

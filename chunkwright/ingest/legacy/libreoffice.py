@@ -18,7 +18,13 @@ from chunkwright.workers.subprocesses import Subprocess
 LEAST_SECONDS = 120.0
 SECONDS_PER_MEGABYTE = 10.0
 
-_PROGRAMS = ("soffice", "libreoffice", "/Applications/LibreOffice.app/Contents/MacOS/soffice")
+# On macOS and Windows, its installer leaves it off the path.
+_PROGRAMS = (
+    "soffice",
+    "libreoffice",
+    "/Applications/LibreOffice.app/Contents/MacOS/soffice",
+    r"C:\Program Files\LibreOffice\program\soffice.exe",
+)
 _COMPONENTS = {"docx": "writer", "xlsx": "calc", "pptx": "impress"}
 _SETTINGS = Path(__file__).with_name("settings.xcu")
 _LONGEST_STEM_BYTES = 240
