@@ -3,24 +3,24 @@
 import re
 from collections.abc import Sequence
 from functools import cached_property
+from itertools import groupby
 
+from chunkwright.model.blocks import Table
 from chunkwright.model.chunk import Chunk
 from chunkwright.model.document import Document
 
 _CONTEXT = 24  # characters on each side, by which a seam is found in the document
 _LOOSE = re.compile(r"[\s|]+|</?(?:sup|del)>")
+_BARS = re.compile(r" ?\|[ |]*")
 
 
 class Seams:
     def __init__(self, document: Document, chunks: Sequence[Chunk], *, overlapping: bool) -> None:
         self._overlapping = overlapping
-        self._texts = [
-            text
-            for block in document.blocks
-            for text in (block.text, *(cell.text for cell in (block.table.cells if block.table else ())))
-        ] + [aside.text for aside in document.set_aside if aside.reason == "comment"]
+        self._texts = [text for block in document.blocks for text in (block.text, *_rows(block.table))]
+        self._texts += (aside.text for aside in document.set_aside if aside.reason == "comment")
         whole = {line for chunk in chunks for line in chunk.text.split("\n")}
-        self._cut = "\0".join(text for text in self._texts if text not in whole)
+        self._cut = _BARS.sub("|", "\0".join(text for text in self._texts if text not in whole))
 
     def overlap(self, earlier: str, later: str) -> int:
         """How much of the start of `later` only repeats the end of `earlier`."""
@@ -32,12 +32,16 @@ class Seams:
         return 0
 
     def gap(self, earlier: str, later: str) -> str | None:
-        """What stood between the two, if a paragraph was cut there."""
+        """What stood between the two, if a paragraph or a row was cut there."""
         end, start = earlier[-_CONTEXT:].rpartition("\n")[2], later[:_CONTEXT].partition("\n")[0]
-        return next(
-            (gap for gap in ("", " ", "\n") if end and start and end + gap + start in self._cut), None
-        )
+        gaps = ("", " ", "\n") if end and start else ()
+        return next((gap for gap in gaps if _BARS.sub("|", end + gap + start) in self._cut), None)
 
     @cached_property
     def _firm(self) -> str:
         return _LOOSE.sub("", "".join(self._texts))
+
+
+def _rows(table: Table | None) -> list[str]:
+    rows = groupby(table.cells if table else (), key=lambda cell: cell.row)
+    return ["|" + "|".join(cell.text for cell in cells) for _, cells in rows]

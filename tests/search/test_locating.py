@@ -19,7 +19,8 @@ PLAIN = {"tokenizer": "chars", "ocr": "off", "vectors": False}
 
 def holds(source, quote):
     wanted = Quote(quote)
-    return any(wanted.matches(wanted.read(source)))
+    wording = wanted.read(source)
+    return any(wanted.matches(wording)) or any(wanted.matches(wording.without_notes or wording))
 
 
 @pytest.mark.parametrize(
@@ -52,6 +53,11 @@ def holds(source, quote):
         ("Wait… it is due.", "Wait... it is due"),
         ("Bring:\n• a key\n• a card", "Bring: a key a card"),
         ("the landlord's agent", "the landlord"),
+        ("Pay the rent, and the fee; then go.", "“Pay the rent.”"),
+        ("Pay the rent within 12 days.", "the rent within 12,"),
+        ("出租人应当退还押金，并支付利息。", "应当退还押金。"),
+        ("Sales grew.<sup>3</sup> Costs<sup>14</sup> fell.", "Sales grew. Costs fell."),
+        ("销量上升<sup>[2]</sup>，成本下降。", "销量上升，成本下降"),
     ],
 )
 def test_what_is_forgiven(source, quote):
@@ -68,7 +74,9 @@ def test_what_is_forgiven(source, quote):
         ("fell by - 64.9% then", ["64.9% then", "by … 64.9%"]),
         ("a change of (64.9)% and $(12)", ["of 64.9%", "64.9", "of -64.9%", "12", "of (64.9)"]),
         ("a loss of -$5 million", ["$5 million", "5 million", "loss of -$5"]),
-        ("up 15% or 1.5% or .5%", ["5%", "up 1", "or 1."]),
+        ("up 15% or 1.5% or .5%", ["5%", "up 1", "or 1.", "up 1.", "or 1,"]),
+        ("a 5 inch<sup>2</sup> or 2<sup>8</sup> part", ["5 inch or", "or 2 part"]),
+        ("costs $5.<sup>99</sup> for 3 cm<sup>4</sup> here", ["costs $5. for", "3 cm here"]),
         ("it is illegal, non-binding and can't end", ["legal", "binding", "and can", "and cant", "It Is"]),
         ("a fine of 100,000 yuan", ["of 100", "of 100,", "000 yuan", "of 100, 000", "of 100.000"]),
         ("some 1 000 people", ["some 10 00 people", "some 1000", "some 1", "000 people"]),
@@ -248,3 +256,26 @@ def test_an_unusable_quote_is_refused(library, tmp_path, quote, message):
     library.ingest(write_text(tmp_path / "a.txt", "Some words."), **PLAIN)
     with pytest.raises(UsageError, match=re.escape(message)):
         library.locate(quote)
+
+
+@pytest.mark.parametrize(
+    ("text", "cut", "true", "false"),
+    [
+        ("The rent rose by 15% over the year.", "5%", "rose by 15% over", ["5% over the year", "rose by 1"]),
+        ("It is illegal to sublet the flat.", "legal", "is illegal to sublet", ["legal to sublet"]),
+        ("承租人不得转让房屋。", "得", "不得转让", ["得转让房屋"]),
+        ("| Item | Sum |\n| --- | --- |\n| Rent | 150 |", "50", "Rent 150", ["50", "Rent 1"]),
+    ],
+)
+def test_a_cut_within_a_word_or_number_is_not_its_edge(library, text, cut, true, false):
+    def splitter(whole):
+        return [whole[: whole.index(cut)], whole[whole.index(cut) :]]
+
+    assert library.add(text.encode(), name="a.md", strategy=splitter, **PLAIN).chunk_count == 2
+    assert len(library.locate(true).chunks) == 2
+    assert [quote for quote in false if library.locate(quote)] == []
+
+
+def test_a_footnote_mark_may_be_dropped_and_a_stop_added(library):
+    library.add(b"<p>Sales grew.<sup>3</sup> Costs fell, a little.</p>", name="a.html", **PLAIN)
+    assert library.locate("Sales grew. Costs fell.").text == "Sales grew.<sup>3</sup> Costs fell"

@@ -1,21 +1,23 @@
 """The keyword index proposes chunks, and the text around each is compared with the quote."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
+from functools import cache
 from itertools import islice, takewhile
 from typing import NamedTuple
 
+from chunkwright.chunking.seams import Seams
 from chunkwright.model.blocks import Box
 from chunkwright.model.chunk import Chunk
-from chunkwright.model.document import Origin, decompressed
+from chunkwright.model.document import Document, Origin, decompressed
 from chunkwright.model.han import CJK_LETTER_RANGE
 from chunkwright.search.context import widen
 from chunkwright.search.locating.boxes import excerpt_boxes
 from chunkwright.search.locating.difference import COMPARED, departure, pieces
 from chunkwright.search.locating.matching import Extent, Quote
 from chunkwright.search.locating.place import Place, QuoteCheck
-from chunkwright.search.locating.runs import Excerpt, TextRun, text_runs
+from chunkwright.search.locating.runs import Excerpt, Gap, TextRun, text_runs
 from chunkwright.search.locating.wording import LETTER, Wording, narrowed
 from chunkwright.store.codec import decoded
 from chunkwright.store.protocol import MAX_HITS, Filters, ScoredChunk, Store
@@ -32,6 +34,7 @@ LEAST_LIKENESS = 1 / 3  # of the quote, for a passage to be called its nearest
 _BROKEN_WORD = re.compile(
     rf"(?<={LETTER})(?:-\s+|\u00ad\s*)(?={LETTER})|(?<=[{CJK_LETTER_RANGE}])\s+(?=[{CJK_LETTER_RANGE}])"
 )
+_SENTENCE_END = re.compile(r"(?:[。！？!?]|\D\.)$")
 
 
 class _Reading(NamedTuple):
@@ -62,16 +65,21 @@ class _Finder:
         self._pieces = [piece for part in quote.parts for _, piece in pieces(part.wording.firm)]
         self._wordings: dict[str, Wording] = {}
         self._read: dict[str, list[_Reading]] = {}  # by the candidate's id
+        self._document: tuple[str, Document | None] = ("", None)  # the last that was read, by revision
 
     def place(self) -> Place | None:
         for candidate in self._candidates():
             if candidate.chunk.id in self._read:
                 continue
             readings = self._read[candidate.chunk.id] = []
-            for run in text_runs(self._with_neighbours(candidate.chunk)):
-                if any(run.text == each.run.text for each in readings):
-                    continue
-                readings.append(reading := _Reading(candidate, run, self._wording(run.text)))
+            chunks = self._with_neighbours(candidate.chunk)
+            is_likely = any(
+                self._quote.is_spelt_in(each.wording) for each in self._readings(candidate, text_runs(chunks))
+            )
+            # Only then is the parsed document worth reading.
+            runs = text_runs(chunks, self._gaps(chunks)) if is_likely else text_runs(chunks)
+            for reading in self._readings(candidate, runs):
+                readings.append(reading)
                 for extents in self._quote.matches(reading.wording):
                     # Only the candidate is known to pass every filter.
                     if any(each.chunk is candidate.chunk for each in reading.excerpts(extents)):
@@ -88,6 +96,33 @@ class _Finder:
             return QuoteCheck()
         gone, reading = max(found, key=lambda pair: pair[0].likeness)
         return QuoteCheck(nearest=self._place(reading, [gone.extent]), difference=gone.difference)
+
+    def _readings(self, candidate: ScoredChunk, runs: Iterable[TextRun]) -> Iterator[_Reading]:
+        seen: set[str] = set()
+        for run in (run for run in runs if run.text not in seen):
+            seen.add(run.text)
+            yield _Reading(candidate, run, wording := self._wording(run.text))
+            if wording.without_notes:
+                yield _Reading(candidate, run, wording.without_notes)
+
+    def _gaps(self, chunks: Sequence[Chunk]) -> Gap:
+        @cache
+        def seams() -> Seams | None:
+            document = self._parsed(chunks[0])
+            return document and Seams(document, chunks, overlapping=False)
+
+        def gap(before: Chunk, chunk: Chunk) -> str | None:
+            if before.table or chunk.table or _SENTENCE_END.search(before.text[-2:]):
+                return None
+            return known.gap(before.text, chunk.text) if (known := seams()) else None
+
+        return gap
+
+    def _parsed(self, chunk: Chunk) -> Document | None:
+        if self._document[0] != chunk.revision:
+            packed = self._store.document(chunk.doc_id, chunk.revision)
+            self._document = chunk.revision, decompressed(packed, Origin()) if packed else None
+        return self._document[1]
 
     def _candidates(self) -> Iterator[ScoredChunk]:
         """Chunks that hold all its words in order, then one end of it, then any of them."""
@@ -155,8 +190,7 @@ class _Finder:
     def _place(self, reading: _Reading, extents: Sequence[Extent]) -> Place:
         excerpts, chunk = reading.excerpts(extents), reading.candidate.chunk
         chunks = tuple({each.chunk.id: decoded(each.chunk) for each in excerpts}.values())
-        packed = self._store.document(chunk.doc_id, chunk.revision) if any(c.boxes for c in chunks) else None
-        document = decompressed(packed, Origin()) if packed else None
+        document = self._parsed(chunk) if any(each.boxes for each in chunks) else None
         boxes: list[Box] = []
         for each in excerpts:
             boxes += excerpt_boxes(each, document) if document and each.chunk.boxes else each.chunk.boxes

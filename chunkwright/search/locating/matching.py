@@ -17,6 +17,7 @@ SHORT_OMISSION = 4  # words or Han characters
 
 _ELLIPSIS = re.compile(rf"(?:\[(?:{ELLIPSIS})\]|\((?:{ELLIPSIS})\)|{ELLIPSIS})")
 _OUTER_DASH = re.compile(rf"^\s*(?:[-–]+\s+|—\s*)(?={LETTER})|(?<={LETTER})(?:\s+[-–]+|\s*—)\s*$")
+_FINAL_STOP = re.compile(r"""[.,;:。、](?=[\s'"]*\Z)""")
 _NEGATION = (
     r"(?:\b(?:not|no|never|neither|nor|none|cannot|without)\b|n't\b"
     r"|[不未非无無勿没沒][得能可应應会會予有再]?|禁止|严禁|嚴禁)"
@@ -39,6 +40,9 @@ class Quote:
             raise UsageError(f"A quote can have at most {LONGEST_QUOTE:,} characters, not {len(text):,}.")
         self.text, self.with_struck = text, "<del>" in text
         edges = [0, *(at for mark in _ellipses(text) for at in mark.span()), len(text)]
+        # Whoever quotes half a sentence ends it as their own sentence needs.
+        stop = _FINAL_STOP.search(narrowed(text), edges[-2])
+        edges[-1], self._stop = (stop.start(), self.read(stop[0]).firm) if stop else (len(text), "")
         parts = (
             QuotePart(self.read(_undashed(text[a:b])), a)
             for a, b in zip(edges[::2], edges[1::2], strict=True)
@@ -66,12 +70,18 @@ class Quote:
         part = self.longest.wording
         return rough(part.firm)[1:] in rough(text) and any(true_places(part, self.read(text)))
 
+    def is_spelt_in(self, source: Wording) -> bool:
+        return all(part.wording.firm[1:] in source.firm for part in self.parts)
+
     def matches(self, source: Wording) -> Iterator[list[Extent]]:
         """For each place, the extent of each part."""
-        if not all(part.wording.firm[1:] in source.firm for part in self.parts):
+        if not self.is_spelt_in(source):
             return
         # From the last part back, so that no place is tried twice.
-        chains = [[extent] for extent in true_places(self.parts[-1].wording, source)]
+        chains = [
+            [(start, end + len(self._stop) * source.firm.startswith(self._stop, end))]
+            for start, end in true_places(self.parts[-1].wording, source)
+        ]
         for part in reversed(self.parts[:-1]):
             linked = (_linked(extent, chains, source) for extent in true_places(part.wording, source))
             chains = list(filter(None, linked))

@@ -1,7 +1,7 @@
 """Neighbouring chunks as running text again, without what they repeat of each other."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from itertools import groupby, pairwise
 from typing import NamedTuple
 
@@ -9,6 +9,9 @@ from chunkwright.model.chunk import Chunk
 
 SURE_OVERLAP = 8  # characters; fewer may be the same by chance
 _CELL_END = re.compile(r"(?<=[^\\])\||</t[dh]>")
+
+# What stood between two chunks, if a paragraph was cut there. It is nothing where a word or number was.
+Gap = Callable[[Chunk, Chunk], str | None]
 
 
 class Excerpt(NamedTuple):
@@ -39,16 +42,22 @@ class TextRun:
                 yield each._replace(start=first, end=last)
 
 
-def text_runs(chunks: Sequence[Chunk]) -> Iterator[TextRun]:
+def text_runs(chunks: Sequence[Chunk], gap: Gap = lambda before, chunk: None) -> Iterator[TextRun]:
     """As the document reads, then without its headings, and then with the lead-ins and headers repeated.
 
     Last come the rows of a table that was cut between columns.
     """
-    pairs = list(zip((None, *chunks), chunks, strict=False))
-    own = [_unrepeated(before, chunk) for before, chunk in pairs]
-    yield TextRun([each for pair, text in zip(pairs, own, strict=True) for each in (*_headings(*pair), text)])
-    yield TextRun(own)
-    yield TextRun([_after_overlap(before, chunk, 0, SURE_OVERLAP) for before, chunk in pairs])
+    headed, own, repeating = list[Excerpt](), list[Excerpt](), list[Excerpt]()
+    for before, chunk in zip((None, *chunks), chunks, strict=False):
+        text, plain = _unrepeated(before, chunk), _after_overlap(before, chunk, 0, SURE_OVERLAP)
+        if before and not plain.start and (glue := gap(before, chunk)) is not None:
+            text = plain = plain._replace(glue=glue)
+        elif text.glue:
+            headed += _headings(before, chunk)
+        headed.append(text)
+        own.append(text)
+        repeating.append(plain)
+    yield from map(TextRun, (headed, own, repeating))
     for table_id, parts in groupby(chunks, key=lambda chunk: chunk.table_id):
         if table_id and (rows := list(_whole_rows(list(parts)))):
             yield TextRun(rows)

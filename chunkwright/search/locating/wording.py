@@ -45,6 +45,13 @@ _WHOLES = [
         rf"(?:百分之|负)?[{HAN_NUMERALS}零〇两百千万亿]+",
     )
 ]
+# A raised mark that can be no exponent: by its form, after punctuation, or after a word unless it is 2 or 3.
+_NOTE_NUMBERS = r"\d{1,3}(?:[-,] ?\d{1,3})*"
+_NOTE_MARK = re.compile(
+    rf"<sup>(?:\[{_NOTE_NUMBERS}\]|[*†‡①-⑳]+)</sup>"
+    rf"|(?:(?<=\D[.,;:])|(?<=\d{{4}}[.,;:])|(?<=[。、!?%\"]))<sup>{_NOTE_NUMBERS}</sup>"
+    rf"|(?:(?<={LETTER}{{4}})|(?<=[{CJK_LETTER_RANGE}])(?<![{HAN_NUMERALS}]))<sup>(?![23]<){_NOTE_NUMBERS}</sup>"
+)
 _DENYING = "不未非无無勿没沒负負"  # each turns round the Han character after it
 _WHOLES_REACH = 60  # characters
 # With a space after them these are words, and without it they often turn the next one round.
@@ -86,8 +93,10 @@ class Wording:
     Struck words are no part of what a text says, so they are passed over unless `with_struck` is given.
     """
 
-    def __init__(self, text: str, *, with_struck: bool = False) -> None:
-        self.text, self.narrow = text, narrowed(text)
+    def __init__(self, text: str, *, with_struck: bool = False, with_notes: bool = True) -> None:
+        self.text, self.narrow, self._with_struck = text, narrowed(text), with_struck
+        if not with_notes:
+            self.narrow = _NOTE_MARK.sub(lambda mark: " " * len(mark[0]), self.narrow)
         self.starts: list[int] = []
         self.raised: set[int] = set()
         self.struck: set[int] = set()
@@ -114,6 +123,13 @@ class Wording:
                     self.struck.update(range(at, len(self.starts)))
         self.firm = "".join(firm)
 
+    @cached_property
+    def without_notes(self) -> "Wording | None":
+        """With its footnote marks passed over, if it has any."""
+        if "<sup>" in self.narrow and _NOTE_MARK.search(self.narrow):
+            return Wording(self.text, with_struck=self._with_struck, with_notes=False)
+        return None
+
     def span(self, start: int, end: int) -> tuple[int, int]:
         """Of these firm characters, in the text."""
         last = self.starts[end - 1]
@@ -121,7 +137,7 @@ class Wording:
 
     def excerpt(self, start: int, end: int) -> str:
         """As it is written, with its inline marks closed, and a bar between cells."""
-        text = MarkedText(self.text).excerpt(*self.span(start, end))
+        text = MarkedText(self.text).excerpt(*self.span(start, end)).lstrip()
         return re.sub(
             r"</t[dh]>(?:<t[dh][^>]*>|</tr>(\n)<tr><t[dh][^>]*>)", lambda edge: edge[1] or " | ", text
         )
