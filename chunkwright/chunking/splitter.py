@@ -18,6 +18,8 @@ _CHARACTER = r"(?:<(?:sup|del)>)*[\s\S](?:</(?:sup|del)>)*"  # never inside an i
 WORD_END = re.compile(rf"\s+|[{CJK_RANGE}]")
 _USUAL_CHARACTERS_A_TOKEN = 6  # at most; it only saves counting a whole document
 _LEAST_FILL = 1 / 2  # of the budget, below which a finer boundary is sought
+_DEEPEST_INDENT = 40  # characters; a deeper one could fill a small budget
+_INDENT = re.compile(r"^(?:\t|  )[ \t]*\Z", re.MULTILINE)
 _TOO_SMALL = "The token budget is too small to hold any text. Raise --max-tokens."
 
 
@@ -71,14 +73,18 @@ class MarkedText:
         self._tag_ends: dict[str, list[int]] = {}  # by mark, once a cut needs them
 
     def excerpt(self, start: int, end: int) -> str:
-        part = self._text[start:end].strip()
+        """A first line that it has from the start keeps its indent, which code needs."""
+        part = self._text[start:end].lstrip()
+        first = min(end, len(self._text)) - len(part)
+        indent = _INDENT.search(self._text, max(0, first - _DEEPEST_INDENT), first) if part else None
+        part = part.rstrip()
         for mark in ("sup", "del"):
             opening, closing = f"<{mark}>", f"</{mark}>"
             if part and start and self._is_open(mark, start):
                 part = opening + part
             if end < len(self._text) and part.rfind(opening) > part.rfind(closing):
                 part += closing
-        return part
+        return indent[0] + part if indent else part
 
     def _is_open(self, mark: str, offset: int) -> bool:
         if mark not in self._tag_ends:

@@ -156,3 +156,11 @@ def test_a_slide_is_a_page():
     blocks = [Block("paragraph", text, anchor=f"slide {at // 2 + 1}") for at, text in enumerate("abcd")]
     chunks = chunkwright.split(Document("pptx", "", tuple(blocks)), strategy="page", tokenizer="chars")
     assert [(chunk.anchor, chunk.text) for chunk in chunks] == [("slide 1", "a\n\nb"), ("slide 2", "c\n\nd")]
+
+
+@pytest.mark.parametrize("strategy", ["structure", "page", "recursive"])
+def test_a_cut_listing_keeps_every_indent(strategy):
+    lines = ["def run():", *(f"{'    ' * (1 + n % 3)}step_{n}()" for n in range(60))]
+    document = chunkwright.Document("docx", "", (chunkwright.Block("code", "\n".join(lines)),))
+    chunks = chunkwright.split(document, strategy=strategy, max_tokens=64, overlap=0, tokenizer="chars")
+    assert len(chunks) > 2 and [line for chunk in chunks for line in chunk.text.split("\n")] == lines
