@@ -10,6 +10,7 @@ from operator import eq
 from typing import NamedTuple
 
 from chunkwright.model.blocks import Table
+from chunkwright.model.chunk import Chunk, digest
 from chunkwright.model.han import CJK_RANGE
 from chunkwright.model.markdown import table_markdown
 
@@ -35,6 +36,11 @@ def removals(before: str, after: str) -> list[Removal]:
         for step, a, b, c, d in steps.get_opcodes()
         if step in ("replace", "delete")
     ]
+
+
+def trial(chunk: Chunk, text: str) -> Chunk:
+    """To learn what a transform makes of a text that is no chunk's."""
+    return replace(chunk, id=digest(chunk.id, text), text=text)
 
 
 def shared_start(one: Sequence[str], other: Sequence[str]) -> int:

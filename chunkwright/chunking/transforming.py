@@ -9,10 +9,11 @@ from typing import NamedTuple
 
 from chunkwright.chunking.budget import Budget, TokenCounter
 from chunkwright.chunking.chunker import Chunked, own_title
-from chunkwright.chunking.edits import edited_table, edited_whole, removals, shared_start
+from chunkwright.chunking.edits import edited_table, edited_whole, removals, shared_start, trial
 from chunkwright.chunking.identity import name_title, relabelled
 from chunkwright.chunking.rebuilding import REMOVED, Kept, rebuilt_document
 from chunkwright.chunking.seams import Seams
+from chunkwright.chunking.secrets import with_whole_secrets
 from chunkwright.chunking.sections import PositionedBlock
 from chunkwright.chunking.splitter import MarkedText, fitting_end
 from chunkwright.chunking.tables import table_drafts
@@ -31,7 +32,6 @@ from chunkwright.model.trim import without_grid
 _EDITABLE = ("text", "table", "title", "section", "author", "anchor", "meta")
 _RECOMPUTED = ("id", "revision", "tokens", "trim")
 _FIXED = [each.name for each in fields(Chunk) if each.name not in _EDITABLE + _RECOMPUTED]
-_SEAM_REACH = 200  # characters on each side of a cut, within which a secret is seen whole
 _LEAST_SECRET = 4  # letters; anything shorter is not sought in headings
 _COUNTED_PLACE = re.compile(r"[a-z]+ [\d–]+")  # an anchor with none of the document's words
 
@@ -53,7 +53,7 @@ def transformed(
 ) -> Transformed:
     ask = partial(_ask, transform)
     seams = Seams(document, cut.chunks, overlapping=bool(options.overlap) or options.strategy == OWN_STRATEGY)
-    edits = list(_edits(_with_whole_secrets(cut.chunks, seams, ask), seams, ask))
+    edits = list(_edits(with_whole_secrets(cut.chunks, seams, ask), seams, ask))
     labels, origin = _Labels(edits, ask), document.origin
     # A title that the caller gave, or the file's name, is not the document's text.
     given = name_title(origin) if not own_title(document) else " ".join(origin.title.split())
@@ -96,27 +96,6 @@ def _ask(transform: Transform, chunk: Chunk) -> Chunk | None:
     return answer
 
 
-def _with_whole_secrets(chunks: Sequence[Chunk], seams: Seams, ask: Transform) -> list[Chunk]:
-    """A cut moves to before what the transform would remove across it, since a half matches no pattern."""
-    moved = list(chunks[:1])
-    for later in chunks[1:]:
-        earlier = moved[-1]
-        own = later.text[seams.overlap(earlier.text, later.text) :].lstrip()
-        if not (earlier.table or later.table) and (gap := seams.gap(earlier.text, own)) is not None:
-            end = earlier.text[-_SEAM_REACH:]
-            across = end + gap + own[:_SEAM_REACH]
-            answer = ask(_trial(later, across))
-            for removal in removals(across, answer.text) if answer else ():
-                if removal.start < len(end) < removal.end:
-                    half = end[removal.start :]
-                    moved[-1] = replace(earlier, text=earlier.text.removesuffix(half).rstrip())
-                    boxes = tuple(dict.fromkeys(earlier.boxes[-1:] + later.boxes))
-                    pages = tuple(sorted({*earlier.pages[-1:], *later.pages}))
-                    later = replace(later, text=half + gap + own, boxes=boxes, pages=pages)
-        moved.append(later)
-    return moved
-
-
 def _edits(chunks: Sequence[Chunk], seams: Seams, ask: Transform) -> Iterator[_Edit]:
     """A chunk repeats the end of the one before only if the transform left that end alone."""
     last_text = last_answer = ""
@@ -144,10 +123,6 @@ def _consistent(before: Chunk, after: Chunk) -> Chunk:
     if table_markdown(after.table) in after.text or (shown and list(shown.cells) == list(after.table.cells)):
         return after
     raise ReadError("transform: it edited a table's text and its cells differently. Edit only the text")
-
-
-def _trial(chunk: Chunk, text: str) -> Chunk:
-    return replace(chunk, id=digest(chunk.id, text), text=text)
 
 
 def _still_repeated(edit: _Edit, after: Chunk) -> int:
@@ -188,7 +163,7 @@ class _Labels:
 
     def _as_text(self, carrier: Chunk, label: str) -> str:
         """Above the text of a chunk that was kept, or a transform that drops short chunks would drop it."""
-        if (answer := self._ask(_trial(carrier, f"{label}\n{carrier.text}"))) is None:
+        if (answer := self._ask(trial(carrier, f"{label}\n{carrier.text}"))) is None:
             return ""
         above, alone = answer.text, self._answers[carrier.id]
         if above.count(label) > alone.count(label):

@@ -292,3 +292,16 @@ def test_no_broker_is_given_one():
     request = Request(INGEST, {"transform": redact})
     with pytest.raises(UsageError, match="cannot go to a broker"):
         through_broker("amqp://127.0.0.1:1", ["http://127.0.0.1:1/index"], None, request, Observer())
+
+
+def test_a_secret_that_a_long_cell_is_cut_in_is_removed():
+    text = " ".join(f"call {n} Ann Marie {SECRET} Smith" for n in range(60))
+    table = Table((Cell(0, 0, "Who"), Cell(0, 1, "Notes"), Cell(1, 0, "Desk"), Cell(1, 1, text)), 1)
+
+    def hide(chunk):
+        return replace(chunk, text=chunk.text.replace(f"Ann Marie {SECRET} Smith", "[name]"))
+
+    document = Document("docx", "", (Block("table", table=table),))
+    chunks = chunkwright.split(document, transform=hide, max_tokens=64, tokenizer="chars")
+    assert len(chunks) > 5 and not re.search(f"Ann|{SECRET}|Smith", str([each.to_json() for each in chunks]))
+    assert sum(chunk.text.count("[name]") for chunk in chunks) == 60
