@@ -9,8 +9,9 @@ import { documentLink, documentList, stateBadges } from "../parts/documents.js";
 import { queryReport } from "../parts/queries.js";
 import { load, notice } from "../parts/states.js";
 import { current, link } from "../route.js";
-import { changes } from "./changes.js";
+import { deleting } from "./deleting.js";
 import { sizePlot } from "./plot.js";
+import { uploader } from "./uploads.js";
 
 const TOTALS = { documents: "", sources: "", chunks: "", pending: "warn", partial: "warn", failed: "bad" };
 const PROBLEMS_SHOWN = 8;
@@ -19,11 +20,11 @@ export function overviewView(_, signal) {
   const [summary, list] = [h("div", { class: "summary" }), h("div")];
   const refresh = () => {
     forgetStatus();
-    if (signal.aborted) return; // an upload can outlast the view
+    if (signal.aborted) return; // a deletion can outlast the view
     load(summary, signal, summaryOf);
     fill(list, documentList(current().params, signal, deleter));
   };
-  const { uploader, deleter, log } = changes(refresh);
+  const { deleter, log } = deleting(refresh);
   refresh();
   return h(
     "div",
@@ -31,7 +32,7 @@ export function overviewView(_, signal) {
     h("h1", { class: "unseen" }, t("view.overview")),
     summary,
     queryReport("unanswered", null, signal),
-    card(t("documents.title"), uploader, log, list),
+    card(t("documents.title"), uploader(refresh, signal), log, list),
   );
 }
 
@@ -68,7 +69,7 @@ async function summaryOf(signal) {
 
 function problems({ total, documents }) {
   const entry = (record) =>
-    h("li", null, documentLink(record), stateBadges(record), h("p", null, record.cause));
+    h("li", null, documentLink(record), stateBadges(record), h("p", null, dotted(record.cause, record.source)));
   const all = h(
     "a",
     { href: link("inspect", { state: "problem" }) },

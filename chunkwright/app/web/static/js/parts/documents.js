@@ -5,6 +5,7 @@ import { h, select } from "../dom.js";
 import { bytes, day, number, t } from "../language.js";
 import { link, remember, wholeNumber } from "../route.js";
 import { badge, dotted, pager } from "./controls.js";
+import { fieldsLine } from "./fields.js";
 import { empty, load } from "./states.js";
 
 const PER_PAGE = 20;
@@ -54,16 +55,26 @@ export function documentList(params, signal, action) {
     show(page);
   };
 
-  let timer;
-  const typed = (event) => {
-    clearTimeout(timer);
-    if (!event.isComposing) timer = setTimeout(turnTo, TYPING_PAUSE, 1);
-  };
-  name.addEventListener("input", typed);
-  name.addEventListener("compositionend", typed);
+  afterTyping(name, () => turnTo(1));
   state.addEventListener("change", () => turnTo(1));
   show(wholeNumber(params, "page"));
   return h("div", { class: "documents" }, h("div", { class: "row" }, name, state), region);
+}
+
+/** Calls `action` at each pause, but not while an input method is composing. */
+export function afterTyping(input, action) {
+  let timer;
+  const typed = (event) => {
+    clearTimeout(timer);
+    if (!event.isComposing) timer = setTimeout(action, TYPING_PAUSE);
+  };
+  input.addEventListener("input", typed);
+  input.addEventListener("compositionend", typed);
+}
+
+/** What tells a document, or its chunk, from another of the same name. */
+export function originOf({ source, meta = {} }) {
+  return dotted(source, fieldsLine(meta));
 }
 
 export function emptyStore() {
@@ -82,7 +93,7 @@ function table(documents, action) {
     action && h("td"),
   ];
   const rows = documents.map((record) => {
-    const about = h("small", null, dotted(record.title, record.source));
+    const about = [h("small", null, record.title), h("span", { class: "origin" }, originOf(record))];
     return h(
       "tr",
       null,

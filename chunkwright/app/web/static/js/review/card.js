@@ -5,6 +5,7 @@ import { h } from "../dom.js";
 import { t } from "../language.js";
 import { chunkBadges, chunkBody, citation, placeholders } from "../parts/chunk.js";
 import { badge, dotted } from "../parts/controls.js";
+import { originOf } from "../parts/documents.js";
 import { picture, placed, whyNoPages } from "../parts/sheet.js";
 import { load, notice } from "../parts/states.js";
 
@@ -34,6 +35,7 @@ function card({ chunk, reasons }, place, total, signal) {
       h("header", null, citation(chunk), chunkBadges(chunk)),
       reasons.length > 0 && h("ul", { class: "reasons" }, reasons.map(reason)),
       chunkBody(chunk),
+      h("p", { class: "origin" }, originOf(chunk)),
       h("footer", null, h("span", null, about), placeholders(chunk.images)),
     ),
     chunk.boxes.length > 0 && load(h("div", { class: "crops" }), signal, (loading) => crops(chunk, loading)),

@@ -1,23 +1,27 @@
 // One hit: where it is, what matched, and why.
 
 import { h } from "../dom.js";
-import { t } from "../language.js";
-import { chunkBadges, chunkBody, citation, webLink } from "../parts/chunk.js";
+import { day, t } from "../language.js";
+import { chunkBadges, citation, webLink } from "../parts/chunk.js";
 import { dotted } from "../parts/controls.js";
-import { staleBadge } from "../parts/documents.js";
+import { originOf, staleBadge } from "../parts/documents.js";
 import { highlighted } from "../parts/text.js";
 import { remember } from "../route.js";
+import { tableHit } from "./table.js";
 
 const COPIES_SHOWN = 3;
 
 export function hitCard(hit, rank, mode, action) {
-  const id = `${mode}-${hit.id}`;
-  const opener = citation(hit, { id, onclick: () => remember({ at: id }) });
+  const linkTo = (place) => {
+    const id = `${mode}-${place.id}`;
+    return citation(place, { id, onclick: () => remember({ at: id }) });
+  };
+  const opener = linkTo(hit);
   const onclick = (event) => {
-    if (!event.target.closest("a, button") && getSelection().isCollapsed) opener.click();
+    if (!event.target.closest("a, button, .copies") && getSelection().isCollapsed) opener.click();
   };
   const body = hit.table
-    ? chunkBody(hit, hit.why.terms)
+    ? tableHit(hit)
     : h(
         "div",
         { class: "prose" },
@@ -35,15 +39,19 @@ export function hitCard(hit, rank, mode, action) {
       hit.stale && staleBadge(),
     ),
     body,
-    hit.copies.length > 0 && h("p", { class: "why" }, alsoIn(hit.copies)),
+    h("p", { class: "origin" }, dotted(originOf(hit), day(hit.modified))),
+    hit.copies.length > 0 && alsoIn(hit, linkTo),
     h("footer", null, h("span", { class: "why" }, why(hit)), webLink(hit.file, t("source.open")), action),
   );
 }
 
-function alsoIn(copies) {
-  const places = copies.slice(0, COPIES_SHOWN).map((copy) => copy.citation);
-  const more = copies.length - places.length;
-  return `${t("why.copies")} ${places.join("; ")}${more ? ` (+${more})` : ""}`;
+function alsoIn({ copies, source }, linkTo) {
+  const entry = (copy) => h("li", null, linkTo(copy), copy.source !== source && ` · ${copy.source}`);
+  const list = (some) => h("ul", null, some.map(entry));
+  const rest = copies.slice(COPIES_SHOWN);
+  const more = h("details", null, h("summary", null, t("why.more_copies", { n: rest.length })), list(rest));
+  const places = h("div", null, list(copies.slice(0, COPIES_SHOWN)), rest.length > 0 && more);
+  return h("div", { class: "copies" }, h("span", null, t("why.copies")), places);
 }
 
 function why({ why: reasons, score }) {

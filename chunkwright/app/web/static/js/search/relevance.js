@@ -1,8 +1,9 @@
 // Marking a hit as relevant, which saves a question that `chunkwright eval` reads.
 
 import { get, send } from "../api.js";
-import { button, fill, h } from "../dom.js";
+import { fill, h } from "../dom.js";
 import { t } from "../language.js";
+import { singleButton } from "../parts/controls.js";
 import { failure } from "../parts/states.js";
 
 export function relevance(query, signal) {
@@ -35,7 +36,7 @@ export function relevance(query, signal) {
     footer,
     button({ id }) {
       const attributes = { class: "relevant", title: t("relevant.why"), "aria-pressed": relevant.has(id) };
-      const made = button(t("relevant.mark"), () => toggle(id, made.closest(".hit")), attributes);
+      const made = singleButton(t("relevant.mark"), () => toggle(id, made.closest(".hit")), attributes);
       buttons.set(made, id);
       return made;
     },

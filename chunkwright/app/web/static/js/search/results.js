@@ -6,7 +6,7 @@ import { t } from "../language.js";
 import { pager } from "../parts/controls.js";
 import { empty, load, notice } from "../parts/states.js";
 import { changed, go, wholeNumber } from "../route.js";
-import { asked, isFiltered, modeOf } from "./form.js";
+import { asked, filterCount, modeOf } from "./asking.js";
 import { hitCard } from "./hit.js";
 import { relevance } from "./relevance.js";
 
@@ -23,7 +23,8 @@ export function results(params, signal) {
 
   const hitsBy = async (each, loading) => {
     if (each === "vector" && !(await storeStatus()).totals.vectors) return empty(t("search.no_vectors"));
-    const query = { ...asked(params), mode: each, k: PER_PAGE };
+    const { query: filtered, note } = await asked(params, loading);
+    const query = { ...filtered, mode: each, k: PER_PAGE };
     const { hits, cursor, weak, unmet_phrases: unmet } = await pageOf(query, page, loading);
     hasNext ||= Boolean(cursor);
     fill(
@@ -35,11 +36,12 @@ export function results(params, signal) {
       const phrases = unmet.map((phrase) => `“${phrase}”`).join(" + ");
       return empty(t("search.none"), t("search.none.quoted", { phrases }));
     }
-    const advice = isFiltered(params) ? "search.none.filtered" : "search.none.advice";
-    if (!hits.length) return empty(t("search.none"), t(advice));
+    const advice = filterCount(params) ? "search.none.filtered" : "search.none.advice";
+    if (!hits.length) return empty(t("search.none"), note ?? t(advice));
     const first = (page - 1) * PER_PAGE + 1;
     return [
       h("p", { class: "unseen", role: "status" }, t("search.count", { n: hits.length })),
+      note && notice(note),
       weak && notice(t("search.weak")),
       h(
         "ol",

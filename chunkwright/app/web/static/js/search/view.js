@@ -10,7 +10,7 @@ import { searchForm } from "./form.js";
 import { results } from "./results.js";
 
 export function searchView(params, signal) {
-  const form = searchForm(params);
+  const form = searchForm(params, signal);
   shortcuts({ "/": () => form.elements.q.select() }, signal);
   return h(
     "div",

@@ -1,0 +1,73 @@
+// What the address asks of /api/search.
+
+import { get } from "../api.js";
+import { t } from "../language.js";
+import { typed } from "../parts/fields.js";
+
+export const MODES = ["hybrid", "keyword", "vector", "compare"];
+export const FILTERS = ["file", "source", "type", "kind", "since", "until", "site", "author"];
+const AS_GIVEN = ["q", "audience", "type", "kind", "site", "author"];
+const MOST_FILES = 100; // their ids must fit in a URL
+const DAY = /^\d{4}-\d\d-\d\d$/;
+
+const equal = (value) => ({ any: [value, typed(value)] });
+export const TESTS = {
+  is: (key, value) => ({ [key]: equal(value) }),
+  not: (key, value) => ({ $not: { [key]: equal(value) } }),
+  gte: (key, value) => ({ [key]: { gte: typed(value) } }),
+  lte: (key, value) => ({ [key]: { lte: DAY.test(value) ? `${value}T23:59:59.999999` : typed(value) } }),
+};
+
+export function modeOf(params) {
+  return MODES.find((mode) => mode === params.get("mode")) ?? MODES[0];
+}
+
+/** Those on the user's own fields. In the address, each test holds a query string of names and values. */
+export function conditionsOf(params) {
+  return [...params]
+    .filter(([test]) => Object.hasOwn(TESTS, test))
+    .flatMap(([test, pair]) => [...new URLSearchParams(pair)].map((each) => [...each, test]));
+}
+
+export function conditionValues(conditions) {
+  const tested = [...Map.groupBy(conditions, ([, , test]) => test)];
+  const pairs = (rows) => `${new URLSearchParams(rows.map(([name, value]) => [name, value]))}`;
+  return Object.fromEntries(tested.map(([test, rows]) => [test, pairs(rows)]));
+}
+
+export function filterCount(params) {
+  return FILTERS.filter((name) => params.get(name)).length + conditionsOf(params).length;
+}
+
+/** The parameters, but for the mode and the page, and anything that the user should know of them. */
+export async function asked(params, signal) {
+  const source = params.get("source");
+  const { file, ids, note } = await filesNamed(params.get("file")?.trim(), source, signal);
+  const conditions = [
+    ...conditionsOf(params).map(([name, value, test]) => TESTS[test](name.replace(/^\$/, "$$$$"), value)),
+    source && { $source: source },
+    ids && { $doc_id: { any: ids } },
+  ].filter(Boolean);
+  const query = {
+    ...Object.fromEntries(AS_GIVEN.map((name) => [name, params.get(name)])),
+    file,
+    since: localTime(params.get("since"), "00:00:00"),
+    until: localTime(params.get("until"), "23:59:59"),
+    where: conditions.length > 0 && JSON.stringify({ $and: conditions }),
+  };
+  return { query, note };
+}
+
+/** A whole name or path means those files, and anything else the files whose paths hold it. */
+async function filesNamed(name, source, signal) {
+  if (!name) return {};
+  const { total, documents } = await get("documents", { q: name, source, limit: MOST_FILES }, signal);
+  if (documents.some(({ file }) => file === name || file.split("/").at(-1) === name)) return { file: name };
+  if (total > MOST_FILES) return { file: name, note: t("filter.file.many", { name, n: total }) };
+  return { ids: documents.map((record) => record.doc_id) };
+}
+
+/** Days are shown in the browser's time zone, and the server would take them as UTC. It refuses other text. */
+function localTime(day, time) {
+  return new Date(`${day}T${time}`).toJSON() ?? day;
+}
