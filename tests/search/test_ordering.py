@@ -38,6 +38,15 @@ def put_year(store, year, passages):
     put(store, f"{year}.pdf", passages, vectors, modified=f"{year}-01-01T00:00:00+00:00")
 
 
+@pytest.mark.parametrize("options", [{"mode": "keyword"}, {}, {"sort": "newest"}, {"group": 1}])
+def test_a_full_last_page_has_no_cursor(store, options):
+    for year in range(2020, 2024):
+        put_year(store, year, [f"rate of {year}"])
+    first = search(store, "rate", embed_query=embed, k=2, **options)
+    last = search(store, "rate", embed_query=embed, k=2, cursor=first.cursor, **options)
+    assert (len({hit.chunk.id for hit in first + last}), last.cursor) == (4, None)
+
+
 def test_quoted_phrases_are_required_by_keyword_search(store):
     passages = ["rate of the interest", "医疗，费用", "the Rates of interest", "付醫療費用", "to be"]
     put(store, "a.pdf", passages, [[1, n, 0] for n in range(5)])

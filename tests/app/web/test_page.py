@@ -41,8 +41,9 @@ def test_filters_pages_and_modes_show_what_the_api_gives(site, visit):
     def expect_hits(region, **asked):
         answer = httpx.get(f"{site.url}/api/search", params=asked).json()
         assert answer["hits"]
-        expect(region.locator(".hit a").last).to_have_attribute("title", answer["hits"][-1]["citation"])
-        shown = region.locator(".hit a").evaluate_all("links => links.map(link => link.title)")
+        links = region.locator(".hit header a")
+        expect(links.last).to_have_attribute("title", answer["hits"][-1]["citation"])
+        shown = links.evaluate_all("links => links.map(link => link.title)")
         assert shown == [hit["citation"] for hit in answer["hits"]]
         return answer["cursor"]
 
@@ -56,18 +57,17 @@ def test_filters_pages_and_modes_show_what_the_api_gives(site, visit):
     for mode in ("keyword", "vector", "hybrid"):
         expect_hits(page.get_by_role("region", name=mode), q="keeper goat", mode=mode)
 
-    page = visit(f"{site.url}#search?q=keeper&mode=vector", refusals=[422])
+    page = visit(f"{site.url}#search?q=keeper&mode=vector")
     page.get_by_text("Filters").click()
     page.get_by_label("Kind of chunk").select_option("table")
     expect_hits(page, q="keeper", mode="vector", kind="table")
-    page.get_by_label("Your own fields").fill("team=law; year:=2024")
+    page.get_by_role("button", name="Add a field").click()
+    page.get_by_label("Field", exact=True).fill("team")
+    page.get_by_label("Value").fill("law")
     page.keyboard.press("Enter")
     expect(page.get_by_text("Try other words, or clear the filters.")).to_be_visible()
     page.get_by_label("Kind of chunk").select_option("")
     expect_hits(page, q="keeper", mode="vector", file="regulation.docx")
-    page.get_by_label("Your own fields").fill("team")
-    page.keyboard.press("Enter")
-    expect(page.get_by_role("alert")).to_contain_text("'team' is not of the form KEY=VALUE.")
 
 
 def test_a_late_answer_does_not_replace_a_newer_one(site, visit):
