@@ -33,9 +33,14 @@ class Review(BaseModel):
     tally: Tally
 
 
+class MarkedChunk(BaseModel):
+    mark: dict[str, str] = Field(description="As a row of the CSV file")
+    chunk: shapes.ChunkJson | None = Field(description="Null where it is no longer in the store")
+
+
 class MarkList(BaseModel):
     total: int
-    marks: list[dict[str, str | None]] = Field(description="`doc_id` is null where the chunk is gone")
+    marks: list[MarkedChunk]
     tally: Tally
 
 
@@ -76,7 +81,7 @@ def list_marks(
 ) -> Any:
     """The latest first."""
     found = _marks_as_text(service, verdict)
-    page = [mark | {"doc_id": _doc_id(service, mark["chunk_id"])} for mark in found[offset : offset + limit]]
+    page = [{"mark": mark, "chunk": _chunk(service, mark["chunk_id"])} for mark in found[offset:][:limit]]
     return {"total": len(found), "marks": page, "tally": _marks(service).tally()}
 
 
@@ -129,9 +134,9 @@ def _marks_as_text(service: Service, verdict: Verdict | None) -> list[dict[str, 
     return [{name: str(record.get(name, "")) for name in COLUMNS} for record in wanted]
 
 
-def _doc_id(service: Service, chunk_id: str) -> str | None:
+def _chunk(service: Service, chunk_id: str) -> dict[str, Any] | None:
     with suppress(NotFoundError):
-        return service.library.chunk(chunk_id).doc_id
+        return shapes.chunk_json(service.library.chunk(chunk_id))
     return None
 
 

@@ -56,7 +56,7 @@ export function uploader(refresh, signal) {
   news.addEventListener("done", refresh, { signal });
   addEventListener("storage", show, { signal });
   show();
-  return [drop, fields.element, failed, all, log];
+  return h("section", { class: "card uploads" }, drop, fields.element, failed, all, log);
 }
 
 function fileInput(chosen, attributes) {

@@ -30,9 +30,10 @@ export function overviewView(_, signal) {
     "div",
     { class: "view overview" },
     h("h1", { class: "unseen" }, t("view.overview")),
+    uploader(refresh, signal),
     summary,
     queryReport("unanswered", null, signal),
-    card(t("documents.title"), uploader(refresh, signal), log, list),
+    card(t("documents.title"), log, list),
   );
 }
 
@@ -50,8 +51,12 @@ async function summaryOf(signal) {
       h("dt", null, t(`total.${name}`)),
       h("dd", null, number(totals[name])),
     );
-  const budget =
-    settings && dotted(t("plot.budget", { n: settings.max_tokens }), totals.vectors > 0 && settings.model);
+  const plotted = sizes.reduce((sum, bin) => sum + bin.count, 0);
+  const budget = dotted(
+    plotted < totals.chunks && t("plot.sample", { n: plotted }),
+    settings && t("plot.budget", { n: settings.max_tokens }),
+    totals.vectors > 0 && settings?.model,
+  );
   const pending = h("a", { href: link("inspect", { state: "pending" }) }, t("overview.which"));
   return [
     h("dl", { class: "totals" }, Object.entries(TOTALS).map(total)),

@@ -1,13 +1,10 @@
 // What the address asks of /api/search.
 
-import { get } from "../api.js";
-import { t } from "../language.js";
 import { typed } from "../parts/fields.js";
 
 export const MODES = ["hybrid", "keyword", "vector", "compare"];
 export const FILTERS = ["file", "source", "type", "kind", "since", "until", "site", "author"];
 const AS_GIVEN = ["q", "audience", "type", "kind", "site", "author"];
-const MOST_FILES = 100; // their ids must fit in a URL
 const DAY = /^\d{4}-\d\d-\d\d$/;
 
 const equal = (value) => ({ any: [value, typed(value)] });
@@ -39,32 +36,23 @@ export function filterCount(params) {
   return FILTERS.filter((name) => params.get(name)).length + conditionsOf(params).length;
 }
 
-/** The parameters, but for the mode and the page, and anything that the user should know of them. */
-export async function asked(params, signal) {
-  const source = params.get("source");
-  const { file, ids, note } = await filesNamed(params.get("file")?.trim(), source, signal);
+/** All but the mode and the page. */
+export function asked(params) {
   const conditions = [
-    ...conditionsOf(params).map(([name, value, test]) => TESTS[test](name.replace(/^\$/, "$$$$"), value)),
-    source && { $source: source },
-    ids && { $doc_id: { any: ids } },
-  ].filter(Boolean);
-  const query = {
+    ...conditionsOf(params).map(([name, value, test]) => TESTS[test](fieldKey(name), value)),
+    ...params.getAll("source").map((source) => ({ $source: source })),
+  ];
+  return {
     ...Object.fromEntries(AS_GIVEN.map((name) => [name, params.get(name)])),
-    file,
+    named: params.get("file")?.trim(),
     since: localTime(params.get("since"), "00:00:00"),
     until: localTime(params.get("until"), "23:59:59"),
     where: conditions.length > 0 && JSON.stringify({ $and: conditions }),
   };
-  return { query, note };
 }
 
-/** A whole name or path means those files, and anything else the files whose paths hold it. */
-async function filesNamed(name, source, signal) {
-  if (!name) return {};
-  const { total, documents } = await get("documents", { q: name, source, limit: MOST_FILES }, signal);
-  if (documents.some(({ file }) => file === name || file.split("/").at(-1) === name)) return { file: name };
-  if (total > MOST_FILES) return { file: name, note: t("filter.file.many", { name, n: total }) };
-  return { ids: documents.map((record) => record.doc_id) };
+function fieldKey(name) {
+  return name.startsWith("$") ? `$${name}` : name;
 }
 
 /** Days are shown in the browser's time zone, and the server would take them as UTC. It refuses other text. */

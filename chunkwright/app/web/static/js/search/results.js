@@ -23,8 +23,7 @@ export function results(params, signal) {
 
   const hitsBy = async (each, loading) => {
     if (each === "vector" && !(await storeStatus()).totals.vectors) return empty(t("search.no_vectors"));
-    const { query: filtered, note } = await asked(params, loading);
-    const query = { ...filtered, mode: each, k: PER_PAGE };
+    const query = { ...asked(params), mode: each, k: PER_PAGE };
     const { hits, cursor, weak, unmet_phrases: unmet } = await pageOf(query, page, loading);
     hasNext ||= Boolean(cursor);
     fill(
@@ -37,11 +36,10 @@ export function results(params, signal) {
       return empty(t("search.none"), t("search.none.quoted", { phrases }));
     }
     const advice = filterCount(params) ? "search.none.filtered" : "search.none.advice";
-    if (!hits.length) return empty(t("search.none"), note ?? t(advice));
+    if (!hits.length) return empty(t("search.none"), t(advice));
     const first = (page - 1) * PER_PAGE + 1;
     return [
       h("p", { class: "unseen", role: "status" }, t("search.count", { n: hits.length })),
-      note && notice(note),
       weak && notice(t("search.weak")),
       h(
         "ol",
