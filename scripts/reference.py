@@ -188,6 +188,8 @@ def _call(function: Callable[..., Any]) -> str:
 
 def _returned(function: Callable[..., Any]) -> str:
     kind = inspect.get_annotations(function).get("return")
+    if "ndarray" in str(kind).lower():  # NumPy's releases spell it differently
+        return " -> ndarray"
     return " -> " + re.sub(r"(\w+\.)+|'", "", inspect.formatannotation(kind)) if kind else ""
 
 

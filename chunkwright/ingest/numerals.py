@@ -1,4 +1,4 @@
-"""A counter in the number formats that Word offers."""
+"""The label of a list's item: a bullet, or a counter in the number formats that Word offers."""
 
 from collections.abc import Sequence
 from string import ascii_lowercase, ascii_uppercase
@@ -7,6 +7,9 @@ _ROMAN = (
     (1000, "M"), (900, "CM"), (500, "D"), (400, "CD"), (100, "C"), (90, "XC"),
     (50, "L"), (40, "XL"), (10, "X"), (9, "IX"), (5, "V"), (4, "IV"), (1, "I"),
 )  # fmt: skip
+_HEBREW = tuple(
+    zip((400, 300, 200, *range(100, 0, -10), *range(9, 0, -1)), "תשרקצפעסנמלכיטחזוהדגבא", strict=True)
+)
 _STEMS, _BRANCHES = "甲乙丙丁戊己庚辛壬癸", "子丑寅卯辰巳午未申酉戌亥"
 _SERIES: dict[str, Sequence[str]] = {
     "decimalEnclosedCircle": "①②③④⑤⑥⑦⑧⑨⑩⑪⑫⑬⑭⑮⑯⑰⑱⑲⑳",
@@ -65,6 +68,11 @@ _BANKERS = {
 _HAN_FORMATS = ("chineseCounting", "japaneseCounting", "taiwaneseCounting")
 
 
+def bullet_at(depth: int) -> str:
+    """A chunk is plain text, in which only the bullet shows what is nested in what."""
+    return "•◦▪"[depth % 3]
+
+
 def numeral(count: int, number_format: str) -> str:
     if number_format == "none":
         return ""
@@ -76,13 +84,16 @@ def numeral(count: int, number_format: str) -> str:
     if number_format in _BANKERS:
         text = _han(count).translate(_BANKERS[number_format])
         return text.replace("零", "") if number_format == "japaneseLegal" else text
+    if number_format == "hebrew1" and count < 1000:
+        return _added_up(count, _HEBREW).replace("יה", "טו").replace("יו", "טז")
     if number_format in _DIGITS:
         return "".join(_DIGITS[number_format][int(digit)] for digit in str(count))
     if number_format == "ordinal":
         suffix = None if count % 100 in (11, 12, 13) else {1: "st", 2: "nd", 3: "rd"}.get(count % 10)
         return f"{count}{suffix or 'th'}"
     if number_format.endswith("Roman"):
-        return _roman(count).lower() if number_format.startswith("lower") else _roman(count)
+        text = _added_up(count, _ROMAN)
+        return text.lower() if number_format.startswith("lower") else text
     if letters := _ALPHABETS.get(number_format) or _CYCLES.get(number_format):
         rounds, place = divmod(count - 1, len(letters))
         return letters[place] * (1 if number_format in _CYCLES else rounds % _MOST_LETTERS + 1)
@@ -106,9 +117,9 @@ def _english(count: int) -> str:
     return _ONES[count] if count < 20 else f"{_TENS[count // 10 - 2]}-{_ONES[count % 10]}".strip("-")
 
 
-def _roman(count: int) -> str:
+def _added_up(count: int, signs: Sequence[tuple[int, str]]) -> str:
     text = ""
-    for worth, letters in _ROMAN:
+    for worth, letters in signs:
         times, count = divmod(count, worth)
         text += letters * times
     return text

@@ -4,7 +4,7 @@ import re
 
 from chunkwright.ingest.docx.styles import WordStyles
 from chunkwright.ingest.docx.xml import number, value
-from chunkwright.ingest.numerals import numeral
+from chunkwright.ingest.numerals import bullet_at, numeral
 from chunkwright.ingest.office.package import Element, W, is_on
 
 _COUNTER = re.compile("%([1-9])")
@@ -56,7 +56,7 @@ class Lists:
 
         pattern = (value(level, "lvlText") or "").strip()[:_LONGEST_PATTERN]
         if value(level, "numFmt") == "bullet":
-            return pattern if pattern in ("", "☐", "☒", "☑") else "•"
+            return pattern if pattern in ("", "☐", "☒", "☑") else bullet_at(depth)
         return _COUNTER.sub(counter_text, pattern)
 
     def depth_of_style(self, list_id: str, style_id: str | None) -> str | None:

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 
+from chunkwright.ingest.numerals import bullet_at
 from chunkwright.ingest.office.charts import HiddenPoints, chart_blocks
 from chunkwright.ingest.office.package import RELATION, ArchivePart, Element, is_on
 from chunkwright.ingest.office.pictures import picture_block
@@ -64,8 +65,9 @@ def _diagram(data: Element) -> Iterator[Block]:
         if link.get("type", "parOf") == "parOf":
             children[link.get("srcId")].append(link.get("destId"))
     roots = [point.get("modelId") for point in data.iter("{*}pt") if point.get("type") == "doc"]
-    waiting = [*roots, *texts][::-1]
+    waiting = [(node, 0) for node in reversed([*roots, *texts])]
     while waiting:
-        if text := texts.pop(node := waiting.pop(), ""):
-            yield Block("list_item", f"• {text}")
-        waiting += reversed(children.pop(node, []))
+        node, depth = waiting.pop()
+        if text := texts.pop(node, ""):
+            yield Block("list_item", f"{bullet_at(depth)} {text}")
+        waiting += [(child, depth + bool(text)) for child in reversed(children.pop(node, []))]

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Iterator
 from itertools import groupby
 
-from chunkwright.ingest.numerals import numeral
+from chunkwright.ingest.numerals import bullet_at, numeral
 from chunkwright.ingest.office.equations import equation_text
 from chunkwright.ingest.office.package import MATH, Element
 from chunkwright.model.blocks import Block
@@ -61,7 +61,7 @@ def paragraphs(body: Element | None, inherited: Iterable[Element] = ()) -> Itera
             label = _label(counts[level] + int(bullet.get("startAt", 1)) - 1, bullet.get("type", ""))
             yield Block("list_item", f"{label} {text}")
         else:
-            yield Block("list_item", f"• {text}")
+            yield Block("list_item", f"{bullet_at(level)} {text}")
 
 
 def _runs(paragraph: Element) -> Iterator[tuple[str, bool, bool]]:

@@ -30,7 +30,7 @@ _LARGE = 1.15  # times the size of the text
 _CLOSING_PART = re.compile(rf"附\s*则$|(?:{ANNEX.pattern})(?![A-Za-z])")
 _UNNUMBERED_PART = re.compile(r"序言|前言|总则|附则")
 # A field of a form, a remark in brackets, a bullet, a date under a signature, or a figure's caption.
-_NOT_A_HEADING = re.compile(r"[：:]|^[（(\[•☐☒☑]|^[\d\W年月日]*$|__|^(?:图|Fig(?:ure|\.)) ?\d")
+_NOT_A_HEADING = re.compile(r"[：:]|^[（(\[•◦▪☐☒☑]|^[\d\W年月日]*$|__|^(?:图|Fig(?:ure|\.)) ?\d")
 
 
 def may_head(line: StyledLine) -> bool:

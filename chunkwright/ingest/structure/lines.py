@@ -13,7 +13,7 @@ LINK = "link"  # that of a line which is all a link, and is bold so as to be cli
 LONGEST_HEADING = 80
 HANGING_LABEL = re.compile(
     r"第.{1,8}[条條章]|(?i:article|item|note|part|section)\s(?:\d[\d.]*[A-C]?|[IVX]+)[.:]?"
-    r"|[（(]\w{1,4}[）)]|\d+(?:\.\d+)+|\w{1,3}[.)、]|[•●·▪]"
+    r"|[（(]\w{1,4}[）)]|\d+(?:\.\d+)+|\w{1,3}[.)、]|[•◦●·▪]"
 )
 _SENTENCE = re.compile(r"[。；：;:，,]$|。|\w\.$|\.\s.*\.$")
 _NOT_LETTERS = re.compile(r"[\W_]+")

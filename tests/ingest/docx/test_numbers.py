@@ -36,6 +36,8 @@ def test_each_section_numbers_its_notes_in_its_own_way(tmp_path):
         (11, "ideographZodiacTraditional", "甲戌"),
         (3, "russianLower", "в"),
         (15, "ganada", "가"),
+        (15, "hebrew1", "טו"),
+        (123, "hebrew1", "קכג"),
         (26, "hex", "1A"),
         (7, "001, 002, 003, ...", "007"),
     ],

@@ -65,13 +65,14 @@ def test_slides_come_as_shown_under_their_titles(deck):
     box(deck.slide(), "No title here")
     plan = deck.slide("Plan", BULLETS)
     plan.placeholders[1].text = "Hire\nTrain"
+    plan.placeholders[1].text_frame.paragraphs[1].level = 1
     plan.notes_slide.notes_text_frame.text = "Mention the budget"
     order = deck.file.element.sldIdLst
     order.insert(1, order[2])
     document = deck.read()
     assert document.title == "年度报告"
     assert [(chunk.section, chunk.anchor, chunk.text) for chunk in chunks_of(document)][1:] == [
-        (("Plan",), "slide 2", "• Hire\n• Train\nSpeaker notes\nMention the budget"),
+        (("Plan",), "slide 2", "• Hire\n◦ Train\nSpeaker notes\nMention the budget"),
         (("Slide 3",), "slide 3", "No title here"),
     ]
 
@@ -130,7 +131,7 @@ def test_smartart_is_read_in_the_order_of_its_tree(deck):
     relation = deck.attach(slide, "diagram", RELATIONSHIP_TYPE.DIAGRAM_DATA, xml)
     (holder,) = slide.shapes.add_table(1, 1, *AREA).element.iter("{*}graphicData")
     holder[:] = [etree.Element("relIds", {f"{{{slide.element.nsmap['r']}}}dm": relation})]
-    assert deck.texts() == ["Process", "• Pack", "• Box", "• Ship"]
+    assert deck.texts() == ["Process", "• Pack", "◦ Box", "• Ship"]
 
 
 def test_hidden_slides_comments_and_footers_are_set_aside(deck):
