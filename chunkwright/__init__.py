@@ -15,10 +15,11 @@ from chunkwright.version import __version__
 
 if TYPE_CHECKING:
     from chunkwright.api.async_library import AsyncLibrary
+    from chunkwright.api.beir import ingest_beir
     from chunkwright.api.checkup import doctor
     from chunkwright.api.documents import chunk, convert, read, split
     from chunkwright.api.embedding import embed, embed_query
-    from chunkwright.api.library import Library, ingest_beir
+    from chunkwright.api.library import Library
     from chunkwright.api.sweeping import sweep
     from chunkwright.api.worker import work
     from chunkwright.checkup.findings import Check, Checkup
@@ -128,7 +129,8 @@ _HOMES = {
     "api.checkup": "doctor",
     "api.documents": "chunk convert read split",
     "api.embedding": "embed embed_query",
-    "api.library": "Library ingest_beir",
+    "api.beir": "ingest_beir",
+    "api.library": "Library",
     "api.sweeping": "sweep",
     "api.worker": "work",
     "checkup.findings": "Check Checkup",

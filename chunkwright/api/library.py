@@ -5,11 +5,10 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, nullcontext
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, get_args
+from typing import TYPE_CHECKING, Any
 
 from chunkwright.api.keywords import check_title, takes
 from chunkwright.api.library_reader import LibraryReader
-from chunkwright.api.scoped_handle import ScopedHandle, refuse_in_a_view
 from chunkwright.api.store_handle import StoreHandle, locations_of
 from chunkwright.cluster import through_broker
 from chunkwright.embedding.objects import OwnEmbedder, OwnReranker, chosen_model
@@ -34,7 +33,7 @@ from chunkwright.model.parts import Embedder, Reranker
 from chunkwright.model.paths import PathLike, made_folder, path_text
 from chunkwright.model.ranking import Ranking
 from chunkwright.model.record import DocumentRecord
-from chunkwright.model.report import CrawlReport, Observer, Outcome, Report, gather
+from chunkwright.model.report import CrawlReport, Observer, Outcome, Report
 from chunkwright.model.where_syntax import WhereGiven, required_where
 from chunkwright.sources.folder.walk import own_folders
 from chunkwright.sources.given import Content, checked_id, file_name
@@ -44,15 +43,14 @@ from chunkwright.store import ServerAuth
 from chunkwright.store.checks import IK_NEEDS_A_SERVER
 from chunkwright.store.protocol import Spare
 from chunkwright.sync.adding import add_file
-from chunkwright.sync.copies import COPIES, releasing_copies
-from chunkwright.sync.naming import documents_meant
-from chunkwright.sync.nesting import inner_paths, remove_whole
+from chunkwright.sync.copies import COPIES
 from chunkwright.sync.recutting import recut
+from chunkwright.sync.removing import named_documents, remove_documents
 from chunkwright.sync.run import Dispatch, Sync
 from chunkwright.sync.settings import read_dictionary, resolve_settings
 from chunkwright.sync.updating import update_fields
 from chunkwright.sync.watching import repeat, watch
-from chunkwright.transfer.importing import add_documents, joint_settings, list_documents, open_archive
+from chunkwright.transfer.importing import import_file
 from chunkwright.transfer.reindexing import Reindex, Reindexed
 from chunkwright.workers.reserve import Reserve
 
@@ -196,15 +194,12 @@ class Library(LibraryReader):
         """
         wanted = None if where is None else required_where(where)
         with self._store.untouched() if dry_run else nullcontext(self._store.open()) as store:
-            doomed = documents_meant(store, files, source and path_text(source), wanted)
-            paths = {stored.doc_id: stored.path for stored in doomed}
-            if dry_run:
-                paths |= inner_paths(store, list(paths))
-        if not dry_run:
-            store = self._store.open(create=True)
-            with releasing_copies(store, doomed, self.data_folder()):
-                paths = remove_whole(store, paths)
-        return Report([Outcome(path, "removed") for path in sorted(paths.values())])
+            doomed = named_documents(store, files, source and path_text(source), wanted)
+            writable = store if dry_run else self._store.open(create=True)
+            report = remove_documents(writable, doomed, self.data_folder(), dry_run=dry_run)
+        if doomed and not dry_run:
+            self._store.scrub()
+        return report
 
     def update_meta(self, doc_id: str, fields: Mapping[str, object]) -> DocumentRecord:
         """Merge these into a document's fields, where None deletes one. Nothing is parsed or embedded.
@@ -240,6 +235,8 @@ class Library(LibraryReader):
         Its `add` gives a document the fields that `where` fixes. It refuses to sync, import, reindex or
         change the store's settings.
         """
+        from chunkwright.api.view import LibraryView  # a subclass
+
         return LibraryView(self, where)
 
     def data_folder(self, given: PathLike | None = None) -> Path:
@@ -255,16 +252,15 @@ class Library(LibraryReader):
         observer: Observer | None = None,
     ) -> Report:
         """Add an export's documents. One that the store has at another revision needs `replace`."""
-        request, observer = Request(INGEST, {"analyzer": analyzer}), observer or Observer()
-        with open_archive(Path(path).expanduser()) as archive:
-            if request.over(archive.settings).analyzer == "ik" and not self._store.is_server:
-                raise UsageError(f"{IK_NEEDS_A_SERVER} Give --analyzer builtin.")
-            listed = list_documents(archive)
-            store = self._store.open(create=True)
-            store.configure(joint_settings(store, archive.settings, analyzer))
-            if archive.tuning and store.tuning() is None:
-                store.set_tuning(archive.tuning)
-            return gather(add_documents(store, archive, listed, observer, overwrite=replace), 0, observer)
+        file, open_store = Path(path).expanduser(), partial(self._store.open, create=True)
+        return import_file(
+            file,
+            open_store,
+            analyzer,
+            observer or Observer(),
+            overwrite=replace,
+            to_server=self._store.is_server,
+        )
 
     def reindex(
         self,
@@ -290,12 +286,7 @@ class Library(LibraryReader):
 
     def discard(self, spare: Spare) -> None:
         """Delete the `next` store, which was built and not swapped in, or the `previous` one."""
-        if spare not in get_args(Spare):
-            raise UsageError(f"Only the next or the previous store can be discarded, not {spare!r}.")
-        with self._store.spares() as spares:
-            if not spares.exists(spare):
-                raise UsageError(f"There is no store at {spares.locations(spare)[0]}.")
-            spares.discard(spare)
+        self._store.discard(spare)
 
     def _request(self, accepted: Declared, options: dict[str, Any]) -> Request:
         """Wrong usage is refused here, so that it leaves no new store behind."""
@@ -332,32 +323,3 @@ class Library(LibraryReader):
             settings = resolve_settings(store.settings(), self._store.model, request)
             check_installed(ReadOptions(tables=settings.tables))
             yield Sync(store, source, settings, request, self._store.model, workers, observer, dispatch)
-
-
-class LibraryView(Library):
-    """Its calls are the library's own, on a confined store. It borrows the connection and the workers."""
-
-    _store: ScopedHandle
-
-    def __init__(self, library: Library, where: WhereGiven) -> None:
-        vars(self).update(vars(library), _store=ScopedHandle(library._store, required_where(where)))
-
-    def close(self) -> None:
-        """The library stays open."""
-
-    def add(self, /, data: Content, *, id: str | None = None, **options: Any) -> DocumentRecord:
-        if id is not None:  # the store would refuse it too, but only once its pictures had been saved
-            self._store.refuse_taken(checked_id(id))
-        options["meta"] = self._store.with_fixed_fields(options.get("meta"))
-        return super().add(data, id=id, **options)
-
-    # A sync reads folders and state that are not the scope's, and a broker's workers open the whole store.
-    ingest = watch = crawl = watch_sites = import_from = tune = reset_tuning = refuse_in_a_view
-
-
-def ingest_beir(library: Library, folder: PathLike, **options: Any) -> Report:
-    """Sync a store with a BEIR corpus, one document a record. `options` are those of `Library.ingest`."""
-    from chunkwright.evaluation.beir import unpacked_corpus
-
-    with unpacked_corpus(library, folder) as (files, source):
-        return library.ingest(files, source=source, **options)

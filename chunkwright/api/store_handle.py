@@ -82,8 +82,12 @@ class StoreHandle:
         try:
             yield
         finally:
-            if transforms and not self.is_server:
-                scrub(Path(self.locations[0]).expanduser())
+            if transforms:
+                self.scrub()
+
+    def scrub(self) -> None:
+        if not self.is_server:
+            scrub(Path(self.locations[0]).expanduser())
 
     def untouched(self) -> AbstractContextManager[Store]:
         """Not even upgraded, which would lock out the release that wrote it."""
@@ -94,6 +98,14 @@ class StoreHandle:
         self.open()
         with closing(open_spares(self.locations, self.auth)) as spares, spares.locked():
             yield spares
+
+    def discard(self, spare: Spare) -> None:
+        if spare not in get_args(Spare):
+            raise UsageError(f"Only the next or the previous store can be discarded, not {spare!r}.")
+        with self.spares() as spares:
+            if not spares.exists(spare):
+                raise UsageError(f"There is no store at {spares.locations(spare)[0]}.")
+            spares.discard(spare)
 
     def settings(self) -> StoreSettings:
         """Raises StoreError if the model that was named is not the store's."""

@@ -1,6 +1,6 @@
 """An export, added to a store."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
@@ -9,14 +9,15 @@ from typing import NamedTuple
 import numpy as np
 
 from chunkwright.model.cancelling import checkpoint
-from chunkwright.model.declaration import declared
+from chunkwright.model.declaration import Request, declared
 from chunkwright.model.document import inner_id
 from chunkwright.model.errors import UsageError
-from chunkwright.model.options import Analyzer, ChunkOptions, StoreReadOptions
+from chunkwright.model.options import INGEST, Analyzer, ChunkOptions, StoreReadOptions
 from chunkwright.model.paths import os_cause
 from chunkwright.model.record import DocumentRecord, StoreSettings
-from chunkwright.model.report import Action, Observer, Outcome
+from chunkwright.model.report import Action, Observer, Outcome, Report, gather
 from chunkwright.store.batches import in_batches
+from chunkwright.store.checks import IK_NEEDS_A_SERVER
 from chunkwright.store.protocol import Store, Written
 from chunkwright.sync.copies import releasing_copies
 from chunkwright.sync.nesting import inner_ids, outer_id, remove_whole
@@ -24,6 +25,27 @@ from chunkwright.transfer.archive import Archive
 
 MUST_AGREE = ("model", *declared(ChunkOptions, StoreReadOptions))
 KEPT = "the store has another revision, which was kept. Give --replace to take the export's."
+
+
+def import_file(
+    path: Path,
+    open_store: Callable[[], Store],
+    analyzer: Analyzer | None,
+    observer: Observer,
+    *,
+    overwrite: bool,
+    to_server: bool,
+) -> Report:
+    """The store is opened only once the export has proved sound."""
+    request = Request(INGEST, {"analyzer": analyzer})
+    with open_archive(path) as archive:
+        if request.over(archive.settings).analyzer == "ik" and not to_server:
+            raise UsageError(f"{IK_NEEDS_A_SERVER} Give --analyzer builtin.")
+        listed, store = list_documents(archive), open_store()
+        store.configure(joint_settings(store, archive.settings, analyzer))
+        if archive.tuning and store.tuning() is None:
+            store.set_tuning(archive.tuning)
+        return gather(add_documents(store, archive, listed, observer, overwrite=overwrite), 0, observer)
 
 
 @contextmanager

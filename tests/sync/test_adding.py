@@ -13,6 +13,7 @@ import chunkwright
 from chunkwright import Library, ReadError, UsageError
 from chunkwright.app.cli import program
 from chunkwright.ingest import limits
+from chunkwright.store.sqlite import scrubbing
 from tests.files import QUICK, lettered, write_docx, write_pdf, write_text
 
 ODD_IDS = ["a/b", "../../up", "..", "x#1?y=%2F", "合同 第七号", "A:1:0", "https://example.net/a", "长" * 133]
@@ -236,3 +237,16 @@ def test_no_copy_outlives_a_transform(library, tmp_path):
     assert (len(held[0]), len(kept(library))) == (2, 1)  # not even for a moment is there a third
     library.recut(transform=redact, vectors=False, jobs=1)
     assert not any(b"is 4711" in path.read_bytes() for path in tmp_path.rglob("*") if path.is_file())
+
+
+def test_no_word_of_a_replaced_or_removed_document_stays_in_the_file(library, tmp_path, monkeypatch):
+    def held():
+        content = b"".join(file.read_bytes() for file in tmp_path.glob("store.db*") if file.is_file())
+        return {word for word in ("jjqxz", "kkqxz", "vvqxz") if word.encode() in content}
+
+    for doc_id, word in (("a", "jjqxz"), ("b", "kkqxz"), ("a", "vvqxz")):
+        library.add(f"Some {word} here.".encode(), name="a.txt", id=doc_id, meta={"tenant": doc_id}, **QUICK)
+    assert held() == {"kkqxz", "vvqxz"}
+    monkeypatch.setattr(scrubbing, "QUICK_CHUNKS", 0)
+    library.scoped({"tenant": "b"}).remove(where={"tenant": "b"})
+    assert held() == {"vvqxz"}

@@ -61,7 +61,7 @@ def record_of(library, file):
 
 
 def test_inner_documents_follow_their_outer_file(store_location, box, read):
-    with Library(store_location) as library:
+    with Library(store_location, data=box.parent.parent / "data") as library:
         assert told(library.ingest(box.parent, meta={"tenant": "a"}, **QUICK)) == dict.fromkeys(ALL, "added")
         [hit] = library.search("bananas", mode="keyword", where={"tenant": "a"})
         assert hit.chunk in chunkwright.chunk(box, meta={"tenant": "a"}, tokenizer="chars", jobs=1)[0]

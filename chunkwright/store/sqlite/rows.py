@@ -36,10 +36,11 @@ def stored_revision(db: Connection, doc_id: str) -> str:
     return row[0] if row else ""
 
 
-def delete_chunks(db: Connection, doc_id: str) -> None:
+def delete_chunks(db: Connection, doc_id: str) -> bool:
+    """Returns whether it had any."""
     _add_to_totals(db, doc_id, sign=-1)
     db.execute("DELETE FROM terms WHERE rowid IN (SELECT key FROM chunks WHERE doc_id = ?)", [doc_id])
-    db.execute("DELETE FROM chunks WHERE doc_id = ?", [doc_id])
+    return db.execute("DELETE FROM chunks WHERE doc_id = ?", [doc_id]).rowcount > 0
 
 
 def insert_chunks(db: Connection, doc_id: str, chunks: Sequence[Chunk]) -> None:

@@ -50,6 +50,7 @@ from chunkwright.store.sqlite.rows import (
     write_record,
     write_vectors,
 )
+from chunkwright.store.sqlite.scrubbing import merge_index
 
 RECORDS_A_PAGE = 200
 
@@ -57,6 +58,7 @@ RECORDS_A_PAGE = 200
 class SqliteStore:
     def __init__(self, path: Path, *, create: bool, migrate: bool = True) -> None:
         self._forget()
+        self._has_deleted = False  # since the last load ended
         self._database = Database(path, create=create, migrate=migrate, forget=self._forget)
 
     def _forget(self) -> None:
@@ -79,6 +81,9 @@ class SqliteStore:
     def loading(self, file_count: int) -> Iterator[None]:
         with self._database.small_cache():
             yield
+        if self._has_deleted:
+            self._has_deleted = False
+            merge_index(self._database, only_if_quick=True)
         if file_count:
             self._database.empty_log()
 
@@ -92,7 +97,7 @@ class SqliteStore:
                 if not each.is_current() or not each.may_replace(stored_revision(db, record.doc_id)):
                     outdated.add(record.doc_id)
                     continue
-                delete_chunks(db, record.doc_id)
+                self._has_deleted |= delete_chunks(db, record.doc_id)
                 write_record(db, record)
                 db.execute(
                     "INSERT OR REPLACE INTO parsed VALUES (?, ?)", [record.doc_id, each.document or None]
@@ -134,7 +139,7 @@ class SqliteStore:
             return
         with self._database.transaction(write=True) as db:
             for doc_id in doc_ids:
-                delete_chunks(db, doc_id)
+                self._has_deleted |= delete_chunks(db, doc_id)
                 db.execute("DELETE FROM documents WHERE doc_id = ?", [doc_id])
         self._database.empty_log()
 
