@@ -54,12 +54,10 @@ def split(document: Document, *, model: str | None = None, **options: Any) -> li
         raise UsageError(f"split takes the Document that read returns, not {type(document).__name__}.")
     request = Request(SPLIT, options)
     settings = resolve_settings(None, model, request)
-    parts, chunks = OwnParts(request, settings), list[Chunk]()
-    for each in (document, *document.inner_documents()):
-        chunks += parts.split(
-            with_comments(each, wanted=settings.comments) if "comments" in request.given else each
-        )
-    return chunks
+    return OwnParts(request, settings).split(
+        document,
+        lambda each: with_comments(each, wanted=settings.comments) if "comments" in request.given else each,
+    )
 
 
 @takes(CONVERT)

@@ -24,7 +24,6 @@ from chunkwright.model.options import (
     Analyzer,
     CrawlOptions,
     KeywordOptions,
-    LabelOptions,
     ReadOptions,
     RunOptions,
     SyncOptions,
@@ -110,15 +109,14 @@ class Library(LibraryReader):
         request, name = self._request(ADD, options), file_name(data, name)
         doc_id = None if id is None else checked_id(id)
 
-        def sync(given: Source) -> None:
+        def sync(given: Source) -> str | None:
             # A server's load begins with a sweep, which would list it while other threads write.
             load = nullcontext() if self._store.is_server else open_store().loading(1)
             with self._syncing(given, request, observer or Observer()) as run, load:
-                run.run_alone()
+                return run.run_alone()
 
-        open_store, labels = partial(self._store.open, create=True), request.of(LabelOptions)
-        keep = not callable(request.given.get("transform"))  # a copy would hold what that removes
-        return add_file(data, name, doc_id, labels, self.data_folder(), open_store, sync, keep=keep)
+        open_store = partial(self._store.open, create=True)
+        return add_file(data, name, doc_id, request, self.data_folder(), open_store, sync)
 
     @takes(INGEST)
     def ingest(

@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import fields, replace
 from functools import cache, partial
+from pathlib import PurePosixPath
 from typing import NamedTuple
 
 from chunkwright.chunking.budget import Budget, TokenCounter
@@ -21,7 +22,7 @@ from chunkwright.chunking.whole_table import around_table, tables_by_id
 from chunkwright.model.account import Account, count_characters
 from chunkwright.model.blocks import Block, Table
 from chunkwright.model.chunk import Chunk, digest
-from chunkwright.model.document import Document
+from chunkwright.model.document import Document, InnerFile
 from chunkwright.model.errors import ReadError
 from chunkwright.model.han import latin_length
 from chunkwright.model.markdown import table_markdown
@@ -77,6 +78,9 @@ def transformed(
     removed = min(sum(map(_removed_characters, edits)), cut.account.in_chunks)
     account = cut.account + Account(0, -removed, {REMOVED: removed})
     rebuilt = rebuilt_document(document, kept, _whole_tables(document, edits), removed)
+    carrier = next((edit.before for edit in edits if edit.after), None)
+    if edits:  # an attached message is named by its subject. An archive's names are those of files.
+        rebuilt = replace(rebuilt, inner=tuple(labels.renamed(carrier, file) for file in document.inner))
     return Transformed(_named(parts, document), account, rebuilt)
 
 
@@ -152,6 +156,10 @@ class _Labels:
             author=clean(after.author),
             anchor=anchor if _COUNTED_PLACE.fullmatch(anchor) else clean(anchor) or None,
         )
+
+    def renamed(self, carrier: Chunk | None, file: InnerFile) -> InnerFile:
+        stem = file.name.removesuffix(suffix := PurePosixPath(file.name).suffix)
+        return replace(file, name=((carrier and self._cleaned(carrier, stem)) or "attachment") + suffix)
 
     def _cleaned(self, carrier: Chunk, label: str) -> str:
         if label not in self._known:

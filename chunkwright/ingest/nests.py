@@ -10,13 +10,13 @@ from typing import NamedTuple, Protocol, Self, TypeVar
 
 from chunkwright.ingest import read_document
 from chunkwright.ingest.reading import read_file, read_files
-from chunkwright.ingest.unpacking import Unpacking, scratch, unpacked
+from chunkwright.ingest.unpacking import UNKNOWN_KIND, Unpacking, is_unknown_kind, scratch, unpacked
 from chunkwright.model.blocks import UnreadPage
 from chunkwright.model.document import Document, InnerFile, Origin
 from chunkwright.model.errors import ReadError
 from chunkwright.model.options import ReadOptions
 from chunkwright.model.paths import path_text
-from chunkwright.model.report import Observer, reading_status
+from chunkwright.model.report import Observer, Outcome, reading_status
 from chunkwright.model.sharing import Share
 from chunkwright.workers.jobs import Failure, Result
 from chunkwright.workers.runner import Workers
@@ -53,19 +53,29 @@ def read_nests(
     inner_job: Callable[[NestJob, Result, InnerFile], NestJob],
     workers: Workers,
     observer: Observer,
-) -> Generator[tuple[str, Result | Failure], None, None]:
-    """Each file's path and result, and then those of the files inside it. Jobs get their `unpacking` here."""
+    finish: Callable[[Result], Result | Failure] = lambda result: result,
+) -> Generator[tuple[str, Result | Outcome], None, None]:
+    """Each file's path and result, and then those of the files inside it. Jobs get their `unpacking` here.
 
-    def read(files: Sequence[tuple[str, NestJob | Failure]]) -> Iterator[tuple[str, Result | Failure]]:
+    An outcome stands for one that was not read.
+    """
+
+    def read(
+        files: Sequence[tuple[str, NestJob | Failure]], *, are_inner: bool = True
+    ) -> Iterator[tuple[str, Result | Outcome]]:
         jobs = [job for _, job in files if not isinstance(job, Failure)]
         with closing(read_files(function, jobs, workers, observer)) as results:
             for path, job in files:
-                if isinstance(job, Failure):
-                    yield path, job
+                begun = job if isinstance(job, Failure) else next(results)[1]
+                result = begun if isinstance(begun, Failure) else finish(begun)
+                if isinstance(result, Failure):
+                    is_skipped = are_inner and is_unknown_kind(path, result.cause)
+                    skipped = Outcome(path, "none", "skipped", UNKNOWN_KIND)
+                    yield path, skipped if is_skipped else Outcome.failure(path, result.cause)
                     continue
-                yield path, (result := next(results)[1])
-                assert job.unpacking
-                if not isinstance(result, Failure) and (inner := inner_files(result)):
+                yield path, result
+                assert not isinstance(job, Failure) and job.unpacking
+                if inner := inner_files(result):
                     places = zip(inner, map(job.unpacking.within, count()), strict=False)
                     yield from read(
                         [(f"{path}/{file.name}", placed(job, result, file, at)) for file, at in places]
@@ -78,7 +88,8 @@ def read_nests(
         return inner_job(outer, result, file)._replace(path=at.path(file), unpacking=at)
 
     with scratch() as new_nest:
-        yield from read([(path_text(job.path), job._replace(unpacking=new_nest(job.path))) for job in jobs])
+        outermost = [(path_text(job.path), job._replace(unpacking=new_nest(job.path))) for job in jobs]
+        yield from read(outermost, are_inner=False)
 
 
 def read_whole_nest(job: ReadJob, title_of: Callable[[Document], str], workers: Workers) -> Document:
@@ -92,9 +103,9 @@ def read_whole_nest(job: ReadJob, title_of: Callable[[Document], str], workers: 
     def whole(document: Document) -> Document:
         files, unread = [], list(document.unread)
         for file in document.inner:
-            if isinstance(result := next(results)[1], Failure):
-                files.append(replace(file, cause=result.cause))
-                cause: str | None = result.cause
+            if isinstance(result := next(results)[1], Outcome):
+                files.append(replace(file, cause=result.cause or ""))
+                cause = None if result.status == "skipped" else result.cause
             else:
                 files.append(replace(file, document=(inner := whole(result))))
                 cause = reading_status(inner.unread)[1]
@@ -102,7 +113,7 @@ def read_whole_nest(job: ReadJob, title_of: Callable[[Document], str], workers: 
         return replace(document, title=title_of(document), inner=tuple(files), unread=tuple(unread))
 
     with closing(read_nests(_read, [job], attrgetter("inner"), inner_job, workers, Observer())) as results:
-        if isinstance(outermost := next(results)[1], Failure):
+        if isinstance(outermost := next(results)[1], Outcome):
             raise ReadError(outermost.cause)
         return whole(outermost)
 

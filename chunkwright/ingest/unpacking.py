@@ -32,6 +32,7 @@ MAX_FILES = 10_000
 # A nest may unpack to the first, and to so many times its own size besides. Logs pack to a thirtieth.
 SPARE_BYTES, MAX_GROWTH = 100 << 20, 100
 LONGEST_NAME = 500  # characters, with its folders
+UNKNOWN_KIND = "unsupported: only known formats are read, so it was skipped"
 _BLOCK_BYTES = 4096
 _FLAT_FORMATS = ("text", "markdown", "html", "csv")  # these hold no files, and so need no guard
 _DRIVE = re.compile(r"^[A-Za-z]:(?=/)")
@@ -49,7 +50,11 @@ class Unpacking(NamedTuple):
 
     def path(self, file: InnerFile) -> Path:
         """Of the file in this place. Its name is kept for the sake of its extension and its title."""
-        return self.nest / "-".join(map(str, self.place)) / disk_name(file.name.rpartition("/")[2])
+        return (
+            self.nest
+            / "-".join(map(str, self.place))
+            / disk_name((file.unpacked_as or file.name).rpartition("/")[2])
+        )
 
     def clear(self) -> None:
         """Once the file, and all that lies in it, has been read."""
@@ -90,6 +95,17 @@ def unpacked(document: Document, unpacking: Unpacking, only: str | None = None) 
     wanted = (replace(file, name=name) for file, name in files if only in (None, name))
     laid_out = (_laid_out(file, unpacking.within(number)) for number, file in enumerate(wanted))
     return replace(document, inner=tuple(laid_out))
+
+
+def is_unknown_kind(name: str, cause: str) -> bool:
+    """Such an inner file is skipped, as it would be in a folder."""
+    return cause.startswith("unsupported") and not is_known_extension(Path(name).suffix)
+
+
+def renamed(files: Sequence[InnerFile], wanted: Sequence[InnerFile]) -> tuple[InnerFile, ...]:
+    """Files that are laid out already, under other names."""
+    names = zip(files, _own_names(wanted), strict=True)
+    return tuple(replace(file, name=name, unpacked_as=file.name) for file, name in names)
 
 
 def _without_inner(document: Document, reason: str) -> Document:

@@ -29,6 +29,11 @@ def checkpoint() -> None:
         raise Cancelled
 
 
+def stop_heeding() -> None:
+    """The rest of this call runs to its end."""
+    _cancelled.set(_NEVER)
+
+
 def pause(seconds: float) -> None:
     """A sleep that a cancellation ends."""
     if _cancelled.get().wait(seconds):

@@ -58,6 +58,7 @@ class InnerFile:
     size: int = 0
     content_hash: str = ""
     document: "Document | None" = None  # where `read` returned the outer one
+    unpacked_as: str = field(default="", compare=False, repr=False)  # before a transform; never saved
 
     def to_json(self) -> Json:
         plain = {name: getattr(self, name) for name in ("name", "cause", "size", "content_hash")}

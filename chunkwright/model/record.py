@@ -11,7 +11,11 @@ from chunkwright.model.document import InnerFile, Origin
 from chunkwright.model.fields import Updates, with_updates
 from chunkwright.model.options import ChunkOptions, KeywordOptions, StoreReadOptions
 
-Status = Literal["ok", "partial", "failed"]
+Status = Literal["ok", "partial", "failed", "skipped"]  # the last for an inner file of an unknown kind
+
+
+def is_problem(status: Status) -> bool:
+    return status in ("partial", "failed")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -135,7 +139,7 @@ class StoreStatus:
 
     @property
     def problems(self) -> list[DocumentRecord]:
-        return [record for record in self.documents if record.status != "ok"]
+        return [record for record in self.documents if is_problem(record.status)]
 
     @property
     def pending(self) -> list[DocumentRecord]:

@@ -7,7 +7,7 @@ from typing import Any, Literal
 from chunkwright.model.account import Account
 from chunkwright.model.blocks import UnreadPage
 from chunkwright.model.document import Document
-from chunkwright.model.record import Status
+from chunkwright.model.record import Status, is_problem
 
 Action = Literal[
     "added",
@@ -78,7 +78,7 @@ class Report:
 
     @property
     def problems(self) -> list[Outcome]:
-        return [outcome for outcome in self.outcomes if outcome.status != "ok"]
+        return [outcome for outcome in self.outcomes if is_problem(outcome.status)]
 
     @property
     def ok(self) -> bool:

@@ -10,8 +10,9 @@ from threading import Lock
 from weakref import WeakValueDictionary
 
 from chunkwright.model.chunk import digest
+from chunkwright.model.declaration import Request
 from chunkwright.model.errors import StoreError
-from chunkwright.model.options import LabelOptions
+from chunkwright.model.options import LabelOptions, ReadOptions
 from chunkwright.model.paths import ADDED
 from chunkwright.model.record import DocumentRecord
 from chunkwright.sources.folder.files import modified_time
@@ -29,14 +30,14 @@ def add_file(
     content: Content,
     name: str,
     doc_id: str | None,
-    labels: LabelOptions,
+    request: Request,
     data: Path,
     open_store: Callable[[], Store],
-    sync: Callable[[Source], object],
-    *,
-    keep: bool,
+    sync: Callable[[Source], str | None],
 ) -> DocumentRecord:
-    """A copy is left in the folder `data` if it is to `keep` one."""
+    """A copy is left in the folder `data`, unless it would hold what a transform removes."""
+    labels, pages = request.of(LabelOptions), request.of(ReadOptions).pages
+    keep = not callable(request.given.get("transform"))
     source = labels.source or DEFAULT_SOURCE
     turn = _turn(data, doc_id) if doc_id else nullcontext()
     with turn, spooled(content, name, copies_folder(data) if keep else None) as snapshot:
@@ -44,11 +45,11 @@ def add_file(
         if isinstance(content, str | os.PathLike):
             snapshot = snapshot._replace(modified=modified_time(Path(content).stat().st_mtime))
         store = open_store()
-        doc_id = doc_id or _own_id(store, labels, source, name, snapshot.content_hash)
+        doc_id = doc_id or _own_id(store, labels, source, name, snapshot.content_hash, pages)
         folders = {str(data), *(earlier.kept_in for earlier in store.records([doc_id]))}
         try:
-            sync(Given(Item(doc_id, source, name, ADDED + doc_id), snapshot))
-        finally:  # it is stored before it is embedded, which may fail
+            unembedded = sync(Given(Item(doc_id, source, name, ADDED + doc_id), snapshot))
+        finally:  # an interruption may come after it is stored
             record = next(store.records([doc_id]), None)
             if record and record.content_hash == snapshot.content_hash:
                 if keep and record.kept_in == snapshot.kept_in:
@@ -56,7 +57,7 @@ def add_file(
                 drop_copies(store, doc_id, folders)
     if record is None:
         raise StoreError(f"{name} was removed while it was being added.")
-    return with_inner_problems(store, record)
+    return with_inner_problems(store, record, unembedded)
 
 
 def _turn(*key: object) -> "LockType":
@@ -65,9 +66,9 @@ def _turn(*key: object) -> "LockType":
         return _TURNS.setdefault(key, Lock())
 
 
-def _own_id(store: Store, labels: LabelOptions, *facts: str) -> str:
-    """Only the same file, with the same name and fields, is the same document. So none is replaced."""
-    ids = (digest(*facts, labels.meta, number) for number in count())
+def _own_id(store: Store, labels: LabelOptions, *facts: object) -> str:
+    """Only the same pages of a file, under the same labels, are the same document. So none is replaced."""
+    ids = (digest(*facts, labels.title, labels.meta, number) for number in count())
     # A document's fields may have been changed since it was added.
     return next(
         doc_id

@@ -10,6 +10,7 @@ from pathlib import Path
 from chunkwright.chunking import relabelled
 from chunkwright.embedding.tokens import locate_tokenizer
 from chunkwright.ingest.reading import read_files
+from chunkwright.ingest.unpacking import UNKNOWN_KIND, is_unknown_kind
 from chunkwright.model.chunk import Chunk
 from chunkwright.model.errors import ReadError
 from chunkwright.model.paths import path_text
@@ -70,7 +71,9 @@ class Applier:
                 continue
             record = current_record(change, original.record, self._planner)
             chunks = relabelled(original.chunks, change.origin, record.title)
-            self._write(change, original._replace(record=record, chunks=chunks))
+            is_owed = self._results.embeds_first and len(original.vectors) < len(chunks)
+            vectors = self._results.vectors_for(record, chunks) if is_owed else original.vectors
+            self._write(change, original._replace(record=record, chunks=chunks, vectors=vectors))
 
     def parse(
         self, changes: Sequence[Change], workers: Workers, between: Callable[[], object], *, recognise: bool
@@ -114,12 +117,13 @@ class Applier:
         )
         last = self._planner.failing(item, last, failure) if is_inner else last
         record = failed_record(last, failure.cause, attempt if failure.fatal else "")
+        if is_inner and is_unknown_kind(item.file, failure.cause):
+            record = replace(record, status="skipped", cause=UNKNOWN_KIND)
         if record != stored:
             self._store.put_records([record])
-        self._results.tell(
-            Outcome.failure(record.path, failure.cause, stale=record.stale, fatal=failure.fatal)
-        )
-        for inner in inner_records(self._store, record):
+        outcome = Outcome.failure(record.path, record.cause or "", stale=record.stale, fatal=failure.fatal)
+        self._results.tell(replace(outcome, status=record.status))
+        for inner in (each for each in inner_records(self._store, record) if each.status != "skipped"):
             if inner.status != "failed":
                 inner = replace(failed_record(inner, OUTER_FAILS, ""), request="")
                 self._store.put_records([inner])

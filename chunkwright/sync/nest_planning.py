@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import Any, NamedTuple
 
-from chunkwright.ingest.unpacking import Unpacking
+from chunkwright.ingest.unpacking import Unpacking, is_unknown_kind
 from chunkwright.model.chunk import Meta, digest
 from chunkwright.model.document import inner_id
 from chunkwright.model.options import ReadOptions
@@ -17,7 +17,7 @@ from chunkwright.sync.records import current_record
 from chunkwright.workers.jobs import Failure
 
 # Failures that the same content would meet again, and that are not worth opening the outer file for.
-LASTING = ("corrupt", "empty", "too large", "encoding", "unsupported: only", "unsupported: the content")
+LASTING = ("corrupt", "empty", "too large", "encoding", "unsupported: the content")
 
 
 class Inherited(NamedTuple):
@@ -88,7 +88,8 @@ class NestPlanner(Planner):
     def failing(self, item: Item, last: DocumentRecord, failure: Failure) -> DocumentRecord:
         """What the record of a failed inner file must remember."""
         is_locked = failure.cause.startswith("encrypted") and not self._reading.password
-        is_lasting = failure.fatal or is_locked or failure.cause.startswith(LASTING)
+        is_unknown = is_unknown_kind(item.file, failure.cause)
+        is_lasting = failure.fatal or is_locked or is_unknown or failure.cause.startswith(LASTING)
         request = self._given_up if is_lasting else ""
         return replace(last, meta=self.fields(item), request=request, stamp=item.stamp or "")
 
@@ -142,7 +143,7 @@ class NestPlanner(Planner):
         return self._has_given_up(stored) and same_content(stored.stamp, item.stamp or "")
 
     def _has_given_up(self, stored: Summary | DocumentRecord) -> bool:
-        is_failure = stored.status == "failed" and stored.request == self._given_up
+        is_failure = stored.status in ("failed", "skipped") and stored.request == self._given_up
         return is_failure and not self._options.retry_failed
 
     def _is_done(self, stored: Summary) -> bool:

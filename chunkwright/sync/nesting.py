@@ -9,7 +9,7 @@ from dataclasses import replace
 
 from chunkwright.model.chunk import digest
 from chunkwright.model.document import InnerFile, inner_id
-from chunkwright.model.record import DocumentRecord
+from chunkwright.model.record import DocumentRecord, is_problem
 from chunkwright.store import Store
 from chunkwright.store.batches import batched
 
@@ -81,13 +81,13 @@ def written_for(store: Store, outer: DocumentRecord) -> list[DocumentRecord]:
     return [record for record in store.records(inner_ids(outer)) if record.stamp in ours]
 
 
-def with_inner_problems(store: Store, outer: DocumentRecord) -> DocumentRecord:
+def with_inner_problems(store: Store, outer: DocumentRecord, fault: str | None) -> DocumentRecord:
     """For a caller who gets this one record, and no report."""
-    problems = (each for each in inner_records(store, outer) if each.status != "ok")
+    problems = [each for each in inner_records(store, outer) if each.status != "ok"]
     causes = sorted(f"{each.file.removeprefix(outer.file + '/')}: {each.cause}" for each in problems)
-    if not causes:
-        return outer
-    return replace(outer, status="partial", cause="; ".join(filter(None, (outer.cause, *causes))))
+    is_partial = fault or any(is_problem(each.status) for each in problems)
+    cause = "; ".join(filter(None, (outer.cause, fault, *causes))) or None
+    return replace(outer, status="partial" if is_partial else outer.status, cause=cause)
 
 
 def _content(outer: DocumentRecord, file: InnerFile) -> str:

@@ -1,6 +1,7 @@
 """The caller's own strategy and transform. They may not pickle, so they finish here what a worker began."""
 
 from collections.abc import Callable, Iterator
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from traceback import extract_tb
@@ -8,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 from chunkwright.chunking import Chunked, chunk_document, name_title, own_title
 from chunkwright.embedding.tokens import locate_tokenizer, token_counter
+from chunkwright.ingest.unpacking import renamed
 from chunkwright.model.chunk import Chunk
 from chunkwright.model.declaration import Request
 from chunkwright.model.document import Document, compressed, decompressed
@@ -59,9 +61,14 @@ class OwnParts:
                 "Give strategy= again, or name another, as in --strategy structure."
             )
 
-    def split(self, document: Document) -> list[Chunk]:
-        """An error in the caller's code is raised as it is."""
-        return self._cut(document, None, lambda _, function: function).chunks
+    def split(self, document: Document, prepare: Callable[[Document], Document]) -> list[Chunk]:
+        """Its chunks, then its inner documents'. An error in the caller's code is raised as it is."""
+        chunks, _, kept = self._cut(prepare(document), None, lambda _, function: function)
+        for file in kept.inner:
+            if inner := file.document:
+                inner = inner.with_origin(kept.origin.within(file)) if self.transform else inner
+                chunks = [*chunks, *self.split(inner, prepare)]
+        return chunks
 
     def finished(self, parsed: Parsed | Failure, *, for_store: bool = True) -> Parsed | Failure:
         if not self or isinstance(parsed, Failure):
@@ -78,6 +85,8 @@ class OwnParts:
         parsed = parsed._replace(chunks=chunks, account=account)
         if not self.transform:
             return parsed
+        if not parsed.reading:  # the stored inner documents are known by their names
+            kept = replace(kept, inner=document.inner)
         usual = own_title(kept) or name_title(kept.origin), kept.origin.meta
         if for_store and any((chunk.title, chunk.meta) != usual for chunk in chunks):
             return Failure(_OF_THE_DOCUMENT)
@@ -93,7 +102,9 @@ class OwnParts:
         cut = begun or chunk_document(document, self._settings, count, split_text=split_text)
         if not self.transform:
             return Transformed(*cut, document)
-        return transformed(document, cut, guarded("transform", self.transform), self._settings, count)
+        done = transformed(document, cut, guarded("transform", self.transform), self._settings, count)
+        inner = renamed(document.inner, done.document.inner)
+        return done._replace(document=replace(done.document, inner=inner))
 
 
 def _call(role: str, function: Callable[[Any], Any], argument: object) -> object:

@@ -9,6 +9,7 @@ from pathlib import Path
 from chunkwright.embedding.names import Model
 from chunkwright.ingest.reading import likely_cost
 from chunkwright.ingest.unpacking import scratch
+from chunkwright.model.cancelling import stop_heeding
 from chunkwright.model.declaration import Request
 from chunkwright.model.options import SyncOptions
 from chunkwright.model.paths import path_text
@@ -66,6 +67,7 @@ class Sync:
             observer, vectoriser, embeds=self._options.vectors and not self._options.dry_run
         )
         self._applier = Applier(store, source, settings, self._planner, self._results)
+        self._is_alone = False
 
     def run(self) -> list[Outcome]:
         """The outcomes are in the order of their paths, and so the same for any number of workers."""
@@ -100,13 +102,18 @@ class Sync:
         results.finish_embedding()
         return results.outcomes
 
-    def run_alone(self) -> None:
-        """For one item, without listing the store. If it cannot be read, this raises and writes nothing."""
+    def run_alone(self) -> str | None:
+        """For one item, without listing the store. It raises and writes nothing, or else writes it all.
+
+        Returns why some of it has no vectors.
+        """
         embedding = self._results.vectoriser if self._options.vectors else None
         merge_settings(self._store.settings(), self._settings)
         self._results.observer.started(1)
         self._applier.all_or_nothing(partial(configure, self._store, self._settings, embedding))
+        self._is_alone = self._results.embeds_first = True
         self.run_part(recognise=True)
+        return self._results.unembedded
 
     def fail(self, item: Item, cause: str) -> Outcome:
         """Put an item on the failure list, where it stays until it changes or is retried on request."""
@@ -199,6 +206,8 @@ class Sync:
 
     def _apply_inner(self, recognise: bool) -> None:
         """For the documents that have just been stored. Few wait, so few files lie unpacked."""
+        if self._is_alone and self._applier.nests:  # no later run would finish it
+            stop_heeding()
         while nests := self._applier.nests:
             self._applier.nests = []
             items = [item for nest in nests for item in self._planner.enter(*nest)]
@@ -214,7 +223,7 @@ class Sync:
             self._remove(written_for(self._store, outer))
             self._results.tell(*[Outcome.failure(outer.path, OVERTAKEN)] if now else [])
         elif now.inner == outer.inner and inner_stamps(now) != inner_stamps(outer):
-            self._applier.nests.append((change, now))
+            self._applier.nests.append((change, replace(now, inner=outer.inner)))
             return
         elif outer.dropped:
             self._remove(list(self._store.records(outer.dropped)))

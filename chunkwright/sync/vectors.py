@@ -66,17 +66,23 @@ class Vectoriser:
         known = self._store.known_vectors({passage.key for passage in passages})
         return {ordinal: (key, known[key]) for _, ordinal, _, key in passages if key in known}
 
-    def before_writing(self, record: DocumentRecord, chunks: Sequence[Chunk]) -> KeyedVectors:
+    def before_writing(
+        self, record: DocumentRecord, chunks: Sequence[Chunk], *, always: bool
+    ) -> KeyedVectors:
         """An object of the caller's embeds first, so that a fault in it leaves the document as it was."""
         vectors = dict(self.reusable(record, chunks))
-        if not is_object(self._settings.model):
+        if not (always or is_object(self._settings.model)):
             return vectors
         lacking = [chunk for chunk in chunks if chunk.ordinal not in vectors]
+        if lacking:
+            self._observer.embedding(record.path, len(lacking))
         for step in batched(list(_as_passages(self._settings, record, lacking)), CHUNKS_PER_STEP):
             checkpoint()
-            texts = {passage.key: passage.text for passage in step}
-            rows = dict(zip(texts, self.embedder().embed_documents(list(texts.values())), strict=True))
-            vectors |= {passage.ordinal: (passage.key, rows[passage.key]) for passage in step}
+            embedder, began = self.embedder(), monotonic()
+            rows, _ = embed_texts(embedder, {passage.key: passage.text for passage in step})
+            vectors |= {at: (key, rows[key]) for _, at, _, key in step if key in rows}
+            self._observer.timed(record.path, "embed", monotonic() - began)
+            self._observer.embedded(len(rows))
         return vectors
 
     def expect(self, doc_id: str) -> None:

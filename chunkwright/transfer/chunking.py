@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import closing
+from functools import partial
 from pathlib import Path
 
 from chunkwright.embedding.tokens import locate_tokenizer
@@ -17,7 +18,6 @@ from chunkwright.sources.folder.identity import identify
 from chunkwright.sources.folder.walk import Walk
 from chunkwright.sync.own_parts import OwnParts
 from chunkwright.sync.parsing import Parsed, ParseJob, parse
-from chunkwright.workers.jobs import Failure
 from chunkwright.workers.runner import Workers
 
 
@@ -50,12 +50,14 @@ def chunk_files(
                 )
             except ReadError as error:
                 yield Outcome.failure(path_text(item.path), str(error))
-        nests = read_nests(parse, jobs, lambda parsed: parsed.document.inner, inner_job, workers, observer)
+        finish = partial(parts.finished, for_store=False)
+        nests = read_nests(
+            parse, jobs, lambda parsed: parsed.document.inner, inner_job, workers, observer, finish
+        )
         with closing(nests):
-            for path, begun in nests:
-                result = parts.finished(begun, for_store=False)
-                if isinstance(result, Failure):
-                    yield Outcome.failure(path, result.cause)
+            for path, result in nests:
+                if isinstance(result, Outcome):
+                    yield result
                 else:
                     cause = deliver(result.chunks)
                     counts = {"chunk_count": len(result.chunks), "account": result.account}

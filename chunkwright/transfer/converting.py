@@ -20,7 +20,6 @@ from chunkwright.model.paths import disk_name, made_folder, path_text
 from chunkwright.model.report import Observer, Outcome, Report, gather, read_outcome
 from chunkwright.model.sharing import Share
 from chunkwright.sources.folder.walk import Walk
-from chunkwright.workers.jobs import Failure
 from chunkwright.workers.runner import Workers
 
 INNER_FOLDER = ".inner"  # in place of .md, for the files inside a file
@@ -69,11 +68,7 @@ def convert_files(
             place = -1
             for path, result in nests:
                 place = places.setdefault(path, place)  # an inner file follows its outer one
-                yield (
-                    Outcome.failure(path, result.cause)
-                    if isinstance(result, Failure)
-                    else replace(result.outcome, path=path)
-                )
+                yield (result if isinstance(result, Outcome) else replace(result.outcome, path=path))
 
     report = gather(chain(found.failures(), outcomes()), len(found.skipped), observer)
     report.outcomes.sort(key=lambda outcome: places.get(outcome.path, -1))

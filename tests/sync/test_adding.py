@@ -4,6 +4,7 @@ import gzip
 import io
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
+from pathlib import Path
 
 import docx
 import pytest
@@ -14,7 +15,8 @@ from chunkwright import Library, ReadError, UsageError
 from chunkwright.app.cli import program
 from chunkwright.ingest import limits
 from chunkwright.store.sqlite import scrubbing
-from tests.files import QUICK, lettered, write_docx, write_pdf, write_text
+from chunkwright.sync import vectors
+from tests.files import QUICK, lettered, stored_texts, write_docx, write_pdf, write_text, zipped
 
 ODD_IDS = ["a/b", "../../up", "..", "x#1?y=%2F", "合同 第七号", "A:1:0", "https://example.net/a", "长" * 133]
 
@@ -250,3 +252,26 @@ def test_no_word_of_a_replaced_or_removed_document_stays_in_the_file(library, tm
     monkeypatch.setattr(scrubbing, "QUICK_CHUNKS", 0)
     library.scoped({"tenant": "b"}).remove(where={"tenant": "b"})
     assert held() == {"vvqxz"}
+
+
+def test_without_an_id_other_pages_or_another_title_are_another_document(library):
+    report = (Path(__file__).parents[2] / "fixtures" / "report.pdf").read_bytes()
+    for details in ({"pages": "1"}, {"pages": "2"}, {"pages": "2", "title": "Two"}, {"pages": "1"}):
+        library.add(report, name="report.pdf", **details, **QUICK)
+    assert len(library.documents()) == 3
+
+
+def test_a_model_that_fails_changes_nothing_or_leaves_the_nest_whole(library, monkeypatch):
+    def fail(*_):
+        raise RuntimeError
+
+    library.add(b"Old.", name="a.txt", id="a", **QUICK)
+    monkeypatch.setattr(vectors, "embed_texts", fail)
+    monkeypatch.setattr(vectors.Vectoriser, "embedder", lambda _: None)
+    for content in (b"New.", b"Old."):
+        with pytest.raises(RuntimeError):
+            library.add(content, name="a.txt", id="a" if content == b"New." else "copy")
+    assert stored_texts(library) == [("a.txt", "Old.")] and kept(library) == [b"Old."]
+    record = library.add(zipped({"b.txt": "Bee.", "c.txt": "Sea."}), name="a.zip", id="a")
+    assert record.status == "partial" and "no vector" in record.cause
+    assert stored_texts(library) == [("a.zip/b.txt", "Bee."), ("a.zip/c.txt", "Sea.")]

@@ -1,14 +1,18 @@
 """Files inside files, in a store."""
 
 import random
+import re
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
+from email.message import EmailMessage
 from functools import partial
+from threading import Event
 
 import pytest
 
 import chunkwright
 from chunkwright import Library, SourceError
+from chunkwright.model.cancelling import run_until
 from chunkwright.sync import parsing
 from chunkwright.sync.nest_planning import NestPlanner
 from chunkwright.sync.run import Sync
@@ -123,7 +127,7 @@ def test_a_failed_member_is_reported_each_run_and_opened_only_if_that_may_help(l
     box.write_bytes(zipped({"a.txt": "Apples.", "b.exe": "MZ", "c.pdf": "?", "d.pdf": pdf}))
     first = library.ingest(box.parent, **QUICK).problems
     read.clear()
-    assert len(first) == 3 and library.ingest(box.parent, **QUICK).problems == first and not read
+    assert len(first) == 2 and library.ingest(box.parent, **QUICK).problems == first and not read
     assert told(library.ingest(box.parent, password="plum", **QUICK))["box.zip/d.pdf"] == "added"
     read.clear()
     library.ingest(box.parent, retry_failed=True, **QUICK)
@@ -292,3 +296,56 @@ def test_threads_that_add_under_one_id_leave_one_whole_nest(library):
         list(pool.map(add, [f"Word {number}." for number in range(12)]))
     [(_, first), (_, second)] = stored_texts(library)
     assert first == second
+
+
+def test_a_member_of_an_unknown_kind_is_skipped_as_in_a_folder(library, box, read, tmp_path):
+    box.write_bytes(zipped({"a.txt": "Apples.", "b.ics": "BEGIN", "c.gif": b"GIF89a" + bytes(40)}))
+    reports = [library.ingest(box, **QUICK), chunkwright.chunk(box, tokenizer="chars", jobs=1)[1]]
+    reports.append(chunkwright.convert(box, out=tmp_path / "out", jobs=1))
+    read.clear()
+    for report in (*reports, library.ingest(box, **QUICK)):
+        assert report.ok and [each.path[-5:] for each in report.outcomes if each.status == "skipped"] == [
+            "b.ics",
+            "c.gif",
+        ]
+    assert not read and not library.status().problems
+    record, document = library.add(box, **QUICK), chunkwright.read(box)
+    assert record.status == "ok" and "b.ics" in record.cause
+    assert not document.unread and "skipped" in document.inner[1].cause
+
+
+def test_a_cancelled_add_finishes_a_nest_that_it_has_begun(library):
+    cancelled = Event()
+
+    class Cancelling(chunkwright.Observer):
+        def finished(self, outcome):
+            cancelled.set()
+
+    run_until(cancelled, lambda: library.add(zipped(FRUIT), name="box.zip", observer=Cancelling(), **QUICK))
+    assert files(library) == ALL
+
+
+def test_a_transform_cleans_the_names_of_attachments(library, tmp_path):
+    def redact(chunk):
+        return replace(chunk, text=re.sub(r"zq\w+", "[name]", chunk.text))
+
+    outer = EmailMessage()
+    outer.set_content("See these.")
+    for name in ("zqann", "zqbob"):
+        inner = EmailMessage()
+        inner["Subject"] = f"Pay {name}"
+        inner.set_content("Soon.")
+        outer.add_attachment(inner)
+    (path := tmp_path / "a.eml").write_bytes(outer.as_bytes())
+    names = ["a.eml", "a.eml/Pay [name] (2).eml", "a.eml/Pay [name].eml"]
+    assert library.add(path, transform=redact, **QUICK).status == "ok" and files(library) == names
+    assert all(
+        "zq" not in repr((library.read(each.doc_id), library.document(each.doc_id)))
+        for each in library.documents()
+    )
+    options = {"transform": redact, "tokenizer": "chars"}
+    for chunks in (
+        chunkwright.chunk(path, jobs=1, **options)[0],
+        chunkwright.split(chunkwright.read(path), **options),
+    ):
+        assert sorted(chunk.file for chunk in chunks) == names

@@ -18,7 +18,7 @@ class ProblemLog(Observer):
         say(one_line(message))
 
     def finished(self, outcome: Outcome) -> None:
-        if outcome.status != "ok":
+        if outcome.status not in ("ok", "skipped"):
             kept = " (its last good chunks stay, marked stale)" if outcome.stale else ""
             say(one_line(": ".join(filter(None, (outcome.status, outcome.path, outcome.cause))) + kept))
 
@@ -40,8 +40,8 @@ def summary(report: Report) -> str:
     del actions["none"]
     problems = Counter(outcome.status for outcome in failures)
     parts = [f"{count:,} {word}" for word, count in (*actions.items(), *problems.items())]
-    if report.skipped:
-        parts.append(f"{report.skipped:,} skipped (hidden, excluded or of an unknown kind)")
+    if skipped := report.skipped + sum(outcome.status == "skipped" for outcome in report.outcomes):
+        parts.append(f"{skipped:,} skipped (hidden, excluded or of an unknown kind)")
     chunks = sum(map(attrgetter("chunk_count"), report.outcomes))
     sentences = [f"Files: {', '.join(parts) or 'none found'}."]
     if chunks:

@@ -83,4 +83,4 @@ def get_page_picture(
 def _is(stored: Summary, state: State | None) -> bool:
     if state == "pending":
         return stored.vector_count < stored.chunk_count
-    return stored.status != "ok" if state == "problem" else state in (None, stored.status)
+    return stored.status in ("partial", "failed") if state == "problem" else state in (None, stored.status)

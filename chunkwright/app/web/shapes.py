@@ -8,7 +8,7 @@ import chunkwright
 from chunkwright.model.account import aside_characters
 from chunkwright.model.chunk import Meta
 
-Status = Literal["ok", "partial", "failed"]
+Status = Literal["ok", "partial", "failed", "skipped"]
 
 
 class JsonShape(BaseModel):

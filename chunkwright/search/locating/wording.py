@@ -22,7 +22,7 @@ _TOKEN = re.compile(
     # An apostrophe belongs to its word, unlike a quotation mark.
     rf"|(?P<apostrophe>(?<={LETTER})'(?={LETTER}))"
     rf"|(?P<between>(?<={LETTER})\s*[-—]+\s*(?={LETTER})"
-    rf"|[\s'\"{_INVISIBLE}•●◦▪‣\uf0b7\uf0a7\uf0d8]+|<br>|{CELL_EDGE}|{ELLIPSIS}|\\(?=[!-/:-@\[-`{{-~]))"
+    rf"|[\s'\"{_INVISIBLE}•●◦▪‣➢\uf0b7\uf0a7\uf0d8]+|<br>|{CELL_EDGE}|{ELLIPSIS}|\\(?=[!-/:-@\[-`{{-~]))"
     r"|(?P<dash>[-—]+(?=-\d)|[-—]+)|&amp;|&lt;|.[\u0300-\u036f]*",
     re.DOTALL,
 )

@@ -71,7 +71,7 @@ def test_each_member_is_a_document_and_a_bad_one_costs_only_itself(tmp_path, job
         "a.zip/twin (2).txt": "Third.",
     }
     causes = {path: cause.partition(":")[0] for path, cause in problems.items()}
-    assert causes == {"a.zip/broken.pdf": "corrupt", "a.zip/setup.exe": "unsupported"}
+    assert causes == {"a.zip/broken.pdf": "corrupt"}
 
 
 @pytest.mark.parametrize(
@@ -170,7 +170,7 @@ def test_read_gives_the_inner_documents_and_split_their_chunks(tmp_path):
     (path := tmp_path / "a.zip").write_bytes(zipped(members))
     document = chunkwright.read(path)
     assert [bool(file.document) for file in document.inner] == [not file.cause for file in document.inner]
-    assert ["b.exe" in page.cause or "d.pdf" in page.cause for page in document.unread] == [True, True]
+    assert ["d.pdf" in page.cause for page in document.unread] == [True]
     assert document.to_markdown().split() == [
         "#",
         "a.zip/a.txt",

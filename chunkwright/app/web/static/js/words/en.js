@@ -47,6 +47,7 @@ export default {
   "chunk.show": "Show chunk {order}",
   "status.ok": "Complete",
   "status.partial": "Partial",
+  "status.skipped": "Skipped",
   "status.failed": "Failed",
   "status.problem": "Partial or failed",
   "status.pending": "Lacks vectors",

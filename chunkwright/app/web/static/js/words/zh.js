@@ -47,6 +47,7 @@ export default {
   "chunk.show": "显示第 {order} 个分块",
   "status.ok": "完整",
   "status.partial": "部分读取",
+  "status.skipped": "已跳过",
   "status.failed": "失败",
   "status.problem": "部分读取或失败",
   "status.pending": "缺少向量",
