@@ -4,6 +4,8 @@ import csv
 import json
 import os
 import re
+import shutil
+import subprocess
 from datetime import datetime
 from types import SimpleNamespace
 
@@ -242,6 +244,27 @@ def test_marks_are_listed_changed_and_exported_as_text(harbour, visit, marks):
     expect(page.locator(".chunk[aria-current]")).to_contain_text(FORMULA)
 
 
+def test_the_filters_and_the_review_fit_a_narrow_phone(harbour, visit):
+    page = visit(f"{harbour.url}#search?q=ferry&not=team%3Dx", viewport={"width": 360, "height": 700})
+    expect(page.locator(".hit")).to_have_count(3)
+    assert page.evaluate("document.documentElement.scrollWidth") == 360
+    page.goto(f"{harbour.url}#review")
+    expect_place(page, 1)
+    assert page.evaluate("document.documentElement.scrollWidth") == 360
+
+
+@pytest.mark.skipif(not shutil.which("zip"), reason="Python cannot write an encrypted archive")
+def test_an_archive_with_a_locked_file_takes_its_password(harbour, visit, tmp_path):
+    write_text(tmp_path / "nest.txt", "The plover nests here.")
+    subprocess.run(["zip", "-qP", "sesame", "locked.zip", "nest.txt"], cwd=tmp_path, check=True)
+    page = visit(f"{harbour.url}#overview?name=nest")
+    page.locator(".drop input").set_input_files(tmp_path / "locked.zip")
+    page.get_by_label("Password").fill("sesame")
+    page.keyboard.press("Enter")
+    expect(page.locator("tbody tr")).to_contain_text("Complete")
+    expect(page.locator(".failures li")).to_have_count(0)
+
+
 def test_a_failed_upload_stays_and_an_encrypted_one_takes_its_password(harbour, visit, tmp_path):
     write_pdf(locked := tmp_path / "locked.pdf", "The heron is secret.", password="open sesame")
     page, asked = visit(f"{harbour.url}#review", refusals=[422]), []
@@ -276,4 +299,3 @@ def test_a_failed_upload_stays_and_an_encrypted_one_takes_its_password(harbour, 
     page.reload()
     expect(page.locator(".totals")).to_be_visible()
     expect(failures).to_have_count(0)
-    httpx.delete(f"{harbour.api}/documents/{hit['doc_id']}")

@@ -6,8 +6,8 @@ import { queryOf } from "./route.js";
 
 const STATUS_LIFE = 60_000; // milliseconds
 
+const statuses = new Map();
 let signingIn = null;
-let status = null;
 
 /** The pieces of a path come from the address bar too, so each is encoded. */
 export function address(pieces, query = {}) {
@@ -24,17 +24,17 @@ export function send(method, pieces, body, query) {
   return request(address(pieces, query), { method, ...(body && (isForm ? { body } : asJson(body))) });
 }
 
-/** The views share one answer for a while. */
-export function storeStatus() {
-  if (!status || Date.now() > status.until) {
-    status = { answer: get("status", { brief: true }), until: Date.now() + STATUS_LIFE };
-    status.answer.catch(forgetStatus);
+/** The views share one answer for a while. Only the `whole` one has types and fields, and it is slow. */
+export function storeStatus({ whole = false } = {}) {
+  if (!(statuses.get(whole)?.until > Date.now())) {
+    statuses.set(whole, { answer: get("status", { brief: !whole }), until: Date.now() + STATUS_LIFE });
+    statuses.get(whole).answer.catch(forgetStatus);
   }
-  return status.answer;
+  return statuses.get(whole).answer;
 }
 
 export function forgetStatus() {
-  status = null;
+  statuses.clear();
 }
 
 async function request(url, options) {

@@ -6,7 +6,7 @@ import { button, fill, h } from "../dom.js";
 import { bytes, t } from "../language.js";
 import { singleButton } from "../parts/controls.js";
 import { documentLink, stateBadges } from "../parts/documents.js";
-import { fieldRows, storeChoices, typed } from "../parts/fields.js";
+import { fieldRows, typed } from "../parts/fields.js";
 import { keptList } from "../parts/kept.js";
 
 const LOCKS = {
@@ -27,7 +27,7 @@ addEventListener("pagehide", () => {
 
 /** `refresh` is called once all the files are read. */
 export function uploader(refresh, signal) {
-  const fields = fieldRows(t("upload.fields"), ownFields, storeChoices());
+  const fields = fieldRows(t("upload.fields"), ownFields);
   signal.addEventListener("abort", () => (ownFields = fields.read()));
   const start = (files) => {
     for (const file of files) enqueue({ id: `${Math.random()}`, fields: fields.read() }, file);
@@ -85,14 +85,14 @@ function failureLine(failure) {
 }
 
 /** A reload forgets the file itself, which is then chosen again. The password is never kept. */
-function passwordForm({ id, fields }) {
+function passwordForm({ id, name, fields, stored }) {
   const label = t("upload.password");
   const attributes = { type: "password", required: true, autocomplete: "off" };
   const password = h("input", { ...attributes, placeholder: label, "aria-label": label });
   const file = uploads.get(id)?.file;
   const retry = ([chosen]) => {
     dismiss((each) => each.id === id);
-    enqueue({ id, fields }, chosen, password.value);
+    enqueue({ id, fields }, chosen, password.value, stored && chosen.name === name);
   };
   const input = !file && fileInput(retry);
   const onsubmit = (event) => {
@@ -104,13 +104,16 @@ function passwordForm({ id, fields }) {
   return h("form", { class: "row", onsubmit }, password, submit, input);
 }
 
-function enqueue({ id, fields }, file, password) {
+function enqueue({ id, fields }, file, password, replace) {
   const upload = { id, name: file.name, fields, file, waiting: true };
   uploads.set(id, upload);
   tell("change");
   const turn = (queue = queue.then(async () => {
     try {
-      upload.record = await post(upload, password);
+      upload.record = await post(upload, password, replace);
+      // An archive or a mail is stored even if a file in it is locked.
+      const key = lockOf(upload.record.cause);
+      if (key) fail(upload, { key, stored: true });
     } catch (error) {
       fail(upload, causeOf(error, upload.name));
     }
@@ -122,7 +125,7 @@ function enqueue({ id, fields }, file, password) {
   }));
 }
 
-async function post({ name, file, fields }, password) {
+async function post({ name, file, fields }, password, replace) {
   // The server would close the connection early, which a browser reports with no reason.
   const { max_upload: limit } = await storeStatus();
   if (file.size > limit) throw new Error(name, { cause: { key: "upload.too_large", limit } });
@@ -130,7 +133,7 @@ async function post({ name, file, fields }, password) {
   form.append("file", file);
   form.append("meta", JSON.stringify(metaOf(fields)));
   if (password) form.append("password", password);
-  return send("POST", "documents", form).catch(async (error) => {
+  return send("POST", "documents", form, { replace }).catch(async (error) => {
     if (error.status !== 409) throw error;
     if (await confirmed(t("replace.title"), t("replace.text", { name }), t("replace.action"))) {
       return send("POST", "documents", form, { replace: true });
@@ -147,9 +150,13 @@ function metaOf(fields) {
 }
 
 function causeOf({ cause, message }, name) {
-  const lock = Object.keys(LOCKS).find((ending) => message.endsWith(ending));
-  if (cause?.key || lock) return cause ?? { key: LOCKS[lock] };
+  if (cause?.key) return cause;
+  if (lockOf(message)) return { key: lockOf(message) };
   return { message: message.startsWith(name) ? message : `${name}: ${message}` };
+}
+
+function lockOf(message) {
+  return LOCKS[Object.keys(LOCKS).find((words) => message?.includes(words))];
 }
 
 function fail({ id, name, fields }, cause) {

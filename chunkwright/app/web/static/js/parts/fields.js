@@ -1,6 +1,6 @@
 // The user's own fields: rows to type them in, and a line that shows them.
 
-import { get } from "../api.js";
+import { storeStatus } from "../api.js";
 import { button, fill, h, select } from "../dom.js";
 import { t } from "../language.js";
 
@@ -16,18 +16,16 @@ export function fieldsLine(meta) {
   return Object.entries(meta).map(shown).join(" · ");
 }
 
-/** Returns a function for what the store has to choose from. That reads every document, so it is asked late. */
+/** Where the store cannot be used, the view's own request says why. */
 export function storeChoices() {
-  let answer;
-  // Where the store cannot be used, the view's own request says why.
-  return () => (answer ??= get("status").catch(() => ({ sources: {}, types: {}, fields: {} })));
+  return storeStatus({ whole: true }).catch(() => ({ sources: {}, types: {}, fields: {} }));
 }
 
 /** Each of `given`, and of what `read` returns, is [name, value], and then one of `tests` if there are any. */
-export function fieldRows(invitation, given, choices, tests = []) {
+export function fieldRows(invitation, given, tests = []) {
   const [names, values] = ["names", "values"].map((each) => h("datalist", { id: `field-${each}` }));
   const offer = async (name) => {
-    const fields = new Map(Object.entries((await choices()).fields));
+    const fields = new Map(Object.entries((await storeChoices()).fields));
     const options = (texts) => [...texts].map((value) => h("option", { value }));
     fill(names, options(fields.keys()));
     fill(values, options(fields.get(name.trim()) ?? []));

@@ -31,10 +31,9 @@ export function filterPanel(params, onchange, signal) {
     site: input("site", { placeholder: "example.edu" }),
     author: input("author"),
   };
-  const choices = storeChoices();
-  const own = fieldRows(t("fields.add"), conditionsOf(params), choices, Object.keys(TESTS));
+  const own = fieldRows(t("fields.add"), conditionsOf(params), Object.keys(TESTS));
   const offer = async () => {
-    const { sources, types } = await choices();
+    const { sources, types } = await storeChoices();
     addChoices(controls.source, sources);
     addChoices(controls.type, types);
   };
