@@ -42,8 +42,12 @@ def whole_table(
 def tables_by_id(chunks: Sequence[Chunk], document: Document) -> dict[str, tuple[Block, Table]]:
     """Empty where the chunks were cut by a strategy that knows no tables."""
     ids = dict.fromkeys(chunk.table_id for chunk in chunks if chunk.table_id)
-    tables = ((block, block.table) for block in document.blocks if block.table and has_text(block.table))
-    return dict(zip(ids, tables, strict=bool(ids)))
+    return dict(zip(ids, chunked_tables(document), strict=bool(ids)))
+
+
+def chunked_tables(document: Document) -> list[tuple[Block, Table]]:
+    """A table without text gives no chunk."""
+    return [(block, block.table) for block in document.blocks if block.table and has_text(block.table)]
 
 
 def around_table(part: Chunk) -> tuple[str, str]:

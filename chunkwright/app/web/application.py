@@ -17,9 +17,11 @@ from chunkwright.app.terminal import printable
 from chunkwright.app.web import (
     browsing,
     changing,
+    inspecting,
     locating,
     queries,
     reviewing,
+    scoring,
     searching,
     shapes,
     status,
@@ -41,7 +43,8 @@ def make_application(service: Service, access: Access) -> FastAPI:
     # This only describes the token. The guard checks it, before a body is read.
     described = [Security(HTTPBearer(auto_error=False))] if access.token else []
     checks = [Depends(refuse_unknown), *described]
-    for routes in (searching, locating, queries, browsing, uploading, changing, reviewing, status):
+    documents = (browsing, inspecting, uploading, changing)
+    for routes in (searching, locating, queries, *documents, reviewing, scoring, status):
         app.include_router(
             routes.router, prefix="/api", dependencies=checks, responses={"4XX": {"model": shapes.Problem}}
         )

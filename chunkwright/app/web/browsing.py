@@ -9,6 +9,7 @@ from chunkwright import NotFoundError, Summary
 from chunkwright.app.web import shapes
 from chunkwright.app.web.dependencies import Served
 from chunkwright.app.web.ids import DocId
+from chunkwright.sync.nesting import outer_id
 
 router = APIRouter(tags=["documents"])
 
@@ -21,6 +22,7 @@ def list_documents(
     q: Annotated[str, Query(description="A part of the file's name or path")] = "",
     status: Annotated[State | None, Query(description="`pending` lacks vectors; `problem` is not ok")] = None,
     source: str | None = None,
+    inside: Annotated[str | None, Query(description="The id of the archive or message they lie in")] = None,
     where: Annotated[str | None, Query(description="A filter, as JSON")] = None,
     offset: Annotated[int, Query(ge=0)] = 0,
     limit: Annotated[int, Query(ge=1, le=200)] = 50,
@@ -28,7 +30,10 @@ def list_documents(
     found = [
         each
         for each in service.library.documents(where)
-        if q.casefold() in each.file.casefold() and source in (None, each.source) and _is(each, status)
+        if q.casefold() in each.file.casefold()
+        and source in (None, each.source)
+        and _is(each, status)
+        and inside in (None, outer_id(each.stamp))
     ]
     records = []
     for each in found[offset : offset + limit]:

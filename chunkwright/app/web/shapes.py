@@ -7,6 +7,7 @@ from pydantic import BaseModel, Field
 import chunkwright
 from chunkwright.model.account import aside_characters
 from chunkwright.model.chunk import Meta
+from chunkwright.sync.nesting import outer_id
 
 Status = Literal["ok", "partial", "failed", "skipped"]
 
@@ -145,6 +146,8 @@ class SetAsideJson(JsonShape, name="SetAside"):
 
 
 class DocumentDetail(DocumentJson):
+    outer_id: str = Field(description="Of the archive, message or document that it lies in, or empty")
+    inner_count: int
     account: dict[str, Any]
     unread: list[dict[str, Any]]
     page_decisions: list[dict[str, Any]]
@@ -180,15 +183,20 @@ def chunk_json(chunk: chunkwright.Chunk) -> dict[str, Any]:
     return chunk.to_record() | {"citation": chunkwright.cite(chunk)}
 
 
+def box_json(box: chunkwright.Box | None) -> dict[str, Any] | None:
+    return None if box is None else {"page": box.page, "bbox": box[1:]}
+
+
 def document_json(record: chunkwright.DocumentRecord) -> dict[str, Any]:
     set_aside = [
         {
             "reason": aside.reason,
             "text": aside.text,
             "length": aside_characters(aside),
-            "box": aside.box and {"page": aside.box.page, "bbox": aside.box[1:]},
+            "box": box_json(aside.box),
             "anchor": aside.anchor,
         }
         for aside in record.set_aside
     ]
-    return record.to_json() | {"set_aside": set_aside}
+    nesting = {"outer_id": outer_id(record.stamp), "inner_count": len(record.inner)}
+    return record.to_json() | nesting | {"set_aside": set_aside}

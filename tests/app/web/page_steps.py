@@ -29,16 +29,18 @@ def open_document(page, name):
     page.get_by_role("link", name=name).click()
 
 
-def assert_lit_over_red_ink(page):
-    lit = page.locator(".box.lit")
+def assert_lit_over_red_ink(page, selector=".box.lit"):
+    lit = page.locator(selector)
     expect(lit).to_be_in_viewport(ratio=1)
-    page.locator(".sheet:has(.lit) img").evaluate("picture => picture.decode()")
-    sheet, box = page.locator(".sheet:has(.lit)").bounding_box(), lit.bounding_box()
+    page.locator(f".sheet:has({selector}) img").evaluate("picture => picture.decode()")
+    sheet, box = page.locator(f".sheet:has({selector})").bounding_box(), lit.bounding_box()
     window = page.locator(".pages, .crops").bounding_box()
     pixels = np.asarray(Image.open(BytesIO(page.screenshot())).convert("RGB")).astype(int)
     red, green = pixels[..., 0], pixels[..., 1]
     rows, columns = np.nonzero((red - green > 110) & (green < 130))
-    inside = (max(sheet["y"], window["y"]) < rows) & (rows < sheet["y"] + sheet["height"])
+    bottom = min(each["y"] + each["height"] for each in (sheet, window))
+    inside = (max(sheet["y"], window["y"]) < rows) & (rows < bottom)
+    inside &= (window["x"] < columns) & (columns < window["x"] + window["width"])
     ink = [columns[inside].min(), rows[inside].min(), columns[inside].max(), rows[inside].max()]
     assert ink == pytest.approx(
         [box["x"], box["y"], box["x"] + box["width"], box["y"] + box["height"]], abs=7

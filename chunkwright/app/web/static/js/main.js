@@ -6,9 +6,16 @@ import { locale, switchLanguage, t } from "./language.js";
 import { overviewView } from "./overview/view.js";
 import { reviewView } from "./review/view.js";
 import { current, link } from "./route.js";
+import { scoreView } from "./score/view.js";
 import { searchView } from "./search/view.js";
 
-const VIEWS = { search: searchView, inspect: inspectView, review: reviewView, overview: overviewView };
+const VIEWS = {
+  search: searchView,
+  inspect: inspectView,
+  review: reviewView,
+  score: scoreView,
+  overview: overviewView,
+};
 const main = document.getElementById("view");
 const lastAddress = {};
 let shown = new AbortController();

@@ -10,7 +10,7 @@ import { makeCurrent, reveal, toTop } from "./scrolling.js";
 // Filled before a jump, so that the card jumped to is not pushed away by its neighbours.
 const NEIGHBOURS = 16;
 
-export function chunkPane(chunks, choose, signal) {
+export function chunkPane(chunks, choose, tableOpener, signal) {
   const cards = chunks.map((chunk) => {
     const onclick = () => getSelection().isCollapsed && choose(chunk, pane);
     return h("li", { class: "card chunk", onclick });
@@ -26,7 +26,7 @@ export function chunkPane(chunks, choose, signal) {
     const chunk = chunks[places.get(card)];
     fill(
       card,
-      content(chunk, () => choose(chunk, pane)),
+      content(chunk, () => choose(chunk, pane), tableOpener(chunk)),
     );
     watcher.unobserve(card);
   };
@@ -56,7 +56,7 @@ export function chunkPane(chunks, choose, signal) {
   return pane;
 }
 
-function content(chunk, choose) {
+function content(chunk, choose, action) {
   const order = chunk.ordinal + 1;
   const about = dotted(
     placeOf(chunk),
@@ -76,6 +76,6 @@ function content(chunk, choose) {
       chunkBadges(chunk),
     ),
     chunkBody(chunk),
-    h("footer", null, h("span", null, about), placeholders(chunk.images)),
+    h("footer", null, h("span", null, about), placeholders(chunk.images), action),
   ];
 }

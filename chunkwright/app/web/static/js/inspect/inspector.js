@@ -1,4 +1,4 @@
-// One document: its pages or its outline on one side, and its chunks on the other, linked both ways.
+// One document: its outline, its pages and its chunks side by side, each linked to the others.
 
 import { h, shortcuts } from "../dom.js";
 import { number, t } from "../language.js";
@@ -9,12 +9,17 @@ import { notice } from "../parts/states.js";
 import { link, remember, wholeNumber } from "../route.js";
 import { asidePane } from "./aside.js";
 import { chunkPane } from "./chunks.js";
-import { detailsPane } from "./details.js";
+import { counterpart, cuttingPane } from "./cutting.js";
+import { detailsPane, nameWithin } from "./details.js";
 import { outlinePane } from "./outline.js";
 import { pagePane } from "./pages.js";
+import { quotePane } from "./quote.js";
+import { tableOpeners } from "./table.js";
 
-export function inspector({ record, chunks, pages }, params, signal) {
+export function inspector({ record, outer, chunks: stored, pages, outline, chunking }, params, signal) {
   const asides = record.set_aside;
+  let chunks = []; // the stored ones, or a preview
+  let list = null; // their pane
   let chosen = null; // a chunk, or a piece of text that was set aside
   let scrolledTo = null; // the page, if the user has moved on since choosing
 
@@ -22,34 +27,61 @@ export function inspector({ record, chunks, pages }, params, signal) {
     [chosen, scrolledTo] = [item, null];
     const isChunk = !item.reason;
     openTab(isChunk ? "chunks" : "aside");
-    for (const pane of [left, panes.chunks, panes.aside]) pane.light(item, pane !== from);
+    for (const pane of [tree, sheets, list, panes.aside]) pane?.light(item, pane !== from);
     remember({ chunk: item.id, aside: !isChunk && asides.indexOf(item) + 1, page: null });
   };
   const follow = (page) => {
-    panes.chunks.showPage(page);
+    list.showPage(page);
+    tree.showPage(page);
     scrolledTo = page;
     remember({ page });
   };
   const showPage = (page) => {
-    left.showPage(page);
+    sheets?.showPage(page);
     follow(page);
   };
-  const left = pages.sizes.length
-    ? pagePane({ record, chunks, sizes: pages.sizes }, { choose, follow, showPage }, params, signal)
-    : outlinePane(chunks, choose);
-  const panes = {
-    chunks: chunkPane(chunks, choose, signal),
-    aside: asidePane(asides, choose),
-    details: detailsPane(record, pages.sizes.length > 0 && showPage),
+  const showHeading = ({ box }, chunk) => {
+    if (chunk) choose(chunk, sheets);
+    if (box) sheets?.point([box]);
+  };
+  const showQuote = (place) => {
+    sheets?.light({}, false);
+    sheets?.point(place?.boxes ?? []);
+    if (place) tree.light(chunks.find(({ id }) => id === place.chunks[0].id) ?? place.chunks[0], true);
+  };
+  const useChunks = (given, loading) => {
+    chunks = given;
+    list = chunkPane(chunks, choose, tableOpeners(record, chunks), loading);
+    for (const pane of [tree, sheets]) pane?.setChunks(chunks);
+    tabs.querySelector("#tab-chunks small").textContent = number(chunks.length);
+    return list.element;
+  };
+  const keepPlace = () => {
+    const [was, page] = [chosen, scrolledTo];
+    if (page) return list.showPage(page);
+    const next = was?.id && counterpart(was, chunks);
+    return next && choose(next, sheets);
   };
 
-  const counts = { chunks: chunks.length, aside: asides.length };
+  const sheets = pages.sizes.length
+    ? pagePane(record, pages.sizes, { choose, follow, showPage }, params, signal)
+    : null;
+  const tree = outlinePane(outline, showHeading, Boolean(sheets));
+  const panes = {
+    chunks: cuttingPane({ record, stored, chunking }, { useChunks, keepPlace }, params, signal),
+    aside: asidePane(asides, choose),
+    quote: quotePane(record, showQuote, params, signal),
+    details: detailsPane(record, sheets && showPage, signal),
+  };
+
+  const counts = { chunks: stored.length, aside: asides.length };
   const label = (name) => [t(`tab.${name}`), name in counts && h("small", null, number(counts[name]))];
   const firstTab = Object.keys(panes).find((name) => name === params.get("tab"));
   const choices = Object.keys(panes).map((name) => [name, label(name)]);
   const tabs = switcher("tab", t("tab.label"), choices, null, (tab) => {
     for (const [name, pane] of Object.entries(panes)) pane.element.hidden = name !== tab;
     remember({ tab: tab !== "chunks" && tab });
+    panes[tab].opened?.();
   });
   const openTab = (name) => tabs.querySelector(`#tab-${name}`).click();
 
@@ -61,43 +93,42 @@ export function inspector({ record, chunks, pages }, params, signal) {
   };
   shortcuts({ j: () => step(1), k: () => step(-1) }, signal);
 
-  const wanted = chunks.find(({ id }) => id === params.get("chunk")) ?? asides[params.get("aside") - 1];
-  const warnings = [
-    chunks.length > 0 && whyNoPages(pages),
-    record.stale && t("status.stale.why"),
-    record.cause,
-    params.has("chunk") && !wanted && t("inspect.chunk_gone"),
-  ];
+  const warnings = [stored.length > 0 && whyNoPages(pages), record.stale && t("status.stale.why"), record.cause];
   const keys = h("span", { class: "keys" }, h("kbd", null, "J"), h("kbd", null, "K"), t("inspect.keys"));
   const right = [
     h("div", { class: "toolbar" }, tabs, keys),
     Object.values(panes).map((pane) => pane.element),
   ];
+  const sides = h("div", { class: "sides" }, tree.element, sheets?.element, h("section", { class: "side" }, right));
+  const restore = () => {
+    const wanted = chunks.find(({ id }) => id === params.get("chunk")) ?? asides[params.get("aside") - 1];
+    if (wanted) choose(wanted);
+    else if (params.has("chunk")) sides.before(notice(t("inspect.chunk_gone")));
+    if (params.has("page")) showPage(wholeNumber(params, "page"));
+    if (firstTab) openTab(firstTab);
+  };
   return {
-    content: [
-      heading(record),
-      warnings.filter(Boolean).map((warning) => notice(warning)),
-      h("div", { class: "sides" }, left.element, h("section", { class: "side" }, right)),
-    ],
+    content: [heading(record, outer, tree.toggle), warnings.filter(Boolean).map((warning) => notice(warning)), sides],
     /** Scrolling needs the panes to be laid out. */
     start() {
       document.title = `${record.file} · Chunkwright`;
-      openTab(chunks.length ? "chunks" : "details");
-      if (wanted) choose(wanted);
-      if (params.has("page")) showPage(wholeNumber(params, "page"));
-      if (firstTab) openTab(firstTab);
+      openTab(stored.length ? "chunks" : "details");
+      panes.chunks.start(restore);
     },
   };
 }
 
-function heading(record) {
+function heading(record, outer, toggle) {
   const about = dotted(record.title, record.page_count > 0 && t("count.pages", { n: record.page_count }));
+  const slash = () => h("span", { class: "muted", "aria-hidden": true }, "/");
   return h(
     "header",
     null,
+    toggle,
     h("a", { href: link("inspect") }, t("documents.title")),
-    h("span", { class: "muted", "aria-hidden": true }, "/"),
-    h("h1", { title: record.file }, record.file),
+    slash(),
+    outer && [h("a", { class: "outer", href: link("inspect", { doc: outer.doc_id }) }, outer.file), slash()],
+    h("h1", { title: record.file }, nameWithin(outer, record)),
     (record.status !== "ok" || record.stale) && stateBadges(record),
     h("span", { class: "muted about" }, about),
   );

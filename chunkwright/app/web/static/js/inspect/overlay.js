@@ -6,6 +6,7 @@ import { ocrBadge, placeholders } from "../parts/chunk.js";
 import { badge } from "../parts/controls.js";
 import { placed } from "../parts/sheet.js";
 import { asideText } from "./aside.js";
+import { turnedBox } from "./turning.js";
 
 export function overlay(record, chunks, sizes, choose) {
   const onPage = Map.groupBy(spots([...record.set_aside, ...chunks]), ({ box }) => box.page);
@@ -19,12 +20,14 @@ export function overlay(record, chunks, sizes, choose) {
   );
   const itemsOf = new WeakMap();
   let lit = null;
+  let pointed = []; // the boxes of a quote's lines, or of a heading
 
-  const boxElement = ({ box, items, isLabelled }) => {
+  const styleOf = ({ page, bbox }, turn) => placed(turnedBox(bbox, sizes[page - 1], turn), [0, 0, 1, 1]);
+  const boxElement = ({ box, items, isLabelled }, turn) => {
     const [first] = items;
     const attributes = {
       class: `box ${first.kind ?? "aside"}`,
-      style: placed(box.bbox, [0, 0, ...sizes[box.page - 1]]),
+      style: styleOf(box, turn),
       title: first.reason && `${t(`aside.${first.reason}`)}: ${asideText(first).slice(0, 200)}`,
       onclick: () => choose(items.includes(lit) ? lit : first),
     };
@@ -36,11 +39,15 @@ export function overlay(record, chunks, sizes, choose) {
 
   return {
     /** Hidden from screen readers, since the lists beside the pages say the same. */
-    boxes(page) {
-      const here = (sizes[page - 1] && onPage.get(page)) || [];
+    boxes(page, turn) {
       // Small boxes lie on top, where they can be clicked.
-      const stacked = here.toSorted((a, b) => area(b.box) - area(a.box));
-      return h("div", { class: "boxes", "aria-hidden": true }, stacked.map(boxElement));
+      const stacked = (onPage.get(page) ?? []).toSorted((a, b) => area(b.box) - area(a.box));
+      const lines = pointed.filter((box) => box.page === page);
+      const drawn = sizes[page - 1] && [
+        stacked.map((spot) => boxElement(spot, turn)),
+        lines.map((box) => h("div", { class: "pointed", style: styleOf(box, turn) })),
+      ];
+      return h("div", { class: "boxes", "aria-hidden": true }, drawn);
     },
     caption(page) {
       return h(
@@ -52,8 +59,12 @@ export function overlay(record, chunks, sizes, choose) {
         unread.has(page) && badge(`${t("page.unread")}: ${unread.get(page)}`, "bad unread"),
       );
     },
+    point(boxes) {
+      pointed = boxes;
+    },
     light(item) {
-      lit = item;
+      [lit, pointed] = [item, []];
+      for (const line of document.querySelectorAll(".pointed")) line.remove();
       for (const box of document.querySelectorAll(".box"))
         box.classList.toggle("lit", itemsOf.get(box).includes(item));
     },

@@ -1,0 +1,28 @@
+// Keeps the labels on a page apart. Narrow boxes side by side, as on a sideways page, would pile them up.
+
+const GAP = 1; // pixels
+const OVERHANG = 12; // by which a label may stick out of a narrow margin, as sheet.css allows
+
+/** A label slides down its box to the first free place, or is left out. Chunks' numbers choose first. */
+export function spreadLabels(boxes) {
+  const sheet = boxes.getBoundingClientRect();
+  // All are measured before any is moved, so that the page is laid out once.
+  const labels = [".order", ".badge", ".reason"]
+    .flatMap((selector) => [...boxes.querySelectorAll(selector)])
+    .map((label) => [label, label.getBoundingClientRect(), label.parentNode.getBoundingClientRect()]);
+  const taken = [];
+  for (const [label, { x, y, width, height }, box] of labels) {
+    const left = Math.max(sheet.left - OVERHANG, Math.min(x, sheet.right - width));
+    const column = taken.filter((other) => other.left < left + width && left < other.right);
+    let top = Math.max(sheet.top, y);
+    for (const other of column.sort((a, b) => a.top - b.top)) {
+      if (other.top < top + height && top < other.bottom) top = other.bottom + GAP;
+    }
+    if (top > Math.max(y, box.bottom)) {
+      label.classList.add("crowded");
+    } else {
+      label.style.translate = `${left - x}px ${top - y}px`;
+      taken.push(new DOMRect(left, top, width, height));
+    }
+  }
+}
