@@ -6,6 +6,7 @@ from dataclasses import replace
 from typing import Any
 
 from chunkwright.api.keywords import takes
+from chunkwright.api.library import DEFAULT_STORE
 from chunkwright.api.store_handle import locations_of
 from chunkwright.checkup import installation
 from chunkwright.checkup.findings import Check, Checkup, checked
@@ -22,7 +23,7 @@ from chunkwright.sync.settings import DEFAULTS
 
 @takes(DOCTOR)
 def doctor(
-    store: PathLike | Sequence[PathLike] = (),
+    store: PathLike | Sequence[PathLike] | None = None,
     *,
     model: str | None = None,
     auth: ServerAuth | None = None,
@@ -31,7 +32,7 @@ def doctor(
     **options: Any,
 ) -> Checkup:
     """Try the installation, and a store's server in scratch indices. Of the store, only settings are read."""
-    request, locations = Request(DOCTOR, options), locations_of(store)
+    request, locations = Request(DOCTOR, options), locations_of(store or DEFAULT_STORE)
     named = model and canonical_name(model)
     server = parse_server(locations, auth or ServerAuth()) if any(map(is_url, locations)) else None
     checks: list[Check] = []
@@ -54,7 +55,7 @@ def doctor(
         from chunkwright.checkup.server import check_greeting, try_server
 
         report(check_greeting(server))
-    if locations and all(check.status == "ok" for check in checks):
+    if all(check.status == "ok" for check in checks):
         report(checked("store", read_settings, "Check --store, and that this account may read it."))
         if server:
             try_server(server, _with_analyzer(stored, request), report)

@@ -1,6 +1,7 @@
 """Tries a server in a scratch store, named within what a role for the user's own store covers."""
 
 from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, closing
 from dataclasses import replace
 from functools import partial
@@ -100,7 +101,9 @@ class ScratchStore:
     def _create(self, joint: str) -> ServerStore:
         location = self._connection.location
         self._name = f"{location.index}{joint}doctor_{token_hex(8)}"
-        return open_server_store(replace(location, index=self._name), create=True)
+        # Ctrl-C then waits for the answers, or an index could appear after we have looked for it.
+        with ThreadPoolExecutor(1) as thread:
+            return thread.submit(open_server_store, replace(location, index=self._name), create=True).result()
 
     def _indices(self) -> list[str]:
         found = self._connection.request("GET", f"/{self._name}*/_alias") if self._name else {}

@@ -35,10 +35,11 @@ def programs(tmp_path, monkeypatch):
 
 
 @needs_tools
-def test_a_whole_installation_passes():
+def test_a_whole_installation_passes(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
     checks = doctor(download=True).checks
     assert [(each.name, each.status) for each in checks] == [
-        (name, "ok") for name in ("sqlite", "ocr", "libreoffice", "model")
+        (name, "ok") for name in ("store", "sqlite", "ocr", "libreoffice", "model")
     ]
 
 

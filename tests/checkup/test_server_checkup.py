@@ -2,6 +2,9 @@
 
 import json
 import re
+import signal
+import threading
+import time
 from base64 import b64encode
 from dataclasses import replace
 
@@ -152,15 +155,20 @@ def test_a_refused_password_is_not_shown(start_relay, index_name):
         assert "s3cret" not in result.output and b64encode(b"me:s3cret").decode() not in result.output
 
 
-def test_ctrl_c_leaves_no_index(opensearch_url, index_name, indices, monkeypatch):
-    def interrupt(*_):
-        made.extend(indices())
-        raise KeyboardInterrupt
+def test_ctrl_c_leaves_no_index_even_one_that_is_being_made(start_relay, index_name, indices):
+    def interrupt(request):
+        if not creates_index(request) or "documents" in request.path:
+            return None
+        signal.pthread_kill(threading.main_thread().ident, signal.SIGINT)
+        time.sleep(0.5)
+        reply = relay.forward(request)
+        made.set()
+        return reply
 
-    made = []
-    monkeypatch.setattr("chunkwright.store.server.indices.Indices._create_chunks", interrupt)
-    result = CliRunner().invoke(program, ["doctor", "--store", f"{opensearch_url}/{index_name}"])
-    assert (result.exit_code, len(made), indices()) == (130, 1, {})
+    relay, made = start_relay("opensearch"), threading.Event()
+    relay.intercept = interrupt
+    result = CliRunner().invoke(program, ["doctor", "--store", f"{relay.url}/{index_name}"])
+    assert (made.wait(30), result.exit_code, indices()) == (True, 130, {})
 
 
 def test_indices_that_cannot_be_deleted_are_named(start_relay, index_name, indices):
