@@ -20,6 +20,8 @@ from chunkwright.store.codec import decoded
 from chunkwright.store.protocol import Filters, ScoredChunk, Store, Vectors
 from chunkwright.store.terms import searchable_fields
 
+MAX_RANKINGS = 4  # where a file is replaced during each, the last shows only its earlier revision
+
 QueryEmbedder = Callable[[str], Vectors]
 
 
@@ -78,8 +80,11 @@ def search(
         return Hits()
     vector = _embed(store, request, embed_query)
     weight = KEYWORD_WEIGHT if keyword_weight is None else keyword_weight
-    ranker = Ranker(store, replace(request, k=place.first_k), vector, score_passages, weight, tuning)
-    candidates, end = ranker.page(place, request.k)
+    for _ in range(MAX_RANKINGS):
+        ranker = Ranker(store, replace(request, k=place.first_k), vector, score_passages, weight, tuning)
+        candidates, end = ranker.page(place, request.k)
+        if not ranker.met_two_revisions:
+            break
     hits = Hits(_explain(query, candidate, ranker) for candidate in candidates)
     hits.cursor = write_cursor(end, request) if end else None
     hits.narrowed = filters != Filters()

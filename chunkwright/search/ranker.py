@@ -5,7 +5,7 @@ and reranked, and a tail of all other matches in the store's own order. A passag
 first. Every page makes the same order again from its start, so pages neither skip nor repeat a hit.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from functools import partial
 from itertools import chain
@@ -46,6 +46,8 @@ class Ranker:
         self._buckets = buckets_of(request)
         self.ranks = Ranks()
         self.copies = Copies()
+        self._revisions: dict[str, str] = {}  # the first that was met of each document
+        self.met_two_revisions = False
 
     def page(self, cursor: Cursor, count: int) -> tuple[list[ScoredChunk], Cursor | None]:
         """It looks one hit further, so that no cursor leads to an empty page."""
@@ -67,13 +69,23 @@ class Ranker:
         found: list[ScoredChunk] = []
         for bucket in self._buckets:
             head, is_cut = self._head(bucket.filters)
-            found += bucket.raised(self.copies.unseen(chain(*head)))
+            found += bucket.raised(self._unseen(chain(*head)))
             tail = self._tail(bucket.filters)
             while is_cut and len(found) < count + LOOKAHEAD and (more := next(tail, None)):
-                found += bucket.raised(self.copies.unseen(more))
+                found += bucket.raised(self._unseen(more))
             if len(found) > count:
                 break
         return found
+
+    def _unseen(self, candidates: Iterable[ScoredChunk]) -> list[ScoredChunk]:
+        """The store is asked several times, and a file may be replaced between two of its answers."""
+        found = []
+        for each in candidates:
+            if self._revisions.setdefault(each.chunk.doc_id, each.chunk.revision) == each.chunk.revision:
+                found.append(each)
+            else:
+                self.met_two_revisions = True
+        return self.copies.unseen(found)
 
     def _head(self, filters: Filters) -> tuple[list[Passage], bool]:
         """The best passages, and whether the store may have more."""
@@ -164,7 +176,7 @@ class Ranker:
                 if is_cut:  # it may have more documents, which come before the next's
                     break
             seen += tuple(documents)
-            shown = (self.copies.unseen(chain(*collapsed(found)[:size])) for found in documents.values())
+            shown = (self._unseen(chain(*collapsed(found)[:size])) for found in documents.values())
             groups += filter(None, shown)
         return groups
 

@@ -168,3 +168,23 @@ def test_a_chinese_word_outranks_its_characters(store, mode):
         hits = paged(store, query, 2, mode=mode)
         assert [hit.chunk.file for hit in hits] == ["a.pdf"] * 5 + ["招商.pdf"] * 2
         assert hits == sorted(hits, key=lambda hit: -hit.score)
+
+
+@pytest.mark.parametrize("options", [{}, {"group": 5}])
+@pytest.mark.parametrize("edits", [1, 100])
+def test_a_file_that_is_replaced_during_a_search_shows_one_revision(store, monkeypatch, options, edits):
+    def write(number):
+        put(store, "a.pdf", [f"商誉 {number}", f"商 {number}"], revision=f"r{number}")
+
+    def rank_and_replace(*arguments):
+        found = rank(*arguments)
+        if number := next(numbers, None):
+            write(number)
+        return found
+
+    write(0)
+    rank, numbers = store.rank, iter(range(1, edits + 1))
+    monkeypatch.setattr(store, "rank", rank_and_replace)
+    hits = search(store, "商誉", mode="keyword", **options)
+    assert len({hit.chunk.revision for hit in hits}) == 1
+    assert edits > 1 or [hit.chunk.text for hit in hits] == ["商誉 1", "商 1"]
