@@ -20,6 +20,7 @@ Wholes = Mapping[str, Table | None]  # by `table_id`; None where only the parts 
 class Kept(NamedTuple):
     chunk: Chunk
     repeated: int  # characters at its start that the chunk before it gave
+    gap: str | None  # what stood before it, if it runs on in that chunk's paragraph
 
 
 def rebuilt_document(read: Document, kept: Sequence[Kept], wholes: Wholes, removed: int) -> Document:
@@ -32,7 +33,7 @@ def rebuilt_document(read: Document, kept: Sequence[Kept], wholes: Wholes, remov
     ]
     set_aside += (
         SetAside("comment", chunk.text[repeated:], next(iter(chunk.boxes), None), chunk.anchor)
-        for chunk, repeated in kept
+        for chunk, repeated, _ in kept
         if chunk.kind == "comment"
     )
     set_aside += [SetAside(REMOVED, "", withheld=removed)] if removed else []
@@ -45,21 +46,17 @@ def rebuilt_document(read: Document, kept: Sequence[Kept], wholes: Wholes, remov
     )
 
 
-def _blocks(read: Document, kept: Sequence[Kept], wholes: Wholes) -> Iterator[Block]:
+def _blocks(read: Document, kept: Sequence[Kept], wholes: Wholes) -> list[Block]:
     untouched: dict[str, list[Block]] = defaultdict(list)
     for block in read.blocks:
         if not block.table and not block.image:
             untouched[block.text].append(block)
     tables: dict[str | None, list[Chunk]] = defaultdict(list)
-    for chunk, _ in kept:
+    for chunk, *_ in kept:
         tables[chunk.table_id].append(chunk)
     path: tuple[str, ...] = ()
-    for chunk, repeated in kept:
-        shared = shared_start(path, chunk.section)
-        ends_level = shared + 1 if shared == len(chunk.section) < len(path) else 0
-        for level, name in enumerate(chunk.section[shared:], shared + 1):
-            yield Block("heading", name, level)
-        path = chunk.section
+    blocks: list[Block] = []
+    for chunk, repeated, gap in kept:
         if not chunk.table_id:
             own = list(_paragraphs(chunk, chunk.text[repeated:], untouched))
         else:
@@ -68,7 +65,18 @@ def _blocks(read: Document, kept: Sequence[Kept], wholes: Wholes) -> Iterator[Bl
                 if chunk.table_id in tables
                 else []
             )
-        yield from (replace(block, ends_level=0 if at else ends_level) for at, block in enumerate(own))
+        if gap in ("", " ") and blocks and own:  # or a word or number would stay cut in two
+            last, rest = blocks[-1], own.pop(0)
+            boxes = tuple(dict.fromkeys(last.boxes + rest.boxes))
+            blocks[-1] = replace(last, text=last.text + gap + rest.text, boxes=boxes, box_starts=(), lines=())
+            if not own:
+                continue
+        shared = shared_start(path, chunk.section)
+        ends_level = shared + 1 if shared == len(chunk.section) < len(path) else 0
+        blocks += (Block("heading", name, at) for at, name in enumerate(chunk.section[shared:], shared + 1))
+        path = chunk.section
+        blocks += (replace(block, ends_level=0 if at else ends_level) for at, block in enumerate(own))
+    return blocks
 
 
 def _paragraphs(chunk: Chunk, text: str, untouched: dict[str, list[Block]]) -> Iterator[Block]:

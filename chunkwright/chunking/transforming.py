@@ -59,8 +59,8 @@ def transformed(
     # A title that the caller gave, or the file's name, is not the document's text.
     given = name_title(origin) if not own_title(document) else " ".join(origin.title.split())
     kept = [
-        Kept(labels.cleaned(edit.before, after, given), _still_repeated(edit, after))
-        for edit in edits
+        Kept(labels.cleaned(edit.before, after, given), _still_repeated(edit, after), _gap(last, edit, seams))
+        for last, edit in zip((None, *edits), edits, strict=False)
         if (after := edit.after)
     ]
     first = kept[0].chunk.title if kept else ""
@@ -69,7 +69,7 @@ def transformed(
     budgets = cache(partial(Budget, count_tokens=count_tokens, max_tokens=options.max_tokens))
     parts = [
         part
-        for chunk, _ in kept
+        for chunk, *_ in kept
         for part in _fitted(
             replace(chunk, title=chunk.title if title else name),
             budgets(title and chunk.title, chunk.section),
@@ -131,6 +131,12 @@ def _consistent(before: Chunk, after: Chunk) -> Chunk:
 
 def _still_repeated(edit: _Edit, after: Chunk) -> int:
     return edit.repeated if after.text.startswith(edit.before.text[: edit.repeated]) else 0
+
+
+def _gap(last: _Edit | None, edit: _Edit, seams: Seams) -> str | None:
+    if not (last and last.after) or edit.repeated or {last.before.kind, edit.before.kind} != {"text"}:
+        return None
+    return seams.gap(last.before.text, edit.before.text)
 
 
 class _Labels:

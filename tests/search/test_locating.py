@@ -267,11 +267,15 @@ def test_an_unusable_quote_is_refused(library, tmp_path, quote, message):
         ("| Item | Sum |\n| --- | --- |\n| Rent | 150 |", "50", "Rent 150", ["50", "Rent 1"]),
     ],
 )
-def test_a_cut_within_a_word_or_number_is_not_its_edge(library, text, cut, true, false):
+@pytest.mark.parametrize("transform", [None, lambda chunk: chunk], ids=["as read", "transformed"])
+def test_a_cut_within_a_word_or_number_is_not_its_edge(library, text, cut, true, false, transform):
     def splitter(whole):
         return [whole[: whole.index(cut)], whole[whole.index(cut) :]]
 
-    assert library.add(text.encode(), name="a.md", strategy=splitter, **PLAIN).chunk_count == 2
+    assert (
+        library.add(text.encode(), name="a.md", strategy=splitter, transform=transform, **PLAIN).chunk_count
+        == 2
+    )
     assert len(library.locate(true).chunks) == 2
     assert [quote for quote in false if library.locate(quote)] == []
 
