@@ -18,7 +18,7 @@ with TemporaryDirectory() as scratch:
     with Library(store) as library:
         library.ingest(ROOT / "fixtures" / "report.pdf", vectors=False)
     with served(store) as url, sync_playwright() as playwright, launch_chromium(playwright) as browser:
-        page = browser.new_page(viewport={"width": 1280, "height": 760}, device_scale_factor=1.5, locale="en")
+        page = browser.new_page(viewport={"width": 1360, "height": 800}, device_scale_factor=1.5, locale="en")
         page.goto(f"{url}/#search?q=spillway&kind=table")
         page.locator(".hit a").first.click()
         page.locator(".sheet:has(.lit) img").evaluate("picture => picture.decode()")

@@ -9,7 +9,7 @@ from urllib.parse import quote
 from fastapi import APIRouter, Query, Response
 from pydantic import Field
 
-from chunkwright import Block, Library, NotFoundError, Table, split
+from chunkwright import Block, Library, NotFoundError, ReadError, Table, split
 from chunkwright.app.web import shapes
 from chunkwright.app.web.dependencies import Served, query_options
 from chunkwright.app.web.ids import DocId
@@ -55,7 +55,7 @@ def get_outline(service: Served, doc_id: DocId) -> Any:
     """Its headings and articles, in reading order."""
     try:
         headings = headings_of(service.library.read(doc_id))
-    except NotFoundError:
+    except (NotFoundError, ReadError):  # the parsed copy is missing or damaged
         headings = list(headings_over(service.library.chunks(doc_id)))
     return [each._asdict() | {"box": shapes.box_json(each.box)} for each in headings]
 

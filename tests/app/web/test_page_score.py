@@ -72,6 +72,7 @@ def test_saved_questions_are_scored_and_tuned_on(visit, rules):
         page.reload()
         tuning.click()
         expect(page.locator("tr", has_text="Kept")).to_contain_text(re.compile(r"\+0\.\d{3}"))
+        expect(page.locator("main")).not_to_contain_text("parts.")  # each has its words
         expect(page.get_by_text("The store was tuned on every saved question")).to_be_visible()
         expect(evaluating).to_be_disabled()
         expect(page.locator("tr", has_text="Hybrid")).to_have_count(0)

@@ -46,11 +46,13 @@ function innerFiles(outer, signal) {
       "li",
       null,
       h("a", { href: link("inspect", { doc: record.doc_id }) }, nameWithin(outer, record)),
-      record.status === "ok" ? h("small", null, t("count.chunks", { n: record.chunk_count })) : stateBadges(record),
+      record.chunk_count > 0 && h("small", null, t("count.chunks", { n: record.chunk_count })),
+      record.status !== "ok" && stateBadges(record),
       record.cause && h("small", { class: "cause", title: record.cause }, record.cause),
     );
   return load(h("div"), signal, async (loading) => {
-    const { total, documents } = await get("documents", { inside: outer.doc_id, limit: INNER_LISTED }, loading);
+    const query = { inside: outer.doc_id, limit: INNER_LISTED };
+    const { total, documents } = await get("documents", query, loading);
     const all = { href: link("inspect", { name: `${outer.file}/` }) };
     return [
       h("ul", { class: "inner" }, documents.map(item)),

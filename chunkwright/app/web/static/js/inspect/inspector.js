@@ -47,7 +47,9 @@ export function inspector({ record, outer, chunks: stored, pages, outline, chunk
   const showQuote = (place) => {
     sheets?.light({}, false);
     sheets?.point(place?.boxes ?? []);
-    if (place) tree.light(chunks.find(({ id }) => id === place.chunks[0].id) ?? place.chunks[0], true);
+    if (!place) return;
+    scrolledTo = place.pages[0];
+    tree.light(chunks.find(({ id }) => id === place.chunks[0].id) ?? place.chunks[0], true);
   };
   const useChunks = (given, loading) => {
     chunks = given;
@@ -57,10 +59,10 @@ export function inspector({ record, outer, chunks: stored, pages, outline, chunk
     return list.element;
   };
   const keepPlace = () => {
-    const [was, page] = [chosen, scrolledTo];
-    if (page) return list.showPage(page);
-    const next = was?.id && counterpart(was, chunks);
-    return next && choose(next, sheets);
+    const next = !scrolledTo && chosen?.id && counterpart(chosen, chunks);
+    remember({ chunk: null });
+    if (next) choose(next, sheets);
+    else if (scrolledTo) list.showPage(scrolledTo);
   };
 
   const sheets = pages.sizes.length
@@ -81,7 +83,8 @@ export function inspector({ record, outer, chunks: stored, pages, outline, chunk
   const tabs = switcher("tab", t("tab.label"), choices, null, (tab) => {
     for (const [name, pane] of Object.entries(panes)) pane.element.hidden = name !== tab;
     remember({ tab: tab !== "chunks" && tab });
-    panes[tab].opened?.();
+    if (tab === "quote") panes.quote.opened();
+    if (tab === "chunks" && scrolledTo) list.showPage(scrolledTo); // it could not follow while hidden
   });
   const openTab = (name) => tabs.querySelector(`#tab-${name}`).click();
 
@@ -93,13 +96,19 @@ export function inspector({ record, outer, chunks: stored, pages, outline, chunk
   };
   shortcuts({ j: () => step(1), k: () => step(-1) }, signal);
 
-  const warnings = [stored.length > 0 && whyNoPages(pages), record.stale && t("status.stale.why"), record.cause];
+  const warnings = [
+    stored.length > 0 && whyNoPages(pages),
+    record.stale && t("status.stale.why"),
+    record.cause,
+  ].filter(Boolean);
   const keys = h("span", { class: "keys" }, h("kbd", null, "J"), h("kbd", null, "K"), t("inspect.keys"));
-  const right = [
+  const right = h(
+    "section",
+    { class: "side" },
     h("div", { class: "toolbar" }, tabs, keys),
     Object.values(panes).map((pane) => pane.element),
-  ];
-  const sides = h("div", { class: "sides" }, tree.element, sheets?.element, h("section", { class: "side" }, right));
+  );
+  const sides = h("div", { class: "sides" }, tree.element, sheets?.element, right);
   const restore = () => {
     const wanted = chunks.find(({ id }) => id === params.get("chunk")) ?? asides[params.get("aside") - 1];
     if (wanted) choose(wanted);
@@ -108,7 +117,7 @@ export function inspector({ record, outer, chunks: stored, pages, outline, chunk
     if (firstTab) openTab(firstTab);
   };
   return {
-    content: [heading(record, outer, tree.toggle), warnings.filter(Boolean).map((warning) => notice(warning)), sides],
+    content: [heading(record, outer, tree.toggle), warnings.map((warning) => notice(warning)), sides],
     /** Scrolling needs the panes to be laid out. */
     start() {
       document.title = `${record.file} · Chunkwright`;

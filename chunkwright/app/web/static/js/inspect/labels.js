@@ -1,7 +1,7 @@
 // Keeps the labels on a page apart. Narrow boxes side by side, as on a sideways page, would pile them up.
 
 const GAP = 1; // pixels
-const OVERHANG = 12; // by which a label may stick out of a narrow margin, as sheet.css allows
+const OVERHANG = 9; // by which a label may stick out of a narrow margin, as sheet.css allows
 
 /** A label slides down its box to the first free place, or is left out. Chunks' numbers choose first. */
 export function spreadLabels(boxes) {

@@ -26,7 +26,8 @@ export function outlinePane(outline, showHeading, hasPages) {
       if (hasPages && NARROW.matches) setShown(false);
     };
     const text = h("span", null, marked(name));
-    const entry = button([text, " ", h("small", null, place)], press, { class: "entry", title: text.textContent });
+    const label = [text, " ", h("small", null, place)];
+    const entry = button(label, press, { class: "entry", title: text.textContent });
     const branch = heading.children.length > 0 && h("ol", { hidden: true });
     const folding = { class: "fold", "aria-expanded": false, "aria-label": t("outline.fold", { name }) };
     const fold = branch ? button("", () => unfold(branch.hidden), folding) : h("span", { class: "fold" });

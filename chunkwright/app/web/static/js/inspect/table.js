@@ -20,7 +20,8 @@ function openTable({ doc_id: docId, revision }, number) {
   const title = t("table.title", { number });
   const open = new AbortController();
   const about = h("span", { class: "muted" });
-  const download = h("a", { href: address([...path, "csv"], { revision }), hidden: true }, t("table.download"));
+  const href = address([...path, "csv"], { revision });
+  const download = h("a", { href, hidden: true }, t("table.download"));
   const body = load(h("div", { class: "whole-table", tabindex: 0 }), open.signal, async (loading) => {
     const whole = await get(path, { revision }, loading);
     const shown = Math.max(...whole.table.cells.map((cell) => cell.row + cell.row_span));

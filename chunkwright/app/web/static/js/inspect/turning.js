@@ -1,4 +1,4 @@
-// Pages turned clockwise, in degrees. Boxes are placed anew rather than rotated, so their labels stay upright.
+// Pages turned clockwise, in degrees. Boxes are placed anew and not rotated, so their labels stay upright.
 
 export const TURNS = [0, 90, 180, 270];
 

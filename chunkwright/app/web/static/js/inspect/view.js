@@ -18,11 +18,13 @@ export function inspectView(params, signal) {
   let opened;
   const open = async (loading) => {
     try {
-      const [chunking, record, chunks, pages, outline] = await Promise.all([
+      const read = (...path) => get(["documents", ...path], {}, loading);
+      const [record, chunks, pages, outline, chunking] = await Promise.all([
+        read(id),
+        ...["chunks", "pages", "outline"].map((part) => read(id, part)),
         get("chunking", {}, loading),
-        ...[[], ["chunks"], ["pages"], ["outline"]].map((part) => get(["documents", id, ...part], {}, loading)),
       ]);
-      const outer = record.outer_id && (await get(["documents", record.outer_id], {}, loading));
+      const outer = record.outer_id && (await read(record.outer_id).catch(() => null));
       opened = inspector({ record, outer, chunks, pages, outline, chunking }, params, loading);
       return opened.content;
     } catch (error) {

@@ -7,6 +7,7 @@ import { notice } from "../parts/states.js";
 import { link } from "../route.js";
 
 const METRICS = ["recall", "ndcg", "mrr"];
+const TIME = { dateStyle: "medium", timeStyle: "short" };
 const DIGITS = { minimumFractionDigits: 3, maximumFractionDigits: 3 };
 
 export function scores(result) {
@@ -15,7 +16,7 @@ export function scores(result) {
     t(`mode.${mode}`),
     ...METRICS.map((name) => estimate(metrics[name])),
   ]);
-  const time = new Date(result.finished).toLocaleString(locale(), { dateStyle: "medium", timeStyle: "short" });
+  const time = new Date(result.finished).toLocaleString(locale(), TIME);
   const missed = result.missed_queries.map((q) => h("li", null, h("a", { href: link("search", { q }) }, q)));
   const unlisted = result.missed - missed.length;
   return [
