@@ -10,8 +10,14 @@ export function spreadLabels(boxes) {
   const labels = [".order", ".badge", ".reason"]
     .flatMap((selector) => [...boxes.querySelectorAll(selector)])
     .map((label) => [label, label.getBoundingClientRect(), label.parentNode.getBoundingClientRect()]);
+  const inked = [...boxes.querySelectorAll(".box")].map((box) => box.getBoundingClientRect());
+  const isClear = (spot) => !inked.some((box) => overlap(box, spot));
   const taken = [];
-  for (const [label, { x, y, width, height }, box] of labels) {
+  for (const [label, usual, box] of labels) {
+    const { width, height } = usual;
+    // On a neighbour's box, it would seem to be that one's.
+    const above = new DOMRect(box.left, box.top - height - 2 * GAP, width, height);
+    const { x, y } = !isClear(usual) && isClear(above) ? above : usual;
     const left = Math.max(sheet.left - OVERHANG, Math.min(x, sheet.right - width));
     const column = taken.filter((other) => other.left < left + width && left < other.right);
     let top = Math.max(sheet.top, y);
@@ -21,8 +27,12 @@ export function spreadLabels(boxes) {
     if (top > Math.max(y, box.bottom)) {
       label.classList.add("crowded");
     } else {
-      label.style.translate = `${left - x}px ${top - y}px`;
+      label.style.translate = `${left - usual.x}px ${top - usual.y}px`;
       taken.push(new DOMRect(left, top, width, height));
     }
   }
+}
+
+function overlap(a, b) {
+  return a.left < b.right && b.left < a.right && a.top < b.bottom && b.top < a.bottom;
 }
