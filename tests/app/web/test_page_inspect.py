@@ -3,6 +3,7 @@
 import csv
 import re
 import zipfile
+from dataclasses import replace
 from itertools import combinations
 
 import httpx
@@ -12,6 +13,8 @@ from playwright.sync_api import expect
 from chunkwright import Library
 from tests.app.web.page_files import ATTACK, ATTACK_NAME, FIXTURES, RED_WORDS
 from tests.app.web.page_steps import assert_lit_over_red_ink, open_document, open_hit
+from tests.app.web.serving import served
+from tests.files import QUICK
 
 pytestmark = pytest.mark.xdist_group("page")
 
@@ -200,3 +203,20 @@ def test_an_archive_and_its_members_lead_to_each_other(site, visit, tmp_path):
             expect(page.get_by_text("2 files inside")).to_be_visible()
         finally:
             library.remove(tmp_path)
+
+
+def test_what_a_transform_removed_is_named_and_stays_out_of_every_view(visit, tmp_path):
+    text = b"# Staff\n\nThe roster follows.\n\n| Name | Code |\n|---|---|\n| Ann | secret42 |\n"
+
+    def redact(chunk):
+        return replace(chunk, text=chunk.text.replace("secret42", ""))
+
+    with Library(tmp_path / "store.db") as library:
+        library.add(text, name="staff.md", id="staff", transform=redact, **QUICK)
+    with served(tmp_path / "store.db") as url:
+        page = visit(f"{url}#inspect?doc=staff&tab=aside")
+        expect(page.locator(".asides summary")).to_contain_text("Removed by a transform")
+        page.close()
+        for route in ("tables/1", "tables/1/csv", "preview?strategy=fixed"):
+            shown = httpx.get(f"{url}/api/documents/staff/{route}").text
+            assert "Ann" in shown and "secret42" not in shown
