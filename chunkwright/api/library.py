@@ -1,20 +1,20 @@
 """A store of documents, as the Python API and the commands use it. These are the calls that write."""
 
-import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager, nullcontext
+from contextlib import nullcontext
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from chunkwright.api.keywords import check_title, takes
 from chunkwright.api.library_reader import LibraryReader
+from chunkwright.api.scoped_handle import ScopedHandle, refuse_in_a_view
 from chunkwright.api.store_handle import StoreHandle, locations_of
+from chunkwright.api.syncing import checked_request, places, syncing
 from chunkwright.cluster import through_broker
 from chunkwright.embedding.objects import OwnEmbedder, OwnReranker, chosen_model
 from chunkwright.evaluation.question import Question
-from chunkwright.ingest.reading import check_installed
-from chunkwright.model.declaration import Declared, Request
+from chunkwright.model.declaration import Request
 from chunkwright.model.errors import UsageError
 from chunkwright.model.options import (
     ADD,
@@ -23,30 +23,24 @@ from chunkwright.model.options import (
     RECUT,
     Analyzer,
     CrawlOptions,
-    KeywordOptions,
-    ReadOptions,
     RunOptions,
     SyncOptions,
 )
 from chunkwright.model.parts import Embedder, Reranker
-from chunkwright.model.paths import PathLike, made_folder, path_text
+from chunkwright.model.paths import PathLike, path_text
 from chunkwright.model.ranking import Ranking
 from chunkwright.model.record import DocumentRecord
 from chunkwright.model.report import CrawlReport, Observer, Outcome, Report
 from chunkwright.model.where_syntax import WhereGiven, required_where
-from chunkwright.sources.folder.walk import own_folders
 from chunkwright.sources.given import Content, checked_id, file_name
-from chunkwright.sources.places import Places, look_at
 from chunkwright.sources.protocol import Source
 from chunkwright.store import ServerAuth
-from chunkwright.store.checks import IK_NEEDS_A_SERVER
 from chunkwright.store.protocol import Spare
 from chunkwright.sync.adding import add_file
-from chunkwright.sync.copies import COPIES
 from chunkwright.sync.recutting import recut
 from chunkwright.sync.removing import named_documents, remove_documents
-from chunkwright.sync.run import Dispatch, Sync
-from chunkwright.sync.settings import read_dictionary, resolve_settings
+from chunkwright.sync.run import Dispatch
+from chunkwright.sync.settings import resolve_settings
 from chunkwright.sync.updating import update_fields
 from chunkwright.sync.watching import repeat, watch
 from chunkwright.transfer.importing import import_file
@@ -106,13 +100,13 @@ class Library(LibraryReader):
         `id` becomes its `doc_id`, and a document that has it is replaced, fields and all. Without one,
         nothing is replaced. Unless there is a `transform`, a copy is kept in the data folder, to draw pages.
         """
-        request, name = self._request(ADD, options), file_name(data, name)
+        request, name = checked_request(self._store, ADD, options), file_name(data, name)
         doc_id = None if id is None else checked_id(id)
 
         def sync(given: Source) -> str | None:
             # A server's load begins with a sweep, which would list it while other threads write.
             load = nullcontext() if self._store.is_server else open_store().loading(1)
-            with self._syncing(given, request, observer or Observer()) as run, load:
+            with syncing(self._store, self._workers, given, request, observer or Observer()) as run, load:
                 return run.run_alone()
 
         open_store = partial(self._store.open, create=True)
@@ -127,9 +121,9 @@ class Library(LibraryReader):
         A path can also be `s3://BUCKET/PREFIX`.
         A file that cannot be read raises nothing: it is in the report's `problems`.
         """
-        request, observer = self._request(INGEST, options), observer or Observer()
+        request, observer = checked_request(self._store, INGEST, options), observer or Observer()
         check_title(request, paths)
-        found, dispatch = self._look_at(paths, request), None
+        found, dispatch = places(self._store, paths, request), None
         if broker and found.objects:
             raise UsageError("--broker does not apply to object storage: what is fetched is read here.")
         if broker and not request.of(SyncOptions).dry_run:
@@ -147,9 +141,14 @@ class Library(LibraryReader):
         Only the first run raises an error, or tells the `observer`. A later one's error is a problem in its
         report, and is tried again.
         """
-        request = self._request(INGEST, {name: options[name] for name in options if name in INGEST})
+        request = checked_request(
+            self._store, INGEST, {name: options[name] for name in options if name in INGEST}
+        )
         return watch(
-            lambda: self._look_at(paths, request).state(), partial(self.ingest, *paths), options, interval
+            lambda: places(self._store, paths, request).state(),
+            partial(self.ingest, *paths),
+            options,
+            interval,
         )
 
     @takes(CRAWL)
@@ -160,7 +159,7 @@ class Library(LibraryReader):
         """
         from chunkwright.sources.site.source import Sites  # no other command should wait for this
 
-        request, observer = self._request(CRAWL, options), observer or Observer()
+        request, observer = checked_request(self._store, CRAWL, options), observer or Observer()
         sites = Sites(urls, request, self.data_folder(request.of(CrawlOptions).data), observer)
         return sites.finish(self._sync(sites, request, observer))
 
@@ -233,8 +232,6 @@ class Library(LibraryReader):
         Its `add` gives a document the fields that `where` fixes. It refuses to sync, import, reindex or
         change the store's settings.
         """
-        from chunkwright.api.view import LibraryView  # a subclass
-
         return LibraryView(self, where)
 
     def data_folder(self, given: PathLike | None = None) -> Path:
@@ -286,38 +283,29 @@ class Library(LibraryReader):
         """Delete the `next` store, which was built and not swapped in, or the `previous` one."""
         self._store.discard(spare)
 
-    def _request(self, accepted: Declared, options: dict[str, Any]) -> Request:
-        """Wrong usage is refused here, so that it leaves no new store behind."""
-        if isinstance(file := options.get("dictionary"), str | os.PathLike):
-            options = options | {"dictionary": read_dictionary(file)}
-        request = Request(accepted, options)
-        check_installed(request.of(ReadOptions))
-        if request.of(KeywordOptions).analyzer == "ik" and not self._store.is_server:
-            raise UsageError(IK_NEEDS_A_SERVER)
-        return request
-
-    def _look_at(self, paths: Sequence[PathLike], request: Request) -> Places:
-        own = own_folders(request.of(ReadOptions).images, self.data_folder() / COPIES)
-        return look_at(paths, request, own | self._store.files())
-
     def _sync(
         self, source: Source, request: Request, observer: Observer, dispatch: Dispatch | None = None
     ) -> list[Outcome]:
-        with self._syncing(source, request, observer, dispatch) as sync:
+        with syncing(self._store, self._workers, source, request, observer, dispatch) as sync:
             return sync.run()
 
-    @contextmanager
-    def _syncing(
-        self, source: Source, request: Request, observer: Observer, dispatch: Dispatch | None = None
-    ) -> Iterator[Sync]:
-        dry_run, images = request.of(SyncOptions).dry_run, request.of(ReadOptions).images
-        if images and not dry_run:
-            made_folder(images)
-        with (
-            self._workers.lend(request.of(RunOptions)) as workers,
-            self._store.to_sync(dry_run=dry_run) as store,
-            nullcontext() if dry_run else self._store.scrubbing(request),
-        ):
-            settings = resolve_settings(store.settings(), self._store.model, request)
-            check_installed(ReadOptions(tables=settings.tables))
-            yield Sync(store, source, settings, request, self._store.model, workers, observer, dispatch)
+
+class LibraryView(Library):
+    """Its calls are the library's own, on a confined store. It borrows the connection and the workers."""
+
+    _store: ScopedHandle
+
+    def __init__(self, library: Library, where: WhereGiven) -> None:
+        vars(self).update(vars(library), _store=ScopedHandle(library._store, required_where(where)))
+
+    def close(self) -> None:
+        """The library stays open."""
+
+    def add(self, /, data: Content, *, id: str | None = None, **options: Any) -> DocumentRecord:
+        if id is not None:  # the store would refuse it too, but only once its pictures had been saved
+            self._store.refuse_taken(checked_id(id))
+        options["meta"] = self._store.with_fixed_fields(options.get("meta"))
+        return super().add(data, id=id, **options)
+
+    # A sync reads folders and state that are not the scope's, and a broker's workers open the whole store.
+    ingest = watch = crawl = watch_sites = import_from = tune = reset_tuning = refuse_in_a_view

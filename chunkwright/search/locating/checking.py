@@ -109,7 +109,7 @@ class _Finder:
         @cache
         def seams() -> Seams | None:
             document = self._parsed(chunks[0])
-            return document and Seams(document, chunks, overlapping=False)
+            return Seams(document, chunks, overlapping=False) if document else None
 
         def gap(before: Chunk, chunk: Chunk) -> str | None:
             if before.table or chunk.table or _SENTENCE_END.search(before.text[-2:]):

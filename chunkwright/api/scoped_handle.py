@@ -1,19 +1,16 @@
-"""A scoped view, and its hold on its library's store. All that it can open is a `ScopedStore`."""
+"""A view's hold on its library's store. All that it can open is a `ScopedStore`."""
 
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any, NoReturn
 
-from chunkwright.api.library import Library
 from chunkwright.api.store_handle import StoreHandle
 from chunkwright.model.errors import NoStoreError, UsageError
 from chunkwright.model.fields import named_values
 from chunkwright.model.paths import PathLike
-from chunkwright.model.record import DocumentRecord, StoreSettings
+from chunkwright.model.record import StoreSettings
 from chunkwright.model.where import Joined, Where, fixed_fields
-from chunkwright.model.where_syntax import WhereGiven, required_where
-from chunkwright.sources.given import Content, checked_id
 from chunkwright.store import Store
 from chunkwright.store.scoped import ScopedStore, stored_revisions
 
@@ -63,24 +60,3 @@ class ScopedHandle(StoreHandle):
     def refuse_taken(self, doc_id: str) -> None:
         with suppress(NoStoreError):
             stored_revisions(self._whole.open(), self._scope, [doc_id])
-
-
-class LibraryView(Library):
-    """Its calls are the library's own, on a confined store. It borrows the connection and the workers."""
-
-    _store: ScopedHandle
-
-    def __init__(self, library: Library, where: WhereGiven) -> None:
-        vars(self).update(vars(library), _store=ScopedHandle(library._store, required_where(where)))
-
-    def close(self) -> None:
-        """The library stays open."""
-
-    def add(self, /, data: Content, *, id: str | None = None, **options: Any) -> DocumentRecord:
-        if id is not None:  # the store would refuse it too, but only once its pictures had been saved
-            self._store.refuse_taken(checked_id(id))
-        options["meta"] = self._store.with_fixed_fields(options.get("meta"))
-        return super().add(data, id=id, **options)
-
-    # A sync reads folders and state that are not the scope's, and a broker's workers open the whole store.
-    ingest = watch = crawl = watch_sites = import_from = tune = reset_tuning = refuse_in_a_view
