@@ -291,5 +291,5 @@ def test_the_description_keeps_its_names_and_a_search_its_limits(api):
         "schemas"
     ].keys()
     taken = {each["name"]: each["schema"] for each in described["paths"]["/api/search"]["get"]["parameters"]}
-    assert taken.keys() == {"q", "log", *(each.flag.lstrip("-") for each in SEARCH.values())}
+    assert taken.keys() == {"q", "log", "named", *(each.flag.lstrip("-") for each in SEARCH.values())}
     assert (taken["k"]["default"], taken["k"]["maximum"], taken["mode"]["default"]) == (10, 100, "hybrid")

@@ -4,7 +4,7 @@ import { forgetStatus, send, storeStatus } from "../api.js";
 import { confirmed } from "../dialogs.js";
 import { button, fill, h } from "../dom.js";
 import { bytes, t } from "../language.js";
-import { singleButton } from "../parts/controls.js";
+import { dotted, singleButton } from "../parts/controls.js";
 import { documentLink, stateBadges } from "../parts/documents.js";
 import { fieldRows, typed } from "../parts/fields.js";
 import { keptList } from "../parts/kept.js";
@@ -70,7 +70,7 @@ function fileInput(chosen, attributes) {
 function progressLine({ name, record }) {
   if (!record) return h("li", { class: "muted" }, t("upload.reading", { name }));
   const count = t("count.chunks", { n: record.chunk_count });
-  return h("li", null, documentLink(record), stateBadges(record), count, record.cause && ` · ${record.cause}`);
+  return h("li", null, documentLink(record), stateBadges(record), dotted(count, record.cause));
 }
 
 function failureLine(failure) {

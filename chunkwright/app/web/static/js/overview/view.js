@@ -73,8 +73,8 @@ async function summaryOf(signal) {
 }
 
 function problems({ total, documents }) {
-  const entry = (record) =>
-    h("li", null, documentLink(record), stateBadges(record), h("p", null, dotted(record.cause, record.source)));
+  const why = (record) => h("p", null, dotted(record.cause, record.source));
+  const entry = (record) => h("li", null, documentLink(record), stateBadges(record), why(record));
   const all = h(
     "a",
     { href: link("inspect", { state: "problem" }) },

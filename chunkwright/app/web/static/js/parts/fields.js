@@ -21,7 +21,7 @@ export function storeChoices() {
   return storeStatus({ whole: true }).catch(() => ({ sources: {}, types: {}, fields: {} }));
 }
 
-/** Each of `given`, and of what `read` returns, is [name, value], and then one of `tests` if there are any. */
+/** Each of `given`, and of what `read` returns, is [name, value], then one of `tests` if there are any. */
 export function fieldRows(invitation, given, tests = []) {
   const [names, values] = ["names", "values"].map((each) => h("datalist", { id: `field-${each}` }));
   const offer = async (name) => {

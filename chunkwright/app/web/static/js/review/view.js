@@ -100,5 +100,6 @@ function marking({ items, verdicts, mark, undo }, showTally, another, signal) {
   const keys = Object.entries(buttons).map(([key, each]) => [key, (event) => event.repeat || each.click()]);
   shortcuts(Object.fromEntries(keys), signal);
   show();
-  return [steps, h("div", { class: "row verdicts" }, Object.values(buttons)), problem, stage, h("p", { class: "again" }, again)];
+  const controls = h("div", { class: "row verdicts" }, Object.values(buttons));
+  return [steps, controls, problem, stage, h("p", { class: "again" }, again)];
 }

@@ -55,7 +55,7 @@ function fieldKey(name) {
   return name.startsWith("$") ? `$${name}` : name;
 }
 
-/** Days are shown in the browser's time zone, and the server would take them as UTC. It refuses other text. */
+/** Days are shown in the browser's time zone, and the server would take them as UTC. */
 function localTime(day, time) {
   return new Date(`${day}T${time}`).toJSON() ?? day;
 }
