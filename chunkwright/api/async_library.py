@@ -5,7 +5,7 @@ from collections.abc import AsyncIterator, Callable, Coroutine, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor, wait
 from contextvars import copy_context
 from copy import copy
-from functools import partial, wraps
+from functools import partial, update_wrapper, wraps
 from threading import Event
 from typing import Any, Concatenate, ParamSpec, Self, TypeVar
 
@@ -61,7 +61,8 @@ def _awaitable(
 
     @wraps(method)
     async def call(self: "AsyncLibrary", /, *args: Arguments.args, **kwargs: Arguments.kwargs) -> Result:
-        own = partial(getattr(self.library, name), *args, **kwargs)  # a view has some of its own
+        # By its name, since a view has some of its own.
+        own: Callable[[], Result] = partial(getattr(self.library, name), *args, **kwargs)
         return await self._threads.run(own, writes=not hasattr(LibraryReader, name))
 
     return call
@@ -87,10 +88,11 @@ class AsyncLibrary:
     A cancelled call returns at once. Its work stops at the next safe point, and later writes wait for that.
     """
 
-    @wraps(Library.__init__, assigned=())
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         self.library = Library(*args, **kwargs)  # for what takes a `Library`, such as `evaluate`
         self._threads, self._is_view = _Threads(), False
+
+    update_wrapper(__init__, Library.__init__, assigned=())
 
     async def __aenter__(self) -> Self:
         return self

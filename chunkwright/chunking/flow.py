@@ -35,7 +35,7 @@ class _Segment(NamedTuple):
         return _ROWS.sub("", anchor)
 
 
-class Flow:
+class RunningText:
     def __init__(self, blocks: Sequence[Block], sections: Sequence[Section], *, by_page: bool) -> None:
         """`by_page` puts a page's footnotes before the rest of a paragraph that runs on to the next."""
         segments = [each for at, block in enumerate(blocks) for each in _segments(at, block)]

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
 
 from chunkwright.chunking.budget import Budget
-from chunkwright.chunking.flow import Flow
+from chunkwright.chunking.flow import RunningText
 from chunkwright.chunking.packing import DraftChunk
 from chunkwright.chunking.sections import Section
 from chunkwright.chunking.splitter import WORD_END, fitting_end
@@ -33,7 +33,7 @@ def flow_drafts(
 ) -> Iterator[tuple[Section, DraftChunk]]:
     if not sections:
         return
-    flow, overlap = Flow(blocks, sections, by_page=options.strategy == "page"), options.overlap
+    flow, overlap = RunningText(blocks, sections, by_page=options.strategy == "page"), options.overlap
     if options.strategy == "recursive":
         split_text = _recursive(min((budgets(each.path) for each in sections), key=lambda b: b.room), overlap)
     if split_text:
@@ -57,11 +57,13 @@ def _recursive(budget: Budget, overlap: int) -> SplitText:
     ).split_text
 
 
-def _tokens(flow: Flow, budget: Budget, start: int, end: int) -> int:
+def _tokens(flow: RunningText, budget: Budget, start: int, end: int) -> int:
     return budget.tokens(flow.excerpt(start, end))
 
 
-def _windows(flow: Flow, whole: Range, budgets: Budgets, overlap: int, *, sentences: bool) -> Iterator[Range]:
+def _windows(
+    flow: RunningText, whole: Range, budgets: Budgets, overlap: int, *, sentences: bool
+) -> Iterator[Range]:
     (start, stop), end = whole, whole[0]
     while _VISIBLE.search(flow.text, end, stop):
         while flow.text[start].isspace():

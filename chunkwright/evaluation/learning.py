@@ -18,7 +18,7 @@ from chunkwright.evaluation.running import Progress, retrieved
 from chunkwright.model.cancelling import checkpoint
 from chunkwright.search.copies import collapsed
 from chunkwright.search.memory import Answered, Memory
-from chunkwright.search.tuning import POOL, Nearest, Pool, Signs, kernel, pool_of, reordered
+from chunkwright.search.tuning import SHORTLISTED, Nearest, Shortlist, Signs, kernel, reordered, shortlist_of
 from chunkwright.store.protocol import Rankings, ScoredChunk, Vectors
 
 STEP = 3.0  # how far a vector moves, as a multiple of its error
@@ -49,7 +49,7 @@ class Example(NamedTuple):
     answers: Sequence[Answer] = ()
 
 
-class Fit(NamedTuple):
+class FittedWeights(NamedTuple):
     weights: Vectors
     recalls: list[float]  # of each question, by weights that were fitted without it
 
@@ -58,7 +58,7 @@ class Learnt(NamedTuple):
     memory: Memory
     shifts: Vectors
     untuned: list[float]
-    fits: dict[str, Fit]  # by the keys of PARTS
+    fits: dict[str, FittedWeights]  # by the keys of PARTS
 
 
 def weighted_mean(vectors: Vectors, query: Vectors) -> Vectors:
@@ -76,19 +76,19 @@ def learn(examples: Sequence[Example], progress: Progress) -> Learnt:
     left_out = vectors + predicted
     np.fill_diagonal(likeness, 0)
 
-    pools = []
+    shortlists = []
     for number, _ in enumerate(progress([example.question for example in examples], "tuned")):
         checkpoint()
         example, answered = examples[number], partial(_answered_without, memory, number)
         mapped = example.nearest(left_out[number])
-        pools.append(
+        shortlists.append(
             [
-                pool_of(example.ranked, example.rankings, each, likeness[number], answered)
+                shortlist_of(example.ranked, example.rankings, each, likeness[number], answered)
                 for each in ([], mapped)
             ]
         )
     fits = {
-        name: _cross_validated(examples, [both["mapped" in signs] for both in pools], signs)
+        name: _cross_validated(examples, [both["mapped" in signs] for both in shortlists], signs)
         for name, signs in PARTS.items()
     }
     return Learnt(memory, shifts, [_recall(each.question, each.ranked) for each in examples], fits)
@@ -105,14 +105,16 @@ def _answered_without(memory: Memory, number: int, candidate: ScoredChunk) -> An
     return Answered(*(numbers[numbers != number] for numbers in memory.answered(candidate.chunk)))
 
 
-def _cross_validated(examples: Sequence[Example], pools: Sequence[Pool], used: Sequence[str]) -> Fit:
+def _cross_validated(
+    examples: Sequence[Example], shortlists: Sequence[Shortlist], used: Sequence[str]
+) -> FittedWeights:
     is_used = np.isin(Signs._fields, used)
-    signs = np.zeros((len(pools), 2 * POOL, len(used)))
+    signs = np.zeros((len(shortlists), 2 * SHORTLISTED, len(used)))
     targets, is_absent = np.zeros(signs.shape[:2]), np.ones(signs.shape[:2], bool)
-    for row, (example, pool) in enumerate(zip(examples, pools, strict=True)):
-        right, size = {chunk.id for chunk, _ in example.answers}, len(pool.candidates)
-        signs[row, :size], is_absent[row, :size] = pool.signs[:, is_used], False
-        targets[row, :size] = [(each.chunk.id in right) / len(right) for each in pool.candidates]
+    for row, (example, shortlist) in enumerate(zip(examples, shortlists, strict=True)):
+        right, size = {chunk.id for chunk, _ in example.answers}, len(shortlist.candidates)
+        signs[row, :size], is_absent[row, :size] = shortlist.signs[:, is_used], False
+        targets[row, :size] = [(each.chunk.id in right) / len(right) for each in shortlist.candidates]
 
     # Leaving a question out makes its answer look less asked for, which a negative weight would exploit.
     bounds = [(None if name in _WEIGHTS else 0, None) for name in Signs._fields if name in used]
@@ -127,10 +129,10 @@ def _cross_validated(examples: Sequence[Example], pools: Sequence[Pool], used: S
     folds = np.arange(len(examples)) % FOLDS
     without = [fitted(folds != fold) for fold in range(FOLDS)]
     recalls = [
-        _recall(example.question, reordered(example.ranked, pool, without[fold]))
-        for example, pool, fold in zip(examples, pools, folds, strict=True)
+        _recall(example.question, reordered(example.ranked, shortlist, without[fold]))
+        for example, shortlist, fold in zip(examples, shortlists, folds, strict=True)
     ]
-    return Fit(fitted(folds >= 0), recalls)
+    return FittedWeights(fitted(folds >= 0), recalls)
 
 
 def _softmax_regression(
@@ -153,7 +155,7 @@ def _softmax(scores: np.ndarray) -> Vectors:
 
 
 def _recall(question: Question, ranked: list[ScoredChunk]) -> float:
-    passages = collapsed(ranked[: 2 * POOL])[:HITS]
+    passages = collapsed(ranked[: 2 * SHORTLISTED])[:HITS]
     return recall(
         question, [retrieved(first.chunk, [each.chunk for each in rest]) for first, *rest in passages]
     )

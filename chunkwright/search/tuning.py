@@ -24,7 +24,7 @@ from chunkwright.search.memory import Answered, Memory
 from chunkwright.store.protocol import Filters, Rankings, ScoredChunk, Store, Vectors
 
 VERSION = 1
-POOL = 40  # candidates that are weighed again, from the usual ranking and from the mapped vector's
+SHORTLISTED = 40  # candidates that are weighed again, from the usual ranking and from the mapped vector's
 SHARED_SHIFT = 0.1  # how much the map learns of all questions alike, beside what it learns of similar ones
 FEW_FILES_PRIOR = 0.1  # keeps a few faint likenesses from deciding the file
 
@@ -43,7 +43,7 @@ class Signs(NamedTuple):
     file: float
 
 
-class Pool(NamedTuple):
+class Shortlist(NamedTuple):
     candidates: list[ScoredChunk]
     signs: Vectors  # a row for each
     is_known: Callable[[ScoredChunk], bool]  # whether any question tells of its file or its text
@@ -54,24 +54,24 @@ def kernel(likeness: Vectors) -> Vectors:
 
 
 def nearest_chunks(store: Store, filters: Filters, vector: Vectors) -> list[ScoredChunk]:
-    return store.rank(None, vector, POOL, filters).vector
+    return store.rank(None, vector, SHORTLISTED, filters).vector
 
 
 def question_key(query: str) -> str:
     return digest("".join(filter(str.isalnum, query.casefold())) or query)
 
 
-def pool_of(
+def shortlist_of(
     ranked: list[ScoredChunk],
     rankings: Rankings,
     mapped: list[ScoredChunk],
     likeness: Vectors,
     answered: Callable[[ScoredChunk], Answered],
-) -> Pool:
+) -> Shortlist:
     def is_known(candidate: ScoredChunk) -> bool:
         return candidate.has_vector and any(map(len, answered(candidate)))
 
-    by_id = {each.chunk.id: each for each in (*ranked[:POOL], *mapped)}
+    by_id = {each.chunk.id: each for each in (*ranked[:SHORTLISTED], *mapped)}
     candidates = list(filter(is_known, by_id.values()))
     fused, keyword, vector, moved = (scaled(each, floor=None) for each in (ranked, *rankings, mapped))
     pull = likeness**3 / (np.sum(likeness**3) + FEW_FILES_PRIOR)
@@ -91,15 +91,15 @@ def pool_of(
             file=of_file[chunk.file],
         )
         rows.append(signs)
-    return Pool(candidates, np.array(rows, np.float32).reshape(-1, len(Signs._fields)), is_known)
+    return Shortlist(candidates, np.array(rows, np.float32).reshape(-1, len(Signs._fields)), is_known)
 
 
-def reordered(ranked: list[ScoredChunk], pool: Pool, weights: Vectors) -> list[ScoredChunk]:
+def reordered(ranked: list[ScoredChunk], shortlist: Shortlist, weights: Vectors) -> list[ScoredChunk]:
     """Each place keeps its score, so that boosts weigh as much as they did."""
-    best = [pool.candidates[at] for at in np.argsort(-(pool.signs @ weights), kind="stable")]
-    order = list(_merged(ranked[:POOL], deque(best), pool.is_known))
+    best = [shortlist.candidates[at] for at in np.argsort(-(shortlist.signs @ weights), kind="stable")]
+    order = list(_merged(ranked[:SHORTLISTED], deque(best), shortlist.is_known))
     placed = {each.chunk.id for each in order}
-    order += [each for each in ranked[POOL:] if each.chunk.id not in placed]
+    order += [each for each in ranked[SHORTLISTED:] if each.chunk.id not in placed]
     scores = [each.score for each in ranked] + [0.0] * len(order)
     return [ScoredChunk(each.chunk, score, *each[2:]) for each, score in zip(order, scores, strict=False)]
 
@@ -136,8 +136,10 @@ class Tuning:
     ) -> list[ScoredChunk]:
         likeness = self.memory.likeness(query, vector)
         mapped = nearest(vector + kernel(likeness) @ self.shifts) if len(self.shifts) else []
-        pool = pool_of(ranked, rankings, mapped, likeness, lambda each: self.memory.answered(each.chunk))
-        return reordered(ranked, pool, self.weights)
+        shortlist = shortlist_of(
+            ranked, rankings, mapped, likeness, lambda each: self.memory.answered(each.chunk)
+        )
+        return reordered(ranked, shortlist, self.weights)
 
     def to_bytes(self) -> bytes:
         arrays = {each.name: getattr(self.memory, each.name) for each in fields(Memory) if each.init}

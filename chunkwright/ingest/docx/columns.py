@@ -4,7 +4,7 @@ from bisect import bisect
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from chunkwright.ingest.docx.floats import Drawing
+from chunkwright.ingest.docx.floats import WordDrawing
 from chunkwright.ingest.docx.measures import PageSetup
 from chunkwright.layout.geometry import height
 
@@ -37,7 +37,7 @@ def columns_of(
 
 
 def shifts(
-    page: PageSetup, columns: list[Column], drawing: Drawing, left: float, anchor: float, from_paper: bool
+    page: PageSetup, columns: list[Column], drawing: WordDrawing, left: float, anchor: float, from_paper: bool
 ) -> Iterator[tuple[float, float]]:
     """What moves a drawing onto each column that it reaches. Its top may be measured `from_paper`."""
     own, most = max(0, bisect(columns, (anchor + 1,)) - 1), page.columns - 1

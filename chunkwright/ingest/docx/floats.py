@@ -63,7 +63,7 @@ class DrawnShape(NamedTuple):
         return self.moved(outlines.WHOLE, Rect(across, down, across + 1, down + 1))
 
 
-class Drawing(NamedTuple):
+class WordDrawing(NamedTuple):
     width: float
     height: float
     shapes: list[DrawnShape]  # from back to front
@@ -74,20 +74,20 @@ class Drawing(NamedTuple):
     in_cell: bool = True
 
 
-def read_drawing(holder: Element, part: ArchivePart, palette: Palette) -> Drawing:
+def read_drawing(holder: Element, part: ArchivePart, palette: Palette) -> WordDrawing:
     for own in holder:
         if own.tag in VML_SHAPES:
             return _vml_drawing(own, part)
         if local_name(own) in ("anchor", "inline"):
             return _drawing(own, part, palette)
-    return Drawing(0, 0, [])
+    return WordDrawing(0, 0, [])
 
 
-def _drawing(own: Element, part: ArchivePart, palette: Palette) -> Drawing:
+def _drawing(own: Element, part: ArchivePart, palette: Palette) -> WordDrawing:
     whole = outlines.corners(own, size="extent") or Rect(0, 0, 0, 0)
     is_shown = not any(is_on(found.get("hidden")) for found in own.iterfind("{*}docPr"))
     contents = own.iterfind("{*}graphic/{*}graphicData") if is_shown else ()
-    drawing = Drawing(
+    drawing = WordDrawing(
         whole.x1, whole.bottom, [s for data in contents for s in _shapes(data, whole, (), part, palette)]
     )
     if local_name(own) == "inline":
@@ -140,10 +140,10 @@ def _text(shape: Element, box: str) -> list[Element]:
     return [block for own in shape.iterfind(f"{box}/{W}txbxContent") for block in children(own, "p", "tbl")]
 
 
-def _vml_drawing(shape: Element, part: ArchivePart) -> Drawing:
+def _vml_drawing(shape: Element, part: ArchivePart) -> WordDrawing:
     style, frame = _style(shape), _vml_frame(shape)
     whole = Rect(0, 0, width(frame), height(frame))
-    drawing = Drawing(whole.x1, whole.bottom, list(_vml_shapes(shape, whole, part)))
+    drawing = WordDrawing(whole.x1, whole.bottom, list(_vml_shapes(shape, whole, part)))
     if style.get("position") != "absolute":
         return drawing
     positions = []

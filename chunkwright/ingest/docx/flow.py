@@ -5,7 +5,7 @@ from itertools import accumulate, groupby
 from typing import NamedTuple
 
 from chunkwright.ingest.docx.columns import GAP, Column, columns_of, shifts
-from chunkwright.ingest.docx.floats import Drawing, DrawnShape, Position
+from chunkwright.ingest.docx.floats import DrawnShape, Position, WordDrawing
 from chunkwright.ingest.docx.measures import (
     PAGE_BREAKS,
     PageSetup,
@@ -45,15 +45,17 @@ class Flow:
         self._breaks: list[
             tuple[float, bool]
         ] = []  # where each is in the section, and whether it ends a page
-        self._in_columns: list[tuple[Drawing, Rect, tuple[float, float]]] = []  # placed once those are known
+        self._in_columns: list[
+            tuple[WordDrawing, Rect, tuple[float, float]]
+        ] = []  # placed once those are known
         self._obstacles: list[Rect] = []
-        self._repeated: Sequence[tuple[Drawing, float, float]] = ()
-        self.drawings: list[tuple[Drawing, float, float]] = []  # each with its left and top
+        self._repeated: Sequence[tuple[WordDrawing, float, float]] = ()
+        self.drawings: list[tuple[WordDrawing, float, float]] = []  # each with its left and top
 
     def set_body(
         self,
         sections: Sequence[tuple[list[Element], PageSetup]],
-        repeated: Sequence[tuple[Drawing, float, float]],
+        repeated: Sequence[tuple[WordDrawing, float, float]],
     ) -> None:
         """`repeated` are the drawings of headers and footers, which lie behind every page."""
         top, self._repeated = 0.0, repeated
@@ -124,14 +126,16 @@ class Flow:
         self._obstruct(drawing, anchor, nested)
         self._place(drawing, anchor, anchor[:2], nested)
 
-    def _obstruct(self, drawing: Drawing, anchor: Rect, nested: bool) -> None:
+    def _obstruct(self, drawing: WordDrawing, anchor: Rect, nested: bool) -> None:
         if drawing.wrap not in ("none", "inline") and not nested:
             x, y, page = self._corner(drawing, anchor, anchor[:2], nested)
             y += 0 if page is None else self._page_top(page)
             across = anchor[::2] if drawing.wrap == "topandbottom" else (x, x + drawing.width)
             self._obstacles.append(Rect(across[0], y, across[1], y + drawing.height))
 
-    def _place(self, drawing: Drawing, anchor: Rect, character: tuple[float, float], nested: bool) -> None:
+    def _place(
+        self, drawing: WordDrawing, anchor: Rect, character: tuple[float, float], nested: bool
+    ) -> None:
         if self._page.columns > 1 and not nested and drawing.wrap != "inline":
             self._in_columns.append((drawing, anchor, character))
         else:
@@ -178,7 +182,7 @@ class Flow:
         return setting, top
 
     def _corner(
-        self, drawing: Drawing, paragraph: Rect, character: tuple[float, float], nested: bool
+        self, drawing: WordDrawing, paragraph: Rect, character: tuple[float, float], nested: bool
     ) -> tuple[float, float, int | None]:
         """Also which page since the last known break the top is measured on, if it is on one."""
         paper, body = self._page.paper, self._page.body
@@ -208,7 +212,9 @@ class Flow:
     def _page_top(self, page: int) -> float:
         return self._page_start + page * height(self._page.body) - self._page.body.top
 
-    def _put(self, drawing: Drawing, left: float, top: float, page: int | None, anchor: Rect | None) -> None:
+    def _put(
+        self, drawing: WordDrawing, left: float, top: float, page: int | None, anchor: Rect | None
+    ) -> None:
         """`anchor` is its paragraph, unless it is only repeated from a header."""
         down, body = top + (0 if page is None else self._page_top(page)), self._page.body
         self.drawings.append((drawing, left, down))

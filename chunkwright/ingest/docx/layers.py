@@ -6,12 +6,12 @@ from functools import cache, cached_property, partial
 from lxml import etree
 
 from chunkwright.ingest.colors import BLACK, WHITE, from_hex, is_invisible
-from chunkwright.ingest.docx.floats import Drawing, DrawnShape, read_drawing
+from chunkwright.ingest.docx.floats import DrawnShape, WordDrawing, read_drawing
 from chunkwright.ingest.docx.flow import SHAPES, Flow
 from chunkwright.ingest.docx.measures import fill_of, measure, sections
 from chunkwright.ingest.docx.styles import WordStyles
 from chunkwright.ingest.docx.xml import COVERED, DRAWINGS, unpacked
-from chunkwright.ingest.office.covers import Estimate, OpaqueShape, covered_words
+from chunkwright.ingest.office.covers import LayoutEstimate, OpaqueShape, covered_words
 from chunkwright.ingest.office.package import MATH, ArchivePart, Element, W
 from chunkwright.ingest.office.pictures import cover_picture, picture_of
 from chunkwright.ingest.office.theme import Palette
@@ -38,7 +38,9 @@ class Layers:
         for flows in self._flows:
             _cover_pictures(flows)
             blacking = set(self._blacking_out(flows[0]))
-            covered = covered_words([Estimate(flow.lines, list(_covers(flow, blacking))) for flow in flows])
+            covered = covered_words(
+                [LayoutEstimate(flow.lines, list(_covers(flow, blacking))) for flow in flows]
+            )
             for source, pieces, in_doubt in covered.pieces():
                 if source.tag not in (W + "t", MATH + "t"):
                     continue
@@ -68,7 +70,7 @@ class Layers:
     def _has_drawings(self) -> bool:
         return any(next(root.iter(*DRAWINGS), None) is not None for root, _ in self._stories)
 
-    def _read_drawing(self, holder: Element, part: ArchivePart) -> Drawing:
+    def _read_drawing(self, holder: Element, part: ArchivePart) -> WordDrawing:
         return read_drawing(holder, part, self.palette)
 
     def _may_cover(self) -> bool:
@@ -94,7 +96,7 @@ class Layers:
 
     def _blacking_out(self, flow: Flow) -> Iterator[Element]:
         """The black bars behind black text, which hide it as well as they would in front."""
-        estimate = Estimate(flow.lines, ())
+        estimate = LayoutEstimate(flow.lines, ())
         for shape, depth, spares_body in flow.shapes:
             if depth < 0 and not spares_body and _is_black_bar(shape):
                 words = [word for bar in shape.covers for _, own in estimate.under(bar) for word in own]
@@ -135,7 +137,7 @@ class Layers:
         """The runs that may lie on something, and all those that have a place."""
         backed, placed = set(), set()
         for flow in (flow for flows in self._flows for flow in flows):
-            estimate = Estimate(flow.lines, ())
+            estimate = LayoutEstimate(flow.lines, ())
             placed |= {word.source.getparent() for line in flow.lines for word, _, _ in line.words}
             grounds = [
                 (own.shape.frame, own.depth, own.spares_body)

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
 from chunkwright.ingest.colors import from_hex
-from chunkwright.ingest.docx.floats import Drawing, DrawnShape, Position
+from chunkwright.ingest.docx.floats import DrawnShape, Position, WordDrawing
 from chunkwright.ingest.docx.styles import WordStyles
 from chunkwright.ingest.docx.xml import DRAWINGS, children
 from chunkwright.ingest.office.outlines import boxed
@@ -34,7 +34,7 @@ class PageSetup(NamedTuple):
 
 class Paragraph(NamedTuple):
     words: list[TextWord]
-    drawings: dict[Element, Drawing]
+    drawings: dict[Element, WordDrawing]
     setting: Setting  # its left and right are indents
     before: float
     after: float
@@ -94,7 +94,10 @@ def _page(own: list[Element]) -> PageSetup:
 
 
 def measure(
-    element: Element, styles: WordStyles, numbering: Element | None, drawing_of: Callable[[Element], Drawing]
+    element: Element,
+    styles: WordStyles,
+    numbering: Element | None,
+    drawing_of: Callable[[Element], WordDrawing],
 ) -> Paragraph:
     direct = element.findall(W + "pPr")
     style = stated(direct, "pStyle")
@@ -133,7 +136,7 @@ def measure(
     )
 
 
-def frame_drawing(elements: Sequence[Element], own: Paragraph, across: float, down: float) -> Drawing:
+def frame_drawing(elements: Sequence[Element], own: Paragraph, across: float, down: float) -> WordDrawing:
     """A frame as the text box that it amounts to. Its text takes up the given room."""
     frame, positions = own.frame, []
     least = twips(frame.get("h"))
@@ -152,7 +155,7 @@ def frame_drawing(elements: Sequence[Element], own: Paragraph, across: float, do
     covers = boxed(elements[0], whole) if own.fill and not is_cell else []
     shape = DrawnShape(elements[0], whole, covers, from_hex(own.fill or "FFFFFF"), elements, whole)
     wrap = _FRAME_WRAPS.get(frame.get("wrap", "notBeside"), "square")
-    return Drawing(whole.x1, whole.bottom, [shape], positions[0], positions[1], wrap=wrap)
+    return WordDrawing(whole.x1, whole.bottom, [shape], positions[0], positions[1], wrap=wrap)
 
 
 def _setting(own: list[Element], size: float, is_listed: bool) -> Setting:

@@ -26,7 +26,7 @@ class OpaqueShape(NamedTuple):
     spares_body: bool = False  # the text of depth 0 flows round it
 
 
-class Estimate:
+class LayoutEstimate:
     """One way in which the text may fall. Those of one layout list the same covers."""
 
     def __init__(self, lines: Iterable[SetLine], covers: Sequence[OpaqueShape]):
@@ -84,7 +84,7 @@ def is_bar(shape: Element, area: Rect) -> bool:
     return _LOWEST_BAR <= height(area) <= min(_TALLEST_BAR, width(area) / 1.5) and not has_content
 
 
-def covered_words(estimates: Sequence[Estimate]) -> Covered:
+def covered_words(estimates: Sequence[LayoutEstimate]) -> Covered:
     """Whole lines, under any estimate and between them. The first estimate is the likeliest.
 
     A picture or a text box is often set close to the text, so it must hide some under the likeliest.

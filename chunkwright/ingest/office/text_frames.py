@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from itertools import accumulate
 from typing import NamedTuple
 
-from chunkwright.ingest.office.covers import Estimate, OpaqueShape, covered_words
+from chunkwright.ingest.office.covers import LayoutEstimate, OpaqueShape, covered_words
 from chunkwright.ingest.office.outlines import EMU, degrees, transform_of
 from chunkwright.ingest.office.package import Element, is_on, numeric
 from chunkwright.ingest.office.text import BLANKED
@@ -36,7 +36,7 @@ class TextFrame(NamedTuple):
 
 def take_covered(text: TextFrame, covers: Sequence[OpaqueShape]) -> tuple[list[SetAside], bool]:
     """They are taken out of the shape. Also whether some of them may show."""
-    covered = covered_words([Estimate(_lines(text, fit), covers) for fit in FITS])
+    covered = covered_words([LayoutEstimate(_lines(text, fit), covers) for fit in FITS])
     pieces = {source: own for source, own, _ in covered.pieces()}
     taken = []
     for paragraph in text.shape.iter("{*}p"):

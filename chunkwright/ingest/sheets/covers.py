@@ -8,7 +8,7 @@ from typing import NamedTuple
 from zipfile import ZipFile
 
 from chunkwright.ingest.office import outlines
-from chunkwright.ingest.office.covers import Estimate, OpaqueShape, covered_words, named
+from chunkwright.ingest.office.covers import LayoutEstimate, OpaqueShape, covered_words, named
 from chunkwright.ingest.office.outlines import EMU
 from chunkwright.ingest.office.package import ArchivePart, Element, is_on, local_name, numeric
 from chunkwright.ingest.office.pictures import cover_picture
@@ -102,7 +102,9 @@ def hide_covered(
             places += ["a text box"] if taken else []
         covers += outlines.covers_of(shape, frame, drawing)
     cells = list(_cells(sheet, grid, styles, shapes[0][0])) if covers else []
-    estimates = [Estimate((line for cell in cells for line in _lines(cell, fit)), covers) for fit in FITS]
+    estimates = [
+        LayoutEstimate((line for cell in cells for line in _lines(cell, fit)), covers) for fit in FITS
+    ]
     sources = {word.source for word in covered_words(estimates).words}
     for cell in cells:
         if cell.words[0].source in sources:
