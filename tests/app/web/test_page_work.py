@@ -183,17 +183,22 @@ def test_next_is_disabled_on_a_full_last_page(harbour, visit):
 
 
 def test_a_double_click_or_a_held_key_marks_one_chunk(harbour, visit, marks):
-    page = visit(f"{harbour.url}#review?seed=1")
-    expect_place(page, 1)
+    def expect_marked(count):
+        page.evaluate("fetch('api/health').then(answer => answer.json())")  # by now, any mark has been sent
+        assert methods.count("PUT") == count
+        expect_place(page, count + 1)
+
+    page, methods = visit(f"{harbour.url}#review?seed=1"), []
+    page.on("request", lambda request: methods.append(request.method))
     page.locator(".verdicts .good").hover()
     for count in (1, 2):  # the first is saved before the second comes
         page.mouse.down(click_count=count)
         page.mouse.up(click_count=count)
-        expect_place(page, 2)
-    for key, place in [("Enter", 3), ("g", 4)]:
+        expect_marked(1)
+    for key, count in [("Enter", 2), ("g", 3)]:
         for _ in range(3):
             page.keyboard.down(key)
-            expect_place(page, place)
+            expect_marked(count)
         page.keyboard.up(key)
     page.keyboard.press("b")
     expect(page.locator(".tally")).to_contain_text("3 good1 bad")
