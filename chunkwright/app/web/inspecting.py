@@ -102,7 +102,7 @@ def preview_chunks(service: Served, doc_id: DocId, cut: Cut) -> Any:
     stored = get_chunking(service)
     budget = cut["max_tokens"] or stored.max_tokens
     usual = {"max_tokens": budget, "overlap": min(stored.overlap, budget // 2), "strategy": stored.strategy}
-    options = {name: usual[name] if given is None else given for name, given in cut.items()}
+    options: dict[str, Any] = {name: usual[name] if given is None else given for name, given in cut.items()}
     chunks = split(service.library.read(doc_id), tokenizer=stored.tokenizer, **options)
     return list(map(shapes.chunk_json, chunks))
 
