@@ -4,7 +4,8 @@ import os
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
-from tempfile import TemporaryDirectory
+
+from chunkwright.workers.folders import temporary_folder
 
 _OPEN_FILES = Path("/proc/self/fd")
 
@@ -13,7 +14,7 @@ _OPEN_FILES = Path("/proc/self/fd")
 def memory_file(name: str, content: bytes) -> Iterator[Path]:
     """On Linux only a link is on disk, which only this process can follow. Elsewhere it is a private file."""
     with ExitStack() as stack:
-        folder = stack.enter_context(TemporaryDirectory(prefix="chunkwright-", ignore_cleanup_errors=True))
+        folder = stack.enter_context(temporary_folder())
         path = Path(folder, name)
         if hasattr(os, "memfd_create") and _OPEN_FILES.exists():
             stack.callback(os.close, descriptor := os.memfd_create("chunkwright"))

@@ -28,6 +28,6 @@ def deleted_if_we_die(folder: PathLike) -> Iterator[None]:
 
 @contextmanager
 def temporary_folder() -> Iterator[str]:
-    folder = TemporaryDirectory(prefix="chunkwright-")
+    folder = TemporaryDirectory(prefix="chunkwright-", ignore_cleanup_errors=True)
     with deleted_if_we_die(folder.name), folder:
         yield folder.name
