@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass
 
+from chunkwright.model.chunk import digest
+
 
 @dataclass(frozen=True, slots=True)
 class Evidence:
@@ -28,6 +30,11 @@ class Question:
     within: tuple[str, ...] | None = None  # None is every file, and () is none
     from_beir: bool = False
     model_labelled: bool = False
+
+    @property
+    def key(self) -> str:
+        """A hash that is the same for the same words, by which a store knows what it was tuned on."""
+        return digest("".join(filter(str.isalnum, self.query.casefold())) or self.query)
 
     @property
     def ranks_documents(self) -> bool:

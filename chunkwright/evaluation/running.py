@@ -19,7 +19,6 @@ from chunkwright.model.record import StoreStatus
 from chunkwright.model.search_options import Mode
 from chunkwright.search.hit import cite
 from chunkwright.search.library import Searchable
-from chunkwright.search.tuning import question_key
 
 Progress = Callable[[Sequence[Question], str], Iterable[Question]]
 
@@ -71,7 +70,7 @@ def checked_questions(questions: PathLike | Sequence[Question], seed: int) -> Se
 
 
 def _tuned_on(questions: Sequence[Question], status: StoreStatus, name: str) -> set[Question]:
-    seen = {question for question in questions if question_key(question.query) in status.tuned_on}
+    seen = {question for question in questions if question.key in status.tuned_on}
     if seen.issuperset(questions):
         raise UsageError(
             f"{name} was tuned on these questions, so their score would say nothing of new ones. "

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
 
@@ -22,18 +22,19 @@ from chunkwright.search.fusion import KEYWORD_WEIGHT
 from chunkwright.search.query import QueryEmbedder
 from chunkwright.search.ranker import Ranker
 from chunkwright.search.request import SearchRequest
-from chunkwright.search.tuning import Tuning, nearest_chunks, question_key
+from chunkwright.search.tuning import Tuning, nearest_chunks
 from chunkwright.store.codec import decoded
 from chunkwright.store.protocol import Filters, Rankings, ScoredChunk, Store, Vectors
 from chunkwright.sync.vectors import store_embedder, vectors_of
 
-FEWEST_QUESTIONS = 50  # with fewer, no real gain could be told from luck
 MOST_QUESTIONS = 5_000  # the fit's memory grows with their square
 
 
 @dataclass(frozen=True, slots=True)
 class Tuned:
     """Each gain is in recall, on questions that were left out of the fit."""
+
+    NEEDED: ClassVar[int] = 50  # questions; with fewer, no real gain could be told from luck
 
     questions: int  # that were learnt from
     unmatched: tuple[str | int | float, ...]  # the ids of those whose evidence is in no embedded chunk
@@ -47,9 +48,7 @@ class Tuned:
             return f"The store is tuned on {self.questions:,} questions, with {self.kept}."
         if self.gains:
             return "No gain is clear of luck, so nothing was changed. More questions may show one."
-        return (
-            f"Tuning needs {FEWEST_QUESTIONS} different questions, not {self.questions}. Nothing was changed."
-        )
+        return f"Tuning needs {self.NEEDED} different questions, not {self.questions}. Nothing was changed."
 
     def to_json(self) -> dict[str, Any]:
         plain = {name: getattr(self, name) for name in ("questions", "unmatched", "untuned", "kept", "note")}
@@ -64,7 +63,7 @@ def tune(
         raise UsageError("This store has no vectors, so it cannot be tuned. Ingest with vectors first.")
     if len(questions := _different(questions)) > MOST_QUESTIONS:
         raise UsageError(f"Tuning takes at most {MOST_QUESTIONS:,} questions, not {len(questions):,}.")
-    if len(questions) < FEWEST_QUESTIONS:
+    if len(questions) < Tuned.NEEDED:
         return Tuned(len(questions), (), None, {}, None)
 
     embed_query = store_embedder(store, settings, model).embed_query
@@ -74,7 +73,7 @@ def tune(
     answers = find_answers(store, questions, np.stack([example.vector for example in tried]), ranked)
     examples = [each._replace(answers=found) for each, found in zip(tried, answers, strict=True) if found]
     unmatched = tuple(question.id for question, found in zip(questions, answers, strict=True) if not found)
-    if len(examples) < FEWEST_QUESTIONS:
+    if len(examples) < Tuned.NEEDED:
         return Tuned(len(examples), unmatched, None, {}, None)
 
     learnt = learn(examples, progress)
@@ -89,7 +88,7 @@ def tune(
         return report
     if (latest := store.settings()) is None or latest.model != settings.model:
         raise StoreError("The store changed its model meanwhile. Tune it again.")
-    asked = frozenset(question_key(example.question.query) for example in examples)
+    asked = frozenset(example.question.key for example in examples)
     shifts = learnt.shifts if "mapped" in PARTS[kept] else learnt.shifts[:0]
     store.set_tuning(
         Tuning(settings.model, asked, learnt.memory, shifts, learnt.fits[kept].weights).to_bytes()
@@ -101,8 +100,8 @@ def _different(questions: Sequence[Question]) -> list[Question]:
     """A question that is asked twice would teach its twin the answer, and so inflate the gain."""
     by_key: dict[str, Question] = {}
     for question in questions:
-        first = by_key.setdefault(key := question_key(question.query), question)
-        by_key[key] = replace(first, relevant=tuple(dict.fromkeys(first.relevant + question.relevant)))
+        first = by_key.setdefault(question.key, question)
+        by_key[first.key] = replace(first, relevant=tuple(dict.fromkeys(first.relevant + question.relevant)))
     return list(by_key.values())
 
 

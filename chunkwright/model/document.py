@@ -19,6 +19,7 @@ from chunkwright.model.packed import PackedCells
 __all__ = ["Block", "Document", "InnerFile", "Origin", "Page"]
 
 JSON_FORMAT = 1
+INSIDE = "inside:"  # begins the stamp of a file that lies in another
 _MAIL = ("eml", "msg", "mht")
 _MANY_CELLS = 10_000
 _PLAIN_FIELDS = Cell._fields.index("box")
@@ -168,8 +169,13 @@ class Document:
             raise UsageError(f"That is not what Document.to_json gives: {error!r}") from error
 
 
-def inner_id(outer_id: str, file: InnerFile) -> str:
-    return digest("inside", outer_id, file.name)
+def inner_id(doc_id: str, file: InnerFile) -> str:
+    return digest("inside", doc_id, file.name)
+
+
+def outer_id(stamp: str | None) -> str:
+    """Empty for a file that lies in no other."""
+    return stamp.split(":", 3)[3] if stamp and stamp.startswith(INSIDE) else ""
 
 
 def compressed(document: Document) -> bytes:

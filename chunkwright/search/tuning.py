@@ -15,7 +15,6 @@ from zipfile import BadZipFile
 
 import numpy as np
 
-from chunkwright.model.chunk import digest
 from chunkwright.model.errors import StoreError
 from chunkwright.model.record import StoreSettings
 from chunkwright.search.boosts import FREE_TOKENS
@@ -55,10 +54,6 @@ def kernel(likeness: Vectors) -> Vectors:
 
 def nearest_chunks(store: Store, filters: Filters, vector: Vectors) -> list[ScoredChunk]:
     return store.rank(None, vector, SHORTLISTED, filters).vector
-
-
-def question_key(query: str) -> str:
-    return digest("".join(filter(str.isalnum, query.casefold())) or query)
 
 
 def shortlist_of(

@@ -12,6 +12,7 @@ from chunkwright.embedding.tokens import locate_tokenizer
 from chunkwright.ingest.reading import read_files
 from chunkwright.ingest.unpacking import UNKNOWN_KIND, is_unknown_kind
 from chunkwright.model.chunk import Chunk
+from chunkwright.model.document import outer_id
 from chunkwright.model.errors import ReadError
 from chunkwright.model.paths import path_text
 from chunkwright.model.record import DocumentRecord, Reading, StoreSettings
@@ -20,7 +21,7 @@ from chunkwright.sources.protocol import Item, Snapshot, Source
 from chunkwright.store import Store, Written
 from chunkwright.store.batches import batched, read_whole
 from chunkwright.sync.nest_planning import NestPlanner
-from chunkwright.sync.nesting import inner_records, outer_id, remove_inner, remove_whole
+from chunkwright.sync.nesting import inner_records, remove_inner, remove_whole
 from chunkwright.sync.parsing import LazyJobs, Parsed, ParseJob, parse
 from chunkwright.sync.planning import FILES_A_STEP, Change, Original
 from chunkwright.sync.records import blank_record, current_record, failed_record, parsed_record, with_chunks

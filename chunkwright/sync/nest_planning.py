@@ -7,11 +7,11 @@ from typing import Any, NamedTuple
 
 from chunkwright.ingest.unpacking import Unpacking, is_unknown_kind
 from chunkwright.model.chunk import Meta, digest
-from chunkwright.model.document import inner_id
+from chunkwright.model.document import INSIDE, inner_id, outer_id
 from chunkwright.model.options import ReadOptions
 from chunkwright.model.record import DocumentRecord, Summary
 from chunkwright.sources.protocol import Item, Snapshot
-from chunkwright.sync.nesting import INSIDE, inner_stamps, nest_request, outer_id, same_content
+from chunkwright.sync.nesting import inner_stamps, nest_request, same_content
 from chunkwright.sync.planning import Change, Planner, Refusal
 from chunkwright.sync.records import current_record
 from chunkwright.workers.jobs import Failure

@@ -8,12 +8,11 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 
 from chunkwright.model.chunk import digest
-from chunkwright.model.document import InnerFile, inner_id
+from chunkwright.model.document import INSIDE, InnerFile, inner_id, outer_id
 from chunkwright.model.record import DocumentRecord, is_problem
 from chunkwright.store import Store
 from chunkwright.store.batches import batched
 
-INSIDE = "inside:"
 RECORDS_A_STEP = 200
 
 
@@ -21,11 +20,6 @@ def inner_stamps(outer: DocumentRecord) -> list[str]:
     """Each holds the file's content, what it inherits, and the outer document's id."""
     labels = digest(outer.source, outer.file, outer.path, outer.modified, outer.fields, outer.content_hash)
     return [f"{INSIDE}{_content(outer, file)}:{labels}:{outer.doc_id}" for file in outer.inner]
-
-
-def outer_id(stamp: str | None) -> str:
-    """Empty for a file that lies in no other."""
-    return stamp.split(":", 3)[3] if stamp and stamp.startswith(INSIDE) else ""
 
 
 def same_content(stamp: str, other: str) -> bool:

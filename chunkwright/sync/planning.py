@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 from chunkwright.ingest.unpacking import Unpacking
 from chunkwright.model.chunk import Meta, digest
 from chunkwright.model.declaration import Request
-from chunkwright.model.document import Origin
+from chunkwright.model.document import Origin, outer_id
 from chunkwright.model.errors import ReadError
 from chunkwright.model.fields import Updates, standing_updates, with_updates
 from chunkwright.model.options import PER_DOCUMENT, READ, ReadOptions, StoreReadOptions, SyncOptions
@@ -20,7 +20,6 @@ from chunkwright.model.report import Action
 from chunkwright.sources.protocol import Item, Snapshot, Source
 from chunkwright.store import Store
 from chunkwright.store.batches import batched
-from chunkwright.sync.nesting import outer_id
 from chunkwright.sync.own_parts import OwnParts
 from chunkwright.sync.staleness import Wanted, Work, chunking_digest, has_labels, remembered, work_needed
 from chunkwright.version import READER_VERSION

@@ -4,11 +4,11 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
 from chunkwright.model.chunk import Chunk
+from chunkwright.model.document import outer_id
 from chunkwright.model.errors import ChunkwrightError
 from chunkwright.model.record import DocumentRecord, Summary
 from chunkwright.model.report import Action, Observer, Outcome
 from chunkwright.store.protocol import KeyedVectors
-from chunkwright.sync.nesting import outer_id
 from chunkwright.sync.vectors import Vectoriser
 
 OVERTAKEN = "another run changed it meanwhile; run this again"

@@ -11,6 +11,7 @@ from chunkwright.ingest.reading import likely_cost
 from chunkwright.ingest.unpacking import scratch
 from chunkwright.model.cancelling import stop_heeding
 from chunkwright.model.declaration import Request
+from chunkwright.model.document import outer_id
 from chunkwright.model.options import SyncOptions
 from chunkwright.model.paths import path_text
 from chunkwright.model.record import DocumentRecord, StoreSettings, Summary
@@ -22,14 +23,7 @@ from chunkwright.store.checks import merge_settings
 from chunkwright.sync.applying import Applier
 from chunkwright.sync.copies import releasing_copies
 from chunkwright.sync.nest_planning import NestPlanner
-from chunkwright.sync.nesting import (
-    inner_paths,
-    inner_records,
-    inner_stamps,
-    outer_id,
-    remove_whole,
-    written_for,
-)
+from chunkwright.sync.nesting import inner_paths, inner_records, inner_stamps, remove_whole, written_for
 from chunkwright.sync.planning import FILES_A_STEP, Change, Refusal
 from chunkwright.sync.results import OVERTAKEN, Results, stored_outcome
 from chunkwright.sync.vectors import Vectoriser

@@ -10,7 +10,7 @@ import numpy as np
 
 from chunkwright.model.cancelling import checkpoint
 from chunkwright.model.declaration import Request, declared
-from chunkwright.model.document import inner_id
+from chunkwright.model.document import inner_id, outer_id
 from chunkwright.model.errors import UsageError
 from chunkwright.model.options import INGEST, Analyzer, ChunkOptions, StoreReadOptions
 from chunkwright.model.paths import os_cause
@@ -20,7 +20,7 @@ from chunkwright.store.batches import in_batches
 from chunkwright.store.checks import IK_NEEDS_A_SERVER
 from chunkwright.store.protocol import Store, Written
 from chunkwright.sync.copies import releasing_copies
-from chunkwright.sync.nesting import inner_ids, outer_id, remove_whole
+from chunkwright.sync.nesting import inner_ids, remove_whole
 from chunkwright.transfer.archive import Archive
 
 MUST_AGREE = ("model", *declared(ChunkOptions, StoreReadOptions))

@@ -9,7 +9,7 @@ from chunkwright import NotFoundError, Summary
 from chunkwright.app.web import shapes
 from chunkwright.app.web.dependencies import Served
 from chunkwright.app.web.ids import DocId
-from chunkwright.sync.nesting import outer_id
+from chunkwright.model.document import outer_id
 
 router = APIRouter(tags=["documents"])
 

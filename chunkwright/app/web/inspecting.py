@@ -13,12 +13,10 @@ from chunkwright import Block, Library, NotFoundError, ReadError, Table, split
 from chunkwright.app.web import shapes
 from chunkwright.app.web.dependencies import Served, query_options
 from chunkwright.app.web.ids import DocId
+from chunkwright.chunking.headings import headings_of, headings_over
 from chunkwright.chunking.whole_table import chunked_tables
 from chunkwright.model.declaration import declared
 from chunkwright.model.options import ChunkOptions
-from chunkwright.model.record import StoreSettings
-from chunkwright.review.headings import headings_of, headings_over
-from chunkwright.sync.settings import DEFAULTS
 
 router = APIRouter(tags=["documents"])
 
@@ -91,9 +89,9 @@ def get_table_csv(service: Served, doc_id: DocId, number: int, revision: Revisio
 
 
 @router.get("/chunking", response_model=ChunkingJson)
-def get_chunking(service: Served) -> StoreSettings:
+def get_chunking(service: Served) -> ChunkOptions:
     """How the store cuts documents."""
-    return service.library.settings() or DEFAULTS
+    return service.library.settings() or ChunkOptions()
 
 
 @router.get("/documents/{doc_id}/preview", response_model=list[shapes.ChunkJson])

@@ -10,13 +10,11 @@ from anyio import to_thread
 from fastapi import APIRouter, Depends, FastAPI, Request
 from pydantic import Field
 
-from chunkwright import Evaluation, Question, evaluate, read_questions
+from chunkwright import Evaluation, Question, Tuned, evaluate, read_questions
 from chunkwright.app.web.background import Background, Underway
 from chunkwright.app.web.dependencies import Served, Service
 from chunkwright.app.web.reviewing import get_questions
 from chunkwright.app.web.shapes import JsonShape
-from chunkwright.evaluation.tuning import FEWEST_QUESTIONS
-from chunkwright.search.tuning import question_key
 
 MISSES_LISTED = 20
 
@@ -75,14 +73,14 @@ Board = Annotated[Scoreboard, Depends(_scoreboard)]
 @router.get("/scoring/questions")
 def get_readiness(service: Served) -> ReadinessJson:
     """How many questions are saved, and how many of them the store was tuned on."""
-    keys = [question_key(question.query) for question in _questions(service)]
+    keys = [question.key for question in _questions(service)]
     # With no document in view, since listing them is what makes a status slow.
     status = service.library.scoped({"$doc_id": {"any": []}}).status()
     return ReadinessJson(
         file=get_questions(service).file,
         count=len(keys),
         different=len(set(keys)),
-        needed=FEWEST_QUESTIONS,
+        needed=Tuned.NEEDED,
         has_vectors=bool(status.settings and status.settings.dimensions),
         tuned_on=len(status.tuned_on),
         left_out=sum(key in status.tuned_on for key in keys),

@@ -7,7 +7,7 @@ from pydantic import BaseModel, Field
 import chunkwright
 from chunkwright.model.account import aside_characters
 from chunkwright.model.chunk import Meta
-from chunkwright.sync.nesting import outer_id
+from chunkwright.model.document import outer_id
 
 Status = Literal["ok", "partial", "failed", "skipped"]
 

@@ -7,7 +7,7 @@ import pytest
 
 from chunkwright import Library
 from chunkwright.app.web.inspecting import MOST_CELLS
-from chunkwright.review.headings import headings_of, headings_over
+from chunkwright.chunking.headings import headings_of, headings_over
 from tests.app.web.page_files import FIXTURES
 from tests.app.web.serving import served
 from tests.files import QUICK

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from chunkwright.chunking import own_title
+from chunkwright.chunking.chunker import own_title
 from chunkwright.chunking.sections import split_sections
 from chunkwright.model.blocks import Box
 from chunkwright.model.chunk import Chunk
