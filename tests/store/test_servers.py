@@ -317,7 +317,7 @@ def test_a_search_that_stalls_on_one_shard_finds_a_replaced_file(
         early = [on_shard(request, shard).body["responses"][0]["hits"]["hits"] for shard in (0, 1)]
         put(writer, "a.pdf", [f"word {number}"], revision=f"r{number}")
         reply = on_shard(request, 0 if early[0] else 1)
-        reply.body["responses"][0]["_shards"]["total"] = 2
+        reply.body["responses"][0]["_shards"] |= {"total": 2, "successful": 2}
         missed.append(not reply.body["responses"][0]["hits"]["hits"])
         return reply
 
@@ -332,3 +332,23 @@ def test_a_search_that_stalls_on_one_shard_finds_a_replaced_file(
         if any(missed):
             break
     assert any(missed)
+
+
+def test_a_shard_that_is_on_no_node_is_an_error_and_not_fewer_hits(relay, index_name, opened, ask):
+    store, index = opened(f"{relay.url}/{index_name}"), f"{index_name}-000001"
+    # The chunk index again, with two shards, of which the node may take only one.
+    mappings = ask("GET", f"{index}/_mapping")[index]["mappings"]
+    settings = {"number_of_shards": 2, "routing.allocation.total_shards_per_node": 1}
+    ask("DELETE", index)
+    body = {"mappings": mappings, "settings": settings, "aliases": {index_name: {}}}
+    ask("PUT", f"{index}?wait_for_active_shards=0", body)
+    try:
+        ask("GET", f"_cluster/health/{index}?wait_for_active_shards=1")
+        for read in (
+            lambda: by_keyword(store, "word"),
+            lambda: store.configure(replace(SETTINGS, analyzer="ik")),
+        ):
+            with pytest.raises(StoreError, match="only part"):
+                read()
+    finally:
+        ask("DELETE", index)

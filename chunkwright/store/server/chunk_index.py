@@ -59,8 +59,8 @@ class ChunkIndex:
         return [decode_vector(indexed.get(each["vector_key"]) or each["vector"]) for each in sources]
 
     def count_vectors(self, generation: Generation) -> int:
-        body = {"query": queries.in_generation(*generation, queries.HAS_VECTOR)}
-        return int(self._connection.request("POST", f"/{self._alias}/_count", body)["count"])
+        embedded = queries.in_generation(*generation, queries.HAS_VECTOR)
+        return queries.count(self._connection, self._alias, embedded)
 
     def refresh(self) -> None:
         shards = self._connection.request("POST", f"/{self._alias}/_refresh")["_shards"]

@@ -10,6 +10,7 @@ from chunkwright.store.codec import FORMAT_VERSION, Json, check_format, settings
 from chunkwright.store.server.connection import Connection, Refused
 from chunkwright.store.server.creation import REPLICAS, WHOLE_SOURCE, create_index, refused_settings
 from chunkwright.store.server.mapping import CHUNK_PROPERTIES, ENTRY_PROPERTIES, IK_WORDS
+from chunkwright.store.server.queries import count
 from chunkwright.store.server.vector_fields import VECTOR_FIELDS
 
 
@@ -64,7 +65,7 @@ class Indices:
 
     def change_analyzer(self, analyzer: Analyzer) -> None:
         location = self._connection.location
-        if self._connection.request("GET", f"/{self.chunks}/_count")["count"]:
+        if count(self._connection, self.chunks):
             raise StoreError(
                 f"{location} holds chunks, so its analyzer is fixed. Change it with chunkwright reindex."
             )
@@ -98,9 +99,7 @@ class Indices:
             self._create_index(documents, REPLICAS, entries)
         elif found.get("_meta") != entries["_meta"]:
             raise StoreError(f"The index {documents} is in use for something else. Choose another name.")
-        elif self._connection.request("GET", f"/{documents}/_count")["count"] and not mappings_of(
-            self._connection, self.chunks
-        ):
+        elif count(self._connection, documents) and not mappings_of(self._connection, self.chunks):
             # Those records would tell the next ingest that nothing has changed.
             raise StoreError(
                 f"{self._connection.location} has lost its chunks. "

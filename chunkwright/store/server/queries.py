@@ -129,11 +129,23 @@ def search_indices(connection: Connection, searches: Sequence[tuple[str, Json]])
     for response in responses:
         if "error" in response:
             raise Refused(connection.location, response.get("status", 500), response)
-        if response["timed_out"] or response["_shards"]["failed"]:
-            raise Unavailable(
-                f"{connection.location} searched only part of the index. Check the cluster's health."
-            )
+        _require_whole(connection, response)
     return responses
+
+
+def count(connection: Connection, index: str, query: Json | None = None) -> int:
+    answer = connection.request("POST", f"/{index}/_count", {"query": query or {"match_all": {}}})
+    _require_whole(connection, answer)
+    return int(answer["count"])
+
+
+def _require_whole(connection: Connection, answer: Json) -> None:
+    shards = answer["_shards"]
+    # A shard with no copy on any node is not counted as failed.
+    if answer.get("timed_out") or shards["failed"] or shards["successful"] < shards["total"]:
+        raise Unavailable(
+            f"{connection.location} searched only part of the index. Check the cluster's health."
+        )
 
 
 def all_hits(
