@@ -9,8 +9,9 @@ import subprocess
 import sys
 import tempfile
 import time
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
+from uuid import uuid4
 
 import urllib3
 
@@ -29,65 +30,99 @@ def free_port():
         return listener.getsockname()[1]
 
 
+class Node:
+    def __init__(self, scratch, settings, jvm_options):
+        self._prefix = conda_package("opensearch", VERSION)
+        self._home, self._scratch, self._settings = self._prefix / "libexec/opensearch", scratch, settings
+        self._server = None
+        self.url = f"http://127.0.0.1:{settings['http.port']}"
+        (self._home / "plugins").mkdir(exist_ok=True)
+        self._configure(jvm_options)
+
+    def start(self):
+        environment = os.environ | {
+            "OPENSEARCH_JAVA_HOME": str(self._prefix / "lib/jvm"),
+            "OPENSEARCH_PATH_CONF": str(self._scratch / "config"),
+            "OPENSEARCH_TMPDIR": str(self._scratch),
+        }
+        with (self._scratch / "output").open("ab") as output:
+            self._server = subprocess.Popen(
+                [*(AS_NOBODY if is_root() else []), self._home / "bin/opensearch"],
+                env=environment,
+                cwd=self._scratch,
+                stdin=subprocess.DEVNULL,
+                stdout=output,
+                stderr=output,
+            )
+
+    def kill(self):
+        """Its data stays for the next `start`."""
+        if self._server:
+            self._server.kill()
+            self._server.wait()
+
+    def wait_for_cluster(self, size):
+        """Until it has that many nodes, and every copy of every shard."""
+        query = f"wait_for_nodes={size}&wait_for_status=green&timeout=1s"
+        deadline = time.monotonic() + START_SECONDS
+        while self._server.poll() is None and time.monotonic() < deadline:
+            with suppress(urllib3.exceptions.HTTPError):
+                health = urllib3.request(
+                    "GET", f"{self.url}/_cluster/health?{query}", retries=False, timeout=5
+                )
+                # The name shows that this is our server, and not another on the same port.
+                if health.status == 200 and health.json()["cluster_name"] == self._settings["cluster.name"]:
+                    return
+            time.sleep(0.25)
+        raise RuntimeError(f"OpenSearch did not start:\n{(self._scratch / 'output').read_text()[-4000:]}")
+
+    def _configure(self, jvm_options):
+        config = Path(shutil.copytree(self._home / "config", self._scratch / "config"))
+        # The stock options log garbage collection into the install.
+        stock = [line for line in (config / "jvm.options").read_text().splitlines() if "Xlog:gc" not in line]
+        (config / "jvm.options").write_text("\n".join([*stock, *jvm_options]))
+        settings = self._settings | {
+            "network.host": "127.0.0.1",
+            "path.data": str(self._scratch / "data"),
+            "path.logs": str(self._scratch / "logs"),
+            "cluster.routing.allocation.disk.threshold_enabled": False,
+        }
+        (config / "opensearch.yml").write_text(json.dumps(settings))
+        if is_root():
+            for path in [self._scratch, *self._scratch.rglob("*")]:
+                os.chown(path, 65534, 65534)
+
+
+@contextmanager
+def running_cluster(size, jvm_options=JVM_OPTIONS, first_port=None):
+    """Yields the nodes. Each is named by its place among them, and knows only these peers."""
+    name, peers = f"chunkwright-{uuid4().hex}", [free_port() for _ in range(size)]
+    discovery = {
+        "discovery.seed_hosts": [f"127.0.0.1:{port}" for port in peers],
+        "cluster.initial_cluster_manager_nodes": list(map(str, range(size))),
+    }
+    with ExitStack() as stack:
+        nodes = []
+        for number in range(size):
+            folder = stack.enter_context(tempfile.TemporaryDirectory(prefix="chunkwright-opensearch-"))
+            settings = {
+                "cluster.name": name,
+                "node.name": str(number),
+                "http.port": first_port + number if first_port else free_port(),
+                "transport.port": peers[number],
+            } | (discovery if size > 1 else {"discovery.type": "single-node", "transport.port": 0})
+            nodes.append(node := Node(Path(folder), settings, jvm_options))
+            stack.callback(node.kill)
+            node.start()
+        for node in nodes:
+            node.wait_for_cluster(size)
+        yield nodes
+
+
 @contextmanager
 def running_opensearch(port=None):
-    prefix = conda_package("opensearch", VERSION)
-    home = prefix / "libexec/opensearch"
-    (home / "plugins").mkdir(exist_ok=True)
-    port = port or free_port()
-    with tempfile.TemporaryDirectory(prefix="chunkwright-opensearch-") as folder:
-        scratch = Path(folder)
-        _configure(home, scratch, port)
-        environment = os.environ | {
-            "OPENSEARCH_JAVA_HOME": str(prefix / "lib/jvm"),
-            "OPENSEARCH_PATH_CONF": str(scratch / "config"),
-            "OPENSEARCH_TMPDIR": folder,
-        }
-        command = [*(AS_NOBODY if is_root() else []), home / "bin/opensearch"]
-        with (scratch / "output").open("wb") as output:
-            server = subprocess.Popen(
-                command, env=environment, cwd=scratch, stdin=subprocess.DEVNULL, stdout=output, stderr=output
-            )
-        try:
-            url = f"http://127.0.0.1:{port}"
-            _wait_until_up(server, url, scratch)
-            yield url
-        finally:
-            server.kill()
-            server.wait()
-
-
-def _configure(home, scratch, port):
-    config = Path(shutil.copytree(home / "config", scratch / "config"))
-    # The stock options log garbage collection into the install.
-    options = [line for line in (config / "jvm.options").read_text().splitlines() if "Xlog:gc" not in line]
-    (config / "jvm.options").write_text("\n".join(options + JVM_OPTIONS))
-    settings = {
-        "cluster.name": scratch.name,
-        "discovery.type": "single-node",
-        "network.host": "127.0.0.1",
-        "http.port": port,
-        "transport.port": 0,
-        "path.data": str(scratch / "data"),
-        "path.logs": str(scratch / "logs"),
-        "cluster.routing.allocation.disk.threshold_enabled": False,
-    }
-    (config / "opensearch.yml").write_text(json.dumps(settings))
-    if is_root():
-        for path in [scratch, *scratch.rglob("*")]:
-            os.chown(path, 65534, 65534)
-
-
-def _wait_until_up(server, url, scratch):
-    deadline = time.monotonic() + START_SECONDS
-    while server.poll() is None and time.monotonic() < deadline:
-        with suppress(urllib3.exceptions.HTTPError):
-            health = urllib3.request("GET", f"{url}/_cluster/health", retries=False, timeout=5)
-            # The name shows that this is our server, and not another on the same port.
-            if health.status == 200 and health.json()["cluster_name"] == scratch.name:
-                return
-        time.sleep(0.25)
-    raise RuntimeError(f"OpenSearch did not start:\n{(scratch / 'output').read_text()[-4000:]}")
+    with running_cluster(1, first_port=port) as [node]:
+        yield node.url
 
 
 if __name__ == "__main__":
