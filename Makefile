@@ -10,7 +10,7 @@ DOCX ?= fixtures
 DEMO_STORE := .cache/demo.db
 ASK := $(BIN)/chunkwright search -k 1 --store $(DEMO_STORE)
 
-.PHONY: demo test quick quick-lint quick-tests pytest install lint tools peers accuracy speed word-speed scaling faults fuzz sync-speed throughput calls
+.PHONY: demo test quick quick-lint quick-tests pytest install lint tools peers accuracy speed word-speed scaling faults cluster fuzz sync-speed throughput calls
 
 demo: install
 	$(BIN)/chunkwright ingest fixtures --store $(DEMO_STORE)
@@ -64,6 +64,9 @@ scaling: install
 
 faults: install
 	$(BIN)/python -m benchmarks.faults
+
+cluster: install
+	$(BIN)/python -m benchmarks.cluster
 
 # Apart from `dev`, since it is large and has wheels for few systems.
 fuzz: install
