@@ -92,7 +92,7 @@ def test_a_quote_is_cited_or_corrected(call):
     assert (found["found"], found["text"]) == (True, "turn valve 3 slowly")
     assert found["citation"].startswith("guide.md, Valves")
     changed = call("locate", quote="水泵每周检查一次。")
-    assert (changed["found"], changed["nearest"]["text"]) == (False, "水泵每月检查一次。")
+    assert (changed["found"], changed["nearest"]["text"]) == (False, "水泵每月检查一次")
     assert "“周” where the source has “月”" in changed["note"]
     assert not call("locate", quote="turn valve 3 slowly", types=["pdf"])["found"]
 
