@@ -2,6 +2,8 @@
 
 from collections import defaultdict
 from collections.abc import Hashable, Iterable, Iterator
+from functools import lru_cache
+from itertools import islice
 from pathlib import PurePosixPath
 
 from chunkwright.model.chunk import Chunk
@@ -47,6 +49,12 @@ def collapsed(candidates: Iterable[ScoredChunk]) -> list[Passage]:
     return list(passages.values())
 
 
+def has_passages(candidates: Iterable[ScoredChunk], count: int) -> bool:
+    copies = Copies()
+    different = (each for each in candidates if not copies.meet(each.chunk))
+    return len(list(islice(different, count))) == count
+
+
 def plain_text(chunk: Chunk) -> str:
     return " ".join(chunk.text.split())
 
@@ -56,5 +64,10 @@ def _keys(chunk: Chunk) -> Iterator[Hashable]:
     text = plain_text(chunk)
     is_short = len(text.encode()) < SELF_CONTAINED_BYTES
     yield text, chunk.section, chunk.title, chunk.file_size if is_short else None
-    if chunk.title == PurePosixPath(chunk.file).stem:  # a renamed copy has another title, but this size
+    if chunk.title == _stem(chunk.file):  # a renamed copy has another title, but this size
         yield text, chunk.section, chunk.file_size
+
+
+@lru_cache(maxsize=4096)
+def _stem(file: str) -> str:
+    return PurePosixPath(file).stem

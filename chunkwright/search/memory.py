@@ -4,6 +4,7 @@ Words, passages and files are kept as hashes, so nothing of a removed document c
 """
 
 import re
+from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -30,8 +31,7 @@ _NONE: Numbers = np.zeros(0, np.int64)
 
 
 def _hashes(texts: Iterable[str], shortest: int = 0) -> set[int]:
-    encoded = (text.encode(errors="replace") for text in texts)
-    return {crc32(each) for each in encoded if len(each) >= shortest}
+    return {crc32(each) for text in texts if len(each := text.encode("utf-8", "replace")) >= shortest}
 
 
 def _clauses(chunk: Chunk) -> set[int]:
@@ -98,11 +98,11 @@ class Memory:
         if (known := self._met.get(key := (chunk.id, chunk.file))) is None:
             by_file, by_clause, sizes = self._passages
             clauses, [file] = _clauses(chunk), _hashes([chunk.file])
-            by_passage = _NONE
-            if holders := [by_clause[clause] for clause in clauses if clause in by_clause]:
-                passages, shared = np.unique(np.concatenate(holders), return_counts=True)
-                is_same = shared >= SAME_PASSAGE * np.minimum(sizes[passages], len(clauses))
-                by_passage = np.unique(self.askers[passages[is_same]])
+            shared = Counter([at for each in by_clause.keys() & clauses for at in by_clause[each].tolist()])
+            same = [
+                at for at, count in shared.items() if count >= SAME_PASSAGE * min(sizes[at], len(clauses))
+            ]
+            by_passage = np.array(sorted(set(self.askers[same].tolist()))) if same else _NONE
             if len(self._met) >= MAX_REMEMBERED:
                 self._met.clear()
             known = self._met[key] = Answered(by_passage, by_file.get(file, _NONE))
@@ -126,5 +126,5 @@ class Memory:
         return by_word, rarity, np.sqrt(np.maximum(squares, 1e-9)).astype(np.float32)
 
     @cached_property
-    def _passages(self) -> tuple[dict[int, Numbers], dict[int, Numbers], Numbers]:
-        return _rows_by_key(self.files), _rows_by_key(self.clauses), np.bincount(self.clauses[:, 1])
+    def _passages(self) -> tuple[dict[int, Numbers], dict[int, Numbers], list[int]]:
+        return _rows_by_key(self.files), _rows_by_key(self.clauses), np.bincount(self.clauses[:, 1]).tolist()

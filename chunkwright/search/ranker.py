@@ -11,7 +11,7 @@ from functools import partial
 from itertools import chain
 
 from chunkwright.search.boosts import boosted, favor_brief, favor_named, favor_recent
-from chunkwright.search.copies import Copies, Passage, collapsed
+from chunkwright.search.copies import Copies, Passage, collapsed, has_passages
 from chunkwright.search.fusion import RERANK_DEPTH, PassageScorer, blended, fuse, rerank
 from chunkwright.search.hit import Ranks
 from chunkwright.search.quotes import buckets_of
@@ -117,7 +117,7 @@ class Ranker:
         wanted = min(wanted, self._depth)
         for depth in _depths(self._depth):
             rankings = self._store.rank(text, self._vector, depth, filters)
-            if all(len(each) < depth or len(collapsed(each)) >= wanted for each in rankings):
+            if all(len(each) < depth or has_passages(each, wanted) for each in rankings):
                 break
         return rankings, depth
 

@@ -45,7 +45,6 @@ class Signs(NamedTuple):
 class Shortlist(NamedTuple):
     candidates: list[ScoredChunk]
     signs: Vectors  # a row for each
-    is_known: Callable[[ScoredChunk], bool]  # whether any question tells of its file or its text
 
 
 def kernel(likeness: Vectors) -> Vectors:
@@ -63,17 +62,16 @@ def shortlist_of(
     likeness: Vectors,
     answered: Callable[[ScoredChunk], Answered],
 ) -> Shortlist:
-    def is_known(candidate: ScoredChunk) -> bool:
-        return candidate.has_vector and any(map(len, answered(candidate)))
-
-    by_id = {each.chunk.id: each for each in (*ranked[:SHORTLISTED], *mapped)}
-    candidates = list(filter(is_known, by_id.values()))
+    """Of those whose file or text some question tells of."""
+    by_id = {each.chunk.id: each for each in (*mapped, *ranked[:SHORTLISTED]) if each.has_vector}
     fused, keyword, vector, moved = (scaled(each, floor=None) for each in (ranked, *rankings, mapped))
     pull = likeness**3 / (np.sum(likeness**3) + FEW_FILES_PRIOR)
     of_file: dict[str, float] = {}
-    rows = []
-    for candidate in candidates:
+    candidates, rows = [], []
+    for candidate in by_id.values():
         chunk, (by_passage, by_file) = candidate.chunk, answered(candidate)
+        if not (len(by_file) or len(by_passage)):
+            continue
         if chunk.file not in of_file:
             of_file[chunk.file] = math.sqrt(pull[by_file].sum())
         signs = Signs(
@@ -85,30 +83,29 @@ def shortlist_of(
             passage=math.sqrt(likeness[by_passage].sum()) if len(by_passage) else 0.0,
             file=of_file[chunk.file],
         )
+        candidates.append(candidate)
         rows.append(signs)
-    return Shortlist(candidates, np.array(rows, np.float32).reshape(-1, len(Signs._fields)), is_known)
+    return Shortlist(candidates, np.array(rows, np.float32).reshape(-1, len(Signs._fields)))
 
 
 def reordered(ranked: list[ScoredChunk], shortlist: Shortlist, weights: Vectors) -> list[ScoredChunk]:
     """Each place keeps its score, so that boosts weigh as much as they did."""
     best = [shortlist.candidates[at] for at in np.argsort(-(shortlist.signs @ weights), kind="stable")]
-    order = list(_merged(ranked[:SHORTLISTED], deque(best), shortlist.is_known))
+    order = list(_merged(ranked[:SHORTLISTED], deque(best)))
     placed = {each.chunk.id for each in order}
     order += [each for each in ranked[SHORTLISTED:] if each.chunk.id not in placed]
     scores = [each.score for each in ranked] + [0.0] * len(order)
     return [ScoredChunk(each.chunk, score, *each[2:]) for each, score in zip(order, scores, strict=False)]
 
 
-def _merged(
-    usual: list[ScoredChunk], best: deque[ScoredChunk], is_known: Callable[[ScoredChunk], bool]
-) -> Iterator[ScoredChunk]:
+def _merged(usual: list[ScoredChunk], best: deque[ScoredChunk]) -> Iterator[ScoredChunk]:
     """A chunk of which nothing was learnt has no more hits before it than it had, and no more text.
 
     Otherwise the files that were asked about would crowd out all others, and every new one.
     """
-    places = room = 0
+    known, places, room = {each.chunk.id for each in best}, 0, 0
     for candidate in usual:
-        if is_known(candidate):
+        if candidate.chunk.id in known:
             places, room = places + 1, room + len(candidate.chunk.text)
             continue
         while places and len(best[0].chunk.text) <= room:

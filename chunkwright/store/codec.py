@@ -78,8 +78,11 @@ def summary_from_json(stored: Json) -> Summary:
     return Summary._make(whole[name] for name in Summary._fields)
 
 
+_RANKED_BY = ("text", "title", "section", "pages", "kind", "tokens", "file", "file_size", "revision")
+
+
 class LazyChunk(Chunk):
-    """Decoded on first use, since a search ranks hundreds and returns a few. Ranking reads `known`."""
+    """Decoded on first use, since a search ranks hundreds and returns a few. `known` needs no decoding."""
 
     def __init__(self, stored: bytes, **known: str) -> None:
         for name, value in {"_stored": stored, **known}.items():
@@ -87,12 +90,21 @@ class LazyChunk(Chunk):
 
     @cached_property
     def whole(self) -> Chunk:
-        return Chunk.from_json(json.loads(self._stored))
+        return Chunk.from_json(self._record)
+
+    @cached_property
+    def _record(self) -> Json:
+        return dict(json.loads(self._stored))
 
     def __getattr__(self, name: str) -> Any:
         if name not in Chunk.__dataclass_fields__:
             raise AttributeError(name)
-        return getattr(self.whole, name)
+        if name not in _RANKED_BY:
+            return getattr(self.whole, name)
+        for each in _RANKED_BY:  # which spares building the boxes and cells
+            value = self._record[each]
+            object.__setattr__(self, each, tuple(value) if isinstance(value, list) else value)
+        return getattr(self, name)
 
     def __eq__(self, other: object) -> bool:
         return self.whole == other
