@@ -17,11 +17,12 @@ def main():
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--store", metavar="URL", help="a new index for the kills, which is left behind")
     parser.add_argument("--model", help="the killed runs embed with this; by default they make no vectors")
+    parser.add_argument("--keep", type=Path, metavar="FOLDER", help="a new one, to keep the files and stores")
     arguments = parser.parse_args()
     compile_ours()
     missed = False
     with tempfile.TemporaryDirectory() as name:
-        scratch, seed = Path(name).resolve(), arguments.seed
+        scratch, seed = Path(arguments.keep or name).resolve(), arguments.seed
         if count := arguments.kills:
             trial = check_kills(scratch, count, seed, arguments.store, arguments.model)
             missed |= report(f"{count} kills", trial)

@@ -4,6 +4,7 @@ import codecs
 import struct
 from base64 import encodebytes
 from contextlib import suppress
+from datetime import datetime
 from email.utils import format_datetime
 from hashlib import sha256
 from pathlib import Path
@@ -36,7 +37,7 @@ _AUTHORS = (
 )  # on whose behalf, and by whom: name, addresses
 _HIDDEN = 0x7FFE  # from the list of attachments, as a signature's picture is
 _ATTACHED_OBJECT = "__substg1.0_3701000D"
-_DAMAGE = (OSError, ValueError, LookupError, OverflowError, struct.error)
+_DAMAGE = (OSError, ValueError, TypeError, LookupError, OverflowError, struct.error)
 
 
 class _NumberProperties(Properties):
@@ -97,7 +98,7 @@ def _message(item: _MapiObject, options: ReadOptions) -> bytes:
     headers = {"Subject": item.text(ids.PID_SUBJECT), "From": "", **_recipients(item)}
     headers["From"] = next(filter(None, (item.person(*numbers) for numbers in _AUTHORS)), "")
     times = map(item.properties.date_prop_value, (ids.PID_CLIENT_SUBMIT_TIME, _DELIVERED))
-    headers["Date"] = next((format_datetime(time) for time in times if time), "")
+    headers["Date"] = next((format_datetime(time) for time in times if isinstance(time, datetime)), "")
     with suppress(ReadError):  # converters leave some of them only there
         routed = parsed(item.text(ids.PID_TRANSPORT_MESSAGE_HEADERS).encode())
         headers |= {name: routed.get(name, "") for name in ("From", "Date") if not headers[name]}

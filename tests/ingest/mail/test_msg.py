@@ -130,3 +130,7 @@ def test_objects_and_links_are_read_or_reported_and_unlisted_pictures_are_no_att
     ]
     found = [(file.name, file.content, bool(file.cause)) for file in mail({BODY: TEXT}, files=files).inner]
     assert found == [("Sheet", b"PK", False), ("linked.docx", b"", True)]
+
+
+def test_a_date_of_the_wrong_type_is_passed_over(mail):
+    assert body(mail({BODY: TEXT, SENT & ~0xFFFF | 0x0003: 5})) == [TEXT]
