@@ -18,6 +18,7 @@ from benchmarks.cluster_faults import check_faults
 from benchmarks.cluster_speed import print_speed
 from benchmarks.faults import report
 from benchmarks.measuring import compile_ours
+from tests.cluster.rig import eventually
 from tests.servers.opensearch import JVM_OPTIONS, running_cluster
 
 NODES = SHARDS = 3
@@ -41,8 +42,13 @@ class Cluster:
 
     def copies(self, index):
         """How many chunks the primaries hold, and how many the replicas, once all are in place."""
+
+        def settled():  # a green cluster may still be moving a shard, which then has no count
+            shards = self.client.cat.shards(index=index, format="json")
+            return all(shard["state"] == "STARTED" and shard["docs"] for shard in shards) and shards
+
         self.nodes[0].wait_for_cluster(NODES)
-        shards = self.client.cat.shards(index=index, format="json")
+        shards = eventually(settled)
         if sorted(shard["prirep"] for shard in shards) != sorted("pr" * SHARDS):
             sys.exit(f"{index} does not have {SHARDS} shards and a replica: {shards}")
         return [sum(int(shard["docs"]) for shard in shards if shard["prirep"] == role) for role in "pr"]
