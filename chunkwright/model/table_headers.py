@@ -93,7 +93,8 @@ def begins_numbering(rows: Sequence[Sequence[str]]) -> bool:
 
 def _is_pairs(rows: list[list[Cell]]) -> bool:
     """A form, in which each name has its value beside it."""
-    texts = [cell.text for cell in rows[0]]
+    if not (texts := [cell.text for cell in rows[0]]):
+        return False
     names, values = texts[::2], texts[1::2]
     if len(names) != len(values) or rows[0][0].column or not all(texts) or any(map(_NUMBER.fullmatch, names)):
         return False

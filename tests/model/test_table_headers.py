@@ -46,3 +46,8 @@ def test_lines_above_in_and_under_a_table_of_a_word_file_or_web_page():
     assert (first.text, first.table) == (f"{blocks[0].text}\n($ in millions)", table(header, *BODY))
     assert (second.text, second.caption_below) == (blocks[-1].text, True)
     assert sum(map(block_characters, tied)) == sum(map(block_characters, blocks))
+
+
+def test_a_first_row_with_no_cells():
+    cells = table([], *BODY).cells
+    assert with_true_header(Table(cells, 1)).cells == cells
