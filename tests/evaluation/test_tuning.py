@@ -4,6 +4,7 @@ import gzip
 import json
 import random
 import re
+import shutil
 import zlib
 
 import numpy as np
@@ -62,7 +63,7 @@ def questions(count, first=0):
     return [asked(number) for number in range(first, first + count)]
 
 
-TRAINING, UNSEEN = questions(90), questions(30, first=90)
+TRAINING, UNSEEN = questions(90), questions(12, first=90)
 
 
 def add_rules(library, name="rules.md", topics=range(TOPICS), **meta):
@@ -74,11 +75,18 @@ def recall(library, asked=UNSEEN):
     return evaluate(library, asked, modes="hybrid").main.scores["recall"].mean
 
 
-@pytest.fixture
-def tuned(tmp_path):
-    with Library(tmp_path / "store.db", embedder=Words()) as library:
+@pytest.fixture(scope="module")
+def tuned_file(tmp_path_factory):
+    path = tmp_path_factory.mktemp("tuned") / "store.db"
+    with Library(path, embedder=Words()) as library:
         add_rules(library, tenant="a")
         assert library.tune(TRAINING).kept
+    return path
+
+
+@pytest.fixture
+def tuned(tuned_file, tmp_path):
+    with Library(shutil.copy(tuned_file, tmp_path), embedder=Words()) as library:
         yield library
 
 

@@ -210,7 +210,7 @@ def test_every_route_refuses_a_parameter_that_it_does_not_take(api):
     paths = api.get(api.base_url.join("/openapi.json")).json()["paths"] | {"/api/session": ["post"]}
     assert len(paths) > 15
     for path, methods in paths.items():
-        url = path.removeprefix("/api").format(doc_id="d", chunk_id="c", page=1)
+        url = path.removeprefix("/api").format(doc_id="d", chunk_id="c", page=1, number=0)
         for method, part in product(methods, ("params", "data", "json")):
             answer = api.request(method, url, **{part: {"tenant": "a"}})
             assert (answer.status_code, "'tenant'" in answer.json()["detail"]) == (422, True), (path, part)
