@@ -115,6 +115,9 @@ class Exercise(chunkwright.Observer):
         client.indices.refresh(index=index)
         with self._library() as library:
             found = [*self._search(library, files, "keyword"), *self._oracle.judge_store(self._cluster)]
+            # A search would itself leave out the second revision, so the check is shown what is stored.
+            stored = library.chunks(mixed[0]["_source"]["doc_id"])
+            found += self._oracle.judge_search(stored, files[2:3], self._oracle.finished, "keyword")
         unnoticed = [kind for kind in cluster_oracle.FAULTS if kind not in dict(found)]
         unnoticed += [file for file in files if (cluster_oracle.UNLIKE, file) not in found]
         self.trial.expect_none("Planted faults that went unnoticed", unnoticed)

@@ -20,6 +20,7 @@ from chunkwright.sync.recutting import recut
 from chunkwright.sync.trims import with_trims
 from chunkwright.sync.vectors import Vectoriser
 from chunkwright.transfer.mirroring import Mirror
+from chunkwright.workers.folders import deleted_if_we_die
 from chunkwright.workers.runner import Workers
 
 
@@ -37,9 +38,9 @@ def copied(
 ) -> Iterator[tuple[Store, Path]]:
     """A file that only this user can read, which is gone afterwards."""
     with ExitStack() as stack:
-        path = Path(
-            stack.enter_context(TemporaryDirectory(prefix="chunkwright-sweep-", dir=within)), "store.db"
-        )
+        folder = stack.enter_context(TemporaryDirectory(prefix="chunkwright-sweep-", dir=within))
+        stack.enter_context(deleted_if_we_die(folder))
+        path = Path(folder, "store.db")
         copy = stack.enter_context(closing(SqliteStore(path, create=True)))
         copy.configure(replace(settings, analyzer="builtin", dimensions=None))
         held = source.settings()

@@ -19,6 +19,7 @@ from chunkwright.model.record import DocumentRecord
 from chunkwright.sources.folder.files import open_file
 from chunkwright.sources.folder.identity import lone_item
 from chunkwright.sources.protocol import Item, Listing, Run, Snapshot, Source
+from chunkwright.workers.folders import deleted_if_we_die
 
 DEFAULT_SOURCE = "added"
 LONGEST_ID = 400  # bytes; a server's own ids hold 512, and are made from it
@@ -78,7 +79,7 @@ def opened(content: Content, name: str | None) -> Iterator[tuple[Item, Snapshot]
 @contextmanager
 def spooled(content: Content, name: str, within: Path | None = None) -> Iterator[Snapshot]:
     """The content as a file in a private folder, which lasts as long as the block. Raises ReadError."""
-    with TemporaryDirectory(prefix=".chunkwright-", dir=within) as folder:
+    with TemporaryDirectory(prefix=".chunkwright-", dir=within) as folder, deleted_if_we_die(folder):
         yield spool(content, name, Path(folder))
 
 
