@@ -63,7 +63,7 @@ def questions(count, first=0):
     return [asked(number) for number in range(first, first + count)]
 
 
-TRAINING, UNSEEN = questions(90), questions(12, first=90)
+TRAINING, UNSEEN = questions(90), questions(30, first=90)
 
 
 def add_rules(library, name="rules.md", topics=range(TOPICS), **meta):
@@ -71,7 +71,7 @@ def add_rules(library, name="rules.md", topics=range(TOPICS), **meta):
     library.add(text.encode(), name=name, id=name, meta=meta, tokenizer="chars", max_tokens=1200, jobs=1)
 
 
-def recall(library, asked=UNSEEN):
+def recall(library, asked=UNSEEN[:12]):
     return evaluate(library, asked, modes="hybrid").main.scores["recall"].mean
 
 
