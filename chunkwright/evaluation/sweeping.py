@@ -25,7 +25,7 @@ from chunkwright.model.errors import UsageError
 from chunkwright.model.ranking import Ranking
 from chunkwright.model.record import StoreSettings
 from chunkwright.model.report import Observer
-from chunkwright.search.fusion import KEYWORD_WEIGHT
+from chunkwright.search.fusion import keyword_weight_of
 from chunkwright.search.library import Searchable
 from chunkwright.search.tuning import stored_tuning
 from chunkwright.store import Store
@@ -67,7 +67,7 @@ class Sweeper:
             raise UsageError("The store is empty, so there is nothing to sweep.")
         merge_settings(stored, resolve_settings(stored, self.model))  # refuses another model than its own
         load = cache(partial(self._load, stored, grid))
-        weight = KEYWORD_WEIGHT if self.ranking.keyword_weight is None else self.ranking.keyword_weight
+        weight = keyword_weight_of(self.ranking)
         check = cache(lambda name, max_tokens: load(name).check_budget(max_tokens))
         # A server does not tell its limit, so one request proves it for every budget.
         plan = grid.plan(

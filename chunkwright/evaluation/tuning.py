@@ -18,7 +18,7 @@ from chunkwright.model.cancelling import checkpoint
 from chunkwright.model.chunk import Chunk
 from chunkwright.model.errors import StoreError, UsageError
 from chunkwright.model.ranking import Ranking
-from chunkwright.search.fusion import KEYWORD_WEIGHT
+from chunkwright.search.fusion import keyword_weight_of
 from chunkwright.search.query import QueryEmbedder
 from chunkwright.search.ranker import Ranker
 from chunkwright.search.request import SearchRequest
@@ -67,8 +67,7 @@ def tune(
         return Tuned(len(questions), (), None, {}, None)
 
     embed_query = store_embedder(store, settings, model).embed_query
-    weight = KEYWORD_WEIGHT if ranking.keyword_weight is None else ranking.keyword_weight
-    tried = list(_tried(store, progress(questions, "untuned"), embed_query, weight))
+    tried = list(_tried(store, progress(questions, "untuned"), embed_query, keyword_weight_of(ranking)))
     ranked = [[each.chunk.id for each in example.ranked] for example in tried]
     answers = find_answers(store, questions, np.stack([example.vector for example in tried]), ranked)
     examples = [each._replace(answers=found) for each, found in zip(tried, answers, strict=True) if found]

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 
 from chunkwright.model.chunk import Chunk
+from chunkwright.model.ranking import Ranking
 from chunkwright.model.trim import Trim
 from chunkwright.store.protocol import Rankings, ScoredChunk
 
@@ -12,6 +13,10 @@ KEYWORD_WEIGHT = 0.5
 # Each candidate costs a pass through the model.
 RERANK_DEPTH = 20
 MODEL_SHARE = 0.7  # the first ranking knows things that the model does not, such as how rare a word is
+
+
+def keyword_weight_of(ranking: Ranking) -> float:
+    return KEYWORD_WEIGHT if ranking.keyword_weight is None else ranking.keyword_weight
 
 
 def fuse(rankings: Rankings, depth: int, keyword_weight: float = KEYWORD_WEIGHT) -> list[ScoredChunk]:

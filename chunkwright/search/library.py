@@ -12,7 +12,7 @@ from chunkwright.model.errors import StoreError
 from chunkwright.model.ranking import Ranking
 from chunkwright.model.record import StoreSettings, StoreStatus
 from chunkwright.model.search_options import RANK, SearchOptions
-from chunkwright.search.fusion import PassageScorer
+from chunkwright.search.fusion import PassageScorer, keyword_weight_of
 from chunkwright.search.query import Hits, search
 from chunkwright.search.request import make_filters
 from chunkwright.search.strength import QueryModel
@@ -55,7 +55,7 @@ def search_library(
         score_passages=(reranker or _score_passages) if options.rerank else None,
         filters=make_filters(options),
         boosts=ranking.boosts_for(options.audience),
-        keyword_weight=ranking.keyword_weight,
+        keyword_weight=keyword_weight_of(ranking),
         cursor=options.cursor,
         **{name: getattr(options, name) for name in RANK},
     )
@@ -64,8 +64,8 @@ def search_library(
         settings, store = handle.settings(), handle.open()
         # A reindex may swap the vectors between the embedding of the query and its use.
         try:
-            embed_query = partial(_embed_query, load, store, settings, handle.model)
             model = QueryModel(settings.model, partial(load, store, settings, handle.model))
+            embed_query = partial(_embed_query, model)
             tuning = stored_tuning(store, settings) if options.mode == "hybrid" else None
             hits = find(store=store, query=query, embed_query=embed_query, model=model, tuning=tuning)
         except StoreError:
@@ -76,10 +76,8 @@ def search_library(
                 return hits
 
 
-def _embed_query(
-    load: EmbedderLoader, store: Store, settings: StoreSettings, model: Model | None, text: str
-) -> Vectors:
-    return load(store, settings, model).embed_query(text)
+def _embed_query(model: QueryModel, text: str) -> Vectors:
+    return model.load().embed_query(text)
 
 
 def _score_passages(query: str, passages: Sequence[str]) -> list[float]:

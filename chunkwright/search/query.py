@@ -61,7 +61,7 @@ def search(
     score_passages: PassageScorer | None = None,
     filters: Filters | None = None,
     boosts: tuple[Boost, ...] = (),
-    keyword_weight: float | None = None,
+    keyword_weight: float = KEYWORD_WEIGHT,
     tuning: Tuning | None = None,
     cursor: str | None = None,
     **ranking: Any,
@@ -79,9 +79,10 @@ def search(
     if not query:
         return Hits()
     vector = _embed(store, request, embed_query)
-    weight = KEYWORD_WEIGHT if keyword_weight is None else keyword_weight
     for _ in range(MAX_RANKINGS):
-        ranker = Ranker(store, replace(request, k=place.first_k), vector, score_passages, weight, tuning)
+        ranker = Ranker(
+            store, replace(request, k=place.first_k), vector, score_passages, keyword_weight, tuning
+        )
         candidates, end = ranker.page(place, request.k)
         if not ranker.met_two_revisions:
             break
