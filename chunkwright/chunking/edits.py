@@ -12,7 +12,7 @@ from typing import NamedTuple
 from chunkwright.model.blocks import Table
 from chunkwright.model.chunk import Chunk, digest
 from chunkwright.model.han import CJK_RANGE
-from chunkwright.model.markdown import table_markdown
+from chunkwright.model.markdown import INDENT, table_markdown
 
 _WORD = re.compile(rf"[^\W{CJK_RANGE}]+|\S")
 _PIPE, _TAG = re.compile(r"(?<!\\)\|"), re.compile(r"</?(?:table|tr|th|td)\b[^<>]*>")
@@ -73,11 +73,11 @@ def edited_table(table: Table, before: str, after: str) -> Table | None:
     if grid not in before or rule.findall(before) != rule.findall(after):
         return None
     cells = list(table.cells)
-    numbered = replace(table, cells=[cell._replace(text=str(at)) for at, cell in enumerate(cells)])
+    numbered = replace(table, cells=[cell._replace(text=str(at), indent=0) for at, cell in enumerate(cells)])
     first = len(rule.findall(before.partition(grid)[0]))
     for at, piece in enumerate(rule.split(table_markdown(numbered)), first):
         if piece.strip().isdigit() and old[at] != new[at]:
-            shown = new[at].strip().replace("<br>", "\n")
+            shown = new[at].strip().removeprefix(INDENT * cells[int(piece)].indent).replace("<br>", "\n")
             text = html.unescape(shown) if rule is _TAG else _ESCAPED.sub(r"\1", shown)
             cells[int(piece)] = cells[int(piece)]._replace(text=text)
     return replace(table, cells=tuple(cells))

@@ -12,6 +12,7 @@ from chunkwright.chunking.sections import PositionedBlock, Section
 from chunkwright.chunking.splitter import MarkedText
 from chunkwright.model.account import count_characters
 from chunkwright.model.blocks import Block, Box, Table, firm_text
+from chunkwright.model.markdown import INDENT
 
 _MARK_OR_CHARACTER = re.compile(r"</?del>|.", re.DOTALL)
 _ROWS = re.compile(r", rows? [\d–]+$")
@@ -124,7 +125,8 @@ def _cells(source: PositionedBlock, table: Table) -> Iterator[_Segment]:
             on_page = tuple(box for box in block.boxes if cell.page in (None, box.page))
             boxes = (cell.box, *cell.continued) if cell.box else on_page
             pages = _pages(boxes) or ((cell.page,) if cell.page else ())
-            yield _Segment(cell.text, source, boxes, pages, joint + " | " * (cell.column - column))
+            joint += " | " * (cell.column - column) + INDENT * cell.indent
+            yield _Segment(cell.text, source, boxes, pages, joint)
             column, joint = cell.column, ""
 
 

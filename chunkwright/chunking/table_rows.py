@@ -1,15 +1,17 @@
-"""Which header and which bands govern each row of a table.
+"""Which header, which bands and which less indented rows govern each row of a table.
 
 A band is a row with one label and no values, such as `Current assets:`. A header may also stand in mid-table.
 """
 
 import re
 from collections.abc import Callable, Iterator, Sequence
+from heapq import nlargest
 from typing import NamedTuple
 
 from chunkwright.chunking.table_slices import TableSlicer
 from chunkwright.model.blocks import INLINE_MARK, Cell
 from chunkwright.model.han import HAN_CHARACTER, HAN_NUMERALS
+from chunkwright.model.table_indents import ASIDE, LABEL_COLUMNS, TOTAL
 
 _MOST_STACKED_ROWS = 3  # of bands, or of a header in mid-table
 # Where more rows than this have only a label, they are the items of a form that were left blank.
@@ -27,16 +29,14 @@ _YEAR = re.compile(r"(?:19|20)\d\d")
 _WORD = re.compile(r"[^\W\d_]{2}")
 _NO_VALUE = re.compile(r"不适用|n/?[am]|n\.[am]\.|nil|none|yes|no", re.IGNORECASE)
 _DIVISION = re.compile(rf"[{HAN_NUMERALS}]+、")
-_TOTAL = re.compile(r"totals?\b|net cash\b|.*[合总總] ?[计計]$", re.IGNORECASE)
 _BALANCE = re.compile(r"balances?,? (?:as of|as at|at) .*\d{4}", re.IGNORECASE)
-# Only an indent, which is lost, says how far these reach.
-_ASIDE = re.compile(r"(?:其中|[加减]|less|add|plus|of which|including)[:：]", re.IGNORECASE)
+_PART = re.compile(r"其中[:：]|of which\b", re.IGNORECASE)  # of the row above, indented or not
 
 
 class GovernedRow(NamedTuple):
     number: int
     opening: tuple[int, ...]  # the bands directly above it, which no part may end on
-    governing: tuple[int, ...]  # the bands that it stands under
+    governing: tuple[int, ...]  # the bands that it stands under, and the rows that it is indented under
 
 
 class RowGroup(NamedTuple):
@@ -191,7 +191,7 @@ def _bands(body: dict[int, list[Cell]], width: int) -> dict[int, str]:
         if spans or (cell.column == 0 and (label.endswith((":", "：")) or _DIVISION.match(label))):
             marked[row] = label
         # Chinese statements list every item of the standard form, with a value or not.
-        elif cell.column == 0 and not HAN_CHARACTER.search(label) and not _TOTAL.match(label):
+        elif cell.column == 0 and not HAN_CHARACTER.search(label) and not TOTAL.match(label):
             bare[row] = label
     return marked | bare if len(bare) <= len(body) * _MOST_BARE_BANDS else marked
 
@@ -204,8 +204,11 @@ def _under_bands(
     opening: list[int] = []
     outer: tuple[int, ...] = ()
     inner: tuple[int, ...] = ()  # a band that ends in a colon stands under one that does not
-    for row in rows:
-        label = _plain(filled[row][0].text)
+    closed: set[int] = set()  # rows whose indented rows have ended
+    before: tuple[int, ...] = ()
+    for row, parents in zip(rows, _parents(rows, filled), strict=True):
+        closed.update(set(before) - set(parents))
+        before, label = parents, _plain(filled[row][0].text)
         if _DIVISION.match(label):
             outer = inner = ()
         if row in bands:
@@ -213,19 +216,39 @@ def _under_bands(
             own = (row,) if repeats else ()
             if _DIVISION.match(label) or not label.endswith((":", "：")):
                 outer, inner = own, ()
-            elif not (rolls_forward or _ASIDE.match(label)):
+            elif not (rolls_forward or ASIDE.match(label)):  # only an indent says how far an aside reaches
                 inner = own
             if repeats:
                 opening.append(row)
                 continue
-        yield GovernedRow(row, tuple(opening), outer + inner)
+        open_bands = (band for band in outer + inner if band not in closed)
+        yield GovernedRow(row, tuple(opening), (*open_bands, *_repeatable(parents, filled, is_short)))
         opening = []
         if _BALANCE.match(label):
             # It dates the movements under it.
             is_repeatable = is_short(" ".join(cell.text for cell in filled[row]))
             outer, inner = (row,) if is_repeatable else (), ()
-        elif _TOTAL.match(label) or any(_is_net_of(label, bands.get(band)) for band in inner or outer):
+        elif TOTAL.match(label) or any(_is_net_of(label, bands.get(band)) for band in inner or outer):
             outer, inner = outer if inner else (), ()
+
+
+def _parents(rows: Sequence[int], filled: dict[int, list[Cell]]) -> Iterator[tuple[int, ...]]:
+    """For each row, those that it is indented under."""
+    over: dict[int, float] = {}
+    for row in rows:
+        labels = [cell for cell in filled[row][:LABEL_COLUMNS] if cell.column < LABEL_COLUMNS]
+        depth = max((cell.indent + 0.5 * bool(_PART.match(cell.text)) for cell in labels), default=0)
+        over = {other: own for other, own in over.items() if own < depth}
+        yield tuple(over)
+        over[row] = depth
+
+
+def _repeatable(
+    parents: Sequence[int], filled: dict[int, list[Cell]], is_short: Callable[[str], bool]
+) -> Sequence[int]:
+    """The nearest ones. A wide row is cut into columns, so only its label and one more cell count."""
+    texts = [" ".join(nlargest(2, (cell.text for cell in filled[row]), key=len)) for row in parents]
+    return next((parents[at:] for at in range(len(parents)) if is_short(" ".join(texts[at:]))), ())
 
 
 def _is_net_of(label: str, band: str | None) -> bool:

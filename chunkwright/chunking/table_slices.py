@@ -52,7 +52,7 @@ class TableSlicer:
             row, column = bisect_left(kept_rows, cell.row), bisect_left(kept_columns, cell.column)
             row_span = bisect_left(kept_rows, cell.row + cell.row_span) - row
             column_span = bisect_left(kept_columns, cell.column + cell.column_span) - column
-            cells.append(Cell(row, column, cell.text, row_span, column_span, cell.page))
+            cells.append(Cell(row, column, cell.text, row_span, column_span, cell.page, indent=cell.indent))
         return Table(tuple(sorted(cells, key=lambda cell: (cell.row, cell.column))), len(selection.header))
 
 

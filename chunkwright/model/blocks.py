@@ -68,6 +68,11 @@ class Cell(NamedTuple):
     page: int | None = None
     box: Box | None = None  # for the overlay; chunks leave it out
     continued: tuple[Box, ...] = ()  # where its text goes on, past a page or column break
+    indent: int = 0  # of a row's label: how many labels it stands under
+
+
+# What a chunk keeps of a cell.
+PLAIN_FIELDS = tuple(name for name in Cell._fields if name not in ("box", "continued"))
 
 
 @dataclass(frozen=True, slots=True)

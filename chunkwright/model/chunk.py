@@ -7,10 +7,11 @@ from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, field, fields
 from itertools import repeat
+from operator import attrgetter
 from typing import Any, Literal
 from uuid import NAMESPACE_OID, uuid5
 
-from chunkwright.model.blocks import Box, Cell, ColumnLayout, Table
+from chunkwright.model.blocks import PLAIN_FIELDS, Box, Cell, ColumnLayout, Table
 from chunkwright.model.errors import UsageError
 from chunkwright.model.trim import Trim
 
@@ -19,7 +20,7 @@ MetaItem = str | int | float | bool  # a date or a time is its ISO text
 MetaValue = MetaItem | list[MetaItem]
 Meta = dict[str, MetaValue]
 
-_CELL_FIELDS = Cell._fields[: Cell._fields.index("box")]
+_plain_values = attrgetter(*PLAIN_FIELDS)
 _HOST = re.compile(r"https?://(?:[^/?#]*@)?(?:\[([^\]/]+)\]|([^/?#:]+))", re.IGNORECASE)
 
 
@@ -91,7 +92,7 @@ class Chunk:
             boxes=[{"page": box.page, "bbox": list(box[1:])} for box in self.boxes],
         )
         if self.table:
-            cells = list(map(dict, map(zip, repeat(_CELL_FIELDS), self.table.cells)))
+            cells = list(map(dict, map(zip, repeat(PLAIN_FIELDS), map(_plain_values, self.table.cells))))
             record["table"] = {"header_rows": self.table.header_rows, "cells": cells}
         return record
 

@@ -251,8 +251,10 @@ def _block(saved: Json) -> Block:
 
 
 def _cell_json(cell: Cell) -> list[Any]:
-    """Row, column, text, the two spans, the page, and then each of its boxes."""
+    """Row, column, text, the two spans, the page, any indent, and then each of its boxes."""
     plain = list(cell[:_PLAIN_FIELDS])
+    if cell.indent:
+        plain.append(cell.indent)
     if not (cell.box or cell.continued):
         return plain
     return [*plain, cell.box and list(cell.box), *map(list, cell.continued)]
@@ -261,5 +263,7 @@ def _cell_json(cell: Cell) -> list[Any]:
 def _cell(saved: list[Any]) -> Cell:
     if len(saved) == _PLAIN_FIELDS:
         return Cell(*saved)
-    box, *continued = saved[_PLAIN_FIELDS:]
-    return Cell._make((*saved[:_PLAIN_FIELDS], box and Box(*box), tuple(map(Box._make, continued))))
+    rest = saved[_PLAIN_FIELDS:]
+    indent = rest.pop(0) if isinstance(rest[0], int) else 0
+    box, *continued = rest or [None]
+    return Cell._make((*saved[:_PLAIN_FIELDS], box and Box(*box), tuple(map(Box._make, continued)), indent))

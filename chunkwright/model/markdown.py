@@ -5,6 +5,8 @@ from collections.abc import Iterable, Iterator
 
 from chunkwright.model.blocks import Block, Cell, Table
 
+# Before a row's label, once for each label that it stands under. Renderers would strip spaces of any kind.
+INDENT = "‣ "
 _BULLETS = "•●○◦▪▫■◆◇‣⁃∙·➢➤►▶\uf0b7\uf0a7\uf0d8"
 _BULLET = re.compile(rf"(?:[{_BULLETS}]\s*|[-–—*+]\s+)(?=\S)")
 _MARKDOWN_NUMBER = re.compile(r"\d{1,9}[.)] +(?=\S)", re.ASCII)
@@ -111,7 +113,8 @@ def _pipe_table(table: Table) -> str:
     width = table.column_count
     rows = [[""] * width for _ in range(table.row_count)]
     for cell in table.cells:
-        rows[cell.row][cell.column] = "<br>".join(_lines(_inline(cell.text))).replace("|", "\\|")
+        text = "<br>".join(_lines(_inline(cell.text))).replace("|", "\\|")
+        rows[cell.row][cell.column] = INDENT * cell.indent + text
     if table.header_rows == 0:
         rows.insert(0, [""] * width)  # the syntax demands a header, and data must not pose as one
     rows.insert(1, ["---"] * width)
@@ -145,4 +148,4 @@ def _html_cell(cell: Cell, tag: str) -> str:
     text = cell.text.replace("&", "&amp;")
     if "<" in text:
         text = _HTML_TAG_OPENER.sub("&lt;", text)
-    return f"<{tag}{spans}>{'<br>'.join(_lines(text))}</{tag}>"
+    return f"<{tag}{spans}>{INDENT * cell.indent}{'<br>'.join(_lines(text))}</{tag}>"

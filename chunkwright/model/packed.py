@@ -6,10 +6,9 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import repeat
 from typing import Any
 
-from chunkwright.model.blocks import Cell
+from chunkwright.model.blocks import PLAIN_FIELDS, Cell
 
 _FASTEST = 1
-_PLAIN_FIELDS = Cell._fields.index("box")
 
 
 class PackedCells(Sequence[Cell]):
@@ -18,14 +17,17 @@ class PackedCells(Sequence[Cell]):
     __slots__ = ("_count", "_packed")
 
     def __init__(self, cells: Iterable[Cell]):
-        columns = list(zip(*cells, strict=True))[:_PLAIN_FIELDS]
-        self._count = len(columns[0]) if columns else 0
-        self._packed = zlib.compress(marshal.dumps(columns), _FASTEST)
+        columns = dict(zip(Cell._fields, zip(*cells, strict=True), strict=False))
+        self._count = len(columns.get("row", ()))
+        self._packed = zlib.compress(
+            marshal.dumps([columns.get(name, ()) for name in PLAIN_FIELDS]), _FASTEST
+        )
 
     def __iter__(self) -> Iterator[Cell]:
         """The loop runs in C, which Cell's own constructor would prevent."""
         no_boxes = repeat(None, self._count), repeat((), self._count)
-        fields = zip(*marshal.loads(zlib.decompress(self._packed)), *no_boxes, strict=True)
+        *first, indents = marshal.loads(zlib.decompress(self._packed))
+        fields = zip(*first, *no_boxes, indents, strict=True)
         return map(tuple.__new__, repeat(Cell), fields)
 
     def __len__(self) -> int:

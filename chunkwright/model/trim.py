@@ -4,7 +4,12 @@ import re
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
-_GRID = re.compile(r"^(?:\| --- )+\|$|(?<!\\)\||</?(?:table|tr|th|td|br)(?: (?:row|col)span=\"\d+\")*>", re.M)
+from chunkwright.model.markdown import INDENT
+
+_GRID = re.compile(
+    rf"^(?:\| --- )+\|$|(?:(?<!\\)\| ?|</?(?:table|tr|th|td|br)(?: (?:row|col)span=\"\d+\")*>)(?:{INDENT})*",
+    re.M,
+)
 
 
 class Trim(NamedTuple):

@@ -19,6 +19,7 @@ _CELL = pa.struct(
         "row_span": _WHOLE,
         "column_span": _WHOLE,
         "page": _WHOLE,
+        "indent": _WHOLE,
     }
 )
 SCHEMA = pa.schema(

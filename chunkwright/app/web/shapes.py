@@ -37,6 +37,7 @@ class CellJson(JsonShape, name="Cell"):
     row_span: int
     column_span: int
     page: int | None
+    indent: int
 
 
 class TableJson(JsonShape, name="Table"):

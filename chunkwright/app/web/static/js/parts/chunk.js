@@ -97,7 +97,7 @@ function grid({ cells, header_rows: headerRows }, terms) {
     if (!cell) return h(tag); // the record leaves out empty cells
     if (cell.row !== row || cell.column !== column) return null;
     const spans = { rowspan: cell.row_span, colspan: cell.column_span };
-    return h(tag, { ...spans, class: lookOf(cell.text) }, marked(cell.text, terms));
+    return h(tag, { ...spans, class: lookOf(cell.text) }, "\u2003".repeat(cell.indent ?? 0), marked(cell.text, terms));
   };
   const rowAt = (_, row) =>
     h(
