@@ -96,7 +96,7 @@ def read_whole_nest(job: ReadJob, title_of: Callable[[Document], str], workers: 
     """With the `document` or the `cause` of each inner file. Raises ReadError if the outer one fails."""
 
     def inner_job(outer: ReadJob, document: Document, file: InnerFile) -> ReadJob:
-        origin, options = document.origin.within(file), outer.options.for_inner_files()
+        origin, options = document.origin.within(file), outer.options.for_inner_file(file.inset)
         images = options.images and str(Path(options.images, origin.doc_id))
         return ReadJob(outer.path, replace(options, images=images), origin)
 
@@ -124,12 +124,14 @@ def inner_file(
 ) -> Iterator[Path]:
     """One file, unpacked for the block. A step has a file's options, and the name of the next inside it."""
     with scratch() as new_nest:
-        path, at, found = outermost, new_nest(outermost), content_hash
+        path, at, found, inset = outermost, new_nest(outermost), content_hash, False
         for options, name in steps:
-            files = unpacked(read_document(path, replace(options, ocr="off")), at, only=name).inner
+            files = unpacked(
+                read_document(path, replace(options, ocr="off", inset=inset)), at, only=name
+            ).inner
             if not files or files[0].cause:
                 raise ReadError(files[0].cause if files else _CHANGED)
-            at, found = at.within(0), files[0].content_hash
+            at, found, inset = at.within(0), files[0].content_hash, files[0].inset
             path = at.path(files[0])
         if found != content_hash:
             raise ReadError(_CHANGED)

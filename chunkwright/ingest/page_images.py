@@ -20,7 +20,7 @@ def page_sizes(path: Path, file_type: str, page_count: int, password: str | None
     if file_type == "pdf":
         from chunkwright.ingest.pdf.rendering import pdf_page_sizes
 
-        return pdf_page_sizes(path, password)
+        return pdf_page_sizes(path, password)[:page_count]
     sizes: list[Size | None] = []
     for number in range(1, page_count + 1):
         try:

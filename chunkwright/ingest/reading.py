@@ -44,6 +44,9 @@ def read_file(path: Path, options: ReadOptions, share: Share, unpacking: Unpacki
     document = read_document(path, options, share)
     if options.images:
         save_pictures(document, path, options, Path(options.images))
+    if options.inset:  # which shows neither comments nor what is printed in its margins
+        hidden = tuple(replace(aside, reason="hidden") for aside in document.set_aside)
+        document = replace(document, set_aside=hidden)
     set_aside = tuple(
         aside if options.comments and aside.reason == "comment" else without_private_text(aside)
         for aside in document.set_aside

@@ -118,7 +118,8 @@ def _without_inner(document: Document, reason: str) -> Document:
 def _laid_out(file: InnerFile, unpacking: Unpacking) -> InnerFile:
     if file.cause:
         return InnerFile(file.name, cause=file.cause)
-    path, hashed = unpacking.path(file), sha256()
+    # Equal hashes stand for equal documents, and the same bytes give another one as an inset.
+    path, hashed = unpacking.path(file), sha256(b"inset" * file.inset)
     try:
         pieces = _checked(file, path.suffix, unpacking)
         first = next(pieces, b"")
@@ -127,7 +128,7 @@ def _laid_out(file: InnerFile, unpacking: Unpacking) -> InnerFile:
             for piece in chain([first], pieces):
                 hashed.update(piece)
                 out.write(piece)
-            return InnerFile(file.name, size=out.tell(), content_hash=hashed.hexdigest())
+            return InnerFile(file.name, size=out.tell(), content_hash=hashed.hexdigest(), inset=file.inset)
     except ReadError as error:
         path.unlink(missing_ok=True)
         return InnerFile(file.name, cause=str(error))

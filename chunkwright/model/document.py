@@ -60,9 +60,10 @@ class InnerFile:
     content_hash: str = ""
     document: "Document | None" = None  # where `read` returned the outer one
     unpacked_as: str = field(default="", compare=False, repr=False)  # before a transform; never saved
+    inset: bool = False  # a page shows part of it in place, and only that part is read
 
     def to_json(self) -> Json:
-        plain = {name: getattr(self, name) for name in ("name", "cause", "size", "content_hash")}
+        plain = {name: getattr(self, name) for name in ("name", "cause", "size", "content_hash", "inset")}
         return plain | ({"document": self.document.to_json()} if self.document else {})
 
     @classmethod

@@ -133,13 +133,14 @@ class ReadOptions(StoreReadOptions):
         None, "Save the pictures there, under their placeholders' names.", "DIR", clean=_place
     )
     charset: str = ""  # that a server's Content-Type header names
+    inset: bool = False  # as `InnerFile.inset`
 
     @property
     def ocr_languages(self) -> tuple[str, ...]:
         return tuple(self.ocr_lang.split("+")) if self.ocr_lang else ()
 
-    def for_inner_files(self) -> "ReadOptions":
-        return replace(self, pages=ALL_PAGES, charset="")
+    def for_inner_file(self, inset: bool) -> "ReadOptions":
+        return replace(self, pages=ALL_PAGES, charset="", inset=inset)
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -63,12 +63,12 @@ class NestPlanner(Planner):
 
     def enter(self, change: Change, outer: DocumentRecord) -> list[Item]:
         """The outer document's inner files, which can be planned until they are left."""
-        items, reading = [], change.reading.for_inner_files()
+        items = []
         for number, (file, stamp) in enumerate(zip(outer.inner, inner_stamps(outer), strict=True)):
             doc_id, at = inner_id(outer.doc_id, file), change.unpacking and change.unpacking.within(number)
             facts = stamp, file.content_hash, file.size, outer.modified
             path = str(at.path(file)) if at else ""
-            snapshot = Snapshot(path, *facts, {})
+            snapshot, reading = Snapshot(path, *facts, {}), change.reading.for_inner_file(file.inset)
             self._inherited[doc_id] = Inherited(snapshot, outer.fields, reading, file.cause, at)
             self.outermost[doc_id] = self.outermost.get(outer.doc_id, outer.doc_id)
             names = f"{outer.file}/{file.name}", f"{outer.path}/{file.name}"

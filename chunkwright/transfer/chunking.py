@@ -37,7 +37,8 @@ def chunk_files(
         made_folder(reading.images)
 
     def inner_job(outer: ParseJob, parsed: Parsed, file: InnerFile) -> ParseJob:
-        return outer._replace(origin=parsed.document.origin.within(file), reading=reading.for_inner_files())
+        origin = parsed.document.origin.within(file)
+        return outer._replace(origin=origin, reading=reading.for_inner_file(file.inset))
 
     def outcomes() -> Iterator[Outcome]:
         yield from found.failures()
