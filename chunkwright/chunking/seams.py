@@ -10,7 +10,7 @@ from chunkwright.model.chunk import Chunk
 from chunkwright.model.document import Document
 
 _CONTEXT = 24  # characters on each side, by which a seam is found in the document
-_LOOSE = re.compile(r"[\s|]+|</?(?:sup|del)>")
+_LOOSE = re.compile(r"[\s|]+|</?(?:su[bp]|del)>")
 _BARS = re.compile(r" ?\|[ |]*")
 
 

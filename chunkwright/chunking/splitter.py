@@ -9,12 +9,12 @@ from itertools import accumulate, pairwise
 from chunkwright.model.errors import UsageError
 from chunkwright.model.han import CJK_RANGE
 
-_CLOSERS = r"""(?:[”’"'）)」』\]]|</(?:sup|del)>|<sup>[^<]{1,12}</sup>)*"""
+_CLOSERS = r"""(?:[”’"'）)」』\]]|</(?:su[bp]|del)>|<sup>[^<]{1,12}</sup>)*"""
 # Chinese journals end sentences with a full-width point, which also stands in numbers, names and addresses.
 _WIDE_POINT = r"(?:(?<![0-9０-９A-Za-zＡ-Ｚａ-ｚ])．|．(?![0-9０-９a-zａ-ｚ]))"
 _SENTENCE_END = rf"\n\s*|(?:[。！？；]|{_WIDE_POINT}){_CLOSERS}\s*|[.!?]{_CLOSERS}\s+(?![a-z])"
 _CLAUSE_END = rf"[，：、]{_CLOSERS}\s*|[,;:]{_CLOSERS}\s+"
-_CHARACTER = r"(?:<(?:sup|del)>)*[\s\S](?:</(?:sup|del)>)*"  # never inside an inline mark
+_CHARACTER = r"(?:<(?:su[bp]|del)>)*[\s\S](?:</(?:su[bp]|del)>)*"  # never inside an inline mark
 WORD_END = re.compile(rf"\s+|[{CJK_RANGE}]")
 _USUAL_CHARACTERS_A_TOKEN = 6  # at most; it only saves counting a whole document
 _LEAST_FILL = 1 / 2  # of the budget, below which a finer boundary is sought
@@ -78,7 +78,7 @@ class MarkedText:
         first = min(end, len(self._text)) - len(part)
         indent = _INDENT.search(self._text, max(0, first - _DEEPEST_INDENT), first) if part else None
         part = part.rstrip()
-        for mark in ("sup", "del"):
+        for mark in ("sub", "sup", "del"):
             opening, closing = f"<{mark}>", f"</{mark}>"
             if part and start and self._is_open(mark, start):
                 part = opening + part

@@ -1,7 +1,7 @@
 """The parts of a document: blocks, tables and their places, and what was set aside or left unread.
 
-Text is plain, but for two inline marks that change its meaning: `<sup>…</sup>` around a raised
-exponent or note mark, and `<del>…</del>` around struck-through words.
+Text is plain, but for three inline marks that change its meaning: `<sup>…</sup>` around a raised
+exponent or note mark, `<sub>…</sub>` around a subscript, and `<del>…</del>` around struck-through words.
 """
 
 import re
@@ -34,7 +34,7 @@ AsideReason = Literal[
     "transform",
 ]
 
-INLINE_MARK = re.compile(r"</?(?:sup|del)>")
+INLINE_MARK = re.compile(r"</?(?:su[bp]|del)>")
 
 
 class Box(NamedTuple):

@@ -15,7 +15,7 @@ _MARKDOWN_NUMBER = re.compile(r"\d{1,9}[.)] +(?=\S)", re.ASCII)
 _MAY_BE_MARKUP = re.compile(r"[\\`*_~<&\]]")
 _MARKUP = re.compile(
     r"\\(?=[!-/:-@\[-`{-~]|$)"
-    r"|<(?!/?(?:sup|del)>)(?=[A-Za-z/!?]|[^\s<>@]{1,64}@)"
+    r"|<(?!/?(?:su[bp]|del)>)(?=[A-Za-z/!?]|[^\s<>@]{1,64}@)"
     r"|&(?=#?\w+;)"
     r"|\](?=\()"
     r"|`",
@@ -33,7 +33,7 @@ _OPENS_BLOCK = re.compile(
     re.ASCII,
 )
 _CLOSES_HEADING = re.compile(r"(?<!\S)(?=#+$)")
-_HTML_TAG_OPENER = re.compile(r"<(?!/?(?:sup|del)>)")
+_HTML_TAG_OPENER = re.compile(r"<(?!/?(?:su[bp]|del)>)")
 
 
 def blocks_markdown(blocks: Iterable[Block]) -> str:

@@ -23,7 +23,7 @@ CONTINUED = re.compile(
 )
 _CLAUSES = re.compile(r"[。；！=]|[.,;，]$|[;:：] ?(?:and|or)$|[a-z]{2}\. [A-Z].* ")
 _WORD = re.compile(rf"[^\W\d_]{{3}}|[A-Z]{{2}}|[{HAN_RANGE}]{{2}}")
-_NOT_LETTERS = re.compile(r"</?(?:sup|del)>|\W")
+_NOT_LETTERS = re.compile(r"</?(?:su[bp]|del)>|\W")
 
 
 def is_title_like(text: str) -> bool:

@@ -28,7 +28,7 @@ REASONS: dict[Reason, str] = {
     "garbled": "garbled characters",
 }
 
-_ESCAPED_MARKS = re.compile(r"&lt;(sup|del)&gt;(.*?)&lt;/\1&gt;", re.DOTALL)
+_ESCAPED_MARKS = re.compile(r"&lt;(su[bp]|del)&gt;(.*?)&lt;/\1&gt;", re.DOTALL)
 
 
 def write_sample(

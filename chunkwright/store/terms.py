@@ -21,14 +21,15 @@ FIELD_WEIGHTS = (3, 2, 1)  # how often a term counts in the title or file name, 
 
 # Our own markup, and a possessive ending.
 UNSEARCHED = (
-    r"</?(?:sup|del|br|table|thead|tbody|tr|td|th)(?: (?:row|col)span=\"[0-9]+\")* ?/?>"
+    r"</?(?:su[bp]|del|br|table|thead|tbody|tr|td|th)(?: (?:row|col)span=\"[0-9]+\")* ?/?>"
     r"|(?<=[A-Za-zÀ-ÿ])['’][sS](?![A-Za-z])"
 )
-_WORD = rf"(?:[^\W_{CJK_LETTER_RANGE}][\u0300-\u036f]*|(?<=\d)[.,．](?=\d))+"
+# A subscript is a part of its word, since people type Vmax and PM2.5.
+_WORD = rf"(?:[^\W_{CJK_LETTER_RANGE}][\u0300-\u036f]*|(?<=\d)[.,．](?=\d)|(?<=\w)</?sub>(?=\w))+"
 _TOKEN = re.compile(rf"{UNSEARCHED}|(?P<cjk>[{CJK_LETTER_RANGE}]+)|(?P<word>{_WORD})")
 _CJK_CHARACTER = re.compile(f"[{CJK_LETTER_RANGE}]")
 # Accents, and the spaces and brackets that a form such as ⑴ decomposes into.
-_DROPPED = re.compile(r"[\u0300-\u036f]|[^.,0-9a-z\x80-\U0010ffff]")
+_DROPPED = re.compile(r"</?sub>|[\u0300-\u036f]|[^.,0-9a-z\x80-\U0010ffff]")
 
 
 class Term(NamedTuple):

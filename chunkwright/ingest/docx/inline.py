@@ -9,6 +9,7 @@ from chunkwright.ingest.docx.numbering import NOTE_MARKS, NoteMarks
 from chunkwright.ingest.docx.styles import Properties, WordStyles
 from chunkwright.ingest.docx.visibility import Visibility
 from chunkwright.ingest.docx.xml import COVERED, DRAWINGS, first_child
+from chunkwright.ingest.notation import RISES, lowered
 from chunkwright.ingest.office.equations import equation_text
 from chunkwright.ingest.office.package import ALTERNATIVES, MATH, Element, W, is_on, shown
 from chunkwright.ingest.office.typesetting import is_monospaced
@@ -27,7 +28,7 @@ _DEFAULT_SIZE = 20
 
 @dataclass(slots=True)
 class Inline:
-    pieces: list[tuple[str, bool, bool]] = field(default_factory=list)  # text, struck, raised
+    pieces: list[tuple[str, bool, int]] = field(default_factory=list)  # text, struck, rise: 1, 0 or -1
     removed: dict[AsideReason, str] = field(default_factory=dict)
     drawings: list[tuple[Element, AsideReason | None]] = field(default_factory=list)
     notes: list[tuple[Element, str, AsideReason | None]] = field(default_factory=list)  # reference, mark
@@ -51,8 +52,9 @@ class Inline:
         text = ""
         for struck, pieces in groupby(self.pieces, key=itemgetter(1)):
             inner = ""
-            for raised, run in groupby(pieces, key=itemgetter(2)):
-                inner += _marked("".join(map(itemgetter(0), run)), "sup", raised)
+            for rise, run in groupby(pieces, key=itemgetter(2)):
+                words = "".join(map(itemgetter(0), run))
+                inner += lowered(words) if rise < 0 else _marked(words, "sup", rise > 0)
             text += _marked(inner, "del", struck)
         return _INVISIBLE.sub("", text)
 
@@ -142,7 +144,7 @@ class InlineReader:
         mark = ""
         if not gone and not is_on(reference.get(W + "customMarkFollows")):
             mark = self._note_marks.next_mark(reference)
-            follows_mark = bool(into.pieces) and into.pieces[-1][2]
+            follows_mark = bool(into.pieces) and into.pieces[-1][2] > 0
             into.pieces.append((f",{mark}" if follows_mark else mark, False, True))
         into.notes.append((reference, mark, gone))
 
@@ -158,7 +160,7 @@ class InlineReader:
         if gone:
             into.removed[gone] = into.removed.get(gone, "") + _marked(text, "del", struck)
             return
-        into.pieces.append((text, struck, run.get("vertAlign") == "superscript"))
+        into.pieces.append((text, struck, RISES.get(run.get("vertAlign", ""), 0)))
         if not text.isspace():
             size = int(stated) if (stated := run.get("sz", "")).isdecimal() else _DEFAULT_SIZE
             into.size = min(size, into.size or size)

@@ -16,6 +16,7 @@ from chunkwright.ingest.html.furniture_text import split_line
 from chunkwright.ingest.html.styles import PageStyles, item_labels
 from chunkwright.ingest.html.tables import is_layout, read_table
 from chunkwright.ingest.limits import MAX_NESTING, TOO_DEEP
+from chunkwright.ingest.notation import RISES, lowered
 from chunkwright.ingest.structure.lines import CODE, HANGING_LABEL, LINK, StyledLine, lead_length
 from chunkwright.model.blocks import AsideReason, Block, BlockKind, SetAside
 from chunkwright.model.errors import ReadError
@@ -33,7 +34,18 @@ BLOCK_TAGS = {
     "div", "dl", "dt", "fieldset", "figcaption", "figure", "footer", "form", "header", "hr", "legend", "li",
     "main", "nav", "ol", "p", "pre", "section", "summary", "table", "td", "th", "tr", "ul",
 }  # fmt: skip
-_NOT_TEXT = {"script", "style", "template", "iframe", "noframes", "title", "xml", "rp", "annotation"}
+_NOT_TEXT = {
+    "script",
+    "style",
+    "template",
+    "iframe",
+    "noframes",
+    "title",
+    "xml",
+    "rp",
+    "annotation",
+    "annotation-xml",
+}
 _HIDDEN_TAGS = ("datalist", "rt", "video", "audio", "canvas")
 
 
@@ -43,7 +55,7 @@ class InheritedStyle(NamedTuple):
     kind: BlockKind = "paragraph"
     level: int = 0
     struck: bool = False
-    raised: bool = False
+    rise: int = 0  # 1 in an exponent, and -1 in a subscript
     font: CssFont = CssFont()
     centred: bool = False
     preformatted: bool = False
@@ -64,10 +76,10 @@ class InlineText(NamedTuple):
 def line_text(runs: list[InlineText]) -> str:
     """Spaced as a browser spaces them."""
     text = ""
-    for (struck, raised), same in groupby(runs, key=lambda run: (run.inherited.struck, run.inherited.raised)):
+    for (struck, rise), same in groupby(runs, key=lambda run: (run.inherited.struck, run.inherited.rise)):
         piece = _ZERO_WIDTH.sub("", "".join([run.text for run in same]))
         if words := piece.strip():
-            marked = f"<sup>{words}</sup>" if raised else words
+            marked = f"<sup>{words}</sup>" if rise > 0 else lowered(words) if rise else words
             piece = piece.replace(words, f"<del>{marked}</del>" if struck else marked, 1)
         text += piece
     if runs[0].inherited.preformatted:
@@ -83,8 +95,8 @@ def _styled(block: Block, runs: list[InlineText], formats: list[InheritedStyle])
     size, bold, italic = first.font
     if len(formats) > 1:
         size = max(runs, key=lambda run: len(run.text.strip())).inherited.font.size
-        bold = bold and all(each.font.bold or each.raised for each in formats)
-        italic = italic and all(each.font.italic or each.raised for each in formats)
+        bold = bold and all(each.font.bold or each.rise for each in formats)
+        italic = italic and all(each.font.italic or each.rise for each in formats)
     lead = 0
     if first.font.bold and not bold:
         opening = takewhile(lambda run: run.inherited.font.bold or not run.text.strip(), runs)
@@ -160,6 +172,9 @@ class BlockReader:
                 self._images.append(Block("image", text, image=image, image_part=part))
             case "input" if attribute(node, "type") == "checkbox":
                 self._runs.append(InlineText("☑ " if "checked" in node.attributes else "☐ ", inherited))
+            case "math":
+                self._read_formula(node, inherited)
+                return False
             case "ol" | "ul":
                 self._labels.update(item_labels(node, self._styles))
             case "li":
@@ -168,6 +183,20 @@ class BlockReader:
                 self._read_table(node, inherited)
                 return False
         return True
+
+    def _read_formula(self, math: LexborNode, inherited: InheritedStyle) -> None:
+        from chunkwright.ingest.html.mathml import mathml_text
+
+        def shown(node: LexborNode, outer: InheritedStyle) -> InheritedStyle | None:
+            if node.is_text_node and outer.colors.is_unseen:
+                self._put_aside("hidden", node.text_content or "")
+            elif node.is_text_node:
+                return outer
+            elif node.is_element_node and node.tag not in _NOT_TEXT and self._is_kept(node, outer):
+                return self._inherited(node, outer._replace(depth=outer.depth + 1))
+            return None
+
+        self._runs.append(InlineText(mathml_text(math, inherited, shown), inherited))
 
     def _is_layout(self, table: LexborNode) -> bool:
         return is_layout(table) or bool(self._furniture and self._furniture.arranges(table))
@@ -183,7 +212,7 @@ class BlockReader:
             outer.struck
             or tag in ("s", "del", "strike")
             or "line-through" in style.get("text-decoration", ""),
-            outer.raised or tag == "sup" or style.get("vertical-align") == "super",
+            RISES.get(tag) or RISES.get(style.get("vertical-align", ""), outer.rise),
             outer.font if self._table_anchor else element_font(node, tag, style, outer.font),
             align == "center" if align and tag != "table" else outer.centred or tag == "center",
             outer.preformatted or tag == "pre",

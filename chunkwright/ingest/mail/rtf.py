@@ -21,7 +21,7 @@ _CHARACTERS = {
     "rdblquote": "”", "~": " ", "_": "-", "\\": "\\", "{": "{", "}": "}", "emspace": " ", "enspace": " ",
 }  # fmt: skip
 _BREAKS = {"par": "<br>", "line": "<br>", "\n": "<br>", "\r": "<br>", "nestcell": " ", "nestrow": "<br>"}
-_MARKS = {"v": "span hidden", "deleted": "span hidden", "strike": "del", "super": "sup"}
+_MARKS = {"v": "span hidden", "deleted": "span hidden", "strike": "del", "super": "sup", "sub": "sub"}
 
 
 class _GroupState(NamedTuple):
@@ -94,7 +94,7 @@ class _RtfReader:
         elif word in _MARKS:
             state = state._replace(marks=state.marks | {word} if number else state.marks - {word})
         elif word in ("plain", "nosupersub"):
-            state = state._replace(marks=frozenset() if word == "plain" else state.marks - {"super"})
+            state = state._replace(marks=frozenset() if word == "plain" else state.marks - {"super", "sub"})
         elif word in ("intbl", "pard"):
             state = state._replace(in_table=word == "intbl")
         elif tag := {"cell": "<td>", "row": "<tr><td>"}.get(word):

@@ -1,33 +1,50 @@
 """An equation on one line, without fusing the parts that only its layout kept apart."""
 
 import re
+import unicodedata
 from itertools import islice, takewhile
 
+from chunkwright.ingest.notation import division, in_plain_letters, lowered, root, scripts
 from chunkwright.ingest.office.package import MATH, Element, W
 from chunkwright.model.han import HAN_RANGE
 
-_OPEN_ENDED = (MATH + "f", MATH + "sSub", MATH + "sub", MATH + "func")
-_ONE_FACTOR = re.compile(rf"\w|\d+(?:\.\d+)?|[{HAN_RANGE}]+|√?\([^()]*\)")
+_OPEN_ENDED = (MATH + "f", MATH + "func", MATH + "rad")
+_ONE_FACTOR = re.compile(r"\w+|\d+\.\d+|\([^()]*\)")
+_WORDS = re.compile(rf"[{HAN_RANGE}]|[A-Za-z]{{3}} [A-Za-z]{{3}}")
 # In a row these would take in their neighbour, or give it their exponent.
 _LOOSE_BASES = (MATH + "f", MATH + "sSup", MATH + "sSubSup", MATH + "nary", MATH + "rad")
+_ACCENTS = dict(
+    zip(
+        "^ˆ~˜¯‾―_˙¨→ˇ",
+        "\u0302\u0302\u0303\u0303\u0305\u0305\u0305\u0332\u0307\u0308\u20d7\u030c",
+        strict=True,
+    )
+)
 
 
 def equation_text(element: Element) -> str:
     if element.tag == MATH + "t":
-        return element.text or ""
+        return in_plain_letters(element.text or "")
     if element.tag in (W + "del", W + "moveFrom"):
         return ""
     members = [(child.tag, text) for child in element if (text := equation_text(child))]
     parts, text = [text for _, text in members], _in_a_row(members)
+    named = {tag.removeprefix(MATH): text for tag, text in members}
     match element.tag.removeprefix(MATH):
-        case "sup" | "deg" if text:
-            return f"<sup>{text}</sup>"
-        case "sub" | "lim" if text:
-            return f"_{_grouped(text)}"
+        case "lim" if text in _ACCENTS or (len(text) == 1 and unicodedata.combining(text)):
+            return _ACCENTS.get(text, text)
+        case "lim" if next(element.iterancestors(), element).tag == MATH + "limUpp":
+            return scripts("", text)
+        case "sup":
+            return scripts("", text)
+        case "sub" | "lim":
+            return lowered(text)
+        case "limLow":
+            return text + " "
         case "f" if _sign(element, "type", "bar") == "noBar":
             return (" choose " if _is_binomial(element) else "; ").join(map(_grouped, parts))
-        case "f" if parts:
-            return "/".join((_grouped(parts[0]), *map(_factor, parts[1:])))
+        case "f" if len(parts) == 2:
+            return division(parts[0].strip(), parts[1].strip(), bool(_WORDS.search(parts[1])))
         case "e" if _is_loose_base(element):
             return f"({text})"
         case "acc":
@@ -35,26 +52,30 @@ def equation_text(element: Element) -> str:
         case "bar":
             return _grouped(text) + ("\u0305" if _sign(element, "pos", "bot") == "top" else "\u0332")
         case "rad":
-            return f"{''.join(parts[:-1])}√({''.join(parts[-1:])})"
+            return root(named.get("deg", ""), _in_a_row([own for own in members if own[0] != MATH + "deg"]))
         case "d":
             inner = _sign(element, "sepChr", "|").join(parts)
             return _sign(element, "begChr", "(") + inner + _sign(element, "endChr", ")")
         case "nary":
-            return _sign(element, "chr", "∫") + " ".join(parts)
+            limits = "".join(text for tag, text in members if tag != MATH + "e")
+            return f"{_sign(element, 'chr', '∫')}{limits.strip()} {named.get('e', '')}"
         case "mr" | "func":
-            return " ".join(parts)
-        case "m" | "eqArr" | "oMathPara":
+            return " ".join(part.strip() for part in parts)
+        case "eqArr":  # Word aligns its rows at &, and sets what follows # at the margin
+            return "; ".join(parts).replace("&", "").replace("#", " ")
+        case "m" | "oMathPara":
             return "; ".join(parts)
     return text
 
 
 def _in_a_row(members: list[tuple[str, str]]) -> str:
-    """Two and a half is not 21/2, and the letter after a subscript is no part of it."""
+    """Two and a half is not 21/2, and the letter after a root is no part of it."""
     row, last_tag = "", ""
     for at, (tag, text) in enumerate(members):
         following = members[at + 1][1].lstrip()[:1] if at + 1 < len(members) else ""
         if _would_bind(tag, text, row.rstrip()[-1:], following):
             tag, text = "", f"({text})"
+        row = row.rstrip() if tag in (MATH + "sub", MATH + "sup", MATH + "lim") else row
         would_fuse = row[-1:].isalnum() and text[0].isalnum()
         row += " " + text if would_fuse and (last_tag in _OPEN_ENDED or tag == MATH + "f") else text
         last_tag = tag
@@ -71,7 +92,9 @@ def _would_bind(tag: str, text: str, before: str, after: str) -> bool:
 def _is_loose_base(base: Element) -> bool:
     holder = next(base.iterancestors(), base)
     inner = (own for own in base.iter(*_LOOSE_BASES) if _is_bare_within(own, base))
-    return holder.tag in (MATH + "sSup", MATH + "sSubSup") and next(inner, None) is not None
+    if holder.tag not in (MATH + "sSup", MATH + "sSubSup") or next(inner, None) is None:
+        return False
+    return not re.fullmatch(r"\([^()]*\)|\[[^][]*\]", "".join(base.itertext()))  # as MathML writes brackets
 
 
 def _is_bare_within(element: Element, base: Element) -> bool:
@@ -82,15 +105,13 @@ def _is_bare_within(element: Element, base: Element) -> bool:
 
 
 def _is_binomial(stack: Element) -> bool:
+    if (before := stack.getprevious()) is not None:
+        return "".join(before.itertext()) == "("
     around = next(islice(stack.iterancestors(), 1, None), stack)
     return around.tag == MATH + "d" and _sign(around, "begChr", "(") == "("
 
 
 def _grouped(text: str) -> str:
-    return text if text.isalnum() else _factor(text)
-
-
-def _factor(text: str) -> str:
     return text if _ONE_FACTOR.fullmatch(text) else f"({text})"
 
 

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable, Iterator
 from itertools import groupby
 
+from chunkwright.ingest.notation import lowered
 from chunkwright.ingest.numerals import bullet_at, numeral
 from chunkwright.ingest.office.equations import equation_text
 from chunkwright.ingest.office.package import MATH, Element
@@ -21,12 +22,14 @@ _NUMBER_FORMATS = {
 _PUNCTUATION = {"ParenBoth": "({})", "ParenR": "{})", "Period": "{}."}
 
 
-def marked(runs: Iterable[tuple[str, bool, bool]]) -> str:
-    """From each run's text, and whether it is struck and raised."""
+def marked(runs: Iterable[tuple[str, bool, int]]) -> str:
+    """From each run's text, and whether it is struck, and its rise: 1, 0 or -1."""
     pieces = []
     for struck, own in groupby(runs, lambda run: run[1]):
-        by_height = groupby(own, lambda run: run[2])
-        text = "".join(_within("sup", "".join(run[0] for run in same), up) for up, same in by_height)
+        by_rise = (("".join(run[0] for run in same), rise) for rise, same in groupby(own, lambda run: run[2]))
+        text = "".join(
+            lowered(words) if rise < 0 else _within("sup", words, rise > 0) for words, rise in by_rise
+        )
         pieces.append(_within("del", text, struck))
     return "".join(pieces)
 
@@ -64,7 +67,7 @@ def paragraphs(body: Element | None, inherited: Iterable[Element] = ()) -> Itera
             yield Block("list_item", f"{bullet_at(level)} {text}")
 
 
-def _runs(paragraph: Element) -> Iterator[tuple[str, bool, bool]]:
+def _runs(paragraph: Element) -> Iterator[tuple[str, bool, int]]:
     for run in paragraph:
         if run.tag.endswith("}br"):
             yield "\n", False, False
@@ -72,8 +75,8 @@ def _runs(paragraph: Element) -> Iterator[tuple[str, bool, bool]]:
             yield equation_text(equation), False, False
         elif text := run.findtext("{*}t"):
             font = next(run.iterfind("{*}rPr"), run)
-            raised = float(font.get("baseline", "0").rstrip("%")) > 0
-            yield text, font.get("strike", "noStrike") != "noStrike", raised
+            shift = float(font.get("baseline", "0").rstrip("%"))
+            yield text, font.get("strike", "noStrike") != "noStrike", (shift > 0) - (shift < 0)
 
 
 def _label(count: int, scheme: str) -> str:

@@ -9,6 +9,7 @@ from openpyxl.styles.numbers import BUILTIN_FORMATS
 from openpyxl.utils.datetime import WINDOWS_EPOCH, from_ISO8601
 
 from chunkwright.ingest.colors import Rgb, is_invisible
+from chunkwright.ingest.notation import RISES
 from chunkwright.ingest.office.number_formats import has_own_color, shown_number, shown_text
 from chunkwright.ingest.office.package import Element, is_on, local_name
 from chunkwright.ingest.office.text import marked
@@ -48,7 +49,7 @@ class CellStyle(NamedTuple):
 class RichText(NamedTuple):
     """Text whose parts have fonts of their own. A `struck` of None follows the cell's font."""
 
-    parts: tuple[tuple[str, bool | None, bool, Rgb | None], ...]  # text, struck, raised, ink
+    parts: tuple[tuple[str, bool | None, int, Rgb | None], ...]  # text, struck, rise, ink
 
 
 class InvisibleText(NamedTuple):
@@ -132,8 +133,8 @@ def _value(stored: str, shown: str, style: CellStyle) -> Value:
 
 def _rich_value(string: RichText, style: CellStyle) -> Value:
     whole, seen, unseen = [], [], []
-    for text, struck, raised, ink in string.parts:
-        whole.append(run := (text, style.struck if struck is None else struck, raised))
+    for text, struck, rise, ink in string.parts:
+        whole.append(run := (text, style.struck if struck is None else struck, rise))
         if text.strip() and is_invisible(ink or style.ink, style.fill.color):
             unseen.append(text)
             run = (" " * (text != text.strip()), False, False)
@@ -151,9 +152,9 @@ def _string(item: Element, colors: CellColors) -> str | RichText:
     parts = []
     for run in item.iterfind("{*}r"):
         font = run.find("{*}rPr")
-        raised = run.find("{*}rPr/{*}vertAlign[@val='superscript']") is not None
+        rise = sum(RISES.get(own.get("val", ""), 0) for own in run.iterfind("{*}rPr/{*}vertAlign"))
         struck = None if font is None else _is_set(font, "strike")
-        parts.append((_unescaped(run.findtext("{*}t") or ""), struck, raised, colors.stated_ink(font)))
+        parts.append((_unescaped(run.findtext("{*}t") or ""), struck, rise, colors.stated_ink(font)))
     return RichText(((plain, None, False, None), *parts)) if parts else plain
 
 

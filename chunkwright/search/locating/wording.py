@@ -15,10 +15,11 @@ CELL_EDGE = r"\|(?: ?:?-{3,}:? ?\|)*|</?(?:table|tr|td|th)(?: (?:row|col)span=\"
 
 _RAISED = dict(zip("⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁽⁾ⁿ", "0123456789+-()n", strict=True))
 _LOWERED = dict(zip("₀₁₂₃₄₅₆₇₈₉", "0123456789", strict=True))
+_FORM = re.compile("[\ufb00-\ufb06\u2f00-\u2fdf\U0001d400-\U0001d7ffℎ]")  # ligatures, radicals, italics
 _ENTITIES = {"&amp;": "&", "&lt;": "<"}
 _INVISIBLE = "\u00ad\u200b\u200c\u200d\u2060\ufeff"
 _TOKEN = re.compile(
-    rf"(?P<plain>[0-9A-Za-z\u4e00-\u9fff]+)|(?P<mark></?(?:del|sup)>|\^)"
+    rf"(?P<plain>[0-9A-Za-z\u4e00-\u9fff]+)|(?P<mark></?(?:del|su[bp])>|\^)"
     # An apostrophe belongs to its word, unlike a quotation mark.
     rf"|(?P<apostrophe>(?<={LETTER})'(?={LETTER}))"
     rf"|(?P<between>(?<={LETTER})\s*[-—]+\s*(?={LETTER})"
@@ -99,16 +100,18 @@ class Wording:
             self.narrow = _NOTE_MARK.sub(lambda mark: " " * len(mark[0]), self.narrow)
         self.starts: list[int] = []
         self.raised: set[int] = set()
+        self.lowered: set[int] = set()
         self.struck: set[int] = set()
         self._ends: dict[int, int] = {}  # of what is written with several characters
         self._wholes: dict[int, tuple[int, int]] = {}  # by a cut through them
         firm: list[str] = []
-        is_raised = is_struck = False
+        is_raised = is_lowered = is_struck = False
         for token in _TOKEN.finditer(self.narrow):
             kind, written, at = token.lastgroup, token[0], len(self.starts)
             if kind == "mark":
                 is_struck = written == "<del>" if "del" in written else is_struck
                 is_raised = written == "<sup>" if "sup" in written else is_raised
+                is_lowered = written == "<sub>" if "sub" in written else is_lowered
                 self.raised.update([at] * (written == "^"))
             elif kind != "between" and (with_struck or not is_struck):
                 firm.append(written if kind == "plain" else "-" if kind == "dash" else _usual(written))
@@ -119,6 +122,8 @@ class Wording:
                     self._ends[token.start()] = token.end()
                 if is_raised or written in _RAISED:
                     self.raised.update(range(at, len(self.starts)))
+                if is_lowered or written in _LOWERED:
+                    self.lowered.update(range(at, len(self.starts)))
                 if is_struck:
                     self.struck.update(range(at, len(self.starts)))
         self.firm = "".join(firm)
@@ -180,7 +185,7 @@ class Wording:
 def _usual(written: str) -> str:
     if usual := _ENTITIES.get(written) or _RAISED.get(written) or _LOWERED.get(written):
         return usual
-    is_form = "\ufb00" <= written[0] <= "\ufb06" or "\u2f00" <= written[0] <= "\u2fdf"  # ligatures, radicals
+    is_form = _FORM.match(written)
     return "." if written == "。" else unicodedata.normalize("NFKC" if is_form else "NFC", written)
 
 
@@ -198,8 +203,11 @@ def _joined_alike(quote: Wording, own: int, source: Wording, at: int) -> bool:
     before, after, sides = source.firm[at - 1], source.firm[at], ((quote, own), (source, at))
     if before.isdigit() and (after.isdigit() or after in "+-"):
         rises = {place in each.raised and place - 1 not in each.raised for each, place in sides}
+        steps = {(place in each.lowered) != (place - 1 in each.lowered) for each, place in sides}
         if len(rises) > 1:
             return False
+        if True in steps and after.isdigit():  # a space may stand for the step, as in "log2 8"
+            return steps == {True} or bool(_visible_gap(quote, own))
     gaps = [_visible_gap(each, place) for each, place in sides]
     if gaps[0] == gaps[1]:
         return True
@@ -221,7 +229,7 @@ def _joined_alike(quote: Wording, own: int, source: Wording, at: int) -> bool:
 def _visible_gap(wording: Wording, at: int) -> str:
     if wording.starts[at] - wording.starts[at - 1] == 1:
         return " " * (wording.text[wording.starts[at - 1]] == "。")
-    gap = re.sub(rf"[{_INVISIBLE}\\]|</?del>|<sup>|\^", "", wording.gap(at))
+    gap = re.sub(rf"[{_INVISIBLE}\\]|</?(?:del|sub)>|<sup>|\^", "", wording.gap(at))
     return gap or " " * (at - 1 in wording.raised and at not in wording.raised)
 
 

@@ -85,7 +85,7 @@ def test_an_equation_keeps_its_parts_apart(tmp_path):
     one, two, x = (f"<m:r><m:t>{text}</m:t></m:r>" for text in "12x")
     power = f"<m:sSup><m:e>{x}</m:e><m:sup>{two}</m:sup></m:sSup>"
     document = read(tmp_path, p(f"<m:oMath><m:f><m:num>{one}</m:num><m:den>{power}</m:den></m:f></m:oMath>"))
-    assert texts(document) == ["1/(x<sup>2</sup>)"]
+    assert texts(document) == ["1/x<sup>2</sup>"]
 
 
 @pytest.mark.parametrize(

@@ -33,7 +33,12 @@ def bracketed(inner):
         ([over("1", "2"), "m", squared("v")], "(1/2)mv<sup>2</sup>"),
         (["a÷", over("b", "c")], "a÷(b/c)"),
         ([bracketed(over("n", "k", "noBar"))], "(n choose k)"),
-        (["x", math("rad", math("deg", "3"), math("e", "y"))], "x(<sup>3</sup>√(y))"),
+        (["x", math("rad", math("deg", "3"), math("e", "y"))], "x(<sup>3</sup>√y)"),
+        ([math("sSub", math("e", "log"), math("sub", "2")), "8"], "log₂8"),
+        ([math("sSubSup", math("e", "x"), math("sub", "i"), math("sup", "2"))], "x<sub>i</sub><sup>2</sup>"),
+        ([math("nary", math("sub", "0"), math("sup", "T"), math("e", "f"))], "∫₀<sup>T</sup> f"),
+        ([math("rad", math("deg"), math("e", "2")), "x"], "√2 x"),
+        ([math("eqArr", math("e", "𝑥=1#", bracketed("4")))], "x=1 (4)"),
     ],
 )
 def test_an_equation_keeps_its_value(tmp_path, parts, text):

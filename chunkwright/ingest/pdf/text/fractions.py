@@ -1,7 +1,6 @@
 """Stacked fractions and roots, spelled on one line with the brackets that keep their value."""
 
 import re
-import unicodedata
 from dataclasses import replace
 from itertools import accumulate, pairwise
 from operator import attrgetter
@@ -9,6 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from chunkwright.ingest.notation import RELATIONS, division, is_name, root
 from chunkwright.ingest.pdf.graphics.geometry import Floats, as_array, ranges
 from chunkwright.ingest.pdf.text.words import Words
 from chunkwright.layout.content import DESCENT, PageContent, Word
@@ -25,8 +25,6 @@ from chunkwright.layout.geometry import (
     y_overlap,
 )
 from chunkwright.layout.lines import TextLine
-from chunkwright.model.blocks import INLINE_MARK
-from chunkwright.model.han import HAN_RANGE
 
 # In points.
 ON_AXIS = 3.5  # between a bar and the middle of a word beside it
@@ -53,15 +51,9 @@ _DASHES = "—―─━"
 _IS_DASH = np.zeros(0x2503, bool)
 _IS_DASH[list(map(ord, _DASHES))] = True
 _TYPED_BAR = re.compile(f"([{_DASHES}]{{{FEWEST_DASHES},}})")
-_RELATIONS = "=＝≈≤≥≠"
 _OPERATORS = "+＋−－×÷±"
 _IS_SIGN = np.zeros(0xFF20, bool)
-_IS_SIGN[list(map(ord, _RELATIONS + _OPERATORS + "√"))] = True
-_SUM = re.compile(rf"[+＋−－±∓–—/÷,{_RELATIONS}](?<!\d,)|(?<![a-z]{{2}})-|-(?![a-z]{{2}})")
-_BRACKETED = re.compile(r"[(（\[][^()（）\[\]]*[)）\]]")
-_RAISED = re.compile("<sup>.*?</sup>")
-_ONE_FACTOR = re.compile(r"\d+(?:[.,]\d+)*|[^\W\d]\d?")
-_NAME = re.compile(rf"(?=.*(?:[A-Za-z]{{3}}|[{HAN_RANGE}]))[^\W\d][\w '’、-]*")
+_IS_SIGN[list(map(ord, RELATIONS + _OPERATORS + "√"))] = True
 _FACTOR_FOLLOWS = re.compile(r"[(\[√∑∫\d]|(?:[^\W\d\u2e80-\uffff]|sin|cos|tan|log|ln|exp)(?![a-z])")
 
 
@@ -103,9 +95,9 @@ def _spell(page: PageContent, bars: list[Rect]) -> bool:
         near = [*index.between(axis - ROW_REACH, axis + ROW_REACH), *added]
         near = [word for word in near if x_overlap(word, bar) > -ROW_REACH and word not in spelled]
         near.sort(key=attrgetter("x0"))
-        if root := _root(bar, near):
-            added.append(_root_as_word(*root))
-            spelled.update([bar], root)
+        if rooted := _root(bar, near):
+            added.append(_root_as_word(*rooted))
+            spelled.update([bar], rooted)
         elif (fraction := _around(bar, near)) and _is_division(bar, fraction, page.rules):
             added.append(_as_word(bar, fraction))
             spelled.update([bar], fraction.above, fraction.below)
@@ -147,7 +139,7 @@ def _around(bar: Rect, near: list[Word]) -> _Fraction | None:
     beside = [w for w in near if abs(_middle(w) - axis) < min(ON_AXIS, w.size / 3) and w not in stacked]
     before = next((w for w in beside[::-1] if w.x0 < bar.x0 < w.x1 + FARTHEST_SIGN * w.size), None)
     after = next((w for w in beside if w.x0 - FARTHEST_SIGN * w.size < bar.x1 < w.x1), None)
-    is_sure = before is not None and before.text[-1] in _RELATIONS
+    is_sure = before is not None and before.text[-1] in RELATIONS
     above = _term(bar, [word for word in stacked if _middle(word) < axis], near, is_sure)
     below = above and _term(bar, [word for word in stacked if _middle(word) > axis], near, is_sure)
     return _Fraction(above, below, before, after) if below else None
@@ -183,9 +175,7 @@ def _is_division(bar: Rect, fraction: _Fraction, rules: list[Rect]) -> bool:
     joint = grown(bar, JOINT, JOINT)
     if any(touches(joint, rule) and height(rule) > em for rule in rules):
         return False  # a table's rule
-    if (before and before.text[-1] in _RELATIONS + _OPERATORS) or (
-        after and after.text[0] in _RELATIONS + "×"
-    ):
+    if (before and before.text[-1] in RELATIONS + _OPERATORS) or (after and after.text[0] in RELATIONS + "×"):
         return longer > LEAST_FILLED * width(bar)
     if width(bar) - longer > SNUG * em:
         return False
@@ -193,7 +183,7 @@ def _is_division(bar: Rect, fraction: _Fraction, rules: list[Rect]) -> bool:
     if any(word and x_overlap(word, bar) > -ADJOINING * word.size for word in beside):
         return True
     underlined = _middle(bar) - (hull(above).bottom - DESCENT * em) < UNDERLINE * em
-    if underlined and _NAME.match(_text(above)):
+    if underlined and is_name(_text(above)):
         return False
     return any(sign in _OPERATORS for term in (above, below) for sign in _text(term)[1:-1])
 
@@ -211,7 +201,7 @@ def _root(bar: Rect, near: list[Word]) -> list[Word]:
 
 def _root_as_word(sign: Word, *under: Word) -> Word:
     text, line = _text(list(under)), TextLine(list(under))
-    text = sign.text + (text if _ONE_FACTOR.fullmatch(text) else f"({text})")
+    text = sign.text[:-1] + root("", text)
     return sign._replace(top=line.top, x1=line.x1, bottom=line.bottom, text=text, size=line.size)
 
 
@@ -219,24 +209,9 @@ def _text(term: list[Word]) -> str:
     return TextLine(term).marked
 
 
-def _outermost(term: list[Word]) -> str:
-    """Its text with each bracket as one letter, and without exponents."""
-    text, count = INLINE_MARK.sub("", _RAISED.sub("", _text(term))), 1
-    while count:
-        text, count = _BRACKETED.subn("x", text)
-    return unicodedata.normalize("NFKC", text)
-
-
 def _as_word(bar: Rect, fraction: _Fraction) -> Word:
     above, below, before, after = fraction
-    numerator, denominator, divisor = _text(above), _text(below), _outermost(below)
-    if _SUM.search(_outermost(above)):
-        numerator = f"({numerator})"
-    # Letters in italics are factors, and upright ones spell a name.
-    is_name = _NAME.fullmatch(divisor) and not _SUM.search(divisor) and not below[0].style.italic
-    if not (is_name or _ONE_FACTOR.fullmatch(divisor)):
-        denominator = f"({denominator})"
-    text = f"{numerator}/{denominator}"
+    text = division(_text(above), _text(below), may_be_name=not below[0].style.italic)
     model = max(filter(None, (before, after, above[0])), key=attrgetter("size"))
     em, x0, x1 = model.size, bar.x0, bar.x1
     adjoins = after and after.x0 - x1 < ADJOINING * em
@@ -245,7 +220,7 @@ def _as_word(bar: Rect, fraction: _Fraction) -> Word:
     # A space apart from its neighbours: neither a gutter, nor fused with the 3 of 3½.
     if before and before.text[-1] not in "([":
         x0 = before.x1 + SPACE * em
-    if after and after.text[0] in _RELATIONS + _OPERATORS:
+    if after and after.text[0] in RELATIONS + _OPERATORS:
         x1 = after.x0 - SPACE * em
     bottom = line.bottom if (line := before or after) and line.size == em else _middle(bar) + em / 2
     order = min(word.order for word in above + below)

@@ -19,7 +19,7 @@ export function highlighted(fragment) {
 function nodes(pieces) {
   const open = [document.createDocumentFragment()];
   pieces.forEach((piece, place) => {
-    piece.split(/<(\/?(?:sup|del))>/).forEach((part, index) => {
+    piece.split(/<(\/?(?:su[bp]|del))>/).forEach((part, index) => {
       if (index % 2 === 0) open.at(-1).append(place % 2 ? h("mark", null, part) : part);
       else if (!part.startsWith("/")) open.push(open.at(-1).appendChild(h(part)));
       else if (open.length > 1) open.pop();

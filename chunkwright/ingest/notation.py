@@ -1,0 +1,61 @@
+"""How formulas are written on one line, whatever format they come from."""
+
+import re
+import unicodedata
+
+from chunkwright.model.blocks import INLINE_MARK
+from chunkwright.model.han import HAN_RANGE
+
+RELATIONS = "=＝≈≤≥≠"
+BIG_OPERATORS = "∑∏∐∫∬∭∮⋀⋁⋂⋃⨀⨁⨂⨄⨆"
+MATH_ITALICS = (*range(0x1D434, 0x1D468), *range(0x1D6E2, 0x1D71C), ord("ℎ"))
+RISES = {"superscript": 1, "super": 1, "sup": 1, "subscript": -1, "sub": -1}  # as Office, CSS and HTML say
+_PLAIN = {code: unicodedata.normalize("NFKC", chr(code)) for code in MATH_ITALICS}
+_LOWERED = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")
+_SUM = re.compile(rf"[+＋−－±∓–—/÷,{RELATIONS}{BIG_OPERATORS}](?<!\d,)|(?<![a-z]{{2}})-|-(?![a-z]{{2}})")
+_BRACKETED = re.compile(r"√?[(（\[][^()（）\[\]]*[)）\]]")
+_SCRIPT = re.compile("<su[bp]>(?:(?!<su[bp]>).)*?</su[bp]>|[₀-₉]")
+_ONE_FACTOR = re.compile(r"√?(?:\d+(?:[.,]\d+)*|[^\W\d]\d?)")
+_NAME = re.compile(rf"(?=.*(?:[A-Za-z]{{3}}|[{HAN_RANGE}]))[^\W\d][\w '’、-]*")
+
+
+def lowered(text: str) -> str:
+    """Digits have forms of their own, in which CO₂ costs no more to read or embed than CO2."""
+    words = text.strip()
+    marked = words.translate(_LOWERED) if words.isdigit() else f"<sub>{words}</sub>"
+    return text.replace(words, marked, 1) if words else text
+
+
+def scripts(below: str, above: str) -> str:
+    return lowered(below) + (above and f"<sup>{above}</sup>")
+
+
+def in_plain_letters(text: str) -> str:
+    return text.translate(_PLAIN)
+
+
+def is_name(text: str) -> bool:
+    return _NAME.match(text) is not None
+
+
+def division(numerator: str, denominator: str, may_be_name: bool) -> str:
+    """With the brackets that keep its value. Letters in a row are factors, unless they may spell a name."""
+    if _SUM.search(_outermost(numerator)):
+        numerator = f"({numerator})"
+    divisor = _outermost(denominator)
+    is_one_name = may_be_name and _NAME.fullmatch(divisor) and not _SUM.search(divisor)
+    return (
+        f"{numerator}/{denominator if is_one_name or _ONE_FACTOR.fullmatch(divisor) else f'({denominator})'}"
+    )
+
+
+def root(degree: str, radicand: str) -> str:
+    return scripts("", degree) + (f"√{radicand}" if _ONE_FACTOR.fullmatch(radicand) else f"√({radicand})")
+
+
+def _outermost(text: str) -> str:
+    """With each bracket as one letter, and without what is raised or lowered."""
+    for pattern, stand_in in ((_SCRIPT, ""), (INLINE_MARK, ""), (_BRACKETED, "x")):
+        while pattern.search(text):
+            text = pattern.sub(stand_in, text)
+    return unicodedata.normalize("NFKC", text)
