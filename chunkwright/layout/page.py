@@ -8,7 +8,8 @@ from statistics import median_low
 from chunkwright.layout.captions import join_caption_labels
 from chunkwright.layout.content import SLANTED, PageContent, Tagged, Word, main_direction
 from chunkwright.layout.figures import gather_figures
-from chunkwright.layout.geometry import ByHeight, hull, turned
+from chunkwright.layout.geometry import ByHeight, area, hull, shared_area, turned, x_overlap
+from chunkwright.layout.headings.decoration import mark_decoration
 from chunkwright.layout.line_joining import close_gaps, join_drop_caps
 from chunkwright.layout.line_numbers import split_line_numbers
 from chunkwright.layout.lines import find_lines
@@ -19,6 +20,8 @@ from chunkwright.layout.parts import PageLayout, PagePart
 from chunkwright.layout.right_to_left import has_right_to_left, in_logical_order
 from chunkwright.layout.tables import find_tables
 from chunkwright.model.blocks import AsideReason, Box, SetAside, Table
+
+TAGGED_SHARE = 0.6  # of a paragraph's area; a number before a heading may have a tag of its own
 
 
 def lay_out_page(content: PageContent) -> PageLayout:
@@ -52,17 +55,18 @@ def lay_out_page(content: PageContent) -> PageLayout:
     parts = gather_figures([*paragraphs, *tables, *images, *_sideways_parts(content, sideways)], content)
     parts += listings
     mark_panels(parts, content)
+    mark_decoration(parts, content)
     page.parts = [_with_displayed_cells(part, page) for part in parts]
     return page
 
 
 def _assign_tagged_roles(paragraphs: list[PagePart], tags: list[Tagged]) -> None:
     if tags:
-        index = ByHeight(paragraphs)
-        for tag in tags:
-            for part in index.inside(tag):
-                if part.bottom - part.top < 1.5 * (tag.bottom - tag.top):
-                    part.role = tag.role
+        index = ByHeight(tags)
+        for part in paragraphs:
+            own = [tag for tag in index.between(part.top, part.bottom) if x_overlap(tag, part) > 0]
+            if own and shared_area(hull(own), part) > TAGGED_SHARE * area(part):
+                part.role = own[0].role
 
 
 def _with_displayed_cells(part: PagePart, page: PageLayout) -> PagePart:

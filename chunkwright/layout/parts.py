@@ -55,6 +55,7 @@ class PagePart:
     boxes: tuple[Box, ...] = ()  # of a table and its captions, on all of their pages
     image: str | None = None
     role: str = ""  # as the file tags it
+    decoration: Literal["", "underline", "rule", "band"] = ""
     ocr: float | None = None
     panel: int = 0  # numbers the box on its page that it stands in
     level: int = 0

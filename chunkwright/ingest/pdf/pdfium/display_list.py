@@ -12,6 +12,7 @@ from chunkwright.ingest.pdf.graphics.geometry import Floats, Indexes, Matrix, wi
 from chunkwright.ingest.pdf.graphics.shapes import Drawing, Ink
 from chunkwright.ingest.pdf.pdfium import native
 from chunkwright.ingest.pdf.pdfium.paths import PathReader, paints_of
+from chunkwright.ingest.pdf.pdfium.structure_tree import read_heading_roles
 from chunkwright.ingest.pdf.text.styles import PAGINATION, UNMARKED, MarkedContent, marked_as
 from chunkwright.ingest.pdf.visibility.covers import PICTURE, Cover
 from chunkwright.layout.geometry import Rect
@@ -22,8 +23,9 @@ _LONGEST_NAME = 256  # bytes
 class MarkedContentReader:
     """What a page's marked content says of the objects inside it."""
 
-    def __init__(self, layers_off: bool) -> None:
-        self.layers_off = layers_off
+    def __init__(self, layers_off: bool, roles: dict[int, str] | None) -> None:
+        self.layers_off, self._roles = layers_off, roles
+        self._number = ctypes.c_int()
         self._known: dict[int, MarkedContent] = {}
         self._layers: dict[str, int] = {}
         self._buffer = ctypes.create_string_buffer(_LONGEST_NAME)
@@ -46,7 +48,10 @@ class MarkedContentReader:
             return MarkedContent(PAGINATION) if native.mark_parameter_kind(mark, b"Subtype") else UNMARKED
         if name == "OC" and self.layers_off:
             return MarkedContent(layer=self._layers.setdefault(self._parameter(mark, b"Name"), mark))
-        return marked_as(name)
+        if self._roles is None:  # pages that were cut out or merged lose their tree, and keep their marks
+            return marked_as(name)
+        is_numbered = self._roles and native.mark_number(mark, b"MCID", ctypes.addressof(self._number))
+        return marked_as(self._roles.get(self._number.value, "")) if is_numbered else UNMARKED
 
     def _parameter(self, mark: int, key: bytes) -> str:
         return self._text(native.mark_parameter(mark, key, *self._room))
@@ -84,7 +89,7 @@ class DisplayList:
     def __init__(self, page: Any, display: Matrix, visible: Rect, layers_off: bool) -> None:
         self.drawing = Drawing()
         self.paths = PathReader(self.drawing)
-        self.marks = MarkedContentReader(layers_off)
+        self.marks = MarkedContentReader(layers_off, read_heading_roles(page))
         self.containers: list[Container] = []
         self.covers: list[Cover] = []  # in the order of painting
         self.painted: list[int] = []  # the objects that are neither text nor forms

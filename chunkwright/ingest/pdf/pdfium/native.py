@@ -53,6 +53,13 @@ mark_parameter = _bind(
     "FPDFPageObjMark_GetParamStringValue", c_int, _P, ctypes.c_char_p, _P, ctypes.c_ulong, _P
 )
 mark_parameter_kind = _bind("FPDFPageObjMark_GetParamValueType", c_int, _P, ctypes.c_char_p)
+mark_number = _bind("FPDFPageObjMark_GetParamIntValue", c_int, _P, ctypes.c_char_p, _P)
+tree_child = _bind("FPDF_StructTree_GetChildAtIndex", _P, _P, c_int)
+element_type = _bind("FPDF_StructElement_GetType", ctypes.c_ulong, _P, _P, ctypes.c_ulong)
+element_own_type = _bind("FPDF_StructElement_GetRawType", ctypes.c_ulong, _P, _P, ctypes.c_ulong)
+element_child_count = _bind("FPDF_StructElement_CountChildren", c_int, _P)
+element_child = _bind("FPDF_StructElement_GetChildAtIndex", _P, _P, c_int)
+element_content = _bind("FPDF_StructElement_GetChildMarkedContentID", c_int, _P, c_int)
 is_transparent = _bind("FPDFPageObj_HasTransparency", c_int, _P)
 set_active = _bind("FPDFPageObj_SetIsActive", c_int, _P, c_int)
 font_name = _bind("FPDFFont_GetBaseFontName", ctypes.c_size_t, _P, _P, ctypes.c_size_t)
