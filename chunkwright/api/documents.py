@@ -5,6 +5,7 @@ Start-up time matters here, so each imports only what it uses.
 
 from collections.abc import Callable
 from contextlib import nullcontext
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, TextIO
 
@@ -40,6 +41,7 @@ def read(path: Content, *, name: str | None = None, **options: Any) -> Document:
     reading, running = check_installed(request.of(ReadOptions)), {"jobs": request.given.get("jobs", 1)}
     with opened(path, name) as (item, snapshot), local_workers(request.changed(**running)) as workers:
         origin = snapshot.origin(item, {}, request.of(LabelOptions).title)
+        reading = replace(reading, sheets=snapshot.sheets)
         return read_whole_nest(ReadJob(Path(snapshot.path), reading, origin), own_title, workers)
 
 

@@ -17,7 +17,7 @@ from chunkwright.ingest.authors import real_author
 from chunkwright.ingest.decoding import decoded
 from chunkwright.ingest.html.blocks import BlockReader
 from chunkwright.ingest.html.dom import attribute, new_counts, spaced
-from chunkwright.ingest.html.parts import as_html, embed_sheets, name_pictures
+from chunkwright.ingest.html.parts import as_html, name_pictures
 from chunkwright.ingest.html.styles import OPENED, PageStyles
 from chunkwright.ingest.office.package import ArchivePart, Element
 from chunkwright.ingest.structure import structured
@@ -56,7 +56,7 @@ class _Book:
         if (package := self._xml(self._name)) is None:
             raise ReadError("corrupt: the book has no list of its parts")
         self._package, self._images = package, new_counts()["image"]
-        self._sheets: dict[str, str | None] = {}
+        self._sheets: dict[str, bytes | None] = {}
         self.lines: list[StyledLine] = []
         self.set_aside: list[SetAside] = []
 
@@ -106,12 +106,12 @@ class _Book:
         if (markup := self._text(item.member)) is None:
             raise ReadError("it is missing")
         page = LexborHTMLParser(as_html(markup))
-        embed_sheets(page, partial(self._sheet, item.member))
         name_pictures(page, partial(self._member, item.member))
         for line_break in page.css("br"):  # sheets for verse hide these, and break its lines themselves
             line_break.attrs[OPENED] = ""
         self.set_aside += _lift_apparatus(page, place)
-        reader = BlockReader(page, PageStyles(page), counts=new_counts() | {"image": self._images})
+        styles = PageStyles(page, sheet_at=lambda referrer, link: self._sheet(referrer or item.member, link))
+        reader = BlockReader(page, styles, counts=new_counts() | {"image": self._images})
         lines = [
             line._replace(block=replace(line.block, anchor=f"{place}, {line.block.anchor}"))
             for line in reader.lines
@@ -134,11 +134,10 @@ class _Book:
         content = ArchivePart(self._archive, member).content()
         return None if content is None else decoded(content, self._options, is_page=True)
 
-    def _sheet(self, source: str, link: str) -> str | None:
+    def _sheet(self, source: str, link: str) -> tuple[str, bytes] | None:
         if (member := self._member(source, link)) not in self._sheets:
-            content = ArchivePart(self._archive, member).content()
-            self._sheets[member] = None if content is None else content.decode("utf-8-sig", "replace")
-        return self._sheets[member]
+            self._sheets[member] = ArchivePart(self._archive, member).content()
+        return None if (content := self._sheets[member]) is None else (member, content)
 
     def _xml(self, member: str) -> Element | None:
         """Unlike Office's, it may have a doctype, and a bare ampersand."""

@@ -96,7 +96,7 @@ def read_whole_nest(job: ReadJob, title_of: Callable[[Document], str], workers: 
     """With the `document` or the `cause` of each inner file. Raises ReadError if the outer one fails."""
 
     def inner_job(outer: ReadJob, document: Document, file: InnerFile) -> ReadJob:
-        origin, options = document.origin.within(file), outer.options.for_inner_file(file.inset)
+        origin, options = document.origin.within(file), outer.options.for_inner_file(file.inset, file.sheets)
         images = options.images and str(Path(options.images, origin.doc_id))
         return ReadJob(outer.path, replace(options, images=images), origin)
 

@@ -21,6 +21,7 @@ from chunkwright.ingest import is_known_extension, size_limit, unknown_format
 from chunkwright.ingest.detect import has_signature
 from chunkwright.ingest.formats import BY_EXTENSION
 from chunkwright.ingest.limits import MAX_UNPACKED_BYTES, require_within
+from chunkwright.ingest.style_sheets import MAX_SHEET_BYTES, is_page, is_sheet, linked_sheets
 from chunkwright.model.blocks import UnreadPage
 from chunkwright.model.document import Document, InnerFile
 from chunkwright.model.errors import ReadError
@@ -93,8 +94,26 @@ def unpacked(document: Document, unpacking: Unpacking, only: str | None = None) 
     if len(files) > MAX_FILES or _tally(unpacking.nest / "files", len(files)) > MAX_FILES:
         return _without_inner(document, f"its {len(files):,} files pass the limit of {MAX_FILES:,} in all")
     wanted = (replace(file, name=name) for file, name in files if only in (None, name))
-    laid_out = (_laid_out(file, unpacking.within(number)) for number, file in enumerate(wanted))
-    return replace(document, inner=tuple(laid_out))
+    sheets = {name.lower(): (number, file) for number, (file, name) in enumerate(files) if is_sheet(name)}
+
+    @cache
+    def sheet(name: str) -> tuple[Path | None, str]:
+        if name.lower() not in sheets:
+            return None, ""
+        number, file = sheets[name.lower()]
+        # As plain text, since a sheet is no document, and would not be unpacked.
+        file, at = replace(file, name="sheet.txt"), unpacking.within(len(files) + number)
+        copy = _laid_out(file, at)
+        return None if copy.cause or copy.size > MAX_SHEET_BYTES else at.path(file), ""
+
+    def with_sheets(file: InnerFile, at: Unpacking) -> InnerFile:
+        if file.cause or not (sheets and is_page(file.name)):
+            return file
+        found = linked_sheets(at.path(file), file.name, sheet)
+        return replace(file, content_hash=found.content_hash(file.content_hash), sheets=found.files)
+
+    places = zip(wanted, map(unpacking.within, count()), strict=False)
+    return replace(document, inner=tuple(with_sheets(_laid_out(file, at), at) for file, at in places))
 
 
 def is_unknown_kind(name: str, cause: str) -> bool:

@@ -14,6 +14,7 @@ from chunkwright.model.blocks import Block, Box, Cell, LineBox, PageDecision, Se
 from chunkwright.model.chunk import Meta, digest
 from chunkwright.model.errors import ReadError, UsageError
 from chunkwright.model.markdown import blocks_markdown
+from chunkwright.model.options import SheetFiles
 from chunkwright.model.packed import PackedCells
 
 __all__ = ["Block", "Document", "InnerFile", "Origin", "Page"]
@@ -60,6 +61,7 @@ class InnerFile:
     content_hash: str = ""
     document: "Document | None" = None  # where `read` returned the outer one
     unpacked_as: str = field(default="", compare=False, repr=False)  # before a transform; never saved
+    sheets: SheetFiles = field(default=(), compare=False, repr=False)  # laid out with a page; never saved
     inset: bool = False  # a page shows part of it in place, and only that part is read
 
     def to_json(self) -> Json:

@@ -18,6 +18,8 @@ from chunkwright.model.page_ranges import ALL_PAGES, checked_pages
 from chunkwright.model.paths import PathLike, path_text
 
 TableEngine = Literal["builtin", "camelot"]
+# For each link to a style sheet: the file of the sheet that has it, or "" for the page; the link; its file.
+SheetFiles = tuple[tuple[str, str, str], ...]
 OcrMode = Literal["auto", "images", "force", "off"]
 OcrEngine = Literal["tesseract", "rapidocr"]
 Analyzer = Literal["builtin", "ik"]
@@ -133,14 +135,15 @@ class ReadOptions(StoreReadOptions):
         None, "Save the pictures there, under their placeholders' names.", "DIR", clean=_place
     )
     charset: str = ""  # that a server's Content-Type header names
+    sheets: SheetFiles = ()  # the style sheets that a page's source found for it
     inset: bool = False  # as `InnerFile.inset`
 
     @property
     def ocr_languages(self) -> tuple[str, ...]:
         return tuple(self.ocr_lang.split("+")) if self.ocr_lang else ()
 
-    def for_inner_file(self, inset: bool) -> "ReadOptions":
-        return replace(self, pages=ALL_PAGES, charset="", inset=inset)
+    def for_inner_file(self, inset: bool, sheets: SheetFiles) -> "ReadOptions":
+        return replace(self, pages=ALL_PAGES, charset="", inset=inset, sheets=sheets)
 
 
 @dataclass(frozen=True, kw_only=True)

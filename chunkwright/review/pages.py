@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any, Literal, NamedTuple, Protocol, TypeVar
 
 from chunkwright.ingest.nests import inner_file
+from chunkwright.ingest.style_sheets import SHEETS
 from chunkwright.model.errors import NotFoundError, ReadError, SourceError, UsageError
 from chunkwright.model.options import ReadOptions, RunOptions
 from chunkwright.model.paths import is_local, is_web
@@ -118,7 +119,7 @@ def _file_state(record: DocumentRecord) -> SourceState:
     if not record.content_hash:  # it has never been read, so it differs from nothing
         return "same"
     try:
-        same = stamp == record.stamp or _hash(record.path, stamp) == record.content_hash
+        same = stamp == record.stamp.partition(SHEETS)[0] or _hash(record.path, stamp) == record.content_hash
     except ReadError:
         return "missing"
     return "same" if same else "changed"

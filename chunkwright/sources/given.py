@@ -16,7 +16,7 @@ from chunkwright.model.chunk import digest
 from chunkwright.model.errors import ReadError, UsageError
 from chunkwright.model.paths import ADDED, PathLike, disk_name, is_one_line, os_cause, path_text, plain_name
 from chunkwright.model.record import DocumentRecord
-from chunkwright.sources.folder.files import open_file
+from chunkwright.sources.folder.files import open_file, sheets_beside
 from chunkwright.sources.folder.identity import lone_item
 from chunkwright.sources.protocol import Item, Listing, Run, Snapshot, Source
 from chunkwright.workers.folders import deleted_if_we_die
@@ -69,7 +69,7 @@ def checked_id(given: object) -> str:
 def opened(content: Content, name: str | None) -> Iterator[tuple[Item, Snapshot]]:
     """For reading with no store. Namesakes get different ids, and so do their chunks."""
     if name is None and isinstance(content, str | os.PathLike):
-        yield (item := lone_item(content)), open_file(item.path)
+        yield (item := lone_item(content)), open_file(item.path, item.file)
         return
     with spooled(content, name := file_name(content, name)) as snapshot:
         doc_id = digest(name, snapshot.content_hash)
@@ -80,7 +80,13 @@ def opened(content: Content, name: str | None) -> Iterator[tuple[Item, Snapshot]
 def spooled(content: Content, name: str, within: Path | None = None) -> Iterator[Snapshot]:
     """The content as a file in a private folder, which lasts as long as the block. Raises ReadError."""
     with TemporaryDirectory(prefix=".chunkwright-", dir=within) as folder, deleted_if_we_die(folder):
-        yield spool(content, name, Path(folder))
+        snapshot = spool(content, name, Path(folder))
+        if isinstance(content, str | os.PathLike):
+            found = sheets_beside(os.fspath(content), name)
+            snapshot = snapshot._replace(
+                content_hash=found.content_hash(snapshot.content_hash), sheets=found.files
+            )
+        yield snapshot
 
 
 def spool(content: Content, name: str, folder: Path) -> Snapshot:

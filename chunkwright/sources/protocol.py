@@ -6,6 +6,7 @@ from typing import NamedTuple, Protocol
 
 from chunkwright.model.chunk import Meta
 from chunkwright.model.document import Document, Origin
+from chunkwright.model.options import SheetFiles
 from chunkwright.model.record import DocumentRecord, Summary
 from chunkwright.model.report import Outcome
 
@@ -33,6 +34,7 @@ class Snapshot(NamedTuple):
     sidecar: Meta
     name: str = ""  # for a document with no title, where the item's `file` would give a poor one
     charset: str = ""
+    sheets: SheetFiles = ()
     is_current: Callable[[], bool] = lambda: True
     kept_in: str = ""  # the data folder that is to hold a copy
 

@@ -68,7 +68,10 @@ class NestPlanner(Planner):
             doc_id, at = inner_id(outer.doc_id, file), change.unpacking and change.unpacking.within(number)
             facts = stamp, file.content_hash, file.size, outer.modified
             path = str(at.path(file)) if at else ""
-            snapshot, reading = Snapshot(path, *facts, {}), change.reading.for_inner_file(file.inset)
+            snapshot, reading = (
+                Snapshot(path, *facts, {}),
+                change.reading.for_inner_file(file.inset, file.sheets),
+            )
             self._inherited[doc_id] = Inherited(snapshot, outer.fields, reading, file.cause, at)
             self.outermost[doc_id] = self.outermost.get(outer.doc_id, outer.doc_id)
             names = f"{outer.file}/{file.name}", f"{outer.path}/{file.name}"

@@ -219,7 +219,7 @@ class Planner:
             for name, value in (stored.reading.options.items() if stored else ())
             if name in PER_DOCUMENT and name not in self._given and (name, value) != ("ocr", "off")
         }
-        return self._reading_with(**own, charset=snapshot.charset)
+        return self._reading_with(**own, charset=snapshot.charset, sheets=snapshot.sheets)
 
     def _among(self, records: Mapping[str, DocumentRecord], item: Item) -> DocumentRecord | None:
         """The item's own record, or else an alias's."""

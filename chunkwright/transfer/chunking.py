@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import closing
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
@@ -38,16 +39,18 @@ def chunk_files(
 
     def inner_job(outer: ParseJob, parsed: Parsed, file: InnerFile) -> ParseJob:
         origin = parsed.document.origin.within(file)
-        return outer._replace(origin=origin, reading=reading.for_inner_file(file.inset))
+        return outer._replace(origin=origin, reading=reading.for_inner_file(file.inset, file.sheets))
 
     def outcomes() -> Iterator[Outcome]:
         yield from found.failures()
         jobs = []
         for item in items:
             try:
-                origin = open_file(item.path).origin(item, labels.meta, labels.title)
+                snapshot = open_file(item.path, item.file)
+                origin = snapshot.origin(item, labels.meta, labels.title)
+                own = replace(reading, sheets=snapshot.sheets) if snapshot.sheets else reading
                 jobs.append(
-                    ParseJob(Path(item.path), origin, reading, chunking, tokenizer, for_store=bool(parts))
+                    ParseJob(Path(item.path), origin, own, chunking, tokenizer, for_store=bool(parts))
                 )
             except ReadError as error:
                 yield Outcome.failure(path_text(item.path), str(error))

@@ -19,6 +19,7 @@ from chunkwright.model.options import ReadOptions
 from chunkwright.model.paths import disk_name, made_folder, path_text
 from chunkwright.model.report import Observer, Outcome, Report, gather, read_outcome
 from chunkwright.model.sharing import Share
+from chunkwright.sources.folder.files import sheets_beside
 from chunkwright.sources.folder.walk import Walk
 from chunkwright.workers.runner import Workers
 
@@ -46,7 +47,9 @@ def convert_files(
 
     def conversion(path: Path, output: Path) -> Conversion:
         images = str(pictures / output.relative_to(out).with_suffix("")) if pictures else None
-        return Conversion(path, output, replace(options, images=images), overlay)
+        name = path.relative_to(files[path]).as_posix() if path in files else ""
+        sheets = sheets_beside(str(path), name).files
+        return Conversion(path, output, replace(options, images=images, sheets=sheets), overlay)
 
     taken = set(map(_folded, files))
 
@@ -55,7 +58,7 @@ def convert_files(
         names = _longer_names(outer.output.with_suffix(INNER_FOLDER) / disk_name(file.name))
         taken.add(_folded(output := next(name for name in names if _folded(name) not in taken)))
         job = conversion(outer.path, output)
-        return job._replace(options=job.options.for_inner_file(file.inset))
+        return job._replace(options=job.options.for_inner_file(file.inset, file.sheets))
 
     conversions = [conversion(path, output) for path, output in output_paths(files, out).items()]
     conversions.sort(key=lambda job: -likely_cost(job.path))

@@ -200,3 +200,14 @@ def test_credentials_in_a_url_are_used_and_never_shown(bucket, tmp_path, monkeyp
     assert KEY not in str(refusal.value)
     assert not any(word in file.read_bytes() for file in tmp_path.iterdir() for word in (b"4711:", b"+0815"))
     assert run("remove", f"s3://{KEY}:{SECRET}@{place}/docs") == 0
+
+
+def test_a_page_is_read_with_its_style_sheet(bucket, library):
+    bucket.put("docs/x/a.html", "<link rel=stylesheet href=../a.css><p>Loans run long.<p class=draft>Secret")
+    bucket.put("docs/a.css", ".draft { display: none }")
+    bucket.sync(library)
+    assert not library.search("Secret", mode="keyword")
+    assert not bucket.sync(library) and not bucket.fetched
+    bucket.put("docs/a.css", "p { margin: 0 }")
+    assert bucket.sync(library) == {"docs/x/a.html": "updated"}
+    assert library.search("Secret", mode="keyword")

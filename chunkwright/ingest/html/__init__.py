@@ -15,7 +15,7 @@ from chunkwright.ingest.html.meta_tags import read_meta_tags
 from chunkwright.ingest.html.metadata import author_and_date, page_title
 from chunkwright.ingest.html.panels import open_panels
 from chunkwright.ingest.html.parts import as_html
-from chunkwright.ingest.html.styles import PageStyles
+from chunkwright.ingest.html.styles import PageStyles, SheetAt
 from chunkwright.ingest.html.titles import find_headline
 from chunkwright.ingest.structure import structured
 from chunkwright.ingest.structure.lines import letters
@@ -32,18 +32,23 @@ _LONGEST_LABEL = 15  # of a list; a longer heading may be the whole of a notice
 
 def read_html(path: Path, options: ReadOptions, share: Share = alone) -> Document:
     markup = decoded(path.read_bytes(), options, is_page=True)
-    return html_document(as_html(markup) if path.suffix.lower() == ".xhtml" else markup)
+    files = {(referrer, link): file for referrer, link, file in options.sheets}
+
+    def sheet_at(referrer: str, link: str) -> tuple[str, bytes] | None:
+        return (file, Path(file).read_bytes()) if (file := files.get((referrer, link))) else None
+
+    return html_document(as_html(markup) if path.suffix.lower() == ".xhtml" else markup, sheet_at)
 
 
-def html_document(markup: str) -> Document:
-    return page_document(LexborHTMLParser(markup, scripting=True))
+def html_document(markup: str, sheet_at: SheetAt | None = None) -> Document:
+    return page_document(LexborHTMLParser(markup, scripting=True), sheet_at)
 
 
-def page_document(page: LexborHTMLParser) -> Document:
+def page_document(page: LexborHTMLParser, sheet_at: SheetAt | None) -> Document:
     meta = read_meta_tags(page)
     is_scripted = page.css_first("script") is not None
     _without_scripts(page)
-    styles = PageStyles(page, is_scripted)
+    styles = PageStyles(page, is_scripted, sheet_at)
     open_panels(page, styles)
     element = page.css_first("title:not(svg title)")
     window_title = spaced(element.text()) if element else ""
@@ -65,7 +70,9 @@ def _without_scripts(page: LexborHTMLParser) -> None:
     """As a browser that runs none shows the page: with what stands in for them, and with inline frames."""
     for node in page.css("body noscript, iframe[srcdoc]"):
         inner = LexborHTMLParser(f"<body>{node.attributes.get('srcdoc') or node.text()}")
-        inner.strip_tags(["script", "style", "iframe"])  # such a sheet hides what the scripts would fill
+        inner.strip_tags(
+            ["script", "style", "link", "iframe"]
+        )  # such a sheet hides what the scripts would fill
         if inner.body and (text := spaced(inner.body.text())):
             asks_for_scripts = len(text) <= _LONGEST_PLEA and _SCRIPTS.search(text)
             part = page.create_node("nav" if asks_for_scripts else "div")

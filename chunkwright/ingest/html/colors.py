@@ -7,7 +7,7 @@ from typing import NamedTuple
 from selectolax.lexbor import LexborNode
 
 from chunkwright.ingest.colors import BLACK, WHITE, Rgb, are_alike
-from chunkwright.ingest.html.styles import ZERO
+from chunkwright.ingest.html.styles import PARTLY, ZERO
 
 _CLEAR: Rgb = ()
 _ALIKE = 12  # of 255, in every channel
@@ -28,11 +28,13 @@ class TextColors(NamedTuple):
     ink: Rgb | None = None
     background: Rgb | None = None
     has_size: bool = True
+    is_visible: bool = True
 
     @property
     def is_unseen(self) -> bool:
-        if not self.has_size or self.ink is None or self.background is None or self is BLACK_ON_WHITE:
-            return not self.has_size
+        is_drawn = self.has_size and self.is_visible
+        if not is_drawn or self.ink is None or self.background is None or self is BLACK_ON_WHITE:
+            return not is_drawn
         return are_alike(self.ink, self.background, _ALIKE)
 
 
@@ -45,10 +47,10 @@ def text_colors(
 ) -> TextColors:
     attributes = node.attributes
     if not knows_all_rules and (node.tag not in _RUNNING_TEXT or "class" in attributes or "id" in attributes):
-        outer = _UNKNOWN
+        outer = _UNKNOWN if outer.is_visible else TextColors(is_visible=False)
     if not style and node.tag not in _OWN_COLORS and _PAINTING_ATTRIBUTES.isdisjoint(attributes):
         return outer
-    ink, background, has_size = outer
+    ink, background, has_size, is_visible = outer
     if stated := style.get("color") or attributes.get("color") or attributes.get("text"):
         ink = outer.ink if stated == "inherit" else _color(stated)
     elif node.tag in _OWN_COLORS:
@@ -64,7 +66,8 @@ def text_colors(
         ink = None
     if size := style.get("font-size"):
         has_size = not _NO_SIZE.fullmatch(size) and (has_size or not _RELATIVE_SIZE.fullmatch(size))
-    return TextColors(ink, background, has_size or "font" in style or "size" in attributes)
+    is_visible = {PARTLY: False, "visible": True}.get(style.get("visibility", ""), is_visible)
+    return TextColors(ink, background, has_size or "font" in style or "size" in attributes, is_visible)
 
 
 @lru_cache(maxsize=1024)

@@ -155,7 +155,7 @@ def _is_disclosure(opener: LexborNode, panel: LexborNode, styles: PageStyles) ->
     may_close = (
         opener.tag == "summary" or "aria-expanded" in opener.attributes or _PANEL_NAME.search(names(panel))
     )
-    if not (may_close or styles.hides(panel)) or not _is_label(opener, panel, _LONGEST_LABEL):
+    if not (may_close or styles.closes(panel)) or not _is_label(opener, panel, _LONGEST_LABEL):
         return False
     if attribute(opener, "aria-haspopup") in ("true", "menu", "listbox") or panel.tag in ("form", "select"):
         return False
@@ -172,7 +172,7 @@ def _is_disclosure(opener: LexborNode, panel: LexborNode, styles: PageStyles) ->
 
 
 def _is_tab_panel(panel: LexborNode, styles: PageStyles) -> bool:
-    return attribute(panel, "role") == "tabpanel" or "tab-pane" in names(panel) or styles.hides(panel)
+    return attribute(panel, "role") == "tabpanel" or "tab-pane" in names(panel) or styles.closes(panel)
 
 
 def _is_label(opener: LexborNode, panel: LexborNode, longest: int) -> bool:

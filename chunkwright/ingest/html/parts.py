@@ -18,15 +18,6 @@ def as_html(xhtml: str) -> str:
     return _EMPTY_ELEMENT.sub(r"<\1\2></\1>", xhtml)
 
 
-def embed_sheets(page: LexborHTMLParser, sheet_at: Callable[[str], str | None]) -> None:
-    """Those that lie in the same file, so that what they hide is known."""
-    for link in page.css("link[rel~=stylesheet i]:not([rel~=alternate i], [media=print])"):
-        if (rules := sheet_at(attribute(link, "href"))) is not None:
-            sheet = page.create_node("style")
-            sheet.insert_child(rules)
-            link.replace_with(sheet)
-
-
 def name_pictures(page: LexborHTMLParser, part_at: Callable[[str], str]) -> None:
     for picture in page.css("img"):
         picture.attrs[PICTURE_PART] = part_at(attribute(picture, "src"))

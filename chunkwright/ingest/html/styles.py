@@ -2,34 +2,45 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
-from functools import lru_cache
+from functools import cache, partial
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode, SelectolaxError
 
-from chunkwright.ingest.html.dom import attribute, integer
+from chunkwright.ingest.html.css import (
+    AT_REST,
+    SCREENS,
+    SCRIPTED,
+    SHOWING,
+    TOUCHED,
+    CssRule,
+    Style,
+    StyleSheet,
+    declarations,
+    parse_sheet,
+    screens_of,
+)
+from chunkwright.ingest.html.dom import ancestors, attribute, integer, spaced
 from chunkwright.ingest.numerals import numeral
+from chunkwright.ingest.style_sheets import MAX_SHEETS, sheet_text
 
 OPENED = "data-chunkwright-opened"  # marks a panel that a click shows, and its label
+PARTLY = "partly"  # the visibility of a hidden element within which another is visible
+# From the name of the sheet that has a link, or "" for the page, and the link, to a sheet's name and content.
+SheetAt = Callable[[str, str], tuple[str, bytes] | None]
 
-_DECLARATION = re.compile(
-    r"(?<![\w-])(display|visibility|mso-hide|text-decoration|text-align|list-style|vertical-align|color"
-    r"|background(?:-image)?|font(?:-size|-weight|-style)?|text-shadow|position|opacity|left|top|text-indent|(?:max-)?height"
-    r"|overflow|transition|animation|transform)(?:-line|-type|(?<=background)-color|-y|-name|-property)?"
-    r"\s*:\s*([^;!]+)(!\s*important)?"
-)
 ZERO = re.compile(r"0?\.?0+[a-z%]*")
 _OFF_SCREEN = re.compile(r"-\d{4,}px|-\d{3,}r?em")
+_CLIPPED_AWAY = re.compile(r"rect\((?:[01](?:px)?[\s,]*){4}\)|inset\((?:50|100)%\)")
+_MOVING = frozenset(("position", "text-indent", "opacity", "overflow"))  # without which it is in view
 _ANIMATIONS = {"transition", "animation", "transform"}
-_SELECTOR = re.compile(r"(?:[^,(\[]|\([^)]*\)|\[[^\]]*\])+")
-_SELECTOR_PARTS = tuple(map(re.compile, (r"#", r"[.\[]|(?<!:):(?!:)", r"(?:^|[\s>+~])[A-Za-z]")))
-_UNREAD_RULES = re.compile(
-    r"@(?:import|layer|supports)|color-scheme|min-width\s*:[^{};]*\{|@media\s+(?:screen|all)\s*\{"
-)
-_COMMENT = re.compile(r"/\*.*?(?:\*/|\Z)|<!--|-->|@(?:import|charset)[^;]*;", re.DOTALL)
+_FADES_IN = re.compile(r"\bwow\b|animat|reveal|fade(?:-?in|-?up)|elementor-invisible|\baos\b", re.IGNORECASE)
+_NEEDS_OPENER = re.compile(r"tab-?pane|\b(?:collapse|modal|toast)(?![\w-])")
+_SHEETS = "style, link[rel~=stylesheet i]:not([rel~=alternate i], [disabled]), link[as=style][onload]"
+_SHORTEST_PAGE, _LONGEST_WAITING_LINE = 200, 20  # characters
 _HIDING_ATTRIBUTES = frozenset(("style", "class", "hidden"))
-# Their rules are in a linked sheet, which is never fetched.
+# For a page whose sheet cannot be had.
 _HIDING_CLASSES = {"hidden", "hide", "d-none", "sr-only", "visually-hidden", "screen-reader-text"}
 _SHOWN_WHEN_WIDE = re.compile(r"\b(?:d-)?(?:sm|md|lg|xl)[:-](?:block|flex|inline|grid|table)")
 _HAN = ("cjk-ideographic", "simp-chinese-informal", "trad-chinese-informal")
@@ -45,46 +56,126 @@ _NUMBER_FORMATS = {
 
 
 class PageStyles:
-    """From the page's own sheets, and from `style` attributes."""
+    """From the page's sheets, and from `style` attributes."""
 
-    def __init__(self, page: LexborHTMLParser, is_scripted: bool = False):
-        self._is_scripted = is_scripted
-        sheets = [sheet.text() for sheet in page.css("style:not([media=print])")]
-        self.are_all_known = not (
-            page.css_first("link[rel~=stylesheet i], script[src*=tailwind]")
-            or any(map(_UNREAD_RULES.search, sheets))
-        )
-        self._rules: dict[int, dict[str, str]] = defaultdict(dict)
-        self._important: dict[int, dict[str, str]] = defaultdict(dict)
-        rules = [
-            (selector.strip(), body)
-            for sheet in sheets
-            for selectors, body in _unconditional_rules(sheet)
-            if _declarations(body)
-            for selector in _SELECTOR.findall(selectors)
-        ]
-        for selector, body in sorted(rules, key=lambda rule: _specificity(rule[0])):
-            with suppress(SelectolaxError):  # a browser too skips a selector that it does not know
-                for node in page.css(selector):
-                    self._rules[node.mem_id].update(_declarations(body))
-                    self._important[node.mem_id].update(_declarations(body, important=True))
+    def __init__(self, page: LexborHTMLParser, is_scripted: bool = False, sheet_at: SheetAt | None = None):
+        self._is_scripted, self._sheet_at = is_scripted, sheet_at
+        self._text = cache(lambda: spaced(page.body.text()) if page.body else "")
+        self.are_all_known = not page.css_first("script[src*=tailwind]")
+        self._sheets: list[tuple[StyleSheet, int]] = []
+        self._links = 0
+        for node in page.css(_SHEETS):
+            # A sheet that must not delay the page is given its true media once it is loaded.
+            screens = screens_of("" if "onload" in node.attributes else attribute(node, "media"))
+            if node.tag == "link":
+                self._link("", attribute(node, "href"), screens, ())
+            else:
+                self._add(parse_sheet(node.text()), screens, ("",))
+        self._styles: dict[int, Style] = {}  # on the first screen, at rest
+        self._deciding: dict[int, list[CssRule]] = defaultdict(list)  # whether each is seen, in any view
+        if self._sheets:
+            self._apply(page)
 
-    def of(self, node: LexborNode) -> dict[str, str]:
-        own = _declarations(node.attributes.get("style") or "")
-        return self._rules[key] | own | self._important[key] if (key := node.mem_id) in self._rules else own
+    def of(self, node: LexborNode) -> Style:
+        return self._styles.get(node.mem_id) or declarations(node.attributes.get("style") or "")
 
-    def hides(self, node: LexborNode) -> bool:
+    def closes(self, node: LexborNode) -> bool:
+        """Whether it is out of sight when the page has loaded on a desktop."""
         attributes = node.attributes
-        if _HIDING_ATTRIBUTES.isdisjoint(attributes) and node.mem_id not in self._rules:
+        if _HIDING_ATTRIBUTES.isdisjoint(attributes) and SHOWING.isdisjoint(
+            self._styles.get(node.mem_id, ())
+        ):
             return node.tag == "dialog" and "open" not in attributes and OPENED not in attributes
         # The whole page is hidden only until a script has run.
-        if node.tag in ("html", "body") or OPENED in attributes:
+        return (
+            node.tag not in ("html", "body") and OPENED not in attributes and self._hides(node, self.of(node))
+        )
+
+    def hides(self, node: LexborNode) -> bool:
+        """Whether it stays so on every screen, whatever the reader does."""
+        if not self.closes(node):
             return False
-        style, classes = self.of(node), attributes.get("class") or ""
-        if style.get("visibility") in ("hidden", "collapse") or style.get("mso-hide") == "all":
+        if not (rules := self._deciding.get(node.mem_id)):
             return True
-        may_be_brought_in = self._is_scripted and attributes.keys() != {"style"}
-        if style and _is_out_of_view(style, may_be_brought_in):
+        text = spaced(node.text())
+        is_whole_page = len(text) >= _SHORTEST_PAGE and len(self._text()) - len(text) <= _LONGEST_WAITING_LINE
+        if self._is_scripted and is_whole_page and node.mem_id in self._styles:  # a script unveils it
+            return False
+        needs_opener = _NEEDS_OPENER.search(f"{attribute(node, 'class')} {attribute(node, 'role')}")
+        states = (
+            (AT_REST, TOUCHED, SCRIPTED) if self._is_scripted and not needs_opener else (AT_REST, TOUCHED)
+        )
+
+        def hides_on(screen: int) -> bool:
+            views = (
+                [rule for rule in rules if rule.screens & screen and rule.states & each] for each in states
+            )
+            return all(self._hides(node, _cascade(node, view)) for view in views)
+
+        # What only a phone shows may be a copy of what a desktop does.
+        return hides_on(SCREENS[0]) and (
+            all(map(hides_on, SCREENS[1:])) or (self._text().count(text) > 1 and bool(text))
+        )
+
+    def _link(self, referrer: str, link: str, screens: int, chain: tuple[str, ...]) -> None:
+        self._links += 1
+        found = self._sheet_at(referrer, link) if self._sheet_at and self._links <= MAX_SHEETS else None
+        if not found:
+            self.are_all_known &= not screens & SCREENS[0] or "//fonts." in link
+        elif found[0] not in chain:
+            self._add(parse_sheet(sheet_text(found[1])), screens, (*chain, found[0]))
+
+    def _add(self, sheet: StyleSheet, screens: int, chain: tuple[str, ...]) -> None:
+        for link, media in sheet.imports:
+            self._link(chain[-1], link, screens & screens_of(media), chain)
+        self._sheets += [(sheet, screens)] if screens and sheet.rules else []
+
+    def _candidates(self, page: LexborHTMLParser) -> list[CssRule]:
+        """The rules that may match, the weakest first."""
+        nodes = [(node.tag, node.attributes) for node in page.css("*")]
+        classes = " ".join({attributes.get("class") or "" for _, attributes in nodes}).lower().split()
+        names = {"", *(tag for tag, _ in nodes), *(f".{name}" for name in classes)}
+        names.update(f"#{attributes['id']}".lower() for _, attributes in nodes if "id" in attributes)
+        rules = [
+            (rule.rank, number, rule.order, rule.selector, rule, screens)
+            for number, (sheet, screens) in enumerate(self._sheets)
+            for name in sheet.rules.keys() & names
+            for rule in sheet.rules[name]
+            if rule.names <= names
+        ]
+        rules.sort(key=lambda each: each[:4])
+        return [rule._replace(screens=rule.screens & screens) for *_, rule, screens in rules]
+
+    def _apply(self, page: LexborHTMLParser) -> None:
+        nodes, rules, matches = dict[int, LexborNode](), defaultdict(list), cache(partial(_matches, page))
+        for rule in self._candidates(page):
+            for key in () if SHOWING.isdisjoint(rule.style) else matches(rule.selector):
+                self._deciding[key].append(rule)
+            if rule.screens & SCREENS[0] and rule.states & AT_REST:
+                nodes |= (matched := matches(rule.selector))
+                for key in matched:
+                    rules[key].append(rule)
+        self._styles = {key: _cascade(node, rules[key]) for key, node in nodes.items()}
+        for key, node in nodes.items():
+            # What is laid over its parent may be the picture that the parent's text stands on.
+            if self._styles[key].get("position") == "absolute" and node.parent and not self.closes(node):
+                self._styles[node.parent.mem_id] = self.of(node.parent) | {"background-image": "drawn"}
+            for outer in ancestors(node) if self._styles[key].get("visibility") == "visible" else ():
+                if outer.is_element_node and self.of(outer).get("visibility") == "hidden":
+                    self._styles[outer.mem_id] = self.of(outer) | {"visibility": PARTLY}
+
+    def _hides(self, node: LexborNode, style: Style) -> bool:
+        attributes = node.attributes
+        classes, may_be_brought_in = (
+            attributes.get("class") or "",
+            self._is_scripted and attributes.keys() != {"style"},
+        )
+        is_veiled = style.get("visibility") in ("hidden", "collapse")
+        if is_veiled and not (may_be_brought_in and _FADES_IN.search(" ".join((classes, *attributes)))):
+            return True
+        if style.get("mso-hide") == "all" or (
+            not _MOVING.isdisjoint(style) and _is_out_of_view(style, may_be_brought_in)
+        ):
             return True
         if "display" in style:
             return style["display"] == "none"
@@ -93,37 +184,36 @@ class PageStyles:
         return "hidden" in attributes or (node.tag == "dialog" and "open" not in attributes)
 
 
-def _is_out_of_view(style: dict[str, str], may_be_brought_in: bool) -> bool:
-    offsets = ("text-indent", *(("left", "top") if style.get("position", "static") != "static" else ()))
+def _matches(page: LexborHTMLParser, selector: str) -> dict[int, LexborNode]:
+    with suppress(SelectolaxError):  # a browser too skips a selector that it does not know
+        return {node.mem_id: node for node in page.css(selector)}
+    return {}
+
+
+def _cascade(node: LexborNode, rules: list[CssRule]) -> Style:
+    style, important = Style(), Style()
+    for rule in rules:
+        style |= rule.style
+        important |= rule.important
+    own = node.attributes.get("style")
+    return (
+        style | declarations(own) | important | declarations(own, important=True)
+        if own
+        else style | important
+    )
+
+
+def _is_out_of_view(style: Style, may_be_brought_in: bool) -> bool:
+    position = style.get("position", "static")
+    offsets = ("text-indent", *(("left", "top") if position != "static" else ()))
     if any(_OFF_SCREEN.fullmatch(style.get(name, "")) for name in offsets):
+        return True
+    if position == "absolute" and any(_CLIPPED_AWAY.match(style.get(n, "")) for n in ("clip", "clip-path")):
         return True
     if may_be_brought_in or _ANIMATIONS & style.keys():  # it fades in or unfolds
         return False
     sizes = ("height", "max-height") if style.get("overflow") == "hidden" else ()
     return any(ZERO.fullmatch(style.get(name, "")) for name in ("opacity", *sizes))
-
-
-@lru_cache(maxsize=4096)  # so the result is shared, and must not be changed
-def _declarations(css: str, important: bool = False) -> dict[str, str]:
-    found = _DECLARATION.findall(css.lower())
-    return {name: value.strip() for name, value, mark in found if mark or not important}
-
-
-def _specificity(selector: str) -> tuple[int, ...]:
-    return tuple(len(part.findall(selector)) for part in _SELECTOR_PARTS)
-
-
-def _unconditional_rules(css: str) -> list[tuple[str, str]]:
-    """Those outside `@media` and its like, which mostly speak of phones and printers."""
-    rules, depth, selector = [], 0, ""
-    for text, brace in re.findall(r"([^{}]*)([{}]|\Z)", _COMMENT.sub("", css)):
-        if brace == "{":
-            depth, selector = depth + 1, "" if depth else text.strip()
-        else:
-            if depth == 1 and selector and not selector.startswith("@"):
-                rules.append((selector, text))
-            depth = max(depth - 1, 0)
-    return rules
 
 
 def item_labels(element: LexborNode, styles: PageStyles) -> Iterator[tuple[int, str]]:

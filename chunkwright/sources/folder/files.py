@@ -5,10 +5,12 @@ import json
 import os
 import time
 from collections.abc import Callable
+from contextlib import suppress
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
-from chunkwright.ingest.limits import require_regular_file
+from chunkwright.ingest.limits import MAX_TEXT_BYTES, require_regular_file
+from chunkwright.ingest.style_sheets import MAX_SHEET_BYTES, LinkedSheets, is_page, linked_sheets
 from chunkwright.model.chunk import Meta
 from chunkwright.model.errors import ReadError, UsageError
 from chunkwright.model.options import checked_meta
@@ -23,24 +25,50 @@ _EPOCH = datetime.fromtimestamp(0, UTC)
 _LATEST = 253_402_300_799  # the end of the year 9999; a damaged file system can claim any time
 
 
-def open_file(path: str, stored: DocumentRecord | None = None) -> Snapshot:
-    """The file is hashed only if its stamp is not the stored one."""
+def open_file(path: str, name: str, stored: DocumentRecord | None = None) -> Snapshot:
+    """`name` is its path in its source. It is hashed only if its stamp is not the stored one."""
     file, stamp = Path(path), stamp_of(path)
-    known = stored.content_hash if stored and stamp and stored.stamp == stamp else None
-    hashed = known or content_hash(path, stamp)
+    is_known = stored and stamp and stored.stamp == stamp and not is_page(name)
+    hashed = stored.content_hash if stored and is_known else content_hash(path, stamp)
     try:
         facts = file.stat()
     except OSError as error:
         raise ReadError(os_cause(error)) from error
+    found = sheets_beside(path, name)
     return Snapshot(
         path,
-        stamp,
-        hashed,
+        stamp + found.stamp,
+        found.content_hash(hashed),
         facts.st_size,
         modified_time(facts.st_mtime),
         _sidecar_meta(file),
+        sheets=found.files,
         is_current=lambda: stamp_of(path) == stamp,
     )
+
+
+def sheets_beside(path: str, name: str) -> LinkedSheets:
+    """Those of a page that are ordinary files within its source, whose root `name` starts from."""
+
+    def fetch(sheet: str) -> tuple[Path | None, str]:
+        _outlast_tick(stamp := stamp_of(root + sheet, sidecar=False))
+        with suppress(OSError, ValueError):
+            file = Path(os.path.realpath(root + sheet))
+            if file.is_relative_to(os.path.realpath(root)) and file.is_file():
+                return file if file.stat().st_size <= MAX_SHEET_BYTES and os.access(
+                    file, os.R_OK
+                ) else None, stamp
+        return None, stamp
+
+    with suppress(OSError):  # its reader says why
+        if is_page(name) and Path(path).is_file() and Path(path).stat().st_size <= MAX_TEXT_BYTES:
+            root = source_root(os.path.abspath(path), name)  # noqa: PTH100 (a link's own folder counts)
+            return linked_sheets(Path(path), name, fetch)
+    return LinkedSheets()
+
+
+def source_root(path: str, name: str) -> str:
+    return path.rsplit(os.sep, name.count("/") + 1)[0] + os.sep
 
 
 def modified_time(seconds: float) -> str:

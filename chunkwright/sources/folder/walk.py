@@ -11,6 +11,7 @@ from pathlib import Path
 from stat import S_ISDIR
 
 from chunkwright.ingest import is_known_extension
+from chunkwright.ingest.style_sheets import is_sheet
 from chunkwright.model.errors import UsageError
 from chunkwright.model.paths import HIDDEN_PREFIXES, PathLike, absolute, inside, os_cause, path_text
 from chunkwright.model.report import Outcome
@@ -35,7 +36,8 @@ class Walk:
         return [Outcome.failure(path_text(path), cause) for path, cause in self.unreachable.items()]
 
     def state(self) -> object:
-        return self.stamps, self.unreachable, self.vacant
+        sheets = {path: stamp_of(path, sidecar=False) for path in self.skipped if is_sheet(path)}
+        return self.stamps, sheets, self.unreachable, self.vacant
 
     def paths(self) -> dict[Path, Path]:
         return {Path(file): Path(folder) for file, folder in self.files.items()}

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from chunkwright.ingest import is_known_extension
+from chunkwright.ingest.style_sheets import MAX_SHEET_BYTES, is_sheet
 from chunkwright.model.errors import ReadError, UsageError
 from chunkwright.model.paths import HIDDEN_PREFIXES
 from chunkwright.sources.folder.files import SIDECAR_SUFFIX
@@ -31,9 +32,10 @@ class Survey:
     prefixes: list[Prefix] = field(default_factory=list)  # those that were listed, and hold documents
     unreachable: dict[str, str] = field(default_factory=dict)  # the others, with the cause
     skipped: set[str] = field(default_factory=set)
+    sheets: dict[str, StoredObject] = field(default_factory=dict)  # by URL
 
     def state(self) -> object:
-        return {url: each.stamp for url, each in self.wanted.items()}, self.unreachable
+        return {url: each.stamp for url, each in self.wanted.items()}, self.sheets, self.unreachable
 
 
 def survey(urls: Iterable[str], globs: Globs) -> Survey:
@@ -61,6 +63,7 @@ def _enter(prefix: Prefix, found: Survey) -> None:
             found.wanted.setdefault(url, ObjectDocument(prefix, content, objects.get(url + SIDECAR_SUFFIX)))
         else:
             found.skipped.add(url)
+            found.sheets |= {url: content} if is_sheet(url) and content.size <= MAX_SHEET_BYTES else {}
     if has_documents:
         found.prefixes.append(prefix)
     else:

@@ -5,13 +5,14 @@ from pathlib import Path, PurePosixPath
 from tempfile import mkdtemp
 
 from chunkwright.ingest import limits, size_limit
+from chunkwright.ingest.style_sheets import SHEETS, LinkedSheets, is_page, linked_sheets, restamped
 from chunkwright.model.chunk import Meta, digest
 from chunkwright.model.errors import ReadError
 from chunkwright.model.record import DocumentRecord, Summary
 from chunkwright.model.report import Observer, Outcome
 from chunkwright.sources.folder.files import sidecar_fields
 from chunkwright.sources.given import spool
-from chunkwright.sources.objects.bucket import SCHEME
+from chunkwright.sources.objects.bucket import SCHEME, Prefix, StoredObject
 from chunkwright.sources.objects.listing import ObjectDocument, Survey
 from chunkwright.sources.protocol import Item, Listing, Run, Snapshot, Source
 from chunkwright.workers.folders import temporary_folder
@@ -53,15 +54,34 @@ class Objects(Source):
         limits.require_within(content.size, size_limit(PurePosixPath(name).suffix))
         fields = _sidecar(wanted)
         snapshot = Snapshot("", wanted.stamp, content.version, content.size, content.modified, fields)
-        if stored and stored.stamp.partition("+")[0] == content.version:
-            return snapshot._replace(content_hash=stored.content_hash)
+        root, last = item.path.removesuffix(item.file), stored.stamp if stored else ""
+        sheets = self._sheets_stamp(root, last)
+        if stored and last.partition("+")[0] == content.version and last.endswith(sheets):
+            return snapshot._replace(stamp=wanted.stamp + sheets, content_hash=stored.content_hash)
         if self._dry_run:
             return snapshot
-        if item.path not in self._fetched:
-            with wanted.prefix.opened(content) as stream:
-                self._fetched[item.path] = spool(stream, name, Path(mkdtemp(dir=self._folder)))
-        fetched = self._fetched[item.path]
-        return snapshot._replace(path=fetched.path, content_hash=fetched.content_hash)
+
+        def sheet(key: str) -> tuple[Path | None, str]:
+            listed = self._found.sheets.get(root + key)
+            return (Path(self._fetch(wanted.prefix, listed).path), listed.version) if listed else (None, "")
+
+        fetched = self._fetch(wanted.prefix, content)
+        found = linked_sheets(Path(fetched.path), item.file, sheet) if is_page(name) else LinkedSheets()
+        hashed, stamp = found.content_hash(fetched.content_hash), wanted.stamp + found.stamp
+        return snapshot._replace(path=fetched.path, stamp=stamp, content_hash=hashed, sheets=found.files)
+
+    def _fetch(self, prefix: Prefix, content: StoredObject) -> Snapshot:
+        if content.url not in self._fetched:
+            with prefix.opened(content) as stream:
+                name = PurePosixPath(content.url).name
+                self._fetched[content.url] = spool(stream, name, Path(mkdtemp(dir=self._folder)))
+        return self._fetched[content.url]
+
+    def _sheets_stamp(self, root: str, last: str) -> str:
+        listed = self._found.sheets
+        return restamped(
+            last.partition(SHEETS)[2], lambda key: listed[root + key].version if root + key in listed else ""
+        )
 
     def _item(self, wanted: ObjectDocument, stored: Summary | None, sources: Mapping[str, str]) -> Item:
         """An object is one document, by whichever prefix it is reached. It joins a source that is known."""
@@ -71,7 +91,8 @@ class Objects(Source):
         known = next((root for root in around if root in sources), named)
         root = url.removesuffix(stored.file) if stored else known
         source = self._name or (stored.source if stored else sources.get(root, root[:-1]))
-        return Item(digest(url), source, url[len(root) :], url, wanted.stamp)
+        stamp = wanted.stamp + self._sheets_stamp(root, stored.stamp if stored else "")
+        return Item(digest(url), source, url[len(root) :], url, stamp)
 
     def _batches(self, items: Iterable[Item]) -> Iterator[list[Item]]:
         """At least one."""

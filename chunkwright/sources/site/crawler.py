@@ -9,12 +9,21 @@ from itertools import count
 from pathlib import Path
 from urllib.parse import urljoin
 
+from chunkwright.ingest.style_sheets import sheet_links
 from chunkwright.model.options import ReadOptions
 from chunkwright.sources.site.downloads import Downloads, GivenUp, NoAnswer, Unwanted
 from chunkwright.sources.site.frontier import Frontier, QueuedUrl
 from chunkwright.sources.site.links import PageLinks, find_links, header_directives
-from chunkwright.sources.site.responses import HttpResponse, has_unwanted_name, is_no_page, is_unwanted, spool
+from chunkwright.sources.site.responses import (
+    HttpResponse,
+    conditions,
+    has_unwanted_name,
+    is_no_page,
+    is_unwanted,
+    spool,
+)
 from chunkwright.sources.site.robots import MAX_HOPS, REDIRECTS, Robots
+from chunkwright.sources.site.sheets import SiteSheets, addressed
 from chunkwright.sources.site.state import FORBIDDEN, CrawlPlan, CrawlState, Visit, VisitedPage
 from chunkwright.sources.site.urls import address_of, root_of, url_of
 
@@ -39,7 +48,7 @@ class Crawler:
         self._state, self._frontier = CrawlState(plan.state_file, plan.scope), Frontier(plan.options)
         downloads = Downloads(plan.options, plan.scope.logins)
         self._robots = Robots(downloads, plan.scope)
-        self._visitor = _Visitor(plan, downloads, self._robots)
+        self._visitor = _Visitor(plan, self._state, downloads, self._robots)
         self._working: Counter[str] = Counter()  # tasks, by site
         self._followed: set[str] = set()
 
@@ -133,7 +142,7 @@ class Crawler:
         except (ValueError, LookupError, RecursionError) as error:  # one odd answer must not end every crawl
             return VisitedPage(Visit(queued.url, "failed", f"unexpected {type(error).__name__}: {error}"))
         if page.visit.kind != "failed":
-            self._state.remember(page._replace(visit=page.visit._replace(path="", size=0)))
+            self._state.remember(page._replace(visit=page.visit._replace(path="", size=0, sheets=())))
         return page
 
     def _remembered(self, url: str) -> VisitedPage | None:
@@ -154,17 +163,17 @@ class Crawler:
 class _Visitor:
     """One URL: the request for it, and what the answer means."""
 
-    def __init__(self, plan: CrawlPlan, downloads: Downloads, robots: Robots) -> None:
+    def __init__(self, plan: CrawlPlan, state: CrawlState, downloads: Downloads, robots: Robots) -> None:
         self._scope, self._encoding = plan.scope, plan.encoding
         self._downloads, self._robots = downloads, robots
+        self._sheets = SiteSheets(plan, state, downloads, robots)
         self._places = (Path(plan.spool, str(number)) for number in count())
 
     async def visit(self, queued: QueuedUrl, held: VisitedPage | None) -> VisitedPage:
         """`held` is the last visit, where the store has its content. Raises NoAnswer."""
-        validators = (
-            {"If-None-Match": held.etag, "If-Modified-Since": held.visit.last_modified} if held else {}
-        )
-        headers = {name: value for name, value in validators.items() if value}
+        if held and [*(await self._sheets.of(held.visit.sheet_links)).hashes] != [*held.visit.sheet_hashes]:
+            held = None
+        headers = conditions(held.etag, held.visit.last_modified) if held else {}
         unwanted = is_unwanted if self._scope.wants(queued.url) else is_no_page
         response = await self._answer(queued, headers, unwanted)
         status = response.status
@@ -179,7 +188,18 @@ class _Visitor:
             return VisitedPage(Visit(queued.url, "passed", NO_DOCUMENT))
         if not response.body:
             raise NoAnswer("empty: the answer has no bytes")
-        return self._read(queued, response)
+        page = self._read(queued, response)
+        if page.visit.kind == "content" and page.visit.path.endswith(".html"):
+            return page._replace(visit=await self._with_sheets(page.visit, response, queued.address))
+        return page
+
+    async def _with_sheets(self, visit: Visit, response: HttpResponse, address: str) -> Visit:
+        base, written = sheet_links(
+            response.body, ReadOptions(encoding=self._encoding, charset=visit.charset)
+        )
+        found = await self._sheets.of(links := addressed(written, address_of(base, address) or address))
+        visit = visit._replace(content_hash=found.content_hash(visit.content_hash))
+        return visit._replace(sheet_links=links, sheet_hashes=found.hashes, sheets=found.files)
 
     async def _answer(self, queued: QueuedUrl, headers: dict[str, str], unwanted: Unwanted) -> HttpResponse:
         """A server may insist on its own spelling of a URL, as with a session in it."""

@@ -70,6 +70,11 @@ class Spooled(NamedTuple):
     name: str
 
 
+def conditions(etag: str, last_modified: str) -> dict[str, str]:
+    validators = {"If-None-Match": etag, "If-Modified-Since": last_modified}
+    return {name: value for name, value in validators.items() if value}
+
+
 def header_time(value: str) -> datetime | None:
     try:
         moment = parsedate_to_datetime(value)

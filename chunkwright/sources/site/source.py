@@ -80,7 +80,8 @@ class Sites(Source):
         same = stored if stored and stored.content_hash == visit.content_hash else None
         stamp, modified = (same.stamp, same.modified) if same else ("", _modified_at(visit.last_modified))
         size = same.file_size if same else visit.size
-        return Snapshot(visit.path, stamp, visit.content_hash, size, modified, {}, visit.name, visit.charset)
+        facts = visit.path, stamp, visit.content_hash, size, modified
+        return Snapshot(*facts, {}, visit.name, visit.charset, visit.sheets)
 
     def accept(self, item: Item, snapshot: Snapshot, document: Document, text_hash: str) -> Snapshot | None:
         text = text_hash if document.file_type == "html" else ""

@@ -6,14 +6,14 @@ Nothing here is believed unless the store bears it out, so the two need never be
 import json
 import sqlite3
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import Literal, NamedTuple
 
 from chunkwright.model.chunk import digest
 from chunkwright.model.errors import StoreError
-from chunkwright.model.options import CrawlOptions
+from chunkwright.model.options import CrawlOptions, SheetFiles
 from chunkwright.sources.site.urls import Scope
 
 FILE_NAME = "crawl-state-1.sqlite"  # another layout takes another number
@@ -25,6 +25,9 @@ _SCHEMA = """
     PRAGMA cache_size = -500;
     CREATE TABLE IF NOT EXISTS pages (
         url TEXT PRIMARY KEY, unfinished_crawl TEXT, visited REAL, visit TEXT, etag TEXT, links TEXT
+    );
+    CREATE TABLE IF NOT EXISTS sheets (
+        address TEXT PRIMARY KEY, visited REAL, etag TEXT, last_modified TEXT, content BLOB
     );
 """
 
@@ -65,6 +68,15 @@ class Visit(NamedTuple):
     charset: str = ""
     last_modified: str = ""  # as the header has it
     referrer: str = ""
+    sheet_links: Sequence[tuple[str, str]] = ()  # each as the page writes it, and its address
+    sheet_hashes: Sequence[str] = ()
+    sheets: SheetFiles = ()  # in the spool
+
+
+class HeldSheet(NamedTuple):
+    etag: str
+    last_modified: str
+    content: bytes
 
 
 class VisitedPage(NamedTuple):
@@ -99,10 +111,18 @@ class CrawlState:
         )
         self._db.execute("INSERT OR REPLACE INTO pages VALUES (?, ?, ?, ?, ?, ?)", row)
 
+    def sheet(self, address: str) -> HeldSheet | None:
+        query = "SELECT etag, last_modified, content FROM sheets WHERE address = ?"
+        return HeldSheet(*row) if (row := self._db.execute(query, [address]).fetchone()) else None
+
+    def remember_sheet(self, address: str, sheet: HeldSheet) -> None:
+        self._db.execute("REPLACE INTO sheets VALUES (?, ?, ?, ?, ?)", [address, time.time(), *sheet])
+
     def finish(self) -> None:
         """The next crawl begins afresh."""
         self._db.execute("UPDATE pages SET unfinished_crawl = NULL WHERE unfinished_crawl = ?", [self._crawl])
         self._db.execute("DELETE FROM pages WHERE visited < ?", [time.time() - FORGOTTEN_AFTER])
+        self._db.execute("DELETE FROM sheets WHERE visited < ?", [time.time() - RESUMED_WITHIN])
 
     def close(self) -> None:
         self._db.close()

@@ -1,0 +1,121 @@
+"""Finds a page's style sheets. Its source does this, so that a reader opens only what it is given."""
+
+import posixpath
+import re
+from collections.abc import Callable
+from contextlib import suppress
+from functools import lru_cache
+from hashlib import sha256
+from html import unescape
+from pathlib import Path
+from typing import NamedTuple
+from urllib.parse import quote, unquote
+
+from chunkwright.ingest.decoding import decoded
+from chunkwright.ingest.formats import BY_EXTENSION
+from chunkwright.model.chunk import digest
+from chunkwright.model.errors import ReadError
+from chunkwright.model.options import ReadOptions, SheetFiles
+
+MAX_SHEETS, MAX_SHEET_BYTES = 200, 16 << 20  # links of one page, with its imports; and each sheet's size
+SHEETS = "|"  # in a page's stamp, before that of its sheets
+COMMENT = re.compile(r"""("[^"\n]*+"|'[^'\n]*+'|url\([^()"'\s]*+\))|/\*.*?(?:\*/|\Z)|<!--|-->""", re.DOTALL)
+_IMPORT = re.compile(
+    r"""@import\s*+(?:url\(\s*+)?+(?:"([^"\n]*+)"|'([^'\n]*+)'|([^\s"'();@]++))\s*+\)?"""
+    r"\s*(?:layer(?:\([\w.-]*\))?)?([^;{<@]*)",
+    re.IGNORECASE,
+)
+_TAG = re.compile(rb"<(?:link|base)\s[^<>]*+|<style\b[^<>]*+>(?:[^<]++|<!)*+", re.IGNORECASE)
+_HREF = re.compile(r"""\shref\s*=\s*(?:"([^"]*)"|'([^']*)'|(\S+))""", re.IGNORECASE)
+_ELSEWHERE = re.compile(r"//|[A-Za-z][\w+.-]*:")
+
+
+class LinkedSheets(NamedTuple):
+    files: SheetFiles = ()
+    hashes: tuple[str, ...] = ()
+    stamp: str = ""  # to append to the page's; it names the sheets that were looked for, found or not
+
+    def content_hash(self, of_page: str) -> str:
+        """The same page with other sheets is another content."""
+        return sha256(" ".join((of_page, *self.hashes)).encode()).hexdigest() if self.hashes else of_page
+
+
+def is_page(name: str) -> bool:
+    return BY_EXTENSION.get(name[name.rfind(".") :].lower()) == "html"
+
+
+def is_sheet(name: str) -> bool:
+    return name[-4:].lower() == ".css"
+
+
+@lru_cache(maxsize=128)
+def sheet_text(content: bytes) -> str:
+    with suppress(ReadError):
+        return decoded(content)
+    return content.decode("latin-1")  # its rules are in ASCII, whatever its comments are in
+
+
+def imports(css: str) -> list[tuple[str, str]]:
+    """Each link, with its media."""
+    found = _IMPORT.findall(COMMENT.sub(r"\1", css)) if "@import" in css or "@IMPORT" in css else ()
+    return [("".join(link).strip(), media) for *link, media in found]
+
+
+@lru_cache(maxsize=128)
+def sheet_facts(content: bytes) -> tuple[str, list[str]]:
+    """Its hash, and the links of its imports."""
+    return sha256(content).hexdigest(), [link for link, _ in imports(sheet_text(content))]
+
+
+def sheet_links(markup: bytes, options: ReadOptions) -> tuple[str, list[str]]:
+    """The page's base, and each link that may be to a sheet. No tree is built, which could take hours."""
+    tags = b"\0".join(_TAG.findall(markup))
+    if not tags.isascii() or b"\0" in markup[:8]:
+        with suppress(ReadError):
+            tags = b"\0".join(_TAG.findall(decoded(markup, options, is_page=True).encode(errors="replace")))
+    bases, links = [], []
+    for tag in tags.decode(errors="replace").split("\0"):
+        if tag[:6].lower() == "<style":
+            links += (link for link, _ in imports(tag))
+        elif (href := _HREF.search(tag)) and re.search(r"(?i)^<base|stylesheet", tag):
+            (bases if tag[1] in "bB" else links).append(unescape(href[href.lastindex or 0]).strip())
+    return next(iter(bases), ""), list(dict.fromkeys(links))[:MAX_SHEETS]
+
+
+def linked_sheets(page: Path, name: str, fetch: Callable[[str], tuple[Path | None, str]]) -> LinkedSheets:
+    """`name` is the page's path in its source. `fetch` gives the file and the stamp for such a path."""
+    base, links = sheet_links(page.read_bytes(), ReadOptions())
+    waiting = [("", _resolved(base, name) if base else name, link) for link in links]
+    files, hashes, found = [], [], dict[str, tuple[Path | None, str]]()
+    for referrer, at, link in waiting:
+        if len(found) == MAX_SHEETS or not (at and is_sheet(target := _resolved(link, at))):
+            continue
+        if is_new := target not in found:
+            found[target] = fetch(target)
+        if file := found[target][0]:
+            hashed, imported = sheet_facts(file.read_bytes())
+            files.append((referrer, link, str(file)))
+            hashes.append(hashed)
+            waiting += [(str(file), target, each) for each in imported[:MAX_SHEETS] if is_new]
+    return LinkedSheets(tuple(files), tuple(hashes), _stamp({name: found[name][1] for name in found}))
+
+
+def restamped(last: str, stamp_of: Callable[[str], str]) -> str:
+    """The stamp that the same sheets have now. `last` is what follows SHEETS in the stored one."""
+    return _stamp({unquote(name): stamp_of(unquote(name)) for name in last.split()[1:]})
+
+
+def _stamp(stamps: dict[str, str]) -> str:
+    return (
+        " ".join((SHEETS + digest(stamps), *(quote(name, errors="replace") for name in stamps)))
+        if stamps
+        else ""
+    )
+
+
+def _resolved(link: str, at: str) -> str:
+    """Empty where it leads out of the source, whose root a leading slash stands for."""
+    path = unquote(re.split("[?#]", link)[0]).replace("\\", "/")
+    name = posixpath.normpath(posixpath.join(posixpath.dirname(at), path).lstrip("/"))
+    is_outside = _ELSEWHERE.match(link) or name.partition("/")[0] == ".." or "\0" in name
+    return "" if is_outside else name + "/" * path.endswith("/")
