@@ -57,28 +57,29 @@ def test_a_write_that_fails_midway_changes_nothing(tmp_path, opened):
     assert (by_keyword(store, "word"), list(store.records())) == (["old word"], [record])
 
 
-def test_counting_common_terms_late_gives_the_same_scores(tmp_path, opened, monkeypatch):
-    store = opened(str(tmp_path / "store.db"))
-    random = np.random.default_rng(0)
-    shares = {"rare": 0.1, "usual": 0.2, "common": 0.3, "filler": 0.9}
-    texts = [
-        " ".join(w for w in [*shares] * 2 if random.random() < shares[w] * 0.7) + " x" for _ in range(200)
-    ]
-    put(store, "a.pdf", ["replaced"] * 50)
-    put(store, "a.pdf", texts)
-    put(store, "common.pdf", ["rare usual", "x"], section=("usual",))
-    put(store, "b.pdf", ["common"])
+@pytest.mark.parametrize(("held", "cost"), [(60, 300), (1_000_000, 1), (1_000_000, 0)])
+def test_keyword_hits_are_those_of_exact_bm25_after_every_write(tmp_path, opened, monkeypatch, held, cost):
+    monkeypatch.setattr("chunkwright.store.sqlite.bm25.CHUNK_COST", cost)
+    monkeypatch.setattr("chunkwright.store.sqlite.postings.MIN_HELD", held)
+    monkeypatch.setattr("chunkwright.store.sqlite.postings.HELD_PER_CHUNK", 1)
+    path, random = str(tmp_path / "store.db"), np.random.default_rng(0)
+    writer, reader = opened(path), opened(path)
 
-    def best(k, **filters):
-        ranking = store.rank("rare usual common", None, k, Filters(**filters)).keyword
-        return [(found.chunk.id, round(found.score, 9)) for found in ranking]
+    def words(most):
+        return "".join(chr(0x4E00 + at % 30) for at in random.zipf(1.4, random.integers(1, most)))
 
-    exact, narrow = best(300), best(8, files=("b.pdf",))
-    monkeypatch.setattr("chunkwright.store.sqlite.bm25.MIN_MATCHES", 1)
-    monkeypatch.setattr("chunkwright.store.sqlite.bm25.MIN_POOL", 25)
-    assert best(3) == exact[:3]
-    assert set(best(8)) < set(exact)
-    assert best(8, files=("b.pdf",)) == narrow
+    for _ in range(30):
+        name, texts = f"{words(3)}.pdf", [words(40) for _ in range(random.integers(1, 30))]
+        record, _ = put(writer, name, texts, section=(words(4),))
+        if random.random() < 0.2:
+            writer.remove(record.doc_id)
+        for filters in (Filters(), Filters(), Filters(files=(name,))):
+            query = f'{words(9)} "{words(4)}"'
+            listed = [each.candidate for each in reader.matches(query, "relevance", None, 9999, filters)]
+            by_fts5 = {each.chunk.id: each.score for each in listed}
+            best = reader.rank(query, None, 10, filters).keyword
+            assert [each.score for each in best] == pytest.approx([each.score for each in listed[:10]])
+            assert [each.score for each in best] == pytest.approx([by_fts5[each.chunk.id] for each in best])
 
 
 def test_a_reader_keeps_up_with_a_writer_by_reading_only_the_changes(tmp_path, opened, monkeypatch):

@@ -1,116 +1,58 @@
-"""The best chunks by BM25.
+"""Keyword matches: the best by BM25, or all of them in order."""
 
-FTS5 scores every chunk that holds any term, which for a common term is most of the store. So the rarer
-terms choose a pool of chunks, and the commoner ones are then counted in that pool alone.
-"""
-
-import json
-import math
 from collections import Counter
 from collections.abc import Iterable
 from sqlite3 import Connection
 
+import numpy as np
+
 from chunkwright.model.search_options import Order
 from chunkwright.store.keywords import Keywords
 from chunkwright.store.protocol import Filters, Position
-from chunkwright.store.sqlite.filtering import Scored, matching
-from chunkwright.store.terms import FIELD_WEIGHTS
+from chunkwright.store.sqlite.filtering import Scored, best_of, kth_best, matching, passing
+from chunkwright.store.sqlite.postings import BM25, PostingIndex
 
-BM25 = f"-bm25(terms, {', '.join(map(str, FIELD_WEIGHTS))})"
-K1, B, LEAST_IDF = 1.2, 0.75, 1e-6  # as in FTS5, whose scores these are added to
-
-# FTS5 scores about this many matches: a share of the store, and everything in a small one.
-MATCH_SHARE, MIN_MATCHES = 0.06, 6_000
-POOL_PER_HIT, MIN_POOL = 2, 200
 NEIGHBOUR_BOOST = 0.1  # for a chunk that has all of the query's neighbouring words side by side
-MAX_REMEMBERED = 100_000
+# In the time that a list gives one occurrence:
+CHUNK_COST = 300  # to count the terms of one chunk, which unlike a list is not kept for the next search
+BOUNDING_COST = 0.05  # for each chunk in the store, to see whether it could still be among the best
 
 
 class KeywordRanker:
+    """Exact, by MaxScore: the commonest terms are counted only in chunks that could still make the top."""
+
     def __init__(self) -> None:
         self._writes: int | None = None
-        self._frequencies: dict[str, int] = {}
 
     def best(self, db: Connection, keywords: Keywords, k: int, filters: Filters) -> Scored:
-        writes, chunk_count, term_count = db.execute(
-            "SELECT writes, chunk_count, term_count FROM store"
-        ).fetchone()
-        if writes != self._writes or len(self._frequencies) > MAX_REMEMBERED:
-            self._writes, self._frequencies = writes, {}
-        frequencies = {term: count for term in keywords.terms if (count := self._frequency(db, term))}
-        size = max(MIN_POOL, POOL_PER_HIT * k)
-        common = _common_terms(frequencies, max(MIN_MATCHES, MATCH_SHARE * chunk_count), size)
-        pool = _pool(db, [term for term in frequencies if term not in common], keywords, size, filters)
-        if common and len(pool) < size:  # a narrow filter: what passes it may hold only common terms
-            common, pool = [], _pool(db, frequencies, keywords, size, filters)
-        if pool and (common or keywords.neighbours):
-            idfs = {term.encode(): _idf(frequencies[term], chunk_count) for term in common}
-            pool = _rescored(db, dict(pool), idfs, keywords.neighbours, term_count / chunk_count)
-        return pool[:k]
-
-    def _frequency(self, db: Connection, term: str) -> int:
-        # FTS5 counts by reading the term's whole list, and the long lists are those that queries share.
-        if term not in self._frequencies:
-            row = db.execute("SELECT doc FROM vocabulary WHERE term = ?", [term]).fetchone()
-            self._frequencies[term] = row[0] if row else 0
-        return self._frequencies[term]
+        (writes,) = db.execute("SELECT writes FROM store").fetchone()
+        if writes != self._writes:
+            self._index, self._writes = PostingIndex(db), writes
+        index = self._index
+        scores, weights = np.zeros(len(index.keys)), np.ones(len(index.keys))
+        for pair in keywords.neighbours:
+            weights[index.postings(db, pair).places] += NEIGHBOUR_BOOST / len(keywords.neighbours)
+        weights *= passing(db, index.keys, filters)
+        for phrase in scored_phrases((), keywords):
+            index.postings(db, phrase).add_to(scores)
+        terms = sorted(keywords.terms, key=lambda term: index.frequency(db, term))
+        for at, term in enumerate(terms):
+            cost = index.frequency(db, term).occurrences
+            if cost > CHUNK_COST * k + BOUNDING_COST * len(scores):
+                ceilings = (scores + sum(index.ceiling(db, later) for later in terms[at:])) * weights
+                contenders = np.flatnonzero(ceilings > max(0, kth_best(scores * weights, k))).astype(np.int32)
+                if cost > CHUNK_COST * len(contenders):
+                    for found in index.postings_among(db, terms[at:], contenders):
+                        found.add_to(scores)
+                    break
+            index.postings(db, term).add_to(scores)
+        scores *= weights
+        return best_of(index.keys[scores > 0], scores[scores > 0], k)
 
 
 def scored_phrases(terms: Iterable[str], keywords: Keywords) -> list[str]:
-    """FTS5 weighs a phrase by how often it is asked for."""
+    """A phrase weighs by how often it is asked for."""
     return [*terms, *Counter(keywords.phrases).elements()]
-
-
-def _common_terms(frequencies: dict[str, int], budget: float, pool_size: int) -> list[str]:
-    rarest_first, matches = sorted(frequencies, key=frequencies.__getitem__), 0
-    for at, term in enumerate(rarest_first):
-        fills_pool = at and frequencies[rarest_first[at - 1]] >= pool_size
-        matches += frequencies[term]
-        if fills_pool and matches > budget:
-            return rarest_first[at:]
-    return []
-
-
-def _pool(db: Connection, terms: Iterable[str], keywords: Keywords, size: int, filters: Filters) -> Scored:
-    if not (phrases := scored_phrases(terms, keywords)):
-        return []
-    condition, parameters = matching(phrases, filters)
-    sql = f"SELECT rowid, {BM25} FROM terms WHERE {condition} ORDER BY 2 DESC, 1 LIMIT ?"
-    return db.execute(sql, [*parameters, size]).fetchall()
-
-
-def _rescored(
-    db: Connection,
-    pool: dict[int, float],
-    idfs: dict[bytes, float],
-    neighbours: list[str],
-    mean_length: float,
-) -> Scored:
-    pairs = [f" {pair} ".encode() for pair in neighbours]
-    sql = """SELECT rowid, CAST(title AS BLOB), CAST(section AS BLOB), CAST(text AS BLOB)
-        FROM terms WHERE rowid IN (SELECT value FROM json_each(?))"""
-    scored = []
-    for key, *fields in db.execute(sql, [json.dumps(list(pool))]):
-        score = pool[key] + (_partial_score(fields, idfs, mean_length) if idfs else 0)
-        if pairs:
-            whole = b" %b " % b" | ".join(fields)
-            score *= 1 + NEIGHBOUR_BOOST * sum(pair in whole for pair in pairs) / len(pairs)
-        scored.append((key, score))
-    return sorted(scored, key=lambda found: (-found[1], found[0]))
-
-
-def _partial_score(fields: list[bytes], idfs: dict[bytes, float], mean_length: float) -> float:
-    found, length = [], 0
-    for field, weight in zip(fields, FIELD_WEIGHTS, strict=True):
-        terms = field.split()
-        length += len(terms)
-        found += list(filter(idfs.__contains__, terms)) * weight
-    damping = K1 * (1 - B + B * length / mean_length)
-    return (K1 + 1) * sum(idfs[term] * count / (count + damping) for term, count in Counter(found).items())
-
-
-def _idf(frequency: int, chunk_count: int) -> float:
-    return max(LEAST_IDF, math.log((chunk_count - frequency + 0.5) / (frequency + 0.5)))
 
 
 _SECONDS = "CAST(strftime('%s', modified) AS INTEGER)"

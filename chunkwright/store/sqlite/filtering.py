@@ -1,13 +1,19 @@
-"""Filters and keywords as SQL. A user's text is only ever a parameter."""
+"""Filters and keywords as SQL, and the best keys that pass. A user's text is only ever a parameter."""
 
 import json
 from collections.abc import Iterable
-from typing import NamedTuple
+from sqlite3 import Connection
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
 
 from chunkwright.model.where import BuiltInIs, FieldBetween, FieldIs, Joined, Where
 from chunkwright.store.labels import allowed_labels, label_range, required_facets, title_label
 from chunkwright.store.protocol import Filters
 
+Keys = NDArray[np.int64]
+Scores = NDArray[np.floating[Any]]
 Scored = list[tuple[int, float]]  # keys of chunks, best first
 
 _LISTED = "(SELECT value FROM json_each(?))"
@@ -47,8 +53,8 @@ def passing_keys(filters: Filters) -> Sql:
         return Sql("SELECT key FROM chunks WHERE 0", [])
     parts = [Sql(_LABELLED, [json.dumps(group)]) for group in required_facets(filters)]
     if where := filters.on_documents:
-        passing, parameters = passing_documents(where)
-        documents = f"SELECT doc_id FROM documents WHERE {passing}"
+        condition, parameters = passing_documents(where)
+        documents = f"SELECT doc_id FROM documents WHERE {condition}"
         parts.append(Sql(f"SELECT key FROM chunks WHERE doc_id IN ({documents})", parameters))
     if filters.titles:
         parts.append(Sql(_LABELLED, [json.dumps(list(map(title_label, filters.titles)))]))
@@ -86,3 +92,28 @@ def matching(phrases: Iterable[str], filters: Filters) -> Sql:
             text += f" AND +terms.rowid {operator} ({keys.text})"
             parameters += keys.parameters
     return Sql(text, parameters)
+
+
+def passing(db: Connection, keys: Keys, filters: Filters) -> NDArray[np.bool_]:
+    passes = np.ones(len(keys), bool)
+    for (sql, parameters), barred in ((passing_keys(filters), False), (barred_keys(filters), True)):
+        if sql:
+            (listed,) = db.execute(f"SELECT group_concat(key) FROM ({sql})", parameters).fetchone()
+            passes &= np.isin(keys, integers(listed), invert=barred)
+    return passes
+
+
+def best_of(keys: Keys, scores: Scores, k: int) -> Scored:
+    # All that tie with the last place are sorted, so that a longer ranking begins with a shorter one.
+    best = np.flatnonzero(scores >= kth_best(scores, k))
+    best = best[np.lexsort((keys[best], -scores[best]))[:k]]
+    return list(zip(keys[best].tolist(), scores[best].tolist(), strict=True))
+
+
+def kth_best(scores: Scores, k: int) -> float:
+    return float(np.partition(scores, -k)[-k]) if k <= len(scores) else -np.inf
+
+
+def integers(concatenated: str | None) -> Keys:
+    """What `group_concat` gave."""
+    return np.fromstring(concatenated or "", np.int64, sep=",")

@@ -6,7 +6,7 @@ from sqlite3 import Connection, Cursor
 import numpy as np
 
 from chunkwright.store.protocol import Filters, Vectors
-from chunkwright.store.sqlite.filtering import Scored, barred_keys, passing_keys
+from chunkwright.store.sqlite.filtering import Scored, best_of, passing
 
 ROWS_A_READ = 256
 ROOM_TO_GROW = 1.25  # rows that are never written take no memory
@@ -22,16 +22,8 @@ class VectorMatrix:
     def nearest(self, db: Connection, query: Vectors, k: int, filters: Filters) -> Scored:
         self._update(db, len(query))
         keys, scores = self._keys[: self._count], self._matrix[: self._count] @ query
-        for (sql, parameters), barred in ((passing_keys(filters), False), (barred_keys(filters), True)):
-            if sql:
-                (listed,) = db.execute(f"SELECT json_group_array(key) FROM ({sql})", parameters).fetchone()
-                allowed = np.isin(keys, json.loads(listed), invert=barred)
-                keys, scores = keys[allowed], scores[allowed]
-        # All that tie with the last place are sorted, so that a longer ranking begins with a shorter one.
-        lowest = np.partition(scores, -k)[-k] if k < len(keys) else -np.inf
-        best = np.flatnonzero(scores >= lowest)
-        best = best[np.lexsort((keys[best], -scores[best]))[:k]]
-        return list(zip(keys[best].tolist(), scores[best].tolist(), strict=True))
+        passes = passing(db, keys, filters)
+        return best_of(keys[passes], scores[passes], k)
 
     def _update(self, db: Connection, dimensions: int) -> None:
         (version,) = db.execute("SELECT coalesce(max(number), 0) FROM vector_changes").fetchone()

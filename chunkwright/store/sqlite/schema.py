@@ -8,7 +8,7 @@ from chunkwright.store.codec import FORMAT_VERSION
 APPLICATION_ID = int.from_bytes(b"Chwr")
 
 _STATEMENTS = (
-    # `writes` tells a reader that what it holds in memory is out of date. BM25 needs the two totals.
+    # `writes` tells a reader that what it holds in memory is out of date.
     """CREATE TABLE store (
         settings TEXT,
         writes INTEGER NOT NULL,
@@ -32,6 +32,7 @@ _STATEMENTS = (
         chunk TEXT NOT NULL,
         UNIQUE (doc_id, ordinal))""",
     "CREATE INDEX chunks_by_facet ON chunks (modified, file_type, kind, doc_id)",
+    "CREATE INDEX chunk_lengths ON chunks (key, term_count)",  # BM25 reads all, and the table's rows are long
     """CREATE TABLE vectors (
         key INTEGER PRIMARY KEY REFERENCES chunks ON DELETE CASCADE,
         text_key TEXT NOT NULL,
