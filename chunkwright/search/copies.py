@@ -35,6 +35,9 @@ class Copies:
     def unseen(self, candidates: Iterable[ScoredChunk]) -> list[ScoredChunk]:
         return [candidate for candidate in candidates if not self.meet(candidate.chunk)]
 
+    def ids_of(self, first: Chunk) -> Iterable[str]:
+        return self._places.get(first.id, ())
+
     def of(self, first: Chunk) -> list[Chunk]:
         return sorted(
             self._places[first.id].values(), key=lambda copy: (copy.source, copy.file, copy.ordinal)

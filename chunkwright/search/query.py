@@ -8,12 +8,13 @@ from chunkwright.model.declaration import Request
 from chunkwright.model.errors import UsageError
 from chunkwright.model.ranking import Boost
 from chunkwright.model.search_options import RANK
+from chunkwright.search.cursor import Cursor, read_cursor, write_cursor
 from chunkwright.search.fusion import KEYWORD_WEIGHT, PassageScorer
 from chunkwright.search.highlights import highlight, matches, matching_rows
 from chunkwright.search.hit import Hit, Why
 from chunkwright.search.quotes import required_quotes
 from chunkwright.search.ranker import Ranker
-from chunkwright.search.request import Cursor, SearchRequest, read_cursor, write_cursor
+from chunkwright.search.request import SearchRequest
 from chunkwright.search.strength import Nearest, QueryModel, match_strength
 from chunkwright.search.tuning import Tuning
 from chunkwright.store.codec import decoded

@@ -2,7 +2,7 @@
 
 Phrases part the chunks into buckets. Each has a head, where the best candidates are fused, boosted
 and reranked, and a tail of all other matches in the store's own order. A passage's later copies join its
-first. Every page makes the same order again from its start, so pages neither skip nor repeat a hit.
+first. Every page makes the order again from its start, and leaves out what its cursor says was given.
 """
 
 from collections.abc import Iterable, Iterator
@@ -12,10 +12,11 @@ from itertools import chain
 
 from chunkwright.search.boosts import boosted, favor_brief, favor_named, favor_recent
 from chunkwright.search.copies import Copies, Passage, collapsed, has_passages
+from chunkwright.search.cursor import Cursor
 from chunkwright.search.fusion import RERANK_DEPTH, PassageScorer, blended, fuse, rerank
 from chunkwright.search.hit import Ranks
 from chunkwright.search.quotes import buckets_of
-from chunkwright.search.request import Cursor, SearchRequest
+from chunkwright.search.request import SearchRequest
 from chunkwright.search.tuning import Tuning, nearest_chunks
 from chunkwright.store.protocol import MAX_HITS, Filters, Rankings, ScoredChunk, Store, Vectors
 
@@ -51,7 +52,7 @@ class Ranker:
 
     def page(self, cursor: Cursor, count: int) -> tuple[list[ScoredChunk], Cursor | None]:
         """It looks one hit further, so that no cursor leads to an empty page."""
-        request, end = self._request, cursor.offset + count
+        request, end = self._request, cursor.given + count
         if request.group:
             groups = self._groups(end + 1, request.group)
         elif request.sort == "relevance":
@@ -61,8 +62,12 @@ class Ranker:
             listed = self._store.matches(request.query, request.sort, cursor.after, count + 1, filters)
             following = cursor._replace(after=listed[count - 1].position) if len(listed) > count else None
             return [match.candidate for match in listed[:count]], following
-        following = cursor._replace(offset=end) if len(groups) > end else None
-        return list(chain(*groups[cursor.offset : end])), following
+        shown, following = cursor.turn(groups, count, self._names)
+        return list(chain(*shown)), following
+
+    def _names(self, group: list[ScoredChunk]) -> list[str]:
+        first = group[0].chunk
+        return [first.doc_id] if self._request.group else [first.id, *self.copies.ids_of(first)]
 
     def _best(self, count: int) -> list[ScoredChunk]:
         """More than this many different passages, if there are more."""

@@ -1,17 +1,15 @@
 """What a query asks of the keyword index. It is read here, once, so that every store is asked the same."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable
 from functools import lru_cache
-from itertools import islice, pairwise
+from itertools import pairwise
 from typing import NamedTuple
 
 from chunkwright.store.terms import Term, find_terms, is_cjk, simplified, term_string
 
-# Together these stay under a server's 1,024 clauses.
-MAX_QUERY_TERMS = 120  # of each kind, words and pairs
-MAX_PHRASES = 30  # of each kind
-MAX_READ_TERMS = 2_000
+MAX_QUERY_CHARACTERS = 10_000
+MAX_PHRASES = 30  # of each kind, since each is one of a server's 1,024 clauses
 LONGEST_CJK_WORD = 4  # a longer run of characters is several words
 MAX_LOOKED_UP = 3  # more words than these are a question
 
@@ -74,15 +72,15 @@ def _phrases(quotes: re.Pattern[str], query: str) -> dict[str, str]:
 
 @lru_cache(maxsize=16)  # a search asks again for each field of each hit
 def read_keywords(query: str, dictionary: tuple[str, ...] = ()) -> Keywords:
-    found = list(islice(find_terms(query), MAX_READ_TERMS))
+    found = list(find_terms(query))
     entries, loose = _take_entries(found, dictionary)
     asking = {at for word in _CHINESE_QUESTION.finditer(simplified(query)) for at in range(*word.span())}
     content = [
         term for term in _outside(loose, asking) if not _is_function_word(query[term.start : term.end], query)
     ]
     kept = content if content or entries else loose
-    words = _distinct([term.text for term in kept if not term.is_pair], MAX_QUERY_TERMS)
-    pairs = _distinct([term.text for term in kept if term.is_pair], MAX_QUERY_TERMS)
+    words = _distinct(term.text for term in kept if not term.is_pair)
+    pairs = _distinct(term.text for term in kept if term.is_pair)
     paired = {at for term in kept if term.is_pair for at in range(term.start, term.end)}
     alone = {term.text for term in kept if term.start not in paired}
     # CJK needs none of these, since its pairs are terms already.
@@ -91,8 +89,8 @@ def read_keywords(query: str, dictionary: tuple[str, ...] = ()) -> Keywords:
     quoted = dict.fromkeys(quoted_phrases(query), 1)
     return Keywords(
         words + pairs,
-        quoted | dict(islice(entries.items(), MAX_PHRASES)),
-        _distinct(neighbours, MAX_PHRASES),
+        quoted | entries,
+        _distinct(neighbours)[:MAX_PHRASES],
         [word for word in words if word in alone] + pairs,
         _runs(kept),
     )
@@ -115,6 +113,8 @@ def _take_entries(terms: list[Term], dictionary: tuple[str, ...]) -> tuple[dict[
     entries: dict[str, int] = {}
     taken: set[int] = set()
     for start, term in enumerate(terms):
+        if len(entries) == MAX_PHRASES:  # later ones count by their words
+            break
         if term.start in taken:
             continue
         for end in range(min(len(terms), start + longest), start, -1):
@@ -136,5 +136,5 @@ def _entries(dictionary: tuple[str, ...]) -> tuple[frozenset[str], int]:
     return phrases, max((phrase.count(" ") + 1 for phrase in phrases), default=0)
 
 
-def _distinct(texts: Sequence[str], limit: int) -> list[str]:
-    return list(dict.fromkeys(texts))[:limit]
+def _distinct(texts: Iterable[str]) -> list[str]:
+    return list(dict.fromkeys(texts))

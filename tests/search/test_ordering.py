@@ -1,5 +1,8 @@
 """Phrases, order, groups and pages. The `store` fixture runs each test on each kind of store."""
 
+import itertools
+import random
+
 import numpy as np
 import pytest
 
@@ -130,9 +133,61 @@ def test_pages_and_groups_go_past_the_head(store, monkeypatch):
     assert files == ["2020.pdf", "2020.pdf", "2021.pdf", "2021.pdf", "2022.pdf"]
 
     cursor = search(store, "word", k=1).cursor
-    for query, given in (("other", cursor), ("word", cursor[:-9]), ("word", "页"), ("word", "")):
+    for query, given in (
+        ("other", cursor),
+        ("word", cursor[:-9]),
+        ("word", cursor[:-4]),
+        ("word", "页"),
+        ("word", ""),
+    ):
         with pytest.raises(UsageError, match="cursor"):
             search(store, query, cursor=given)
+
+
+@pytest.mark.parametrize("options", [{"mode": "keyword"}, {"mode": "vector"}, {}, {"group": 1}])
+def test_writes_between_pages_neither_skip_nor_repeat_a_hit(store, options):
+    chance, held = random.Random(0), {}
+
+    def write(name):
+        text = f"rate {'of ' * chance.randrange(9)}{name}"
+        held[name], _ = put(store, f"{name}.pdf", [text], [[1, chance.random(), 0]])
+
+    for name in range(12):
+        write(name)
+    seen, cursor = [], None
+    for name in itertools.count(12):
+        page = search(store, "rate", embed_query=embed, k=3, cursor=cursor, **options)
+        seen, cursor = seen + [hit.chunk.file for hit in page], page.cursor
+        if not cursor:
+            break
+        if chance.random() < 0.5:
+            write(name)
+        else:
+            store.remove(held.pop(chance.choice(list(held))).doc_id)
+    assert len(seen) == len(set(seen))
+    assert set(seen) >= {record.file for record in held.values()}
+
+
+def test_a_cursor_stays_short_and_is_refused_once_a_write_moves_hits_that_it_no_longer_names(store):
+    put(store, "a.pdf", numbered("word and more", 300))
+    first = search(store, "word", mode="keyword", k=250)
+    assert len(first.cursor) < 800
+    put(store, "worse.pdf", ["word and much much more"])
+    assert len(search(store, "word", mode="keyword", k=99, cursor=first.cursor)) == 51
+    put(store, "better.pdf", ["word"])
+    with pytest.raises(UsageError, match="store has changed"):
+        search(store, "word", mode="keyword", cursor=first.cursor)
+
+
+@pytest.mark.parametrize("options", [{"mode": "keyword"}, {"sort": "newest"}])
+def test_the_last_words_of_a_long_query_count(store, options):
+    english = " ".join(f"w{n}" for n in range(1_200))
+    chinese = "".join(chr(0x5000 + n) for n in range(1_200))
+    put(store, "a.pdf", [*numbered(english + chinese, 3), "deposit", "押金", "other"])
+    for filler, word in ((english, "deposit"), (chinese, "押金")):
+        assert word in texts(store, f"{filler} {word}", **options)
+    with pytest.raises(UsageError, match="at most 10,000 characters"):
+        search(store, english * 2, **options)
 
 
 def test_pages_go_past_ten_thousand_hits(store):

@@ -6,7 +6,7 @@ from chunkwright.model.options import Analyzer
 from chunkwright.model.search_options import Order
 from chunkwright.store.batches import batched
 from chunkwright.store.codec import Json
-from chunkwright.store.keywords import MAX_QUERY_TERMS, Keywords
+from chunkwright.store.keywords import Keywords
 from chunkwright.store.labels import required_facets, title_label
 from chunkwright.store.protocol import Filters, Position
 from chunkwright.store.server.connection import Connection, Refused, Unavailable
@@ -172,6 +172,7 @@ def all_hits(
         body["search_after"] = hits[-1]["sort"]
 
 
+MAX_MATCHED_TERMS = 240  # three such queries and the phrases stay under a server's 1,024 clauses
 NEIGHBOUR_BOOST = 0.1
 PAIRS_UNDER_IK = 0.3  # so that its words decide the order wherever they match
 
@@ -186,17 +187,27 @@ def has_phrase(phrase: str, boost: float = 1) -> Json:
     return {"match_phrase": {"terms": {"query": phrase, "boost": boost}}}
 
 
+def _has_any(field: str, words: list[str], most_terms: int, boost: float = 1) -> Json:
+    """Neither query has operators, so no text is a syntax error."""
+    text = " ".join(words)
+    if most_terms <= MAX_MATCHED_TERMS:
+        return {"match": {field: {"query": text, "boost": boost}}}
+    # The server takes the rarest terms, which make nearly all of a score.
+    every = {"min_term_freq": 1, "min_doc_freq": 1, "minimum_should_match": 1}
+    rarest = {"fields": [field], "like": text, "max_query_terms": MAX_MATCHED_TERMS, "boost": boost}
+    return {"more_like_this": rarest | every}
+
+
 def keyword_search(keywords: Keywords, analyzer: Analyzer, allowed: Json) -> Json:
-    # `match` has no operators, so no text is a syntax error.
     terms = keywords.terms
     either: list[Json] = []
     if analyzer == "ik":
-        either.append({"match": {"words": " ".join(keywords.runs)[:MAX_QUERY_TERMS]}})
+        either.append(_has_any("words", keywords.runs, sum(map(len, keywords.runs))))
         # IK cuts a query otherwise than a text: 三十日 is one word there, and two here.
-        net = " ".join(filter(is_cjk, keywords.telling))
-        either.append({"match": {"terms": {"query": net, "boost": PAIRS_UNDER_IK}}})
+        net = list(filter(is_cjk, keywords.telling))
+        either.append(_has_any("terms", net, len(net), PAIRS_UNDER_IK))
         terms = [term for term in terms if not is_cjk(term)]
-    either.append({"match": {"terms": " ".join(terms)}})
+    either.append(_has_any("terms", terms, len(terms)))
     either += [has_phrase(phrase, weight) for phrase, weight in keywords.phrases.items()]
     boosts = [has_phrase(pair, NEIGHBOUR_BOOST) for pair in keywords.neighbours]
     return {"query": {"bool": {"must": {"bool": {"should": either}}, "should": boosts, "filter": allowed}}}
