@@ -5,7 +5,6 @@ from collections.abc import Iterator
 from contextlib import ExitStack, closing, contextmanager
 from dataclasses import replace
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
 from chunkwright.embedding.caching import CachingEmbedder
@@ -20,7 +19,7 @@ from chunkwright.sync.recutting import recut
 from chunkwright.sync.trims import with_trims
 from chunkwright.sync.vectors import Vectoriser
 from chunkwright.transfer.mirroring import Mirror
-from chunkwright.workers.folders import deleted_if_we_die
+from chunkwright.workers.folders import temporary_folder
 from chunkwright.workers.runner import Workers
 
 
@@ -38,9 +37,7 @@ def copied(
 ) -> Iterator[tuple[Store, Path]]:
     """A file that only this user can read, which is gone afterwards."""
     with ExitStack() as stack:
-        folder = stack.enter_context(TemporaryDirectory(prefix="chunkwright-sweep-", dir=within))
-        stack.enter_context(deleted_if_we_die(folder))
-        path = Path(folder, "store.db")
+        path = Path(stack.enter_context(temporary_folder(within)), "store.db")
         copy = stack.enter_context(closing(SqliteStore(path, create=True)))
         copy.configure(replace(settings, analyzer="builtin", dimensions=None))
         held = source.settings()

@@ -8,7 +8,6 @@ from collections.abc import Generator, Iterator
 from contextlib import ExitStack, contextmanager
 from datetime import UTC, datetime
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Protocol
 
 from chunkwright.ingest import limits, size_limit
@@ -19,7 +18,7 @@ from chunkwright.model.record import DocumentRecord
 from chunkwright.sources.folder.files import open_file, sheets_beside
 from chunkwright.sources.folder.identity import lone_item
 from chunkwright.sources.protocol import Item, Listing, Run, Snapshot, Source
-from chunkwright.workers.folders import deleted_if_we_die
+from chunkwright.workers.folders import temporary_folder
 
 DEFAULT_SOURCE = "added"
 LONGEST_ID = 400  # bytes; a server's own ids hold 512, and are made from it
@@ -79,7 +78,7 @@ def opened(content: Content, name: str | None) -> Iterator[tuple[Item, Snapshot]
 @contextmanager
 def spooled(content: Content, name: str, within: Path | None = None) -> Iterator[Snapshot]:
     """The content as a file in a private folder, which lasts as long as the block. Raises ReadError."""
-    with TemporaryDirectory(prefix=".chunkwright-", dir=within) as folder, deleted_if_we_die(folder):
+    with temporary_folder(within) as folder:
         snapshot = spool(content, name, Path(folder))
         if isinstance(content, str | os.PathLike):
             found = sheets_beside(os.fspath(content), name)

@@ -27,7 +27,9 @@ def deleted_if_we_die(folder: PathLike) -> Iterator[None]:
 
 
 @contextmanager
-def temporary_folder() -> Iterator[str]:
-    folder = TemporaryDirectory(prefix="chunkwright-", ignore_cleanup_errors=True)
+def temporary_folder(within: PathLike | None = None) -> Iterator[str]:
+    """Within another folder it is hidden, so that no walk takes its files for documents."""
+    prefix = ".chunkwright-" if within else "chunkwright-"
+    folder = TemporaryDirectory(prefix=prefix, dir=within, ignore_cleanup_errors=True)
     with deleted_if_we_die(folder.name), folder:
         yield folder.name
