@@ -11,7 +11,7 @@ from typing import NamedTuple
 from chunkwright.chunking.table_slices import TableSlicer
 from chunkwright.model.blocks import INLINE_MARK, Cell
 from chunkwright.model.han import HAN_CHARACTER, HAN_NUMERALS
-from chunkwright.model.table_indents import ASIDE, LABEL_COLUMNS, TOTAL
+from chunkwright.model.table_indents import ASIDE, LABEL_COLUMNS, PART, TOTAL
 
 _MOST_STACKED_ROWS = 3  # of bands, or of a header in mid-table
 # Where more rows than this have only a label, they are the items of a form that were left blank.
@@ -30,7 +30,6 @@ _WORD = re.compile(r"[^\W\d_]{2}")
 _NO_VALUE = re.compile(r"不适用|n/?[am]|n\.[am]\.|nil|none|yes|no", re.IGNORECASE)
 _DIVISION = re.compile(rf"[{HAN_NUMERALS}]+、")
 _BALANCE = re.compile(r"balances?,? (?:as of|as at|at) .*\d{4}", re.IGNORECASE)
-_PART = re.compile(r"其中[:：]|of which\b", re.IGNORECASE)  # of the row above, indented or not
 
 
 class GovernedRow(NamedTuple):
@@ -207,8 +206,10 @@ def _under_bands(
     closed: set[int] = set()  # rows whose indented rows have ended
     before: tuple[int, ...] = ()
     for row, parents in zip(rows, _parents(rows, filled), strict=True):
-        closed.update(set(before) - set(parents))
-        before, label = parents, _plain(filled[row][0].text)
+        label = _plain(filled[row][0].text)
+        if not TOTAL.match(label):  # which is still theirs
+            closed.update(set(before) - set(parents))
+            before = parents
         if _DIVISION.match(label):
             outer = inner = ()
         if row in bands:
@@ -234,10 +235,10 @@ def _under_bands(
 
 def _parents(rows: Sequence[int], filled: dict[int, list[Cell]]) -> Iterator[tuple[int, ...]]:
     """For each row, those that it is indented under."""
-    over: dict[int, float] = {}
+    over: dict[int, int] = {}
     for row in rows:
         labels = [cell for cell in filled[row][:LABEL_COLUMNS] if cell.column < LABEL_COLUMNS]
-        depth = max((cell.indent + 0.5 * bool(_PART.match(cell.text)) for cell in labels), default=0)
+        depth = max((cell.indent or bool(PART.match(cell.text)) for cell in labels), default=0)
         over = {other: own for other, own in over.items() if own < depth}
         yield tuple(over)
         over[row] = depth

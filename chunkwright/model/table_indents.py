@@ -7,12 +7,16 @@ from dataclasses import replace
 from chunkwright.model.blocks import INLINE_MARK, Cell, Table
 
 EM = 10  # a reader measures in tenths of an em
+CENTRED = -1  # in place of a measure: it takes the depth of its neighbours
 LABEL_COLUMNS = 2  # the first may hold serial numbers
 _LEAST_STEP = 4
+_WIDEST_INDENT = 12 * EM
 _DEEPEST = 6
 _LONGEST_LABEL = 200  # characters; a longer cell is a paragraph, whose indent says nothing
 TOTAL = re.compile(r"(?:sub-?)?totals?\b|net cash\b|.*[合总總小] ?[计計]$", re.IGNORECASE)
 ASIDE = re.compile(r"(?:其中|[加减]|less|add|plus|of which|including)[:：]", re.IGNORECASE)
+PART = re.compile(r"其中[:：]|of which\b", re.IGNORECASE)  # of the row above, indented or not
+_BALANCE = re.compile(r"(?:net|gross)\b", re.IGNORECASE)
 _WORD = re.compile(r"[^\W\d_]{2}")
 
 
@@ -35,21 +39,29 @@ def _labels(body: Sequence[Cell]) -> list[Cell]:
 
 
 def _depths(labels: Sequence[Cell]) -> dict[tuple[int, int], int]:
+    texts = [INLINE_MARK.sub("", cell.text).strip() for cell in labels]
+    indents = [
+        cell.indent if 0 <= cell.indent <= _WIDEST_INDENT and len(text) <= _LONGEST_LABEL else None
+        for cell, text in zip(labels, texts, strict=True)
+    ]
+    margin = min((indent for indent in indents if indent is not None), default=0)
     depths = {}
-    over: list[int] = []  # the indents of the last label and of those that it stands under
-    before = ""
-    for cell in labels:
-        text = INLINE_MARK.sub("", cell.text).strip()
-        indent = cell.indent if len(text) <= _LONGEST_LABEL else min(over, default=0)
-        # A sum is often set in further than its parts, and the items after "其中：" line up with its first.
-        is_level = TOTAL.match(text) or (ASIDE.match(before) and not ASIDE.match(text))
-        if over and is_level and not before.endswith((":", "：")) and indent >= over[-1] + _LEAST_STEP:
-            if TOTAL.match(text):
-                over = over[: -1 if TOTAL.match(before) else None] or over
-                indent = over[-1]
-            over.pop()
-        over = [other for other in over if other <= indent - _LEAST_STEP][:_DEEPEST]
+    over = [margin]  # the indents of the last label and of those that it stands under
+    for at, (cell, text, indent) in enumerate(zip(labels, texts, indents, strict=True)):
+        before = texts[at - 1] if at else ":"
+        after = next((later for later in indents[at + 1 : at + 4] if later is not None), margin)
+        if indent is not None and PART.match(text):
+            indent += _LEAST_STEP
+        is_deeper = indent is None or indent >= over[-1] + _LEAST_STEP
+        if is_deeper and not before.endswith((":", "：")):
+            if ASIDE.match(before) and not ASIDE.match(text) and not TOTAL.match(text):
+                over.pop()  # the items after "其中：" line up with the first one's words
+                indent = max(indent or 0, indents[at - 1] or 0)
+            elif indent and indent > after and (TOTAL.match(text) or _BALANCE.match(text)):
+                indent = None  # a sum is often set in further than its parts
+        if indent is None:
+            indent = min(over[-1], after)
+        over = [other for other in over if at and other <= indent - _LEAST_STEP][:_DEEPEST]
         depths[cell.row, cell.column] = len(over)
         over.append(indent)
-        before = text
     return depths

@@ -40,7 +40,7 @@ def berths(spaces, count=20):
     [
         (["Fees", "  Berths", "       North", "  Cranes", "Costs"], [0, 1, 2, 1, 0]),
         (["   Fees", "   Costs"], [0, 0]),
-        (["Fees:", "  Berths", "  Cranes", "     Total fees", "       Total income"], [0, 1, 1, 1, 0]),
+        (["Fees:", "  Berths", "  Cranes", "     Total fees", "       Total income"], [0, 1, 1, 0, 0]),
         (["收入", "  其中：泊位", "        吊装", "成本"], [0, 1, 1, 0]),
         (["泊位", "吊装", "    合计"], [0, 0, 0]),
     ],

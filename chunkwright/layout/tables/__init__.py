@@ -20,6 +20,7 @@ from chunkwright.layout.tables.drawn_regions import drawn_regions
 from chunkwright.layout.tables.features import Evidence
 from chunkwright.layout.tables.fused import separate_tables
 from chunkwright.layout.tables.grid_regions import grid_regions
+from chunkwright.layout.tables.indents import label_indents
 from chunkwright.layout.tables.pieces import regrouped, sideways_pieces
 from chunkwright.layout.tables.readings import RegionReading, best_reading
 from chunkwright.layout.tables.region_growing import with_outer_rows
@@ -100,6 +101,7 @@ def _claims(region: Rect, drawn: Evidence, search: TableSearch, sideways: list[W
 
 def _part(claim: _Claim, page: int) -> PagePart:
     candidate = claim.reading.candidate
-    table, edges = table_of(candidate.cells, candidate.header_rows, candidate.columns, page)
+    indents = label_indents(candidate)
+    table, edges = table_of(candidate.cells, candidate.header_rows, candidate.columns, page, indents)
     order = min(line.order for line in claim.lines)
     return PagePart(*candidate.region, "table", order=order, table=table, column_edges=tuple(edges))

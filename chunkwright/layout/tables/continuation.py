@@ -30,6 +30,7 @@ from chunkwright.layout.text import LINE_END_HYPHEN, join_lines
 from chunkwright.model.blocks import Box, Cell, SetAside, Table
 from chunkwright.model.captions import CAPTION, is_context_line, is_period_line, is_unit_line
 from chunkwright.model.table_headers import MOST_HEADER_ROWS
+from chunkwright.model.table_indents import with_depths
 
 LONGEST_HEADING = 30  # characters, in a cell of a header that stands alone
 _SCALE = re.compile(r"[百千万亿]*[元股吨]|thousand|million|billion")
@@ -44,7 +45,7 @@ class _Open(NamedTuple):
 
 
 def join_continued_tables(pages: Sequence[PageLayout]) -> None:
-    """Moves the rows of each continuation into the table that it continues."""
+    """Moves the rows of each continuation into the table that it continues, and ranks the indents of each."""
     growing: dict[PagePart, list[Cell]] = {}
     gone: set[PagePart] = set()
     unfinished: _Open | None = None
@@ -79,6 +80,8 @@ def join_continued_tables(pages: Sequence[PageLayout]) -> None:
         whole.table = Table(tuple(cells), whole.table.header_rows)
     for page in pages:
         page.parts = [part for part in page.parts if part not in gone]
+        for part in page.parts:
+            part.table = part.table and with_depths(part.table)
 
 
 def _box(page: PageLayout, part: PagePart) -> Box:

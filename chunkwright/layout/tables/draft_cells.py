@@ -81,7 +81,7 @@ def _spelt(side_by_side: Sequence[Piece]) -> str:
 
 
 def table_of(
-    cells: list[DraftCell], header_rows: int, columns: Columns, page: int
+    cells: list[DraftCell], header_rows: int, columns: Columns, page: int, indents: dict[DraftCell, int]
 ) -> tuple[Table, list[float]]:
     """The table without the rows and columns in which no cell starts, and the edges of its columns."""
     rows = _renumbering({cell.row for cell in cells}, max(cell.last_row for cell in cells))
@@ -99,7 +99,7 @@ def table_of(
         text = pieces[0] if len(pieces) == 1 else hull(pieces)
         box = Box(page, columns.edges[cell.first], text.top, columns.edges[cell.last + 1], text.bottom)
         down, wide = rows[cell.last_row] - row + 1, across[cell.last] - column + 1
-        finished.append(Cell(row, column, cell.text, down, wide, page, box))
+        finished.append(Cell(row, column, cell.text, down, wide, page, box, indent=indents.get(cell, 0)))
     edges = [columns.edges[0], *(columns.edges[column] for column in sorted(used)[1:]), columns.edges[-1]]
     return Table(tuple(finished), header_rows), edges
 
