@@ -12,6 +12,7 @@ LABEL_COLUMNS = 2  # the first may hold serial numbers
 _LEAST_STEP = 4
 _WIDEST_INDENT = 12 * EM
 _DEEPEST = 6
+_LOOK_AHEAD = 4  # rows
 _LONGEST_LABEL = 200  # characters; a longer cell is a paragraph, whose indent says nothing
 TOTAL = re.compile(r"(?:sub-?)?totals?\b|net cash\b|.*[合总總小] ?[计計]$", re.IGNORECASE)
 ASIDE = re.compile(r"(?:其中|[加减]|less|add|plus|of which|including)[:：]", re.IGNORECASE)
@@ -49,7 +50,8 @@ def _depths(labels: Sequence[Cell]) -> dict[tuple[int, int], int]:
     over = [margin]  # the indents of the last label and of those that it stands under
     for at, (cell, text, indent) in enumerate(zip(labels, texts, indents, strict=True)):
         before = texts[at - 1] if at else ":"
-        after = next((later for later in indents[at + 1 : at + 4] if later is not None), margin)
+        ahead = (later for later in range(at + 1, len(labels))[:_LOOK_AHEAD] if not TOTAL.match(texts[later]))
+        after = next((known for later in ahead if (known := indents[later]) is not None), margin)
         if indent is not None and PART.match(text):
             indent += _LEAST_STEP
         is_deeper = indent is None or indent >= over[-1] + _LEAST_STEP

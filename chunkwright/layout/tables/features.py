@@ -100,7 +100,7 @@ def measure(candidate: TableCandidate, drawn: Evidence, search: TableSearch) -> 
     rows = [list(row) for _, row in groupby(body[: 4 * SAMPLE], key=attrgetter("row"))]
     gaps = [b.pieces[0].x0 - _first_line_end(a) for row in rows for a, b in pairwise(row)]
     labels = [row[0].pieces[0] for row in rows if len(row) > 1 and not row[0].first]
-    by_rows = _share_drawn_by_rows(body)
+    by_rows = share_drawn_by_rows(body)
     return shape._replace(
         banded=drawn == "bands",
         quantities=len(columns) > 1 and _holds_quantities(columns[-1]),
@@ -158,7 +158,7 @@ def _is_plain_record(row: list[DraftCell]) -> bool:
     return len(row) > 2 and not any(cell.pieces[-1].text[-1] in ",;" for cell in row)
 
 
-def _share_drawn_by_rows(body: list[DraftCell]) -> float:
+def share_drawn_by_rows(body: list[DraftCell]) -> float:
     last: dict[int, int] = defaultdict(int)
     first: dict[int, int] = {}
     for cell in body:

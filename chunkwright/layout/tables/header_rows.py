@@ -137,6 +137,15 @@ def _by_content(rows: list[Row], stub: float, horizontal: SortedEdges, table_wid
     ]
     if ruled and ruled[-1] > first and not any(piece.is_value for piece in rows[first][1:2]):
         first = ruled[-1]
-    while first > 1 and _is_section(rows[first - 1], stub) and first not in ruled:
+    # A cell that is drawn after its row's label may begin higher, if the label is centred or at the foot.
+    label = rows[min(first, len(rows) - 1)][0].line.order
+    while (
+        first > 1
+        and first not in ruled
+        and (
+            _is_section(rows[first - 1], stub)
+            or rows[0][-1].line.order < label < rows[first - 1][-1].line.order
+        )
+    ):
         first -= 1
     return min(first, len(rows) - 1)

@@ -8,7 +8,7 @@ from chunkwright.layout.lines import TextLine
 from chunkwright.layout.tables.columns import TextExtents, text_extents
 from chunkwright.layout.tables.edges import SNAP
 from chunkwright.layout.tables.header_rows import is_record
-from chunkwright.layout.tables.pieces import Row
+from chunkwright.layout.tables.pieces import Piece, Row
 from chunkwright.layout.tables.search import TableSearch
 from chunkwright.layout.text import ends_sentence
 from chunkwright.model.captions import UNIT_LINE, is_caption, is_table_note
@@ -71,11 +71,7 @@ class GrowingRegion:
                 singles, closed, apart = [], False, False
             elif not self._may_stand_alone(row) or len(singles) == MOST_SINGLE_LINES:
                 return
-            elif (
-                not (singles or closed)
-                and gap < WRAPPED
-                and (row[0].text[0].islower() or self._extents.under(row[0]).start)
-            ):
+            elif not (singles or closed) and gap < WRAPPED and self._ends_cell(row[0]):
                 self._take([row], 1)
             else:
                 singles.append(row)
@@ -156,6 +152,11 @@ class GrowingRegion:
         fitting = len(self._fitting(row))
         bridging = sum(len(self._extents.under(piece)) > 1 for piece in row)
         return (fitting > 1 and fitting > bridging) or (fitting > 0 and not bridging and row[-1].is_number)
+
+    def _ends_cell(self, piece: Piece) -> bool:
+        """A label's last line shows it by its case, or by being drawn before the cells beside the label."""
+        beside = max(row[-1].line.order for row in self.rows[-MOST_SINGLE_LINES:])
+        return piece.text[0].islower() or self._extents.under(piece).start > 0 or piece.line.order < beside
 
     def _holds_values(self) -> bool:
         return any(is_record(row, self._extents.ends[0]) for row in self.rows[:12])

@@ -5,6 +5,7 @@ from itertools import pairwise
 from statistics import median
 
 from chunkwright.layout.tables.columns import Columns
+from chunkwright.layout.tables.drawn_rows import drawn_joins, is_band
 from chunkwright.layout.tables.pieces import STAGGERED, Piece, Row, is_quantity
 from chunkwright.layout.text import BULLET
 from chunkwright.model.han import is_cjk
@@ -95,8 +96,12 @@ class Wrapping:
     def rows(self, band: Band) -> list[list[Piece]]:
         rows = [list(band[0])]
         lowest = {piece.first: piece for piece in band[0]}
-        for before, line, after in zip(band, band[1:], [*band[2:], []], strict=False):
-            if not _starts_label(lowest, line, after) and self._carries_on(lowest, before, line):
+        drawn = drawn_joins(band) if self._by_cells else {}
+        for at, (before, line, after) in enumerate(zip(band, band[1:], [*band[2:], []], strict=False), 1):
+            joins = drawn.get(at)
+            if joins is None:
+                joins = not _starts_label(lowest, line, after) and self._carries_on(lowest, before, line)
+            if joins:
                 rows[-1] += line
             else:
                 rows.append(list(line))
@@ -145,7 +150,7 @@ class Wrapping:
         """Above zero if the lower line surely carries on from the upper, below zero if it surely does not."""
         if below.first and BULLET.match(below.text):
             return 1
-        if above.bold != below.bold or above.text[-1] in ":：":
+        if is_band(above, below):
             return -1
         if _UNFINISHED.search(above.text) and not above.is_number:
             return 1
