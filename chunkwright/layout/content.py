@@ -4,7 +4,7 @@ from collections import Counter
 from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
-from chunkwright.layout.geometry import Rect, turned
+from chunkwright.layout.geometry import Mesh, Rect, turned
 
 # A word's box is its em square, so that boxes compare alike whatever a font claims of itself.
 ASCENT, DESCENT = 0.8, 0.2
@@ -82,6 +82,7 @@ class PageContent:
     comments: list[Comment] = field(default_factory=list)
     tags: list[Tagged] = field(default_factory=list)
     skew: float = 0.0  # degrees anticlockwise by which a scan was turned about its centre to level it
+    mesh: Mesh = ()  # of a page that was flattened from a photograph
     mirrored: bool = False  # left for right, as a page that is read from the right is laid out
 
     def mirror(self) -> "PageContent":

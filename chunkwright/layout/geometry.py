@@ -28,6 +28,10 @@ class Rect(NamedTuple):
     bottom: float
 
 
+# Where the nodes of an even, square grid over a page lie in its photograph, in shares of that one's sides.
+Mesh = tuple[tuple[complex, ...], ...]
+
+
 def width(item: Bounded) -> float:
     return item.x1 - item.x0
 
@@ -105,6 +109,24 @@ def tilted(item: Bounded, degrees: float, page_width: float, page_height: float)
     ]
     xs = [min(max(corner.real, 0), page_width) for corner in corners]
     ys = [min(max(corner.imag, 0), page_height) for corner in corners]
+    return Rect(min(xs), min(ys), max(xs), max(ys))
+
+
+def meshed(item: Bounded, mesh: Mesh, page_width: float, page_height: float) -> Rect:
+    """What holds the item in the photograph that its page was flattened from, within that photograph."""
+    last, shares = len(mesh) - 1, (0, 0.25, 0.5, 0.75, 1)
+
+    def shown(x: float, y: float) -> complex:
+        across, down = last * x / page_width, last * y / page_height
+        column, row = (min(max(int(each), 0), last - 1) for each in (across, down))
+        above, below = (
+            r[column] + (across - column) * (r[column + 1] - r[column]) for r in mesh[row : row + 2]
+        )
+        return above + (down - row) * (below - above)
+
+    points = [shown(item.x0 + share * width(item), y) for share in shares for y in (item.top, item.bottom)]
+    xs = [min(max(point.real, 0), 1) * page_width for point in points]
+    ys = [min(max(point.imag, 0), 1) * page_height for point in points]
     return Rect(min(xs), min(ys), max(xs), max(ys))
 
 

@@ -31,7 +31,7 @@ def lay_out_page(content: PageContent) -> PageLayout:
     if has_right_to_left(content.words):
         content = in_logical_order(content)
     page = PageLayout(content.number, content.width, content.height, turns, [], [])
-    page.skew, page.mirrored = content.skew, content.mirrored
+    page.skew, page.mesh, page.mirrored = content.skew, content.mesh, content.mirrored
     _set_aside(page, "hidden", content.hidden)
     page.set_aside += [SetAside("comment", note.text, page.box(note)) for note in content.comments]
     _set_aside(page, "watermark", content.watermark + [w for w in content.words if w.turns == SLANTED])

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
 from chunkwright.layout.content import TextStyle
-from chunkwright.layout.geometry import Bounded, Rect, mirrored, tilted, turned
+from chunkwright.layout.geometry import Bounded, Mesh, Rect, meshed, mirrored, tilted, turned
 from chunkwright.model.blocks import BlockKind, Box, ColumnLayout, SetAside, Table
 
 EDGE = 0.11  # of the page's height; furniture may stand there
@@ -79,11 +79,15 @@ class PageLayout:
     usual_size: float = 0.0  # of its lines, those of tables too
     skew: float = 0.0
     mirrored: bool = False
+    mesh: Mesh = ()
+
+    @property
+    def displayed_size(self) -> tuple[float, float]:
+        return (self.height, self.width) if self.turns % 2 else (self.width, self.height)
 
     def place(self, item: Bounded) -> Rect:
         """Where something of the page's content lies among the parts."""
-        size = (self.height, self.width) if self.turns % 2 else (self.width, self.height)
-        upright = turned(item, self.turns, *size)
+        upright = turned(item, self.turns, *self.displayed_size)
         return mirrored(upright, self.width) if self.mirrored else upright
 
     def box(self, item: Bounded) -> Box:
@@ -93,6 +97,8 @@ class PageLayout:
             item = tilted(item, self.skew, self.width, self.height)
         if self.turns:
             item = turned(item, -self.turns, self.width, self.height)
+        if self.mesh:
+            item = meshed(item, self.mesh, *self.displayed_size)
         return Box(self.number, _tenths(item.x0), _tenths(item.top), _tenths(item.x1), _tenths(item.bottom))
 
 

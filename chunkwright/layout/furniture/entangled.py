@@ -24,7 +24,9 @@ def free_entangled(pages: Sequence[PageLayout]) -> None:
             elif part.typography.lines and (reason := known.reason(part.text, box := page.box(part))):
                 page.parts.remove(part)
                 page.set_aside.append(SetAside(reason, part.text, box))
-            elif (part.typography.lines > 1 or part.kind == "figure") and not (page.turns or page.skew):
+            elif (part.typography.lines > 1 or part.kind == "figure") and not (
+                page.turns or page.skew or page.mesh
+            ):
                 _free_line(part, page, known)
 
 
