@@ -224,7 +224,7 @@ def test_ctrl_c_removes_the_private_stores(scratch):
     with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as sweeping:
         next(line for line in sweeping.stderr if line.startswith("Trying 2"))
         sweeping.send_signal(signal.SIGSTOP)
-        modes = {folder.stat().st_mode & 0o777 for folder in scratch.glob("chunkwright-sweep-*")}
+        modes = {folder.stat().st_mode & 0o777 for folder in scratch.glob("chunkwright-*")}
         sweeping.send_signal(signal.SIGINT)
         sweeping.send_signal(signal.SIGCONT)
         assert "Interrupted" in sweeping.stderr.read()
