@@ -1,6 +1,7 @@
 """Bytes as text: in the encoding that is stated, or else in the one that chardet is sure of."""
 
 import re
+import unicodedata
 from contextlib import suppress
 
 import chardet
@@ -10,11 +11,15 @@ from chunkwright.model.errors import ReadError
 from chunkwright.model.options import ReadOptions
 
 # Offered the code pages of DOS and mainframes too, chardet is wrong more often.
-_DETECTED = (
-    "ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "gb18030", "big5hkscs",
-    "cp932", "euc_jis_2004", "iso2022_jp_2", "cp949", "cp1250", "cp1251", "cp1252", "cp1253", "cp1254",
-    "cp1255", "cp1256", "cp1257", "cp866", "cp874", "iso8859-2", "koi8-r", "mac-roman",
+_NOT_LATIN = (
+    "gb18030", "big5hkscs", "cp932", "euc_jis_2004", "cp949", "cp1251", "cp1253", "cp1255", "cp1256", "cp866",
+    "cp874", "koi8-r",
 )  # fmt: skip
+_DETECTED = (
+    "ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "iso2022_jp_2", "cp1250",
+    "cp1252", "cp1254", "cp1257", "iso8859-2", "mac-roman", *_NOT_LATIN,
+)  # fmt: skip
+_LEAST_BYTES, _LEAST_BYTES_IN_DOUBT, _HIGH_CONFIDENCE = 8, 18, 0.2  # beyond ASCII, to tell another script by
 _LEAST_CONFIDENCE = 0.1  # a sentence scores 0.15 or more, and most wrong answers under 0.05
 # Names and figures score less, but may still be far likelier in one language than in any other.
 _LEAST_WITH_LEAD, _LEAD, _LEAST_BYTES_FOR_LEAD = 0.02, 10, 16
@@ -51,7 +56,7 @@ def decoded(content: bytes, options: ReadOptions = _NO_OPTIONS, *, is_page: bool
 def encoding_of(content: bytes, options: ReadOptions, *, is_page: bool = False) -> str:
     found, confidence = _detected(content)
     is_sure = confidence >= _LEAST_CONFIDENCE or (confidence >= _LEAST_WITH_LEAD and _has_no_rival(content))
-    sure = found if is_sure else None
+    sure = found if is_sure and not _is_chance(content, found, confidence) else None
     tagged = next(filter(None, _TAG.findall(content[:_TAG_WITHIN])), b"").decode() if is_page else ""
     stated = [options.charset, tagged, options.encoding, "utf-8" if is_page else "", sure]
     if options.charset.lower() in _UNASKED:
@@ -104,6 +109,18 @@ def _detected(content: bytes) -> tuple[str | None, float]:
         compat_names=False,
     )
     return found["encoding"], found["confidence"]
+
+
+def _is_chance(content: bytes, found: str | None, confidence: float) -> bool:
+    """A few bytes fit many encodings, however sure chardet is."""
+    if found == "utf-8" and _GBK_AS_UTF_8.fullmatch(text := content.decode(errors="ignore")):
+        runs = re.findall("(?<![A-Za-z])[\u0250-\u07ff]+", text)
+        scripts = ({unicodedata.name(each, "").partition(" ")[0] for each in run} for run in runs)
+        return any(unicodedata.category(run[0]) in ("Mn", "Cn") for run in runs) or any(
+            len(s) > 1 for s in scripts
+        )
+    least = _LEAST_BYTES if confidence >= _HIGH_CONFIDENCE else _LEAST_BYTES_IN_DOUBT
+    return found in _NOT_LATIN and len(content.translate(None, _ASCII)) < least
 
 
 def _has_no_rival(content: bytes) -> bool:

@@ -1,4 +1,4 @@
-"""Plain text: a paragraph a line, or hard-wrapped lines joined again."""
+"""Plain text: its tables, and a paragraph a line or hard-wrapped lines joined again."""
 
 import re
 from bisect import bisect
@@ -9,6 +9,7 @@ from pathlib import Path
 from chunkwright.ingest.decoding import decoded
 from chunkwright.ingest.structure import structured
 from chunkwright.ingest.structure.lines import StyledLine
+from chunkwright.ingest.text_tables import text_tables, text_width
 from chunkwright.layout.text import BULLET, LINE_END_HYPHEN, ends_sentence, join_lines, starts_item
 from chunkwright.model.blocks import Block
 from chunkwright.model.document import Document
@@ -21,6 +22,7 @@ _NARROWEST_WRAP, _WIDEST_WRAP = 30, 132  # in columns, of which a Han character 
 _RAGGED = 0.9  # of the margin: a line that, with the next word, gets this far had no room for it
 _LONGEST_TITLE = 80
 _RULE = re.compile(r"\s*([-=_*~])\1{2,}\s*")
+_TERMINAL_COLOR = re.compile(r"\x1b\[[\d;]*m")
 _CONTROLS = dict.fromkeys(map(ord, "\0\x1a\u00ad\u200b\ufeff")) | {0xA0: " "}
 
 
@@ -33,13 +35,18 @@ def read_text(path: Path, options: ReadOptions, share: Share = alone) -> Documen
 
 
 def text_lines(text: str) -> list[str]:
-    return re.split(r"\r*\n|[\r\u2028\u2029]", text.translate(_CONTROLS))
+    return re.split(r"\r*\n|[\r\u2028\u2029]", _TERMINAL_COLOR.sub("", text).translate(_CONTROLS))
 
 
 def text_paragraphs(lines: Sequence[str]) -> Iterator[Block]:
     lines = [line.rstrip() for line in lines]
+    tables = {}
+    for taken, table in list(text_tables(lines)):
+        tables[taken.start], lines[taken.start : taken.stop] = table, [""] * len(taken)
     margin, start = _margin(lines), 0
     for number, (line, below) in enumerate(pairwise([*lines, ""])):
+        if number in tables:
+            yield tables[number]
         if line and margin and _runs_on(line, below, margin, number == start):
             continue
         text = _joined([part.strip() for part in lines[start : number + 1]])
@@ -57,7 +64,7 @@ def _joined(lines: list[str]) -> str:
 
 def _margin(lines: Sequence[str]) -> int | None:
     """The column at which the file is wrapped, if its longest lines tend to stop within sentences."""
-    widths = sorted(_width(line) for line in lines if line and not _RULE.fullmatch(line))
+    widths = sorted(text_width(line) for line in lines if line and not _RULE.fullmatch(line))
     # A few lines stick out, with an address or a later insertion.
     candidates = {
         width for width in widths[(len(widths) - 1) * 3 // 4 :] if _NARROWEST_WRAP <= width <= _WIDEST_WRAP
@@ -80,8 +87,8 @@ def _is_full(line: str, below: str, margin: int) -> bool:
     if not line or not below:
         return False
     word = CJK_CHARACTER.split(below.split()[0])[0] or "字"
-    is_whole_paragraph = _RAGGED * _width(line) > margin and ends_sentence(line)
-    return _RAGGED * margin < _width(line) + 1 + _width(word) and not is_whole_paragraph
+    is_whole_paragraph = _RAGGED * text_width(line) > margin and ends_sentence(line)
+    return _RAGGED * margin < text_width(line) + 1 + text_width(word) and not is_whole_paragraph
 
 
 def _runs_on(line: str, below: str, margin: int, is_first: bool) -> bool:
@@ -101,14 +108,10 @@ def _runs_on(line: str, below: str, margin: int, is_first: bool) -> bool:
 
 def _is_title(block: Block) -> bool:
     text = block.text
-    if block.kind != "paragraph" or _width(text) > _LONGEST_TITLE or "\t" in text:
+    if block.kind != "paragraph" or text_width(text) > _LONGEST_TITLE or "\t" in text:
         return False
     return not (heading_label(text) or starts_item(text) or ends_sentence(text) or text.endswith((",", "，")))
 
 
-def _width(line: str) -> int:
-    return len(line) + len(CJK_CHARACTER.findall(line))
-
-
 def _indent(line: str) -> int:
-    return _width(line[: len(line) - len(line.lstrip())])
+    return text_width(line[: len(line) - len(line.lstrip())])

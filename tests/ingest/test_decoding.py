@@ -147,3 +147,12 @@ def test_a_terminals_colours_do_not_hide_the_encoding(text):
 def test_a_short_table_of_names_that_fits_only_one_language():
     text = "氏名,部署\r\n鈴木花子,41,横浜\r\n渡辺健,28,京都\r\n"
     assert decoded(text.encode("cp932")) == text
+
+
+@pytest.mark.parametrize(
+    ("text", "encoding"), [("通知", "gbk"), ("Tea à la carte", "cp1252"), ("Да", "koi8-r")]
+)
+def test_a_few_bytes_are_not_guessed_at(text, encoding):
+    assert decoded(text.encode()) == text
+    with suppress(ReadError):
+        assert decoded(text.encode(encoding)) == text

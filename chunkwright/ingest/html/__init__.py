@@ -22,11 +22,20 @@ from chunkwright.ingest.structure.lines import letters
 from chunkwright.model.account import count_characters
 from chunkwright.model.blocks import SetAside
 from chunkwright.model.document import Document
+from chunkwright.model.errors import ReadError
 from chunkwright.model.options import ReadOptions
 from chunkwright.model.sharing import Share, alone
 
 _SCRIPTS = re.compile(r"java ?script|脚本|指令碼", re.IGNORECASE)
 _LONGEST_PLEA = 200  # to turn them on
+_PLEA = re.compile(
+    r"enabl|disabl|turn\w* o|requir|need|support|without|[启啟禁]用|[开開][启啟]|支[持援]|需要", re.I
+)
+_WAITING = re.compile(
+    r"(?:loading|please ?wait|just ?a ?moment|正在|[加装]载|載入|中|[请請]稍[候后後等]|页面)*", re.I
+)
+_MOUNTS = "main, app-root, #root, #app, #__next, #__nuxt, #___gatsby, #swagger-ui"  # where scripts put a page
+_SHELL = "empty: scripts make the page's content, and none is run; save it from a browser, or print it to PDF"
 _LONGEST_LABEL = 15  # of a list; a longer heading may be the whole of a notice
 
 
@@ -57,6 +66,8 @@ def page_document(page: LexborHTMLParser, sheet_at: SheetAt | None) -> Document:
     furniture = Furniture(page, nodes, headline)
     reader = BlockReader(page, styles, furniture)
     title = page_title(reader, meta, window_title, headline)
+    if _is_shell(page, reader, window_title, is_scripted):
+        raise ReadError(_SHELL)  # and no EmptyError, which a crawl would pass over in silence
     if not furniture.bodies and _is_only_links(reader, window_title):
         labels = (SetAside("navigation", line.block.text) for line in reader.lines if line.block.text)
         set_aside = (*reader.set_aside, *labels)
@@ -80,6 +91,31 @@ def _without_scripts(page: LexborHTMLParser) -> None:
             node.insert_before(part)
     for node in page.css("script, noscript"):  # their code must not weigh as the page's text
         node.decompose()
+
+
+def _is_shell(page: LexborHTMLParser, reader: BlockReader, window_title: str, is_scripted: bool) -> bool:
+    """Whether it says no more than its name, that it is loading, or that it needs scripts."""
+    pleads, blocks = False, [line.block for line in reader.lines]
+    for block in blocks:
+        is_plea = (
+            len(block.text) <= _LONGEST_PLEA and _SCRIPTS.search(block.text) and _PLEA.search(block.text)
+        )
+        words, pleads = letters(block.text), pleads or bool(is_plea)
+        if block.table or not (
+            is_plea or block.image or words in letters(window_title) or _WAITING.fullmatch(words)
+        ):
+            return False
+    if is_scripted and any(
+        _WAITING.fullmatch(letters(node.text())) and not node.css_first("img, iframe")
+        for node in page.css(_MOUNTS)
+    ):
+        return True
+    # A page of links, pictures or frames has no text either.
+    has_more = page.css_first("img, frame, iframe[src], embed, video") or len(page.css("a[href]")) > 1
+    is_asking = any(_SCRIPTS.search(aside.text) for aside in reader.set_aside)
+    return pleads or (
+        not has_more and (is_asking or (is_scripted and not any(block.level for block in blocks)))
+    )
 
 
 def _is_only_links(reader: BlockReader, window_title: str) -> bool:

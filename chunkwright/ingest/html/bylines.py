@@ -74,7 +74,9 @@ class Byline(NamedTuple):
     date: str
 
 
-def read_byline(blocks: Sequence[Block], title_at: int, is_written: Callable[[str], bool]) -> Byline:
+def read_byline(
+    blocks: Sequence[Block], title_at: int, is_written: Callable[[str], bool], settled: Callable[[str], str]
+) -> Byline:
     """`title_at` is the title's block, or -1. `is_written` tells the lines known to be the author's text."""
     after = list(takewhile(lambda block: not _is_text(block), blocks[title_at + 1 :][:_LINES_AFTER]))
     before = blocks[max(title_at - _LINES_BEFORE, 0) : max(title_at, 0)]
@@ -83,8 +85,8 @@ def read_byline(blocks: Sequence[Block], title_at: int, is_written: Callable[[st
     found: dict[str, str] = {}
     is_listing = is_list_of_notices(blocks)
     for number, line in enumerate(lines):
-        fields = dict(_fields(line))
-        stands_first = title_at >= 0 and all(dict(_fields(earlier)) for earlier in lines[:number])
+        fields = dict(_fields(settled(line)))
+        stands_first = title_at >= 0 and all(dict(_fields(settled(earlier))) for earlier in lines[:number])
         # A date with no label, or a vague one, may be that of the event that the notice is about.
         if len(fields) < 2 and (is_event or not stands_first or is_written(line)):
             fields.pop("dated", None)
@@ -92,7 +94,7 @@ def read_byline(blocks: Sequence[Block], title_at: int, is_written: Callable[[st
             found = fields | found
     for block in () if is_listing else (*before, *blocks[-_LAST_LINES:]):
         if not _is_text(block) and block.kind != "list_item" and _opens_with_label(line := _line(block)):
-            fields = dict(_fields(line))
+            fields = dict(_fields(settled(line)))
             # A lone 作者 under the text may be that of a book.
             if len(fields) > 1 or "author" not in fields or line.startswith(("（", "(")):
                 found = {name: value for name, value in fields.items() if name != "dated"} | found
@@ -163,7 +165,7 @@ def leading_date(text: str) -> tuple[str, str]:
     """The date that `text` opens with, in UTC, or else nothing; and the rest of the text.
 
     A time without a zone is taken to be in UTC, as `--since` takes it, and so stays on its day.
-    A date such as 03/05/2024 could be either of two days, and is not read.
+    A date such as 03/05/2024 is read only once `date_settler` has written it in order.
     """
     match = next(filter(None, (form.match(text) for form in _FORMS)), None)
     if not match:

@@ -8,7 +8,6 @@ from typing import Any, NamedTuple
 
 from selectolax.lexbor import LexborHTMLParser
 
-from chunkwright.ingest.html.bylines import leading_date
 from chunkwright.ingest.html.dom import attribute, spaced
 
 _AUTHORS = ("author", "article:author", "dc.creator", "dcterms.creator", "citation_author")
@@ -24,7 +23,7 @@ class MetaTags(NamedTuple):
     site: str
     author: str
     source: str  # the office that the text came from
-    date: str
+    dates: list[str]  # as written, the most trusted first
 
 
 def read_meta_tags(page: LexborHTMLParser) -> MetaTags:
@@ -46,7 +45,7 @@ def read_meta_tags(page: LexborHTMLParser) -> MetaTags:
         tags.get("sitename") or tags.get("og:site_name", ""),
         next((author for author in authors if author and "://" not in author), ""),
         tags.get("contentsource", ""),
-        next(filter(None, (leading_date(date)[0] for date in dates if date)), ""),
+        list(filter(None, dates)),
     )
 
 

@@ -1,6 +1,7 @@
 """The title, author and date, from whichever of a page's statements is the most to be trusted."""
 
 from dataclasses import replace
+from itertools import chain
 
 from selectolax.lexbor import LexborHTMLParser
 
@@ -12,6 +13,7 @@ from chunkwright.ingest.html.bylines import (
     read_byline,
     real_name,
 )
+from chunkwright.ingest.html.date_order import date_settler
 from chunkwright.ingest.html.dom import ancestors, attribute, spaced
 from chunkwright.ingest.html.furniture import Furniture
 from chunkwright.ingest.html.meta_tags import MetaTags
@@ -73,10 +75,17 @@ def author_and_date(
         }
         return values.pop() if len(values) == 1 else ""
 
-    byline = read_byline(blocks, title_at, is_written)
+    def shown() -> str:
+        cells = (cell for block in blocks if block.table for cell in block.table.cells)
+        asides = (aside for aside in reader.set_aside if aside.reason != "hidden")
+        return " ".join((*meta.dates, *(each.text for each in chain(blocks, cells, asides))))
+
+    settled = date_settler(page, shown)
+    byline = read_byline(blocks, title_at, is_written, settled)
     # A template's meta tag often names whoever built the site, so a name that is shown comes first.
     authors = (byline.author, byline.poster, meta.author, marked(_AUTHOR), byline.source, meta.source)
-    date = meta.date or leading_date(marked(_PUBLISHED))[0] or byline.date
+    stated = (leading_date(settled(date))[0] for date in (*meta.dates, marked(_PUBLISHED)))
+    date = next(filter(None, stated), byline.date)
     return next(filter(None, map(real_name, authors)), ""), date
 
 

@@ -25,7 +25,11 @@ def plain_blocks(text: str, is_flowed: bool, deletes_space: bool) -> Iterator[Bl
             unstuffed = "\n".join(line if depth else line.removeprefix(" ") for line in lines)
             lines = re.sub(r" \n(?=.)", "" if deletes_space else " ", unstuffed).split("\n")
         for block in text_paragraphs(lines):
-            yield replace(block, text="> " * depth + block.text)
+            yield (
+                replace(block, row_numbers=())
+                if block.table
+                else replace(block, text="> " * depth + block.text)
+            )
 
 
 def _unquoted(line: str) -> tuple[int, str]:

@@ -3,6 +3,7 @@
 import pytest
 
 from chunkwright.ingest.html import html_document
+from chunkwright.model.errors import ReadError
 from tests.ingest.text.reading import read, texts
 
 TITLE, TEXT = "关于闭馆的通知", "3月9日闭馆一天。"
@@ -143,3 +144,48 @@ def test_a_list_of_notices_gives_no_chunks_and_is_no_failure(wrapper, tmp_path):
     )
     assert (document.title, document.blocks, document.date) == ("通知公告", (), "")
     assert any("第3期讲座预告" in aside.text for aside in document.set_aside)
+
+
+@pytest.mark.parametrize(
+    ("language", "markup", "day"),
+    [
+        ("en-US", "<p>Posted on 03/05/2024", "2024-03-05"),
+        ("en-GB", "<p>By Ann Lee | 03/05/2024 10:30", "2024-05-03"),
+        ("de", "<meta name=date content=03.05.2024>", "2024-05-03"),
+        ("en-US", "<p>Posted on 03/05/2024<p>Return them by 28/05/2024.", "2024-05-03"),
+        ("", "<p>Posted on 03/05/2024<footer>Checked 03/28/2024</footer>", "2024-03-05"),
+        ("", "<p>Posted on 25/03/2024", "2024-03-25"),
+        ("", "<p>Posted on 05/05/2024", "2024-05-05"),
+        ("en", "<p>Posted on 03/05/2024<p>Return them by 28.05.2024.", ""),
+        ("en-CA", "<p>Posted on 03/05/2024", ""),
+        ("en-US", "<p>Posted on 03/05/2024<p>It runs from 28/05/2024 to 06/28/2024.", ""),
+    ],
+)
+def test_a_date_in_figures_is_read_where_the_page_settles_its_order(language, markup, day):
+    assert (
+        html_document(f"<html lang='{language}'><h1>Hours</h1>{markup}<p>We open at nine.").date[:10] == day
+    )
+
+
+@pytest.mark.parametrize(
+    "markup",
+    [
+        "<div id=root></div><script src=a.js></script>",
+        "<noscript>Enable JavaScript to run this app.</noscript><div id=x></div><script></script>",
+        "<p>Please enable JavaScript to view this page.",
+        "<noscript><p>请启用 JavaScript。</p></noscript>",
+        "<div>正在加载中，请稍候…</div><script></script>",
+        f"<nav><ul>{MENU}</ul></nav><h1>Library</h1><app-root>Loading...</app-root><script></script>",
+    ],
+)
+def test_a_page_that_scripts_make_says_so(markup):
+    with pytest.raises(ReadError, match="scripts make"):
+        html_document(f"<title>Library</title><body>{markup}")
+
+
+@pytest.mark.parametrize(
+    "markup",
+    ["<p>Closed today.<div id=app></div>", f"<ul>{MENU * 3}</ul>", "<h1>Library</h1>", "<img src=a alt=Map>"],
+)
+def test_a_page_with_little_to_say_is_no_shell(markup):
+    assert html_document(f"<title>Library</title><body>{markup}<script></script>").characters_read

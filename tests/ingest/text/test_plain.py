@@ -56,3 +56,7 @@ def test_wrapped_chinese_is_joined_under_its_headings(tmp_path, width):
 )
 def test_lines_that_stand_alone_are_not_joined(tmp_path, lines):
     assert texts(read(tmp_path, "a.txt", "\n".join(lines))) == lines
+
+
+def test_a_terminals_colors_are_no_text(tmp_path):
+    assert texts(read(tmp_path, "a.txt", "It \x1b[1;32mpassed\x1b[0m.")) == ["It passed."]

@@ -217,3 +217,8 @@ def test_a_new_budget_cuts_again_and_keeps_dates_titles_and_duplicates(site, cra
     for target, record in after.items():
         assert (record.title, record.modified) == (before[target].title, before[target].modified)
     assert not actions(crawl(), site) and sorted(site.asked(304)) == sorted(after)
+
+
+def test_a_page_that_scripts_make_is_reported(site, crawl):
+    site.routes = {"/": page("Home", "/app"), "/app": Reply(b"<div id=root></div><script src=a.js></script>")}
+    assert ["scripts make" in each.cause for each in crawl().outcomes if each.status == "failed"] == [True]
