@@ -29,6 +29,8 @@ def read_docx(path: Path, options: ReadOptions, share: Share = alone) -> Documen
         if main.root is None or (body := main.root.find(W + "body")) is None:
             raise ReadError("corrupt: the archive holds no document body")
         reader = BodyReader(main, body)
+        if options.inset:
+            reader.layers.hide_later_pages(_is_one_page(package))
         lines = list(reader.blocks(body, main))
         for reason in _FURNITURE:
             for part in main.related(reason):
@@ -56,3 +58,9 @@ def read_docx(path: Path, options: ReadOptions, share: Share = alone) -> Documen
         author=author,
         inner=inner,
     )
+
+
+def _is_one_page(package: ArchivePart) -> bool:
+    """A program that lays nothing out leaves its template's counts, of one page and no words."""
+    counts = package.related_root("extended-properties")
+    return counts is not None and counts.findtext("{*}Pages") == "1" and counts.findtext("{*}Words") != "0"

@@ -27,7 +27,7 @@ class BodyReader:
         self.embedded = EmbeddedFiles()
         self.doubted: list[str] = []  # where text that shows may have been taken as covered
         self._styles = WordStyles(main.related_root("styles"))
-        layers = Layers(main, body, self._styles)
+        self.layers = layers = Layers(main, body, self._styles)
         layers.mark_covered()
         self._lists = Lists(main.related_root("numbering"), self._styles)
         self._inline = InlineReader(self._styles, Visibility(main, self._styles, layers), NoteMarks(body))

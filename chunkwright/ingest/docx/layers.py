@@ -2,13 +2,15 @@
 
 from collections.abc import Iterator
 from functools import cache, cached_property, partial
+from itertools import dropwhile
 
 from lxml import etree
 
 from chunkwright.ingest.colors import BLACK, WHITE, from_hex, is_invisible
+from chunkwright.ingest.docx.columns import GAP
 from chunkwright.ingest.docx.floats import DrawnShape, WordDrawing, read_drawing
 from chunkwright.ingest.docx.flow import SHAPES, Flow
-from chunkwright.ingest.docx.measures import fill_of, measure, sections
+from chunkwright.ingest.docx.measures import PAGE_BREAKS, fill_of, measure, sections
 from chunkwright.ingest.docx.styles import WordStyles
 from chunkwright.ingest.docx.xml import COVERED, DRAWINGS, unpacked
 from chunkwright.ingest.office.covers import LayoutEstimate, OpaqueShape, covered_words
@@ -16,7 +18,7 @@ from chunkwright.ingest.office.package import MATH, ArchivePart, Element, W
 from chunkwright.ingest.office.pictures import cover_picture, picture_of
 from chunkwright.ingest.office.theme import Palette
 from chunkwright.ingest.office.typesetting import FITS
-from chunkwright.layout.geometry import grown, shared_area
+from chunkwright.layout.geometry import grown, height, shared_area
 
 _MOST_LABELS = 3  # white frames with words. With more, they are how an OCR program laid out its pages.
 _NEAR = 8  # points from a shape, within which white text may yet be on it
@@ -49,6 +51,18 @@ class Layers:
                     piece.text = text
                     source.addnext(piece)
                 source.text = ""
+
+    def hide_later_pages(self, is_one_page: bool) -> None:
+        """Where the file neither saves its page breaks nor says that it has none, they are estimated."""
+        lines, page = self._flows[-1][0].lines, next(sections(self._body))[1]
+        is_known = is_one_page or next(self._body.iter(PAGE_BREAKS[1]), None) is not None
+        end = (lines[0].top if lines else 0) + (GAP if is_known else height(page.body) * page.columns)
+        later = {word.source.getparent() for line in lines if line.top >= end for word, *_ in line.words}
+        runs = self._body.iter(W + "r", MATH + "r")
+        for run in list(dropwhile(lambda own: own not in later, runs)):
+            if (properties := run.find(W + "rPr")) is None:
+                run.insert(0, properties := etree.Element(W + "rPr"))
+            etree.SubElement(properties, W + "vanish")
 
     def may_be_backed(self, run: Element) -> bool:
         """Whether something other than the white page may lie behind it."""

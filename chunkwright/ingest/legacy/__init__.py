@@ -7,13 +7,13 @@ from pathlib import Path
 from typing import NamedTuple
 
 from chunkwright.ingest.formats import reader_of
-from chunkwright.ingest.legacy.libreoffice import checked_format, convert, safe_stem
+from chunkwright.ingest.legacy.libreoffice import checked_format, convert, holds_files, safe_stem
 from chunkwright.ingest.legacy.office_xml import without_private_parts
 from chunkwright.ingest.limits import check_limits
 from chunkwright.ingest.memory_files import memory_file
 from chunkwright.ingest.pictures.archive import ArchivedPictures
 from chunkwright.model.account import count_characters
-from chunkwright.model.blocks import SetAside
+from chunkwright.model.blocks import SetAside, UnreadPage
 from chunkwright.model.document import Document
 from chunkwright.model.options import ReadOptions
 from chunkwright.model.sharing import Share, alone
@@ -23,6 +23,7 @@ _MODERN = {
     **dict.fromkeys(("xls", "xlsb", "ods"), "xlsx"),
     **dict.fromkeys(("ppt", "odp"), "pptx"),
 }
+_LOST_OBJECTS = "the files embedded in an .xls workbook are not read; save it as .xlsx"
 _latest_conversion = lru_cache(maxsize=1)(convert)  # a file is opened again for each of its pictures
 
 
@@ -40,14 +41,24 @@ def read_legacy(path: Path, options: ReadOptions, share: Share = alone) -> Docum
         from chunkwright.ingest.sheets.xlsx import read_xlsx
 
         reader = partial(read_xlsx, filters=buttonless_filters(path))
+    elif file_format in ("xls", "xlsb") and options.inset:
+        from chunkwright.ingest.sheets.insets import binary_window
+        from chunkwright.ingest.sheets.xlsx import read_xlsx
+
+        reader = partial(read_xlsx, window=binary_window(path))
+    elif file_format == "ppt":
+        from chunkwright.ingest.legacy.slide_objects import slide_objects
+        from chunkwright.ingest.pptx import read_pptx
+
+        reader = partial(read_pptx, objects=slide_objects(path))
     # The name helps to find the title.
     with memory_file(f"{safe_stem(path)}.{_MODERN[file_format]}", content) as modern:
         check_limits(modern)
         document = reader(modern, options, share)
     read = document.characters_read + count_characters(*(aside.text for aside in taken))
-    return replace(
-        document, file_type=file_format, set_aside=document.set_aside + taken, characters_read=read
-    )
+    document = replace(document, set_aside=document.set_aside + taken, characters_read=read)
+    lost = (UnreadPage(0, _LOST_OBJECTS),) if file_format == "xls" and holds_files(path) else ()
+    return replace(document, file_type=file_format, unread=document.unread + lost)
 
 
 class ConvertedPictures(ArchivedPictures):

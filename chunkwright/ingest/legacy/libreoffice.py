@@ -30,6 +30,7 @@ _SETTINGS = Path(__file__).with_name("settings.xcu")
 _LONGEST_STEM_BYTES = 240
 _ENCRYPTED = "encrypted OpenDocument files are not read; save it as .docx, .xlsx or .pptx"
 _DAMAGED = "corrupt: the file is cut short or damaged"
+_FILE_STREAMS = (*MAIN_STREAMS, "Package", "CONTENTS", "\1Ole10Native")
 _WORD_SIGNATURES = (b"\xec\xa5", b"\xdc\xa5")  # Word 97 and later; Word 6 and 95
 
 
@@ -86,6 +87,14 @@ def checked_format(path: Path) -> str:
     except (OSError, ValueError, LookupError, RuntimeError, BadZipFile, struct.error, zlib.error) as error:
         raise ReadError(_DAMAGED) from error
     return file_format
+
+
+def holds_files(path: Path) -> bool:
+    """Whether an .xls workbook has embedded ones, which LibreOffice leaves out."""
+    if not olefile.isOleFile(str(path)):
+        return False
+    with path.open("rb") as file, olefile.OleFileIO(file) as container:
+        return any(own[0].startswith("MBD") and own[-1] in _FILE_STREAMS for own in container.listdir())
 
 
 def _check_compound(path: Path) -> None:

@@ -3,14 +3,18 @@
 import posixpath
 import re
 import struct
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
+from dataclasses import replace
+from functools import partial
 from io import BytesIO
 from pathlib import PureWindowsPath
-from typing import IO
+from typing import IO, NamedTuple
 
 from chunkwright.ingest.detect import OLE_SIGNATURE, OLE_STREAMS
-from chunkwright.ingest.office.package import RELATION, ArchivePart, Element, local_name, shown
+from chunkwright.ingest.office.package import RELATION, ArchivePart, Element, is_on, local_name, shown
+from chunkwright.ingest.office.pictures import object_preview
+from chunkwright.model.blocks import Block
 from chunkwright.model.document import InnerFile
 from chunkwright.model.errors import ReadError
 
@@ -23,8 +27,19 @@ _WHOLLY_SHOWN = re.compile(
 )
 HIDDEN_SHAPE = re.compile(r"visibility\s*:\s*hidden")
 _PACKAGED = "\1Ole10Native"
-_PACKAGE_SUFFIXES = {"Word": ".docx", "Excel": ".xlsx", "PowerPoint": ".pptx"}
+_PACKAGE_SUFFIXES = {b"word/document": ".docx", b"xl/workbook": ".xlsx", b"ppt/presentation": ".pptx"}
 _LINKED = 1
+_SLIVER = 0.01  # of a side: cropped to take off a border
+_PARTLY_SHOWN = (
+    "unsupported: the content is cropped or covered on its page, so which of it shows is not known"
+)
+
+
+class SavedObject(NamedTuple):
+    name: str
+    program: str
+    is_icon: bool
+    content: Callable[[], bytes | None]
 
 
 class EmbeddedFiles:
@@ -33,6 +48,7 @@ class EmbeddedFiles:
     def __init__(self) -> None:
         self._files: dict[str, InnerFile] = {}  # by their parts' names
         self._size = 0
+        self.originals: dict[Element, SavedObject] | None = None  # where a conversion has spoiled them
 
     @property
     def files(self) -> tuple[InnerFile, ...]:
@@ -40,23 +56,33 @@ class EmbeddedFiles:
 
     def add(self, holder: Element, part: ArchivePart) -> None:
         for found in embedded_objects(holder):
-            relation, program = found.get(RELATION + "id", ""), _program(found)
+            saved = _saved(found, part) if self.originals is None else self.originals.get(found)
             is_link = found.get("Type") == "Link" or found.get("link") or found.find("{*}link") is not None
-            name = part.name_by_id(relation) or "object"
-            if not (is_link or _WHOLLY_SHOWN.search(program) or name in self._files):
-                self._files[name] = self._file(posixpath.basename(name), program, part, relation)
+            if saved and not is_link:
+                self.add_saved(saved, object_preview(found, part))
 
-    def _file(self, name: str, program: str, part: ArchivePart, relation: str) -> InnerFile:
+    def add_saved(self, saved: SavedObject, preview: Block | None = None) -> None:
+        if _WHOLLY_SHOWN.search(saved.program):
+            return
+        name = posixpath.basename(saved.name)
         try:
-            if self._size > MAX_BYTES:
-                raise ReadError(f"too large: the embedded files pass {MAX_BYTES >> 20:,} MB")
-            if (content := part.content_by_id(relation)) is None:
-                raise ReadError("corrupt: the embedded file is missing")
-            self._size += len(content)
-            is_wrapped = content.startswith(OLE_SIGNATURE)
-            return _unwrapped(name, program, content) if is_wrapped else InnerFile(name, content)
+            file = self._files.get(saved.name) or self._file(name, saved.program, saved.content())
         except ReadError as error:
-            return InnerFile(name, cause=str(error))
+            file = InnerFile(name, cause=str(error))
+        if saved.is_icon:
+            file = replace(file, inset=False)
+        elif file.inset and preview and _is_partly_shown(preview):
+            file = InnerFile(file.name, cause=_PARTLY_SHOWN)
+        self._files[saved.name] = file
+
+    def _file(self, name: str, program: str, content: bytes | None) -> InnerFile:
+        if self._size > MAX_BYTES:
+            raise ReadError(f"too large: the embedded files pass {MAX_BYTES >> 20:,} MB")
+        if content is None:
+            raise ReadError("corrupt: the embedded file is missing")
+        self._size += len(content)
+        is_wrapped = content.startswith(OLE_SIGNATURE)
+        return _unwrapped(name, program, content) if is_wrapped else InnerFile(name, content, inset=True)
 
 
 def embedded_objects(element: Element) -> Iterator[Element]:
@@ -70,11 +96,22 @@ def embedded_objects(element: Element) -> Iterator[Element]:
                 yield from embedded_objects(child)
 
 
-def _program(found: Element) -> str:
-    return next((str(value) for key, value in found.items() if str(key).lower().endswith("progid")), "")
+def _saved(found: Element, part: ArchivePart) -> SavedObject:
+    """A file that Word has yet to merge counts as an icon, since all of it is read."""
+    stated = {str(key).rpartition("}")[2].lower(): str(value) for key, value in found.items()}
+    aspect = stated.get("drawaspect") or stated.get("dvaspect", "")
+    is_icon = "icon" in aspect.lower() or is_on(stated.get("showasicon")) or local_name(found) == "altChunk"
+    name = part.name_by_id(relation := found.get(RELATION + "id", "")) or "object"
+    return SavedObject(name, stated.get("progid", ""), is_icon, partial(part.content_by_id, relation))
+
+
+def _is_partly_shown(preview: Block) -> bool:
+    left, top, right, bottom = preview.image_crop or (0, 0, 1, 1)
+    return bool(preview.image_covers) or max(left, top, 1 - right, 1 - bottom) > _SLIVER
 
 
 def _unwrapped(name: str, program: str, content: bytes) -> InnerFile:
+    """An inset, but for what is always drawn as an icon."""
     import olefile
 
     stem = posixpath.splitext(name)[0]
@@ -83,18 +120,19 @@ def _unwrapped(name: str, program: str, content: bytes) -> InnerFile:
             if container.exists(_PACKAGED):
                 return _packaged(container.openstream(_PACKAGED), stem)
             if container.exists("Package"):
-                suffix = _PACKAGE_SUFFIXES.get(program.partition(".")[0], "")
-                return InnerFile(stem + suffix, container.openstream("Package").read())
+                package = container.openstream("Package").read()
+                suffix = next((own for member, own in _PACKAGE_SUFFIXES.items() if member in package), "")
+                return InnerFile(stem + suffix, package, inset=True)
             if (
                 container.exists("CONTENTS")
                 and b"%PDF-" in (pdf := container.openstream("CONTENTS").read())[:1024]
             ):
-                return InnerFile(f"{stem}.pdf", pdf)
+                return InnerFile(f"{stem}.pdf", pdf, inset=True)
             if container.exists("EncryptedPackage"):
-                return InnerFile(name, content)
+                return InnerFile(name, content, inset=True)
             for stream, file_format in OLE_STREAMS.items():
                 if container.exists(stream):
-                    return InnerFile(f"{stem}.{file_format}", content)
+                    return InnerFile(f"{stem}.{file_format}", content, inset=file_format != "msg")
     except (OSError, ValueError, LookupError, struct.error) as error:
         raise ReadError("corrupt: the embedded object is damaged") from error
     raise ReadError(f"unsupported: the content is an object of {program[:60] or 'an unknown program'}")

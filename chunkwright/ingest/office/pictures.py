@@ -1,6 +1,9 @@
 """The parts of a picture that do not show: those cropped away, and those under a cover."""
 
+import re
 from collections.abc import Iterable
+
+from lxml import etree
 
 from chunkwright.ingest.office.outlines import WHOLE, corners, degrees, flipped, mapped, rotated, transform_of
 from chunkwright.ingest.office.package import RELATION, ArchivePart, Element, numeric
@@ -8,7 +11,13 @@ from chunkwright.layout.geometry import Rect, shared_area
 from chunkwright.model.blocks import Block
 
 _COVERED = "covered"  # our own attribute of a picture
-_PICTURES = ("{*}blipFill/{*}blip", "{*}spPr/{*}blipFill/{*}blip", "{*}imagedata")
+_PREVIEW = "*/*/{*}oleObj/{*}pic/{*}blipFill/{*}blip"
+_PICTURES = ("{*}blipFill/{*}blip", "{*}spPr/{*}blipFill/{*}blip", "{*}imagedata", _PREVIEW)
+# VML is often not well-formed.
+_VML_PICTURE = re.compile(
+    r"<v:shape\s[^<>]*_x0000_s(\d+)(?:(?!</?v:shape).)*?<v:imagedata([^<>]*)", re.DOTALL
+)
+_VML_SETTING = re.compile(r"""(relid|crop[a-z]+)=["']([\w.%-]*)""")
 
 
 def picture_of(shape: Element) -> Element | None:
@@ -43,6 +52,19 @@ def picture_block(picture: Element, description: str, part: ArchivePart) -> Bloc
         image_crop=tuple(shown) if max(left, top, right, bottom) > 0 else (),
         image_covers=tuple(tuple(mapped(own, WHOLE, shown)) for own in covers),
     )
+
+
+def object_preview(found: Element, part: ArchivePart) -> Block | None:
+    """The picture that stands for an embedded object: within it, beside it, or in its part's VML."""
+    for picture in (*found.iter("{*}blip"), *found.xpath("../*/*[local-name()='imagedata']")):
+        return picture_block(picture, "", part)
+    wanted = (found.get("spid") or found.get("shapeId", "")).removeprefix("_x0000_s")
+    for drawing in part.related("vmlDrawing"):
+        if stated := dict(_VML_PICTURE.findall((drawing.content() or b"").decode("latin-1"))).get(wanted):
+            settings = dict(_VML_SETTING.findall(stated))
+            settings[RELATION + "id"] = settings.get("relid", "")
+            return picture_block(etree.Element("imagedata", settings), "", drawing)
+    return None
 
 
 def _share(text: str | None, whole: int) -> float:

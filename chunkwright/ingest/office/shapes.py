@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from chunkwright.ingest.numerals import bullet_at
 from chunkwright.ingest.office.charts import HiddenPoints, chart_blocks
 from chunkwright.ingest.office.package import RELATION, ArchivePart, Element, is_on
-from chunkwright.ingest.office.pictures import picture_block
+from chunkwright.ingest.office.pictures import object_preview, picture_block
 from chunkwright.ingest.office.text import body_text, paragraphs
 from chunkwright.model.blocks import Block, Cell, SetAside, Table
 
@@ -31,6 +31,8 @@ def shape_blocks(
             yield from _diagram(root)
     elif (picture := shape.find(".//{*}blipFill/{*}blip")) is not None:
         yield picture_block(picture, _properties(shape).get("descr", ""), part)
+    elif (found := shape.find(".//{*}oleObj")) is not None and (preview := object_preview(found, part)):
+        yield preview
     yield from paragraphs(shape.find("{*}txBody"), list_styles)
 
 

@@ -1,6 +1,6 @@
 """PowerPoint's .pptx: the slides in the order they are shown, each under its title."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from zipfile import ZipFile
 
@@ -10,6 +10,7 @@ from pptx.package import Package
 from pptx.slide import Slide
 
 from chunkwright.ingest.office.builder import DocumentBuilder
+from chunkwright.ingest.office.embedded import SavedObject
 from chunkwright.ingest.office.package import (
     RELATION,
     UNPACKING_ERRORS,
@@ -40,7 +41,13 @@ _FURNITURE: dict[str, AsideReason] = {
 }
 
 
-def read_pptx(path: Path, options: ReadOptions, share: Share = alone) -> Document:
+def read_pptx(
+    path: Path,
+    options: ReadOptions,
+    share: Share = alone,
+    objects: Mapping[int, Sequence[SavedObject]] | None = None,
+) -> Document:
+    """`objects` are those of each slide in the file from which this one was converted."""
     try:
         # Not through `Presentation`, which refuses shows and templates, and renames the slides' parts.
         with ZipFile(path) as archive:
@@ -54,9 +61,17 @@ def read_pptx(path: Path, options: ReadOptions, share: Share = alone) -> Documen
         for number in chosen_pages(options.pages, len(entries)):
             try:
                 slide = main.related_slide(entries[number - 1].get(RELATION + "id", ""))
-                own = _add_slide(
-                    content, slide, ArchivePart(archive, slide.part.partname.membername), number, repeated
-                )
+                saved, start = list((objects or {}).get(number, ())), len(content.blocks)
+                if objects is not None:
+                    found = slide.element.findall(".//{*}oleObj")
+                    content.embedded.originals = (
+                        dict(zip(found, saved, strict=True)) if len(found) == len(saved) else {}
+                    )
+                part = ArchivePart(archive, slide.part.partname.membername)
+                own = _add_slide(content, slide, part, number, repeated, options.inset)
+                # Some become mere pictures, and then only their slide says whether they show.
+                for each in saved if content.blocks[start:] and not content.embedded.originals else ():
+                    content.embedded.add_saved(each)
                 title = own if number == 1 else title
             except _DAMAGE:
                 content.unread.append(UnreadPage(0, f"slide {number} is missing or damaged"))
@@ -67,11 +82,11 @@ def read_pptx(path: Path, options: ReadOptions, share: Share = alone) -> Documen
 
 
 def _add_slide(
-    content: DocumentBuilder, slide: Slide, part: ArchivePart, number: int, repeated: set[str]
+    content: DocumentBuilder, slide: Slide, part: ArchivePart, number: int, repeated: set[str], inset: bool
 ) -> str:
     """Returns its title, if it is a title slide. `repeated` gathers the texts of layouts and masters."""
     anchor = f"slide {number}"
-    hidden = part.root is not None and not is_on(part.root.get("show", "1"))
+    hidden = (inset and number > 1) or (part.root is not None and not is_on(part.root.get("show", "1")))
     aside: AsideReason | None = "hidden" if hidden else None
     choose_alternatives(slide)
     has_layout = bool(part.related("slideLayout"))
@@ -91,8 +106,10 @@ def _add_slide(
     for page in part.related_roots("notesSlide"):
         for note in page.iter("{*}sp"):
             content.add(take_invisible(note, Palette(None), None), anchor)
-    if notes := list(_notes(part)):
-        content.add(notes if hidden else [Block("heading", "Speaker notes", 2), *notes], anchor, aside)
+    if hidden or inset:
+        content.add(_notes(part), anchor, "hidden")
+    elif notes := list(_notes(part)):
+        content.add([Block("heading", "Speaker notes", 2), *notes], anchor)
     content.put_aside(*(SetAside(aside or "comment", text, anchor=anchor) for text in _comments(part)))
     for text in template_texts(slide) if has_layout and not hidden else ():
         if text not in repeated:

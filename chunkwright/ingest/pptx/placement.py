@@ -34,7 +34,8 @@ class _Item(NamedTuple):
 def choose_alternatives(slide: Slide) -> None:
     """python-pptx passes over shapes that come with a fallback, such as those that hold equations."""
     for alternatives in list(slide.element.iter(ALTERNATIVES)):
-        for shape in list(alternatives.iterfind("{*}Choice[1]/*")):
+        # Of an embedded object, only the fallback has the picture.
+        for shape in alternatives.findall("{*}Fallback/{*}oleObj") or alternatives.findall("{*}Choice[1]/*"):
             alternatives.addprevious(shape)
         alternatives.getparent().remove(alternatives)
 

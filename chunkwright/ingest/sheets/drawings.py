@@ -8,11 +8,12 @@ from chunkwright.ingest.office.builder import DocumentBuilder
 from chunkwright.ingest.office.charts import HiddenPoints
 from chunkwright.ingest.office.embedded import HIDDEN_SHAPE
 from chunkwright.ingest.office.package import ALTERNATIVES, ArchivePart, Element, local_name, shown
+from chunkwright.ingest.office.pictures import object_preview
 from chunkwright.ingest.office.shapes import is_hidden, shape_blocks
 from chunkwright.ingest.office.theme import Palette, shape_fill
 from chunkwright.ingest.office.visibility import take_invisible
 from chunkwright.ingest.sheets.rows import row_anchor
-from chunkwright.ingest.sheets.worksheet import Area, Worksheet
+from chunkwright.ingest.sheets.worksheet import WHOLE_SHEET, Area, Worksheet
 from chunkwright.model.blocks import AsideReason, SetAside
 
 
@@ -43,6 +44,7 @@ def read_drawings(
         content.add([picture], row_anchor(cells.place, row), reason)
     for found in () if hidden else _shown_objects(sheet, cells):
         content.embedded.add(found, sheet)
+        content.add(filter(None, [object_preview(found, sheet)]), cells.place)
     for drawing in sheet.related("drawing"):
         for holder in sorted(() if drawing.root is None else drawing.root, key=_corner):
             anchor = row_anchor(cells.place, _corner(holder)[0] + 1)
@@ -63,7 +65,8 @@ def hidden_points(sheets: Mapping[str, Worksheet], reference: str, saved: int) -
         return ()
     if not sheet.hidden_rows and not sheet.hidden_columns:
         return ()
-    return {place for place, cell in enumerate(product(rows, columns)) if sheet.hides(*cell)}
+    cells = enumerate(product(rows, columns))
+    return {at for at, (row, column) in cells if row in sheet.hidden_rows or column in sheet.hidden_columns}
 
 
 def _shown_objects(sheet: ArchivePart, cells: Worksheet) -> Iterator[Element]:
@@ -81,6 +84,12 @@ def _shown_objects(sheet: ArchivePart, cells: Worksheet) -> Iterator[Element]:
 
 def _is_on_hidden_cells(holder: Element, cells: Worksheet) -> bool:
     """A drawing that is sized with its cells shrinks to nothing with them."""
+    if (
+        cells.window is not WHOLE_SHEET
+        and holder.find("{*}from") is not None
+        and not cells.window.holds(*_middle(holder))
+    ):
+        return True
     if holder.get("editAs", "twoCell") != "twoCell" or holder.find("{*}to") is None:
         return False
     for name, hidden in (("row", cells.hidden_rows), ("col", cells.hidden_columns)):
@@ -98,6 +107,12 @@ def shapes_in(holder: Element, hidden: bool) -> Iterator[tuple[Element, bool]]:
             yield child, hidden or is_hidden(child)
         elif child.tag == ALTERNATIVES or name.endswith(("Choice", "Anchor", "grpSp")):
             yield from shapes_in(child, hidden or (name == "grpSp" and is_hidden(child)))
+
+
+def _middle(holder: Element) -> Iterator[int]:
+    for name in ("row", "col"):
+        ends = [int(own.text or 0) for own in holder.iterfind("*/{*}" + name)]
+        yield sum(ends) // max(1, len(ends)) + 1
 
 
 def _corner(holder: Element) -> tuple[int, int]:

@@ -67,9 +67,11 @@ class Worksheet:
     row_levels: dict[int, int] = field(default_factory=dict)  # of those in a group
     column_levels: dict[int, int] = field(default_factory=dict)
     settings: list[Element] = field(default_factory=list)  # what bears on filters and colours
+    window: Area = WHOLE_SHEET  # that the page shows, if the workbook is an inset
 
     def hides(self, row: int, column: int) -> bool:
-        return row in self.hidden_rows or column in self.hidden_columns
+        is_outside = self.window is not WHOLE_SHEET and not self.window.holds(row, column)
+        return row in self.hidden_rows or column in self.hidden_columns or is_outside
 
 
 def streamed(archive: ZipFile, name: str, *tags: str) -> Generator[Element, None, None]:

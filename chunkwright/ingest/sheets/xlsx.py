@@ -21,6 +21,7 @@ from chunkwright.ingest.sheets.conditions import hide_by_condition
 from chunkwright.ingest.sheets.covers import hide_covered
 from chunkwright.ingest.sheets.drawings import comments, hidden_points, read_drawings
 from chunkwright.ingest.sheets.filters import advanced_filter, show_filtered
+from chunkwright.ingest.sheets.insets import hide_outside, shown_window
 from chunkwright.ingest.sheets.values import Values
 from chunkwright.ingest.sheets.visibility import keep_repainted, visible
 from chunkwright.ingest.sheets.worksheet import Area, Worksheet, cell_name, read_worksheet, streamed
@@ -42,9 +43,13 @@ class _Sheet(NamedTuple):
 
 
 def read_xlsx(
-    path: Path, options: ReadOptions, share: Share = alone, filters: Sequence[tuple[str, Area]] = ()
+    path: Path,
+    options: ReadOptions,
+    share: Share = alone,
+    filters: Sequence[tuple[str, Area]] = (),
+    window: Area | None = None,
 ) -> Document:
-    """`filters` are ranges, by sheet, that were filtered in the file from which this one was converted."""
+    """`filters`, by sheet, and an inset's `window` are of the file from which this one was converted."""
     content = DocumentBuilder()
     with ZipFile(path) as archive:
         content.author = office_author(archive)
@@ -60,9 +65,11 @@ def read_xlsx(
         except _DAMAGE as error:
             raise ReadError("corrupt: the workbook's text or styles are damaged") from error
         sheets, pictures = [], CellPictures(main)
+        active, stated = shown_window(main.root)
         for number, entry in enumerate(main.root.iterfind("{*}sheets/{*}sheet"), 1):
             member = main.name_by_id(entry.get(RELATION + "id", "")) or ""
             name, hidden = entry.get("name", ""), entry.get("state", "visible") != "visible"
+            hidden |= options.inset and number != active
             place = f"sheet {number if hidden else name}"  # a hidden sheet's name is hidden too
             if member or not hidden:  # a macro module is listed as a hidden sheet with no part
                 with _reporting_damage(content, place):
@@ -70,14 +77,13 @@ def read_xlsx(
                         read_worksheet(archive, member, values, pictures, place),
                         ArchivePart(archive, member),
                     )
-                    show_filtered(
-                        cells,
-                        part,
-                        advanced_filter(main.root, number),
-                        [area for own, area in filters if own == name],
-                    )
+                    if not options.inset:  # where nobody can open a filter or a group
+                        known = [area for own, area in filters if own == name]
+                        show_filtered(cells, part, advanced_filter(main.root, number), known)
                     hide_by_condition(cells, archive, member, styles, values, colors)
                     keep_repainted(cells, part, styles)
+                    if options.inset and cells.rows:  # a chart's own sheet has none, and shows whole
+                        hide_outside(cells, window or stated)
                     if not hidden:
                         hide_covered(cells, archive, member, part, styles)
                     sheets.append(

@@ -1,0 +1,161 @@
+"""Embedded files of which a page shows a part."""
+
+import struct
+from io import BytesIO
+from zipfile import ZipFile
+
+import olefile
+import openpyxl
+import pytest
+from openpyxl.chart import BarChart, Reference
+from openpyxl.comments import Comment
+from pptx import Presentation
+from reportlab.pdfgen.canvas import Canvas
+
+import chunkwright
+from chunkwright.model.errors import NotFoundError
+from tests.files import stored_texts, zipped
+from tests.ingest.docx.making import p, read, run
+from tests.ingest.inner.test_embedded import ole_object
+from tests.ingest.legacy.test_legacy import needs_libreoffice, saved_as
+
+
+def saved(made):
+    made.save(content := BytesIO())
+    return content.getvalue()
+
+
+def changed(content, member, old, new):
+    with ZipFile(BytesIO(content)) as archive:
+        members = {name: archive.read(name) for name in archive.namelist()}
+    assert old in members[member]
+    return zipped(members | {member: members[member].replace(old, new)})
+
+
+def workbook(bird="Herons"):
+    """Its page shows B2:C4 of the second sheet, where a group hides a row."""
+    book = openpyxl.Workbook()
+    book.active.append(["Secret sheet", 7])
+    book.active = sheet = book.create_sheet("Birds")
+    for row in (
+        ["Secret top"],
+        ["Secret left", bird, 41, "Secret right"],
+        [0, "Secret group"],
+        [0, "Cranes", 5],
+    ):
+        sheet.append(row)
+    sheet["B9"], sheet["B2"].comment = "Secret bottom", Comment("Secret comment", "Ann")
+    sheet.row_dimensions.group(3, 3, hidden=True)
+    chart = BarChart()
+    chart.title = "Secret chart"
+    chart.add_data(Reference(sheet, 3, 2))
+    sheet.add_chart(chart, "H20")
+    return changed(saved(book), "xl/workbook.xml", b"<calcPr", b'<oleSize ref="B2:C4"/><calcPr')
+
+
+def slides():
+    deck = Presentation()
+    for title in ("Herons", "Secret slide"):
+        (slide := deck.slides.add_slide(deck.slide_layouts[5])).shapes.title.text = title
+        slide.notes_slide.notes_text_frame.text = "Secret note"
+    return saved(deck)
+
+
+def pages():
+    canvas = Canvas(content := BytesIO())
+    for text in ("Herons nest by the weir.", "Secret second page."):
+        canvas.drawString(72, 500, text)
+        canvas.showPage()
+    canvas.save()
+    return ole_object("CONTENTS", content.getvalue())
+
+
+def word(folder, body):
+    read(folder, p("Herons") + body, "inner.docx")
+    return (folder / "inner.docx").read_bytes()
+
+
+def host(folder, content, aspect="Content", crop="", name="a.docx"):
+    preview = f'<v:shape><v:imagedata r:id="picture" {crop}/></v:shape>'
+    found = f'<w:r><w:object>{preview}<OLEObject DrawAspect="{aspect}" r:id="one"/></w:object></w:r>'
+    read(folder, p("Plain.") + p(found), name, one=content)
+    return folder / name
+
+
+def assert_only_an_icon_gives_it_all(folder, content):
+    inset, icon = (chunkwright.read(host(folder, content, own), comments=True) for own in ("Content", "Icon"))
+    assert "Herons" in inset.to_markdown() and not inset.unread
+    assert "Secret" not in str(inset.to_json()) and "Secret" in icon.to_markdown()
+    assert any(aside.reason == "hidden" and aside.withheld for aside in inset.inner[0].document.set_aside)
+    return inset
+
+
+@pytest.mark.parametrize(
+    "make",
+    [
+        lambda _: workbook(),
+        lambda _: slides(),
+        lambda _: pages(),
+        lambda at: word(at, p('<w:r><w:br w:type="page"/></w:r>' + run("Secret"))),
+        lambda at: word(at, p("<w:r><w:lastRenderedPageBreak/><w:t>Secret</w:t></w:r>")),
+        lambda at: word(at, p("A line.") * 90 + p("Secret")),
+    ],
+)
+def test_only_what_the_page_shows_is_read(tmp_path, make):
+    assert_only_an_icon_gives_it_all(tmp_path, make(tmp_path))
+
+
+@needs_libreoffice
+def test_an_old_workbook_gives_its_range(tmp_path):
+    (tmp_path / "b.xlsx").write_bytes(workbook())
+    with olefile.OleFileIO(saved_as(tmp_path / "b.xlsx", "xls")) as container:
+        stream = container.openstream("Workbook").read()
+    # In place of two settings that are at their defaults, so that nothing moves.
+    settings, size = struct.pack("<6H", 0x8D, 2, 0, 0x22, 2, 0), struct.pack("<5H2B", 0xDE, 8, 0, 1, 3, 1, 2)
+    inset = assert_only_an_icon_gives_it_all(tmp_path, ole_object("Workbook", stream.replace(settings, size)))
+    assert [cell.text for cell in inset.inner[0].document.tables[0].cells] == ["Herons", "41", "Cranes", "5"]
+
+
+@needs_libreoffice
+def test_each_slide_of_an_old_presentation_has_its_own_object(tmp_path):
+    deck = Presentation()
+    for bird in ("Herons", "Egrets", "Storks"):
+        slide = deck.slides.add_slide(deck.slide_layouts[6])
+        found = slide.shapes.add_ole_object(
+            BytesIO(ole_object("Package", workbook(bird))), "Other", 0, 0, 99999, 99999
+        ).element
+        found.find(".//{*}oleObj").set("showAsIcon", "0")
+    slide.element.set("show", "0")
+    deck.save(tmp_path / "a.pptx")
+    text = chunkwright.read(saved_as(tmp_path / "a.pptx", "ppt")).to_markdown()
+    assert [word in text for word in ("Herons", "Egrets", "Storks", "Secret sheet")] == [1, 1, 0, 0]
+
+
+def test_a_cropped_inset_is_reported(tmp_path):
+    document = chunkwright.read(host(tmp_path, ole_object("Package", workbook()), crop='cropright="30000f"'))
+    assert "cropped or covered" in document.inner[0].cause and "41" not in document.to_markdown()
+
+
+def test_equal_bytes_are_synced_as_each_page_shows_them(tmp_path):
+    (folder := tmp_path / "in").mkdir()
+    content = workbook()
+    with chunkwright.Library(tmp_path / "store.db") as library:
+
+        def secrets(*aspects):
+            for name, aspect in zip(("a.docx", "b.docx"), aspects, strict=True):
+                host(folder, content, aspect, name=name)
+            library.ingest(folder, vectors=False, jobs=1)
+            return {hit.chunk.file[0] for hit in library.search("Secret", mode="keyword", k=50)}
+
+        assert secrets("Icon", "Content") == {"a"}
+        assert secrets("Content", "Icon") == {"b"}
+        assert "Herons" in str(stored_texts(library))
+
+
+def test_no_later_page_of_an_inset_is_drawn(tmp_path):
+    with chunkwright.Library(tmp_path / "store.db") as library:
+        library.ingest(host(tmp_path, pages()), vectors=False, jobs=1)
+        [doc_id] = (own.doc_id for own in library.documents() if own.file.endswith(".pdf"))
+        assert len(library.pages(doc_id).sizes) == 1 and library.page_picture(doc_id, 1)
+        with pytest.raises(NotFoundError):
+            library.page_picture(doc_id, 2)
