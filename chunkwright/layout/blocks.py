@@ -7,7 +7,7 @@ from itertools import accumulate
 from chunkwright.layout.geometry import Rect, width, x_overlap
 from chunkwright.layout.hyphens import Dehyphenator
 from chunkwright.layout.listings import aligned, carries_on
-from chunkwright.layout.parts import PageLayout, PagePart
+from chunkwright.layout.parts import BodyType, PageLayout, PagePart
 from chunkwright.layout.text import BULLET, LINE_END_HYPHEN, ends_sentence, join_lines, unstruck
 from chunkwright.model.blocks import Block, LineBox, Table, firm_text
 from chunkwright.model.han import is_cjk
@@ -25,13 +25,13 @@ JOIN_REACH = 100  # characters; a join looks back no further than one broken wor
 PartOnPage = tuple[PageLayout, PagePart]
 
 
-def join_into_blocks(pages: Sequence[PageLayout]) -> Iterator[Block]:
+def join_into_blocks(pages: Sequence[PageLayout], body: BodyType) -> Iterator[Block]:
     hyphens = Dehyphenator(part.text for page in pages for part in page.parts)
-    for pieces in _join(pages):
+    for pieces in _join(pages, body):
         yield _block(pieces, hyphens)
 
 
-def _join(pages: Sequence[PageLayout]) -> list[list[PartOnPage]]:
+def _join(pages: Sequence[PageLayout], body: BodyType) -> list[list[PartOnPage]]:
     groups: list[list[PartOnPage]] = []
     unfinished: list[list[PartOnPage]] = []  # the latest paragraph in each size of type
     for at, page in enumerate(pages):
@@ -58,7 +58,7 @@ def _join(pages: Sequence[PageLayout]) -> list[list[PartOnPage]]:
                 groups.append(group)
             group.append((page, part))
             if len(group) > 1 or not _is_fragment(part):
-                unfinished = [other for other in unfinished[-3:] if not _same_type(other[-1][1], part)]
+                unfinished = [other for other in unfinished[-3:] if not _ends(other[-1], (page, part), body)]
             unfinished.append(group)
     return groups
 
@@ -73,6 +73,15 @@ def _outlasts(paragraph: PartOnPage, heading: PartOnPage) -> bool:
     (page, part), (next_page, title) = paragraph, heading
     is_smaller = title.typography.size < (1 - SAME_SIZE) * part.typography.size
     return page is not next_page and is_smaller and not ends_sentence(part.text)
+
+
+def _ends(earlier: PartOnPage, later: PartOnPage, body: BodyType) -> bool:
+    """Other types may interrupt the body, but one under which the body goes on has ended."""
+    (page, before), (next_page, part) = earlier, later
+    size, style = part.typography.size, part.typography.style
+    is_body = abs(size - body.size) <= SAME_SIZE * body.size and style.bold == body.style.bold
+    is_under = page is next_page and part.top > before.top and x_overlap(before, part) > 0
+    return _same_type(before, part) or (is_body and is_under)
 
 
 def _is_fragment(part: PagePart) -> bool:

@@ -34,7 +34,7 @@ def assemble(
     return Document(
         file_type="pdf",
         title=title,
-        blocks=tuple(join_into_blocks(pages)),
+        blocks=tuple(join_into_blocks(pages, body)),
         set_aside=tuple(aside for page in pages for aside in page.set_aside),
         unread=tuple(page for page in results if isinstance(page, UnreadPage)),
         page_count=len(results),

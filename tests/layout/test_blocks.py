@@ -6,7 +6,7 @@ import pytest
 
 from chunkwright.layout.blocks import join_into_blocks
 from chunkwright.layout.geometry import Rect
-from chunkwright.layout.parts import PageLayout, PagePart, Typography
+from chunkwright.layout.parts import PageLayout, PagePart, Typography, find_body_type
 from chunkwright.layout.text import join_lines
 from tests.layout.typeset import BOLD, REGULAR, Sheet, prose, read, texts, wrap
 
@@ -113,7 +113,8 @@ def long_paragraph(texts):
     """One page for each of its pieces."""
     typography = Typography(size=10, lines=3)
     parts = [PagePart(50, 100, 500, 130, "paragraph", text, typography) for text in texts]
-    [block] = join_into_blocks([PageLayout(n, 600, 800, 0, [part], []) for n, part in enumerate(parts, 1)])
+    pages = [PageLayout(n, 600, 800, 0, [part], []) for n, part in enumerate(parts, 1)]
+    [block] = join_into_blocks(pages, find_body_type(pages))
     return block
 
 
@@ -135,3 +136,13 @@ def test_joining_a_paragraph_reads_text_in_step_with_its_length(monkeypatch):
         return sum(lengths)
 
     assert 0 < characters_joined(400) < 4.6 * characters_joined(100)
+
+
+def test_lines_in_another_type_are_not_joined_across_the_body_text_between_them():
+    sheet, expected = Sheet(), []
+    for number, name in enumerate(["open", "close", "drain"]):
+        signature, body = f"int valve_{name} (struct valve * which, int percent)", prose(number, 45)
+        sheet.line(60, 100 + 150 * number, signature, 12)
+        sheet.lines(90, 120 + 150 * number, wrap(body, 440))
+        expected += [signature, body]
+    assert [block.text for block in read(sheet).blocks] == expected

@@ -19,6 +19,7 @@ from chunkwright.ingest.pdf.text.overprint import without_overprint
 from chunkwright.ingest.pdf.text.right_to_left import in_visual_order, runs_right_to_left, spelled_logically
 from chunkwright.ingest.pdf.text.spacing import respaced
 from chunkwright.ingest.pdf.text.strikes import with_strikes
+from chunkwright.ingest.pdf.text.underscores import with_underscores
 from chunkwright.ingest.pdf.text.words import Words, find_words
 from chunkwright.ingest.pdf.visibility.hidden import Confirm, unseen
 from chunkwright.ingest.pdf.visibility.watermarks import upright_labels, watermarked
@@ -46,6 +47,7 @@ def page_content(
             glyphs = in_visual_order(glyphs)
         glyphs = interleaved(with_accents(glyphs))
         glyphs = respaced(with_narrow_latin(with_columns(glyphs)))
+        glyphs, content.rules[:] = with_underscores(glyphs, content.rules)
         glyphs, content.rules[:] = with_strikes(glyphs, content.rules, drawing.grounds, annotations.struck)
         words = find_words(glyphs)
         hidden = unseen(words, drawing, page, confirm)
