@@ -2,6 +2,7 @@
 
 import posixpath
 import re
+from base64 import b64decode
 from collections.abc import Callable
 from contextlib import suppress
 from functools import lru_cache
@@ -55,6 +56,15 @@ def sheet_text(content: bytes) -> str:
     return content.decode("latin-1")  # its rules are in ASCII, whatever its comments are in
 
 
+def embedded_sheet(link: str) -> tuple[str, bytes] | None:
+    """One that lies in its link, as some programs save a page."""
+    kind, _, content = link.partition(",")
+    with suppress(ValueError):
+        if kind.startswith("data:text/css"):
+            return link, b64decode(unquote(content)) if kind.endswith("base64") else unquote(content).encode()
+    return None
+
+
 def imports(css: str) -> list[tuple[str, str]]:
     """Each link, with its media."""
     found = _IMPORT.findall(COMMENT.sub(r"\1", css)) if "@import" in css or "@IMPORT" in css else ()
@@ -73,7 +83,7 @@ def sheet_links(markup: bytes, options: ReadOptions) -> tuple[str, list[str]]:
     if not tags.isascii() or b"\0" in markup[:8]:
         with suppress(ReadError):
             tags = b"\0".join(_TAG.findall(decoded(markup, options, is_page=True).encode(errors="replace")))
-    bases, links = [], []
+    bases, links = list[str](), list[str]()
     for tag in tags.decode(errors="replace").split("\0"):
         if tag[:6].lower() == "<style":
             links += (link for link, _ in imports(tag))

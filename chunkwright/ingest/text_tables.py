@@ -5,7 +5,7 @@ from array import array
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from functools import reduce
-from itertools import pairwise
+from itertools import pairwise, takewhile
 from typing import NamedTuple
 
 from chunkwright.layout.text import LINE_END_HYPHEN, join_lines, starts_item
@@ -156,20 +156,20 @@ def _table(lines: Sequence[str], rows: Rows) -> Block | None:
     if not _is_headed(grid, depth, is_ruled, is_aligned):
         return None
     kept = _join_wrapped(grid, numbers, depth, is_boxed=is_barred and len(rules) > 1)
-    cells = []
-    for at, row in enumerate(kept):
-        # A heading reaches over the empty places that it is written across.
-        ends = {span.text.strip(): span.right for span in spans[row]} if columns and at < depth else {}
-        for column, text in enumerate(texts := grid[row]):
-            later = range(column + 1, len(texts) if text in ends else 0)
-            over = next(
-                (n for n in later if texts[n] or columns[n].left >= ends[text]), max(later.stop, column + 1)
-            )
-            cells += [Cell(at, column, text, 1, over - column)] if text else []
-    anchors = array("L", (numbers[row] + 1 for row in kept))
-    return Block(
-        "table", "", anchor=f"line {anchors[0]}", table=Table(tuple(cells), depth), row_numbers=anchors
-    )
+    cells = [
+        Cell(at, column, text) for at, row in enumerate(kept) for column, text in enumerate(grid[row]) if text
+    ]
+    cells = [_reaching(cell, grid, spans, columns) if cell.row < depth - 1 else cell for cell in cells]
+    table, anchors = Table(tuple(cells), depth), array("L", (numbers[row] + 1 for row in kept))
+    return Block("table", "", anchor=f"line {anchors[0]}", table=table, row_numbers=anchors)
+
+
+def _reaching(cell: Cell, grid: Grid, spans: list[list[_Span]], columns: list[_Span]) -> Cell:
+    """An upper heading stands over the empty places that it is written across."""
+    right = next((span.right for span in spans[cell.row] if span.text.strip() == cell.text), 0)
+    later = range(cell.column + 1, len(columns))
+    covered = takewhile(lambda at: not grid[cell.row][at] and columns[at].left < right, later)
+    return cell._replace(column_span=1 + len(list(covered)))
 
 
 def _by_tabs(lines: list[str]) -> Grid:

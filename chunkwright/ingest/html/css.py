@@ -49,8 +49,9 @@ _STATES = {
     states: re.compile(rf":not\([^()]*(?:{words})[^()]*\)|{words}")
     for states, words in ((TOUCHED | SCRIPTED, _TOUCH), (SCRIPTED, _SCRIPT))
 }
+_FOCUS = re.compile(r"(?<![\\(]):focus(?!-within)")  # which few elements can have
 _BARE = re.compile(r"(?<![^\s>+~(,])\0+(?![^\s>+~),])")
-_ANYTHING = re.compile(r"(?:^|[^\s>+~]\s+)\*$|(?:^|\*\s*)[>+~]\s*\*$")
+_ANYTHING = re.compile(r"(?:^|[^\s>+~]\s+)\*$|(?:^|\*\s*)[>+~]\s*\*$|^\*[^.#\[]*$")
 _WIDTH = re.compile(r"\(\s*(?:(min|max)-(?:device-)?width\s*:|width\s*([<>])=?)\s*(\d*\.?\d+)(px|r?em)?\s*\)")
 
 
@@ -72,7 +73,7 @@ class StyleSheet(NamedTuple):
 
 @lru_cache(maxsize=128)  # the pages of a site share theirs
 def parse_sheet(css: str) -> StyleSheet:
-    rules = defaultdict(list)
+    rules: dict[str, list[CssRule]] = defaultdict(list)
     for order, (selectors, body, screens, is_layered) in enumerate(_blocks(COMMENT.sub(r"\1", css))):
         if not screens or not (declarations(body) or "counter" in body):
             continue
@@ -165,7 +166,7 @@ def _variants(selector: str, body: str) -> Iterator[tuple[str, int, Style]]:
         )
         yield selector[: drawn.start()], resting, style
         return
-    relaxed = selector
+    relaxed = _FOCUS.sub(r":is(a,button,input,select,textarea,summary,[tabindex])\g<0>", selector)
     for states, pattern in _STATES.items():
         relaxed, found = pattern.subn("\0", relaxed)
         resting, changed = (resting & ~states, changed & states) if found else (resting, changed)

@@ -1,7 +1,6 @@
 """The title, author and date, from whichever of a page's statements is the most to be trusted."""
 
 from dataclasses import replace
-from itertools import chain
 
 from selectolax.lexbor import LexborHTMLParser
 
@@ -76,9 +75,9 @@ def author_and_date(
         return values.pop() if len(values) == 1 else ""
 
     def shown() -> str:
-        cells = (cell for block in blocks if block.table for cell in block.table.cells)
-        asides = (aside for aside in reader.set_aside if aside.reason != "hidden")
-        return " ".join((*meta.dates, *(each.text for each in chain(blocks, cells, asides))))
+        cells = (cell.text for block in blocks if block.table for cell in block.table.cells)
+        asides = (aside.text for aside in reader.set_aside if aside.reason != "hidden")
+        return " ".join((*meta.dates, *(block.text for block in blocks), *cells, *asides))
 
     settled = date_settler(page, shown)
     byline = read_byline(blocks, title_at, is_written, settled)

@@ -23,7 +23,7 @@ from chunkwright.ingest.html.css import (
 )
 from chunkwright.ingest.html.dom import ancestors, attribute, integer, spaced
 from chunkwright.ingest.numerals import numeral
-from chunkwright.ingest.style_sheets import MAX_SHEETS, sheet_text
+from chunkwright.ingest.style_sheets import MAX_SHEETS, embedded_sheet, sheet_text
 
 OPENED = "data-chunkwright-opened"  # marks a panel that a click shows, and its label
 PARTLY = "partly"  # the visibility of a hidden element within which another is visible
@@ -59,7 +59,7 @@ class PageStyles:
     """From the page's sheets, and from `style` attributes."""
 
     def __init__(self, page: LexborHTMLParser, is_scripted: bool = False, sheet_at: SheetAt | None = None):
-        self._is_scripted, self._sheet_at = is_scripted, sheet_at
+        self._is_scripted, self._sheet_at = is_scripted, sheet_at or (lambda *_: None)
         self._text = cache(lambda: spaced(page.body.text()) if page.body else "")
         self.are_all_known = not page.css_first("script[src*=tailwind]")
         self._sheets: list[tuple[StyleSheet, int]] = []
@@ -119,7 +119,7 @@ class PageStyles:
 
     def _link(self, referrer: str, link: str, screens: int, chain: tuple[str, ...]) -> None:
         self._links += 1
-        found = self._sheet_at(referrer, link) if self._sheet_at and self._links <= MAX_SHEETS else None
+        found = self._links <= MAX_SHEETS and (embedded_sheet(link) or self._sheet_at(referrer, link))
         if not found:
             self.are_all_known &= not screens & SCREENS[0] or "//fonts." in link
         elif found[0] not in chain:

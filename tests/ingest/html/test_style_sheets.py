@@ -53,6 +53,7 @@ SITES = [
     {"a.html": page(head="<base href=css/><LINK HREF={} REL=StyleSheet>"), "css/a.css": HIDING},
     {"a.html": page(head="<link rel=stylesheet href={} media=print onload=media='all'>"), "a.css": HIDING},
     {"a.html": f"<meta charset=gbk>{page('借阅_files/a.css')}".encode("gbk"), "借阅_files/a.css": HIDING},
+    {"a.html": page("data:text/css;base64,LmRyYWZ0e2Rpc3BsYXk6bm9uZX0=")},
     {"a.html": page().encode("utf-16"), "a.css": HIDING},
 ]
 
@@ -168,6 +169,7 @@ def styled(css, markup):
         ".a{display:none} .show{display:block} .b .active{display:block} .c:hover .a{display:block}",
         ".a{display:none} @layer x{.b .a{display:block}}",
         ".a{position:absolute;clip:rect(0 0 0 0)}",
+        ".a{display:none} .a:focus{display:block} .show p{display:block}",
         ".b>p{color:#fff}",
         r".md\:gone{visibility:hidden}",
     ],
