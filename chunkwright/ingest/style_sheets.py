@@ -15,8 +15,9 @@ from urllib.parse import quote, unquote
 from chunkwright.ingest.decoding import decoded
 from chunkwright.ingest.formats import BY_EXTENSION
 from chunkwright.model.chunk import digest
+from chunkwright.model.document import SheetFiles
 from chunkwright.model.errors import ReadError
-from chunkwright.model.options import ReadOptions, SheetFiles
+from chunkwright.model.options import ReadOptions
 
 MAX_SHEETS, MAX_SHEET_BYTES = 200, 16 << 20  # links of one page, with its imports; and each sheet's size
 SHEETS = "|"  # in a page's stamp, before that of its sheets

@@ -14,7 +14,6 @@ from chunkwright.model.blocks import Block, Box, Cell, LineBox, PageDecision, Se
 from chunkwright.model.chunk import Meta, digest
 from chunkwright.model.errors import ReadError, UsageError
 from chunkwright.model.markdown import blocks_markdown
-from chunkwright.model.options import SheetFiles
 from chunkwright.model.packed import PackedCells
 
 __all__ = ["Block", "Document", "InnerFile", "Origin", "Page"]
@@ -27,6 +26,8 @@ _PLAIN_FIELDS = Cell._fields.index("box")
 _BLOCK_DEFAULTS = {each.name: each.default for each in fields(Block)}
 
 Json = dict[str, Any]
+# For each link to a style sheet: the file of the sheet that has it, or "" for the page; the link; its file.
+SheetFiles = tuple[tuple[str, str, str], ...]
 
 
 @dataclass(frozen=True, slots=True)

@@ -12,14 +12,13 @@ from typing import Literal, cast, get_args
 
 from chunkwright.model.chunk import Meta
 from chunkwright.model.declaration import declared, option
+from chunkwright.model.document import SheetFiles
 from chunkwright.model.errors import UsageError
 from chunkwright.model.fields import checked_fields, named_values
 from chunkwright.model.page_ranges import ALL_PAGES, checked_pages
 from chunkwright.model.paths import PathLike, path_text
 
 TableEngine = Literal["builtin", "camelot"]
-# For each link to a style sheet: the file of the sheet that has it, or "" for the page; the link; its file.
-SheetFiles = tuple[tuple[str, str, str], ...]
 OcrMode = Literal["auto", "images", "force", "off"]
 OcrEngine = Literal["tesseract", "rapidocr"]
 Analyzer = Literal["builtin", "ik"]

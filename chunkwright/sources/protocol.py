@@ -5,8 +5,7 @@ from types import MappingProxyType
 from typing import NamedTuple, Protocol
 
 from chunkwright.model.chunk import Meta
-from chunkwright.model.document import Document, Origin
-from chunkwright.model.options import SheetFiles
+from chunkwright.model.document import Document, Origin, SheetFiles
 from chunkwright.model.record import DocumentRecord, Summary
 from chunkwright.model.report import Outcome
 

@@ -12,8 +12,9 @@ from pathlib import Path
 from typing import Literal, NamedTuple
 
 from chunkwright.model.chunk import digest
+from chunkwright.model.document import SheetFiles
 from chunkwright.model.errors import StoreError
-from chunkwright.model.options import CrawlOptions, SheetFiles
+from chunkwright.model.options import CrawlOptions
 from chunkwright.sources.site.urls import Scope
 
 FILE_NAME = "crawl-state-1.sqlite"  # another layout takes another number
