@@ -1,6 +1,7 @@
 """A document's blocks as the outline sees them, whatever format they came from."""
 
 from dataclasses import dataclass
+from enum import IntEnum
 from typing import NamedTuple
 
 
@@ -13,7 +14,24 @@ class Look(NamedTuple):
     color: int = 0
 
 
-_PLAIN = Look()
+class Decoration(IntEnum):
+    """From the weakest."""
+
+    NONE, UNDERLINE, RULE, BAND = range(4)
+
+
+class Setting(NamedTuple):
+    """What may tell headings of one look apart. Distances are in ems."""
+
+    centred: bool = False
+    decoration: Decoration = Decoration.NONE
+    indent: float | None = None
+    typeface: str = ""
+    space: float | None = None  # above it
+    under_like: bool = False  # it stands directly under a short line in its own type
+
+
+_PLAIN, _UNKNOWN = Look(), Setting()
 
 
 @dataclass(slots=True, eq=False)
@@ -30,6 +48,7 @@ class Candidate:
     listed: int = 0  # its depth in the printed contents
     panel: int = 0  # numbers the box that it stands in, apart from the main text
     after_break: bool = False  # it opens its page, and the page before was left short
+    setting: Setting = _UNKNOWN
     level: int = 0  # of the heading that it is, or that its lead is
     ends_level: int = 0  # sections of this level and deeper end before it
 

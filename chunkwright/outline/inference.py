@@ -1,5 +1,6 @@
 """The steps from evidence to levels, and the headings that stand outside the tree."""
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from itertools import groupby, pairwise
@@ -13,15 +14,19 @@ from chunkwright.outline.promotion import (
     promote_numbered,
     promote_openers,
     promote_sentences,
+    promote_underlined,
 )
 from chunkwright.outline.series import NumberedSeries, find_series
+from chunkwright.outline.tiers import mark_tiers
 from chunkwright.outline.wording import CALLOUT, CONTINUED, is_contents_title, is_title_like, letters
 
 SAME_SIZE = 0.04
+SHORTEST_WORD = 4  # capitals; fewer are mostly an abbreviation
 FEWEST_PAGES_WITH_COVER = 4
 MOST_ON_COVER = 600  # characters of sentences
 FRONT_SHARE = 0.25  # of the blocks; contents that come later are a chapter's own
 MOST_LISTED = 0.6  # of one look's headings; the rest were missed, and lie as deep
+_WORD_OR_INITIAL = re.compile(r"[AI] |[A-Z]\. [a-z]")  # as in "A Short Guide" and "E. coli"
 
 
 def infer_outline(candidates: Sequence[Candidate], same_size: float = SAME_SIZE) -> None:
@@ -36,11 +41,15 @@ def infer_outline(candidates: Sequence[Candidate], same_size: float = SAME_SIZE)
     promote_leads(candidates)
     promote_openers(candidates)
     promote_sentences(candidates)
+    minor += promote_underlined(candidates)
     _box_callouts(candidates)
+    _settle_capitals(candidates)
     headings = _headings(candidates, found)
     for group in _by_look(headings):
         _fill_in_depths([h.candidate for h in group if not (h.numbering or _stands_apart(h))])
         _mark_strays(group, candidates, headings)
+        if group[0].candidate.is_heading:
+            mark_tiers([h for h in group if not (h.numbering or h.look.centred or _stands_apart(h))])
     contents = _front_contents(candidates, headings)
     starts = sorted(
         {0, _after_cover(candidates, headings), *_after_title_pages(candidates[:contents]), contents}
@@ -67,6 +76,20 @@ def _round_sizes(candidates: Sequence[Candidate], same_size: float) -> None:
             candidate.look = candidate.look._replace(size=size)
 
 
+def _settle_capitals(candidates: Sequence[Candidate]) -> None:
+    """A short word in capitals may be an abbreviation, so the other headings in its type decide."""
+    looks = Counter(c.look for c in candidates if c.is_heading and not _is_short_capitals(c))
+    for candidate in candidates:
+        if candidate.is_heading and _is_short_capitals(candidate):
+            capitals = candidate.look._replace(capitals=True)
+            if looks[capitals] > (looks[candidate.look] if len(candidate.text) < SHORTEST_WORD else 0):
+                candidate.look = capitals
+
+
+def _is_short_capitals(candidate: Candidate) -> bool:
+    return candidate.text.isascii() and candidate.text.isupper() and not candidate.look.capitals
+
+
 def _box_callouts(candidates: Sequence[Candidate]) -> None:
     """A label such as "Warning" heads the one block after it, framed or not."""
     for number, (label, text) in enumerate(pairwise(candidates), len(candidates)):
@@ -75,10 +98,16 @@ def _box_callouts(candidates: Sequence[Candidate]) -> None:
 
 
 def _headings(candidates: Sequence[Candidate], found: list[NumberedSeries]) -> dict[int, Heading]:
-    headings = {at: Heading(c, at, c.look) for at, c in enumerate(candidates) if c.is_heading or c.level}
+    headings = {
+        at: Heading(c, at, c.look if c.is_heading else Look())
+        for at, c in enumerate(candidates)
+        if c.is_heading or c.level
+    }
     for each in headings.values():
         each.opens_page = candidates[each.place - 1].page < each.candidate.page
     for series in found:
+        if len(series.members) == 1 and _WORD_OR_INITIAL.match(candidates[series.members[0]].text):
+            continue
         looks = Counter(headings[at].look for at in series.members if at in headings).most_common(1)
         for at, numbering in zip(series.members, series.numberings, strict=True):
             if heading := headings.get(at):

@@ -2,7 +2,7 @@
 
 from bisect import bisect_left
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import combinations, pairwise
@@ -23,7 +23,8 @@ INTERRUPTS = 3.0  # a series goes on after its subsections, and seldom after its
 LEADS = 3.0  # a heading directly over another is its parent
 SIZE = 2.0
 CONVENTION, LATIN_CONVENTION, DIVISION = 2.0, 1.0, 1.2
-CAPITALS, BOLD, CENTRED, UPRIGHT, FIRST = 0.8, 0.7, 0.5, 0.7, 0.4
+CAPITALS, BOLD, CENTRED, UPRIGHT, FIRST = 0.8, 0.7, 0.7, 0.7, 0.4
+ALTERNATES = 0.7  # of two looks that take turns and are equally strong, the first encloses the other
 PEERS = 0.65  # families within this of each other share a level
 ENCLOSED = 7.0  # a family that loses to a third by this much is no peer of the top one
 SAME_DEPTH = 2.5  # toward that, where the bookmarks or the contents put them side by side
@@ -42,6 +43,7 @@ class Heading:
     numbering: Numbering | None = None
     is_stray: bool = False
     opens_page: bool = False
+    tier: int | None = 0  # among the headings of its look
 
 
 class _Family:
@@ -127,11 +129,42 @@ def _top_headings(stretch: list[Heading]) -> list[Heading]:
     ]
     peers = [(family, peer) for family in others for peer in _peers(family, best, places)]
     peers += [(family, peer) for family in others for peer in _begun_afresh(family, best, places)]
-    return best.members + [
+    top = set(best.members).union(
         peer
         for family, peer in peers
         if peer.candidate.stated or not any(f is not family and f.spans_over(peer) for f in contenders)
-    ]
+    )
+    _add_siblings(top, stretch, margins)
+    return [heading for family in families for heading in _outermost(family, top)]
+
+
+def _add_siblings(
+    top: set[Heading], stretch: list[Heading], margins: dict[_Family, dict[_Family, float]]
+) -> None:
+    """An unnumbered heading encloses the next that is set like it only by way of a stronger one."""
+    family_of = {member: family for family in margins for member in family.members}
+    current = None
+    for heading in stretch:
+        family = family_of.get(heading)
+        if heading in top:
+            current = None if heading.numbering else family
+        elif current and family is current:
+            top.add(heading)
+        elif current and family and (heading.numbering or margins[current][family] < -PEERS):
+            current = None
+
+
+def _outermost(family: _Family, top: set[Heading]) -> Iterator[Heading]:
+    """Less those of a lower tier. One whose tier does not show encloses none."""
+    members = [member for member in family.members if member in top]
+    outer = min((member.tier for member in members if member.tier is not None), default=None)
+    is_open = False
+    for member in members:
+        if member.numbering or member.candidate.stated or member.candidate.listed:
+            yield member
+        elif member.tier in (outer, None) or not is_open:
+            is_open = member.tier == outer
+            yield member
 
 
 def _peers(family: _Family, best: _Family, places: set[int]) -> list[Heading]:
@@ -143,9 +176,10 @@ def _peers(family: _Family, best: _Family, places: set[int]) -> list[Heading]:
         if best.stated and margin < SAME_DEPTH + INTERRUPTS and not best.share_leading(family):
             return outside if is_numbered else family.members  # a series is not interrupted by its peer
         margin -= SAME_DEPTH * bool(best.listed)
-    are_references = REFERENCES.fullmatch(family.first.candidate.text)
-    if are_references and sum(place > family.first.place for place in places) <= MOST_AFTER_REFERENCES:
-        return [] if family.stated > best.stated > 0 else outside
+    references = next((m.place for m in family.members if REFERENCES.fullmatch(m.candidate.text)), None)
+    is_apart = references == family.first.place or (references and best.spans and margin >= PEERS)
+    if references and is_apart and sum(place > references for place in places) <= MOST_AFTER_REFERENCES:
+        return [] if family.stated > best.stated > 0 else [m for m in outside if m.place >= references]
     if not best.spans:
         return outside if margin < PEERS and (family.is_childless or not _is_stray(family)) else []
     if not family.first.numbering:
@@ -239,13 +273,22 @@ def _depth_margin(a: _Family, b: _Family) -> float:
 
 def _look_margin(a: _Family, b: _Family) -> float:
     ours, theirs = a.first.look, b.first.look
-    return (
+    margin = (
         SIZE * (_is_larger(a, b) - _is_larger(b, a))
         + BOLD * (ours.bold - theirs.bold)
         + CAPITALS * (ours.capitals - theirs.capitals)
         + CENTRED * (ours.centred - theirs.centred)
         - UPRIGHT * (ours.italic - theirs.italic)
     )
+    if abs(margin) < PEERS and ours[1:3] + ours[5:] != theirs[1:3] + theirs[5:] and _alternate(a, b):
+        return ALTERNATES * _sign(b.first.place - a.first.place)
+    return margin
+
+
+def _alternate(a: _Family, b: _Family) -> bool:
+    if a.first.numbering or b.first.numbering or min(len(a.members), len(b.members)) < 2:
+        return False
+    return a.first.place < b.members[-1].place and b.first.place < a.members[-1].place
 
 
 def _is_larger(a: _Family, b: _Family) -> bool:

@@ -7,7 +7,7 @@ from itertools import pairwise
 
 from chunkwright.model.han import latin_length
 from chunkwright.model.numbering import Rank
-from chunkwright.outline.candidates import Candidate
+from chunkwright.outline.candidates import Candidate, Decoration
 from chunkwright.outline.series import MINOR_RANK, NumberedSeries, Numbering
 from chunkwright.outline.wording import is_title_like, letters
 
@@ -138,11 +138,31 @@ def _is_run_in(candidate: Candidate) -> bool:
 
 
 def promote_openers(candidates: Sequence[Candidate]) -> None:
-    """After a page break, a line that is set like the heading directly under it is one too."""
-    for candidate, following in pairwise(candidates):
-        if candidate.after_break and candidate.is_prose and following.is_heading:
+    """A line that is set like the heading directly under it is one too, after a page break or a sentence."""
+    for at in range(1, len(candidates) - 1):
+        before, candidate, following = candidates[at - 1 : at + 2]
+        if candidate.is_prose and following.is_heading and not candidate.is_heading:
             is_alike = candidate.look.bold and candidate.look[:2] == following.look[:2]
-            candidate.is_heading |= is_alike and is_title_like(candidate.text)
+            is_pair = following.setting.under_like and (before.is_heading or not is_title_like(before.text))
+            candidate.is_heading = bool(
+                is_alike and (candidate.after_break or is_pair) and is_title_like(candidate.text)
+            )
+
+
+def promote_underlined(candidates: Sequence[Candidate]) -> list[Candidate]:
+    """Such lines in the text's own type are minor headings. A link has a colour of its own."""
+    lines = [
+        line
+        for line, text in pairwise(candidates)
+        if line.setting.decoration == Decoration.UNDERLINE
+        and not (line.is_heading or line.level or line.text[0].islower())
+        and line.look.color == text.look.color
+        and is_title_like(line.text)
+        and not is_title_like(text.text)
+    ]
+    for line in lines if len(lines) > 1 else ():
+        line.is_heading = True
+    return [line for line in lines if line.is_heading]
 
 
 def promote_sentences(candidates: Sequence[Candidate]) -> None:

@@ -1,25 +1,29 @@
-"""Headings and their levels, from size, weight, spacing, numbering and the file's outline."""
+"""Headings and their levels, from size, weight, spacing, numbering, and the file's outline and tags."""
 
 import re
 from collections.abc import Sequence
 from itertools import groupby, islice, pairwise
 
 from chunkwright.layout.content import OutlineEntry
-from chunkwright.layout.geometry import hull, width, x_overlap
+from chunkwright.layout.geometry import height, hull, width, x_overlap
 from chunkwright.layout.headings.bookmarks import bookmarked_levels
 from chunkwright.layout.headings.contents import read_contents
-from chunkwright.layout.headings.detection import is_bare_label, is_heading, numbers_term
+from chunkwright.layout.headings.detection import is_bare_label, is_heading, numbers_term, stands_beside
+from chunkwright.layout.headings.setting import find_settings
+from chunkwright.layout.headings.tags import state_tagged_levels, tagged_headings
 from chunkwright.layout.panels import mark_chart_titles
 from chunkwright.layout.parts import BodyType, PageLayout, PagePart
 from chunkwright.layout.text import join_lines, starts_item
 from chunkwright.model.blocks import INLINE_MARK
 from chunkwright.model.numbering import heading_label
 from chunkwright.outline import Candidate, Look, infer_outline
+from chunkwright.outline.candidates import Setting
 from chunkwright.outline.inference import SAME_SIZE
 from chunkwright.outline.series import numberings
 from chunkwright.outline.wording import REFERENCES, is_in_capitals
 
 NEXT_LINE = 0.6  # ems between the lines of one heading
+TAGGED_LINE = 0.35  # the same, where a tag alone says that they are one
 MOST_LINES = 4
 NARROWEST_COLUMN = 12.0  # ems
 LARGEST_SUBHEADING = 15.0  # points; the lines of a chapter's title are broken anywhere
@@ -35,6 +39,7 @@ def mark_headings(pages: Sequence[PageLayout], body: BodyType, outline: Sequence
     bookmarked = bookmarked_levels(pages, outline)
     flow = [part for page in pages for part in page.parts if part.kind not in ("image", "footnote")]
     places = {part: at for at, part in enumerate(flow)}
+    named = tagged_headings(flow) | bookmarked.keys()
     for page in pages:
         before = None
         for part in page.parts:
@@ -42,7 +47,7 @@ def mark_headings(pages: Sequence[PageLayout], body: BodyType, outline: Sequence
                 part.kind = "heading"  # in whatever type
             elif part.kind in ("paragraph", "list_item"):
                 after = flow[places[part] + 1 : places[part] + 3]
-                if part in bookmarked or is_heading(part, before, after, body):
+                if part in named or is_heading(part, before, after, body):
                     part.kind = "heading"
             before = part
         page.parts = _whole_headings(page.parts, bookmarked)
@@ -55,12 +60,11 @@ def mark_headings(pages: Sequence[PageLayout], body: BodyType, outline: Sequence
 def _set_levels(pages: Sequence[PageLayout], bookmarked: dict[PagePart, int], body_size: float) -> None:
     contents = read_contents(pages)
     mark_chart_titles(pages, body_size)
-    candidates = {}
+    candidates, settings = {}, find_settings(pages)
     for page in pages:
-        margin = min((part.x0 for part in page.parts), default=0.0)
         for part in page.parts:
             if part.kind not in ("image", "footnote"):
-                candidates[part] = candidate = _candidate(part, page, margin)
+                candidates[part] = candidate = _candidate(part, page, settings.get(part, Setting()))
                 candidate.stated, candidate.listed = bookmarked.get(part, 0), contents.depths.get(part, 0)
                 candidate.is_prose &= part not in contents.listing
                 candidate.is_heading = candidate.is_prose and (
@@ -73,6 +77,8 @@ def _set_levels(pages: Sequence[PageLayout], bookmarked: dict[PagePart, int], bo
         )
         if is_short and (first := next(filter(None, map(candidates.get, page.parts)), None)):
             first.after_break = True
+    if not bookmarked:
+        state_tagged_levels(candidates)
     is_scan = any(part.ocr is not None for part in candidates)
     infer_outline(list(candidates.values()), SAME_SIZE_ON_SCANS if is_scan else SAME_SIZE)
     for part, candidate in candidates.items():
@@ -85,7 +91,7 @@ def _set_levels(pages: Sequence[PageLayout], bookmarked: dict[PagePart, int], bo
             part.lead = len(part.text) if candidate.lead == len(candidate.text) else candidate.lead
 
 
-def _candidate(part: PagePart, page: PageLayout, margin: float) -> Candidate:
+def _candidate(part: PagePart, page: PageLayout, setting: Setting) -> Candidate:
     typography, size = part.typography, part.typography.size
     is_prose = part.kind in ("heading", "paragraph", "list_item") and not (
         typography.entry or typography.sideways
@@ -98,11 +104,18 @@ def _candidate(part: PagePart, page: PageLayout, margin: float) -> Candidate:
         typography.style.bold,
         typography.style.italic,
         capitals=is_in_capitals(text),
-        centred=abs(part.x0 + part.x1 - page.width) < 3 * size and part.x0 > margin + 3 * size,
+        centred=setting.centred,
         color=typography.style.color,
     )
     return Candidate(
-        text, look, True, part.kind == "heading", _lead_length(part), page.number, panel=part.panel
+        text,
+        look,
+        True,
+        part.kind == "heading",
+        _lead_length(part),
+        page.number,
+        panel=part.panel,
+        setting=setting,
     )
 
 
@@ -163,7 +176,10 @@ def _whole_headings(parts: list[PagePart], bookmarked: dict[PagePart, int]) -> l
     whole: list[PagePart] = []
     for part in parts:
         last = whole[-1] if whole else None
-        if last and part.kind == "heading" and last.typography.lines and x_overlap(last, part) > 0:
+        if last and part.kind == "heading" and stands_beside(last, part):
+            part.text = f"{last.text} {part.text}"
+            part.x0, part.top, part.x1, part.bottom = hull([whole.pop(), part])
+        elif last and part.kind == "heading" and last.typography.lines and x_overlap(last, part) > 0:
             numbers_it = is_bare_label(last, part)
             if numbers_it:
                 last.kind = "heading"
@@ -186,6 +202,14 @@ def _carries_on(upper: PagePart, lower: PagePart, numbers_it: bool) -> bool:
         b.style.color,
     )
     alike = a.size == b.size and (a.style == b.style or tipped)
+    if upper.role != lower.role and upper.role[:1] == lower.role[:1] == "H":
+        return False
+    if (
+        upper.role
+        and upper.role == lower.role
+        and 0 < lower.top - upper.top < height(upper) + TAGGED_LINE * b.size
+    ):
+        return not heading_label(lower.text)
     return (
         (alike or (numbers_it and a.style.bold == b.style.bold and abs(a.size - b.size) < 0.15 * b.size))
         and upper.top < lower.top < upper.bottom + NEXT_LINE * b.size * (2 if numbers_it else 1)

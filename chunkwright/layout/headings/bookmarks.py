@@ -1,4 +1,4 @@
-"""The paragraphs that the file's outline or tags call headings, where those are sound."""
+"""The paragraphs that the file's outline calls headings, where it is sound."""
 
 import re
 from collections.abc import Sequence
@@ -9,7 +9,6 @@ from chunkwright.outline.wording import letters
 
 FEWEST_FOUND = 3
 SOUND_SHARE = 0.5  # outlines of "Slide 1" or of merged files' names match less
-SOUND_TAG_SHARE = 0.9
 LONGEST = 200  # characters
 MOST_LINES = 3
 # Outlines often leave out the number that the page shows.
@@ -24,19 +23,10 @@ def bookmarked_levels(pages: Sequence[PageLayout], outline: Sequence[OutlineEntr
         on_page = candidates.get(entry.page or 0, {})
         if part := on_page.get(letters(entry.title)) or on_page.get(letters(_NUMBER.sub("", entry.title))):
             levels[part] = entry.level
-    return levels if len(levels) >= max(FEWEST_FOUND, SOUND_SHARE * len(outline)) else _tagged_levels(pages)
+    return levels if len(levels) >= max(FEWEST_FOUND, SOUND_SHARE * len(outline)) else {}
 
 
-def _tagged_levels(pages: Sequence[PageLayout]) -> dict[PagePart, int]:
-    """Authors also misuse heading styles for their look, which shows as long text tagged as headings."""
-    tagged = [
-        part for page in pages for part in page.parts if part.role[:1] == "H" and part.role[1:].isdigit()
-    ]
-    short = {part: int(part.role[1:]) for part in tagged if _is_short(part)}
-    return short if len(short) >= SOUND_TAG_SHARE * len(tagged) else {}
-
-
-def _is_short(part: PagePart) -> bool:
+def is_short(part: PagePart) -> bool:
     return (
         part.kind in ("paragraph", "list_item")
         and part.typography.lines <= MOST_LINES
@@ -46,7 +36,7 @@ def _is_short(part: PagePart) -> bool:
 
 
 def _by_wording(page: PageLayout) -> dict[str, PagePart]:
-    short = list(filter(_is_short, page.parts))
+    short = list(filter(is_short, page.parts))
     short.sort(key=lambda part: (part.typography.size, part.typography.style.bold, -part.top))
     found = {letters(text): part for part in short for text in (_NUMBER.sub("", part.text), part.text)}
     return {wording: part for wording, part in found.items() if wording}

@@ -1,13 +1,14 @@
 """Short paragraphs that stand over a rule or on a band of colour."""
 
 from chunkwright.layout.content import WHITE, PageContent
-from chunkwright.layout.geometry import ByHeight, height, width, x_overlap
+from chunkwright.layout.geometry import ByHeight, height, hull, width, x_overlap
 from chunkwright.layout.parts import PagePart
 
 MOST_LINES, LONGEST = 2, 160
 COVERED = 0.9  # of the paragraph's width
+UNDERLINED = 0.7  # likewise; an underline is broken around descenders
 # In ems.
-RULE_REACH = 0.7
+RULE_REACH = 0.9
 UNDERLINE_OVERHANG = 1.0
 BAND_REACH = 1.5
 
@@ -22,10 +23,9 @@ def mark_decoration(parts: list[PagePart], page: PageContent) -> None:
             continue
         size, least = part.typography.size, COVERED * width(part)
         under = [
-            width(rule)
+            rule
             for rule in rules.between(part.bottom - size / 3, part.bottom + RULE_REACH * size)
-            if x_overlap(rule, part) > least / part.typography.lines**2
-            and not any(abs(table.top - rule.top) < size for table in tables)
+            if x_overlap(rule, part) > 0 and not any(abs(table.top - rule.top) < size for table in tables)
         ]
         is_banded = any(
             fill.color != WHITE
@@ -35,5 +35,7 @@ def mark_decoration(parts: list[PagePart], page: PageContent) -> None:
         )
         if is_banded:
             part.decoration = "band"
-        elif under:
-            part.decoration = "rule" if max(under) > width(part) + UNDERLINE_OVERHANG * size else "underline"
+        elif sum(x_overlap(rule, part) for rule in under) > UNDERLINED * width(part) / part.typography.lines:
+            part.decoration = (
+                "rule" if width(hull(under)) > width(part) + UNDERLINE_OVERHANG * size else "underline"
+            )

@@ -2,7 +2,7 @@
 
 import re
 
-from chunkwright.layout.geometry import x_overlap
+from chunkwright.layout.geometry import x_overlap, y_overlap
 from chunkwright.layout.parts import BodyType, PagePart
 from chunkwright.layout.text import BULLET, HAN_SECTION, ends_sentence
 from chunkwright.model.blocks import INLINE_MARK
@@ -39,6 +39,13 @@ def is_bare_label(part: PagePart, heading: PagePart) -> bool:
     return bool(label and near and (label["word"] or part.typography.size >= 0.9 * heading.typography.size))
 
 
+def stands_beside(number: PagePart, heading: PagePart) -> bool:
+    """A chapter's number in a type of its own, to the left of its title."""
+    size = heading.typography.size
+    is_near = 0 <= heading.x0 - number.x1 < 2 * size and y_overlap(number, heading) > size / 2
+    return is_near and number.typography.size >= size and bool(_BARE_LABEL.fullmatch(number.text))
+
+
 def numbers_term(number: PagePart, term: PagePart) -> bool:
     size = term.typography.size
     if _TERM_NUMBER.fullmatch(number.text):
@@ -63,7 +70,7 @@ def is_heading(part: PagePart, before: PagePart | None, after: list[PagePart], b
     text = INLINE_MARK.sub("", part.text)
     if CONTENTS_TITLE.fullmatch(text) and (typography.style != body.style or typography.size > body.size):
         return True
-    if not _could_head(text) or (after and all(other.typography.entry for other in after)):
+    if not could_head(text) or (after and all(other.typography.entry for other in after)):
         return False
     if _is_chinese_division(text) or _ANNEX_TITLE.match(text):
         return True
@@ -91,7 +98,7 @@ def is_heading(part: PagePart, before: PagePart | None, after: list[PagePart], b
     return _is_plain_heading(part, text, _is_apart(part, before), following, body)
 
 
-def _could_head(text: str) -> bool:
+def could_head(text: str) -> bool:
     return bool(
         latin_length(text) <= LONGEST
         and _WORD.search(text)
