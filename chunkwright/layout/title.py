@@ -30,14 +30,15 @@ _SUBJECT = re.compile(r"(?:SUBJECT|Subject|RE|Re|主题|事由)[:：]\s*")
 _STANDARD = re.compile(
     r"(?:[A-Z]{2,3}\d{0,2}(?:/[A-Z]{1,5})?|T/[A-Z]+) ?\d[\d.]* ?[-—–－:] ?(?:19|20)\d\d", re.ASCII
 )
+_STOCK_CODE = re.compile(r"[(（]\d{5,6}(?:\.[A-Z]{2})?[)）]")
 _ISSUER = re.compile(
-    r".{2,30}(?:公司|集团|银行|[(（]\d{5,6}(?:\.[A-Z]{2})?[)）])"
+    rf".{{2,30}}(?:公司|集团|银行|{_STOCK_CODE.pattern})"
     r"|.{2,50}\b(?i:inc|incorporated|corp|corporation|ltd|limited|llc|plc)\.?"
 )
 # What stands large on a cover and names no document: a class of standards, a date, an address.
 _ASIDE = re.compile(
     r".*(?:国家|行业|地方|团体)标准|中华人民共和国.*(?:标准|局|部|委员会)|.*(?:发布|实施)|.*(?:www\.|https?:|@).*|(?:证券|股票|公司)(?:代码|简称).*"
-    r"|[\d\W年月日〇○一二三四五六七八九十]+|[A-Z][a-z]+\.? \d\d?, \d{4}"
+    r"|[\d\W年月日〇○一二三四五六七八九十]+|(?:[^:]+: )?[A-Z][a-z]+\.? \d\d?, \d{4}"
 )
 _ISSUERS_PAPER = re.compile(
     r".{2,}(?:公司|集团|银行).*(?:报告|报表|文件|说明书|公告|章程|手册).*"
@@ -140,7 +141,8 @@ def _subject(parts: Sequence[PagePart]) -> str:
 
 def _shown(page: PageLayout, pages: Sequence[PageLayout]) -> str:
     parts = _lines(page)
-    main = title_among([part for part in parts if not _is_aside(part)])
+    eligible = [part for part in parts if not _is_aside(part)]
+    main = title_among([part for part in eligible if part.role == "Title"]) or title_among(eligible)
     if main and _names_section(_text(main)):
         main = title_among([part for part in parts[: parts.index(main)] if not _is_aside(part)])
     if not main or _names_section(_text(main)) or _is_one_of_several(main, page, pages):
@@ -170,7 +172,7 @@ def _companions(main: PagePart, parts: list[PagePart]) -> list[PagePart]:
         if part is main or _is_aside(part) or _names_section(text) or not is_title_like(text.rstrip(".")):
             return False
         if _ISSUER.fullmatch(text):
-            return not needs_more and (is_cover or part.top < main.top)
+            return not needs_more and (is_cover or part.top < main.top or bool(_STOCK_CODE.search(text)))
         is_translation = text.isascii() != main.text.isascii() and not _DIGITS.search(text)
         if part.kind != "heading" or part.typography.size < SMALLEST_LINE * size or is_translation:
             return False
@@ -204,7 +206,8 @@ def _is_one_of_several(heading: PagePart, page: PageLayout, pages: Sequence[Page
     ]
     others = [text for text in alike if text != own]
     is_numbered_run = any(_DIGITS.sub("", text) == _DIGITS.sub("", own) for text in others)
-    return is_numbered_run or (len(others) > 1 and not _is_cover(_lines(page)))
+    is_cover = _is_cover(_lines(page)) and not any(part.table for part in page.parts)
+    return is_numbered_run or (len(others) > 1 and not is_cover)
 
 
 def _names_section(text: str) -> bool:

@@ -18,7 +18,7 @@ from chunkwright.outline.promotion import (
 )
 from chunkwright.outline.series import NumberedSeries, find_series
 from chunkwright.outline.tiers import mark_tiers
-from chunkwright.outline.wording import CALLOUT, CONTINUED, is_contents_title, is_title_like, letters
+from chunkwright.outline.wording import CALLOUT, CONTINUED, EXHIBIT, is_contents_title, is_title_like, letters
 
 SAME_SIZE = 0.04
 SHORTEST_WORD = 4  # capitals; fewer are mostly an abbreviation
@@ -51,13 +51,25 @@ def infer_outline(candidates: Sequence[Candidate], same_size: float = SAME_SIZE)
         if group[0].candidate.is_heading:
             mark_tiers([h for h in group if not (h.numbering or h.look.centred or _stands_apart(h))])
     contents = _front_contents(candidates, headings)
+    exhibits = {at for at, h in headings.items() if h.opens_page and EXHIBIT.fullmatch(h.candidate.text)}
     starts = sorted(
-        {0, _after_cover(candidates, headings), *_after_title_pages(candidates[:contents]), contents}
+        {
+            0,
+            _after_cover(candidates, headings),
+            *_after_title_pages(candidates[:contents]),
+            contents,
+            *exhibits,
+        }
     )
     for start, end in pairwise([*starts, len(candidates)]):
-        nest(
-            [heading for at, heading in headings.items() if start <= at < end and not _stands_apart(heading)]
-        )
+        own = [
+            heading for at, heading in headings.items() if start <= at < end and not _stands_apart(heading)
+        ]
+        if start in exhibits:
+            candidates[start].level = 1
+            nest([heading for heading in own if heading.place != start], 2)
+        else:
+            nest(own)
         candidates[start].ends_level = int(start > 0)
     if any(map(_stands_apart, headings.values())):
         _nest_asides(candidates, headings)

@@ -18,6 +18,8 @@ BACK_MATTER = re.compile(
     r"|参\s*考\s*文\s*献|附\s*[录件]|致\s*谢",
     re.I,
 )
+EXHIBIT = re.compile(r"(?i:exhibit|schedule) (?:\d{1,3}(?:\.\d{1,3})?|[A-Z](?:-\d)?)")
+SIGNATURES = re.compile(r"signatures?$|in witness whereof", re.I)
 CONTINUED = re.compile(
     r"\s*[-–—,]?\s*[(（\[]\s*(?:[续續]|continued|cont(?:['’]?d)?\.?)\s*[)）\]]$|\s*[-–—,]\s*continued$", re.I
 )

@@ -9,6 +9,7 @@ from chunkwright.layout.geometry import height, hull, width, x_overlap
 from chunkwright.layout.headings.bookmarks import bookmarked_levels
 from chunkwright.layout.headings.contents import read_contents
 from chunkwright.layout.headings.detection import is_bare_label, is_heading, numbers_term, stands_beside
+from chunkwright.layout.headings.openings import mark_exhibits, with_title_joined
 from chunkwright.layout.headings.setting import find_settings
 from chunkwright.layout.headings.tags import state_tagged_levels, tagged_headings
 from chunkwright.layout.panels import mark_chart_titles
@@ -28,6 +29,7 @@ MOST_LINES = 4
 NARROWEST_COLUMN = 12.0  # ems
 LARGEST_SUBHEADING = 15.0  # points; the lines of a chapter's title are broken anywhere
 SHORTEST_LIST = 3
+COVERS = 2  # pages
 SHORT_PAGE = 0.8  # of its height; text that ends above this was ended by a page break
 SAME_SIZE_ON_SCANS = 0.1
 _ABSTRACT = re.compile(r"abstract\b|[【［\[]?摘\s*要", re.IGNORECASE)
@@ -36,6 +38,8 @@ _ABSTRACT = re.compile(r"abstract\b|[【［\[]?摘\s*要", re.IGNORECASE)
 def mark_headings(pages: Sequence[PageLayout], body: BodyType, outline: Sequence[OutlineEntry]) -> None:
     for page in pages:
         page.parts = _with_numbers_joined(page.parts)
+    for page in pages[:COVERS]:
+        page.parts = with_title_joined(page.parts, body.size)
     bookmarked = bookmarked_levels(pages, outline)
     flow = [part for page in pages for part in page.parts if part.kind not in ("image", "footnote")]
     places = {part: at for at, part in enumerate(flow)}
@@ -54,6 +58,7 @@ def mark_headings(pages: Sequence[PageLayout], body: BodyType, outline: Sequence
         _demote_lists(page.parts)
     if pages:
         _demote_byline(pages[0].parts)
+    mark_exhibits(pages)
     _set_levels(pages, bookmarked, body.size)
 
 
