@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import accumulate
 
+from chunkwright.layout.floats import with_floats_placed
 from chunkwright.layout.geometry import Rect, width, x_overlap
 from chunkwright.layout.hyphens import Dehyphenator
 from chunkwright.layout.listings import aligned, carries_on
@@ -27,7 +28,7 @@ PartOnPage = tuple[PageLayout, PagePart]
 
 def join_into_blocks(pages: Sequence[PageLayout], body: BodyType) -> Iterator[Block]:
     hyphens = Dehyphenator(part.text for page in pages for part in page.parts)
-    for pieces in _join(pages, body):
+    for pieces in with_floats_placed(_join(pages, body), body.size):
         yield _block(pieces, hyphens)
 
 

@@ -52,6 +52,8 @@ def close_gaps(lines: list[TextLine]) -> list[TextLine]:
 def _belong_together(
     group: list[TextLine], right: TextLine, index: ByHeight[TextLine], ends_row: bool
 ) -> bool:
+    if len(group) == 2 and group[1].x0 < group[0].x1:
+        group = [joined(group)]  # a full-width stop in a clause's number overlaps the digit after it
     left = group[-1]
     size = max(left.size, right.size)
     gap = right.x0 - left.x1
