@@ -5,8 +5,9 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Sequence
 from itertools import repeat
 
-from chunkwright.ingest.sheets.regions import Region, filled_columns, find_regions
-from chunkwright.ingest.sheets.rows import Merges, SheetRow, row_anchor
+from chunkwright.ingest.sheets.regions import Region, find_regions
+from chunkwright.ingest.sheets.rows import Merges, SheetRow, filled_columns, row_anchor
+from chunkwright.ingest.sheets.worksheet import Area
 from chunkwright.model.account import block_characters, count_characters
 from chunkwright.model.blocks import Block, Cell, Table
 from chunkwright.model.packed import PackedCells
@@ -18,12 +19,17 @@ _CAPTION_LENGTH = 200
 
 
 def sheet_blocks(
-    rows: Sequence[SheetRow], merges: Merges, place: str, *, side_by_side: bool = True
+    rows: Sequence[SheetRow],
+    merges: Merges,
+    place: str,
+    declared: Sequence[Area] = (),
+    *,
+    side_by_side: bool = True,
 ) -> tuple[list[Block], int]:
     """Also the characters read: those of the rows, and of what a long table repeats."""
     blocks: list[Block] = []
     read = sum(count_characters(*row.texts) for row in rows)
-    for region in find_regions(rows, merges, side_by_side=side_by_side):
+    for region in find_regions(rows, merges, declared, side_by_side=side_by_side):
         prose, caption = list(region.above), list[str]()
         while (
             region.rows and prose and len(caption) < _CAPTION_ROWS and len(prose[-1].joined) < _CAPTION_LENGTH

@@ -48,6 +48,13 @@ def show_filtered(
     sheet.hidden_rows -= shown
 
 
+def declared_tables(sheet: Worksheet, part: ArchivePart) -> list[Area]:
+    """The ranges that begin with a header for certain: Excel's table objects, and the sheet's filter."""
+    tables = (own for own in part.related_roots("table") if own.get("headerRowCount") != "0")
+    filters = (own for own in sheet.settings if own.tag.endswith("}autoFilter"))
+    return [area for own in (*tables, *filters) if (area := Area.of(own.get("ref", "")))]
+
+
 def _collapsed(hidden: set[int], levels: Mapping[int, int]) -> Iterator[int]:
     """Those in a group that is hidden whole. Not every program marks a group as collapsed."""
     for level in {levels[line] for line in hidden & levels.keys()}:

@@ -6,7 +6,6 @@ from pathlib import Path
 from zipfile import ZipFile, is_zipfile
 
 from chunkwright.ingest.office.package import ArchivePart, Element, numeric
-from chunkwright.ingest.sheets.rows import SheetRow
 from chunkwright.ingest.sheets.worksheet import WHOLE_SHEET, Area, Worksheet
 from chunkwright.model.blocks import SetAside
 
@@ -44,6 +43,6 @@ def hide_outside(sheet: Worksheet, window: Area) -> None:
     for row in sheet.rows:
         shown = {column: text for column, text in row.cells.items() if window.holds(row.number, column)}
         outside += (text for column, text in row.cells.items() if column not in shown)
-        rows += [SheetRow.of(row.number, shown, row.bold)] if shown else []
+        rows += [row.with_cells(shown)] if shown else []
     sheet.rows = rows
     sheet.set_aside.append(SetAside("hidden", "\t".join(outside), anchor=sheet.place))

@@ -5,19 +5,14 @@ from collections.abc import Iterator, Sequence
 from itertools import pairwise, takewhile
 from typing import NamedTuple
 
-from chunkwright.ingest.sheets.rows import Merges, SheetRow
+from chunkwright.ingest.sheets.rows import Merges, SheetRow, filled_columns
+from chunkwright.ingest.sheets.touching import cut_at_headers, touching_edges
+from chunkwright.ingest.sheets.wording import DATE, NOTE, TOTAL, is_figure, is_labels, is_number, is_value
+from chunkwright.ingest.sheets.worksheet import Area
 from chunkwright.model.table_headers import begins_numbering, is_amount
 
-_AMOUNT = re.compile(r"\W{0,4}\d[\d,.'’\s]*(?:[eE][+-]?\d+)?\W{0,3}[万亿]?元?")
-_NO_AMOUNT = re.compile(
-    r"[$€£¥￥ ]*[-–—−－/]+ *%?|n/?[am]|n\.[am]\.|nil|不适用|#[A-Z/0]+[!?]?", re.IGNORECASE
-)
-_TOTAL = re.compile(r"(?:grand )?totals?\b|[合总總] ?[计計]", re.IGNORECASE)
-_YEAR = re.compile(r"(?:19|20)\d\d")
-_DATE = re.compile(r"\d{1,4}[-/.年]\d{1,2}[-/.月]\d{1,4}")
 # Such as 单位：万元 and "Prepared by: Finance".
 _LABELLED = re.compile(r"[^\d:：]{1,30}[:：]")
-_NOTE = re.compile(r"(?:备?注|说明|(?:资料|数据)?来源|notes?|sources?)\s*\d*[:：]|\*", re.IGNORECASE)
 _UNIT = re.compile(r"[(（\[]\D{1,12}[)）\]]|[%$€£¥￥]|[千万亿]?元")
 _MOST_HEADER_ROWS = 5
 _ROWS_SAMPLED = 20
@@ -30,22 +25,31 @@ class Region(NamedTuple):
     below: Sequence[SheetRow]
 
 
-def find_regions(rows: Sequence[SheetRow], merges: Merges, *, side_by_side: bool = True) -> Iterator[Region]:
-    for stack in _stacks(rows, merges):
+def find_regions(
+    rows: Sequence[SheetRow], merges: Merges, declared: Sequence[Area] = (), *, side_by_side: bool = True
+) -> Iterator[Region]:
+    """`declared` are ranges that the file itself calls tables."""
+    for stack in (
+        own for spaced in _stacks(rows, merges) for own in cut_at_headers(spaced, merges, declared)
+    ):
         start = _title_rows(stack, merges)
-        if side_by_side and (edges := _edges(stack[start:])):
+        if side_by_side and (
+            edges := sorted({*_edges(stack[start:]), *touching_edges(stack[start:], declared)})
+        ):
             # A line over the first table alone may still be the title of all, and comes first either way.
             for left, right in pairwise([0, *edges, max(row.columns[-1] for row in stack) + 1]):
-                yield from find_regions(list(_within(stack, range(left, right))), merges, side_by_side=False)
+                own = [area for area in declared if left <= area.left < right]
+                yield from find_regions(
+                    list(_within(stack, range(left, right))), merges, own, side_by_side=False
+                )
             continue
         tail = list(takewhile(lambda row: len(row.columns) == 1, reversed(stack[start:])))[::-1]
         notes = next((tail[at:] for at, row in enumerate(tail) if _is_note(row)), [])
         table = stack[start : len(stack) - len(notes)]
-        yield Region(stack[:start], table, _header_rows(table, merges), notes)
-
-
-def filled_columns(rows: Sequence[SheetRow]) -> list[int]:
-    return sorted({column for columns in {row.columns for row in rows} for column in columns})
+        header_rows = _header_rows(table, merges)
+        if start and table and not header_rows and _is_first_band(stack[start - 1], table):
+            start, table = start - 1, [stack[start - 1], *table]
+        yield Region(stack[:start], table, header_rows, notes)
 
 
 def _stacks(rows: Sequence[SheetRow], merges: Merges) -> Iterator[list[SheetRow]]:
@@ -59,7 +63,7 @@ def _stacks(rows: Sequence[SheetRow], merges: Merges) -> Iterator[list[SheetRow]
             lines += band
             continue
         if stack and _opens_table(band[first : first + _MOST_HEADER_ROWS], stack, bool(lines or first)):
-            notes = list(takewhile(lambda row: _NOTE.match(row.joined), lines))
+            notes = list(takewhile(lambda row: NOTE.match(row.joined), lines))
             yield stack + notes
             stack, lines = [], lines[len(notes) :]
         stack += [*lines, *band]
@@ -73,7 +77,7 @@ def _opens_table(rows: Sequence[SheetRow], above: Sequence[SheetRow], titled: bo
     columns = filled_columns([*above[:_ROWS_SAMPLED], *earlier])
     if 2 * len(set(first.columns) - set(columns)) >= len(first.columns):
         return True
-    if len(rows) == 1 or not _is_labels(first):
+    if len(rows) == 1 or not is_labels(first):
         return False
     # Under a bold header, a plain row after a band is more of the same table.
     header = next((row for row in above if len(row.columns) > 1), first)
@@ -84,9 +88,9 @@ def _opens_table(rows: Sequence[SheetRow], above: Sequence[SheetRow], titled: bo
     ):
         return True
     valued = {
-        column for row in (earlier[-1], rows[1]) for column, text in row.cells.items() if _is_value(text)
+        column for row in (earlier[-1], rows[1]) for column, text in row.cells.items() if is_value(text)
     }
-    return any(column in valued and not _DATE.match(text) for column, text in first.cells.items())
+    return any(column in valued and not DATE.match(text) for column, text in first.cells.items())
 
 
 def _title_rows(rows: Sequence[SheetRow], merges: Merges) -> int:
@@ -100,10 +104,18 @@ def _title_rows(rows: Sequence[SheetRow], merges: Merges) -> int:
             if at and not row.after_gap and (last := rows[at - 1]).columns[0] > filled_columns(sample)[0]:
                 merged = (last.number, last.columns[0]) in merges
                 grouping = at + 1 < len(rows) and _completes_header(last, row, rows[at + 1])
-                if (merged or grouping or not _is_labels(row)) and not _LABELLED.search(last.joined):
+                if (merged or grouping or not is_labels(row)) and not _LABELLED.search(last.joined):
                     return at - 1
             return at
     return len(rows)
+
+
+def _is_first_band(line: SheetRow, table: Sequence[SheetRow]) -> bool:
+    """It is set like the later ones, so as a caption it would claim their rows too."""
+    like = (
+        own for own in table[:-1] if (own.columns, own.bold, own.look) == (line.columns, line.bold, line.look)
+    )
+    return len(line.columns) == 1 and is_labels(line) and not table[0].after_gap and any(like)
 
 
 def _edges(rows: Sequence[SheetRow]) -> list[int]:
@@ -113,7 +125,7 @@ def _edges(rows: Sequence[SheetRow]) -> list[int]:
     edges = []
     for before, start, end in zip([0, *starts], starts, [*starts[1:], len(columns)], strict=False):
         texts = [text for row in rows[1:_ROWS_SAMPLED] if (text := row.cells.get(columns[start]))]
-        amounts = sum(map(_is_figure, texts))
+        amounts = sum(map(is_figure, texts))
         if min(start - before, end - start) > 1 and 2 * amounts < len(texts):
             edges.append(columns[start])
     return edges
@@ -124,13 +136,13 @@ def _within(rows: Sequence[SheetRow], columns: range) -> Iterator[SheetRow]:
     for row in rows:
         cells = {column: text for column, text in row.cells.items() if column in columns}
         if cells:
-            yield SheetRow.of(row.number, cells, row.bold, row.after_gap or gap)
+            yield row.with_cells(cells)._replace(after_gap=row.after_gap or gap)
         gap = not cells
 
 
 def _header_rows(rows: Sequence[SheetRow], merges: Merges) -> int:
     if len(rows) < 2:
-        return int(bool(rows) and _is_labels(rows[0]))
+        return int(bool(rows) and is_labels(rows[0]))
     empty_corner = rows[0].columns[0] > rows[1].columns[0]
     if not empty_corner and (_is_data(rows[0], rows[1]) or begins_numbering([row.texts for row in rows[:3]])):
         return 0
@@ -143,16 +155,16 @@ def _header_rows(rows: Sequence[SheetRow], merges: Merges) -> int:
 def _is_data(first: SheetRow, second: SheetRow) -> bool:
     """A header may hold numbers too, but then it is bold, or has a name over some column of amounts."""
     pairs = [(text, second.cells.get(column, "")) for column, text in first.cells.items()]
-    if any(_is_amount(below) and not _is_figure(text) for text, below in pairs):
+    if any(is_number(below) and not is_figure(text) for text, below in pairs):
         return False
     if first.bold:
-        return not _is_labels(first) and any(is_amount(text) or _TOTAL.match(text) for text in first.texts)
-    return not _is_labels(first) or any(_DATE.match(text) and _DATE.match(below) for text, below in pairs)
+        return not is_labels(first) and any(is_amount(text) or TOTAL.match(text) for text in first.texts)
+    return not is_labels(first) or any(DATE.match(text) and DATE.match(below) for text, below in pairs)
 
 
 def _completes_header(first: SheetRow, second: SheetRow, data: SheetRow) -> bool:
     """With no merge to say so, as in CSV: a row of units, or of the names under a sparse row of groups."""
-    if not _is_labels(second) or not any(_is_amount(data.cells.get(c, "")) for c in second.columns):
+    if not is_labels(second) or not any(is_number(data.cells.get(c, "")) for c in second.columns):
         return False
     unnamed = set(second.columns[1:]) - set(first.columns)
     return 3 * len(unnamed) >= len(second.columns) or all(map(_UNIT.fullmatch, second.texts))
@@ -164,28 +176,10 @@ def _is_tier(row: SheetRow, header: Sequence[SheetRow], merges: Merges) -> bool:
         for column in above.columns:
             last_row, last_column = merges.get((above.number, column), (0, 0))
             beneath = sum(column <= own <= last_column for own in row.columns)
-            if last_row >= row.number or (above is header[-1] and beneath > 1 and _is_labels(row)):
+            if last_row >= row.number or (above is header[-1] and beneath > 1 and is_labels(row)):
                 return True
     return False
 
 
 def _is_note(row: SheetRow) -> bool:
-    return row.after_gap or bool(_NOTE.match(row.joined))
-
-
-def _is_labels(row: SheetRow) -> bool:
-    texts = row.texts
-    return not any(map(_is_amount, texts)) and not (texts[1:] and all(map(_is_figure, texts[1:])))
-
-
-def _is_figure(text: str) -> bool:
-    """An amount, or the dash that stands for none."""
-    return _is_amount(text) or bool(_NO_AMOUNT.fullmatch(text))
-
-
-def _is_value(text: str) -> bool:
-    return _is_amount(text) or bool(_DATE.match(text))
-
-
-def _is_amount(text: str) -> bool:
-    return bool(_AMOUNT.fullmatch(text)) and not _YEAR.fullmatch(text)
+    return row.after_gap or bool(NOTE.match(row.joined))

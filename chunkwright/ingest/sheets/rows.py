@@ -1,6 +1,6 @@
 """A sheet's filled cells, held so that hundreds of thousands of rows take little memory."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -18,14 +18,18 @@ class SheetRow(NamedTuple):
     joined: str  # one string takes a fraction of the memory of one for each cell
     bold: bool = False
     after_gap: bool = False
+    look: int = 0  # stands for the fill and the rules that all of its cells share
 
     @classmethod
     def of(
-        cls, number: int, cells: Mapping[int, str], bold: bool = False, after_gap: bool = False
+        cls, number: int, cells: Mapping[int, str], bold: bool = False, after_gap: bool = False, look: int = 0
     ) -> "SheetRow":
         columns = _shared(tuple(sorted(cells)))
         joined = _BETWEEN.join(cells[column].replace(_BETWEEN, "") for column in columns)
-        return cls(number, columns, joined, bold, after_gap)
+        return cls(number, columns, joined, bold, after_gap, look)
+
+    def with_cells(self, cells: Mapping[int, str]) -> "SheetRow":
+        return self.of(self.number, cells, self.bold, self.after_gap, self.look)
 
     @property
     def texts(self) -> list[str]:
@@ -34,6 +38,10 @@ class SheetRow(NamedTuple):
     @property
     def cells(self) -> dict[int, str]:
         return dict(zip(self.columns, self.texts, strict=True))
+
+
+def filled_columns(rows: Sequence[SheetRow]) -> list[int]:
+    return sorted({column for columns in {row.columns for row in rows} for column in columns})
 
 
 def row_anchor(place: str, first: int, last: int | None = None) -> str:

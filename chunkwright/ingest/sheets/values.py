@@ -44,6 +44,7 @@ class CellStyle(NamedTuple):
     ink: Rgb | None = None
     fill: CellFill = NO_FILL
     invisible: bool = False
+    look: int = 0  # as `SheetRow.look`
 
 
 class RichText(NamedTuple):
@@ -67,6 +68,7 @@ class Value(NamedTuple):
     concealed: bool = False  # by a format that shows nothing
     uncalculated: bool = False
     invisible_text: InvisibleText | None = None
+    look: int = 0
 
 
 class Values:
@@ -128,7 +130,7 @@ class Values:
 
 def _value(stored: str, shown: str, style: CellStyle) -> Value:
     invisible_text = InvisibleText("", shown, style.fill.is_filled) if style.invisible else None
-    return Value(shown or stored, style.bold, not shown, False, invisible_text)
+    return Value(shown or stored, style.bold, not shown, False, invisible_text, style.look)
 
 
 def _rich_value(string: RichText, style: CellStyle) -> Value:
@@ -170,12 +172,15 @@ def _styles(root: Element, colors: CellColors) -> list[CellStyle]:
         for index, font in enumerate(root.iterfind("{*}fonts/*"))
     }
     fills = dict(enumerate(map(colors.fill, root.iterfind("{*}fills/*"))))
-    styles = []
+    rules = dict(enumerate(own.find("{*}bottom[@style]") for own in root.iterfind("{*}borders/*")))
+    styles, looks = [], {(NO_FILL, ""): 0}
     for xf in root.iterfind("{*}cellXfs/*"):
         bold, struck, font = fonts.get(int(xf.get("fontId", 0)), (False, False, None))
         fill = fills.get(int(xf.get("fillId", 0)), NO_FILL)
         code, ink = codes.get(int(xf.get("numFmtId", 0)), "General"), colors.ink(font, fill)
-        styles.append(CellStyle(code, bold, struck, ink, fill, is_invisible(ink, fill.color)))
+        rule = rules.get(int(xf.get("borderId", 0)))
+        look = looks.setdefault((fill, "" if rule is None else rule.get("style", "")), len(looks))
+        styles.append(CellStyle(code, bold, struck, ink, fill, is_invisible(ink, fill.color), look))
     return styles
 
 

@@ -55,7 +55,7 @@ def visible(sheet: Worksheet) -> Visible:
                     if text:
                         to_row, to_column = shown_at or (number, column)
                         arriving[to_row][to_column] = text
-            row = SheetRow.of(number, arriving.pop(number, {}), row.bold)
+            row = row.with_cells(arriving.pop(number, {}))
         if out:
             (in_rows if number in sheet.hidden_rows else in_cells).append((number, "\t".join(out)))
         if row.columns:

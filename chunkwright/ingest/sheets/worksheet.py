@@ -156,7 +156,7 @@ def numbered_cells(row: Element) -> Iterator[tuple[int, Element]]:
 def _read_row(
     element: Element, number: int, values: Values, pictures: CellPictures, sheet: Worksheet
 ) -> None:
-    cells, bold = {}, True
+    cells, bold, looks = {}, True, set()
     for column, cell in numbered_cells(element):
         if not len(cell) or not (value := values.of(cell)).text:
             continue
@@ -167,12 +167,13 @@ def _read_row(
             sheet.set_aside.append(SetAside("hidden", value.text, anchor=row_anchor(sheet.place, number)))
             continue
         cells[column], bold = value.text, bold and value.bold
+        looks.add(value.look)
         if value.invisible_text:
             sheet.invisible_text[number, column] = value.invisible_text
         if value.uncalculated:
             sheet.uncalculated.append((number, column))
     if cells:
-        sheet.rows.append(SheetRow.of(number, cells, bold))
+        sheet.rows.append(SheetRow.of(number, cells, bold, look=looks.pop() if len(looks) == 1 else 0))
 
 
 def _is_hidden(line: Element, size: str) -> bool:

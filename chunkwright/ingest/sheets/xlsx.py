@@ -20,7 +20,7 @@ from chunkwright.ingest.sheets.colors import CellColors
 from chunkwright.ingest.sheets.conditions import hide_by_condition
 from chunkwright.ingest.sheets.covers import hide_covered
 from chunkwright.ingest.sheets.drawings import comments, hidden_points, read_drawings
-from chunkwright.ingest.sheets.filters import advanced_filter, show_filtered
+from chunkwright.ingest.sheets.filters import advanced_filter, declared_tables, show_filtered
 from chunkwright.ingest.sheets.insets import hide_outside, shown_window
 from chunkwright.ingest.sheets.values import Values
 from chunkwright.ingest.sheets.visibility import keep_repainted, visible
@@ -134,7 +134,7 @@ def _read_cells(content: DocumentBuilder, sheet: Worksheet, part: ArchivePart, h
         rows, merges, out_of_view, by_hand = visible(sheet)
         content.put_aside(*out_of_view)
         content.hidden_cells |= by_hand
-        blocks, read = sheet_blocks(rows, merges, sheet.place)
+        blocks, read = sheet_blocks(rows, merges, sheet.place, declared_tables(sheet, part))
         content.read += read
         content.unread += (*_uncalculated(sheet), *sheet.unread)
     sheet.rows.clear()  # one sheet's are held at a time

@@ -1,7 +1,11 @@
+import openpyxl
 import pytest
+from openpyxl.styles import Font, PatternFill
+from openpyxl.worksheet.table import Table
 
 from chunkwright.ingest.sheets.regions import find_regions
 from chunkwright.ingest.sheets.rows import SheetRow
+from tests.ingest.sheets.reading import read, tables
 
 
 def shapes(*lines):
@@ -43,3 +47,76 @@ def test_a_row_of_data_is_no_header(first, second, header_rows):
 
 def test_plain_rows_after_a_band_stay_under_the_bold_header():
     assert shapes("*Name|Room", "Ann|East", "+*Night shift", "Bo|West", "Cy|East") == [(5, 1)]
+
+
+SALES = "Region|Q1|Q2", "North|10|12", "South|7|9"
+
+
+@pytest.mark.parametrize(
+    ("lines", "expected"),
+    [
+        (("Product|Units|Price", "Bolt|3|0.5", "Nut|4|0.2"), [(3, 1), (3, 1)]),
+        (("产品|数量|单价", "螺栓|3|0.5"), [(3, 1), (2, 1)]),
+        (("Yard|2023|2024", "Elm|3|5"), [(3, 1), (2, 1)]),
+        (("*Yard|Herons|Cranes", "Elm|3|5"), [(3, 1), (2, 1)]),
+        (("Birds", "Yard|Herons|Cranes", "Elm|3|5"), [(3, 1), (2, 1)]),
+        (("Yard|Keeper|Herons", "Elm|Ann|5", "Oak|Bo|6"), [(3, 1), (3, 1)]),
+        (("Yard|Herons", "Elm|5", "Oak|6"), [(3, 1), (3, 1)]),
+        (("*Name|Room|Shift", "Ann|East|Day", "Bo|West|Night"), [(3, 1), (3, 1)]),
+        (("Next year", "Region|Q1|Q2", "East|1|2"), [(3, 1), (2, 1)]),
+        (("Region|Q1|Q2", "East|1|2"), [(5, 1)]),
+        (("*Abroad|Q1|Q2", "East|1|2"), [(5, 1)]),
+        (("*Abroad", "East|1|2", "*Subtotal|1|2", "West|3|4"), [(7, 1)]),
+        (("East|pending|pending", "West|3|4"), [(5, 1)]),
+        (("*East|n/a|—", "West|3|4"), [(5, 1)]),
+        (("Rating|AA|BBB", "West|3|4"), [(5, 1)]),
+        (("East|1950|2010", "West|3|4"), [(5, 1)]),
+        (("East|3|closed", "West|3|4"), [(5, 1)]),
+    ],
+)
+def test_a_header_right_under_a_table_begins_another(lines, expected):
+    assert shapes(*SALES, *lines) == expected
+
+
+@pytest.mark.parametrize(
+    ("lines", "expected"),
+    [
+        (("Yard|In|Yard|In", "Elm|1|Oak|2", "Ash|3|Fir|4"), [(3, 1), (3, 1)]),
+        (("Yard|In|Bird|Eggs", "Elm|1|Heron|2", "Ash|3|Crane|4", "||Stork|1", "||Ibis|2"), [(3, 1), (5, 1)]),
+        (("Yard|In|Bird|Eggs", "Elm|1|Heron|2", "Ash|3|Crane|4"), [(3, 1)]),
+        (("Bill|Due|Paid by|Paid", "A|1|Ann|1", "B|3|Bo|3", "C|4", "D|5"), [(5, 1)]),
+        (
+            ("Yard|In|Bird|Eggs", "Elm|1|Heron|2", "||Ibis|1", "Ash|3|Crane|4", "||Stork|1", "||Ibis|2"),
+            [(6, 1)],
+        ),
+    ],
+)
+def test_tables_that_touch_at_the_side_are_parted(lines, expected):
+    assert shapes(*lines) == expected
+
+
+def test_a_first_band_is_no_caption():
+    assert shapes("*Pumps", "+*Power", "Volts|230", "Phases|3", "*Size", "Height|2") == [(5, 0)]
+
+
+def test_table_objects_and_a_header_s_fill_part_tables_of_words(tmp_path):
+    sheet = (book := openpyxl.Workbook()).active
+    lines = (
+        "Name Room Bird Pond",
+        "Ann East Heron Mill",
+        "Bo West Crane Weir",
+        "Tool Shed",
+        "Axe Old",
+        "Van Bay",
+        "Red Top",
+    )
+    for line in lines:
+        sheet.append(line.split())
+    for number, reference in enumerate(("A1:B3", "C1:D3", "A4:B5")):
+        sheet.add_table(Table(displayName=f"T{number}", ref=reference))
+    for cell in (*sheet[4][:2], *sheet[6][:2]):
+        cell.font, cell.fill = Font(b=True), PatternFill("solid", fgColor="DDDDDD")
+    book.save(tmp_path / "a.xlsx")
+    assert [(rows[0], len(rows)) for _, rows in tables(read(tmp_path / "a.xlsx"))] == [
+        (["Name", "Room"], 3), (["Bird", "Pond"], 3), (["Tool", "Shed"], 2), (["Van", "Bay"], 2)
+    ]  # fmt: skip
