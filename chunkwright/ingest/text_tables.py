@@ -25,7 +25,7 @@ _CELL = re.compile(
 )
 _FIGURE = re.compile(r"(?!(?:19|20)\d\d[AEF]?$|\d+(?:年度?|月|季度)$)[-+−(\[<>~$€£¥￥ ]*\.?\d")
 _CODE = re.compile(
-    r"[;{}\\]$|\s(?:[-+:]?=|//|/\*)\s|^\s*(?:[#*>] |#[a-z]|//|/\*)|\*/$|\S\s+# \w+ |-->|<--|\+--"
+    r"[;{}\\]$|\s(?:[-+:]?=|//|/\*)\s|^\s*(?:[#*>] |-- |#[a-z]|//|/\*)|\*/$|\S\s+# \w+ |-->|<--|\+--"
 )
 _PUNCTUATED = re.compile(r"[:：。;；!！]|[,，]$")
 _EXPLAINS = re.compile(r"(?i)description|meaning|definition|value|purpose|role|notes?|说明|含义|内容|备注")
@@ -257,7 +257,9 @@ def _is_headed(grid: Grid, depth: int, is_ruled: bool, is_aligned: bool) -> bool
     if not body or len(header) < len(grid[0]) - 1 or not any(map(str.isalnum, "".join(header))):
         return False
     if is_ruled:
-        return not any(map(_FIGURE.match, header)) or (len(body) > 1 and not _FIGURE.match(header[0]))
+        return not any(map(_FIGURE.match, header)) or (
+            len(body) > 1 and len(header) > 2 and not _FIGURE.match(header[0])
+        )
     if any(
         _FIGURE.match(text) or text_width(text) > _LONGEST_HEADING or _PUNCTUATED.search(text)
         for text in header

@@ -80,6 +80,7 @@ def test_a_later_chunk_keeps_the_header_and_cites_its_lines(tmp_path):
         "The tide went out    and the boats lay still\nThe gulls came in    and the nets were dry\n"
         "The night came on    and the lamps were lit",
         "-  Books\n-  Films\n-  Maps",
+        "README | 82\n--------\nNEWS   | 12\nTODO   | 3",
         "Author:    Ann Lee\nPages:     310\nEdition:   2",
         "Apples     3\nPears      4\n------------\nTotal      7",
     ],
