@@ -115,9 +115,13 @@ def _run(lines: Sequence[str], start: int) -> Rows:
             if not all(lines[last:at]) and (is_header or not own & edges):
                 break
             rows |= waiting | {at: spans}
-            waiting, last, model = {}, at, spans
+            waiting, last, models = {}, at, (rows[start], spans)
             edges |= own
-        elif spans and at == last + 1 and (spans[0].left in edges or _lines_up(lines[at], model)):
+        elif (
+            spans
+            and at == last + 1
+            and (spans[0].left in edges or any(_lines_up(lines[at], row) for row in models))
+        ):
             rows[last := at] = spans
         elif spans and spans[0].right >= max(edges) - 1:
             break

@@ -95,3 +95,12 @@ def test_a_message_has_tables_too(tmp_path):
     body = "Branch   Loans\nNorth    1204\nQuay     87"
     [found] = read(tmp_path, "a.eml", f"From: a@a.test\nTo: b@a.test\nSubject: Loans\n\n{body}").tables
     assert rows(found) == ["Branch,Loans", "North,1204", "Quay,87"]
+
+
+def test_a_full_row_after_a_sparse_one_stays_in_the_table(tmp_path):
+    table = (
+        "   Branch     Town    State\n     Quay     Oslo\nOld Mills New York half due\n"
+        "     Hall     Rome     paid"
+    )
+    [found] = read(tmp_path, "a.txt", table).tables
+    assert rows(found)[2:] == ["Old Mills,New York,half due", "Hall,Rome,paid"]
