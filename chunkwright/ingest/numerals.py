@@ -3,6 +3,8 @@
 from collections.abc import Sequence
 from string import ascii_lowercase, ascii_uppercase
 
+from chunkwright.ingest.number_words import IN_WORDS
+
 _ROMAN = (
     (1000, "M"), (900, "CM"), (500, "D"), (400, "CD"), (100, "C"), (90, "XC"),
     (50, "L"), (40, "XL"), (10, "X"), (9, "IX"), (5, "V"), (4, "IV"), (1, "I"),
@@ -31,7 +33,7 @@ _CYCLES = {
     "chosung": "ㄱㄴㄷㄹㅁㅂㅅㅇㅈㅊㅋㅌㅍㅎ",
 }
 _MOST_LETTERS = 30  # of one label; Word then begins again with one
-_ALPHABETS = {
+_ALPHABETS: dict[str, Sequence[str]] = {
     "upperLetter": ascii_uppercase,
     "lowerLetter": ascii_lowercase,
     "russianUpper": "АБВГДЕЖЗИКЛМНОПРСТУФХЦЧШЩЫЭЮЯ",
@@ -40,32 +42,28 @@ _ALPHABETS = {
     "arabicAbjad": "أبجدهوزحطيكلمنسعفصقرشتثخذضظغ",
     "hebrew2": "אבגדהוזחטיכלמנסעפצקרשת",
     "thaiLetters": "กขคงจฉชซฌญฎฏฐฑฒณดตถทธนบปผฝพฟภมยรลวศษสหฬอฮ",
+    # Word has these two the wrong way round.
+    "hindiVowels": [*map(chr, range(ord("क"), ord("ह") + 1))],
+    "hindiConsonants": [*map(chr, range(ord("अ"), ord("औ") + 1)), "अं", "अः"],
     "chicago": "*†‡§",
 }
 _PATTERNS = {"decimalZero": "{:02}", "numberInDash": "- {} -", "hex": "{:X}"}
-_ONES = (
-    "", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten", "eleven", "twelve",
-    "thirteen", "fourteen", "fifteen", "sixteen", "seventeen", "eighteen", "nineteen",
-)  # fmt: skip
-_TENS = ("twenty", "thirty", "forty", "fifty", "sixty", "seventy", "eighty", "ninety")
-_ORDINAL_ENDINGS = {
-    "one": "first", "two": "second", "three": "third", "ve": "fth", "eight": "eighth", "nine": "ninth",
-    "y": "ieth", "": "th",
-}  # fmt: skip
 _DIGITS = {
     "koreanDigital": "영일이삼사오육칠팔구",
     "koreanDigital2": "零一二三四五六七八九",
     "thaiNumbers": "๐๑๒๓๔๕๖๗๘๙",
     "hindiNumbers": "०१२३४५६७८९",
     **dict.fromkeys(("decimalFullWidth", "decimalFullWidth2"), "０１２３４５６７８９"),
-    **dict.fromkeys(("ideographDigital", "taiwaneseDigital"), "〇一二三四五六七八九"),
+    **dict.fromkeys(
+        ("ideographDigital", "taiwaneseDigital", "japaneseDigitalTenThousand"), "〇一二三四五六七八九"
+    ),
 }
 _BANKERS = {
     "japaneseLegal": str.maketrans("一二三五十千", "壱弐参伍拾阡"),
     "chineseLegalSimplified": str.maketrans("一二三四五六七八九十百千", "壹贰叁肆伍陆柒捌玖拾佰仟"),
     "ideographLegalTraditional": str.maketrans("一二三四五六七八九十百千", "壹貳參肆伍陸柒捌玖拾佰仟"),
 }
-_HAN_FORMATS = ("chineseCounting", "japaneseCounting", "taiwaneseCounting")
+_HAN_FORMATS = ("chineseCounting", "taiwaneseCounting")
 
 
 def bullet_at(depth: int) -> str:
@@ -97,24 +95,13 @@ def numeral(count: int, number_format: str) -> str:
     if letters := _ALPHABETS.get(number_format) or _CYCLES.get(number_format):
         rounds, place = divmod(count - 1, len(letters))
         return letters[place] * (1 if number_format in _CYCLES else rounds % _MOST_LETTERS + 1)
-    if number_format == "cardinalText":
-        return _english(count).capitalize()
-    if number_format == "ordinalText":
-        text = _english(count)
-        ending = next(filter(text.endswith, _ORDINAL_ENDINGS))
-        return (text.removesuffix(ending) + _ORDINAL_ENDINGS[ending]).capitalize()
+    if number_format in IN_WORDS:
+        return IN_WORDS[number_format](count)
     if number_format.startswith("00"):  # a custom format, stated by example: "001, 002, 003, ..."
         return str(count).zfill(len(number_format[:_MOST_LETTERS].partition(",")[0]))
     if count <= len(series := _SERIES.get(number_format, "")):
         return series[count - 1]
     return _PATTERNS.get(number_format, "{}").format(count)
-
-
-def _english(count: int) -> str:
-    for worth, word in ((1000, "thousand"), (100, "hundred")):
-        if count >= worth:
-            return f"{_ONES[count // worth]} {word} {_english(count % worth)}".strip()
-    return _ONES[count] if count < 20 else f"{_TENS[count // 10 - 2]}-{_ONES[count % 10]}".strip("-")
 
 
 def _added_up(count: int, signs: Sequence[tuple[int, str]]) -> str:

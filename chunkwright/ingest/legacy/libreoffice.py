@@ -25,7 +25,7 @@ _PROGRAMS = (
     "/Applications/LibreOffice.app/Contents/MacOS/soffice",
     r"C:\Program Files\LibreOffice\program\soffice.exe",
 )
-_COMPONENTS = {"docx": "writer", "xlsx": "calc", "pptx": "impress"}
+_COMPONENTS = {"docx": "writer", "xlsx": "calc", "pptx": "impress", "png": "draw"}
 _SETTINGS = Path(__file__).with_name("settings.xcu")
 _LONGEST_STEM_BYTES = 240
 _ENCRYPTED = "encrypted OpenDocument files are not read; save it as .docx, .xlsx or .pptx"
@@ -36,9 +36,10 @@ _WORD_SIGNATURES = (b"\xec\xa5", b"\xdc\xa5")  # Word 97 and later; Word 6 and 9
 
 def convert(content: bytes, stem: str, file_format: str, modern_format: str) -> bytes:
     package = f"libreoffice-{_COMPONENTS[modern_format]}"
+    needers = "EMF and WMF pictures" if modern_format == "png" else f".{file_format} files"
     if (program := next(filter(None, map(shutil.which, _PROGRAMS)), None)) is None:
         raise ReadError(
-            f"unsupported: .{file_format} files need LibreOffice. Install it (apt-get install {package}, "
+            f"unsupported: {needers} need LibreOffice. Install it (apt-get install {package}, "
             f"or brew install --cask libreoffice), or save the file as .{modern_format}"
         )
     with TemporaryDirectory(prefix="chunkwright-", ignore_cleanup_errors=True) as name:

@@ -7,12 +7,12 @@ from decimal import Decimal
 from functools import lru_cache
 from typing import NamedTuple
 
-from chunkwright.ingest.office.dates import date_text, is_date
+from chunkwright.ingest.office.dates import Locale, date_text, is_date, locale_of
 from chunkwright.ingest.office.digits import digits_text, general, in_chinese
 
 _LONGEST_CODE = 255  # as in Excel
 _TOKEN = re.compile(
-    r'"[^"]*"|\[[^\]]*\]|[\\_*!].|general|g/通用格式|am/pm|a/p|上午/下午|e[+-]|y+|m+|d+|h+|s+|a{3,}|.',
+    r'"[^"]*"|\[[^\]]*\]|[\\_*!].|general|g/通用格式|am/pm|a/p|上午/下午|e[+-]|y+|m+|d+|h+|s+|a{3,}|g+|e+|b[12]|b+|.',
     re.IGNORECASE | re.DOTALL,
 )
 _CONDITION = re.compile(r"\[(<=|>=|<>|<|>|=)\s*(-?\d+\.?\d*)\]")
@@ -22,9 +22,8 @@ _COMPARISONS = {
 }  # fmt: skip
 _COLOR = re.compile(r"\[(?:black|blue|cyan|green|magenta|red|yellow|color ?\d+|.色)\]", re.IGNORECASE)
 _ELAPSED = re.compile(r"\[(h+|m+|s+)\]")
-_CODE = re.compile(r"[0#?.,%/@]|general|am/pm|a/p|上午/下午|e[+-]?|y+|m+|d+|h+|s+|a{3,}")
+_CODE = re.compile(r"[0#?.,%/@]|general|am/pm|a/p|上午/下午|e[+-]|y+|m+|d+|h+|s+|a{3,}|g+|e+|b+")
 _LOCALE = re.compile(r"\[\$(.*?)(?:-([\w,-]+))?\]")
-_CHINESE_LOCALE = re.compile(r"[48c]04$|^zh", re.IGNORECASE)
 # These stand for the reader's own long date and time, whatever code follows.
 _SYSTEM_FORMATS = re.compile(r"\[\$-(?:F800|x-sysdate)\]dddd.*", re.IGNORECASE)
 
@@ -35,7 +34,7 @@ class _Section(NamedTuple):
     tokens: tuple[str, ...]
     condition: tuple[str, float] | None
     numerals: int  # the N of [DBNumN], which asks for Chinese numerals
-    chinese: bool
+    locale: Locale
     is_date: bool
     colored: bool
 
@@ -48,7 +47,7 @@ def shown_number(value: float, code: str, date1904: bool = False) -> str:
         return general(value)
     section, keeps_sign = _choose(sections, value)
     if section.is_date:
-        text = date_text(value, section.tokens, date1904, section.chinese, bool(section.numerals))
+        text = date_text(value, section.tokens, date1904, section.locale, bool(section.numerals))
         return text.strip() if text else general(value)
     # Spreadsheets keep 15 digits, and round those: 1.005 shows as 1.01.
     text = digits_text(Decimal(f"{abs(value):.15g}"), section.tokens).strip()
@@ -100,16 +99,21 @@ def _sections(code: str) -> tuple[_Section, ...]:
 
 
 def _section(written: list[str]) -> _Section:
-    tokens, condition, numerals, chinese = [], None, 0, False
+    tokens, condition, numerals, locale = [], None, 0, Locale()
+    has_digits = any(token in ("0", "#", "?") for token in written) and "ss" not in written
     for token in written:
         code = token.lower().replace("g/通用格式", "general")
-        if _CODE.fullmatch(code) or _ELAPSED.fullmatch(code):
+        if has_digits and not code.strip("beg"):  # a unit, and no year or era
+            tokens.append('"' + token)
+        elif _CODE.fullmatch(code) or _ELAPSED.fullmatch(code):
             tokens.append(code)
         elif found := _CONDITION.fullmatch(token):
             condition = found[1], float(found[2])
         elif found := _LOCALE.fullmatch(token):
             tokens.append('"' + found[1])
-            chinese = bool(_CHINESE_LOCALE.search(found[2] or ""))
+            locale = locale_of(found[2] or "")
+        elif code in ("b1", "b2"):
+            locale = locale_of(",06" if code == "b2" else "")
         elif found := re.fullmatch(r"\[dbnum(\d)\]", code):
             numerals = int(found[1])
         elif len(token) == 1:
@@ -117,4 +121,4 @@ def _section(written: list[str]) -> _Section:
         elif token[0] in '"\\!':
             tokens.append('"' + (token[1:-1] if token[0] == '"' else token[1:]))
     colored = any(map(_COLOR.fullmatch, written))
-    return _Section(tuple(tokens), condition, numerals, chinese, is_date(tokens), colored)
+    return _Section(tuple(tokens), condition, numerals, locale, is_date(tokens), colored)

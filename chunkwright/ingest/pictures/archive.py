@@ -10,12 +10,13 @@ from zipfile import ZipFile
 
 from chunkwright.ingest.office.package import ArchivePart
 from chunkwright.ingest.pictures import PictureFile
+from chunkwright.ingest.pictures.metafiles import DRAWINGS, drawn
 from chunkwright.model.blocks import Block
 from chunkwright.model.errors import ReadError
 from chunkwright.model.options import ReadOptions
 
 # The archive chooses the name, and must not have us write a script or a program.
-_SUFFIXES = {".png", ".jpg", ".jpeg", ".gif", ".bmp", ".tif", ".tiff", ".webp", ".emf", ".wmf"}
+_SUFFIXES = {".png", ".jpg", ".jpeg", ".gif", ".bmp", ".tif", ".tiff", ".webp", *DRAWINGS}
 
 
 class ArchivedPictures:
@@ -23,25 +24,24 @@ class ArchivedPictures:
         self._archive = ZipFile(path)
 
     def identity(self, block: Block) -> Hashable:
-        return sha256(self.file(block).content).digest()
+        return sha256(self._content(block)).digest(), block.image_crop, block.image_covers
 
     def file(self, block: Block) -> PictureFile:
-        if (
-            not block.image_part
-            or (content := ArchivePart(self._archive, block.image_part).content()) is None
-        ):
-            raise ReadError("the picture is not in the file")
+        content, suffix = self._content(block), PurePosixPath(block.image_part or "").suffix.lower()
         if block.image_crop or block.image_covers:
-            return _shown(content, block)
-        suffix = PurePosixPath(block.image_part).suffix.lower()
+            return _shown(drawn(content) if suffix in DRAWINGS else content, block)
         return PictureFile(content, suffix if suffix in _SUFFIXES else ".bin")
+
+    def _content(self, block: Block) -> bytes:
+        if (content := ArchivePart(self._archive, block.image_part or "").content()) is None:
+            raise ReadError("the picture is not in the file")
+        return content
 
     def close(self) -> None:
         self._archive.close()
 
 
 def _shown(content: bytes, block: Block) -> PictureFile:
-    """A drawing has no pixels to take out, and so is withheld like a damaged picture."""
     from PIL import ImageOps
 
     from chunkwright.ingest.pictures.pixels import MOST_PIXELS, opened

@@ -32,6 +32,28 @@ _FORMATS = {
     33: 'h"时"mm"分"ss"秒"',
     **dict.fromkeys((34, 55), '上午/下午h"时"mm"分"'),
     **dict.fromkeys((35, 56), '上午/下午h"时"mm"分"ss"秒"'),
+    **{thai: BUILTIN_FORMATS[thai - 58] for thai in (59, 60, 61, 62, 67, 68)},
+    **{thai: BUILTIN_FORMATS[own] for thai, own in {69: 12, 70: 13, 73: 16, 75: 20, 76: 21, 78: 45}.items()},
+    71: "d/m/bbbb", 72: "d-mmm-bb", 74: "mmm-bb", 77: "d/m/bbbb h:mm", 79: "[h]:mm:ss", 80: "mm:ss.0",
+    81: "d/m/bb",
+}  # fmt: skip
+# The Chinese numbers stand for other formats in Japan, Korea and Taiwan, which a font's character set tells.
+_ERA_SHORT, _ERA_LONG = (27, 36, 50, 57), (28, 29, 51, 54, 58)
+_LOCAL_FORMATS: dict[str | None, dict[int, str]] = {
+    "134": {},
+    "128": {
+        **dict.fromkeys(_ERA_SHORT, "[$-411]ge.m.d"),
+        **dict.fromkeys(_ERA_LONG, '[$-411]ggge"年"' + _MONTH_DAY),
+        **dict.fromkeys((34, 55), _YEAR_MONTH),
+        **dict.fromkeys((35, 56), _MONTH_DAY),
+    },
+    "129": dict.fromkeys((*_ERA_SHORT, 34, 35, 52, 55, 56), "yyyy-mm-dd"),
+    "136": {
+        **dict.fromkeys(_ERA_SHORT, "[$-404]e/m/d"),
+        **dict.fromkeys(_ERA_LONG, '[$-404]e"年"' + _MONTH_DAY),
+        52: _FORMATS[34],
+        53: _FORMATS[35],
+    },
 }
 _ESCAPE = re.compile(r"_x((?![dD][89a-fA-F])[0-9a-fA-F]{4})_")
 _VALUES_REMEMBERED = 50_000  # a long sheet repeats its dates, names and rates
@@ -166,7 +188,9 @@ def _unescaped(text: str) -> str:
 
 def _styles(root: Element, colors: CellColors) -> list[CellStyle]:
     stated = root.iterfind("{*}numFmts/{*}numFmt")
-    codes = _FORMATS | {int(own.get("numFmtId", 0)): own.get("formatCode", "") for own in stated}
+    charsets = (own.get("val") for own in root.iterfind("{*}fonts/*/{*}charset"))
+    local = next((_LOCAL_FORMATS[own] for own in charsets if own in _LOCAL_FORMATS), {})
+    codes = _FORMATS | local | {int(own.get("numFmtId", 0)): own.get("formatCode", "") for own in stated}
     fonts = {
         index: (_is_set(font, "b"), _is_set(font, "strike"), font)
         for index, font in enumerate(root.iterfind("{*}fonts/*"))

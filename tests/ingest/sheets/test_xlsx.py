@@ -174,3 +174,21 @@ def test_a_link_to_another_workbook_gives_its_saved_result(path, tmp_path):
     with xlsxwriter.Workbook(path) as book:
         sheet_of(book, [["Rate"]]).write_formula("B1", f"='{tmp_path}/[other.xlsx]Data'!A1", None, 5)
     assert tables(read(path)) == [("", [["Rate", "5"]])]
+
+
+@pytest.mark.parametrize(
+    ("charset", "number", "shown"),
+    [
+        (134, 57, "2024年3月"),
+        (128, 57, "R6.3.15"),
+        (128, 56, "3月15日"),
+        (129, 55, "2024-03-15"),
+        (0, 71, "15/3/2567"),
+    ],
+)
+def test_a_built_in_format_is_that_of_the_workbook_s_country(tmp_path, charset, number, shown):
+    with xlsxwriter.Workbook(tmp_path / "a.xlsx") as book:
+        book.add_worksheet().write(
+            0, 0, 45366, book.add_format({"num_format": number, "font_charset": charset})
+        )
+    assert read(tmp_path / "a.xlsx").blocks[-1].text == shown
