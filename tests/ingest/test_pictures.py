@@ -1,14 +1,19 @@
+import struct
 from io import BytesIO
 
 import docx
 import pypdfium2 as pdfium
 import pytest
 from PIL import Image
+from pptx import Presentation
 from reportlab.lib.utils import ImageReader
 from reportlab.pdfgen.canvas import Canvas
 
 import chunkwright
+from chunkwright.ingest import ReadOptions, read_document
+from chunkwright.ingest.pictures import save_pictures
 from tests.files import QUICK, lettered
+from tests.ingest.legacy.test_legacy import needs_libreoffice
 
 SIGN, LOGO = "Danger deep water beyond this gate", "Northern Harbour Authority"
 PICTURES = [lettered(SIGN), lettered(LOGO), lettered(LOGO), Image.radial_gradient("L").resize((32, 32))]
@@ -110,3 +115,35 @@ def test_a_few_stretched_pixels_are_no_unread_picture(tmp_path):
     assert report.ok
     with Image.open(tmp_path / "saved" / chunks[0].doc_id / "p1/1.png") as picture:
         assert picture.width > 420
+
+
+def slide_with_cropped_drawing(path):
+    """Its left half is blue, and its right half, which is cropped away, is red."""
+    records = b""
+    for at, color in enumerate((0xFF0000, 0x0000FF)):
+        records += struct.pack("<6I", 39, 24, at + 1, 0, color, 0) + struct.pack("<3I", 37, 12, at + 1)
+        records += struct.pack("<6I", 43, 24, 100 * at, 0, 100 * at + 98, 50)
+    records += struct.pack("<5I", 14, 20, 0, 16, 20)
+    sizes = 0x10000, 88 + len(records), 8, 3, 0, 0, 0, 1000, 1000, 250, 250
+    drawing = struct.pack("<10i4s11i", 1, 88, 0, 0, 200, 50, 0, 0, 5000, 1250, b" EMF", *sizes) + records
+    slide = (deck := Presentation()).slides.add_slide(deck.slide_layouts[5])
+    slide.shapes.title.text = "Birds"
+    slide.shapes.add_picture(BytesIO(drawing), 0, 3_000_000).crop_right = 0.5
+    deck.save(path)
+    return path
+
+
+@needs_libreoffice
+def test_what_shows_of_a_cropped_drawing_is_saved(tmp_path):
+    chunkwright.read(slide_with_cropped_drawing(tmp_path / "a.pptx"), images=tmp_path / "saved")
+    (saved,) = (tmp_path / "saved").rglob("*.png")
+    with Image.open(saved) as image:
+        counts = {color[:3]: count for count, color in image.getcolors()}
+        assert counts[0, 0, 255] > 0.8 * image.width * image.height and (255, 0, 0) not in counts
+
+
+def test_a_drawing_that_cannot_be_saved_is_reported(tmp_path, monkeypatch):
+    monkeypatch.setattr("chunkwright.ingest.legacy.libreoffice._PROGRAMS", ())
+    document = read_document(path := slide_with_cropped_drawing(tmp_path / "a.pptx"), ReadOptions())
+    [unsaved] = save_pictures(document, path, ReadOptions(), tmp_path)
+    assert "image/1 is not saved" in unsaved.cause and "need LibreOffice" in unsaved.cause
