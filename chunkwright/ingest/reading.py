@@ -43,7 +43,8 @@ def read_file(path: Path, options: ReadOptions, share: Share, unpacking: Unpacki
     require_regular_file(path)
     document = read_document(path, options, share)
     if options.images:
-        save_pictures(document, path, options, Path(options.images))
+        unsaved = save_pictures(document, path, options, Path(options.images))
+        document = replace(document, unread=(*document.unread, *unsaved))
     if options.inset:  # which shows neither comments nor what is printed in its margins
         hidden = tuple(replace(aside, reason="hidden") for aside in document.set_aside)
         document = replace(document, set_aside=hidden)

@@ -1,14 +1,14 @@
 """The pictures behind a document's placeholders, whatever its format: to save, and to read."""
 
 from collections.abc import Hashable
-from contextlib import closing, suppress
+from contextlib import closing
 from pathlib import Path
 from pkgutil import resolve_name
 from typing import NamedTuple, Protocol
 
 from chunkwright.ingest.decryption import decrypted
 from chunkwright.ingest.formats import FORMATS
-from chunkwright.model.blocks import Block
+from chunkwright.model.blocks import Block, UnreadPage
 from chunkwright.model.document import Document
 from chunkwright.model.errors import ReadError
 from chunkwright.model.options import ReadOptions
@@ -51,13 +51,18 @@ def open_pictures(file_type: str, path: Path, options: ReadOptions) -> Pictures:
     return pictures
 
 
-def save_pictures(document: Document, path: Path, options: ReadOptions, folder: Path) -> None:
-    """One that is only linked, or is damaged, has no file."""
+def save_pictures(document: Document, path: Path, options: ReadOptions, folder: Path) -> list[UnreadPage]:
+    """One that is only linked, or is damaged, has no file. Reports those that cannot be cut to size."""
+    unsaved = []
     with closing(open_pictures(document.file_type, path, options)) as pictures:
         for block in document.blocks:
             if block.image:
                 target = folder / block.image
                 target.parent.mkdir(parents=True, exist_ok=True)
-                with suppress(ReadError):
+                try:
                     content, suffix = pictures.file(block)
                     target.with_suffix(suffix).write_bytes(content)
+                except ReadError as error:
+                    if block.image_part and (block.image_crop or block.image_covers):
+                        unsaved.append(UnreadPage(0, f"{block.image} is not saved: {error}"))
+    return unsaved
