@@ -50,7 +50,10 @@ def division(numerator: str, denominator: str, may_be_name: bool) -> str:
 
 
 def root(degree: str, radicand: str) -> str:
-    return scripts("", degree) + (f"√{radicand}" if _ONE_FACTOR.fullmatch(radicand) else f"√({radicand})")
+    is_bracketed = radicand[:1] + radicand[-1:] == "()" and _outermost(radicand) == "x"
+    return scripts("", degree) + (
+        f"√{radicand}" if is_bracketed or _ONE_FACTOR.fullmatch(radicand) else f"√({radicand})"
+    )
 
 
 def _outermost(text: str) -> str:

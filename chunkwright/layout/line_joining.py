@@ -5,7 +5,7 @@ from operator import attrgetter
 
 from chunkwright.layout.geometry import ByHeight, y_overlap
 from chunkwright.layout.lines import TextLine, joined, rows_of
-from chunkwright.layout.text import BULLET, BULLETS, ENUMERATOR
+from chunkwright.layout.text import BULLET, BULLETS, ENUMERATOR, EQUATION_NUMBER, FORMULA
 from chunkwright.model.han import is_cjk
 
 _LABEL = re.compile(
@@ -46,7 +46,25 @@ def close_gaps(lines: list[TextLine]) -> list[TextLine]:
             else:
                 groups.append([right])
         closed += [group[0] if len(group) == 1 else joined(group) for group in groups]
+    for number in [
+        line for line in closed if line.text[-1] in ")）" and EQUATION_NUMBER.fullmatch(line.text)
+    ]:
+        # It stands between the rows of a formula that has several.
+        near = (line for line in closed[::-1] if abs(line.baseline - number.baseline) < number.size)
+        if last := next((line for line in near if _numbers_formula(line, number, index, True)), None):
+            words = [word._replace(top=last.top, bottom=last.bottom) for word in number.words]
+            closed = [
+                TextLine(last.words + words) if own is last else own for own in closed if own is not number
+            ]
     return sorted(closed, key=attrgetter("baseline", "x0"))
+
+
+def _numbers_formula(line: TextLine, number: TextLine, index: ByHeight[TextLine], ends_row: bool) -> bool:
+    """In the same column, unlike the label of an item in the next."""
+    if not (EQUATION_NUMBER.fullmatch(number.text) and line.x1 < number.x0 and FORMULA.search(line.text)):
+        return False
+    around = index.between(number.top - TAB_REACH * number.size, number.bottom + TAB_REACH * number.size)
+    return ends_row or any(other.x0 < line.x1 and other.x1 > number.x0 for other in around)
 
 
 def _belong_together(
@@ -65,6 +83,8 @@ def _belong_together(
         return True
     if size > 1.5 * min(left.size, right.size) or gap < -size or right.words[0].text[0] in BULLETS[:-3]:
         return False
+    if any(_numbers_formula(line, right, index, ends_row) for line in group):
+        return True
     if ends_row and len(right.words) == 1 and _PAGE_REFERENCE.fullmatch(right.text):
         # An entry of a contents list, or an equation, and its number. Not two ticks of an axis.
         return gap < ALWAYS_APART * size or not _NUMBERS.fullmatch(left.text)

@@ -91,7 +91,7 @@ class TextLine:
                 pieces.append("<sup>")
             pieces.append(word.text)
             before, was_raised, was_struck = word, raised, word.struck
-        return "".join(pieces) + "</sup>" * was_raised + "</del>" * was_struck
+        return "".join(pieces).replace("</sup><sup>", "") + "</sup>" * was_raised + "</del>" * was_struck
 
     def __repr__(self) -> str:
         return f"TextLine({self.x0:.0f}, {self.top:.0f}, {self.x1:.0f}, {self.bottom:.0f}, {self.text!r})"
@@ -140,7 +140,7 @@ def _space_between(before: Word, word: Word, so_far: list[str]) -> bool:
 
 def _is_number_in_han(before: str, after: str) -> bool:
     if after >= FIRST_CJK:
-        return before[-1] in "0123456789%" and is_cjk(after[0])
+        return before[-1] in "0123456789%₀₁₂₃₄₅₆₇₈₉" and is_cjk(after[0])
     return before[-1] >= FIRST_CJK and after[0].isdigit() and is_cjk(before[-1])
 
 

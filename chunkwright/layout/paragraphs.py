@@ -9,7 +9,16 @@ from chunkwright.layout.geometry import Bounded, Rect, hull, width
 from chunkwright.layout.lines import TextLine
 from chunkwright.layout.parts import PagePart, Typography
 from chunkwright.layout.stacks import LONG_LINE, stack_lines
-from chunkwright.layout.text import BULLET, ENUMERATOR, HAN_SECTION, ends_sentence, join_lines, starts_item
+from chunkwright.layout.text import (
+    BULLET,
+    ENUMERATOR,
+    EQUATION_NUMBER,
+    FORMULA,
+    HAN_SECTION,
+    ends_sentence,
+    join_lines,
+    starts_item,
+)
 from chunkwright.model.blocks import firm_text
 from chunkwright.model.han import CJK_CHARACTER, HAN_RANGE, is_cjk
 from chunkwright.model.numbering import Rank, heading_label
@@ -112,7 +121,15 @@ def _are_centred(lines: Sequence[TextLine]) -> bool:
 
 
 def _is_contents_entry(line: TextLine) -> bool:
+    """Or a numbered formula, which no more runs on."""
     last = line.words[-1]
+    if last.text[-1] in ")）" and FORMULA.search(line.text):
+        apart = (
+            at
+            for at in (1, 2, 3)
+            if at < len(line.words) and line.words[-at].x0 - line.words[-at - 1].x1 > line.size
+        )
+        return bool(EQUATION_NUMBER.fullmatch("".join(word.text for word in line.words[-next(apart, 0) :])))
     if not (last.text[-1].isdigit() or last.text[-1] in "ivx"):
         return False
     if len(line.words) > 1 and len(last.text) < 5 and last.x0 - line.words[-2].x1 > ENTRY_GAP * line.size:

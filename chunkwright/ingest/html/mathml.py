@@ -46,7 +46,11 @@ def mathml_text(math: LexborNode, style: S, shown: Callable[[LexborNode, S], S |
             holder = etree.SubElement(element, MATH + parts[at]) if at < len(parts) else element
             if (own := shown(child, outer)) is not None:
                 holder.append(converted(child, own))
-        if parts and len(element) and (sign := "".join(element[0].itertext())) in tuple(BIG_OPERATORS):
+        if (
+            parts
+            and len(element)
+            and (sign := "".join(map(str, element[0].itertext()))) in tuple(BIG_OPERATORS)
+        ):
             element.tag = MATH + "nary"
             element.remove(element[0])
             _state(element, "chr", sign)

@@ -4,7 +4,7 @@ import re
 import unicodedata
 from itertools import islice, takewhile
 
-from chunkwright.ingest.notation import division, in_plain_letters, lowered, root, scripts
+from chunkwright.ingest.notation import BIG_OPERATORS, division, in_plain_letters, lowered, root, scripts
 from chunkwright.ingest.office.package import MATH, Element, W
 from chunkwright.model.han import HAN_RANGE
 
@@ -24,7 +24,7 @@ _ACCENTS = dict(
 
 def equation_text(element: Element) -> str:
     if element.tag == MATH + "t":
-        return in_plain_letters(element.text or "")
+        return in_plain_letters(element.text or "").replace("\u200b", "")
     if element.tag in (W + "del", W + "moveFrom"):
         return ""
     members = [(child.tag, text) for child in element if (text := equation_text(child))]
@@ -85,7 +85,7 @@ def _in_a_row(members: list[tuple[str, str]]) -> str:
 def _would_bind(tag: str, text: str, before: str, after: str) -> bool:
     """A factor after a fraction would join its denominator, and one before a cube root would be cubed."""
     if tag == MATH + "f":
-        return before in ("/", "÷") or after.isalnum() or after in tuple("(√<!/÷")
+        return before in ("/", "÷") or after.isalnum() or after in tuple("(√<!/÷" + BIG_OPERATORS)
     return tag == MATH + "rad" and text.startswith("<sup>") and (before.isalnum() or before in (")", ">"))
 
 
@@ -94,7 +94,9 @@ def _is_loose_base(base: Element) -> bool:
     inner = (own for own in base.iter(*_LOOSE_BASES) if _is_bare_within(own, base))
     if holder.tag not in (MATH + "sSup", MATH + "sSubSup") or next(inner, None) is None:
         return False
-    return not re.fullmatch(r"\([^()]*\)|\[[^][]*\]", "".join(base.itertext()))  # as MathML writes brackets
+    return not re.fullmatch(
+        r"\([^()]*\)|\[[^][]*\]", "".join(map(str, base.itertext()))
+    )  # as MathML writes brackets
 
 
 def _is_bare_within(element: Element, base: Element) -> bool:
@@ -106,7 +108,7 @@ def _is_bare_within(element: Element, base: Element) -> bool:
 
 def _is_binomial(stack: Element) -> bool:
     if (before := stack.getprevious()) is not None:
-        return "".join(before.itertext()) == "("
+        return "".join(map(str, before.itertext())) == "("
     around = next(islice(stack.iterancestors(), 1, None), stack)
     return around.tag == MATH + "d" and _sign(around, "begChr", "(") == "("
 

@@ -7,12 +7,13 @@ from operator import attrgetter
 import numpy as np
 
 from chunkwright.ingest.pdf.annotations import Annotations
+from chunkwright.ingest.pdf.formulas import spell_formulas
+from chunkwright.ingest.pdf.formulas.signs import InkOf, find_signs
 from chunkwright.ingest.pdf.graphics.geometry import Flags
 from chunkwright.ingest.pdf.graphics.shapes import Drawing, joined_dashes, joined_tiles
 from chunkwright.ingest.pdf.text.characters import with_accents
 from chunkwright.ingest.pdf.text.check_boxes import spell_check_boxes
 from chunkwright.ingest.pdf.text.chinese import with_columns, with_narrow_latin
-from chunkwright.ingest.pdf.text.fractions import spell_fractions
 from chunkwright.ingest.pdf.text.glyphs import Glyphs, stretches
 from chunkwright.ingest.pdf.text.interleaving import interleaved
 from chunkwright.ingest.pdf.text.overprint import without_overprint
@@ -34,7 +35,13 @@ class PdfPage(PageContent):
 
 
 def page_content(
-    number: int, page: Rect, glyphs: Glyphs, drawing: Drawing, annotations: Annotations, confirm: Confirm
+    number: int,
+    page: Rect,
+    glyphs: Glyphs,
+    drawing: Drawing,
+    annotations: Annotations,
+    confirm: Confirm,
+    ink_of: InkOf,
 ) -> PdfPage:
     rules, images = joined_dashes(drawing.rules), joined_tiles(drawing.images, drawing.strips)
     drawn = rules + images.rules, drawing.fills, drawing.curves
@@ -49,7 +56,8 @@ def page_content(
         glyphs = respaced(with_narrow_latin(with_columns(glyphs)))
         glyphs, content.rules[:] = with_underscores(glyphs, content.rules)
         glyphs, content.rules[:] = with_strikes(glyphs, content.rules, drawing.grounds, annotations.struck)
-        words = find_words(glyphs)
+        glyphs, signs = find_signs(glyphs, ink_of)
+        words = find_words(glyphs, list(signs))
         hidden = unseen(words, drawing, page, confirm)
         marks = watermarked(words, ~hidden, drawing, page)
         shown = ~hidden & ~marks
@@ -67,7 +75,7 @@ def page_content(
             for each in (content.words, content.layer, content.hidden, content.watermark):
                 each[:] = spelled_logically(each)
         if not content.layer:
-            spell_fractions(content, words)
+            spell_formulas(content, words, signs)
     first = len(glyphs.codes) + 1
     content.words.extend(word._replace(order=n) for n, word in enumerate(annotations.typed, first))
     if not content.layer:

@@ -25,6 +25,7 @@ _PAGE_NUMBER = re.compile(
     rf"|[{_DASHES} ]*(?:[本第共总页頁码:：,，/ ]*[\d{HAN_NUMERALS}]+ ?[页頁]){{1,2}}[{_DASHES} ]*"
 )
 _NOTE = re.compile(r"<sup>|[*†‡①-⑳]|(?:sources?|notes?|注|资料来源|数据来源|来源) ?[:：.]", re.IGNORECASE)
+_FORMULA = re.compile(r"[^?=]+[=＝≈≤≥][^=]")  # unlike the query in a page's address
 
 
 class EdgeRow(NamedTuple):
@@ -87,4 +88,5 @@ def could_be_furniture(part: PagePart, body_size: float, largest: float = LARGES
         and part.typography.lines <= (3 if part.typography.centred else 2)
         and part.typography.size <= largest * body_size
         and not is_caption_or_note(part)
+        and not _FORMULA.match(part.text)
     )

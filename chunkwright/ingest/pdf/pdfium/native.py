@@ -90,10 +90,10 @@ class Slots:
         self.at = tuple(start + index * ctypes.sizeof(kind) for index in range(count))
 
 
-_ROWS, _ROW_BYTES = 1024, 24
+_ROWS, _ROW_BYTES = 1024, 32
 _BUFFER = (ctypes.c_double * (_ROWS * _ROW_BYTES // 8))()
 _pointer = ctypes.c_void_p.from_param
-_BLACK = (0, 0, 0, 255, 0, 0)
+_BLACK = (0, 0, 0, 255)
 _ARGB = np.array([1 << 16, 1 << 8, 1, 1 << 24])
 
 
@@ -119,7 +119,7 @@ def _gather(
     for start in range(0, len(items), _ROWS):
         some = items[start : start + _ROWS]
         inputs: list[Any] = [map(_pointer, some)] if handle is None else [repeat(_pointer(handle)), some]
-        rows[: len(some)] = unset
+        rows[: len(some), :width] = unset
         deque(map(_call(name), *inputs, *outputs), 0)
         found[start : start + _ROWS] = rows[: len(some), :width]
     return found if np.isfinite(found).all() else np.nan_to_num(found, posinf=0, neginf=0)
@@ -127,6 +127,11 @@ def _gather(
 
 def char_boxes(text_page: int, places: Sequence[int]) -> Floats:
     return _gather("FPDFText_GetLooseCharBox", np.float32, 4, 1, text_page, places)
+
+
+def char_ink(text_page: int, places: Sequence[int]) -> Floats:
+    """Left, right, bottom and top."""
+    return _gather("FPDFText_GetCharBox", np.float64, 4, 4, text_page, places)
 
 
 def char_matrices(text_page: int, places: Sequence[int]) -> Floats:

@@ -21,7 +21,7 @@ from chunkwright.ingest.pdf.pdfium.display_list import DisplayList
 from chunkwright.ingest.pdf.pdfium.fonts import widen_undrawn
 from chunkwright.ingest.pdf.pdfium.invisible_text import find_invisible
 from chunkwright.ingest.pdf.pdfium.ocr_picture import OcrPicture, draw
-from chunkwright.ingest.pdf.pdfium.text import read_glyphs
+from chunkwright.ingest.pdf.pdfium.text import read_glyphs, read_ink
 from chunkwright.ingest.pdf.text.characters import ordinary
 from chunkwright.ingest.pdf.visibility.covers import ON_TOP, Cover, with_covered
 from chunkwright.layout.content import OutlineEntry, Word
@@ -75,7 +75,10 @@ class PdfiumReader:
                 glyphs, display_list.covers, visible, partial(find_concealed, page, text_page, display_list)
             )
             confirm = partial(find_invisible, page, text_page, visible)
-            content = page_content(number, visible, glyphs, display_list.drawing, annotations, confirm)
+            ink_of = partial(read_ink, text_page.raw, display_list)
+            content = page_content(
+                number, visible, glyphs, display_list.drawing, annotations, confirm, ink_of
+            )
         hide_added(content, annotations)
         return content
 

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 import pypdfium2.raw as raw
 
+from chunkwright.ingest.pdf.formulas.signs import EXTENSION_FONT
 from chunkwright.ingest.pdf.graphics.geometry import Flags, Floats, Indexes, Matrix
 from chunkwright.ingest.pdf.pdfium import native
 from chunkwright.ingest.pdf.pdfium.display_list import DisplayList, TextObjects
@@ -25,9 +26,21 @@ _OUTLINED = raw.FPDF_TEXTRENDERMODE_STROKE
 
 
 def read_glyphs(text_page: Any, display_list: DisplayList) -> Glyphs:
+    glyphs = _read(text_page, display_list, [])
+    if any(EXTENSION_FONT.search(state.style.font) for state in glyphs.states):
+        # Some of TeX's tall brackets have the codes of white space.
+        blanks = np.setdiff1d(np.arange(raw.FPDFText_CountChars(text_page)), glyphs.source)
+        x0, top, x1, bottom = read_ink(text_page, display_list, blanks).T
+        if inked := blanks[(x1 > x0) & (bottom - top > 2 * (x1 - x0))].tolist():
+            return _read(text_page, display_list, inked)
+    return glyphs
+
+
+def _read(text_page: Any, display_list: DisplayList, inked: list[int]) -> Glyphs:
     handle, count = native.address(text_page), max(0, raw.FPDFText_CountChars(text_page))
     codes = _codes(text_page, handle, count)
     blank = is_blank(codes)
+    blank[inked] = False
     places = np.flatnonzero(~blank) if len(display_list.texts.objects) else np.zeros(0, np.intp)
     # A line break that PDFium guesses is no space: it also guesses them around an exponent.
     spaced = np.concatenate([[True], blank & (codes != 10) & (codes != 13)])[places]
@@ -44,7 +57,7 @@ def read_glyphs(text_page: Any, display_list: DisplayList) -> Glyphs:
     changed = np.concatenate([[True], found[1:] != found[:-1]])
     firsts, texts = asked[changed], found[changed]
     topmost = _topmost(texts, under, over, len(display_list.texts.objects))
-    heights = boxes[firsts, 3] - boxes[firsts, 1]
+    heights = (boxes[firsts, 2:] - boxes[firsts, :2]).max(axis=1)  # a minus is as wide as a letter is high
     states, state, baseline = read_text_states(handle, places[firsts], topmost, heights, display_list)
     run = np.repeat(np.arange(len(firsts)), np.diff(firsts, append=len(places)))
     depth, copied = display_list.texts.depth[topmost], topmost != texts
@@ -64,6 +77,12 @@ def read_glyphs(text_page: Any, display_list: DisplayList) -> Glyphs:
         shift = np.abs(display_list.texts.boxes[topmost] - display_list.texts.boxes[texts]).max(axis=1)
         glyphs = glyphs.restyled(shift[run] > LEAST_SHIFT * glyphs.size, emboldened)
     return _without_surrogates(glyphs)
+
+
+def read_ink(text_page: Any, display_list: DisplayList, places: Indexes) -> Floats:
+    """The tight boxes of a few glyphs. Their usual ones are as tall as the font claims to be."""
+    corners = native.char_ink(native.address(text_page), places.tolist())[:, (0, 3, 1, 2)]
+    return display_list.containers[0].to_page.all_bounds(corners)
 
 
 def _codes(text_page: Any, handle: int, count: int) -> Codes:

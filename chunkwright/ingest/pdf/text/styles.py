@@ -15,7 +15,7 @@ _BOLD = re.compile(
 )
 _ITALIC = re.compile(r"(?i:ital|oblique|^cmti|^cmmi|^sfti)|It$|[-.,+](?:I|BI)\b")
 _ITALIC_FLAG, _BOLD_FLAG = 1 << 6, 1 << 18
-SMALLEST_SIZE, LARGEST_SIZE = 0.5, 2000.0  # points
+SMALLEST_SIZE, SMALLEST_PRINT, LARGEST_SIZE = 0.5, 4.0, 2000.0  # points
 LEAN = 0.15  # the sine of the least shear that fakes italics
 
 PAGINATION = "Pagination"  # a header, a footer or a watermark
@@ -35,7 +35,8 @@ def text_state(
     advance = math.hypot(a, b)
     size = abs(a * d - b * c) / advance if advance else 0.0
     unnamed = font.name in ("", "unknown")
-    if not SMALLEST_SIZE < size < LARGEST_SIZE or (unnamed and not size / 3 < height < size * 3):
+    is_unlike = height < size / 3 or (height > size * 3 and size < SMALLEST_PRINT)  # a bracket may be as tall
+    if not SMALLEST_SIZE < size < LARGEST_SIZE or (unnamed and is_unlike):
         size = max(height, SMALLEST_SIZE)  # a Type 3 font has a scale of its own
     leaning = abs(a * c + b * d) > LEAN * advance * math.hypot(c, d)
     style = _style(font, color, is_emboldened(render_mode), leaning)

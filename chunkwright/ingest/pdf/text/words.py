@@ -1,5 +1,6 @@
 """Glyphs -> words."""
 
+from collections.abc import Sequence
 from itertools import compress, repeat
 from operator import attrgetter
 from typing import Any, NamedTuple
@@ -39,8 +40,9 @@ class Words(NamedTuple):
         return list(filter(attrgetter("text"), compress(self.words, flags.tolist()))) if flags.any() else []
 
 
-def find_words(glyphs: Glyphs) -> Words:
-    starts, spaced = _starts(glyphs)
+def find_words(glyphs: Glyphs, alone: Sequence[int] = ()) -> Words:
+    """The glyphs at the places `alone` are words of their own."""
+    starts, spaced = _starts(glyphs, alone)
     low = np.minimum.reduceat(glyphs.boxes.T[:2], starts, axis=1).T
     high = np.maximum.reduceat(glyphs.boxes.T[2:], starts, axis=1).T
     size, baseline, turns = glyphs.size[starts], glyphs.baseline[starts], glyphs.turns[starts]
@@ -78,7 +80,7 @@ def find_words(glyphs: Glyphs) -> Words:
     return Words(words, np.hstack([low, high]), starts, np.diff(starts, append=len(text)), state, glyphs)
 
 
-def _starts(glyphs: Glyphs) -> tuple[Indexes, Flags]:
+def _starts(glyphs: Glyphs, alone: Sequence[int]) -> tuple[Indexes, Flags]:
     apart, spaced = (glyphs.gaps > WORD_GAP) & ~glyphs.tracked, glyphs.spaced
     if any(state.turns == SLANTED for state in glyphs.states):
         slanted = glyphs.turns == SLANTED
@@ -87,5 +89,5 @@ def _starts(glyphs: Glyphs) -> tuple[Indexes, Flags]:
     spaced = spaced | (apart & (np.abs(np.diff(glyphs.baseline, prepend=0)) > NEW_LINE * glyphs.size))
     breaks = apart | spaced
     breaks[1:] |= glyphs.state[1:] != glyphs.state[:-1]
-    breaks[0] = True
+    breaks[[0, *alone, *((at + 1) % len(breaks) for at in alone)]] = True
     return np.flatnonzero(breaks), spaced
