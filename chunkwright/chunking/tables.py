@@ -1,5 +1,6 @@
 """A table in chunks of its own: each part with its caption, header and bands, and citing its own rows."""
 
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
@@ -29,6 +30,7 @@ _LEAST_FOR_CELL = 1 / 6
 _LEAST_TOKENS_FOR_CELL = 32
 # A table with more characters than this for each token of room, markup and all, is not counted whole.
 _CHARACTERS_A_TOKEN = 24
+_NESTED = re.compile(r"^(?P<header>(?=.* \| ).*\n)(?:(?=.* \| ).*\n?)+", re.MULTILINE)
 
 
 def table_drafts(positioned: PositionedBlock, budget: Budget) -> Iterator[DraftChunk]:
@@ -98,19 +100,31 @@ class _TableCutter:
             text = captioned_table(self._caption, piece := replace(table, cells=cells))
             return piece, text, budget.tokens(without_grid(text))
 
-        room = budget.max_tokens - holding("")[2] - 1
+        headers = (
+            self._nested_header(long_cell.text, rows.end() - 1) for rows in _NESTED.finditer(long_cell.text)
+        )
+        room = budget.max_tokens - holding(max(headers, key=len, default=""))[2] - 1
         if room < max(budget.room * _LEAST_FOR_CELL, _LEAST_TOKENS_FOR_CELL) or not long_cell.text.strip():
             yield from self._as_prose(table, part)
             return
         marked, waiting = MarkedText(long_cell.text), cut(long_cell.text, room, budget.cost)[::-1]
         while waiting:
             start, end = waiting.pop()
-            piece, text, tokens = holding(marked.excerpt(start, end))
+            piece, text, tokens = holding(
+                self._nested_header(long_cell.text, start) + marked.excerpt(start, end)
+            )
             if tokens <= budget.max_tokens:
                 yield from self._draft(piece, text, tokens, part)
             else:
                 smaller = cut_smaller(long_cell.text[start:end], budget.cost)
                 waiting += ((start + first, start + last) for first, last in reversed(smaller))
+
+    def _nested_header(self, text: str, start: int) -> str:
+        """The first line of the table within a cell, if its text is cut at a later one."""
+        for rows in _NESTED.finditer(text):
+            if rows.end("header") <= start < rows.end() and self._is_short(rows["header"]):
+                return rows["header"]
+        return ""
 
     def _as_prose(self, table: Table, part: Part) -> Iterator[DraftChunk]:
         """For a budget that a table's caption and header alone would fill."""

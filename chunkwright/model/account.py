@@ -8,7 +8,8 @@ from typing import Any
 from chunkwright.model.blocks import INLINE_MARK, Block, SetAside
 
 # Layout may drop hyphens at the ends of lines, and the dots that lead to a page number or a figure.
-_UNCOUNTED = "-\u00ad\u2010\u2011.\u00b7\u2024\u2025\u2026\u22ef\uff0e"
+# It puts bars between the cells of a nested table.
+_UNCOUNTED = "|-\u00ad\u2010\u2011.\u00b7\u2024\u2025\u2026\u22ef\uff0e"
 # What the author did not mean a reader to see. Furniture is no secret.
 PRIVATE_REASONS = ("hidden", "deleted", "comment")
 
@@ -35,7 +36,7 @@ class Account:
 
 
 def count_characters(*texts: str) -> int:
-    """All but white space, hyphens, dots and inline marks."""
+    """All but white space, hyphens, dots, bars and inline marks."""
     text = "".join(INLINE_MARK.sub("", "".join(texts)).split())
     return len(text) - sum(map(text.count, _UNCOUNTED))
 

@@ -175,3 +175,10 @@ def test_parts_share_an_id_that_follows_the_document_and_not_its_other_text():
     assert [chunk.table_id for chunk in chunks_of(*blocks[1:])] == ids
     elsewhere = replace(ORIGIN, doc_id="other")
     assert relabelled(chunks, elsewhere, "T") == chunks_of(*blocks, origin=elsewhere)
+
+
+def test_a_long_nested_table_repeats_its_own_header_and_its_rows_label():
+    inner = "\n".join(["Berth | Fee", *(f"berth {n} | {n},100" for n in range(40))])
+    chunks = balanced(table([["Quay", "Fees"], ["North", f"As agreed.\n{inner}"]]))
+    assert len(chunks) > 2
+    assert all(rows_of(chunk)[1][0] == "North" and chunk.text.count("Berth \\| Fee") == 1 for chunk in chunks)

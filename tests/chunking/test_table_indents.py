@@ -97,3 +97,8 @@ def test_a_record_has_indents_and_loads_without_them():
     assert Chunk.from_json(record) == chunk
     assert [cell.pop("indent") for cell in record["table"]["cells"]] == [0, 0, 0, 0, 1, 0]
     assert not any(cell.indent for cell in Chunk.from_json(record).table.cells)
+
+
+def test_a_total_keeps_the_band_of_its_rows():
+    chunks = balanced(block("Fees:", *berths(2), "     Total", "Costs"), max_tokens=120)
+    assert above(chunks, "Total")[:2] == ["Item", "Fees:"]

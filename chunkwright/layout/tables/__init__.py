@@ -10,7 +10,8 @@ from typing import NamedTuple
 
 from chunkwright.layout.content import PageContent, Word
 from chunkwright.layout.geometry import Rect, holds_centre, hull
-from chunkwright.layout.lines import TextLine
+from chunkwright.layout.lines import TextLine, joined, rows_of
+from chunkwright.layout.paragraphs import find_paragraphs
 from chunkwright.layout.parts import PagePart
 from chunkwright.layout.tables.aligned_regions import aligned_regions
 from chunkwright.layout.tables.band_regions import band_regions
@@ -21,6 +22,7 @@ from chunkwright.layout.tables.features import Evidence
 from chunkwright.layout.tables.fused import separate_tables
 from chunkwright.layout.tables.grid_regions import grid_regions
 from chunkwright.layout.tables.indents import label_indents
+from chunkwright.layout.tables.nested import nested_tables, without_rules_of
 from chunkwright.layout.tables.pieces import regrouped, sideways_pieces
 from chunkwright.layout.tables.readings import RegionReading, best_reading
 from chunkwright.layout.tables.region_growing import with_outer_rows
@@ -39,19 +41,39 @@ class _Claim(NamedTuple):
 def find_tables(
     lines: list[TextLine], page: PageContent
 ) -> tuple[list[PagePart], list[TextLine], list[Word]]:
-    """The tables, and the upright lines and sideways words that are in none of them."""
+    """The tables, and the upright lines and sideways words that are in none of them.
+
+    A list in two columns comes with the tables, as a paragraph for each row.
+    """
     sideways = [word for word in page.words if word.turns > 0]
     search = TableSearch(lines, page)
     if len(search.lines.items) < 2:
         return [], lines, sideways
+    if nested := nested_tables(search):
+        inner, stand_ins = {line for table in nested for line in table.lines}, [t.stand_in for t in nested]
+        outer = [*(line for line in lines if line not in inner), *stand_ins]
+        found = _found(outer, sideways, TableSearch(outer, without_rules_of(nested, page)))
+        if set(stand_ins).isdisjoint(found[1]):  # or else what holds them is no table
+            return found
+    return _found(lines, sideways, search)
+
+
+def _found(
+    lines: list[TextLine], sideways: list[Word], search: TableSearch
+) -> tuple[list[PagePart], list[TextLine], list[Word]]:
     tables: list[PagePart] = []
     used: set[TextLine | Word] = set()
     for claim in _best_first(search, sideways):
         if search.taken.isdisjoint(claim.lines) and used.isdisjoint(claim.rotated):
             search.take(claim.lines, claim.reading.candidate.region)
             if claim.reading.is_table:
-                tables.append(_part(claim, page.number))
+                tables.append(_part(claim, search.page.number))
                 used.update(claim.lines, claim.rotated)
+            elif claim.reading.kind == "pairs":
+                tables += (
+                    part for row in rows_of(claim.lines) for part in find_paragraphs([joined(row)], [])
+                )
+                used.update(claim.lines)
     return tables, [line for line in lines if line not in used], [w for w in sideways if w not in used]
 
 
@@ -97,7 +119,7 @@ def _claims(region: Rect, drawn: Evidence, search: TableSearch, sideways: list[W
     if parts and all(len(search.free(part)) < len(lines) for part in parts):
         for part in parts:
             yield from _claims(part, drawn, search, sideways)
-    elif reading.is_table or reading.kind == "contents":
+    elif reading.is_table or reading.kind in ("contents", "pairs"):
         yield _Claim(reading, lines, rotated)
 
 

@@ -31,11 +31,12 @@ class DraftCell:
     @property
     def text(self) -> str:
         if len(self.pieces) == 1:
-            return self.pieces[0].marked
+            return self.pieces[0].marked.strip("\n")
         rotated = [piece for piece in self.pieces if piece.top != piece.line.top]
         upright = regrouped(piece for piece in self.pieces if piece.top == piece.line.top)
         rotated.sort(key=lambda piece: piece.line.baseline)
-        return join_lines([*(piece.marked for piece in rotated), *map(_spelt, upright)])
+        text = join_lines([*(piece.marked for piece in rotated), *map(_spelt, upright)])
+        return "\n".join(filter(None, map(str.strip, text.split("\n"))))  # a nested table brings line breaks
 
 
 def cells_of_row(

@@ -21,13 +21,14 @@ from chunkwright.layout.tables.search import (
     ends_in_leader,
 )
 from chunkwright.layout.tables.wrapping import LOOSEST_WRAP
-from chunkwright.layout.text import BULLET, ENUMERATOR, ends_sentence
+from chunkwright.layout.text import BULLET, ENUMERATOR, ends_sentence, starts_item
 
 # In ems.
 FLUSH = 0.4
 BLANK = 0.5
 TALLEST_ROW = 9.0
 LONG_LINE = 25.0
+FEWEST_TERSE_ROWS = 3
 SAMPLE = 40  # cells of a column, which tell as much as all of them
 _WORD = re.compile(r"[^\W\d]{2}|[$€£¥%]")
 _PAGE_NUMBER = re.compile(r"\d{1,4}|[ivxlc]{1,6}")
@@ -53,6 +54,7 @@ class Features(NamedTuple):
     quantities: float = 0  # the last column holds numbers with their units, flush right
     walled: float = 0  # a rule runs down each gutter
     long: float = 0  # many rows of three cells or more are drawn one after another
+    terse: float = 0  # rows of a few words, each with every column, are drawn one after another
     broad: float = 0  # it has more than two columns
     aligned: float = 0  # each column is flush, or centred
     labelled: float = 0  # each row opens with words
@@ -67,6 +69,7 @@ class Features(NamedTuple):
     overrun: float = 0  # many rows run across the columns, and break off in mid-sentence
     mixed_type: float = 0  # its cells differ in size
     fields: float = 0  # its cells bring their own labels, as in an address
+    colons: float = 0  # some cell has one
     markers: float = 0  # of two columns, one holds only bullets, signs or numbering
     page_numbers: float = 0  # titles, then whole numbers that rise
     maths: float = 0  # numbered equations, or a small block without a word
@@ -106,6 +109,7 @@ def measure(candidate: TableCandidate, drawn: Evidence, search: TableSearch) -> 
         quantities=len(columns) > 1 and _holds_quantities(columns[-1]),
         walled=drawn == "alignment" and min(full_rows, len(columns)) > 2 and all(candidate.columns.ruled),
         long=ramp(by_rows, 0.8, 1) * ramp(sum(map(_is_plain_record, rows)), 4, 8),
+        terse=by_rows == 1 and _is_terse(cells, per_row, len(columns)) and all(map(_is_aligned, columns)),
         broad=ramp(len(columns), 2, 5),
         aligned=sum(map(_is_aligned, columns)) / len(columns),
         labelled=sum(not label.is_value for label in labels) / len(rows),
@@ -120,6 +124,7 @@ def measure(candidate: TableCandidate, drawn: Evidence, search: TableSearch) -> 
         overrun=overrun,
         mixed_type=ramp(sizes[-1 - len(sizes) // 8] / sizes[len(sizes) // 8], 1.1, 1.6),
         fields=ramp(fmean(bool(_FIELD.match(cell.pieces[0].text)) for row in rows for cell in row), 0.1, 0.6),
+        colons=any(":" in cell.text or "：" in cell.text for row in rows for cell in row),
         markers=len(columns) == 2 and _has_markers(columns, numeric),
         page_numbers=len(columns) > 1 and numeric < 2 and _is_contents(columns, candidate, search),
         maths=_is_maths(cells, columns[-1], full_rows),
@@ -156,6 +161,24 @@ def _is_one_line(row: list[DraftCell]) -> bool:
 def _is_plain_record(row: list[DraftCell]) -> bool:
     """Source code is set in columns too, but has commas and semicolons between them."""
     return len(row) > 2 and not any(cell.pieces[-1].text[-1] in ",;" for cell in row)
+
+
+def _is_terse(cells: list[DraftCell], per_row: Counter[int], columns: int) -> bool:
+    if columns < 2 or list(per_row.values()).count(columns) < max(FEWEST_TERSE_ROWS, 0.75 * len(per_row)):
+        return False
+    return sum(map(_is_phrase, cells)) > 0.75 * len(cells)
+
+
+def _is_phrase(cell: DraftCell) -> bool:
+    """A few words on one line, and no item of a list, field of an address or source code."""
+    piece, *others = cell.pieces
+    if _FIELD.match(piece.text):
+        return False
+    if others or width(piece) > (LONG_LINE if cell.first else USUAL_PROSE) * piece.size:
+        return False
+    return (
+        any(map(str.isalpha, piece.text)) and not starts_item(piece.text) and piece.text[-1] not in ",;，；"
+    )
 
 
 def share_drawn_by_rows(body: list[DraftCell]) -> float:

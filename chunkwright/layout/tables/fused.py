@@ -119,7 +119,7 @@ def _is_new_header(
     candidate: TableCandidate,
     fills: Sequence[Fill],
 ) -> bool:
-    """Names in the first header's type or words, or else names over figures that stand apart from the rest."""
+    """Names in the first header's type or words, or names over figures that stand apart from the rest."""
     near = {cell.text for each in (*above, *below) for cell in each}
     if not _could_be_headings(row, below[0]) or any(cell.text in near for cell in row):
         return False

@@ -15,6 +15,7 @@ FULL_RULE = 0.88
 SHORT_RULE = 0.3
 MOST_HEADER_LINES = 14
 MOST_CARRIED_LINES = 4  # in a lone ruled row
+MOST_STUB_LINES = 3  # in the heading of the first column; more are the labels of rows of words
 LONGEST_HEADING = 4  # words a line
 LONGEST_HEADING_LINE = 20  # ems
 _SERIAL = re.compile(r"\d{1,3}[.)、]")
@@ -79,6 +80,10 @@ def is_record(row: Row, stub: float) -> bool:
     return len(row) > 1 and row[0].x0 < stub and 2 * sum(piece.is_value for piece in row[1:]) >= len(row) - 1
 
 
+def _opens_with_label(row: Row, stub: float) -> bool:
+    return len(row) > 1 and row[0].x0 < stub and not (row[0].bold or row[0].text[0].islower())
+
+
 def _is_values(row: Row) -> bool:
     return sum(piece.is_value for piece in row) > max(1, len(row) / 2) and not _is_bold(row)
 
@@ -125,7 +130,7 @@ def _by_content(rows: list[Row], stub: float, horizontal: SortedEdges, table_wid
         at for at, row in enumerate(head) if is_record(row, stub) or (at > headings and _is_values(row))
     )
     first = next(records, None)
-    if first is None:
+    if first is None or sum(_opens_with_label(row, stub) for row in head[:first]) > MOST_STUB_LINES:
         if any(width(piece) > LONGEST_HEADING_LINE * piece.size and not piece.bold for piece in rows[0]):
             return 0
         bold = next((at for at, row in enumerate(head) if not _is_bold(row)), 0)

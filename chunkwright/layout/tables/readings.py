@@ -11,7 +11,8 @@ from chunkwright.layout.tables.charts import DrawnMarks, measure_drawing
 from chunkwright.layout.tables.features import Evidence, Features, measure
 from chunkwright.layout.tables.search import TableSearch
 
-Kind = Literal["ruled table", "aligned table", "prose", "list", "contents", "formula", "chart"]
+Kind = Literal["ruled table", "aligned table", "prose", "list", "pairs", "contents", "formula", "chart"]
+TERSE = 6  # its weight against prose
 
 
 class RegionReading(NamedTuple):
@@ -28,10 +29,14 @@ def best_reading(candidate: TableCandidate, drawn: Evidence, search: TableSearch
     features = measure(candidate, drawn, search)
     tables, rivals = _table_scores(features), _text_scores(features)
     table = max(tables, key=tables.__getitem__)
-    if tables[table] > max(rivals.values()):  # drawings cost more to measure
+    if features.terse or tables[table] > max(rivals.values()):  # drawings cost more to measure
         rivals["chart"] = _chart_score(measure_drawing(candidate, search))
     rival = max(rivals, key=rivals.__getitem__)
     lead = tables[table] - rivals[rival]
+    if rival == "prose" and -TERSE * features.terse < lead <= 0:
+        # Any surer reading of its lines comes first. A long run of pairs is a list, such as of abbreviations.
+        is_list = not (features.broad or features.headed) and (features.deep == 1 or features.colons)
+        return RegionReading("pairs" if is_list else table, 0, candidate)
     return RegionReading(table if lead > 0 else rival, abs(lead), candidate)
 
 

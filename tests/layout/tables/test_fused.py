@@ -1,5 +1,7 @@
-from tests.layout.tables.builders import GAUGES, boxed, grids, set_rows, sheet_with, three_line
-from tests.layout.typeset import Sheet, read, texts
+import pytest
+
+from tests.layout.tables.builders import GAUGES, PITCH, XS, boxed, grids, set_rows, sheet_with, three_line
+from tests.layout.typeset import BOLD, REGULAR, Sheet, read, texts
 
 FLOWS = [["Outfall", *GAUGES[0][1:]], *([f"Sluice {n}", "3.10", "4.20", "5.30"] for n in "ABCD")]
 
@@ -50,3 +52,66 @@ def test_a_ruled_table_leaves_room_for_an_unruled_one_beside_it():
     sheet = sheet_with(three_line, GAUGES, xs=(40, 130, 180, 230), x1=270)
     set_rows(sheet, FLOWS, 208, xs=(320, 410, 460, 510))
     assert sorted(grids(sheet)) == [FLOWS, GAUGES]
+
+
+CREWS = [
+    ["Crew", "Bank", "Shift", "Boat"],
+    ["Ames", "North", "Day", "Tern"],
+    ["Birk", "East", "Night", "Gull"],
+]
+COSTS = [["Work", "Hours", "Rate", "Cost"], ["Dredging", "12", "40", "480"], ["Mowing", "3", "20", "60"]]
+
+
+def ruled_under(sheet, first, second, gap=0, style=BOLD, xs=XS, is_boxed=False):
+    baseline = 200
+    for grid, own in ((first, XS), (second, xs)):
+        end = set_rows(sheet, grid[1:], set_rows(sheet, grid[:1], baseline, own, style=style), own)
+        sheet.grid(
+            [*(x - 5 for x in own), 500] if is_boxed else [55, 500], list(range(baseline - 11, end, PITCH))
+        )
+        baseline = end + gap
+
+
+@pytest.mark.parametrize("is_boxed", [False, True])
+@pytest.mark.parametrize("second", [CREWS, COSTS])
+def test_a_second_header_in_the_type_of_the_first_starts_a_table(second, is_boxed):
+    assert grids(sheet_with(ruled_under, GAUGES, second, is_boxed=is_boxed)) == [GAUGES, second]
+
+
+def test_plain_names_over_figures_start_a_table_in_other_columns():
+    narrow = [row[:3] for row in COSTS]
+    sheet = sheet_with(ruled_under, GAUGES, narrow, style=REGULAR, xs=(60, 260, 400), is_boxed=True)
+    assert grids(sheet) == [GAUGES, narrow]
+
+
+def test_plain_names_over_figures_start_a_table_after_a_little_space():
+    sheet = Sheet()
+    set_rows(sheet, COSTS, set_rows(sheet, GAUGES) + 3)
+    assert grids(sheet) == [GAUGES, COSTS]
+
+
+@pytest.mark.parametrize(
+    ("row", "style"),
+    [
+        (["Lower river", "", "", ""], BOLD),
+        (["Total", "1.99", "1.13", "1.45"], BOLD),
+        (["Read by", "Ames", "Birk", "Cole"], REGULAR),
+    ],
+)
+def test_a_band_a_subtotal_or_a_row_of_words_parts_nothing(row, style):
+    sheet = Sheet()
+    end = set_rows(sheet, GAUGES[1:3], set_rows(sheet, GAUGES[:1], style=BOLD))
+    set_rows(sheet, GAUGES[3:], set_rows(sheet, [row], end, style=style))
+    assert grids(sheet) == [[*GAUGES[:3], row, *GAUGES[3:]]]
+
+
+def test_tables_side_by_side_that_are_drawn_in_turn_are_two():
+    longer = [*COSTS, *([f"Sluice {n}", "2", "30", "60"] for n in "ABCD")]
+    sheet = sheet_with(set_rows, GAUGES, xs=(40, 130, 180, 230))
+    set_rows(sheet, longer, xs=(280, 380, 430, 480))
+    assert sorted(grids(sheet)) == [GAUGES, longer]
+
+
+def test_a_second_column_of_words_parts_nothing():
+    both = [left + right for left, right in zip(GAUGES, COSTS, strict=False)]
+    assert grids(sheet_with(three_line, both, xs=(40, 130, 180, 230, 290, 380, 430, 480), x1=520)) == [both]

@@ -1,4 +1,5 @@
 import random
+import re
 import sys
 from collections import Counter
 
@@ -66,7 +67,9 @@ def test_no_word_is_lost_or_doubled_and_no_cells_overlap():
         parts, lines, sideways = found_on(page)
         cells = [cell.text for part in parts for cell in part.table.cells]
         left = [item.text for item in (*lines, *sideways)]
-        assert characters(cells + left) == characters(word.text for word in page.words), seed
+        assert characters([*(re.sub("[|\n]", "", cell) for cell in cells), *left]) == characters(
+            word.text for word in page.words
+        ), seed
         for part in parts:
             places = [
                 (cell.row + down, cell.column + across)
