@@ -11,6 +11,7 @@ CENTRED = -1  # in place of a measure: it takes the depth of its neighbours
 LABEL_COLUMNS = 2  # the first may hold serial numbers
 _LEAST_STEP = 4
 _WIDEST_INDENT = 12 * EM
+_SPACES = {"\t": 2 * EM, "\u3000": EM, "\u2003": EM, "\u2002": EM // 2, "\n": 0}
 _DEEPEST = 6
 _LOOK_AHEAD = 4  # rows
 _LONGEST_LABEL = 200  # characters; a longer cell is a paragraph, whose indent says nothing
@@ -19,6 +20,11 @@ ASIDE = re.compile(r"(?:其中|[加减]|less|add|plus|of which|including)[:：]"
 PART = re.compile(r"其中[:：]|of which\b", re.IGNORECASE)  # of the row above, indented or not
 _BALANCE = re.compile(r"(?:net|gross)\b", re.IGNORECASE)
 _WORD = re.compile(r"[^\W\d_]{2}")
+
+
+def leading_indent(text: str) -> int:
+    """The measure of the white space that it opens with."""
+    return sum(_SPACES.get(space, 3) for space in text[: len(text) - len(text.lstrip())])
 
 
 def with_depths(table: Table) -> Table:

@@ -165,7 +165,7 @@ class BodyReader:
                 rows.setdefault(next(cell.iterancestors(W + "tr"), None), []).append(lines)
             return "\n".join(_flat(line.block) for line in lines if not _stands_outside(line))
 
-        table = read_table(element, cell_text)
+        table = read_table(element, cell_text, self._styles)
         if any(cell.text for cell in table.cells):
             if prose := as_prose(element, list(rows.values()), self._styles):
                 yield from prose

@@ -1,6 +1,7 @@
 """The sizes that Word's pages and paragraphs state, in points."""
 
 from collections.abc import Callable, Iterator, Sequence
+from functools import partial
 from typing import NamedTuple
 
 from chunkwright.ingest.colors import from_hex
@@ -158,11 +159,13 @@ def frame_drawing(elements: Sequence[Element], own: Paragraph, across: float, do
     return WordDrawing(whole.x1, whole.bottom, [shape], positions[0], positions[1], wrap=wrap)
 
 
-def _setting(own: list[Element], size: float, is_listed: bool) -> Setting:
-    def indent(*names: str) -> float:
-        in_characters = numeric(stated(own, "ind", names[0] + "Chars")) * size / 100
-        return in_characters or twips(next(filter(None, (stated(own, "ind", name) for name in names)), ""))
+def stated_indent(own: Sequence[Element], size: float, *names: str) -> float:
+    in_characters = numeric(stated(own, "ind", names[0] + "Chars")) * size / 100
+    return in_characters or twips(next(filter(None, (stated(own, "ind", name) for name in names)), ""))
 
+
+def _setting(own: list[Element], size: float, is_listed: bool) -> Setting:
+    indent = partial(stated_indent, own, size)
     first = -indent("hanging") or indent("firstLine")
     if is_listed:
         first = 0 if first < 0 else first + _LABEL * size

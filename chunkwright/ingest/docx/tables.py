@@ -3,13 +3,16 @@
 import re
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
+from functools import partial
 from itertools import chain
 
+from chunkwright.ingest.docx.measures import stated, stated_indent
 from chunkwright.ingest.docx.styles import WordStyles
 from chunkwright.ingest.docx.xml import children, draws_borders, number, value
 from chunkwright.ingest.office.package import Element, W, is_on
 from chunkwright.ingest.structure.lines import HANGING_LABEL, StyledLine
 from chunkwright.model.blocks import Cell, Table
+from chunkwright.model.table_indents import CENTRED, EM, LABEL_COLUMNS, leading_indent, with_depths
 
 _MAX_COLUMNS = 63  # Word's own limit, and so a bound on the spans of a damaged file
 CellLines = list[StyledLine]
@@ -21,7 +24,7 @@ _SHORTEST_CLAUSE = 20  # on average; shorter texts beside numbers are data
 _SHORTEST_COLUMN = 300  # of running text, in characters
 
 
-def read_table(element: Element, cell_text: Callable[[Element, bool], str]) -> Table:
+def read_table(element: Element, cell_text: Callable[[Element, bool], str], styles: WordStyles) -> Table:
     """`cell_text` is given each cell, and whether a tracked change deletes it."""
     cells: list[Cell] = []
     above: dict[int, int] = {}  # for each column of the last row, which of `cells` reaches it
@@ -45,7 +48,8 @@ def read_table(element: Element, cell_text: Callable[[Element, bool], str]) -> T
                 cells[here[column]] = upper._replace(text=joined, row_span=upper.row_span + 1)
             else:
                 here[column] = len(cells)
-                cells.append(Cell(row, column, text, 1, span))
+                indent = _indent(cell, styles) if text and column < LABEL_COLUMNS else 0
+                cells.append(Cell(row, column, text, 1, span, indent=indent))
             column += span
             if span > 1:
                 fills[row] = next((own.get(W + "fill") for own in cell.iterfind(f"{W}tcPr/{W}shd")), None)
@@ -53,10 +57,25 @@ def read_table(element: Element, cell_text: Callable[[Element, bool], str]) -> T
             marked_header_rows += marked_header_rows == row and is_on(value(row_properties, "tblHeader"))
             above, row = here, row + 1
     if not marked_header_rows and _opens_with_band(cells, fills):
-        return Table(tuple(cells), 0)
+        return with_depths(Table(tuple(cells), 0))
     # Few authors mark their header, so it is the first row and those that its cells reach down into.
     header_rows = marked_header_rows or max((cell.row_span for cell in cells if cell.row == 0), default=1)
-    return Table(tuple(cells), header_rows if header_rows < row else 1)
+    return with_depths(Table(tuple(cells), header_rows if header_rows < row else 1))
+
+
+def _indent(cell: Element, styles: WordStyles) -> int:
+    """Of its first line, with any spaces typed there. An em is taken as ten points."""
+    if (paragraph := next(cell.iter(W + "p"), None)) is None:
+        return 0
+    direct = paragraph.findall(W + "pPr")
+    lineage = styles.lineage(stated(direct, "pStyle"), "")
+    own = [*direct, *(found for style in lineage for found in style.iterchildren(W + "pPr"))]
+    if stated(own, "jc") in ("center", "right", "end"):
+        return CENTRED
+    indent = partial(stated_indent, own, EM)
+    typed = (each.text or "\t" * (each.tag == W + "tab") for run in paragraph.iter(W + "r") for each in run)
+    first = -indent("hanging") or indent("firstLine")
+    return max(0, round(indent("left", "start") + first)) + leading_indent("".join(typed))
 
 
 def _opens_with_band(cells: Sequence[Cell], fills: Mapping[int, str | None]) -> bool:

@@ -48,5 +48,5 @@ def _without_empty_columns(cells: list[Cell]) -> list[Cell]:
     for cell in cells:
         column = bisect_left(kept, cell.column)
         if span := bisect_left(kept, cell.column + cell.column_span) - column:
-            placed.append(Cell(cell.row, column, cell.text, cell.row_span, span))
+            placed.append(cell._replace(column=column, column_span=span))
     return placed

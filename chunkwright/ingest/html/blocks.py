@@ -317,7 +317,7 @@ class BlockReader:
 
         is_kept = partial(self._is_kept, outer=inherited)
         captions = [text_of(child) for child in node.iter() if child.tag == "caption" and is_kept(child)]
-        table = read_table(node, is_kept, text_of)
+        table = read_table(node, is_kept, text_of, self._styles)
         caption = "\n".join(captions)
         self.lines[start:] = [line for line in self.lines[start:] if line.block.image]
         if any(cell.text for cell in table.cells):

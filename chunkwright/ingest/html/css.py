@@ -22,7 +22,7 @@ Style = dict[str, str]
 _DECLARATION = re.compile(
     r"(?<![\w-])(display|visibility|mso-hide|text-decoration|text-align|list-style|vertical-align|color"
     r"|background(?:-image)?|font(?:-size|-weight|-style)?|text-shadow|position|opacity|left|top|text-indent"
-    r"|(?:max-)?height|clip(?:-path)?|overflow|transition|animation|transform)"
+    r"|(?:padding|margin)-left|(?:max-)?height|clip(?:-path)?|overflow|transition|animation|transform)"
     r"(?:-line|-type|(?<=background)-color|-y|-name|-property)?\s*:\s*([^;!]+)(!\s*important)?"
 )
 # The properties that decide whether an element is seen.

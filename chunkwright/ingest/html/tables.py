@@ -1,15 +1,22 @@
 """A <table> as cells on a grid, unless it only arranges the page."""
 
+import re
 from collections.abc import Callable, Iterator
 
 from selectolax.lexbor import LexborNode
 
 from chunkwright.ingest.html.amounts import with_whole_amounts
 from chunkwright.ingest.html.dom import attribute, integer
+from chunkwright.ingest.html.styles import PageStyles
 from chunkwright.model.blocks import Cell, Table
+from chunkwright.model.table_indents import CENTRED, EM, LABEL_COLUMNS, leading_indent, with_depths
 
 _MAX_COLUMN_SPAN = 1000  # as in browsers
 _LONGEST_DATA_CELL = 600  # characters; where no header says otherwise, more is an article beside its menu
+_FIRST_TEXTS = 12  # of a cell, among which its words begin
+_AN_EM = {"em": 1, "rem": 1, "px": 14, "pt": 10, "in": 0.14, "cm": 0.35, "%": 2}
+_LENGTH = re.compile(rf"(-?\d{{0,4}}\.?\d{{1,9}})({'|'.join(_AN_EM)})")
+_SIDES = re.compile(r"(?<![\w-])(padding|margin)\s*:([^;!]+)")
 
 Row = list[LexborNode]
 
@@ -34,7 +41,10 @@ def is_layout(table: LexborNode) -> bool:
 
 
 def read_table(
-    table: LexborNode, is_kept: Callable[[LexborNode], bool], text_of: Callable[[LexborNode], str]
+    table: LexborNode,
+    is_kept: Callable[[LexborNode], bool],
+    text_of: Callable[[LexborNode], str],
+    styles: PageStyles,
 ) -> Table:
     cells: list[Cell] = []
     top = marked_header_rows = 0
@@ -45,13 +55,15 @@ def read_table(
         for number, row in enumerate(rows, top):
             is_header = group.tag == "thead" or all(cell.tag == "th" for cell in row)
             marked_header_rows += is_header and marked_header_rows == number
-        cells += _placed(rows, top, text_of)
+        cells += _placed(rows, top, text_of, styles)
         top += len(rows)
     header_rows = marked_header_rows or max((cell.row_span for cell in cells if cell.row == 0), default=1)
-    return Table(tuple(with_whole_amounts(cells)), header_rows if header_rows < top else 1)
+    return with_depths(Table(tuple(with_whole_amounts(cells)), header_rows if header_rows < top else 1))
 
 
-def _placed(rows: list[Row], top: int, text_of: Callable[[LexborNode], str]) -> Iterator[Cell]:
+def _placed(
+    rows: list[Row], top: int, text_of: Callable[[LexborNode], str], styles: PageStyles
+) -> Iterator[Cell]:
     """A span ends with its group of rows, and before a cell that reaches down from above."""
     free_from: dict[int, int] = {}
     for number, row in enumerate(rows):
@@ -63,7 +75,27 @@ def _placed(rows: list[Row], top: int, text_of: Callable[[LexborNode], str]) -> 
             widest = min(max(integer(cell, "colspan", 1), 1), _MAX_COLUMN_SPAN)
             across = next((n for n in range(1, widest) if free_from.get(column + n, 0) > number), widest)
             free_from.update(dict.fromkeys(range(column, column + across), number + down))
-            yield Cell(top + number, column, text_of(cell), down, across)
+            indent = _indent(cell, styles) if column < LABEL_COLUMNS else 0
+            yield Cell(top + number, column, text_of(cell), down, across, indent=indent)
+
+
+def _indent(cell: LexborNode, styles: PageStyles) -> int:
+    """Of its first words: what the elements around them state, and the spaces before them that show."""
+    texts = [node for node in cell.traverse(include_text=True) if node.tag == "-text"][:_FIRST_TEXTS]
+    node = next((text.parent for text in texts if text.text().strip()), None)
+    lengths: list[str] = []
+    while node:
+        style = styles.of(node)
+        if (style.get("text-align") or attribute(node, "align").lower()) in ("center", "right"):
+            return CENTRED
+        lengths += (style.get(name, "") for name in ("padding-left", "margin-left", "text-indent"))
+        for name, sides in _SIDES.findall(attribute(node, "style").lower()):
+            if f"{name}-left" not in style and (four := sides.split()):  # top, right, bottom and left
+                lengths.append(four[3] if len(four) > 3 else four[:2][-1])
+        node = None if node.mem_id == cell.mem_id else node.parent
+    ems = sum(float(found[1]) / _AN_EM[found[2]] for found in map(_LENGTH.match, lengths) if found)
+    typed = "".join(text.text().strip(" \t\r\n") for text in texts)
+    return max(0, round(EM * ems)) + leading_indent(typed)
 
 
 def _groups(table: LexborNode) -> list[LexborNode]:

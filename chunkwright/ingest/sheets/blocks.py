@@ -2,7 +2,7 @@
 
 from array import array
 from bisect import bisect_left, bisect_right
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from itertools import repeat
 
 from chunkwright.ingest.sheets.regions import Region, find_regions
@@ -11,11 +11,14 @@ from chunkwright.ingest.sheets.worksheet import Area
 from chunkwright.model.account import block_characters, count_characters
 from chunkwright.model.blocks import Block, Cell, Table
 from chunkwright.model.packed import PackedCells
+from chunkwright.model.table_indents import with_depths
 
 # Later stages spread out one table at a time, so its size bounds their memory.
 MOST_CELLS = 50_000
 _CAPTION_ROWS = 3
 _CAPTION_LENGTH = 200
+
+Indents = Mapping[tuple[int, int], int]  # by row and column
 
 
 def sheet_blocks(
@@ -23,6 +26,7 @@ def sheet_blocks(
     merges: Merges,
     place: str,
     declared: Sequence[Area] = (),
+    indents: Indents | None = None,
     *,
     side_by_side: bool = True,
 ) -> tuple[list[Block], int]:
@@ -36,7 +40,7 @@ def sheet_blocks(
         ):
             caption.insert(0, " ".join(prose.pop().texts))
         blocks += _paragraphs(prose, place)
-        for block, repeated in _tables(region, "\n".join(caption), merges, place):
+        for block, repeated in _tables(region, "\n".join(caption), merges, indents, place):
             blocks.append(block)
             read += repeated
         blocks += _paragraphs(region.below, place)
@@ -47,7 +51,9 @@ def _paragraphs(rows: Sequence[SheetRow], place: str) -> Iterator[Block]:
     return (Block("paragraph", " ".join(row.texts), anchor=row_anchor(place, row.number)) for row in rows)
 
 
-def _tables(region: Region, caption: str, merges: Merges, place: str) -> Iterator[tuple[Block, int]]:
+def _tables(
+    region: Region, caption: str, merges: Merges, indents: Indents | None, place: str
+) -> Iterator[tuple[Block, int]]:
     """One, or for a long table several under the same caption and header, with the characters repeated."""
     if not region.rows:
         return
@@ -63,6 +69,9 @@ def _tables(region: Region, caption: str, merges: Merges, place: str) -> Iterato
         fresh = _filled(own)
         filled = _filled(header) + reaching + fresh
         cells = sorted([_cell(row, column, text, numbers, columns, merges) for row, column, text in filled])
+        if indents:
+            measured = [c._replace(indent=indents.get((numbers[c.row], columns[c.column]), 0)) for c in cells]
+            cells = list(with_depths(Table(measured, len(header))).cells)
         reaching += (cell for cell in fresh if cell[:2] in merges)
         table = Table(PackedCells(cells) if len(body) > step else tuple(cells), len(header))
         anchor = row_anchor(place, own[0].number if start else numbers[0], numbers[-1])

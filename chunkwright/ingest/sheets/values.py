@@ -11,9 +11,10 @@ from openpyxl.utils.datetime import WINDOWS_EPOCH, from_ISO8601
 from chunkwright.ingest.colors import Rgb, is_invisible
 from chunkwright.ingest.notation import RISES
 from chunkwright.ingest.office.number_formats import has_own_color, shown_number, shown_text
-from chunkwright.ingest.office.package import Element, is_on, local_name
+from chunkwright.ingest.office.package import Element, is_on, local_name, numeric
 from chunkwright.ingest.office.text import marked
 from chunkwright.ingest.sheets.colors import NO_FILL, CellColors, CellFill
+from chunkwright.model.table_indents import EM, leading_indent
 
 _YEAR_MONTH, _MONTH_DAY = 'yyyy"年"m"月"', 'm"月"d"日"'
 # Files name these by number alone. 14 and 22 follow the reader's locale, so they get the unambiguous order.
@@ -67,6 +68,7 @@ class CellStyle(NamedTuple):
     fill: CellFill = NO_FILL
     invisible: bool = False
     look: int = 0  # as `SheetRow.look`
+    indent: int = 0
 
 
 class RichText(NamedTuple):
@@ -91,6 +93,7 @@ class Value(NamedTuple):
     uncalculated: bool = False
     invisible_text: InvisibleText | None = None
     look: int = 0
+    indent: int = 0  # of text, as `with_depths` takes it
 
 
 class Values:
@@ -133,12 +136,13 @@ class Values:
             if isinstance(string, RichText):
                 return _rich_value(string, style)
             stored, kind = string, "str"
+        indent = style.indent + leading_indent(stored) if kind == "str" else 0
         if not (stored := stored.strip()):
             return Value("")
         text = self._shown(stored, kind, style.code)
         if style.invisible and kind == "n" and has_own_color(float(stored), style.code):
             style = style._replace(invisible=False)
-        return _value(stored, marked([(text, True, False)]) if style.struck else text, style)
+        return _value(stored, marked([(text, True, False)]) if style.struck else text, style, indent)
 
     def _shown(self, stored: str, kind: str, code: str) -> str:
         if kind == "b":
@@ -150,9 +154,9 @@ class Values:
         return shown_text(stored, code) if kind == "str" else stored
 
 
-def _value(stored: str, shown: str, style: CellStyle) -> Value:
+def _value(stored: str, shown: str, style: CellStyle, indent: int = 0) -> Value:
     invisible_text = InvisibleText("", shown, style.fill.is_filled) if style.invisible else None
-    return Value(shown or stored, style.bold, not shown, False, invisible_text, style.look)
+    return Value(shown or stored, style.bold, not shown, False, invisible_text, style.look, indent)
 
 
 def _rich_value(string: RichText, style: CellStyle) -> Value:
@@ -163,7 +167,7 @@ def _rich_value(string: RichText, style: CellStyle) -> Value:
             unseen.append(text)
             run = (" " * (text != text.strip()), False, False)
         seen.append(run)
-    value = _value(plain := marked(whole).strip(), shown_text(plain, style.code), style)
+    value = _value(plain := marked(whole).strip(), shown_text(plain, style.code), style, style.indent)
     invisible_text = InvisibleText(marked(seen).strip(), "".join(unseen).strip(), style.fill.is_filled)
     return value._replace(invisible_text=invisible_text if unseen else None)
 
@@ -204,7 +208,9 @@ def _styles(root: Element, colors: CellColors) -> list[CellStyle]:
         code, ink = codes.get(int(xf.get("numFmtId", 0)), "General"), colors.ink(font, fill)
         rule = rules.get(int(xf.get("borderId", 0)))
         look = looks.setdefault((fill, "" if rule is None else rule.get("style", "")), len(looks))
-        styles.append(CellStyle(code, bold, struck, ink, fill, is_invisible(ink, fill.color), look))
+        from_left = (own for own in xf.iterfind("{*}alignment") if own.get("horizontal") != "right")
+        indent = round(EM * sum(numeric(own.get("indent")) for own in from_left))
+        styles.append(CellStyle(code, bold, struck, ink, fill, is_invisible(ink, fill.color), look, indent))
     return styles
 
 

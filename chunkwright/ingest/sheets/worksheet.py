@@ -61,6 +61,7 @@ class Worksheet:
     set_aside: list[SetAside] = field(default_factory=list)
     uncalculated: list[tuple[int, int]] = field(default_factory=list)
     invisible_text: dict[tuple[int, int], InvisibleText] = field(default_factory=dict)
+    indents: dict[tuple[int, int], int] = field(default_factory=dict)
     pictures: dict[tuple[int, int], Block] = field(default_factory=dict)
     unread: list[UnreadPage] = field(default_factory=list)
     objects: list[Element] = field(default_factory=list)  # embedded ones
@@ -170,6 +171,8 @@ def _read_row(
         looks.add(value.look)
         if value.invisible_text:
             sheet.invisible_text[number, column] = value.invisible_text
+        if value.indent:
+            sheet.indents[number, column] = value.indent
         if value.uncalculated:
             sheet.uncalculated.append((number, column))
     if cells:

@@ -134,7 +134,7 @@ def _read_cells(content: DocumentBuilder, sheet: Worksheet, part: ArchivePart, h
         rows, merges, out_of_view, by_hand = visible(sheet)
         content.put_aside(*out_of_view)
         content.hidden_cells |= by_hand
-        blocks, read = sheet_blocks(rows, merges, sheet.place, declared_tables(sheet, part))
+        blocks, read = sheet_blocks(rows, merges, sheet.place, declared_tables(sheet, part), sheet.indents)
         content.read += read
         content.unread += (*_uncalculated(sheet), *sheet.unread)
     sheet.rows.clear()  # one sheet's are held at a time
