@@ -54,7 +54,8 @@ class Layers:
 
     def hide_later_pages(self, is_one_page: bool) -> None:
         """Where the file neither saves its page breaks nor says that it has none, they are estimated."""
-        lines, page = self._flows[-1][0].lines, next(sections(self._body))[1]
+        # Under the wider fit, since too little is better than too much.
+        lines, page = self._flows[-1][1].lines, next(sections(self._body))[1]
         is_known = is_one_page or next(self._body.iter(PAGE_BREAKS[1]), None) is not None
         end = (lines[0].top if lines else 0) + (GAP if is_known else height(page.body) * page.columns)
         later = {word.source.getparent() for line in lines if line.top >= end for word, *_ in line.words}

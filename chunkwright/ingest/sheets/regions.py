@@ -34,7 +34,7 @@ def find_regions(
     ):
         start = _title_rows(stack, merges)
         if side_by_side and (
-            edges := sorted({*_edges(stack[start:]), *touching_edges(stack[start:], declared)})
+            edges := sorted({*_edges(stack[start:], merges), *touching_edges(stack[start:], declared)})
         ):
             # A line over the first table alone may still be the title of all, and comes first either way.
             for left, right in pairwise([0, *edges, max(row.columns[-1] for row in stack) + 1]):
@@ -118,10 +118,11 @@ def _is_first_band(line: SheetRow, table: Sequence[SheetRow]) -> bool:
     return len(line.columns) == 1 and is_labels(line) and not table[0].after_gap and any(like)
 
 
-def _edges(rows: Sequence[SheetRow]) -> list[int]:
+def _edges(rows: Sequence[SheetRow], merges: Merges) -> list[int]:
     """Where a table starts beside another. After a mere spacer column come amounts, not labels."""
     columns = filled_columns(rows)
-    starts = [at for at in range(1, len(columns)) if columns[at] > columns[at - 1] + 1]
+    reach = [merges.get((rows[0].number, column), (0, column))[1] for column in columns]
+    starts = [at for at in range(1, len(columns)) if columns[at] > reach[at - 1] + 1]
     edges = []
     for before, start, end in zip([0, *starts], starts, [*starts[1:], len(columns)], strict=False):
         texts = [text for row in rows[1:_ROWS_SAMPLED] if (text := row.cells.get(columns[start]))]

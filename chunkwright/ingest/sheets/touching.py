@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from itertools import pairwise, takewhile
 
 from chunkwright.ingest.sheets.rows import Merges, SheetRow, filled_columns
-from chunkwright.ingest.sheets.wording import NOTE, TOTAL, is_figure, is_labels, is_value
+from chunkwright.ingest.sheets.wording import DATE, NOTE, TOTAL, is_figure, is_labels, is_value
 from chunkwright.ingest.sheets.worksheet import Area
 
 _NEAR = 3  # rows that say what a column holds, and that may stand over a header
@@ -17,7 +17,7 @@ _HAS_NUMBER = re.compile(
 _MEASURE = re.compile(
     r"\b(?:amount|balance|budget|costs?|count|date|hours|prices?|qty|quantity|rate|revenue|salary|sales"
     r"|score|stock|total|units|value|q[1-4]|fy ?\d+)\b"
-    r"|[(（%]|金额|余额|[数销产]量|[单总]价|人数|日期|收入|成本|工资|合计|比例|\d[年月]$",
+    r"|[(（%]|金额|余额|[数销产]量|[单总]价|人数|日期|收入|成本|工资|合计|比例|预算|\d[年月]$",
     re.IGNORECASE,
 )
 
@@ -90,6 +90,7 @@ def _is_header(
     if not (before or is_bold or (above[1:] and {own.columns for own in above} == {header.columns})):
         return False  # they may be the upper rows of one deep header
     is_rearranged = before != after and bool(before & after or (before - after and after - before))
+    is_rearranged |= bool(before & after) and _date_columns(above) != _date_columns(below)
     years = [int(text) for text in named if text.isdecimal()]
     are_measures = any(map(_MEASURE.search, named)) or any(abs(a - b) == 1 for a, b in pairwise(years))
     return is_bold or is_new or is_rearranged or are_measures or (len(named) > 1 and (titled or is_marked))
@@ -99,6 +100,10 @@ def _value_columns(rows: Sequence[SheetRow]) -> set[int]:
     cells = [cell for row in rows for cell in row.cells.items()]
     worded = {column for column, text in cells if not (is_figure(text) or is_value(text) or text.isdecimal())}
     return {column for column, _ in cells} - worded
+
+
+def _date_columns(rows: Sequence[SheetRow]) -> set[int]:
+    return {column for row in rows for column, text in row.cells.items() if DATE.match(text)}
 
 
 def touching_edges(rows: Sequence[SheetRow], declared: Sequence[Area]) -> Iterator[int]:

@@ -63,6 +63,7 @@ SALES = "Region|Q1|Q2", "North|10|12", "South|7|9"
         (("Yard|Keeper|Herons", "Elm|Ann|5", "Oak|Bo|6"), [(3, 1), (3, 1)]),
         (("Yard|Herons", "Elm|5", "Oak|6"), [(3, 1), (3, 1)]),
         (("*Name|Room|Shift", "Ann|East|Day", "Bo|West|Night"), [(3, 1), (3, 1)]),
+        (("Van|Miles|Serviced", "Red|3|2024-02-01"), [(3, 1), (2, 1)]),
         (("Next year", "Region|Q1|Q2", "East|1|2"), [(3, 1), (2, 1)]),
         (("Region|Q1|Q2", "East|1|2"), [(5, 1)]),
         (("*Abroad|Q1|Q2", "East|1|2"), [(5, 1)]),
@@ -120,3 +121,8 @@ def test_table_objects_and_a_header_s_fill_part_tables_of_words(tmp_path):
     assert [(rows[0], len(rows)) for _, rows in tables(read(tmp_path / "a.xlsx"))] == [
         (["Name", "Room"], 3), (["Bird", "Pond"], 3), (["Tool", "Shed"], 2), (["Van", "Bay"], 2)
     ]  # fmt: skip
+
+
+def test_a_column_under_a_merged_cell_parts_nothing():
+    cells = {1: "No", 2: "Inn", 4: "Room", 5: "Board"}
+    assert len(list(find_regions([SheetRow.of(row, cells) for row in (1, 2, 3)], {(1, 2): (1, 3)}))) == 1
