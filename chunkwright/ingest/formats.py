@@ -64,7 +64,7 @@ FORMATS = {
     "pdf": Format("pdf:read_pdf", ".pdf", _PDF, "pdf.embedded_pictures:EmbeddedPictures"),
     "docx": Format("docx:read_docx", ".docx .docm .dotx .dotm", _PACKED, _ARCHIVED),
     **{
-        name: Format("legacy:read_legacy", extensions, _LIBREOFFICE, "legacy:ConvertedPictures")
+        name: Format("legacy:read_legacy", extensions, _LIBREOFFICE, "pictures.archive:ConvertedPictures")
         for name, extensions in _CONVERTED.items()
     },
     "xlsx": Format("sheets.xlsx:read_xlsx", ".xlsx .xlsm .xltx .xltm", _PACKED, _ARCHIVED),

@@ -2,7 +2,6 @@
 
 from dataclasses import replace
 from functools import lru_cache, partial
-from io import BytesIO
 from pathlib import Path
 from typing import NamedTuple
 
@@ -11,7 +10,6 @@ from chunkwright.ingest.legacy.libreoffice import checked_format, convert, holds
 from chunkwright.ingest.legacy.office_xml import without_private_parts
 from chunkwright.ingest.limits import check_limits
 from chunkwright.ingest.memory_files import memory_file
-from chunkwright.ingest.pictures.archive import ArchivedPictures
 from chunkwright.model.account import count_characters
 from chunkwright.model.blocks import SetAside, UnreadPage
 from chunkwright.model.document import Document
@@ -34,7 +32,7 @@ class _Converted(NamedTuple):
 
 
 def read_legacy(path: Path, options: ReadOptions, share: Share = alone) -> Document:
-    file_format, content, taken = _converted(path)
+    file_format, content, taken = converted(path)
     reader = reader_of(_MODERN[file_format])
     if file_format == "ods":
         from chunkwright.ingest.sheets.filters import buttonless_filters
@@ -61,12 +59,7 @@ def read_legacy(path: Path, options: ReadOptions, share: Share = alone) -> Docum
     return replace(document, file_type=file_format, unread=document.unread + lost)
 
 
-class ConvertedPictures(ArchivedPictures):
-    def __init__(self, path: Path, options: ReadOptions) -> None:
-        super().__init__(BytesIO(_converted(path).content), options)
-
-
-def _converted(path: Path) -> _Converted:
+def converted(path: Path) -> _Converted:
     file_format = checked_format(path)
     content, taken = without_private_parts(path.read_bytes())
     modern = _latest_conversion(content, safe_stem(path), file_format, _MODERN[file_format])

@@ -56,7 +56,8 @@ def picture_block(picture: Element, description: str, part: ArchivePart) -> Bloc
 
 def object_preview(found: Element, part: ArchivePart) -> Block | None:
     """The picture that stands for an embedded object: within it, beside it, or in its part's VML."""
-    for picture in (*found.iter("{*}blip"), *found.xpath("../*/*[local-name()='imagedata']")):
+    beside = (own for shape in found.itersiblings(preceding=True) for own in shape.iterfind("{*}imagedata"))
+    for picture in (*found.iter("{*}blip"), *beside):
         return picture_block(picture, "", part)
     wanted = (found.get("spid") or found.get("shapeId", "")).removeprefix("_x0000_s")
     for drawing in part.related("vmlDrawing"):

@@ -41,6 +41,13 @@ class ArchivedPictures:
         self._archive.close()
 
 
+class ConvertedPictures(ArchivedPictures):
+    def __init__(self, path: Path, options: ReadOptions) -> None:
+        from chunkwright.ingest.legacy import converted
+
+        super().__init__(BytesIO(converted(path).content), options)
+
+
 def _shown(content: bytes, block: Block) -> PictureFile:
     from PIL import ImageOps
 
