@@ -20,7 +20,7 @@ class Decoration(IntEnum):
     NONE, UNDERLINE, RULE, BAND = range(4)
 
 
-class Setting(NamedTuple):
+class Placement(NamedTuple):
     """What may tell headings of one look apart. Distances are in ems."""
 
     centred: bool = False
@@ -31,7 +31,7 @@ class Setting(NamedTuple):
     under_like: bool = False  # it stands directly under a short line in its own type
 
 
-_PLAIN, _UNKNOWN = Look(), Setting()
+_PLAIN, _UNKNOWN = Look(), Placement()
 
 
 @dataclass(slots=True, eq=False)
@@ -48,7 +48,7 @@ class Candidate:
     listed: int = 0  # its depth in the printed contents
     panel: int = 0  # numbers the box that it stands in, apart from the main text
     after_break: bool = False  # it opens its page, and the page before was left short
-    setting: Setting = _UNKNOWN
+    placement: Placement = _UNKNOWN
     level: int = 0  # of the heading that it is, or that its lead is
     ends_level: int = 0  # sections of this level and deeper end before it
 

@@ -7,7 +7,8 @@ from itertools import groupby, pairwise
 
 from chunkwright.model.han import latin_length
 from chunkwright.outline.candidates import Candidate, Look
-from chunkwright.outline.nesting import Heading, nest
+from chunkwright.outline.families import Heading
+from chunkwright.outline.nesting import nest
 from chunkwright.outline.promotion import (
     fill_gaps,
     promote_leads,

@@ -1,16 +1,13 @@
 """Which headings enclose which. In each stretch of text, the family with the best evidence goes on top."""
 
 from bisect import bisect_left
-from collections import defaultdict
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
-from functools import cached_property
+from collections.abc import Sequence
 from itertools import combinations, pairwise
-from statistics import median_low
 
 from chunkwright.model.numbering import Rank
-from chunkwright.outline.candidates import Candidate, Look
-from chunkwright.outline.series import MINOR_RANK, NumberedSeries, Numbering
+from chunkwright.outline.families import Family, Heading, find_families
+from chunkwright.outline.series import MINOR_RANK, Numbering
+from chunkwright.outline.tiers import outermost
 from chunkwright.outline.wording import BACK_MATTER, CHILDLESS, REFERENCES
 
 # What each kind of evidence is worth, where two families contend.
@@ -34,68 +31,6 @@ DEEPEST = 9
 MOST_CONTENDERS = 60
 
 
-@dataclass(slots=True, eq=False)
-class Heading:
-    candidate: Candidate
-    place: int
-    look: Look  # that of its series, where it has one
-    series: NumberedSeries | None = None
-    numbering: Numbering | None = None
-    is_stray: bool = False
-    opens_page: bool = False
-    tier: int | None = 0  # among the headings of its look
-
-
-class _Family:
-    """The headings of one look and one way of numbering, within one stretch of text."""
-
-    def __init__(self, members: list[Heading]) -> None:
-        self.members, self.first = members, members[0]
-        self.places = {member.place for member in members}
-
-    @cached_property
-    def stated(self) -> int:
-        return _usual([member.candidate.stated for member in self.members])
-
-    @cached_property
-    def listed(self) -> int:
-        return _usual([member.candidate.listed for member in self.members])
-
-    @cached_property
-    def small_size(self) -> float:
-        """The lower quartile."""
-        return sorted(member.candidate.look.size for member in self.members)[len(self.members) // 4]
-
-    @cached_property
-    def is_childless(self) -> bool:
-        return all(CHILDLESS.fullmatch(member.candidate.text) for member in self.members)
-
-    @cached_property
-    def spans(self) -> list[tuple[int, int]]:
-        """From the first to the last member of each series."""
-        places = defaultdict(list)
-        for member in self.members:
-            if member.series:
-                places[member.series].append(member.place)
-        return sorted((own[0], own[-1]) for own in places.values())
-
-    def spans_over(self, heading: Heading) -> bool:
-        at = bisect_left(self.spans, (heading.place, 0))
-        return bool(at) and self.spans[at - 1][1] > heading.place
-
-    def share_within(self, other: "_Family") -> float:
-        return sum(map(other.spans_over, self.members)) / len(self.members) if other.spans else 0.0
-
-    def share_leading(self, other: "_Family") -> float:
-        return sum(place + 1 in other.places for place in self.places) / len(self.members)
-
-
-def _usual(depths: list[int]) -> int:
-    """Zero, unless at least half have one."""
-    known = list(filter(None, depths))
-    return median_low(known) if 2 * len(known) >= len(depths) else 0
-
-
 def nest(headings: Sequence[Heading], level: int = 1) -> None:
     stretches = [(list(headings), level)]
     while stretches:
@@ -114,9 +49,9 @@ def nest(headings: Sequence[Heading], level: int = 1) -> None:
 
 
 def _top_headings(stretch: list[Heading]) -> list[Heading]:
-    families = _families(stretch)
+    families = find_families(stretch)
     contenders = sorted(families, key=lambda family: -len(family.members))[:MOST_CONTENDERS]
-    margins: dict[_Family, dict[_Family, float]] = {family: {} for family in contenders}
+    margins: dict[Family, dict[Family, float]] = {family: {} for family in contenders}
     for a, b in combinations(contenders, 2):
         margins[a][b] = _margin(a, b)
         margins[b][a] = -margins[a][b]
@@ -135,11 +70,11 @@ def _top_headings(stretch: list[Heading]) -> list[Heading]:
         if peer.candidate.stated or not any(f is not family and f.spans_over(peer) for f in contenders)
     )
     _add_siblings(top, stretch, margins)
-    return [heading for family in families for heading in _outermost(family, top)]
+    return [heading for family in families for heading in outermost(family, top)]
 
 
 def _add_siblings(
-    top: set[Heading], stretch: list[Heading], margins: dict[_Family, dict[_Family, float]]
+    top: set[Heading], stretch: list[Heading], margins: dict[Family, dict[Family, float]]
 ) -> None:
     """An unnumbered heading encloses the next that is set like it only by way of a stronger one."""
     family_of = {member: family for family in margins for member in family.members}
@@ -154,20 +89,7 @@ def _add_siblings(
             current = None
 
 
-def _outermost(family: _Family, top: set[Heading]) -> Iterator[Heading]:
-    """Less those of a lower tier. One whose tier does not show encloses none."""
-    members = [member for member in family.members if member in top]
-    outer = min((member.tier for member in members if member.tier is not None), default=None)
-    is_open = False
-    for member in members:
-        if member.numbering or member.candidate.stated or member.candidate.listed:
-            yield member
-        elif member.tier in (outer, None) or not is_open:
-            is_open = member.tier == outer
-            yield member
-
-
-def _peers(family: _Family, best: _Family, places: set[int]) -> list[Heading]:
+def _peers(family: Family, best: Family, places: set[int]) -> list[Heading]:
     """Such as a preface, references or appendices beside numbered chapters."""
     outside = [member for member in family.members if not best.spans_over(member)]
     margin = _margin(best, family) - _order(best, family) - STRAY * (_is_stray(family) - _is_stray(best))
@@ -176,10 +98,9 @@ def _peers(family: _Family, best: _Family, places: set[int]) -> list[Heading]:
         if best.stated and margin < SAME_DEPTH + INTERRUPTS and not best.share_leading(family):
             return outside if is_numbered else family.members  # a series is not interrupted by its peer
         margin -= SAME_DEPTH * bool(best.listed)
-    references = next((m.place for m in family.members if REFERENCES.fullmatch(m.candidate.text)), None)
-    is_apart = references == family.first.place or (references and best.spans and margin >= PEERS)
-    if references and is_apart and sum(place > references for place in places) <= MOST_AFTER_REFERENCES:
-        return [] if family.stated > best.stated > 0 else [m for m in outside if m.place >= references]
+    are_references = REFERENCES.fullmatch(family.first.candidate.text)
+    if are_references and sum(place > family.first.place for place in places) <= MOST_AFTER_REFERENCES:
+        return [] if family.stated > best.stated > 0 else outside
     if not best.spans:
         return outside if margin < PEERS and (family.is_childless or not _is_stray(family)) else []
     if not family.first.numbering:
@@ -195,7 +116,7 @@ def _peers(family: _Family, best: _Family, places: set[int]) -> list[Heading]:
     return [m for m in later if m.candidate.is_heading and is_back_matter(m.candidate.text)]
 
 
-def _begun_afresh(family: _Family, best: _Family, places: set[int]) -> list[Heading]:
+def _begun_afresh(family: Family, best: Family, places: set[int]) -> list[Heading]:
     """Pieces bound together, such as an auditor's report and the statements, each take a new page."""
     if best.spans or best.stated or best.listed or not family.first.candidate.is_heading:
         return []
@@ -214,35 +135,7 @@ def _begun_afresh(family: _Family, best: _Family, places: set[int]) -> list[Head
     ]
 
 
-def _families(stretch: list[Heading]) -> list[_Family]:
-    groups: dict[tuple[object, ...], list[Heading]] = defaultdict(list)
-    for heading in stretch:
-        candidate = heading.candidate
-        kind = (
-            heading.numbering.scheme
-            if heading.numbering
-            else (candidate.stated, candidate.listed, candidate.is_heading)
-        )
-        groups[heading.look, kind].append(heading)
-    return [_Family(members) for group in groups.values() for members in _outer_and_inner(group) if members]
-
-
-def _outer_and_inner(group: list[Heading]) -> tuple[list[Heading], list[Heading]]:
-    """A series may stand between two members of another that is numbered and set in the same way."""
-    last = {heading.series: heading for heading in group if heading.series}
-    outer: list[Heading] = []
-    inner: list[Heading] = []
-    current = None
-    for heading in group:
-        if current is None or heading.series is current:
-            outer.append(heading)
-            current = heading.series if heading.series and last[heading.series] is not heading else None
-        else:
-            inner.append(heading)
-    return outer, inner
-
-
-def _margin(a: _Family, b: _Family) -> float:
+def _margin(a: Family, b: Family) -> float:
     """The evidence that `a` encloses `b`, less that for the reverse."""
     return (
         _depth_margin(a, b)
@@ -256,22 +149,22 @@ def _margin(a: _Family, b: _Family) -> float:
     )
 
 
-def _is_stray(family: _Family) -> bool:
+def _is_stray(family: Family) -> bool:
     return family.is_childless or (family.first.is_stray and not (family.stated or family.listed))
 
 
-def _order(a: _Family, b: _Family) -> float:
+def _order(a: Family, b: Family) -> float:
     return FIRST * _sign(b.first.place - a.first.place)
 
 
-def _depth_margin(a: _Family, b: _Family) -> float:
+def _depth_margin(a: Family, b: Family) -> float:
     """Bookmarks and contents that stop short of some depth name the headings above it."""
     return STATED * _sign((b.stated or DEEPEST) - (a.stated or DEEPEST)) + LISTED * _sign(
         (b.listed or DEEPEST) - (a.listed or DEEPEST)
     )
 
 
-def _look_margin(a: _Family, b: _Family) -> float:
+def _look_margin(a: Family, b: Family) -> float:
     ours, theirs = a.first.look, b.first.look
     margin = (
         SIZE * (_is_larger(a, b) - _is_larger(b, a))
@@ -280,23 +173,24 @@ def _look_margin(a: _Family, b: _Family) -> float:
         + CENTRED * (ours.centred - theirs.centred)
         - UPRIGHT * (ours.italic - theirs.italic)
     )
-    if abs(margin) < PEERS and ours[1:3] + ours[5:] != theirs[1:3] + theirs[5:] and _alternate(a, b):
+    differ = (ours.bold, ours.italic, ours.color) != (theirs.bold, theirs.italic, theirs.color)
+    if abs(margin) < PEERS and differ and _alternate(a, b):
         return ALTERNATES * _sign(b.first.place - a.first.place)
     return margin
 
 
-def _alternate(a: _Family, b: _Family) -> bool:
+def _alternate(a: Family, b: Family) -> bool:
     if a.first.numbering or b.first.numbering or min(len(a.members), len(b.members)) < 2:
         return False
     return a.first.place < b.members[-1].place and b.first.place < a.members[-1].place
 
 
-def _is_larger(a: _Family, b: _Family) -> bool:
+def _is_larger(a: Family, b: Family) -> bool:
     """Sizes on a scan are guesses, which count only where a family's members agree."""
     return a.first.look.size > b.first.look.size and a.small_size > b.first.look.size
 
 
-def _convention(a: _Family, b: _Family) -> float:
+def _convention(a: Family, b: Family) -> float:
     ours, theirs = a.first.numbering, b.first.numbering
     if not (ours and theirs):
         return DIVISION * (_is_division(ours) - _is_division(theirs))
@@ -314,7 +208,7 @@ def _is_division(numbering: Numbering | None) -> bool:
     return numbering is not None and numbering.rank <= Rank.SECTION
 
 
-def _is_prefix(a: _Family, b: _Family) -> bool:
+def _is_prefix(a: Family, b: Family) -> bool:
     """Whether most of `b` extend the number of the member of `a` before them."""
     extending = 0
     for member in b.members:

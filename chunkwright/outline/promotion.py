@@ -139,11 +139,12 @@ def _is_run_in(candidate: Candidate) -> bool:
 
 def promote_openers(candidates: Sequence[Candidate]) -> None:
     """A line that is set like the heading directly under it is one too, after a page break or a sentence."""
-    for at in range(1, len(candidates) - 1):
-        before, candidate, following = candidates[at - 1 : at + 2]
+    for before, (candidate, following) in zip(
+        [Candidate(""), *candidates], pairwise(candidates), strict=False
+    ):
         if candidate.is_prose and following.is_heading and not candidate.is_heading:
             is_alike = candidate.look.bold and candidate.look[:2] == following.look[:2]
-            is_pair = following.setting.under_like and (before.is_heading or not is_title_like(before.text))
+            is_pair = following.placement.under_like and (before.is_heading or not is_title_like(before.text))
             candidate.is_heading = bool(
                 is_alike and (candidate.after_break or is_pair) and is_title_like(candidate.text)
             )
@@ -154,7 +155,7 @@ def promote_underlined(candidates: Sequence[Candidate]) -> list[Candidate]:
     lines = [
         line
         for line, text in pairwise(candidates)
-        if line.setting.decoration == Decoration.UNDERLINE
+        if line.placement.decoration == Decoration.UNDERLINE
         and not (line.is_heading or line.level or line.text[0].islower())
         and line.look.color == text.look.color
         and is_title_like(line.text)

@@ -1,10 +1,10 @@
 """Levels among unnumbered headings in one type, which only the way that they are placed tells apart."""
 
 from bisect import bisect_right
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
-from chunkwright.outline.nesting import Heading
+from chunkwright.outline.families import Family, Heading
 
 FEWEST = 2  # headings in a tier; one alone may be an accident
 SHORTEST_SENTENCE = 40  # characters; a shorter title may have a stop by chance
@@ -22,18 +22,31 @@ def mark_tiers(alike: Sequence[Heading]) -> None:
         known = [tier for tier in tiers if tier is not None]
         comes_back = any(after < before for before, after in pairwise(known))
         if comes_back and not tiers[0] and min(known.count(0), known.count(1)) >= FEWEST:
-            for heading, tier in zip(alike, tiers, strict=True):
+            for heading, tier in zip(alike[1:], tiers[1:], strict=True):
                 heading.tier = tier
             return
 
 
+def outermost(family: Family, top: set[Heading]) -> Iterator[Heading]:
+    """Less those of a lower tier. One whose tier does not show encloses none."""
+    members = [member for member in family.members if member in top]
+    outer = min((member.tier for member in members if member.tier is not None), default=None)
+    is_open = False
+    for member in members:
+        if member.numbering or member.candidate.stated or member.candidate.listed:
+            yield member
+        elif member.tier in (outer, None) or not is_open:
+            is_open = member.tier == outer
+            yield member
+
+
 def _decoration(alike: Sequence[Heading]) -> Tiers:
-    strengths = [heading.candidate.setting.decoration for heading in alike]
+    strengths = [heading.candidate.placement.decoration for heading in alike]
     return list(map(sorted(set(strengths), reverse=True).index, strengths))
 
 
 def _indent(alike: Sequence[Heading]) -> Tiers:
-    indents = [heading.candidate.setting.indent for heading in alike]
+    indents = [heading.candidate.placement.indent for heading in alike]
     known = sorted(indent for indent in indents if indent is not None)
     steps = [deeper for indent, deeper in pairwise(known) if deeper - indent > DEEPER_INDENT]
     return [None if indent is None else bisect_right(steps, indent) for indent in indents]
@@ -41,7 +54,7 @@ def _indent(alike: Sequence[Heading]) -> Tiers:
 
 def _typeface(alike: Sequence[Heading]) -> Tiers:
     """Another script takes another font, and means nothing by it."""
-    faces = [(heading.candidate.setting.typeface, heading.candidate.text.isascii()) for heading in alike]
+    faces = [(heading.candidate.placement.typeface, heading.candidate.text.isascii()) for heading in alike]
     return [int(face != faces[0][0]) if face and script == faces[0][1] else None for face, script in faces]
 
 
@@ -53,7 +66,7 @@ def _sentences(alike: Sequence[Heading]) -> Tiers:
 
 def _space(alike: Sequence[Heading]) -> Tiers:
     """Only where all keep to two distances, as styles do and a typist's blank lines do not."""
-    spaces = [heading.candidate.setting.space for heading in alike]
+    spaces = [heading.candidate.placement.space for heading in alike]
     known = sorted(space for space in spaces if space is not None)
     low, high = max(pairwise(known), key=lambda pair: pair[1] - pair[0], default=(0, 0))
     if high - low < WIDER_SPACE or max(low - known[0], known[-1] - high) > SAME_SPACE:
@@ -63,5 +76,5 @@ def _space(alike: Sequence[Heading]) -> Tiers:
 
 def _pairs(alike: Sequence[Heading]) -> Tiers:
     """A heading directly over another is its parent, but nothing shows how much more it encloses."""
-    pairs = [b.place == a.place + 1 and b.candidate.setting.under_like for a, b in pairwise(alike)]
+    pairs = [b.place == a.place + 1 and b.candidate.placement.under_like for a, b in pairwise(alike)]
     return [1 if second else 0 if first else None for second, first in pairwise([False, *pairs, False])]

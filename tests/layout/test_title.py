@@ -1,6 +1,12 @@
+from dataclasses import replace
+
 import pytest
 
 from chunkwright.chunking.sections import split_sections
+from chunkwright.layout.content import Tagged
+from chunkwright.layout.document import assemble
+from chunkwright.layout.geometry import hull
+from chunkwright.layout.page import lay_out_page
 from tests.layout.typeset import BOLD, REGULAR, Sheet, prose, read
 
 
@@ -91,3 +97,22 @@ def test_a_file_that_opens_with_its_contents_has_no_cover_behind_them():
         contents.line(60, 300 + 20 * number, name)
         contents.line(520, 300 + 20 * number, str(number + 2))
     assert read(contents, page(("FLOODS SINCE 2012", 24), text=False)).title == ""
+
+
+@pytest.mark.parametrize("leading", [1.2, 2.0])
+def test_a_title_of_many_lines_is_whole(leading):
+    lines = ["Report of the Panel", "on the", "Failure of the Sluice", "and on the", "Response of 2031"]
+    sheet = Sheet()
+    for at, line in enumerate(lines):
+        sheet.line(60, 200 + 24 * leading * at, line, 24, BOLD)
+    sheet.paragraph(60, 500, prose(1, 120))
+    assert read(sheet).title == " ".join(lines)
+
+
+def test_the_line_tagged_as_the_title_outweighs_a_larger_one():
+    content = page(("Harbour Works Today", 30), ("Care of Sluice Gates", 16)).content()
+    line = hull([word for word in content.words if word.size == 16])
+    assert (
+        assemble([lay_out_page(replace(content, tags=[Tagged(*line, "Title")]))]).title
+        == "Care of Sluice Gates"
+    )

@@ -10,7 +10,7 @@ from chunkwright.layout.headings.bookmarks import bookmarked_levels
 from chunkwright.layout.headings.contents import read_contents
 from chunkwright.layout.headings.detection import is_bare_label, is_heading, numbers_term, stands_beside
 from chunkwright.layout.headings.openings import mark_exhibits, with_title_joined
-from chunkwright.layout.headings.setting import find_settings
+from chunkwright.layout.headings.placement import find_placements
 from chunkwright.layout.headings.tags import state_tagged_levels, tagged_headings
 from chunkwright.layout.panels import mark_chart_titles
 from chunkwright.layout.parts import BodyType, PageLayout, PagePart
@@ -18,7 +18,7 @@ from chunkwright.layout.text import join_lines, starts_item
 from chunkwright.model.blocks import INLINE_MARK
 from chunkwright.model.numbering import heading_label
 from chunkwright.outline import Candidate, Look, infer_outline
-from chunkwright.outline.candidates import Setting
+from chunkwright.outline.candidates import Placement
 from chunkwright.outline.inference import SAME_SIZE
 from chunkwright.outline.series import numberings
 from chunkwright.outline.wording import REFERENCES, is_in_capitals
@@ -65,11 +65,11 @@ def mark_headings(pages: Sequence[PageLayout], body: BodyType, outline: Sequence
 def _set_levels(pages: Sequence[PageLayout], bookmarked: dict[PagePart, int], body_size: float) -> None:
     contents = read_contents(pages)
     mark_chart_titles(pages, body_size)
-    candidates, settings = {}, find_settings(pages)
+    candidates, placements = {}, find_placements(pages)
     for page in pages:
         for part in page.parts:
             if part.kind not in ("image", "footnote"):
-                candidates[part] = candidate = _candidate(part, page, settings.get(part, Setting()))
+                candidates[part] = candidate = _candidate(part, page, placements.get(part, Placement()))
                 candidate.stated, candidate.listed = bookmarked.get(part, 0), contents.depths.get(part, 0)
                 candidate.is_prose &= part not in contents.listing
                 candidate.is_heading = candidate.is_prose and (
@@ -96,7 +96,7 @@ def _set_levels(pages: Sequence[PageLayout], bookmarked: dict[PagePart, int], bo
             part.lead = len(part.text) if candidate.lead == len(candidate.text) else candidate.lead
 
 
-def _candidate(part: PagePart, page: PageLayout, setting: Setting) -> Candidate:
+def _candidate(part: PagePart, page: PageLayout, placement: Placement) -> Candidate:
     typography, size = part.typography, part.typography.size
     is_prose = part.kind in ("heading", "paragraph", "list_item") and not (
         typography.entry or typography.sideways
@@ -109,7 +109,7 @@ def _candidate(part: PagePart, page: PageLayout, setting: Setting) -> Candidate:
         typography.style.bold,
         typography.style.italic,
         capitals=is_in_capitals(text),
-        centred=setting.centred,
+        centred=placement.centred,
         color=typography.style.color,
     )
     return Candidate(
@@ -120,7 +120,7 @@ def _candidate(part: PagePart, page: PageLayout, setting: Setting) -> Candidate:
         _lead_length(part),
         page.number,
         panel=part.panel,
-        setting=setting,
+        placement=placement,
     )
 
 

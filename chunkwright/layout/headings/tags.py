@@ -2,7 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Sequence
-from itertools import pairwise
+from itertools import combinations
 
 from chunkwright.layout.headings.bookmarks import is_short
 from chunkwright.layout.headings.detection import could_head
@@ -11,7 +11,10 @@ from chunkwright.outline import Candidate, Look
 from chunkwright.outline.wording import is_title_like
 
 SOUND_SHARE = 0.8  # of the paragraphs with one tag
+SLIPS = 0.15  # of the headings that are set alike; where more have another tag, they are another level
 CLEARLY_LARGER = 1.1
+INDENT_STEP = 1.5  # ems
+UNTAGGED = 7  # lies under every level
 _LEVELS = {f"H{level}": level for level in range(1, 7)}
 
 
@@ -34,23 +37,37 @@ def _is_worded_so(part: PagePart) -> bool:
 
 
 def state_tagged_levels(candidates: dict[PagePart, Candidate]) -> None:
-    """Only if they tell as much as the type does. An untagged heading goes with those that it looks like."""
-    headings = {part: each for part, each in candidates.items() if each.is_heading and not each.panel}
-    levels: dict[Look, set[int]] = defaultdict(set)
-    for part, heading in headings.items():
-        if part.role in _LEVELS:
-            levels[heading.look].add(_LEVELS[part.role])
-    if levels and _agree_with_type(levels, Counter(heading.look for heading in headings.values())):
-        for part, heading in headings.items():
-            alike = levels.get(heading.look, ())
-            heading.stated = _LEVELS.get(part.role, min(alike) if len(alike) == 1 else 0)
+    """Only if they tell as much as the page does. Headings that are set alike take their usual tag."""
+    alike: dict[tuple[object, ...], list[Candidate]] = defaultdict(list)
+    levels = {each: _LEVELS.get(part.role, 0) for part, each in candidates.items() if each.is_heading}
+    if not any(levels.values()):
+        return
+    for heading in (heading for heading in levels if not heading.panel):
+        indent = round((heading.placement.indent or 0) / INDENT_STEP)
+        alike[heading.look, heading.placement.decoration, indent].append(heading)
+    mixed = 0  # groups that keep several tags; more than one shows carelessness
+    for group in alike.values():
+        counts = Counter(filter(None, map(levels.get, group))).most_common()
+        if len(counts) == 1 or (counts and counts[1][1] < max(2, SLIPS * len(group))):
+            levels.update(dict.fromkeys(group, counts[0][0]))
+        elif counts:
+            mixed += 1
+    lone = {group[0] for group in alike.values() if len(group) == 1}
+    recurring = [heading for heading in levels if not (heading.panel or heading in lone)]
+    if mixed < 2 and _agree_with_type([(levels[heading], heading.look) for heading in recurring]):
+        top = min(recurring, key=lambda heading: levels[heading] or UNTAGGED)
+        for heading in (heading for group in alike.values() for heading in group):
+            is_larger = heading.look.size >= CLEARLY_LARGER * top.look.size
+            heading.stated = min(levels[heading] or UNTAGGED, levels[top]) if is_larger else levels[heading]
 
 
-def _agree_with_type(levels: dict[Look, set[int]], counts: Counter[Look]) -> bool:
-    """Not if a level holds several types, or a larger type lies deeper or has no tag."""
-    recurring = [look for look, count in counts.items() if count > 1]
-    types = sorted({(level, *look[:3]) for look in recurring for level in levels.get(look, ())})
-    untagged = max((look.size for look in recurring if look not in levels), default=0.0)
-    return all(untagged < CLEARLY_LARGER * look.size for look in levels if counts[look] > 1) and all(
-        outer[0] < inner[0] and inner[1] < CLEARLY_LARGER * outer[1] for outer, inner in pairwise(types)
+def _agree_with_type(headings: list[tuple[int, Look]]) -> bool:
+    """There are several levels, from the top one. Each has one type, and a stronger type lies no deeper."""
+    tagged = [level for level, _ in headings if level]
+    if len(set(tagged)) < 2 or headings[0][0] != min(tagged):
+        return False
+    types = {(level or UNTAGGED, (look.size, look.bold, not look.italic)) for level, look in headings}
+    return all(
+        (outer < inner and upper >= lower) if inner < UNTAGGED else (outer == inner or upper > lower)
+        for (outer, upper), (inner, lower) in combinations(sorted(types), 2)
     )

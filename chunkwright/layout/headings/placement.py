@@ -7,7 +7,7 @@ from itertools import pairwise
 from chunkwright.layout.geometry import hull, x_overlap
 from chunkwright.layout.headings.detection import LONGEST
 from chunkwright.layout.parts import PageLayout, PagePart
-from chunkwright.outline.candidates import Decoration, Setting
+from chunkwright.outline.candidates import Decoration, Placement
 
 WIDEST_MARGIN = 0.2  # of the page
 # In ems.
@@ -18,8 +18,8 @@ SAME_EDGE = 0.3
 RAGGED = 3  # headings that start together and end so far apart are set from the left
 
 
-def find_settings(pages: Sequence[PageLayout]) -> dict[PagePart, Setting]:
-    settings = {}
+def find_placements(pages: Sequence[PageLayout]) -> dict[PagePart, Placement]:
+    placements = {}
     # A page may have indented text alone, so the headings at one place settle their indent together.
     indents: dict[int, Counter[float]] = defaultdict(Counter)
     ends: dict[tuple[int, float], list[float]] = defaultdict(list)
@@ -35,7 +35,7 @@ def find_settings(pages: Sequence[PageLayout]) -> dict[PagePart, Setting]:
             if part.kind == "heading" and (near := [step for step in steps if abs(step) < DEEPEST_INDENT]):
                 indents[round(part.x0)][round(max(near), 1)] += 1
                 ends[round(part.x0), size].append(part.x1 / size)
-            settings[part] = Setting(
+            placements[part] = Placement(
                 centred=all(abs(step) > SAME_EDGE for step in steps)
                 and _is_centred(part, column, page, left),
                 decoration=Decoration[part.decoration.upper() or "NONE"],
@@ -43,14 +43,14 @@ def find_settings(pages: Sequence[PageLayout]) -> dict[PagePart, Setting]:
                 space=_space(before, part),
                 under_like=bool(before and _is_pair(before, part)),
             )
-    for part, setting in settings.items():
+    for part, placement in placements.items():
         if part.kind == "heading" and (votes := indents.get(round(part.x0))):
             own = ends[round(part.x0), part.typography.size]
-            is_flush = bool(setting.centred and own and max(own) - min(own) > RAGGED)
-            settings[part] = setting._replace(
-                centred=setting.centred and not is_flush, indent=votes.most_common(1)[0][0]
+            is_flush = bool(placement.centred and own and max(own) - min(own) > RAGGED)
+            placements[part] = placement._replace(
+                centred=placement.centred and not is_flush, indent=votes.most_common(1)[0][0]
             )
-    return settings
+    return placements
 
 
 def _is_centred(part: PagePart, column: list[PagePart], page: PageLayout, left: float) -> bool:
