@@ -1,7 +1,9 @@
 import shutil
 import subprocess
 
+import docx
 import pytest
+from docx.shared import Pt, RGBColor
 from playwright.sync_api import sync_playwright
 
 from chunkwright import read
@@ -57,22 +59,28 @@ def test_headings_that_look_alike_take_the_levels_of_their_tags(tmp_path, maker)
     with skipped_without_tools():
         if not shutil.which(maker):
             raise MissingTool(f"{maker} is needed to set the page")
-    sections = zip(LEVELS, NAMES, strict=True)
-    html = "<style>h1, h2 { font-size: 14pt; margin: 14pt 0 }</style><body><p>Works</p>" + "".join(
-        f"<h{level}>{name}</h{level}><p>{prose(name)}</p>" for level, name in sections
-    )
+    sections = list(zip(LEVELS, NAMES, strict=True))
     if maker == "chromium":
+        html = "<style>h1, h2 { font-size: 14pt; margin: 14pt 0 }</style>" + "".join(
+            f"<h{level}>{name}</h{level}><p>{prose(name)}</p>" for level, name in sections
+        )
         with sync_playwright() as playwright, launch_chromium(playwright) as browser:
             page = browser.new_page()
             page.set_content(html)
             page.pdf(path=tmp_path / "page.pdf", tagged=True, margin={"top": "3cm", "left": "3cm"})
     else:
-        (tmp_path / "page.html").write_text(html, "utf-8")
+        word = docx.Document()
+        for level, name in sections:
+            heading = word.add_heading(name, level)
+            heading.style.font.size, heading.style.font.color.rgb = Pt(14), RGBColor(0, 0, 0)
+            heading.style.paragraph_format.space_before = Pt(14)
+            word.add_paragraph(prose(name))
+        word.save(tmp_path / "page.docx")
         profile = f"-env:UserInstallation={(tmp_path / 'profile').as_uri()}"
         export = (
             'pdf:writer_pdf_Export:{"UseTaggedPDF":{"type":"boolean","value":"true"},'
             '"ExportBookmarks":{"type":"boolean","value":"false"}}'
         )
-        subprocess.run(["soffice", profile, "--convert-to", export, "page.html"], cwd=tmp_path, check=True)
+        subprocess.run(["soffice", profile, "--convert-to", export, "page.docx"], cwd=tmp_path, check=True)
     found = [(block.level, block.text) for block in read(tmp_path / "page.pdf").blocks if block.level]
-    assert found == list(zip(LEVELS, NAMES, strict=True))
+    assert found == sections
