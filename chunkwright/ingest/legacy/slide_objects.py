@@ -17,15 +17,15 @@ _OBJECT, _OBJECT_FACTS, _SLIDE_LIST = 0x0FCC, 0x0FC3, 0x0FF0
 _PROGRAM, _ICON, _CONTAINER = 2, 4, 0xF
 
 
-def slide_objects(path: Path) -> dict[int, list[SavedObject]]:
-    """By the slide's number, as they are drawn. Empty where the records are damaged."""
+def slide_objects(path: Path) -> dict[int, list[SavedObject]] | None:
+    """By the slide's number, as they are drawn. None where the records are damaged."""
     try:
         with path.open("rb") as file, olefile.OleFileIO(file) as container:
             stream = memoryview(container.openstream("PowerPoint Document").read())
             (last_edit,) = struct.unpack_from("<16xL", container.openstream("Current User").read())
         return dict(enumerate(_by_slide(stream, _places(stream, last_edit)), 1))
     except (OSError, ValueError, LookupError, StopIteration, struct.error):
-        return {}
+        return None
 
 
 def _by_slide(stream: memoryview, places: dict[int, int]) -> Iterator[list[SavedObject]]:

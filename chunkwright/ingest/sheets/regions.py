@@ -121,13 +121,13 @@ def _is_first_band(line: SheetRow, table: Sequence[SheetRow]) -> bool:
 def _edges(rows: Sequence[SheetRow], merges: Merges) -> list[int]:
     """Where a table starts beside another. After a mere spacer column come amounts, not labels."""
     columns = filled_columns(rows)
-    reach = [merges.get((rows[0].number, column), (0, column))[1] for column in columns]
-    starts = [at for at in range(1, len(columns)) if columns[at] > reach[at - 1] + 1]
+    starts = [at for at in range(1, len(columns)) if columns[at] > columns[at - 1] + 1]
     edges = []
     for before, start, end in zip([0, *starts], starts, [*starts[1:], len(columns)], strict=False):
         texts = [text for row in rows[1:_ROWS_SAMPLED] if (text := row.cells.get(columns[start]))]
         amounts = sum(map(is_figure, texts))
-        if min(start - before, end - start) > 1 and 2 * amounts < len(texts):
+        is_spanned = merges.get((rows[0].number, columns[start - 1]), (0, 0))[1] >= columns[start] - 1
+        if min(start - before, end - start) > 1 and 2 * amounts < len(texts) and not is_spanned:
             edges.append(columns[start])
     return edges
 

@@ -10,6 +10,7 @@ import pytest
 from openpyxl.chart import BarChart, Reference
 from openpyxl.comments import Comment
 from pptx import Presentation
+from pptx.enum.shapes import PROG_ID
 from reportlab.pdfgen.canvas import Canvas
 
 import chunkwright
@@ -134,6 +135,17 @@ def test_each_slide_of_an_old_presentation_has_its_own_object(tmp_path):
 def test_a_cropped_inset_is_reported(tmp_path):
     document = chunkwright.read(host(tmp_path, ole_object("Package", workbook()), crop='cropright="30000f"'))
     assert "cropped or covered" in document.inner[0].cause and "41" not in document.to_markdown()
+
+
+@pytest.mark.parametrize("is_covered", [False, True])
+def test_an_inset_on_a_slide_has_a_placeholder_and_is_reported_if_partly_covered(is_covered):
+    slide = (deck := Presentation()).slides.add_slide(deck.slide_layouts[6])
+    found = slide.shapes.add_ole_object(BytesIO(workbook()), PROG_ID.XLSX, 0, 0, 4_000_000, 2_000_000)
+    found.element.find(".//{*}oleObj").set("showAsIcon", "0")
+    slide.shapes.add_shape(1, 3_000_000 if is_covered else 5_000_000, 0, 2_000_000, 900_000).fill.solid()
+    document = chunkwright.read(saved(deck), name="a.pptx")
+    assert ("cropped or covered" in document.inner[0].cause) == is_covered != ("41" in document.to_markdown())
+    assert any(block.image for block in document.blocks)
 
 
 def test_equal_bytes_are_synced_as_each_page_shows_them(tmp_path):
