@@ -3,6 +3,8 @@
 import re
 from collections.abc import Sequence
 from dataclasses import replace
+from decimal import Decimal
+from itertools import accumulate
 
 from chunkwright.model.blocks import INLINE_MARK, Cell, Table
 
@@ -13,12 +15,13 @@ _LEAST_STEP = 4
 _WIDEST_INDENT = 12 * EM
 _SPACES = {"\t": 2 * EM, "\u3000": EM, "\u2003": EM, "\u2002": EM // 2, "\n": 0}
 _DEEPEST = 6
-_LOOK_AHEAD = 4  # rows
+_LOOK_AHEAD, _MOST_TERMS = 4, 20  # rows
 _LONGEST_LABEL = 200  # characters; a longer cell is a paragraph, whose indent says nothing
 TOTAL = re.compile(r"(?:sub-?)?totals?\b|net cash\b|.*[合总總小] ?[计計]$", re.IGNORECASE)
 ASIDE = re.compile(r"(?:其中|[加减]|less|add|plus|of which|including)[:：]", re.IGNORECASE)
 PART = re.compile(r"其中[:：]|of which\b", re.IGNORECASE)  # of the row above, indented or not
-_BALANCE = re.compile(r"(?:net|gross)\b", re.IGNORECASE)
+_SUM = re.compile(rf"{TOTAL.pattern}|(?:net|gross)\b", re.IGNORECASE)
+_FIGURE = re.compile(r"[-−($€£¥ ]*\d[\d,]{0,20}(?:\.\d+)?\)?")
 _WORD = re.compile(r"[^\W\d_]{2}")
 
 
@@ -32,7 +35,8 @@ def with_depths(table: Table) -> Table:
     if not any(cell.indent for cell in table.cells):
         return table
     body = [cell for cell in table.cells if cell.row >= table.header_rows and cell.text.strip()]
-    depths = _depths(_labels(body))
+    figures = {c.row: c.text for c in reversed(body) if c.column and _FIGURE.fullmatch(c.text)}
+    depths = _depths(_labels(body), figures)
     return replace(table, cells=tuple(cell._replace(indent=depths.get(cell[:2], 0)) for cell in table.cells))
 
 
@@ -45,7 +49,7 @@ def _labels(body: Sequence[Cell]) -> list[Cell]:
     return []
 
 
-def _depths(labels: Sequence[Cell]) -> dict[tuple[int, int], int]:
+def _depths(labels: Sequence[Cell], figures: dict[int, str]) -> dict[tuple[int, int], int]:
     texts = [INLINE_MARK.sub("", cell.text).strip() for cell in labels]
     indents = [
         cell.indent if 0 <= cell.indent <= _WIDEST_INDENT and len(text) <= _LONGEST_LABEL else None
@@ -65,7 +69,7 @@ def _depths(labels: Sequence[Cell]) -> dict[tuple[int, int], int]:
             if ASIDE.match(before) and not ASIDE.match(text) and not TOTAL.match(text):
                 over.pop()  # the items after "其中：" line up with the first one's words
                 indent = max(indent or 0, indents[at - 1] or 0)
-            elif indent and indent > after and (TOTAL.match(text) or _BALANCE.match(text)):
+            elif indent and indent > after and (_SUM.match(text) or _adds_up(cell.row, figures)):
                 indent = None  # a sum is often set in further than its parts
         if indent is None:
             indent = min(over[-1], after)
@@ -73,3 +77,10 @@ def _depths(labels: Sequence[Cell]) -> dict[tuple[int, int], int]:
         depths[cell.row, cell.column] = len(over)
         over.append(indent)
     return depths
+
+
+def _adds_up(row: int, figures: dict[int, str]) -> bool:
+    """Its first figure is the sum of several right above it."""
+    texts = (figures.get(at, "0") for at in range(row, row - _MOST_TERMS, -1))
+    own, *terms = (Decimal(re.sub(r"[^\d.]", "", t)) * (-1 if re.search("[-−(]", t) else 1) for t in texts)
+    return own not in (0, terms[0]) and own in accumulate(terms)

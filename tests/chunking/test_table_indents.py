@@ -102,3 +102,10 @@ def test_a_record_has_indents_and_loads_without_them():
 def test_a_total_keeps_the_band_of_its_rows():
     chunks = balanced(block("Fees:", *berths(2), "     Total", "Costs"), max_tokens=120)
     assert above(chunks, "Total")[:2] == ["Item", "Fees:"]
+
+
+def test_a_sum_that_is_set_in_is_no_part_of_the_row_above():
+    assert indented("Sand", "Rope", "  Stock").cells[-2].indent == 1
+    cells = [Cell(0, 0, "Sand"), Cell(0, 1, "$ 1,200"), Cell(1, 0, "Rope"), Cell(1, 1, "(200)")]
+    cells += [Cell(2, 0, "Stock", indent=10), Cell(2, 1, "1,000")]
+    assert with_depths(Table(cells, 0)).cells[-2].indent == 0

@@ -166,14 +166,15 @@ def _is_plain_record(row: list[DraftCell]) -> bool:
 def _is_terse(cells: list[DraftCell], per_row: Counter[int], columns: int) -> bool:
     if columns < 2 or list(per_row.values()).count(columns) < max(FEWEST_TERSE_ROWS, 0.75 * len(per_row)):
         return False
+    fields = [bool(_FIELD.match(cell.text)) for cell in cells]
+    if all(fields[:columns]) or all(fields[columns:]):  # addresses side by side
+        return False
     return sum(map(_is_phrase, cells)) > 0.75 * len(cells)
 
 
 def _is_phrase(cell: DraftCell) -> bool:
-    """A few words on one line, and no item of a list, field of an address or source code."""
+    """A few words on one line, and no item of a list, nor source code."""
     piece, *others = cell.pieces
-    if _FIELD.match(piece.text):
-        return False
     if others or width(piece) > (LONG_LINE if cell.first else USUAL_PROSE) * piece.size:
         return False
     return (
