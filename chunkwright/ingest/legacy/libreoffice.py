@@ -36,10 +36,10 @@ _WORD_SIGNATURES = (b"\xec\xa5", b"\xdc\xa5")  # Word 97 and later; Word 6 and 9
 
 def convert(content: bytes, stem: str, file_format: str, modern_format: str) -> bytes:
     package = f"libreoffice-{_COMPONENTS[modern_format]}"
-    needers = "EMF and WMF pictures" if modern_format == "png" else f".{file_format} files"
+    kind = "EMF and WMF" if modern_format == "png" else f".{file_format}"
     if (program := next(filter(None, map(shutil.which, _PROGRAMS)), None)) is None:
         raise ReadError(
-            f"unsupported: {needers} need LibreOffice. Install it (apt-get install {package}, "
+            f"unsupported: {kind} files need LibreOffice. Install it (apt-get install {package}, "
             f"or brew install --cask libreoffice), or save the file as .{modern_format}"
         )
     with TemporaryDirectory(prefix="chunkwright-", ignore_cleanup_errors=True) as name:

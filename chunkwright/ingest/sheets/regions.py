@@ -1,8 +1,8 @@
 """Where a sheet's tables begin and end, and which of their rows are titles, headers and notes."""
 
 import re
-from collections.abc import Iterator, Sequence
-from itertools import pairwise, takewhile
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain, pairwise, takewhile
 from typing import NamedTuple
 
 from chunkwright.ingest.sheets.rows import Merges, SheetRow, filled_columns
@@ -29,9 +29,13 @@ def find_regions(
     rows: Sequence[SheetRow], merges: Merges, declared: Sequence[Area] = (), *, side_by_side: bool = True
 ) -> Iterator[Region]:
     """`declared` are ranges that the file itself calls tables."""
-    for stack in (
-        own for spaced in _stacks(rows, merges) for own in cut_at_headers(spaced, merges, declared)
-    ):
+
+    def parted(stack: list[SheetRow]) -> Iterable[list[SheetRow]]:
+        """An empty column comes first: beside one table, the rows of another are no evidence."""
+        is_parted = side_by_side and _edges(stack[_title_rows(stack, merges) :], merges)
+        return [stack] if is_parted else cut_at_headers(stack, merges, declared)
+
+    for stack in chain.from_iterable(map(parted, _stacks(rows, merges))):
         start = _title_rows(stack, merges)
         if side_by_side and (
             edges := sorted({*_edges(stack[start:], merges), *touching_edges(stack[start:], declared)})
@@ -127,9 +131,17 @@ def _edges(rows: Sequence[SheetRow], merges: Merges) -> list[int]:
         texts = [text for row in rows[1:_ROWS_SAMPLED] if (text := row.cells.get(columns[start]))]
         amounts = sum(map(is_figure, texts))
         is_spanned = merges.get((rows[0].number, columns[start - 1]), (0, 0))[1] >= columns[start] - 1
-        if min(start - before, end - start) > 1 and 2 * amounts < len(texts) and not is_spanned:
+        is_new = 2 * amounts < len(texts) or _begins_lower(rows, columns[start])
+        if min(start - before, end - start) > 1 and is_new and not is_spanned:
             edges.append(columns[start])
     return edges
+
+
+def _begins_lower(rows: Sequence[SheetRow], edge: int) -> bool:
+    """Whether the right has a header of its own, beside the data of the left."""
+    at = next(at for at, row in enumerate(rows) if row.columns[-1] >= edge)
+    names = [text for column, text in rows[at].cells.items() if column >= edge]
+    return len(names) > 1 and not any(map(is_value, names)) and not all(map(is_labels, rows[:at]))
 
 
 def _within(rows: Sequence[SheetRow], columns: range) -> Iterator[SheetRow]:

@@ -126,3 +126,8 @@ def test_table_objects_and_a_header_s_fill_part_tables_of_words(tmp_path):
 def test_a_column_under_a_merged_cell_parts_nothing():
     cells = {1: "No", 2: "Inn", 4: "Room", 5: "Board"}
     assert len(list(find_regions([SheetRow.of(row, cells) for row in (1, 2, 3)], {(1, 2): (1, 3)}))) == 1
+
+
+def test_a_header_s_tiers_stay_together_beside_another_table():
+    lines = "Yard|In", "Elm|1", "Oak|2||No|Eggs", "||||Qty|Price", "|||7|1|2", "|||8|3|4"
+    assert [rows for rows, _ in shapes(*lines)] == [3, 4]
