@@ -1,8 +1,8 @@
 """Exponents and note marks, read apart from their lines. An engine would read 10⁶ as 106, or as 10°."""
 
 import re
-from collections.abc import Sequence
-from itertools import islice, pairwise
+from collections.abc import Container, Sequence
+from itertools import groupby, pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -11,15 +11,17 @@ from chunkwright.model.han import CJK_CHARACTER
 from chunkwright.ocr.engine import LineReading, Pixels, Token
 from chunkwright.ocr.languages import LineReader
 
-LEGIBLE = 0.5  # a confidence
+LEGIBLE, SURE_LETTER = 0.5, 0.8  # confidences
 FAINTEST = 180  # a grey level; hairlines hold a letter together
 # Shares of the height from a line's top to its baseline.
 LOWEST_FOOT, LOWEST_HEAD = 0.7, 0.15
 SHORTEST = 0.46  # quotation marks and degree signs are smaller
+SHORTEST_LETTER = 0.3
 NARROWEST, SPACE = 0.2, 0.3
 
 _MARK = re.compile(r"[-—+]? ?[0-9]{1,3}")
-_INSIDE_WORD = re.compile("[⁰¹²³⁴⁵⁶⁷⁸⁹][a-z0-9]")
+_LETTER = re.compile(r"([a-np-z])\1\1")  # a ring is a degree sign
+_INSIDE_WORD = re.compile("(?:[⁰¹²³⁴⁵⁶⁷⁸⁹]|</sup>)[a-z0-9]")
 _SUPERSCRIPTS = str.maketrans("0123456789-—+", "⁰¹²³⁴⁵⁶⁷⁸⁹⁻⁻⁺", " ")
 
 
@@ -29,32 +31,61 @@ class Stretch(NamedTuple):
     end: float
     raised: bool
     spaced: bool  # from the one before
+    is_small: bool = False  # for a digit
 
 
 def with_raised_marks(
     lines: Sequence[Pixels], readings: list[LineReading], reader: LineReader
 ) -> list[LineReading]:
-    """A line stays as it was first read, unless each of its marks proves to be a number."""
+    """A line stays as it was first read, unless each of its marks proves to be a number or a letter."""
     parted = {at: _stretches(lines[at], r) for at, r in enumerate(readings) if r.confidence > LEGIBLE}
-    marks = {
-        at: [stretch.picture for stretch in each if stretch.raised] for at, each in parted.items() if each
-    }
-    read = iter(reader.read_numbers([picture for each in marks.values() for picture in each]))
-    numbers = {at: list(islice(read, len(each))) for at, each in marks.items()}
-    numbers = {at: each for at, each in numbers.items() if all(map(_is_number, each))}
+    marks = [(at, stretch) for at, each in parted.items() for stretch in each if stretch.raised]
+    texts = _read_marks([mark for _, mark in marks], reader)
+    numbers: dict[int, list[str]] = {}
+    for at, own in groupby(zip(marks, texts, strict=True), lambda pair: pair[0][0]):
+        read = {mark.start: text for (_, mark), text in own if text or not mark.is_small}
+        # The other small blots are quotation marks and degree signs.
+        if read and all(read.values()):
+            parted[at], numbers[at] = _stretches(lines[at], readings[at], read), list(read.values())
+    numbers = {at: each for at, each in numbers.items() if parted[at]}
     if not numbers:
         return readings
     # The rest of the page says which language the level stretches are in.
     pictures = [stretch.picture for at in numbers for stretch in parted[at] if not stretch.raised]
     level, mended = iter(reader.read([*pictures, *lines])), list(readings)
     for at, each in numbers.items():
-        parts = [each.pop(0) if stretch.raised else next(level) for stretch in parted[at]]
+        parts = [
+            LineReading((Token(each.pop(0), 0, 1, readings[at].confidence),))
+            if stretch.raised
+            else next(level)
+            for stretch in parted[at]
+        ]
         mended[at] = _spliced(parted[at], parts, readings[at])
     return mended
 
 
-def _is_number(mark: LineReading) -> bool:
-    return mark.confidence > LEGIBLE and bool(_MARK.fullmatch(mark.text))
+def _read_marks(marks: list[Stretch], reader: LineReader) -> list[str]:
+    """Empty where one is illegible. An engine makes little of a lone letter, so it is shown three of it."""
+    large = [at for at, mark in enumerate(marks) if not mark.is_small]
+    read = zip(large, reader.read_numbers([marks[at].picture for at in large]), strict=True)
+    texts = {at: r.text for at, r in read if r.confidence > LEGIBLE and _MARK.fullmatch(r.text)}
+    rest = [at for at, mark in enumerate(marks) if at not in texts and not mark.spaced and mark.start]
+    tripled = [np.tile(np.pad(marks[at].picture, ((0, 0), (1, 1)), constant_values=255), 3) for at in rest]
+    for at, reading in zip(rest, reader.read_numbers(tripled), strict=True):
+        letter = _LETTER.fullmatch(reading.text.replace(" ", "").lower())
+        if (
+            letter
+            and reading.confidence > SURE_LETTER
+            and not (letter[1] in "kx" and _is_asterisk(marks[at].picture))
+        ):
+            texts[at] = f"<sup>{letter[1]}</sup>"
+    return [texts.get(at, "") for at in range(len(marks))]
+
+
+def _is_asterisk(mark: Pixels) -> bool:
+    """Unlike an x or a k, it has nothing in its top left corner."""
+    ink = mark[(mark < FAINTEST).any(axis=1)] < FAINTEST
+    return not ink[: max(1, len(ink) // 6), : len(ink[0]) // 3].any()
 
 
 def _spliced(stretches: list[Stretch], readings: list[LineReading], whole: LineReading) -> LineReading:
@@ -86,8 +117,8 @@ def _is_stop(stretch: Stretch) -> bool:
     return len(stretch.picture[0]) < len(stretch.picture) / 2
 
 
-def _stretches(line: Pixels, reading: LineReading) -> list[Stretch]:
-    """By turns level and raised. None where the line is all level."""
+def _stretches(line: Pixels, reading: LineReading, only: Container[float] | None = None) -> list[Stretch]:
+    """By turns level and raised. None where the line is all level. Letters begin `only` there."""
     ink = line < FAINTEST
     letters = np.flatnonzero(np.diff(ink.any(axis=0), prepend=False, append=False)).reshape(-1, 2)
     if len(letters) < 2:
@@ -99,13 +130,19 @@ def _stretches(line: Pixels, reading: LineReading) -> list[Stretch]:
     high = bottoms < LOWEST_FOOT * baseline
     digits = high & (tops < LOWEST_HEAD * baseline) & (bottoms - tops > SHORTEST * baseline)
     digits &= widths > NARROWEST * baseline
-    runs = np.flatnonzero(np.diff(high, prepend=False, append=False)).reshape(-1, 2).tolist()
-    cuts = [
-        cut
-        for first, end in runs
-        if digits[end - 1] and (first or end < len(letters))
-        for cut in (first, end)
-    ]
+    cuts, small = [], set()
+    for first, end in np.flatnonzero(np.diff(high, prepend=False, append=False)).reshape(-1, 2).tolist():
+        if digits[end - 1] and (first or end < len(letters)):
+            cuts += [first, end]
+        elif first and (only is None or letters[first, 0] / len(line[0]) in only):
+            # Blur may break a letter at its hairlines.
+            wide, tall = (
+                letters[end - 1, 1] - letters[first, 0],
+                bottoms[first:end].max() - tops[first:end].min(),
+            )
+            if NARROWEST * baseline < wide < baseline and tall > SHORTEST_LETTER * baseline:
+                cuts += [first, end]
+                small.add(first)
     stretches = []
     for number, (first, end) in enumerate(pairwise([0, *cuts, len(letters)] if cuts else [])):
         if first < end:
@@ -113,11 +150,18 @@ def _stretches(line: Pixels, reading: LineReading) -> list[Stretch]:
             picture = line[: bottoms[first:end].max() if raised else None, x0:x1]
             spaced = bool(first and x0 - letters[first - 1, 1] > SPACE * baseline)
             stretches.append(
-                Stretch(picture, float(x0 / len(line[0])), float(x1 / len(line[0])), raised, spaced)
+                Stretch(
+                    picture,
+                    float(x0 / len(line[0])),
+                    float(x1 / len(line[0])),
+                    raised,
+                    spaced,
+                    first in small,
+                )
             )
     others = [token for token in reading.tokens if CJK_CHARACTER.sub("", token.text).strip("，。、")]
     reach = len(line) / len(line[0])
-    marks = [stretch for stretch in stretches if stretch.raised]
+    marks = [stretch for stretch in stretches if stretch.raised and (only or not stretch.is_small)]
     # Where only Han was read, a high blot is one of its strokes.
     is_read = all(any(t.start - reach < m.end and m.start < t.end + reach for t in others) for m in marks)
-    return stretches if is_read else []
+    return stretches if is_read and others else []
