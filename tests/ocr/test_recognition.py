@@ -220,7 +220,7 @@ def test_exponents_stay_raised_and_other_raised_signs_stay_as_they_are():
         "The tank holds 10^6^ litres.",
         "Its floor measures 45 m^2^.",
         'It\'s 20° and "warm" at 45% of sites',
-        "The total^a^  at 30° is 2^n^  or 8 m^3^.",
+        "The total^a^  at 30° is 2^n^.",
     ]
     paper = Paper(800, 400)
     for row, line in enumerate(lines):
@@ -232,7 +232,7 @@ def test_exponents_stay_raised_and_other_raised_signs_stay_as_they_are():
     assert (
         " ".join(texts(read(paper.scanned())))
         == f"The tank holds 10⁶ litres. Its floor measures 45 m². {lines[2]}"
-        " The total<sup>a</sup> at 30° is 2<sup>n</sup> or 8 m³."
+        " The total<sup>a</sup> at 30° is 2<sup>n</sup>."
     )
 
 

@@ -106,6 +106,15 @@ def test_the_terms_of_a_small_fraction_are_no_scripts(tmp_path, up, size, expect
     assert formula(tmp_path, *pieces, bars=[(6.6, 6.8 + 0.556 * size, up)]) == [expected]
 
 
+def test_a_subscript_may_fill_a_hole_in_a_row_of_letters(tmp_path):
+    def page(canvas):
+        canvas.setFont("Helvetica-Oblique", 10)
+        canvas.drawString(200, 460, "ab", charSpace=3)
+        put(canvas, small("j", 14.2, -2), small("i", 6, -2))
+
+    assert texts(read(draw(tmp_path, page))) == ["a<sub>i</sub>b<sub>j</sub>"]
+
+
 def test_small_print_that_is_lower_is_no_subscript(tmp_path):
     path = draw(tmp_path, lambda canvas: put(canvas, at("Notice", 0), small(PROSE, 29, -1)))
     assert "<sub>" not in read(path).to_markdown()

@@ -15,6 +15,7 @@ from chunkwright.ingest.pdf.text.styles import shared
 from chunkwright.layout.content import ASCENT, DESCENT, SLANTED, Word
 
 WORD_GAP = 0.4  # ems; narrower spaces are marked on the glyphs
+NARROWEST_HOLE = 0.2  # ems
 NEW_LINE = 0.9  # ems between baselines
 
 
@@ -88,6 +89,9 @@ def _starts(glyphs: Glyphs, alone: Sequence[int]) -> tuple[Indexes, Flags]:
     # A new line is a space, though a step up to an exponent is not.
     spaced = spaced | (apart & (np.abs(np.diff(glyphs.baseline, prepend=0)) > NEW_LINE * glyphs.size))
     breaks = apart | spaced
+    # An equation editor draws a row of letters at once, and leaves holes for their subscripts.
+    holes = np.flatnonzero(~breaks & (glyphs.gaps > NARROWEST_HOLE) & ~glyphs.tracked)
+    breaks[holes] = np.array([state.style.italic for state in glyphs.states])[glyphs.state[holes]]
     breaks[1:] |= glyphs.state[1:] != glyphs.state[:-1]
     breaks[[0, *alone, *((at + 1) % len(breaks) for at in alone)]] = True
     return np.flatnonzero(breaks), spaced
