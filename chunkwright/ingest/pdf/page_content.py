@@ -32,6 +32,7 @@ from chunkwright.layout.geometry import Rect, hull
 class PdfPage(PageContent):
     layer: list[Word] = field(default_factory=list)  # those of its words that are a scan's hidden text
     has_files: bool = False  # one is pinned to it
+    mismapped: frozenset[str] = frozenset()  # fonts whose glyphs are other characters than they yield
 
 
 def page_content(

@@ -141,4 +141,4 @@ def triage(file: PdfFile, page: PdfPage) -> Decision:
         rows = rows_of_ink(np.asarray(drawn.image.convert("L"))) if drawn else []
         return [Rect(*(edge / scale for edge in row)) for row in rows]
 
-    return decide(page, page.layer, find_rows)
+    return decide(page, page.layer, page.mismapped, find_rows)

@@ -47,13 +47,15 @@ class Decision(NamedTuple):
         return self.reason in (Reason.NO_TEXT, Reason.SCAN_UNDER_TEXT, Reason.SOUND_LAYER, Reason.POOR_LAYER)
 
 
-def decide(page: PageContent, layer: Sequence[Word], find_rows: Callable[[], list[Rect]]) -> Decision:
+def decide(
+    page: PageContent, layer: Sequence[Word], mismapped: frozenset[str], find_rows: Callable[[], list[Rect]]
+) -> Decision:
     """`layer` is those of the page's words that are not painted. `find_rows` looks in its pictures."""
     if not page.words:
         return Decision(_without_words(page))
     if layer:
         return _with_layer(page, layer, find_rows)
-    sound, garbled = _sorted_by_font(page.words)
+    sound, garbled = _sorted_by_font(page.words, mismapped)
     if _is_scan_under_text(page, find_rows):
         return Decision(Reason.SCAN_UNDER_TEXT, sound, garbled)
     if _has_outlines(page):
@@ -87,9 +89,11 @@ def _with_layer(page: PageContent, layer: Sequence[Word], find_rows: Callable[[]
     return Decision(Reason.SOUND_LAYER, page.words)
 
 
-def _sorted_by_font(words: list[Word]) -> tuple[list[Word], list[Word]]:
+def _sorted_by_font(
+    words: list[Word], mismapped: frozenset[str] = frozenset()
+) -> tuple[list[Word], list[Word]]:
     """The sound, and the garbled."""
-    fonts = garbled_fonts(words)
+    fonts = garbled_fonts(words, mismapped)
     if not fonts:
         return words, []
     return [w for w in words if w.style.font not in fonts], [w for w in words if w.style.font in fonts]

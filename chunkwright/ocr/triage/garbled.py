@@ -14,7 +14,7 @@ from chunkwright.ocr.triage.spelling import NO_CHARACTER, is_doubtful, is_nonsen
 LOST_PAGE = 0.3  # of its characters, whatever their fonts are called
 FEWEST_LOST = 4
 
-_SIGN_FONT = re.compile(
+SIGN_FONT = re.compile(
     r"(?i)symbol|dings|dingbat|math|icon|awesome|emoji|mt.?extra|barcode|music"
     r"|^(?:cm|lm|tx|px|rtx|mt|rm?t)(?:sy|bsy|ex|mi)|^ms[ab]m|^eu[fsr][mb]|^wasy|^stmary|^l?circle|^line\d|^xy"
 )
@@ -33,7 +33,8 @@ _MISREAD = re.compile(
 )
 
 
-def garbled_fonts(words: Sequence[Word]) -> frozenset[str]:
+def garbled_fonts(words: Sequence[Word], mismapped: frozenset[str] = frozenset()) -> frozenset[str]:
+    """`mismapped` are known by their glyphs. The others are judged by their text."""
     texts = _text_by_font(words)
     garbled = {font for font, text in texts.items() if _is_garbled(font, text)}
     if garbled:
@@ -43,7 +44,7 @@ def garbled_fonts(words: Sequence[Word]) -> frozenset[str]:
         length = {font: len(text) - text.count(" ") for font, text in texts.items()}
         if sum(lost.values()) > LOST_PAGE * sum(length.values()):
             garbled |= {font for font, count in lost.items() if count > LOST_PAGE * length[font]}
-    return frozenset(garbled)
+    return mismapped.intersection(texts) | garbled
 
 
 def _text_by_font(words: Sequence[Word]) -> dict[str, str]:
@@ -54,14 +55,14 @@ def _text_by_font(words: Sequence[Word]) -> dict[str, str]:
 
 
 def _is_garbled(font: str, text: str) -> bool:
-    if not is_nonsense(text) or _SIGN_FONT.search(font):
+    if not is_nonsense(text) or SIGN_FONT.search(font):
         return False
     return not (text.isascii() and CODE_FONT.search(font))
 
 
 def _fails_with(garbled: set[str], font: str, text: str) -> bool:
     """A font with too few glyphs to judge is judged by its company."""
-    if _SIGN_FONT.search(font) or _LANGUAGE.search(text):
+    if SIGN_FONT.search(font) or _LANGUAGE.search(text):
         return False
     family = {_SERIAL.sub("", name) for name in garbled}
     return _SERIAL.sub("", font) in family or is_doubtful(text) or bool(_FIRST_CODES.fullmatch(text))

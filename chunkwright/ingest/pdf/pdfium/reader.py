@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, closing, contextmanager
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -15,6 +16,7 @@ from chunkwright.ingest.pdf.page_content import PdfPage, page_content
 from chunkwright.ingest.pdf.pdfium import native
 from chunkwright.ingest.pdf.pdfium.annotations import read_annotations, with_appearances
 from chunkwright.ingest.pdf.pdfium.byte_search import find_rare_features
+from chunkwright.ingest.pdf.pdfium.character_maps import CharacterMaps
 from chunkwright.ingest.pdf.pdfium.covered_text import find_concealed
 from chunkwright.ingest.pdf.pdfium.covering_annotations import make_appearances, only_covers
 from chunkwright.ingest.pdf.pdfium.display_list import DisplayList
@@ -49,6 +51,7 @@ class PdfiumReader:
             self._document.init_forms()
         self._features, self._user_unit = find_rare_features(file), user_unit
         self.page_count = len(self._document)
+        self._maps = CharacterMaps(self._document.raw)
 
     def author(self) -> str:
         return native.wide_text(raw.FPDF_GetMetaText, self._document, b"Author")
@@ -69,8 +72,11 @@ class PdfiumReader:
         with (
             self._opened(number) as (page, display_list, annotations),
             closing(page.get_textpage()) as text_page,
+            closing(CharacterMaps(page.pdf.raw)) as of_copy,
         ):
             glyphs, visible = read_glyphs(text_page.raw, display_list), display_list.containers[0].clip
+            maps = self._maps if page.pdf is self._document else of_copy
+            mismapped = maps.mismapped(text_page.raw, glyphs)
             glyphs = with_covered(
                 glyphs, display_list.covers, visible, partial(find_concealed, page, text_page, display_list)
             )
@@ -80,7 +86,7 @@ class PdfiumReader:
                 number, visible, glyphs, display_list.drawing, annotations, confirm, ink_of
             )
         hide_added(content, annotations)
-        return content
+        return replace(content, mismapped=mismapped) if mismapped else content
 
     def draw(self, number: int, scale: float, words: Sequence[Word], watermark: Sequence[Word]) -> OcrPicture:
         with self._opened(number) as (page, display_list, _):
@@ -107,6 +113,7 @@ class PdfiumReader:
             yield page, display_list, annotations
 
     def close(self) -> None:
+        self._maps.close()
         self._document.close()
 
 

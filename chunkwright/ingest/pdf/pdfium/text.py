@@ -49,7 +49,8 @@ def _read(text_page: Any, display_list: DisplayList, inked: list[int]) -> Glyphs
     boxes = display.all_bounds(corners)
     unset = np.zeros_like(spaced)
     if not len(places):
-        return Glyphs([], codes[places], boxes, spaced, places, np.zeros(0), places, places, unset, unset)
+        none = places
+        return Glyphs([], codes[none], boxes, spaced, none, np.zeros(0), none, none, unset, unset, none)
 
     under, over = _repeats(display_list.texts)
     asked = np.arange(len(places)) if len(under) else _possible_starts(corners, spaced)
@@ -58,7 +59,7 @@ def _read(text_page: Any, display_list: DisplayList, inked: list[int]) -> Glyphs
     firsts, texts = asked[changed], found[changed]
     topmost = _topmost(texts, under, over, len(display_list.texts.objects))
     heights = (boxes[firsts, 2:] - boxes[firsts, :2]).max(axis=1)  # a minus is as wide as a letter is high
-    states, state, baseline = read_text_states(handle, places[firsts], topmost, heights, display_list)
+    states, state, baseline, font = read_text_states(handle, places[firsts], topmost, heights, display_list)
     run = np.repeat(np.arange(len(firsts)), np.diff(firsts, append=len(places)))
     depth, copied = display_list.texts.depth[topmost], topmost != texts
     glyphs = Glyphs(
@@ -72,6 +73,7 @@ def _read(text_page: Any, display_list: DisplayList, inked: list[int]) -> Glyphs
         places,
         copied[run],
         unset,
+        font[run],
     )
     if copied.any():
         shift = np.abs(display_list.texts.boxes[topmost] - display_list.texts.boxes[texts]).max(axis=1)
@@ -150,15 +152,16 @@ def _without_surrogates(glyphs: Glyphs) -> Glyphs:
 
 def read_text_states(
     handle: int, places: Indexes, texts: Indexes, heights: Floats, display_list: DisplayList
-) -> tuple[list[TextState], Indexes, Floats]:
-    """The states, and the state and baseline of the run that starts at each place."""
+) -> tuple[list[TextState], Indexes, Floats, Indexes]:
+    """The states, and the state, baseline and font of the run that starts at each place."""
     display, indexes = display_list.containers[0].to_page, places.tolist()
     objects, containers = (
         display_list.texts.objects[texts].tolist(),
         display_list.texts.container[texts].tolist(),
     )
+    handles = list(map(native.text_font, objects))
     settings = zip(
-        map(native.text_font, objects),
+        handles,
         map(native.text_render_mode, objects),
         native.char_sizes(handle, indexes),
         *native.char_matrices(handle, indexes).T.tolist(),
@@ -186,7 +189,7 @@ def read_text_states(
     x, y = native.char_origins(handle, indexes).T
     sideways = np.array([state.turns % 2 for state in states], bool)[numbers]
     a, b, c, d, e, f = display
-    return list(states), numbers, np.where(sideways, a * x + c * y + e, b * x + d * y + f)
+    return list(states), numbers, np.where(sideways, a * x + c * y + e, b * x + d * y + f), np.array(handles)
 
 
 def _clips(objects: list[int], containers: list[int], display_list: DisplayList) -> list[Rect | None]:

@@ -53,6 +53,7 @@ class Glyphs:
     source: Indexes  # what the reader knows it by
     overprinted: Flags
     tracked: Flags  # it carries on a letter-spaced word
+    font: Indexes  # what the reader knows that by; several may share a name
 
     def only(self, kept: Flags | Indexes) -> "Glyphs":
         arrays = {name: getattr(self, name)[kept] for name in self.__dataclass_fields__ if name != "states"}

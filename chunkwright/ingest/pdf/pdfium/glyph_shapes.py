@@ -1,0 +1,126 @@
+"""What a font draws for a character, as a vector that is alike from one typeface to the next."""
+
+import ctypes
+import string
+from collections.abc import Sequence
+from functools import cache
+from typing import Any
+
+import numpy as np
+import pypdfium2 as pdfium
+import pypdfium2.raw as raw
+from numpy.typing import NDArray
+
+from chunkwright.ingest.pdf.pdfium import native
+from chunkwright.model.han import is_cjk
+
+Picture = NDArray[np.uint8]
+Shapes = NDArray[np.float32]  # a row for each glyph; the product of two is 1 where they are the same
+
+SIDE = 24  # pixels, to which a glyph is stretched
+MOST_STRETCH = 1.6  # so that a stem stays a stem
+ZONES = 6  # across and down, in each of which the directions of the outline are summed
+_FRAME = SIDE + 4
+_TURNS = np.arange(8) * np.pi / 4
+_DIRECTIONS = np.stack([np.cos(_TURNS), np.sin(_TURNS)], axis=1).astype(np.float32)
+_PLACES = (np.arange(_FRAME - 2) - 0.5) * ZONES / SIDE - 0.5
+_ZONES = np.exp(-1.5 * (_PLACES - np.arange(ZONES)[:, None]) ** 2).astype(np.float32)
+_Matrix = ctypes.c_float * 6
+_UNSCALED, _EDGES = _Matrix(1, 0, 0, 1, 0, 0), native.Slots(ctypes.c_float, 4)
+
+_LATIN_FONTS = ("Helvetica", "Helvetica-BoldOblique", "Times-Roman", "Times-Bold", "Times-Italic", "Courier")
+# PDFium has those built in, and for this one takes whatever Chinese font the machine has.
+_HAN_FONT = (
+    "/Subtype/Type0/BaseFont/STSong-Light/Encoding/UniGB-UCS2-H/DescendantFonts[<</Subtype/CIDFontType0"
+    "/BaseFont/STSong-Light/CIDSystemInfo<</Registry(Adobe)/Ordering(GB1)>>/FontDescriptor<</Flags 6>>>>]"
+)
+
+
+class Pen:
+    """Draws a font's glyphs, and keeps the font loaded until it is closed."""
+
+    def __init__(self, document: int, font: int) -> None:
+        self.font, self._document, self._text = font, document, native.new_text(document, font, 1.0)
+
+    def measure(self, character: str, unmapped: bool = False) -> list[float]:
+        """Left, bottom, right and top, in ems. An `unmapped` character is only the code of its glyph."""
+        if unmapped:
+            native.set_codes(self._text, ctypes.c_uint32(ord(character)), 1)
+        else:
+            native.set_text(self._text, f"{character}\0".encode("utf-16-le"))
+        native.object_bounds(self._text, *_EDGES.at)
+        return list(_EDGES.values)
+
+    def draw(self, character: str, unmapped: bool = False) -> Picture:
+        picture = np.zeros((_FRAME, _FRAME), np.uint8)
+        left, bottom, right, top = self.measure(character, unmapped)
+        width, height = right - left, top - bottom
+        if not (width > 0 and height > 0 and top > -bottom):
+            return picture
+        across, up = SIDE / max(width, height / MOST_STRETCH), SIDE / max(height, width / MOST_STRETCH)
+        native.set_matrix(self._text, _Matrix(across, 0, 0, up, 0, 0))
+        bitmap = native.text_bitmap(self._document, None, self._text, 1.0)
+        native.set_matrix(self._text, _UNSCALED)
+        if bitmap:
+            columns, rows = raw.FPDFBitmap_GetWidth(bitmap), raw.FPDFBitmap_GetHeight(bitmap)
+            ink = ctypes.string_at(raw.FPDFBitmap_GetBuffer(bitmap), 4 * rows * columns)[3::4]
+            raw.FPDFBitmap_Destroy(bitmap)
+            x, y = (_FRAME - columns) // 2, (_FRAME - rows) // 2
+            if min(x, y) >= 0:
+                picture[y : y + rows, x : x + columns] = np.frombuffer(ink, np.uint8).reshape(rows, columns)
+        return picture
+
+    def close(self) -> None:
+        native.destroy_object(self._text)
+
+
+def shapes_of(pictures: Sequence[Picture]) -> Shapes:
+    """Zeros for a glyph with no ink."""
+    ink = np.array(pictures, np.float32)
+    slopes = np.stack([ink[:, 1:-1, 2:] - ink[:, 1:-1, :-2], ink[:, 2:, 1:-1] - ink[:, :-2, 1:-1]])
+    slopes = slopes.reshape(2, -1)
+    edges = _DIRECTIONS @ slopes
+    edges -= 0.7 * np.sqrt(slopes[0] ** 2 + slopes[1] ** 2)  # leaves the two nearest directions
+    rows = np.maximum(edges, 0, out=edges).reshape(-1, _FRAME - 2) @ _ZONES.T
+    zones = np.sqrt(_ZONES @ rows.reshape(len(_TURNS), len(ink), -1, ZONES))
+    shapes = zones.swapaxes(0, 1).reshape(len(ink), -1)
+    shapes -= shapes.mean(axis=1, keepdims=True)
+    return np.asarray(shapes / np.maximum(1, np.sqrt((shapes * shapes).sum(axis=1, keepdims=True))))
+
+
+@cache
+def usual_shapes(character: str) -> Shapes:
+    """As ordinary fonts draw it. No rows where they lack it."""
+    pens, _ = _usual_pens(han=is_cjk(character))
+    shapes = shapes_of([pen.draw(character) for pen in pens])
+    return shapes[shapes.any(axis=1) & [bool(native.glyph_path(pen.font, ord(character), 1)) for pen in pens]]
+
+
+@cache
+def alphabet(*, han: bool) -> tuple[str, Shapes]:
+    """Letters and digits, or the everyday Han characters: one for each row of their shapes."""
+    characters = string.ascii_letters + string.digits
+    if han:
+        codes = [bytes([row, cell]) for row in range(0xB0, 0xD8) for cell in range(0xA1, 0xFF)]
+        characters = "".join(code.decode("gb2312", "ignore") for code in codes[:3755])
+    shapes = list(map(usual_shapes, characters))
+    return "".join(one * len(rows) for one, rows in zip(characters, shapes, strict=True)), np.vstack(shapes)
+
+
+@cache
+def _usual_pens(*, han: bool) -> tuple[list[Pen], Any]:
+    """With the page that holds their fonts, which must stay open."""
+    fonts = (
+        [_HAN_FONT]
+        if han
+        else [f"/Subtype/Type1/BaseFont/{name}/Encoding/WinAnsiEncoding" for name in _LATIN_FONTS]
+    )
+    named = "".join(f"/F{number}<</Type/Font{font}>>" for number, font in enumerate(fonts))
+    shown = "".join(f"BT/F{number} 1 Tf(00)Tj ET " for number in range(len(fonts)))
+    document = pdfium.PdfDocument(
+        "%PDF-1.4\n1 0 obj<</Type/Catalog/Pages 2 0 R>>endobj\n2 0 obj<</Kids[3 0 R]/Count 1>>endobj\n"
+        f"3 0 obj<</Type/Page/Contents 4 0 R/Resources<</Font<<{named}>>>>>>endobj\n"
+        f"4 0 obj<</Length {len(shown)}>>stream\n{shown}\nendstream endobj\ntrailer<</Root 1 0 R>>".encode()
+    )
+    page, handle = document[0], native.address(document.raw)
+    return [Pen(handle, native.text_font(item)) for item in native.page_objects(page.raw)], page
