@@ -143,7 +143,7 @@ def _is_random_han(text: str) -> bool:
     han = Counter(HAN_CHARACTER.findall(text))
     if len(han) < FEWEST_HAN:
         return False
-    if len(han) - sum(map(_is_everyday, han)) > RARE_HAN_SHARE * len(han):
+    if len(han) - sum(map(is_everyday, han)) > RARE_HAN_SHARE * len(han):
         return True
     if len(han) < ENOUGH_HAN or _KANA_OR_HANGUL.search(text):
         return False
@@ -151,7 +151,7 @@ def _is_random_han(text: str) -> bool:
 
 
 @cache
-def _is_everyday(han: str) -> bool:
+def is_everyday(han: str) -> bool:
     """In the first level of the mainland's, Taiwan's or Japan's standard, which each put first."""
     levels = {"gb2312": b"\xd8", "big5": b"\xc7", "euc_jp": b"\xd0"}
     return any(b"\xa0" < han.encode(codec, "ignore") < end for codec, end in levels.items())

@@ -15,7 +15,7 @@ import numpy as np
 
 from chunkwright.ingest.pdf.pdfium import native
 from chunkwright.ingest.pdf.pdfium.fonts import describe
-from chunkwright.ingest.pdf.pdfium.glyph_shapes import Pen, Shapes, alphabet, shapes_of, usual_shapes
+from chunkwright.ingest.pdf.pdfium.glyph_shapes import Extent, Pen, Shapes, alphabet, shapes_of, usual_shapes
 from chunkwright.ingest.pdf.text.characters import font_signs, ordinary
 from chunkwright.ingest.pdf.text.glyphs import Glyphs, spelled
 from chunkwright.ingest.pdf.text.styles import plain_name
@@ -27,7 +27,7 @@ MOST_FONTS = 64  # that are kept loaded
 MEASURED, MOST_DRAWN = 3, 40  # characters besides the digits
 ENOUGH_DIGITS = 6  # different ones, for their extents to show a shuffle
 # In ems.
-DESCENDER, ASCENDER, SQUARE, NEARLY = -0.1, 0.56, 0.76, 0.01
+DESCENDER, ASCENDER, SQUARE, NEARLY = -0.1, 0.6, 0.76, 0.01
 STEM = 0.57  # the width of an i, as a share of its height
 # Likenesses. A glyph scores about 0.95 for its own character in another typeface, and 0.3 for any other.
 UNLIKE, LIKE, VERY_LIKE = 0.6, 0.75, 0.85
@@ -54,7 +54,7 @@ class _Font(NamedTuple):
     name: str
     is_checked: bool
     pen: Pen
-    extent: Callable[[str], list[float]]
+    extent: Callable[[str], Extent]
     glyph: Callable[[str, bool], _Glyph | None]
 
 
@@ -101,11 +101,12 @@ class CharacterMaps:
 
         digits = [one for one in string.digits if one in text]
         first = _first_to_draw(font, text, digits)
-        if not (first and any(glyph.drawn or glyph.may_be_han for glyph in look(first))):
+        if not (first and any(glyph.drawn or glyph.may_be_han or _is_unlike(glyph) for glyph in look(first))):
             return False
         figures = look(digits)
         rest = look([one for one in dict.fromkeys(text) if one not in digits][:MOST_DRAWN])
-        if _are_wrong(figures) or _are_wrong(figures + rest):
+        letters = [glyph for glyph in rest if glyph.claimed.isascii() and glyph.claimed.isalpha()]
+        if any(map(_are_wrong, (figures, letters, rest, figures + rest))):
             return True
         square = [glyph for glyph in figures + rest if glyph.may_be_han]
         return len(square) > max(1, len(rest) / 4) and _are_wrong([_identified(g, han=True) for g in square])
@@ -141,11 +142,11 @@ def _fits(letter: str, left: float, bottom: float, right: float, top: float) -> 
     return bottom > DESCENDER and top > ASCENDER and (letter not in "il" or right - left < STEM * top)
 
 
-def _odd_digits(extents: dict[str, list[float]]) -> list[str]:
+def _odd_digits(extents: dict[str, Extent]) -> list[str]:
     """1 is the narrowest and 4 the widest, and round digits dip further under the baseline than flat ones."""
     widths = {one: right - left for one, (left, _, right, _) in extents.items()}
     if widths.get("1", 0) > min(widths.values()):
-        return ["1"]
+        return ["1", min(widths, key=widths.__getitem__)]
     if widths.get("4", 1) < max(widths.values()) - NEARLY:
         return ["4"]
     dips = {one: extent[1] for one, extent in extents.items()}
@@ -164,7 +165,7 @@ def _judged(pen: Pen, character: str, unmapped: bool) -> _Glyph | None:
     if own > 1 - MARGIN:
         return _Glyph(claimed, shape, own, may_be_han=False)
     left, bottom, right, top = pen.measure(character, unmapped)
-    is_square = min(right - left, top - bottom) > SQUARE
+    is_square = min(right - left, top - bottom) > SQUARE or bool(HAN_CHARACTER.match(claimed))
     if own > -1 or unmapped or NO_CHARACTER.match(claimed):
         return _identified(_Glyph(claimed, shape, own, is_square and own < UNLIKE), han=False)
     # Other alphabets share shapes with Latin, but none with Han.
@@ -192,6 +193,10 @@ def _identified(glyph: _Glyph, *, han: bool) -> _Glyph:
         return glyph
     plainly = best > max(VERY_LIKE, glyph.own + WIDE_MARGIN)
     return glyph._replace(drawn=characters[likeness.argmax()], plainly=bool(plainly))
+
+
+def _is_unlike(glyph: _Glyph) -> bool:
+    return glyph.own < UNLIKE and glyph.claimed.isalnum()
 
 
 def _are_wrong(glyphs: list[_Glyph]) -> bool:

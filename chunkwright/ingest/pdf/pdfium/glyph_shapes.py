@@ -13,12 +13,15 @@ from numpy.typing import NDArray
 
 from chunkwright.ingest.pdf.pdfium import native
 from chunkwright.model.han import is_cjk
+from chunkwright.ocr.triage.spelling import is_everyday
 
 Picture = NDArray[np.uint8]
+Extent = tuple[float, float, float, float]  # left, bottom, right and top, in ems
 Shapes = NDArray[np.float32]  # a row for each glyph; the product of two is 1 where they are the same
 
 SIDE = 24  # pixels, to which a glyph is stretched
 MOST_STRETCH = 1.6  # so that a stem stays a stem
+HANGING = 0.6  # of a glyph's depth under the baseline, which no upright letter fails to rise above it
 ZONES = 6  # across and down, in each of which the directions of the outline are summed
 _FRAME = SIDE + 4
 _TURNS = np.arange(8) * np.pi / 4
@@ -42,23 +45,24 @@ class Pen:
     def __init__(self, document: int, font: int) -> None:
         self.font, self._document, self._text = font, document, native.new_text(document, font, 1.0)
 
-    def measure(self, character: str, unmapped: bool = False) -> list[float]:
-        """Left, bottom, right and top, in ems. An `unmapped` character is only the code of its glyph."""
+    def measure(self, character: str, unmapped: bool = False) -> Extent:
+        """An `unmapped` character is only the code of its glyph."""
         if unmapped:
             native.set_codes(self._text, ctypes.c_uint32(ord(character)), 1)
         else:
             native.set_text(self._text, f"{character}\0".encode("utf-16-le"))
         native.object_bounds(self._text, *_EDGES.at)
-        return list(_EDGES.values)
+        left, bottom, right, top = _EDGES.values
+        return (left, -top, right, -bottom) if _is_upside_down() else (left, bottom, right, top)
 
     def draw(self, character: str, unmapped: bool = False) -> Picture:
         picture = np.zeros((_FRAME, _FRAME), np.uint8)
         left, bottom, right, top = self.measure(character, unmapped)
         width, height = right - left, top - bottom
-        if not (width > 0 and height > 0 and top > -bottom):
+        if not (width > 0 and height > 0):
             return picture
         across, up = SIDE / max(width, height / MOST_STRETCH), SIDE / max(height, width / MOST_STRETCH)
-        native.set_matrix(self._text, _Matrix(across, 0, 0, up, 0, 0))
+        native.set_matrix(self._text, _Matrix(across, 0, 0, -up if _is_upside_down() else up, 0, 0))
         bitmap = native.text_bitmap(self._document, None, self._text, 1.0)
         native.set_matrix(self._text, _UNSCALED)
         if bitmap:
@@ -72,6 +76,11 @@ class Pen:
 
     def close(self) -> None:
         native.destroy_object(self._text)
+
+
+def _is_upside_down() -> bool:
+    """The glyph last measured. Browsers store Type 3 fonts so, and flip them on the page."""
+    return bool(_EDGES.values[3] < -HANGING * _EDGES.values[1])
 
 
 def shapes_of(pictures: Sequence[Picture]) -> Shapes:
@@ -101,8 +110,7 @@ def alphabet(*, han: bool) -> tuple[str, Shapes]:
     """Letters and digits, or the everyday Han characters: one for each row of their shapes."""
     characters = string.ascii_letters + string.digits
     if han:
-        codes = [bytes([row, cell]) for row in range(0xB0, 0xD8) for cell in range(0xA1, 0xFF)]
-        characters = "".join(code.decode("gb2312", "ignore") for code in codes[:3755])
+        characters = "".join(filter(is_everyday, map(chr, range(0x4E00, 0x9FA6))))
     shapes = list(map(usual_shapes, characters))
     return "".join(one * len(rows) for one, rows in zip(characters, shapes, strict=True)), np.vstack(shapes)
 
