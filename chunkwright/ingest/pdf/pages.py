@@ -4,12 +4,12 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
-import numpy as np
+from PIL.Image import Image
 
 from chunkwright.ingest.pdf.file import PdfFile
 from chunkwright.ingest.pdf.page_content import PdfPage
 from chunkwright.layout.content import Comment, PageContent, Word
-from chunkwright.layout.geometry import Rect, hull
+from chunkwright.layout.geometry import hull
 from chunkwright.layout.page import lay_out_page
 from chunkwright.layout.parts import PageLayout
 from chunkwright.layout.right_to_left import has_right_to_left
@@ -17,9 +17,9 @@ from chunkwright.model.account import count_characters
 from chunkwright.model.blocks import PageDecision, SetAside, UnreadPage
 from chunkwright.model.errors import ReadError
 from chunkwright.model.options import ReadOptions
-from chunkwright.ocr.engine import OcrError
-from chunkwright.ocr.triage.decision import Decision, Reason, decide
-from chunkwright.ocr.triage.writing import LONGEST_SIDE, rows_of_ink
+from chunkwright.ocr.engine import Engine, OcrError
+from chunkwright.ocr.triage.decision import Decision, Reason, decide, without
+from chunkwright.ocr.triage.writing import LONGEST_SIDE
 
 # PDFium keeps every object that it has parsed until the file is closed, pictures included.
 BYTES_AN_OPENING = 32 << 20
@@ -64,8 +64,13 @@ class PdfPages:
 
     def _read(self, number: int, content: PdfPage) -> ReadPage:
         decision = triage(self.file, content)
-        noted = PageDecision(number, decision.reason.value, recognised=False)
+        if hidden := decision.hidden:
+            words, layer = without(content.words, hidden), without(content.layer, hidden)
+            content = replace(content, words=words, layer=layer, hidden=[*content.hidden, *hidden])
         forced = self._options.ocr == "force"
+        if content.layer and not forced and decision.reason in (Reason.SOUND_LAYER, Reason.PARTLY_GARBLED):
+            decision = self._checked(content, decision)
+        noted = PageDecision(number, decision.reason.value, recognised=False)
         if not (decision.needs_ocr or forced):
             return self._typed(content)._replace(decision=None if decision.reason is Reason.SOUND else noted)
         try:
@@ -84,15 +89,28 @@ class PdfPages:
             reread_tables(layout, content, self._path, self._options.password)
         return ReadPage(layout, _characters(content))
 
-    def _recognised(self, content: PdfPage, decision: Decision, forced: bool) -> ReadPage:
+    def _engine(self) -> Engine:
         if self._options.ocr == "off":
             raise OcrError("OCR is off, so run again with --ocr auto")
-        # Imported here, so that a file of sound pages never loads SciPy or an engine.
-        from chunkwright.ingest.pdf.scans import recognise_page
+        # Imported only now, so that a file of sound pages never loads SciPy or an engine.
         from chunkwright.ocr.engines import choose_engine
+
+        return choose_engine(self._options.ocr_engine, self._options.ocr_languages)
+
+    def _checked(self, content: PdfPage, decision: Decision) -> Decision:
+        try:
+            engine = self._engine()
+            from chunkwright.ingest.pdf.scans import with_layer_checked
+
+            return with_layer_checked(self.file, content, decision, engine)
+        except OcrError:
+            return decision if decision.needs_ocr else decision._replace(reason=Reason.UNCHECKED_LAYER)
+
+    def _recognised(self, content: PdfPage, decision: Decision, forced: bool) -> ReadPage:
+        engine = self._engine()
+        from chunkwright.ingest.pdf.scans import recognise_page
         from chunkwright.ocr.page import lay_out_scan
 
-        engine = choose_engine(self._options.ocr_engine, self._options.ocr_languages)
         scan = recognise_page(self.file, content, decision, engine, force=forced)
         illegible = count_characters(*[line.reading.text for line in scan.illegible])
         noted = PageDecision(content.number, decision.reason.value, recognised=True)
@@ -135,10 +153,8 @@ def _version(path: Path) -> tuple[int, int]:
 
 
 def triage(file: PdfFile, page: PdfPage) -> Decision:
-    def find_rows() -> list[Rect]:
-        scale = LONGEST_SIDE / max(page.width, page.height, 1)
-        drawn = file.draw(page.number, scale)
-        rows = rows_of_ink(np.asarray(drawn.image.convert("L"))) if drawn else []
-        return [Rect(*(edge / scale for edge in row)) for row in rows]
+    def draw() -> Image | None:
+        drawn = file.draw(page.number, LONGEST_SIDE / max(page.width, page.height, 1))
+        return drawn.image if drawn else None
 
-    return decide(page, page.layer, page.mismapped, find_rows)
+    return decide(page, page.layer, page.mismapped, draw)

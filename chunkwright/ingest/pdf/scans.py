@@ -7,13 +7,17 @@ from dataclasses import replace
 from statistics import median, mode
 from typing import TypeVar
 
+import numpy as np
+
 from chunkwright.ingest.pdf.file import PdfFile
 from chunkwright.ingest.pdf.page_content import PdfPage
 from chunkwright.layout.content import Fill, PageContent, Word
 from chunkwright.layout.geometry import Bounded, Rect, grown, holds_centre, hull, tilted, touches, turned
 from chunkwright.ocr.engine import Engine, OcrError
-from chunkwright.ocr.page import POINTS, RecognisedLine, Scan, recognise
-from chunkwright.ocr.triage.decision import Decision, Reason
+from chunkwright.ocr.languages import LineReader
+from chunkwright.ocr.page import POINTS, SECONDS, RecognisedLine, Scan, recognise
+from chunkwright.ocr.triage.decision import Decision, Reason, without
+from chunkwright.ocr.triage.layer import is_contradicted
 
 # A scan past the size of A3 is nearly always an ordinary sheet, stated at one point to a pixel.
 MOST_SCAN_PIXELS, MOST_DRAWN_PIXELS = 9e6, 30e6
@@ -27,15 +31,10 @@ Boxed = TypeVar("Boxed", Word, Rect, Fill, RecognisedLine)
 
 def recognise_page(file: PdfFile, page: PdfPage, decision: Decision, engine: Engine, *, force: bool) -> Scan:
     """Raises OcrError. `force` has sound text recognised too."""
-    layer = set(page.layer)
-    typed = list(decision.sound)
-    garbled = [word for word in decision.garbled if word not in layer]
+    typed = without(decision.sound, page.layer) if decision.is_scan else list(decision.sound)
+    garbled = without(decision.garbled, page.layer)
     wanted = [*garbled, *(typed if force else ())]
-    most = MOST_SCAN_PIXELS if decision.is_scan else MOST_DRAWN_PIXELS
-    sides = max(page.width, 1), max(page.height, 1)
-    scale = min(
-        _zoom(decision, wanted) / POINTS, math.sqrt(most / math.prod(sides)), LONGEST_SIDE / max(sides)
-    )
+    scale = _scale(page, decision, wanted)
     drawn = file.draw(page.number, scale, wanted, page.watermark)
     if drawn is None:
         raise OcrError("the page cannot be drawn")
@@ -51,7 +50,7 @@ def recognise_page(file: PdfFile, page: PdfPage, decision: Decision, engine: Eng
         scan = Scan(replace(scan.content, words=[]), [], scan.illegible)
     if not force and decision.reason in (Reason.GARBLED, Reason.PARTLY_GARBLED):
         scan = _only_at(garbled, scan)
-    if decision.garbled and not scan.content.words:
+    if (decision.garbled or (page.layer and decision.needs_ocr)) and not scan.content.words:
         raise OcrError("OCR found no text in its place")
     if force:
         typed = [
@@ -62,6 +61,25 @@ def recognise_page(file: PdfFile, page: PdfPage, decision: Decision, engine: Eng
     if decision.is_scan and scan.lines:
         return replace(scan, content=_over_scan(page, typed, scan.content))
     return replace(scan, content=_among_drawing(page, typed, scan))
+
+
+def with_layer_checked(file: PdfFile, page: PdfPage, decision: Decision, engine: Engine) -> Decision:
+    """Raises OcrError."""
+    scale, turns = _scale(page, decision, []), mode(word.turns for word in page.layer)
+    if (drawn := file.draw(page.number, scale)) is None:
+        raise OcrError("the page cannot be drawn")
+    grey = np.asarray(drawn.image.convert("L").rotate(-90 * turns, expand=True))
+    upright = [word for word in replace(page, words=page.layer).turn(turns).words if not word.turns]
+    if not is_contradicted(upright, grey, scale, LineReader(engine, SECONDS).read):
+        return decision
+    return Decision(Reason.POOR_LAYER, without(decision.sound, page.layer), [*decision.garbled, *page.layer])
+
+
+def _scale(page: PdfPage, decision: Decision, wanted: list[Word]) -> float:
+    most = MOST_SCAN_PIXELS if decision.is_scan else MOST_DRAWN_PIXELS
+    sides = max(page.width, 1), max(page.height, 1)
+    fitting = min(math.sqrt(most / math.prod(sides)), LONGEST_SIDE / max(sides))
+    return min(_zoom(decision, wanted) / POINTS, fitting)
 
 
 def _zoom(decision: Decision, wanted: list[Word]) -> float:

@@ -115,13 +115,14 @@ def find_concealed(
         texts = objects[chosen] if group >= 0 else display_list.texts.objects
         traces = _traces(window, display_list, bare, texts, some.boxes[chosen], word[chosen])
         ink[chosen], shown[chosen], likeness[chosen] = traces
-    covered = _hardly_shown(some, numbers, ink, shown) | certain & (shown < NOT_SHOWN * ink)
-    covered &= likeness < SAME_SHAPE
+    unshown = _hardly_shown(some, numbers, ink, shown) | certain & (shown < NOT_SHOWN * ink)
+    covered = unshown & (likeness < SAME_SHAPE)
 
     mean, mean_square = (np.bincount(word, each) / np.bincount(word) for each in (level, square))
     on_print = ((mean_square - mean**2 > PRINTED**2) & (mean > PAPER))[word]
-    layer = covered & (under_picture | on_picture)
+    layer = unshown & (under_picture | on_picture)
     outnumbers = layer.sum() > len(glyphs.codes) / 2
+    layer &= covered | outnumbers  # a page's layer is one, however well its type matches the print
     size = display_list.containers[0].clip
     is_scan = outnumbers or sum(map(area, display_list.drawing.images)) > BACKGROUND * area(size)
     layer &= is_scan and layer.sum() >= SHORTEST_LAYER and on_print[layer].mean() > ON_PRINT
