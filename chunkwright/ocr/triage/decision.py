@@ -66,7 +66,7 @@ def decide(
     if not page.words:
         return Decision(_without_words(page))
     if layer:
-        return _with_layer(page, layer, draw())
+        return _with_layer(page, layer, mismapped, draw())
     sound, garbled = _sorted_by_font(page.words, mismapped)
     if _is_scan_under_text(page, draw):
         return Decision(Reason.SCAN_UNDER_TEXT, sound, garbled)
@@ -87,8 +87,10 @@ def _without_words(page: PageContent) -> Reason:
     return Reason.OUTLINES if len(page.curves) >= FEWEST_SHAPES else Reason.BLANK
 
 
-def _with_layer(page: PageContent, layer: Sequence[Word], picture: Image | None) -> Decision:
-    typed, garbled = _sorted_by_font(without(page.words, layer))
+def _with_layer(
+    page: PageContent, layer: Sequence[Word], mismapped: frozenset[str], picture: Image | None
+) -> Decision:
+    typed, garbled = _sorted_by_font(without(page.words, layer), mismapped)
     blank = not_shown(layer, page.hidden, picture, picture.width / page.width) if picture else []
     layer = without(layer, blank)
     if is_poor(layer):
@@ -114,9 +116,7 @@ def _rows(page: PageContent, picture: Image | None) -> list[Rect]:
     return [Rect(*(edge / scale for edge in row)) for row in rows_of_ink(np.asarray(picture.convert("L")))]
 
 
-def _sorted_by_font(
-    words: list[Word], mismapped: frozenset[str] = frozenset()
-) -> tuple[list[Word], list[Word]]:
+def _sorted_by_font(words: list[Word], mismapped: frozenset[str]) -> tuple[list[Word], list[Word]]:
     """The sound, and the garbled."""
     fonts = garbled_fonts(words, mismapped)
     if not fonts:

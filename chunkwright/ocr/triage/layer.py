@@ -30,7 +30,7 @@ _UNIT = re.compile(f"[{HAN_RANGE}]|[0-9]+|[a-z]{{2,}}")
 
 
 def not_shown(layer: Sequence[Word], covered: Sequence[Word], picture: Image, scale: float) -> list[Word]:
-    """The words over blanks, and on dark bars within a line. White print has a whole line's band to itself."""
+    """The words over blanks, and on dark bars within a line. White print has a band to itself."""
     blank = set(_over_blanks(layer, picture, scale))
     dark = set(_on_dark(layer, np.asarray(picture.convert("L")), scale))
     others = ByHeight([*covered, *blank, *(word for word in layer if word not in dark)])

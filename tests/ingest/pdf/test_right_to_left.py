@@ -74,10 +74,12 @@ def test_the_first_cell_is_the_one_on_the_right_and_keeps_its_place(document):
 
 def mapped(folder, glyphs, page=""):
     """One line of glyphs from the left, each with the characters that the font maps it to."""
-    pairs = "".join(f"<{65 + n:02x}> <{text.encode('utf-16-be').hex()}> " for n, text in enumerate(glyphs))
+    # Digits keep their own glyphs, or the map would be found wrong.
+    codes = bytes(ord(text) if text in "0123456789" else 65 + n for n, text in enumerate(glyphs))
+    pairs = "".join(f"<{codes[n]:02x}> <{text.encode('utf-16-be').hex()}> " for n, text in enumerate(glyphs))
     cmap = f"begincmap 1 begincodespacerange <00> <ff> endcodespacerange {len(glyphs)} beginbfchar {pairs}"
     font = "/M << /Subtype /Type1 /BaseFont /Helvetica /ToUnicode 5 0 R >>"
-    commands = f"BT /M 12 Tf 100 500 Td <{bytes(range(65, 65 + len(glyphs))).hex()}> Tj ET"
+    commands = f"BT /M 12 Tf 100 500 Td <{codes.hex()}> Tj ET"
     return write(folder, commands, stream(f"{cmap} endbfchar endcmap"), fonts=font, page=page)
 
 

@@ -45,8 +45,7 @@ def aside(document, reason):
 
 
 def scan(folder, *over, skew=0.0):
-    picture = pdfium.PdfDocument(write(folder, TYPED))[0].render(200 / 72).to_pil().convert("L")
-    picture = picture.rotate(skew, Image.Resampling.BICUBIC, fillcolor=255)
+    picture = printed(folder, TYPED).convert("L").rotate(skew, Image.Resampling.BICUBIC, fillcolor=255)
     return pictured(folder, picture, *over)
 
 
@@ -152,7 +151,10 @@ def test_a_photograph_is_not_unread_once_ocr_has_looked(tmp_path):
     [
         (LINES, (Reason.SOUND_LAYER, False)),
         (["Tlie r1ver ro~e qu!ckly aftcr thrcc d4ys of hcavY ra;n"] * 3, (Reason.POOR_LAYER, True)),
-        (["The river"], (Reason.POOR_LAYER, True)),
+        ([line.replace("er", "on").replace("at", "ul") for line in LINES], (Reason.POOR_LAYER, True)),
+        ([*LINES[1:], LINES[0]], (Reason.POOR_LAYER, True)),
+        (["The river"], (Reason.UNFIT_LAYER, True)),
+        (LINES[:2], (Reason.UNFIT_LAYER, True)),
     ],
 )
 def test_a_hidden_layer_is_kept_only_if_it_is_sound(tmp_path, lines, decision):
@@ -160,6 +162,55 @@ def test_a_hidden_layer_is_kept_only_if_it_is_sound(tmp_path, lines, decision):
     assert decided(document) == [decision]
     assert has_prose(document)
     assert len(said(document)) < 1.04 * len(PROSE)
+
+
+def printed(folder, commands):
+    return pdfium.PdfDocument(write(folder, commands))[0].render(200 / 72).to_pil().convert("RGB")
+
+
+PAID = "The county paid 1,250 pounds for the gates, and 386 for the bridge."
+
+
+@pytest.mark.parametrize("is_under", [False, True])
+def test_a_layer_with_only_wrong_digits_is_replaced(tmp_path, is_under):
+    picture = printed(tmp_path, TYPED + text(PAID, 80, 552, 12))
+    wrong = PAID.replace("1,250", "7,943").replace("386", "520")
+
+    def under(canvas):
+        for n, line in enumerate([*LINES, wrong]):
+            canvas.setFont("Helvetica", 12)
+            canvas.drawString(80, 600 - 16 * n, line)
+        canvas.drawImage(ImageReader(picture), 0, 0, 600, 800)
+
+    path = draw(tmp_path, under) if is_under else pictured(tmp_path, picture, layer([*LINES, wrong]))
+    assert PAID in said(read(path, ocr="auto"))
+
+
+@pytest.mark.parametrize("ocr", ["off", "auto"])
+@pytest.mark.parametrize(
+    "mark", ["1 g {} re f", "0.5 g {} re f", "{} re f 1 g " + text("b6 b7", 181, 584, 12)]
+)
+def test_a_word_erased_from_the_scan_does_not_leak_from_its_layer(tmp_path, mark, ocr):
+    picture = printed(tmp_path, TYPED + mark.format("181 580 39 14"))
+    document = read(pictured(tmp_path, picture, layer(LINES)), ocr=ocr)
+    assert "fore" not in document.to_markdown() + "".join(aside(document, "garbled"))
+    assert "Farmers along the lower valley" in said(document)
+
+
+@pytest.mark.parametrize("paint", ["1 0 0 rg", "0.6 g", "70 564 420 14 re f 1 g"])
+def test_a_layer_over_a_line_in_another_color_is_kept(tmp_path, paint):
+    lines = [text(line, 80, 600 - 16 * n, 12) for n, line in enumerate(LINES)]
+    picture = printed(tmp_path, f"{lines[0]}{lines[1]} {paint} {lines[2]}")
+    document = read(pictured(tmp_path, picture, layer(LINES)), ocr="auto")
+    assert (said(document), decided(document)) == (PROSE, [(Reason.SOUND_LAYER, False)])
+
+
+@pytest.mark.parametrize("options", [{}, {"ocr": "auto", "ocr_lang": "xyz"}])
+def test_without_ocr_a_layer_is_kept_and_what_it_leaves_out_is_reported(tmp_path, options):
+    whole = read(scan(tmp_path, layer(LINES)), **options)
+    assert (said(whole), decided(whole), whole.unread) == (PROSE, [(Reason.UNCHECKED_LAYER, False)], ())
+    part = read(scan(tmp_path, layer(LINES[:2])), **options)
+    assert (said(part), len(part.unread)) == (" ".join(LINES[:2]), 1)
 
 
 def test_a_clipping_under_a_typed_caption_is_recognised(tmp_path):

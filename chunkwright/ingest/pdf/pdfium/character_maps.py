@@ -9,35 +9,47 @@ import string
 import unicodedata
 from collections.abc import Callable
 from functools import cache, lru_cache, partial
+from operator import attrgetter
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from chunkwright.ingest.pdf.pdfium import native
 from chunkwright.ingest.pdf.pdfium.fonts import describe
-from chunkwright.ingest.pdf.pdfium.glyph_shapes import Extent, Pen, Shapes, alphabet, shapes_of, usual_shapes
+from chunkwright.ingest.pdf.pdfium.glyph_shapes import (
+    Extent,
+    Pen,
+    Shapes,
+    alphabet,
+    ink_size,
+    shapes_of,
+    usual_shapes,
+)
 from chunkwright.ingest.pdf.text.characters import font_signs, ordinary
 from chunkwright.ingest.pdf.text.glyphs import Glyphs, spelled
 from chunkwright.ingest.pdf.text.styles import plain_name
-from chunkwright.model.han import HAN_CHARACTER, is_cjk
+from chunkwright.model.han import CJK_LETTER_RANGE, HAN_CHARACTER
 from chunkwright.ocr.triage.garbled import SIGN_FONT
 from chunkwright.ocr.triage.spelling import NO_CHARACTER
 
 MOST_FONTS = 64  # that are kept loaded
 MEASURED, MOST_DRAWN = 3, 40  # characters besides the digits
+SEARCHED_CODES = 256
 ENOUGH_DIGITS = 6  # different ones, for their extents to show a shuffle
 # In ems.
-DESCENDER, ASCENDER, SQUARE, NEARLY = -0.1, 0.6, 0.76, 0.01
+DESCENDER, ASCENDER, SQUARE, NEARLY, SAME_SIZE = -0.1, 0.6, 0.76, 0.01, 0.0015
 STEM = 0.57  # the width of an i, as a share of its height
 # Likenesses. A glyph scores about 0.95 for its own character in another typeface, and 0.3 for any other.
 UNLIKE, LIKE, VERY_LIKE = 0.6, 0.75, 0.85
 MARGIN, WIDE_MARGIN = 0.15, 0.25
 WRONG_SHARE = 0.5
+SQUARE_SHARE = 0.25  # of a font's glyphs, before the many Han characters are drawn to compare with
 
 _TELLING = "ipglydhbkqj"  # letters that their extent tells from most others
 _NOT_DIGITS = re.compile(r"[^\d.,]")
 _COMMON_HAN = "的年和有第表"  # so that later pages need nothing drawn
 _TWINS = {one: group for group in ("0Oo", "1Ili", "9gq") for one in group}
+_CJK_LETTER = re.compile(f"[{CJK_LETTER_RANGE}]")
 _STANDARD = re.compile(r"(Helvetica|Times|Courier)(-Roman|-(Bold)?(Italic|Oblique)?)?")
 
 
@@ -55,7 +67,7 @@ class _Font(NamedTuple):
     is_checked: bool
     pen: Pen
     extent: Callable[[str], Extent]
-    glyph: Callable[[str, bool], _Glyph | None]
+    glyph: Callable[[str, bool, tuple[float, float] | None], _Glyph | None]
 
 
 class CharacterMaps:
@@ -78,7 +90,7 @@ class CharacterMaps:
             name, pen = plain_name(describe(handle).name), Pen(self._document, handle)
             is_checked = _is_checked(name, native.font_is_embedded(handle))
             self._fonts[handle] = _Font(
-                name, is_checked, pen, cache(pen.measure), cache(partial(_judged, pen))
+                name, is_checked, pen, cache(pen.measure), cache(partial(_found, pen))
             )
         return self._fonts[handle]
 
@@ -87,17 +99,8 @@ class CharacterMaps:
         text = spelled(glyphs.codes[numbers])
 
         def look(characters: list[str]) -> list[_Glyph]:
-            """Each is asked for its font, since a run may pass into another of the same height."""
-            places = [int(glyphs.source[numbers[text.index(one)]]) for one in characters]
-            fonts = [
-                self._font(native.text_font(item)) if item else font
-                for item in native.char_objects(text_page, places)
-            ]
-            return [
-                glyph
-                for one, place, own in zip(characters, places, fonts, strict=True)
-                if own.is_checked and (glyph := own.glyph(one, native.is_unmapped(text_page, place) > 0))
-            ]
+            places = {one: int(glyphs.source[numbers[text.index(one)]]) for one in characters}
+            return [glyph for one, place in places.items() if (glyph := self._glyph(one, text_page, place))]
 
         digits = [one for one in string.digits if one in text]
         first = _first_to_draw(font, text, digits)
@@ -109,7 +112,15 @@ class CharacterMaps:
         if any(map(_are_wrong, (figures, letters, rest, figures + rest))):
             return True
         square = [glyph for glyph in figures + rest if glyph.may_be_han]
-        return len(square) > max(1, len(rest) / 4) and _are_wrong([_identified(g, han=True) for g in square])
+        is_han = len(square) > max(1, SQUARE_SHARE * len(rest))
+        return is_han and _are_wrong([_identified(glyph, han=True) for glyph in square])
+
+    def _glyph(self, character: str, text_page: int, place: int) -> _Glyph | None:
+        """It is asked for its font, since a run may pass into another of the same height."""
+        handle = native.text_font(native.char_objects(text_page, [place])[0])
+        if not (handle and (font := self._font(handle)).is_checked):
+            return None
+        return font.glyph(character, native.is_unmapped(text_page, place) > 0, ink_size(text_page, place))
 
     def close(self) -> None:
         while self._fonts:
@@ -155,35 +166,42 @@ def _odd_digits(extents: dict[str, Extent]) -> list[str]:
     return [curved, flat] if curved and flat and dips[curved] >= dips[flat] else []
 
 
-def _judged(pen: Pen, character: str, unmapped: bool) -> _Glyph | None:
+def _found(pen: Pen, character: str, unmapped: bool, size: tuple[float, float] | None) -> _Glyph | None:
+    """Where several codes yield one character, the glyph on the page is known by its size."""
+
+    def is_it(glyph: str | int) -> bool:
+        left, bottom, right, top = pen.measure(glyph)
+        return not size or max(abs(right - left - size[0]), abs(top - bottom - size[1])) < SAME_SIZE
+
+    first = ord(character) if unmapped else character  # PDFium gives the code for want of a map
+    candidates = [first] if is_it(first) else filter(is_it, range(SEARCHED_CODES))
+    judged = (_judged(pen, glyph, character, unmapped) for glyph in candidates)
+    return max(filter(None, judged), key=attrgetter("own"), default=None)
+
+
+def _judged(pen: Pen, glyph: str | int, character: str, unmapped: bool) -> _Glyph | None:
     """None where there is nothing to compare."""
     claimed = unicodedata.normalize("NFKC", ordinary(character))
-    if len(claimed) != 1 or not (picture := pen.draw(character, unmapped)).any():
+    if len(claimed) != 1 or not (picture := pen.draw(glyph)).any():
         return None
     shape = shapes_of([picture])[0]
     own = float((_forms(claimed) @ shape).max(initial=-1))
     if own > 1 - MARGIN:
         return _Glyph(claimed, shape, own, may_be_han=False)
-    left, bottom, right, top = pen.measure(character, unmapped)
+    left, bottom, right, top = pen.measure(glyph)
     is_square = min(right - left, top - bottom) > SQUARE or bool(HAN_CHARACTER.match(claimed))
     if own > -1 or unmapped or NO_CHARACTER.match(claimed):
         return _identified(_Glyph(claimed, shape, own, is_square and own < UNLIKE), han=False)
     # Other alphabets share shapes with Latin, but none with Han.
-    if (
-        is_square
-        and unicodedata.category(claimed)[0] in "LMC"
-        and not (is_cjk(claimed) or "가" <= claimed <= "힣")
-    ):
-        return _Glyph(claimed, shape, UNLIKE, may_be_han=True)
-    return None
+    is_foreign = unicodedata.category(claimed)[0] in "LMC" and not _CJK_LETTER.match(claimed)
+    return _Glyph(claimed, shape, UNLIKE, may_be_han=True) if is_square and is_foreign else None
 
 
 @cache
 def _forms(character: str) -> Shapes:
     """Small capitals and old-style figures are not wrong."""
-    return np.vstack(
-        [usual_shapes(one) for one in {character, character.swapcase()[0], *_TWINS.get(character, "")}]
-    )
+    forms = {character, character.swapcase()[0], *_TWINS.get(character, "")}
+    return np.vstack(list(map(usual_shapes, forms)))
 
 
 def _identified(glyph: _Glyph, *, han: bool) -> _Glyph:

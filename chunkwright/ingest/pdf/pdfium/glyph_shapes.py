@@ -30,6 +30,7 @@ _PLACES = (np.arange(_FRAME - 2) - 0.5) * ZONES / SIDE - 0.5
 _ZONES = np.exp(-1.5 * (_PLACES - np.arange(ZONES)[:, None]) ** 2).astype(np.float32)
 _Matrix = ctypes.c_float * 6
 _UNSCALED, _EDGES = _Matrix(1, 0, 0, 1, 0, 0), native.Slots(ctypes.c_float, 4)
+_INK, _MATRIX = native.Slots(ctypes.c_double, 4), native.Slots(ctypes.c_float, 6)
 
 _LATIN_FONTS = ("Helvetica", "Helvetica-BoldOblique", "Times-Roman", "Times-Bold", "Times-Italic", "Courier")
 # PDFium has those built in, and for this one takes whatever Chinese font the machine has.
@@ -45,19 +46,19 @@ class Pen:
     def __init__(self, document: int, font: int) -> None:
         self.font, self._document, self._text = font, document, native.new_text(document, font, 1.0)
 
-    def measure(self, character: str, unmapped: bool = False) -> Extent:
-        """An `unmapped` character is only the code of its glyph."""
-        if unmapped:
-            native.set_codes(self._text, ctypes.c_uint32(ord(character)), 1)
+    def measure(self, glyph: str | int) -> Extent:
+        """A glyph is known by the character that it yields, or by its code."""
+        if isinstance(glyph, int):
+            native.set_codes(self._text, ctypes.c_uint32(glyph), 1)
         else:
-            native.set_text(self._text, f"{character}\0".encode("utf-16-le"))
+            native.set_text(self._text, f"{glyph}\0".encode("utf-16-le"))
         native.object_bounds(self._text, *_EDGES.at)
         left, bottom, right, top = _EDGES.values
         return (left, -top, right, -bottom) if _is_upside_down() else (left, bottom, right, top)
 
-    def draw(self, character: str, unmapped: bool = False) -> Picture:
+    def draw(self, glyph: str | int) -> Picture:
         picture = np.zeros((_FRAME, _FRAME), np.uint8)
-        left, bottom, right, top = self.measure(character, unmapped)
+        left, bottom, right, top = self.measure(glyph)
         width, height = right - left, top - bottom
         if not (width > 0 and height > 0):
             return picture
@@ -81,6 +82,17 @@ class Pen:
 def _is_upside_down() -> bool:
     """The glyph last measured. Browsers store Type 3 fonts so, and flip them on the page."""
     return bool(_EDGES.values[3] < -HANGING * _EDGES.values[1])
+
+
+def ink_size(text_page: int, place: int) -> tuple[float, float] | None:
+    """The width and height of a glyph on the page, in ems. None unless it is upright."""
+    native.char_bounds(text_page, place, *_INK.at)
+    native.char_matrix(text_page, place, _MATRIX.at[0])
+    (left, right, bottom, top), (a, b, c, d, _, _) = _INK.values, _MATRIX.values
+    size = native.char_size(text_page, place)
+    if b or c or not a * d * size:
+        return None
+    return round(abs((right - left) / a / size), 3), round(abs((top - bottom) / d / size), 3)
 
 
 def shapes_of(pictures: Sequence[Picture]) -> Shapes:
