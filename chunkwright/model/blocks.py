@@ -168,9 +168,16 @@ class UnreadPage(NamedTuple):
     transient: bool = False  # it may be read the next time, with nothing changed
 
 
+UNCHECKED_LAYER = "a scan with a hidden text layer that no OCR has checked"
+
+
 class PageDecision(NamedTuple):
     """Why a page did or did not need OCR, and whether its text then came from OCR."""
 
     page: int
     reason: str
     recognised: bool
+
+    @property
+    def is_unchecked(self) -> bool:
+        return self.reason == UNCHECKED_LAYER

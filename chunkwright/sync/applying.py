@@ -26,7 +26,7 @@ from chunkwright.sync.parsing import LazyJobs, Parsed, ParseJob, parse
 from chunkwright.sync.planning import FILES_A_STEP, Change, Original
 from chunkwright.sync.records import blank_record, current_record, failed_record, parsed_record, with_chunks
 from chunkwright.sync.results import Results
-from chunkwright.sync.staleness import loses_recognised_text, ocr_installation
+from chunkwright.sync.staleness import awaits_ocr, loses_recognised_text, ocr_installation
 from chunkwright.sync.updating import inherit_fields
 from chunkwright.sync.writing import Writer
 from chunkwright.workers.jobs import Failure
@@ -166,7 +166,7 @@ class Applier:
         change = change._replace(original=None) if parsed.reading else change._replace(unpacking=None)
         record = current_record(change, parsed_record(item, parsed, reading, transformed), self._planner)
         stored = self._planner.stored(item) if change.known_as and parsed.reading else None
-        if parsed.reading and record.unread and not recognised and change.reading.ocr != "off":
+        if parsed.reading and awaits_ocr(record) and not recognised and change.reading.ocr != "off":
             self._results.tell(Outcome(record.path, "deferred"))
         elif stored and self._source.remembers and loses_recognised_text(stored, record):
             cause = f"kept as it was, since its recognised text would be lost: {record.cause or 'OCR is off'}"
@@ -186,7 +186,7 @@ class Applier:
     def _history(self, change: Change, parsed: Parsed) -> tuple[Reading | None, bool]:
         """No reading where the stored document that was cut has been replaced since."""
         if parsed.reading:
-            installation = ocr_installation(change.reading) if parsed.document.unread else ""
+            installation = ocr_installation(change.reading) if awaits_ocr(parsed.document) else ""
             return replace(parsed.reading, installation=installation), parsed.transformed
         assert change.original
         record = next(self._store.records([change.original.doc_id]), None)

@@ -63,7 +63,8 @@ def current_record(change: Change, read: DocumentRecord, planner: Planner) -> Do
         given_title=change.origin.title,
         chunk_meta=change.origin.meta,
         chunking=planner.chunking,
-        request=planner.request,
+        # With none, each run asks whether there is now an engine to check a hidden layer.
+        request="" if any(page.is_unchecked for page in read.page_decisions) else planner.request,
         status=status,
         cause=cause,
         stale=False,

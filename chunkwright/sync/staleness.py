@@ -7,7 +7,7 @@ from typing import Any, Literal, NamedTuple
 from chunkwright.chunking.identity import name_title
 from chunkwright.ingest import is_text_format
 from chunkwright.model.chunk import digest
-from chunkwright.model.document import Origin
+from chunkwright.model.document import Document, Origin
 from chunkwright.model.options import READ, SPLIT, ChunkOptions, ReadOptions
 from chunkwright.model.record import DocumentRecord
 from chunkwright.version import CHUNKER_VERSION, READER_VERSION
@@ -61,6 +61,10 @@ def pictures_folder(images: str, origin: Origin) -> Path:
     return Path(images, origin.doc_id if _FOLDER_NAME.fullmatch(origin.doc_id) else digest(origin.doc_id))
 
 
+def awaits_ocr(document: Document | DocumentRecord) -> bool:
+    return bool(document.unread) or any(page.is_unchecked for page in document.page_decisions)
+
+
 def ocr_installation(options: ReadOptions) -> str:
     from chunkwright.ocr.engines import installation  # it brings NumPy, which most runs can do without
 
@@ -101,7 +105,7 @@ def _has_reading(stored: DocumentRecord, origin: Origin, options: ReadOptions) -
     }
     if any(not idle.get(name) for name in changed - _OCR_OPTIONS):
         return False
-    return not ((changed or stored.unread) and _ocr_could_read_more(stored, options))
+    return not ((changed or awaits_ocr(stored)) and _ocr_could_read_more(stored, options))
 
 
 def _ocr_could_read_more(stored: DocumentRecord, options: ReadOptions) -> bool:
@@ -113,7 +117,7 @@ def _ocr_could_read_more(stored: DocumentRecord, options: ReadOptions) -> bool:
     recognised = stored.reading.pictures_read or any(page.recognised for page in stored.page_decisions)
     if other_mode or (other_engine and recognised):
         return True
-    if not stored.unread:
+    if not awaits_ocr(stored):
         return False
     if before.ocr == "off" or other_engine:
         return True

@@ -14,6 +14,8 @@ from chunkwright.app.cli import program
 from chunkwright.ocr import engines
 from chunkwright.sync import staleness
 from tests.files import QUICK, lettered, stored_texts, write_text
+from tests.ingest.pdf.test_scans import LINES, layer
+from tests.ingest.pdf.test_scans import scan as layered_scan
 from tests.ocr.printed import chinese_notice
 
 TEXT = "The harbour ferry will not sail on Monday."
@@ -61,6 +63,16 @@ def test_a_run_with_ocr_completes_a_file_and_one_without_takes_nothing_away(libr
     assert "would be lost" in ingest(library, scan, ocr="off").cause
     assert stored_texts(library) == [("scan.png", TEXT)]
     assert ingest(library, scan).action == "updated"
+
+
+def test_a_hidden_layer_is_checked_once_there_is_an_engine(library, tmp_path, install):
+    path = layered_scan(tmp_path, layer([line.replace("er", "on").replace("at", "ul") for line in LINES]))
+    install()
+    assert [ingest(library, path).action for _ in range(2)] == ["added", "unchanged"]
+    assert "rivon" in stored_texts(library)[0][1]
+    install("eng")
+    assert [ingest(library, path).action for _ in range(2)] == ["updated", "unchanged"]
+    assert "river" in stored_texts(library)[0][1]
 
 
 def test_installing_tesseract_completes_a_file_and_removing_it_loses_nothing(library, scan, install):

@@ -63,7 +63,9 @@ def show_status(status: StoreStatus) -> None:
         rows["Tuned on"] = counted(len(status.tuned_on), "question")
     _print(*(Text.assemble((f"{label:11}", "bold"), one_line(value)) for label, value in rows.items()))
     for record in status.documents:
-        reasons = Counter(page.reason for page in record.page_decisions if page.recognised)
+        reasons = Counter(
+            page.reason for page in record.page_decisions if page.recognised or page.is_unchecked
+        )
         if line := "; ".join(f"{counted(count, 'page')}: {reason}" for reason, count in reasons.items()):
             _print(Text.assemble(("OCR: ", "cyan"), one_line(f"{record.path}: {line}")))
     _show_pending(status)

@@ -9,6 +9,7 @@ from PIL.Image import Image
 
 from chunkwright.layout.content import PageContent, Word
 from chunkwright.layout.geometry import ByHeight, Rect, area, grown, touches
+from chunkwright.model import blocks
 from chunkwright.model.han import latin_length
 from chunkwright.ocr.triage.garbled import garbled_fonts, is_poor
 from chunkwright.ocr.triage.layer import not_shown
@@ -36,7 +37,7 @@ class Reason(Enum):
     GARBLED = "a garbled text layer"
     PARTLY_GARBLED = "garbled text in some fonts"
     SOUND_LAYER = "a scan with a sound hidden text layer"
-    UNCHECKED_LAYER = "a scan with a hidden text layer that no OCR has checked"
+    UNCHECKED_LAYER = blocks.UNCHECKED_LAYER
     POOR_LAYER = "a scan with a poor hidden text layer"
     UNFIT_LAYER = "a scan with a hidden text layer that does not fit all of it"
 

@@ -72,7 +72,8 @@ def is_contradicted(
     chosen = _spread(pieces, str.isalpha, PROSE_PIECES) | _spread(pieces, str.isdigit, NUMBER_PIECES)
     # A lone black bar with a label in white looks like any white print, until it is read.
     on_dark = _on_dark(layer, grey, scale)[:DARK_WORDS]
-    readings = read([_line(grey, box, scale) for box in [*(hull(pieces[at][0]) for at in chosen), *on_dark]])
+    boxes = [hull(pieces[at][0]) for at in chosen] + [hull([word]) for word in on_dark]
+    readings = read([_line(grey, box, scale) for box in boxes])
     lines, labels = readings[: len(chosen)], readings[len(chosen) :]
     unseen = [
         _plain(word.text) not in _plain(label.text) for word, label in zip(on_dark, labels, strict=True)

@@ -114,7 +114,8 @@ def usual_shapes(character: str) -> Shapes:
     """As ordinary fonts draw it. No rows where they lack it."""
     pens, _ = _usual_pens(han=is_cjk(character))
     shapes = shapes_of([pen.draw(character) for pen in pens])
-    return shapes[shapes.any(axis=1) & [bool(native.glyph_path(pen.font, ord(character), 1)) for pen in pens]]
+    has_it = [bool(native.glyph_path(pen.font, ord(character), 1)) for pen in pens]
+    return shapes[np.logical_and(shapes.any(axis=1), has_it)]
 
 
 @cache
