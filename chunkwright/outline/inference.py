@@ -12,6 +12,7 @@ from chunkwright.outline.nesting import nest
 from chunkwright.outline.promotion import (
     fill_gaps,
     promote_leads,
+    promote_lower_case,
     promote_numbered,
     promote_openers,
     promote_sentences,
@@ -40,6 +41,7 @@ def infer_outline(candidates: Sequence[Candidate], same_size: float = SAME_SIZE)
     minor = promote_numbered(candidates, found)
     fill_gaps(candidates, found)
     promote_leads(candidates)
+    promote_lower_case(candidates)
     promote_openers(candidates)
     promote_sentences(candidates)
     minor += promote_underlined(candidates)

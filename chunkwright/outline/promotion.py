@@ -14,6 +14,7 @@ from chunkwright.outline.wording import is_title_like, letters
 SOME, MOST = 1 / 3, 2 / 3  # of a series' members
 LEAST_TEXT = 50  # characters under a heading that only its number marks
 LONGEST_LEAD = 80
+FEWEST_ALIKE, APART = 3, 0.9  # headings in one type, and ems above another
 LONGEST_SENTENCE, FEWEST_SENTENCES = 500, 3
 MOST_REPEATS = 2  # more, and it is a label such as "Note:" or "Answer:"
 _FIRST_CLAUSE = re.compile(r"[^，。；：,;:]+?(?:[：:。]|\.(?= |$))")
@@ -144,10 +145,20 @@ def promote_openers(candidates: Sequence[Candidate]) -> None:
     ):
         if candidate.is_prose and following.is_heading and not candidate.is_heading:
             is_alike = candidate.look.bold and candidate.look[:2] == following.look[:2]
-            is_pair = following.placement.under_like and (before.is_heading or not is_title_like(before.text))
+            is_apart = before.is_heading or candidate.placement.decoration or not is_title_like(before.text)
+            is_pair = following.placement.under_like and is_apart
             candidate.is_heading = bool(
                 is_alike and (candidate.after_break or is_pair) and is_title_like(candidate.text)
             )
+
+
+def promote_lower_case(candidates: Sequence[Candidate]) -> None:
+    """A heading may open with the name of a command, and is then known by the type of the others."""
+    looks = Counter(c.look for c in candidates if c.is_heading and c.look.bold)
+    for line, text in pairwise(candidates):
+        if looks[line.look] >= FEWEST_ALIKE and line.text[:1].islower() and not text.look.bold:
+            is_apart = (line.placement.space or 0) > APART
+            line.is_heading |= is_apart and not line.lead and is_title_like(line.text)
 
 
 def promote_underlined(candidates: Sequence[Candidate]) -> list[Candidate]:

@@ -24,7 +24,7 @@ from chunkwright.outline.series import numberings
 from chunkwright.outline.wording import REFERENCES, is_in_capitals
 
 NEXT_LINE = 0.6  # ems between the lines of one heading
-TAGGED_LINE = 0.35  # the same, where a tag alone says that they are one
+TAGGED_LINE = 0.8  # the same, where a tag alone says that they are one
 MOST_LINES = 4
 NARROWEST_COLUMN = 12.0  # ems
 LARGEST_SUBHEADING = 15.0  # points; the lines of a chapter's title are broken anywhere
@@ -206,6 +206,7 @@ def _carries_on(upper: PagePart, lower: PagePart, numbers_it: bool) -> bool:
         b.style.bold,
         b.style.color,
     )
+    is_ruled_off = (upper.decoration, lower.decoration) == ("", "rule") and not any(numberings(upper.text))
     alike = a.size == b.size and (a.style == b.style or tipped)
     if upper.role != lower.role and upper.role[:1] == lower.role[:1] == "H":
         return False
@@ -217,7 +218,9 @@ def _carries_on(upper: PagePart, lower: PagePart, numbers_it: bool) -> bool:
         return not heading_label(lower.text)
     return (
         (alike or (numbers_it and a.style.bold == b.style.bold and abs(a.size - b.size) < 0.15 * b.size))
-        and upper.top < lower.top < upper.bottom + NEXT_LINE * b.size * (2 if numbers_it else 1)
+        and upper.top
+        < lower.top
+        < upper.bottom + NEXT_LINE * b.size * (2 if numbers_it or is_ruled_off else 1)
         and a.lines + b.lines <= MOST_LINES
         and not (heading_label(lower.text) or any(n.stop != " " for n in numberings(lower.text)))
         and (numbers_it or not any(n.stop != " " for n in numberings(upper.text)) or _may_wrap(upper, lower))
