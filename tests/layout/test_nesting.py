@@ -167,3 +167,7 @@ def test_a_clause_keeps_a_number_whose_stop_overlaps_its_last_digit():
         sheet.words[-1] = sheet.words[-1]._replace(x1=78)
         sheet.line(87, 199 + 16 * at, "各队应当把沙袋运到镇边的低堤。")
     assert texts(read(sheet)) == [f"5.{at} 各队应当把沙袋运到镇边的低堤。" for at in range(1, 4)]
+
+
+def test_a_heading_may_open_in_lower_case():
+    assert levels(plain, plain, names=[*NAMES[:3], "pumpctl and its options", *NAMES[4:]]) == [1] * 6
