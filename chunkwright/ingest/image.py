@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from chunkwright.ingest.pictures import PictureFile
-from chunkwright.ingest.pictures.pixels import displayed, fitted, opened
+from chunkwright.ingest.pictures.pixels import displayed, fitted, opened, original_of
 from chunkwright.layout.document import assemble
 from chunkwright.layout.parts import PageLayout
 from chunkwright.model.account import count_characters
@@ -27,6 +27,7 @@ class ReadFrame(NamedTuple):
     layout: PageLayout | UnreadPage
     characters: int = 0
     scale: float = 1.0  # from the points of the page as it was read to those of the file
+    rest: UnreadPage | None = None  # where the layout holds only a part of the page
 
 
 def read_image(path: Path, options: ReadOptions, share: Share = alone) -> Document:
@@ -44,6 +45,7 @@ def read_image(path: Path, options: ReadOptions, share: Share = alone) -> Docume
         page_count=count,
         blocks=tuple(_scaled_block(block, scales) for block in document.blocks),
         set_aside=tuple(replace(a, box=a.box and _scaled(a.box, scales)) for a in document.set_aside),
+        unread=tuple(sorted([*document.unread, *(frame.rest for frame in frames if frame.rest)])),
         characters_read=sum(frame.characters for frame in frames),
         page_decisions=tuple(
             PageDecision(number, "an image file", isinstance(frame.layout, PageLayout))
@@ -66,12 +68,12 @@ def _read_frame(path: Path, options: ReadOptions, count: int, number: int) -> Re
     try:
         engine = choose_engine(options.ocr_engine, options.ocr_languages)
         picture = fitted(shown.image)
-        scan = recognise(picture, number, engine)
+        scan = recognise(picture, number, engine, original=original_of(picture, shown.image))
     except OcrError as error:
         return ReadFrame(UnreadPage(number, str(error), error.transient))
     texts = [word.text for word in scan.content.words] + [line.reading.text for line in scan.illegible]
     scale = (shown.image.width * 72 / shown.dpi) / (picture.width * POINTS)
-    return ReadFrame(lay_out_scan(scan), count_characters(*texts), scale)
+    return ReadFrame(lay_out_scan(scan), count_characters(*texts), scale, scan.rest)
 
 
 def _scaled_block(block: Block, scales: dict[int, float]) -> Block:

@@ -31,6 +31,7 @@ class Token(NamedTuple):
 
 class LineReading(NamedTuple):
     tokens: tuple[Token, ...] = ()
+    is_loss: bool = False  # it is illegible, and more than a signature or a mark
 
     @property
     def text(self) -> str:

@@ -15,6 +15,7 @@ from chunkwright.ocr.engine import (
     Pixels,
     confidence_of,
 )
+from chunkwright.ocr.han_script import script_of
 from chunkwright.ocr.languages import SURE
 from chunkwright.ocr.paired import Paired
 
@@ -54,10 +55,12 @@ class Incomplete:
         if language in present:
             return self.installed.read(lines, language, seconds)
         readings = self.installed.read(lines, present[-1], seconds)
-        if confidence_of(readings) > SURE:
-            return readings
-        if sum(line.shape[1] / line.shape[0] for line in lines) < LONGEST_SCRAP:
-            return [LineReading()] * len(lines)
+        # The model of one Chinese script converts the other, however surely.
+        if script_of(lines) != language:
+            if confidence_of(readings) > SURE:
+                return readings
+            if sum(line.shape[1] / line.shape[0] for line in lines) < LONGEST_SCRAP:
+                return [LineReading()] * len(lines)
         raise OcrError(lacks_data([name for name in self.languages if name not in present]))
 
 

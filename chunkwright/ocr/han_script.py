@@ -1,111 +1,74 @@
 """Simplified or traditional? Either model converts the other's script, often as surely as it reads its own.
 
-So the ink is asked too: a character that the scripts write apart has about 1.6 times the strokes in
-traditional, and the characters that they share show how much ink a stroke leaves in this type.
+So the ink alone is asked: each character is matched against the shapes of all the everyday ones, which
+`scripts.han_shapes` measures.
 """
 
 from collections.abc import Sequence
-from statistics import fmean
+from functools import cache
+from pathlib import Path
 
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
+from PIL import Image
 from scipy import ndimage
 
-from chunkwright.model.han import CJK_CHARACTER
-from chunkwright.ocr.engine import LineReading, Pixels, confidence_of
+from chunkwright.ocr.engine import SIMPLIFIED, TRADITIONAL, Pixels
 
-SURELY_SIMPLIFIED = 0.91  # a confidence
-FEWEST_HAN = 6  # characters, for a poor confidence to count
-TRADITIONAL_MARGIN, INK_WEIGHT = 0.02, 1.0
-# Logarithms of ink, against what the traditional form would leave: 0.03 if it is that form, -0.24 if not.
-MIDWAY = -0.08
-CLEARLY_LIGHT = -0.3  # summed over characters
-FEWEST_STROKES = 4  # 一 and 十 leave far less ink than their count suggests
-USUAL_STROKES = 13  # of a traditional character that has a simplified form
-# In line heights.
-PITCHES = 0.85, 1.25
-NARROW = 0.55  # a Latin letter, a digit or a closing stop
-BLUR = 1 / 45
-RIDGE = 50  # grey levels
+Floats = NDArray[np.float32]
 
-# Big5 lists its everyday characters by their strokes, and each of these is the first with so many.
-_FIRST_WITH = dict(
-    zip("一丁三不且交串並乘傢僧儒叢勸囑", (1, 2, 3, 4, 5, 6, 7, 8, 10, 12, 14, 16, 18, 20, 24), strict=True)
-)
-_CODES = [int.from_bytes(first.encode("big5")) for first in _FIRST_WITH]
-_EVERYDAY = range(0xA440, 0xC67F)
+SHAPES = Path(__file__).with_name("han_shapes.npz")
+SIDE, CELL = 48, 6  # pixels, of a character and of the squares in which its edges are counted
+DIRECTIONS = 8
+STEP = 2  # pixels from one place that is tried to the next
+SAMPLE = 80  # characters
+# Cosines.
+MATCH = 0.55
+CLEAR = 0.02  # the lead of one script, summed over characters
 
 
-def may_be_traditional(lines: Sequence[Pixels], simplified: Sequence[LineReading]) -> bool:
-    """Spares most simplified pages a second reading."""
-    han = [character for reading in simplified for character in CJK_CHARACTER.findall(reading.text)]
-    if any(map(_is_simplified, han)):
-        return sum(map(_heaviness, lines, simplified)) > CLEARLY_LIGHT
-    return len(han) >= FEWEST_HAN and confidence_of(simplified) <= SURELY_SIMPLIFIED
+def script_of(lines: Sequence[Pixels]) -> str | None:
+    """None where the lines hold only characters that both scripts share, or no Chinese."""
+    lead, count = 0.0, 0
+    for line in sorted(lines, key=lambda line: -len(line[0]) / len(line)):
+        likeness = _likeness(line[:, : SAMPLE * len(line)])
+        best = likeness.max(axis=0)
+        is_character = (best == ndimage.maximum_filter1d(best, SIDE // STEP)) & (best > MATCH)
+        simplified, shared, traditional = likeness[:, is_character]
+        lead += float((np.maximum(traditional, shared) - np.maximum(simplified, shared)).sum())
+        if (count := count + len(shared)) >= SAMPLE:
+            break
+    return TRADITIONAL if lead > CLEAR else SIMPLIFIED if lead < -CLEAR else None
 
 
-def is_traditional(
-    lines: Sequence[Pixels], simplified: Sequence[LineReading], traditional: Sequence[LineReading]
-) -> bool:
-    gain = confidence_of(traditional) - confidence_of(simplified)
-    # One model may merely know more rare names, so the characters that the scripts write apart count too.
-    gain += _confidence_in_own(traditional) - _confidence_in_own(simplified)
-    return gain + INK_WEIGHT * sum(map(_heaviness, lines, traditional)) > TRADITIONAL_MARGIN
+def edges_along(line: Pixels) -> Floats:
+    """For a square at each step along the line, how much edge faces each way in each of its cells."""
+    size = max(1, round(len(line[0]) * SIDE / len(line))), SIDE
+    ink = 255 - np.asarray(Image.fromarray(line).resize(size, Image.Resampling.BILINEAR), np.float32)
+    down, across = np.gradient(np.pad(ink, ((1, 1), (SIDE // 2, SIDE // 2))))
+    ways = np.arange(DIRECTIONS, dtype=np.float32)[:, None, None]
+    off = np.abs((np.arctan2(down, across) / np.float32(2 * np.pi) * DIRECTIONS - ways + 1) % DIRECTIONS - 1)
+    edges = np.hypot(down, across) * np.maximum(0, 1 - off)
+    rows = ndimage.gaussian_filter1d(edges, CELL / 2, axis=1, mode="constant")[:, CELL // 2 + 1 :: CELL]
+    cells = np.sqrt(ndimage.gaussian_filter1d(rows, CELL / 2, mode="constant"))
+    squares = sliding_window_view(cells, SIDE, axis=2)[:, :, ::STEP, CELL // 2 :: CELL]
+    return unit_length(np.moveaxis(squares, 2, 0).reshape(squares.shape[2], -1))
 
 
-def _is_simplified(character: str) -> bool:
-    return bool(character.encode("gb2312", "ignore")) and not character.encode("big5", "ignore")
+def unit_length(rows: Floats) -> Floats:
+    return np.asarray(rows / (np.linalg.norm(rows, axis=1, keepdims=True) + 1e-6), np.float32)
 
 
-def _is_of_one_script(character: str) -> bool:
-    return bool(character.encode("gb2312", "ignore")) != bool(character.encode("big5", "ignore"))
+def _likeness(line: Pixels) -> Floats:
+    """At each step, to the nearest character that is only simplified, is shared, and is only traditional."""
+    centre, projection, *groups = _shapes()
+    seen = unit_length((edges_along(line) - centre) @ projection)
+    return np.array([(seen @ group.T).max(axis=1) for group in groups])
 
 
-def _confidence_in_own(readings: Sequence[LineReading]) -> float:
-    """In the characters that only one script has, or in everything where there are none."""
-    confidences = [
-        token.confidence
-        for reading in readings
-        for token in reading.tokens
-        for character in CJK_CHARACTER.findall(token.text)
-        if _is_of_one_script(character)
-    ]
-    return fmean(confidences) if confidences else confidence_of(readings)
-
-
-def _heaviness(line: Pixels, reading: LineReading) -> float:
-    """Above 0 where the ink speaks for traditional, and further from it the more characters speak."""
-    text = "".join(token.text for token in reading.tokens)
-    widths = [NARROW if character.isascii() and character.isalnum() else 1.0 for character in text]
-    if text and not text[-1].isalnum():
-        widths[-1] = NARROW
-    if not text or not PITCHES[0] < len(line[0]) / sum(widths) / len(line) < PITCHES[1]:
-        return 0.0
-    edges = (np.cumsum([0, *widths]) * len(line[0]) / sum(widths)).round().astype(int)
-    inks = np.diff(np.cumsum([0, *_ridges(line)])[edges])
-    apart: list[float] = []
-    shared: list[float] = []
-    for character, ink in zip(text, inks, strict=True):
-        if (strokes := _strokes(character)) >= FEWEST_STROKES:  # the more of them, the shorter they are
-            (apart if _is_of_one_script(character) else shared).append(np.log((ink + 1) / strokes**0.5))
-    if not apart or not shared:
-        return 0.0
-    return (fmean(apart) - fmean(shared) - MIDWAY) / (1 / len(apart) + 1 / len(shared))
-
-
-def _strokes(character: str) -> float:
-    """Of its traditional form, or 0 where that is not known."""
-    code = int.from_bytes(character.encode("big5", "ignore"))
-    if code in _EVERYDAY:
-        return float(np.interp(code, _CODES, list(_FIRST_WITH.values())))
-    return USUAL_STROKES if CJK_CHARACTER.match(character) and _is_simplified(character) else 0
-
-
-def _ridges(line: Pixels) -> NDArray[np.intp]:
-    """The length of stroke in each column. Unlike the amount of ink, it hardly depends on weight or blur."""
-    ink = ndimage.gaussian_filter(np.pad(255.0 - line, 1), BLUR * len(line))
-    middle = ink[1:-1, 1:-1]
-    level = (middle > ink[:-2, 1:-1]) & (middle >= ink[2:, 1:-1]) & (middle > RIDGE)
-    upright = (middle > ink[1:-1, :-2]) & (middle >= ink[1:-1, 2:]) & (middle > RIDGE)
-    lengths: NDArray[np.intp] = level.sum(axis=0) + upright.sum(axis=0)
-    return lengths
+@cache
+def _shapes() -> list[Floats]:
+    with np.load(SHAPES) as saved:
+        groups = (unit_length(saved[name]) for name in ("simplified", "shared", "traditional"))
+        return [saved["centre"], saved["projection"].astype(np.float32), *groups]

@@ -5,11 +5,11 @@ from time import monotonic
 
 from chunkwright.model.han import CJK_CHARACTER
 from chunkwright.ocr.engine import SIMPLIFIED, TRADITIONAL, Engine, LineReading, Pixels
-from chunkwright.ocr.han_script import is_traditional, may_be_traditional
+from chunkwright.ocr.han_script import script_of
 
 # Confidences.
 SURE = 0.75  # below it the other script is tried, and must reach it
-PLAUSIBLE, STUMBLE = 0.5, 0.4
+CERTAIN, PLAUSIBLE, STUMBLE = 0.9, 0.5, 0.4
 CLEARLY_BETTER = 0.1
 SAMPLE = 3  # lines
 FEWEST_HAN = 6  # characters, to show that a page has Chinese
@@ -27,6 +27,7 @@ class LineReader:
         chinese = [name for name in (SIMPLIFIED, TRADITIONAL) if name in engine.languages]
         others = [name for name in engine.languages if name not in chinese]
         self._han, self._other = [*chinese, *others][0], [*others, *chinese][0]
+        self.languages = "+".join(engine.languages)
         self._has_both_scripts = len(chinese) == 2
         self._known: dict[tuple[str, int, bytes], LineReading] = {}
 
@@ -37,8 +38,28 @@ class LineReader:
         readings |= self._run(lines, set(range(len(lines))) - as_han, self._other)
         if self._han != self._other:
             self._try_other_script(lines, crossings, as_han, readings)
-        if self._has_both_scripts:
-            readings |= self._as_traditional(lines, {at: r for at, r in readings.items() if _han_count(r)})
+        chinese = {at for at, reading in readings.items() if _han_count(reading)}
+        if (script := self._script_of([lines[at] for at in sorted(chinese)])) != self._han:
+            readings |= self._run(lines, chinese, script)
+        return [readings[at] for at in range(len(lines))]
+
+    def read_apart(self, lines: Sequence[Pixels]) -> list[LineReading]:
+        """Words that have no page around them to say which language they are in."""
+        readings = self._run(lines, set(range(len(lines))), self._other)
+        doubtful = [at for at, reading in readings.items() if reading.confidence < CERTAIN]
+        scripts = {at: self._script_of([lines[at]]) for at in doubtful}
+        for script in set(scripts.values()):
+            for at, second in self._run(
+                lines, {at for at in scripts if scripts[at] == script}, script
+            ).items():
+                readings[at] = max(readings[at], second, key=lambda reading: reading.confidence)
+        return list(readings.values())
+
+    def read_like(self, lines: Sequence[Pixels], before: Sequence[LineReading]) -> list[LineReading]:
+        """Each in the language of an earlier reading."""
+        chinese = {at for at, reading in enumerate(before) if _han_count(reading)}
+        readings = self._run(lines, chinese, self._script_of([lines[at] for at in sorted(chinese)]))
+        readings |= self._run(lines, set(range(len(lines))) - chinese, self._other)
         return [readings[at] for at in range(len(lines))]
 
     def read_numbers(self, lines: Sequence[Pixels]) -> list[LineReading]:
@@ -59,6 +80,11 @@ class LineReader:
         stumbles = {at for at, reading in readings.items() if has_stumble(reading)} | doubtful
         stumbles -= as_han
         likely = {at for at in stumbles if as_han or _has_han_strokes(lines[at], crossings[at])}
+        # Thin or small Chinese type shows too few strokes, so the longest nonsense is tried in any case.
+        nonsense = [at for at in stumbles if readings[at].confidence < PLAUSIBLE]
+        likely.update(
+            sorted(nonsense, key=lambda at: -_length(lines[at]))[:SAMPLE] if len(nonsense) >= SAMPLE else ()
+        )
         seconds = self._run(lines, likely, self._han)
         if not as_han and _shows_chinese(list(seconds.values())):
             seconds |= self._run(lines, stumbles - likely, self._han)
@@ -72,18 +98,8 @@ class LineReader:
             ):
                 readings[at] = second
 
-    def _as_traditional(
-        self, lines: Sequence[Pixels], simplified: dict[int, LineReading]
-    ) -> dict[int, LineReading]:
-        """The lines read again, if the longest of them read better so."""
-        if not may_be_traditional([lines[at] for at in simplified], list(simplified.values())):
-            return {}
-        longest = sorted(simplified, key=lambda at: -_han_count(simplified[at]))[:SAMPLE]
-        sample = self._run(lines, set(longest), TRADITIONAL)
-        before = [simplified[at] for at in sample]
-        if not is_traditional([lines[at] for at in sample], before, list(sample.values())):
-            return {}
-        return sample | self._run(lines, simplified.keys() - sample.keys(), TRADITIONAL)
+    def _script_of(self, lines: Sequence[Pixels]) -> str:
+        return (self._has_both_scripts and script_of(lines)) or self._han
 
     def _run(self, lines: Sequence[Pixels], chosen: set[int], language: str) -> dict[int, LineReading]:
         """A page that is cut anew is read again, so the engine is sent only what it has not seen."""

@@ -6,7 +6,6 @@ Its own front end would also load OpenCV and two models that we have no use for,
 from collections.abc import Sequence
 from functools import cached_property
 from importlib.resources import files
-from itertools import groupby
 from time import monotonic
 
 import numpy as np
@@ -17,7 +16,7 @@ from chunkwright.ocr.engine import SIMPLIFIED, LineReading, OcrError, Pixels, To
 
 # In pixels. The model was trained on lines with some paper around them.
 LINE_HEIGHT, MARGIN = 48, 6
-LONGEST = 6000
+LONGEST, LONGEST_SILENCE = 6000, 110
 CAUTION = 3  # a power; the model gives even scribble a half, and confidences are on Tesseract's scale
 
 
@@ -42,15 +41,16 @@ class RapidOcr:
         # CTC: a character lasts while its class repeats, and class 0 is none.
         steps = np.flatnonzero((best != 0) & (best != np.roll(best, 1)))
         tokens = []
-        for is_space, run in groupby(steps, lambda at: self._alphabet[best[at]].isspace()):
-            if not is_space:
-                places = list(run)
-                start, end = (places[0] - 0.5) * step - MARGIN, (places[-1] + 1.5) * step - MARGIN
-                text = "".join(self._alphabet[best[at]] for at in places)
-                confidence = float(scores[places, best[places]].mean()) ** CAUTION
-                tokens.append(
-                    Token(text, max(0, float(start) / width), min(1, float(end) / width), confidence)
-                )
+        spaces = np.array([self._alphabet[best[at]].isspace() for at in steps], bool)
+        # It passes in silence over a script that it does not know.
+        leaps = np.diff(steps, prepend=0) * step > LONGEST_SILENCE
+        words = np.cumsum(spaces | leaps)[~spaces]
+        for word in np.unique(words):
+            places = steps[~spaces][words == word]
+            start, end = (places[0] - 0.5) * step - MARGIN, (places[-1] + 1.5) * step - MARGIN
+            text = "".join(self._alphabet[best[at]] for at in places)
+            confidence = float(scores[places, best[places]].mean()) ** CAUTION
+            tokens.append(Token(text, max(0, float(start) / width), min(1, float(end) / width), confidence))
         return LineReading(tuple(tokens))
 
     @cached_property

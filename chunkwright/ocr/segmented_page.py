@@ -33,6 +33,7 @@ TALL = 2.5  # times the usual line's height
 LONGEST_SCRAP, CROWD = 3, 2  # characters, and illegible neighbours
 WIDEST_GAP, TALLEST_CELL, SHORTEST_WORD = 1.5, 10, 1.7  # heights
 SPARSEST = 0.06  # of its box; a curve or a page's edge has less ink than any letters
+SPARSEST_FORMULA = 0.025
 BLUR = 8  # pixels
 MOST_SEGMENTS = 4000  # more are the grain of a photograph or a map
 
@@ -43,7 +44,7 @@ _NUMBER_OR_WORD = re.compile(rf"\d|[^\W\d_]{{3}}|(?!一)[{HAN_RANGE}]")
 class SegmentedPage:
     def __init__(self, grey: Pixels, turns: int) -> None:
         grey = np.ascontiguousarray(np.rot90(grey, -turns))
-        self.turns = turns
+        self.grey, self.turns = grey, turns
         self.in_columns = False  # its lines are columns of Chinese, whose characters lie on their sides
         self.height, self.width = grey.shape
         self.pictures, self.panels, bars = solid_areas(grey)
@@ -71,6 +72,20 @@ class SegmentedPage:
             [shape for shape in shapes if not any(hull([box, shape]) == box for box in strokes)]
             for shapes in (self.rules, self.shapes)
         )
+
+    def take_for_photograph(self, words: list[Rect]) -> None:
+        """What passed for rules, panels and scraps of text is its grain."""
+        self.pictures, self.panels, self.rules, self.shapes = (
+            [Rect(0, 0, self.width, self.height)],
+            [],
+            [],
+            [],
+        )
+        self.segments = [
+            found._replace(rejoined=True) if found.box in words else found
+            for found in self.segments
+            if found.box in words or _is_long(found)
+        ]
 
     def is_line(self, found: Segment) -> bool:
         return _is_long(found) and not self.in_picture(found)
@@ -116,12 +131,10 @@ class SegmentedPage:
 
     def _is_legible(self, found: Segment, reading: LineReading) -> bool:
         if self.in_picture(found):
-            return reading.confidence > LEGIBLE_IN_PICTURE and len(reading.text) > 3
+            return reading.confidence > LEGIBLE_IN_PICTURE and (found.rejoined or len(reading.text) > 3)
         if found.rejoined or _is_long(found):
-            return (
-                reading.confidence > LEGIBLE_LINE
-                or sum(map(str.isdigit, reading.text)) > len(reading.text) / 2
-            )
+            digits, letters = (sum(map(kind, reading.text)) for kind in (str.isdigit, str.isalpha))
+            return reading.confidence > LEGIBLE_LINE or (digits > len(reading.text) / 2 and letters < 2)
         # Scraps of a drawing pass for a sign or a letter or two far more easily than for a number.
         is_tall = height(found.box) > self._tall and not (
             len(reading.text) > 1 and fills_with_han(found, reading)
@@ -131,7 +144,8 @@ class SegmentedPage:
 
     def _could_be_text(self, found: Segment) -> bool:
         """A photograph breaks into many scraps, and nonsense takes an engine longest."""
-        if (found.line < 160).mean() < SPARSEST or len(found.line) > 6 * len(found.line[0]):
+        sparsest = SPARSEST_FORMULA if found.blots >= 2 * LINE else SPARSEST
+        if (found.line < 160).mean() < sparsest or len(found.line) > 6 * len(found.line[0]):
             return False
         return _is_long(found) or not self.in_picture(found)
 

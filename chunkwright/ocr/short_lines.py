@@ -95,10 +95,9 @@ def _rejoined_lines(segmented: SegmentedPage, loose: set[int]) -> Iterator[Rejoi
     if not loose and not segmented.shapes:
         return
     settled = [found.box for at, found in enumerate(segmented.segments) if at not in loose]
-    for clumps in _rows(
-        _clumps(_loose_blots(segmented.contrast, [*settled, *segmented.pictures])), segmented.rules
+    for box in lines_among(
+        _loose_blots(segmented.contrast, [*settled, *segmented.pictures]), segmented.rules
     ):
-        box = hull(clumps)
         if height(box) not in HEIGHTS or not 0.7 < width(box) / height(box) < LONGEST:
             continue
         pieces = [at for at in sorted(loose) if holds_centre(box, segmented.segments[at].box)]
@@ -135,6 +134,10 @@ def _loose_blots(contrast: Pixels, taken: list[Rect]) -> list[Rect]:
         and (min(width(box), height(box)) < SMALLEST_FRAME or size > FRAME_INK * area(box))
     ]
     return blots if len(blots) <= MOST_BLOTS else []
+
+
+def lines_among(blots: list[Rect], rules: list[Rect]) -> list[Rect]:
+    return list(map(hull, _rows(_clumps(blots), rules)))
 
 
 def _clumps(boxes: list[Rect]) -> list[Rect]:

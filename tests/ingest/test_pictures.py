@@ -14,6 +14,8 @@ from chunkwright.ingest import ReadOptions, read_document
 from chunkwright.ingest.pictures import save_pictures
 from tests.files import QUICK, lettered
 from tests.ingest.legacy.test_legacy import needs_libreoffice
+from tests.layout.typeset import rows
+from tests.ocr.printed import Paper
 
 SIGN, LOGO = "Danger deep water beyond this gate", "Northern Harbour Authority"
 PICTURES = [lettered(SIGN), lettered(LOGO), lettered(LOGO), Image.radial_gradient("L").resize((32, 32))]
@@ -147,3 +149,36 @@ def test_a_drawing_that_cannot_be_saved_is_reported(tmp_path, monkeypatch):
     document = read_document(path := slide_with_cropped_drawing(tmp_path / "a.pptx"), ReadOptions())
     [unsaved] = save_pictures(document, path, ReadOptions(), tmp_path)
     assert "image/1 is not saved" in unsaved.cause and "need LibreOffice" in unsaved.cause
+
+
+CELLS = [["Gauge", "Level", "Crews"], ["North", "4.25", "17"], ["South", "3.80", "12"]]
+
+
+def table_picture():
+    paper = Paper(760, 220)
+    for row, values in enumerate(CELLS):
+        for column, text in enumerate(values):
+            paper.draw.rectangle(
+                (x := 5 + 250 * column, y := 5 + 70 * row, x + 250, y + 70), None, "black", 2
+            )
+            paper.lines(x + 25, y + 16, [text])
+    return paper.picture
+
+
+@pytest.mark.parametrize("write", [write_pdf, write_docx])
+def test_a_table_in_a_picture_keeps_its_cells(tmp_path, write):
+    write(path := tmp_path / "a", [table_picture(), lettered(SIGN)])
+    document = chunkwright.read(path, ocr="images")
+    assert [block.kind for block in document.blocks] == ["paragraph", "image", "table", "image"]
+    assert (rows(document.tables[0]), document.blocks[-1].text) == (CELLS, SIGN)
+    if write is write_pdf:
+        assert list(document.tables[0].cells[-1].box) == pytest.approx([1, 324.5, 255, 449.5, 270], abs=3)
+    chunks, report = chunk(path, ocr="images")
+    assert report.ok and report.outcomes[0].account.unaccounted == 0
+    assert [each.ocr > 0.8 for each in chunks if each.kind == "table"] == [True]
+
+
+def test_a_pictured_table_takes_the_caption_that_is_typed_above_it(tmp_path):
+    write_docx(path := tmp_path / "a.docx", [table_picture()], prose="Table 2. Levels in metres")
+    [table] = chunk(path, ocr="images")[0]
+    assert table.kind == "table" and table.text.startswith("Table 2. Levels in metres")

@@ -129,23 +129,6 @@ def test_an_unsure_word_is_kept_beside_its_line_and_set_aside_alone():
     assert [(aside.reason, aside.text) for aside in document.set_aside] == [("illegible", "Dam")]
 
 
-@pytest.mark.parametrize(("doubted", "expected"), [("袁峰", "负责"), ("负责", "負責")])
-def test_the_script_is_judged_by_the_characters_that_differ(doubted, expected):
-    class UnsureOfSimplified:
-        languages = ("chi_sim", "chi_tra")
-
-        def read(self, lines, language, seconds):
-            words = ["袁峰", "本文", "起草", "负责" if language == "chi_sim" else "負責"] * 4
-            usual = 0.88 if language == "chi_tra" else 0.96
-            unsure = doubted if language == "chi_sim" else ""
-            return [LineReading(tuple(Token(w, 0, 1, 0.46 if w == unsure else usual) for w in words))] * len(
-                lines
-            )
-
-    [reading] = LineReader(UnsureOfSimplified(), 9).read([np.zeros((20, 200), np.uint8)])
-    assert reading.tokens[-1].text == expected
-
-
 @pytest.mark.parametrize(
     ("heading", "size", "pitch", "body"),
     [("结论", 45, 90, SIMPLIFIED), ("證明", 90, 270, TRADITIONAL), ("告示", 42, 42, TRADITIONAL)],

@@ -114,7 +114,8 @@ class PdfPages:
         scan = recognise_page(self.file, content, decision, engine, force=forced)
         illegible = count_characters(*[line.reading.text for line in scan.illegible])
         noted = PageDecision(content.number, decision.reason.value, recognised=True)
-        return ReadPage(lay_out_scan(scan), _characters(scan.content) + illegible, noted)
+        rest = scan.rest if decision.needs_ocr else None  # sound text stands in for what OCR cannot read
+        return ReadPage(lay_out_scan(scan), _characters(scan.content) + illegible, noted, rest)
 
     def _sound_part(self, content: PdfPage, decision: Decision, unread: UnreadPage) -> ReadPage:
         if not decision.sound:

@@ -2,7 +2,7 @@
 
 import ctypes
 import warnings
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import IO, NamedTuple
@@ -68,6 +68,11 @@ def fitted(image: Image.Image) -> Image.Image:
     scale = min(scale, MOST_ENLARGED, (MOST_PIXELS_READ / (image.width * image.height)) ** 0.5)
     size = max(1, round(image.width * scale)), max(1, round(image.height * scale))
     return image.resize(size, Image.Resampling.LANCZOS)
+
+
+def original_of(picture: Image.Image, image: Image.Image) -> Callable[[], Image.Image] | None:
+    """Where `fitted` has reduced the image, in which small print may then be clearer."""
+    return (lambda: image) if picture.width < image.width else None
 
 
 def _stated_dpi(image: Image.Image) -> tuple[float, float]:

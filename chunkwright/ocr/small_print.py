@@ -1,0 +1,75 @@
+"""Where a picture that had to be reduced has print too small to read at that size."""
+
+from statistics import median
+from typing import NamedTuple
+
+import numpy as np
+from PIL import Image
+from scipy import ndimage
+
+from chunkwright.layout.geometry import Rect, area, cluster, grown, height, holds_centre, hull, touches, width
+from chunkwright.ocr.engine import Pixels
+from chunkwright.ocr.ink import INK
+from chunkwright.ocr.segmented_page import SegmentedPage
+from chunkwright.ocr.segments import boxes_of
+
+# The heights of lines, in pixels.
+SMALL, LARGE, BEST = 17, 24, 28
+WORD_GAP = 7
+SHORTEST = 6  # times its height
+ROUGH = 0.15  # how the ink varies along a line, against its mean; a rule's hardly does
+MOST_ZOOM, MOST_PIXELS = 6.0, 40e6
+
+
+class Patch(NamedTuple):
+    box: Rect
+    zoom: float
+
+    def holds(self, line: Rect) -> bool:
+        return height(line) < LARGE and holds_centre(self.box, line)
+
+    def enlarged(self, original: Image.Image, page: SegmentedPage) -> Pixels:
+        """Without the larger type that reaches into it, which has been read."""
+        x0, top, x1, bottom = (edge * original.width / page.width for edge in self.box)
+        size = round(self.zoom * width(self.box)), round(self.zoom * height(self.box))
+        within = x0, top, min(x1, original.width), min(bottom, original.height)
+        grey = np.array(original.resize(size, Image.Resampling.LANCZOS, within))
+        ground = np.median(grey)
+        for found in page.segments:
+            if touches(found.box, self.box) and not self.holds(found.box):
+                x0, top, x1, bottom = (
+                    max(0, round(self.zoom * (edge - start)))
+                    for edge, start in zip(grown(found.box, 1, 1), self.box[:2] * 2, strict=True)
+                )
+                grey[top:bottom, x0:x1] = ground
+        return grey
+
+
+def small_print(segmented: SegmentedPage) -> list[Patch]:
+    """Letters may have run together, or be too pale for ink."""
+    labels, count = ndimage.label(ndimage.maximum_filter1d(segmented.contrast > INK // 2, WORD_GAP))
+    if not count:
+        return []
+    boxes = boxes_of(labels)
+    widths, heights = (boxes[:, 2:] - boxes[:, :2]).T
+    lines = []
+    for x0, top, x1, bottom in boxes[
+        (heights > 1) & (heights < SMALL) & (widths > SHORTEST * heights)
+    ].tolist():
+        ink = segmented.contrast[top:bottom, x0 + WORD_GAP : x1 - WORD_GAP].sum(axis=0, dtype=np.intp)
+        if len(ink) > SMALL and ink.std() > ROUGH * ink.mean():
+            lines.append(Rect(x0, top, x1, bottom))
+    # The short words beside them go with them.
+    words = [Rect(*box) for box in boxes[heights < LARGE].tolist()] if lines else []
+    patches = []
+    for group in cluster(words, SMALL):
+        box = grown(hull(group), SMALL / 2, SMALL / 2)
+        if sizes := [height(line) for line in lines if touches(line, box)]:
+            box = Rect(
+                max(0, box.x0),
+                max(0, box.top),
+                min(box.x1, segmented.width),
+                min(box.bottom, segmented.height),
+            )
+            patches.append(Patch(box, min(BEST / median(sizes), MOST_ZOOM, (MOST_PIXELS / area(box)) ** 0.5)))
+    return patches

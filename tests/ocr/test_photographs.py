@@ -1,0 +1,119 @@
+"""Pictures that no scanner made: a phone's photograph of a page, a sign, a poster."""
+
+import numpy as np
+import pytest
+from PIL import Image, ImageDraw
+from scipy import ndimage
+
+import chunkwright
+from chunkwright.ocr.flattening import flattened
+from tests.layout.typeset import rows
+from tests.ocr.printed import Paper, font
+
+PROSE = [
+    "The river rose after three days of rain and every crew",
+    "moved sand to the lower bank before the water came",
+    "over the harbour wall and into the market square.",
+]
+CELLS = [["Gauge", "Level", "Crews"], ["North", "4.25", "17"], ["South", "3.80", "12"]]
+
+
+def report():
+    paper = Paper(1000, 700).lines(110, 130, PROSE)
+    for row, values in enumerate(CELLS):
+        for column, text in enumerate(values):
+            x, y = 110 + 250 * column, 340 + 70 * row
+            paper.draw.rectangle((x, y, x + 250, y + 70), outline="black", width=2)
+            paper.lines(x + 25, y + 16, [text])
+    return paper
+
+
+def grain(size, coarseness=40):
+    cells = np.random.default_rng(1).integers(
+        20, 130, (size[1] // coarseness, size[0] // coarseness), np.uint8
+    )
+    return Image.fromarray(cells).resize(size, Image.Resampling.BICUBIC)
+
+
+def photographed(page, margin, sag):
+    """And which of the photograph's pixels show a box of the page."""
+    size = page.width + 2 * margin, page.height + 2 * margin
+    v, u = np.mgrid[: size[1], : size[0]] - np.array(size[::-1])[:, None, None] / 2
+    depth = 1 + v / 3500 + u / 7000
+    x = (u + 0.05 * v) / depth + page.width / 2
+    y = (v - 0.05 * u) / depth + page.height / 2 + sag * np.cos(u / page.width * 4)
+    shown = 0.85 * ndimage.map_coordinates(np.asarray(page.convert("L"), float), [y, x], order=1, cval=-1)
+    lit = np.where(shown < 0, grain(size), shown) * (0.85 + u / page.width / 4)
+
+    def box_of(x0, top, x1, bottom):
+        return Image.fromarray((x0 <= x) & (x <= x1) & (top <= y) & (y <= bottom)).getbbox()
+
+    return Image.fromarray(lit.astype(np.uint8)), box_of
+
+
+def read(picture, folder, **options):
+    picture.save(folder / "a.png")
+    return chunkwright.read(folder / "a.png", **{"ocr_engine": "tesseract"} | options)
+
+
+def texts(document):
+    return [block.text for block in document.blocks if block.text]
+
+
+@pytest.mark.parametrize(
+    ("margin", "sag"), [(150, 0), (150, 18), (-20, 18)], ids=["desk", "curved", "cropped"]
+)
+def test_a_photographed_page_reads_as_a_flat_one_with_true_boxes(tmp_path, margin, sag):
+    picture, box_of = photographed(report().picture, margin, sag)
+    document = read(picture, tmp_path)
+    prose, table = document.blocks
+    assert (prose.text, rows(table.table), document.unread) == (" ".join(PROSE), CELLS, ())
+    assert list(table.boxes[0][1:]) == pytest.approx(box_of(110, 340, 860, 550), abs=8)
+    inked = Paper(1000, 300).lines(110, 130, PROSE).picture.point(lambda level: 255 - level).getbbox()
+    assert list(prose.boxes[0][1:]) == pytest.approx(box_of(*inked), abs=10)
+
+
+def test_a_page_photographed_on_its_side_is_flattened_too(tmp_path):
+    picture, _ = photographed(report().picture, 150, 18)
+    assert texts(read(picture.rotate(90, expand=True), tmp_path)) == [" ".join(PROSE)]
+
+
+def test_words_beside_the_sheet_are_not_taken_for_the_desk(tmp_path):
+    picture, _ = photographed(report().picture, 150, 0)
+    draw = ImageDraw.Draw(picture)
+    draw.rectangle((400, 15, 900, 85), 20)
+    draw.text((440, 25), "Exhibit from the harbour", 230, font(38))
+    assert "Exhibit from the harbour" in texts(read(picture, tmp_path))
+
+
+@pytest.mark.parametrize("degrees", [0, 4, 90])
+def test_a_flat_scan_is_not_resampled(degrees):
+    assert flattened(np.asarray(report().scanned(degrees).convert("L")), lambda _: False) is None
+
+
+@pytest.mark.parametrize("engine", ["tesseract", "rapidocr"])
+@pytest.mark.parametrize("word", ["STOP", "出口", ""])
+def test_a_lone_word_in_a_photograph_is_read_and_its_grain_is_not(tmp_path, engine, word):
+    picture, sign = grain((800, 600), 14).convert("RGB"), Image.new("RGBA", (300, 150), "#1848a8")
+    ImageDraw.Draw(sign).text((150, 75), word, "white", font(90, not word.isascii()), anchor="mm")
+    sign = sign.rotate(7, Image.Resampling.BICUBIC, expand=True)
+    picture.paste(sign, (300, 100), sign)
+    document = read(picture, tmp_path, ocr_engine=engine)
+    assert (texts(document), document.unread) == ([word] if word else [], ())
+
+
+def test_a_poster_keeps_its_largest_and_its_smallest_print(tmp_path):
+    small = [
+        "Tickets cannot be refunded after the first day.",
+        "Children must come with an adult at all times.",
+    ]
+    large = ["Summer festival on the quay", "Three nights of music and dancing", "Food stalls and fireworks"]
+    paper = (
+        Paper(2700, 2200)
+        .lines(150, 30, ["JAZZ"], 800)
+        .lines(150, 1000, large, 150)
+        .lines(150, 1800, small, 22)
+    )
+    document = read(paper.picture, tmp_path)
+    assert " ".join(texts(document)) == " ".join(["JAZZ", *large, *small])
+    assert list(document.blocks[-1].boxes[0][1:3]) == pytest.approx([150, 1803], abs=6)
