@@ -96,7 +96,7 @@ def read_whole_nest(job: ReadJob, title_of: Callable[[Document], str], workers: 
     """With the `document` or the `cause` of each inner file. Raises ReadError if the outer one fails."""
 
     def inner_job(outer: ReadJob, document: Document, file: InnerFile) -> ReadJob:
-        origin, options = document.origin.within(file), outer.options.for_inner_file(file.inset, file.sheets)
+        origin, options = document.origin.within(file), outer.options.for_inner_file(file)
         images = options.images and str(Path(options.images, origin.doc_id))
         return ReadJob(outer.path, replace(options, images=images), origin)
 
@@ -124,16 +124,15 @@ def inner_file(
 ) -> Iterator[Path]:
     """One file, unpacked for the block. A step has a file's options, and the name of the next inside it."""
     with scratch() as new_nest:
-        path, at, found, inset = outermost, new_nest(outermost), content_hash, False
+        path, at, file = outermost, new_nest(outermost), InnerFile("", content_hash=content_hash)
         for options, name in steps:
-            files = unpacked(
-                read_document(path, replace(options, ocr="off", inset=inset)), at, only=name
-            ).inner
+            reading = replace(options, ocr="off", inset=file.inset, preview=file.preview)
+            files = unpacked(read_document(path, reading), at, only=name).inner
             if not files or files[0].cause:
                 raise ReadError(files[0].cause if files else _CHANGED)
-            at, found, inset = at.within(0), files[0].content_hash, files[0].inset
-            path = at.path(files[0])
-        if found != content_hash:
+            at, file = at.within(0), files[0]
+            path = at.path(file)
+        if file.content_hash != content_hash:
             raise ReadError(_CHANGED)
         yield path
 

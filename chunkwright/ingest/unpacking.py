@@ -138,7 +138,7 @@ def _laid_out(file: InnerFile, unpacking: Unpacking) -> InnerFile:
     if file.cause:
         return InnerFile(file.name, cause=file.cause)
     # Equal hashes stand for equal documents, and the same bytes give another one as an inset.
-    path, hashed = unpacking.path(file), sha256(b"inset" * file.inset)
+    path, hashed = unpacking.path(file), sha256(ascii(file.preview).encode() * file.inset)
     try:
         pieces = _checked(file, path.suffix, unpacking)
         first = next(pieces, b"")
@@ -147,7 +147,7 @@ def _laid_out(file: InnerFile, unpacking: Unpacking) -> InnerFile:
             for piece in chain([first], pieces):
                 hashed.update(piece)
                 out.write(piece)
-            return InnerFile(file.name, size=out.tell(), content_hash=hashed.hexdigest(), inset=file.inset)
+            return replace(file, content=b"", size=out.tell(), content_hash=hashed.hexdigest())
     except ReadError as error:
         path.unlink(missing_ok=True)
         return InnerFile(file.name, cause=str(error))

@@ -64,6 +64,7 @@ class InnerFile:
     unpacked_as: str = field(default="", compare=False, repr=False)  # before a transform; never saved
     sheets: SheetFiles = field(default=(), compare=False, repr=False)  # laid out with a page; never saved
     inset: bool = False  # a page shows part of it in place, and only that part is read
+    preview: tuple[str, ...] = field(default=(), compare=False, repr=False)  # an inset's words; never saved
 
     def to_json(self) -> Json:
         plain = {name: getattr(self, name) for name in ("name", "cause", "size", "content_hash", "inset")}

@@ -12,7 +12,7 @@ from typing import Literal, cast, get_args
 
 from chunkwright.model.chunk import Meta
 from chunkwright.model.declaration import declared, option
-from chunkwright.model.document import SheetFiles
+from chunkwright.model.document import InnerFile, SheetFiles
 from chunkwright.model.errors import UsageError
 from chunkwright.model.fields import checked_fields, named_values
 from chunkwright.model.page_ranges import ALL_PAGES, checked_pages
@@ -136,13 +136,16 @@ class ReadOptions(StoreReadOptions):
     charset: str = ""  # that a server's Content-Type header names
     sheets: SheetFiles = ()  # the style sheets that a page's source found for it
     inset: bool = False  # as `InnerFile.inset`
+    preview: tuple[str, ...] = ()  # as `InnerFile.preview`
 
     @property
     def ocr_languages(self) -> tuple[str, ...]:
         return tuple(self.ocr_lang.split("+")) if self.ocr_lang else ()
 
-    def for_inner_file(self, inset: bool, sheets: SheetFiles) -> "ReadOptions":
-        return replace(self, pages=ALL_PAGES, charset="", inset=inset, sheets=sheets)
+    def for_inner_file(self, file: InnerFile) -> "ReadOptions":
+        return replace(
+            self, pages=ALL_PAGES, charset="", sheets=file.sheets, inset=file.inset, preview=file.preview
+        )
 
 
 @dataclass(frozen=True, kw_only=True)

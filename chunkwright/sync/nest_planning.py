@@ -70,7 +70,7 @@ class NestPlanner(Planner):
             path = str(at.path(file)) if at else ""
             snapshot, reading = (
                 Snapshot(path, *facts, {}),
-                change.reading.for_inner_file(file.inset, file.sheets),
+                change.reading.for_inner_file(file),
             )
             self._inherited[doc_id] = Inherited(snapshot, outer.fields, reading, file.cause, at)
             self.outermost[doc_id] = self.outermost.get(outer.doc_id, outer.doc_id)

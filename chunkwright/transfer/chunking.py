@@ -39,7 +39,7 @@ def chunk_files(
 
     def inner_job(outer: ParseJob, parsed: Parsed, file: InnerFile) -> ParseJob:
         origin = parsed.document.origin.within(file)
-        return outer._replace(origin=origin, reading=reading.for_inner_file(file.inset, file.sheets))
+        return outer._replace(origin=origin, reading=reading.for_inner_file(file))
 
     def outcomes() -> Iterator[Outcome]:
         yield from found.failures()

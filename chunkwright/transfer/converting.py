@@ -58,7 +58,7 @@ def convert_files(
         names = _longer_names(outer.output.with_suffix(INNER_FOLDER) / disk_name(file.name))
         taken.add(_folded(output := next(name for name in names if _folded(name) not in taken)))
         job = conversion(outer.path, output)
-        return job._replace(options=job.options.for_inner_file(file.inset, file.sheets))
+        return job._replace(options=job.options.for_inner_file(file))
 
     conversions = [conversion(path, output) for path, output in output_paths(files, out).items()]
     conversions.sort(key=lambda job: -likely_cost(job.path))
