@@ -55,10 +55,14 @@ def _candidates(body: Sequence[StyledLine]) -> list[slice]:
     """Each stretch of lines that look like a title: the earliest first, and then the longest."""
     opening = list(takewhile(lambda line: not article_label(line.block.text), body[:_WITHIN_BLOCKS]))
     largest_elsewhere = max((line.look.size for line in body[1:]), default=0)
-    opens_large = len(body) > 1 and body[0].look.size > max(largest_elsewhere, body_look(body).size)
+    body_size = body_look(body).size
+    opens_large = len(body) > 1 and body[0].look.size > max(largest_elsewhere, body_size)
     runs = groupby(
         range(len(opening)),
-        lambda at: (_looks_like_title(opening[at], opens_large and at == 0), _is_in_table(opening[at])),
+        lambda at: (
+            _looks_like_title(opening[at], opens_large and at == 0, body_size),
+            _is_in_table(opening[at]),
+        ),
     )
     return [
         slice(start, stop)
@@ -74,12 +78,14 @@ def _is_in_table(line: StyledLine) -> bool:
     return (line.block.anchor or "").startswith("table")
 
 
-def _looks_like_title(line: StyledLine, is_largest: bool) -> bool:
+def _looks_like_title(line: StyledLine, is_largest: bool, body_size: float) -> bool:
     text = line.block.text
     if line.block.kind not in ("heading", "paragraph") or not lower_letters(text):
         return False
     if line.style == "title":
         return True
+    if line.panel and line.look.size <= body_size:  # a shape centres any label
+        return False
     prominent = line.look.centred or "标题" in line.style or (is_largest and not line.block.level)
     is_other = heading_label(text) or text.startswith(("(", "（")) or _SERIAL_NUMBER.search(text)
     return prominent and not is_other and is_short_line(line.block) and not is_sentence(text)

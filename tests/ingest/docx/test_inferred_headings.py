@@ -110,6 +110,13 @@ def test_a_heading_in_a_text_box_ends_with_the_box(tmp_path):
     assert paths(read(tmp_path, body)) == ["", "Costs", "Costs > Tip", "Costs", "Risks"]
 
 
+@pytest.mark.parametrize(("size", "is_title"), [(20, False), (40, True)])
+def test_a_shapes_centred_label_is_the_title_only_in_large_type(tmp_path, size, is_title):
+    label = p(run("Flood plan", f'<w:sz w:val="{size}"/>'), CENTRED)
+    box = p(f"<w:r><w:pict><w:txbxContent>{label}</w:txbxContent></w:pict></w:r>")
+    assert (read(tmp_path, typed(box, BODY, BODY)).title == "Flood plan") == is_title
+
+
 def test_the_contents_give_depths_and_the_cover_heads_nothing(tmp_path):
     styles = "".join(f'<w:style w:styleId="t{n}"><w:name w:val="toc {n}"/></w:style>' for n in (1, 2))
     entries = [
