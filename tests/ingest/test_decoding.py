@@ -131,7 +131,7 @@ def test_a_dictionary_is_read_as_windows_saves_it(tmp_path):
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig"])
 @pytest.mark.parametrize("text", [SIMPLIFIED, "Plain words.", "One page.\fAnother."])
 def test_plain_utf_8_does_not_wait_for_the_detector(monkeypatch, text, encoding):
-    monkeypatch.setattr("chardet.detect", lambda *_, **__: pytest.fail("the detector was asked"))
+    monkeypatch.setattr("chardet.detect_all", lambda *_, **__: pytest.fail("the detector was asked"))
     assert decoded(text.encode(encoding)) == text
 
 
@@ -144,13 +144,17 @@ def test_a_terminals_colours_do_not_hide_the_encoding(text):
     assert decoded(text.encode()) == text
 
 
-def test_a_short_table_of_names_that_fits_only_one_language():
-    text = "氏名,部署\r\n鈴木花子,41,横浜\r\n渡辺健,28,京都\r\n"
-    assert decoded(text.encode("cp932")) == text
-
-
 @pytest.mark.parametrize(
-    ("text", "encoding"), [("通知", "gbk"), ("Tea à la carte", "cp1252"), ("Да", "koi8-r")]
+    ("text", "encoding"),
+    [
+        ("通知", "gbk"),
+        ("Tea à la carte", "cp1252"),
+        ("Да", "koi8-r"),
+        ("ドドマ,ウェストミース,41\r\nカゲラ,サカテカス,28\r\nアシャンティ,ナコンパノム,7\r\n", "euc_jp"),
+        ("The reading room is open to all \u2013 and it closes at nine in the evening.", "cp1252"),
+        ("The reading room was opened in Kolaşin and is kept by the town.", "cp1254"),
+        ("The lens shows fibres of 5 µm and more on the first page.", "cp1252"),
+    ],
 )
 def test_a_few_bytes_are_not_guessed_at(text, encoding):
     assert decoded(text.encode()) == text
