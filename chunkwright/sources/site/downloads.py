@@ -23,7 +23,7 @@ TRIES, FIRST_PAUSE = 3, 0.25
 LONGEST_WAIT = 300  # a host that asks for more is left alone until the next crawl
 FAILURES_IN_A_ROW = 20  # and so is one that has stopped answering
 SITEMAP_BYTES = 52_428_800  # as the standard has it
-_BUSY, _TRANSIENT = (429, 503), (408, 500, 502, 504)
+_BUSY, TRANSIENT = (429, 503), (408, 429, 500, 502, 503, 504)
 
 _HEADERS = {"User-Agent": f"Chunkwright/{__version__}", "Accept": "*/*", "Accept-Encoding": "gzip, deflate"}
 _REQUEST_ERRORS = (OSError, httpx.HTTPError, httpx.InvalidURL, urllib3.exceptions.HTTPError)
@@ -39,7 +39,7 @@ class GivenUp(NoAnswer):
     """Nothing more is asked of the site in this crawl."""
 
 
-class _TooLarge(Exception):
+class TooLarge(NoAnswer):
     pass
 
 
@@ -82,8 +82,8 @@ class Downloads:
             pause = FIRST_PAUSE * 2**tries
             try:
                 response = await self._in_turn(host, address, headers, unwanted)
-            except _TooLarge as error:
-                raise NoAnswer(f"too large: over --max-size, {self._options.max_size:g} MB") from error
+            except TooLarge as error:
+                raise TooLarge(f"too large: over --max-size, {self._options.max_size:g} MB") from error
             except _REQUEST_ERRORS as error:
                 cause = "timed out" if isinstance(error, TimeoutError) else f"no answer: {_cause(error)}"
                 if tries == TRIES:
@@ -97,7 +97,7 @@ class Downloads:
                     _rest(host, response.header("Retry-After"), pause * (response.status == 429))
                     if tries == TRIES:
                         await self._note_failure(address, f"HTTP {response.status}")
-                if tries == TRIES or response.status not in _BUSY + _TRANSIENT:
+                if tries == TRIES or response.status not in TRANSIENT:
                     return response
             await asyncio.sleep(pause)
 
@@ -106,7 +106,7 @@ class Downloads:
         host = self._host(root := root_of(address))
         host.failures += 1
         if host.failures == FAILURES_IN_A_ROW:
-            with suppress(GivenUp, _TooLarge, *_REQUEST_ERRORS):
+            with suppress(GivenUp, TooLarge, *_REQUEST_ERRORS):
                 if (await self._in_turn(host, f"{root}/robots.txt", {}, None)).status not in _BUSY:
                     host.failures = 0
             if host.failures >= FAILURES_IN_A_ROW:
@@ -151,17 +151,17 @@ async def _download(
         if unwanted and unwanted(response):
             return response
         if (length := response.header("Content-Length")).isdecimal() and int(length) > limit:
-            raise _TooLarge
+            raise TooLarge
         async for piece in answer.aiter_raw():
             body.write(piece)
             if body.tell() > limit:
-                raise _TooLarge
+                raise TooLarge
     body.seek(0)
     # httpx would unpack a compression bomb whole, where urllib3 stops at the amount that it is asked for.
     encoding = {"Content-Encoding": ",".join(response.headers.get("content-encoding", ()))}
     content = urllib3.HTTPResponse(body, encoding, preload_content=False).read(limit + 1)
     if len(content) > limit:
-        raise _TooLarge
+        raise TooLarge
     return response._replace(body=content)
 
 

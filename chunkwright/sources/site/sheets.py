@@ -7,11 +7,11 @@ from typing import NamedTuple
 
 from chunkwright.ingest.style_sheets import MAX_SHEET_BYTES, MAX_SHEETS, LinkedSheets, sheet_facts
 from chunkwright.model.chunk import digest
-from chunkwright.sources.site.downloads import Downloads, NoAnswer
+from chunkwright.sources.site.downloads import TRANSIENT, Downloads, NoAnswer, TooLarge
 from chunkwright.sources.site.responses import conditions
 from chunkwright.sources.site.robots import MAX_HOPS, REDIRECTS, Robots
 from chunkwright.sources.site.state import CrawlPlan, CrawlState, HeldSheet
-from chunkwright.sources.site.urls import address_of
+from chunkwright.sources.site.urls import address_of, url_of
 
 SheetLinks = list[tuple[str, str]]  # each as it is written, and its address
 
@@ -33,6 +33,7 @@ class SiteSheets:
         self._fetched: dict[str, asyncio.Task[_Fetched | None]] = {}
 
     async def of(self, links: Iterable[tuple[str, str]]) -> LinkedSheets:
+        """Raises NoAnswer where one fails for now, for the page would be stored with what that hides."""
         waiting, files, hashes, seen = [("", *link) for link in links], [], [], set()
         for referrer, link, address in waiting:
             if address not in self._fetched:
@@ -55,8 +56,12 @@ class SiteSheets:
                     return None
                 headers = conditions(sheet.etag, sheet.last_modified) if sheet else {}
                 response = await self._downloads.get(address, headers, lambda r: "html" in r.media_type)
-            except NoAnswer:
-                break
+                if response.status in TRANSIENT:
+                    raise NoAnswer(f"HTTP {response.status}")
+            except NoAnswer as error:
+                if sheet or isinstance(error, TooLarge):
+                    break
+                raise type(error)(f"its style sheet {url_of(address)} failed: {error}") from error
             if response.status in REDIRECTS:
                 address, sheet = address_of(response.location, address), None
                 continue
@@ -65,7 +70,7 @@ class SiteSheets:
             if response.status in (200, 203) and "html" not in response.media_type:
                 sheet = HeldSheet(response.header("ETag"), response.header("Last-Modified"), response.body)
             break
-        # After a failure the last copy serves, or what it hides would be stored until the next crawl.
+        # After a failure the last copy serves.
         if not address or not sheet or len(sheet.content) > MAX_SHEET_BYTES:
             return None
         self._state.remember_sheet(address, sheet)

@@ -95,21 +95,14 @@ class CrawlState:
     def page(self, url: str) -> VisitedPage | None:
         query = "SELECT visit, etag, links, unfinished_crawl IS ? AND visited > ? FROM pages WHERE url = ?"
         row = self._db.execute(query, [self._crawl, time.time() - RESUMED_WITHIN, url]).fetchone()
-        return (
-            VisitedPage(Visit(*json.loads(row[0])), row[1], tuple(row[2].split()), bool(row[3]))
-            if row
-            else None
-        )
+        if not row:
+            return None
+        visit = Visit(*json.loads(row[0]))._replace(sheets=())  # they were in that crawl's spool
+        return VisitedPage(visit, row[1], tuple(row[2].split()), bool(row[3]))
 
     def remember(self, page: VisitedPage) -> None:
-        row = (
-            page.visit.url,
-            self._crawl,
-            time.time(),
-            json.dumps(page.visit),
-            page.etag,
-            " ".join(page.links),
-        )
+        visit, links = json.dumps(page.visit), " ".join(page.links)
+        row = (page.visit.url, self._crawl, time.time(), visit, page.etag, links)
         self._db.execute("INSERT OR REPLACE INTO pages VALUES (?, ?, ?, ?, ?, ?)", row)
 
     def sheet(self, address: str) -> HeldSheet | None:

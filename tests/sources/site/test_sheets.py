@@ -41,6 +41,20 @@ def test_each_sheet_is_fetched_once_and_its_change_is_noticed(site, crawl, leaks
     assert leaks() == 2
 
 
+def test_a_page_waits_for_a_sheet_that_fails_for_now(site, crawl, library, leaks):
+    site.routes = {"/": linking("Home", "a.css"), "/a.css": Reply(status=503)}
+    (outcome,) = crawl().outcomes
+    assert "a.css failed: HTTP 503" in outcome.cause
+    assert not leaks()
+
+    site.routes["/a.css"] = HIDING
+    crawl()
+    site.routes = {"/": linking("Desk", "b.css"), "/b.css": Reply(status=503)}
+    crawl()
+    assert not leaks()
+    assert library.search("Home", mode="keyword")
+
+
 def test_a_sheet_is_fetched_only_where_a_page_could_be(site, outside, crawl, stored, leaks):
     sheets = [f"{outside.url}/a.css", "/away.css", "/forbidden/a.css", "/excluded/a.css", "/endless.css"]
     site.routes = {f"/{number}": linking(f"Room {number}", sheet) for number, sheet in enumerate(sheets)} | {
