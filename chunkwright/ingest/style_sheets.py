@@ -3,14 +3,16 @@
 import posixpath
 import re
 from base64 import b64decode
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from functools import lru_cache
 from hashlib import sha256
 from html import unescape
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 from urllib.parse import quote, unquote
+
+import tinycss2
 
 from chunkwright.ingest.decoding import decoded
 from chunkwright.ingest.formats import BY_EXTENSION
@@ -21,12 +23,6 @@ from chunkwright.model.options import ReadOptions
 
 MAX_SHEETS, MAX_SHEET_BYTES = 200, 16 << 20  # links of one page, with its imports; and each sheet's size
 SHEETS = "|"  # in a page's stamp, before that of its sheets
-COMMENT = re.compile(r"""("[^"\n]*+"|'[^'\n]*+'|url\([^()"'\s]*+\))|/\*.*?(?:\*/|\Z)|<!--|-->""", re.DOTALL)
-_IMPORT = re.compile(
-    r"""@import\s*+(?:url\(\s*+)?+(?:"([^"\n]*+)"|'([^'\n]*+)'|([^\s"'();@]++))\s*+\)?"""
-    r"\s*(?:layer(?:\([\w.-]*\))?)?([^;{<@]*)",
-    re.IGNORECASE,
-)
 _TAG = re.compile(rb"<(?:link|base)\s[^<>]*+|<style\b[^<>]*+>(?:[^<]++|<!)*+", re.IGNORECASE)
 _HREF = re.compile(r"""\shref\s*=\s*(?:"([^"]*)"|'([^']*)'|(\S+))""", re.IGNORECASE)
 _ELSEWHERE = re.compile(r"//|[A-Za-z][\w+.-]*:")
@@ -66,16 +62,29 @@ def embedded_sheet(link: str) -> tuple[str, bytes] | None:
     return None
 
 
-def imports(css: str) -> list[tuple[str, str]]:
-    """Each link, with its media."""
-    found = _IMPORT.findall(COMMENT.sub(r"\1", css)) if "@import" in css or "@IMPORT" in css else ()
-    return [("".join(link).strip(), media) for *link, media in found]
+def imports(rules: list[Any]) -> Iterator[tuple[str, list[Any]]]:
+    """Each link, with the tokens of its media."""
+    for rule in rules:
+        if rule.type == "at-rule" and rule.lower_at_keyword == "import":
+            tokens = [each for each in rule.prelude if getattr(each, "lower_name", "") != "layer"]
+            for place, token in enumerate(tokens):
+                if link := _quoted(getattr(token, "arguments", [token])):
+                    yield link, tokens[place + 1 :]
+                    break
+
+
+def _quoted(tokens: list[Any]) -> str:
+    return next((token.value.strip() for token in tokens if token.type in ("string", "url")), "")
+
+
+def _imported(css: str) -> list[str]:
+    return [link for link, _ in imports(tinycss2.parse_stylesheet(css))] if "@import" in css.lower() else []
 
 
 @lru_cache(maxsize=128)
 def sheet_facts(content: bytes) -> tuple[str, list[str]]:
     """Its hash, and the links of its imports."""
-    return sha256(content).hexdigest(), [link for link, _ in imports(sheet_text(content))]
+    return sha256(content).hexdigest(), _imported(sheet_text(content))
 
 
 def sheet_links(markup: bytes, options: ReadOptions) -> tuple[str, list[str]]:
@@ -87,7 +96,7 @@ def sheet_links(markup: bytes, options: ReadOptions) -> tuple[str, list[str]]:
     bases, links = list[str](), list[str]()
     for tag in tags.decode(errors="replace").split("\0"):
         if tag[:6].lower() == "<style":
-            links += (link for link, _ in imports(tag))
+            links += _imported(tag.partition(">")[2])
         elif (href := _HREF.search(tag)) and re.search(r"(?i)^<base|stylesheet", tag):
             (bases if tag[1] in "bB" else links).append(unescape(href[href.lastindex or 0]).strip())
     return next(iter(bases), ""), list(dict.fromkeys(links))[:MAX_SHEETS]
@@ -117,11 +126,8 @@ def restamped(last: str, stamp_of: Callable[[str], str]) -> str:
 
 
 def _stamp(stamps: dict[str, str]) -> str:
-    return (
-        " ".join((SHEETS + digest(stamps), *(quote(name, errors="replace") for name in stamps)))
-        if stamps
-        else ""
-    )
+    names = (quote(name, errors="replace") for name in stamps)
+    return " ".join((SHEETS + digest(stamps), *names)) if stamps else ""
 
 
 def _resolved(link: str, at: str) -> str:

@@ -29,12 +29,15 @@ from chunkwright.model.sharing import Share, alone
 _SCRIPTS = re.compile(r"java ?script|脚本|指令碼", re.IGNORECASE)
 _LONGEST_PLEA = 200  # to turn them on
 _PLEA = re.compile(
-    r"enabl|disabl|turn\w* o|requir|need|support|without|[启啟禁]用|[开開][启啟]|支[持援]|需要", re.I
+    r"(?:enable|turn on|without|(?:this|our) \w+ (?:requires|needs)|[启啟]用|[开開][启啟])\s*java ?script"
+    r"|java ?script (?:is|must be) (?:required|disabled|enabled|not)",
+    re.IGNORECASE,
 )
 _WAITING = re.compile(
     r"(?:loading|please ?wait|just ?a ?moment|正在|[加装]载|載入|中|[请請]稍[候后後等]|页面)*", re.I
 )
 _MOUNTS = "main, app-root, #root, #app, #__next, #__nuxt, #___gatsby, #swagger-ui"  # where scripts put a page
+_NO_TEXT = "img, frame, iframe[src], embed, video, meta[http-equiv=refresh i]"  # all that some pages have
 _SHELL = "empty: scripts make the page's content, and none is run; save it from a browser, or print it to PDF"
 _LONGEST_LABEL = 15  # of a list; a longer heading may be the whole of a notice
 
@@ -55,10 +58,10 @@ def html_document(markup: str, sheet_at: SheetAt | None = None) -> Document:
 
 def page_document(page: LexborHTMLParser, sheet_at: SheetAt | None) -> Document:
     meta = read_meta_tags(page)
-    is_scripted = page.css_first("script") is not None
+    scripts = [node.text() for node in page.css("script")]
     _without_scripts(page)
-    styles = PageStyles(page, is_scripted, sheet_at)
-    open_panels(page, styles)
+    styles = PageStyles(page, bool(scripts), sheet_at)
+    open_panels(page, styles, scripts)
     element = page.css_first("title:not(svg title)")
     window_title = spaced(element.text()) if element else ""
     nodes = list(page.body.traverse(include_text=True)) if page.body else []
@@ -66,7 +69,7 @@ def page_document(page: LexborHTMLParser, sheet_at: SheetAt | None) -> Document:
     furniture = Furniture(page, nodes, headline)
     reader = BlockReader(page, styles, furniture)
     title = page_title(reader, meta, window_title, headline)
-    if _is_shell(page, reader, window_title, is_scripted):
+    if _is_shell(page, reader, window_title, bool(scripts)):
         raise ReadError(_SHELL)  # and no EmptyError, which a crawl would pass over in silence
     if not furniture.bodies and _is_only_links(reader, window_title):
         labels = (SetAside("navigation", line.block.text) for line in reader.lines if line.block.text)
@@ -81,9 +84,7 @@ def _without_scripts(page: LexborHTMLParser) -> None:
     """As a browser that runs none shows the page: with what stands in for them, and with inline frames."""
     for node in page.css("body noscript, iframe[srcdoc]"):
         inner = LexborHTMLParser(f"<body>{node.attributes.get('srcdoc') or node.text()}")
-        inner.strip_tags(
-            ["script", "style", "link", "iframe"]
-        )  # such a sheet hides what the scripts would fill
+        inner.strip_tags(["script", "style", "link", "iframe"])  # its sheet hides what scripts would fill
         if inner.body and (text := spaced(inner.body.text())):
             asks_for_scripts = len(text) <= _LONGEST_PLEA and _SCRIPTS.search(text)
             part = page.create_node("nav" if asks_for_scripts else "div")
@@ -95,27 +96,17 @@ def _without_scripts(page: LexborHTMLParser) -> None:
 
 def _is_shell(page: LexborHTMLParser, reader: BlockReader, window_title: str, is_scripted: bool) -> bool:
     """Whether it says no more than its name, that it is loading, or that it needs scripts."""
-    pleads, blocks = False, [line.block for line in reader.lines]
-    for block in blocks:
-        is_plea = (
-            len(block.text) <= _LONGEST_PLEA and _SCRIPTS.search(block.text) and _PLEA.search(block.text)
-        )
-        words, pleads = letters(block.text), pleads or bool(is_plea)
-        if block.table or not (
-            is_plea or block.image or words in letters(window_title) or _WAITING.fullmatch(words)
-        ):
-            return False
-    if is_scripted and any(
-        _WAITING.fullmatch(letters(node.text())) and not node.css_first("img, iframe")
-        for node in page.css(_MOUNTS)
-    ):
+    blocks = [line.block for line in reader.lines if not line.block.image]
+    pleas = [block for block in blocks if len(block.text) <= _LONGEST_PLEA and _PLEA.search(block.text)]
+    said = [each for each in blocks if each.table or not _WAITING.fullmatch(letters(each.text))]
+    if any(each.table or not (each in pleas or letters(each.text) in letters(window_title)) for each in said):
+        return False
+    mounts = [node for node in page.css(_MOUNTS) if not node.css_first("img, iframe, svg")]
+    if pleas or (is_scripted and any(_WAITING.fullmatch(letters(node.text())) for node in mounts)):
         return True
-    # A page of links, pictures or frames has no text either.
-    has_more = page.css_first("img, frame, iframe[src], embed, video") or len(page.css("a[href]")) > 1
-    is_asking = any(_SCRIPTS.search(aside.text) for aside in reader.set_aside)
-    return pleads or (
-        not has_more and (is_asking or (is_scripted and not any(block.level for block in blocks)))
-    )
+    if page.css_first(_NO_TEXT) or len(page.css("a[href]")) > 1:
+        return False
+    return (is_scripted and not said) or any(_SCRIPTS.search(aside.text) for aside in reader.set_aside)
 
 
 def _is_only_links(reader: BlockReader, window_title: str) -> bool:

@@ -7,9 +7,12 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator
 from functools import lru_cache
-from typing import NamedTuple
+from itertools import islice, product
+from typing import Any, NamedTuple
 
-from chunkwright.ingest.style_sheets import COMMENT, imports
+import tinycss2
+
+from chunkwright.ingest.style_sheets import imports
 
 # In pixels. The last screen meets every condition that we cannot test, such as a dark theme.
 _WIDTHS = (1280, 375, 600, 800, 1000, 1100, 1440, 1920, 1280)
@@ -18,7 +21,9 @@ ALL_SCREENS = sum(SCREENS)
 AT_REST, TOUCHED, SCRIPTED = 1, 2, 4  # the states: as loaded, under the pointer, and with a script's classes
 
 Style = dict[str, str]
+Selector = list[str]  # its parts, such as "ul", ".menu", " ", ">", " ", "li", ":not(.first)"
 
+# A pattern, for a page may have thousands of `style` attributes, and a parser is slow on them.
 _DECLARATION = re.compile(
     r"(?<![\w-])(display|visibility|mso-hide|text-decoration|text-align|list-style|vertical-align|color"
     r"|background(?:-image)?|font(?:-size|-weight|-style)?|text-shadow|position|opacity|left|top|text-indent"
@@ -30,28 +35,18 @@ SHOWING = {
     "display", "visibility", "opacity", "left", "top", "text-indent", "height", "max-height", "clip",
     "clip-path", "position", "overflow", "animation", "transition", "transform", "mso-hide",
 }  # fmt: skip
-_PIECE = re.compile(
-    r"""((?:[^{}"'\\]++|\\.|"(?:[^"\\\n]|\\.)*+"|'(?:[^'\\\n]|\\.)*+'|["'\\])*+)([{}]|\Z)""", re.S
-)
-_BRACKETS = r"\((?:[^()]|\((?:[^()]|\([^()]*+\))*+\))*+\)"
-_SELECTOR = re.compile(rf"(?:\\.|[^,(\[]|{_BRACKETS}|\[[^\]]*+\])+")
-_ARGUMENTS = re.compile(rf"{_BRACKETS}|(?<!\\)\[[^\]]*+\]")
-_NAME = re.compile(r"(?:(?<!\\)[.#]|(?<![^\s>+~])(?=[a-z]))(?:[\w-]|\\\W)++(?!\\)")
-_UNCOUNTED = re.compile(rf"\\.|:where{_BRACKETS}|:(?:not|is|has)\b")
-_SELECTOR_PARTS = tuple(map(re.compile, (r"#", r"[.\[:]", r"(?:^|[\s>+~(])[A-Za-z]")))
-_DRAWN = re.compile(r"(?<!\\)::?(?:before|after|marker)$")
-_TOUCH = r"(?<!\\):(?:hover|focus(?:-within|-visible)?|active|checked|target|(?:popover-)?open)\b|\[open\]"
-_SCRIPT = (
+_DRAWN = (":before", ":after", "::before", "::after", "::marker")
+_FIRST = (":first-child", ":first-of-type")  # of slides, the others of which a script shows
+_TOUCH = re.compile(r"(?<!\\):(?:hover|focus|active|checked|target|(?:popover-)?open)\b|\[open\]")
+_SCRIPT = re.compile(
     r"\.(?:[\w-]*[-_])?(?:active|show|shown|open|opened|current|present|selected|visible|expanded|animated|loaded|js)"
-    r"(?![\w\\-])|\.(?:in|on|cur)(?![\w\\-])|\[(?:aria-(?:expanded|selected|hidden)|data-state|[\w-]+cloak)[^\]]*\]"
+    r"(?![\w\\-])|\.(?:in|on|cur)(?![\w\\-])|\[(?:aria-(?:expanded|selected|hidden)|data-state|[\w-]+cloak)"
 )
-_STATES = {
-    states: re.compile(rf":not\([^()]*(?:{words})[^()]*\)|{words}")
-    for states, words in ((TOUCHED | SCRIPTED, _TOUCH), (SCRIPTED, _SCRIPT))
-}
-_FOCUS = re.compile(r"(?<![\\(]):focus(?!-within)")  # which few elements can have
-_BARE = re.compile(r"(?<![^\s>+~(,])\0+(?![^\s>+~),])")
+_FOCUSABLE = ":is(a,button,input,select,textarea,summary,[tabindex])"
+# What is left of a selector without its states may be too wide to go by: `.a *`, `* > *` or `* p`.
 _ANYTHING = re.compile(r"(?:^|[^\s>+~]\s+)\*$|(?:^|\*\s*)[>+~]\s*\*$|^\*[^.#\[]*$")
+_NO_SCREEN = re.compile(r"print|speech|aural|braille|handheld|projection|\btv\b|amzn")
+_MOST_NESTED, _MOST_PARTS = 256, 256  # nested rules multiply their selectors, and lengthen them
 _WIDTH = re.compile(r"\(\s*(?:(min|max)-(?:device-)?width\s*:|width\s*([<>])=?)\s*(\d*\.?\d+)(px|r?em)?\s*\)")
 
 
@@ -73,25 +68,19 @@ class StyleSheet(NamedTuple):
 
 @lru_cache(maxsize=128)  # the pages of a site share theirs
 def parse_sheet(css: str) -> StyleSheet:
+    nodes = tinycss2.parse_stylesheet(css, skip_comments=True, skip_whitespace=True)
     rules: dict[str, list[CssRule]] = defaultdict(list)
-    for order, (selectors, body, screens, is_layered) in enumerate(_blocks(COMMENT.sub(r"\1", css))):
-        if not screens or not (declarations(body) or "counter" in body):
-            continue
-        for written in map(str.strip, _SELECTOR.findall(selectors)):
-            counted = _UNCOUNTED.sub("", written)
-            rank = (not is_layered, *(len(part.findall(counted)) for part in _SELECTOR_PARTS))
-            for selector, states, style in _variants(written, body):
-                names = [
-                    name.replace("\\", "") for name in _NAME.findall(_ARGUMENTS.sub("()", selector.lower()))
-                ]
-                important = {
-                    name: style[name] for name in declarations(body, important=True) if name in style
-                }
-                rule = CssRule(selector, frozenset(names), rank, order, screens, states, style, important)
-                rules[max(names, key=lambda name: (name[0] in ".#", len(name)), default="")] += (
-                    [rule] if style else []
+    for order, (written, body, screens, is_layered) in enumerate(_blocks(nodes, [], ALL_SCREENS, False)):
+        rank = (not is_layered, *_specificity(written))
+        for parts, states, style in _variants(written, body):
+            names = frozenset(_names(parts))
+            important = {name: style[name] for name in style.keys() & declarations(body, important=True)}
+            rarest = max(names, key=lambda name: (name[0] in ".#", len(name)), default="")
+            if style:
+                rules[rarest].append(
+                    CssRule("".join(parts), names, rank, order, screens, states, style, important)
                 )
-    return StyleSheet(imports(css), dict(rules))
+    return StyleSheet([(link, tinycss2.serialize(media)) for link, media in imports(nodes)], dict(rules))
 
 
 @lru_cache(maxsize=4096)  # so the result is shared, and must not be changed
@@ -104,11 +93,7 @@ def declarations(css: str, important: bool = False) -> Style:
 def screens_of(media: str) -> int:
     screens = 0
     for query in media.lower().split(","):
-        met = (
-            0
-            if re.search(r"print|speech|aural|braille|handheld|projection|\btv\b|amzn", query)
-            else ALL_SCREENS
-        )
+        met = 0 if _NO_SCREEN.search(query) else ALL_SCREENS
         for bound, sign, number, unit in _WIDTH.findall(query):
             edge, is_least = float(number) * (16 if "em" in unit else 1), bound == "min" or sign == ">"
             met &= sum(
@@ -120,60 +105,90 @@ def screens_of(media: str) -> int:
     return screens
 
 
-def _blocks(css: str) -> Iterator[tuple[str, str, int, bool]]:
-    """Selectors and declarations, with their screens, and whether they are in a layer."""
-    around = [("", ALL_SCREENS, False)]
-    for text, brace in _PIECE.findall(css):
-        body, _, head = text.rpartition(";") if brace == "{" else (text, "", "")
-        selectors, screens, is_layered = around[-1]
-        if selectors and body:
-            yield selectors, body, screens, is_layered
-        if brace != "{":
-            around = around[:-1] or around
-        elif not (head := head.strip()).startswith("@"):
-            nested = (each if "&" in each else f"& {each}" for each in _SELECTOR.findall(head))
-            whole = (
-                ",".join(nested).replace("&", "\0", 8).replace("\0", f":is({selectors})")
-                if selectors
-                else head
-            )
-            around.append(
-                (whole, screens if len(around) < 8 else 0, is_layered)
-                if len(whole) < 1 << 16
-                else ("", 0, False)
-            )
-        elif head.lower().startswith("@media"):
-            around.append((selectors, screens & screens_of(head[6:]), is_layered))
-        elif re.match(r"@layer|@supports(?!\s*\(?not)", head):
-            around.append((selectors, screens, is_layered or head.startswith("@layer")))
+def _blocks(
+    nodes: list[Any], selectors: list[Selector], screens: int, is_layered: bool
+) -> Iterator[tuple[Selector, str, int, bool]]:
+    """Each selector with its declarations, its screens, and whether it is in a layer."""
+    body = tinycss2.serialize(node for node in nodes if node.type == "declaration")
+    if screens and (declarations(body) or "counter" in body):
+        yield from ((selector, body, screens, is_layered) for selector in selectors)
+    for rule in (node for node in nodes if getattr(node, "content", None)):
+        inner = tinycss2.parse_blocks_contents(rule.content)
+        if rule.type == "qualified-rule":
+            yield from _blocks(inner, _nested(selectors, _selectors(rule.prelude)), screens, is_layered)
         else:
-            around.append(
-                (selectors, screens & SCREENS[-1] if head.startswith("@container") else 0, is_layered)
-            )
+            kind, condition = rule.lower_at_keyword, tinycss2.serialize(rule.prelude)
+            met = {
+                "media": screens_of(condition),
+                "supports": 0 if re.match(r"[\s(]*not\b", condition) else ALL_SCREENS,
+                "layer": ALL_SCREENS,
+                "container": SCREENS[-1],
+            }.get(kind, 0)
+            yield from _blocks(inner, selectors, screens & met, is_layered or kind == "layer")
 
 
-def _variants(selector: str, body: str) -> Iterator[tuple[str, int, Style]]:
+def _selectors(tokens: list[Any]) -> list[Selector]:
+    selectors: list[Selector] = [[]]
+    for token in tokens:
+        parts = selectors[-1]
+        if token == ",":
+            selectors.append([])
+        elif parts and parts[-1] in (".", ":", "::"):
+            parts[-1] += token.serialize()
+        elif parts or token.type != "whitespace":
+            parts.append(token.serialize())
+    return [parts[:-1] if parts[-1].isspace() else parts for parts in selectors if parts]
+
+
+def _nested(outer: list[Selector], inner: list[Selector]) -> list[Selector]:
+    inside = [parts if "&" in parts else ["&", " ", *parts] for parts in inner]
+    joined = (
+        [each for part in parts for each in (parent if part == "&" else [part])]
+        for parent, parts in islice(product(outer, inside), _MOST_NESTED)
+    )
+    return [parts for parts in joined if len(parts) <= _MOST_PARTS] if outer else inner
+
+
+def _specificity(parts: Selector) -> tuple[int, ...]:
+    kinds = [part[0] for part in parts if not part.startswith(":where")]
+    return kinds.count("#"), sum(kind in ".[:" for kind in kinds), sum(map(str.isalpha, kinds))
+
+
+def _names(parts: Selector) -> Iterator[str]:
+    for part in map(str.lower, parts):
+        if (part[0] in ".#" or part[0].isalpha()) and not re.search(r"\\\w", part):  # an escape by number
+            yield part.replace("\\", "")
+
+
+def _variants(parts: Selector, body: str) -> Iterator[tuple[Selector, int, Style]]:
     """A rule for a state may come to hold wherever the rest of its selector does. It then only shows."""
-    style, resting, changed = declarations(body), AT_REST | TOUCHED | SCRIPTED, SCRIPTED | TOUCHED
-    if drawn := _DRAWN.search(selector):  # it may lie behind its element's text, or be an item's number
-        backdrop = "position" in style and style.keys() & {"background", "background-image"}
-        style = (
-            {"background-image": "drawn"}
-            if backdrop
-            else {"list-style": "decimal"}
-            if "counter(" in body
-            else {}
-        )
-        yield selector[: drawn.start()], resting, style
+    style, always = declarations(body), AT_REST | TOUCHED | SCRIPTED
+    if parts[-1] in _DRAWN:  # it may lie behind its element's text, or be an item's number
+        if "position" in style and style.keys() & {"background", "background-image"}:
+            yield parts[:-1], always, {"background-image": "drawn"}
+        elif "counter(" in body:
+            yield parts[:-1], always, {"list-style": "decimal"}
         return
-    relaxed = _FOCUS.sub(r":is(a,button,input,select,textarea,summary,[tabindex])\g<0>", selector)
-    for states, pattern in _STATES.items():
-        relaxed, found = pattern.subn("\0", relaxed)
-        resting, changed = (resting & ~states, changed & states) if found else (resting, changed)
-    yield selector, resting, style
-    relaxed = _BARE.sub("*", relaxed).replace("\0", "")
-    if relaxed != selector and not _ANYTHING.search(relaxed):
-        if style.get("display") != "none" and style.get("visibility") != "hidden":
-            yield relaxed, changed, {name: style[name] for name in style.keys() & SHOWING}
-        if changed & TOUCHED and "color" in style:  # as a spoiler's does
-            yield relaxed, AT_REST, {"color": "varies"}
+    shows = style.get("display") != "none" and style.get("visibility") != "hidden"
+    is_first_slide = shows and "display" in style and parts[-1] in _FIRST
+    scripted = {part for part in parts if _SCRIPT.search(part) or (is_first_slide and part == parts[-1])}
+    touched = set(filter(_TOUCH.search, parts))
+    states = SCRIPTED if scripted else SCRIPTED | TOUCHED if touched else 0
+    yield parts, AT_REST if touched else always & ~states, style
+    if states and not _ANYTHING.search("".join(rest := _without(parts, scripted | touched))):
+        if shows:
+            yield rest, states, {name: style[name] for name in style.keys() & SHOWING}
+        if states & TOUCHED and "color" in style:  # as a spoiler's does
+            yield rest, AT_REST, {"color": "varies"}
+
+
+def _without(parts: Selector, states: set[str]) -> Selector:
+    rest: Selector = []
+    for part in parts:
+        if part in (":focus", ":focus-visible"):
+            rest.append(_FOCUSABLE)
+        elif part not in states:
+            rest.append(part)
+        elif not rest or rest[-1].strip() in ("", ">", "+", "~"):
+            rest.append("*")
+    return rest

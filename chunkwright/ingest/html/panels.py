@@ -2,8 +2,8 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator
-from itertools import islice, takewhile
+from collections.abc import Iterator, Sequence
+from itertools import chain, islice, takewhile
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
@@ -27,6 +27,16 @@ _PANEL_NAME = re.compile(r"accordion|collaps|answer|faq|panel|spoiler")
 _OPENS_NEXT = re.compile(r"toggle|next|show|open|expand", re.IGNORECASE)
 _TAB_NAME = re.compile(r"(?<![a-z])tab(?!le|u)|tabs\b|\bhd\b")
 _MENU_NAME = re.compile(r"dropdown|navbar|menu|burger|cookie|log-?in|search")
+_ASKING = ("button", "label", "dt", "h2", "h3", "h4", "h5")
+_BARS = "[role=tablist], [class*=tab i], [id*=tab i], .hd, :has(> :is(.on, .cur, .current, .act, .active, .hover))"
+_SLIDE = re.compile(r"slide|carousel|swiper|rotat|banner|lunbo")
+_MORE = re.compile(
+    r"(?i)(?:read|show|see|view)(?:more|all|details|answer)|more|continuereading"
+    r"|(?:点击)?(?:(?:展开|查看|阅读|显示)(?:全文|全部|更多|详情|答案)|展开)"
+)
+_SHOWN = re.compile(  # by a script: the element's id or class
+    r"""["'][#.]?([\w-]++)["']\s*\)\.(?:show|toggle|slideDown|slideToggle|fadeIn|style\.display\s*=\s*["']block)\b"""
+)
 _QUOTED_NAME = re.compile(r"""['"]#?([\w-]+)['"]""")
 _WORD = re.compile(r"[\w:-]+")
 _LONGEST_LABEL = 300
@@ -35,13 +45,19 @@ _LONGEST_TAB = 60
 Pair = tuple[LexborNode, LexborNode]  # what is clicked, and what it opens
 
 
-def open_panels(page: LexborHTMLParser, styles: PageStyles) -> None:
+def open_panels(page: LexborHTMLParser, styles: PageStyles, scripts: Sequence[str] = ()) -> None:
     referred = list(_by_reference(page))
     tabs = {panel.mem_id: (tab, panel) for tab, panel in (*_by_order(page, styles), *_tabs(referred, styles))}
     moved = {tab.mem_id: tab for tab, _ in tabs.values()}
     others = [pair for pair in (*referred, *_by_place(page, styles)) if pair[0].mem_id not in moved]
     for found in page.css("[hidden=until-found i]"):  # a browser's search opens it
         found.attrs[OPENED] = ""
+    called = set(_SHOWN.findall("\n".join(scripts)))
+    for panel in styles.closed() if scripts else ():
+        is_called = not called.isdisjoint((panel.id, *attribute(panel, "class").split()))
+        if (is_called or _is_slide(panel, styles)) and not (landmark(panel) or named(panel)):
+            panel.attrs[OPENED] = ""
+        others += ((label, panel) for label in _unnamed_labels(panel, styles))
     waiting = [*tabs.values(), *(pair for pair in others if _is_disclosure(*pair, styles))]
     shown: list[Pair] = []
     # A label within a closed panel opens nothing until that panel is open.
@@ -99,14 +115,17 @@ def _tabs(referred: list[Pair], styles: PageStyles) -> Iterator[Pair]:
 
 def _by_order(page: LexborHTMLParser, styles: PageStyles) -> Iterator[Pair]:
     """Tabs that name no panel: a script takes the first for the first, and so on."""
-    for bar in page.css("[role=tablist], [class*=tab i], [id*=tab i], .hd"):
-        if attribute(bar, "role") != "tablist" and not _TAB_NAME.search(names(bar)):
-            continue
+    for bar in page.css(_BARS):
+        is_named = attribute(bar, "role") == "tablist" or _TAB_NAME.search(names(bar))
         labels = _children(bar)
         labels = _children(labels[0]) if len(labels) == 1 else labels
-        following = list(islice(_following(bar), len(labels)))
-        for panels in (_children(following[0]), following) if following and len(labels) > 1 else ():
-            if len(panels) == len(labels) and any(_is_tab_panel(panel, styles) for panel in panels):
+        if len(labels) < 2 or not (is_named or _stays(bar)):
+            continue
+        after = (node for node in chain(_following(bar), _following(bar.parent)) if node.tag != "a")
+        following = list(islice(after, len(labels)))
+        for panels in (_children(following[0]), following) if following else ():
+            closed = sum(_is_tab_panel(panel, styles) for panel in panels[: len(labels)])
+            if len(panels) == len(labels) and closed >= (1 if is_named else len(labels) - 1):
                 pairs = list(zip(labels, panels, strict=True))
                 are_alike = len({panel.tag for panel in panels}) == len({label.tag for label in labels}) == 1
                 if are_alike and all(_is_label(*pair, _LONGEST_TAB) for pair in pairs):
@@ -120,10 +139,8 @@ def _by_place(page: LexborHTMLParser, styles: PageStyles) -> Iterator[Pair]:
         if any(name in opener.attributes for name in _REFERENCES) or _is_answer(opener):
             continue
         # A bare + or arrow stands beside its question.
-        label = (
-            opener if letters(opener.text()) or next(_following(opener), None) else opener.parent or opener
-        )
-        if not (panel := next((node for part in _label_parts(label) for node in _following(part)), None)):
+        label = opener if letters(opener.text()) or _beside(opener) else opener.parent or opener
+        if not (panel := next(filter(None, map(_beside, _label_parts(label))), None)):
             continue
         says_so = (
             opener.tag == "summary"
@@ -139,15 +156,56 @@ def _by_place(page: LexborHTMLParser, styles: PageStyles) -> Iterator[Pair]:
             yield opener, panel
 
 
+def _unnamed_labels(panel: LexborNode, styles: PageStyles) -> Iterator[LexborNode]:
+    """What only a script makes its opener: "Read more" beside it, or a dead link or question before it."""
+    before, after = _beside(panel, "prev"), _beside(panel) or _beside(panel.parent)
+    for label in (before, before and before.last_child, after):
+        if label and label.is_element_node and _stays(label):
+            words, link = letters(label.text() or attribute(label, "value")), label.css_first("a[href]")
+            is_link = link and letters(link.text()) == words
+            if _MORE.fullmatch(words) or (label is before and (is_link or _alternates(label, panel, styles))):
+                yield label
+
+
+def _stays(label: LexborNode) -> bool:
+    """Whether a click on it leads to no other page."""
+    return not label.css_first("a[href]:not([href=''], [href='#'], [href^='javascript:' i])")
+
+
+def _alternates(label: LexborNode, panel: LexborNode, styles: PageStyles) -> bool:
+    """Whether the next or the last two elements, or a neighbouring item's only two, are another such pair."""
+    pairs = [[*islice(_following(panel), 2)], [*islice(_following(label, "prev"), 2)][::-1]]
+    pairs += (_children(item, 3) for way in ("next", "prev") if (item := _beside(panel.parent, way)))
+    kinds = [_kind(label), _kind(panel)]
+    is_plausible = (panel.tag in ("div", "dd") or label.text().rstrip().endswith(("?", "？"))) and kinds[
+        0
+    ] != kinds[1]
+    return is_plausible and any([*map(_kind, pair)] == kinds and styles.closes(pair[1]) for pair in pairs)
+
+
+def _is_slide(node: LexborNode, styles: PageStyles) -> bool:
+    """One that is closed among open ones was withdrawn."""
+    near = (*islice(_following(node), 2), *islice(_following(node, "prev"), 2))
+    are_open = [not styles.closes(each) for each in near if _kind(each) == _kind(node)]
+    is_named = any(_SLIDE.search(names(each)) for each in (node, *islice(ancestors(node), 2)))
+    return is_named and bool(are_open) and sum(are_open) <= 1
+
+
+def _kind(node: LexborNode) -> tuple[str | None, str]:
+    return node.tag, attribute(node, "class")
+
+
+def _beside(node: LexborNode | None, way: str = "next") -> LexborNode | None:
+    return next(_following(node, way), None)
+
+
 def _is_answer(node: LexborNode) -> bool:
     """Or a whole item, which the same names are given to."""
     return re.search(r"answer|body|content|item|\bcollapse\b", names(node)) is not None and not _asks(node)
 
 
 def _asks(node: LexborNode) -> bool:
-    return node.tag in ("button", "label", "dt", "h2", "h3", "h4", "h5") or node.text().rstrip().endswith(
-        ("?", "？")
-    )
+    return node.tag in _ASKING or node.text().rstrip().endswith(("?", "？"))
 
 
 def _is_disclosure(opener: LexborNode, panel: LexborNode, styles: PageStyles) -> bool:
@@ -159,11 +217,8 @@ def _is_disclosure(opener: LexborNode, panel: LexborNode, styles: PageStyles) ->
         return False
     if attribute(opener, "aria-haspopup") in ("true", "menu", "listbox") or panel.tag in ("form", "select"):
         return False
-    if (
-        _MENU_NAME.search(f"{names(opener)} {names(panel)} {attribute(opener, 'aria-label').lower()}")
-        or landmark(panel)
-        or named(panel)
-    ):
+    given = f"{names(opener)} {names(panel)} {attribute(opener, 'aria-label').lower()}"
+    if _MENU_NAME.search(given) or landmark(panel) or named(panel):
         return False
     shared = {part.mem_id for part in (*_label_parts(opener), *ancestors(panel))}
     if any(landmark(outer) or named(outer) for outer in ancestors(opener) if outer.mem_id not in shared):
@@ -200,13 +255,11 @@ def _holds_only(node: LexborNode, words: str) -> bool:
     return True
 
 
-def _children(node: LexborNode) -> list[LexborNode]:
-    return [child for child in node.iter() if child.is_element_node]
+def _children(node: LexborNode, most: int | None = None) -> list[LexborNode]:
+    return list(islice((child for child in node.iter() if child.is_element_node), most))
 
 
-def _following(node: LexborNode) -> Iterator[LexborNode]:
-    sibling = node.next
-    while sibling is not None:
-        if sibling.is_element_node and sibling.tag not in ("input", "br", "style"):
-            yield sibling
-        sibling = sibling.next
+def _following(node: LexborNode | None, way: str = "next") -> Iterator[LexborNode]:
+    while (node := getattr(node, way, None)) is not None:
+        if node.is_element_node and node.tag not in ("input", "br", "style"):
+            yield node

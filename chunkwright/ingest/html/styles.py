@@ -53,6 +53,7 @@ _NUMBER_FORMATS = {
     **dict.fromkeys(_HAN, "chineseCounting"),
     "decimal-leading-zero": "decimalZero",
 }
+_MARKERS = {*_NUMBER_FORMATS, "none", "disc", "circle", "square"}
 
 
 class PageStyles:
@@ -72,6 +73,7 @@ class PageStyles:
             else:
                 self._add(parse_sheet(node.text()), screens, ("",))
         self._styles: dict[int, Style] = {}  # on the first screen, at rest
+        self._page, self._styled = page, dict[int, LexborNode]()
         self._deciding: dict[int, list[CssRule]] = defaultdict(list)  # whether each is seen, in any view
         if self._sheets:
             self._apply(page)
@@ -79,17 +81,19 @@ class PageStyles:
     def of(self, node: LexborNode) -> Style:
         return self._styles.get(node.mem_id) or declarations(node.attributes.get("style") or "")
 
+    def closed(self) -> list[LexborNode]:
+        """What a sheet or a `style` attribute closes, and a script may open."""
+        nodes = (*self._styled.values(), *self._page.css("[style*=none i]"))
+        return [node for node in nodes if self.of(node).get("display") == "none"]
+
     def closes(self, node: LexborNode) -> bool:
         """Whether it is out of sight when the page has loaded on a desktop."""
         attributes = node.attributes
-        if _HIDING_ATTRIBUTES.isdisjoint(attributes) and SHOWING.isdisjoint(
-            self._styles.get(node.mem_id, ())
-        ):
-            return node.tag == "dialog" and "open" not in attributes and OPENED not in attributes
+        is_plain = _HIDING_ATTRIBUTES.isdisjoint(attributes) and node.mem_id not in self._styles
+        if (is_plain and node.tag != "dialog") or OPENED in attributes:
+            return False
         # The whole page is hidden only until a script has run.
-        return (
-            node.tag not in ("html", "body") and OPENED not in attributes and self._hides(node, self.of(node))
-        )
+        return node.tag not in ("html", "body") and self._hides(node, self.of(node))
 
     def hides(self, node: LexborNode) -> bool:
         """Whether it stays so on every screen, whatever the reader does."""
@@ -102,19 +106,15 @@ class PageStyles:
         if self._is_scripted and is_whole_page and node.mem_id in self._styles:  # a script unveils it
             return False
         needs_opener = _NEEDS_OPENER.search(f"{attribute(node, 'class')} {attribute(node, 'role')}")
-        states = (
-            (AT_REST, TOUCHED, SCRIPTED) if self._is_scripted and not needs_opener else (AT_REST, TOUCHED)
-        )
+        states = (AT_REST, TOUCHED) if needs_opener or not self._is_scripted else (AT_REST, TOUCHED, SCRIPTED)
 
         def hides_on(screen: int) -> bool:
-            views = (
-                [rule for rule in rules if rule.screens & screen and rule.states & each] for each in states
-            )
-            return all(self._hides(node, _cascade(node, view)) for view in views)
+            held = [rule for rule in rules if rule.screens & screen]
+            return all(self._hides(node, _cascade(node, [r for r in held if r.states & s])) for s in states)
 
         # What only a phone shows may be a copy of what a desktop does.
-        return hides_on(SCREENS[0]) and (
-            all(map(hides_on, SCREENS[1:])) or (self._text().count(text) > 1 and bool(text))
+        return all(map(hides_on, SCREENS)) or (
+            hides_on(SCREENS[0]) and bool(text) and self._text().count(text) > 1
         )
 
     def _link(self, referrer: str, link: str, screens: int, chain: tuple[str, ...]) -> None:
@@ -147,7 +147,7 @@ class PageStyles:
         return [rule._replace(screens=rule.screens & screens) for *_, rule, screens in rules]
 
     def _apply(self, page: LexborHTMLParser) -> None:
-        nodes, rules, matches = dict[int, LexborNode](), defaultdict(list), cache(partial(_matches, page))
+        nodes, rules, matches = self._styled, defaultdict(list), cache(partial(_matches, page))
         for rule in self._candidates(page):
             for key in () if SHOWING.isdisjoint(rule.style) else matches(rule.selector):
                 self._deciding[key].append(rule)
@@ -166,16 +166,12 @@ class PageStyles:
 
     def _hides(self, node: LexborNode, style: Style) -> bool:
         attributes = node.attributes
-        classes, may_be_brought_in = (
-            attributes.get("class") or "",
-            self._is_scripted and attributes.keys() != {"style"},
-        )
+        classes = attributes.get("class") or ""
+        may_be_brought_in = self._is_scripted and attributes.keys() != {"style"}
         is_veiled = style.get("visibility") in ("hidden", "collapse")
         if is_veiled and not (may_be_brought_in and _FADES_IN.search(" ".join((classes, *attributes)))):
             return True
-        if style.get("mso-hide") == "all" or (
-            not _MOVING.isdisjoint(style) and _is_out_of_view(style, may_be_brought_in)
-        ):
+        if style.get("mso-hide") == "all" or _is_out_of_view(style, may_be_brought_in):
             return True
         if "display" in style:
             return style["display"] == "none"
@@ -195,15 +191,13 @@ def _cascade(node: LexborNode, rules: list[CssRule]) -> Style:
     for rule in rules:
         style |= rule.style
         important |= rule.important
-    own = node.attributes.get("style")
-    return (
-        style | declarations(own) | important | declarations(own, important=True)
-        if own
-        else style | important
-    )
+    own = node.attributes.get("style") or ""
+    return style | declarations(own) | important | declarations(own, important=True)
 
 
 def _is_out_of_view(style: Style, may_be_brought_in: bool) -> bool:
+    if _MOVING.isdisjoint(style):
+        return False
     position = style.get("position", "static")
     offsets = ("text-indent", *(("left", "top") if position != "static" else ()))
     if any(_OFF_SCREEN.fullmatch(style.get(name, "")) for name in offsets):
@@ -234,6 +228,4 @@ def item_labels(element: LexborNode, styles: PageStyles) -> Iterator[tuple[int, 
 
 def _marker(node: LexborNode, styles: PageStyles) -> str | None:
     stated = (*styles.of(node).get("list-style", "").split(), attribute(node, "type"))
-    return next(
-        (word for word in stated if word in (*_NUMBER_FORMATS, "none", "disc", "circle", "square")), None
-    )
+    return next((word for word in stated if word in _MARKERS), None)

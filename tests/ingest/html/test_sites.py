@@ -185,7 +185,16 @@ def test_a_page_that_scripts_make_says_so(markup):
 
 @pytest.mark.parametrize(
     "markup",
-    ["<p>Closed today.<div id=app></div>", f"<ul>{MENU * 3}</ul>", "<h1>Library</h1>", "<img src=a alt=Map>"],
+    [
+        "<p>Closed today.<div id=app></div>",
+        f"<ul>{MENU * 3}</ul>",
+        "<h1>Library</h1>",
+        "<p>Library",
+        "<img src=a alt=Map>",
+        "<h1>Library</h1><main><svg></svg></main>",
+        "<p>Our catalogue supports JavaScript and Python.",
+        "<p>自五月一日起，报名系统不再支持旧版脚本。",
+    ],
 )
 def test_a_page_with_little_to_say_is_no_shell(markup):
     assert html_document(f"<title>Library</title><body>{markup}<script></script>").characters_read

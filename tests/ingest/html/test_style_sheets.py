@@ -169,6 +169,8 @@ def styled(css, markup):
         ".a{display:none} .show{display:block} .b .active{display:block} .c:hover .a{display:block}",
         ".a{display:none} @layer x{.b .a{display:block}}",
         ".a{position:absolute;clip:rect(0 0 0 0)}",
+        "@import url(b.css) layer(x) print; .b{.c,&>p{display:none}}",
+        ".a:first-child{display:none}",
         ".a{display:none} .a:focus{display:block} .show p{display:block}",
         ".b>p{color:#fff}",
         r".md\:gone{visibility:hidden}",
@@ -205,6 +207,48 @@ def test_what_no_view_shows_is_hidden(css):
 )
 def test_what_some_view_shows_stays(css):
     assert "Seen" in styled(css, "<input type=radio><div class=b><p class='a wow'>Seen</div>")
+
+
+CLOSED = ".x, dd, .quotes p{display:none} .quotes p:first-child{display:block}"
+
+
+@pytest.mark.parametrize(
+    "markup",
+    [
+        "<p>Fees are low.<span class=x>Seen</span></p><button>Read more</button>",
+        "<p>Fees are low. <a href=#>Show details</a></p><div class=x>Seen</div>",
+        "<div style=display:none>Seen</div><div><a href=javascript:;>展开全文 ▼</a></div>",
+        "<h4><a href='javascript:void(0)'>Renewals</a></h4><div class=x>Seen</div>",
+        "<dl><dt>Books<dd>Seen<dt>Films<dd>Seen</dl>",
+        "<ul><li><h3>图书</h3><div class=x>Seen</div><li><h3>影片</h3><div class=x>Seen</div></ul>",
+        "<div class=slideshow><div class=x>Seen</div><div class=x>Seen</div></div>",
+        "<div class=quotes><p>Seen<p>Seen</div>",
+        "<div><b class=cur>图书</b><b>影片</b></div><div><div>Seen</div><div class=x>Seen</div></div>",
+        "<div><ul><li class=on>图书<li>影片</ul><a href=/all>更多</a></div><div><p>Seen<p class=x>Seen</div>",
+        "<div id=terms class=x>Seen</div><script>k.onclick = () => $('#terms').slideToggle()</script>",
+    ],
+)
+def test_what_a_script_opens_stays(markup):
+    assert " ".join(styled(CLOSED, markup)).count("Seen") == markup.count("Seen")
+
+
+@pytest.mark.parametrize(
+    "markup",
+    [
+        "<div><div class=x>Secret</div><div class=x>Secret</div></div>",
+        "<h2>Fees</h2><div class=x>Secret</div><p>Low.</p><h2>Hours</h2><div class=x>Secret</div><p>Long.",
+        "<div class=x>Secret</div><a href=/more>Read more</a>",
+        "<p>See <a href=#>the terms</a></p><div class=x>Secret</div>",
+        "<p>Read more</p><p><b>Fees</b> more</p><div class=x>Secret</div>",
+        "<h2>Answer</h2><div class=x>Secret</div><h2>Details</h2>",
+        "<table><tr><td>Lamp<td class=x>Secret<tr><td>Desk<td class=x>Secret</table>",
+        "<div class=slides><p>One<p style=display:none>Secret<p>Three</div>",
+        "<ul><li class=active><a href=/>Home</a><li><a href=/a>Us</a></ul><p>Welcome.<p class=x>Secret",
+        "<div id=old class=x>Secret</div><script>$('#old').hide()</script>",
+    ],
+)
+def test_a_script_opens_nothing_without_a_sign(markup):
+    assert "Secret" not in " ".join(styled(CLOSED, markup))
 
 
 def test_a_pane_that_no_tab_opens_is_hidden():
