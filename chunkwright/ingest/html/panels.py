@@ -28,7 +28,7 @@ _OPENS_NEXT = re.compile(r"toggle|next|show|open|expand", re.IGNORECASE)
 _TAB_NAME = re.compile(r"(?<![a-z])tab(?!le|u)|tabs\b|\bhd\b")
 _MENU_NAME = re.compile(r"dropdown|navbar|menu|burger|cookie|log-?in|search")
 _ASKING = ("button", "label", "dt", "h2", "h3", "h4", "h5")
-_BARS = "[role=tablist], [class*=tab i], [id*=tab i], .hd, :has(> :is(.on, .cur, .current, .act, .active, .hover))"
+_BARS = "[role=tablist], [class*=tab i], [id*=tab i], .hd, :has(>:is(.on,.cur,.current,.act,.active,.hover))"
 _SLIDE = re.compile(r"slide|carousel|swiper|rotat|banner|lunbo")
 _MORE = re.compile(
     r"(?i)(?:read|show|see|view)(?:more|all|details|answer)|more|continuereading"
@@ -50,14 +50,12 @@ def open_panels(page: LexborHTMLParser, styles: PageStyles, scripts: Sequence[st
     tabs = {panel.mem_id: (tab, panel) for tab, panel in (*_by_order(page, styles), *_tabs(referred, styles))}
     moved = {tab.mem_id: tab for tab, _ in tabs.values()}
     others = [pair for pair in (*referred, *_by_place(page, styles)) if pair[0].mem_id not in moved]
-    for found in page.css("[hidden=until-found i]"):  # a browser's search opens it
-        found.attrs[OPENED] = ""
-    called = set(_SHOWN.findall("\n".join(scripts)))
-    for panel in styles.closed() if scripts else ():
-        is_called = not called.isdisjoint((panel.id, *attribute(panel, "class").split()))
-        if (is_called or _is_slide(panel, styles)) and not (landmark(panel) or named(panel)):
-            panel.attrs[OPENED] = ""
-        others += ((label, panel) for label in _unnamed_labels(panel, styles))
+    closed, called = styles.closed() if scripts else [], set(_SHOWN.findall("\n".join(scripts)))
+    others += ((label, panel) for panel in closed for label in _unnamed_labels(panel, styles))
+    scripted = [node for node in closed if _is_slide(node, styles) or called & {node.id, *_kind(node)[1:]}]
+    for node in (*scripted, *page.css("[hidden=until-found i]")):  # a browser's search opens the latter
+        if not (landmark(node) or named(node)):
+            node.attrs[OPENED] = ""
     waiting = [*tabs.values(), *(pair for pair in others if _is_disclosure(*pair, styles))]
     shown: list[Pair] = []
     # A label within a closed panel opens nothing until that panel is open.
@@ -161,7 +159,7 @@ def _unnamed_labels(panel: LexborNode, styles: PageStyles) -> Iterator[LexborNod
     before, after = _beside(panel, "prev"), _beside(panel) or _beside(panel.parent)
     for label in (before, before and before.last_child, after):
         if label and label.is_element_node and _stays(label):
-            words, link = letters(label.text() or attribute(label, "value")), label.css_first("a[href]")
+            words, link = letters(label.text()), label.css_first("a[href]")
             is_link = link and letters(link.text()) == words
             if _MORE.fullmatch(words) or (label is before and (is_link or _alternates(label, panel, styles))):
                 yield label
@@ -191,8 +189,8 @@ def _is_slide(node: LexborNode, styles: PageStyles) -> bool:
     return is_named and bool(are_open) and sum(are_open) <= 1
 
 
-def _kind(node: LexborNode) -> tuple[str | None, str]:
-    return node.tag, attribute(node, "class")
+def _kind(node: LexborNode) -> list[str | None]:
+    return [node.tag, *attribute(node, "class").split()]
 
 
 def _beside(node: LexborNode | None, way: str = "next") -> LexborNode | None:

@@ -221,7 +221,7 @@ CLOSED = ".x, dd, .quotes p{display:none} .quotes p:first-child{display:block}"
         "<h4><a href='javascript:void(0)'>Renewals</a></h4><div class=x>Seen</div>",
         "<dl><dt>Books<dd>Seen<dt>Films<dd>Seen</dl>",
         "<ul><li><h3>图书</h3><div class=x>Seen</div><li><h3>影片</h3><div class=x>Seen</div></ul>",
-        "<div class=slideshow><div class=x>Seen</div><div class=x>Seen</div></div>",
+        "<div class=slideshow><div class=x>Seen</div><div class=x>Seen</div><div class=x>Seen</div></div>",
         "<div class=quotes><p>Seen<p>Seen</div>",
         "<div><b class=cur>图书</b><b>影片</b></div><div><div>Seen</div><div class=x>Seen</div></div>",
         "<div><ul><li class=on>图书<li>影片</ul><a href=/all>更多</a></div><div><p>Seen<p class=x>Seen</div>",
