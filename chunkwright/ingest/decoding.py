@@ -18,9 +18,8 @@ _OF_TEXT = (
     "cp932", "euc_jis_2004", "cp949", "cp1251", "cp1253", "cp1255", "cp1256", "cp866", "cp874", "koi8-r",
 )  # fmt: skip
 _OF_NAMES = ("utf-8", "gb18030", "big5hkscs", "cp932", "cp949", "cp866", "cp850")
-_LEAST_CONFIDENCE = 0.05  # a sentence scores 0.15 or more, and a list of names far less
-_LEAST_LEAD = 1  # over the likeliest reading that differs, times the bytes beyond ASCII
-_LEAST_FOR_LATIN, _FEWEST_ACCENTS = 0.1, 3  # these code pages read so much alike that none can lead
+_LEAST_CONFIDENCE, _LEAST_LEAD = 0.05, 1  # over the next reading that differs, times the bytes beyond ASCII
+_LATIN_CONFIDENCE, _LATIN_LEAD = 0.1, 0.05  # these code pages read so much alike that none leads by much
 _LEAST_FOR_NAMES = 0.002  # below it, a name is mostly rare Chinese
 _GBK_AS_UTF_8 = re.compile("[\0-\x7f]*+(?:[\u0250-\u07ff][\0-\x7f]*+){1,8}")  # 通知 in GBK is valid UTF-8
 # What Windows writes under each name. Only cp950 has Big5's euro sign.
@@ -106,11 +105,12 @@ def _sure_encoding(content: bytes) -> str:
     (best, confidence), *others = _readings(content, _OF_TEXT)
     if not others:
         return "" if best == "utf-8" and _is_garbled(content.decode(errors="ignore")) else best
-    text, high_bytes = content.decode(best, "replace"), len(content.translate(None, _ASCII))
+    text = content.decode(best, "replace")
     rival = next((score for name, score in others if content.decode(name, "replace") != text), 0)
-    leads = confidence >= _LEAST_CONFIDENCE and (confidence - rival) * high_bytes >= _LEAST_LEAD
-    is_latin = best == "cp1252" or (best in _LATIN and high_bytes >= _FEWEST_ACCENTS)
-    return best if leads or (is_latin and confidence >= _LEAST_FOR_LATIN) else ""
+    lead = (confidence - rival) * len(content.translate(None, _ASCII))
+    is_ahead = best == "cp1252" or (best in _LATIN and lead >= _LATIN_LEAD)  # it wins a tie, as of £5 and Ł5
+    is_sure = confidence >= _LEAST_CONFIDENCE and lead >= _LEAST_LEAD
+    return best if is_sure or (is_ahead and confidence >= _LATIN_CONFIDENCE) else ""
 
 
 def _is_garbled(text: str) -> bool:
