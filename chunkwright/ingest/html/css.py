@@ -39,8 +39,9 @@ _DRAWN = (":before", ":after", "::before", "::after", "::marker")
 _FIRST = (":first-child", ":first-of-type")  # of slides, the others of which a script shows
 _TOUCH = re.compile(r"(?<!\\):(?:hover|focus|active|checked|target|(?:popover-)?open)\b|\[open\]")
 _SCRIPT = re.compile(
-    r"\.(?:[\w-]*[-_])?(?:active|show|shown|open|opened|current|present|selected|visible|expanded|animated|loaded|js)"
-    r"(?![\w\\-])|\.(?:in|on|cur)(?![\w\\-])|\[(?:aria-(?:expanded|selected|hidden)|data-state|[\w-]+cloak)"
+    r"\.(?:[\w-]*[-_])?(?:active|show|shown|open|opened|current|present|selected|visible|expanded|animated"
+    r"|loaded|enabled|initialized|ready|js)(?![\w\\-])|\.(?:in|on|cur)(?![\w\\-])"
+    r"|\[(?:aria-(?:expanded|selected|hidden)|data-state|[\w-]+cloak)"
 )
 _FOCUSABLE = ":is(a,button,input,select,textarea,summary,[tabindex])"
 # What is left of a selector without its states may be too wide to go by: `.a *`, `* > *` or `* p`.

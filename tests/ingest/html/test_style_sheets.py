@@ -197,6 +197,7 @@ def test_what_no_view_shows_is_hidden(css):
         ".a{display:none} .b>.is-open{display:block}",
         ".no-js .a{display:none}",
         ".a{display:none} .js .a{display:block}",
+        ".a{display:none} .slider-initialized .a{display:block}",
         ".a{opacity:0}",
         ".wow{visibility:hidden}",
         ".b{visibility:hidden} .a{visibility:visible}",
