@@ -26,6 +26,7 @@ DARK_GROUND = 0.35  # of the paper's brightness
 SURE_LINE, SURE_WORD = 0.7, 0.85  # confidences
 WRONG_WORDS, WRONG_NUMBERS = 0.08, 0.2  # shares of those read
 
+_ACCENTED = re.compile("[\u00c0-\u024f\u1e00-\u1eff]")  # our engine may be sure of another letter
 _UNIT = re.compile(f"[{HAN_RANGE}]|[0-9]+|[a-z]{{2,}}")
 
 
@@ -68,7 +69,7 @@ def is_contradicted(
     layer: Sequence[Word], grey: Pixels, scale: float, read: Callable[[list[Pixels]], list[LineReading]]
 ) -> bool:
     """By a few pieces of its lines. What the engine cannot read, as in another language, proves nothing."""
-    pieces = [(piece, _plain(line.text)) for line in find_lines(layer) for piece in _pieces(line.words)]
+    pieces = [(piece, line.text) for line in find_lines(layer) for piece in _pieces(line.words)]
     chosen = _spread(pieces, str.isalpha, PROSE_PIECES) | _spread(pieces, str.isdigit, NUMBER_PIECES)
     # A lone black bar with a label in white looks like any white print, until it is read.
     on_dark = _on_dark(layer, grey, scale)[:DARK_WORDS]
@@ -81,11 +82,12 @@ def is_contradicted(
     if any(unseen) and confidence_of(lines) > SURE_LINE:
         return True
     found = [
-        (unit, unit not in pieces[at][1])
+        (unit, unit not in _plain(pieces[at][1]))
         for at, reading in zip(chosen, lines, strict=True)
         for token in reading.tokens
         if reading.confidence > SURE_LINE and token.confidence > SURE_WORD
         for unit in _UNIT.findall(_plain(token.text))
+        if not (unit.islower() and _ACCENTED.search(pieces[at][1]))
     ]
     numbers = [is_wrong for unit, is_wrong in found if unit.isdigit() and len(unit) > 1]
     return _too_many([is_wrong for _, is_wrong in found], WRONG_WORDS) or _too_many(numbers, WRONG_NUMBERS)

@@ -4,17 +4,21 @@ import random
 import subprocess
 import sys
 from difflib import SequenceMatcher
+from functools import partial
 
 import numpy as np
 import pypdfium2 as pdfium
 import pytest
 from PIL import Image
 from reportlab.lib.utils import ImageReader
+from reportlab.pdfbase import pdfmetrics
+from reportlab.pdfbase.ttfonts import TTFont
 
 from chunkwright.model.account import block_characters, characters_by_reason
 from chunkwright.ocr.triage.decision import Reason
 from tests.ingest.pdf.drawn import draw, draw_outlined, read, sentence
 from tests.ingest.pdf.written import SENTENCE, stream, text, write
+from tests.ocr.printed import font
 
 LINES = [
     "The river rose quickly after three days of heavy rain, and the keeper",
@@ -85,8 +89,8 @@ def garbled(folder, more="", **settings):
         f"<{a:02x}> <{b:04x}> " for a, b in zip(letters, random.Random(2).sample(letters, 26), strict=True)
     )
     mapping = f"1 begincodespacerange <00> <ff> endcodespacerange 26 beginbfchar {pairs} endbfchar"
-    font = "/G << /Type /Font /Subtype /Type1 /BaseFont /Times-Roman /ToUnicode 5 0 R >>"
-    return write(folder, TYPED.replace("/F", "/G") + more, stream(mapping), fonts=font, **settings)
+    fonts = "/G << /Type /Font /Subtype /Type1 /BaseFont /Times-Roman /ToUnicode 5 0 R >>"
+    return write(folder, TYPED.replace("/F", "/G") + more, stream(mapping), fonts=fonts, **settings)
 
 
 def test_sound_pages_are_not_listed_and_load_no_engine(tmp_path):
@@ -203,6 +207,21 @@ def test_a_layer_over_a_line_in_another_color_is_kept(tmp_path, paint):
     picture = printed(tmp_path, f"{lines[0]}{lines[1]} {paint} {lines[2]}")
     document = read(pictured(tmp_path, picture, layer(LINES)), ocr="auto")
     assert (said(document), decided(document)) == (PROSE, [(Reason.SOUND_LAYER, False)])
+
+
+@pytest.mark.parametrize(
+    "line", ["Bydło poszło na pole, a dozorca otworzył wrota.", "После сильного дождя река быстро поднялась."]
+)
+def test_a_layer_in_a_language_that_the_engine_lacks_is_kept(tmp_path, line):
+    pdfmetrics.registerFont(TTFont("Wide", font(10, chinese=True).path))
+
+    def page(canvas, mode=3):
+        canvas.setFont("Wide", 12)
+        for n in range(3):
+            canvas.drawString(80, 600 - 18 * n, line, mode=mode)
+
+    picture = pdfium.PdfDocument(draw(tmp_path, partial(page, mode=0)).read_bytes())[0].render(3).to_pil()
+    assert said(read(pictured(tmp_path, picture, page), ocr="auto")) == " ".join([line] * 3)
 
 
 @pytest.mark.parametrize("options", [{}, {"ocr": "auto", "ocr_lang": "xyz"}])

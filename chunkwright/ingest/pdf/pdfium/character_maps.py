@@ -7,8 +7,7 @@ A glyph counts against its font only if it looks like some other character, so o
 import re
 import string
 import unicodedata
-from collections.abc import Callable
-from functools import cache, lru_cache, partial
+from functools import cache, lru_cache
 from operator import attrgetter
 from typing import Any, NamedTuple
 
@@ -35,7 +34,7 @@ from chunkwright.ocr.triage.spelling import NO_CHARACTER
 MOST_FONTS = 64  # that are kept loaded
 MEASURED, MOST_DRAWN = 3, 40  # characters besides the digits
 SEARCHED_CODES = 256
-ENOUGH_DIGITS = 6  # different ones, for their extents to show a shuffle
+ENOUGH_DIGITS = 5  # different ones, for their extents to show a shuffle
 # In ems.
 DESCENDER, ASCENDER, SQUARE, NEARLY, SAME_SIZE = -0.1, 0.6, 0.76, 0.01, 0.0015
 STEM = 0.57  # the width of an i, as a share of its height
@@ -66,8 +65,7 @@ class _Font(NamedTuple):
     name: str
     is_checked: bool
     pen: Pen
-    extent: Callable[[str], Extent]
-    glyph: Callable[[str, bool, tuple[float, float] | None], _Glyph | None]
+    seen: dict[tuple[str, bool, tuple[float, float] | None], _Glyph | None]
 
 
 class CharacterMaps:
@@ -89,9 +87,7 @@ class CharacterMaps:
         if handle not in self._fonts:
             name, pen = plain_name(describe(handle).name), Pen(self._document, handle)
             is_checked = _is_checked(name, native.font_is_embedded(handle))
-            self._fonts[handle] = _Font(
-                name, is_checked, pen, cache(pen.measure), cache(partial(_found, pen))
-            )
+            self._fonts[handle] = _Font(name, is_checked, pen, {})
         return self._fonts[handle]
 
     def _is_mismapped(self, font: _Font, text_page: int, glyphs: Glyphs) -> bool:
@@ -103,7 +99,7 @@ class CharacterMaps:
             return [glyph for one, place in places.items() if (glyph := self._glyph(one, text_page, place))]
 
         digits = [one for one in string.digits if one in text]
-        first = _first_to_draw(font, text, digits)
+        first = _first_to_draw(font.pen, text, digits)
         if not (first and any(glyph.drawn or glyph.may_be_han or _is_unlike(glyph) for glyph in look(first))):
             return False
         figures = look(digits)
@@ -120,7 +116,10 @@ class CharacterMaps:
         handle = native.text_font(native.char_objects(text_page, [place])[0])
         if not (handle and (font := self._font(handle)).is_checked):
             return None
-        return font.glyph(character, native.is_unmapped(text_page, place) > 0, ink_size(text_page, place))
+        facts = character, native.is_unmapped(text_page, place) > 0, ink_size(text_page, place)
+        if facts not in font.seen:
+            font.seen[facts] = _found(font.pen, *facts)
+        return font.seen[facts]
 
     def close(self) -> None:
         while self._fonts:
@@ -133,12 +132,12 @@ def _is_checked(name: str, is_embedded: bool) -> bool:
     return bool(is_embedded or _STANDARD.fullmatch(name)) and not (SIGN_FONT.search(name) or font_signs(name))
 
 
-def _first_to_draw(font: _Font, text: str, digits: list[str]) -> list[str]:
+def _first_to_draw(pen: Pen, text: str, digits: list[str]) -> list[str]:
     """Those whose extent is odd, and one more where too few can be measured."""
     telling = [one for one in _TELLING if one in text][:MEASURED]
-    chosen = [one for one in telling if not _fits(one, *font.extent(one))]
+    chosen = [one for one in telling if not _fits(one, *pen.extent(one))]
     if len(digits) > 1:
-        odd = _odd_digits({one: font.extent(one) for one in digits})
+        odd = _odd_digits({one: pen.extent(one) for one in digits})
         chosen += odd or digits[-1:] * (len(digits) < ENOUGH_DIGITS)
     if han := not text.isascii() and HAN_CHARACTER.search(text):
         chosen.append(next((one for one in _COMMON_HAN if one in text), han[0]))
@@ -170,7 +169,7 @@ def _found(pen: Pen, character: str, unmapped: bool, size: tuple[float, float] |
     """Where several codes yield one character, the glyph on the page is known by its size."""
 
     def is_it(glyph: str | int) -> bool:
-        left, bottom, right, top = pen.measure(glyph)
+        left, bottom, right, top = pen.extent(glyph)
         return not size or max(abs(right - left - size[0]), abs(top - bottom - size[1])) < SAME_SIZE
 
     first = ord(character) if unmapped else character  # PDFium gives the code for want of a map
@@ -188,7 +187,7 @@ def _judged(pen: Pen, glyph: str | int, character: str, unmapped: bool) -> _Glyp
     own = float((_forms(claimed) @ shape).max(initial=-1))
     if own > 1 - MARGIN:
         return _Glyph(claimed, shape, own, may_be_han=False)
-    left, bottom, right, top = pen.measure(glyph)
+    left, bottom, right, top = pen.extent(glyph)
     is_square = min(right - left, top - bottom) > SQUARE or bool(HAN_CHARACTER.match(claimed))
     if own > -1 or unmapped or NO_CHARACTER.match(claimed):
         return _identified(_Glyph(claimed, shape, own, is_square and own < UNLIKE), han=False)

@@ -45,9 +45,15 @@ class Pen:
 
     def __init__(self, document: int, font: int) -> None:
         self.font, self._document, self._text = font, document, native.new_text(document, font, 1.0)
+        self._extents: dict[str | int, Extent] = {}
 
-    def measure(self, glyph: str | int) -> Extent:
+    def extent(self, glyph: str | int) -> Extent:
         """A glyph is known by the character that it yields, or by its code."""
+        if glyph not in self._extents:
+            self._extents[glyph] = self._set(glyph)
+        return self._extents[glyph]
+
+    def _set(self, glyph: str | int) -> Extent:
         if isinstance(glyph, int):
             native.set_codes(self._text, ctypes.c_uint32(glyph), 1)
         else:
@@ -58,7 +64,7 @@ class Pen:
 
     def draw(self, glyph: str | int) -> Picture:
         picture = np.zeros((_FRAME, _FRAME), np.uint8)
-        left, bottom, right, top = self.measure(glyph)
+        left, bottom, right, top = self._set(glyph)
         width, height = right - left, top - bottom
         if not (width > 0 and height > 0):
             return picture
