@@ -2,7 +2,6 @@
 
 import os
 from collections.abc import Callable, Generator, Mapping
-from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import PurePath
 
@@ -35,15 +34,6 @@ class Mounts:
                 return self._confined(ours / place.relative_to(theirs))
         raise ReadError(f"{path_text(path)}, which is under no --mount")
 
-    def confined_name(self, item: Item) -> str:
-        """Its path in its source, less the folders that lie above the mounts, where no sheet may be read."""
-        here, parts = PurePath(self.locate(item.path)), item.file.split("/")
-        for depth in range(min(len(parts), len(here.parents)), 0, -1):
-            with suppress(ReadError):
-                self._confined(here.parents[depth - 1])
-                return "/".join(parts[-depth:])
-        return ""
-
     def _confined(self, here: PurePath) -> str:
         target = PurePath(os.path.realpath(here))
         if not any(target.is_relative_to(os.path.realpath(ours)) for _, ours in self._pairs):
@@ -72,7 +62,7 @@ class TaskFile(Source):
         yield Listing([self.task.file], {self.task.file.doc_id: self.task.aliases})
 
     def open(self, item: Item, stored: DocumentRecord | None) -> Snapshot:
-        snapshot = open_file(self.mounts.locate(item.path), self.mounts.confined_name(item), stored)
+        snapshot = open_file(item.path, item.file, stored, self.mounts.locate)
 
         def is_current() -> bool:  # the store asks this once it has taken its turn for the document
             self.require_latest()

@@ -131,8 +131,7 @@ def _stamp(stamps: dict[str, str]) -> str:
 
 
 def _resolved(link: str, at: str) -> str:
-    """Empty where it leads out of the source, whose root a leading slash stands for."""
+    """From the source's root, which a leading slash stands for. Empty for a URL."""
     path = unquote(re.split("[?#]", link)[0]).replace("\\", "/")
     name = posixpath.normpath(posixpath.join(posixpath.dirname(at), path).lstrip("/"))
-    is_outside = _ELSEWHERE.match(link) or name.partition("/")[0] == ".." or "\0" in name
-    return "" if is_outside else name + "/" * path.endswith("/")
+    return "" if _ELSEWHERE.match(link) or "\0" in name else name + "/" * path.endswith("/")

@@ -10,7 +10,7 @@ from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
 from chunkwright.ingest.limits import MAX_TEXT_BYTES, require_regular_file
-from chunkwright.ingest.style_sheets import MAX_SHEET_BYTES, LinkedSheets, is_page, linked_sheets
+from chunkwright.ingest.style_sheets import MAX_SHEET_BYTES, LinkedSheets, is_page, is_sheet, linked_sheets
 from chunkwright.model.chunk import Meta
 from chunkwright.model.errors import ReadError, UsageError
 from chunkwright.model.options import checked_meta
@@ -24,9 +24,12 @@ _TICK, _COARSE_TICK = 0.02, 2.0
 _EPOCH = datetime.fromtimestamp(0, UTC)
 _LATEST = 253_402_300_799  # the end of the year 9999; a damaged file system can claim any time
 
+Locator = Callable[[str], str]  # gives where this machine has a file, or raises ReadError
 
-def open_file(path: str, name: str, stored: DocumentRecord | None = None) -> Snapshot:
+
+def open_file(place: str, name: str, stored: DocumentRecord | None = None, locate: Locator = str) -> Snapshot:
     """`name` is its path in its source. It is hashed only if its stamp is not the stored one."""
+    path = locate(place)
     file, stamp = Path(path), stamp_of(path)
     is_known = stored and stamp and stored.stamp == stamp and not is_page(name)
     hashed = stored.content_hash if stored and is_known else content_hash(path, stamp)
@@ -34,7 +37,7 @@ def open_file(path: str, name: str, stored: DocumentRecord | None = None) -> Sna
         facts = file.stat()
     except OSError as error:
         raise ReadError(os_cause(error)) from error
-    found = sheets_beside(path, name)
+    found = sheets_beside(place, name, locate)
     return Snapshot(
         path,
         stamp + found.stamp,
@@ -47,23 +50,28 @@ def open_file(path: str, name: str, stored: DocumentRecord | None = None) -> Sna
     )
 
 
-def sheets_beside(path: str, name: str) -> LinkedSheets:
-    """Those of a page that are ordinary files within its source, whose root `name` starts from."""
+def sheets_beside(place: str, name: str, locate: Locator = str) -> LinkedSheets:
+    """As for a browser, a page's relative link may lead above its source, but here only to a `.css` file."""
 
     def fetch(sheet: str) -> tuple[Path | None, str]:
-        _outlast_tick(stamp := stamp_of(root + sheet, sidecar=False))
-        with suppress(OSError, ValueError):
-            file = Path(os.path.realpath(root + sheet))
-            if file.is_relative_to(os.path.realpath(root)) and file.is_file():
-                return file if file.stat().st_size <= MAX_SHEET_BYTES and os.access(
-                    file, os.R_OK
-                ) else None, stamp
+        stamp = ""
+        with suppress(OSError, ValueError, ReadError):
+            path = locate(root + sheet)
+            _outlast_tick(stamp := stamp_of(path, sidecar=False))
+            file = Path(os.path.realpath(path))
+            is_readable = is_sheet(file.name) and file.is_file() and os.access(file, os.R_OK)
+            if is_readable and file.stat().st_size <= MAX_SHEET_BYTES:
+                return file, stamp
         return None, stamp
 
     with suppress(OSError):  # its reader says why
-        if is_page(name) and Path(path).is_file() and Path(path).stat().st_size <= MAX_TEXT_BYTES:
-            root = source_root(os.path.abspath(path), name)  # noqa: PTH100 (a link's own folder counts)
-            return linked_sheets(Path(path), name, fetch)
+        if (
+            is_page(name)
+            and (page := Path(locate(place))).is_file()
+            and page.stat().st_size <= MAX_TEXT_BYTES
+        ):
+            root = source_root(os.path.abspath(place), name)  # noqa: PTH100 (a link's own folder counts)
+            return linked_sheets(page, name, fetch)
     return LinkedSheets()
 
 

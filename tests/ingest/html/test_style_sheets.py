@@ -1,4 +1,4 @@
-"""A page's sheets apply wherever its source has them, and nothing outside the source is read."""
+"""A page's sheets apply wherever its source has them, and nothing but a sheet is read."""
 
 import os
 from zipfile import ZipFile
@@ -9,7 +9,7 @@ import chunkwright
 from chunkwright import Library
 from chunkwright.cluster.mounts import Mounts
 from chunkwright.ingest.html import html_document
-from chunkwright.sources.protocol import Item
+from chunkwright.sources.folder.files import open_file
 from tests.ingest.text.reading import texts
 
 QUICK = {"vectors": False, "tokenizer": "chars", "jobs": 1}
@@ -78,26 +78,31 @@ def test_every_call_that_takes_a_path_finds_the_sheet_but_bytes_have_none(tmp_pa
         assert library.search("Secret", mode="keyword")
 
 
+@pytest.mark.parametrize("link", ["../a.css", "%2e%2e/a.css", "..\\a.css", "in.css"])
+def test_a_sheet_above_a_folder_applies_but_not_one_outside_an_archive(tmp_path, link):
+    files = {"a.html": page(link), "in.css": "@import '../a.css';"}
+    site = laid_out(laid_out(tmp_path, {"a.css": HIDING}) / "site", files)
+    assert "Secret" not in chunked(site) + chunked(site / "a.html")
+    assert "Secret" in chunked(zipped(site / "site.zip", files))
+
+
 @pytest.mark.skipif(os.name == "nt", reason="needs links and pipes")
 @pytest.mark.parametrize(
-    "link",
-    ["../a.css", "/../a.css", "%2e%2e/a.css", "..\\a.css", "{}/a.css", "file://{}/a.css", "link.css",
-     "up/a.css", "pipe.css", "in.css", "%00.css", "x" * 300 + ".css"],
-)  # fmt: skip
-def test_nothing_outside_the_source_is_read(tmp_path, link):
-    files = {"a.html": page(link.format(tmp_path)), "in.css": "@import '../a.css';"}
-    site = laid_out(laid_out(tmp_path, {"a.css": HIDING}) / "site", files)
-    (site / "link.css").symlink_to(tmp_path / "a.css")
-    (site / "up").symlink_to(tmp_path)
+    "link", ["{}/a.css", "file://{}/a.css", "../a.key", "link.css", "pipe.css", "%00.css", "x" * 300 + ".css"]
+)
+def test_only_an_ordinary_sheet_at_a_relative_link_is_read(tmp_path, link):
+    laid_out(tmp_path, {"a.css": HIDING, "a.key": HIDING})
+    site = laid_out(tmp_path / "site", {"a.html": page(link.format(tmp_path))})
+    (site / "link.css").symlink_to(tmp_path / "a.key")
     os.mkfifo(site / "pipe.css")
     assert "Secret" in chunked(site)
-    assert "Secret" in chunked(zipped(tmp_path / "site.zip", files))
 
 
-def test_a_worker_reads_no_sheet_above_its_mount(tmp_path):
-    (tmp_path / "x").mkdir()
-    item = Item("1", "site", "top/mounted/x/a.html", "/top/mounted/x/a.html")
-    assert Mounts({"/top/mounted": tmp_path}).confined_name(item) == "x/a.html"
+@pytest.mark.parametrize(("link", "is_read"), [("../a.css", True), ("../../a.css", False)])
+def test_a_worker_reads_no_sheet_above_its_mount(tmp_path, link, is_read):
+    laid_out(tmp_path, {"a.css": HIDING, "ours/a.css": HIDING, "ours/x/a.html": page(link)})
+    locate = Mounts({"/top/theirs": tmp_path / "ours"}).locate
+    assert bool(open_file("/top/theirs/x/a.html", "theirs/x/a.html", None, locate).sheets) == is_read
 
 
 @pytest.mark.parametrize("is_zipped", [False, True])
