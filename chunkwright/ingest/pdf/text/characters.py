@@ -4,13 +4,14 @@ NFKC is applied only to chosen ranges, since it would also flatten 10⁶ and cha
 """
 
 import unicodedata
+from collections.abc import Iterator
 from dataclasses import replace
 from functools import lru_cache
 
 import numpy as np
 
 from chunkwright.ingest.pdf.graphics.geometry import Flags
-from chunkwright.ingest.pdf.text.glyphs import Codes, Glyphs
+from chunkwright.ingest.pdf.text.glyphs import Codes, Glyphs, spelled
 from chunkwright.ingest.symbols import family_of, signs_of
 
 # These radicals have no compatibility mapping.
@@ -22,7 +23,7 @@ _RADICALS = dict(
     )
 )
 # Journals' mathematical fonts put signs where Latin-1 has letters, so that p = 0.1 reads p ¼ 0.1.
-_SIGN_FONTS = ("AdvP4C4E74", "TeX_CM_Maths_Symbols")
+_SIGN_FONTS = ("AdvP4C4E74", "TeX_CM_Maths_Symbols", "TeXCMMathsSymbols")
 _SIGNS = dict(zip(map(ord, "¼þðÞ½"), "=+()[", strict=True))
 _DECOMPOSED = [*range(0x2F00, 0x2FD6), *range(0xF900, 0xFADA), *range(0xFB00, 0xFB07), 0x132, 0x133]
 _DECOMPOSED += [*range(0xFE10, 0xFE1A), *range(0xFE35, 0xFE45)]  # punctuation as it is turned for columns
@@ -67,6 +68,10 @@ _IS_ACCENT = np.zeros(0x32A, bool)
 _IS_ACCENT[list(_COMBINING)] = True
 _DOTTED = {"ı": "i", "ȷ": "j"}
 _NEIGHBOURS = 120  # glyphs; PDFium may put an accent after the rest of its line
+# The stroke of ≠ and the bar of ↦ are digits where the font has no character for them.
+_STROKES, _MAPS_TO = "\u0338/6", "7→"
+_IS_SIGN = np.zeros(0x2300, bool)
+_IS_SIGN[list(map(ord, "=<>∈∋⊂⊃⊆⊇≡≈∼≃≅≤≥∃→⇒"))] = True
 
 
 def has_unusual(codes: Codes) -> Flags:
@@ -93,18 +98,35 @@ def font_signs(font: str) -> dict[int, str]:
 
 
 def with_accents(glyphs: Glyphs) -> Glyphs:
-    """TeX draws an accent as a glyph of its own, over or under its letter."""
-    accents = np.flatnonzero(_IS_ACCENT.take(glyphs.codes, mode="clip")).tolist()
-    found = [(accent, letter) for accent in accents if (letter := _bearer(glyphs, accent)) is not None]
-    if not found:
+    """TeX draws an accent, or the stroke of ≠, as a glyph of its own over its letter or sign."""
+    if not (found := [*_accented(glyphs), *_overstruck(glyphs)]):
         return glyphs
     codes, kept = glyphs.codes.copy(), np.ones_like(glyphs.spaced)
-    for accent, letter in found:
-        base = chr(codes[letter])
-        composed = unicodedata.normalize("NFC", _DOTTED.get(base, base) + _COMBINING[int(codes[accent])])
+    for mark, bearer, combining in found:
+        base = chr(codes[bearer])
+        composed = unicodedata.normalize("NFC", _DOTTED.get(base, base) + combining) if combining else "↦"
         if len(composed) == 1:
-            codes[letter], kept[accent] = ord(composed), False
+            codes[bearer], kept[mark] = ord(composed), False
     return replace(glyphs, codes=codes).closed_up(kept)
+
+
+def _accented(glyphs: Glyphs) -> Iterator[tuple[int, int, str]]:
+    for accent in np.flatnonzero(_IS_ACCENT.take(glyphs.codes, mode="clip")).tolist():
+        if (letter := _bearer(glyphs, accent)) is not None:
+            yield accent, letter, _COMBINING[int(glyphs.codes[accent])]
+
+
+def _overstruck(glyphs: Glyphs) -> Iterator[tuple[int, int, str]]:
+    start, end = glyphs.span
+    for sign in np.flatnonzero(_IS_SIGN.take(glyphs.codes, mode="clip")).tolist():
+        for stroke in (sign - 1, min(sign + 1, len(start) - 1)):
+            pair = spelled(glyphs.codes[[stroke, sign]])
+            if (
+                (pair[0] in _STROKES or pair == _MAPS_TO)
+                and abs(glyphs.baseline[stroke] - glyphs.baseline[sign]) < glyphs.size[sign] / 4
+                and start[sign] <= (start[stroke] + end[stroke]) / 2 < end[sign]
+            ):
+                yield stroke, sign, "" if pair == _MAPS_TO else _STROKES[0]
 
 
 def _bearer(glyphs: Glyphs, accent: int) -> int | None:
