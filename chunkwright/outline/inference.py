@@ -8,9 +8,11 @@ from itertools import groupby, pairwise
 from chunkwright.model.han import latin_length
 from chunkwright.outline.candidates import Candidate, Look
 from chunkwright.outline.families import Heading
+from chunkwright.outline.looks import round_sizes, settle_capitals, settle_weights
 from chunkwright.outline.nesting import nest
 from chunkwright.outline.promotion import (
     fill_gaps,
+    number_chapters,
     promote_leads,
     promote_lower_case,
     promote_numbered,
@@ -23,7 +25,6 @@ from chunkwright.outline.tiers import mark_tiers
 from chunkwright.outline.wording import CALLOUT, CONTINUED, EXHIBIT, is_contents_title, is_title_like, letters
 
 SAME_SIZE = 0.04
-SHORTEST_WORD = 4  # capitals; fewer are mostly an abbreviation
 FEWEST_PAGES_WITH_COVER = 4
 MOST_ON_COVER = 600  # characters of sentences
 FRONT_SHARE = 0.25  # of the blocks; contents that come later are a chapter's own
@@ -35,7 +36,7 @@ def infer_outline(candidates: Sequence[Candidate], same_size: float = SAME_SIZE)
     """Gives each heading its level. Sizes within `same_size` of each other count as one."""
     if not candidates:
         return
-    _round_sizes(candidates, same_size)
+    round_sizes(candidates, same_size)
     continuations = _take_continuations(candidates)
     found = find_series(candidates)
     minor = promote_numbered(candidates, found)
@@ -46,7 +47,9 @@ def infer_outline(candidates: Sequence[Candidate], same_size: float = SAME_SIZE)
     promote_sentences(candidates)
     minor += promote_underlined(candidates)
     _box_callouts(candidates)
-    _settle_capitals(candidates)
+    settle_capitals(candidates)
+    settle_weights(candidates)
+    number_chapters(candidates, found)
     headings = _headings(candidates, found)
     for group in _by_look(headings):
         _fill_in_depths([h.candidate for h in group if not (h.numbering or _stands_apart(h))])
@@ -79,30 +82,6 @@ def infer_outline(candidates: Sequence[Candidate], same_size: float = SAME_SIZE)
     _resume(candidates, continuations)
     for candidate in minor:
         candidate.is_heading, candidate.lead = False, len(candidate.text)
-
-
-def _round_sizes(candidates: Sequence[Candidate], same_size: float) -> None:
-    rounded: dict[float, float] = {}
-    for size, _ in Counter(candidate.look.size for candidate in candidates).most_common():
-        near = (other for other in rounded.values() if abs(other - size) <= same_size * other)
-        rounded[size] = next(near, size)
-    for candidate in candidates:
-        if (size := rounded[candidate.look.size]) != candidate.look.size:
-            candidate.look = candidate.look._replace(size=size)
-
-
-def _settle_capitals(candidates: Sequence[Candidate]) -> None:
-    """A short word in capitals may be an abbreviation, so the other headings in its type decide."""
-    looks = Counter(c.look for c in candidates if c.is_heading and not _is_short_capitals(c))
-    for candidate in candidates:
-        if candidate.is_heading and _is_short_capitals(candidate):
-            capitals = candidate.look._replace(capitals=True)
-            if looks[capitals] > (looks[candidate.look] if len(candidate.text) < SHORTEST_WORD else 0):
-                candidate.look = capitals
-
-
-def _is_short_capitals(candidate: Candidate) -> bool:
-    return candidate.text.isascii() and candidate.text.isupper() and not candidate.look.capitals
 
 
 def _box_callouts(candidates: Sequence[Candidate]) -> None:

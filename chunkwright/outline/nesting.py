@@ -70,7 +70,19 @@ def _top_headings(stretch: list[Heading]) -> list[Heading]:
         if peer.candidate.stated or not any(f is not family and f.spans_over(peer) for f in contenders)
     )
     _add_siblings(top, stretch, margins)
-    return [heading for family in families for heading in outermost(family, top)]
+    return _as_stated(stretch, [heading for family in families for heading in outermost(family, top)])
+
+
+def _as_stated(stretch: list[Heading], top: list[Heading]) -> list[Heading]:
+    """Bookmarks or styles decide where their top level has a size of its own, and one way of numbering."""
+    level = min((h.candidate.stated for h in stretch if h.candidate.stated), default=0)
+    outer = [h for h in stretch if h.candidate.stated == level]
+    inner = {h for h in stretch if h.candidate.stated > level}
+    sizes = {h.candidate.look.size for h in outer}
+    ranks = {h.numbering.rank for h in outer if h.numbering and not BACK_MATTER.match(h.candidate.text)}
+    if not inner or len(sizes) > 1 or len(ranks) > 1 or min(sizes) <= max(h.candidate.look.size for h in inner):
+        return top
+    return outer + [h for h in top if h not in inner]
 
 
 def _add_siblings(

@@ -80,6 +80,23 @@ def fill_gaps(candidates: Sequence[Candidate], found: Sequence[NumberedSeries]) 
                 numbered.update(alike)
 
 
+def number_chapters(candidates: Sequence[Candidate], found: list[NumberedSeries]) -> None:
+    """The larger headings over 3.1 and over 4.1 are 3 and 4, whether or not they say so."""
+    numbered = {at for series in found for at in series.members}
+    chapters, start = NumberedSeries(), 0
+    for series in found:
+        first, section = series.numberings[0], candidates[series.members[0]]
+        if len(first.prefix) == first.value == 1 and section.is_heading:
+            above = reversed(range(start, start := series.members[0]))
+            size = section.look.size
+            larger = (i for i in above if candidates[i].is_heading and candidates[i].look.size > size)
+            if (at := next(larger, None)) is not None and at not in numbered:
+                chapters.members.append(at)
+                chapters.numberings.append(Numbering("1", Rank.DECIMAL, first.prefix[0], 0))
+    if len(chapters.members) > 1 and len({candidates[at].look.size for at in chapters.members}) == 1:
+        found.append(chapters)
+
+
 def _head_their_text(
     candidates: Sequence[Candidate], series: NumberedSeries, titles: list[Candidate], has_parent: bool
 ) -> bool:

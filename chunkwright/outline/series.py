@@ -10,7 +10,7 @@ from typing import NamedTuple
 from chunkwright.model.han import HAN_NUMERALS, HAN_RANGE
 from chunkwright.model.numbering import Rank, han_number, heading_label, label_numbers, roman_number
 from chunkwright.outline.candidates import Candidate
-from chunkwright.outline.wording import is_title_like
+from chunkwright.outline.wording import BARE_LABEL, is_title_like
 
 # What it costs to take a line for the next of a series.
 OTHER_LOOK, OTHER_SHAPE, OTHER_STOP, EACH_MISSING = 1.6, 1.2, 0.7, 1.3
@@ -39,7 +39,7 @@ _ITEM = re.compile(
 _MISREAD_ROMAN = re.compile(r"[IVX][IVXl]{0,3}l[IVX]?\. ")  # OCR reads III as Ill
 # Spares most lines the patterns of every kind of label.
 MAY_BE_NUMBERED = re.compile(rf"\s*[A-Za-z\d(（第附①-⑳〇零两百千{HAN_NUMERALS}]")
-_CIRCLED = re.compile("[①-⑳]")
+_CIRCLED = re.compile("[①-⑳](?![①-⑳])")
 
 
 class Numbering(NamedTuple):
@@ -141,6 +141,11 @@ def _cost(last: Candidate, before: Numbering, candidate: Candidate, numbering: N
 
 def _shape(candidate: Candidate) -> bool:
     return candidate.is_heading or is_title_like(candidate.text)
+
+
+def is_labelled_by(title: str, label: str) -> bool:
+    """Whether two headings in a row are one, as "Chapter 2" and a title with no number of its own are."""
+    return bool(BARE_LABEL.fullmatch(label)) and all(n.stop == " " for n in numberings(title))
 
 
 def numberings(text: str) -> Iterator[Numbering]:

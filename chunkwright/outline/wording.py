@@ -18,11 +18,17 @@ BACK_MATTER = re.compile(
     r"|参\s*考\s*文\s*献|附\s*[录件]|致\s*谢",
     re.I,
 )
+BARE_LABEL = re.compile(
+    r"(?P<word>(?i:chapter|part|section|unit|appendix|annex) \w{1,6}[.:]?|第.{1,5}[编章节篇])"
+    r"|(?:\d{1,2}|[IVX]{1,4})\.?"
+)
 EXHIBIT = re.compile(r"(?i:exhibit|schedule) (?:\d{1,3}(?:\.\d{1,3})?|[A-Z](?:-\d)?)")
 SIGNATURES = re.compile(r"signatures?$|in witness whereof", re.I)
 CONTINUED = re.compile(
     r"\s*[-–—,]?\s*[(（\[]\s*(?:[续續]|continued|cont(?:['’]?d)?\.?)\s*[)）\]]$|\s*[-–—,]\s*continued$", re.I
 )
+# After a word, but not after a unit such as km or 米.
+NOTE_MARK = re.compile(rf"(?:(?<=[^\W\d_]{{3}})|(?<=[{HAN_RANGE})）?”]))(?<!米) ?<sup>[\d*∗†‡①-⑳,\[\]]+</sup>$")
 _CLAUSES = re.compile(r"[。；！=]|[.,;，]$|[;:：] ?(?:and|or)$|[a-z]{2}\. [A-Z].* ")
 _WORD = re.compile(rf"[^\W\d_]{{3}}|[A-Z]{{2}}|[{HAN_RANGE}]{{2}}")
 _NOT_LETTERS = re.compile(r"</?(?:su[bp]|del)>|\W")

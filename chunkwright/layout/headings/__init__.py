@@ -8,7 +8,7 @@ from chunkwright.layout.content import OutlineEntry
 from chunkwright.layout.geometry import height, hull, width, x_overlap
 from chunkwright.layout.headings.bookmarks import bookmarked_levels
 from chunkwright.layout.headings.contents import read_contents
-from chunkwright.layout.headings.detection import is_bare_label, is_heading, numbers_term, stands_beside
+from chunkwright.layout.headings.detection import is_bare_label, is_heading, labels_title, numbers_term, stands_beside
 from chunkwright.layout.headings.openings import mark_exhibits, with_title_joined
 from chunkwright.layout.headings.placement import find_placements
 from chunkwright.layout.headings.tags import state_tagged_levels, tagged_headings
@@ -66,6 +66,7 @@ def _set_levels(pages: Sequence[PageLayout], bookmarked: dict[PagePart, int], bo
     contents = read_contents(pages)
     mark_chart_titles(pages, body_size)
     candidates, placements = {}, find_placements(pages)
+    labels = {b: a for page in pages for a, b in pairwise(page.parts) if labels_title(a, b)}
     for page in pages:
         for part in page.parts:
             if part.kind not in ("image", "footnote"):
@@ -75,6 +76,8 @@ def _set_levels(pages: Sequence[PageLayout], bookmarked: dict[PagePart, int], bo
                 candidate.is_heading = candidate.is_prose and (
                     candidate.is_heading or part in contents.depths
                 )
+                if candidate.is_heading and part in labels and (label := candidates.pop(labels[part], None)):
+                    candidate.text = f"{label.text} {candidate.text}"
     for before, page in pairwise(pages):
         is_short = (
             max((part.bottom for part in before.parts if part.kind != "footnote"), default=0)
@@ -94,6 +97,8 @@ def _set_levels(pages: Sequence[PageLayout], bookmarked: dict[PagePart, int], bo
             part.kind = "paragraph"
         if candidate.level and not candidate.is_heading:
             part.lead = len(part.text) if candidate.lead == len(candidate.text) else candidate.lead
+        if (over := labels.get(part)) and over not in candidates:
+            over.kind, over.level, over.ends_level, part.ends_level = part.kind, part.level, part.ends_level, 0
 
 
 def _candidate(part: PagePart, page: PageLayout, placement: Placement) -> Candidate:

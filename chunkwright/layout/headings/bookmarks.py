@@ -12,7 +12,7 @@ SOUND_SHARE = 0.5  # outlines of "Slide 1" or of merged files' names match less
 LONGEST = 200  # characters
 MOST_LINES = 3
 # Outlines often leave out the number that the page shows.
-_NUMBER = re.compile(r"^(?:[A-Z]|[IVX]{1,4}|\d{1,2})(?:\.\d{1,2})*\.? ")
+_NUMBER = re.compile(r"^(?i:chapter |part |appendix )?(?:[A-Z]|[IVX]{1,4}|\d{1,2})(?:\.\d{1,2})*[.:]? ")
 
 
 def bookmarked_levels(pages: Sequence[PageLayout], outline: Sequence[OutlineEntry]) -> dict[PagePart, int]:

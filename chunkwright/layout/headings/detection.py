@@ -3,13 +3,15 @@
 import re
 
 from chunkwright.layout.geometry import x_overlap, y_overlap
+from chunkwright.layout.listings import CODE_FONT
 from chunkwright.layout.parts import BodyType, PagePart
 from chunkwright.layout.text import BULLET, HAN_SECTION, ends_sentence
 from chunkwright.model.blocks import INLINE_MARK
 from chunkwright.model.captions import SOURCE_LINE
 from chunkwright.model.han import HAN_RANGE, latin_length
 from chunkwright.model.numbering import Rank, heading_label
-from chunkwright.outline.wording import CONTENTS_TITLE, is_in_capitals, is_title_like
+from chunkwright.outline.series import is_labelled_by
+from chunkwright.outline.wording import BARE_LABEL, CONTENTS_TITLE, is_in_capitals, is_title_like
 
 # Shares of the body's size.
 SMALLEST, SMALLER, SLIGHTLY_LARGER, LARGER, MUCH_LARGER = 0.8, 0.93, 1.07, 1.12, 1.35
@@ -18,10 +20,6 @@ LONGEST, LONGEST_PLAIN, LONGEST_NUMBERED, LONGEST_SENTENCE = 200, 110, 90, 60
 APART = 0.7  # ems of space above
 
 OUTLINE_NUMBER = re.compile(r"(?:[A-Z]|\d{1,2})(?:\.\d{1,2})+\.? |[IVX]{1,4}\. ")
-_BARE_LABEL = re.compile(
-    r"(?P<word>(?i:chapter|part|section|unit|appendix|annex) \w{1,6}[.:]?|第.{1,5}[编章节篇])"
-    r"|(?:\d{1,2}|[IVX]{1,4})\.?"
-)
 _TERM_NUMBER = re.compile(r"[1-9]\d?(?:\.\d{1,3}){1,4}")
 _ANNEX_KIND = r"\s*[(（](?:规范|资料)性(?:附录)?[)）]"
 _ANNEX = re.compile(rf"附\s*录\s*[A-Z](?:{_ANNEX_KIND})?")
@@ -34,16 +32,23 @@ _WORD = re.compile(rf"[^\W\d_]{{3}}|[A-Z]{{2}}|[{HAN_RANGE}]")
 
 
 def is_bare_label(part: PagePart, heading: PagePart) -> bool:
-    label = _BARE_LABEL.fullmatch(part.text)
+    label = BARE_LABEL.fullmatch(part.text)
     near = 0 < heading.top - part.top < 6 * max(part.typography.size, heading.typography.size)
     return bool(label and near and (label["word"] or part.typography.size >= 0.9 * heading.typography.size))
+
+
+def labels_title(label: PagePart, title: PagePart) -> bool:
+    """A book sets "Chapter 2" well above the title and no larger, or the number alone in any large type."""
+    if not (label.kind == title.kind == "heading" and is_labelled_by(title.text, label.text)):
+        return False
+    return is_bare_label(label, title) and (label.typography.size <= title.typography.size or label.text.isdigit())
 
 
 def stands_beside(number: PagePart, heading: PagePart) -> bool:
     """A chapter's number in a type of its own, to the left of its title."""
     size = heading.typography.size
     is_near = 0 <= heading.x0 - number.x1 < 2 * size and y_overlap(number, heading) > size / 2
-    return is_near and number.typography.size >= size and bool(_BARE_LABEL.fullmatch(number.text))
+    return is_near and number.typography.size >= size and bool(BARE_LABEL.fullmatch(number.text))
 
 
 def numbers_term(number: PagePart, term: PagePart) -> bool:
@@ -75,7 +80,12 @@ def is_heading(part: PagePart, before: PagePart | None, after: list[PagePart], b
     if _is_chinese_division(text) or _ANNEX_TITLE.match(text):
         return True
     scale = typography.size / body.size
-    if text[0].islower() and scale < MUCH_LARGER:
+    is_bold = typography.style.bold and not body.style.bold
+    is_name = is_bold and scale >= LARGER and is_title_like(text) and _is_apart(part, before)  # of a function
+    if text[0].islower() and scale < MUCH_LARGER and not is_name:
+        return False
+    is_code = CODE_FONT.search(typography.style.font) and not CODE_FONT.search(body.style.font)
+    if is_code and scale < LARGER and not is_bold:
         return False
     following = after[0] if after else None
     if scale >= LARGER and not _is_text_of_its_size(following, part):
@@ -93,7 +103,7 @@ def is_heading(part: PagePart, before: PagePart | None, after: list[PagePart], b
         typography.size,
     ):
         return text.isupper() and _is_plain_heading(part, text, _is_apart(part, before), following, body)
-    if typography.style.bold and not body.style.bold and typography.uniform:
+    if is_bold and typography.uniform:
         return _is_bold_heading(part, text, _is_apart(part, before), following, body)
     return _is_plain_heading(part, text, _is_apart(part, before), following, body)
 
@@ -209,6 +219,8 @@ def _is_plain_heading(
         return False
     if not (apart and following and _is_content(following)):
         return False
+    if abs(following.top - part.top) < typography.size / 2:
+        return False  # a term beside its definition
     if text.isupper() and text.isascii() and following.typography.lines > 1:
         return len(text) > 5
     return typography.uniform and style not in (body.style, following.typography.style)
