@@ -2,11 +2,13 @@
 
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, replace
+from itertools import pairwise
 from typing import NamedTuple
 
 from chunkwright.model.blocks import INLINE_MARK, Block
 from chunkwright.model.numbering import Label, Rank, heading_label, is_within
-from chunkwright.outline.wording import CONTINUED
+from chunkwright.outline.series import is_labelled_by
+from chunkwright.outline.wording import CONTINUED, NOTE_MARK
 
 
 class PositionedBlock(NamedTuple):
@@ -128,6 +130,7 @@ class _Outline:
 def split_sections(blocks: Sequence[Block], title: str) -> list[Section]:
     outline = _Outline()
     of_title = _title_headings(blocks, title)
+    blocks = _with_labels_joined(blocks, of_title)
     for position, block in enumerate(blocks):
         if block.ends_level:
             outline.end_level(block.ends_level)
@@ -154,6 +157,17 @@ def split_sections(blocks: Sequence[Block], title: str) -> list[Section]:
     return outline.finish()
 
 
+def _with_labels_joined(blocks: Sequence[Block], of_title: Collection[int]) -> list[Block]:
+    """ "Chapter 2" and the title under it name one section. Every block keeps its position."""
+    joined = list(blocks)
+    for at, (label, title) in enumerate(pairwise(blocks)):
+        are_peers = label.kind == title.kind == "heading" and label.level == title.level
+        if are_peers and at + 1 not in of_title and is_labelled_by(title.text, label.text):
+            text, boxes = f"{label.text} {title.text}", label.boxes + title.boxes
+            joined[at : at + 2] = replace(label, text=text, boxes=boxes, box_starts=()), Block("paragraph")
+    return joined
+
+
 def is_bare_image(block: Block) -> bool:
     return block.kind == "image" and not block.text.strip()
 
@@ -169,7 +183,7 @@ def _title_headings(blocks: Sequence[Block], title: str) -> Collection[int]:
 
 
 def _name(heading: str) -> str:
-    name = " ".join(heading.split())
+    name = NOTE_MARK.sub("", " ".join(heading.split()))
     return CONTINUED.sub("", name) or name
 
 

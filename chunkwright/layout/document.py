@@ -17,7 +17,10 @@ from chunkwright.model.document import Document
 
 
 def assemble(
-    results: Sequence[PageLayout | UnreadPage], stated_title: str = "", outline: Sequence[OutlineEntry] = ()
+    results: Sequence[PageLayout | UnreadPage],
+    stated_title: str = "",
+    outline: Sequence[OutlineEntry] = (),
+    author: str = "",
 ) -> Document:
     """The pages' parts get their order and their kinds, and are then joined over breaks into blocks."""
     pages = [page for page in results if isinstance(page, PageLayout)]
@@ -29,7 +32,7 @@ def assemble(
         mark_footnotes(page, body.size)
     join_continued_tables(pages)
     mark_headings(pages, body, outline)
-    title = find_title(pages, stated_title)
+    title = find_title(pages, stated_title, author)
     demote_cover_lines(pages, title)
     return Document(
         file_type="pdf",

@@ -17,7 +17,7 @@ NARROWEST_SPACE = 0.14
 HAN_DIGIT_GAP = 0.33  # word processors set a quarter of an em there, which is no space
 # Beside a drop capital, the text is smaller than this share of it.
 SMALLEST_NEIGHBOUR = 0.42
-SMALL_CAPITAL = 0.7  # of a full one
+SMALL_CAPITAL = 0.65  # of a full one
 RAISED_SIZE, RAISED_BY = 0.87, 0.18
 FEWEST_ON_GRID = 20  # characters
 _NUMBER_LABEL = re.compile(r"[续附]?[图表]{0,2}[\d.\-]+")
@@ -108,16 +108,24 @@ def _main_word(words: Sequence[Word]) -> tuple[Word, bool]:
     size, style = best = max(lengths, key=lambda key: lengths[key] * key[0] ** 2)
     # Note marks, as in "10" with a raised "-15", may outnumber the text that they hang on.
     larger = max(lengths, key=lambda key: key[0])
-    if size < RAISED_SIZE * larger[0] < 2 * size and firsts[best].bottom < firsts[larger].bottom - 0.3 * size:
+    is_raised = firsts[best].bottom < firsts[larger].bottom - 0.3 * size
+    if size < RAISED_SIZE * larger[0] < 2 * size and (is_raised or are_small_capitals(words)):
         size, style = best = larger
-    elif (
-        larger[1] is style
-        and size > SMALL_CAPITAL * larger[0]
-        and all(w.text == w.text.upper() for w in words)
-    ):
-        size, style = best = larger if firsts[larger].text.isupper() else best
     alike = sum(n for (_, other), n in lengths.items() if other[1:] == style[1:])
     return firsts[best], alike >= 0.9 * sum(lengths.values())
+
+
+def are_small_capitals(words: Sequence[Word]) -> bool:
+    """Imitated ones: smaller letters beside the capitals, which a browser still gives in lower case."""
+    size, baseline = max((word.size, word.bottom - DESCENT * word.size) for word in words)
+    small = [word for word in words if word.size < RAISED_SIZE * size]
+    return (
+        "".join(word.text for word in words if word.size == size).isupper()
+        and any(word.text[0].isalpha() and word.text < FIRST_CJK for word in small)
+        and all(word.size > SMALL_CAPITAL * size for word in small)
+        and any(abs(word.bottom - DESCENT * word.size - baseline) < size / 20 for word in small)
+        and any(not word.spaced or word.text.isupper() for word in small)
+    )
 
 
 def _space_between(before: Word, word: Word, so_far: list[str]) -> bool:

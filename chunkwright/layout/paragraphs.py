@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from itertools import chain, pairwise
 
 from chunkwright.layout.geometry import Bounded, Rect, hull, width
-from chunkwright.layout.lines import TextLine
+from chunkwright.layout.lines import TextLine, are_small_capitals
 from chunkwright.layout.parts import PagePart, Typography
 from chunkwright.layout.stacks import LONG_LINE, stack_lines
 from chunkwright.layout.text import (
@@ -91,6 +91,9 @@ def paragraph(lines: Sequence[TextLine], right_margin: float, left_margin: float
         bold_lead=first.words[0].style.bold and not main.style.bold,
         lead=_lead(lines),
         part_italic=main.style.bold and len({word.style.italic for line in lines for word in line.words}) > 1,
+        small_capitals=len(lines) < 3
+        and any(word.size < first.size for word in first.words)
+        and are_small_capitals(first.words),
         centred=len(lines) > 1 and _are_centred(lines),
         entry=_is_contents_entry(lines[-1]),
     )

@@ -32,6 +32,7 @@ class Typography(NamedTuple):
     centred: bool = False  # its lines share a middle, and no margin
     entry: bool = False  # of a contents list: it ends in a page number that stands apart
     advance: float = 0.0  # of each character of a listing
+    small_capitals: bool = False  # imitated ones, in its first line
 
 
 _NO_TEXT = Typography()

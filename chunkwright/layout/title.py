@@ -12,7 +12,7 @@ from chunkwright.model.blocks import INLINE_MARK
 from chunkwright.model.han import latin_length
 from chunkwright.model.numbering import heading_label
 from chunkwright.outline.titles import is_generic_title
-from chunkwright.outline.wording import CONTINUED, is_title_like, letters
+from chunkwright.outline.wording import CONTINUED, NOTE_MARK, is_title_like, letters
 
 LONGEST_JOINED = 130  # characters, of which a Han character counts as three; every chunk pays for them
 SHORTEST_PROSE = 120  # characters likewise
@@ -21,6 +21,7 @@ SHORTEST_STATED = 6  # letters
 SMALLEST_LINE = 0.55  # of the main line's size
 SAME_SIZE = 0.04
 RUNS_ON = 0.4  # of the pages, since left and right ones may differ
+IMPRINT_PAGES = 4
 NEAR = 2.5  # ems between two lines of one title
 
 _FORM = re.compile(r"FORM [\dA-Z]{1,2}-[\dA-Z]{1,2}(?:/A)?\b", re.I)
@@ -47,25 +48,30 @@ _ISSUERS_PAPER = re.compile(
     re.I,
 )
 _NOTICE = re.compile(r"©|copyright|\bsee\b|\bplease\b|integral part|请|版权|组成部分", re.I)
+_HOLDER = re.compile(r"(?:©|Copyright|版权)[\W\dc]*\d{4}\W*([^\d.]+)")
+_NAMES = re.compile(
+    r"(?:[Bb]y )?(?!.*(?:Manual|Guide|Report|Edition))(?:(?:[A-Z][\w.’-]*,?|and|&|de|v[ao]n)(?: |$)){2,}"
+)
+_SIGNED = re.compile(r"^[Bb]y |(?<!\S)[A-Z]\. [A-Z]\w")
 _WORD = re.compile(r"\w+")
 _NUMBERED = re.compile(r"\d{1,2}(?:[.．]\d+)*[.．、](?!\d)|\d{1,2}(?:[.．]\d+)+|[①-⑳]|[(（]\d+[)）]")
 _BARE_NUMBER = re.compile(r"\d{1,2} ")
 _DIGITS = re.compile(r"\d+")
 
 
-def find_title(pages: Sequence[PageLayout], stated: str) -> str:
+def find_title(pages: Sequence[PageLayout], stated: str, author: str = "") -> str:
     """Empty where none is shown. The stated one is often a template's, so the page must show it too."""
     if not pages:
         return ""
     parts = _lines(pages[0])
     if filing := _filing(parts):
         return filing
-    shown, is_cover = _shown(pages[0], pages), _is_cover(parts)
+    shown, is_cover = _shown(pages[0], pages, author), _is_cover(parts)
     if _is_sound(stated, pages) and not (is_cover and letters(stated) in letters(shown)):
         return " ".join(stated.split())
     is_past_front = any(part.typography.entry for part in parts)  # it opens with its contents
     if not (shown or is_past_front) and is_cover and pages[1:] and _is_cover(_lines(pages[1])):
-        shown = _shown(pages[1], pages)  # behind a picture or a notice
+        shown = _shown(pages[1], pages, author)  # behind a picture or a notice
     running = _running_lines(pages)
     if shown and is_cover:
         return next((line for line in running if _completes(line, shown, parts)), shown)
@@ -139,8 +145,8 @@ def _subject(parts: Sequence[PagePart]) -> str:
     return ""
 
 
-def _shown(page: PageLayout, pages: Sequence[PageLayout]) -> str:
-    parts = _lines(page)
+def _shown(page: PageLayout, pages: Sequence[PageLayout], author: str) -> str:
+    parts = _without_bylines(_lines(page), pages, author)
     eligible = [part for part in parts if not _is_aside(part)]
     main = title_among([part for part in eligible if part.role == "Title"]) or title_among(eligible)
     if main and _names_section(_text(main)):
@@ -160,6 +166,25 @@ def _shown(page: PageLayout, pages: Sequence[PageLayout]) -> str:
     numbers = (text for text in (*margins, *map(_text, parts)) if _STANDARD.fullmatch(text))
     title = " ".join((next(numbers, "") if _is_cover(parts) else "", *lines)).strip()
     return "" if title.endswith((":", "：")) else title
+
+
+def _without_bylines(parts: list[PagePart], pages: Sequence[PageLayout], author: str) -> list[PagePart]:
+    """Under the largest line: those whom the properties or the imprint credit, and what is plainly names."""
+    largest = max(parts, key=lambda part: part.typography.size, default=None)
+    imprint = [part for page in pages[1:IMPRINT_PAGES] for part in page.parts]
+    credited = {letters(author), *(letters(name) for part in imprint for name in _HOLDER.findall(part.text))}
+    for title, line in pairwise(imprint):
+        if largest and title.text == largest.text and title.kind == "heading" != line.kind:
+            credited.add(letters(line.text))
+
+    def is_byline(part: PagePart, following: PagePart | None) -> bool:
+        text = _text(part)
+        if not largest or part.top <= largest.top or _same_size(part, largest) or _ISSUER.fullmatch(text):
+            return False
+        is_signed = _SIGNED.search(text) or (following and "@" in following.text)
+        return letters(text) in credited or bool(is_signed and _NAMES.fullmatch(text))
+
+    return [part for part, following in zip_longest(parts, parts[1:]) if not is_byline(part, following)]
 
 
 def _companions(main: PagePart, parts: list[PagePart]) -> list[PagePart]:
@@ -236,4 +261,4 @@ def _lines(page: PageLayout) -> list[PagePart]:
 
 
 def _text(part: PagePart) -> str:
-    return " ".join(INLINE_MARK.sub("", part.text).replace(LINE_END_HYPHEN, "").split())
+    return " ".join(INLINE_MARK.sub("", NOTE_MARK.sub("", part.text)).replace(LINE_END_HYPHEN, "").split())

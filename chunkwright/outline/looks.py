@@ -43,10 +43,11 @@ def settle_capitals(candidates: Sequence[Candidate]) -> None:
 
 def _are_capitals_by_chance(alike: list[Candidate], candidates: Sequence[Candidate]) -> bool:
     """Sentences spell those words so too, or they are few and come too late to be the others' parents."""
-    capitals = [heading for heading in alike if heading.look.capitals]
-    if not 0 < len(capitals) < len(alike) or any(a in capitals and b in alike for a, b in pairwise(candidates)):
+    capitals = {heading for heading in alike if heading.look.capitals}
+    others = set(alike) - capitals
+    if not (capitals and others) or any(a in capitals and b in others for a, b in pairwise(candidates)):
         return False
-    if alike.index(capitals[0]) > 1 and 3 * len(capitals) <= len(alike):
+    if others.issuperset(alike[:2]) and len(others) >= 2 * len(capitals):
         return True
     prose = " ".join(c.text for c in candidates if c.is_prose and not (c.is_heading or c.text.isupper()))
     return all(word in prose for heading in capitals for word in _CAPITALS.findall(heading.text))

@@ -80,7 +80,12 @@ def _as_stated(stretch: list[Heading], top: list[Heading]) -> list[Heading]:
     inner = {h for h in stretch if h.candidate.stated > level}
     sizes = {h.candidate.look.size for h in outer}
     ranks = {h.numbering.rank for h in outer if h.numbering and not BACK_MATTER.match(h.candidate.text)}
-    if not inner or len(sizes) > 1 or len(ranks) > 1 or min(sizes) <= max(h.candidate.look.size for h in inner):
+    if (
+        not inner
+        or len(sizes) > 1
+        or len(ranks) > 1
+        or min(sizes) <= max(h.candidate.look.size for h in inner)
+    ):
         return top
     return outer + [h for h in top if h not in inner]
 

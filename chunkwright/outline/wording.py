@@ -28,7 +28,9 @@ CONTINUED = re.compile(
     r"\s*[-–—,]?\s*[(（\[]\s*(?:[续續]|continued|cont(?:['’]?d)?\.?)\s*[)）\]]$|\s*[-–—,]\s*continued$", re.I
 )
 # After a word, but not after a unit such as km or 米.
-NOTE_MARK = re.compile(rf"(?:(?<=[^\W\d_]{{3}})|(?<=[{HAN_RANGE})）?”]))(?<!米) ?<sup>[\d*∗†‡①-⑳,\[\]]+</sup>$")
+NOTE_MARK = re.compile(
+    rf"(?:(?<=[^\W\d_]{{3}})|(?<=[{HAN_RANGE})）?”]))(?<!米) ?<sup>[\d*∗†‡①-⑳,\[\]]+</sup>$"
+)
 _CLAUSES = re.compile(r"[。；！=]|[.,;，]$|[;:：] ?(?:and|or)$|[a-z]{2}\. [A-Z].* ")
 _WORD = re.compile(rf"[^\W\d_]{{3}}|[A-Z]{{2}}|[{HAN_RANGE}]{{2}}")
 _NOT_LETTERS = re.compile(r"</?(?:su[bp]|del)>|\W")

@@ -47,12 +47,12 @@ def test_a_chapter_holds_unnumbered_headings_in_its_own_type():
     assert outline([(name, 10, BOLD) for name in names]) == list(zip([1, 2, 1, 2, 1], names, strict=True))
 
 
-def test_a_label_on_its_own_line_encloses_its_title():
+def test_a_label_on_its_own_line_shares_its_titles_level():
     sheet = Sheet()
     sheet.line(60, 150, "CHAPTER 4")
     sheet.line(60, 185, "Rivers", 18, BOLD)
     sheet.paragraph(60, 220, prose(1))
-    assert headings_of(read(sheet)) == [(1, "CHAPTER 4"), (2, "Rivers")]
+    assert headings_of(read(sheet)) == [(1, "CHAPTER 4"), (1, "Rivers")]
 
 
 def test_a_cover_does_not_enclose_the_document():

@@ -28,7 +28,7 @@ def read_pdf(path: Path, options: ReadOptions, share: Share = alone) -> Document
         numbers, is_holder = chosen_pages(options.pages, count), pages.file.has_attachments()
         read = share(pages, numbers, pages=True)
     pinned_to = [number for number, page in zip(numbers, read, strict=True) if page.has_files]
-    document = assemble([page.layout for page in read], title, outline)
+    document = assemble([page.layout for page in read], title, outline, author)
     return replace(
         document,
         author=author,

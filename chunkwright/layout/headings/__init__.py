@@ -8,7 +8,13 @@ from chunkwright.layout.content import OutlineEntry
 from chunkwright.layout.geometry import height, hull, width, x_overlap
 from chunkwright.layout.headings.bookmarks import bookmarked_levels
 from chunkwright.layout.headings.contents import read_contents
-from chunkwright.layout.headings.detection import is_bare_label, is_heading, labels_title, numbers_term, stands_beside
+from chunkwright.layout.headings.detection import (
+    is_bare_label,
+    is_heading,
+    labels_title,
+    numbers_term,
+    stands_beside,
+)
 from chunkwright.layout.headings.openings import mark_exhibits, with_title_joined
 from chunkwright.layout.headings.placement import find_placements
 from chunkwright.layout.headings.tags import state_tagged_levels, tagged_headings
@@ -98,7 +104,12 @@ def _set_levels(pages: Sequence[PageLayout], bookmarked: dict[PagePart, int], bo
         if candidate.level and not candidate.is_heading:
             part.lead = len(part.text) if candidate.lead == len(candidate.text) else candidate.lead
         if (over := labels.get(part)) and over not in candidates:
-            over.kind, over.level, over.ends_level, part.ends_level = part.kind, part.level, part.ends_level, 0
+            over.kind, over.level, over.ends_level, part.ends_level = (
+                part.kind,
+                part.level,
+                part.ends_level,
+                0,
+            )
 
 
 def _candidate(part: PagePart, page: PageLayout, placement: Placement) -> Candidate:
@@ -113,7 +124,7 @@ def _candidate(part: PagePart, page: PageLayout, placement: Placement) -> Candid
         size,
         typography.style.bold,
         typography.style.italic,
-        capitals=is_in_capitals(text),
+        capitals=typography.small_capitals or is_in_capitals(text),
         centred=placement.centred,
         color=typography.style.color,
     )

@@ -41,7 +41,9 @@ def labels_title(label: PagePart, title: PagePart) -> bool:
     """A book sets "Chapter 2" well above the title and no larger, or the number alone in any large type."""
     if not (label.kind == title.kind == "heading" and is_labelled_by(title.text, label.text)):
         return False
-    return is_bare_label(label, title) and (label.typography.size <= title.typography.size or label.text.isdigit())
+    return is_bare_label(label, title) and (
+        label.typography.size <= title.typography.size or label.text.isdigit()
+    )
 
 
 def stands_beside(number: PagePart, heading: PagePart) -> bool:
@@ -102,7 +104,8 @@ def is_heading(part: PagePart, before: PagePart | None, after: list[PagePart], b
         typography.style,
         typography.size,
     ):
-        return text.isupper() and _is_plain_heading(part, text, _is_apart(part, before), following, body)
+        is_set_off = text.isupper() or typography.small_capitals
+        return is_set_off and _is_plain_heading(part, text, _is_apart(part, before), following, body)
     if is_bold and typography.uniform:
         return _is_bold_heading(part, text, _is_apart(part, before), following, body)
     return _is_plain_heading(part, text, _is_apart(part, before), following, body)
@@ -221,6 +224,6 @@ def _is_plain_heading(
         return False
     if abs(following.top - part.top) < typography.size / 2:
         return False  # a term beside its definition
-    if text.isupper() and text.isascii() and following.typography.lines > 1:
-        return len(text) > 5
+    if (typography.small_capitals or (text.isupper() and text.isascii())) and following.typography.lines > 1:
+        return typography.small_capitals or len(text) > 5
     return typography.uniform and style not in (body.style, following.typography.style)
