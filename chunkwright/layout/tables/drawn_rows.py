@@ -1,16 +1,19 @@
-"""What the order of drawing says of a table's rows.
+"""What the order of drawing, or else the spacing, says of a table's rows.
 
 Most programs draw a cell to its end before the next, so a row goes on until the drawing turns back left.
 That holds whether its cells are set at its top, middle or foot.
 """
 
-from itertools import pairwise
+from collections import Counter
+from itertools import chain, pairwise
+from operator import attrgetter
 
-from chunkwright.layout.tables.pieces import Piece, Row
+from chunkwright.layout.tables.pieces import STAGGERED, Piece, Row
 
 # In ems.
 STEP_UP = 0.3
 SAME_PITCH = 0.08
+ROW_SPACING = 0.12
 
 
 def drawn_joins(lines: list[Row]) -> dict[int, bool]:
@@ -51,6 +54,33 @@ def drawn_joins(lines: list[Row]) -> dict[int, bool]:
             if pitch(at) < row_pitch - SAME_PITCH or (by_cells and above.baseline > top):
                 joins |= {span.start: False, at: True}
     return joins
+
+
+def spaced_joins(lines: list[Row]) -> dict[int, bool]:
+    """For a scan, which has no such order: rows stand further apart than the lines within them."""
+    pitches = [(lower[0].baseline - upper[0].baseline) / lower[0].size for upper, lower in pairwise(lines)]
+    steps = [
+        pair for pair in pairwise(sorted(pitches)) if pair[1] - pair[0] > ROW_SPACING and pair[0] > STAGGERED
+    ]
+    for limit, _ in steps:
+        starts = [0, *(at for at, pitch in enumerate(pitches, 1) if pitch > limit), len(lines)]
+        rows = [sorted(chain(*lines[a:b]), key=attrgetter("first")) for a, b in pairwise(starts)]
+        if len(rows) > 2 and all(map(_is_labelled_row, rows)):
+            return {at: at not in starts for at in range(len(lines))}
+    return {}
+
+
+def _is_labelled_row(row: list[Piece]) -> bool:
+    """A group of rows has several lines in every column, and a band is set otherwise than a label."""
+    label = [piece for piece in row if piece.first == 0]
+    is_one = bool(label) and not any(is_band(a, b) or a.is_number != b.is_number for a, b in pairwise(label))
+    return is_one and _could_be_row(row) and 1 in Counter(piece.first for piece in row).values()
+
+
+def is_tighter(above: Piece, below: Piece, lines: list[Row]) -> bool:
+    """The two stand closer than some two of the lines do."""
+    widest = max((lower[0].baseline - upper[0].baseline for upper, lower in pairwise(lines)), default=0)
+    return below.baseline - above.baseline < widest - ROW_SPACING * below.size
 
 
 def is_band(above: Piece, below: Piece) -> bool:

@@ -59,7 +59,7 @@ def _are_drawn_apart(left: CellRow, right: CellRow) -> bool:
     """One after the other, and each row by row."""
     first, second = ([cell.pieces[0].line.order for cell in side] for side in (left, right))
     in_turn = max(first) < min(second) or max(second) < min(first)
-    return in_turn and all(_is_grid(side) and share_drawn_by_rows(side) == 1 for side in (left, right))
+    return in_turn and all(_is_grid(side) and share_drawn_by_rows(side) > 0.5 for side in (left, right))
 
 
 def _is_grid(cells: CellRow) -> bool:
@@ -128,10 +128,11 @@ def _is_new_header(
     if header not in others and own != header:
         return False
     is_alike = header not in others or len({c.text for c in top} & {c.text for c in row}) >= FEWEST_HEADINGS
-    if not (is_alike or all(_has_values(each[1:]) for each in below[:2])):
+    is_likely = is_alike or all(_has_values(each[1:]) for each in below[:2])
+    if _have_other_columns(above, row, below):  # as the pairs of a form have too, but seldom for long
+        return is_likely or min(map(len, (above, below, row, above[-1]))) >= SAMPLE
+    if not is_likely:
         return False
-    if _have_other_columns(above, row, below):
-        return True
     usual = max(_blank(*pair) for side in (above, [row, *below]) for pair in pairwise(side))
     if row[0].first or row[0].text == top[0].text:  # a further part of one table has its caption and unit
         return not candidate.columns.boxed and blank > usual + BLANK_LINE
@@ -174,7 +175,7 @@ def _look(row: CellRow, fills: Sequence[Fill]) -> tuple[bool, int, int | None]:
 def _have_other_columns(above: list[CellRow], header: CellRow, below: list[CellRow]) -> bool:
     """The rows on each side agree in their number of cells, and the header with those under it."""
     upper, lower = ({len(row) for row in side if len(row) > 1} for side in (above, [header, *below]))
-    if len(upper) != 1 or len(lower) != 1 or len(above[-1]) < 2:
+    if len(upper) != 1 or len(lower) != 1 or min(len(above[-1]), len(below[0])) < 2:
         return False
     return upper != lower or (len(header) > 2 and not any(map(_are_in_line, above[-1][1:-1], below[0][1:-1])))
 

@@ -6,6 +6,7 @@ from itertools import pairwise
 from chunkwright.layout.content import WHITE
 from chunkwright.layout.geometry import Rect, merged_intervals, width
 from chunkwright.layout.tables.columns import text_extents
+from chunkwright.layout.tables.drawn_rows import is_tighter
 from chunkwright.layout.tables.edges import Ruling, SortedEdges, in_line
 from chunkwright.layout.tables.pieces import Row
 from chunkwright.model.table_headers import is_amount
@@ -142,15 +143,22 @@ def _by_content(rows: list[Row], stub: float, horizontal: SortedEdges, table_wid
     ]
     if ruled and ruled[-1] > first and not any(piece.is_value for piece in rows[first][1:2]):
         first = ruled[-1]
-    # A cell that is drawn after its row's label may begin higher, if the label is centred or at the foot.
-    label = rows[min(first, len(rows) - 1)][0].line.order
-    while (
-        first > 1
-        and first not in ruled
-        and (
-            _is_section(rows[first - 1], stub)
-            or rows[0][-1].line.order < label < rows[first - 1][-1].line.order
-        )
-    ):
+    first = min(first, len(rows) - 1)
+    start = _start_of_row(rows, first)
+    while first > 1 and (first > start or _is_section(rows[first - 1], stub)) and first not in ruled:
         first -= 1
-    return min(first, len(rows) - 1)
+    return first
+
+
+def _start_of_row(rows: list[Row], first: int) -> int:
+    """Words that begin above their row's values are drawn after its label, or stand nearer to them."""
+    label, start = rows[first][0], first
+    while start > 1 and rows[0][-1].line.order < label.line.order < rows[start - 1][-1].line.order:
+        start -= 1
+    margins = {round(piece.x0) for piece in rows[first] if not piece.is_number}
+    for at in range(first - 1, 0, -1):
+        if start < first or not all(round(piece.x0) in margins for piece in rows[at]):
+            break
+        if is_tighter(rows[at][0], rows[at + 1][0], rows[at - 1 : at + 1]):
+            return at
+    return start

@@ -6,6 +6,7 @@ from functools import cached_property
 from chunkwright.layout.geometry import Rect, grown, hull, width
 from chunkwright.layout.lines import TextLine
 from chunkwright.layout.tables.columns import TextExtents, text_extents
+from chunkwright.layout.tables.drawn_rows import is_tighter
 from chunkwright.layout.tables.edges import SNAP
 from chunkwright.layout.tables.header_rows import is_record
 from chunkwright.layout.tables.pieces import Piece, Row
@@ -154,8 +155,15 @@ class GrowingRegion:
         return (fitting > 1 and fitting > bridging) or (fitting > 0 and not bridging and row[-1].is_number)
 
     def _ends_cell(self, piece: Piece) -> bool:
-        """A label's last line shows it by its case, or by being drawn before the cells beside the label."""
-        beside = max(row[-1].line.order for row in self.rows[-MOST_SINGLE_LINES:])
+        """A label's last line shows it by its case, its spacing, or being drawn before the other cells."""
+        last = self.rows[-MOST_SINGLE_LINES:]
+        above, beside = last[-1][0], max(row[-1].line.order for row in last)
+        if (
+            abs(above.x0 - piece.x0) < SNAP
+            and above.size == piece.size
+            and is_tighter(above, piece, last[-2:])
+        ):
+            return True
         return piece.text[0].islower() or self._extents.under(piece).start > 0 or piece.line.order < beside
 
     def _holds_values(self) -> bool:

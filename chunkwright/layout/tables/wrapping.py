@@ -5,7 +5,7 @@ from itertools import pairwise
 from statistics import median
 
 from chunkwright.layout.tables.columns import Columns
-from chunkwright.layout.tables.drawn_rows import drawn_joins, is_band
+from chunkwright.layout.tables.drawn_rows import drawn_joins, is_band, spaced_joins
 from chunkwright.layout.tables.pieces import STAGGERED, Piece, Row, is_quantity
 from chunkwright.layout.text import BULLET
 from chunkwright.model.han import is_cjk
@@ -96,7 +96,7 @@ class Wrapping:
     def rows(self, band: Band) -> list[list[Piece]]:
         rows = [list(band[0])]
         lowest = {piece.first: piece for piece in band[0]}
-        drawn = drawn_joins(band) if self._by_cells else {}
+        drawn = (drawn_joins(band) if self._by_cells else {}) or spaced_joins(band)
         for at, (before, line, after) in enumerate(zip(band, band[1:], [*band[2:], []], strict=False), 1):
             joins = drawn.get(at)
             if joins is None:

@@ -16,13 +16,16 @@ WORKS = [
 
 
 @pytest.mark.parametrize("share", [0, 0.5, 1], ids=["top", "middle", "foot"])
-def test_wrapped_cells_keep_to_their_row_wherever_they_are_set_in_it(share):
+@pytest.mark.parametrize("is_scan", [False, True])
+def test_wrapped_cells_keep_to_their_row_wherever_they_are_set_in_it(share, is_scan):
     sheet, baseline = Sheet(), 200
     for row in WORKS:
         tallest = max(map(len, row))
         for x, lines in zip(XS, row, strict=False):
             sheet.lines(x, baseline + 12 * share * (tallest - len(lines)), lines)
         baseline += 12 * tallest + 4
+    if is_scan:
+        sheet.draw_row_by_row()
     assert grids(sheet) == [[[" ".join(lines) for lines in row] for row in WORKS]]
 
 
