@@ -130,7 +130,7 @@ def _is_new_header(
     is_alike = header not in others or len({c.text for c in top} & {c.text for c in row}) >= FEWEST_HEADINGS
     is_likely = is_alike or all(_has_values(each[1:]) for each in below[:2])
     if _have_other_columns(above, row, below):  # as the pairs of a form have too, but seldom for long
-        return is_likely or min(map(len, (above, below, row, above[-1]))) >= SAMPLE
+        return is_likely or min(len(above), len(below), len(row), len(above[-1])) >= SAMPLE
     if not is_likely:
         return False
     usual = max(_blank(*pair) for side in (above, [row, *below]) for pair in pairwise(side))

@@ -1,14 +1,15 @@
 """Tables within a ruled cell of another. Each becomes text of that cell, with a line for each row."""
 
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
-from itertools import groupby
+from itertools import groupby, pairwise
 from operator import attrgetter
 from typing import NamedTuple
 
 from chunkwright.layout.content import PageContent
 from chunkwright.layout.geometry import Bounded, Rect, grown, hull
-from chunkwright.layout.lines import TextLine
+from chunkwright.layout.lines import TextLine, rows_of
 from chunkwright.layout.tables.cells import read_cells
 from chunkwright.layout.tables.edges import SNAP, Edge, Ruling
 from chunkwright.layout.tables.readings import best_reading
@@ -30,11 +31,28 @@ def nested_tables(search: TableSearch) -> list[NestedTable]:
     for rule in search.ruling.horizontal.all:
         if not rule.shade and (cell := _cell_around(rule, search.ruling)):
             cells.setdefault(cell, []).append(rule)
+    for cell in _cells_with_columns(search):
+        cells.setdefault(cell, [])
     found: list[NestedTable] = []
     for cell, rules in sorted(cells.items()):
-        if not any(_is_within(cell, outer.region) for outer in found):
-            found += _read(cell, rules, search)
+        taken = {line for table in found for line in table.lines}  # double rules make two cells of one
+        found += [table for table in _read(cell, rules, search) if taken.isdisjoint(table.lines)]
     return found
+
+
+def _cells_with_columns(search: TableSearch) -> Iterator[Rect]:
+    """Those with rows of unruled columns, beside a short label and under a heading that names none."""
+    walls, counts = search.ruling.vertical, Counter[Rect]()
+    for row in rows_of(search.lines.items):
+        y = (row[0].top + row[0].bottom) / 2
+        gaps = (Edge(y, a.x1, b.x0) for a, b in pairwise(row) if not walls.crosses(a.x0, b.x1, y))
+        counts.update({cell for gap in gaps if (cell := _cell_around(gap, search.ruling))})
+    for cell, count in counts.items():
+        is_headed = walls.crosses(cell.x0, cell.x0, cell.top - 2 * SNAP)
+        if is_headed and all(counts[other] > 2 for other in counts if other.x0 == cell.x0):
+            labels = rows_of(search.free(cell._replace(x0=0, x1=cell.x0)))
+            if 0 < len(labels) < count - 1:
+                yield cell
 
 
 def without_rules_of(nested: list[NestedTable], page: PageContent) -> PageContent:
@@ -68,10 +86,13 @@ def _cell_around(rule: Edge, ruling: Ruling) -> Rect | None:
 
 def _read(cell: Rect, rules: list[Edge], search: TableSearch) -> Iterator[NestedTable]:
     """Its rules run under several columns, unlike a form's blanks, and have no text beside them."""
-    x0, x1 = min(rule.start for rule in rules), max(rule.end for rule in rules)
     full = [row for row in search.rows(search.free(cell)) if len(row) > 1]
+    if len(full) > 2 and not rules:
+        x0, top, x1, bottom = hull([piece for row in full for piece in row])
+        rules = [Edge(top, x0, x1), Edge(bottom, x0, x1)]
     if len(full) < 2 or not any(e.start < full[0][0].centre < full[0][-1].centre < e.end for e in rules):
         return
+    x0, x1 = min(rule.start for rule in rules), max(rule.end for rule in rules)
     text, heights = hull([*full[0], *full[-1]]), [cell.top, *(rule.at for rule in rules), cell.bottom]
     top = min(text.top, max(y for y in heights if y < text.top + SNAP or y == cell.top))
     last = max(text.bottom - SNAP, rules[-1].at)

@@ -2,6 +2,7 @@
 
 import pytest
 
+from chunkwright.layout.geometry import Rect
 from chunkwright.model.account import block_characters, count_characters
 from tests.layout.tables.builders import GAUGES, XS, boxed, grids, set_rows, sheet_with, tables
 from tests.layout.typeset import Sheet, prose, read, texts
@@ -104,3 +105,38 @@ def test_bullets_in_two_columns_stay_a_list():
     assert not grids(
         between_paragraphs([["• Sand", "• Rope"], ["• Pumps", "• Lamps"], ["• Boats", "• Fuel"]])
     )
+
+
+def holding(*rules):
+    sheet = Sheet()
+    set_rows(sheet, [["River", "Gauges"], ["Avon"]], 180, (60, 166))
+    set_rows(sheet, [row[:2] for row in GAUGES[:3]], 200, (170, 300))
+    set_rows(sheet, [["Wye", "None"]], 254, (60, 166))
+    sheet.grid([55, 150, 420], [169, 185, 243, 259])
+    sheet.rules += rules
+    return sheet
+
+
+@pytest.mark.parametrize(
+    "rules",
+    [
+        [],
+        [
+            Rect(160, 185, 160, 243),
+            Rect(160, 189, 400, 189),
+            Rect(166, 205, 400, 205),
+            Rect(160, 237, 400, 237),
+        ],
+    ],
+    ids=["none", "double"],
+)
+def test_a_nested_table_is_read_once_whatever_its_rules(rules):
+    (grid,) = grids(holding(*rules))
+    assert list(filter(None, grid[1])) == ["Avon", "Station | Spring\nUpper weir | 1.52\nFord | 0.47"]
+
+
+def test_groups_of_rows_under_their_own_headings_are_not_nested():
+    sheet = sheet_with(set_rows, [["River", *GAUGES[0][:3]], *(["", *row[:3]] for row in GAUGES[1:])])
+    sheet.line(60, 216, "Avon")
+    sheet.grid([55, 210, 500], [189, 205, 269])
+    assert [row[1:] for row in grids(sheet)[0]] == [row[:3] for row in GAUGES]
