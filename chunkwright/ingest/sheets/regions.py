@@ -7,7 +7,16 @@ from typing import NamedTuple
 
 from chunkwright.ingest.sheets.rows import Merges, SheetRow, filled_columns
 from chunkwright.ingest.sheets.touching import cut_at_headers, touching_edges
-from chunkwright.ingest.sheets.wording import DATE, NOTE, TOTAL, is_figure, is_labels, is_number, is_value
+from chunkwright.ingest.sheets.wording import (
+    DATE,
+    NOTE,
+    TOTAL,
+    is_figure,
+    is_labels,
+    is_name,
+    is_number,
+    is_value,
+)
 from chunkwright.ingest.sheets.worksheet import Area
 from chunkwright.model.table_headers import begins_numbering, is_amount
 
@@ -141,7 +150,7 @@ def _begins_lower(rows: Sequence[SheetRow], edge: int) -> bool:
     """Whether the right has a header of its own, beside the data of the left."""
     at = next(at for at, row in enumerate(rows) if row.columns[-1] >= edge)
     names = [text for column, text in rows[at].cells.items() if column >= edge]
-    return len(names) > 1 and not any(map(is_value, names)) and not all(map(is_labels, rows[:at]))
+    return len(names) > 1 and all(map(is_name, names)) and not all(map(is_labels, rows[:at]))
 
 
 def _within(rows: Sequence[SheetRow], columns: range) -> Iterator[SheetRow]:

@@ -9,6 +9,9 @@ _NO_AMOUNT = re.compile(
     r"[$€£¥￥ ]*[-–—−－/]+ *%?|n/?[am]|n\.[am]\.|nil|不适用|#[A-Z/0]+[!?]?", re.IGNORECASE
 )
 TOTAL = re.compile(r"(?:grand )?totals?\b|[合总總] ?[计計]", re.IGNORECASE)
+_UNKNOWN = re.compile(
+    r"tb[acd]|pending|unknown|none|null|nan|\(blank\)|[待未]定|待确认|暂?无|未知", re.IGNORECASE
+)
 _YEAR = re.compile(r"(?:19|20)\d\d")
 DATE = re.compile(r"\d{1,4}[-/.年]\d{1,2}[-/.月]\d{1,4}")
 NOTE = re.compile(r"(?:备?注|说明|(?:资料|数据)?来源|notes?|sources?)\s*\d*[:：]|\*", re.IGNORECASE)
@@ -17,6 +20,11 @@ NOTE = re.compile(r"(?:备?注|说明|(?:资料|数据)?来源|notes?|sources?)\
 def is_labels(row: SheetRow) -> bool:
     texts = row.texts
     return not any(map(is_number, texts)) and not (texts[1:] and all(map(is_figure, texts[1:])))
+
+
+def is_name(text: str) -> bool:
+    """It could head a column."""
+    return not (is_figure(text) or DATE.match(text) or _UNKNOWN.fullmatch(text))
 
 
 def is_figure(text: str) -> bool:
