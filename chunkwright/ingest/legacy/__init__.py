@@ -44,7 +44,7 @@ def read_legacy(path: Path, options: ReadOptions, share: Share = alone) -> Docum
         from chunkwright.ingest.sheets.xlsx import read_xlsx
 
         reader = partial(read_xlsx, window=binary_window(path))
-    elif file_format == "ppt":
+    elif file_format in ("ppt", "odp"):
         from chunkwright.ingest.legacy.slide_objects import slide_objects
         from chunkwright.ingest.pptx import read_pptx
 

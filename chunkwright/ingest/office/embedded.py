@@ -14,6 +14,7 @@ from typing import IO, NamedTuple
 from chunkwright.ingest.detect import OLE_SIGNATURE, OLE_STREAMS
 from chunkwright.ingest.office.package import RELATION, ArchivePart, Element, is_on, local_name, shown
 from chunkwright.ingest.office.pictures import object_preview
+from chunkwright.ingest.office.vectors import drawn_words
 from chunkwright.model.blocks import Block
 from chunkwright.model.document import InnerFile
 from chunkwright.model.errors import ReadError
@@ -46,7 +47,7 @@ class EmbeddedFiles:
     """Those of the objects that a reader finds on show. Any others in the archive are never opened."""
 
     def __init__(self) -> None:
-        self._files: dict[str, InnerFile] = {}  # by their parts' names
+        self._files: dict[tuple[str, tuple[str, ...]], InnerFile] = {}  # by part, and what shows of it
         self._size = 0
         self.originals: dict[Element, SavedObject] | None = None  # where a conversion has spoiled them
 
@@ -59,21 +60,29 @@ class EmbeddedFiles:
             saved = _saved(found, part) if self.originals is None else self.originals.get(found)
             is_link = found.get("Type") == "Link" or found.get("link") or found.find("{*}link") is not None
             if saved and not is_link:
-                self.add_saved(saved, object_preview(found, part))
+                preview, words = object_preview(found, part), tuple[str, ...]()
+                with suppress(ReadError):
+                    if preview and preview.image_part:
+                        words = tuple(drawn_words(part.sibling(preview.image_part).content() or b""))
+                self.add_saved(saved, bool(preview and _is_partly_shown(preview)), words)
 
-    def add_saved(self, saved: SavedObject, preview: Block | None = None) -> None:
+    def add_saved(
+        self, saved: SavedObject, is_partly_shown: bool = False, words: tuple[str, ...] = ()
+    ) -> None:
         if _WHOLLY_SHOWN.search(saved.program):
             return
-        name = posixpath.basename(saved.name)
+        name, key = posixpath.basename(saved.name), (saved.name, words)
         try:
-            file = self._files.get(saved.name) or self._file(name, saved.program, saved.content())
+            file = self._files.get(key) or self._file(name, saved.program, saved.content())
         except ReadError as error:
             file = InnerFile(name, cause=str(error))
         if saved.is_icon:
             file = replace(file, inset=False)
-        elif file.inset and preview and _is_partly_shown(preview):
-            file = InnerFile(file.name, cause=_PARTLY_SHOWN)
-        self._files[saved.name] = file
+        elif file.inset:
+            file = (
+                InnerFile(file.name, cause=_PARTLY_SHOWN) if is_partly_shown else replace(file, preview=words)
+            )
+        self._files[key] = file
 
     def _file(self, name: str, program: str, content: bytes | None) -> InnerFile:
         if self._size > MAX_BYTES:

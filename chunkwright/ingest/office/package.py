@@ -61,6 +61,9 @@ class ArchivePart:
             raise ReadError(f"corrupt: {self._name} declares XML entities, which Office never does")
         return root
 
+    def sibling(self, name: str) -> "ArchivePart":
+        return ArchivePart(self._archive, name)
+
     def related(self, kind: str) -> list["ArchivePart"]:
         return [part for part_kind, part in self._relations.values() if part_kind == kind]
 

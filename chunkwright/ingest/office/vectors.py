@@ -1,8 +1,9 @@
-"""Whether an EMF, WMF or SVG picture is filled from edge to edge, or lets the page show through."""
+"""What an EMF, WMF or SVG picture draws: how much of itself it fills, and which words."""
 
 import re
 import struct
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from itertools import accumulate, count, pairwise
 
 from lxml import etree
@@ -29,6 +30,35 @@ def filled_share(content: bytes) -> float:
     return filled / ((max(xs) - min(xs)) * (max(ys) - min(ys)) or 1)
 
 
+def drawn_words(content: bytes) -> Iterator[str]:
+    """The pieces of text, in order, of an EMF picture or of the one that a WMF picture carries."""
+    with suppress(struct.error, ValueError):
+        if content[40:44] != b" EMF":
+            comments = (record for kind, record in _wmf_records(content) if kind == 0x626)
+            content = b"".join(record[38:] for record in comments if record[4:8] == b"WMFC")
+        for record in (record for kind, record in _emf_records(content) if kind == 84):
+            length, start = struct.unpack_from("<36x2I", record)
+            yield record[start - 8 :][: 2 * length].decode("utf-16-le", "replace")
+
+
+def _emf_records(content: bytes) -> Iterator[tuple[int, bytes]]:
+    at = 0
+    while at < len(content):
+        kind, size = struct.unpack_from("<II", content, at)
+        yield kind, content[at + 8 : at + size]
+        at += max(size, 8)
+
+
+def _wmf_records(content: bytes) -> Iterator[tuple[int, bytes]]:
+    at = 18 + 22 * content.startswith(b"\xd7\xcd\xc6\x9a")
+    if content[at - 16 : at - 14] != b"\x09\x00":
+        raise ValueError("not a metafile")
+    while at < len(content):
+        size, kind = struct.unpack_from("<IH", content, at)
+        yield kind, content[at + 6 : at + 2 * size]
+        at += 2 * max(size, 3)
+
+
 def _area(line: list[complex]) -> float:
     return abs(sum((a.conjugate() * b).imag for a, b in pairwise(line + line[:1]))) / 2
 
@@ -47,11 +77,9 @@ def _polygons(record: bytes, at: int, sizes: Sequence[int], code: str) -> list[l
 
 
 def _emf(content: bytes) -> Iterator[_Figure]:
-    at, brushes = 0, {number - (1 << 31): number != 5 for number in range(6)}  # the stock ones
+    brushes = {number - (1 << 31): number != 5 for number in range(6)}  # the stock ones
     fills, is_drawn, in_path, path = True, False, False, [list[complex]()]
-    while at < len(content):
-        kind, size = struct.unpack_from("<II", content, at)
-        record, at = content[at + 8 : at + size], at + max(size, 8)
+    for kind, record in _emf_records(content):
         n, code = struct.unpack_from("<18i", record[:72].ljust(72, b"\0")), "h" if kind > 84 else "i"
         lines = []
         match kind:
@@ -93,13 +121,8 @@ def _emf(content: bytes) -> Iterator[_Figure]:
 
 
 def _wmf(content: bytes) -> Iterator[_Figure]:
-    at = 22 * content.startswith(b"\xd7\xcd\xc6\x9a")
-    if content[at + 2 : at + 4] != b"\x09\x00":
-        raise ValueError("not a metafile")
-    at, fills, objects = at + 18, True, dict[int, bool | None]()
-    while at < len(content):
-        size, kind = struct.unpack_from("<IH", content, at)
-        record, at = content[at + 6 : at + 2 * size], at + 2 * max(size, 3)
+    fills, objects = True, dict[int, bool | None]()
+    for kind, record in _wmf_records(content):
         n = struct.unpack_from("<11h", record[:22].ljust(22, b"\0"))
         match kind:
             case 0x2FC | 0x2FA | 0x2FB | 0xF7 | 0x142 | 0x1F9 | 0x6FF:  # a brush, or another object
@@ -113,7 +136,7 @@ def _wmf(content: bytes) -> Iterator[_Figure]:
                 bottom, right, top, left = n[2:6] if kind == 0x61C else n[:4]
                 yield _box(left, top, right - left, bottom - top), fills and kind != 0x418
             case 0x61D | 0x940 | 0xB41 | 0xF43:  # a bitmap
-                first = {0x61D: 2, 0x940: 4, 0xB41: 6, 0xF43: 7}[kind] + (kind == 0x940 and size == 12)
+                first = {0x61D: 2, 0x940: 4, 0xB41: 6, 0xF43: 7}[kind] + (kind == 0x940 and len(record) == 18)
                 yield (
                     _box(*n[first : first + 4][::-1]),
                     int.from_bytes(record[:4], "little") in _OPAQUE_COPIES,

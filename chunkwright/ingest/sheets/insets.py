@@ -6,18 +6,18 @@ from pathlib import Path
 from zipfile import ZipFile, is_zipfile
 
 from chunkwright.ingest.office.package import ArchivePart, Element, numeric
-from chunkwright.ingest.sheets.worksheet import WHOLE_SHEET, Area, Worksheet
+from chunkwright.ingest.sheets.worksheet import Area, Worksheet
 from chunkwright.model.blocks import SetAside
 
 _XLS_RANGE, _XLS_END = 0x00DE, 0x000A
 _XLSB_RANGE = re.compile(rb"\xa5\x04\x10(.{16})", re.DOTALL)
 
 
-def shown_window(workbook: Element) -> tuple[int, Area]:
-    """The number of the sheet, and the range on it."""
+def shown_window(workbook: Element) -> tuple[int, Area | None]:
+    """The number of the sheet, and the range on it, if that is stated."""
     view, size = workbook.find("{*}bookViews/*"), workbook.find("{*}oleSize")
     active = 0 if view is None else int(numeric(view.get("activeTab")))
-    return active + 1, (None if size is None else Area.of(size.get("ref", ""))) or WHOLE_SHEET
+    return active + 1, None if size is None else Area.of(size.get("ref", ""))
 
 
 def binary_window(path: Path) -> Area | None:

@@ -22,9 +22,17 @@ from chunkwright.ingest.sheets.covers import hide_covered
 from chunkwright.ingest.sheets.drawings import comments, hidden_points, read_drawings
 from chunkwright.ingest.sheets.filters import advanced_filter, declared_tables, show_filtered
 from chunkwright.ingest.sheets.insets import hide_outside, shown_window
+from chunkwright.ingest.sheets.previews import previewed_window
 from chunkwright.ingest.sheets.values import Values
 from chunkwright.ingest.sheets.visibility import keep_repainted, visible
-from chunkwright.ingest.sheets.worksheet import Area, Worksheet, cell_name, read_worksheet, streamed
+from chunkwright.ingest.sheets.worksheet import (
+    WHOLE_SHEET,
+    Area,
+    Worksheet,
+    cell_name,
+    read_worksheet,
+    streamed,
+)
 from chunkwright.model.blocks import Block, SetAside, UnreadPage
 from chunkwright.model.document import Document
 from chunkwright.model.errors import ReadError
@@ -32,6 +40,7 @@ from chunkwright.model.options import ReadOptions
 from chunkwright.model.sharing import Share, alone
 
 _DAMAGE = (etree.XMLSyntaxError, LookupError, *UNPACKING_ERRORS)
+_LABEL_PIECES = 3  # under an icon
 
 
 class _Sheet(NamedTuple):
@@ -66,8 +75,19 @@ def read_xlsx(
             raise ReadError("corrupt: the workbook's text or styles are damaged") from error
         sheets, pictures = [], CellPictures(main)
         active, stated = shown_window(main.root)
-        for number, entry in enumerate(main.root.iterfind("{*}sheets/{*}sheet"), 1):
-            member = main.name_by_id(entry.get(RELATION + "id", "")) or ""
+        entries, window = main.root.findall("{*}sheets/{*}sheet"), window or stated
+        members = [main.name_by_id(entry.get(RELATION + "id", "")) or "" for entry in entries]
+        if options.preview and not window:  # then the active sheet may not be the one that shows
+            found = [(0, True, active, WHOLE_SHEET)]
+            for number, member in enumerate(members, 1):
+                with suppress(*_DAMAGE):
+                    cells = read_worksheet(archive, member, values, pictures, "")
+                    likeness, area = previewed_window(cells, options.preview)
+                    found.append((likeness, number == active, number, area))
+            likeness, _, active, window = max(found)
+            if not likeness and len(options.preview) > _LABEL_PIECES and _is_libreoffices(archive):
+                raise ReadError("unsupported: the content is not what its page shows")
+        for number, (entry, member) in enumerate(zip(entries, members, strict=True), 1):
             name, hidden = entry.get("name", ""), entry.get("state", "visible") != "visible"
             hidden |= options.inset and number != active
             place = f"sheet {number if hidden else name}"  # a hidden sheet's name is hidden too
@@ -83,7 +103,7 @@ def read_xlsx(
                     hide_by_condition(cells, archive, member, styles, values, colors)
                     keep_repainted(cells, part, styles)
                     if options.inset and cells.rows:  # a chart's own sheet has none, and shows whole
-                        hide_outside(cells, window or stated)
+                        hide_outside(cells, window or WHOLE_SHEET)
                     if not hidden:
                         hide_covered(cells, archive, member, part, styles)
                     sheets.append(

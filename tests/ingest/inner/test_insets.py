@@ -76,10 +76,10 @@ def word(folder, body):
     return (folder / "inner.docx").read_bytes()
 
 
-def host(folder, content, aspect="Content", crop="", name="a.docx"):
+def host(folder, content, aspect="Content", crop="", name="a.docx", **pictures):
     preview = f'<v:shape><v:imagedata r:id="picture" {crop}/></v:shape>'
     found = f'<w:r><w:object>{preview}<OLEObject DrawAspect="{aspect}" r:id="one"/></w:object></w:r>'
-    read(folder, p("Plain.") + p(found), name, one=content)
+    read(folder, p("Plain.") + p(found), name, one=content, **pictures)
     return folder / name
 
 
@@ -130,6 +130,105 @@ def test_each_slide_of_an_old_presentation_has_its_own_object(tmp_path):
     deck.save(tmp_path / "a.pptx")
     text = chunkwright.read(saved_as(tmp_path / "a.pptx", "ppt")).to_markdown()
     assert [word in text for word in ("Herons", "Egrets", "Storks", "Secret sheet")] == [1, 1, 0, 0]
+
+
+PONDS = [
+    ["Pond", "Keeper", "Nests", "Eggs", "Secret pay"],
+    *(["Secret pond", "Ann", 0, 1, 1] for _ in range(2)),
+    ["Mill", "王芳A组", 0, 1, 0],
+    ["Weir", "Bo", 1, 0, 0],
+    ["Secret pond", "Bo", 1, 0, 1],
+]
+
+
+def drawing(*pieces):
+    records = b"".join(
+        struct.pack("<2I36x2I24x", 84, 76 + 2 * len(own), len(own), 76) + own.encode("utf-16-le")
+        for own in pieces
+    )
+    return struct.pack("<2I32x4s44x", 1, 88, b" EMF") + records
+
+
+@pytest.mark.parametrize(
+    ("pieces", "expected"),
+    [
+        (["0", "1", "Bo", "1", "0", "王芳", "A", "组"], ["王芳A组", "0", "1", "Bo", "1", "0"]),
+        (["Eggs", "1", "1", "1", "0"], ["Eggs", "1", "1", "1", "0"]),
+        (["Microsoft Excel", "Worksheet"], ["Active", "7"]),
+        ([], ["Active", "7"]),
+    ],
+)
+def test_a_workbook_that_states_no_range_gives_what_its_preview_has(tmp_path, pieces, expected):
+    (book := openpyxl.Workbook()).active.append(["Active", 7])
+    for row in PONDS:
+        (book["Ponds"] if "Ponds" in book else book.create_sheet("Ponds")).append(row)
+    inner = chunkwright.read(host(tmp_path, saved(book), picture=drawing(*pieces))).inner[0].document
+    texts = [[cell.text for cell in b.table.cells] if b.table else [b.text] for b in inner.blocks[1:]]
+    assert [text for own in texts for text in own] == expected
+
+
+def opendocument_slides(path):
+    """Each shows B2:C3 of its own workbook's second sheet."""
+    spaces = {
+        "office": "office",
+        "text": "text",
+        "table": "table",
+        "draw": "drawing",
+        "svg": "svg-compatible",
+    }
+    spaces |= {"config": "config"}
+    names = " ".join(f'xmlns:{a}="urn:oasis:names:tc:opendocument:xmlns:{b}:1.0"' for a, b in spaces.items())
+    area = "".join(
+        f'<config:config-item config:name="VisibleArea{side}" config:type="int">{size}</config:config-item>'
+        for side, size in {"Top": 452, "Left": 2258, "Width": 4516, "Height": 903}.items()
+    )
+    area += (
+        '<config:config-item-map-indexed config:name="Views"><config:config-item-map-entry>'
+        '<config:config-item config:name="ActiveTable" config:type="string">Birds</config:config-item>'
+        "</config:config-item-map-entry></config:config-item-map-indexed>"
+    )
+
+    def document(kind, body, settings=""):
+        return (
+            f'<office:document {names} xmlns:ooo="http://openoffice.org/2004/office" office:version="1.2" '
+            f'office:mimetype="application/vnd.oasis.opendocument.{kind}">{settings}'
+            f"<office:body><office:{kind}>{body}</office:{kind}></office:body></office:document>"
+        )
+
+    def sheet(name, *rows):
+        cell = '<table:table-cell office:value-type="string"><text:p>{}</text:p></table:table-cell>'
+        lines = "".join(
+            f"<table:table-row>{''.join(map(cell.format, own.split()))}</table:table-row>" for own in rows
+        )
+        columns = '<table:table-column table:number-columns-repeated="4"/>'
+        return f'<table:table table:name="{name}">{columns}{lines}</table:table>'
+
+    pages = ""
+    for bird in ("Herons", "Egrets"):
+        rows = "Secret Secret", f"Secret {bird} Nests Secret", f"Secret {bird}2 {bird}3", "Secret Secret"
+        view = f'<config:config-item-set config:name="ooo:view-settings">{area}</config:config-item-set>'
+        book = sheet("Pay", "Secret") + sheet("Birds", *rows)
+        book = document("spreadsheet", book, f"<office:settings>{view}</office:settings>")
+        frame = f'<draw:frame svg:width="9cm" svg:height="2cm"><draw:object>{book}</draw:object></draw:frame>'
+        pages += f"<draw:page>{frame}</draw:page>"
+    path.write_text('<?xml version="1.0"?>' + document("presentation", pages))
+    return path
+
+
+@needs_libreoffice
+@pytest.mark.parametrize("kind", ["odp", "ppt", "pptx"])
+def test_workbooks_that_libreoffice_embeds_give_the_cells_that_it_draws(tmp_path, kind):
+    document = chunkwright.read(saved_as(opendocument_slides(tmp_path / "a.fodp"), kind))
+    assert "Secret" not in str(document.to_json())
+    for file, bird in zip(document.inner, ("Herons", "Egrets"), strict=True):
+        # Some versions save only the last slide's workbook in a .pptx file.
+        if (kind, bird) != ("pptx", "Herons") or "not what its page shows" not in file.cause:
+            assert [cell.text for cell in file.document.tables[0].cells] == [
+                bird,
+                "Nests",
+                bird + "2",
+                bird + "3",
+            ]
 
 
 def test_a_cropped_inset_is_reported(tmp_path):
