@@ -1,6 +1,6 @@
 """Excel's .xlsx and .xlsm: each sheet under its name, with its values as shown."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import replace
 from functools import partial
@@ -77,16 +77,9 @@ def read_xlsx(
         active, stated = shown_window(main.root)
         entries, window = main.root.findall("{*}sheets/{*}sheet"), window or stated
         members = [main.name_by_id(entry.get(RELATION + "id", "")) or "" for entry in entries]
-        if options.preview and not window:  # then the active sheet may not be the one that shows
-            found = [(0, True, active, WHOLE_SHEET)]
-            for number, member in enumerate(members, 1):
-                with suppress(*_DAMAGE):
-                    cells = read_worksheet(archive, member, values, pictures, "")
-                    likeness, area = previewed_window(cells, options.preview)
-                    found.append((likeness, number == active, number, area))
-            likeness, _, active, window = max(found)
-            if not likeness and len(options.preview) > _LABEL_PIECES and _is_libreoffices(archive):
-                raise ReadError("unsupported: the content is not what its page shows")
+        if options.preview and not window:
+            reader = partial(read_worksheet, archive, values=values, pictures=pictures, place="")
+            active, window = _previewed(archive, members, reader, active, options.preview)
         for number, (entry, member) in enumerate(zip(entries, members, strict=True), 1):
             name, hidden = entry.get("name", ""), entry.get("state", "visible") != "visible"
             hidden |= options.inset and number != active
@@ -119,6 +112,27 @@ def read_xlsx(
             if any(block.text or block.table for block in content.blocks[start:]):
                 content.add([Block("heading", name, 1)], cells.place, at=start)
     return content.document("xlsx", "", "workbook")
+
+
+def _previewed(
+    archive: ZipFile,
+    members: Sequence[str],
+    read: Callable[[str], Worksheet],
+    active: int,
+    pieces: Sequence[str],
+) -> tuple[int, Area]:
+    """The sheet that shows, which LibreOffice does not make the active one, and its range."""
+    found = [(0, True, active, WHOLE_SHEET)]
+    for number, member in enumerate(members, 1):
+        with suppress(*_DAMAGE):
+            sheet = read(member)
+            if number == active and not sheet.rows and ArchivePart(archive, member).related("drawing"):
+                return active, WHOLE_SHEET  # a chart, whose labels are in another sheet's cells
+            likeness, area = previewed_window(sheet, pieces)
+            found.append((likeness, number == active, number, area))
+    if not max(found)[0] and len(pieces) > _LABEL_PIECES and _is_libreoffices(archive):
+        raise ReadError("unsupported: the content is not what its page shows")
+    return max(found)[2:]
 
 
 @contextmanager

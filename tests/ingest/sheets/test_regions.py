@@ -59,7 +59,7 @@ SALES = "Sales", "*Region|Q1|Q2", "North|10|12", "South|7|9"
         (("产品|数量|单价", "螺栓|3|0.5"), [(3, 1), (2, 1)]),
         (("*Yard|2023|2024", "Elm|3|5"), [(3, 1), (2, 1)]),
         (("*Yard|Herons|Cranes", "Elm|3|5"), [(3, 1), (2, 1)]),
-        (("Birds", "Yard|Herons|Cranes", "Elm|3|5"), [(3, 1), (2, 1)]),
+        (("Birds", "*Yard|Herons|Cranes", "Elm|3|5"), [(3, 1), (2, 1)]),
         (("Yard|Keeper|Herons", "Elm|Ann|5", "Oak|Bo|6"), [(3, 1), (3, 1)]),
         (("*Yard|Herons", "Elm|5", "Oak|6"), [(3, 1), (3, 1)]),
         (("*Name|Room|Shift", "Ann|East|Day", "Bo|West|Night"), [(3, 1), (3, 1)]),
@@ -120,6 +120,13 @@ def test_tables_that_touch_at_the_side_are_parted(lines, expected):
 )
 def test_a_band_or_a_bold_row_begins_no_table(lines):
     assert shapes(*lines) == [(6, 1)]
+
+
+def test_titles_alone_part_plain_tables():
+    assert shapes("Eggs", "Yard|In|Out", "Elm|1|2", "Birds", "Pond|Herons|Cranes", "Mill|3|5") == [
+        (2, 1),
+        (2, 1),
+    ]
 
 
 def test_a_first_band_is_no_caption():
