@@ -48,6 +48,10 @@ def previewed_window(sheet: Worksheet, pieces: Sequence[str]) -> tuple[int, Area
         for side, lines, _ in sides:
             at = bisect_left(lines, getattr(area, side))
             yield from (area._replace(**{side: own}) for own in lines[max(0, at - _REACH) : at + _REACH + 1])
+        # Among scattered cells, no one side reaches the next.
+        for row in rows[max(0, bisect_left(rows, area.top) - 1) : bisect_left(rows, area.bottom) + 2]:
+            for c in (c for c in cells[row] if not area.top <= row <= area.bottom):
+                yield Area(min(area.left, c), min(area.top, row), max(area.right, c), max(area.bottom, row))
 
     def grown(area: Area) -> Area:
         while likeness(best := max(moved(area), key=likeness)) > likeness(area):

@@ -138,6 +138,7 @@ PONDS = [
     ["Mill", "王芳A组", 0, 1, 0],
     ["Weir", "Bo", 1, 0, 0],
     ["Secret pond", "Bo", 1, 0, 1],
+    *([None] * at + [word] for at, word in enumerate(("Here", "There", "Yonder"))),
 ]
 
 
@@ -154,6 +155,7 @@ def drawing(*pieces):
     [
         (["0", "1", "Bo", "1", "0", "王芳", "A", "组"], ["王芳A组", "0", "1", "Bo", "1", "0"]),
         (["Eggs", "1", "1", "1", "0"], ["Eggs", "1", "1", "1", "0"]),
+        (["Here", "There", "Yonder"], ["Here", "There", "Yonder"]),
         (["Microsoft Excel", "Worksheet"], ["Active", "7"]),
         ([], ["Active", "7"]),
     ],
