@@ -125,12 +125,17 @@ def slide_with_cropped_drawing(path):
     for at, color in enumerate((0xFF0000, 0x0000FF)):
         records += struct.pack("<6I", 39, 24, at + 1, 0, color, 0) + struct.pack("<3I", 37, 12, at + 1)
         records += struct.pack("<6I", 43, 24, 100 * at, 0, 100 * at + 98, 50)
+    return slide_with_drawing(path, records, 200, 50, crop=0.5)
+
+
+def slide_with_drawing(path, records, width, height, crop=0):
     records += struct.pack("<5I", 14, 20, 0, 16, 20)
     sizes = 0x10000, 88 + len(records), 8, 3, 0, 0, 0, 1000, 1000, 250, 250
-    drawing = struct.pack("<10i4s11i", 1, 88, 0, 0, 200, 50, 0, 0, 5000, 1250, b" EMF", *sizes) + records
+    frames = 0, 0, width, height, 0, 0, 25 * width, 25 * height
+    drawing = struct.pack("<10i4s11i", 1, 88, *frames, b" EMF", *sizes) + records
     slide = (deck := Presentation()).slides.add_slide(deck.slide_layouts[5])
     slide.shapes.title.text = "Birds"
-    slide.shapes.add_picture(BytesIO(drawing), 0, 3_000_000).crop_right = 0.5
+    slide.shapes.add_picture(BytesIO(drawing), 0, 3_000_000).crop_right = crop
     deck.save(path)
     return path
 
@@ -142,6 +147,17 @@ def test_what_shows_of_a_cropped_drawing_is_saved(tmp_path):
     with Image.open(saved) as image:
         counts = {color[:3]: count for count, color in image.getcolors()}
         assert counts[0, 0, 255] > 0.8 * image.width * image.height and (255, 0, 0) not in counts
+
+
+@needs_libreoffice
+def test_a_whole_drawing_is_read_on_request(tmp_path):
+    font = struct.pack("<3I5i72x", 82, 104, 1, -40, 0, 0, 0, 400) + struct.pack("<3I", 37, 12, 1)
+    text = struct.pack("<2I28x2i2I24x", 84, 76 + 2 * len(SIGN), 20, 30, len(SIGN), 76) + SIGN.encode(
+        "utf-16-le"
+    )
+    slide_with_drawing(path := tmp_path / "a.pptx", font + text, 800, 100)
+    chunks, report = chunk(path, ocr="images")
+    assert [each.text.split("\n")[-1] for each in chunks if each.kind == "image"] == [SIGN] and report.ok
 
 
 def test_a_drawing_that_cannot_be_saved_is_reported(tmp_path, monkeypatch):

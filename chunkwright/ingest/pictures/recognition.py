@@ -13,6 +13,7 @@ from typing import NamedTuple
 from PIL import Image, ImageOps
 
 from chunkwright.ingest.pictures import open_pictures
+from chunkwright.ingest.pictures.metafiles import DRAWINGS, drawn
 from chunkwright.ingest.pictures.pixels import displayed, fitted, opened, original_of
 from chunkwright.layout.blocks import join_into_blocks
 from chunkwright.layout.captions import mark_captions
@@ -114,9 +115,9 @@ def _read(file_type: str, path: Path, options: ReadOptions, block: Block) -> Pic
     try:
         with closing(open_pictures(file_type, path, options)) as pictures:
             content, suffix = pictures.file(block)
-        if suffix in (".emf", ".wmf", ".bin"):  # drawings, which have no pixels
+        if suffix == ".bin":  # no picture that we know
             return PictureText()
-        with opened(BytesIO(content)) as image:
+        with opened(BytesIO(drawn(content) if suffix in DRAWINGS else content)) as image:
             if max(image.size) <= LONGEST_ICON or min(image.size) < THINNEST:
                 return PictureText()
             picture = displayed(image).image
