@@ -10,7 +10,7 @@ from chunkwright.outline.candidates import Candidate, Look
 
 SHORTEST_WORD = 4  # capitals; fewer are mostly an abbreviation
 _CAPITALS = re.compile("[A-Z]{2,}")
-_LATIN = re.compile("[A-Za-z]")
+LATIN = re.compile(r"[A-Za-z\d]")
 
 
 def round_sizes(candidates: Sequence[Candidate], same_size: float) -> None:
@@ -45,12 +45,13 @@ def _are_capitals_by_chance(alike: list[Candidate], candidates: Sequence[Candida
     """Sentences spell those words so too, or they are few and come too late to be the others' parents."""
     capitals = {heading for heading in alike if heading.look.capitals}
     others = set(alike) - capitals
-    if not (capitals and others) or any(a in capitals and b in others for a, b in pairwise(candidates)):
+    if not (capitals and others) or any(a in capitals and b.is_heading for a, b in pairwise(candidates)):
         return False
     if others.issuperset(alike[:2]) and len(others) >= 2 * len(capitals):
         return True
     prose = " ".join(c.text for c in candidates if c.is_prose and not (c.is_heading or c.text.isupper()))
-    return all(word in prose for heading in capitals for word in _CAPITALS.findall(heading.text))
+    spelt = set(_CAPITALS.findall(prose))
+    return all(spelt.issuperset(_CAPITALS.findall(heading.text)) for heading in capitals)
 
 
 def _is_short_capitals(candidate: Candidate) -> bool:
@@ -60,7 +61,7 @@ def _is_short_capitals(candidate: Candidate) -> bool:
 def settle_weights(candidates: Sequence[Candidate]) -> None:
     """Where the Chinese font has no bold, a heading is bold only if enough of it is Latin."""
     chinese = [c for c in candidates if c.is_heading and CJK_CHARACTER.search(c.text)]
-    if all(_LATIN.search(c.text) for c in chinese if c.look.bold):
+    if all(LATIN.search(c.text) for c in chinese if c.look.bold):
         bold = {c.look for c in chinese if c.look.bold}
         for candidate in chinese:
             if (look := candidate.look._replace(bold=True)) in bold:

@@ -10,7 +10,7 @@ from typing import NamedTuple
 from chunkwright.model.han import HAN_NUMERALS, HAN_RANGE
 from chunkwright.model.numbering import Rank, han_number, heading_label, label_numbers, roman_number
 from chunkwright.outline.candidates import Candidate
-from chunkwright.outline.wording import BARE_LABEL, is_title_like
+from chunkwright.outline.wording import BARE_LABEL, is_title_like, letters
 
 # What it costs to take a line for the next of a series.
 OTHER_LOOK, OTHER_SHAPE, OTHER_STOP, EACH_MISSING = 1.6, 1.2, 0.7, 1.3
@@ -31,7 +31,7 @@ _NAMED = re.compile(
     r"(?:[.:：、]?$|\s*[.:：、–—-]\s*(?![\d\s])|\s+(?![a-z\s])|(?=[^\x00-\x7f]))"
 )
 _DOTTED = re.compile(
-    rf"([A-Z]|\d{{1,2}})((?:[.．] ?\d{{1,2}}){{1,5}})[.．、]?(?:\s+(?![\d%])|(?=[{HAN_RANGE}])|$)"
+    rf"([A-Z]|\d{{1,2}})((?:[.．] ?(?:1\d|\d?)\d){{1,5}})[.．、]?(?:\s+(?![\d%])|(?=[{HAN_RANGE}])|$)"
 )
 _ITEM = re.compile(
     r"([(（]?)(\d{1,3}|[IVX]{2,5}|[ivx]{2,5}|[A-Za-z])([)）][.、]?|[.．、](?!\w\.)| )\s*(?![\d.])"
@@ -146,6 +146,12 @@ def _shape(candidate: Candidate) -> bool:
 def is_labelled_by(title: str, label: str) -> bool:
     """Whether two headings in a row are one, as "Chapter 2" and a title with no number of its own are."""
     return bool(BARE_LABEL.fullmatch(label)) and all(n.stop == " " for n in numberings(title))
+
+
+def wordings(text: str) -> list[str]:
+    """With its number and without, since the contents, the bookmarks or the page may leave that out."""
+    numbering = next(numberings(text), None)
+    return list(filter(None, [letters(text), letters(text[numbering.length :]) if numbering else ""]))
 
 
 def numberings(text: str) -> Iterator[Numbering]:

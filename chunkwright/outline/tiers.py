@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
 from chunkwright.outline.families import Family, Heading
+from chunkwright.outline.looks import LATIN
 
 FEWEST = 2  # headings in a tier; one alone may be an accident
 SHORTEST_SENTENCE = 40  # characters; a shorter title may have a stop by chance
@@ -53,8 +54,11 @@ def _indent(alike: Sequence[Heading]) -> Tiers:
 
 
 def _typeface(alike: Sequence[Heading]) -> Tiers:
-    """Another script takes another font, and means nothing by it."""
-    faces = [(heading.candidate.placement.typeface, heading.candidate.text.isascii()) for heading in alike]
+    """Another script takes another font, and means nothing by it. Mixed text may show either."""
+    texts = [(heading.candidate.placement.typeface, heading.candidate.text) for heading in alike]
+    faces = [
+        (face if text.isascii() or not LATIN.search(text) else "", text.isascii()) for face, text in texts
+    ]
     return [int(face != faces[0][0]) if face and script == faces[0][1] else None for face, script in faces]
 
 

@@ -7,6 +7,7 @@ from chunkwright.layout.content import OutlineEntry, TextStyle
 from chunkwright.layout.document import assemble
 from chunkwright.layout.page import lay_out_page
 from chunkwright.model.blocks import Block
+from chunkwright.outline.series import numberings
 from tests.layout.typeset import BOLD, ITALIC, REGULAR, Sheet, prose, read, texts
 
 TYPED = TextStyle("Courier")
@@ -58,11 +59,12 @@ def test_a_label_is_not_joined_to_a_heading_that_has_its_own_number():
 
 
 def test_the_headings_over_the_first_sections_of_two_chapters_are_peers():
-    sheets = [
-        page((title, 20, style), (f"{number}.1 Upkeep", 14, BOLD), (f"{number}.2 Costs", 14, BOLD))
-        for number, (title, style) in enumerate([("RIVERS", BOLD), ("Weirs", REGULAR), ("Tides", REGULAR)], 1)
+    chapters = [("RIVERS", BOLD), ("Weirs", ITALIC), ("HARBOURS", BOLD), ("Tides", ITALIC)]
+    lines = [
+        [(title, 14, style), (f"{number}.1 Upkeep", 12, BOLD), (f"{number}.2 Costs", 12, BOLD)]
+        for number, (title, style) in enumerate(chapters, 1)
     ]
-    assert paths(read(*sheets))[-1] == ("Tides", "3.2 Costs")
+    assert paths(read(page(*lines[0], *lines[1]), page(*lines[2], *lines[3])))[-1] == ("Tides", "4.2 Costs")
 
 
 def test_bookmarks_that_agree_with_the_type_end_an_appendix():
@@ -79,6 +81,10 @@ def test_bookmarks_that_agree_with_the_type_end_an_appendix():
         for level, title in enumerate(chapter, 1)
     ]
     assert paths(assembled(sheets, outline=outline))[-2:] == [("Appendix A Fees", "A.1 Boats"), ("Names",)]
+
+
+def test_sections_are_numbered_on_past_a_hundred():
+    assert [(n.prefix, n.value) for n in numberings("4.101 input")] == [((4,), 101)]
 
 
 def test_a_larger_bold_name_in_lower_case_is_a_heading():
@@ -123,8 +129,8 @@ def test_imitated_small_capitals_are_headings(size, style):
 @pytest.mark.parametrize(
     ("names", "last"),
     [
-        (["Tides", "Locks", "UNESCO", "Fees"], ("Fees",)),
-        (["Tides", "HTTP API", "Locks", "Fees"], ("Fees",)),
+        (["Tides", "Locks", "UNESCO", "Fees", "NOAA GPS", "Tolls"], ("Tolls",)),
+        (["HTTP API", "Tides", "Locks", "Fees"], ("Fees",)),
         (["RIVERS", "Tides", "Locks", "HARBOURS", "Fees"], ("HARBOURS", "Fees")),
     ],
 )
@@ -135,7 +141,8 @@ def test_a_heading_in_capitals_by_chance_is_no_parent(names, last):
 
 
 def test_a_chinese_heading_is_no_stronger_for_its_bold_latin():
-    sheet = page(("免责声明", 14, REGULAR), ("什么是 Riverworks", 14, BOLD), ("关于本文档", 14, REGULAR))
+    mixed, han = (("什么是 Riverworks", 14, BOLD), ("安装 Riverworks", 14, BOLD)), ("关于本文档", 14, REGULAR)
+    sheet = page(mixed[0], ("免责声明", 14, REGULAR), mixed[1], han)
     assert paths(read(sheet))[-1] == ("关于本文档",)
 
 

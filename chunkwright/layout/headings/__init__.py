@@ -104,12 +104,8 @@ def _set_levels(pages: Sequence[PageLayout], bookmarked: dict[PagePart, int], bo
         if candidate.level and not candidate.is_heading:
             part.lead = len(part.text) if candidate.lead == len(candidate.text) else candidate.lead
         if (over := labels.get(part)) and over not in candidates:
-            over.kind, over.level, over.ends_level, part.ends_level = (
-                part.kind,
-                part.level,
-                part.ends_level,
-                0,
-            )
+            over.kind, over.level = part.kind, part.level
+            over.ends_level, part.ends_level = part.ends_level, 0
 
 
 def _candidate(part: PagePart, page: PageLayout, placement: Placement) -> Candidate:

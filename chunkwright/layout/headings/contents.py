@@ -9,7 +9,7 @@ from typing import NamedTuple
 from chunkwright.layout.geometry import x_overlap
 from chunkwright.layout.parts import PageLayout, PagePart
 from chunkwright.model.captions import CAPTION
-from chunkwright.outline.series import numberings
+from chunkwright.outline.series import numberings, wordings
 from chunkwright.outline.wording import CONTENTS_TITLE, letters
 
 FEWEST_ENTRIES = 3
@@ -91,19 +91,13 @@ def _entries(part: PagePart, page: PageLayout) -> Iterator[_ContentsEntry]:
                 yield _ContentsEntry(part, " ".join(words), int(last), 0.0, (0, False))
 
 
-def _keys(text: str) -> set[str]:
-    """Either side may leave out the number."""
-    numbering = next(numberings(text), None)
-    return {letters(text), letters(text[numbering.length if numbering else 0 :])} - {""}
-
-
 def _by_wording(pages: Sequence[PageLayout], kinds: tuple[str, ...]) -> dict[str, list[tuple[int, PagePart]]]:
     named = defaultdict(list)
     for page in pages:
         for part in page.parts:
             is_short = len(part.text) <= LONGEST and part.typography.lines <= MOST_LINES
             if is_short and part.kind in kinds:
-                for key in _keys(part.text):
+                for key in wordings(part.text):
                     named[key].append((page.number, part))
     return named
 
@@ -113,7 +107,7 @@ def _matched(
 ) -> dict[PagePart, _ContentsEntry]:
     """Printed page numbers differ from the file's by the offset that most entries agree on."""
     options = [
-        {found for key in _keys(entry.wording) for found in named.get(key, ()) if found[1] not in own}
+        {found for key in wordings(entry.wording) for found in named.get(key, ()) if found[1] not in own}
         for entry in entries
     ]
     offsets = Counter(

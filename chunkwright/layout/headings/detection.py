@@ -38,11 +38,11 @@ def is_bare_label(part: PagePart, heading: PagePart) -> bool:
 
 
 def labels_title(label: PagePart, title: PagePart) -> bool:
-    """A book sets "Chapter 2" well above the title and no larger, or the number alone in any large type."""
+    """A book sets "Chapter 2" well above the title and smaller, or the number alone in any large type."""
     if not (label.kind == title.kind == "heading" and is_labelled_by(title.text, label.text)):
         return False
     return is_bare_label(label, title) and (
-        label.typography.size <= title.typography.size or label.text.isdigit()
+        label.typography.size < title.typography.size or label.text.isdigit()
     )
 
 
