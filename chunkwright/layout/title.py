@@ -50,9 +50,9 @@ _ISSUERS_PAPER = re.compile(
 _NOTICE = re.compile(r"©|copyright|\bsee\b|\bplease\b|integral part|请|版权|组成部分", re.I)
 _HOLDER = re.compile(r"(?:©|Copyright|版权)[\W\dc]*\d{4}\W*([^\d.]+)")
 _NAMES = re.compile(
-    r"(?:[Bb]y )?(?!.*(?:Manual|Guide|Report|Edition))(?:(?:[A-Z][\w.’-]*,?|and|&|de|v[ao]n)(?: |$)){2,}"
+    r"(?:[Bb]y )?(?!.*(?:Manual|Guide|Report|Edition))(?:(?:[A-Z][\w.’-]*,?|and|the|&|de|v[ao]n)(?: |$)){2,}"
 )
-_SIGNED = re.compile(r"^[Bb]y |(?<!\S)[A-Z]\. [A-Z]\w")
+_SIGNED = re.compile(r"^[Bb]y |(?<!\S)[A-Z]\. [A-Z]\w| (?:Team|Developers|Contributors)$")
 _WORD = re.compile(r"\w+")
 _NUMBERED = re.compile(r"\d{1,2}(?:[.．]\d+)*[.．、](?!\d)|\d{1,2}(?:[.．]\d+)+|[①-⑳]|[(（]\d+[)）]")
 _BARE_NUMBER = re.compile(r"\d{1,2} ")

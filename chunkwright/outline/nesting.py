@@ -79,7 +79,8 @@ def _as_stated(stretch: list[Heading], top: list[Heading]) -> list[Heading]:
     outer = [h for h in stretch if h.candidate.stated == level]
     inner = {h for h in stretch if h.candidate.stated > level}
     sizes = {h.candidate.look.size for h in outer}
-    ranks = {h.numbering.rank for h in outer if h.numbering and not BACK_MATTER.match(h.candidate.text)}
+    numberings = (h.numbering for h in outer if not BACK_MATTER.match(h.candidate.text))
+    ranks = {numbering.rank for numbering in numberings if numbering and numbering.length}
     if (
         not inner
         or len(sizes) > 1

@@ -19,7 +19,7 @@ BACK_MATTER = re.compile(
     re.I,
 )
 BARE_LABEL = re.compile(
-    r"(?P<word>(?i:chapter|part|section|unit|appendix|annex) \w{1,6}[.:]?|第.{1,5}[编章节篇])"
+    r"(?P<word>(?i:chapter|part|section|unit|appendix|annex) (?:\w{1,6}|\w+TEEN)[.:]?|第.{1,5}[编章节篇])"
     r"|(?:\d{1,2}|[IVX]{1,4})\.?"
 )
 EXHIBIT = re.compile(r"(?i:exhibit|schedule) (?:\d{1,3}(?:\.\d{1,3})?|[A-Z](?:-\d)?)")

@@ -32,7 +32,7 @@ def assembled(sheets, **stated):
 
 @pytest.mark.parametrize("bookmark", [None, "{title}", "Chapter {number}: {title}"])
 def test_a_chapters_label_and_title_name_one_section(bookmark):
-    titles, sheets = ["Rivers", "Locks and Weirs", "Tides"], []
+    titles, sheets = ["Rivers", "lockd and Weirs", "Tides"], []
     for number, title in enumerate(titles, 1):
         sheets.append(sheet := page((title, 25, BOLD), (f"{number}.1 Upkeep", 14, BOLD)))
         sheet.line(60, 66, f"Chapter {number}", 21, BOLD)
@@ -42,11 +42,21 @@ def test_a_chapters_label_and_title_name_one_section(bookmark):
         if bookmark
     ]
     assert paths(assembled(sheets, outline=outline))[2:] == [
-        ("Chapter 2 Locks and Weirs",),
-        ("Chapter 2 Locks and Weirs", "2.1 Upkeep"),
+        ("Chapter 2 lockd and Weirs",),
+        ("Chapter 2 lockd and Weirs", "2.1 Upkeep"),
         ("Chapter 3 Tides",),
         ("Chapter 3 Tides", "3.1 Upkeep"),
     ]
+
+
+def test_a_chapters_number_may_be_spelt_out_under_the_word():
+    sheet = page(("RIVERS", 14, BOLD), ("8.1 Upkeep", 12, BOLD))
+    sheet.line(60, 56, "CHAPTER", 10, BOLD)
+    sheet.line(60, 78, "EIGHT", 14, BOLD)
+    assert paths(read(Sheet(), page(("Preface", 14, BOLD)), sheet))[-1] == (
+        "CHAPTER EIGHT RIVERS",
+        "8.1 Upkeep",
+    )
 
 
 def test_a_label_is_not_joined_to_a_heading_that_has_its_own_number():
@@ -153,6 +163,7 @@ def test_a_chinese_heading_is_no_stronger_for_its_bold_latin():
         ("Ann Reed", "", [("Copyright © 2030-2031 Ann Reed", 10)], "River Works"),
         ("The Lock Workgroup", "", [("River Works", 14, BOLD), ("The Lock Workgroup", 10)], "River Works"),
         ("Ann B. Reed", "", [], "River Works"),
+        ("Ann Reed and the Lock Team", "", [], "River Works"),
         ("Lock Keeping", "Ann Reed", [("Copyright © 2031 Ann Reed", 10)], "River Works Lock Keeping"),
     ],
 )

@@ -83,7 +83,7 @@ def _set_levels(pages: Sequence[PageLayout], bookmarked: dict[PagePart, int], bo
                     candidate.is_heading or part in contents.depths
                 )
                 if candidate.is_heading and part in labels and (label := candidates.pop(labels[part], None)):
-                    candidate.text = f"{label.text} {candidate.text}"
+                    candidate.text = f"{label.text.rstrip('.:')}. {candidate.text}"
     for before, page in pairwise(pages):
         is_short = (
             max((part.bottom for part in before.parts if part.kind != "footnote"), default=0)

@@ -20,6 +20,7 @@ LONGEST, LONGEST_PLAIN, LONGEST_NUMBERED, LONGEST_SENTENCE = 200, 110, 90, 60
 APART = 0.7  # ems of space above
 
 OUTLINE_NUMBER = re.compile(r"(?:[A-Z]|\d{1,2})(?:\.\d{1,2})+\.? |[IVX]{1,4}\. ")
+_CHAPTER = re.compile(r"chapter|appendix|\d+$", re.I)
 _TERM_NUMBER = re.compile(r"[1-9]\d?(?:\.\d{1,3}){1,4}")
 _ANNEX_KIND = r"\s*[(（](?:规范|资料)性(?:附录)?[)）]"
 _ANNEX = re.compile(rf"附\s*录\s*[A-Z](?:{_ANNEX_KIND})?")
@@ -38,11 +39,12 @@ def is_bare_label(part: PagePart, heading: PagePart) -> bool:
 
 
 def labels_title(label: PagePart, title: PagePart) -> bool:
-    """A book sets "Chapter 2" well above the title and smaller, or the number alone in any large type."""
-    if not (label.kind == title.kind == "heading" and is_labelled_by(title.text, label.text)):
-        return False
-    return is_bare_label(label, title) and (
-        label.typography.size < title.typography.size or label.text.isdigit()
+    """Well above it. A part's label in the type of the heading under it may have no title at all."""
+    return (
+        label.kind == title.kind == "heading"
+        and is_bare_label(label, title)
+        and is_labelled_by(title.text, label.text)
+        and (label.typography.size < title.typography.size or bool(_CHAPTER.match(label.text)))
     )
 
 
@@ -55,6 +57,10 @@ def stands_beside(number: PagePart, heading: PagePart) -> bool:
 
 def numbers_term(number: PagePart, term: PagePart) -> bool:
     size = term.typography.size
+    if number.text in ("CHAPTER", "APPENDIX"):  # over EIGHT or B
+        return 0 < term.top - number.top < 2 * size and bool(
+            BARE_LABEL.fullmatch(f"{number.text} {term.text}")
+        )
     if _TERM_NUMBER.fullmatch(number.text):
         fits = term.typography.lines == 1 and term.text[:1].isalpha() and -1 < term.x0 - number.x0 < 3 * size
     elif _ANNEX.fullmatch(number.text):
