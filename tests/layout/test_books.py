@@ -150,6 +150,13 @@ def test_a_heading_in_capitals_by_chance_is_no_parent(names, last):
     assert paths(read(sheet))[-1] == last
 
 
+def test_a_heading_at_the_top_of_a_page_with_narrow_margins_is_no_header():
+    second = page(("Tides", 12, BOLD), ("Tolls", 12, BOLD), ("Fees", 12, BOLD))
+    second.line(60, 36, "Work in Winter", 12, BOLD)
+    second.paragraph(60, 60, prose(1, 30))
+    assert ("Work in Winter",) in paths(read(page(("Locks", 12, BOLD)), second))
+
+
 def test_a_chinese_heading_is_no_stronger_for_its_bold_latin():
     mixed, han = (("什么是 Riverworks", 14, BOLD), ("安装 Riverworks", 14, BOLD)), ("关于本文档", 14, REGULAR)
     sheet = page(mixed[0], ("免责声明", 14, REGULAR), mixed[1], han)

@@ -60,7 +60,9 @@ def _is_header(
         return depth < NEAR
     if scale <= LARGE and not bold:
         return depth < NEARER
-    return depth < NEAREST and scale <= 1.3
+    # Inside narrow margins a heading stands as high, and is known by the others in its type.
+    alike = [part for part in page.parts if part.typography[:2] == row.parts[0].typography[:2]]
+    return depth < NEAREST and scale <= 1.3 and hull(alike).bottom < page.height / 4
 
 
 def _is_footer(
