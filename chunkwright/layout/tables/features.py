@@ -175,11 +175,10 @@ def _is_terse(cells: list[DraftCell], per_row: Counter[int], columns: int) -> bo
 def _is_phrase(cell: DraftCell) -> bool:
     """A few words on one line, and no item of a list, nor source code."""
     piece, *others = cell.pieces
+    is_item = BULLET.match(piece.text) or (not cell.first and starts_item(piece.text))  # or has an initial
     if others or width(piece) > (LONG_LINE if cell.first else USUAL_PROSE) * piece.size:
         return False
-    return (
-        any(map(str.isalpha, piece.text)) and not starts_item(piece.text) and piece.text[-1] not in ",;，；"
-    )
+    return any(map(str.isalpha, piece.text)) and not is_item and piece.text[-1] not in ",;，；"
 
 
 def share_drawn_by_rows(body: list[DraftCell]) -> float:

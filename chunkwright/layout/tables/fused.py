@@ -120,18 +120,18 @@ def _is_new_header(
     fills: Sequence[Fill],
 ) -> bool:
     """Names in the first header's type or words, or names over figures that stand apart from the rest."""
-    near = {cell.text for each in (*above, *below) for cell in each}
-    if not _could_be_headings(row, below[0]) or any(cell.text in near for cell in row):
+    near = (cell.text for each in (*above, *below) for cell in each)
+    if not _could_be_headings(row, below[0]) or not {cell.text for cell in row}.isdisjoint(near):
         return False
     top = candidate.header
     header, own, *others = (_look(each, fills) for each in (top[-2:], row, candidate.body[:2], *below[:2]))
     if header not in others and own != header:
         return False
     is_alike = header not in others or len({c.text for c in top} & {c.text for c in row}) >= FEWEST_HEADINGS
-    is_likely = is_alike or all(_has_values(each[1:]) for each in below[:2])
+    is_likely = is_alike or sum(_has_values(each[1:]) for each in below[:2]) == 2
     if _have_other_columns(above, row, below):  # as the pairs of a form have too, but seldom for long
         return is_likely or min(len(above), len(below), len(row), len(above[-1])) >= SAMPLE
-    if not is_likely:
+    if not is_likely and len(_between(above[-1], row, candidate)) < 2:  # or each has a rule of its own
         return False
     usual = max(_blank(*pair) for side in (above, [row, *below]) for pair in pairwise(side))
     if row[0].first or row[0].text == top[0].text:  # a further part of one table has its caption and unit

@@ -115,3 +115,9 @@ def test_tables_side_by_side_that_are_drawn_in_turn_are_two():
 def test_a_second_column_of_words_parts_nothing():
     both = [left + right for left, right in zip(GAUGES, COSTS, strict=False)]
     assert grids(sheet_with(three_line, both, xs=(40, 130, 180, 230, 290, 380, 430, 480), x1=520)) == [both]
+
+
+def test_two_grids_of_plain_words_with_a_little_space_between_are_two():
+    boats = [["Boat", "Hull", "Mooring", "Use"], *([f"Skiff {n}", "Oak", "Quay", "Hire"] for n in "AB")]
+    first = [*CREWS, ["Cole", "West", "Day", "Auk"]]
+    assert grids(sheet_with(ruled_under, first, boats, 5, REGULAR, is_boxed=True)) == [first, boats]

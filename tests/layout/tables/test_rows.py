@@ -88,7 +88,7 @@ def between_paragraphs(grid):
 @pytest.mark.parametrize(
     "grid",
     [
-        [["Crew", "Bank", "Shift"], ["Ames", "North side", "Day"], ["Birk", "East", "Night"]],
+        [["Crew", "J. Bank", "Shift"], ["Ames", "N. Side", "Day"], ["Birk", "E. Side", "Night"]],
         [["班组", "河段"], ["甲班", "上游"], ["乙班", "河口"]],
     ],
 )
