@@ -1,6 +1,7 @@
 """A picture -> how far each pixel stands out from its ground, be that paper, shading or a dark band."""
 
 import numpy as np
+from numpy.typing import NDArray
 from PIL import Image
 from scipy import ndimage
 
@@ -22,6 +23,7 @@ WIDEST_LETTER = 130
 THINNEST_PANEL = 28
 SMALLEST_PICTURE = 110
 SEAL_SIZES = range(150, 600)
+SOLID_IN_SEAL = 0.08  # of its box
 REDNESS = 40  # levels above green and blue
 
 
@@ -37,12 +39,17 @@ def without_seals(picture: Image.Image) -> Pixels:
     labels, _ = ndimage.label(ndimage.maximum_filter(red, 5))
     for rows, columns in ndimage.find_objects(labels):
         height, width = (STEP * (span.stop - span.start) for span in (rows, columns))
-        if height in SEAL_SIZES and 0.6 < width / height < 2.2 and red[rows, columns].mean() < 0.6:
+        if height in SEAL_SIZES and 0.6 < width / height < 2.2 and _is_line_art(red[rows, columns]):
             box = (STEP * columns.start, STEP * rows.start, STEP * columns.stop, STEP * rows.stop)
             place = grey[box[1] : box[3], box[0] : box[2]]
             channels = np.asarray(picture.crop(box), np.int16)[: len(place), : place.shape[1]]
             place[:] = np.clip(2 * channels[..., 0] - channels[..., 1], 0, np.percentile(place, 90))
     return grey
+
+
+def _is_line_art(red: NDArray[np.bool_]) -> bool:
+    """Unlike a red sign with words on it."""
+    return bool(red.mean() < 0.6 and ndimage.minimum_filter(red, 5).mean() < SOLID_IN_SEAL)
 
 
 def contrast_of(grey: Pixels) -> Pixels:

@@ -9,7 +9,17 @@ from typing import NamedTuple
 import numpy as np
 from PIL import Image
 
-from chunkwright.layout.geometry import Rect, cluster, grown, height, hull, width, x_overlap
+from chunkwright.layout.geometry import (
+    Rect,
+    cluster,
+    grown,
+    height,
+    hull,
+    touches,
+    width,
+    x_overlap,
+    y_overlap,
+)
 from chunkwright.model.han import HAN_RANGE
 from chunkwright.ocr.engine import LineReading, Pixels, Token, confidence_of
 from chunkwright.ocr.languages import LineReader
@@ -24,12 +34,14 @@ MOSTLY = 0.4  # of a line
 SHORTEST_LOSS, WIDEST_GAP = 4.5, 2.5
 LONGEST_SIGNATURE = 10
 MOST_IN_SIGNATURE, FEWEST_SIGNS = 18, 6  # blots, and those of a formula
+MOST_NAMES = 4  # words
 TALLEST_TYPE, BAR_GAP = 40, 8  # pixels
 
 # Engines are unsure of numbers and addresses that they have right.
-_EXEMPT = re.compile(r"^[\W\d]*\d[\W\d]*$|https?|www|@\w+\.|^[\W_]$")
+_EXEMPT = re.compile(r"^[\W\d]*\d[\W\d]*$|https?|www|_\w|@\w+\.|^[\W_]$")
 _MISSHAPEN = re.compile(r"[a-z][A-Z]{2}|[A-Za-z]\d[a-z]|[a-z][A-Z]$|\w[|\]]\w")
 _PROSE = re.compile(rf"[A-Za-z][a-z]{{4}}|[A-Z]{{5}}|[{HAN_RANGE}]{{2}}|\b(?:the|and|for|with|is|of)\b")
+_WORD = re.compile("[A-Za-z]{2,}")
 _AMOUNT = re.compile(r"^\W?\d+[.,][\d., ]*\d%?$|\d%$")
 _ARITHMETIC = re.compile(r"[A-Za-z\d ]+=[A-Za-z\d +\-*/().,%$]+")
 _OPERATOR = re.compile("[=≤≥≈≠∑∫√∂«]|[A-Za-z)] ?[+<>] ?[A-Za-z(\\d]")
@@ -93,7 +105,7 @@ def _tangles(page: SegmentedPage, lines: list[ReadLine], flags: list[bool]) -> l
     tangles = []
     for group in cluster(scraps + bars, 0):
         members = [loose[box] for box in group if box in loose]
-        if _is_formula([lines[at] for at in members], has_bar=len(group) > len(members) > 1):
+        if _is_formula([lines[at] for at in members], [box for box in group if box not in loose]):
             tangles.append((members, True))
     taken = {at for members, _ in tangles for at in members}
     unsure = [box for box, at in loose.items() if at not in taken and _is_unsure(lines[at].reading)]
@@ -112,21 +124,30 @@ def _is_unsure(reading: LineReading) -> bool:
     return reading.confidence < SURE or len(reading.text) < 2
 
 
-def _is_formula(scraps: list[ReadLine], has_bar: bool) -> bool:
+def _is_formula(scraps: list[ReadLine], bars: list[Rect]) -> bool:
     """One on a single line may be read rightly, but never one on several levels."""
-    return any(
-        has_bar
+    boxes = [found.box for found, _ in scraps]
+    is_unsure = confidence_of([reading for _, reading in scraps]) < SCRAWL
+    return (is_unsure and any(_is_fraction(bar, boxes) for bar in bars)) or any(
+        (bars and len(scraps) > 1)
         or reading.confidence < (DOUBTFUL_WORD if _ARITHMETIC.fullmatch(reading.text) else SURE)
-        or any(_is_staggered(found.box, other.segment.box) for other in scraps)
+        or any(_is_staggered(found.box, box) for box in boxes)
         for found, reading in scraps
         if _OPERATOR.search(reading.text)
     )
 
 
+def _is_fraction(bar: Rect, boxes: list[Rect]) -> bool:
+    terms = [box for box in boxes if touches(box, bar)]
+    sides = {box.top + box.bottom < bar.top + bar.bottom for box in terms}
+    return len(sides) == 2 and max(x_overlap(box, bar) for box in terms) > width(bar) / 2
+
+
 def _is_staggered(box: Rect, other: Rect) -> bool:
     size = max(height(box), height(other))
     drop = abs(box.top + box.bottom - other.top - other.bottom) / 2
-    return -2 * size < x_overlap(box, other) <= 0 and 0.45 * size < drop < 1.1 * size
+    is_beside = -2 * size < x_overlap(box, other) <= 0
+    return (is_beside or y_overlap(box, other) > 2) and 0.45 * size < drop < 1.1 * size
 
 
 def _as_one(lines: list[ReadLine], is_formula: bool) -> ReadLine:
@@ -182,7 +203,7 @@ def _parted(line: ReadLine, second: LineReading) -> list[tuple[ReadLine, bool]]:
         _length(found, run) > SHORTEST_LOSS and _confidence(run) > SURE
         for run in runs(lambda t: t not in nonsense)
     )
-    if is_mostly_lost and not has_sound_part and _confidence(nonsense) < DOUBTFUL_WORD:
+    if is_mostly_lost and len(tokens) > 1 and not has_sound_part and _confidence(nonsense) < DOUBTFUL_WORD:
         return [(line, False)]
     lost: set[Token] = set()
     for run in filter(partial(_is_loss, found), runs(nonsense.__contains__)):
@@ -236,5 +257,6 @@ def _more_than_signatures(lines: list[ReadLine]) -> set[Rect]:
         for group in groups
         if sum(width(found.box) / height(found.box) for found, _ in group) > LONGEST_SIGNATURE
         or sum(found.blots for found, _ in group) > MOST_IN_SIGNATURE
+        or sum(len(_WORD.findall(reading.text)) for _, reading in group) > MOST_NAMES
         for line in group
     }

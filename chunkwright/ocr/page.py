@@ -1,7 +1,6 @@
 """The passes from a page's picture to its content."""
 
 from collections.abc import Callable
-from contextlib import suppress
 from dataclasses import dataclass, replace
 from itertools import compress
 from typing import NamedTuple, TypeVar
@@ -115,11 +114,10 @@ def recognise(
     if straighten and (photograph := flattened(grey, lambda desk: bool(read_signs(desk, reader)))):
         flat, mesh = photograph
         sharp = original and (lambda: sampled(original().convert("L"), mesh))
-        with suppress(Illegible):  # it may be a wall or a fence, and no page
-            scan = _read_page(flat, number, direction_of(flat).sideways, reader, sharp)
-            if scan.lines:
-                scan = scan.moved(picture.width / len(flat[0]))
-                return replace(scan, content=replace(scan.content, mesh=tuple(map(tuple, mesh.tolist()))))
+        scan = _read_page(flat, number, direction_of(flat).sideways, reader, sharp)
+        if scan.lines or scan.rest:  # or else it is a wall or a fence, and no page
+            scan = scan.moved(picture.width / len(flat[0]))
+            return replace(scan, content=replace(scan.content, mesh=tuple(map(tuple, mesh.tolist()))))
     direction = direction_of(grey)
     skew = direction.skew if straighten else 0.0
     sharp = original and (lambda: _levelled(np.asarray(original().convert("L")), skew))

@@ -22,9 +22,9 @@ from chunkwright.layout.geometry import (
 )
 from chunkwright.model.han import CJK_CHARACTER, HAN_RANGE
 from chunkwright.ocr.engine import LineReading, Pixels
-from chunkwright.ocr.ink import DARKEST_TINT, contrast_of, solid_areas, with_large_type
+from chunkwright.ocr.ink import DARKEST_TINT, INK, contrast_of, solid_areas, with_large_type
 from chunkwright.ocr.rules import faint_rules, lift_rules, walls
-from chunkwright.ocr.segments import Segment, segment
+from chunkwright.ocr.segments import TALLEST_LETTER, Segment, segment
 
 # Confidences. An engine is unsure of addresses, ranges and formulas that it has right.
 LEGIBLE_LINE, LEGIBLE_SCRAP, LEGIBLE_IN_PICTURE = 0.3, 0.45, 0.8
@@ -34,6 +34,7 @@ LONGEST_SCRAP, CROWD = 3, 2  # characters, and illegible neighbours
 WIDEST_GAP, TALLEST_CELL, SHORTEST_WORD = 1.5, 10, 1.7  # heights
 SPARSEST = 0.06  # of its box; a curve or a page's edge has less ink than any letters
 SPARSEST_FORMULA = 0.025
+CLEAR = 0.01  # of the ground around a line has ink
 BLUR = 8  # pixels
 MOST_SEGMENTS = 4000  # more are the grain of a photograph or a map
 
@@ -86,6 +87,15 @@ class SegmentedPage:
             for found in self.segments
             if found.box in words or _is_long(found)
         ]
+
+    def is_on_paper(self, found: Segment) -> bool:
+        """A long line with clear ground above and below it is writing, and no grain."""
+        x0, top, x1, bottom = map(int, found.box)
+        reach = (bottom - top) // 3
+        around = np.vstack(
+            [self.unruled[max(0, top - reach) : top, x0:x1], self.unruled[bottom : bottom + reach, x0:x1]]
+        )
+        return found.blots > 3 * LINE and _is_long(found) and (around > INK // 2).sum() < CLEAR * around.size
 
     def is_line(self, found: Segment) -> bool:
         return _is_long(found) and not self.in_picture(found)
@@ -144,7 +154,9 @@ class SegmentedPage:
 
     def _could_be_text(self, found: Segment) -> bool:
         """A photograph breaks into many scraps, and nonsense takes an engine longest."""
-        sparsest = SPARSEST_FORMULA if found.blots >= 2 * LINE else SPARSEST
+        sparsest = (
+            SPARSEST_FORMULA if found.blots >= 2 * LINE and len(found.line) < TALLEST_LETTER else SPARSEST
+        )
         if (found.line < 160).mean() < sparsest or len(found.line) > 6 * len(found.line[0]):
             return False
         return _is_long(found) or not self.in_picture(found)

@@ -49,7 +49,8 @@ def with_signs(
     places = segmented.pictures + (large if len(large) > 1 or set(large) & known.keys() else [])
     if len(read) < FEWEST_ON_PAGE + len(readings) / 50:
         places = [Rect(0, 0, segmented.width, segmented.height)]
-        if is_photograph(segmented.grey):
+        unread = [found for found in segmented.segments if found.box not in read]
+        if is_photograph(segmented.grey) and not any(map(segmented.is_on_paper, unread)):
             read = [box for box in read if is_phrase(known[box])]
             segmented.take_for_photograph(read)
     if not places:

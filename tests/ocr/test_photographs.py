@@ -94,7 +94,7 @@ def test_a_flat_scan_is_not_resampled(degrees):
 @pytest.mark.parametrize("engine", ["tesseract", "rapidocr"])
 @pytest.mark.parametrize("word", ["STOP", "出口", ""])
 def test_a_lone_word_in_a_photograph_is_read_and_its_grain_is_not(tmp_path, engine, word):
-    picture, sign = grain((800, 600), 14).convert("RGB"), Image.new("RGBA", (300, 150), "#1848a8")
+    picture, sign = grain((800, 600), 14).convert("RGB"), Image.new("RGBA", (300, 150), "#c01818")
     ImageDraw.Draw(sign).text((150, 75), word, "white", font(90, not word.isascii()), anchor="mm")
     sign = sign.rotate(7, Image.Resampling.BICUBIC, expand=True)
     picture.paste(sign, (300, 100), sign)
@@ -117,3 +117,9 @@ def test_a_poster_keeps_its_largest_and_its_smallest_print(tmp_path):
     document = read(paper.picture, tmp_path)
     assert " ".join(texts(document)) == " ".join(["JAZZ", *large, *small])
     assert list(document.blocks[-1].boxes[0][1:3]) == pytest.approx([150, 1803], abs=6)
+
+
+def test_a_photograph_of_one_illegible_line_is_not_passed_off_as_scenery(tmp_path):
+    paper = Paper(1000, 500).lines(110, 230, ["Общество с ограниченной ответственностью"])
+    document = read(photographed(paper.picture, 150, 0)[0], tmp_path)
+    assert texts(document) == [] and "illegible" in document.unread[0].cause
