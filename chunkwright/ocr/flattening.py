@@ -23,12 +23,12 @@ def flattened(grey: Pixels, has_words: Callable[[Pixels], bool]) -> tuple[Pixels
     sheet = find_sheet(grey)
     if not sheet or not (sheet.is_unevenly_lit or Grain(sheet.without_desk(grey)).is_warped):
         return None
-    lit, inside = sheet.evenly_lit(grey), np.asarray(Image.fromarray(sheet.inside).resize(grey.shape[::-1]))
+    lit = sheet.evenly_lit(grey)
     grain = Grain(sheet.without_desk(lit))
     if not (warp := grain.warp()):
         return None
     # What has words on it is no desk.
-    if not sheet.inside.all() and has_words(np.where(inside, np.uint8(np.median(grey[~inside])), grey)):
+    if not sheet.inside.all() and has_words(sheet.desk(grey)):
         sheet = sheet._replace(inside=np.ones_like(sheet.inside))
     size, side = complex(*grey.shape[::-1]), max(grey.shape)
     upright = swapped if grain.sideways else np.asarray
@@ -46,9 +46,9 @@ def flattened(grey: Pixels, has_words: Callable[[Pixels], bool]) -> tuple[Pixels
 def sampled(picture: Image.Image, mesh: Points, zoom: float = 1.0) -> Pixels:
     """What lies under the mesh, stretched to a rectangle."""
     xs, ys = (np.linspace(0, zoom * end, len(mesh)).round().astype(int).tolist() for end in picture.size)
-    mesh = mesh.real * picture.width + 1j * mesh.imag * picture.height
+    nodes = np.dstack([mesh.real, mesh.imag]) * picture.size
     quads = [
-        ((x0, top, x1, bottom), mesh[[r, r + 1, r + 1, r], [c, c, c + 1, c + 1]].view(float).tolist())
+        ((x0, top, x1, bottom), nodes[[r, r + 1, r + 1, r], [c, c, c + 1, c + 1]].ravel().tolist())
         for r, (top, bottom) in enumerate(pairwise(ys))
         for c, (x0, x1) in enumerate(pairwise(xs))
         if x0 < x1 and top < bottom

@@ -75,14 +75,18 @@ def by_legibility(
         for part, ok in [] if at in taken else parts.get(at, [(line, flags[at])]):
             if ok:
                 legible.append(part)
-            elif part.reading.tokens or (part.segment.blots > 1 and not page.in_picture(part.segment)):
+            elif part.reading.tokens or _could_be_word(page, part.segment):
                 illegible.append(part)
-    writing = [line for line in illegible if page.is_line(line.segment)]
+    writing = [line for line in illegible if page.is_line(line.segment) or page.is_on_paper(line.segment)]
     lost = _more_than_signatures(writing)
     return legible, [
         ReadLine(found, reading._replace(is_loss=reading.is_loss or found.box in lost))
         for found, reading in illegible
     ]
+
+
+def _could_be_word(page: SegmentedPage, found: Segment) -> bool:
+    return page.is_on_paper(found) or (found.blots > 1 and not page.in_picture(found))
 
 
 def _tangles(page: SegmentedPage, lines: list[ReadLine], flags: list[bool]) -> list[tuple[list[int], bool]]:

@@ -113,14 +113,14 @@ def recognise(
     grey, reader = without_seals(picture), LineReader(engine, seconds)
     if straighten and (photograph := flattened(grey, lambda desk: bool(read_signs(desk, reader)))):
         flat, mesh = photograph
-        sharp = original and (lambda: sampled(original().convert("L"), mesh))
+        sharp = (lambda: sampled(original().convert("L"), mesh)) if original else None
         scan = _read_page(flat, number, direction_of(flat).sideways, reader, sharp)
         if scan.lines or scan.rest:  # or else it is a wall or a fence, and no page
             scan = scan.moved(picture.width / len(flat[0]))
             return replace(scan, content=replace(scan.content, mesh=tuple(map(tuple, mesh.tolist()))))
     direction = direction_of(grey)
     skew = direction.skew if straighten else 0.0
-    sharp = original and (lambda: _levelled(np.asarray(original().convert("L")), skew))
+    sharp = (lambda: _levelled(np.asarray(original().convert("L")), skew)) if original else None
     scan = _read_page(_levelled(grey, skew), number, direction.sideways, reader, sharp)
     return replace(scan, content=replace(scan.content, skew=skew))
 
@@ -133,14 +133,15 @@ def _read_page(
         segmented = SegmentedPage(grey, 0)  # its grain reads as well any way up
         readings = reader.read([found.line for found in segmented.segments])
     closer = {}
-    if sharp and not segmented.in_columns and (patches := small_print(segmented)):
-        source = Image.fromarray(np.rot90(sharp(), -segmented.turns))
+    if patches := small_print(segmented, is_reduced=sharp is not None):
+        source = Image.fromarray(np.rot90(sharp() if sharp else grey, -segmented.turns))
         closer = {patch: _read_patch(source, segmented, patch, reader) for patch in patches}
     clear = [patch for patch, seen in closer.items() if any(is_phrase(line.reading) for line in seen.lines)]
     kept = [not any(patch.holds(found.box) for patch in clear) for found in segmented.segments]
     segmented.segments = list(compress(segmented.segments, kept))
     scan = _read_lines(segmented, list(compress(readings, kept)), number, reader)
-    words, known = scan.content.words, [*scan.content.images, *scan.lines, *scan.illegible]
+    words = scan.content.words
+    known: list[Bounded] = [*scan.content.images, *scan.lines, *scan.illegible]
     for patch, seen in closer.items():
         if patch in clear:
             words += [word._replace(order=at) for at, word in enumerate(seen.content.words, len(words))]

@@ -60,7 +60,7 @@ class SegmentedPage:
         segments, shapes = segment(contrast, self.rules)
         self.shapes = shapes + bars
         heights = [len(found.line) for found in segments if _is_long(found)]
-        self._tall = TALL * median(heights) if heights else inf
+        self.usual_height = median(heights or [0])
         self.segments = [found for found in segments if self._could_be_text(found)]
         if len(self.segments) > MOST_SEGMENTS:
             self.segments = list(filter(self.is_line, self.segments))
@@ -95,7 +95,7 @@ class SegmentedPage:
         around = np.vstack(
             [self.unruled[max(0, top - reach) : top, x0:x1], self.unruled[bottom : bottom + reach, x0:x1]]
         )
-        return found.blots > 3 * LINE and _is_long(found) and (around > INK // 2).sum() < CLEAR * around.size
+        return found.blots > 3 * LINE and _is_long(found) and np.sum(around > INK // 2) < CLEAR * around.size
 
     def is_line(self, found: Segment) -> bool:
         return _is_long(found) and not self.in_picture(found)
@@ -146,7 +146,7 @@ class SegmentedPage:
             digits, letters = (sum(map(kind, reading.text)) for kind in (str.isdigit, str.isalpha))
             return reading.confidence > LEGIBLE_LINE or (digits > len(reading.text) / 2 and letters < 2)
         # Scraps of a drawing pass for a sign or a letter or two far more easily than for a number.
-        is_tall = height(found.box) > self._tall and not (
+        is_tall = height(found.box) > (TALL * self.usual_height or inf) and not (
             len(reading.text) > 1 and fills_with_han(found, reading)
         )
         is_doubtful = is_tall or not _NUMBER_OR_WORD.search(reading.text)

@@ -35,11 +35,17 @@ class Sheet(NamedTuple):
         nearest = ndimage.distance_transform_edt(~self.paper, return_distances=False, return_indices=True)
         light = ndimage.uniform_filter(self.light[tuple(nearest)], 3)
         spread = Image.fromarray(light).resize(grey.shape[::-1], Image.Resampling.BILINEAR)
-        return np.minimum(grey * (PAPER / np.asarray(spread)), 255).astype(np.uint8)
+        return np.asarray(np.minimum(grey * (PAPER / np.asarray(spread)), 255), np.uint8)
 
     def without_desk(self, grey: Pixels) -> Pixels:
-        inside = Image.fromarray(ndimage.minimum_filter(self.inside, RIM)).resize(grey.shape[::-1])
-        return np.where(inside, grey, np.uint8(PAPER))
+        return _only(ndimage.minimum_filter(self.inside, RIM), grey, PAPER)
+
+    def desk(self, grey: Pixels) -> Pixels:
+        return _only(~self.inside, grey, int(np.median(self.light[~self.inside])) - 1)
+
+
+def _only(samples: NDArray[np.bool_], grey: Pixels, elsewhere: int) -> Pixels:
+    return np.where(np.asarray(Image.fromarray(samples).resize(grey.shape[::-1])), grey, np.uint8(elsewhere))
 
 
 def find_sheet(grey: Pixels) -> Sheet | None:

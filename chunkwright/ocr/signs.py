@@ -18,7 +18,7 @@ from chunkwright.ocr.segmented_page import LEGIBLE_IN_PICTURE, SegmentedPage, fi
 from chunkwright.ocr.segments import Segment, boxes_of
 from chunkwright.ocr.short_lines import CLOSED_SPACING, closed_up, lines_among
 
-LARGE_TYPE = 100  # pixels; its strokes may pass for ground
+LARGE_TYPE = 80  # pixels; its strokes may pass for ground
 # In pixels, once the picture is reduced.
 LONGEST_SIDE, LOWEST_WORD, SMALLEST_BLOT = 1400, 12, 10
 LEVELS, CORE = range(40, 240, 22), 18  # grey levels
@@ -45,23 +45,28 @@ def with_signs(
         for found, reading in zip(segmented.segments, readings, strict=True)
         if _is_word(found, reading) or is_phrase(reading)
     ]
-    large = [box for box in (*segmented.shapes, *known) if height(box) > LARGE_TYPE and box not in read]
-    places = segmented.pictures + (large if len(large) > 1 or set(large) & known.keys() else [])
+    blots = [Rect(*each[:4]) for each in (*segmented.shapes, *segmented.panels, *known)]
+    large = [box for box in blots if height(box) > LARGE_TYPE and box not in read]
+    places = segmented.pictures + (large if len(large) > 1 or known.keys() & large else [])
+    writing = [
+        found.box for found in segmented.segments if found.box not in read and segmented.is_on_paper(found)
+    ]
     if len(read) < FEWEST_ON_PAGE + len(readings) / 50:
         places = [Rect(0, 0, segmented.width, segmented.height)]
-        unread = [found for found in segmented.segments if found.box not in read]
-        if is_photograph(segmented.grey) and not any(map(segmented.is_on_paper, unread)):
+        if is_photograph(segmented.grey) and not writing:
             read = [box for box in read if is_phrase(known[box])]
             segmented.take_for_photograph(read)
     if not places:
         return readings
-    room = hull([grown(place, height(place), height(place) / 4) for place in places])
-    signs = read_signs(segmented.grey, reader, room, read)
+    room = hull([grown(place, 3 * height(place), height(place) / 2) for place in places])
+    signs = read_signs(segmented.grey, reader, room, read + writing)
     known |= {found.box: reading for found, reading in signs}
     pieces = {
         at
         for at, found in enumerate(segmented.segments)
-        if any(holds_centre(sign.box, found.box) for sign, _ in signs)
+        for sign, reading in signs
+        if holds_centre(sign.box, found.box)
+        or (_overlaps(found.box, [sign.box]) and known[found.box].text == reading.text)
     }
     segmented.replace(pieces, [found for found, _ in signs])
     return [known[found.box] for found in segmented.segments]
@@ -124,7 +129,7 @@ def _candidates(grey: Pixels) -> Iterator[tuple[float, Rect, Pixels]]:
             continue
         grounds, boxes = ndimage.label(~ink)[0], boxes_of(labels)
         by_ground: defaultdict[int, dict[Rect, int]] = defaultdict(dict)
-        for number, (x0, top, x1, bottom) in zip(crisp + 1, boxes[crisp].tolist(), strict=True):
+        for number, (x0, top, x1, bottom) in zip((crisp + 1).tolist(), boxes[crisp].tolist(), strict=True):
             if x0 and top and x1 < len(grey[0]) and bottom < len(grey):
                 above = grounds[top - 1, x0 + (labels[top, x0:x1] == number).argmax()]
                 by_ground[above][Rect(x0, top, x1, bottom)] = number

@@ -1,4 +1,4 @@
-"""Where a picture that had to be reduced has print too small to read at that size."""
+"""Print that is too small for the scale at which its page is read, or beside the rest of its type."""
 
 from statistics import median
 from typing import NamedTuple
@@ -7,15 +7,16 @@ import numpy as np
 from PIL import Image
 from scipy import ndimage
 
-from chunkwright.layout.geometry import Rect, area, cluster, grown, height, holds_centre, hull, touches, width
+from chunkwright.layout.geometry import Rect, area, cluster, grown, height, hull, shared_area, touches, width
 from chunkwright.ocr.engine import Pixels
 from chunkwright.ocr.ink import INK
 from chunkwright.ocr.segmented_page import SegmentedPage
 from chunkwright.ocr.segments import boxes_of
 
 # The heights of lines, in pixels.
-SMALL, LARGE, BEST = 17, 24, 28
-WORD_GAP = 7
+SMALL, BEST = 17, 28
+DWARFED = 3.5  # times as high is the page's usual line, whose dots and accents it would pass for
+INSIDE = 0.8  # of a line's box
 SHORTEST = 6  # times its height
 ROUGH = 0.15  # how the ink varies along a line, against its mean; a rule's hardly does
 MOST_ZOOM, MOST_PIXELS = 6.0, 40e6
@@ -26,7 +27,7 @@ class Patch(NamedTuple):
     zoom: float
 
     def holds(self, line: Rect) -> bool:
-        return height(line) < LARGE and holds_centre(self.box, line)
+        return shared_area(self.box, line) > INSIDE * area(line)
 
     def enlarged(self, original: Image.Image, page: SegmentedPage) -> Pixels:
         """Without the larger type that reaches into it, which has been read."""
@@ -45,31 +46,28 @@ class Patch(NamedTuple):
         return grey
 
 
-def small_print(segmented: SegmentedPage) -> list[Patch]:
+def small_print(page: SegmentedPage, is_reduced: bool) -> list[Patch]:
     """Letters may have run together, or be too pale for ink."""
-    labels, count = ndimage.label(ndimage.maximum_filter1d(segmented.contrast > INK // 2, WORD_GAP))
-    if not count:
+    small = max(SMALL * is_reduced, int(page.usual_height / DWARFED))
+    if small < SMALL or page.in_columns:
         return []
-    boxes = boxes_of(labels)
+    gap = small // 2
+    labels, count = ndimage.label(ndimage.maximum_filter1d(page.contrast > INK // 2, gap))
+    boxes = boxes_of(labels).reshape(count, 4)
     widths, heights = (boxes[:, 2:] - boxes[:, :2]).T
     lines = []
     for x0, top, x1, bottom in boxes[
-        (heights > 1) & (heights < SMALL) & (widths > SHORTEST * heights)
+        (heights > 1) & (heights < small) & (widths > SHORTEST * heights)
     ].tolist():
-        ink = segmented.contrast[top:bottom, x0 + WORD_GAP : x1 - WORD_GAP].sum(axis=0, dtype=np.intp)
+        ink = page.contrast[top:bottom, x0 + gap : x1 - gap].sum(axis=0, dtype=np.intp)
         if len(ink) > SMALL and ink.std() > ROUGH * ink.mean():
             lines.append(Rect(x0, top, x1, bottom))
     # The short words beside them go with them.
-    words = [Rect(*box) for box in boxes[heights < LARGE].tolist()] if lines else []
+    words = [Rect(*box) for box in boxes[heights < 1.4 * small].tolist()] if lines else []
     patches = []
-    for group in cluster(words, SMALL):
-        box = grown(hull(group), SMALL / 2, SMALL / 2)
+    for group in cluster(words, small):
+        x0, top, x1, bottom = grown(hull(group), gap, gap)
+        box = Rect(max(0, x0), max(0, top), min(x1, page.width), min(bottom, page.height))
         if sizes := [height(line) for line in lines if touches(line, box)]:
-            box = Rect(
-                max(0, box.x0),
-                max(0, box.top),
-                min(box.x1, segmented.width),
-                min(box.bottom, segmented.height),
-            )
             patches.append(Patch(box, min(BEST / median(sizes), MOST_ZOOM, (MOST_PIXELS / area(box)) ** 0.5)))
     return patches

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from chunkwright.ocr.engine import Pixels
 
-Floats = NDArray[np.float64]
+Floats = NDArray[np.floating]
 Points = NDArray[np.complex128]  # from the picture's centre, in its longer sides
 
 EDGE = 30  # grey levels between pixels two apart

@@ -7,8 +7,9 @@ from scipy import ndimage
 
 import chunkwright
 from chunkwright.ocr.flattening import flattened
+from chunkwright.ocr.page import recognise
 from tests.layout.typeset import rows
-from tests.ocr.printed import Paper, font
+from tests.ocr.printed import ENGINE, Paper, font
 
 PROSE = [
     "The river rose after three days of rain and every crew",
@@ -123,3 +124,12 @@ def test_a_photograph_of_one_illegible_line_is_not_passed_off_as_scenery(tmp_pat
     paper = Paper(1000, 500).lines(110, 230, ["Общество с ограниченной ответственностью"])
     document = read(photographed(paper.picture, 150, 0)[0], tmp_path)
     assert texts(document) == [] and "illegible" in document.unread[0].cause
+
+
+def test_lines_of_small_print_are_not_run_together_beside_large_type():
+    small = ["Tickets cannot be refunded", "after the first day of the fair."]
+    paper = Paper(1900, 1000).lines(
+        100, 100, ["Summer festival on the quay", "Music and dancing nightly"] * 2, 120
+    )
+    scan = recognise(paper.lines(100, 880, small, 18).scanned(), 1, ENGINE)
+    assert [line.reading.text for line in scan.lines[4:]] == small
