@@ -43,7 +43,7 @@ _MISSHAPEN = re.compile(r"[a-z][A-Z]{2}|[A-Za-z]\d[a-z]|[a-z][A-Z]$|\w[|\]]\w")
 _PROSE = re.compile(rf"[A-Za-z][a-z]{{4}}|[A-Z]{{5}}|[{HAN_RANGE}]{{2}}|\b(?:the|and|for|with|is|of)\b")
 _WORD = re.compile("[A-Za-z]{2,}")
 _AMOUNT = re.compile(r"^\W?\d+[.,][\d., ]*\d%?$|\d%$")
-_ARITHMETIC = re.compile(r"[A-Za-z\d ]+=[A-Za-z\d +\-*/().,%$]+")
+_ARITHMETIC = re.compile(r"[‘A-Za-z\d ]+[=+][A-Za-z\d +\-*/().,%$’]+")
 _OPERATOR = re.compile("[=≤≥≈≠∑∫√∂«]|[A-Za-z)] ?[+<>] ?[A-Za-z(\\d]")
 
 

@@ -133,7 +133,7 @@ def _edges(grey: Pixels) -> Edges:
 
 
 def _varies(found: Slopes) -> bool:
-    if len(found.slopes) < FEWEST_TILES:
+    if len(found.slopes) < 4 * FEWEST_TILES:  # a few lines vary by chance
         return False
     terms = polynomial.polyvander2d(found.places.real, found.places.imag, (1, 1))
     fit = terms @ _solved(terms, found, STIFF_BEND)
