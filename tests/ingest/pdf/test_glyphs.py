@@ -97,7 +97,7 @@ def test_punctuation_turned_for_columns_is_the_ordinary_punctuation():
         (r"[(B) -110 (\250) 445 (orsch) -280 (a)]", "Börsch a"),
         (r"[(Rube) 445 (\264) -110 (n)]", "Rubén"),
         (r"[(Fran) (c) 420 (\270) -85 (ois)]", "François"),
-        ("[(x /) 430 (= y)]", "x ≠ y"),
+        ("[(x ) -152 (/) 430 (= y)]", "x ≠ y"),
         ("[(x 6) 556 (= y)]", "x ≠ y"),
         ("[(x =) 430 (/) -150 ( y)]", "x ≠ y"),
         ("[(x /= 6=y)]", "x /= 6=y"),
