@@ -11,6 +11,7 @@ from reportlab.pdfgen.canvas import Canvas
 
 import chunkwright
 from chunkwright.ingest import ReadOptions, read_document
+from chunkwright.ingest.office.vectors import drawn_size
 from chunkwright.ingest.pictures import save_pictures
 from tests.files import QUICK, lettered
 from tests.ingest.legacy.test_legacy import needs_libreoffice
@@ -158,6 +159,11 @@ def test_a_whole_drawing_is_read_on_request(tmp_path):
     slide_with_drawing(path := tmp_path / "a.pptx", font + text, 800, 100)
     chunks, report = chunk(path, ocr="images")
     assert [each.text.split("\n")[-1] for each in chunks if each.kind == "image"] == [SIGN] and report.ok
+
+
+def test_a_drawing_without_a_frame_has_the_size_of_its_window():
+    drawing = struct.pack("<3H12x", 1, 9, 0x300) + struct.pack("<I3H", 5, 0x20C, 96, 192)
+    assert drawn_size(drawing) == (144, 72)
 
 
 def test_a_drawing_that_cannot_be_saved_is_reported(tmp_path, monkeypatch):

@@ -1,4 +1,4 @@
-"""What an EMF, WMF or SVG picture draws: how much of itself it fills, and which words."""
+"""What an EMF, WMF or SVG picture draws: its size, how much of that it fills, and its words."""
 
 import re
 import struct
@@ -12,6 +12,7 @@ from chunkwright.ingest.office.package import Element, local_name, numeric
 
 _Figure = tuple[list[list[complex]], bool]  # its outlines, and whether they are filled
 _OPAQUE_COPIES = (0xCC0020, 0xF00021, 0x42, 0xFF0062)  # of a bitmap, the brush, black and white
+_PLACEABLE = b"\xd7\xcd\xc6\x9a"
 _NUMBER = re.compile(r"-?(?:\d*\.\d+|\d+)(?:e-?\d\d?)?")
 _ARGUMENTS = {"m": 2, "l": 2, "t": 2, "h": 1, "v": 1, "s": 4, "q": 4, "c": 6, "a": 7}
 
@@ -28,6 +29,18 @@ def filled_share(content: bytes) -> float:
     areas = [list(map(_area, lines)) for lines, is_filled in figures if is_filled and lines]
     filled = sum(max(0, 2 * max(own) - sum(own)) for own in areas)  # the lesser outlines are holes
     return filled / ((max(xs) - min(xs)) * (max(ys) - min(ys)) or 1)
+
+
+def drawn_size(content: bytes) -> tuple[float, float]:
+    """Of an EMF or WMF picture, in points. Most of PowerPoint's WMF pictures state only their proportions."""
+    if content[40:44] == b" EMF":
+        (left, top, right, bottom), per_inch = struct.unpack_from("<24x4i", content), 2540
+    elif content.startswith(_PLACEABLE):
+        left, top, right, bottom, per_inch = struct.unpack_from("<6x4hH", content)
+    else:
+        extent = next((record for kind, record in _wmf_records(content) if kind == 0x20C), b"")
+        (bottom, right), left, top, per_inch = struct.unpack_from("<2h", extent), 0, 0, 96
+    return abs(right - left) * 72 / per_inch, abs(bottom - top) * 72 / per_inch
 
 
 def drawn_words(content: bytes) -> Iterator[str]:
@@ -50,7 +63,7 @@ def _emf_records(content: bytes) -> Iterator[tuple[int, bytes]]:
 
 
 def _wmf_records(content: bytes) -> Iterator[tuple[int, bytes]]:
-    at = 18 + 22 * content.startswith(b"\xd7\xcd\xc6\x9a")
+    at = 18 + 22 * content.startswith(_PLACEABLE)
     if content[at - 16 : at - 14] != b"\x09\x00":
         raise ValueError("not a metafile")
     while at < len(content):

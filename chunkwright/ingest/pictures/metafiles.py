@@ -1,8 +1,9 @@
 """EMF and WMF pictures, which have no pixels until LibreOffice draws them."""
 
+import struct
 from base64 import b64encode
-from io import BytesIO
 
+from chunkwright.ingest.office.vectors import drawn_size
 from chunkwright.model.errors import ReadError
 
 DRAWINGS = (".emf", ".wmf")
@@ -27,16 +28,11 @@ fo:page-width="{0}pt" fo:page-height="{1}pt"/></style:page-layout></office:autom
 
 def drawn(content: bytes) -> bytes:
     """As a PNG file."""
-    from PIL import Image
-
     from chunkwright.ingest.legacy.libreoffice import convert
 
     try:
-        with Image.open(BytesIO(content), formats=["WMF"]) as image:
-            dpi = image.info["dpi"] if isinstance(image.info["dpi"], tuple) else (image.info["dpi"],) * 2
-            size = [abs(side / own) * 72 for side, own in zip(image.size, dpi, strict=True)]
-            scale = min(_ENLARGED, _LONGEST / max(size))
-    except (OSError, ValueError, ZeroDivisionError, Image.DecompressionBombError) as error:
+        scale = min(_ENLARGED, _LONGEST / max(size := drawn_size(content)))
+    except (struct.error, ValueError, ZeroDivisionError) as error:
         raise ReadError("corrupt: the drawing is damaged, or states no size") from error
     names = " ".join(f'xmlns:{a}="urn:oasis:names:tc:opendocument:xmlns:{b}:1.0"' for a, b in _NAMES.items())
     page = _PAGE.format(

@@ -64,9 +64,10 @@ def previewed_window(sheet: Worksheet, pieces: Sequence[str]) -> tuple[int, Area
     window = max((grown(area) for _, area in seeds), key=likeness)
     # Words that no cell accounts for are of a chart or a text box, somewhere on the empty cells around.
     for side, lines, step in sides if len(drawn) > (count := len(within(window))) else ():
-        beyond = (line for line in lines[::step] if (line - getattr(window, side)) * step > 0)
-        ends = (line - step for line in beyond if len(within(window._replace(**{side: line}))) > count)
-        window = window._replace(**{side: next(ends, getattr(WHOLE_SHEET, side))})
+        wider = [window._replace(**{side: line}) for line in lines[::step]]
+        at = bisect_left(wider, True, key=lambda area: len(within(area)) > count)
+        end = getattr(wider[at], side) - step if at < len(wider) else getattr(WHOLE_SHEET, side)
+        window = window._replace(**{side: end})
     return likeness(window), window
 
 
@@ -85,7 +86,9 @@ def _joined(pieces: Sequence[str], held: Counter[str]) -> Iterator[str]:
         runs, piece = enumerate(accumulate(pieces[at : at + _MOST_PIECES]), 1), pieces[at]
         place = bisect_left(words, piece)
         whole = next((own for own in words[place : place + 1] if own.startswith(piece)), _unmatched(piece))
-        length, text = max((run for run in runs if run[1] in held), default=(1, whole))
+        # 1 and 2 are not 12, if each is a cell.
+        joins = (run for run in runs if run[1] in held and not held.keys() >= {*pieces[at : at + run[0]]})
+        length, text = max(joins, default=(1, piece if piece in held else whole))
         yield text
         at += length
 

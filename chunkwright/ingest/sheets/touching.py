@@ -10,10 +10,9 @@ from chunkwright.ingest.sheets.worksheet import Area
 
 _NEAR = 3  # rows that may stand over a header, or that make a table
 _SAMPLED = 12  # rows that say what a column holds
+_RARE = 100  # rows between two without a number, for the second to be taken for a header
 # A whole cell of a joined row, other than a year. One search passes over most rows of a long sheet.
-_HAS_NUMBER = re.compile(
-    r"(?<![^\0])(?!(?:19|20)\d\d(?![^\0]))[^\w\0]{0,4}\d[^a-zA-Z\0\u4e00-\u9fff]*(?![^\0])"
-)
+_HAS_NUMBER = re.compile(r"\0(?!(?:19|20)\d\d(?![^\0]))[^\w\0]{0,4}\d[^a-zA-Z\0\u4e00-\u9fff]*(?![^\0])")
 # The whole of a cell that heads a column of numbers. "At cost" and 日期待定 are values in one.
 _MEASURE = re.compile(
     r"(?:(?:(?:total|unit|net|gross|due|start|end) )?(?:amount|balance|budget|costs?|count|date|hours|prices?"
@@ -31,8 +30,8 @@ def cut_at_headers(
     rows: list[SheetRow], merges: Merges, declared: Sequence[Area]
 ) -> Iterator[list[SheetRow]]:
     """Each table takes the titles and the upper tiers that stand over its header."""
-    numeric = [bool(_HAS_NUMBER.search(row.joined)) for row in rows]
-    tops, start, header, tried = {area.top for area in declared}, 0, None, -_SAMPLED
+    numeric = [bool(_HAS_NUMBER.search("\0" + row.joined)) for row in rows]
+    tops, start, header, tried = {area.top for area in declared}, 0, None, -_RARE
     for at, row in enumerate(rows[:-1]):
         if header is None or len(row.columns) < 2:
             header = at if header is None and len(row.columns) > 1 else header
@@ -41,7 +40,7 @@ def cut_at_headers(
             if numeric[at]:
                 continue
             # Where rows without a number are usual, one more says nothing.
-            is_odd = numeric[at + 1] and (at - tried > _SAMPLED or row.columns != rows[tried].columns)
+            is_odd = numeric[at + 1] and (at - tried > _RARE or row.columns != rows[tried].columns)
             tried = at if numeric[at + 1] else tried
             if not (is_odd or _is_set_like(row, rows[header], rows[at + 1 : at + 3])):
                 continue
@@ -68,7 +67,7 @@ def cut_at_headers(
             or (top < at if is_repeated else _is_header(row, rows[header], above, below, titled))
         ):
             yield rows[start:top]
-            start, header, tried = top, at, -_SAMPLED
+            start, header, tried = top, at, -_RARE
     yield rows[start:] if start else rows
 
 

@@ -137,7 +137,7 @@ PONDS = [
     *(["Secret pond", "Ann", 0, 1, 1] for _ in range(2)),
     ["Mill", "王芳A组", 0, 1, 0],
     ["Weir", "Bo", 1, 0, 0],
-    ["Secret pond", "Bo", 1, 0, 1],
+    ["Secret pond", "Bo", 1, 0, 11],
     *([None] * at + [word] for at, word in enumerate(("Here", "There", "Yonder"))),
 ]
 
@@ -167,6 +167,19 @@ def test_a_workbook_that_states_no_range_gives_what_its_preview_has(tmp_path, pi
     inner = chunkwright.read(host(tmp_path, saved(book), picture=drawing(*pieces))).inner[0].document
     texts = [[cell.text for cell in b.table.cells] if b.table else [b.text] for b in inner.blocks[1:]]
     assert [text for own in texts for text in own] == expected
+
+
+@pytest.mark.parametrize("label", [[], ["Nesting"]])
+def test_a_chart_beside_the_cells_is_read_if_the_preview_has_more_words(tmp_path, label):
+    sheet = (book := openpyxl.Workbook()).active
+    for row in (["Mill", 4], ["Weir", 5], ["Secret", 6]):
+        sheet.append(row)
+    sheet.add_chart(chart := BarChart(), "D1")
+    chart.title = "Nesting"
+    chart.add_data(Reference(sheet, 2, 1, 2, 2))
+    picture = drawing("Mill", "4", "Weir", "5", *label)
+    text = chunkwright.read(host(tmp_path, saved(book), picture=picture)).to_markdown()
+    assert ("Weir" in text, "Nesting" in text, "Secret" in text) == (True, bool(label), False)
 
 
 def opendocument_slides(path):
