@@ -24,14 +24,13 @@ def flattened(grey: Pixels, has_words: Callable[[Pixels], bool]) -> tuple[Pixels
     if not sheet or not (sheet.is_unevenly_lit or Grain(sheet.without_desk(grey)).is_warped):
         return None
     lit = sheet.evenly_lit(grey)
-    grain = Grain(sheet.without_desk(lit))
-    if not (warp := grain.warp()):
+    if not (warp := Grain(sheet.without_desk(lit)).warp()):
         return None
     # What has words on it is no desk.
     if not sheet.inside.all() and has_words(sheet.desk(grey)):
         sheet = sheet._replace(inside=np.ones_like(sheet.inside))
     size, side = complex(*grey.shape[::-1]), max(grey.shape)
-    upright = swapped if grain.sideways else np.asarray
+    upright = swapped if warp.sideways else np.asarray
     rows, columns = np.nonzero(sheet.inside & ~ndimage.binary_erosion(sheet.inside))
     rim = upright(warp.to_page(upright((STEP * (columns + 1j * rows + 0.5 + 0.5j) - size / 2) / side))) * side
     low, high = complex(rim.real.min(), rim.imag.min()), complex(rim.real.max(), rim.imag.max())

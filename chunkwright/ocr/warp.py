@@ -21,7 +21,7 @@ PEAK = 1.5  # times as sharp as at the usual slope
 FEWEST_TILES, IN_ROWS = 8, 0.4  # and the share of those with ink
 DEGREES = 4, 2  # of a bend's slope, along the lines and across them
 # What it costs to leave a term at 0, against one tile. It settles what a sparse page leaves open.
-STIFF_KEYSTONE, STIFF_BEND = 0.01, 0.0003
+STIFF_KEYSTONE, STIFF_BEND = 0.01, 0.00001
 STRAY = 0.01  # a slope; a tile that is further off counts less
 FLAT = 0.007  # the spread of a flat page's slopes
 SURELY = 5.0  # standard errors
@@ -45,6 +45,7 @@ class Warp(NamedTuple):
     keystone: Floats = np.eye(3)  # from the page to the picture
     bend: Floats = np.zeros((1, 1))  # a polynomial: how far a row lies below its place
     measured: tuple[complex, complex] = (0j, 0j)  # corners; a polynomial is wild beyond them
+    sideways: bool = False  # it is that of the picture with its axes swapped
 
     def to_page(self, points: Points) -> Points:
         bent = _projected(np.linalg.inv(self.keystone), points)
@@ -68,26 +69,28 @@ def swapped(points: Points) -> Points:
 
 
 class Grain:
-    """The way that a page's ink runs. Rows are what runs most clearly, be that across or down."""
+    """The way that a page's ink runs."""
 
     def __init__(self, grey: Pixels) -> None:
         self._side = max(grey.shape)
         self._edges = [_edges(grey), _edges(grey.T)]
         self._found = [self._slopes(edges, *ROUNDS[0][:2], TILE[0]) for edges in self._edges]
-        self.sideways = bool(self._found[1].weights.sum() > self._found[0].weights.sum())
-        if self.sideways:
-            self._edges.reverse()
-            self._found.reverse()
 
     @property
     def is_warped(self) -> bool:
         return any(map(_varies, self._found))
 
     def warp(self) -> Warp | None:
-        """With its axes swapped, if the page is sideways. None where most of the ink is in no rows."""
-        if len(self._found[0].slopes) < FEWEST_TILES:
-            return None
-        warp, (along, across) = _fitted(*self._found), self._edges
+        """The better of two, since rows may run across or down. None where most of the ink is in no rows."""
+        share, warp = max(map(self._levelling, (False, True)), key=lambda tried: tried[0])
+        return warp if share > IN_ROWS else None
+
+    def _levelling(self, sideways: bool) -> tuple[float, Warp]:
+        """With the share of the tiles that it levels."""
+        way = -1 if sideways else 1
+        if len(self._found[sideways].slopes) < FEWEST_TILES:
+            return 0.0, Warp()
+        warp, (along, across) = _fitted(*self._found[::way]), self._edges[::way]
         for steepest, step, length in ROUNDS[1:]:
             rows = self._slopes(along._replace(places=warp.to_page(along.places)), steepest, step, TILE[0])
             upright = across._replace(places=swapped(warp.to_page(swapped(across.places))))
@@ -98,7 +101,9 @@ class Grain:
                     _carried(columns, lambda points: swapped(warp.to_picture(swapped(points)))),  # noqa: B023
                 )
         level = self._slopes(along._replace(places=warp.to_page(along.places)), *ROUNDS[0][:2], TILE[0])
-        return warp if np.sum(np.abs(level.slopes) < 2 * STRAY) > IN_ROWS * level.inked else None
+        return float(np.sum(np.abs(level.slopes) < 2 * STRAY)) / max(1, level.inked), warp._replace(
+            sideways=sideways
+        )
 
     def _slopes(self, edges: Edges, steepest: float, step: float, length: int) -> Slopes:
         """In each tile, the one along which its edges pile up most sharply."""
@@ -137,7 +142,7 @@ def _varies(found: Slopes) -> bool:
         return False
     terms = polynomial.polyvander2d(found.places.real, found.places.imag, (1, 1))
     fit = terms @ _solved(terms, found, STIFF_BEND)
-    error = 1.5 * np.median(np.abs(found.slopes - fit)) * (len(terms[0]) / len(fit)) ** 0.5
+    error = np.percentile(np.abs(found.slopes - fit), 80) * (len(terms[0]) / len(fit)) ** 0.5
     return bool(fit.std() > max(FLAT, SURELY * error))
 
 
