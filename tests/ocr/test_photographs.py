@@ -16,11 +16,16 @@ PROSE = [
     "moved sand to the lower bank before the water came",
     "over the harbour wall and into the market square.",
 ]
-CELLS = [["Gauge", "Level", "Crews"], ["North", "4.25", "17"], ["South", "3.80", "12"]]
+CELLS = [
+    ["Gauge", "Level", "Crews"],
+    ["North", "4.25", "17"],
+    ["South", "3.80", "12"],
+    ["Quay", "2.15", "30"],
+]
 
 
 def report():
-    paper = Paper(1000, 700).lines(110, 130, PROSE)
+    paper = Paper(1000, 760).lines(110, 130, PROSE)
     for row, values in enumerate(CELLS):
         for column, text in enumerate(values):
             x, y = 110 + 250 * column, 340 + 70 * row
@@ -69,7 +74,7 @@ def test_a_photographed_page_reads_as_a_flat_one_with_true_boxes(tmp_path, margi
     document = read(picture, tmp_path)
     prose, table = document.blocks
     assert (prose.text, rows(table.table), document.unread) == (" ".join(PROSE), CELLS, ())
-    assert list(table.boxes[0][1:]) == pytest.approx(box_of(110, 340, 860, 550), abs=8)
+    assert list(table.boxes[0][1:]) == pytest.approx(box_of(110, 340, 860, 620), abs=8)
     inked = Paper(1000, 300).lines(110, 130, PROSE).picture.point(lambda level: 255 - level).getbbox()
     assert list(prose.boxes[0][1:]) == pytest.approx(box_of(*inked), abs=10)
 
