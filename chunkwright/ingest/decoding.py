@@ -12,14 +12,16 @@ from chunkwright.model.options import ReadOptions
 
 _BY_MARK = ("utf-8-sig", "utf-16", "utf-32")
 _LATIN = ("cp1250", "cp1252", "cp1254", "cp1257", "iso8859-2", "mac-roman")
+_CJK = ("gb18030", "big5hkscs", "cp932", "euc_jis_2004", "cp949")
 # Offered the code pages of DOS and mainframes too, chardet is wrong more often.
 _OF_TEXT = (
-    *_BY_MARK, *_LATIN, "ascii", "utf-8", "utf-16-le", "utf-16-be", "iso2022_jp_2", "gb18030", "big5hkscs",
-    "cp932", "euc_jis_2004", "cp949", "cp1251", "cp1253", "cp1255", "cp1256", "cp866", "cp874", "koi8-r",
+    *_BY_MARK, *_LATIN, *_CJK, "ascii", "utf-8", "utf-16-le", "utf-16-be", "iso2022_jp_2",
+    "cp1251", "cp1253", "cp1255", "cp1256", "cp866", "cp874", "koi8-r",
 )  # fmt: skip
 _OF_NAMES = ("utf-8", "gb18030", "big5hkscs", "cp932", "cp949", "cp866", "cp850")
 _LEAST_CONFIDENCE, _LEAST_LEAD = 0.05, 1  # over the next reading that differs, times the bytes beyond ASCII
 _LATIN_CONFIDENCE, _LATIN_LEAD = 0.1, 0.05  # these code pages read so much alike that none leads by much
+_CJK_CONFIDENCE, _CJK_ODDS, _CJK_BYTES = 0.02, 10, 16  # names and figures score little, but fit nothing else
 _LEAST_FOR_NAMES = 0.002  # below it, a name is mostly rare Chinese
 _GBK_AS_UTF_8 = re.compile("[\0-\x7f]*+(?:[\u0250-\u07ff][\0-\x7f]*+){1,8}")  # 通知 in GBK is valid UTF-8
 # What Windows writes under each name. Only cp950 has Big5's euro sign.
@@ -107,7 +109,10 @@ def _sure_encoding(content: bytes) -> str:
         return "" if best == "utf-8" and _is_garbled(content.decode(errors="ignore")) else best
     text = content.decode(best, "replace")
     rival = next((score for name, score in others if content.decode(name, "replace") != text), 0)
-    lead = (confidence - rival) * len(content.translate(None, _ASCII))
+    count = len(content.translate(None, _ASCII))
+    if best in _CJK and count >= _CJK_BYTES and confidence >= max(_CJK_CONFIDENCE, _CJK_ODDS * rival):
+        return best
+    lead = (confidence - rival) * count
     is_ahead = best == "cp1252" or (best in _LATIN and lead >= _LATIN_LEAD)  # it wins a tie, as of £5 and Ł5
     is_sure = confidence >= _LEAST_CONFIDENCE and lead >= _LEAST_LEAD
     return best if is_sure or (is_ahead and confidence >= _LATIN_CONFIDENCE) else ""

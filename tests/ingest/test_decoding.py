@@ -160,3 +160,8 @@ def test_a_few_bytes_are_not_guessed_at(text, encoding):
     assert decoded(text.encode()) == text
     with suppress(ReadError):
         assert decoded(text.encode(encoding)) == text
+
+
+def test_a_short_table_of_names_that_fits_only_one_language():
+    text = "氏名,部署\r\n鈴木花子,41,横浜\r\n渡辺健,28,京都\r\n"
+    assert decoded(text.encode("cp932")) == text
