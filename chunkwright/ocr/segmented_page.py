@@ -95,7 +95,9 @@ class SegmentedPage:
         around = np.vstack(
             [self.unruled[max(0, top - reach) : top, x0:x1], self.unruled[bottom : bottom + reach, x0:x1]]
         )
-        return found.blots > 3 * LINE and _is_long(found) and np.sum(around > INK // 2) < CLEAR * around.size
+        return bool(
+            found.blots > 3 * LINE and _is_long(found) and np.sum(around > INK // 2) < CLEAR * around.size
+        )
 
     def is_line(self, found: Segment) -> bool:
         return _is_long(found) and not self.in_picture(found)
