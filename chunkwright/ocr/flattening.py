@@ -7,6 +7,7 @@ import numpy as np
 from PIL import Image
 from scipy import ndimage
 
+from chunkwright.layout.geometry import Rect
 from chunkwright.ocr.engine import Pixels
 from chunkwright.ocr.sheet import PAPER, STEP, find_sheet
 from chunkwright.ocr.warp import Grain, Points, swapped
@@ -15,7 +16,7 @@ NODES = 33  # along each side of a mesh
 LARGEST = 1.5  # times the picture's sides
 
 
-def flattened(grey: Pixels, has_words: Callable[[Pixels], bool]) -> tuple[Pixels, Points] | None:
+def flattened(grey: Pixels, find_words: Callable[[Pixels], list[Rect]]) -> tuple[Pixels, Points] | None:
     """The page, in the picture's proportions, and where its mesh lies, in shares of the picture's sides.
 
     None for a flat scan, and for a picture of no page.
@@ -26,9 +27,8 @@ def flattened(grey: Pixels, has_words: Callable[[Pixels], bool]) -> tuple[Pixels
     lit = sheet.evenly_lit(grey)
     if not (warp := Grain(sheet.without_desk(lit)).warp()):
         return None
-    # What has words on it is no desk.
-    if not sheet.inside.all() and has_words(sheet.desk(grey)):
-        sheet = sheet._replace(inside=np.ones_like(sheet.inside))
+    if not sheet.inside.all():
+        sheet = sheet.with_labels(find_words(sheet.desk(grey)))
     size, side = complex(*grey.shape[::-1]), max(grey.shape)
     upright = swapped if warp.sideways else np.asarray
     rows, columns = np.nonzero(sheet.inside & ~ndimage.binary_erosion(sheet.inside))

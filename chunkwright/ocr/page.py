@@ -111,7 +111,11 @@ def recognise(
     A picture that had to be reduced has an `original`, which is asked for only if there is small print.
     """
     grey, reader = without_seals(picture), LineReader(engine, seconds)
-    if straighten and (photograph := flattened(grey, lambda desk: bool(read_signs(desk, reader)))):
+
+    def find_words(desk: Pixels) -> list[Rect]:
+        return [found.box for found, _ in read_signs(desk, reader)]
+
+    if straighten and (photograph := flattened(grey, find_words)):
         flat, mesh = photograph
         sharp = (lambda: sampled(original().convert("L"), mesh)) if original else None
         scan = _read_page(flat, number, direction_of(flat).sideways, reader, sharp)

@@ -7,6 +7,7 @@ from numpy.typing import NDArray
 from PIL import Image
 from scipy import ndimage
 
+from chunkwright.layout.geometry import Rect, grown, height
 from chunkwright.ocr.engine import Pixels
 
 STEP = 8  # pixels to a sample
@@ -14,6 +15,7 @@ STEP = 8  # pixels to a sample
 THICKEST_STROKE = 5
 RIM = 5
 EDGE = 0.08  # of the light, between neighbours; a shadow's edge is softer
+GROUND = 0.2  # of what lies around a word
 SMALLEST = 0.08  # of the picture
 UNEVEN = 0.08  # of the light, between the darkest paper and the brightest
 PRINT = 0.35  # of the light; print that is lighter than its ground is on no paper
@@ -24,6 +26,7 @@ class Sheet(NamedTuple):
     inside: NDArray[np.bool_]  # for each sample
     paper: NDArray[np.bool_]  # where no picture or panel is printed
     light: NDArray[np.float32]
+    areas: NDArray[np.int32]  # the smooth ones, numbered
 
     @property
     def is_unevenly_lit(self) -> bool:
@@ -39,6 +42,18 @@ class Sheet(NamedTuple):
 
     def without_desk(self, grey: Pixels) -> Pixels:
         return _only(ndimage.minimum_filter(self.inside, RIM), grey, PAPER)
+
+    def with_labels(self, words: list[Rect]) -> "Sheet":
+        """What has those words on it is no desk, be it a label or another sheet."""
+        near = np.zeros_like(self.inside)
+        for word in words:
+            x0, top, x1, bottom = (
+                max(0, int(edge / STEP)) for edge in grown(word, height(word), RIM * STEP / 2)
+            )
+            near[top : bottom + 1, x0 : x1 + 1] = True
+        counts = np.bincount(self.areas[near], minlength=self.areas.max() + 1)[1:]
+        grounds = np.append(False, counts > GROUND * near.sum() / max(1, len(words)))[self.areas]
+        return self._replace(inside=self.inside | ndimage.binary_fill_holes(grounds | near))
 
     def desk(self, grey: Pixels) -> Pixels:
         return _only(~self.inside, grey, int(np.median(self.light[~self.inside])) - 1)
@@ -66,4 +81,4 @@ def find_sheet(grey: Pixels) -> Sheet | None:
     shade = np.append(False, np.asarray(steps) < 2 * EDGE * brightest)[around]
     paper, inside = paper | shade, inside | shade
     darker, lighter = (np.sum(way * (small[inside] / light[paper].mean() - 1) > PRINT) for way in (-1, 1))
-    return Sheet(inside, paper, light) if paper.mean() > SMALLEST and lighter <= darker / 10 else None
+    return Sheet(inside, paper, light, labels) if paper.mean() > SMALLEST and lighter <= darker / 10 else None

@@ -89,12 +89,13 @@ def test_words_beside_the_sheet_are_not_taken_for_the_desk(tmp_path):
     draw = ImageDraw.Draw(picture)
     draw.rectangle((400, 15, 900, 85), 20)
     draw.text((440, 25), "Exhibit from the harbour", 230, font(38))
-    assert "Exhibit from the harbour" in texts(read(picture, tmp_path))
+    label, prose = texts(read(picture, tmp_path))
+    assert "Exhibit from the harbour" in label and prose == " ".join(PROSE)
 
 
 @pytest.mark.parametrize("degrees", [0, 4, 90])
 def test_a_flat_scan_is_not_resampled(degrees):
-    assert flattened(np.asarray(report().scanned(degrees).convert("L")), lambda _: False) is None
+    assert flattened(np.asarray(report().scanned(degrees).convert("L")), lambda _: []) is None
 
 
 @pytest.mark.parametrize("engine", ["tesseract", "rapidocr"])
