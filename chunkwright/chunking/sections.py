@@ -8,7 +8,7 @@ from typing import NamedTuple
 from chunkwright.model.blocks import INLINE_MARK, Block
 from chunkwright.model.numbering import Label, Rank, heading_label, is_within
 from chunkwright.outline.series import is_labelled_by
-from chunkwright.outline.wording import CONTINUED, NOTE_MARK
+from chunkwright.outline.wording import CONTINUED, without_note_mark
 
 
 class PositionedBlock(NamedTuple):
@@ -183,7 +183,7 @@ def _title_headings(blocks: Sequence[Block], title: str) -> Collection[int]:
 
 
 def _name(heading: str) -> str:
-    name = NOTE_MARK.sub("", " ".join(heading.split()))
+    name = without_note_mark(" ".join(heading.split()))
     return CONTINUED.sub("", name) or name
 
 

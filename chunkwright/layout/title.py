@@ -12,7 +12,7 @@ from chunkwright.model.blocks import INLINE_MARK
 from chunkwright.model.han import latin_length
 from chunkwright.model.numbering import heading_label
 from chunkwright.outline.titles import is_generic_title
-from chunkwright.outline.wording import CONTINUED, NOTE_MARK, is_title_like, letters
+from chunkwright.outline.wording import CONTINUED, is_title_like, letters, without_note_mark
 
 LONGEST_JOINED = 130  # characters, of which a Han character counts as three; every chunk pays for them
 SHORTEST_PROSE = 120  # characters likewise
@@ -261,4 +261,4 @@ def _lines(page: PageLayout) -> list[PagePart]:
 
 
 def _text(part: PagePart) -> str:
-    return " ".join(INLINE_MARK.sub("", NOTE_MARK.sub("", part.text)).replace(LINE_END_HYPHEN, "").split())
+    return " ".join(INLINE_MARK.sub("", without_note_mark(part.text)).replace(LINE_END_HYPHEN, "").split())

@@ -28,7 +28,7 @@ CONTINUED = re.compile(
     r"\s*[-–—,]?\s*[(（\[]\s*(?:[续續]|continued|cont(?:['’]?d)?\.?)\s*[)）\]]$|\s*[-–—,]\s*continued$", re.I
 )
 # After a word, but not after a unit such as km or 米.
-NOTE_MARK = re.compile(
+_NOTE_MARK = re.compile(
     rf"(?:(?<=[^\W\d_]{{3}})|(?<=[{HAN_RANGE})）?”]))(?<!米) ?<sup>[\d*∗†‡①-⑳,\[\]]+</sup>$"
 )
 _CLAUSES = re.compile(r"[。；！=]|[.,;，]$|[;:：] ?(?:and|or)$|[a-z]{2}\. [A-Z].* ")
@@ -45,6 +45,10 @@ def is_title_like(text: str) -> bool:
 def letters(text: str) -> str:
     """For comparing wordings."""
     return _NOT_LETTERS.sub("", text).casefold()
+
+
+def without_note_mark(text: str) -> str:
+    return _NOTE_MARK.sub("", text) if text.endswith("</sup>") else text  # the search is slow in a long text
 
 
 def is_in_capitals(text: str) -> bool:
