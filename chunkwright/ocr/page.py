@@ -133,11 +133,12 @@ def _read_page(
     grey: Pixels, number: int, sideways: bool, reader: LineReader, sharp: Callable[[], Pixels] | None
 ) -> Scan:
     segmented, readings = read_upright(grey, sideways, reader)
-    if segmented.turns and not any(map(is_phrase, readings)) and is_photograph(grey):
+    is_scenery = not any(map(is_phrase, readings)) and is_photograph(grey)
+    if is_scenery and segmented.turns:
         segmented = SegmentedPage(grey, 0)  # its grain reads as well any way up
         readings = reader.read([found.line for found in segmented.segments])
     closer = {}
-    if patches := small_print(segmented, is_reduced=sharp is not None):
+    if not is_scenery and (patches := small_print(segmented, is_reduced=sharp is not None)):
         source = Image.fromarray(np.rot90(sharp() if sharp else grey, -segmented.turns))
         closer = {patch: _read_patch(source, segmented, patch, reader) for patch in patches}
     clear = [patch for patch, seen in closer.items() if any(is_phrase(line.reading) for line in seen.lines)]
