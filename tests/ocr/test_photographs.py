@@ -3,6 +3,8 @@
 import numpy as np
 import pytest
 from PIL import Image, ImageDraw
+from reportlab.lib.utils import ImageReader
+from reportlab.pdfgen.canvas import Canvas
 from scipy import ndimage
 
 import chunkwright
@@ -139,3 +141,27 @@ def test_lines_of_small_print_are_not_run_together_beside_large_type():
     )
     scan = recognise(paper.lines(100, 880, small, 18).scanned(), 1, ENGINE)
     assert [line.reading.text for line in scan.lines[4:]] == small
+
+
+def in_pdf(picture, folder, points_a_pixel, typed=""):
+    canvas = Canvas(str(folder / "a.pdf"), [points_a_pixel * side for side in picture.size])
+    canvas.drawImage(ImageReader(picture), 0, 0, *(points_a_pixel * side for side in picture.size))
+    canvas.drawString(150, 20, typed)
+    canvas.save()
+    return chunkwright.read(folder / "a.pdf", ocr_engine="tesseract")
+
+
+def test_a_line_typed_over_a_photograph_keeps_its_own_box(tmp_path):
+    document = in_pdf(photographed(report().picture, 150, 18)[0], tmp_path, 0.36, "Copy for the file")
+    [typed] = [aside.box for aside in document.set_aside if aside.text == "Copy for the file"]
+    assert " ".join(PROSE) in texts(document)
+    assert [(typed.x0 + typed.x1) / 2, (typed.top + typed.bottom) / 2] == pytest.approx([191, 358], abs=3)
+
+
+def test_a_scanned_poster_in_a_pdf_keeps_its_small_print(tmp_path):
+    paper = (
+        Paper(6600, 9300)
+        .lines(400, 1000, PROSE, 120)
+        .lines(400, 5000, ["No refunds are given after noon."], 20)
+    )
+    assert texts(in_pdf(paper.picture.convert("L"), tmp_path, 0.36))[-1] == "No refunds are given after noon."

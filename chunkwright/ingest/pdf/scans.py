@@ -4,15 +4,18 @@ import math
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 from statistics import median, mode
 from typing import TypeVar
 
 import numpy as np
+from PIL.Image import Image
 
 from chunkwright.ingest.pdf.file import PdfFile
 from chunkwright.ingest.pdf.page_content import PdfPage
 from chunkwright.layout.content import Fill, PageContent, Word
-from chunkwright.layout.geometry import Bounded, Rect, grown, holds_centre, hull, tilted, touches, turned
+from chunkwright.layout.geometry import Bounded, Rect, grown, holds_centre, hull, meshed, tilted, touches
+from chunkwright.model.han import latin_length
 from chunkwright.ocr.engine import Engine, OcrError
 from chunkwright.ocr.languages import LineReader
 from chunkwright.ocr.page import POINTS, SECONDS, RecognisedLine, Scan, recognise
@@ -21,10 +24,12 @@ from chunkwright.ocr.triage.layer import is_contradicted
 
 # A scan past the size of A3 is nearly always an ordinary sheet, stated at one point to a pixel.
 MOST_SCAN_PIXELS, MOST_DRAWN_PIXELS = 9e6, 30e6
+MOST_PIXELS_FOR_SMALL_PRINT = 70e6  # A0 at 200 dpi
 LONGEST_SIDE = 16_000  # pixels
 BEST_SIZE, MOST_ZOOM = 10.5, 1.75  # points; the size of type that engines read best
 FEWEST_CHARACTERS = 3  # less is a speck in a photograph
 NEAR = 2.0  # points
+MESH_STEPS = 8
 
 Boxed = TypeVar("Boxed", Word, Rect, Fill, RecognisedLine)
 
@@ -35,18 +40,24 @@ def recognise_page(file: PdfFile, page: PdfPage, decision: Decision, engine: Eng
     garbled = without(decision.garbled, page.layer)
     wanted = [*garbled, *(typed if force else ())]
     scale = _scale(page, decision, wanted)
-    drawn = file.draw(page.number, scale, wanted, page.watermark)
-    if drawn is None:
-        raise OcrError("the page cannot be drawn")
-    if lost := sorted({word.style.font for word in garbled} & drawn.missing_fonts):
-        raise OcrError(f"install the font {lost[0]}, which the file does not hold")
     # The file says which way its own text runs, which is surer than any guess from the pixels.
     turns = 0 if decision.is_scan or not wanted else mode(word.turns for word in wanted)
-    scan = recognise(
-        drawn.image.rotate(-90 * turns, expand=True), page.number, engine, straighten=decision.is_scan
-    )
-    scan = resized(turned_scan(scan, -turns % 4), 1 / (scale * POINTS), page)
-    if not wanted and sum(len(word.text) for word in scan.content.words) < FEWEST_CHARACTERS:
+
+    def picture(scale: float) -> Image:
+        if (drawn := file.draw(page.number, scale, wanted, page.watermark)) is None:
+            raise OcrError("the page cannot be drawn")
+        missing_fonts.update(drawn.missing_fonts)
+        if lost := sorted({word.style.font for word in garbled} & missing_fonts):
+            raise OcrError(f"install the font {lost[0]}, which the file does not hold")
+        return drawn.image.rotate(-90 * turns, expand=True)
+
+    missing_fonts: set[str] = set()
+    closer = min(MOST_ZOOM / POINTS, _fitting(page, MOST_PIXELS_FOR_SMALL_PRINT))
+    original = partial(picture, closer) if scale < 1 / POINTS else None
+    scan = recognise(picture(scale), page.number, engine, straighten=decision.is_scan, original=original)
+    scan = scan.turned(-turns % 4).moved(1 / (scale * POINTS))
+    scan = replace(scan, content=replace(scan.content, width=page.width, height=page.height))
+    if not wanted and sum(latin_length(word.text) for word in scan.content.words) < FEWEST_CHARACTERS:
         scan = Scan(replace(scan.content, words=[]), [], scan.illegible)
     if not force and decision.reason in (Reason.GARBLED, Reason.PARTLY_GARBLED):
         scan = _only_at(garbled, scan)
@@ -56,7 +67,7 @@ def recognise_page(file: PdfFile, page: PdfPage, decision: Decision, engine: Eng
         typed = [
             word
             for word in typed
-            if word.style.font in drawn.missing_fonts or not _is_among(word, scan.lines, scan.content)
+            if word.style.font in missing_fonts or not _is_among(word, scan.lines, scan.content)
         ]
     if decision.is_scan and scan.lines:
         return replace(scan, content=_over_scan(page, typed, scan.content))
@@ -77,9 +88,12 @@ def with_layer_checked(file: PdfFile, page: PdfPage, decision: Decision, engine:
 
 def _scale(page: PdfPage, decision: Decision, wanted: list[Word]) -> float:
     most = MOST_SCAN_PIXELS if decision.is_scan else MOST_DRAWN_PIXELS
+    return min(_zoom(decision, wanted) / POINTS, _fitting(page, most))
+
+
+def _fitting(page: PdfPage, pixels: float) -> float:
     sides = max(page.width, 1), max(page.height, 1)
-    fitting = min(math.sqrt(most / math.prod(sides)), LONGEST_SIDE / max(sides))
-    return min(_zoom(decision, wanted) / POINTS, fitting)
+    return min(math.sqrt(pixels / math.prod(sides)), LONGEST_SIDE / max(sides))
 
 
 def _zoom(decision: Decision, wanted: list[Word]) -> float:
@@ -90,8 +104,19 @@ def _zoom(decision: Decision, wanted: list[Word]) -> float:
 
 
 def _is_among(word: Word, lines: Sequence[Bounded], scan: PageContent) -> bool:
-    box = tilted(word, -scan.skew, scan.width, scan.height) if scan.skew else word
+    box = _levelled(word, scan)
     return any(touches(box, line) for line in lines)
+
+
+def _levelled(box: Bounded, scan: PageContent) -> Bounded:
+    """From the page as displayed to the page as it was read. A mesh is undone by closing in."""
+    place = tilted(box, -scan.skew, scan.width, scan.height) if scan.skew else box
+    for _ in range(MESH_STEPS if scan.mesh else 0):
+        shown = meshed(place, scan.mesh, scan.width, scan.height)
+        across = (box.x0 + box.x1 - shown.x0 - shown.x1) / 2
+        down = (box.top + box.bottom - shown.top - shown.bottom) / 2
+        place = Rect(place.x0 + across, place.top + down, place.x1 + across, place.bottom + down)
+    return place
 
 
 def _only_at(garbled: list[Word], scan: Scan) -> Scan:
@@ -134,7 +159,7 @@ def _over_scan(page: PdfPage, typed: list[Word], scan: PageContent) -> PageConte
     moved = []
     for row in rows.values():
         box = hull(row)
-        target = tilted(box, -scan.skew, scan.width, scan.height) if scan.skew else box
+        target = _levelled(box, scan)
         across = (target.x0 + target.x1 - box.x0 - box.x1) / 2
         down = (target.top + target.bottom - box.top - box.bottom) / 2
         moved += [Word(w.x0 + across, w.top + down, w.x1 + across, w.bottom + down, *w[4:]) for w in row]
@@ -146,38 +171,3 @@ def _merged(typed: list[Word], recognised: list[Word]) -> list[Word]:
     if not recognised:
         return typed
     return [word._replace(order=order) for order, word in enumerate([*typed, *recognised])]
-
-
-def turned_scan(scan: Scan, turns: int) -> Scan:
-    """From the picture that was recognised back to the page as it is displayed."""
-    size = scan.content.width, scan.content.height
-    lines, illegible = (
-        [RecognisedLine(*turned(line, turns, *size), line.reading) for line in each]
-        for each in (scan.lines, scan.illegible)
-    )
-    return Scan(scan.content.turn(turns), lines, illegible)
-
-
-def resized(scan: Scan, factor: float, page: PageContent) -> Scan:
-    """Back to the page's own size, where it was not drawn at the usual resolution."""
-
-    def each(items: list[Boxed]) -> list[Boxed]:
-        return [
-            item._replace(
-                x0=factor * item.x0, top=factor * item.top, x1=factor * item.x1, bottom=factor * item.bottom
-            )
-            for item in items
-        ]
-
-    small = scan.content
-    content = replace(
-        small,
-        width=page.width,
-        height=page.height,
-        words=[word._replace(size=round(factor * word.size, 1)) for word in each(small.words)],
-        rules=each(small.rules),
-        fills=each(small.fills),
-        curves=each(small.curves),
-        images=each(small.images),
-    )
-    return Scan(content, each(scan.lines), each(scan.illegible))
