@@ -56,9 +56,14 @@ def find_listings(
         line not in typed and EDGE < line.top / page.height < 1 - EDGE and _RUNNING.search(line.text)
         for line in lines
     )
-    coded = {line for run in _runs(lines, typed, page) if _has_signs(_rows(run)) for line in run}
+    runs = _runs(lines, typed, page)
+    coded = {line for run in runs if _has_signs(_rows(run)) for line in run}
+    output: set[TextLine] = set()
     for table in [table for table in tables if not _has_columns_ruled(table, page.rules)]:
         held = [line for line in lines if holds_centre(table, line)]
+        if has_body and typed.issuperset(held) and _is_output(table, held, runs, page.rules):
+            output.update(held)
+            coded.update(held)
         if coded.intersection(held) and all(line in coded or line.text.isdigit() for line in held):
             tables, free = [other for other in tables if other is not table], [*{*free, *held}]
 
@@ -68,7 +73,7 @@ def find_listings(
         rows = _rows([line for line in run if line not in own])
         if len(rows) < 2 or _ADDRESS.match(rows[0].text):
             continue
-        if sum([_has_signs(rows), has_body, not _is_prose(rows)]) > 1:
+        if output.intersection(run) or sum([_has_signs(rows), has_body, not _is_prose(rows)]) > 1:
             listings.append(_listing(rows))
             taken.update(run, own)
             numbers += own
@@ -151,6 +156,17 @@ def _is_prose(rows: Rows) -> bool:
 def _has_columns_ruled(table: PagePart, rules: list[Rect]) -> bool:
     inner = grown(table, -width(table) / 8, 0)  # inside a frame, and the rule after line numbers
     return any(height(rule) > width(rule) and holds_centre(inner, rule) for rule in rules)
+
+
+def _is_output(part: PagePart, lines: list[TextLine], runs: list[list[TextLine]], rules: list[Rect]) -> bool:
+    """A program's: its columns stand one space apart, or it has no header and a command stands with it."""
+    if not part.table or any(holds_centre(grown(part, 0, -lines[0].size), rule) for rule in rules):
+        return False
+    around = (line for run in runs if lines[0] in run for line in run if line not in lines)
+    if not part.table.header_rows and any(_SIGN_OF_CODE.search(line.text) for line in around):
+        return True
+    tiers = rows_of(lines)[max(0, part.table.header_rows - 1) :]  # higher headings do span columns
+    return any(line.x0 < x < line.x1 for row in tiers for line in row for x in part.column_edges[1:-1])
 
 
 def _line_numbers(run: list[TextLine], free: list[TextLine]) -> list[TextLine]:

@@ -115,3 +115,32 @@ def test_a_ruled_table_of_names_in_code_stays_a_table():
         for x, text in zip((65, 205), row, strict=True):
             typed(sheet, x, 314 + 20 * number, text)
     assert rows(read(sheet).blocks[-1].table) == cells
+
+
+FIT = """\
+            Estimate Std. Error z value Pr(>|z|)
+(Intercept)   1.0633     0.0414   25.71    0.002
+depth         0.9961     0.0535   18.61    0.011
+width         0.0491     0.0231    2.12    0.034
+slope         0.1134     0.0762    1.48    0.139"""
+SERIES = "                   Aa        Bb        Cc\n" + "\n".join(
+    f"2031-02-0{n} {1.3 * (-1) ** n:10.7f} {n / 7:.7f} {n / 9:.7f}" for n in range(1, 8)
+)
+CARRIED_OVER = FIT.split("\n", 1)[1] + "\n\nR> summary(fit)"
+
+
+@pytest.mark.parametrize("output", [FIT, SERIES, CARRIED_OVER])
+def test_the_output_of_a_program_keeps_its_spacing(output):
+    sheet = Sheet()
+    sheet.paragraph(60, typed(sheet, 80, sheet.paragraph(60, 120, prose(1)) + 20, output) + 20, prose(2))
+    assert texts(read(sheet)) == [prose(1), output, prose(2)]
+
+
+def test_a_typed_table_with_a_heading_over_two_columns_stays_a_table():
+    lines = ["                 Year ended 30 June", "Work             2030          2031"]
+    lines += [
+        f"{name:15}{n}1,204        {n}2,310" for n, name in enumerate(["Dredging", "Mowing", "Pumps"], 1)
+    ]
+    sheet = Sheet()
+    typed(sheet, 80, sheet.paragraph(60, 120, prose(1)) + 20, "\n".join(lines))
+    assert rows(read(sheet).tables[0])[-1] == ["Pumps", "31,204", "32,310"]

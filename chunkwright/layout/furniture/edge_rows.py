@@ -4,6 +4,7 @@ import re
 from typing import NamedTuple
 
 from chunkwright.layout.geometry import height, hull, y_overlap
+from chunkwright.layout.lines import TextLine
 from chunkwright.layout.parts import PageLayout, PagePart
 from chunkwright.model.blocks import INLINE_MARK
 from chunkwright.model.captions import CAPTION
@@ -73,7 +74,7 @@ def edge_rows(page: PageLayout, at_top: bool) -> list[EdgeRow]:
     return rows
 
 
-def is_page_number(part: PagePart) -> bool:
+def is_page_number(part: PagePart | TextLine) -> bool:
     return len(part.text) < 30 and _PAGE_NUMBER.fullmatch(INLINE_MARK.sub("", part.text)) is not None
 
 

@@ -104,7 +104,7 @@ def _claims(region: Rect, drawn: Evidence, search: TableSearch, sideways: list[W
     lines = search.free(region)
     rotated = [word for word in sideways if holds_centre(region, word)]
     rows = search.rows(lines)
-    if not rows or len(rotated) > 3 * sum(len(line.words) for line in lines):
+    if not rows or (rotated and len(rotated) > 3 * sum(len(line.words) for line in lines)):
         return
     if rotated:
         rows = regrouped([*(piece for row in rows for piece in row), *sideways_pieces(rotated)])

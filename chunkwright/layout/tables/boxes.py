@@ -23,10 +23,7 @@ class Lattice(NamedTuple):
     floors: list[set[int]]
 
     def slot(self, piece: Piece) -> Slot:
-        xs, ys = self.xs, self.ys
-        return bisect_right(ys, piece.middle, 1, len(ys) - 1) - 1, (
-            bisect_right(xs, piece.centre, 1, len(xs) - 1) - 1
-        )
+        return bisect_right(self.ys[1:-1], piece.middle), bisect_right(self.xs[1:-1], piece.centre)
 
     def box_around(self, row: int, column: int) -> DraftCell:
         box = DraftCell(row, row, column, column, [])
@@ -90,6 +87,6 @@ def filled_boxes(lines: list[Row], lattice: Lattice) -> list[DraftCell] | None:
             box = at_slot[slot]
             box.pieces.append(piece)
             piece.first, piece.last = box.first, box.last
-    for box in boxes:
+    for box in [box for box in boxes if box.pieces[1:]]:
         box.pieces = with_whole_number(box.pieces, lattice.xs[box.last + 1] - lattice.xs[box.first])
     return sorted(boxes, key=lambda box: (box.row, box.first))

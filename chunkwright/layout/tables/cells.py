@@ -68,7 +68,7 @@ def _are_cells(boxes: list[DraftCell], lattice: Lattice) -> bool:
     if len(lattice.xs) < 3:
         return False
     parted = 0
-    for box in boxes:
+    for box in [box for box in boxes if box.pieces[1:]]:
         pairs = [pair for pair in pairwise(box.pieces) if is_beside(*pair) and _are_two_cells(*pair)]
         if pairs and any(lattice.slot(left)[1] != lattice.slot(right)[1] for left, right in pairs):
             return False
@@ -109,12 +109,8 @@ def _boxed(
 
 def _has_small_labels(boxes: list[DraftCell]) -> bool:
     """As in a form, where each box has its label over its value."""
-    labelled = sum(
-        box.pieces[0].size < SMALL_LABEL * box.pieces[-1].size
-        and not is_beside(box.pieces[0], box.pieces[-1])
-        for box in boxes
-    )
-    return labelled > len(boxes) / 2
+    labelled = [box.pieces for box in boxes if box.pieces[0].size < SMALL_LABEL * box.pieces[-1].size]
+    return sum(not is_beside(pieces[0], pieces[-1]) for pieces in labelled) > len(boxes) / 2
 
 
 def _by_gaps(lines: list[Row], region: Rect, ruling: Ruling) -> TableCandidate | None:

@@ -31,11 +31,11 @@ class DraftCell:
     @property
     def text(self) -> str:
         if len(self.pieces) == 1:
-            return self.pieces[0].marked.strip("\n")
+            return self.pieces[0].line.marked.strip("\n")
         rotated = [piece for piece in self.pieces if piece.top != piece.line.top]
-        upright = regrouped(piece for piece in self.pieces if piece.top == piece.line.top)
+        upright = regrouped([piece for piece in self.pieces if piece.top == piece.line.top])
         rotated.sort(key=lambda piece: piece.line.baseline)
-        text = join_lines([*(piece.marked for piece in rotated), *map(_spelt, upright)])
+        text = join_lines([*(piece.line.marked for piece in rotated), *map(_spelt, upright)])
         return "\n".join(filter(None, map(str.strip, text.split("\n"))))  # a nested table brings line breaks
 
 
@@ -73,11 +73,11 @@ def _is_boxed_in(cell: DraftCell, columns: Columns, verticals: SortedEdges) -> b
 
 
 def _spelt(side_by_side: Sequence[Piece]) -> str:
-    text = side_by_side[0].marked
+    text = side_by_side[0].line.marked
     for before, piece in pairwise(side_by_side):
         # Short Chinese labels are spread out to the width of long ones.
         spread = is_cjk(before.text[-1]) and is_cjk(piece.text[0])
-        text += piece.marked if spread else " " + piece.marked
+        text += piece.line.marked if spread else " " + piece.line.marked
     return text
 
 

@@ -56,9 +56,9 @@ class SortedEdges:
 
     def clipped(self, low: float, high: float, start: float, end: float) -> "SortedEdges":
         return SortedEdges(
-            Edge(edge.at, max(edge.start, start), min(edge.end, end), edge.shade)
+            Edge(edge.at, first, last, edge.shade)
             for edge in self.between(low - SNAP, high + SNAP)
-            if min(edge.end, end) - max(edge.start, start) > SNAP
+            if (last := min(edge.end, end)) - (first := max(edge.start, start)) > SNAP
         )
 
 
@@ -85,8 +85,10 @@ def find_ruling(rules: Iterable[Rect], fills: list[Fill]) -> Ruling:
     return Ruling(SortedEdges(drawn.all + shades), SortedEdges(_joined(vertical)))
 
 
-def covered(edges: Iterable[Edge]) -> float:
-    return sum(end - start for start, end in merged_intervals(edge[1:3] for edge in edges))
+def covered(edges: list[Edge]) -> float:
+    return (
+        sum([end - start for start, end in merged_intervals([edge[1:3] for edge in edges])]) if edges else 0
+    )
 
 
 def in_line(edges: Iterable[S]) -> list[list[S]]:

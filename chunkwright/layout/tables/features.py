@@ -12,7 +12,7 @@ from chunkwright.layout.geometry import width
 from chunkwright.layout.parts import EDGE
 from chunkwright.layout.tables.cells import TableCandidate
 from chunkwright.layout.tables.draft_cells import DraftCell
-from chunkwright.layout.tables.pieces import is_beside, is_loose_line, is_quantity, is_year
+from chunkwright.layout.tables.pieces import FLUSH, is_beside, is_loose_line, is_quantity, is_year
 from chunkwright.layout.tables.search import (
     NARROWEST_PROSE,
     RAGGED,
@@ -24,7 +24,6 @@ from chunkwright.layout.tables.wrapping import LOOSEST_WRAP
 from chunkwright.layout.text import BULLET, ENUMERATOR, ends_sentence, starts_item
 
 # In ems.
-FLUSH = 0.4
 BLANK = 0.5
 TALLEST_ROW = 9.0
 LONG_LINE = 25.0
@@ -126,7 +125,7 @@ def measure(candidate: TableCandidate, drawn: Evidence, search: TableSearch) -> 
         fields=ramp(fmean(bool(_FIELD.match(cell.pieces[0].text)) for row in rows for cell in row), 0.1, 0.6),
         colons=any(":" in cell.text or "：" in cell.text for row in rows for cell in row),
         markers=len(columns) == 2 and _has_markers(columns, numeric),
-        page_numbers=len(columns) > 1 and numeric < 2 and _is_contents(columns, candidate, search),
+        page_numbers=len(columns) > 1 and _is_contents(columns, numeric, candidate, search),
         maths=_is_maths(cells, columns[-1], full_rows),
     )
 
@@ -166,9 +165,8 @@ def _is_plain_record(row: list[DraftCell]) -> bool:
 def _is_terse(cells: list[DraftCell], per_row: Counter[int], columns: int) -> bool:
     if columns < 2 or list(per_row.values()).count(columns) < max(FEWEST_TERSE_ROWS, 0.75 * len(per_row)):
         return False
-    fields = [bool(_FIELD.match(cell.text)) for cell in cells]
-    if all(fields[:columns]) or all(fields[columns:]):  # addresses side by side
-        return False
+    if any(all(_FIELD.match(cell.text) for cell in part) for part in (cells[:columns], cells[columns:])):
+        return False  # addresses side by side
     return sum(map(_is_phrase, cells)) > 0.75 * len(cells)
 
 
@@ -241,7 +239,9 @@ def _has_markers(columns: list[Column], numeric: int) -> bool:
     return numbered or not any(map(str.isalnum, "".join(second)))
 
 
-def _is_contents(columns: list[Column], candidate: TableCandidate, search: TableSearch) -> bool:
+def _is_contents(columns: list[Column], numeric: int, candidate: TableCandidate, search: TableSearch) -> bool:
+    if numeric > 1 and (len(columns) > 3 or any(cell.pieces[-1].is_number for cell in columns[1])):
+        return False  # titles may open with their sections' numbers, but end in words
     texts = [cell.pieces[-1].text for cell in columns[-1]]
     if len(columns) > 4 or sum(bool(_PAGE_NUMBER.fullmatch(text)) for text in texts) < 0.8 * len(texts):
         return False

@@ -8,8 +8,8 @@ from chunkwright.layout.content import Fill
 from chunkwright.layout.geometry import Rect, holds_centre, hull
 from chunkwright.layout.tables.cells import TableCandidate
 from chunkwright.layout.tables.draft_cells import DraftCell
-from chunkwright.layout.tables.features import FLUSH, share_drawn_by_rows
-from chunkwright.layout.tables.pieces import is_year
+from chunkwright.layout.tables.features import share_drawn_by_rows
+from chunkwright.layout.tables.pieces import are_in_line, is_year
 from chunkwright.model.captions import is_unit_line
 from chunkwright.model.table_indents import TOTAL
 
@@ -28,7 +28,7 @@ def separate_tables(candidate: TableCandidate, fills: Sequence[Fill]) -> list[Re
     headings = {cell.first: cell.text for cell in candidate.header}  # the lowest over each column
     if len(headings) < 2:
         return []
-    return _side_by_side(candidate, headings) or _stacked(candidate, fills)
+    return _side_by_side(candidate, headings) or _stacked(candidate, headings, fills)
 
 
 def _side_by_side(candidate: TableCandidate, headings: dict[int, str]) -> list[Rect]:
@@ -82,13 +82,14 @@ def _ended(region: Rect, cells: CellRow) -> Rect:
     return region._replace(bottom=min(region.bottom, _bounds(cells).bottom + cells[-1].pieces[0].size))
 
 
-def _stacked(candidate: TableCandidate, fills: Sequence[Fill]) -> list[Rect]:
+def _stacked(candidate: TableCandidate, headings: dict[int, str], fills: Sequence[Fill]) -> list[Rect]:
     """Where one grid of rules holds them together, the same headings again only renew its header."""
-    lowest = {cell.first: cell.text for cell in candidate.header if cell.first}
-    wanted = [[text for _, text in sorted(lowest.items())], *map(_headings, _rows(candidate.header))]
+    lowest = [text for column, text in sorted(headings.items()) if column]
+    wanted = [lowest, *map(_headings, _rows(candidate.header))]
     rows = _rows(candidate.body)
     for at, row in enumerate(rows[1:-1], 1):
-        if len(row) < 2 or (_has_values(row) and _headings(row) != wanted[0]):
+        is_repeated = row[-1].text in lowest and _headings(row) == lowest
+        if len(row) < 2 or (_has_values(row) and not is_repeated):
             continue
         start, stop = at, at + 1
         while start > 1 and _is_tier(rows[start - 1]):
@@ -96,8 +97,8 @@ def _stacked(candidate: TableCandidate, fills: Sequence[Fill]) -> list[Rect]:
         while stop < len(rows) - 1 and _is_tier(rows[stop]):
             stop += 1
         end = start - (start > 1 and _is_title(rows[start - 1]))  # which is in neither
-        if _headings(row) in wanted:
-            is_new = len(_headings(row)) >= FEWEST_HEADINGS and not candidate.columns.boxed
+        if (own := _headings(row)) in wanted:
+            is_new = len(own) >= FEWEST_HEADINGS and not candidate.columns.boxed
         else:
             above, below = rows[max(0, end - SAMPLE) : end], rows[stop : stop + SAMPLE]
             is_new = _is_new_header(above, row, below, _blank(rows[end - 1], rows[end]), candidate, fills)
@@ -120,23 +121,47 @@ def _is_new_header(
     fills: Sequence[Fill],
 ) -> bool:
     """Names in the first header's type or words, or names over figures that stand apart from the rest."""
-    near = (cell.text for each in (*above, *below) for cell in each)
-    if not _could_be_headings(row, below[0]) or not {cell.text for cell in row}.isdisjoint(near):
-        return False
     top = candidate.header
     header, own, *others = (_look(each, fills) for each in (top[-2:], row, candidate.body[:2], *below[:2]))
-    if header not in others and own != header:
+    if (header not in others and own != header) or not _could_be_headings(row, below[0]):
         return False
-    is_alike = header not in others or len({c.text for c in top} & {c.text for c in row}) >= FEWEST_HEADINGS
+    if not {cell.text for cell in row}.isdisjoint(cell.text for each in (*above, *below) for cell in each):
+        return False
+    shares_words = len({c.text for c in top} & {c.text for c in row}) >= FEWEST_HEADINGS
+    is_alike = header not in others or shares_words
     is_likely = is_alike or sum(_has_values(each[1:]) for each in below[:2]) == 2
     if _have_other_columns(above, row, below):  # as the pairs of a form have too, but seldom for long
         return is_likely or min(len(above), len(below), len(row), len(above[-1])) >= SAMPLE
-    if not is_likely and len(_between(above[-1], row, candidate)) < 2:  # or each has a rule of its own
+    has_own_rule = len(_between(above[-1], row, candidate)) > 1
+    if not (is_likely or has_own_rule):
         return False
     usual = max(_blank(*pair) for side in (above, [row, *below]) for pair in pairwise(side))
     if row[0].first or row[0].text == top[0].text:  # a further part of one table has its caption and unit
         return not candidate.columns.boxed and blank > usual + BLANK_LINE
-    return is_alike or blank > usual + SET_APART
+    if blank > usual + SET_APART or shares_words:
+        return True
+    # Any row may be stressed in bold, so that alone parts nothing.
+    is_tinted = all(header[1:] != other[1:] for other in others)
+    is_ruled = [_is_ruled_under(*pair, candidate) for pair in pairwise([row, *below[:2]])] == [True, False]
+    return is_alike and (is_tinted or has_own_rule or is_ruled or _hold_other_things(above, below))
+
+
+def _is_ruled_under(upper: CellRow, lower: CellRow, candidate: TableCandidate) -> bool:
+    return bool(candidate.ruling.horizontal.between(upper[0].pieces[-1].middle, lower[0].pieces[0].middle))
+
+
+def _hold_other_things(above: list[CellRow], below: list[CellRow]) -> bool:
+    """Most columns change between words and figures, or in their decimal places and signs."""
+    upper, lower = (
+        {(cell.first, _form(cell)) for row in side for cell in row if cell.first} for side in (above, below)
+    )
+    return 2 * len({column for column, _ in upper & lower}) < len({column for column, _ in lower})
+
+
+def _form(cell: DraftCell) -> tuple[int, bool] | None:
+    piece = cell.pieces[0]
+    decimals = sum(map(str.isdigit, piece.text.partition(".")[2]))
+    return (decimals, "%" in piece.text) if piece.is_number else None
 
 
 def _headings(row: CellRow) -> list[str]:
@@ -177,12 +202,8 @@ def _have_other_columns(above: list[CellRow], header: CellRow, below: list[CellR
     upper, lower = ({len(row) for row in side if len(row) > 1} for side in (above, [header, *below]))
     if len(upper) != 1 or len(lower) != 1 or min(len(above[-1]), len(below[0])) < 2:
         return False
-    return upper != lower or (len(header) > 2 and not any(map(_are_in_line, above[-1][1:-1], below[0][1:-1])))
-
-
-def _are_in_line(upper: DraftCell, lower: DraftCell) -> bool:
-    a, b = upper.pieces[0], lower.pieces[0]
-    return min(abs(a.x0 - b.x0), abs(a.centre - b.centre), abs(a.x1 - b.x1)) < FLUSH * a.size
+    inner = ([cell.pieces[0] for cell in row[1:-1]] for row in (above[-1], below[0]))
+    return upper != lower or (len(header) > 2 and not any(map(are_in_line, *inner)))
 
 
 def _is_title(row: CellRow) -> bool:

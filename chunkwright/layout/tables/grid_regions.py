@@ -49,7 +49,8 @@ def _crossings(ruling: Ruling) -> list[tuple[list[Edge], list[Edge]]]:
             met.append((vertical, crossed[0]))
             first = root(crossed[0])
             for edge in crossed[1:]:
-                leader[root(edge)] = first
+                if edge not in leader or leader[edge] != first:
+                    leader[root(edge)] = first
     groups: dict[Edge, tuple[list[Edge], list[Edge]]] = defaultdict(lambda: ([], []))
     for edge in list(leader):
         groups[root(edge)][0].append(edge)

@@ -106,10 +106,10 @@ def _is_section(row: Row, stub: float) -> bool:
 
 
 def _is_next_header_row(above: list[Row], band: list[Row], below: list[Row], stub: float) -> bool:
-    if any(is_record(row, stub) for row in band) or all(_is_section(row, stub) for row in band):
+    if all(_is_section(row, stub) for row in band) or _is_entry(band, stub):
         return False
-    if _is_entry(band, stub):
-        return False
+    if any(is_record(row, stub) for row in band):
+        return _is_scale(above[-1], band[0], below[0], stub)
     pieces = [piece for row in band for piece in row]
     if sum(len(piece.line.words) for piece in pieces) > LONGEST_HEADING * len(pieces):
         return False
@@ -121,6 +121,12 @@ def _is_next_header_row(above: list[Row], band: list[Row], below: list[Row], stu
         return True
     unlabelled = all(row[0].x0 > stub for row in band) and len(widest) > 1
     return unlabelled and not any(piece.is_value for piece in widest) and is_record(below[0], stub)
+
+
+def _is_scale(above: Row, row: Row, below: Row, stub: float) -> bool:
+    """Numbers, such as sizes or versions, name the columns under one heading, and their label the rows."""
+    is_spanned = len(above) == 1 and above[0].x0 > stub and len(below) == len(row) > 2
+    return is_spanned and ((row[0].bold and not below[0].bold) or not any(p.is_number for p in below[1:]))
 
 
 def _by_content(rows: list[Row], stub: float, horizontal: SortedEdges, table_width: float) -> int:

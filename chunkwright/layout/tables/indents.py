@@ -19,31 +19,30 @@ def label_indents(candidate: TableCandidate) -> dict[DraftCell, int]:
     indents: dict[DraftCell, int] = {}
     columns = candidate.columns
     for column in range(LABEL_COLUMNS):
+        own = [cell.pieces[0] for cell in candidate.body if cell.first == cell.last == column]
+        if not own or not _is_flush_left(own):
+            continue
         # What passes for a header may prove to be the next row of the page before.
         labels = {cell: cell.pieces[0] for cell in candidate.cells if cell.first == column}
-        if not _is_flush_left(
-            [cell.pieces[0] for cell in candidate.body if cell.first == cell.last == column]
-        ):
-            continue
         edge, first = columns.edges[column], min(labels.values(), key=lambda piece: piece.x0)
         margin = min(first.x0, edge + WIDEST_PADDING * first.size) if columns.boxed else first.x0
         for cell, piece in labels.items():
             slack = FLUSH * piece.size
-            is_centred = abs(piece.centre - (edge + columns.edges[cell.last + 1]) / 2) < slack and not any(
-                abs(other.x0 - piece.x0) < slack < abs(other.x1 - piece.x1) for other in labels.values()
-            )
             indent = round(EM * (piece.x0 - margin) / piece.size)
-            indents[cell] = CENTRED if is_centred and indent else indent
+            is_centred = indent and abs(piece.centre - (edge + columns.edges[cell.last + 1]) / 2) < slack
+            if is_centred and not any(
+                abs(other.x0 - piece.x0) < slack < abs(other.x1 - piece.x1) for other in labels.values()
+            ):
+                indent = CENTRED
+            indents[cell] = indent
     return indents
 
 
 def _is_flush_left(labels: list[Piece]) -> bool:
     """Rather than centred, or flush right."""
-    if not labels:
-        return False
-    most = max(MOSTLY * len(labels), *Counter(round(piece.x0) for piece in labels).values())
+    most = max(MOSTLY * len(labels), *Counter([round(piece.x0) for piece in labels]).values())
     for places in ([piece.centre for piece in labels], [piece.x1 for piece in labels]):
-        usual = median_low(places)
-        if sum(abs(place - usual) < FLUSH * labels[0].size for place in places) > most:
+        usual, slack = median_low(places), FLUSH * labels[0].size
+        if len([place for place in places if -slack < place - usual < slack]) > most:
             return False
     return True

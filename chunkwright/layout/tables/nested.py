@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
 from itertools import groupby, pairwise
+from math import inf
 from operator import attrgetter
 from typing import NamedTuple
 
@@ -15,7 +16,9 @@ from chunkwright.layout.tables.edges import SNAP, Edge, Ruling
 from chunkwright.layout.tables.readings import best_reading
 from chunkwright.layout.tables.search import TableSearch
 
-NARROWEST_CELL = 15.0  # points, beside the one that holds a table
+# In points.
+NARROWEST_CELL = 15.0  # beside the one that holds a table
+LOWEST_CELL = 18.0  # that could hold three rows
 
 
 class NestedTable(NamedTuple):
@@ -28,8 +31,9 @@ def nested_tables(search: TableSearch) -> list[NestedTable]:
     if len(search.ruling.vertical.all) < 3:
         return []
     cells: dict[Rect, list[Edge]] = {}
+    left = search.ruling.vertical.all[0].at + SNAP
     for rule in search.ruling.horizontal.all:
-        if not rule.shade and (cell := _cell_around(rule, search.ruling)):
+        if rule.start >= left and not rule.shade and (cell := _cell_around(rule, search.ruling)):
             cells.setdefault(cell, []).append(rule)
     for cell in _cells_with_columns(search):
         cells.setdefault(cell, [])
@@ -42,17 +46,35 @@ def nested_tables(search: TableSearch) -> list[NestedTable]:
 
 def _cells_with_columns(search: TableSearch) -> Iterator[Rect]:
     """Those with rows of unruled columns, beside a short label and under a heading that names none."""
-    walls, counts = search.ruling.vertical, Counter[Rect]()
-    for row in rows_of(search.lines.items):
-        y = (row[0].top + row[0].bottom) / 2
-        gaps = (Edge(y, a.x1, b.x0) for a, b in pairwise(row) if not walls.crosses(a.x0, b.x1, y))
-        counts.update({cell for gap in gaps if (cell := _cell_around(gap, search.ruling))})
+    walls, floors = (
+        search.ruling.vertical,
+        [rule.at for rule in search.ruling.horizontal.all if not rule.shade],
+    )
+    bands = (band for band in pairwise(floors) if band[1] - band[0] > LOWEST_CELL)
+    walled = (search.lines.between(*band) for band in bands if walls.crosses(0, inf, sum(band) / 2))
+    if not any(
+        max(_parted_rows(lines, search).values(), default=0) > 2 for lines in walled if len(lines) > 6
+    ):
+        return
+    counts = _parted_rows(search.lines.items, search)
     for cell, count in counts.items():
         is_headed = walls.crosses(cell.x0, cell.x0, cell.top - 2 * SNAP)
         if is_headed and all(counts[other] > 2 for other in counts if other.x0 == cell.x0):
             labels = rows_of(search.free(cell._replace(x0=0, x1=cell.x0)))
             if 0 < len(labels) < count - 1:
                 yield cell
+
+
+def _parted_rows(lines: list[TextLine], search: TableSearch) -> Counter[Rect]:
+    """How many rows of each cell have a gap without a rule."""
+    cells: list[Rect] = []
+    for row in rows_of(lines):
+        y = (row[0].top + row[0].bottom) / 2
+        gaps = [
+            Edge(y, a.x1, b.x0) for a, b in pairwise(row) if not search.ruling.vertical.crosses(a.x0, b.x1, y)
+        ]
+        cells += {cell for gap in gaps if (cell := _cell_around(gap, search.ruling))}
+    return Counter(cells)
 
 
 def without_rules_of(nested: list[NestedTable], page: PageContent) -> PageContent:
@@ -70,7 +92,7 @@ def _is_within(item: Bounded, region: Rect) -> bool:
 def _cell_around(rule: Edge, ruling: Ruling) -> Rect | None:
     """The box whose two walls the rule stops short of, if another box stands beside that."""
     walls = ruling.vertical
-    sides = reversed(walls.between(0, rule.start - SNAP)), walls.between(rule.end + SNAP, float("inf"))
+    sides = reversed(walls.between(0, rule.start - SNAP)), walls.between(rule.end + SNAP, inf)
     left = next((wall for wall in sides[0] if wall.start < rule.at < wall.end), None)
     right = left and next((wall for wall in sides[1] if wall.start < rule.at < wall.end), None)
     if not (left and right):

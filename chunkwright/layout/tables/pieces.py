@@ -14,6 +14,7 @@ from chunkwright.model.han import CJK_CHARACTER, is_cjk
 
 # In ems.
 SAME_ROW = 0.45
+FLUSH = 0.4
 STAGGERED = 0.8  # closer baselines stand beside each other, in cells that are centred on their row
 NUMBERS_APART = 0.42  # wider than the space that groups thousands
 AMOUNT_APART = 0.55  # from the words before it
@@ -21,6 +22,8 @@ SIGN_REACH = 9.0  # a currency sign stands at the far side of its column
 MARK_REACH = 1.2
 BULLET_REACH = 3.0
 LOOSEST_SPACE = 1.6  # in a justified line
+UNBROKEN = 0.05
+OVERFLOW = 0.25
 LONGEST_MARK = 5  # characters, in a sign or a bullet
 
 _PARTING = re.compile(r"[\d%)—–-] (?:[$(\-−–.]*\d|[A-Z]*[$€£¥￥])| \d{1,3},\d{3}")
@@ -47,10 +50,12 @@ class Piece:
     __slots__ = (
         "baseline",
         "bottom",
+        "centre",
         "first",
         "is_number",
         "last",
         "line",
+        "middle",
         "size",
         "text",
         "top",
@@ -61,21 +66,10 @@ class Piece:
     def __init__(self, line: TextLine) -> None:
         self.line = line
         self.x0, self.top, self.x1, self.bottom = line.x0, line.top, line.x1, line.bottom
+        self.centre, self.middle = (line.x0 + line.x1) / 2, (line.top + line.bottom) / 2
         self.size, self.baseline, self.text = line.size, line.baseline, line.text
         self.is_number = is_number(self.text)
         self.first = self.last = 0  # its columns, once they are known
-
-    @property
-    def marked(self) -> str:
-        return self.line.marked
-
-    @property
-    def middle(self) -> float:
-        return (self.top + self.bottom) / 2
-
-    @property
-    def centre(self) -> float:
-        return (self.x0 + self.x1) / 2
 
     @property
     def bold(self) -> bool:
@@ -116,6 +110,12 @@ def is_beside(left: Piece, right: Piece) -> bool:
     return abs(right.baseline - left.baseline) < SAME_ROW * right.size
 
 
+def are_in_line(a: Piece | TextLine, b: Piece | TextLine) -> bool:
+    """Flush on one side, or centred."""
+    left, right = a.x0 - b.x0, a.x1 - b.x1
+    return min(abs(left), abs(left + right) / 2, abs(right)) < FLUSH * a.size
+
+
 def is_justified(row: list[TextLine]) -> bool:
     """A loose line falls apart at its spaces."""
     if any(right.x0 - left.x1 > LOOSEST_SPACE * left.size for left, right in pairwise(row)):
@@ -135,7 +135,7 @@ def regrouped(pieces: Iterable[Piece]) -> list[Row]:
             rows[-1].append(piece)
         else:
             rows.append([piece])
-    return [sorted(row, key=attrgetter("x0")) for row in rows]
+    return [sorted(row, key=attrgetter("x0")) if row[1:] else row for row in rows]
 
 
 def sideways_pieces(words: Sequence[Word]) -> list[Piece]:
@@ -150,7 +150,8 @@ def sideways_pieces(words: Sequence[Word]) -> list[Piece]:
         for line in find_lines(upright):
             piece, box = Piece(line), turned(hull(line.words), -turns, 0, 0)
             piece.x0, piece.x1 = box.x0, box.x1
-            piece.top = (box.top + box.bottom - line.size) / 2
+            piece.centre, piece.middle = (box.x0 + box.x1) / 2, (box.top + box.bottom) / 2
+            piece.top = piece.middle - line.size / 2
             piece.baseline = piece.bottom = piece.top + line.size
             pieces.append(piece)
     return pieces
@@ -163,7 +164,7 @@ def _cut(line: TextLine, verticals: SortedEdges) -> list[TextLine]:
     middle = (line.top + line.bottom) / 2
     near = verticals.between(line.x0 + 1, line.x1 - 1) if verticals.all else ()
     xs = [vertical.at for vertical in near if vertical.start < middle < vertical.end] if near else ()
-    if not (led or xs or (len(words) > 1 and _PARTING.search(line.text))):
+    if not (led or xs or (words[1:] and _PARTING.search(line.text))):
         return [line]
     for x in xs:
         words = [half for word in words for half in _halves(word, x)]
@@ -173,8 +174,10 @@ def _cut(line: TextLine, verticals: SortedEdges) -> list[TextLine]:
     for word in words[1:]:
         before = runs[-1][-1]
         gap = (word.x0 - before.x1) / line.size
+        start = runs[-1][0]
+        passed = xs and [x for x in xs if start.x0 + start.x1 < 2 * x <= word.x0 + word.x1]
         if (
-            (xs and any(before.x0 + before.x1 < 2 * x <= word.x0 + word.x1 for x in xs))
+            (passed and not _overflows(before, word, passed[-1]))
             or (gap > NUMBERS_APART and _are_two_numbers(before, word))
             or (gap > AMOUNT_APART and word is words[-1] and _GROUPED_NUMBER.fullmatch(word.text))
             or (led and gap > MARK_REACH)
@@ -183,6 +186,12 @@ def _cut(line: TextLine, verticals: SortedEdges) -> list[TextLine]:
             runs.append([])
         runs[-1].append(word)
     return [line] if len(runs) == 1 and words is line.words else [TextLine(run) for run in runs]
+
+
+def _overflows(before: Word, word: Word, rule: float) -> bool:
+    """Text that is too long for its cell goes on without a break, well past the rule."""
+    is_unbroken = word.order == before.order + 1 and abs(word.x0 - before.x1) < UNBROKEN * word.size
+    return is_unbroken and not word.spaced and before.x1 > rule + OVERFLOW * word.size
 
 
 def _halves(word: Word, x: float) -> list[Word]:

@@ -5,14 +5,17 @@ from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterator
 from functools import cached_property
+from itertools import islice
 from operator import attrgetter
 from statistics import median
 
 from chunkwright.layout.content import PageContent
+from chunkwright.layout.furniture.edge_rows import is_page_number
 from chunkwright.layout.geometry import Bounded, ByHeight, Rect, grown, width, x_overlap
 from chunkwright.layout.lines import TextLine, rows_of
+from chunkwright.layout.parts import EDGE
 from chunkwright.layout.tables.edges import SNAP, Edge, find_ruling, visible_fills
-from chunkwright.layout.tables.pieces import STAGGERED, LineCutter, Row
+from chunkwright.layout.tables.pieces import STAGGERED, LineCutter, Row, are_in_line, is_year
 from chunkwright.model.captions import TABLE_LABEL
 from chunkwright.model.han import is_cjk
 
@@ -21,6 +24,7 @@ NARROWEST_PROSE = 8.5
 USUAL_PROSE = 13.0
 LOOSEST_PROSE = 2.3
 CAPTION_REACH = 6.0
+RUNNING_APART = 2.2  # between baselines
 RAGGED = 0.2  # of a line's width
 LEAST_NARROW_LINES = 5  # fewer could be a wrapped cell
 SHORTEST_TYPED_RULE = 8  # characters
@@ -32,13 +36,31 @@ class TableSearch:
     def __init__(self, lines: list[TextLine], page: PageContent) -> None:
         self.page = page
         typed = {line for line in lines if line.words[0].text[0] in _TYPED and _is_typed_rule(line)}
-        self.lines = ByHeight(line for line in lines if line not in typed)
+        self.lines = ByHeight([line for line in lines if line not in typed])
         self.fills = visible_fills(page.fills)
         middles = [((line.top + line.bottom) / 2, line) for line in typed]
         self.ruling = find_ruling([*page.rules, *(Rect(r.x0, y, r.x1, y) for y, r in middles)], self.fills)
+        if running := {*self._running_line(0, 1), *self._running_line(page.height, -1)}:
+            self.lines = ByHeight(line for line in self.lines.items if line not in running)
         self.cutter = LineCutter(self.ruling.vertical)
         self.taken: set[TextLine] = set()
         self.settled: list[Rect] = []
+
+    def _running_line(self, edge: float, way: int) -> list[TextLine]:
+        """The page's header or footer: it stands apart, with a page number that is in no column."""
+        rows = self.side_by_side(edge, way, 0, self.page.width)
+        row = next(rows, [])
+        numbers = [line for line in row if is_page_number(line) and not is_year(line.text)]
+        if len(row) not in (2, 3) or len(numbers) != 1:
+            return []
+        number, inner = numbers[0], [line for near in islice(rows, 3) for line in near]
+        is_running = (
+            abs(number.baseline - edge) < EDGE * self.page.height
+            and all(abs(line.baseline - number.baseline) > RUNNING_APART * number.size for line in inner)
+            and not any(are_in_line(number, line) for line in inner)
+            and not self.ruling.vertical.crosses(0, self.page.width, number.baseline)
+        )
+        return row if is_running else []
 
     def take(self, lines: list[TextLine], region: Rect) -> None:
         self.taken.update(lines)
@@ -100,7 +122,7 @@ class TableSearch:
 
     @cached_property
     def size(self) -> float:
-        return median(line.size for line in self.lines.items)
+        return median([line.size for line in self.lines.items])
 
     @cached_property
     def prose(self) -> set[TextLine]:
@@ -111,13 +133,14 @@ class TableSearch:
             if line.x1 - line.x0 < NARROWEST_PROSE * line.size or ends_in_leader(line):
                 continue
             place = int(line.x0 / line.size / 2)
-            run = next((run for near in (0, 1, -1) if _follows(line, run := open_runs[place + near])), None)
-            if run is None:
-                run = []
-                runs.append(run)
+            for near in (place, place + 1, place - 1):
+                if (run := open_runs[near]) and _follows(line, run[-1]):
+                    break
+            else:
+                runs.append(run := [])
             run.append(line)
             open_runs[place] = run
-        return {line for run in runs if _reads_on(run) for line in run}
+        return {line for run in runs if run[1:] and _reads_on(run) for line in run}
 
     @cached_property
     def curves(self) -> ByHeight[Rect]:
@@ -131,14 +154,15 @@ def _is_typed_rule(line: TextLine) -> bool:
 
 def ends_in_leader(line: TextLine) -> bool:
     """With or without the number that it leads to."""
-    return "".join(word.text for word in line.words[-3:]).rstrip("0123456789").endswith("..")
+    words = line.words[-3:]
+    return words[-1].text[-1] in ".0123456789" and "".join([word.text for word in words]).rstrip(
+        "0123456789"
+    ).endswith("..")
 
 
-def _follows(line: TextLine, run: list[TextLine]) -> bool:
-    return bool(run) and (
-        0 < line.baseline - run[-1].baseline < LOOSEST_PROSE * line.size
-        and abs(line.x1 - run[-1].x1) < max(RAGGED * (line.x1 - line.x0), 3 * line.size)
-    )
+def _follows(line: TextLine, last: TextLine) -> bool:
+    is_next = 0 < line.baseline - last.baseline < LOOSEST_PROSE * line.size
+    return is_next and abs(line.x1 - last.x1) < max(RAGGED * (line.x1 - line.x0), 3 * line.size)
 
 
 def _reads_on(run: list[TextLine]) -> bool:

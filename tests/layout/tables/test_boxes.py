@@ -2,7 +2,7 @@ import pytest
 
 from chunkwright.layout.geometry import Rect
 from tests.layout.tables.builders import GAUGES, boxed, grids, rule, set_rows, sheet_with, tables
-from tests.layout.typeset import Sheet, rows
+from tests.layout.typeset import BOLD, REGULAR, Sheet, measure, rows
 
 XS = (55, 135, 176, 217)
 
@@ -91,3 +91,25 @@ def test_a_rule_with_a_gap_as_on_a_scan_still_parts_its_rows(lost):
     rule(sheet, 221, 55, lost[0])
     rule(sheet, 221, lost[1], 500)
     assert grids(sheet) == [GAUGES]
+
+
+def test_text_that_overflows_its_cell_stays_in_it():
+    grid = [[*row] for row in GAUGES]
+    grid[2][:2] = "", ""
+    sheet = sheet_with(boxed, grid)
+    name = "weir/upper/sluice/gate/gauge/log("
+    end = sheet.line(219 - measure(name, 10), 232, name)  # past the rule at 215
+    sheet.line(end, 232, "旧", spaced=False)
+    sheet.line(223, 232, "0.47")
+    assert grids(sheet)[0][2] == [f"{name}旧", *GAUGES[2][1:]]
+
+
+@pytest.mark.parametrize("style", [REGULAR, BOLD])
+def test_numbers_under_a_spanning_heading_name_its_columns(style):
+    sheet = Sheet()
+    sheet.line(220, 184, "Pump model", style=BOLD)
+    sheet.grid([55, 215, 500], [173, 189])
+    sheet.line(60, 200, "Valve model", style=style)
+    fits = ("12", "14", "9") if style is BOLD else ("yes", "yes", "no")
+    boxed(sheet, [["", "1.0", "1.2", "1.4"], *([f"Type {n}", *fits] for n in "ABC")])
+    assert tables(sheet)[0].header_rows == 2

@@ -121,3 +121,24 @@ def test_two_grids_of_plain_words_with_a_little_space_between_are_two():
     boats = [["Boat", "Hull", "Mooring", "Use"], *([f"Skiff {n}", "Oak", "Quay", "Hire"] for n in "AB")]
     first = [*CREWS, ["Cole", "West", "Day", "Auk"]]
     assert grids(sheet_with(ruled_under, first, boats, 5, REGULAR, is_boxed=True)) == [first, boats]
+
+
+@pytest.mark.parametrize("is_boxed", [False, True])
+@pytest.mark.parametrize(
+    ("above", "row", "below"),
+    [
+        (GAUGES[:3], ["Mill race", "Dry", "Closed", "Unread"], GAUGES[3:]),
+        (
+            CREWS,
+            ["Cole", "West", "Late", "Auk"],
+            [[name, "South", "Dawn", "Coot"] for name in ("Dale", "Eddy")],
+        ),
+    ],
+)
+def test_a_bold_row_of_words_among_rows_of_one_kind_parts_nothing(above, row, below, is_boxed):
+    sheet = Sheet()
+    end = set_rows(sheet, above[1:], set_rows(sheet, above[:1], style=BOLD))
+    end = set_rows(sheet, below, set_rows(sheet, [row], end, style=BOLD))
+    if is_boxed:
+        sheet.grid([*(x - 5 for x in XS), 500], list(range(189, end, PITCH)))
+    assert grids(sheet) == [[*above, row, *below]]

@@ -257,3 +257,26 @@ def test_prose_over_a_table_is_not_boxed_by_the_rules_of_a_sidebar():
     for y, x0, x1 in ((110, 35, 560), (167, 402, 560), (230, 402, 560), (top + 102, 35, 402)):
         rule(sheet, y, x0, x1)
     assert text in texts(read(sheet), "paragraph")
+
+
+def test_numbered_sections_under_a_numbered_chapter_are_contents():
+    sheet = Sheet()
+    entries = [("2", 60, 78), ("2.1", 78, 104), ("2.1.1", 104, 140), ("2.1.2", 104, 140)]
+    for n, (number, *xs) in enumerate(entries):
+        set_rows(sheet, [[number, TITLES[n], str(20 + n)]], 200 + 13 * n, xs=(*xs, 480))
+    assert grids(sheet) == []
+
+
+@pytest.mark.parametrize(("baseline", "running"), [(112, 80), (700, 796)])
+def test_the_running_line_of_a_page_is_no_row(baseline, running):
+    sheet = sheet_with(set_rows, GAUGES[1:], baseline, xs=(60, 160, 230, 300), pitch=21)
+    set_rows(sheet, [["River Board", "Annual survey", "17"]], running, xs=(60, 225, 520))
+    assert grids(sheet) == [GAUGES[1:]]
+
+
+def test_a_total_set_apart_at_the_foot_of_a_page_is_a_row():
+    sheet = sheet_with(
+        set_rows, [["Work", "Days"], *([title, "7"] for title in TITLES[:3]), ["Pumps", "2"]], 700
+    )
+    set_rows(sheet, [["Total", "23"]], 792)
+    assert grids(sheet)[0][-1] == ["Total", "23"]
