@@ -160,7 +160,8 @@ def _has_columns_ruled(table: PagePart, rules: list[Rect]) -> bool:
 
 def _is_output(part: PagePart, lines: list[TextLine], runs: list[list[TextLine]], rules: list[Rect]) -> bool:
     """A program's: its columns stand one space apart, or it has no header and a command stands with it."""
-    if not part.table or any(holds_centre(grown(part, 0, -lines[0].size), rule) for rule in rules):
+    inner = grown(part, 0, -lines[0].size)  # inside a frame
+    if not part.table or any(width(rule) > height(rule) and holds_centre(inner, rule) for rule in rules):
         return False
     around = (line for run in runs if lines[0] in run for line in run if line not in lines)
     if not part.table.header_rows and any(_SIGN_OF_CODE.search(line.text) for line in around):

@@ -136,6 +136,14 @@ def test_the_output_of_a_program_keeps_its_spacing(output):
     assert texts(read(sheet)) == [prose(1), output, prose(2)]
 
 
+def test_a_frame_makes_no_table_of_the_output_of_a_program():
+    sheet = Sheet()
+    sheet.paragraph(60, 120, prose(1))
+    typed(sheet, 80, 300, FIT)
+    sheet.grid([75, 400], [289, 354])
+    assert texts(read(sheet)) == [prose(1), FIT]
+
+
 def test_a_typed_table_with_a_heading_over_two_columns_stays_a_table():
     lines = ["                 Year ended 30 June", "Work             2030          2031"]
     lines += [

@@ -1,6 +1,7 @@
 """A table whose rules box in every cell: the boxes are its cells, however their text wraps."""
 
 from bisect import bisect_right
+from operator import attrgetter
 from typing import NamedTuple
 
 from chunkwright.layout.geometry import Rect
@@ -89,4 +90,4 @@ def filled_boxes(lines: list[Row], lattice: Lattice) -> list[DraftCell] | None:
             piece.first, piece.last = box.first, box.last
     for box in [box for box in boxes if box.pieces[1:]]:
         box.pieces = with_whole_number(box.pieces, lattice.xs[box.last + 1] - lattice.xs[box.first])
-    return sorted(boxes, key=lambda box: (box.row, box.first))
+    return sorted(boxes, key=attrgetter("row", "first"))

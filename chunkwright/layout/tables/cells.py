@@ -1,5 +1,6 @@
 """A region's text and edges -> cells."""
 
+from bisect import bisect_left
 from itertools import groupby, pairwise
 from operator import attrgetter
 from typing import NamedTuple
@@ -80,7 +81,7 @@ def _are_cells(boxes: list[DraftCell], lattice: Lattice) -> bool:
     rows = len(lattice.ys) - 1
     for at, row in groupby(boxes, key=attrgetter("row")):
         own = [box for box in row if box.row == box.last_row]
-        if sum(len(box.pieces) > 1 for box in own) > 1:
+        if len([box for box in own if box.pieces[1:]]) > 1:
             band = regrouped(piece for box in own for piece in box.pieces)
             if not is_one_row(band, lattice.xs, only_band=at == rows - 1 < 2):
                 return False
@@ -101,7 +102,7 @@ def _boxed(
     heads = {piece for line in lines[:count] for piece in line}
     rows = max((box.row + 1 for box in boxes if box.pieces[0] in heads), default=0)
     rows = max((box.last_row + 1 for box in boxes if box.row < rows), default=0)
-    count = sum(box.row < rows for box in boxes) % len(boxes)
+    count = bisect_left(boxes, rows, key=attrgetter("row")) % len(boxes)
     xs = lattice.xs
     columns = Columns(xs, [True] * len(xs), TextExtents(pairwise(xs)), True)
     return TableCandidate(region, ruling, columns, boxes[:count], boxes[count:])

@@ -86,9 +86,9 @@ def find_ruling(rules: Iterable[Rect], fills: list[Fill]) -> Ruling:
 
 
 def covered(edges: list[Edge]) -> float:
-    return (
-        sum([end - start for start, end in merged_intervals([edge[1:3] for edge in edges])]) if edges else 0
-    )
+    if len(edges) < 2:
+        return edges[0].length if edges else 0
+    return sum(end - start for start, end in merged_intervals(edge[1:3] for edge in edges))
 
 
 def in_line(edges: Iterable[S]) -> list[list[S]]:

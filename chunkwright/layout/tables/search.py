@@ -50,17 +50,14 @@ class TableSearch:
         """The page's header or footer: it stands apart, with a page number that is in no column."""
         rows = self.side_by_side(edge, way, 0, self.page.width)
         row = next(rows, [])
+        if len(row) not in (2, 3) or abs(row[0].baseline - edge) > EDGE * self.page.height:
+            return []
         numbers = [line for line in row if is_page_number(line) and not is_year(line.text)]
-        if len(row) not in (2, 3) or len(numbers) != 1:
+        if len(numbers) != 1 or self.ruling.vertical.crosses(0, self.page.width, row[0].baseline):
             return []
         number, inner = numbers[0], [line for near in islice(rows, 3) for line in near]
-        is_running = (
-            abs(number.baseline - edge) < EDGE * self.page.height
-            and all(abs(line.baseline - number.baseline) > RUNNING_APART * number.size for line in inner)
-            and not any(are_in_line(number, line) for line in inner)
-            and not self.ruling.vertical.crosses(0, self.page.width, number.baseline)
-        )
-        return row if is_running else []
+        is_apart = all(abs(line.baseline - number.baseline) > RUNNING_APART * number.size for line in inner)
+        return row if is_apart and not any(are_in_line(number, line) for line in inner) else []
 
     def take(self, lines: list[TextLine], region: Rect) -> None:
         self.taken.update(lines)
