@@ -107,7 +107,7 @@ def together(*faults):
             {"replace": "still stored", "vector": "Only 8", "delete": "still stored", "privileges": "manage"},
         ),
         (
-            rewriting(r'"terms": "(leas end|还)"', '"terms": "month"', "/_msearch"),
+            rewriting(r'"query": "(leas end|还)"', '"query": "month"', "/_msearch"),
             {"keyword": "not first", "analyzer": "did not find their text: 还."},
         ),
         (

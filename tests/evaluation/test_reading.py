@@ -24,7 +24,7 @@ def test_gbk_is_read_where_there_is_enough_of_it_to_tell(tmp_path):
     path, query = tmp_path / "q.jsonl", "法院判决被告应当向原告支付的医疗费和误工费一共是多少"
     path.write_bytes(json.dumps(GOOD | {"query": query}, ensure_ascii=False).encode("gbk"))
     assert read_questions(path)[0].query == query
-    path.write_bytes(json.dumps(GOOD, ensure_ascii=False).encode("gbk"))
+    path.write_bytes('{"id": 1, "query": "押金", "relevant": [{"file": "a.pdf"}]}'.encode("gbk"))
     with pytest.raises(UsageError, match="save it as UTF-8"):
         read_questions(path)
 

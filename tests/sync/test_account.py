@@ -30,7 +30,7 @@ def test_what_was_read_is_in_chunks_or_set_aside(name, max_tokens, overlap):
 @pytest.mark.parametrize("name", ["report.pdf", "judgment.pdf"])
 def test_what_was_read_is_what_pdfium_finds(name):
     text = "".join(page.get_textpage().get_text_range() for page in pdfium.PdfDocument(FIXTURES / name))
-    assert account_of(FIXTURES / name).read == len(re.sub(r"[\s.·…\ufffe-]", "", text))
+    assert account_of(FIXTURES / name).read == len(re.sub(r"[\s|.·…\ufffe-]", "", text))
 
 
 def test_each_reason_has_its_own_count(tmp_path):
