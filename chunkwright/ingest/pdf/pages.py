@@ -104,7 +104,8 @@ class PdfPages:
 
             return with_layer_checked(self.file, content, decision, engine)
         except OcrError:
-            return decision if decision.needs_ocr else decision._replace(reason=Reason.UNCHECKED_LAYER)
+            reason = Reason.DARK_LAYER if decision.on_dark else Reason.UNCHECKED_LAYER
+            return decision if decision.needs_ocr else decision._replace(reason=reason)
 
     def _recognised(self, content: PdfPage, decision: Decision, forced: bool) -> ReadPage:
         engine = self._engine()
@@ -120,12 +121,13 @@ class PdfPages:
     def _sound_part(self, content: PdfPage, decision: Decision, unread: UnreadPage) -> ReadPage:
         if not decision.sound:
             return ReadPage(unread)
-        sound = replace(content, words=list(decision.sound))
+        dark = decision.on_dark
+        sound = replace(content, words=without(decision.sound, dark), hidden=[*content.hidden, *dark])
         # Camelot reads the file for itself, and would bring the garbled words back.
         layout = lay_out_page(sound)
-        if decision.garbled:
-            text = "".join(" " * word.spaced + word.text for word in decision.garbled).strip()
-            box = layout.place(hull(decision.garbled))
+        if garbled := without(decision.garbled, dark):
+            text = "".join(" " * word.spaced + word.text for word in garbled).strip()
+            box = layout.place(hull(garbled))
             layout.set_aside.append(SetAside("garbled", text, layout.box(box)))
         return ReadPage(layout, _characters(content), rest=unread)
 

@@ -83,7 +83,8 @@ def with_layer_checked(file: PdfFile, page: PdfPage, decision: Decision, engine:
     upright = [word for word in replace(page, words=page.layer).turn(turns).words if not word.turns]
     if not is_contradicted(upright, grey, scale, LineReader(engine, SECONDS).read):
         return decision
-    return Decision(Reason.POOR_LAYER, without(decision.sound, page.layer), [*decision.garbled, *page.layer])
+    sound, garbled = without(decision.sound, page.layer), [*decision.garbled, *page.layer]
+    return decision._replace(reason=Reason.POOR_LAYER, sound=sound, garbled=garbled)
 
 
 def _scale(page: PdfPage, decision: Decision, wanted: list[Word]) -> float:

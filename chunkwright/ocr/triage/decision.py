@@ -39,10 +39,17 @@ class Reason(Enum):
     SOUND_LAYER = "a scan with a sound hidden text layer"
     UNCHECKED_LAYER = blocks.UNCHECKED_LAYER
     POOR_LAYER = "a scan with a poor hidden text layer"
+    DARK_LAYER = "a scan with hidden text over dark marks"
     UNFIT_LAYER = "a scan with a hidden text layer that does not fit all of it"
 
 
-_LAYERS = (Reason.SOUND_LAYER, Reason.UNCHECKED_LAYER, Reason.POOR_LAYER, Reason.UNFIT_LAYER)
+_LAYERS = (
+    Reason.SOUND_LAYER,
+    Reason.UNCHECKED_LAYER,
+    Reason.POOR_LAYER,
+    Reason.DARK_LAYER,
+    Reason.UNFIT_LAYER,
+)
 
 
 class Decision(NamedTuple):
@@ -50,6 +57,7 @@ class Decision(NamedTuple):
     sound: Sequence[Word] = ()
     garbled: Sequence[Word] = ()
     hidden: Sequence[Word] = ()  # of the layer, and not in the picture
+    on_dark: Sequence[Word] = ()  # of the layer; only OCR tells white print from a bar with a label
 
     @property
     def needs_ocr(self) -> bool:
@@ -92,17 +100,17 @@ def _with_layer(
     page: PageContent, layer: Sequence[Word], mismapped: frozenset[str], picture: Image | None
 ) -> Decision:
     typed, garbled = _sorted_by_font(without(page.words, layer), mismapped)
-    blank = not_shown(layer, page.hidden, picture, picture.width / page.width) if picture else []
+    blank, dark = not_shown(layer, page.hidden, picture, picture.width / page.width) if picture else ([], [])
     layer = without(layer, blank)
     if is_poor(layer):
-        return Decision(Reason.POOR_LAYER, typed, [*garbled, *layer], blank)
+        return Decision(Reason.POOR_LAYER, typed, [*garbled, *layer], blank, dark)
     # A word over a blank was erased from the picture, or else is shown in some other place.
     is_misplaced = any(latin_length(word.text) > LONGEST_SPECK for word in blank)
     if is_misplaced or len(_unspelled(_rows(page, picture), page.words)) >= ROWS_LEFT_OUT:
-        return Decision(Reason.UNFIT_LAYER, [*typed, *layer], garbled, blank)
+        return Decision(Reason.UNFIT_LAYER, [*typed, *layer], garbled, blank, dark)
     if garbled:
-        return Decision(Reason.PARTLY_GARBLED, [*typed, *layer], garbled, blank)
-    return Decision(Reason.SOUND_LAYER, without(page.words, blank), (), blank)
+        return Decision(Reason.PARTLY_GARBLED, [*typed, *layer], garbled, blank, dark)
+    return Decision(Reason.SOUND_LAYER, without(page.words, blank), (), blank, dark)
 
 
 def without(words: Sequence[Word], others: Sequence[Word]) -> list[Word]:

@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Callable, Sequence
+from operator import attrgetter
 from statistics import median
 
 import numpy as np
@@ -30,8 +31,10 @@ _ACCENTED = re.compile("[\u00c0-\u024f\u1e00-\u1eff]")  # our engine may be sure
 _UNIT = re.compile(f"[{HAN_RANGE}]|[0-9]+|[a-z]{{2,}}")
 
 
-def not_shown(layer: Sequence[Word], covered: Sequence[Word], picture: Image, scale: float) -> list[Word]:
-    """The words over blanks, and on dark bars within a line. White print has a band to itself."""
+def not_shown(
+    layer: Sequence[Word], covered: Sequence[Word], picture: Image, scale: float
+) -> tuple[list[Word], list[Word]]:
+    """The words over blanks, and on dark bars in a line. Then those on dark that may be white print."""
     blank = set(_over_blanks(layer, picture, scale))
     dark = set(_on_dark(layer, np.asarray(picture.convert("L")), scale))
     others = ByHeight([*covered, *blank, *(word for word in layer if word not in dark)])
@@ -40,7 +43,8 @@ def not_shown(layer: Sequence[Word], covered: Sequence[Word], picture: Image, sc
         reach = grown(word, word.size / 2, -CORE_MARGIN * word.size)
         return any(touches(reach, other) for other in others.between(word.top, word.bottom))
 
-    return [word for word in layer if word in blank or (word in dark and is_barred(word))]
+    erased = [word for word in layer if word in blank or (word in dark and is_barred(word))]
+    return erased, sorted(dark.difference(erased), key=attrgetter("order"))
 
 
 def _on_dark(layer: Sequence[Word], grey: Pixels, scale: float) -> list[Word]:

@@ -201,6 +201,14 @@ def test_a_word_erased_from_the_scan_does_not_leak_from_its_layer(tmp_path, mark
     assert "Farmers along the lower valley" in said(document)
 
 
+@pytest.mark.parametrize("ocr", ["off", "auto"])
+def test_a_word_under_a_lone_bar_with_a_white_label_does_not_leak(tmp_path, ocr):
+    picture = printed(tmp_path, TYPED + "78 548 52 14 re f 1 g " + text("b6 b7 b8", 80, 552, 12))
+    document = read(pictured(tmp_path, picture, layer([*LINES, "Marlowe"])), ocr=ocr)
+    assert "Marlowe" not in document.to_markdown() + "".join(aside(document, "garbled"))
+    assert (PROSE in said(document), bool(document.unread)) == (True, ocr == "off")
+
+
 @pytest.mark.parametrize("paint", ["1 0 0 rg", "0.6 g", "70 564 420 14 re f 1 g"])
 def test_a_layer_over_a_line_in_another_color_is_kept(tmp_path, paint):
     lines = [text(line, 80, 600 - 16 * n, 12) for n, line in enumerate(LINES)]
