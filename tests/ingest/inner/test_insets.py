@@ -233,7 +233,8 @@ def opendocument_slides(path):
 @needs_libreoffice
 @pytest.mark.parametrize("kind", ["odp", "ppt", "pptx"])
 def test_workbooks_that_libreoffice_embeds_give_the_cells_that_it_draws(tmp_path, kind):
-    document = chunkwright.read(saved_as(opendocument_slides(tmp_path / "a.fodp"), kind))
+    as_slides = "--infilter=OpenDocument Presentation Flat XML"  # it may take the inner workbook's type
+    document = chunkwright.read(saved_as(opendocument_slides(tmp_path / "a.fodp"), kind, as_slides))
     assert "Secret" not in str(document.to_json())
     for file, bird in zip(document.inner, ("Herons", "Egrets"), strict=True):
         # Some versions save only the last slide's workbook in a .pptx file.

@@ -33,9 +33,10 @@ def read(path):
     return read_document(path, ReadOptions())
 
 
-def saved_as(path, extension):
+def saved_as(path, extension, *flags):
     profile = f"-env:UserInstallation={(path.parent / f'{extension}-profile').as_uri()}"
-    command = ["soffice", profile, "--headless", "--convert-to", extension, "--outdir", path.parent, path]
+    command = ["soffice", profile, "--headless", *flags, "--convert-to", extension]
+    command += ["--outdir", path.parent, path]
     subprocess.run(command, check=True, capture_output=True, env={**os.environ, "LC_ALL": "C.UTF-8"})
     return path.with_suffix(f".{extension}")
 
