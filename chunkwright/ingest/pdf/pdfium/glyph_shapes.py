@@ -4,7 +4,7 @@ import ctypes
 import string
 from collections.abc import Sequence
 from functools import cache
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 import pypdfium2 as pdfium
@@ -32,12 +32,19 @@ _Matrix = ctypes.c_float * 6
 _UNSCALED, _EDGES = _Matrix(1, 0, 0, 1, 0, 0), native.Slots(ctypes.c_float, 4)
 _INK, _MATRIX = native.Slots(ctypes.c_double, 4), native.Slots(ctypes.c_float, 6)
 
+Script = Literal["latin", "symbol", "han"]
+
 _LATIN_FONTS = ("Helvetica", "Helvetica-BoldOblique", "Times-Roman", "Times-Bold", "Times-Italic", "Courier")
 # PDFium has those built in, and for this one takes whatever Chinese font the machine has.
 _HAN_FONT = (
     "/Subtype/Type0/BaseFont/STSong-Light/Encoding/UniGB-UCS2-H/DescendantFonts[<</Subtype/CIDFontType0"
     "/BaseFont/STSong-Light/CIDSystemInfo<</Registry(Adobe)/Ordering(GB1)>>/FontDescriptor<</Flags 6>>>>]"
 )
+_FONTS = {
+    "latin": [f"/Subtype/Type1/BaseFont/{name}/Encoding/WinAnsiEncoding" for name in _LATIN_FONTS],
+    "symbol": ["/Subtype/Type1/BaseFont/Symbol"],
+    "han": [_HAN_FONT],
+}
 
 
 class Pen:
@@ -118,7 +125,7 @@ def shapes_of(pictures: Sequence[Picture]) -> Shapes:
 @cache
 def usual_shapes(character: str) -> Shapes:
     """As ordinary fonts draw it. No rows where they lack it."""
-    pens, _ = _usual_pens(han=is_cjk(character))
+    pens = usual_pens("han" if is_cjk(character) else "latin")
     shapes = shapes_of([pen.draw(character) for pen in pens])
     has_it = [bool(native.glyph_path(pen.font, ord(character), 1)) for pen in pens]
     return shapes[np.logical_and(shapes.any(axis=1), has_it)]
@@ -134,14 +141,14 @@ def alphabet(*, han: bool) -> tuple[str, Shapes]:
     return "".join(one * len(rows) for one, rows in zip(characters, shapes, strict=True)), np.vstack(shapes)
 
 
+def usual_pens(script: Script) -> list[Pen]:
+    return _pens_and_page(script)[0]
+
+
 @cache
-def _usual_pens(*, han: bool) -> tuple[list[Pen], Any]:
-    """With the page that holds their fonts, which must stay open."""
-    fonts = (
-        [_HAN_FONT]
-        if han
-        else [f"/Subtype/Type1/BaseFont/{name}/Encoding/WinAnsiEncoding" for name in _LATIN_FONTS]
-    )
+def _pens_and_page(script: Script) -> tuple[list[Pen], Any]:
+    """The page holds their fonts, and must stay open."""
+    fonts = _FONTS[script]
     named = "".join(f"/F{number}<</Type/Font{font}>>" for number, font in enumerate(fonts))
     shown = "".join(f"BT/F{number} 1 Tf(00)Tj ET " for number in range(len(fonts)))
     document = pdfium.PdfDocument(

@@ -64,7 +64,7 @@ def _setting(word: Word) -> tuple[str, int, float, int]:
 
 def _set_like(page: Any, display_list: DisplayList, settings: set[tuple[str, int, float, int]]) -> set[int]:
     with closing(page.get_textpage()) as text_page:
-        glyphs = read_glyphs(text_page.raw, display_list)
+        glyphs = read_glyphs(text_page, display_list)
         alike = [
             (style.font, style.color, size, turns) in settings for size, turns, style, *_ in glyphs.states
         ]

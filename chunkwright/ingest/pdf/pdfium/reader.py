@@ -74,7 +74,7 @@ class PdfiumReader:
             closing(page.get_textpage()) as text_page,
             closing(CharacterMaps(page.pdf.raw)) as of_copy,
         ):
-            glyphs, visible = read_glyphs(text_page.raw, display_list), display_list.containers[0].clip
+            glyphs, visible = read_glyphs(text_page, display_list), display_list.containers[0].clip
             maps = self._maps if page.pdf is self._document else of_copy
             mismapped = maps.mismapped(text_page.raw, glyphs)
             glyphs = with_covered(

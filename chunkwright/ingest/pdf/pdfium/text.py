@@ -11,12 +11,13 @@ from chunkwright.ingest.pdf.graphics.geometry import Flags, Floats, Indexes, Mat
 from chunkwright.ingest.pdf.pdfium import native
 from chunkwright.ingest.pdf.pdfium.display_list import DisplayList, TextObjects
 from chunkwright.ingest.pdf.pdfium.fonts import describe
+from chunkwright.ingest.pdf.pdfium.unmapped import HYPHEN, identify_unmapped
 from chunkwright.ingest.pdf.text.glyphs import Codes, Glyphs, TextState, is_blank
 from chunkwright.ingest.pdf.text.overprint import LEAST_SHIFT, emboldened
 from chunkwright.ingest.pdf.text.styles import MarkedContent, text_state
 from chunkwright.layout.geometry import Rect
 
-_BREAKING_HYPHENS = (0x02, 0xFFFE)  # how PDFium reports a hyphen that ends a line
+_OTHER_HYPHEN = 0xFFFE  # in the text as a whole
 _COPY_LAGS = range(1, 6)  # PDFium drops a text object that repeats one of the five before it
 SAME_EXTENT = 0.02  # points
 FARTHEST_COPY = 0.4  # of the height of its ink
@@ -26,20 +27,20 @@ _OUTLINED = raw.FPDF_TEXTRENDERMODE_STROKE
 
 
 def read_glyphs(text_page: Any, display_list: DisplayList) -> Glyphs:
-    glyphs = _read(text_page, display_list, [])
+    codes = _codes(text_page.raw)
+    identify_unmapped(codes, native.address(text_page.page.pdf.raw), native.address(text_page.raw))
+    glyphs = _read(text_page.raw, display_list, codes, [])
     if any(EXTENSION_FONT.search(state.style.font) for state in glyphs.states):
         # Some of TeX's tall brackets have the codes of white space.
-        blanks = np.setdiff1d(np.arange(raw.FPDFText_CountChars(text_page)), glyphs.source)
-        x0, top, x1, bottom = read_ink(text_page, display_list, blanks).T
+        blanks = np.setdiff1d(np.arange(len(codes)), glyphs.source)
+        x0, top, x1, bottom = read_ink(text_page.raw, display_list, blanks).T
         if inked := blanks[(x1 > x0) & (bottom - top > 2 * (x1 - x0))].tolist():
-            return _read(text_page, display_list, inked)
+            return _read(text_page.raw, display_list, codes, inked)
     return glyphs
 
 
-def _read(text_page: Any, display_list: DisplayList, inked: list[int]) -> Glyphs:
-    handle, count = native.address(text_page), max(0, raw.FPDFText_CountChars(text_page))
-    codes = _codes(text_page, handle, count)
-    blank = is_blank(codes)
+def _read(text_page: Any, display_list: DisplayList, codes: Codes, inked: list[int]) -> Glyphs:
+    handle, blank = native.address(text_page), is_blank(codes)
     blank[inked] = False
     places = np.flatnonzero(~blank) if len(display_list.texts.objects) else np.zeros(0, np.intp)
     # A line break that PDFium guesses is no space: it also guesses them around an exponent.
@@ -87,7 +88,8 @@ def read_ink(text_page: Any, display_list: DisplayList, places: Indexes) -> Floa
     return display_list.containers[0].to_page.all_bounds(corners)
 
 
-def _codes(text_page: Any, handle: int, count: int) -> Codes:
+def _codes(text_page: Any) -> Codes:
+    count = max(0, raw.FPDFText_CountChars(text_page))
     buffer = np.zeros(2 * count + 2, np.uint16)
     written = raw.FPDFText_GetText(
         text_page, 0, count, buffer.ctypes.data_as(ctypes.POINTER(ctypes.c_ushort))
@@ -95,8 +97,8 @@ def _codes(text_page: Any, handle: int, count: int) -> Codes:
     if written == count + 1:
         codes = buffer[:count].astype(np.uint32)
     else:  # the text as a whole leaves some glyphs out, and so no longer lines up with their boxes
-        codes = np.array(native.char_codes(handle, range(count)), np.uint32)
-    codes[(codes == _BREAKING_HYPHENS[0]) | (codes == _BREAKING_HYPHENS[1])] = ord("-")
+        codes = np.array(native.char_codes(native.address(text_page), range(count)), np.uint32)
+    codes[codes == _OTHER_HYPHEN] = HYPHEN
     return codes
 
 

@@ -27,6 +27,11 @@ _SIGN_FONTS = ("AdvP4C4E74", "TeX_CM_Maths_Symbols", "TeXCMMathsSymbols")
 _SIGNS = dict(zip(map(ord, "¼þðÞ½"), "=+()[", strict=True))
 _DECOMPOSED = [*range(0x2F00, 0x2FD6), *range(0xF900, 0xFADA), *range(0xFB00, 0xFB07), 0x132, 0x133]
 _DECOMPOSED += [*range(0xFE10, 0xFE1A), *range(0xFE35, 0xFE45)]  # punctuation as it is turned for columns
+# Unicode has the first five. The others take codes that it leaves free after them.
+LIGATURES = dict(
+    zip(("ff", "fi", "fl", "ffi", "ffl"), range(0xFB00, 0xFB05), strict=True),
+    **{letters: code for code, letters in enumerate(("ft", "ti", "tt", "tf", "tti", "Th", "Qu"), 0xFB07)},
+)
 _INVISIBLE = "\u200b\u200c\u200d\u200e\u200f\u2060\ufeff\u00ad"
 # Word leaves bullets and ticks in the private use area, and they stay there when another font stands in.
 _BULLETS = {0xF0B7: "•", 0xF02D: "–"}
@@ -46,6 +51,7 @@ _GLYPH_NUMBERS = {
 }
 _ORDINARY: dict[int, str] = {
     **{code: unicodedata.normalize("NFKC", chr(code)) for code in _DECOMPOSED},
+    **{code: letters for letters, code in LIGATURES.items()},
     **{ord(radical): character for radical, character in _RADICALS.items()},
     **dict.fromkeys(map(ord, _INVISIBLE), ""),
     # A glyph with no character behind it must not pass for nothing.
