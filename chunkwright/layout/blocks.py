@@ -7,7 +7,8 @@ from itertools import accumulate
 from chunkwright.layout.floats import with_floats_placed
 from chunkwright.layout.geometry import Rect, width, x_overlap
 from chunkwright.layout.hyphens import Dehyphenator
-from chunkwright.layout.listings import aligned, carries_on
+from chunkwright.layout.listings import aligned, carries_on, is_named_for_code
+from chunkwright.layout.paragraphs import OPEN_SPACE
 from chunkwright.layout.parts import BodyType, PageLayout, PagePart
 from chunkwright.layout.text import BULLET, LINE_END_HYPHEN, ends_sentence, join_lines, unstruck
 from chunkwright.model.blocks import Block, LineBox, Table, firm_text
@@ -47,7 +48,7 @@ def _join(pages: Sequence[PageLayout], body: BodyType) -> list[list[PartOnPage]]
                 groups[-1].append((page, part))
                 unfinished = []
                 continue
-            if part.kind == "code":
+            if part.kind == "code" or (groups and _is_command_under(groups[-1][-1][1], part)):
                 unfinished = []  # it stands within its sentence, unlike a figure
             if part.kind == "heading":
                 unfinished = [group for group in unfinished if _outlasts(group[-1], (page, part))]
@@ -62,6 +63,16 @@ def _join(pages: Sequence[PageLayout], body: BodyType) -> list[list[PartOnPage]]
                 unfinished = [other for other in unfinished[-3:] if not _ends(other[-1], (page, part), body)]
             unfinished.append(group)
     return groups
+
+
+def _is_command_under(before: PagePart, part: PagePart) -> bool:
+    is_typed = part.kind == "paragraph" and is_named_for_code(part.typography.style.font)
+    is_under = part.top > before.top and part.top - before.bottom < 2 * part.typography.size
+    return (
+        is_typed
+        and is_under
+        and before.typography.room > part.typography.first_word + OPEN_SPACE * part.typography.size
+    )
 
 
 def _is_over_break(earlier: PartOnPage, later: PartOnPage) -> bool:

@@ -8,6 +8,7 @@ from chunkwright.layout.content import OutlineEntry
 from chunkwright.layout.footnotes import mark_footnotes
 from chunkwright.layout.furniture import set_furniture_aside
 from chunkwright.layout.headings import mark_headings
+from chunkwright.layout.headings.contents import set_contents_aside
 from chunkwright.layout.order import in_reading_order
 from chunkwright.layout.parts import PageLayout, find_body_type
 from chunkwright.layout.tables.continuation import join_continued_tables
@@ -31,9 +32,10 @@ def assemble(
         mark_captions(page, body.size)
         mark_footnotes(page, body.size)
     join_continued_tables(pages)
-    mark_headings(pages, body, outline)
+    contents = mark_headings(pages, body, outline)
     title = find_title(pages, stated_title, author)
     demote_cover_lines(pages, title)
+    set_contents_aside(pages, contents.repeating)
     return Document(
         file_type="pdf",
         title=title,

@@ -4,10 +4,14 @@ import re
 
 from chunkwright.layout.geometry import x_overlap
 from chunkwright.layout.parts import PageLayout, PagePart
+from chunkwright.model.han import HAN_RANGE
 
 SMALL = 0.94  # of the body's size
 MOST_SMALL_PARTS = 100  # more are a map's or a chart's labels
-_NOTE_MARK = re.compile(r"<sup>|[*†‡§①-⑳]|\d{1,3}\.?(?: |(?=[A-Z]))|(?:收稿日期|基金项目|作者简介)")
+_NOTE_MARK = re.compile(
+    r"<sup>|[*†‡§①-⑳]|\d{1,3}\.?(?: |(?=[A-Z]))|(?:收稿日期|基金项目|作者简介)"
+    rf"|[1-9]\d?(?![年月日个万亿元])[{HAN_RANGE}]"
+)
 
 
 def mark_footnotes(page: PageLayout, body_size: float) -> None:

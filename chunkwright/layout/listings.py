@@ -85,11 +85,11 @@ def _monospaced_fonts(lines: list[TextLine]) -> set[str]:
     by_font: dict[str, list[TextLine]] = defaultdict(list)
     for line in lines:
         by_font[line.style.font].append(line)
-    return {font for font, own in by_font.items() if _is_named_for_code(font) or _advances_evenly(font, own)}
+    return {font for font, own in by_font.items() if is_named_for_code(font) or _advances_evenly(font, own)}
 
 
 @lru_cache(maxsize=1024)
-def _is_named_for_code(font: str) -> bool:
+def is_named_for_code(font: str) -> bool:
     return CODE_FONT.search(font) is not None
 
 
@@ -113,7 +113,7 @@ def _is_typed(line: TextLine, fonts: set[str]) -> bool:
     latin = [word for word in line.words if word.text < FIRST_CJK or word.style.font in fonts]
     return (
         line.words[0] in latin[:1]
-        and all(word.style.font in fonts or _is_named_for_code(word.style.font) for word in latin)
+        and all(word.style.font in fonts or is_named_for_code(word.style.font) for word in latin)
         and not any(word.struck for word in line.words)
     )
 

@@ -7,6 +7,7 @@ from itertools import chain, pairwise
 
 from chunkwright.layout.geometry import Bounded, Rect, hull, width
 from chunkwright.layout.lines import TextLine, are_small_capitals
+from chunkwright.layout.listings import is_named_for_code
 from chunkwright.layout.parts import PagePart, Typography
 from chunkwright.layout.stacks import LONG_LINE, stack_lines
 from chunkwright.layout.text import (
@@ -200,8 +201,8 @@ def _starts_paragraph(group: list[TextLine], start: int, at: int, margin: float,
     wraps = wraps or (is_cut and ends_sentence(text))
     if _changes_style(upper, line) and not wraps:
         return True
-    if runs_on:
-        return False
+    if runs_on:  # but a command within a sentence keeps its own line
+        return room > _first_word_width(line) + OPEN_SPACE * size and _is_typed(upper) != _is_typed(line)
     if _DIVISION.match(text) and (label := heading_label(text)) and label.rank < Rank.ARTICLE:
         return True
     if _CLAUSE_NUMBER.match(text) and (closed or (not is_cut and _CLAUSE_NUMBER.match(upper.text))):
@@ -227,6 +228,10 @@ def _starts_paragraph(group: list[TextLine], start: int, at: int, margin: float,
         return not hangs and (closed or (shift < DEEPEST_INDENT * size and room > size))
     # Back out to the margin: from a first line's indent, or else to a new entry of a hanging list.
     return shift < -INDENT * size and at - start > 1 and (closed or abs(line.x0 - group[start].x0) < 1)
+
+
+def _is_typed(line: TextLine) -> bool:
+    return all(is_named_for_code(word.style.font) for word in line.words)
 
 
 def _is_cut_at_margin(group: list[TextLine], start: int, at: int, room: float, page: _Surroundings) -> bool:

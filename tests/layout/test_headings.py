@@ -153,16 +153,37 @@ def test_a_heading_in_a_box_ends_with_the_box(framed):
     assert [found[prose(2, 40)], found[prose(3)]] == [("Dams", "Did you know?"), ("Dams",)]
 
 
-def test_the_printed_contents_name_headings_and_their_depth():
-    entries = [(0, "Dams"), (1, "Earth dams"), (1, "Stone dams"), (0, "Weirs")]
+ENTRIES = [(0, "Dams"), (1, "Earth dams"), (1, "Stone dams"), (0, "Weirs")]
+
+
+def with_contents():
     sheets = [Sheet() for _ in range(5)]
     sheets[0].line(60, 170, "Contents", 16, BOLD)
-    for number, (depth, name) in enumerate(entries, 1):
+    for number, (depth, name) in enumerate(ENTRIES, 1):
         sheets[0].line(60 + 20 * depth, 200 + 24 * number, name)
         sheets[0].line(520, 200 + 24 * number, str(number + 10))
         sheets[number].line(60, 170 + 30 * number, name)
         sheets[number].paragraph(60, 195 + 30 * number, prose(number))
-    assert headings_of(read(*sheets))[1:] == [(depth + 1, name) for depth, name in entries]
+    return sheets
+
+
+def test_the_printed_contents_name_headings_and_their_depth():
+    assert headings_of(read(*with_contents())) == [(depth + 1, name) for depth, name in ENTRIES]
+
+
+def test_contents_are_set_aside_but_not_what_is_said_beside_them():
+    sheets = with_contents()
+    sheets[0].paragraph(60, 340, prose(9))
+    document = read(*sheets)
+    assert [block.text for block in document.blocks if block.pages == (1,)] == [prose(9)]
+    assert [aside.text for aside in document.set_aside if aside.reason == "contents"] == [
+        "Contents",
+        *(f"{name} {page}" for page, (_, name) in enumerate(ENTRIES, 11)),
+    ]
+
+
+def test_the_contents_of_another_volume_stay():
+    assert "Earth dams 12" in texts(read(*with_contents()[:2]))
 
 
 @pytest.mark.parametrize("lines", [("PART I", "ITEM 1. BUSINESS"), ("4、营业收入", "(1). 收入情况")])

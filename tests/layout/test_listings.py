@@ -152,3 +152,11 @@ def test_a_typed_table_with_a_heading_over_two_columns_stays_a_table():
     sheet = Sheet()
     typed(sheet, 80, sheet.paragraph(60, 120, prose(1)) + 20, "\n".join(lines))
     assert rows(read(sheet).tables[0])[-1] == ["Pumps", "31,204", "32,310"]
+
+
+@pytest.mark.parametrize("gap", [2, 6])
+def test_a_command_keeps_its_line_and_its_place_within_a_sentence(gap):
+    sheet, before, after = Sheet(), f"{prose(1)} To load the van we use", f"which is all. {prose(2)}"
+    baseline = sheet.paragraph(60, 120, before) - 10 + gap
+    sheet.paragraph(60, typed(sheet, 80, baseline, "load(van, crates)") - 10 + gap, after)
+    assert texts(read(sheet)) == [before, "load(van, crates)", after]

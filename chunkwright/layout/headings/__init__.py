@@ -7,7 +7,7 @@ from itertools import groupby, islice, pairwise
 from chunkwright.layout.content import OutlineEntry
 from chunkwright.layout.geometry import height, hull, width, x_overlap
 from chunkwright.layout.headings.bookmarks import bookmarked_levels
-from chunkwright.layout.headings.contents import read_contents
+from chunkwright.layout.headings.contents import Contents, read_contents
 from chunkwright.layout.headings.detection import (
     is_bare_label,
     is_heading,
@@ -41,7 +41,7 @@ SAME_SIZE_ON_SCANS = 0.1
 _ABSTRACT = re.compile(r"abstract\b|[【［\[]?摘\s*要", re.IGNORECASE)
 
 
-def mark_headings(pages: Sequence[PageLayout], body: BodyType, outline: Sequence[OutlineEntry]) -> None:
+def mark_headings(pages: Sequence[PageLayout], body: BodyType, outline: Sequence[OutlineEntry]) -> Contents:
     for page in pages:
         page.parts = _with_numbers_joined(page.parts)
     for page in pages[:COVERS]:
@@ -65,11 +65,13 @@ def mark_headings(pages: Sequence[PageLayout], body: BodyType, outline: Sequence
     if pages:
         _demote_byline(pages[0].parts)
     mark_exhibits(pages)
-    _set_levels(pages, bookmarked, body.size)
+    _set_levels(pages, bookmarked, contents := read_contents(pages), body.size)
+    return contents
 
 
-def _set_levels(pages: Sequence[PageLayout], bookmarked: dict[PagePart, int], body_size: float) -> None:
-    contents = read_contents(pages)
+def _set_levels(
+    pages: Sequence[PageLayout], bookmarked: dict[PagePart, int], contents: Contents, body_size: float
+) -> None:
     mark_chart_titles(pages, body_size)
     candidates, placements = {}, find_placements(pages)
     labels = {b: a for page in pages for a, b in pairwise(page.parts) if labels_title(a, b)}

@@ -8,16 +8,21 @@ from typing import NamedTuple
 
 from chunkwright.layout.geometry import x_overlap
 from chunkwright.layout.parts import PageLayout, PagePart
+from chunkwright.layout.text import LINE_END_HYPHEN
+from chunkwright.model.blocks import SetAside
 from chunkwright.model.captions import CAPTION
 from chunkwright.outline.series import numberings, wordings
 from chunkwright.outline.wording import CONTENTS_TITLE, letters
 
 FEWEST_ENTRIES = 3
 ASCENDING = 0.8  # of a list's page numbers
+FOUND = 0.5  # of its entries; a list with fewer may be of another volume
 INDENT = 0.7  # ems
 LONGEST, MOST_LINES = 200, 3
 FEWEST_RUNNING = 3  # different headers, each of which names a heading
 _PAGE_NUMBER = re.compile(r"[\s.·…_–—-]*(?<!\d)(?:(\d{1,4})|\b[ivx]{1,5})$")
+_LABELS = re.compile(r"(?i)(?:(?:item|part|chapter|section|appendix) \w{1,4}\.?(?: |$))+|page(?: no\.)?|页码")
+_SENTENCE = re.compile(r"(?:\S+ ){5}\S*[^\s.][.!?]$|[。！？]$")
 
 
 class _ContentsEntry(NamedTuple):
@@ -31,6 +36,7 @@ class _ContentsEntry(NamedTuple):
 class Contents(NamedTuple):
     listing: set[PagePart]  # the lists' own lines, which head nothing
     depths: dict[PagePart, int]  # of the parts that they name; 0 where only a chapter's own list does
+    repeating: set[PagePart]  # the lines that only repeat this document's headings, with their titles
 
 
 def read_contents(pages: Sequence[PageLayout]) -> Contents:
@@ -44,14 +50,16 @@ def read_contents(pages: Sequence[PageLayout]) -> Contents:
             lists[-1] += [entry for entry in found if not CAPTION.match(entry.wording)]
             last_page = page.number
     if not lists and len(pages) < 2 * FEWEST_RUNNING:
-        return Contents(set(), {})
+        return Contents(set(), {}, set())
     named = _by_wording(pages, ("heading", "paragraph", "list_item") if lists else ("heading",))
-    contents = Contents(set(), {})
+    contents = Contents(set(), {}, set())
     for entries in lists:
         own = _lines_among(entries, pages)
         matched = _matched(entries, named, own)
         if matched or all(entry.part.typography.entry for entry in entries):
             contents.listing.update(own)
+        if len(matched) > FOUND * len(entries):
+            contents.repeating.update(_repeating(entries, own, pages))
         if matched:
             contents.depths.update(
                 dict.fromkeys(matched.keys() - contents.depths, 0) if contents.depths else _depths(matched)
@@ -68,6 +76,36 @@ def _lines_among(entries: list[_ContentsEntry], pages: Sequence[PageLayout]) -> 
             first = places[0] - bool(places[0] and any(numberings(page.parts[places[0] - 1].text)))
             lines.update(page.parts[first : places[-1] + 1])
     return {line for line in lines if not CONTENTS_TITLE.fullmatch(line.text)}
+
+
+def _repeating(
+    entries: list[_ContentsEntry], own: set[PagePart], pages: Sequence[PageLayout]
+) -> Iterator[PagePart]:
+    """What is said about the entries stays, and so does a table with other rows."""
+    counts = Counter(entry.part for entry in entries)
+    for page in pages:
+        foot = max((part.bottom for part in page.parts if counts[part]), default=0)
+        for part in page.parts if foot else ():
+            if part.table:
+                if counts[part] >= ASCENDING * part.table.row_count and not part.captions:
+                    yield part
+            elif part.top < foot and (CONTENTS_TITLE.fullmatch(part.text) or _LABELS.fullmatch(part.text)):
+                yield part
+            elif part in own and part.kind != "image":
+                is_said = not _PAGE_NUMBER.search(part.text[-LONGEST:]) and (
+                    part.typography.lines > MOST_LINES or _SENTENCE.search(part.text[-LONGEST:])
+                )
+                if counts[part] or not (is_said or CAPTION.match(part.text)):
+                    yield part
+
+
+def set_contents_aside(pages: Sequence[PageLayout], parts: set[PagePart]) -> None:
+    """They would be found in place of the sections that they name."""
+    for page in pages:
+        for part in filter(parts.__contains__, page.parts):
+            text = " ".join(cell.text for cell in part.table.cells) if part.table else part.text
+            page.set_aside.append(SetAside("contents", text.replace(LINE_END_HYPHEN, ""), page.box(part)))
+        page.parts = [part for part in page.parts if part not in parts]
 
 
 def _entries(part: PagePart, page: PageLayout) -> Iterator[_ContentsEntry]:
