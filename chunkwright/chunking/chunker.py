@@ -9,6 +9,7 @@ from typing import NamedTuple, get_args
 from chunkwright.chunking.budget import Budget, TokenCounter
 from chunkwright.chunking.comments import comment_sections
 from chunkwright.chunking.crumbs import PlacedDraft, without_crumbs
+from chunkwright.chunking.footnotes import with_footnotes_placed
 from chunkwright.chunking.identity import chunk_ids, name_title, revision_of, with_table_ids
 from chunkwright.chunking.images import caption_images, place_images
 from chunkwright.chunking.packing import DraftChunk
@@ -49,6 +50,7 @@ def chunk_document(
     budgets = cache(partial(Budget, title, count_tokens=count_tokens, max_tokens=max_tokens))
     blocks: Sequence[Block] = document.blocks
     if options.strategy == "structure":
+        blocks = with_footnotes_placed(blocks)
         blocks = inherit_units(introduce_tables(caption_images(blocks)), document.set_aside)
         sections = split_sections(blocks, title)
         cut = partial(_cut_sections, title, count_tokens, max_tokens, overlap)

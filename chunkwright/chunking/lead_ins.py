@@ -16,6 +16,11 @@ _MARKER = re.compile(
     rf"[(（]?(?:(?P<digits>\d+)|(?P<han>[{HAN_NUMERALS}]+)|(?P<letter>[a-z]|[ivx]+)|(?P<capital>[A-Z]|[IVX]+))"
     r"(?P<close>[)）.．、])|(?P<circled>[①-⑳])|(?P<bullet>[^\w\s<“\"(（])"
 )
+_ANNOUNCES = re.compile(
+    r"(?i)\b(?:the following|as follows|(?:listed|shown|described|given|set out) below|here (?:is|are))\b"
+    r"|如下|以下|下列|下面"
+)
+_LONGEST_LABEL = 20  # characters, as of "Warning" or "For example"
 
 
 def last_sentence(text: str) -> str:
@@ -24,27 +29,48 @@ def last_sentence(text: str) -> str:
 
 
 def introduces(block: Block, following: Block) -> bool:
-    """By a colon, or as a numbered title that the outline did not take for a heading."""
-    if block.text.endswith((":", "：")):
+    """By a colon, as the words before code or a list, or as a title that the outline did not take for one."""
+    if block.text.endswith((":", "：")) or following.kind == "footnote":
         return True
+    if (
+        block.kind == "paragraph"
+        and not block.is_code
+        and (following.is_code or following.kind == "list_item")
+    ):
+        return following.is_code or bool(_announcement(block))
     marker = _MARKER.match(block.text)
-    is_numbered = marker is not None and not marker["bullet"]
-    return is_numbered and following.kind == "paragraph" and is_title_like(block.text)
+    is_label = len(block.text) <= _LONGEST_LABEL < len(following.text) and block.text[-1:].isalpha()
+    is_title = not marker["bullet"] if marker else is_label
+    return is_title and following.kind == "paragraph" and is_title_like(block.text)
+
+
+def _announcement(block: Block) -> str:
+    """Its last sentence, if that points to what follows."""
+    sentence = last_sentence(block.text)
+    is_pointer = block.kind == "paragraph" and _ANNOUNCES.search(sentence)
+    return sentence if is_pointer or sentence.endswith((":", "：")) else ""
 
 
 def list_lead_ins(blocks: Sequence[Block]) -> Iterator[str]:
-    """For each block, the sentence that introduces the list it is an item of, or an empty one."""
+    """For each block, the sentence that introduces it as code or as an item of a list, or an empty one."""
     lists: dict[str, str] = {}  # those still open, outermost first, by the style of their markers
-    for before, block in zip((None, *blocks), blocks, strict=False):
-        if block.kind != "list_item":
-            lists.clear()
+    before = Block("paragraph")
+    for block in blocks:
+        if block.kind == "footnote":
             yield ""
             continue
-        if (style := _style(block)) not in lists:
-            lists[style] = last_sentence(before.text) if before and before.text.endswith((":", "：")) else ""
-        while next(reversed(lists)) != style:
-            lists.popitem()
-        yield lists[style]
+        if block.is_code:  # an item's example ends no list
+            yield "" if before.is_code else _announcement(before)
+        elif block.kind != "list_item":
+            lists.clear()
+            yield ""
+        else:
+            if (style := _style(block)) not in lists:
+                lists[style] = _announcement(before)
+            while next(reversed(lists)) != style:
+                lists.popitem()
+            yield lists[style]
+        before = block
 
 
 def _style(item: Block) -> str:

@@ -103,7 +103,9 @@ def test_without_overlap_prose_comes_once_and_in_order(blocks, counter, budget):
         *(block for block in blocks if not block.table), count_tokens=counter, max_tokens=budget
     )
     found = letters("".join(chunk.text for chunk in chunks))
-    assert found == sorted(set(found))
+    notes = {letter for block in blocks if block.kind == "footnote" for letter in letters(block.text)}
+    assert len(found) == len(set(found))
+    assert [letter for letter in found if letter not in notes] == sorted(set(found) - notes)
     assert [chunk.ordinal for chunk in chunks] == list(range(len(chunks)))
 
 

@@ -66,3 +66,22 @@ def test_a_chunk_that_was_stored_without_its_outer_heading_is_embedded_as_it_was
     chunk = revenue("Group")
     stored = f"T\n{chunk.section[1]}\n{ENOUGH}"
     assert embedded_text(replace(chunk, tokens=len(stored)), count_tokens=len, max_tokens=210) == stored
+
+
+@pytest.mark.parametrize("lead_in", ["Here is what to check.", "应当遵守以下规定。"])
+def test_a_sentence_that_announces_a_list_needs_no_colon(lead_in):
+    assert first_lines(paragraph(lead_in), item("1."), item("2.")) == [lead_in, lead_in]
+
+
+def test_another_sentence_before_a_list_is_not_repeated():
+    assert first_lines(paragraph("It rained."), item("1."), item("2."))[-1] == f"2. {LONG}"
+
+
+def test_code_stays_with_the_words_before_it_or_repeats_them():
+    code = paragraph(LONG.replace(" ", "\n"), is_code=True)
+    assert first_lines(paragraph(LONG), paragraph(f"{ENOUGH} as in"), code) == [LONG, f"{ENOUGH} as in"]
+    assert first_lines(paragraph(f"{LONG} {LONG} Run this:"), code)[-1] == "Run this:"
+
+
+def test_no_chunk_ends_on_the_label_of_a_box():
+    assert first_lines(paragraph(LONG), paragraph("Warning"), paragraph(LONG)) == [LONG, "Warning"]
