@@ -8,7 +8,6 @@ from chunkwright.layout.floats import with_floats_placed
 from chunkwright.layout.geometry import Rect, width, x_overlap
 from chunkwright.layout.hyphens import Dehyphenator
 from chunkwright.layout.listings import aligned, carries_on, is_named_for_code
-from chunkwright.layout.paragraphs import OPEN_SPACE
 from chunkwright.layout.parts import BodyType, PageLayout, PagePart
 from chunkwright.layout.text import BULLET, LINE_END_HYPHEN, ends_sentence, join_lines, unstruck
 from chunkwright.model.blocks import Block, LineBox, Table, firm_text
@@ -20,6 +19,8 @@ INDENT = 0.55
 SAME_SIZE = 0.06
 NARROWEST_PROSE = 8
 NEXT_LINE = 0.9
+DISPLAY_GAP = 2
+LONGEST_ACCENTS = 2  # characters; those of a formula can stand apart from its line
 LONGEST_FRAGMENT = 25  # characters; a label or a formula's scrap, which ends no paragraph
 FURTHEST_PAGE = 3  # full-page tables and figures may stand between a paragraph's halves
 JOIN_REACH = 100  # characters; a join looks back no further than one broken word
@@ -48,7 +49,7 @@ def _join(pages: Sequence[PageLayout], body: BodyType) -> list[list[PartOnPage]]
                 groups[-1].append((page, part))
                 unfinished = []
                 continue
-            if part.kind == "code" or (groups and _is_command_under(groups[-1][-1][1], part)):
+            if part.kind == "code":
                 unfinished = []  # it stands within its sentence, unlike a figure
             if part.kind == "heading":
                 unfinished = [group for group in unfinished if _outlasts(group[-1], (page, part))]
@@ -57,6 +58,7 @@ def _join(pages: Sequence[PageLayout], body: BodyType) -> list[list[PartOnPage]]
                 continue
             open_groups = (g for g in unfinished[::-1] if _continues(g[-1], (page, part), g is groups[-1]))
             if not (group := next(open_groups, [])):
+                unfinished = [other for other in unfinished if not _is_next_line(other[-1], (page, part))]
                 groups.append(group)
             group.append((page, part))
             if len(group) > 1 or not _is_fragment(part):
@@ -65,14 +67,20 @@ def _join(pages: Sequence[PageLayout], body: BodyType) -> list[list[PartOnPage]]
     return groups
 
 
-def _is_command_under(before: PagePart, part: PagePart) -> bool:
-    is_typed = part.kind == "paragraph" and is_named_for_code(part.typography.style.font)
-    is_under = part.top > before.top and part.top - before.bottom < 2 * part.typography.size
-    return (
-        is_typed
-        and is_under
-        and before.typography.room > part.typography.first_word + OPEN_SPACE * part.typography.size
+def _is_next_line(earlier: PartOnPage, later: PartOnPage) -> bool:
+    """A command, a formula or an answer right under a paragraph is read before anything else."""
+    before, part = earlier[1], later[1]
+    size = part.typography.size
+    if not _is_under(earlier, later) or part.top - before.bottom > DISPLAY_GAP * size:
+        return False
+    return is_named_for_code(part.typography.style.font) or (
+        size >= (1 - SAME_SIZE) * before.typography.size and len(part.text.replace(" ", "")) > LONGEST_ACCENTS
     )
+
+
+def _is_under(earlier: PartOnPage, later: PartOnPage) -> bool:
+    (page, before), (next_page, part) = earlier, later
+    return page is next_page and part.top > before.top and x_overlap(before, part) > 0
 
 
 def _is_over_break(earlier: PartOnPage, later: PartOnPage) -> bool:
@@ -89,11 +97,10 @@ def _outlasts(paragraph: PartOnPage, heading: PartOnPage) -> bool:
 
 def _ends(earlier: PartOnPage, later: PartOnPage, body: BodyType) -> bool:
     """Other types may interrupt the body, but one under which the body goes on has ended."""
-    (page, before), (next_page, part) = earlier, later
+    before, part = earlier[1], later[1]
     size, style = part.typography.size, part.typography.style
     is_body = abs(size - body.size) <= SAME_SIZE * body.size and style.bold == body.style.bold
-    is_under = page is next_page and part.top > before.top and x_overlap(before, part) > 0
-    return _same_type(before, part) or (is_body and is_under)
+    return _same_type(before, part) or (is_body and _is_under(earlier, later))
 
 
 def _is_fragment(part: PagePart) -> bool:
@@ -118,7 +125,7 @@ def _continues(earlier: PartOnPage, later: PartOnPage, adjacent: bool) -> bool:
     if closed and page.mirrored != next_page.mirrored:
         return False
     mid_sentence = not closed and text[0].islower() and part.kind == "paragraph"
-    under = page is next_page and part.top > before.top and x_overlap(before, part) > 0
+    under = _is_under(earlier, later)
     if under and adjacent:
         # Lines beside a picture, or around a tall formula, are stacked apart from the rest.
         return (

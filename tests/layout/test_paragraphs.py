@@ -96,3 +96,18 @@ def test_a_subheading_right_under_a_numbered_heading_is_its_own():
     sheet.line(60, 155.5, "Standard Morning Rounds", style=BOLD)
     sheet.paragraph(60, 175, prose(1))
     assert texts(read(sheet), "heading") == ["C.2 Gauge Readings", "Standard Morning Rounds"]
+
+
+@pytest.mark.parametrize(
+    ("before", "between", "after"),
+    [
+        ("本年度各段堤防的巡查记录是否已经由上级主管部门审核", "□是 ☑否", "巡查记录未经审核。"),
+        (f"{prose(1)} The level is", "h = q/w", f"when the gate is shut. {prose(2)}"),
+    ],
+)
+def test_a_paragraph_is_not_joined_over_the_line_under_it(before, between, after):
+    sheet = Sheet()
+    baseline = sheet.paragraph(60, 140, before)
+    sheet.line(60, baseline, between)
+    sheet.paragraph(60, baseline + 22, after)
+    assert texts(read(sheet)) == [before, between, after]
