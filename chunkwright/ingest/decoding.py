@@ -22,6 +22,8 @@ _OF_NAMES = ("utf-8", "gb18030", "big5hkscs", "cp932", "cp949", "cp866", "cp850"
 _LEAST_CONFIDENCE, _LEAST_LEAD = 0.05, 1  # over the next reading that differs, times the bytes beyond ASCII
 _LATIN_CONFIDENCE, _LATIN_LEAD = 0.1, 0.05  # these code pages read so much alike that none leads by much
 _CJK_CONFIDENCE, _CJK_ODDS, _CJK_BYTES = 0.02, 10, 16  # names and figures score little, but fit nothing else
+_ODDS = 2  # in a long text the least edge adds up to a lead
+_DOS_CONFIDENCE = 0.2  # any East Asian text reads as some Russian in cp866
 _LEAST_FOR_NAMES = 0.002  # below it, a name is mostly rare Chinese
 _GBK_AS_UTF_8 = re.compile("[\0-\x7f]*+(?:[\u0250-\u07ff][\0-\x7f]*+){1,8}")  # 通知 in GBK is valid UTF-8
 # What Windows writes under each name. Only cp950 has Big5's euro sign.
@@ -37,6 +39,7 @@ _MOST_DAMAGE = 0.05  # broken characters to each byte beyond ASCII: sites cut te
 _ASCII = bytes(range(128))
 _CONTROLS = bytes([*range(9), *range(14, 32)])  # UTF-16, ISO-2022-JP and binary files have them
 _LONG_ASCII = re.compile(rb"([\0-\x7f]{12})[\0-\x7f]+([\0-\x7f]{12})")
+_RULE = re.compile(rb"([\x80-\xff].)\1{2,}")  # a table's ─── would outvote its words
 _TAG = re.compile(
     rb"<!--.*?-->|<(?:meta[^<>]{,200}charset|\?xml[^<>]{,50}encoding)\s*=\s*[\"']?(?!utf-?(?:16|32))([\w-]+)",
     re.IGNORECASE | re.DOTALL,
@@ -90,7 +93,8 @@ def _readings(content: bytes, encodings: tuple[str, ...]) -> list[tuple[str, flo
             has_mark = content.decode().startswith("\ufeff")
             return [("utf-8-sig" if has_mark else "ascii" if content.isascii() else "utf-8", 1)]
     # Shown long runs of English or markup, chardet is sure of Windows-1252 whatever stands between them.
-    evidence = content if b"\0" in content or content.isascii() else _LONG_ASCII.sub(rb"\1 \2", content)
+    is_whole = b"\0" in content or content.isascii()
+    evidence = content if is_whole else _RULE.sub(rb"\1", _LONG_ASCII.sub(rb"\1 \2", content))
     found = chardet.detect_all(
         evidence.removesuffix(b"\x1a"),  # DOS's end of file would pass for binary
         max_bytes=len(content) or 1,
@@ -105,6 +109,8 @@ def _readings(content: bytes, encodings: tuple[str, ...]) -> list[tuple[str, flo
 def _sure_encoding(content: bytes) -> str:
     """Empty where chardet is not sure."""
     (best, confidence), *others = _readings(content, _OF_TEXT)
+    if best == "cp866" and confidence < _DOS_CONFIDENCE:
+        return ""
     if not others:
         return "" if best == "utf-8" and _is_garbled(content.decode(errors="ignore")) else best
     text = content.decode(best, "replace")
@@ -114,7 +120,9 @@ def _sure_encoding(content: bytes) -> str:
         return best
     lead = (confidence - rival) * count
     is_ahead = best == "cp1252" or (best in _LATIN and lead >= _LATIN_LEAD)  # it wins a tie, as of £5 and Ł5
-    is_sure = confidence >= _LEAST_CONFIDENCE and lead >= _LEAST_LEAD
+    is_sure = (
+        confidence >= max(_LEAST_CONFIDENCE, 0 if best in _LATIN else _ODDS * rival) and lead >= _LEAST_LEAD
+    )
     return best if is_sure or (is_ahead and confidence >= _LATIN_CONFIDENCE) else ""
 
 

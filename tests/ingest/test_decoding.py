@@ -162,6 +162,24 @@ def test_a_few_bytes_are_not_guessed_at(text, encoding):
         assert decoded(text.encode(encoding)) == text
 
 
+@pytest.mark.parametrize("width", [4, 30, 300])
+@pytest.mark.parametrize(
+    ("words", "encoding"),
+    [
+        ("部门 本期金额 人事部 合计", "gbk"),
+        ("部門 金額 人事部 合計", "big5"),
+        ("부서 금액 인사부 합계", "euc_kr"),
+        ("部署 金額 人事部 ごうけい", "euc_jp"),
+        ("部署 金額 人事部 ごうけい", "cp932"),
+    ],
+)
+def test_a_table_drawn_in_lines_is_right_or_refused(words, encoding, width):
+    rule = f"├{'─' * width}┼{'─' * width}┤\n"
+    text = rule + "".join(f"│{word}│{120 * row}│\n{rule}" for row, word in enumerate(words.split()))
+    with suppress(ReadError):
+        assert decoded(text.encode(encoding)) == text
+
+
 def test_a_short_table_of_names_that_fits_only_one_language():
     text = "氏名,部署\r\n鈴木花子,41,横浜\r\n渡辺健,28,京都\r\n"
     assert decoded(text.encode("cp932")) == text
