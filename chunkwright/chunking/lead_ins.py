@@ -21,6 +21,9 @@ _ANNOUNCES = re.compile(
     r"|如下|以下|下列|下面"
 )
 _LONGEST_LABEL = 20  # characters, as of "Warning" or "For example"
+_LONGEST_TERM = 200  # characters, as of a function with its parameters
+_LEAST_INDENT, _MOST_INDENT = 12, 120  # points
+_STOPS = tuple(".!?。！？；")
 
 
 def last_sentence(text: str) -> str:
@@ -29,8 +32,8 @@ def last_sentence(text: str) -> str:
 
 
 def introduces(block: Block, following: Block) -> bool:
-    """By a colon, as the words before code or a list, or as a title that the outline did not take for one."""
-    if block.text.endswith((":", "：")) or following.kind == "footnote":
+    """By a colon, as the words before code or a list, as a term, or as a title that the outline missed."""
+    if block.text.endswith((":", "：")) or following.kind == "footnote" or _is_completed_by(block, following):
         return True
     if (
         block.kind == "paragraph"
@@ -42,6 +45,20 @@ def introduces(block: Block, following: Block) -> bool:
     is_label = len(block.text) <= _LONGEST_LABEL < len(following.text) and block.text[-1:].isalpha()
     is_title = not marker["bullet"] if marker else is_label
     return is_title and following.kind == "paragraph" and is_title_like(block.text)
+
+
+def _is_completed_by(block: Block, following: Block) -> bool:
+    """A term by the definition indented under it, or a command by the rest of its sentence."""
+    if following.kind != "paragraph" or following.is_code or len(block.text) > _LONGEST_TERM:
+        return False
+    if block.kind not in ("paragraph", "list_item") or block.text.endswith(_STOPS):
+        return False
+    return following.text[:1].islower() or any(
+        term.page == under.page
+        and term.x0 + _LEAST_INDENT < under.x0 < term.x0 + _MOST_INDENT
+        and term.top < under.top
+        for term, under in zip(block.boxes[-1:], following.boxes, strict=False)
+    )
 
 
 def _announcement(block: Block) -> str:

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import pytest
 
-from chunkwright.model.blocks import Block
+from chunkwright.model.blocks import Block, Box
 from tests.chunking.making import ENOUGH, chunks_of, heading, paragraph
 from tests.chunking.measuring import embedded_text
 from tests.chunking.test_table_context import balanced
@@ -85,3 +85,15 @@ def test_code_stays_with_the_words_before_it_or_repeats_them():
 
 def test_no_chunk_ends_on_the_label_of_a_box():
     assert first_lines(paragraph(LONG), paragraph("Warning"), paragraph(LONG)) == [LONG, "Warning"]
+
+
+@pytest.mark.parametrize(("indent", "is_term"), [(30, True), (0, False)])
+def test_a_term_stays_with_the_definition_indented_under_it(indent, is_term):
+    term = paragraph("--gate=<n>", boxes=(Box(1, 60, 100, 160, 110),))
+    definition = paragraph(LONG.upper(), boxes=(Box(1, 60 + indent, 114, 500, 150),))
+    assert first_lines(paragraph(LONG), term, definition) == [LONG, (term if is_term else definition).text]
+
+
+def test_a_command_stays_with_the_rest_of_its_sentence():
+    blocks = paragraph(LONG), paragraph("lift(2)", is_code=True), paragraph(f"opens {LONG}")
+    assert any("lift(2)\nopens" in chunk.text for chunk in balanced(*blocks))
