@@ -22,6 +22,7 @@ SMALLEST_LINE = 0.55  # of the main line's size
 SAME_SIZE = 0.04
 RUNS_ON = 0.4  # of the pages, since left and right ones may differ
 IMPRINT_PAGES = 4
+FOOT = 0.45  # of the page's height, below the largest line
 NEAR = 2.5  # ems between two lines of one title
 
 _FORM = re.compile(r"FORM [\dA-Z]{1,2}-[\dA-Z]{1,2}(?:/A)?\b", re.I)
@@ -169,7 +170,7 @@ def _shown(page: PageLayout, pages: Sequence[PageLayout], author: str) -> str:
 
 
 def _without_bylines(parts: list[PagePart], pages: Sequence[PageLayout], author: str) -> list[PagePart]:
-    """Under the largest line: those whom the properties or the imprint credit, and what is plainly names."""
+    """Under the largest line: those whom the properties or the imprint credit, plain names, and the foot."""
     largest = max(parts, key=lambda part: part.typography.size, default=None)
     imprint = [part for page in pages[1:IMPRINT_PAGES] for part in page.parts]
     credited = {letters(author), *(letters(name) for part in imprint for name in _HOLDER.findall(part.text))}
@@ -182,7 +183,9 @@ def _without_bylines(parts: list[PagePart], pages: Sequence[PageLayout], author:
         if not largest or part.top <= largest.top or _same_size(part, largest) or _ISSUER.fullmatch(text):
             return False
         is_signed = _SIGNED.search(text) or (following and "@" in following.text)
-        return letters(text) in credited or bool(is_signed and _NAMES.fullmatch(text))
+        is_at_foot = part.top - largest.bottom > FOOT * pages[0].height
+        is_credited = letters(text) in credited or (", " in author and text.startswith(author.split(", ")[0]))
+        return is_credited or is_at_foot or bool(is_signed and _NAMES.fullmatch(text))
 
     return [part for part, following in zip_longest(parts, parts[1:]) if not is_byline(part, following)]
 

@@ -169,6 +169,7 @@ def test_a_chinese_heading_is_no_stronger_for_its_bold_latin():
         ("Ann Reed and Li Wen", "Ann Reed and Li Wen", [], "River Works"),
         ("Ann Reed", "", [("Copyright © 2030-2031 Ann Reed", 10)], "River Works"),
         ("The Lock Workgroup", "", [("River Works", 14, BOLD), ("The Lock Workgroup", 10)], "River Works"),
+        ("Ann Reed et al., Lock Works", "Ann Reed, Li Wen", [], "River Works"),
         ("Ann B. Reed", "", [], "River Works"),
         ("Ann Reed and the Lock Team", "", [], "River Works"),
         ("Lock Keeping", "Ann Reed", [("Copyright © 2031 Ann Reed", 10)], "River Works Lock Keeping"),
@@ -181,6 +182,13 @@ def test_a_title_leaves_out_the_authors(line, author, imprint, title):
     for number, each in enumerate(imprint):
         verso.line(60, 200 + 24 * number, *each)
     assert assembled([cover, verso, page(("1. Gauges", 14, BOLD))], author=author).title == title
+
+
+def test_a_line_at_the_foot_of_a_cover_is_no_part_of_its_title():
+    cover = Sheet()
+    cover.line(60, 230, "Libgauge", 21, BOLD)
+    cover.line(60, 650, "Ann Reed et al., Lock Works", 14, BOLD)
+    assert read(cover, page(("1. Gauges", 14, BOLD))).title == "Libgauge"
 
 
 def test_one_word_is_the_title_where_the_phrase_under_it_names_the_authors():
