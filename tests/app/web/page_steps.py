@@ -7,6 +7,16 @@ import pytest
 from PIL import Image
 from playwright.sync_api import expect
 
+# A sheet is drawn anew a frame and a dwell after a turn or a scroll. The page's timers fire in order, so
+# this one comes after that, and all is measured in one step, in which no element can be replaced.
+MEASURE = """async (selector) => {
+  await new Promise((done) => requestAnimationFrame(() => requestAnimationFrame(done)));
+  await new Promise((done) => setTimeout(done, 120));
+  await document.querySelector(`.sheet:has(${selector}) img`).decode();
+  return [`.sheet:has(${selector})`, selector, ".pages, .crops"].map(
+    (each) => document.querySelector(each).getBoundingClientRect().toJSON());
+}"""
+
 
 def search(page, words):
     page.goto(page.url.partition("#")[0] + "#search?mode=keyword")
@@ -30,11 +40,9 @@ def open_document(page, name):
 
 
 def assert_lit_over_red_ink(page, selector=".box.lit"):
-    lit = page.locator(selector)
-    expect(lit).to_be_in_viewport(ratio=1)
-    page.locator(f".sheet:has({selector}) img").evaluate("picture => picture.decode()")
-    sheet, box = page.locator(f".sheet:has({selector})").bounding_box(), lit.bounding_box()
-    window = page.locator(".pages, .crops").bounding_box()
+    expect(page.locator(selector)).to_be_in_viewport(ratio=1)
+    expect(page.locator(f".sheet:has({selector}) img")).to_be_attached()
+    sheet, box, window = page.evaluate(MEASURE, selector)
     pixels = np.asarray(Image.open(BytesIO(page.screenshot())).convert("RGB")).astype(int)
     red, green = pixels[..., 0], pixels[..., 1]
     rows, columns = np.nonzero((red - green > 110) & (green < 130))
@@ -45,3 +53,4 @@ def assert_lit_over_red_ink(page, selector=".box.lit"):
     assert ink == pytest.approx(
         [box["x"], box["y"], box["x"] + box["width"], box["y"] + box["height"]], abs=7
     )
+    return box

@@ -39,8 +39,7 @@ def test_a_page_turns_with_its_boxes(site, visit):
     for turn in (90, 180, 270):
         page.get_by_role("button", name="Turn").click()
         page.locator(".chunk[aria-current] .number").click()
-        assert_lit_over_red_ink(page)
-        box = page.locator(".box.lit").bounding_box()
+        box = assert_lit_over_red_ink(page)
         assert (box["height"] > box["width"]) == (turn != 180)
     page.reload()
     assert_lit_over_red_ink(page)
