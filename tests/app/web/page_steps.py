@@ -7,8 +7,8 @@ import pytest
 from PIL import Image
 from playwright.sync_api import expect
 
-# A sheet is drawn anew a frame and a dwell after a turn or a scroll. The page's timers fire in order, so
-# this one comes after that, and all is measured in one step, in which no element can be replaced.
+# A sheet is drawn anew a frame and `DWELL` (inspect/pages.js) after a turn or a scroll. Timers fire in order,
+# so this one must be the longer. All is then measured in one step, in which no element can be replaced.
 MEASURE = """async (selector) => {
   await new Promise((done) => requestAnimationFrame(() => requestAnimationFrame(done)));
   await new Promise((done) => setTimeout(done, 120));
