@@ -20,7 +20,14 @@ _OF_TEXT = (
 )  # fmt: skip
 _OF_NAMES = ("utf-8", "gb18030", "big5hkscs", "cp932", "cp949", "cp866", "cp850")
 _LEAST_CONFIDENCE, _LEAST_LEAD = 0.05, 1  # over the next reading that differs, times the bytes beyond ASCII
-_LATIN_CONFIDENCE, _LATIN_LEAD = 0.1, 0.05  # these code pages read so much alike that none leads by much
+_LATIN_LEAD = 0.25  # these code pages read so much alike that none leads by much
+_CASED = ("cp1251", "cp1253", "koi8-r")  # the capitals of one are small letters of another
+# Letters on which Windows' Latin code pages agree, and signs where no letter of another encoding would stand.
+_WESTERN = re.compile(
+    r"(?<=[A-Za-z])(?:[äéóöüß](?![A-Z])|’(?:[dmst]|ll|re|ve)\b|(?:(?<=s)’|[”…™®²])(?![@-\uffff]))"
+    r"|(?<![@-\uffff])(?:‘\w[ -~]*’|[“ÄÉÖÜ](?=[A-Za-z]{2}|\d)|°[CF]\b|¥\d|µ[glms]\b"
+    r"|[’”–—…•™©®°±×§·€£½\xa0](?![@-\uffff]))"
+)
 _CJK_CONFIDENCE, _CJK_ODDS, _CJK_BYTES = 0.02, 10, 16  # names and figures score little, but fit nothing else
 _ODDS = 2  # in a long text the least edge adds up to a lead
 _DOS_CONFIDENCE = 0.2  # any East Asian text reads as some Russian in cp866
@@ -108,7 +115,13 @@ def _readings(content: bytes, encodings: tuple[str, ...]) -> list[tuple[str, flo
 
 def _sure_encoding(content: bytes) -> str:
     """Empty where chardet is not sure."""
-    (best, confidence), *others = _readings(content, _OF_TEXT)
+    scores = dict(_readings(content, _OF_TEXT))
+    for name in scores.keys() & _CASED:  # its models know little of capitals
+        small = _ASCII + bytes(range(128, 256)).decode(name, "replace").lower().encode(name, "replace")
+        scores[name] = max(scores[name], dict(_readings(content.translate(small), (name,))).get(name, 0))
+    (best, confidence), *others = sorted(scores.items(), key=lambda each: -each[1])
+    if "cp1252" in scores and best != "mac-roman" and _is_western(content):
+        return "cp1252"
     if best == "cp866" and confidence < _DOS_CONFIDENCE:
         return ""
     if not others:
@@ -119,11 +132,13 @@ def _sure_encoding(content: bytes) -> str:
     if best in _CJK and count >= _CJK_BYTES and confidence >= max(_CJK_CONFIDENCE, _CJK_ODDS * rival):
         return best
     lead = (confidence - rival) * count
-    is_ahead = best == "cp1252" or (best in _LATIN and lead >= _LATIN_LEAD)  # it wins a tie, as of £5 and Ł5
-    is_sure = (
-        confidence >= max(_LEAST_CONFIDENCE, 0 if best in _LATIN else _ODDS * rival) and lead >= _LEAST_LEAD
-    )
-    return best if is_sure or (is_ahead and confidence >= _LATIN_CONFIDENCE) else ""
+    odds, least_lead = (0, _LATIN_LEAD) if best in _LATIN else (_ODDS, _LEAST_LEAD)
+    return best if confidence >= max(_LEAST_CONFIDENCE, odds * rival) and lead >= least_lead else ""
+
+
+def _is_western(content: bytes) -> bool:
+    """English with a few signs or accents gives statistics nothing to weigh."""
+    return _WESTERN.sub("", content.decode("cp1252", "replace")).isascii()
 
 
 def _is_garbled(text: str) -> bool:
