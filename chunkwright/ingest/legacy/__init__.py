@@ -6,8 +6,15 @@ from pathlib import Path
 from typing import NamedTuple
 
 from chunkwright.ingest.formats import reader_of
-from chunkwright.ingest.legacy.libreoffice import checked_format, convert, holds_files, safe_stem
+from chunkwright.ingest.legacy.libreoffice import (
+    checked_format,
+    convert,
+    holds_files,
+    reporting_damage,
+    safe_stem,
+)
 from chunkwright.ingest.legacy.office_xml import without_private_parts
+from chunkwright.ingest.legacy.saved_results import with_saved_results
 from chunkwright.ingest.limits import check_limits
 from chunkwright.ingest.memory_files import memory_file
 from chunkwright.model.account import count_characters
@@ -62,5 +69,7 @@ def read_legacy(path: Path, options: ReadOptions, share: Share = alone) -> Docum
 def converted(path: Path) -> _Converted:
     file_format = checked_format(path)
     content, taken = without_private_parts(path.read_bytes())
+    with reporting_damage():
+        content = with_saved_results(content, file_format)
     modern = _latest_conversion(content, safe_stem(path), file_format, _MODERN[file_format])
     return _Converted(file_format, modern, taken)

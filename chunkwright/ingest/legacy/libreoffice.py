@@ -4,6 +4,8 @@ import shutil
 import struct
 import subprocess
 import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from zipfile import BadZipFile, ZipFile
@@ -78,16 +80,22 @@ def _run(command: list[str], folder: Path, seconds: float) -> int:
 def checked_format(path: Path) -> str:
     """LibreOffice gives no reason for a failure, and reads a damaged file as plain text."""
     file_format = content_format(path, None)
-    try:
+    with reporting_damage():
         if olefile.isOleFile(str(path)):
             _check_compound(path)
         elif file_format in ("odt", "ods", "odp"):
             with ZipFile(path) as archive:
                 if b"encryption-data" in archive.read("META-INF/manifest.xml"):
                     raise ReadError(_ENCRYPTED)
+    return file_format
+
+
+@contextmanager
+def reporting_damage() -> Iterator[None]:
+    try:
+        yield
     except (OSError, ValueError, LookupError, RuntimeError, BadZipFile, struct.error, zlib.error) as error:
         raise ReadError(_DAMAGED) from error
-    return file_format
 
 
 def holds_files(path: Path) -> bool:
