@@ -9,6 +9,7 @@ from chunkwright.model.han import CJK_CHARACTER
 from chunkwright.outline.candidates import Candidate, Look
 
 SHORTEST_WORD = 4  # capitals; fewer are mostly an abbreviation
+LONGEST_ACRONYM = 6  # as in UNESCO. A word that sentences spell in small letters is none.
 _CAPITALS = re.compile("[A-Z]{2,}")
 LATIN = re.compile(r"[A-Za-z\d]")
 
@@ -42,7 +43,7 @@ def settle_capitals(candidates: Sequence[Candidate]) -> None:
 
 
 def _are_capitals_by_chance(alike: list[Candidate], candidates: Sequence[Candidate]) -> bool:
-    """Sentences spell those words so too, or they are few and come too late to be the others' parents."""
+    """Their words are abbreviations, or they are few and come too late to be the others' parents."""
     capitals = {heading for heading in alike if heading.look.capitals}
     others = set(alike) - capitals
     if not (capitals and others) or any(a in capitals and b.is_heading for a, b in pairwise(candidates)):
@@ -50,8 +51,12 @@ def _are_capitals_by_chance(alike: list[Candidate], candidates: Sequence[Candida
     if others.issuperset(alike[:2]) and len(others) >= 2 * len(capitals):
         return True
     prose = " ".join(c.text for c in candidates if c.is_prose and not (c.is_heading or c.text.isupper()))
-    spelt = set(_CAPITALS.findall(prose))
-    return all(spelt.issuperset(_CAPITALS.findall(heading.text)) for heading in capitals)
+    words = {word for heading in capitals for word in _CAPITALS.findall(heading.text)}
+    words -= set(_CAPITALS.findall(prose))
+    return not any(
+        len(word) > LONGEST_ACRONYM or re.search(rf"\b(?:{word.lower()}|{word.title()})\b", prose)
+        for word in words
+    )
 
 
 def _is_short_capitals(candidate: Candidate) -> bool:

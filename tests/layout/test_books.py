@@ -141,6 +141,9 @@ def test_imitated_small_capitals_are_headings(size, style):
     [
         (["Tides", "Locks", "UNESCO", "Fees", "NOAA GPS", "Tolls"], ("Tolls",)),
         (["HTTP API", "Tides", "Locks", "Fees"], ("Fees",)),
+        (["UNESCO", "Tides", "Locks", "Fees"], ("Fees",)),
+        (["Tides", "NOAA GPS", "ISO 9001", "Fees"], ("Fees",)),
+        (["GAUGES", "Tides", "Locks", "Fees"], ("GAUGES", "Fees")),
         (["RIVERS", "Tides", "Locks", "HARBOURS", "Fees"], ("HARBOURS", "Fees")),
     ],
 )

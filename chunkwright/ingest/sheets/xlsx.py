@@ -77,7 +77,7 @@ def read_xlsx(
         active, stated = shown_window(main.root)
         entries, window = main.root.findall("{*}sheets/{*}sheet"), window or stated
         members = [main.name_by_id(entry.get(RELATION + "id", "")) or "" for entry in entries]
-        if options.preview and not window:
+        if options.inset and not window:
             reader = partial(read_worksheet, archive, values=values, pictures=pictures, place="")
             active, window = _previewed(archive, members, reader, active, options.preview)
         for number, (entry, member) in enumerate(zip(entries, members, strict=True), 1):
@@ -130,8 +130,9 @@ def _previewed(
                 return active, WHOLE_SHEET  # a chart, whose labels are in another sheet's cells
             likeness, area = previewed_window(sheet, pieces)
             found.append((likeness, number == active, number, area))
-    if not max(found)[0] and len(pieces) > _LABEL_PIECES and _is_libreoffices(archive):
-        raise ReadError("unsupported: the content is not what its page shows")
+    # Excel states the range that it has drawn. One that a program embeds only opens, at its active sheet.
+    if not max(found)[0] and (len(pieces) > _LABEL_PIECES or _is_libreoffices(archive)):
+        raise ReadError("unsupported: which of the workbook's cells its page shows is not known")
     return max(found)[2:]
 
 

@@ -169,6 +169,16 @@ def test_a_workbook_that_states_no_range_gives_what_its_preview_has(tmp_path, pi
     assert [text for own in texts for text in own] == expected
 
 
+@pytest.mark.parametrize(
+    ("maker", "pieces"), [(b"LibreOffice", []), (b"LibreOffice", ["Mill"]), (b"WPS", ["A", "B", "C", "D"])]
+)
+def test_a_drawn_workbook_whose_cells_the_preview_does_not_tell_is_reported(tmp_path, maker, pieces):
+    (book := openpyxl.Workbook()).active.append(["Secret", 7])
+    content = changed(saved(book), "docProps/app.xml", b"Microsoft Excel", maker)
+    document = chunkwright.read(host(tmp_path, ole_object("Package", content), picture=drawing(*pieces)))
+    assert "is not known" in document.inner[0].cause and "Secret" not in str(document.to_json())
+
+
 @pytest.mark.parametrize("label", [[], ["Nesting"]])
 def test_a_chart_beside_the_cells_is_read_if_the_preview_has_more_words(tmp_path, label):
     sheet = (book := openpyxl.Workbook()).active
@@ -238,7 +248,7 @@ def test_workbooks_that_libreoffice_embeds_give_the_cells_that_it_draws(tmp_path
     assert "Secret" not in str(document.to_json())
     for file, bird in zip(document.inner, ("Herons", "Egrets"), strict=True):
         # Some versions save only the last slide's workbook in a .pptx file.
-        if (kind, bird) != ("pptx", "Herons") or "not what its page shows" not in file.cause:
+        if (kind, bird) != ("pptx", "Herons") or "is not known" not in file.cause:
             assert [cell.text for cell in file.document.tables[0].cells] == [
                 bird,
                 "Nests",
