@@ -1,13 +1,13 @@
 """Paragraphs packed whole into drafts. Only one that exceeds the budget alone is cut."""
 
 from bisect import bisect_left, bisect_right
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import cache
 from itertools import groupby, pairwise
 from typing import NamedTuple
 
 from chunkwright.chunking.budget import Budget
-from chunkwright.chunking.lead_ins import introduces, list_lead_ins
+from chunkwright.chunking.lead_ins import introduces, list_lead_ins, terms_over
 from chunkwright.chunking.packing import DraftChunk, pack
 from chunkwright.chunking.sections import PositionedBlock
 from chunkwright.chunking.splitter import MarkedText, cut, cut_smaller, overlap_start
@@ -24,7 +24,7 @@ class _Span(NamedTuple):
     start: int
     end: int
     overlap_end: int = 0  # what lies before this is given by the span before, too
-    lead_in: str = ""  # of its list, repeated above it if it opens a chunk
+    lead_in: str = ""  # its terms and its list's, repeated above it if it opens a chunk
 
     @property
     def text(self) -> str:
@@ -55,30 +55,38 @@ def prose_drafts(
     spans: list[_Span] = []
     costs: list[int] = []
     lead_in_cost = cache(budget.cost)
-    for positioned, lead_in in zip(blocks, list_lead_ins([block for _, block in blocks]), strict=True):
-        text = positioned.block.text
+    plain = [block for _, block in blocks]
+    for positioned, terms, announcement in zip(blocks, terms_over(plain), list_lead_ins(plain), strict=True):
+        text, most = positioned.block.text, budget.room * _REPEATED_LEAD_IN
         if (cost := budget.cost(text)) <= budget.room:
-            fits = lead_in and lead_in_cost(lead_in) < min(
-                budget.room * _REPEATED_LEAD_IN, budget.room - cost
-            )
-            spans.append(_Span(positioned, MarkedText(text), 0, len(text), lead_in=lead_in if fits else ""))
+            lead_in = _lead_in((*terms, announcement), min(most, budget.room - cost), lead_in_cost)
+            spans.append(_Span(positioned, MarkedText(text), 0, len(text), lead_in=lead_in))
             costs.append(cost + 1)  # for the line break
         else:
-            parts = _parts(positioned, budget, min(overlap, budget.room // 2))
+            lead_in = "" if overlap else _lead_in(terms, most, lead_in_cost)
+            parts = _parts(positioned, budget, min(overlap, budget.room // 2), lead_in)
             spans += parts
             costs += (budget.cost(part.text) + 1 for part in parts)
     return _packed(spans, costs, budget, kind)
 
 
-def _parts(positioned: PositionedBlock, budget: Budget, overlap: int) -> list[_Span]:
+def _lead_in(lines: Sequence[str], room: float, cost: Callable[[str], int]) -> str:
+    """As many of the last lines as fit."""
+    lines = [line for line in lines if line and not any(line != own and own.endswith(line) for own in lines)]
+    texts = ("\n".join(dict.fromkeys(lines[at:])) for at in range(len(lines)))
+    return next((text for text in texts if cost(text) < room), "")
+
+
+def _parts(positioned: PositionedBlock, budget: Budget, overlap: int, lead_in: str) -> list[_Span]:
     text = positioned.block.text
-    ranges = cut(text, budget.room - overlap, budget.cost)
+    ranges = cut(text, budget.room - overlap - (budget.cost(lead_in) + 1 if lead_in else 0), budget.cost)
     starts = [0] + [
         start + overlap_start(text[start:end], overlap, budget.cost) for start, end in ranges[:-1]
     ]
     marked = MarkedText(text)
     return [
-        _Span(positioned, marked, start, end, own) for start, (own, end) in zip(starts, ranges, strict=True)
+        _Span(positioned, marked, start, end, own, lead_in)
+        for start, (own, end) in zip(starts, ranges, strict=True)
     ]
 
 

@@ -1,12 +1,14 @@
 """Whether a hyphen at a line's end is part of the word, by how the document spells it elsewhere."""
 
 import re
+from collections import Counter
 from collections.abc import Iterable
 from functools import cached_property
 from itertools import pairwise
 
 from chunkwright.layout.text import LINE_END_HYPHEN
 
+SLIP = 3  # a hyphenated spelling that is this many times rarer than the closed one sets no example
 _BROKEN = re.compile(rf"(?<![^\W\d_])([^\W\d_]+){LINE_END_HYPHEN}(?=([^\W\d_]*))")
 _PUNCTUATION = str.maketrans(dict.fromkeys(".,;:!?()[]\"“”'’/<>", " "))
 # Words that open compounds far more often than they open longer words.
@@ -30,6 +32,10 @@ class Dehyphenator:
         return set(" ".join(spellings).lower().translate(_PUNCTUATION).split())
 
     @cached_property
+    def _counts(self) -> Counter[str]:
+        return Counter(" ".join(self._texts).lower().translate(_PUNCTUATION).split())
+
+    @cached_property
     def _compounds(self) -> set[tuple[str, str]]:
         return {pair for word in self._words if "-" in word for pair in pairwise(word.split("-"))}
 
@@ -46,7 +52,10 @@ class Dehyphenator:
             return True
         first, second = first.lower(), second.lower()
         if (first, second) in self._compounds:
-            return True
+            closed, hyphenated = first + second, f"{first}-{second}"
+            return closed not in self._words or self._counts[closed] <= SLIP * max(
+                1, self._counts[hyphenated]
+            )
         if first + second in self._words:
             return False
         if len(first) == 1 or _COMPOUND_END.fullmatch(second):

@@ -21,12 +21,14 @@ _NUMBERS = re.compile(r"[\d.,%$ ]+")
 # In ems.
 LABEL_REACH = 4.5
 TAB_REACH = 12.0  # from a number that can only be a section's to its title
+TERM_REACH = 6.0  # from the start of a term to that of its meaning
 NOTE_MARK_REACH = 2.0
 NARROWEST_GUTTER = 0.6
 ALWAYS_APART = 3.0
 NEXT_LINE = 2.6
 GUTTER_REACH = 5.0
 
+TERM_WORDS = 3
 SMALLER = 0.93  # of the text's size
 SMALLEST_DROP_CAP = 1.9  # of the text's size
 DROP_CAP_REACH = 1.5  # ems
@@ -79,6 +81,8 @@ def _belong_together(
         # A sidebar's figures stand near the main text too, but in a type of their own.
         is_smaller = left.size < SMALLER * right.size and left.text[0].isdigit()
         return not is_smaller or gap < NOTE_MARK_REACH * size
+    if len(group) == 1 and _is_hanging_term(left, right):
+        return True
     if len(group) == 1 and ends_row and gap < TAB_REACH * size and _numbers_title(left, right):
         return True
     if size > 1.5 * min(left.size, right.size) or gap < -size or right.words[0].text[0] in BULLETS[:-3]:
@@ -97,6 +101,17 @@ def _is_label(line: TextLine) -> bool:
     if len(line.words) > 3 and line.words[0].text != "第":
         return False
     return any(pattern.fullmatch(line.text) for pattern in (BULLET, ENUMERATOR, _LABEL))
+
+
+def _is_hanging_term(left: TextLine, right: TextLine) -> bool:
+    """Such as an option beside its meaning. As a column of their own, the terms would be read apart."""
+    return (
+        right.order == left.words[-1].order + 1
+        and right.x0 - left.x0 < TERM_REACH * right.size
+        and abs(left.size - right.size) < right.size / 10
+        and left.words[0].style != right.style
+        and len(left.words) <= TERM_WORDS <= len(right.words)
+    )
 
 
 def _numbers_title(left: TextLine, right: TextLine) -> bool:

@@ -18,6 +18,7 @@ from chunkwright.layout.panels import mark_panels
 from chunkwright.layout.paragraphs import find_paragraphs
 from chunkwright.layout.parts import PageLayout, PagePart
 from chunkwright.layout.right_to_left import has_right_to_left, in_logical_order
+from chunkwright.layout.signatures import find_signatures
 from chunkwright.layout.tables import find_tables
 from chunkwright.model.blocks import AsideReason, Box, SetAside, Table
 
@@ -40,8 +41,10 @@ def lay_out_page(content: PageContent) -> PageLayout:
     numbers, lines = split_line_numbers(lines, content)
     _set_aside(page, "margin", [number.words[0]._replace(spaced=True) for number in numbers])
     page.usual_size = median_low([line.size for line in lines] or [0.0])
+    signatures, lines = find_signatures(lines)
     tables, free, sideways = find_tables(lines, content)
     listings, tables, lines, numbers = find_listings(lines, free, tables, content)
+    listings += signatures
     _set_aside(page, "margin", [number.words[0]._replace(spaced=True) for number in numbers])
     images = [
         PagePart(*image, "image", image=f"p{page.number}/{number}")

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from itertools import chain, pairwise
 
 from chunkwright.layout.geometry import Bounded, Rect, hull, width
+from chunkwright.layout.line_joining import TERM_WORDS
 from chunkwright.layout.lines import TextLine, are_small_capitals
 from chunkwright.layout.listings import is_named_for_code
 from chunkwright.layout.parts import PagePart, Typography
@@ -30,6 +31,7 @@ EXTRA_PITCH = 0.22  # beyond the usual, where it parts paragraphs
 INDENT = 0.55
 DEEPEST_INDENT = 4.0
 ENTRY_GAP = 2.0
+TAB = 1.2
 NARROWEST_COLUMN = 12.0
 OPEN_SPACE = 6.0  # wider than any gutter
 
@@ -208,6 +210,11 @@ def _starts_paragraph(group: list[TextLine], start: int, at: int, margin: float,
     if _CLAUSE_NUMBER.match(text) and (closed or (not is_cut and _CLAUSE_NUMBER.match(upper.text))):
         return True
     shift = line.x0 - upper.x0
+    if closed and at - start == 1 and abs(shift) < 1 and _opens_with_term(upper) and _opens_with_term(line):
+        return True
+    may_hang = room < size and line.x0 > group[start].x0 + 1
+    if not may_hang and (closed or _is_tabbed(group[start])) and _is_tabbed(line):
+        return True
     if (
         at - start == 1
         and shift > INDENT * size
@@ -228,6 +235,21 @@ def _starts_paragraph(group: list[TextLine], start: int, at: int, margin: float,
         return not hangs and (closed or (shift < DEEPEST_INDENT * size and room > size))
     # Back out to the margin: from a first line's indent, or else to a new entry of a hanging list.
     return shift < -INDENT * size and at - start > 1 and (closed or abs(line.x0 - group[start].x0) < 1)
+
+
+def _opens_with_term(line: TextLine) -> bool:
+    first = line.words[0].style
+    return first != line.style and (first.bold or is_named_for_code(first.font))
+
+
+def _is_tabbed(line: TextLine) -> bool:
+    """A term in a type of its own, and then its meaning."""
+    return any(
+        after.x0 - word.x1 > TAB * line.size
+        and line.words[0].style != after.style
+        and after.text[0].isalpha()
+        for word, after in pairwise(line.words[: TERM_WORDS + 1])
+    )
 
 
 def _is_typed(line: TextLine) -> bool:

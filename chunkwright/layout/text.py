@@ -50,7 +50,8 @@ def run_on(before: str, after: str) -> str:
         if before[-2].isalpha() and first.islower():
             return before[:-1] + LINE_END_HYPHEN
         return before
-    if is_cjk(last) or is_cjk(first) or (last in "/–—" and before[-2:-1] not in " "):
+    is_cut_name = last == "_" and before[-2:-1].isalnum()
+    if is_cjk(last) or is_cjk(first) or is_cut_name or (last in "/–—" and before[-2:-1] not in " "):
         return before
     return before + " "
 

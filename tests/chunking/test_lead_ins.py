@@ -97,3 +97,25 @@ def test_a_term_stays_with_the_definition_indented_under_it(indent, is_term):
 def test_a_command_stays_with_the_rest_of_its_sentence():
     blocks = paragraph(LONG), paragraph("lift(2)", is_code=True), paragraph(f"opens {LONG}")
     assert any("lift(2)\nopens" in chunk.text for chunk in balanced(*blocks))
+
+
+def at(x, top, text, page=1):
+    return paragraph(text, boxes=(Box(page, x, top, 500, top + 10),))
+
+
+def test_every_chunk_of_a_definition_repeats_its_terms_and_no_later_one_does():
+    blocks = at(60, 100, "lift(n)"), at(60, 112, "lower(n)"), at(90, 124, LONG), at(90, 150, "--slow")
+    blocks += at(120, 170, LONG), at(120, 200, LONG), at(90, 60, LONG, page=2), at(60, 100, LONG, page=2)
+    openings = [chunk.text.partition(LONG)[0] for chunk in balanced(*blocks)]
+    assert openings[0] == openings[3] == "lift(n)\nlower(n)\n"
+    assert openings[1] == openings[2] == "lift(n)\nlower(n)\n--slow\n" and openings[4:] == [""]
+
+
+def test_a_page_with_a_wider_margin_is_no_part_of_a_definition():
+    blocks = at(60, 100, "lift(n)"), at(90, 124, LONG), at(110, 60, LONG, page=2)
+    assert first_lines(*blocks) == ["lift(n)", LONG]
+
+
+def test_each_part_of_a_definition_that_is_cut_repeats_its_term():
+    found = first_lines(at(60, 100, "lift(n)"), at(90, 124, " ".join([LONG] * 9)))
+    assert len(found) > 2 and set(found) == {"lift(n)"}

@@ -82,7 +82,8 @@ def _unrepeated(before: Chunk | None, chunk: Chunk) -> Excerpt:
     if before:
         is_same_table = chunk.table_id and chunk.table_id == before.table_id
         for line in chunk.text.splitlines(keepends=True)[:-1]:
-            may_repeat = is_same_table or (not start and line.endswith((":\n", "：\n")))
+            is_term = chunk.section == before.section and f"\n{line}" in f"\n{before.text}\n"
+            may_repeat = is_same_table or is_term or line.endswith((":\n", "：\n"))
             if not (may_repeat and line in f"{before.text}\n"):
                 break
             start += len(line)
