@@ -81,6 +81,7 @@ def main():
     parts = np.split(shapes, np.cumsum([len(group) for group in named.values()])[:-1])
     np.savez_compressed(
         SHAPES,
+        characters=np.array(list(map(ord, characters)), np.uint16),
         centre=centre,
         projection=projection.astype(np.float16),
         **dict(zip(named, parts, strict=True)),

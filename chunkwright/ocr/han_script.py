@@ -6,7 +6,9 @@ So the ink alone is asked: each character is matched against the shapes of all t
 
 from collections.abc import Sequence
 from functools import cache
+from math import log
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
@@ -14,7 +16,8 @@ from numpy.typing import NDArray
 from PIL import Image
 from scipy import ndimage
 
-from chunkwright.ocr.engine import SIMPLIFIED, TRADITIONAL, Pixels
+from chunkwright.model.han import is_cjk
+from chunkwright.ocr.engine import SIMPLIFIED, TRADITIONAL, LineReading, Pixels
 
 Floats = NDArray[np.float32]
 
@@ -26,10 +29,35 @@ SAMPLE = 80  # characters
 # Cosines.
 MATCH = 0.55
 CLEAR = 0.02  # the lead of one script, summed over characters
+DECISIVE = 0.6  # with less, it is worth reading them both ways
+CONFIDENCE = 0.15  # what a character that an engine is sure of adds to its match
+ODDS = 0.03  # and what a factor of e in its odds adds
+LEAST_CHANCE = 0.02  # of a second choice
+PREVAILING = 0.9  # of the characters that belong to one script
+
+
+class Choice(NamedTuple):
+    """What an engine makes of one character."""
+
+    first: str
+    second: str
+    odds: float  # of the second against the first
+
+
+class Shapes(NamedTuple):
+    centre: Floats
+    projection: Floats
+    groups: list[Floats]  # only simplified, shared, and only traditional
+    of: dict[str, tuple[int, Floats]]  # -1, 0 or 1 for its group, and its shape
 
 
 def script_of(lines: Sequence[Pixels]) -> str | None:
     """None where the lines hold only characters that both scripts share, or no Chinese."""
+    lead = traditional_lead(lines)
+    return TRADITIONAL if lead > CLEAR else SIMPLIFIED if lead < -CLEAR else None
+
+
+def traditional_lead(lines: Sequence[Pixels]) -> float:
     lead, count = 0.0, 0
     for line in sorted(lines, key=lambda line: -len(line[0]) / len(line)):
         likeness = _likeness(line[:, : SAMPLE * len(line)])
@@ -39,7 +67,51 @@ def script_of(lines: Sequence[Pixels]) -> str | None:
         lead += float((np.maximum(traditional, shared) - np.maximum(simplified, shared)).sum())
         if (count := count + len(shared)) >= SAMPLE:
             break
-    return TRADITIONAL if lead > CLEAR else SIMPLIFIED if lead < -CLEAR else None
+    return lead
+
+
+def fit(line: Pixels, reading: LineReading) -> float:
+    """How well the ink bears a reading out, on the scale of a lead."""
+    seen, text = _seen(line), reading.text.replace(" ", "")
+    mean = sum(_match(seen, character) for character in text) / (len(text) or 1)
+    return (mean + CONFIDENCE * reading.confidence) * len(line[0]) / len(line)
+
+
+def in_one_script(lines: Sequence[Pixels], choices: Sequence[Sequence[Choice]]) -> list[list[str]]:
+    """Each line's characters. Where an engine wavers between 脚 and 腳, the others decide, or else the ink."""
+    sure = [[_side(choice.first) for choice in each if not _wavers(choice)] for each in choices]
+    of_all = _prevailing([side for sides in sure for side in sides])
+
+    def chosen(choice: Choice, line: Pixels, side: int) -> str:
+        if not _wavers(choice):
+            return choice.first
+        if side:
+            return choice.first if _side(choice.first) == side else choice.second
+        seen = _seen(line)
+        lead = _match(seen, choice.second) - _match(seen, choice.first) + ODDS * log(choice.odds)
+        return choice.second if lead > 0 else choice.first
+
+    return [
+        [chosen(choice, line, side) for choice in each]
+        for line, each, side in zip(lines, choices, (_prevailing(own) or of_all for own in sure), strict=True)
+    ]
+
+
+def _wavers(choice: Choice) -> bool:
+    return choice.odds > LEAST_CHANCE and _side(choice.first) * _side(choice.second) < 0
+
+
+def _side(character: str) -> int:
+    return _shapes().of.get(character, (0,))[0] if is_cjk(character[:1]) else 0
+
+
+def _prevailing(sides: list[int]) -> int:
+    return next((side for side in (-1, 1) if sides.count(side) > PREVAILING * sum(map(abs, sides))), 0)
+
+
+def _match(seen: Floats, character: str) -> float:
+    known = _shapes().of.get(character)
+    return float((seen @ known[1]).max()) if known else MATCH
 
 
 def edges_along(line: Pixels) -> Floats:
@@ -62,13 +134,18 @@ def unit_length(rows: Floats) -> Floats:
 
 def _likeness(line: Pixels) -> Floats:
     """At each step, to the nearest character that is only simplified, is shared, and is only traditional."""
-    centre, projection, *groups = _shapes()
-    seen = unit_length((edges_along(line) - centre) @ projection)
-    return np.array([(seen @ group.T).max(axis=1) for group in groups])
+    seen = _seen(line)
+    return np.array([(seen @ group.T).max(axis=1) for group in _shapes().groups])
+
+
+def _seen(line: Pixels) -> Floats:
+    return unit_length((edges_along(line) - _shapes().centre) @ _shapes().projection)
 
 
 @cache
-def _shapes() -> list[Floats]:
+def _shapes() -> Shapes:
     with np.load(SHAPES) as saved:
-        groups = (unit_length(saved[name]) for name in ("simplified", "shared", "traditional"))
-        return [saved["centre"], saved["projection"].astype(np.float32), *groups]
+        groups = [unit_length(saved[name]) for name in ("simplified", "shared", "traditional")]
+        sided = ((side, shape) for side, group in enumerate(groups, -1) for shape in group)
+        of = dict(zip(map(chr, saved["characters"].tolist()), sided, strict=True))
+        return Shapes(saved["centre"], saved["projection"].astype(np.float32), groups, of)

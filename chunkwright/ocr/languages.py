@@ -5,7 +5,7 @@ from time import monotonic
 
 from chunkwright.model.han import CJK_CHARACTER
 from chunkwright.ocr.engine import SIMPLIFIED, TRADITIONAL, Engine, LineReading, Pixels
-from chunkwright.ocr.han_script import script_of
+from chunkwright.ocr.han_script import CLEAR, DECISIVE, fit, traditional_lead
 
 # Confidences.
 SURE = 0.75  # below it the other script is tried, and must reach it
@@ -47,6 +47,8 @@ class LineReader:
         """Words that have no page around them to say which language they are in."""
         readings = self._run(lines, set(range(len(lines))), self._other)
         doubtful = [at for at, reading in readings.items() if reading.confidence < CERTAIN]
+        for script in (SIMPLIFIED, TRADITIONAL) if self._has_both_scripts else ():
+            self._run(lines, set(doubtful), script)  # in one call, for what follows
         scripts = {at: self._script_of([lines[at]]) for at in doubtful}
         for script in set(scripts.values()):
             for at, second in self._run(
@@ -79,7 +81,8 @@ class LineReader:
         # A few Han characters in a Latin line leave its mean high.
         stumbles = {at for at, reading in readings.items() if has_stumble(reading)} | doubtful
         stumbles -= as_han
-        likely = {at for at in stumbles if as_han or _has_han_strokes(lines[at], crossings[at])}
+        is_notice = len(lines) <= SAMPLE
+        likely = {at for at in stumbles if as_han or is_notice or _has_han_strokes(lines[at], crossings[at])}
         # Thin or small Chinese type shows too few strokes, so the longest nonsense is tried in any case.
         nonsense = [at for at in stumbles if readings[at].confidence < PLAUSIBLE]
         likely.update(
@@ -99,7 +102,14 @@ class LineReader:
                 readings[at] = second
 
     def _script_of(self, lines: Sequence[Pixels]) -> str:
-        return (self._has_both_scripts and script_of(lines)) or self._han
+        """A few characters say little, so the ink is asked which model has read them better."""
+        if not self._has_both_scripts:
+            return self._han
+        if abs(lead := traditional_lead(lines)) < DECISIVE and len(lines) <= SAMPLE:
+            for script, sign in (SIMPLIFIED, -1), (TRADITIONAL, 1):
+                readings = self._run(lines, set(range(len(lines))), script).values()
+                lead += sign * sum(map(fit, lines, readings))
+        return TRADITIONAL if lead > CLEAR else SIMPLIFIED
 
     def _run(self, lines: Sequence[Pixels], chosen: set[int], language: str) -> dict[int, LineReading]:
         """A page that is cut anew is read again, so the engine is sent only what it has not seen."""
