@@ -38,6 +38,7 @@ def read_image(path: Path, options: ReadOptions, share: Share = alone) -> Docume
     numbers = chosen_pages(options.pages, count)
     frames = share(partial(_read_frame, path, options, count), numbers, pages=True)
     document = assemble([frame.layout for frame in frames])
+    document = _with_its_only_words(document) if count == 1 else document
     scales = {number: frame.scale for number, frame in zip(numbers, frames, strict=True)}
     return replace(
         document,
@@ -52,6 +53,16 @@ def read_image(path: Path, options: ReadOptions, share: Share = alone) -> Docume
             for number, frame in zip(numbers, frames, strict=True)
         ),
     )
+
+
+def _with_its_only_words(document: Document) -> Document:
+    """A sign near a photograph's edge is no header, since there is no text for it to head."""
+    if not document.blocks or any(block.text or block.table for block in document.blocks):
+        return document
+    words = [aside for aside in document.set_aside if aside.reason in ("header", "footer", "page-number")]
+    blocks = (Block("paragraph", aside.text, boxes=(aside.box,) if aside.box else ()) for aside in words)
+    rest = tuple(aside for aside in document.set_aside if aside not in words)
+    return replace(document, blocks=(*document.blocks, *blocks), set_aside=rest)
 
 
 def _read_frame(path: Path, options: ReadOptions, count: int, number: int) -> ReadFrame:

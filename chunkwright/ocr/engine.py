@@ -1,10 +1,12 @@
 """What an OCR engine does."""
 
 from collections.abc import Sequence
-from typing import NamedTuple, Protocol
+from typing import NamedTuple, Protocol, runtime_checkable
 
 import numpy as np
 from numpy.typing import NDArray
+
+from chunkwright.layout.geometry import Rect
 
 Pixels = NDArray[np.uint8]
 ENGLISH, SIMPLIFIED, TRADITIONAL = "eng", "chi_sim", "chi_tra"
@@ -54,3 +56,17 @@ class Engine(Protocol):
 
     def read(self, lines: Sequence[Pixels], language: str, seconds: float) -> list[LineReading]:
         """Each picture is one line, dark on white and cut close. Raises OcrError once the time is up."""
+
+
+class FoundLine(NamedTuple):
+    box: Rect
+    picture: Pixels  # levelled, in its own shades and with some ground around it
+    chance: float  # that it is writing
+
+
+@runtime_checkable
+class Finder(Protocol):
+    """An engine that can also tell writing from scenery."""
+
+    def find(self, grey: Pixels, side: int) -> list[FoundLine]:
+        """It looks at the picture with its longer side reduced to so many pixels."""

@@ -4,6 +4,7 @@ import subprocess
 from collections.abc import Sequence
 from functools import cache
 from importlib.util import find_spec
+from typing import TYPE_CHECKING
 
 from chunkwright.ocr.engine import (
     ENGLISH,
@@ -18,6 +19,9 @@ from chunkwright.ocr.engine import (
 from chunkwright.ocr.han_script import script_of
 from chunkwright.ocr.languages import SURE
 from chunkwright.ocr.paired import Paired
+
+if TYPE_CHECKING:
+    from chunkwright.ocr.rapid import RapidOcr
 
 DEFAULT_LANGUAGES = (ENGLISH, SIMPLIFIED, TRADITIONAL)
 LONGEST_SCRAP = 6  # times its height; a logo on an English page can look like a few Han characters
@@ -100,7 +104,7 @@ def _has_rapid() -> bool:
     return all(map(find_spec, ("rapidocr", "onnxruntime")))
 
 
-def _rapid(languages: Sequence[str]) -> Engine:
+def _rapid(languages: Sequence[str]) -> "RapidOcr":
     if not _has_rapid():
         raise OcrError(f"--ocr-engine rapidocr needs an extra: {_EXTRA}")
     if others := [language for language in languages if language not in DEFAULT_LANGUAGES]:

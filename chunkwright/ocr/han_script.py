@@ -78,12 +78,12 @@ def fit(line: Pixels, reading: LineReading) -> float:
 
 
 def in_one_script(lines: Sequence[Pixels], choices: Sequence[Sequence[Choice]]) -> list[list[str]]:
-    """Each line's characters. Where an engine wavers between 脚 and 腳, the others decide, or else the ink."""
-    sure = [[_side(choice.first) for choice in each if not _wavers(choice)] for each in choices]
+    """Each line's characters. Between 脚 and 腳, the others decide, or else the ink."""
+    sure = [[_side(choice.first) for choice in each if not wavers(choice)] for each in choices]
     of_all = _prevailing([side for sides in sure for side in sides])
 
     def chosen(choice: Choice, line: Pixels, side: int) -> str:
-        if not _wavers(choice):
+        if not wavers(choice):
             return choice.first
         if side:
             return choice.first if _side(choice.first) == side else choice.second
@@ -97,7 +97,7 @@ def in_one_script(lines: Sequence[Pixels], choices: Sequence[Sequence[Choice]]) 
     ]
 
 
-def _wavers(choice: Choice) -> bool:
+def wavers(choice: Choice) -> bool:
     return choice.odds > LEAST_CHANCE and _side(choice.first) * _side(choice.second) < 0
 
 

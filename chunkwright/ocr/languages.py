@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from time import monotonic
 
 from chunkwright.model.han import CJK_CHARACTER
-from chunkwright.ocr.engine import SIMPLIFIED, TRADITIONAL, Engine, LineReading, Pixels
+from chunkwright.ocr.engine import SIMPLIFIED, TRADITIONAL, Engine, Finder, LineReading, Pixels
 from chunkwright.ocr.han_script import CLEAR, DECISIVE, fit, traditional_lead
 
 # Confidences.
@@ -28,6 +28,7 @@ class LineReader:
         others = [name for name in engine.languages if name not in chinese]
         self._han, self._other = [*chinese, *others][0], [*others, *chinese][0]
         self.languages = "+".join(engine.languages)
+        self.finder = engine if isinstance(engine, Finder) else None
         self._has_both_scripts = len(chinese) == 2
         self._known: dict[tuple[str, int, bytes], LineReading] = {}
 

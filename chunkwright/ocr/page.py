@@ -19,8 +19,9 @@ from chunkwright.ocr.flattening import flattened, sampled
 from chunkwright.ocr.ink import without_seals
 from chunkwright.ocr.labels import with_labels
 from chunkwright.ocr.languages import LineReader
-from chunkwright.ocr.legibility import by_legibility
+from chunkwright.ocr.legibility import ReadLine, by_legibility
 from chunkwright.ocr.orientation import read_upright
+from chunkwright.ocr.scenery import has_no_paper, read_scenery
 from chunkwright.ocr.segmented_page import SegmentedPage
 from chunkwright.ocr.short_lines import rejoin_short_lines
 from chunkwright.ocr.signs import is_photograph, is_phrase, read_signs, with_signs
@@ -33,6 +34,7 @@ DPI = 200  # every size in pixels assumes it
 POINTS = 72 / DPI
 SECONDS = 120.0
 PARTLY_ILLEGIBLE = "some of its writing is illegible to OCR, and is set aside"
+LARGEST_SCENERY = 2400  # pixels
 LEAST_LEGIBLE = 0.5  # of the length of a page's lines
 
 
@@ -111,6 +113,8 @@ def recognise(
     A picture that had to be reduced has an `original`, which is asked for only if there is small print.
     """
     grey, reader = without_seals(picture), LineReader(engine, seconds)
+    if reader.finder and has_no_paper(picture) and (scan := _read_scenery(picture, original, number, reader)):
+        return scan
 
     def find_words(desk: Pixels) -> list[Rect]:
         return [found.box for found, _ in read_signs(desk, reader)]
@@ -127,6 +131,18 @@ def recognise(
     sharp = (lambda: _levelled(np.asarray(original().convert("L")), skew)) if original else None
     scan = _read_page(_levelled(grey, skew), number, direction.sideways, reader, sharp)
     return replace(scan, content=replace(scan.content, skew=skew))
+
+
+def _read_scenery(
+    picture: Image.Image, original: Callable[[], Image.Image] | None, number: int, reader: LineReader
+) -> Scan | None:
+    grey = (original() if original else picture).convert("L")  # its blots may have passed for large letters
+    grey.thumbnail((LARGEST_SCENERY, LARGEST_SCENERY))
+    if not (lines := read_scenery(np.asarray(grey), reader)):
+        return None
+    whole = _in_points(Rect(0, 0, *grey.size))
+    content = PageContent(number, whole.x1, whole.bottom, words_of(lines[0], POINTS), images=[whole])
+    return Scan(content, *map(_recognised, lines)).moved(picture.width / grey.width)
 
 
 def _read_page(
@@ -188,11 +204,11 @@ def _read_lines(
         curves=list(map(_in_points, segmented.shapes)),
         images=list(map(_in_points, segmented.pictures)),
     )
-    lines, lost = (
-        [RecognisedLine(*_in_points(found.box), reading) for found, reading in each]
-        for each in (legible, illegible)
-    )
-    return Scan(content, lines, lost)
+    return Scan(content, _recognised(legible), _recognised(illegible))
+
+
+def _recognised(lines: list[ReadLine]) -> list[RecognisedLine]:
+    return [RecognisedLine(*_in_points(found.box), reading) for found, reading in lines]
 
 
 def lay_out_scan(scan: Scan) -> PageLayout:

@@ -2,10 +2,14 @@
 
 from collections.abc import Sequence
 from time import monotonic
+from typing import TYPE_CHECKING
 
 from chunkwright.model.han import CJK_CHARACTER
-from chunkwright.ocr.engine import ENGLISH, SIMPLIFIED, Engine, LineReading, Pixels
+from chunkwright.ocr.engine import ENGLISH, SIMPLIFIED, Engine, FoundLine, LineReading, Pixels
 from chunkwright.ocr.languages import SURE, has_stumble, latin_lines
+
+if TYPE_CHECKING:
+    from chunkwright.ocr.rapid import RapidOcr
 
 CHINESE_PIECES = 0.1  # of the short lines; more show a Chinese table, whose long lines may be mostly digits
 
@@ -13,8 +17,11 @@ CHINESE_PIECES = 0.1  # of the short lines; more show a Chinese table, whose lon
 class Paired:
     languages = (f"{ENGLISH}+{SIMPLIFIED}",)  # it chooses for each line itself
 
-    def __init__(self, tesseract: Engine, rapid: Engine) -> None:
+    def __init__(self, tesseract: Engine, rapid: "RapidOcr") -> None:
         self.tesseract, self.rapid = tesseract, rapid
+
+    def find(self, grey: Pixels, side: int) -> list[FoundLine]:
+        return self.rapid.find(grey, side)
 
     def read(self, lines: Sequence[Pixels], language: str, seconds: float) -> list[LineReading]:
         deadline = monotonic() + seconds

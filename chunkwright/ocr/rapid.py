@@ -1,6 +1,6 @@
-"""RapidOCR's recognition model, run from inside its wheel.
+"""RapidOCR's models, run from inside its wheel.
 
-Its own front end would also load OpenCV and two models that we have no use for, and may download others.
+Its own front end would also load OpenCV, and may download others.
 """
 
 from collections.abc import Sequence
@@ -14,8 +14,9 @@ import onnxruntime
 from numpy.typing import NDArray
 from PIL import Image
 
-from chunkwright.ocr.engine import SIMPLIFIED, LineReading, OcrError, Pixels, Token
-from chunkwright.ocr.han_script import Choice, in_one_script
+from chunkwright.ocr.detection import lines_in
+from chunkwright.ocr.engine import SIMPLIFIED, FoundLine, LineReading, OcrError, Pixels, Token
+from chunkwright.ocr.han_script import Choice, in_one_script, wavers
 
 # In pixels. The model was trained on lines with some paper around them.
 LINE_HEIGHT, MARGIN = 48, 6
@@ -42,6 +43,9 @@ class RapidOcr:
             decoded.append(self._decoded(line))
         return list(map(_reading, decoded, in_one_script(lines, [each.choices for each in decoded])))
 
+    def find(self, grey: Pixels, side: int) -> list[FoundLine]:
+        return lines_in(grey, side, self._detector)
+
     def _decoded(self, line: Pixels) -> Decoded:
         height = LINE_HEIGHT - 2 * MARGIN
         width = min(LONGEST, max(1, round(line.shape[1] * height / line.shape[0])))
@@ -64,13 +68,11 @@ class RapidOcr:
 
     @cached_property
     def _session(self) -> onnxruntime.InferenceSession:
-        models = [model for model in (files("rapidocr") / "models").iterdir() if "_rec_" in model.name]
-        if not (names := [str(model) for model in models if model.name.endswith(".onnx")]):
-            raise OcrError("RapidOCR's model is missing: pip install --force-reinstall rapidocr")
-        onnxruntime.disable_telemetry_events()
-        options = onnxruntime.SessionOptions()
-        options.intra_op_num_threads = 1  # pages already run in parallel
-        return onnxruntime.InferenceSession(max(names), options, providers=["CPUExecutionProvider"])
+        return _loaded("_rec_")
+
+    @cached_property
+    def _detector(self) -> onnxruntime.InferenceSession:
+        return _loaded("_det_")
 
     @cached_property
     def _alphabet(self) -> list[str]:
@@ -78,8 +80,20 @@ class RapidOcr:
         return ["", *characters.removesuffix("\n").split("\n"), " "]
 
 
+def _loaded(kind: str) -> onnxruntime.InferenceSession:
+    models = [model for model in (files("rapidocr") / "models").iterdir() if kind in model.name]
+    if not (names := [str(model) for model in models if model.name.endswith(".onnx")]):
+        raise OcrError("RapidOCR's model is missing: pip install --force-reinstall rapidocr")
+    onnxruntime.disable_telemetry_events()
+    options = onnxruntime.SessionOptions()
+    options.intra_op_num_threads = 1  # pages already run in parallel
+    return onnxruntime.InferenceSession(max(names), options, providers=["CPUExecutionProvider"])
+
+
 def _reading(decoded: Decoded, characters: list[str]) -> LineReading:
-    _, chances, steps, step, width = decoded
+    choices, chances, steps, step, width = decoded
+    # It is no less sure of a character for wavering between its two forms.
+    sure = chances * [1 + choice.odds * wavers(choice) for choice in choices]
     spaces = np.array([character.isspace() for character in characters], bool)
     # It passes in silence over a script that it does not know.
     words = np.cumsum(spaces | (np.diff(steps, prepend=0) * step > LONGEST_SILENCE))
@@ -87,6 +101,6 @@ def _reading(decoded: Decoded, characters: list[str]) -> LineReading:
     for word in np.unique(words[~spaces]):
         own = np.flatnonzero(~spaces & (words == word))
         start, end = (steps[own[0]] - 0.5) * step - MARGIN, (steps[own[-1]] + 1.5) * step - MARGIN
-        text, confidence = "".join(characters[at] for at in own), float(chances[own].mean()) ** CAUTION
+        text, confidence = "".join(characters[at] for at in own), float(sure[own].mean()) ** CAUTION
         tokens.append(Token(text, max(0, float(start) / width), min(1, float(end) / width), confidence))
     return LineReading(tuple(tokens))

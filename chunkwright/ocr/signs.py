@@ -32,7 +32,7 @@ SHADES, FLAT = 20, 0.75  # so many grey levels cover so much of a page
 SHORTEST = 1.4  # times its height
 
 _WORD = re.compile(r"[A-Z]{3}|[A-Za-z][a-z]{2}|\d{3}")
-_LOOKALIKES = set("IlO0oi1口一二三丨")  # of windows, wheels and railings
+LOOKALIKES = set("IlO0oi1口一二三丨")  # of windows, wheels and railings
 
 
 def with_signs(
@@ -110,7 +110,7 @@ def _overlaps(box: Rect, others: Sequence[Rect]) -> bool:
 
 def _is_word(found: Segment, reading: LineReading) -> bool:
     letters = set(filter(str.isalnum, reading.text))
-    if reading.confidence <= LEGIBLE_IN_PICTURE or len(letters) < 2 or letters <= _LOOKALIKES:
+    if reading.confidence <= LEGIBLE_IN_PICTURE or len(letters) < 2 or letters <= LOOKALIKES:
         return False
     return bool(
         _WORD.search(reading.text) or (HAN_CHARACTER.search(reading.text) and fills_with_han(found, reading))

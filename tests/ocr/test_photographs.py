@@ -111,6 +111,45 @@ def test_a_lone_word_in_a_photograph_is_read_and_its_grain_is_not(tmp_path, engi
     assert (texts(document), document.unread) == ([word] if word else [], ())
 
 
+def signed(text, place=(300, 250), ground="#f0d020", ink="black", size=44, coarseness=14):
+    picture, face = grain((800, 600), coarseness).convert("RGB"), font(size, not text.isascii())
+    x0, top, x1, bottom = (draw := ImageDraw.Draw(picture)).textbbox(place, text, face, spacing=0)
+    draw.rounded_rectangle((x0 - 16, top - 16, x1 + 16, bottom + 16), 8, ground, ink, 3)
+    draw.text(place, text, ink, face, spacing=0)
+    return picture, (x0, top, x1, bottom)
+
+
+@pytest.mark.parametrize(
+    ("text", "options"),
+    [
+        ("办公室", {"ground": "#b89868", "ink": "#402810", "coarseness": 5}),
+        ("慢", {"ground": "#104090", "ink": "white", "size": 90}),
+        ("NO", {}),
+        ("飲\n用\n水", {}),
+        ("Station", {"place": (40, 530), "size": 30}),
+    ],
+    ids=["dim", "one character", "two letters", "downward", "at the edge"],
+)
+def test_the_default_engine_reads_any_short_sign_with_its_box(tmp_path, text, options):
+    picture, box = signed(text, **options)
+    document = read(picture, tmp_path, ocr_engine=None)
+    assert (texts(document), document.unread, document.set_aside) == ([text.replace("\n", "")], (), ())
+    assert [list(block.boxes[0][1:]) for block in document.blocks if block.text] == [
+        pytest.approx(box, abs=24)
+    ]
+
+
+def test_a_sign_in_another_script_makes_the_file_partial(tmp_path):
+    document = read(signed("영수증 보관")[0], tmp_path, ocr_engine=None)
+    assert (texts(document), [aside.reason for aside in document.set_aside]) == ([], ["illegible"])
+    assert "illegible" in document.unread[0].cause
+
+
+def test_the_default_engine_takes_a_photographed_page_for_no_scenery(tmp_path):
+    prose, table = read(photographed(report().picture, 150, 18)[0], tmp_path, ocr_engine=None).blocks
+    assert (prose.text, rows(table.table)) == (" ".join(PROSE), CELLS)
+
+
 def test_a_poster_keeps_its_largest_and_its_smallest_print(tmp_path):
     small = [
         "Tickets cannot be refunded after the first day.",
