@@ -1,8 +1,9 @@
 """The benchmarks run, at toy sizes. What they measure is not judged here."""
 
+import struct
 import subprocess
 import sys
-from itertools import chain
+from itertools import accumulate, chain
 from pathlib import Path
 
 from benchmarks import calls
@@ -84,3 +85,17 @@ def test_throughput_runs_both_pipelines_and_keeps_our_store(tmp_path):
     assert result.stdout.count("| without | 1 |") == 2, result.stderr
     with Library(tmp_path / "kept.db") as library:
         assert [record.file for record in library.status().documents] == ["judgment.pdf"]
+
+
+def test_decoding_counts_each_outcome(tmp_path):
+    english = [f"The reading room number {n} is open until nine in the evening." for n in range(5)]
+    texts = [own.encode() for own in ("", *english)]
+    texts += [b"Content-Type: text/plain; charset=utf-8"]
+    texts += (f"Читальный зал номер {n} открыт до девяти часов вечера.".encode() for n in range(5))
+    starts = accumulate((len(own) + 1 for own in texts), initial=28 + 8 * len(texts))
+    index = b"".join(struct.pack("<2I", len(own), at) for own, at in zip(texts, starts, strict=False))
+    (folder := tmp_path / "ru/LC_MESSAGES").mkdir(parents=True)
+    header = struct.pack("<7I", 0x950412DE, 0, 6, 28, 28 + 48, 0, 0)
+    (folder / "a.mo").write_bytes(header + index + b"\0".join(texts) + b"\0")
+    result = run("decoding", "--locales", tmp_path, "--count", 2, rounds=())
+    assert "| Five sentences | 6 | 0 | 0 |" in result.stdout, result.stderr

@@ -200,3 +200,12 @@ def test_one_word_is_the_title_where_the_phrase_under_it_names_the_authors():
     cover.line(60, 640, "Ann Reed", 14, BOLD)
     cover.line(60, 670, "reed@example.org")
     assert read(cover, page(("1. Gauges", 14, BOLD))).title == "Libgauge"
+
+
+@pytest.mark.parametrize("names", [["Tides", "Locks"], []])
+def test_a_line_with_little_space_above_it_heads_a_section_if_its_type_does_elsewhere(names):
+    sheet = page(("Tolls", 13, BOLD), *((name, 10, ITALIC) for name in names))
+    y = sheet.paragraph(60, 500, prose(1, 40)) - 6
+    sheet.line(60, y, "Fees in winter", 10, ITALIC)
+    sheet.paragraph(60, y + 16, prose(2, 40))
+    assert ("Fees in winter" in texts(read(sheet), "heading")) == bool(names)

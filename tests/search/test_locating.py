@@ -283,3 +283,14 @@ def test_a_cut_within_a_word_or_number_is_not_its_edge(library, text, cut, true,
 def test_a_footnote_mark_may_be_dropped_and_a_stop_added(library):
     library.add(b"<p>Sales grew.<sup>3</sup> Costs fell, a little.</p>", name="a.html", **PLAIN)
     assert library.locate("Sales grew. Costs fell.").text == "Sales grew.<sup>3</sup> Costs fell"
+
+
+def test_a_quote_runs_on_past_the_term_that_a_chunk_repeats(library, tmp_path):
+    canvas, lines = Canvas(str(tmp_path / "a.pdf")), sentences(12)
+    canvas.drawString(72, 760, "lift(height)")
+    for row, line in enumerate(lines):
+        canvas.drawString(100, 740 - 30 * row, line)
+    canvas.save()
+    chunks = library.chunks(library.add(tmp_path / "a.pdf", **PLAIN).doc_id)
+    assert len(chunks) > 1 and all(chunk.text.startswith("lift(height)\n") for chunk in chunks)
+    assert len(library.locate(" ".join(lines)).chunks) == len(chunks)

@@ -1,6 +1,7 @@
 """Headings and their levels, from size, weight, spacing, numbering, and the file's outline and tags."""
 
 import re
+from collections import Counter
 from collections.abc import Sequence
 from itertools import groupby, islice, pairwise
 
@@ -35,6 +36,7 @@ MOST_LINES = 4
 NARROWEST_COLUMN = 12.0  # ems
 LARGEST_SUBHEADING = 15.0  # points; the lines of a chapter's title are broken anywhere
 SHORTEST_LIST = 3
+FEWEST_ALIKE = 2
 COVERS = 2  # pages
 SHORT_PAGE = 0.8  # of its height; text that ends above this was ended by a page break
 SAME_SIZE_ON_SCANS = 0.1
@@ -50,6 +52,7 @@ def mark_headings(pages: Sequence[PageLayout], body: BodyType, outline: Sequence
     flow = [part for page in pages for part in page.parts if part.kind not in ("image", "footnote")]
     places = {part: at for at, part in enumerate(flow)}
     named = tagged_headings(flow) | bookmarked.keys()
+    cramped = []
     for page in pages:
         before = None
         for part in page.parts:
@@ -59,7 +62,11 @@ def mark_headings(pages: Sequence[PageLayout], body: BodyType, outline: Sequence
                 after = flow[places[part] + 1 : places[part] + 3]
                 if part in named or is_heading(part, before, after, body):
                     part.kind = "heading"
+                elif part.typography.lines == 1 and is_heading(part, None, after, body):
+                    cramped.append(part)
             before = part
+    _promote_alike(cramped, flow, body)
+    for page in pages:
         page.parts = _whole_headings(page.parts, bookmarked)
         _demote_lists(page.parts)
     if pages:
@@ -67,6 +74,16 @@ def mark_headings(pages: Sequence[PageLayout], body: BodyType, outline: Sequence
     mark_exhibits(pages)
     _set_levels(pages, bookmarked, contents := read_contents(pages), body.size)
     return contents
+
+
+def _promote_alike(cramped: list[PagePart], flow: list[PagePart], body: BodyType) -> None:
+    """Lines that lack only the space above them, in a type that is mostly that of headings."""
+    headings = Counter(part.typography[:2] for part in flow if part.kind == "heading")
+    others = Counter(part.typography[:2] for part in cramped)
+    for part in cramped:
+        look = part.typography[:2]
+        if part.typography.style != body.style and headings[look] >= max(FEWEST_ALIKE, others[look]):
+            part.kind = "heading"
 
 
 def _set_levels(
