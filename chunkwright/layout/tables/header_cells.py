@@ -24,6 +24,8 @@ def header_cells(rows: list[Row], columns: Columns, ruling: Ruling) -> list[Draf
         for at, row in reversed(list(enumerate(rows[:-1]))):
             for piece in row:
                 _widen(piece, row, rows[at + 1 :], columns, ruling.horizontal)
+        if len(rows) > 1:
+            _widen_units(rows[-1], rows[-2], columns, ruling.horizontal)
     headings: list[DraftCell] = []
     lowest: dict[int, DraftCell] = {}
     for row in rows:
@@ -70,6 +72,15 @@ def _widen(piece: Piece, row: Row, below: list[Row], columns: Columns, horizonta
         piece.first, piece.last = start, end - 1
     elif piece.first and not _heads_one_column(piece, row, below[0], columns, horizontal):
         _spread_evenly(piece, row, columns.extents)
+
+
+def _widen_units(row: Row, above: Row, columns: Columns, horizontal: SortedEdges) -> None:
+    """Under the headings, a unit holds for all that it is centred on, unless it only ends one of them."""
+    if len(row) < len(above) and all(piece.first and is_unit_line(piece.text) for piece in row):
+        for piece in row:
+            is_ruled_off = horizontal.crosses(above[0].middle, piece.middle, piece.centre)
+            if piece.first < piece.last or is_ruled_off or not _sits_on_column(piece, columns):
+                _spread_evenly(piece, row, columns.extents)
 
 
 def _heads_one_column(piece: Piece, row: Row, below: Row, columns: Columns, horizontal: SortedEdges) -> bool:

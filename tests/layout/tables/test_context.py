@@ -1,8 +1,8 @@
 import pytest
 
-from tests.layout.tables.builders import GAUGES, boxed, sheet_with, tables
+from tests.layout.tables.builders import GAUGES, boxed, set_rows, sheet_with, tables
 from tests.layout.tables.test_continuation import FOOT, HEAD, MORE
-from tests.layout.typeset import Sheet, prose, read, rows
+from tests.layout.typeset import BOLD, Sheet, measure, prose, read, rows
 
 SALES = [
     ["项目", "本期", "上期", "增减"],
@@ -127,3 +127,15 @@ def test_wrapped_headings_alone_at_the_foot_head_the_next_page():
             first.line(x, top + 12 * at, text)
     [table] = tables(first, sheet_with(boxed, MORE, HEAD))
     assert (rows(table), table.header_rows) == ([["站名", "春季水位", "夏季最高水位", "秋季水位"], *MORE], 1)
+
+
+@pytest.mark.parametrize("unit", ["(in thousands, except percentages)", "（单位：万元，比例除外）"])
+def test_a_unit_centred_under_the_headings_spans_every_amount(unit):
+    xs = (60, 200, 270, 340, 410)
+    sheet = sheet_with(set_rows, [["", "2031", "2030", "2029", "2028"]], xs=xs, style=BOLD)
+    sheet.line(317 - measure(unit, 8) / 2, 214, unit, 8, BOLD)
+    set_rows(
+        sheet, [[name, "1,204", "3,310", "5,096", "7,012"] for name in ("Weir", "Ford", "Mill")], 230, xs
+    )
+    (table,) = tables(sheet)
+    assert [(c.column, c.column_span) for c in table.cells if c.text == unit] == [(1, 4)]
