@@ -6,8 +6,8 @@ from operator import attrgetter
 
 from chunkwright.layout.geometry import Bounded, Rect, hull, x_overlap, y_overlap
 from chunkwright.layout.lines import TextLine, rows_of
-from chunkwright.layout.tables.pieces import Row, is_justified, is_number
-from chunkwright.layout.tables.region_growing import GrowingRegion
+from chunkwright.layout.tables.pieces import Row, are_in_line, is_justified, is_number
+from chunkwright.layout.tables.region_growing import GrowingRegion, are_headings
 from chunkwright.layout.tables.search import TableSearch
 from chunkwright.layout.text import starts_item
 from chunkwright.model.captions import is_caption
@@ -21,6 +21,13 @@ def aligned_regions(search: TableSearch) -> Iterator[Rect]:
     """Each grows from the fullest row that is left."""
     free = [line for line in search.lines.items if line not in search.taken and line not in search.prose]
     rows = [row for row in rows_of(free) if len(row) > 1 and not is_justified(row)]
+    headed = []
+    for lines in rows:
+        if _heads_prose(lines, search) and search.taken.isdisjoint(lines):
+            growing = _grown_from(search.cutter.row(lines), (0.0, search.page.width), search)
+            if sum(len(row) > 1 for row in growing.rows) > LEAST_ROWS:
+                headed.append(growing.region)
+                yield growing.region
     seeds = [row for row, after in pairwise([*rows, []]) if _could_seed(row, after)]
     tried: set[TextLine] = set()
     budget = MOST_SEEDS
@@ -38,7 +45,7 @@ def aligned_regions(search: TableSearch) -> Iterator[Rect]:
             if heading := _whole_header(growing.rows[0], search):
                 growing = _grown_from(heading, (0.0, search.page.width), search)
             tried.update(search.free(growing.region))
-            if sum(len(row) > 1 for row in growing.rows) >= LEAST_ROWS:
+            if sum(len(row) > 1 for row in growing.rows) >= LEAST_ROWS and growing.region not in headed:
                 yield growing.region
 
 
@@ -67,6 +74,18 @@ def _whole_header(top: Row, search: TableSearch) -> Row | None:
     if not beside or not alike:
         return None
     return sorted([*top, *search.cutter.row(beside)], key=attrgetter("x0"))
+
+
+def _heads_prose(row: list[TextLine], search: TableSearch) -> bool:
+    """Headings with long cells under them, which from any other row look like a column of the page."""
+    if not are_headings(row, search):
+        return False
+    first = row[0]
+    over = search.lines.between(first.top - 1.2 * first.size, first.top)
+    if any(x_overlap(line, hull(row)) > 0 for line in over):
+        return False
+    under = search.lines.between(first.bottom, first.bottom + SIDE_REACH * first.size)
+    return any(line in search.prose and are_in_line(line, head) for line in under for head in row)
 
 
 def _could_seed(row: list[TextLine], after: list[TextLine]) -> bool:

@@ -12,6 +12,8 @@ from chunkwright.layout.geometry import width
 from chunkwright.layout.parts import EDGE
 from chunkwright.layout.tables.cells import TableCandidate
 from chunkwright.layout.tables.draft_cells import DraftCell
+from chunkwright.layout.tables.edges import SortedEdges
+from chunkwright.layout.tables.long_cells import count_breaks, count_whole_rows, wraps
 from chunkwright.layout.tables.pieces import FLUSH, is_beside, is_loose_line, is_quantity, is_year
 from chunkwright.layout.tables.search import (
     NARROWEST_PROSE,
@@ -25,6 +27,7 @@ from chunkwright.layout.text import BULLET, ENUMERATOR, ends_sentence, starts_it
 
 # In ems.
 BLANK = 0.5
+ROW_REACH = 3.0  # from a cell's last line to the rule under it
 TALLEST_ROW = 9.0
 LONG_LINE = 25.0
 FEWEST_TERSE_ROWS = 3
@@ -58,11 +61,13 @@ class Features(NamedTuple):
     aligned: float = 0  # each column is flush, or centred
     labelled: float = 0  # each row opens with words
     spaced: float = 0  # its cells wrap, and a blank across all columns parts each row from the next
+    whole: float = 0  # its cells wrap, and in every column they begin and end with their row
     headed: float = 0
     drawn_by_rows: float = 0  # a page's columns are drawn one after the other
     one_row: float = 0  # it has no second row of several cells
     tight: float = 0  # its gutters are no wider than loose spaces
     wide: float = 0  # even its narrowest column could hold prose
+    flowing: float = 0  # its columns are wide, and none waits for another
     prose: float = 0  # every column holds paragraphs
     running: float = 0  # the sentences of some column run on from row to row, or each row is one
     overrun: float = 0  # many rows run across the columns, and break off in mid-sentence
@@ -93,7 +98,9 @@ def measure(candidate: TableCandidate, drawn: Evidence, search: TableSearch) -> 
         filled=ramp(len(body) / len(columns) / len({cell.row for cell in body}), 0.3, 0.9),
         captioned=search.is_captioned(candidate.region),
     )
-    overrun = ramp(sum(map(_overruns, body)) / len(per_row), 0.2, 0.4)
+    overrun = ramp(
+        sum(_overruns(cell, candidate.ruling.horizontal) for cell in body) / len(per_row), 0.2, 0.4
+    )
     if drawn == "grid" and overrun < 1 and _is_boxed(candidate, len(per_row), search):
         return shape._replace(boxed=1)
     em = body[0].pieces[0].size
@@ -103,6 +110,10 @@ def measure(candidate: TableCandidate, drawn: Evidence, search: TableSearch) -> 
     gaps = [b.pieces[0].x0 - _first_line_end(a) for row in rows for a, b in pairwise(row)]
     labels = [row[0].pieces[0] for row in rows if len(row) > 1 and not row[0].first]
     by_rows = share_drawn_by_rows(body)
+    is_wrapped = 2 * sum(map(wraps, rows)) >= len(rows) and len(columns) > 1
+    whole = count_whole_rows(rows, len(columns)) if is_wrapped and by_rows >= 0.5 else 0
+    breaks = count_breaks(rows, candidate.ruling.horizontal) if is_wrapped else 0
+    wide = ramp(narrowest / em, NARROWEST_PROSE, USUAL_PROSE + 2)
     return shape._replace(
         banded=drawn == "bands",
         quantities=len(columns) > 1 and _holds_quantities(columns[-1]),
@@ -113,11 +124,13 @@ def measure(candidate: TableCandidate, drawn: Evidence, search: TableSearch) -> 
         aligned=sum(map(_is_aligned, columns)) / len(columns),
         labelled=sum(not label.is_value for label in labels) / len(rows),
         spaced=ramp(sum(_is_spaced(*pair) for pair in pairwise(rows)) / len(rows), 0.2, 0.5),
+        whole=ramp(whole / len(rows), 0.6, 0.9) * ramp(whole, 1, 3) * ramp(breaks / len(rows), 0, 0.4),
         headed=candidate.is_headed and not all(_FIELD.match(cell.text) for cell in candidate.header),
         drawn_by_rows=by_rows >= 0.5,
         one_row=full_rows < 2 or len(columns) < 2,
         tight=1 - ramp(median(gaps or [inf]) / em, 1, 2.5),
-        wide=ramp(narrowest / em, NARROWEST_PROSE, USUAL_PROSE + 2),
+        wide=wide,
+        flowing=wide * (is_wrapped and not breaks),
         prose=min(fmean(cell.pieces[0].line in search.prose for cell in column) for column in columns),
         running=all(map(_is_one_line, rows)) or max(_running_on(column, search) for column in columns),
         overrun=overrun,
@@ -142,9 +155,15 @@ def _is_boxed(candidate: TableCandidate, rows: int, search: TableSearch) -> bool
     return len(cells) > 2 and not (above and (below or region.bottom < (1 - 2 * EDGE) * height))
 
 
-def _overruns(cell: DraftCell) -> bool:
-    is_long = cell.last - cell.first > 1 and width(cell.pieces[-1]) > LONG_LINE * cell.pieces[0].size
-    return is_long and not ends_sentence(cell.text)
+def _overruns(cell: DraftCell, horizontal: SortedEdges) -> bool:
+    """A paragraph that a rule closes is a merged cell."""
+    if cell.last - cell.first < 2:
+        return False
+    last = cell.pieces[-1]
+    is_closed = horizontal.crosses(last.middle, last.bottom + ROW_REACH * last.size, last.centre)
+    return not is_closed and any(
+        width(piece) > LONG_LINE * last.size and not ends_sentence(piece.text) for piece in cell.pieces
+    )
 
 
 def _first_line_end(cell: DraftCell) -> float:
@@ -252,7 +271,7 @@ def _is_contents(columns: list[Column], numeric: int, candidate: TableCandidate,
     last = candidate.header[-1].text.casefold() if candidate.header else ""
     heads_pages = "page" in last or "页" in last or (bool(_PAGE_NUMBER.fullmatch(last)) and not is_year(last))
     if len(columns) == 2 and any(map(ends_in_leader, search.free(candidate.region))):
-        return rising or not candidate.header
+        return rising or heads_pages or not candidate.header
     return rising and (heads_pages or not candidate.is_headed)
 
 

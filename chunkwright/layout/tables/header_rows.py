@@ -4,11 +4,11 @@ import re
 from itertools import pairwise
 
 from chunkwright.layout.content import WHITE
-from chunkwright.layout.geometry import Rect, merged_intervals, width
+from chunkwright.layout.geometry import Rect, merged_intervals, width, x_overlap
 from chunkwright.layout.tables.columns import text_extents
-from chunkwright.layout.tables.drawn_rows import is_tighter
-from chunkwright.layout.tables.edges import Ruling, SortedEdges, in_line
-from chunkwright.layout.tables.pieces import Row
+from chunkwright.layout.tables.edges import SNAP, Ruling, SortedEdges, in_line
+from chunkwright.layout.tables.pieces import STAGGERED, Row
+from chunkwright.layout.tables.wrapping import LONG_LINE, is_tighter
 from chunkwright.model.table_headers import is_amount
 
 # Of the table's width.
@@ -85,8 +85,12 @@ def _opens_with_label(row: Row, stub: float) -> bool:
     return len(row) > 1 and row[0].x0 < stub and not (row[0].bold or row[0].text[0].islower())
 
 
-def _is_values(row: Row) -> bool:
-    return sum(piece.is_value for piece in row) > max(1, len(row) / 2) and not _is_bold(row)
+def _is_values(row: Row, before: Row) -> bool:
+    """One is enough where it is centred on the lines of its label."""
+    is_centred = before[0].x1 < row[0].x0 and row[0].baseline - before[0].baseline < STAGGERED * row[0].size
+    return sum(piece.is_value for piece in row) > (
+        0 if is_centred else max(1, len(row) / 2)
+    ) and not _is_bold(row)
 
 
 def _is_bold(row: Row) -> bool:
@@ -134,7 +138,9 @@ def _by_content(rows: list[Row], stub: float, horizontal: SortedEdges, table_wid
     # Under a row of headings, values make a record even if their label stands on other lines.
     headings = next((at for at, row in enumerate(head) if len(row) > 2), len(head))
     records = (
-        at for at, row in enumerate(head) if is_record(row, stub) or (at > headings and _is_values(row))
+        at
+        for at, row in enumerate(head)
+        if is_record(row, stub) or (at > headings and _is_values(row, head[at - 1]))
     )
     first = next(records, None)
     if first is None or sum(_opens_with_label(row, stub) for row in head[:first]) > MOST_STUB_LINES:
@@ -161,10 +167,19 @@ def _start_of_row(rows: list[Row], first: int) -> int:
     label, start = rows[first][0], first
     while start > 1 and rows[0][-1].line.order < label.line.order < rows[start - 1][-1].line.order:
         start -= 1
-    margins = {round(piece.x0) for piece in rows[first] if not piece.is_number}
+    margins = [piece.x0 for piece in rows[first] if not piece.is_number]
     for at in range(first - 1, 0, -1):
-        if start < first or not all(round(piece.x0) in margins for piece in rows[at]):
+        if start < first or not all(any(abs(p.x0 - x) < SNAP / 2 for x in margins) for p in rows[at]):
             break
-        if is_tighter(rows[at][0], rows[at + 1][0], rows[at - 1 : at + 1]):
+        if is_tighter(rows[at][0], rows[at + 1][0], rows[at - 1 : at + 1]) or _leaves_header(rows, at):
             return at
     return start
+
+
+def _leaves_header(rows: list[Row], at: int) -> bool:
+    """It is plain under bold headings, or too long to be the rest of them."""
+    pairs = [(above, piece) for piece in rows[at] for above in rows[at - 1] if x_overlap(above, piece) > 0]
+    return len(rows[at]) < len(rows[at - 1]) and any(
+        above.bold > piece.bold or width(piece) > max(2 * width(above), LONG_LINE * piece.size)
+        for above, piece in pairs
+    )

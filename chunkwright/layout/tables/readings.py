@@ -45,6 +45,7 @@ def _table_scores(f: Features) -> dict[Kind, float]:
         "ruled table": f.boxed * (17.5 + 3 * f.deep + 2 * f.numeric + 2 * f.filled + 2 * f.captioned),
         "aligned table": (
             5 * max(f.numeric, f.quantities)
+            + 5 * f.whole
             + 3.5 * (f.banded + f.walled)
             + 3 * (f.headed + f.spaced + f.long)
             + 2.5 * (f.deep + f.broad + f.aligned + f.drawn_by_rows)
@@ -59,7 +60,7 @@ def _text_scores(f: Features) -> dict[Kind, float]:
         "prose": (
             12
             + 10 * (f.running + f.overrun)
-            + 4 * f.fields
+            + 4 * (f.fields + f.flowing)
             + 3 * (f.one_row + f.mixed_type + f.prose)
             + 2.5 * f.tight
             + 1.5 * f.wide

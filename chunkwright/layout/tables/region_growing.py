@@ -3,14 +3,14 @@
 from collections.abc import Iterator
 from functools import cached_property
 
-from chunkwright.layout.geometry import Rect, grown, hull, width
+from chunkwright.layout.geometry import Rect, grown, hull, width, x_overlap
 from chunkwright.layout.lines import TextLine
 from chunkwright.layout.tables.columns import TextExtents, text_extents
-from chunkwright.layout.tables.drawn_rows import is_tighter
 from chunkwright.layout.tables.edges import SNAP
 from chunkwright.layout.tables.header_rows import is_record
-from chunkwright.layout.tables.pieces import Piece, Row
-from chunkwright.layout.tables.search import TableSearch
+from chunkwright.layout.tables.pieces import STAGGERED, Piece, Row, are_in_line
+from chunkwright.layout.tables.search import USUAL_PROSE, TableSearch
+from chunkwright.layout.tables.wrapping import LONG_LINE, is_tighter
 from chunkwright.layout.text import ends_sentence
 from chunkwright.model.captions import UNIT_LINE, is_caption, is_table_note
 
@@ -18,7 +18,7 @@ from chunkwright.model.captions import UNIT_LINE, is_caption, is_table_note
 WIDEST_GAP = 2.3
 BEFORE_SECTION = 3.4
 ADJOINING = 1.1
-WRAPPED = 0.45
+WRAPPED = 0.55
 OVERHANG = 1.5
 EVEN = 1.15  # of the blank between the first rows
 # Of the size of the last row.
@@ -41,9 +41,22 @@ def with_outer_rows(region: Rect, search: TableSearch, boxed: bool) -> Rect:
         return sum(edge.length for edge in edges if not edge.shade) > 0.9 * width(region)
 
     growing = GrowingRegion(rows, region, (region.x0, region.x1), search)
-    growing.grow_down(closed=is_ruled(region.bottom) and len(rows) > 2, boxed=boxed)
     growing.grow_up(closed=is_ruled(region.top), boxed=boxed)
+    growing.grow_down(closed=is_ruled(region.bottom) and len(rows) > 2, boxed=boxed)
     return growing.region
+
+
+def are_headings(row: list[TextLine], search: TableSearch) -> bool:
+    """A few words each, in one type, and not the ends of paragraphs."""
+    return len(row) > 1 and all(
+        (line.style.bold, round(line.size)) == (row[0].style.bold, round(row[0].size))
+        and width(line) < USUAL_PROSE * line.size
+        and line.text[0].isalpha()
+        and not (
+            line.text[0].islower() or (ends_sentence(line.text) and line.words[1:]) or line in search.prose
+        )
+        for line in row
+    )
 
 
 class GrowingRegion:
@@ -149,21 +162,31 @@ class GrowingRegion:
         if len(row) < 2 or (len(self._extents.under(row[0])) > 1 and row[0].line in self._search.prose):
             return False
         if all(piece.line in self._search.prose for piece in row):
-            return False
+            return self._is_under_headings(row)
         fitting = len(self._fitting(row))
         bridging = sum(len(self._extents.under(piece)) > 1 for piece in row)
         return (fitting > 1 and fitting > bridging) or (fitting > 0 and not bridging and row[-1].is_number)
 
+    def _is_under_headings(self, row: Row) -> bool:
+        """Running text is in its cells if each line has a heading of its own over it."""
+        top = self.rows[0]
+        if row[0].top < top[0].bottom or not are_headings([piece.line for piece in top], self._search):
+            return False
+        over = [[head for head in top if x_overlap(head, piece) > 0] for piece in row]
+        return all(len(heads) == 1 and are_in_line(heads[0], p) for heads, p in zip(over, row, strict=True))
+
     def _ends_cell(self, piece: Piece) -> bool:
-        """A label's last line shows it by its case, its spacing, or being drawn before the other cells."""
+        """A label's last line shows it by its case, its spacing, a full line over it, or when it is drawn."""
         last = self.rows[-MOST_SINGLE_LINES:]
         above, beside = last[-1][0], max(row[-1].line.order for row in last)
-        if (
-            abs(above.x0 - piece.x0) < SNAP
-            and above.size == piece.size
-            and is_tighter(above, piece, last[-2:])
-        ):
+        if self._search.ruling.horizontal.crosses(above.middle, piece.middle, piece.centre):
+            return False
+        if piece.baseline - above.baseline < STAGGERED * piece.size:
             return True
+        if abs(above.x0 - piece.x0) < SNAP and above.size == piece.size:
+            is_full = above.x1 > max(self._extents.ends[0] - piece.size, above.x0 + LONG_LINE * piece.size)
+            if is_tighter(above, piece, last[-2:]) or (is_full and above.bold == piece.bold):
+                return True
         return piece.text[0].islower() or self._extents.under(piece).start > 0 or piece.line.order < beside
 
     def _holds_values(self) -> bool:
@@ -181,7 +204,7 @@ class GrowingRegion:
         under = self._extents.under(row[0])
         if len(row) > 1 or (len(under) > 1 and under.start == 0):
             return False
-        return row[0].x1 - row[0].x0 < 0.7 * width(self.region) or (len(under) == 1 and under.start > 0)
+        return row[0].x1 - row[0].x0 < 0.7 * width(self.region) or len(under) == 1
 
     def _spans_columns(self, row: Row, gap: float) -> bool:
         """Headings over several columns keep clear of the first; a title is centred on the whole."""

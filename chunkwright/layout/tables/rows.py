@@ -9,6 +9,7 @@ from chunkwright.layout.geometry import width
 from chunkwright.layout.tables.columns import Columns
 from chunkwright.layout.tables.edges import SNAP, Edge, SortedEdges, covered, in_line
 from chunkwright.layout.tables.pieces import STAGGERED, Piece, Row, regrouped
+from chunkwright.layout.tables.row_fitting import fitted_rows
 from chunkwright.layout.tables.wrapped_numbers import PADDING, with_whole_number
 from chunkwright.layout.tables.wrapping import Band, Wrapping, count_values, opens_row
 from chunkwright.model.han import is_cjk
@@ -41,8 +42,8 @@ def find_rows(lines: list[Row], columns: Columns, horizontal: SortedEdges) -> li
         if len(band) == 1:
             found = band
         elif crowded[number] or not ruled_rows:
-            found = wrapping.rows(band)
-        elif columns.boxed or not all(map(_is_whole, found := wrapping.rows(band))):
+            found = fitted_rows(band, wrapping)
+        elif columns.boxed or not all(map(_is_whole, found := fitted_rows(band, wrapping))):
             found = _between_blanks(band, len(columns.extents))
         rows += [BodyRow(row, number) for row in found]
     return rows

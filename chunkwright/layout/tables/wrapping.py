@@ -1,21 +1,30 @@
-"""Telling the further lines of wrapped cells from new rows, where no rule does."""
+"""How much speaks for two lines of a column being one wrapped cell, where no rule tells."""
 
 import re
 from itertools import pairwise
 from statistics import median
 
+from chunkwright.layout.geometry import width
 from chunkwright.layout.tables.columns import Columns
-from chunkwright.layout.tables.drawn_rows import drawn_joins, is_band, spaced_joins
 from chunkwright.layout.tables.pieces import STAGGERED, Piece, Row, is_quantity
-from chunkwright.layout.text import BULLET
+from chunkwright.layout.text import BULLET, ends_sentence, starts_item
 from chunkwright.model.han import is_cjk
 
 # In ems, from baseline to baseline.
 LOOSEST_WRAP = 1.75
-# Lines set this much closer than the rows are, are the lines of one cell.
-TIGHTER = 0.88
+ROW_SPACING = 0.12  # rows that stand this much further apart than lines do are told by it
 LOOSER = 1.2  # than the lines that surely wrap
+# In ems. In a narrower column, the longest line may well have had more room.
+LONG_LINE, LONG_HAN_LINE = 8.0, 6.0
+# In ems left over, had the next line's first word been set on this one.
+SLACK, ROOMY = 0.6, 1.5
+INDENT = 0.3  # ems
+OTHER_SIZE = 0.15
+# The weights of evidence, for one cell or against it.
+SLIGHT, FAIR, STRONG, SURE = 0.5, 2.0, 4.0, 12.0
 _UNFINISHED = re.compile(r"(?:[,&/(\-–、，]|\b(?:and|or|of|the|for|to|in|on|by|with|from|at|per|a))$")
+_CLAUSE_STOP = re.compile("[，。；]")
+_STOP = re.compile("[，。；、：）]")
 
 Band = list[Row]  # the lines between two rules
 
@@ -28,26 +37,34 @@ def opens_row(line: Row) -> bool:
     return len(line) > 1 and line[0].first == 0 and not any(_reads_on(piece.text) for piece in line)
 
 
+def is_tighter(above: Piece, below: Piece, lines: list[Row]) -> bool:
+    """The two stand closer than some two of the lines do."""
+    return below.baseline - above.baseline < _widest_pitch(lines) - ROW_SPACING * below.size
+
+
+def _widest_pitch(lines: list[Row]) -> float:
+    return max((lower[0].baseline - upper[0].baseline for upper, lower in pairwise(lines)), default=0)
+
+
+def _distinct(difference: float, size: float) -> float:
+    """From 0 to 1. Rounding to pixels moves baselines a little, in a browser as on a scan."""
+    return min(1.0, max(0.0, difference / size / ROW_SPACING - 0.75))
+
+
 def _reads_on(text: str) -> bool:
     return text[0].islower() or text[0] in "(（[&"
 
 
-def _starts_label(lowest: dict[int, Piece], line: Row, after: Row) -> bool:
-    """What follows a line in the first column shows that it does not end the label over it."""
-    label, above = line[0], lowest.get(0)
-    if label.first or not above or not after or after[0].first or _reads_on(label.text):
-        return False
-    if _UNFINISHED.search(above.text):
-        return False
-    indent = 0.3 * label.size
-    if len(line) > 1:
-        # One of several that are indented under the heading of a section.
-        return len(after) > 1 and label.x0 > above.x0 + indent and abs(after[0].x0 - label.x0) < indent
-    valued = any(piece.is_number for column, piece in lowest.items() if column)
-    nearer_next = after[0].baseline - label.baseline < TIGHTER * (label.baseline - above.baseline)
-    # Chinese breaks anywhere, so the line over this one would have been as long.
-    longer = is_cjk(label.text[0]) and label.x1 > above.x1 + 0.9 * label.size
-    return valued and label.x0 < above.x0 + indent and (nearer_next or longer or _reads_on(after[0].text))
+def _row_pitch(bands: list[Band]) -> float:
+    """From one row's last line to the next one's first: the widest step between two rows' values."""
+    pitches = []
+    for band in bands:
+        marks = [at for at, line in enumerate(band) if count_values(line)]
+        if len(marks) < 2:
+            marks = [at for at, line in enumerate(band) if opens_row(line)]
+        pitches += [_widest_pitch(band[a : b + 1]) for a, b in pairwise(marks)]
+    clear = [pitch for pitch in pitches if pitch > STAGGERED * bands[0][0][0].size]
+    return median(clear) if clear else 0.0
 
 
 def _wrap_pitch(bands: list[Band]) -> float:
@@ -64,104 +81,107 @@ def _wrap_pitch(bands: list[Band]) -> float:
     return median(pitches) if len(pitches) > 1 else 0.0
 
 
-def _is_drawn_within(lowest: dict[int, Piece], line: Row) -> bool:
-    """A cell is drawn to its end before the next begins, so a line drawn before that is in the same row."""
-    piece = line[0]
-    above = lowest.get(piece.first)
-    if not above or above.line.order + len(above.line.words) != piece.line.order:
-        return False
-    if not piece.first and piece.baseline - above.baseline > LOOSEST_WRAP * piece.size:
-        return False  # several entries typed into one cell
-    return any(other.first > piece.first and other.line.order > piece.line.order for other in lowest.values())
+def _margins(bands: list[Band]) -> list[float]:
+    """Where the labels begin that surely open a row, as they have values on their line and the one above."""
+    pairs = (pair for band in bands for pair in pairwise(band))
+    return sorted({line[0].x0 for before, line in pairs if count_values(before) and count_values(line)})
+
+
+def _first_word(piece: Piece) -> float:
+    """Its width. Chinese breaks after any character, but not before a stop."""
+    if is_cjk(piece.text[0]):
+        return piece.size * (2 if _STOP.match(piece.text, 1) else 1)
+    return piece.line.words[0].x1 - piece.x0
+
+
+def _is_band(above: Piece, below: Piece) -> bool:
+    """One of the two labels heads a section, and is set otherwise than the other."""
+    upper, lower = above.line.style, below.line.style
+    is_resized = abs(above.size - below.size) > OTHER_SIZE * below.size
+    return upper.bold != lower.bold or upper.color != lower.color or is_resized or above.text[-1] in ":："
+
+
+def _ends_in_name(piece: Piece) -> bool:
+    """Then the next line may go on with a capital."""
+    return len(words := piece.line.words) > 1 and not words[-1].text[0].islower()
 
 
 class Wrapping:
     def __init__(self, bands: list[Band], columns: Columns) -> None:
-        self._columns = columns
+        self._extents = columns.extents
         lines = [line for band in bands for line in band]
-        pitches = [
-            lower[0].baseline - upper[0].baseline
-            for band in bands
-            for upper, lower in pairwise(band)
-            if opens_row(lower) or count_values(lower)
-        ]
-        clear = [pitch for pitch in pitches if pitch > STAGGERED * lines[0][0].size]
-        self._row_pitch = median(clear) if clear else 0.0
         starts = [line[0] for line in lines if len(line) > 1 and line[0].first == 0]
-        self._capitalised = sum(piece.text[0].islower() for piece in starts) <= len(starts) / 2
         ends = [line[-1].line.order for line in lines if len(line) > 1]
-        self._by_cells = bool(starts) and starts[-1].line.order > ends[0]  # not a whole column at a time
+        self.by_cells = bool(starts) and starts[-1].line.order > ends[0]  # not a whole column at a time
+        # The columns whose cells do not open in lower case.
+        self._capitalised = {piece.first for line in lines for piece in line if not piece.text[0].islower()}
+        if sum(piece.text[0].islower() for piece in starts) > len(starts) / 2:
+            self._capitalised.clear()
+        self._row_pitch = _row_pitch(bands)
         self._wrap_pitch = _wrap_pitch(bands) if self._capitalised else 0.0
+        self._margins = _margins(bands)
 
-    def rows(self, band: Band) -> list[list[Piece]]:
-        rows = [list(band[0])]
-        lowest = {piece.first: piece for piece in band[0]}
-        drawn = (drawn_joins(band) if self._by_cells else {}) or spaced_joins(band)
-        for at, (before, line, after) in enumerate(zip(band, band[1:], [*band[2:], []], strict=False), 1):
-            joins = drawn.get(at)
-            if joins is None:
-                joins = not _starts_label(lowest, line, after) and self._carries_on(lowest, before, line)
-            if joins:
-                rows[-1] += line
-            else:
-                rows.append(list(line))
-                lowest = {}
-            lowest.update((piece.first, piece) for piece in line)
-        return rows
-
-    def _carries_on(self, lowest: dict[int, Piece], before: Row, line: Row) -> bool:
-        pairs = [(lowest[piece.first], piece) for piece in line if piece.first in lowest]
-        size = line[0].size
-        pitch = line[0].baseline - before[0].baseline
-        stacked = [below for above, below in pairs if above.is_number and below.is_number]
-        if stacked:
+    def weight(self, above: Piece, below: Piece, upper: Row, line: Row) -> float:
+        """Above zero for one cell. Each piece comes with its line."""
+        pitch = below.baseline - above.baseline
+        if above.is_number and below.is_number:
             # A range or an error in brackets belongs to the number over it.
-            bracketed = all(piece.text[0] in "([" for piece in stacked)
-            plain = not any(above.text[0] in "([" for above, below in pairs if below.is_number)
+            is_aside = below.text[0] in "([" and above.text[0] not in "(["
             labelled = line[0].first == 0 and not _reads_on(line[0].text)
-            return bracketed and plain and not labelled and pitch < LOOSEST_WRAP * size
-        if opens_row(line) and any(is_quantity(a.text) and is_quantity(b.text) for a, b in pairs if b.first):
-            return False
-        if pitch < STAGGERED * size or (self._by_cells and _is_drawn_within(lowest, line)):
-            return True
-        if pairs:
-            pitch = min(below.baseline - above.baseline for above, below in pairs)
-        if pitch > (LOOSER * self._wrap_pitch or LOOSEST_WRAP * size):
-            return (
-                line[0].first > 0
-                and not any(piece.is_number for piece in line)
-                and BULLET.match(line[0].text) is not None
-            )
-        if pitch < TIGHTER * self._row_pitch and not opens_row(line):
-            return all(above.bold == below.bold for above, below in pairs) or line[0].first > 0
-        if not pairs:
-            return False
-        verdicts = [self._wraps(above, below, len(lowest) == 1) for above, below in pairs]
-        if line[0].first == 0:
-            if 0 not in lowest:
-                return False
-            if len(lowest) > 1 and any(piece.is_number for piece in line[1:]):
-                return False
-            return verdicts[0] > 0 and sum(verdicts) > (0 if self._capitalised else len(verdicts) / 2)
-        fresh = any(piece.is_value and piece.first not in lowest for piece in line)
-        return sum(verdicts) >= 0 and not fresh and (sum(verdicts) > 0 or not count_values(line))
+            return STRONG if is_aside and not labelled and pitch < LOOSEST_WRAP * below.size else -SURE
+        if below.first and BULLET.match(below.text) and line[0].first:
+            return STRONG
+        if below.first and opens_row(line) and is_quantity(above.text) and is_quantity(below.text):
+            return -SURE
+        return (
+            self._by_spacing(pitch, below.size)
+            + self._by_wording(above, below)
+            + self._by_drawing(above, below, upper[-1])
+        )
 
-    def _wraps(self, above: Piece, below: Piece, alone: bool) -> int:
-        """Above zero if the lower line surely carries on from the upper, below zero if it surely does not."""
-        if below.first and BULLET.match(below.text):
-            return 1
-        if is_band(above, below):
-            return -1
+    def _by_drawing(self, above: Piece, below: Piece, beside: Piece) -> float:
+        """A cell is drawn to its end before the next begins."""
+        if not self.by_cells or above.line.order + len(above.line.words) != below.line.order:
+            return 0
+        return 2 * STRONG if beside.line.order > below.line.order else 2 * SLIGHT * bool(below.first)
+
+    def _by_spacing(self, pitch: float, size: float) -> float:
+        if pitch > (LOOSER * self._wrap_pitch or LOOSEST_WRAP * size):
+            return -2 * STRONG
+        if self._wrap_pitch and (looser := _distinct(pitch - self._wrap_pitch, size)):
+            return -FAIR * looser
+        return STRONG * _distinct(self._row_pitch - pitch, size)
+
+    def _by_wording(self, above: Piece, below: Piece) -> float:
+        if not below.first and _is_band(above, below):
+            return -2 * STRONG
+        if not below.first and starts_item(below.text) and not below.is_number:
+            return -STRONG
         if _UNFINISHED.search(above.text) and not above.is_number:
-            return 1
-        extents = self._columns.extents
-        room = extents.ends[above.last] - extents.starts[above.first] - (above.x1 - above.x0)
-        han = is_cjk(below.text[0])
-        first_word = below.size if han else below.line.words[0].x1 - below.x0
-        full = room < first_word + 1.5 * below.size
+            return STRONG
+        column = self._extents.ends[above.last] - self._extents.starts[above.first]
+        spare = (column - width(above) - _first_word(below)) / below.size
+        is_wide = column > (LONG_HAN_LINE if is_cjk(below.text[0]) else LONG_LINE) * below.size
         if _reads_on(below.text):
-            return 1 if self._capitalised or (full and len(above.line.words) > 1) else 0
-        if not full:
-            return -1
-        long = above.x1 - above.x0 > (6 if han else 12) * above.size
-        return int(long and (alone or han or below.x0 > above.x0 + 0.3 * below.size))
+            is_full = spare < ROOMY and len(above.line.words) > 1
+            by_case = STRONG if below.first in self._capitalised else SLIGHT if is_full else -FAIR
+            return by_case + FAIR * (is_full and is_wide)
+        if above.is_number or below.is_number or (spare > ROOMY and not below.first):
+            return -STRONG + SLIGHT
+        if spare > SLACK:
+            return -FAIR - SLIGHT
+        if not is_wide:
+            return -2 * SLIGHT if below.first else -FAIR - SLIGHT
+        return self._after_full_line(above, below, spare)
+
+    def _after_full_line(self, above: Piece, below: Piece, spare: float) -> float:
+        """The lower one opens as a new cell would, with a capital or in Chinese."""
+        indent = (below.x0 - above.x0) / below.size if not below.first else 0
+        if indent > INDENT:  # it hangs, unless other labels begin there too
+            is_entry = any(abs(below.x0 - x) < INDENT * below.size for x in self._margins)
+            return -STRONG if is_entry else SLIGHT
+        if not is_cjk(below.text[0]):
+            return -SLIGHT if below.first or (_ends_in_name(above) and indent > -INDENT) else -FAIR
+        if spare > -INDENT:  # its wrapped lines are all of one length
+            return -SLIGHT
+        return FAIR if _CLAUSE_STOP.search(above.text) and not ends_sentence(above.text) else SLIGHT
