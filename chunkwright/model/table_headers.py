@@ -14,6 +14,23 @@ _AMOUNT = re.compile(r"[$€£¥￥(\-− ]*\d{1,3}(?:,\d{3})+(?:\.\d+|(?<!00))\
 _NUMBER = re.compile(r"(?!(?:19|20)\d\d$)[$€£¥￥(\-− ]*\d[\d,.]*[%)]*")
 _ROW_NUMBER = re.compile(r"((?:\d{1,3}\.)*)(\d{1,3})")
 _ANSWERS = frozenset(("是", "否", "无", "不适用"))
+# What stands in a column of figures where there is none.
+_NO_FIGURE = re.compile(
+    r"nil|none|n[./]?[ams]\.?|not? .+|unknown|closed|pending|free|tb[acd]|yes|no"
+    r"|暂?无|不适用|不详|待定|免费|未(?:披露|提供|统计|发生|知)|[是否]",
+    re.IGNORECASE,
+)
+# The nouns that headings end in. They say what kind of thing a column holds, and are seldom such a thing.
+_KIND = re.compile(
+    r"(?:\b(?:name|title|type|kind|class|category|group|grade|level|status|description|detail|note|remark"
+    r"|comment|date|time|year|month|period|number|code|id|amount|value|price|cost|rate|quantity|unit|size|owner"
+    r"|role|position|department|location|address|region|country|city|source|method|purpose|reason|result"
+    r"|action|requirement|item|product|model|version|material)s?"
+    r"|名称|姓名|类型|类别|种类|等级|级别|状态|说明|描述|备注|内容|情况|日期|时间|期限|序号|编号|代码|金额|余额|数量"
+    r"|价格|单价|比例|单位|规格|型号|[责系办]人|职务|部门|地点|地址|地区|来源|方式|方法|用途|原因|结果|措施|要求"
+    r"|标准|项目|指标|性质|关系|范围)(?: ?[(（][^()（）]*[)）])?$",
+    re.IGNORECASE,
+)
 _SENTENCE = re.compile(r".{20,}。|.{80,}[a-z]\.", re.DOTALL)
 
 
@@ -47,6 +64,15 @@ def with_true_header(table: Table) -> Table:
 
 def is_amount(text: str) -> bool:
     return _AMOUNT.match(text) is not None
+
+
+def stands_for_figure(text: str) -> bool:
+    return _NO_FIGURE.fullmatch(text) is not None
+
+
+def names_kind(text: str) -> bool:
+    """Such as "Due date" and 供应商名称."""
+    return _KIND.search(text) is not None
 
 
 def _first_rows(table: Table, count: int) -> list[list[Cell]]:

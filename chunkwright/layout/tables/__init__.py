@@ -113,7 +113,7 @@ def _claims(region: Rect, drawn: Evidence, search: TableSearch, sideways: list[W
     if candidate is None:
         return
     reading = best_reading(candidate, drawn, search)
-    parts = separate_tables(candidate, search.fills) if reading.is_table else []
+    parts = separate_tables(candidate, search) if reading.is_table else []
     if parts and parts[0].top == parts[1].top:  # one of two side by side may go on below the other
         parts = [with_outer_rows(part, search, boxed=drawn == "grid") for part in parts]
     if parts and all(len(search.free(part)) < len(lines) for part in parts):

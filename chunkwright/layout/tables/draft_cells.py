@@ -2,10 +2,10 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from itertools import pairwise
+from itertools import groupby, pairwise
 from operator import attrgetter
 
-from chunkwright.layout.geometry import hull
+from chunkwright.layout.geometry import Rect, hull
 from chunkwright.layout.tables.columns import Columns
 from chunkwright.layout.tables.edges import SNAP, SortedEdges
 from chunkwright.layout.tables.pieces import Piece, regrouped
@@ -37,6 +37,22 @@ class DraftCell:
         rotated.sort(key=lambda piece: piece.line.baseline)
         text = join_lines([*(piece.line.marked for piece in rotated), *map(_spelt, upright)])
         return "\n".join(filter(None, map(str.strip, text.split("\n"))))  # a nested table brings line breaks
+
+
+CellRow = list[DraftCell]
+
+
+def in_rows(cells: Iterable[DraftCell]) -> list[CellRow]:
+    by_row = attrgetter("row")
+    return [list(row) for _, row in groupby(sorted(cells, key=by_row), key=by_row)]
+
+
+def bounds(cells: CellRow) -> Rect:
+    return hull([piece for cell in cells for piece in cell.pieces])
+
+
+def has_values(row: CellRow) -> bool:
+    return any(cell.pieces[0].is_value for cell in row)
 
 
 def cells_of_row(

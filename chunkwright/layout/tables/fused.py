@@ -1,16 +1,18 @@
 """Tables that stand side by side or one over another, and so were read as one. Each has its own header."""
 
+import re
 from collections.abc import Sequence
-from itertools import groupby, pairwise
-from operator import attrgetter
+from itertools import pairwise
 
 from chunkwright.layout.content import Fill
-from chunkwright.layout.geometry import Rect, holds_centre, hull
+from chunkwright.layout.geometry import Rect, holds_centre
 from chunkwright.layout.tables.cells import TableCandidate
-from chunkwright.layout.tables.draft_cells import DraftCell
-from chunkwright.layout.tables.features import share_drawn_by_rows
+from chunkwright.layout.tables.draft_cells import CellRow, DraftCell, bounds, has_values, in_rows
 from chunkwright.layout.tables.pieces import are_in_line, is_year
+from chunkwright.layout.tables.search import TableSearch
+from chunkwright.layout.tables.side_by_side import side_by_side
 from chunkwright.model.captions import is_unit_line
+from chunkwright.model.table_headers import names_kind, stands_for_figure
 from chunkwright.model.table_indents import TOTAL
 
 FEWEST_HEADINGS = 2  # over values
@@ -20,76 +22,25 @@ SET_APART = 0.15
 BLANK_LINE = 0.8
 SAMPLE = 3  # rows on each side of a header
 
-CellRow = list[DraftCell]
+_YEAR = re.compile(r"(?:19|20)\d\d(?![\d,.])")
 
 
-def separate_tables(candidate: TableCandidate, fills: Sequence[Fill]) -> list[Rect]:
+def separate_tables(candidate: TableCandidate, search: TableSearch) -> list[Rect]:
     """Their regions, or none if it is one table."""
     headings = {cell.first: cell.text for cell in candidate.header}  # the lowest over each column
     if len(headings) < 2:
         return []
-    return _side_by_side(candidate, headings) or _stacked(candidate, headings, fills)
+    return side_by_side(candidate, headings) or _stacked(candidate, headings, search)
 
 
-def _side_by_side(candidate: TableCandidate, headings: dict[int, str]) -> list[Rect]:
-    """A second column of labels has the first's headings after it, or the two sides were made apart."""
-    region, edges = candidate.region, candidate.columns.edges
-    for stub in range(2, len(edges) - 2):
-        labels = [cell.pieces[0] for cell in candidate.body if cell.first == stub]
-        if 2 * sum(label.is_number for label in labels) >= len(labels):
-            continue
-        repeats = (
-            not candidate.columns.boxed
-            and FEWEST_HEADINGS < stub < len(edges) - 1 - FEWEST_HEADINGS
-            and headings.get(stub) != headings.get(0)
-            and all(headings.get(stub + step, "") == headings.get(step) for step in range(1, stub))
-        )
-        if repeats:
-            return [region._replace(x1=edges[stub]), region._replace(x0=edges[stub])]
-        left, right = ([c for c in candidate.cells if (c.first < stub) is side] for side in (True, False))
-        if all(cell.last < stub for cell in left) and (
-            _are_drawn_apart(left, right) or _are_ruled_apart(left, right, candidate)
-        ):
-            x = (_bounds(left).x1 + _bounds(right).x0) / 2
-            return [_ended(region._replace(x1=x), left), _ended(region._replace(x0=x), right)]
-    return []
-
-
-def _are_drawn_apart(left: CellRow, right: CellRow) -> bool:
-    """One after the other, and each row by row."""
-    first, second = ([cell.pieces[0].line.order for cell in side] for side in (left, right))
-    in_turn = max(first) < min(second) or max(second) < min(first)
-    return in_turn and all(_is_grid(side) and share_drawn_by_rows(side) > 0.5 for side in (left, right))
-
-
-def _is_grid(cells: CellRow) -> bool:
-    return sum(len(row) > 1 for row in _rows(cells)) > 2
-
-
-def _are_ruled_apart(left: CellRow, right: CellRow, candidate: TableCandidate) -> bool:
-    """Each has rules across all its columns, and none runs from one to the other."""
-    rules = candidate.ruling.horizontal.all
-
-    def has_rule(one: DraftCell, other: DraftCell) -> bool:
-        return any(e.start < one.pieces[0].centre and e.end > other.pieces[0].centre for e in rules)
-
-    a, b, c, d = (end(side, key=attrgetter("first")) for side in (left, right) for end in (min, max))
-    return _is_grid(left) and _is_grid(right) and has_rule(a, b) and has_rule(c, d) and not has_rule(b, c)
-
-
-def _ended(region: Rect, cells: CellRow) -> Rect:
-    """The other table may be longer."""
-    return region._replace(bottom=min(region.bottom, _bounds(cells).bottom + cells[-1].pieces[0].size))
-
-
-def _stacked(candidate: TableCandidate, headings: dict[int, str], fills: Sequence[Fill]) -> list[Rect]:
+def _stacked(candidate: TableCandidate, headings: dict[int, str], search: TableSearch) -> list[Rect]:
     """Where one grid of rules holds them together, the same headings again only renew its header."""
     lowest = [text for column, text in sorted(headings.items()) if column]
-    wanted = [lowest, *map(_headings, _rows(candidate.header))]
-    rows = _rows(candidate.body)
+    wanted = [lowest, *map(_headings, in_rows(candidate.header))]
+    rows = in_rows(candidate.body)
     for at, row in enumerate(rows[1:-1], 1):
         is_repeated = row[-1].text in lowest and _headings(row) == lowest
-        if len(row) < 2 or (_has_values(row) and not is_repeated):
+        if len(row) < 2 or (has_values(row) and not is_repeated):
             continue
         start, stop = at, at + 1
         while start > 1 and _is_tier(rows[start - 1]):
@@ -101,7 +52,7 @@ def _stacked(candidate: TableCandidate, headings: dict[int, str], fills: Sequenc
             is_new = len(own) >= FEWEST_HEADINGS and not candidate.columns.boxed
         else:
             above, below = rows[max(0, end - SAMPLE) : end], rows[stop : stop + SAMPLE]
-            is_new = _is_new_header(above, row, below, _blank(rows[end - 1], rows[end]), candidate, fills)
+            is_new = _is_new_header(above, row, below, _blank(rows[end - 1], rows[end]), candidate, search)
         if is_new and all(
             cell.last_row < rows[end][0].row for cell in candidate.body if cell.row < rows[end][0].row
         ):
@@ -118,32 +69,66 @@ def _is_new_header(
     below: list[CellRow],
     blank: float,
     candidate: TableCandidate,
-    fills: Sequence[Fill],
+    search: TableSearch,
 ) -> bool:
     """Names in the first header's type or words, or names over figures that stand apart from the rest."""
     top = candidate.header
-    header, own, *others = (_look(each, fills) for each in (top[-2:], row, candidate.body[:2], *below[:2]))
+    header, own, *others = (
+        _look(each, search.fills) for each in (top[-2:], row, candidate.body[:2], *below[:2])
+    )
     if (header not in others and own != header) or not _could_be_headings(row, below[0]):
         return False
     if not {cell.text for cell in row}.isdisjoint(cell.text for each in (*above, *below) for cell in each):
         return False
     shares_words = len({c.text for c in top} & {c.text for c in row}) >= FEWEST_HEADINGS
     is_alike = header not in others or shares_words
-    is_likely = is_alike or sum(_has_values(each[1:]) for each in below[:2]) == 2
+    is_likely = is_alike or sum(has_values(each[1:]) for each in below[:2]) == 2
     if _have_other_columns(above, row, below):  # as the pairs of a form have too, but seldom for long
         return is_likely or min(len(above), len(below), len(row), len(above[-1])) >= SAMPLE
     has_own_rule = len(_between(above[-1], row, candidate)) > 1
     if not (is_likely or has_own_rule):
         return False
+    is_named = _names_columns(above, row, below, candidate, is_marked=header not in others)
     usual = max(_blank(*pair) for side in (above, [row, *below]) for pair in pairwise(side))
     if row[0].first or row[0].text == top[0].text:  # a further part of one table has its caption and unit
-        return not candidate.columns.boxed and blank > usual + BLANK_LINE
-    if blank > usual + SET_APART or shares_words:
+        return (is_named and not search.has_context(candidate.region)) or (
+            not candidate.columns.boxed and blank > usual + BLANK_LINE
+        )
+    if is_named or blank > usual + SET_APART or shares_words:
         return True
     # Any row may be stressed in bold, so that alone parts nothing.
     is_tinted = all(header[1:] != other[1:] for other in others)
     is_ruled = [_is_ruled_under(*pair, candidate) for pair in pairwise([row, *below[:2]])] == [True, False]
     return is_alike and (is_tinted or has_own_rule or is_ruled or _hold_other_things(above, below))
+
+
+def _names_columns(
+    above: list[CellRow], row: CellRow, below: list[CellRow], candidate: TableCandidate, is_marked: bool
+) -> bool:
+    """Its words are no values of their columns, as those of a stressed row would be."""
+    names = [cell for cell in row if cell.first]
+    if len(below) < 2 or any(stands_for_figure(cell.text) for cell in names):
+        return False
+    figures = [
+        {c.first for each in side for c in each if c.pieces[0].is_value} for side in (above, below[:1])
+    ]
+    over_figures = [cell for cell in names if all(cell.first in columns for columns in figures)]
+    is_kinds = 2 * sum(names_kind(cell.text) for cell in row) >= len(row)
+    if not is_marked:
+        years = [
+            [cell for cell in each if _YEAR.match(cell.text)] for each in (over_figures, candidate.header)
+        ]
+        return bool(over_figures) and (is_kinds or all(years) or row[0].text == candidate.header[0].text)
+    return bool(over_figures) or is_kinds or _change_values(row, candidate.body)
+
+
+def _change_values(row: CellRow, body: CellRow) -> bool:
+    """Values recur over the row and recur under it, but none is on both sides."""
+    upper, lower = (
+        [(cell.first, cell.text) for cell in body if cell.first and (cell.row < row[0].row) is is_above]
+        for is_above in (True, False)
+    )
+    return all(len(set(side)) < len(side) for side in (upper, lower)) and set(upper).isdisjoint(lower)
 
 
 def _is_ruled_under(upper: CellRow, lower: CellRow, candidate: TableCandidate) -> bool:
@@ -168,17 +153,13 @@ def _headings(row: CellRow) -> list[str]:
     return [cell.text for cell in row if cell.first]
 
 
-def _has_values(row: CellRow) -> bool:
-    return any(cell.pieces[0].is_value for cell in row)
-
-
 def _is_tier(row: CellRow) -> bool:
     """Of a header that has several rows. Its label, if any, reaches through them."""
-    return (row[0].first > 0 or row[0].last_row > row[0].row) and not _has_values(row)
+    return (row[0].first > 0 or row[0].last_row > row[0].row) and not has_values(row)
 
 
 def _blank(upper: CellRow, lower: CellRow) -> float:
-    return (_bounds(lower).top - _bounds(upper).bottom) / lower[0].pieces[0].size
+    return (bounds(lower).top - bounds(upper).bottom) / lower[0].pieces[0].size
 
 
 def _could_be_headings(row: CellRow, below: CellRow) -> bool:
@@ -210,16 +191,7 @@ def _is_title(row: CellRow) -> bool:
     return all(is_unit_line(cell.text) for cell in row[1:])
 
 
-def _rows(cells: CellRow) -> list[CellRow]:
-    by_row = attrgetter("row")
-    return [list(row) for _, row in groupby(sorted(cells, key=by_row), key=by_row)]
-
-
-def _bounds(cells: CellRow) -> Rect:
-    return hull([piece for cell in cells for piece in cell.pieces])
-
-
 def _between(upper: CellRow, lower: CellRow, candidate: TableCandidate) -> list[float]:
     """The heights of the rules there, or else the middle."""
-    top, bottom = _bounds(upper).bottom, _bounds(lower).top
+    top, bottom = bounds(upper).bottom, bounds(lower).top
     return [edge.at for edge in candidate.ruling.horizontal.between(top, bottom)] or [(top + bottom) / 2]

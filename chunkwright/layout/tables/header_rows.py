@@ -167,7 +167,7 @@ def _start_of_row(rows: list[Row], first: int) -> int:
     label, start = rows[first][0], first
     while start > 1 and rows[0][-1].line.order < label.line.order < rows[start - 1][-1].line.order:
         start -= 1
-    margins = [piece.x0 for piece in rows[first] if not piece.is_number]
+    margins = [piece.x0 for row in rows[first : first + 2] for piece in row if not piece.is_number]
     for at in range(first - 1, 0, -1):
         if start < first or not all(any(abs(p.x0 - x) < SNAP / 2 for x in margins) for p in rows[at]):
             break

@@ -5,14 +5,12 @@ A row is as tall as its longest cell, so the others leave room under them. A pag
 
 from itertools import pairwise
 
-from chunkwright.layout.tables.draft_cells import DraftCell
+from chunkwright.layout.tables.draft_cells import CellRow, DraftCell
 from chunkwright.layout.tables.edges import SortedEdges
 from chunkwright.layout.tables.pieces import STAGGERED, is_beside, regrouped
 from chunkwright.layout.tables.row_fitting import level_settings
 from chunkwright.layout.tables.search import RAGGED
 from chunkwright.layout.text import ends_sentence
-
-CellRow = list[DraftCell]
 
 
 def wraps(row: CellRow) -> bool:

@@ -8,9 +8,9 @@ from chunkwright.layout.lines import TextLine
 from chunkwright.layout.tables.columns import TextExtents, text_extents
 from chunkwright.layout.tables.edges import SNAP
 from chunkwright.layout.tables.header_rows import is_record
-from chunkwright.layout.tables.pieces import STAGGERED, Piece, Row, are_in_line
+from chunkwright.layout.tables.pieces import STAGGERED, Piece, Row, are_in_line, is_justified
 from chunkwright.layout.tables.search import USUAL_PROSE, TableSearch
-from chunkwright.layout.tables.wrapping import LONG_LINE, is_tighter
+from chunkwright.layout.tables.wrapping import LONG_LINE, first_word, is_tighter
 from chunkwright.layout.text import ends_sentence
 from chunkwright.model.captions import UNIT_LINE, is_caption, is_table_note
 
@@ -184,7 +184,7 @@ class GrowingRegion:
         if piece.baseline - above.baseline < STAGGERED * piece.size:
             return True
         if abs(above.x0 - piece.x0) < SNAP and above.size == piece.size:
-            is_full = above.x1 > max(self._extents.ends[0] - piece.size, above.x0 + LONG_LINE * piece.size)
+            is_full = above.x1 + first_word(piece) > self._extents.ends[0] > above.x0 + LONG_LINE * piece.size
             if is_tighter(above, piece, last[-2:]) or (is_full and above.bold == piece.bold):
                 return True
         return piece.text[0].islower() or self._extents.under(piece).start > 0 or piece.line.order < beside
@@ -201,10 +201,12 @@ class GrowingRegion:
         )
 
     def _may_stand_alone(self, row: Row) -> bool:
-        under = self._extents.under(row[0])
-        if len(row) > 1 or (len(under) > 1 and under.start == 0):
-            return False
-        return row[0].x1 - row[0].x0 < 0.7 * width(self.region) or len(under) == 1
+        under = self._extents.under(hull(row))
+        if len(row) > 1:  # a cell's justified line may fall apart
+            return len(under) == 1 and under.start > 0 and is_justified([piece.line for piece in row])
+        return len(under) == 1 or (
+            not (under and under.start == 0) and width(row[0]) < 0.7 * width(self.region)
+        )
 
     def _spans_columns(self, row: Row, gap: float) -> bool:
         """Headings over several columns keep clear of the first; a title is centred on the whole."""

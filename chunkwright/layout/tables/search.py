@@ -16,7 +16,7 @@ from chunkwright.layout.lines import TextLine, rows_of
 from chunkwright.layout.parts import EDGE
 from chunkwright.layout.tables.edges import SNAP, Edge, find_ruling, visible_fills
 from chunkwright.layout.tables.pieces import STAGGERED, LineCutter, Row, are_in_line, is_year
-from chunkwright.model.captions import TABLE_LABEL
+from chunkwright.model.captions import TABLE_LABEL, is_unit_line
 from chunkwright.model.han import is_cjk
 
 # In ems.
@@ -83,6 +83,11 @@ class TableSearch:
         if self.taken.isdisjoint(below):  # or else it is the next table's
             near += [line for line in below if line.top < region.bottom + reach / 2]
         return any(line in self.captions for line in near if x_overlap(line, region) > -reach)
+
+    def has_context(self, region: Bounded) -> bool:
+        """A caption, or a unit line over it or in its corner."""
+        over = self.lines.between(region.top - CAPTION_REACH * self.size, region.top + 2 * self.size)
+        return self.is_captioned(region) or any(is_unit_line(line.text) for line in over)
 
     @cached_property
     def captions(self) -> set[TextLine]:

@@ -48,7 +48,7 @@ def _widest_pitch(lines: list[Row]) -> float:
 
 def _distinct(difference: float, size: float) -> float:
     """From 0 to 1. Rounding to pixels moves baselines a little, in a browser as on a scan."""
-    return min(1.0, max(0.0, difference / size / ROW_SPACING - 0.75))
+    return min(1.0, max(0.0, difference / size / ROW_SPACING - 1))
 
 
 def _reads_on(text: str) -> bool:
@@ -87,7 +87,7 @@ def _margins(bands: list[Band]) -> list[float]:
     return sorted({line[0].x0 for before, line in pairs if count_values(before) and count_values(line)})
 
 
-def _first_word(piece: Piece) -> float:
+def first_word(piece: Piece) -> float:
     """Its width. Chinese breaks after any character, but not before a stop."""
     if is_cjk(piece.text[0]):
         return piece.size * (2 if _STOP.match(piece.text, 1) else 1)
@@ -160,7 +160,7 @@ class Wrapping:
         if _UNFINISHED.search(above.text) and not above.is_number:
             return STRONG
         column = self._extents.ends[above.last] - self._extents.starts[above.first]
-        spare = (column - width(above) - _first_word(below)) / below.size
+        spare = (column - width(above) - first_word(below)) / below.size
         is_wide = column > (LONG_HAN_LINE if is_cjk(below.text[0]) else LONG_LINE) * below.size
         if _reads_on(below.text):
             is_full = spare < ROOMY and len(above.line.words) > 1

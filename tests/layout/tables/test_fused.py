@@ -1,6 +1,17 @@
 import pytest
 
-from tests.layout.tables.builders import GAUGES, PITCH, XS, boxed, grids, set_rows, sheet_with, three_line
+from tests.layout.tables.builders import (
+    GAUGES,
+    PITCH,
+    XS,
+    boxed,
+    flush_right,
+    grids,
+    rule,
+    set_rows,
+    sheet_with,
+    three_line,
+)
 from tests.layout.typeset import BOLD, REGULAR, Sheet, read, texts
 
 FLOWS = [["Outfall", *GAUGES[0][1:]], *([f"Sluice {n}", "3.10", "4.20", "5.30"] for n in "ABCD")]
@@ -142,3 +153,121 @@ def test_a_bold_row_of_words_among_rows_of_one_kind_parts_nothing(above, row, be
     if is_boxed:
         sheet.grid([*(x - 5 for x in XS), 500], list(range(189, end, PITCH)))
     assert grids(sheet) == [[*above, row, *below]]
+
+
+def touching(grid, bold, is_boxed=False, is_scan=False):
+    sheet, end = Sheet(), 200
+    for at, row in enumerate(grid):
+        end = set_rows(sheet, [row], end, style=BOLD if at in bold else REGULAR)
+    if is_boxed:
+        sheet.grid([*(x - 5 for x in XS[: len(grid[0])]), 500], list(range(189, end, PITCH)))
+    if is_scan:
+        sheet.draw_row_by_row()
+    return sheet
+
+
+def figures(headings, labels):
+    return [
+        headings,
+        *([label, *(f"{4**at}.{n}5" for n in range(len(headings) - 1))] for at, label in enumerate(labels)),
+    ]
+
+
+TOUCHING = {
+    "figures": (GAUGES, figures(["Outfall", "Width", "Fall", "Flow"], ["Sluice", "Culvert"])),
+    "one corner": (GAUGES, figures(["Station", "Width", "Fall", "Flow"], ["Sluice", "Culvert"])),
+    "years": (
+        figures(["项目", "2031年", "2030年"], ["仓储", "运输"]),
+        figures(["项目", "2029年", "2028年"], ["租金", "燃料"]),
+    ),
+    "one column": (figures(["站点", "水深"], ["渡口", "河口"]), figures(["闸门", "流量"], ["东闸", "西闸"])),
+    "kinds": (
+        CREWS,
+        [
+            ["Boat name", "Type", "Owner", "Use"],
+            ["Auk", "Skiff", "Dale", "Hire"],
+            ["Coot", "Punt", "Eddy", "Mail"],
+        ],
+    ),
+    "recurring words": (
+        [
+            ["班组", "河岸", "班次"],
+            ["甲班", "北岸", "白班"],
+            ["乙班", "北岸", "夜班"],
+            ["丙班", "东岸", "白班"],
+        ],
+        [
+            ["船只", "船体", "泊位"],
+            ["海燕", "橡木", "码头"],
+            ["白鹭", "橡木", "浮桥"],
+            ["鱼鹰", "钢板", "码头"],
+        ],
+    ),
+}
+
+
+@pytest.mark.parametrize("is_boxed", [False, True])
+@pytest.mark.parametrize("name", TOUCHING)
+def test_bold_type_alone_marks_a_second_header(name, is_boxed):
+    first, second = TOUCHING[name]
+    assert grids(touching(first + second, (0, len(first)), is_boxed)) == [first, second]
+
+
+def test_a_further_part_of_a_table_stays_under_its_unit():
+    first, second = TOUCHING["years"]
+    sheet = touching(first + second, (0, len(first)), is_boxed=True)
+    sheet.line(430, 180, "单位：万元")
+    assert grids(sheet) == [first + second]
+
+
+@pytest.mark.parametrize(
+    "row",
+    [["小计", "1.99", "1.13", "1.45"], ["泵站", "不适用", "未披露", "无"], ["All", "Nil", "n/m", "Not read"]],
+)
+def test_a_bold_subtotal_or_row_without_figures_is_no_header(row):
+    grid = [*GAUGES[:3], row, *GAUGES[3:]]
+    assert grids(touching(grid, (0, 3), is_boxed=True)) == [grid]
+
+
+def beside(left, right, gutter):
+    """A scan of two tables under the same three rules, with their figures flush right."""
+    sheet, x = Sheet(), 60
+    for grid in (left, right):
+        for at, (label, *cells) in enumerate(grid):
+            sheet.line(x, 200 + PITCH * at, label)
+            for column, text in enumerate(cells):
+                flush_right(sheet, x + 100 + 50 * column, 200 + PITCH * at, text)
+        x += 50 * len(grid[0]) + gutter
+    for y in (189, 205, 189 + PITCH * max(len(left), len(right))):
+        rule(sheet, y, 55, x - gutter + 5)
+    sheet.draw_row_by_row()
+    return sheet
+
+
+REACHES = ["上游", "渡口", "镇桥", "河口", "磨坊"]
+GATES = ["East gate", "West gate", "Sluice", "Culvert", "Siphon"]
+
+
+@pytest.mark.parametrize(
+    ("left", "right", "gutter"),
+    [
+        (figures(["河段", "水深"], REACHES), figures(["Gate", "Fall", "Flow"], GATES), 35),
+        (figures(["河段", "水深"], REACHES[:3]), figures(["Gate", "Fall"], GATES), 12),
+        (figures(["河段", "水深"], REACHES), figures(["Gate", "Fall"], GATES[:3]), 12),
+        (figures(["Site", "Fall", "Flow"], REACHES), figures(["Site", "Fall", "Flow"], GATES), 12),
+    ],
+    ids=["wide gutter", "longer right", "longer left", "same headings"],
+)
+def test_tables_side_by_side_under_unbroken_rules_are_two(left, right, gutter):
+    assert sorted(grids(beside(left, right, gutter))) == sorted([left, right])
+
+
+def test_an_empty_column_parts_a_grid():
+    left, right = figures(["河段", "水深"], REACHES), figures(["Gate", "Fall"], GATES)
+    both = [[*one, "", *other] for one, other in zip(left, right, strict=True)]
+    assert sorted(grids(sheet_with(boxed, both, xs=(60, 140, 220, 250, 340), x1=420))) == [right, left]
+
+
+def test_a_column_of_names_amid_figures_parts_nothing():
+    left, right = figures(["河段", "水深"], REACHES), figures(["Gate", "Fall"], GATES)
+    assert grids(beside(left, right, 12)) == [[one + other for one, other in zip(left, right, strict=True)]]
