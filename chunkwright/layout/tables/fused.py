@@ -89,11 +89,13 @@ def _is_new_header(
     if not (is_likely or has_own_rule):
         return False
     is_named = _names_columns(above, row, below, candidate, is_marked=header not in others)
+    # A further part of one table has its caption and unit, and in one grid it may leave its corner blank.
+    is_boxed, is_further = candidate.columns.boxed, row[0].first > 0 or row[0].text == top[0].text
+    if is_named and (is_boxed or is_further):
+        is_named = not (search.has_context(candidate.region) or (is_boxed and row[0].first))
     usual = max(_blank(*pair) for side in (above, [row, *below]) for pair in pairwise(side))
-    if row[0].first or row[0].text == top[0].text:  # a further part of one table has its caption and unit
-        return (is_named and not search.has_context(candidate.region)) or (
-            not candidate.columns.boxed and blank > usual + BLANK_LINE
-        )
+    if is_further:
+        return is_named or (not is_boxed and blank > usual + BLANK_LINE)
     if is_named or blank > usual + SET_APART or shares_words:
         return True
     # Any row may be stressed in bold, so that alone parts nothing.

@@ -44,7 +44,7 @@ def _has_no_header(rows: list[Row], cuts: list[int], stub: float, ruling: Ruling
     if not cuts:
         framed = bool(ruling.vertical.all) and len(in_line(ruling.horizontal.all)) == 2
         return framed and len(rows) <= MOST_CARRIED_LINES
-    if ruling.vertical.all and _is_entry(rows[: cuts[0]], stub):
+    if (ruling.vertical.all and _is_entry(rows[: cuts[0]], stub)) or _are_entries(rows[: cuts[0]], stub):
         return True
     alike = cuts[:2] == [1, 2] and rows[0][-1].line.style == rows[1][-1].line.style
     return _is_running_text(rows[: cuts[0]]) or (alike and all(is_record(row, stub) for row in rows[:3]))
@@ -56,6 +56,16 @@ def _is_entry(band: list[Row], stub: float) -> bool:
     numbered = first.is_value and first.text.isdigit() and first.x0 < stub and not first.bold
     worded = 2 * sum(piece.is_number for piece in others) < len(others)
     return (numbered and worded) or any(is_amount(piece.text) for piece in others)
+
+
+def _are_entries(band: list[Row], stub: float) -> bool:
+    """From its first full line on, each has a label and a figure."""
+    full = [row for row in band if len(row) > 2]
+    return (
+        len(full) > 2
+        and all(row[0].x0 < stub and any(p.is_value for p in row[1:]) for row in full)
+        and all(len(row) == 1 for row in band[: band.index(full[0])])
+    )
 
 
 def _by_rules(rows: list[Row], cuts: list[int], stub: float) -> int:

@@ -10,7 +10,13 @@ from chunkwright.layout.tables.edges import SNAP
 from chunkwright.layout.tables.header_rows import is_record
 from chunkwright.layout.tables.pieces import STAGGERED, Piece, Row, are_in_line, is_justified
 from chunkwright.layout.tables.search import USUAL_PROSE, TableSearch
-from chunkwright.layout.tables.wrapping import LONG_LINE, first_word, is_tighter
+from chunkwright.layout.tables.wrapping import (
+    LONG_LINE,
+    OTHER_SIZE,
+    first_word,
+    is_further_paragraph,
+    is_tighter,
+)
 from chunkwright.layout.text import ends_sentence
 from chunkwright.model.captions import UNIT_LINE, is_caption, is_table_note
 
@@ -49,13 +55,13 @@ def with_outer_rows(region: Rect, search: TableSearch, boxed: bool) -> Rect:
 def are_headings(row: list[TextLine], search: TableSearch) -> bool:
     """A few words each, in one type, and not the ends of paragraphs."""
     return len(row) > 1 and all(
-        (line.style.bold, round(line.size)) == (row[0].style.bold, round(row[0].size))
+        line.words[0].text[0].isalpha()
+        and not (line.words[0].text[0].islower() or line in search.prose)
+        and line.style.bold == row[0].style.bold
+        and abs(line.size - row[0].size) < OTHER_SIZE * line.size
         and width(line) < USUAL_PROSE * line.size
-        and line.text[0].isalpha()
-        and not (
-            line.text[0].islower() or (ends_sentence(line.text) and line.words[1:]) or line in search.prose
-        )
-        for line in row
+        and not (line.words[1:] and ends_sentence(line.text))
+        for line in reversed(row)  # most rows end in a figure
     )
 
 
@@ -85,7 +91,7 @@ class GrowingRegion:
                 singles, closed, apart = [], False, False
             elif not self._may_stand_alone(row) or len(singles) == MOST_SINGLE_LINES:
                 return
-            elif not (singles or closed) and gap < WRAPPED and self._ends_cell(row[0]):
+            elif not (singles or closed) and self._ends_cell(row[0], gap):
                 self._take([row], 1)
             else:
                 singles.append(row)
@@ -175,12 +181,15 @@ class GrowingRegion:
         over = [[head for head in top if x_overlap(head, piece) > 0] for piece in row]
         return all(len(heads) == 1 and are_in_line(heads[0], p) for heads, p in zip(over, row, strict=True))
 
-    def _ends_cell(self, piece: Piece) -> bool:
+    def _ends_cell(self, piece: Piece, gap: float) -> bool:
         """A label's last line shows it by its case, its spacing, a full line over it, or when it is drawn."""
         last = self.rows[-MOST_SINGLE_LINES:]
         above, beside = last[-1][0], max(row[-1].line.order for row in last)
         if self._search.ruling.horizontal.crosses(above.middle, piece.middle, piece.centre):
             return False
+        if gap > WRAPPED:
+            cell = last[-1][-1]
+            return gap < ADJOINING and cell.x0 > self._extents.ends[0] and is_further_paragraph(cell, piece)
         if piece.baseline - above.baseline < STAGGERED * piece.size:
             return True
         if abs(above.x0 - piece.x0) < SNAP and above.size == piece.size:

@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from chunkwright.layout.tables.drawn_rows import drawn_joins
 from chunkwright.layout.tables.pieces import STAGGERED, Piece
-from chunkwright.layout.tables.wrapping import STRONG, SURE, Band, Wrapping
+from chunkwright.layout.tables.wrapping import STRONG, SURE, Band, Wrapping, are_records
 
 SETTINGS = (0.0, 0.5, 1.0)  # how far down its row a cell is set
 LEVEL = 0.3  # ems
@@ -36,6 +36,8 @@ class _Choice(NamedTuple):
 
 
 def fitted_rows(band: Band, wrapping: Wrapping) -> list[list[Piece]]:
+    if all(are_records(*pair) for pair in pairwise(band)):
+        return band
     links = _links(band, wrapping)
     best = [[_Choice(0, 0)] for _ in SETTINGS]
     for end in range(len(band)):
@@ -60,6 +62,10 @@ def _links(band: Band, wrapping: Wrapping) -> list[list[_Link]]:
     lowest: dict[int, tuple[int, Piece]] = {}
     links: list[list[_Link]] = [[] for _ in band]
     for at, line in enumerate(band):
+        if at and are_records(band[at - 1], line):  # as most are, which spares weighing each column
+            links[at - 1].append(_Link(at, -2 * SURE))
+            lowest = {piece.first: (at, piece) for piece in line}
+            continue
         if at and at in drawn:
             links[at - 1].append(_Link(at, 2 * SURE if drawn[at] else -2 * SURE))
         if at and line[0].baseline - band[at - 1][0].baseline < STAGGERED * line[0].size:
@@ -82,7 +88,11 @@ def _rows_ending(end: int, band: Band, links: list[list[_Link]]) -> Iterator[tup
             return
         for piece in band[start]:
             cells[piece.first] = piece.baseline, cells.get(piece.first, (0, piece.baseline))[1]
-        yield start, [score - cost for cost in _costs(cells, band[end][0].size)]
+        is_plain = start == end and len(cells) > 1  # one line is level in every setting
+        costs = (
+            [UNLABELLED * (0 not in cells)] * len(SETTINGS) if is_plain else _costs(cells, band[end][0].size)
+        )
+        yield start, [score - cost for cost in costs]
 
 
 def _costs(cells: dict[int, Span], size: float) -> list[float]:

@@ -43,7 +43,7 @@ def find_rows(lines: list[Row], columns: Columns, horizontal: SortedEdges) -> li
             found = band
         elif crowded[number] or not ruled_rows:
             found = fitted_rows(band, wrapping)
-        elif columns.boxed or not all(map(_is_whole, found := fitted_rows(band, wrapping))):
+        elif columns.boxed or not _are_whole(found := fitted_rows(band, wrapping)):
             found = _between_blanks(band, len(columns.extents))
         rows += [BodyRow(row, number) for row in found]
     return rows
@@ -75,12 +75,14 @@ def _may_wrap(band: Band, edges: list[float]) -> bool:
     return fresh <= max(1, MOSTLY * len(band))
 
 
-def _is_whole(row: list[Piece]) -> bool:
-    """It starts afresh, with a label and in three columns, or it heads a section."""
-    if len(row) == 1:
-        return row[0].first == 0 and row[0].bold
-    first = regrouped(row)[0]
-    return len(first) > 2 and opens_row(first)
+def _are_whole(rows: list[list[Piece]]) -> bool:
+    """Each starts afresh, with a label and in three columns, or heads a section of plainer rows."""
+    return all(
+        (row[0].first == 0 and row[0].bold and not (after and after[0].bold))
+        if len(row) == 1
+        else len(first := regrouped(row)[0]) > 2 and opens_row(first)
+        for row, after in pairwise([*rows, []])
+    )
 
 
 def _between_blanks(band: Band, columns: int) -> list[list[Piece]]:

@@ -1,6 +1,7 @@
 """How much speaks for two lines of a column being one wrapped cell, where no rule tells."""
 
 import re
+from functools import cached_property
 from itertools import pairwise
 from statistics import median
 
@@ -16,13 +17,15 @@ ROW_SPACING = 0.12  # rows that stand this much further apart than lines do are 
 LOOSER = 1.2  # than the lines that surely wrap
 # In ems. In a narrower column, the longest line may well have had more room.
 LONG_LINE, LONG_HAN_LINE = 8.0, 6.0
+PARAGRAPH = 16.0  # ems in its first line
+HANGING = 2.0  # ems, for a bullet or an indent
 # In ems left over, had the next line's first word been set on this one.
 SLACK, ROOMY = 0.6, 1.5
 INDENT = 0.3  # ems
-OTHER_SIZE = 0.15
+OTHER_SIZE = 0.15  # of the type's
 # The weights of evidence, for one cell or against it.
 SLIGHT, FAIR, STRONG, SURE = 0.5, 2.0, 4.0, 12.0
-_UNFINISHED = re.compile(r"(?:[,&/(\-–、，]|\b(?:and|or|of|the|for|to|in|on|by|with|from|at|per|a))$")
+_UNFINISHED = re.compile(r"(?:[,&/(\-–、，]|(?<!\S)(?:and|or|of|the|for|to|in|on|by|with|from|at|per|a))$")
 _CLAUSE_STOP = re.compile("[，。；]")
 _STOP = re.compile("[，。；、：）]")
 
@@ -37,9 +40,23 @@ def opens_row(line: Row) -> bool:
     return len(line) > 1 and line[0].first == 0 and not any(_reads_on(piece.text) for piece in line)
 
 
+def are_records(upper: Row, lower: Row) -> bool:
+    """Each ends in a plain figure, in the same column."""
+    a, b = upper[-1], lower[-1]
+    return a.is_number and b.is_number and a.first == b.first > 0 and b.text[0] not in "(["
+
+
 def is_tighter(above: Piece, below: Piece, lines: list[Row]) -> bool:
     """The two stand closer than some two of the lines do."""
     return below.baseline - above.baseline < _widest_pitch(lines) - ROW_SPACING * below.size
+
+
+def is_further_paragraph(above: Piece, below: Piece) -> bool:
+    """A long line in the type of a cell's text, and flush with it."""
+    is_alike = (above.size, above.line.style) == (below.size, below.line.style) and not above.is_number
+    return (
+        is_alike and abs(above.x0 - below.x0) < HANGING * below.size and width(below) > PARAGRAPH * below.size
+    )
 
 
 def _widest_pitch(lines: list[Row]) -> float:
@@ -53,38 +70,6 @@ def _distinct(difference: float, size: float) -> float:
 
 def _reads_on(text: str) -> bool:
     return text[0].islower() or text[0] in "(（[&"
-
-
-def _row_pitch(bands: list[Band]) -> float:
-    """From one row's last line to the next one's first: the widest step between two rows' values."""
-    pitches = []
-    for band in bands:
-        marks = [at for at, line in enumerate(band) if count_values(line)]
-        if len(marks) < 2:
-            marks = [at for at, line in enumerate(band) if opens_row(line)]
-        pitches += [_widest_pitch(band[a : b + 1]) for a, b in pairwise(marks)]
-    clear = [pitch for pitch in pitches if pitch > STAGGERED * bands[0][0][0].size]
-    return median(clear) if clear else 0.0
-
-
-def _wrap_pitch(bands: list[Band]) -> float:
-    """How far apart the lines are that surely wrap, or 0 if too few do."""
-    pitches = []
-    for band in bands:
-        lowest: dict[int, Piece] = {}
-        for line in band:
-            for piece in line:
-                above = lowest.get(piece.first)
-                if above and piece.text[0].islower() and " " in above.text and not count_values(line):
-                    pitches.append(piece.baseline - above.baseline)
-                lowest[piece.first] = piece
-    return median(pitches) if len(pitches) > 1 else 0.0
-
-
-def _margins(bands: list[Band]) -> list[float]:
-    """Where the labels begin that surely open a row, as they have values on their line and the one above."""
-    pairs = (pair for band in bands for pair in pairwise(band))
-    return sorted({line[0].x0 for before, line in pairs if count_values(before) and count_values(line)})
 
 
 def first_word(piece: Piece) -> float:
@@ -113,13 +98,45 @@ class Wrapping:
         starts = [line[0] for line in lines if len(line) > 1 and line[0].first == 0]
         ends = [line[-1].line.order for line in lines if len(line) > 1]
         self.by_cells = bool(starts) and starts[-1].line.order > ends[0]  # not a whole column at a time
-        # The columns whose cells do not open in lower case.
-        self._capitalised = {piece.first for line in lines for piece in line if not piece.text[0].islower()}
-        if sum(piece.text[0].islower() for piece in starts) > len(starts) / 2:
-            self._capitalised.clear()
-        self._row_pitch = _row_pitch(bands)
-        self._wrap_pitch = _wrap_pitch(bands) if self._capitalised else 0.0
-        self._margins = _margins(bands)
+        self._bands, self._starts = bands, starts
+
+    @cached_property
+    def _capitalised(self) -> set[int]:
+        """The columns whose cells do not open in lower case."""
+        if sum(piece.text[0].islower() for piece in self._starts) > len(self._starts) / 2:
+            return set()
+        return {p.first for band in self._bands for line in band for p in line if not p.text[0].islower()}
+
+    @cached_property
+    def _row_pitch(self) -> float:
+        """From one row's last line to the next one's first: the widest step between two rows' values."""
+        pitches = []
+        for band in self._bands:
+            marks = [at for at, line in enumerate(band) if count_values(line)]
+            if len(marks) < 2:
+                marks = [at for at, line in enumerate(band) if opens_row(line)]
+            pitches += [_widest_pitch(band[a : b + 1]) for a, b in pairwise(marks)]
+        clear = [pitch for pitch in pitches if pitch > STAGGERED * self._bands[0][0][0].size]
+        return median(clear) if clear else 0.0
+
+    @cached_property
+    def _wrap_pitch(self) -> float:
+        """How far apart the lines are that surely wrap, or 0 if too few do."""
+        pitches = []
+        for band in self._bands if self._capitalised else ():
+            lowest: dict[int, Piece] = {}
+            for line in band:
+                for piece in line:
+                    above = lowest.get(piece.first)
+                    if above and piece.text[0].islower() and " " in above.text and not count_values(line):
+                        pitches.append(piece.baseline - above.baseline)
+                    lowest[piece.first] = piece
+        return median(pitches) if len(pitches) > 1 else 0.0
+
+    @cached_property
+    def _margins(self) -> set[int]:
+        """Where the labels begin that surely open a row."""
+        return {round(b[0].x0) for band in self._bands for a, b in pairwise(band) if are_records(a, b)}
 
     def weight(self, above: Piece, below: Piece, upper: Row, line: Row) -> float:
         """Above zero for one cell. Each piece comes with its line."""
@@ -133,11 +150,10 @@ class Wrapping:
             return STRONG
         if below.first and opens_row(line) and is_quantity(above.text) and is_quantity(below.text):
             return -SURE
-        return (
-            self._by_spacing(pitch, below.size)
-            + self._by_wording(above, below)
-            + self._by_drawing(above, below, upper[-1])
-        )
+        spacing = self._by_spacing(pitch, below.size)
+        if spacing < 0 and below.first and len(line) == 1 and is_further_paragraph(above, below):
+            return -FAIR  # so it stays with its cell, unless it fits the next row
+        return spacing + self._by_wording(above, below) + self._by_drawing(above, below, upper[-1])
 
     def _by_drawing(self, above: Piece, below: Piece, beside: Piece) -> float:
         """A cell is drawn to its end before the next begins."""

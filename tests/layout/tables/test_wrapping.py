@@ -133,3 +133,25 @@ def test_a_grid_whose_merged_cells_hold_long_phrases_is_a_table():
     sheet.grid([55, 155, 295, 415, 540], [106, 126])
     sheet.grid([55, 155, 540], [126, 146, 166])
     assert [row[:2] for row in grids(sheet)[0][1:]] == [["Weir", phrase], ["Ford", phrase]]
+
+
+def test_a_further_paragraph_stays_in_its_cell():
+    sheet, baseline = set_table([[["Name"], ["Age"], ["Post"]]], (60, 150, 200)), 136
+    rows = [
+        [name, str(40 + n), "Keeper of the weir", prose(n, 30)]
+        for n, name in enumerate(["Ames", "Birk", "Cole"])
+    ]
+    for *cells, story in rows:
+        for x, text in zip((60, 150, 200), cells, strict=True):
+            sheet.line(x, baseline, text)
+        baseline = sheet.paragraph(200, baseline + 20, story, 300)
+    assert grids(sheet)[0][1:] == [[name, age, f"{post} {story}"] for name, age, post, story in rows]
+
+
+def test_rows_from_the_page_before_are_no_header():
+    carried = [[f"A.{n}", "Weir", "text", str(n + 7), "Upper"] for n in range(3)]
+    rest = [[f"B.{n}", "Ford", "text", str(n + 3), "Lower"] for n in range(3)]
+    sheet = set_table([[[]] * 5, *([[text] for text in row] for row in carried + rest)], range(60, 460, 80))
+    for y in (122, 158.5, 195):
+        rule(sheet, y)
+    assert grids(sheet) == [carried + rest]
