@@ -185,8 +185,8 @@ class GrowingRegion:
         """A label's last line shows it by its case, its spacing, a full line over it, or when it is drawn."""
         last = self.rows[-MOST_SINGLE_LINES:]
         above, beside = last[-1][0], max(row[-1].line.order for row in last)
-        if self._search.ruling.horizontal.crosses(above.middle, piece.middle, piece.centre):
-            return False
+        if self._search.ruling.horizontal.crosses(above.bottom, piece.middle, piece.centre):
+            return False  # an underline lies higher
         if gap > WRAPPED:
             cell = last[-1][-1]
             return gap < ADJOINING and cell.x0 > self._extents.ends[0] and is_further_paragraph(cell, piece)

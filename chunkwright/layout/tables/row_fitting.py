@@ -10,7 +10,7 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from chunkwright.layout.tables.drawn_rows import drawn_joins
-from chunkwright.layout.tables.pieces import STAGGERED, Piece
+from chunkwright.layout.tables.pieces import STAGGERED, Piece, Row
 from chunkwright.layout.tables.wrapping import STRONG, SURE, Band, Wrapping, are_records
 
 SETTINGS = (0.0, 0.5, 1.0)  # how far down its row a cell is set
@@ -20,6 +20,7 @@ MOST_LINES = 80  # in a row
 LABEL_ALONE, OTHER_ALONE = 1.5, 3.0
 UNLABELLED = 2.5
 SET_OTHERWISE = 2.0
+BEFORE_LABEL = 2.25  # text begins over its row's label, and nothing shows it to wrap
 STEPPED = 4.0  # no cell is as tall as the row
 
 Span = tuple[float, float]  # a cell's first and last baseline
@@ -75,7 +76,15 @@ def _links(band: Band, wrapping: Wrapping) -> list[list[_Link]]:
             if place < at:
                 links[place].append(_Link(at, wrapping.weight(above, piece, band[place], line)))
             lowest[piece.first] = at, piece
+        if at and (_covers_figure(band[at - 1], line) or _covers_figure(line, band[at - 1])):
+            links[at - 1].append(_Link(at, -SURE))
     return links
+
+
+def _covers_figure(line: Row, other: Row) -> bool:
+    """Words run on into the column of a figure on the other line, and would take it into their cell."""
+    spans = [piece for piece in line if piece.first < piece.last]
+    return any(span.first < piece.first <= span.last and piece.is_number for span in spans for piece in other)
 
 
 def _rows_ending(end: int, band: Band, links: list[list[_Link]]) -> Iterator[tuple[int, list[float]]]:
@@ -88,11 +97,11 @@ def _rows_ending(end: int, band: Band, links: list[list[_Link]]) -> Iterator[tup
             return
         for piece in band[start]:
             cells[piece.first] = piece.baseline, cells.get(piece.first, (0, piece.baseline))[1]
-        is_plain = start == end and len(cells) > 1  # one line is level in every setting
-        costs = (
-            [UNLABELLED * (0 not in cells)] * len(SETTINGS) if is_plain else _costs(cells, band[end][0].size)
-        )
-        yield start, [score - cost for cost in costs]
+        if start == end and len(cells) > 1:  # one line is level in every setting
+            yield start, [-UNLABELLED * (0 not in cells)] * len(SETTINGS)
+            continue
+        is_early = score < 0 and 0 in cells and band[start][0].first > 0
+        yield start, [score - BEFORE_LABEL * is_early - cost for cost in _costs(cells, band[end][0].size)]
 
 
 def _costs(cells: dict[int, Span], size: float) -> list[float]:

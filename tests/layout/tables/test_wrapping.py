@@ -155,3 +155,10 @@ def test_rows_from_the_page_before_are_no_header():
     for y in (122, 158.5, 195):
         rule(sheet, y)
     assert grids(sheet) == [carried + rest]
+
+
+@SCANS
+def test_a_line_that_fits_either_row_stays_with_the_one_above(is_scan):
+    rows = [[["ORDER"], ["PURPOSE"], ["SUM"]]]
+    rows += [[[f"W{n}"], ["TRAVEL", f"FARE TO THE WEIR OF {n}TH STREET"], [f"{n}0.50"]] for n in range(4, 9)]
+    assert grids(set_table(rows, (60, 130, 330), is_scan=is_scan)) == [joined(rows, "en")]
