@@ -15,6 +15,7 @@ from chunkwright.layout.tables.draft_cells import DraftCell
 from chunkwright.layout.tables.edges import SortedEdges
 from chunkwright.layout.tables.long_cells import count_breaks, count_whole_rows, wraps
 from chunkwright.layout.tables.pieces import FLUSH, is_beside, is_loose_line, is_quantity, is_year
+from chunkwright.layout.tables.region_growing import are_headings
 from chunkwright.layout.tables.search import (
     NARROWEST_PROSE,
     RAGGED,
@@ -111,7 +112,11 @@ def measure(candidate: TableCandidate, drawn: Evidence, search: TableSearch) -> 
     labels = [row[0].pieces[0] for row in rows if len(row) > 1 and not row[0].first]
     by_rows = share_drawn_by_rows(body)
     is_wrapped = 2 * sum(map(wraps, rows)) >= len(rows) and len(columns) > 1
-    whole = count_whole_rows(rows, len(columns)) if is_wrapped and by_rows >= 0.5 else 0
+    # Without rules or headings, terms beside their paragraphs are a list of definitions.
+    is_framed = drawn != "alignment" or are_headings(
+        [cell.pieces[0].line for cell in candidate.header], search
+    )
+    whole = count_whole_rows(rows, len(columns)) if is_wrapped and is_framed and by_rows >= 0.5 else 0
     breaks = count_breaks(rows, candidate.ruling.horizontal) if is_wrapped else 0
     wide = ramp(narrowest / em, NARROWEST_PROSE, USUAL_PROSE + 2)
     return shape._replace(
