@@ -13,9 +13,13 @@ RISES = {"superscript": 1, "super": 1, "sup": 1, "subscript": -1, "sub": -1}  # 
 _PLAIN = {code: unicodedata.normalize("NFKC", chr(code)) for code in MATH_ITALICS}
 _LOWERED = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")
 _SUM = re.compile(rf"[+＋−－±∓–—/÷,{RELATIONS}{BIG_OPERATORS}](?<!\d,)|(?<![a-z]{{2}})-|-(?![a-z]{{2}})")
-_BRACKETED = re.compile(r"√?[(（\[][^()（）\[\]]*[)）\]]")
+_OPENERS, _CLOSERS = r"(（\[{⌊⌈⟨", r")）\]}⌋⌉⟩"
+_BRACKETED = re.compile(rf"√?[{_OPENERS}][^{_OPENERS}{_CLOSERS}]*[{_CLOSERS}]")
+# A bar after a plus or a minus opens, and does not close.
+_BARRED = re.compile(r"√?([|‖∣∥])[^|‖∣∥]*[^|‖∣∥+−-]\1")
+_ONE_TERM = re.compile(r"\w+|\d+\.\d+|\([^()]*\)")
 _SCRIPT = re.compile("<su[bp]>(?:(?!<su[bp]>).)*?</su[bp]>|[₀-₉]")
-_ONE_FACTOR = re.compile(r"√?(?:\d+(?:[.,]\d+)*|[^\W\d]\d?)")
+_ONE_FACTOR = re.compile(r"√?(?:\d+(?:[.,]\d+)*|[^\W\d][\u0300-\u036f]?\d?)")
 _NAME = re.compile(rf"(?=.*(?:[A-Za-z]{{3}}|[{HAN_RANGE}]))[^\W\d][\w '’、-]*")
 
 
@@ -49,16 +53,24 @@ def division(numerator: str, denominator: str, may_be_name: bool) -> str:
     )
 
 
+def grouped(text: str) -> str:
+    return text if _ONE_TERM.fullmatch(text) else f"({text})"
+
+
+def choice(total: str, chosen: str) -> str:
+    """What a binomial's brackets hold, in words that no fraction or vector has."""
+    return f"{grouped(total)} choose {grouped(chosen)}"
+
+
 def root(degree: str, radicand: str) -> str:
     is_bracketed = radicand[:1] + radicand[-1:] == "()" and _outermost(radicand) == "x"
-    return scripts("", degree) + (
-        f"√{radicand}" if is_bracketed or _ONE_FACTOR.fullmatch(radicand) else f"√({radicand})"
-    )
+    is_plain = _ONE_FACTOR.fullmatch(radicand) and not radicand.startswith("√")
+    return scripts("", degree) + (f"√{radicand}" if is_bracketed or is_plain else f"√({radicand})")
 
 
 def _outermost(text: str) -> str:
     """With each bracket as one letter, and without what is raised or lowered."""
-    for pattern, stand_in in ((_SCRIPT, ""), (INLINE_MARK, ""), (_BRACKETED, "x")):
+    for pattern, stand_in in ((_SCRIPT, ""), (INLINE_MARK, ""), (_BRACKETED, "x"), (_BARRED, "x")):
         while pattern.search(text):
             text = pattern.sub(stand_in, text)
     return unicodedata.normalize("NFKC", text)

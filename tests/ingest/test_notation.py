@@ -84,6 +84,14 @@ def tag(name, *parts):
         ([tag("mfrac", tag("mrow", "a", "+", "b"), "2c")], "(a+b)/(2c)"),
         ([tag("mroot", "x+1", "3"), "+", tag("msqrt", "a", "b")], "<sup>3</sup>√(x+1)+√(ab)"),
         (["(", tag('mfrac linethickness="0"', "n", "k"), ")"], "(n choose k)"),
+        ([tag("mfenced", tag("mstyle", tag('mfrac linethickness="0.0pt"', "n+1", "k")))], "((n+1) choose k)"),
+        ([tag("mrow", "("), tag("mstyle", tag('mfrac linethickness="0%"', "n", "k")), ")"], "(n choose k)"),
+        (["[", tag('mfrac linethickness="0"', "n", "k"), "]"], "[n; k]"),
+        ([tag('mfrac linethickness="0.5px"', "n", "k")], "n/k"),
+        ([tag("mmultiscripts", "U", tag("mprescripts"), "92", "235")], "₉₂<sup>235</sup>U"),
+        (["a", tag("mmultiscripts", "F", "1", tag("none"), tag("mprescripts"), "2", tag("none"))], "a ₂F₁"),
+        ([tag("mmultiscripts", "R", "i", "j")], "R<sub>i</sub><sup>j</sup>"),
+        ([tag("mfrac", "1", "⌊x+1⌋"), "+", tag("mfrac", "|a−b|", "2")], "1/⌊x+1⌋+|a−b|/2"),
         ([tag("mover", "x", "¯")], "x\u0305"),
         (
             [

@@ -1,5 +1,6 @@
 """MathML as the elements of a Word equation, so that both are written alike."""
 
+import re
 from collections.abc import Callable
 from typing import TypeVar
 
@@ -21,10 +22,12 @@ _SCHEMATA = {
     "munder": "limLow e lim",
     "mover": "limUpp e lim",
     "munderover": "sSubSup e sub sup",
+    "mmultiscripts": "r e",
     "mfrac": "f num den",
     "mroot": "rad e deg",
 }
 _ROWS = {"msqrt": "rad", "mtable": "m", "mtr": "mr", "mlabeledtr": "mr", "mtd": "e", "mfenced": "d"}
+_NO_LINE = re.compile(r"\s*(?:0+\.?|\.0)0*\s*[a-z%]*\s*")
 _INVISIBLE = {0x2061: " ", 0x2062: "", 0x2063: " ", 0x2064: " "} | dict.fromkeys(
     [*range(0x20), 0xFFFE, 0xFFFF], " "
 )
@@ -42,11 +45,15 @@ def mathml_text(math: LexborNode, style: S, shown: Callable[[LexborNode, S], S |
         elif tag == "mspace" and not attribute(node, "width").startswith(("0e", "-")):
             etree.SubElement(element, MATH + "t").text = " "
         children = [] if tag == "mphantom" else list(node.iter(include_text=not parts))
+        if tag == "mmultiscripts":
+            children, parts = _multiscripts(children)
         for at, child in enumerate(children):
             holder = etree.SubElement(element, MATH + parts[at]) if at < len(parts) else element
             if (own := shown(child, outer)) is not None:
                 holder.append(converted(child, own))
-        if (
+        if tag == "mmultiscripts":
+            element.tag = MATH + ("sPre" if parts[:1] != ["e"] else "r")
+        elif (
             parts
             and len(element)
             and (sign := "".join(map(str, element[0].itertext()))) in tuple(BIG_OPERATORS)
@@ -54,7 +61,7 @@ def mathml_text(math: LexborNode, style: S, shown: Callable[[LexborNode, S], S |
             element.tag = MATH + "nary"
             element.remove(element[0])
             _state(element, "chr", sign)
-        elif attribute(node, "linethickness").rstrip("ptxem") == "0":
+        elif _NO_LINE.fullmatch(attribute(node, "linethickness")):
             _state(element, "type", "noBar")
         elif tag == "mfenced":
             for ours, theirs, usual in (
@@ -70,6 +77,14 @@ def mathml_text(math: LexborNode, style: S, shown: Callable[[LexborNode, S], S |
         return element
 
     return equation_text(converted(math, style))
+
+
+def _multiscripts(children: list[LexborNode]) -> tuple[list[LexborNode], list[str]]:
+    """In the order of writing, with their parts. Those that precede the base follow a mark, in pairs."""
+    mark = next((at for at, child in enumerate(children) if child.tag == "mprescripts"), len(children))
+    before, after = children[mark + 1 :], children[1:mark]
+    lead, tail = ([("sub", "sup")[at % 2] for at in range(len(own))] for own in (before, after))
+    return [*before, *children[: min(1, mark)], *after], [*lead, "e", *tail]
 
 
 def _state(element: Element, name: str, value: str) -> None:

@@ -2,14 +2,24 @@
 
 import re
 import unicodedata
-from itertools import islice, takewhile
+from itertools import takewhile
 
-from chunkwright.ingest.notation import BIG_OPERATORS, division, in_plain_letters, lowered, root, scripts
+from chunkwright.ingest.notation import (
+    BIG_OPERATORS,
+    choice,
+    division,
+    grouped,
+    in_plain_letters,
+    lowered,
+    root,
+    scripts,
+)
 from chunkwright.ingest.office.package import MATH, Element, W
 from chunkwright.model.han import HAN_RANGE
 
 _OPEN_ENDED = (MATH + "f", MATH + "func", MATH + "rad")
-_ONE_FACTOR = re.compile(r"\w+|\d+\.\d+|\([^()]*\)")
+
+_SET_APART = (MATH + "f", MATH + "sPre")
 _WORDS = re.compile(rf"[{HAN_RANGE}]|[A-Za-z]{{3}} [A-Za-z]{{3}}")
 # In a row these would take in their neighbour, or give it their exponent.
 _LOOSE_BASES = (MATH + "f", MATH + "sSup", MATH + "sSubSup", MATH + "nary", MATH + "rad")
@@ -42,15 +52,18 @@ def equation_text(element: Element) -> str:
         case "limLow":
             return text + " "
         case "f" if _sign(element, "type", "bar") == "noBar":
-            return (" choose " if _is_binomial(element) else "; ").join(map(_grouped, parts))
+            is_binomial = len(parts) == 2 and _is_in_parentheses(element)
+            return (
+                choice(parts[0].strip(), parts[1].strip()) if is_binomial else "; ".join(map(grouped, parts))
+            )
         case "f" if len(parts) == 2:
             return division(parts[0].strip(), parts[1].strip(), bool(_WORDS.search(parts[1])))
         case "e" if _is_loose_base(element):
             return f"({text})"
         case "acc":
-            return _grouped(text) + _sign(element, "chr", "\u0302")
+            return grouped(text) + _sign(element, "chr", "\u0302")
         case "bar":
-            return _grouped(text) + ("\u0305" if _sign(element, "pos", "bot") == "top" else "\u0332")
+            return grouped(text) + ("\u0305" if _sign(element, "pos", "bot") == "top" else "\u0332")
         case "rad":
             return root(named.get("deg", ""), _in_a_row([own for own in members if own[0] != MATH + "deg"]))
         case "d":
@@ -77,7 +90,9 @@ def _in_a_row(members: list[tuple[str, str]]) -> str:
             tag, text = "", f"({text})"
         row = row.rstrip() if tag in (MATH + "sub", MATH + "sup", MATH + "lim") else row
         would_fuse = row[-1:].isalnum() and text[0].isalnum()
-        row += " " + text if would_fuse and (last_tag in _OPEN_ENDED or tag == MATH + "f") else text
+        # A prescript would pass for a script of the term before it.
+        would_fuse |= (row[-1:].isalnum() or row[-1:] in tuple(")]>")) and tag == MATH + "sPre"
+        row += " " + text if would_fuse and (last_tag in _OPEN_ENDED or tag in _SET_APART) else text
         last_tag = tag
     return row
 
@@ -106,15 +121,20 @@ def _is_bare_within(element: Element, base: Element) -> bool:
     )
 
 
-def _is_binomial(stack: Element) -> bool:
-    if (before := stack.getprevious()) is not None:
-        return "".join(map(str, before.itertext())) == "("
-    around = next(islice(stack.iterancestors(), 1, None), stack)
-    return around.tag == MATH + "d" and _sign(around, "begChr", "(") == "("
+def _is_in_parentheses(stack: Element) -> bool:
+    """However many groups wrap it, or them."""
+    for own in (stack, *stack.iterancestors()):
+        if own.tag == MATH + "d":
+            return _sign(own, "begChr", "(") == "("
+        if own.tag not in (stack.tag, MATH + "r", MATH + "e", MATH + "box"):
+            break
+        if before := next(filter(None, map(_letters, own.itersiblings(preceding=True))), ""):
+            return before.endswith("(")
+    return False
 
 
-def _grouped(text: str) -> str:
-    return text if _ONE_FACTOR.fullmatch(text) else f"({text})"
+def _letters(element: Element) -> str:
+    return "".join(map(str, element.itertext())).strip()
 
 
 def _sign(element: Element, name: str, default: str) -> str:

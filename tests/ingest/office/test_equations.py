@@ -33,6 +33,8 @@ def bracketed(inner):
         ([over("1", "2"), "m", squared("v")], "(1/2)mv<sup>2</sup>"),
         (["a÷", over("b", "c")], "a÷(b/c)"),
         ([bracketed(over("n", "k", "noBar"))], "(n choose k)"),
+        ([bracketed(math("box", math("e", over("n+1", "k", "noBar"))))], "((n+1) choose k)"),
+        (["2", math("sPre", math("sub", "92"), math("sup", "235"), math("e", "U"))], "2 ₉₂<sup>235</sup>U"),
         (["x", math("rad", math("deg", "3"), math("e", "y"))], "x(<sup>3</sup>√y)"),
         ([math("sSub", math("e", "log"), math("sub", "2")), "8"], "log₂8"),
         ([math("sSubSup", math("e", "x"), math("sub", "i"), math("sup", "2"))], "x<sub>i</sub><sup>2</sup>"),
