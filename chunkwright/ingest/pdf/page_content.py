@@ -8,7 +8,7 @@ import numpy as np
 
 from chunkwright.ingest.pdf.annotations import Annotations
 from chunkwright.ingest.pdf.formulas import spell_formulas
-from chunkwright.ingest.pdf.formulas.signs import InkOf, find_signs
+from chunkwright.ingest.pdf.formulas.signs import InkOf, after_roots, find_signs, with_usual_signs
 from chunkwright.ingest.pdf.graphics.geometry import Flags
 from chunkwright.ingest.pdf.graphics.shapes import Drawing, joined_dashes, joined_tiles
 from chunkwright.ingest.pdf.text.characters import with_accents
@@ -53,12 +53,12 @@ def page_content(
         glyphs = without_overprint(glyphs, drawing)
         if from_right := runs_right_to_left(glyphs):
             glyphs = in_visual_order(glyphs)
-        glyphs = interleaved(with_accents(glyphs))
+        glyphs = interleaved(with_accents(with_usual_signs(glyphs)))
         glyphs = respaced(with_narrow_latin(with_columns(glyphs)))
         glyphs, content.rules[:] = with_underscores(glyphs, content.rules)
         glyphs, content.rules[:] = with_strikes(glyphs, content.rules, drawing.grounds, annotations.struck)
-        glyphs, signs = find_signs(glyphs, ink_of)
-        words = find_words(glyphs, list(signs))
+        signs = find_signs(glyphs, ink_of)
+        words = find_words(glyphs, [*signs, *after_roots(glyphs, signs, content.rules)])
         hidden = unseen(words, drawing, page, confirm)
         marks = watermarked(words, ~hidden, drawing, page)
         shown = ~hidden & ~marks

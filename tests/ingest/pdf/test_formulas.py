@@ -19,7 +19,7 @@ def put(canvas, *pieces, x=200, y=460):
         canvas.saveState()
         canvas.translate(x + along, y + up)
         canvas.scale(wide / tall, 1)
-        canvas.setFont("Symbol" if text in SYMBOLS else "Helvetica" if text.isascii() else SONG, tall)
+        canvas.setFont("Symbol" if text in SYMBOLS else "Helvetica" if text < "\u0100" else SONG, tall)
         canvas.drawString(0, 0, text)
         canvas.restoreState()
 
@@ -66,6 +66,25 @@ SUM = [at("∑", 0, -2, 16), small("i=1", 1, -11), small("n", 3.7, 12), at("a", 
         ([at("x", 0), small("i", 5, -2.5), small("2", 5, 4), at("+ 1", 12)], "x<sub>i</sub><sup>2</sup> + 1"),
         ([at("2", 0), small("3", 5.6, 3.6), at("4", 9.5, 6.2, 5)], "2<sup>3<sup>4</sup></sup>"),
         ([at("e", 0), small("x", 5.6, 4), at("1", 9.1, 2.8, 5)], "e<sup>x₁</sup>"),
+        ([small("2", 0, -1.5), at("F", 4.3), small("1", 10.4, -1.5)], "₂F₁"),
+        (
+            [at("=", 0), small("n", 8.6, -1.5), at("C", 13), small("k", 20.2, -1.5)],
+            "= <sub>n</sub>C<sub>k</sub>",
+        ),
+        *(
+            ([small("235", 0, 3.6), small("92", along, -2.5), at("U", 12.1)], "₉₂<sup>235</sup>U")
+            for along in (0, 3.9)
+        ),
+        (
+            [at("富含", 0), small("14", 20.2, 3.6), small("6", 24.1, -2.5), at("C", 28.2)],
+            "富含₆<sup>14</sup>C",
+        ),
+        ([at("x", 0), at("¯", 0.8, 0.5), small("i", 5, -2)], "x\u0304<sub>i</sub>"),
+        ([at("as shown (", 0), small("7", 46.7, 3.6), at(") here", 50.6)], "as shown (<sup>7</sup>) here"),
+        (
+            [at("e", 0), at("(", 5.6, 3.4), small("a+b", 8.9, 4.1), at(")", 20.8, 3.4), at("= 1", 28)],
+            "e<sup>(a+b)</sup> = 1",
+        ),
         (SUM, "∑<sub>i=1</sub><sup>n</sup> a"),
         ([at("∫", 0, -2, 16), small("0", 3, -6), small("T", 5.5, 9), at("f dt", 12)], "∫₀<sup>T</sup> f dt"),
         (
@@ -113,6 +132,11 @@ def test_a_subscript_may_fill_a_hole_in_a_row_of_letters(tmp_path):
         put(canvas, small("j", 14.2, -2), small("i", 6, -2))
 
     assert texts(read(draw(tmp_path, page))) == ["a<sub>i</sub>b<sub>j</sub>"]
+
+
+def test_an_exponent_is_no_subscript_of_the_line_above(tmp_path):
+    pieces = [at("the rate of", 0, 10), at("return is r", -3), small("j", 42.5, 3.9), small("t", 40, -1.5)]
+    assert formula(tmp_path, *pieces) == ["the rate of return is r<sub>t</sub><sup>j</sup>"]
 
 
 def test_small_print_that_is_lower_is_no_subscript(tmp_path):

@@ -1,20 +1,22 @@
 """Formulas on one line. Each stack of words becomes one word on its line, from the innermost outward."""
 
 from dataclasses import replace
-from functools import partial
-from operator import attrgetter, itemgetter
+from operator import attrgetter
 
 import numpy as np
 
 from chunkwright.ingest.notation import in_plain_letters
-from chunkwright.ingest.pdf.formulas.fences import find_fences, spell_fence
-from chunkwright.ingest.pdf.formulas.fractions import possible_bars, spell_bar, spell_typed_bars
+from chunkwright.ingest.pdf.formulas.fractions import possible_bars, spell_typed_bars
+from chunkwright.ingest.pdf.formulas.limits import TAKES_LIMIT, spell_limits
+from chunkwright.ingest.pdf.formulas.nesting import spell_stacks
+from chunkwright.ingest.pdf.formulas.pieces import whole_signs
 from chunkwright.ingest.pdf.formulas.scripts import script_pairs, spell_scripts
+from chunkwright.ingest.pdf.formulas.spelling import set_in_lines
 from chunkwright.ingest.pdf.formulas.terms import Terms
 from chunkwright.ingest.pdf.graphics.geometry import as_array
 from chunkwright.ingest.pdf.text.words import Words
 from chunkwright.layout.content import SLANTED, PageContent
-from chunkwright.layout.geometry import Rect, holds_centre, width
+from chunkwright.layout.geometry import Rect
 
 
 def spell_formulas(page: PageContent, words: Words, signs: dict[int, Rect]) -> None:
@@ -26,19 +28,15 @@ def spell_formulas(page: PageContent, words: Words, signs: dict[int, Rect]) -> N
     if pairs or bars or signs:
         terms = Terms(page)
         places = np.searchsorted(words.starts, list(signs)).tolist()
-        stretched = terms.on_their_axes(
-            dict(zip(map(words.words.__getitem__, places), signs.values(), strict=True))
-        )
-        spell_scripts(terms, pairs, stretched)
-        fences = find_fences(terms, stretched)
-        fenced = [rule for rule in terms.rules if any(holds_centre(own.inside, rule) for own in fences)]
-        steps = [
-            (width(bar), partial(spell_bar, terms, bar, bar in fenced))
-            for bar in dict.fromkeys(bars + fenced)
-        ]
-        steps += [(width(fence.inside) + 1, partial(spell_fence, terms, fence)) for fence in fences]
-        for _, step in sorted(steps, key=itemgetter(0)):
-            step()
+        inks = dict(zip(map(words.words.__getitem__, places), signs.values(), strict=True))
+        stretched = whole_signs(terms, inks)
+        limited = [sign for sign in stretched if terms.build(sign).kind == "operator"]
+        limited += dict.fromkeys(base for base, _ in pairs if TAKES_LIMIT.search(base.text))
+        for sign in sorted(limited, key=attrgetter("x0")):
+            spell_limits(terms, sign)
+        spell_stacks(terms, bars, stretched)
+        spell_scripts(terms, pairs)
+        set_in_lines(terms)
         terms.write()
     spell_typed_bars(page, words)
     for turns in {state.turns for state in words.states} - {0, SLANTED}:
@@ -52,7 +50,7 @@ def _spell_sideways(page: PageContent, turns: int) -> None:
     if len({word.size for word in own}) > 1:
         level = replace(page, words=own).turn(turns)
         terms = Terms(level)
-        spell_scripts(terms, script_pairs(level.words, as_array(level.words)), [])
+        spell_scripts(terms, script_pairs(level.words, as_array(level.words)))
         if terms.write():
             rest = (word for word in page.words if word.turns != turns)
             page.words[:] = sorted([*rest, *level.turn(-turns % 4).words], key=attrgetter("order"))

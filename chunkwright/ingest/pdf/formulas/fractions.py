@@ -1,51 +1,54 @@
-"""Stacked fractions and roots, spelled on one line with the brackets that keep their value."""
+"""Stacked fractions, spelled on one line with the brackets that keep their value."""
 
 import re
 from collections.abc import Sequence
 from dataclasses import replace
 from itertools import accumulate, pairwise
-from operator import attrgetter
-from typing import NamedTuple
 
 import numpy as np
 
-from chunkwright.ingest.notation import RELATIONS, division, is_name, root
-from chunkwright.ingest.pdf.formulas.terms import Terms, middle
+from chunkwright.ingest.notation import RELATIONS, division, is_name
+from chunkwright.ingest.pdf.formulas.rows import (
+    LEAST_SIZE,
+    Row,
+    baseline,
+    extent_of,
+    main_term,
+    nearest_line,
+    read_lines,
+    words_of,
+)
+from chunkwright.ingest.pdf.formulas.spelling import (
+    ADJOINING,
+    ON_AXIS,
+    OPERATORS,
+    neighbours,
+    row_text,
+    set_in_lines,
+)
+from chunkwright.ingest.pdf.formulas.terms import Terms, middle, on_axis
 from chunkwright.ingest.pdf.graphics.geometry import Floats, as_array, ranges
 from chunkwright.ingest.pdf.text.words import Words
-from chunkwright.layout.content import DESCENT, PageContent, Word
-from chunkwright.layout.geometry import (
-    Bounded,
-    Rect,
-    grown,
-    height,
-    holds_centre,
-    hull,
-    touches,
-    width,
-    x_overlap,
-    y_overlap,
-)
-from chunkwright.layout.lines import RAISED_BY, RAISED_SIZE, TextLine
+from chunkwright.layout.content import PageContent, Word
+from chunkwright.layout.geometry import Bounded, Rect, grown, height, hull, touches, width, x_overlap
+from chunkwright.layout.lines import RAISED_SIZE
 
 # In points.
-ON_AXIS = 3.5  # between a bar and the middle of a word beside it
 SIGN_REACH = 16.0  # between a bar and the middle of a sign above or below
 WORD_REACH, ROW_REACH = 8.0, 40.0
+TERM_REACH = 90.0  # to the far side of a term that is a stack itself
 LONGEST_IN_TEXT = 120.0
 JOINT = 1.0
 # In ems.
-ROOT_DEPTH = 1.25
-FARTHEST_TERM = 1.5  # from the bar to the middle of a numerator or a denominator
-FARTHEST_BY_HAND = 2.3
+FARTHEST_TERM, FARTHEST_BY_HAND = 1.0, 1.8  # from the bar to a numerator or a denominator
 UNDERLINE = 0.2  # below the baseline, at most
 OFF_CENTRE = 0.5
 OVERHANG = 0.3  # of a term past its bar
+KERN = 0.05
+FARTHEST_SCRIPT = 1.6  # from its base to its bar
 SNUG = 0.8  # by which a typeset bar is longer than its longer term
 WIDEST_SPACE = 1.0
-FARTHEST_SIGN = 3.0
-ADJOINING = 0.6
-SPACE = 0.35
+SLACK = 0.2  # between a bar and the middle of the words beside it
 LEAST_FILLED = 0.3  # of a bar that was drawn by hand
 FEWEST_DASHES = 3
 
@@ -53,17 +56,8 @@ _DASHES = "—―─━"
 _IS_DASH = np.zeros(0x2503, bool)
 _IS_DASH[list(map(ord, _DASHES))] = True
 _TYPED_BAR = re.compile(f"([{_DASHES}]{{{FEWEST_DASHES},}})")
-_OPERATORS = "+＋−－×÷±"
 _IS_SIGN = np.zeros(0xFF20, bool)
-_IS_SIGN[list(map(ord, RELATIONS + _OPERATORS + "√"))] = True
-_FACTOR_FOLLOWS = re.compile(r"[(\[√∑∫\d]|(?:[^\W\d\u2e80-\uffff]|sin|cos|tan|log|ln|exp)(?![a-z])")
-
-
-class _Fraction(NamedTuple):
-    above: list[Word]
-    below: list[Word]
-    before: Word | None  # on the axis of the bar
-    after: Word | None
+_IS_SIGN[list(map(ord, RELATIONS + OPERATORS + "√"))] = True
 
 
 def spell_typed_bars(page: PageContent, words: Words) -> None:
@@ -82,28 +76,10 @@ def _spell_typed(page: PageContent, word: Word) -> None:
     pieces = [word._replace(x0=xs[n], x1=xs[n + 1], text=texts[n]) for n in (0, 2) if texts[n]]
     trial = replace(page, words=[*(other for other in page.words if other != word), *pieces], rules=[])
     terms, axis = Terms(trial), middle(word)
-    spell_bar(terms, Rect(xs[1], axis, xs[2], axis))
+    spell_fraction(terms, Rect(xs[1], axis, xs[2], axis), word.size)
+    set_in_lines(terms)
     if terms.write():
         page.words[:] = trial.words
-
-
-def spell_bar(terms: Terms, bar: Rect, is_fenced: bool = False) -> None:
-    """A root or a fraction becomes one word on the line that it stands in."""
-    near = terms.within(grown(bar, ROW_REACH, ROW_REACH))
-    if rooted := _root(terms, bar, near):
-        terms.merge(rooted[0] + rooted[1], _root_as_word(*rooted))
-    elif fraction := _around(terms, bar, near):
-        if base := next((w for w in near if _is_exponent(bar, fraction, w, terms.extent(w))), None):
-            fraction = fraction._replace(before=None, after=None)
-        if not _is_division(bar, fraction, terms.rules, is_fenced or bool(base)):
-            return
-        word = _as_word(bar, fraction)
-        if base:  # where an exponent of one line stands
-            word = word._replace(top=middle(base) - word.size, bottom=middle(base))
-        terms.merge(fraction.above + fraction.below, word)
-    else:
-        return
-    terms.rules[:] = [rule for rule in terms.rules if rule != bar]
 
 
 def possible_bars(rules: list[Rect], words: Words, others: Sequence[Bounded]) -> list[Rect]:
@@ -130,132 +106,144 @@ def _near(rules: list[Rect], boxes: Floats, across: float, down: float) -> list[
     return [rules[number] for number in dict.fromkeys(rule[reached].tolist())]
 
 
-def _around(terms: Terms, bar: Rect, near: list[Word]) -> _Fraction | None:
+def _has_sign(before: Word | None, after: Word | None) -> bool:
+    return bool(
+        (before and before.text[-1] in RELATIONS + OPERATORS) or (after and after.text[0] in RELATIONS + "×")
+    )
+
+
+def may_divide(terms: Terms, bar: Rect) -> bool:
+    """A quick test, which most rules fail: the nearest word on each side fits it, and it is no table's."""
     axis = middle(bar)
-    stacked = [word for word in near if x_overlap(word, bar) > min(width(word) / 2, OVERHANG * word.size)]
-    beside = [w for w in near if abs(middle(w) - axis) < min(ON_AXIS, w.size / 3) and w not in stacked]
-    before = next((w for w in beside[::-1] if w.x0 < bar.x0 < w.x1 + FARTHEST_SIGN * w.size), None)
-    after = next((w for w in beside if w.x0 - FARTHEST_SIGN * w.size < bar.x1 < w.x1), None)
+    near = [word for word in terms.within(grown(bar, 0, ROW_REACH)) if _is_over(word, bar)]
+    above = max((word for word in near if middle(word) < axis), key=middle, default=None)
+    below = min((word for word in near if middle(word) > axis), key=middle, default=None)
+    if not (above and below) or any(_overhang(w, bar) > FARTHEST_BY_HAND * w.size for w in (above, below)):
+        return False
+    joint = grown(bar, JOINT, JOINT)
+    return not any(rule.bottom - rule.top > above.size and touches(joint, rule) for rule in terms.rules)
+
+
+def is_in_formula(terms: Terms, bar: Rect) -> bool:
+    """A sign stands on its axis, or it is a script, so the shorter rules over and under it are bars too."""
+    before, after = neighbours(terms, bar, ROW_REACH)
+    if _has_sign(before, after) or (after and after.text[0] in OPERATORS):
+        return True
+    sizes = [word.size for word in terms.within(grown(bar, 0, WORD_REACH)) if _is_over(word, bar)]
+    return bool(sizes) and _is_script(terms, bar, min(sizes))
+
+
+def spell_fraction(terms: Terms, bar: Rect, em: float, is_held: bool = False) -> None:
+    """`em` is the size of the formula. One that `is_held` is inside brackets, a root or another fraction."""
+    before, after = neighbours(terms, bar, ROW_REACH)
     is_sure = before is not None and before.text[-1] in RELATIONS
-    above = _term(terms, bar, [word for word in stacked if middle(word) < axis], near, is_sure)
-    below = above and _term(terms, bar, [word for word in stacked if middle(word) > axis], near, is_sure)
-    return _Fraction(above, below, before, after) if below else None
+    above = _term(terms, bar, -1, em, is_sure)
+    if not above or (not is_held and _runs_on(terms, above)):
+        return
+    below = _term(terms, bar, 1, em, is_sure)
+    if not below or (not is_held and _runs_on(terms, below)):
+        return
+    size = max(main_term(row).word.size for row in (above, below))
+    longer = max(width(extent_of(row)) for row in (above, below))
+    if _has_sign(before, after):
+        is_division = longer > LEAST_FILLED * width(bar)
+    else:
+        is_set = is_held or _is_in_line(bar, before, after) or _is_script(terms, bar, size)
+        is_set = is_set or (size < LEAST_SIZE * em and _is_script(terms, bar, RAISED_SIZE**2 * size))
+        is_division = width(bar) - longer < SNUG * size and (is_set or _adds_up(bar, above, below))
+    if is_division:
+        text = division(row_text(above), row_text(below), may_be_name=not below[0].word.style.italic)
+        parts, extent = words_of(above + below), hull([bar, extent_of(above + below)])
+        whole = Word(*bar, text, size, parts[0].style, spaced=False, order=min(word.order for word in parts))
+        terms.merge(parts, on_axis(whole, middle(bar), size), "fraction", SLACK, extent)
+        terms.rules[:] = [rule for rule in terms.rules if rule != bar]
 
 
-def _term(terms: Terms, bar: Rect, side: list[Word], near: list[Word], is_sure: bool) -> list[Word]:
+def _is_over(word: Word, bar: Rect) -> bool:
+    return x_overlap(word, bar) > min(width(word) / 2, OVERHANG * word.size)
+
+
+def _overhang(box: Bounded, bar: Rect) -> float:
+    return max(bar.x0 - box.x0, box.x1 - bar.x1)
+
+
+def _term(terms: Terms, bar: Rect, side: int, em: float, is_sure: bool) -> Row:
     """The one line next to the bar on that side, if it is centred on the bar and ends with it.
 
     After an equals sign it may have been placed by hand.
     """
-    axis, reach = middle(bar), FARTHEST_BY_HAND if is_sure else FARTHEST_TERM
-    close = [
-        word
-        for word in side
-        if abs(middle(word) - axis) < (reach - 0.5) * word.size + height(terms.extent(word)) / 2
-    ]
-    if not close:
+    if not (lines := read_lines(terms, _heap(terms, bar, side, em, is_sure), em)):
         return []
-    nearest = min(close, key=lambda word: abs(middle(word) - axis))
-    main = max((w for w in close if y_overlap(w, nearest) > nearest.size / 3), key=attrgetter("size"))
-    term = [word for word in side if main.top - word.size / 4 < middle(word) < main.bottom + word.size / 4]
-    box, em = hull(term), main.size
-    if max(bar.x0 - box.x0, box.x1 - bar.x1) > (2 if is_sure else 1) * OVERHANG * em:
+    line = nearest_line(lines, middle(bar))
+    box, size = extent_of(line), main_term(line).word.size
+    if _overhang(box, bar) > (2 if is_sure else 1) * OVERHANG * size:
         return []
-    if not is_sure and abs(box.x0 + box.x1 - bar.x0 - bar.x1) > 2 * OFF_CENTRE * em:
+    if not is_sure and abs(box.x0 + box.x1 - bar.x0 - bar.x1) > 2 * OFF_CENTRE * size:
         return []
-    if any(after.x0 - before.x1 > WIDEST_SPACE * em for before, after in pairwise(term)):
-        return []
-    row = (word for word in near if abs(word.bottom - main.bottom) < JOINT and word not in term)
-    return [] if any(x_overlap(word, box) > -OVERHANG * em for word in row) else term
+    return [] if any(right.start - left.end > WIDEST_SPACE * size for left, right in pairwise(line)) else line
 
 
-def _is_exponent(bar: Rect, fraction: _Fraction, base: Word, extent: Rect) -> bool:
-    return (
-        abs(bar.x0 - base.x1) < OVERHANG * base.size
-        and extent.top - OVERHANG * base.size < middle(bar) < middle(base) - RAISED_BY * base.size
-        and max(word.size for word in fraction.above + fraction.below) < RAISED_SIZE * base.size
+def _heap(terms: Terms, bar: Rect, side: int, em: float, is_sure: bool) -> list[Word]:
+    """The words on that side, up to the first clear band or longer rule."""
+    axis, centre, length = middle(bar), (bar.x0 + bar.x1) / 2, width(bar)
+    walls = (side * (middle(r) - axis) for r in terms.rules if r.x0 < centre < r.x1 and r.x1 - r.x0 > length)
+    wall = min([TERM_REACH, *(distance for distance in walls if distance > JOINT)])
+    top, bottom = sorted((axis, axis + side * wall))
+    words = (word for word in terms.within(Rect(bar.x0, top, bar.x1, bottom)) if _is_over(word, bar))
+    boxes = {word: terms.extent(word) for word in words}
+    gaps = {word: axis - box.bottom if side < 0 else box.top - axis for word, box in boxes.items()}
+    heap: list[Word] = []
+    reach = -np.inf
+    for word in sorted(gaps, key=gaps.__getitem__):
+        farthest = FARTHEST_BY_HAND * max(word.size, em) if is_sure else FARTHEST_TERM * word.size
+        if gaps[word] > (reach if heap else farthest):
+            continue
+        # A script on the other side of the same base may stand as near, but does not begin with the bar.
+        is_outside = max(bar.x0 - word.x0, word.x1 - bar.x1 - OVERHANG * word.size) > KERN * word.size
+        if not (heap and is_outside and not is_sure and abs(middle(word) - middle(heap[0])) > word.size / 2):
+            heap.append(word)
+            reach = max(reach, gaps[word] + height(boxes[word]))
+    return heap
+
+
+def _runs_on(terms: Terms, line: Row) -> bool:
+    """It is a part of a longer line."""
+    own, main = words_of(line), main_term(line).word
+    level = terms.within(grown(extent_of(line), OVERHANG * main.size, 0))
+    return any(
+        word not in own
+        and terms.build(word).kind == "word"
+        and word.size * RAISED_SIZE < main.size
+        and abs(baseline(word) - baseline(main)) < KERN * main.size
+        for word in level
     )
 
 
-def _is_division(bar: Rect, fraction: _Fraction, rules: list[Rect], is_fenced: bool) -> bool:
+def _is_in_line(bar: Rect, before: Word | None, after: Word | None) -> bool:
     """A rule over a total, or under a heading, has no formula or sentence running through it."""
-    above, below, before, after = fraction
-    em, longer = above[0].size, max(width(hull(above)), width(hull(below)))
-    joint = grown(bar, JOINT, JOINT)
-    if any(touches(joint, rule) and height(rule) > em for rule in rules):
-        return False  # a table's rule
-    if (before and before.text[-1] in RELATIONS + _OPERATORS) or (after and after.text[0] in RELATIONS + "×"):
-        return longer > LEAST_FILLED * width(bar)
-    if width(bar) - longer > SNUG * em:
-        return False
-    if is_fenced:
-        return True
     beside = (before, after if after and not after.text.isdigit() else None)  # unlike the numbers on a map
-    if any(word and x_overlap(word, bar) > -ADJOINING * word.size for word in beside):
-        return True
-    underlined = middle(bar) - (hull(above).bottom - DESCENT * em) < UNDERLINE * em
-    if underlined and is_name(_text(above)):
+    return any(word and x_overlap(word, bar) > -ADJOINING * word.size for word in beside)
+
+
+def _is_script(terms: Terms, bar: Rect, size: float) -> bool:
+    """It is small, and begins at the end of a larger word."""
+    for base in terms.within(grown(bar._replace(x1=bar.x0), WORD_REACH, ROW_REACH)):
+        reach = OVERHANG * base.size
+        extent = grown(terms.extent(base), 0, FARTHEST_SCRIPT * base.size)
+        if (
+            abs(bar.x0 - base.x1) < reach
+            and extent.top < middle(bar) < extent.bottom
+            and size < RAISED_SIZE * base.size
+        ):
+            return True
+    return False
+
+
+def _adds_up(bar: Rect, above: Row, below: Row) -> bool:
+    """One of its terms is plainly a formula, and the upper is no underlined title."""
+    main = main_term(above).word
+    if middle(bar) - baseline(main) < UNDERLINE * main.size and is_name(row_text(above)):
         return False
-    return any(sign in _OPERATORS for term in (above, below) for sign in _text(term)[1:-1])
-
-
-def _root(terms: Terms, bar: Rect, near: list[Word]) -> tuple[list[Word], list[Word]] | None:
-    """A root's sign with any degree, and the line under its bar, if that is what the rule is."""
-    for sign in near:
-        if sign.text.endswith("√") and abs(sign.x1 - bar.x0) < OVERHANG * sign.size:
-            ink, em = terms.extent(sign), sign.size
-            depth = max(ink.bottom, bar.bottom + ROOT_DEPTH * em)
-            under = [w for w in near if w is not sign and holds_centre(bar._replace(bottom=depth), w)]
-            start = Rect(
-                sign.x1 - OVERHANG * em, min(ink.top, bar.top) - em, sign.x1 + OVERHANG * em, bar.top - JOINT
-            )
-            # Its own bar is the highest, and of a sign made of pieces only one may be text.
-            if (
-                under
-                and bar.top < ink.bottom
-                and not any(
-                    touches(start, r._replace(x1=r.x0)) and r.x1 >= bar.x1 - JOINT for r in terms.rules
-                )
-            ):
-                hook = Rect(ink.x0 - em / 4, ink.top - em / 4, ink.x1, middle(ink) + em / 4)
-                size = RAISED_SIZE * max(word.size for word in under)
-                degree = [
-                    w for w in near if w.size < size and holds_centre(hook, w) and w.x1 > ink.x0 + em / 8
-                ]
-                return [sign, *(word for word in degree if word is not sign)], under
-    return None
-
-
-def _root_as_word(signs: list[Word], under: list[Word]) -> Word:
-    (sign, *degree), line = signs, TextLine(under)
-    text = root("".join(word.text for word in degree), line.marked)
-    x0 = min(word.x0 for word in signs)
-    return sign._replace(
-        x0=x0, top=line.top, x1=line.x1, bottom=line.bottom, text=sign.text[:-1] + text, size=line.size
+    return any(term.build.kind != "word" for term in above + below) or any(
+        sign in OPERATORS for row in (above, below) for sign in row_text(row)[1:-1]
     )
-
-
-def _text(term: list[Word]) -> str:
-    return TextLine(term).marked
-
-
-def _as_word(bar: Rect, fraction: _Fraction) -> Word:
-    above, below, before, after = fraction
-    text = division(_text(above), _text(below), may_be_name=not below[0].style.italic)
-    model = max(filter(None, (before, after, above[0])), key=attrgetter("size"))
-    em, x0, x1 = model.size, bar.x0, bar.x1
-    adjoins = after and after.x0 - x1 < ADJOINING * em
-    if (before and before.text[-1] in "÷/√") or (
-        after
-        and adjoins
-        and ((after.style.italic and after.text[0].isalpha()) or _FACTOR_FOLLOWS.match(after.text))
-    ):
-        text = f"({text})"
-    # A space apart from its neighbours: neither a gutter, nor fused with the 3 of 3½.
-    if before and before.text[-1] not in "([":
-        x0 = before.x1 + SPACE * em
-    if after and after.text[0] in RELATIONS + _OPERATORS:
-        x1 = after.x0 - SPACE * em
-    bottom = line.bottom if (line := before or after) and line.size == em else middle(bar) + em / 2
-    order = min(word.order for word in above + below)
-    return Word(x0, bottom - em, x1, bottom, text, em, model.style, spaced=False, order=order)

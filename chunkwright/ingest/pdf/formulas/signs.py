@@ -1,77 +1,109 @@
 """The signs that formulas stretch or enlarge: brackets, roots, sums and integrals."""
 
-import re
 from collections.abc import Callable
 from dataclasses import replace
-from functools import lru_cache
 
 import numpy as np
 
 from chunkwright.ingest.notation import BIG_OPERATORS
-from chunkwright.ingest.pdf.formulas.terms import TALL
-from chunkwright.ingest.pdf.graphics.geometry import Floats, Indexes
+from chunkwright.ingest.pdf.graphics.geometry import Flags, Floats, Indexes
 from chunkwright.ingest.pdf.text.glyphs import Glyphs
+from chunkwright.ingest.pdf.text.styles import hangs
 from chunkwright.ingest.symbols import family_of
 from chunkwright.layout.geometry import Rect, height
 from chunkwright.model.han import FIRST_CJK_CODE
 
 InkOf = Callable[[Indexes], Floats]  # the tight boxes of glyphs, by their sources
 
-UNKNOWN = "\ufffd"  # Word gives no character for a sign that it stretches
-OPENERS, CLOSERS = f"([{{⟨⌊⌈|∣‖∥{UNKNOWN}", f")]}}⟩⌋⌉|∣‖∥{UNKNOWN}"
+UNKNOWN = "\ufffd"  # the file gives no character, and its shape is of no known sign
+OPENERS, CLOSERS = f"([{{⟨〈\u2329⌊⌈|∣‖∥{UNKNOWN}", f")]}}⟩〉\u232a⌋⌉|∣‖∥{UNKNOWN}"
 ENLARGED = 1.4  # of a neighbour's size
-WIDEST_BRACKET = 0.8  # ems
+# In ems.
+TALL = 1.15  # an ordinary bracket's ink is less
+WIDEST_BRACKET = 0.8
+HANGING = 0.5  # below its baseline
+JOINT = 0.3  # between a root's sign and its bar
 
-# TeX's font of large signs often has no character map, so that its ∑ reads as X, and its [ as a hyphen.
-EXTENSION_FONT = re.compile(r"(?i)cmex|LMMathExtension|^[tp]xex$")
-_EXTENSION = (
-    "()[]⌊⌋⌈⌉{}⟨⟩|‖/\\()()[]⌊⌋⌈⌉{}⟨⟩/\\()[]⌊⌋⌈⌉{}⟨⟩/[//()[][][]{}{}{}||"
-    "()()⟨⟩⨆⨆∮∮⨀⨀⨁⨁⨂⨂∑∏∫⋃⋂⨄⋀⋁∑∏∫⋃⋂⨄⋀⋁∐∐ˆˆˆ˜˜˜[]⌊⌋⌈⌉{}√√√√√√√‖"
+# TeX's font of large signs often has no character map, so that its ∑ reads as X. Its first 32 codes are
+# known by their shapes instead, since some programs number a font afresh.
+_EXTENSION = dict(
+    enumerate(
+        "()[]⌊⌋⌈⌉{}⟨⟩/\\/\\⎛⎞⎡⎤⎣⎦⎢⎥⎧⎫⎩⎭⎨⎬⎪|⎝⎠⎜⎟⟨⟩⨆⨆∮∮⨀⨀⨁⨁⨂⨂∑∏∫⋃⋂⨄⋀⋁∑∏∫⋃⋂⨄⋀⋁∐∐ˆˆˆ˜˜˜[]⌊⌋⌈⌉{}√√√√⎷⎪⎪‖", 32
+    )
 )
-# In hundredths of an em. Some programs number a font afresh, with its first 32 codes.
-_PAIR_WIDTHS = (46, 42, 47, 47, 58, 47, 33, 58, 60, 74, 53, 58, 58, 75, 75, 104)
-_BY_WIDTH = {105: "∑", 106: "∑", 144: "∑", 94: "∏", 128: "∏"}
-_PIECES = {
-    **dict(zip(range(0x239B, 0x23AF), "((()))[[[]]]{{{|}}}∫", strict=True)),
-    **dict(zip(range(0xF8EB, 0xF8FF), "((([[[{{{|∫)))]]]}}}", strict=True)),  # Adobe's codes for them
-    **dict.fromkeys(map(ord, "⌠⌡"), "∫"),
+PIECES = "⎛⎜⎝⎞⎟⎠⎡⎢⎣⎤⎥⎦⎧⎨⎩⎪⎫⎬⎭⌠⎮⌡⎷"
+# Signs that were known by their shapes come as these, since the font has others at their own codes.
+STAND_INS = dict(zip("()[]/\\", "⟮⟯⁅⁆⧸⧹", strict=True))
+_ADOBE = "⎛⎜⎝⎡⎢⎣⎧⎨⎩⎪⎮⎞⎟⎠⎤⎥⎦⎫⎬⎭"
+_KNOWN = {
+    **dict(enumerate(_ADOBE, 0xF8EB)),
+    **{ord(stand_in): sign for sign, stand_in in STAND_INS.items()},
 }
-_SYMBOL = dict(zip([*range(0xF0E5, 0xF0F0), *range(0xF0F2, 0xF0FF)], "∑((([[[{{{|∫∫∫∫)))]]]}}}", strict=True))
-_MAY_BE_SIGN = np.zeros(0xFFFF, bool)
-_MAY_BE_SIGN[[*_PIECES, *_SYMBOL, *map(ord, BIG_OPERATORS + OPENERS + CLOSERS + "√")]] = True
+_SYMBOL = dict(zip([*range(0xF0E5, 0xF0F0), *range(0xF0F2, 0xF0FF)], "∑⎛⎜⎝⎡⎢⎣⎧⎨⎩⎪∫⌠⎮⌡⎞⎟⎠⎤⎥⎦⎫⎬⎭", strict=True))
+_MAY_BE_RENAMED, _MAY_BE_SIGN = np.zeros((2, 0xFFFF), bool)
+_MAY_BE_RENAMED[[*_KNOWN, *_SYMBOL]] = True
+_MAY_BE_SIGN[list(map(ord, PIECES + BIG_OPERATORS + OPENERS + CLOSERS + "√"))] = True
 
 
-def find_signs(glyphs: Glyphs, ink_of: InkOf) -> tuple[Glyphs, dict[int, Rect]]:
-    """With each piece as the sign that it is a part of, and their ink by their places."""
+def with_usual_signs(glyphs: Glyphs) -> Glyphs:
+    """Each sign, or piece of one, at its code in Unicode."""
     glyphs = _without_doubles(glyphs)
-    fonts = [_font_kind(state.style.font) for state in glyphs.states]
-    is_extended = glyphs.each([font == "extension" for font in fonts]) if "extension" in fonts else False
-    places = np.flatnonzero(_MAY_BE_SIGN.take(glyphs.codes, mode="clip") | is_extended)
+    places = np.flatnonzero(_MAY_BE_RENAMED.take(glyphs.codes, mode="clip") | _hanging(glyphs))
+    if not len(places):
+        return glyphs
+    codes = glyphs.codes.copy()
+    for at, code in zip(places.tolist(), codes[places].tolist(), strict=True):
+        state = glyphs.states[glyphs.state[at]]
+        if code in _KNOWN:
+            codes[at] = ord(_KNOWN[code])
+        elif hangs(state):
+            codes[at] = ord(_extension_sign(code, (glyphs.boxes[at, 2] - glyphs.boxes[at, 0]) / state.size))
+        elif family_of(state.style.font) == "symbol":
+            codes[at] = ord(_SYMBOL[code])
+    return replace(glyphs, codes=codes)
+
+
+def find_signs(glyphs: Glyphs, ink_of: InkOf) -> dict[int, Rect]:
+    """Their ink, by their places."""
+    places = np.flatnonzero(_MAY_BE_SIGN.take(glyphs.codes, mode="clip") | _hanging(glyphs))
     around = (places[:, None] + (-1, 0, 1)).clip(0, len(glyphs.codes) - 1)
     known = (each[around].tolist() for each in (glyphs.codes, glyphs.size, np.isinf(glyphs.gaps)))
-    signs, codes = {}, glyphs.codes.copy()
+    signs, raised = {}, set[float]()
     for at, trio, sizes, (_, steps_in, steps_out) in zip(places.tolist(), *known, strict=True):
-        number, (x0, top, x1, bottom), em = glyphs.state[at], glyphs.boxes[at].tolist(), sizes[1]
-        sign = _PIECES.get(trio[1]) or (fonts[number] == "symbol" and _SYMBOL.get(trio[1])) or chr(trio[1])
-        if fonts[number] == "extension" and trio[1] not in _PIECES:
-            sign = _extension_sign(trio[1], (x1 - x0) / em)
-        is_sure = fonts[number] == "extension" or sign != chr(trio[1]) or sign in BIG_OPERATORS
+        state, (x0, top, _, bottom), em = glyphs.states[glyphs.state[at]], glyphs.boxes[at].tolist(), sizes[1]
+        sign = chr(trio[1])
+        is_sure = hangs(state) or sign in BIG_OPERATORS + PIECES
         is_sure |= sign == "√" and not (FIRST_CJK_CODE <= trio[2] <= 0xFFFF or steps_out)  # unlike a tick
         is_sure |= em > ENLARGED * min(sizes) and all(
             sizes[n] < em or chr(trio[n]) in OPENERS + CLOSERS for n in (0, 2)
         )
         # An ordinary bracket is on the baseline of what it holds, and of what it follows.
         is_sure |= steps_in and (steps_out or (sizes[0] == em and 0 <= x0 - glyphs.boxes[at - 1, 2] < em))
-        if glyphs.states[number].turns == 0 and (is_sure or steps_in or steps_out or bottom - top > 2 * em):
+        # TeX takes the brackets of a tall script from the type of the text.
+        if is_sure and sign in OPENERS and sizes[2] < em:
+            raised.add(glyphs.baseline[at])
+        is_sure |= sizes[0] < em and sign in CLOSERS and glyphs.baseline[at] in raised
+        if state.turns == 0 and (is_sure or steps_in or steps_out or bottom - top > 2 * em):
             ink = Rect(*ink_of(glyphs.source[at : at + 1])[0].tolist())
-            if is_sure or height(ink) > TALL * em:
-                codes[at], signs[at] = ord(sign), ink
-    return replace(glyphs, codes=codes) if signs else glyphs, signs
+            if is_sure or height(ink) > TALL * em or ink.bottom > glyphs.baseline[at] + HANGING * em:
+                signs[at] = ink
+    return signs
 
 
-@lru_cache(maxsize=1024)
-def _font_kind(font: str) -> str:
-    return "extension" if EXTENSION_FONT.search(font) else family_of(font)
+def after_roots(glyphs: Glyphs, signs: dict[int, Rect], rules: list[Rect]) -> list[int]:
+    """The glyphs that follow the ends of roots, which no space may part from what those hold."""
+    found = []
+    for at, ink in signs.items():
+        if chr(glyphs.codes[at]) in "√⎷":
+            reach = JOINT * glyphs.size[at]
+            for bar in (r for r in rules if abs(r.x0 - ink.x1) < reach > abs(r.top - ink.top)):
+                is_under = (glyphs.baseline > bar.top) & (glyphs.baseline < ink.bottom + reach)
+                found += np.flatnonzero(is_under & (np.abs(glyphs.boxes[:, 0] - bar.x1) < reach)).tolist()
+    return found
+
+
+def _hanging(glyphs: Glyphs) -> Flags | bool:
+    return glyphs.each(flags) if any(flags := list(map(hangs, glyphs.states))) else False
 
 
 def _without_doubles(glyphs: Glyphs) -> Glyphs:
@@ -83,8 +115,5 @@ def _without_doubles(glyphs: Glyphs) -> Glyphs:
 
 
 def _extension_sign(code: int, wide: float) -> str:
-    is_renumbered = code < 2 * len(_PAIR_WIDTHS) and abs(100 * wide - _PAIR_WIDTHS[code // 2]) > 1.5
-    if is_renumbered or chr(code) == UNKNOWN:
-        return _BY_WIDTH.get(round(100 * wide), UNKNOWN)
-    is_mapped = code >= len(_EXTENSION) or (chr(code) in "()[]" and wide < WIDEST_BRACKET)
-    return chr(code) if is_mapped else _EXTENSION[code]
+    is_mapped = chr(code) in "()[]" and wide < WIDEST_BRACKET
+    return UNKNOWN if code < min(_EXTENSION) else chr(code) if is_mapped else _EXTENSION.get(code, chr(code))

@@ -3,25 +3,36 @@
 from bisect import bisect_left, bisect_right, insort
 from collections.abc import Sequence
 from operator import attrgetter
+from statistics import median
+from typing import Literal, NamedTuple
 
 from chunkwright.layout.content import PageContent, Word
-from chunkwright.layout.geometry import Bounded, Rect, grown, height, hull, touches, width, x_overlap
+from chunkwright.layout.geometry import Bounded, Rect, hull
 
-# In ems.
-TALL = 1.15  # an ordinary bracket's ink is less
-NEIGHBOUR_REACH = 2.0
-SEAM = 0.1  # between the pieces of one sign
+Kind = Literal["word", "sign", "operator", "fraction", "root", "fence"]
+
+
+class Build(NamedTuple):
+    """What a word stands for. Its own box is one line high, on the axis of the whole."""
+
+    kind: Kind
+    extent: Rect
+    slack: float = 0.0  # in ems, by which it may be off its row's axis; 0 where it has a true baseline
 
 
 def middle(item: Bounded) -> float:
     return (item.top + item.bottom) / 2
 
 
+def on_axis(word: Word, axis: float, size: float) -> Word:
+    return word._replace(top=axis - size / 2, bottom=axis + size / 2, size=size)
+
+
 class Terms:
     def __init__(self, page: PageContent) -> None:
         self._page = page
         self._words = sorted((word for word in page.words if word.turns == 0), key=middle)
-        self._extents: dict[Word, Rect] = {}
+        self._builds: dict[Word, Build] = {}
         self.rules = page.rules
 
     def within(self, box: Bounded) -> list[Word]:
@@ -36,54 +47,33 @@ class Terms:
     def __contains__(self, word: Word) -> bool:
         return word in self.within(word)
 
-    def extent(self, word: Word) -> Rect:
-        """A word's own box is one line high, whatever stack it stands for."""
-        return self._extents.get(word) or Rect(*word[:4])
+    def build(self, word: Word) -> Build:
+        return self._builds.get(word) or Build("word", Rect(*word[:4]))
 
-    def merge(self, parts: Sequence[Word], whole: Word, extent: Rect | None = None) -> Word:
+    def extent(self, word: Word) -> Rect:
+        return self.build(word).extent
+
+    def usual_size(self) -> float:
+        return median(word.size for word in self._words) if self._words else 0.0
+
+    def stacks(self) -> list[Word]:
+        """Those that are more than words, and no part of a larger one."""
+        return [word for word, build in self._builds.items() if build.kind != "word" and word in self]
+
+    def merge(
+        self, parts: Sequence[Word], whole: Word, kind: Kind, slack: float = 0.0, extent: Rect | None = None
+    ) -> Word:
         if len(set(parts)) < len(parts) or not all(part in self for part in parts):
             return parts[0]  # where text collides, one word may seem to stand in two places
-        self._extents[whole] = extent or hull([self.extent(part) for part in parts])
+        self._builds[whole] = Build(kind, extent or hull([self.extent(part) for part in parts]), slack)
         for part in parts:
             del self._words[self._words.index(part, bisect_left(self._words, middle(part), key=middle))]
         insort(self._words, whole, key=middle)
         return whole
 
-    def on_their_axes(self, signs: dict[Word, Rect]) -> list[Word]:
-        """Each sign whole, in the size of its neighbours and level with them."""
-        stacks: list[list[Word]] = []
-        for sign in sorted(filter(self.__contains__, signs), key=lambda sign: signs[sign].top):
-            reach = grown(signs[sign], 0, SEAM * sign.size)
-            over = (own for own in stacks if touches(reach, signs[own[-1]]) and _is_piece(own[-1], sign))
-            if (stack := next(over, None)) is None:
-                stacks.append(stack := [])
-            stack.append(sign)
-        placed = []
-        for stack in stacks:
-            ink, sign = (
-                hull([signs[piece] for piece in stack]),
-                max(stack, key=lambda piece: piece.text != "|"),
-            )
-            near = self.within(grown(ink, NEIGHBOUR_REACH * sign.size, 0))
-            em = min(max((word.size for word in near if word not in signs), default=sign.size), sign.size)
-            em = sign.size if sign.size < 1.5 * em and height(ink) > TALL * sign.size else em
-            if height(ink) > TALL * em or abs(middle(ink) - middle(sign)) > em / 2:
-                sign = sign._replace(top=middle(ink) - em / 2, bottom=middle(ink) + em / 2, size=em)
-            corner = grown(Rect(ink.x1, ink.top, ink.x1, ink.top), SEAM * em, SEAM * em)
-            if sign.text == "\ufffd" and any(
-                touches(corner, rule._replace(x1=rule.x0)) for rule in self.rules
-            ):
-                sign = sign._replace(text="√")
-            placed.append(self.merge(stack, sign, Rect(sign.x0, ink.top, sign.x1, ink.bottom)))
-        return placed
-
     def write(self) -> bool:
         """Whether anything was merged."""
-        if self._extents:
+        if self._builds:
             sideways = (word for word in self._page.words if word.turns)
             self._page.words[:] = sorted([*self._words, *sideways], key=attrgetter("order"))
-        return bool(self._extents)
-
-
-def _is_piece(upper: Word, lower: Word) -> bool:
-    return len({upper.text, lower.text} - {"|"}) < 2 and x_overlap(upper, lower) > width(lower) / 2
+        return bool(self._builds)

@@ -6,7 +6,6 @@ from typing import Any
 import numpy as np
 import pypdfium2.raw as raw
 
-from chunkwright.ingest.pdf.formulas.signs import EXTENSION_FONT
 from chunkwright.ingest.pdf.graphics.geometry import Flags, Floats, Indexes, Matrix
 from chunkwright.ingest.pdf.pdfium import native
 from chunkwright.ingest.pdf.pdfium.display_list import DisplayList, TextObjects
@@ -14,7 +13,7 @@ from chunkwright.ingest.pdf.pdfium.fonts import describe
 from chunkwright.ingest.pdf.pdfium.unmapped import HYPHEN, identify_unmapped
 from chunkwright.ingest.pdf.text.glyphs import Codes, Glyphs, TextState, is_blank
 from chunkwright.ingest.pdf.text.overprint import LEAST_SHIFT, emboldened
-from chunkwright.ingest.pdf.text.styles import MarkedContent, text_state
+from chunkwright.ingest.pdf.text.styles import MarkedContent, hangs, text_state
 from chunkwright.layout.geometry import Rect
 
 _OTHER_HYPHEN = 0xFFFE  # in the text as a whole
@@ -30,7 +29,7 @@ def read_glyphs(text_page: Any, display_list: DisplayList) -> Glyphs:
     codes = _codes(text_page.raw)
     identify_unmapped(codes, native.address(text_page.page.pdf.raw), native.address(text_page.raw))
     glyphs = _read(text_page.raw, display_list, codes, [])
-    if any(EXTENSION_FONT.search(state.style.font) for state in glyphs.states):
+    if any(map(hangs, glyphs.states)):
         # Some of TeX's tall brackets have the codes of white space.
         blanks = np.setdiff1d(np.arange(len(codes)), glyphs.source)
         x0, top, x1, bottom = read_ink(text_page.raw, display_list, blanks).T

@@ -6,14 +6,15 @@ from functools import cache
 
 import numpy as np
 
-from chunkwright.ingest.pdf.formulas.signs import EXTENSION_FONT
+from chunkwright.ingest.pdf.formulas.signs import STAND_INS
 from chunkwright.ingest.pdf.graphics.geometry import Floats
 from chunkwright.ingest.pdf.pdfium import native
 from chunkwright.ingest.pdf.pdfium.fonts import describe
 from chunkwright.ingest.pdf.pdfium.glyph_shapes import Pen, Shapes, shapes_of, usual_pens
+from chunkwright.ingest.pdf.pdfium.stretched import StretchedSigns
 from chunkwright.ingest.pdf.text.characters import LIGATURES, font_signs
 from chunkwright.ingest.pdf.text.glyphs import Codes
-from chunkwright.ingest.pdf.text.styles import plain_name
+from chunkwright.ingest.pdf.text.styles import EXTENSION_FONT, plain_name
 
 LEAST_SCORE = 0.78  # its likeness, less what its extent counts against it
 EXTENT_WEIGHT = 1.5  # times the square of the ems by which an edge is elsewhere
@@ -30,10 +31,15 @@ _ALIKE = {one: [*group] for group in ("–—−-", "•·") for one in group}  
 # A glyph that is most like one of these stays unknown. A font that lacks letters is left to OCR.
 _RIVALS = string.ascii_letters + string.digits + "!\"#$%&'()+,./:;<=>?@[\\]_{|}«»ÆæŒœØøº`´¯¸ðþòôñü"
 # For want of a map PDFium gives the glyph's code: a control character, or the Ɵ of informaƟon.
-_CONTROL, _LETTER, _PRIVATE = 1, 2, 3
-_KINDS = np.zeros(0xF004, np.uint8)
+# Word gives U+FFFD for a sign that it stretches, or the glyph's number, which is a letter of South Asia
+# or Ethiopia.
+_CONTROL, _LETTER, _PRIVATE, _NONE, _NUMBER = 1, 2, 3, 4, 5
+_KINDS = np.zeros(0xFFFF, np.uint8)
 _KINDS[[*range(1, 0x20), *range(0x7F, 0xA0)]] = _CONTROL
 _KINDS[0x100:0x250], _KINDS[0xE000:0xF003] = _LETTER, _PRIVATE
+_KINDS[[0, 0xFFFD]] = _NONE
+_KINDS[0xD00:0xE80] = _KINDS[0x1200:0x1280] = _NUMBER
+MOST_NUMBERS = 0.25  # of a page's characters; more are its language
 
 
 def identify_unmapped(codes: Codes, document: int, text_page: int) -> None:
@@ -41,14 +47,20 @@ def identify_unmapped(codes: Codes, document: int, text_page: int) -> None:
     kinds = _KINDS.take(codes, mode="clip")
     breaks = np.flatnonzero((codes[:-1] == ord("\r")) & (codes[1:] == ord("\n")))
     kinds[breaks] = kinds[breaks + 1] = 0
+    places = np.flatnonzero(kinds)
+    if np.count_nonzero(kinds[places] == _NUMBER) > MOST_NUMBERS * len(codes):
+        places = places[kinds[places] != _NUMBER]
     found: dict[tuple[int, int], int] = {}
-    for place in np.flatnonzero(kinds).tolist():
+    signs = StretchedSigns(document, text_page, len(codes))
+    for place in places.tolist():
         code, is_unmapped = int(codes[place]), native.is_unmapped(text_page, place) > 0
-        if is_unmapped or kinds[place] == _PRIVATE:
+        if is_unmapped or kinds[place] >= _PRIVATE:
             font = native.text_font(native.char_objects(text_page, [place])[0])
-            if font and (font, code) not in found and len(found) < MOST:
+            if font and kinds[place] <= _PRIVATE and (font, code) not in found and len(found) < MOST:
                 found[font, code] = _code_of(document, font, code if is_unmapped else chr(code), code)
             codes[place] = found.get((font, code), code)
+            if font and codes[place] == code and (sign := signs.at(place, font, code)):
+                codes[place] = ord(STAND_INS.get(sign, sign))
         elif code == HYPHEN:
             codes[place] = ord("-")
 

@@ -3,6 +3,7 @@
 NFKC is applied only to chosen ranges, since it would also flatten 10⁶ and change Chinese punctuation.
 """
 
+import re
 import unicodedata
 from collections.abc import Iterator
 from dataclasses import replace
@@ -25,6 +26,9 @@ _RADICALS = dict(
 # Journals' mathematical fonts put signs where Latin-1 has letters, so that p = 0.1 reads p ¼ 0.1.
 _SIGN_FONTS = ("AdvP4C4E74", "TeX_CM_Maths_Symbols", "TeXCMMathsSymbols")
 _SIGNS = dict(zip(map(ord, "¼þðÞ½"), "=+()[", strict=True))
+# TeX's font of symbols has no small letters or digits, and PDFium does not know all its glyphs' names.
+_TEX_SYMBOL_FONT = re.compile(r"(?i)cmb?sy\d|LMMathSymbols|[tp]xsy$")
+_TEX_SYMBOLS = dict(enumerate("⌊⌋⌈⌉{}⟨⟩|‖↕⇕\\≀√", ord("b"))) | dict(zip(b"012389", "′∞∈∋∀∃", strict=True))
 _DECOMPOSED = [*range(0x2F00, 0x2FD6), *range(0xF900, 0xFADA), *range(0xFB00, 0xFB07), 0x132, 0x133]
 _DECOMPOSED += [*range(0xFE10, 0xFE1A), *range(0xFE35, 0xFE45)]  # punctuation as it is turned for columns
 # Unicode has the first five. The others take codes that it leaves free after them.
@@ -72,6 +76,7 @@ _COMBINING = dict(
 ) | {code: chr(code) for code in range(0x300, 0x329)}
 _IS_ACCENT = np.zeros(0x32A, bool)
 _IS_ACCENT[list(_COMBINING)] = True
+_MATH_ACCENTS = "ˆ˜¯ˉ˘˙¨ˇ"
 _DOTTED = {"ı": "i", "ȷ": "j"}
 _NEIGHBOURS = 120  # glyphs; PDFium may put an accent after the rest of its line
 # The stroke of ≠ and the bar of ↦ are digits where the font has no character for them.
@@ -95,6 +100,8 @@ def font_signs(font: str) -> dict[int, str]:
     """What a font shows at the codes of other characters."""
     if font.startswith(_SIGN_FONTS):
         return _SIGNS
+    if _TEX_SYMBOL_FONT.match(font):
+        return _TEX_SYMBOLS
     signs = signs_of(font)
     if font.startswith("Symbol"):
         return signs | _BULLETS
@@ -108,12 +115,23 @@ def with_accents(glyphs: Glyphs) -> Glyphs:
     if not (found := [*_accented(glyphs), *_overstruck(glyphs)]):
         return glyphs
     codes, kept = glyphs.codes.copy(), np.ones_like(glyphs.spaced)
+    loose: dict[int, int] = {}  # accents for which their letter has no form, as in p̂
     for mark, bearer, combining in found:
         base = chr(codes[bearer])
         composed = unicodedata.normalize("NFC", _DOTTED.get(base, base) + combining) if combining else "↦"
         if len(composed) == 1:
             codes[bearer], kept[mark] = ord(composed), False
-    return replace(glyphs, codes=codes).closed_up(kept)
+        elif chr(codes[mark]) in _MATH_ACCENTS and bearer not in loose:
+            loose[bearer], kept[mark] = ord(combining), False
+    glyphs = replace(glyphs, codes=codes).closed_up(kept)
+    if not loose:
+        return glyphs
+    # Each follows its letter as a copy of it.
+    letters, count = np.cumsum(kept)[list(loose)] - 1, len(glyphs.codes)
+    places = np.concatenate([np.arange(count), letters])
+    glyphs = glyphs.only(places)
+    glyphs.codes[count:], glyphs.spaced[count:] = list(loose.values()), False
+    return glyphs.only(np.argsort(places, kind="stable"))
 
 
 def _accented(glyphs: Glyphs) -> Iterator[tuple[int, int, str]]:

@@ -14,10 +14,13 @@ from chunkwright.ingest.pdf.graphics.geometry import (
 )
 from chunkwright.ingest.pdf.graphics.shapes import WIDEST_DASH_GAP, chains
 from chunkwright.ingest.pdf.text.glyphs import Glyphs, spelled
+from chunkwright.ingest.pdf.text.styles import hangs
 from chunkwright.layout.geometry import Rect, grown, holds_centre, hull
+from chunkwright.model.han import is_cjk
 
 # In ems.
 LOWEST, HIGHEST = 0.13, 0.56  # above the baseline
+HIGHEST_IN_LATIN, HIGHEST_UNDER_ROOT = 0.45, 0.38
 THICKEST = 0.3
 OVERHANG = 1.0  # a strike ends with its words, or with the space after them
 # Shares of a line's length that lie on glyphs.
@@ -61,7 +64,9 @@ def _crossings(
     baseline, size = glyphs.baseline[fresh], glyphs.size[fresh]
     low, high = [baseline + up * share * size for share in (LOWEST, HIGHEST)][::up]
     first, last = np.searchsorted(middles[level], low), np.searchsorted(middles[level], high)
-    shown = np.array([state.turns == turns and state.paint != "invisible" for state in glyphs.states])
+    shown = np.array(
+        [state.turns == turns and state.paint != "invisible" and not hangs(state) for state in glyphs.states]
+    )
     runs = np.flatnonzero((first < last) & shown[glyphs.state[fresh]])
     if not len(runs):
         return []
@@ -91,6 +96,15 @@ def _with_breadth(line: Rect, along: int, grounds: list[Rect]) -> Rect:
     return line
 
 
+def _passes_over(line: Rect, across: int, glyphs: Glyphs, crossed: Indexes) -> bool:
+    """The bar of a root or a fraction may run just over small letters."""
+    if any(map(is_cjk, spelled(glyphs.codes[crossed]))):
+        return False
+    rise = np.abs(glyphs.baseline[crossed] - (line[across] + line[across + 2]) / 2) / glyphs.size[crossed]
+    is_root = (np.abs(glyphs.boxes[glyphs.codes == ord("√"), 2] - line.x0) < 2 * JOINT).any()
+    return bool(rise.min() > (HIGHEST_UNDER_ROOT if is_root else HIGHEST_IN_LATIN))
+
+
 def _is_strike(line: Rect, along: int, glyphs: Glyphs, crossed: Indexes, rules: Floats) -> bool:
     """A gridline or a connector runs on past the words, and a table's rule meets others."""
     em, across = float(glyphs.size[crossed].max()), 1 - along
@@ -101,6 +115,8 @@ def _is_strike(line: Rect, along: int, glyphs: Glyphs, crossed: Indexes, rules: 
         return False
     if not any(sign.isalnum() or sign in _PUNCTUATION for sign in spelled(glyphs.codes[crossed])):
         return False  # the brackets and radicals of a formula hang from their baselines
+    if _passes_over(line, across, glyphs, crossed):
+        return False
     upright: Flags = rules[:, across + 2] - rules[:, across] > THICKEST * em
     met = rules[upright & meeting(rules, np.array(grown(line, JOINT, JOINT)))][:, along]
     return not ((met < starts.min()) | (met > ends.max() - JOINT)).any()

@@ -14,6 +14,8 @@ _BOLD = re.compile(
     r"(?i:bold|black|heavy|demi|-medi(?:ital)?$|^cmbx|^sfbx|^cmb\d)|[-.,+](?:B|Bd|BI|BdIt|SB|Sb)\b|Bd"
 )
 _ITALIC = re.compile(r"(?i:ital|oblique|^cmti|^cmmi|^sfti)|It$|[-.,+](?:I|BI)\b")
+# TeX's font of large signs, and those modelled on it. Their glyphs hang from the baseline.
+EXTENSION_FONT = re.compile(r"(?i)cmex|Maths?[-_]?Extension|^[tp]xex$|^mtex$")
 _ITALIC_FLAG, _BOLD_FLAG = 1 << 6, 1 << 18
 SMALLEST_SIZE, SMALLEST_PRINT, LARGEST_SIZE = 0.5, 4.0, 2000.0  # points
 LEAN = 0.15  # the sine of the least shear that fakes italics
@@ -41,6 +43,15 @@ def text_state(
     leaning = abs(a * c + b * d) > LEAN * advance * math.hypot(c, d)
     style = _style(font, color, is_emboldened(render_mode), leaning)
     return TextState(round(size, 1), direction(a, b), style, paint_of(render_mode, opacity))
+
+
+def hangs(state: TextState) -> bool:
+    return _is_extension_font(state.style.font)
+
+
+@lru_cache(maxsize=1024)
+def _is_extension_font(font: str) -> bool:
+    return EXTENSION_FONT.search(font) is not None
 
 
 def plain_name(name: str) -> str:

@@ -11,6 +11,7 @@ MOST = 400  # more are a drawing's
 # In ems.
 NARROWEST, WIDEST = 0.25, 0.65
 OFF_BASELINE = 0.1
+NUMERATOR = 0.5  # above its bar, at most
 KERN = 0.2  # to the letter beside it, with an italic one's slant
 
 
@@ -51,4 +52,10 @@ def _neighbours(glyphs: Glyphs, rule: Rect) -> tuple[int, int] | None:
         )
         for gap in (rule.x0 - x1, x0 - rule.x1)
     )
-    return (left, right) if max(left, right) >= 0 else None
+    return (left, right) if max(left, right) >= 0 and not _has_numerator(glyphs, rule, em.max()) else None
+
+
+def _has_numerator(glyphs: Glyphs, rule: Rect, em: float) -> bool:
+    """The bar of a fraction in a subscript is on the baseline too."""
+    rise, centres = rule.top - glyphs.baseline, (glyphs.boxes[:, 0] + glyphs.boxes[:, 2]) / 2
+    return bool(((rise > 0) & (rise < NUMERATOR * em) & (rule.x0 < centres) & (centres < rule.x1)).any())

@@ -17,6 +17,8 @@ from chunkwright.layout.content import ASCENT, DESCENT, SLANTED, Word
 WORD_GAP = 0.4  # ems; narrower spaces are marked on the glyphs
 NARROWEST_HOLE = 0.2  # ems
 NEW_LINE = 0.9  # ems between baselines
+# Type as small as this has scripts of its own size, which only a small step sets apart.
+SMALLEST_SCRIPT, LEAST_STEP = 6.5, 0.05  # points, and ems
 
 
 class Words(NamedTuple):
@@ -92,6 +94,9 @@ def _starts(glyphs: Glyphs, alone: Sequence[int]) -> tuple[Indexes, Flags]:
     # An equation editor draws a row of letters at once, and leaves holes for their subscripts.
     holes = np.flatnonzero(~breaks & (glyphs.gaps > NARROWEST_HOLE) & ~glyphs.tracked)
     breaks[holes] = np.array([state.style.italic for state in glyphs.states])[glyphs.state[holes]]
+    if any(state.size < SMALLEST_SCRIPT for state in glyphs.states):
+        steps = np.abs(np.diff(glyphs.baseline, prepend=0)) > LEAST_STEP * glyphs.size
+        breaks |= steps & (glyphs.size < SMALLEST_SCRIPT) & (glyphs.turns == 0)
     breaks[1:] |= glyphs.state[1:] != glyphs.state[:-1]
     breaks[[0, *alone, *((at + 1) % len(breaks) for at in alone)]] = True
     return np.flatnonzero(breaks), spaced
