@@ -98,9 +98,8 @@ def _opens_with_label(row: Row, stub: float) -> bool:
 def _is_values(row: Row, before: Row) -> bool:
     """One is enough where it is centred on the lines of its label."""
     is_centred = before[0].x1 < row[0].x0 and row[0].baseline - before[0].baseline < STAGGERED * row[0].size
-    return sum(piece.is_value for piece in row) > (
-        0 if is_centred else max(1, len(row) / 2)
-    ) and not _is_bold(row)
+    values = sum(piece.is_value for piece in row)
+    return values > (0 if is_centred else max(1, len(row) / 2)) and not _is_bold(row)
 
 
 def _is_bold(row: Row) -> bool:
@@ -146,7 +145,8 @@ def _is_scale(above: Row, row: Row, below: Row, stub: float) -> bool:
 def _by_content(rows: list[Row], stub: float, horizontal: SortedEdges, table_width: float) -> int:
     head = rows[:MOST_HEADER_LINES]
     # Under a row of headings, values make a record even if their label stands on other lines.
-    headings = next((at for at, row in enumerate(head) if len(row) > 2), len(head))
+    full = min(3, max(map(len, head)))
+    headings = next(at for at, row in enumerate(head) if len(row) >= full)
     records = (
         at
         for at, row in enumerate(head)

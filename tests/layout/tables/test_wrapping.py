@@ -162,3 +162,13 @@ def test_a_line_that_fits_either_row_stays_with_the_one_above(is_scan):
     rows = [[["ORDER"], ["PURPOSE"], ["SUM"]]]
     rows += [[[f"W{n}"], ["TRAVEL", f"FARE TO THE WEIR OF {n}TH STREET"], [f"{n}0.50"]] for n in range(4, 9)]
     assert grids(set_table(rows, (60, 130, 330), is_scan=is_scan)) == [joined(rows, "en")]
+
+
+@SCANS
+def test_the_only_figure_of_a_row_may_be_centred_on_its_label(is_scan):
+    labels = [["Loans from the northern", "water board"], ["Repairs to the old town", "bridge"]]
+    labels += [["Fuel"], ["Rent"], ["Wages"]]
+    rows = [[["Item"], ["Paid"]], *([label, [f"{n + 1},204"]] for n, label in enumerate(labels))]
+    sheet = set_table(rows, (60, 240), 0.5, is_scan)
+    sheet.words = [word._replace(style=REGULAR) for word in sheet.words]
+    assert grids(sheet) == [joined(rows, "en")]
