@@ -13,11 +13,13 @@ from chunkwright.model.han import FIRST_CJK_CODE
 # In ems.
 NO_SPACE = 0.06  # a space that is kerned back to this cannot be seen
 SURE_SPACE = 0.16
+LEAST_LEFT, SAME_SPACE = 0.1, 0.02
 WIDEST_SLIP = 0.22  # between two digits of one number
 LEAST_TRACKING, MOST_TRACKING = 0.07, 0.6
 WIDEST_TRACKED_SPACE = 1.6
 TRACKED_SPACE = 0.13  # by this much a space is wider than the gaps of a letter-spaced word
 FEWEST_TRACKED = 4  # letters
+SPACES_WITHIN = 40  # glyphs
 
 _CLOSING = np.zeros(0x80, bool)
 _CLOSING[list(b",.;:)]")] = True
@@ -36,6 +38,8 @@ def respaced(glyphs: Glyphs) -> Glyphs:
     lone = (np.minimum(gaps[left - 1], gaps[left + 1]) < NO_SPACE) & (gaps[left] < np.inf)
     spaced[left[lone & (codes[left - 1] < len(_LETTER)) & (glyphs.turns[left] >= 0)]] = True
 
+    spaced[_at_changes_of_color(glyphs, spaced)] = True
+
     tracked = np.zeros_like(spaced)
     loose = (gaps > LEAST_TRACKING) & (gaps < WIDEST_TRACKED_SPACE) & (codes < FIRST_CJK_CODE)
     loose[1:] &= glyphs.state[1:] == glyphs.state[:-1]
@@ -44,6 +48,20 @@ def respaced(glyphs: Glyphs) -> Glyphs:
         if spaces is not None:
             spaced[start:end], tracked[start:end] = spaces, ~spaces
     return replace(glyphs, spaced=spaced, tracked=tracked)
+
+
+def _at_changes_of_color(glyphs: Glyphs, spaced: Flags) -> list[int]:
+    """Beside a link the space may be only a gap, which is as wide as the spaces near it however narrow."""
+    gaps, starts = glyphs.gaps, glyphs.run_starts[1:]
+    starts = starts[~spaced[starts] & (gaps[starts] > LEAST_LEFT) & (gaps[starts] < np.inf)]
+    found = []
+    for at in starts.tolist():
+        before, own = (glyphs.states[number] for number in glyphs.state[at - 1 : at + 1])
+        if before.style.color != own.style.color and glyphs.codes[at - 1 : at + 1].max() < FIRST_CJK_CODE:
+            near = slice(max(0, at - SPACES_WITHIN), at + SPACES_WITHIN)
+            if own.turns >= 0 and (spaced[near] & (np.abs(gaps[near] - gaps[at]) < SAME_SPACE)).any():
+                found.append(at)
+    return found
 
 
 def _within_numbers(glyphs: Glyphs) -> Indexes:
