@@ -16,7 +16,7 @@ from chunkwright.layout.parts import EDGE, PagePart, Typography
 from chunkwright.model.han import FIRST_CJK
 
 CODE_FONT = re.compile(
-    r"(?i)mono(?!type)|monl|courier|consol|menlo|monaco|code(?!c)|typewriter|^(?:cm|cmsl|sf|ec|t1?x)tt"
+    r"(?i)mono(?!type)|monl|courier|consol|menlo|monaco|code(?!c)|typewriter|^(?:cm|cmi|cmsl|sf|ec|t1?x)tt"
 )
 # In ems. The Latin letters of Chinese fonts are half an em wide, and are no sign of code.
 NARROWEST_ADVANCE, WIDEST_ADVANCE = 0.51, 0.62

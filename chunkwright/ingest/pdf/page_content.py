@@ -11,12 +11,13 @@ from chunkwright.ingest.pdf.formulas import spell_formulas
 from chunkwright.ingest.pdf.formulas.signs import InkOf, after_roots, find_signs, with_usual_signs
 from chunkwright.ingest.pdf.graphics.geometry import Flags
 from chunkwright.ingest.pdf.graphics.shapes import Drawing, joined_dashes, joined_tiles
-from chunkwright.ingest.pdf.text.characters import with_accents
+from chunkwright.ingest.pdf.text.characters import with_accents, without_strokes
 from chunkwright.ingest.pdf.text.check_boxes import spell_check_boxes
 from chunkwright.ingest.pdf.text.chinese import with_columns, with_narrow_latin
 from chunkwright.ingest.pdf.text.glyphs import Glyphs, stretches
 from chunkwright.ingest.pdf.text.interleaving import interleaved
 from chunkwright.ingest.pdf.text.overprint import without_overprint
+from chunkwright.ingest.pdf.text.pitch import in_their_cells
 from chunkwright.ingest.pdf.text.right_to_left import in_visual_order, runs_right_to_left, spelled_logically
 from chunkwright.ingest.pdf.text.spacing import respaced
 from chunkwright.ingest.pdf.text.strikes import with_strikes
@@ -49,12 +50,13 @@ def page_content(
     content = PdfPage(number, page.x1, page.bottom, [], *drawn, has_files=annotations.has_files)
     content.images.extend(images.pictures)
     content.comments.extend(annotations.comments)
+    glyphs = without_strokes(glyphs)
     if len(glyphs.codes):
         glyphs = without_overprint(glyphs, drawing)
         if from_right := runs_right_to_left(glyphs):
             glyphs = in_visual_order(glyphs)
         glyphs = interleaved(with_accents(with_usual_signs(glyphs)))
-        glyphs = respaced(with_narrow_latin(with_columns(glyphs)))
+        glyphs = respaced(in_their_cells(with_narrow_latin(with_columns(glyphs))))
         glyphs, content.rules[:] = with_underscores(glyphs, content.rules)
         glyphs, content.rules[:] = with_strikes(glyphs, content.rules, drawing.grounds, annotations.struck)
         signs = find_signs(glyphs, ink_of)

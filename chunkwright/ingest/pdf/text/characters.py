@@ -29,6 +29,7 @@ _SIGNS = dict(zip(map(ord, "¼þðÞ½"), "=+()[", strict=True))
 # TeX's font of symbols has no small letters or digits, and PDFium does not know all its glyphs' names.
 _TEX_SYMBOL_FONT = re.compile(r"(?i)cmb?sy\d|LMMathSymbols|[tp]xsy$")
 _TEX_SYMBOLS = dict(enumerate("⌊⌋⌈⌉{}⟨⟩|‖↕⇕\\≀√", ord("b"))) | dict(zip(b"012389", "′∞∈∋∀∃", strict=True))
+_STROKE_FONTS = ("LCIRCLE10", "LCIRCLEW10", "LINE10", "LINEW10")
 _DECOMPOSED = [*range(0x2F00, 0x2FD6), *range(0xF900, 0xFADA), *range(0xFB00, 0xFB07), 0x132, 0x133]
 _DECOMPOSED += [*range(0xFE10, 0xFE1A), *range(0xFE35, 0xFE45)]  # punctuation as it is turned for columns
 # Unicode has the first five. The others take codes that it leaves free after them.
@@ -108,6 +109,12 @@ def font_signs(font: str) -> dict[int, str]:
     if font.startswith("OpenSymbol"):  # which LibreOffice sets where it lacks Wingdings 2
         return {code: signs_of("Wingdings 2")[code] for code in (*range(0xF04F, 0xF055), 0xF0A3)}
     return signs | {number: signs[code] for number, code in _GLYPH_NUMBERS.get(family_of(font), {}).items()}
+
+
+def without_strokes(glyphs: Glyphs) -> Glyphs:
+    """LaTeX draws round corners and slanted lines with fonts, whose glyphs are no characters."""
+    is_text = [state.style.font.upper() not in _STROKE_FONTS for state in glyphs.states]
+    return glyphs if all(is_text) else glyphs.only(glyphs.each(is_text))
 
 
 def with_accents(glyphs: Glyphs) -> Glyphs:
