@@ -157,6 +157,21 @@ def test_the_large_signs_of_tex_are_known_by_their_font(tmp_path):
     assert texts(read(draw(tmp_path, page))) == ["S = ∑<sub>i=1</sub><sup>n</sup> a"]
 
 
+def test_the_symbols_of_tex_are_known_by_their_font(tmp_path):
+    font = TTFont("CMSY10", "Vera.ttf")
+    font.face.name = b"CMSY10"
+    pdfmetrics.registerFont(font)
+
+    def page(canvas):
+        line = canvas.beginText(200, 460)
+        for at, text in enumerate(["y = ", "h", "a", "i", " + ", "b", "x", "c"]):
+            line.setFont("CMSY10" if at % 2 else "Helvetica", 10)
+            line.textOut(text)
+        canvas.drawText(line)
+
+    assert texts(read(draw(tmp_path, page))) == ["y = ⟨a⟩ + ⌊x⌋"]
+
+
 @pytest.mark.parametrize("degrees", [0, 90])
 def test_a_subscript_stays_in_its_cell(tmp_path, degrees):
     def page(canvas):

@@ -129,6 +129,13 @@ def test_a_continued_fraction_has_no_last_level(tmp_path):
     assert text.replace(" ", "") == "w=1/(k+1/(h+1/(e+1/(d+1/(c+1/(b+1/(a+z)))))))"
 
 
+def test_a_long_stair_of_small_words_in_brackets_is_still_read(tmp_path):
+    stair = [("ab"[step % 2], 6 + 0.45 * step, 0.3 * step - 75, 0.8) for step in range(500)]
+    brackets = [(sign, along, -33, (10, 170)) for sign, along in (("[", 0), ("]", 235))]
+    box = Box("", 0, 0, 0, [brackets[0], *stair, brackets[1], ("z", 20, 60, 10)], [])
+    assert "".join(texts(read(draw(tmp_path, page_of(box))))).count("a") == 250
+
+
 def test_a_root_ends_with_its_bar_though_no_space_follows(tmp_path):
     box = root(letter("2", 10), 10)
     box = box._replace(pieces=[box.pieces[0], ("2+3", *box.pieces[1][1:])])

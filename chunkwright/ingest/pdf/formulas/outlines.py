@@ -38,9 +38,10 @@ def sign_drawn(ink: Flags) -> str:
         return ""
     if ink.mean() > SOLID:
         return "|" if tall > 2 * wide else ""
-    rows = ink[(_DOWN * tall).astype(int)]
-    if not rows.any(axis=1).all():
+    inked = np.flatnonzero(ink.any(axis=1))  # a neighbour may have been cut out of it
+    if len(inked) < SOLID * tall:
         return ""
+    rows = ink[inked[np.searchsorted(inked, (_DOWN * tall).astype(int))]]
     left, right = rows.argmax(axis=1) / wide, 1 - rows[:, ::-1].argmax(axis=1) / wide
     strokes = (np.diff(rows, prepend=False, axis=1) & rows).sum(axis=1)
     end = max(2, tall // 16)

@@ -31,6 +31,7 @@ LEAST_SIZE = 0.66  # of the formula's; the scripts of type as small as this shri
 # What a place costs, where one at the very edge of a row's axis costs 1.
 SCRIPT_COST, OTHER_SIZE_COST, SAME_SIZE_COST, STAGGER_COST = 0.45, 0.9, 0.15, 0.5
 MOST_ROUNDS = 4
+DEEPEST = 40  # scripts of scripts; a stair of small words is none
 MOST_WORDS = 600  # more are no formula, and would be slow
 LONGEST_PRESCRIPT = 6  # characters
 
@@ -43,6 +44,7 @@ _MARK = re.compile(rf"[()\[\]{{}}（）［］|‖∣∥⟨⟩〈〉\u2329\u232a�
 class Term:
     word: Word
     build: Build
+    depth: int = 0
     below: "Row" = field(default_factory=list)
     above: "Row" = field(default_factory=list)
     before: "tuple[Row, Row]" = field(default_factory=lambda: ([], []))  # its prescripts: lower and upper
@@ -133,13 +135,17 @@ def _placed(builds: dict[Word, Build], reaches: dict[Word, Rect], least: float) 
     unfinished: list[Row] = []
     for word, build in builds.items():
         term = Term(word, build)
-        places = [(cost, row) for row in unfinished if (cost := _cost_as_next(row, term)) is not None]
-        for row in unfinished:
-            places += _places_as_script(row[-1], term, reaches[word], least)
-        if not places:
-            rows.append(row := [])
+        places = [
+            (cost, row, row[-1].depth) for row in unfinished if (cost := _cost_as_next(row, term)) is not None
+        ]
+        for *_, base in unfinished:
+            places += [
+                (*place, base.depth + 1) for place in _places_as_script(base, term, reaches[word], least)
+            ]
+        if places:
+            _, row, term.depth = min(places, key=itemgetter(0))
         else:
-            row = min(places, key=itemgetter(0))[1]
+            rows.append(row := [])
         if row:  # the scripts of the term before it are over
             over = set(every_term(row[-1].scripts))
             unfinished = [other for other in unfinished if other[-1] not in over]
@@ -189,10 +195,14 @@ def _places_as_script(base: Term, term: Term, reach: Rect, least: float) -> list
     ) * em
     gaps = [(word.x0 - base.word.x1, 0.0), (word.x0 - base.end, STAGGER_COST)]
     costs = [extra + abs(gap) / em for gap, extra in gaps if -kern < gap < widest]
-    if row or not costs or word.x0 + word.x1 < base.word.x0 + base.word.x1:
+    if row or base.depth >= DEEPEST or not costs or word.x0 + word.x1 < base.word.x0 + base.word.x1:
         return []
     offset = abs(middle(word) - middle(base.word)) / em
-    unusual = 0 if base.build.kind != "word" else abs(offset - (USUAL_RISE if side < 0 else USUAL_DROP))
+    unusual = (
+        0
+        if base.build.kind != "word" or term.build.kind != "word"
+        else abs(offset - (USUAL_RISE if side < 0 else USUAL_DROP))
+    )
     return [(SCRIPT_COST + min(costs) + unusual + SAME_SIZE_COST * (not is_smaller), row)]
 
 

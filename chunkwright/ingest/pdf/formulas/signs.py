@@ -1,5 +1,6 @@
 """The signs that formulas stretch or enlarge: brackets, roots, sums and integrals."""
 
+import re
 from collections.abc import Callable
 from dataclasses import replace
 
@@ -7,7 +8,7 @@ import numpy as np
 
 from chunkwright.ingest.notation import BIG_OPERATORS
 from chunkwright.ingest.pdf.graphics.geometry import Flags, Floats, Indexes
-from chunkwright.ingest.pdf.text.glyphs import Glyphs
+from chunkwright.ingest.pdf.text.glyphs import Glyphs, TextState
 from chunkwright.ingest.pdf.text.styles import hangs
 from chunkwright.ingest.symbols import family_of
 from chunkwright.layout.geometry import Rect, height
@@ -21,6 +22,7 @@ ENLARGED = 1.4  # of a neighbour's size
 # In ems.
 TALL = 1.15  # an ordinary bracket's ink is less
 WIDEST_BRACKET = 0.8
+ASKEW = 0.02
 HANGING = 0.5  # below its baseline
 JOINT = 0.3  # between a root's sign and its bar
 
@@ -31,6 +33,9 @@ _EXTENSION = dict(
         "()[]⌊⌋⌈⌉{}⟨⟩/\\/\\⎛⎞⎡⎤⎣⎦⎢⎥⎧⎫⎩⎭⎨⎬⎪|⎝⎠⎜⎟⟨⟩⨆⨆∮∮⨀⨀⨁⨁⨂⨂∑∏∫⋃⋂⨄⋀⋁∑∏∫⋃⋂⨄⋀⋁∐∐ˆˆˆ˜˜˜[]⌊⌋⌈⌉{}√√√√⎷⎪⎪‖", 32
     )
 )
+# TeX's font of symbols has no small letters or digits, and PDFium does not know all its glyphs' names.
+_TEX_SYMBOL_FONT = re.compile(r"(?i)cmb?sy\d|LMMathSymbols|[tp]xsy$")
+_TEX_SYMBOLS = dict(zip(b"012389bcdefghijknp", "′∞∈∋∀∃⌊⌋⌈⌉{}⟨⟩|‖\\√", strict=True))
 PIECES = "⎛⎜⎝⎞⎟⎠⎡⎢⎣⎤⎥⎦⎧⎨⎩⎪⎫⎬⎭⌠⎮⌡⎷"
 # Signs that were known by their shapes come as these, since the font has others at their own codes.
 STAND_INS = dict(zip("()[]/\\", "⟮⟯⁅⁆⧸⧹", strict=True))
@@ -48,7 +53,7 @@ _MAY_BE_SIGN[list(map(ord, PIECES + BIG_OPERATORS + OPENERS + CLOSERS + "√"))]
 def with_usual_signs(glyphs: Glyphs) -> Glyphs:
     """Each sign, or piece of one, at its code in Unicode."""
     glyphs = _without_doubles(glyphs)
-    places = np.flatnonzero(_MAY_BE_RENAMED.take(glyphs.codes, mode="clip") | _hanging(glyphs))
+    places = np.flatnonzero(_MAY_BE_RENAMED.take(glyphs.codes, mode="clip") | _in_fonts(glyphs, _is_unnamed))
     if not len(places):
         return glyphs
     codes = glyphs.codes.copy()
@@ -58,6 +63,8 @@ def with_usual_signs(glyphs: Glyphs) -> Glyphs:
             codes[at] = ord(_KNOWN[code])
         elif hangs(state):
             codes[at] = ord(_extension_sign(code, (glyphs.boxes[at, 2] - glyphs.boxes[at, 0]) / state.size))
+        elif _is_unnamed(state):
+            codes[at] = ord(_TEX_SYMBOLS.get(code, chr(code)))
         elif family_of(state.style.font) == "symbol":
             codes[at] = ord(_SYMBOL[code])
     return replace(glyphs, codes=codes)
@@ -65,10 +72,11 @@ def with_usual_signs(glyphs: Glyphs) -> Glyphs:
 
 def find_signs(glyphs: Glyphs, ink_of: InkOf) -> dict[int, Rect]:
     """Their ink, by their places."""
-    places = np.flatnonzero(_MAY_BE_SIGN.take(glyphs.codes, mode="clip") | _hanging(glyphs))
+    places = np.flatnonzero(_MAY_BE_SIGN.take(glyphs.codes, mode="clip") | _in_fonts(glyphs, hangs))
     around = (places[:, None] + (-1, 0, 1)).clip(0, len(glyphs.codes) - 1)
     known = (each[around].tolist() for each in (glyphs.codes, glyphs.size, np.isinf(glyphs.gaps)))
-    signs, raised = {}, set[float]()
+    signs: dict[int, Rect] = {}
+    raised = -np.inf
     for at, trio, sizes, (_, steps_in, steps_out) in zip(places.tolist(), *known, strict=True):
         state, (x0, top, _, bottom), em = glyphs.states[glyphs.state[at]], glyphs.boxes[at].tolist(), sizes[1]
         sign = chr(trio[1])
@@ -80,9 +88,10 @@ def find_signs(glyphs: Glyphs, ink_of: InkOf) -> dict[int, Rect]:
         # An ordinary bracket is on the baseline of what it holds, and of what it follows.
         is_sure |= steps_in and (steps_out or (sizes[0] == em and 0 <= x0 - glyphs.boxes[at - 1, 2] < em))
         # TeX takes the brackets of a tall script from the type of the text.
-        if is_sure and sign in OPENERS and sizes[2] < em:
-            raised.add(glyphs.baseline[at])
-        is_sure |= sizes[0] < em and sign in CLOSERS and glyphs.baseline[at] in raised
+        if (is_sure or steps_in) and sign in OPENERS and sizes[2] < em:
+            is_sure = True
+            raised = glyphs.baseline[at]
+        is_sure |= sizes[0] < em and sign in CLOSERS and abs(glyphs.baseline[at] - raised) < ASKEW * em
         if state.turns == 0 and (is_sure or steps_in or steps_out or bottom - top > 2 * em):
             ink = Rect(*ink_of(glyphs.source[at : at + 1])[0].tolist())
             if is_sure or height(ink) > TALL * em or ink.bottom > glyphs.baseline[at] + HANGING * em:
@@ -102,8 +111,12 @@ def after_roots(glyphs: Glyphs, signs: dict[int, Rect], rules: list[Rect]) -> li
     return found
 
 
-def _hanging(glyphs: Glyphs) -> Flags | bool:
-    return glyphs.each(flags) if any(flags := list(map(hangs, glyphs.states))) else False
+def _in_fonts(glyphs: Glyphs, is_such: Callable[[TextState], bool]) -> Flags | bool:
+    return glyphs.each(flags) if any(flags := list(map(is_such, glyphs.states))) else False
+
+
+def _is_unnamed(state: TextState) -> bool:
+    return hangs(state) or _TEX_SYMBOL_FONT.match(state.style.font) is not None
 
 
 def _without_doubles(glyphs: Glyphs) -> Glyphs:

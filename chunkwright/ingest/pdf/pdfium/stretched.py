@@ -46,7 +46,7 @@ class StretchedSigns:
         item = objects[near.index(place)]
         places = [at for at, other in zip(near, objects, strict=True) if other == item]
         boxes = native.char_ink(self._text_page, places)
-        left, right, bottom, top = boxes[places.index(place)]
+        *_, bottom, top = own = boxes[places.index(place)]
         boxes = boxes[boxes[:, 3] - boxes[:, 2] > (top - bottom) / PIXELS]  # without spaces
         first, last = boxes[:, 0].min(), boxes[:, 1].max()
         # Inside a form, the string's own points are not the page's.
@@ -55,8 +55,13 @@ class StretchedSigns:
         if len(places) > LONGEST_STRING or not 0 < (x1 - x0) * (y1 - y0) * scale**2 < MOST_PIXELS:
             return np.zeros((0, 0), bool)
         ink = _trimmed(_drawn(self._document, item, scale))
-        start, end = (round(ink.shape[1] * (x - first) / (last - first)) for x in (left, right))
-        return _trimmed(ink[:, start:end])
+        floor, roof = boxes[:, 2].min(), boxes[:, 3].max()
+        columns = np.round(ink.shape[1] * (boxes[:, :2] - first) / (last - first)).astype(int)
+        rows = np.round(ink.shape[0] * (roof - boxes[:, :1:-1]) / (roof - floor)).astype(int)
+        is_own = (boxes == own).all(axis=1)
+        for across, down in zip(columns[~is_own], rows[~is_own], strict=True):  # an italic letter leans in
+            ink[slice(*down), across[0] : across[1] + 1] = False
+        return _trimmed(ink[:, slice(*columns[is_own][0])])
 
 
 def _least_height(font: int) -> float:

@@ -3,7 +3,6 @@
 NFKC is applied only to chosen ranges, since it would also flatten 10⁶ and change Chinese punctuation.
 """
 
-import re
 import unicodedata
 from collections.abc import Iterator
 from dataclasses import replace
@@ -26,9 +25,6 @@ _RADICALS = dict(
 # Journals' mathematical fonts put signs where Latin-1 has letters, so that p = 0.1 reads p ¼ 0.1.
 _SIGN_FONTS = ("AdvP4C4E74", "TeX_CM_Maths_Symbols", "TeXCMMathsSymbols")
 _SIGNS = dict(zip(map(ord, "¼þðÞ½"), "=+()[", strict=True))
-# TeX's font of symbols has no small letters or digits, and PDFium does not know all its glyphs' names.
-_TEX_SYMBOL_FONT = re.compile(r"(?i)cmb?sy\d|LMMathSymbols|[tp]xsy$")
-_TEX_SYMBOLS = dict(enumerate("⌊⌋⌈⌉{}⟨⟩|‖↕⇕\\≀√", ord("b"))) | dict(zip(b"012389", "′∞∈∋∀∃", strict=True))
 _STROKE_FONTS = ("LCIRCLE10", "LCIRCLEW10", "LINE10", "LINEW10")
 _DECOMPOSED = [*range(0x2F00, 0x2FD6), *range(0xF900, 0xFADA), *range(0xFB00, 0xFB07), 0x132, 0x133]
 _DECOMPOSED += [*range(0xFE10, 0xFE1A), *range(0xFE35, 0xFE45)]  # punctuation as it is turned for columns
@@ -101,8 +97,6 @@ def font_signs(font: str) -> dict[int, str]:
     """What a font shows at the codes of other characters."""
     if font.startswith(_SIGN_FONTS):
         return _SIGNS
-    if _TEX_SYMBOL_FONT.match(font):
-        return _TEX_SYMBOLS
     signs = signs_of(font)
     if font.startswith("Symbol"):
         return signs | _BULLETS
