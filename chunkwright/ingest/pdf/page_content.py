@@ -11,7 +11,7 @@ from chunkwright.ingest.pdf.formulas import spell_formulas
 from chunkwright.ingest.pdf.formulas.signs import InkOf, after_roots, find_signs, with_usual_signs
 from chunkwright.ingest.pdf.graphics.geometry import Flags
 from chunkwright.ingest.pdf.graphics.shapes import Drawing, joined_dashes, joined_tiles
-from chunkwright.ingest.pdf.text.characters import with_accents, without_strokes
+from chunkwright.ingest.pdf.text.characters import with_accents, with_drawn_hyphens, without_strokes
 from chunkwright.ingest.pdf.text.check_boxes import spell_check_boxes
 from chunkwright.ingest.pdf.text.chinese import with_columns, with_narrow_latin
 from chunkwright.ingest.pdf.text.glyphs import Glyphs, stretches
@@ -55,7 +55,7 @@ def page_content(
         glyphs = without_overprint(glyphs, drawing)
         if from_right := runs_right_to_left(glyphs):
             glyphs = in_visual_order(glyphs)
-        glyphs = interleaved(with_accents(with_usual_signs(glyphs)))
+        glyphs = interleaved(with_accents(with_usual_signs(with_drawn_hyphens(glyphs))))
         glyphs = respaced(in_their_cells(with_narrow_latin(with_columns(glyphs))))
         glyphs, content.rules[:] = with_underscores(glyphs, content.rules)
         glyphs, content.rules[:] = with_strikes(glyphs, content.rules, drawing.grounds, annotations.struck)

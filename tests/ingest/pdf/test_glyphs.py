@@ -57,7 +57,7 @@ def test_text_placed_absurdly_far_away_is_hidden_without_a_warning(tmp_path, pag
     assert lines(page) == [SENTENCE]
 
 
-def mapped(folder, *targets):
+def mapped(folder, *targets, widths=""):
     """Glyphs A, B, C and so on, which the font says are these."""
     pairs = " ".join(
         f"<{65 + n:02x}> <{target.encode('utf-16-be').hex()}>" for n, target in enumerate(targets)
@@ -66,7 +66,7 @@ def mapped(folder, *targets):
         "/CIDInit /ProcSet findresource begin 12 dict begin begincmap 1 begincodespacerange <00> <ff>"
         f" endcodespacerange {len(targets)} beginbfchar {pairs} endbfchar endcmap end end"
     )
-    font = "/M << /Type /Font /Subtype /Type1 /BaseFont /Courier /ToUnicode 5 0 R >>"
+    font = f"/M << /Type /Font /Subtype /Type1 /BaseFont /Courier /ToUnicode 5 0 R {widths} >>"
     commands = f"BT /M 10 Tf 100 500 Td ({'ABCDEFGH'[: len(targets)]}) Tj ET"
     return write(folder, commands, stream(cmap), fonts=font)
 
@@ -78,6 +78,7 @@ def mapped(folder, *targets):
         (["o", "ﬃ", "c", "e"], "office"),
         (["o", "ff", "i", "c", "e"], "office"),
         ("co\u00adop\u200bs", "coops"),
+        ("1\u00ad12", "1-12"),
         ("10⁶", "10⁶"),
         ("𠮷野", "𠮷野"),
         ("cafe\u0301", "café"),
@@ -85,6 +86,17 @@ def mapped(folder, *targets):
 )
 def test_stand_ins_become_the_ordinary_characters(tmp_path, page_of, glyphs, expected):
     assert lines(page_of(mapped(tmp_path, *glyphs))) == [expected]
+
+
+@pytest.mark.parametrize(("width", "expected"), [(333, "re-sign"), (0, "resign")])
+def test_a_soft_hyphen_that_takes_room_within_a_line_is_a_hyphen(tmp_path, page_of, width, expected):
+    widths = f"/FirstChar 65 /LastChar 71 /Widths [600 600 {width} 600 600 600 600]"
+    assert lines(page_of(mapped(tmp_path, *"re\u00adsign", widths=widths))) == [expected]
+
+
+def test_a_gap_before_a_bracket_is_a_space(tmp_path, page_of):
+    shown = "BT /F 10 Tf 100 500 Td (save) Tj 2.7 Tc [(d\\() 270] TJ 0 Tc (see f\\(x\\)\\)) Tj ET"
+    assert lines(page_of(write(tmp_path, shown))) == ["saved (see f(x))"]
 
 
 def test_punctuation_turned_for_columns_is_the_ordinary_punctuation():

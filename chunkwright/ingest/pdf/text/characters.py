@@ -11,7 +11,7 @@ from functools import lru_cache
 import numpy as np
 
 from chunkwright.ingest.pdf.graphics.geometry import Flags
-from chunkwright.ingest.pdf.text.glyphs import Codes, Glyphs, spelled
+from chunkwright.ingest.pdf.text.glyphs import NARROWEST_SPACE, Codes, Glyphs, spelled
 from chunkwright.ingest.symbols import family_of, signs_of
 
 # These radicals have no compatibility mapping.
@@ -75,6 +75,7 @@ _IS_ACCENT = np.zeros(0x32A, bool)
 _IS_ACCENT[list(_COMBINING)] = True
 _MATH_ACCENTS = "ˆ˜¯ˉ˘˙¨ˇ"
 _DOTTED = {"ı": "i", "ȷ": "j"}
+_SAME_WIDTH = 0.01  # ems
 _NEIGHBOURS = 120  # glyphs; PDFium may put an accent after the rest of its line
 # The stroke of ≠ and the bar of ↦ are digits where the font has no character for them.
 _STROKES, _MAPS_TO = "\u0338/6", "7→"
@@ -109,6 +110,20 @@ def without_strokes(glyphs: Glyphs) -> Glyphs:
     """LaTeX draws round corners and slanted lines with fonts, whose glyphs are no characters."""
     is_text = [state.style.font.upper() not in _STROKE_FONTS for state in glyphs.states]
     return glyphs if all(is_text) else glyphs.only(glyphs.each(is_text))
+
+
+def with_drawn_hyphens(glyphs: Glyphs) -> Glyphs:
+    """A font may call its hyphen a soft one. That has no width, or only its share of a replacement text."""
+    soft = np.flatnonzero(glyphs.codes[1:-1] == 0xAD) + 1
+    if not len(soft):
+        return glyphs
+    start, end = glyphs.span
+    widths, codes = (end - start) / glyphs.size, glyphs.codes.copy()
+    is_own = np.abs(widths[soft] - widths[[soft - 1, soft + 1]]).max(axis=0) > _SAME_WIDTH
+    before_digit = (codes[soft + 1] >= ord("0")) & (codes[soft + 1] <= ord("9"))
+    takes_room = widths[soft] + np.minimum(glyphs.gaps[soft + 1], 0) > NARROWEST_SPACE
+    codes[soft[takes_room & (is_own | before_digit)]] = ord("-")
+    return replace(glyphs, codes=codes)
 
 
 def with_accents(glyphs: Glyphs) -> Glyphs:

@@ -34,7 +34,8 @@ def respaced(glyphs: Glyphs) -> Glyphs:
     spaced[_within_numbers(glyphs)] = False
     letter = _LETTER.take(codes, mode="clip")
     # A space that was only left, between glyphs that stand close to their other neighbours.
-    left = np.flatnonzero(~spaced[1:-1] & (gaps[1:-1] > SURE_SPACE) & letter[1:-1]) + 1
+    opens = (gaps > SURE_SPACE) & letter | (gaps > WIDEST_SLIP) & ((codes == ord("(")) | (codes == ord("[")))
+    left = np.flatnonzero(~spaced[1:-1] & opens[1:-1]) + 1
     lone = (np.minimum(gaps[left - 1], gaps[left + 1]) < NO_SPACE) & (gaps[left] < np.inf)
     spaced[left[lone & (codes[left - 1] < len(_LETTER)) & (glyphs.turns[left] >= 0)]] = True
 
