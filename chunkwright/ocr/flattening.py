@@ -22,7 +22,7 @@ def flattened(grey: Pixels, find_words: Callable[[Pixels], list[Rect]]) -> tuple
     None for a flat scan, and for a picture of no page.
     """
     sheet = find_sheet(grey)
-    if not sheet or not (sheet.is_unevenly_lit or Grain(sheet.without_desk(grey)).is_warped):
+    if not sheet or not (sheet.is_unevenly_lit or Grain(sheet.without_desk(grey, sheet.shade)).is_warped):
         return None
     lit = sheet.evenly_lit(grey)
     if not (warp := Grain(sheet.without_desk(lit)).warp()):

@@ -17,14 +17,20 @@ TINT_EDGE = 5  # samples
 ALONG_ROWS = 20  # times nearer than across them
 SMALLEST_GROUND = 150  # samples
 PREVAILING = 0.3  # of an area
+BARE = 0.25  # of a band has no type on it
 # In pixels at 200 dpi.
 STEP = 4
 WIDEST_LETTER = 130
-THINNEST_PANEL = 28
+THINNEST_PANEL, TALLEST_BAND = 28, 200
 SMALLEST_PICTURE = 110
 SEAL_SIZES = range(150, 600)
 SOLID_IN_SEAL = 0.08  # of its box
 REDNESS = 40  # levels above green and blue
+
+
+def spans(flags: NDArray[np.bool_] | np.bool_) -> NDArray[np.intp]:
+    """The start and end of each run."""
+    return np.flatnonzero(np.diff(flags, prepend=False, append=False)).reshape(-1, 2)
 
 
 def without_seals(picture: Image.Image) -> Pixels:
@@ -98,11 +104,30 @@ def _ground(grey: Pixels) -> Pixels:
     even |= (labels > 0) & shades[level] & (level > INK * 2)
     if not even.any():
         return np.full_like(level, np.median(level))
-    nearest = ndimage.distance_transform_edt(
+    ground = _nearest(level, even)
+    # A band's first word may stand nearer to the paper beside it than to any wide part of the band.
+    if (dark := even & (level <= DARKEST_TINT)).any():
+        bands, _ = ndimage.label(_bands(level))
+        for number, place in enumerate(ndimage.find_objects(bands), 1):
+            own = bands[place] == number
+            if STEP * len(own) < TALLEST_BAND and (own & dark[place]).sum() > BARE * own.sum():
+                ground[place][own] = _nearest(level[place], own & even[place])[own]
+    return ground
+
+
+def _nearest(level: Pixels, even: NDArray[np.bool_]) -> Pixels:
+    places = ndimage.distance_transform_edt(
         ~even, (ALONG_ROWS, 1), return_distances=False, return_indices=True
     )
-    ground: Pixels = level[nearest[0], nearest[1]]
-    return ground
+    return np.asarray(level[places[0], places[1]])
+
+
+def _bands(level: Pixels) -> NDArray[np.bool_]:
+    """The dark areas that are wider than any letter, with the light type on them."""
+    dark = ndimage.binary_fill_holes(level <= DARKEST_TINT)
+    is_type = ndimage.minimum_filter(ndimage.maximum_filter(level <= DARKEST_TINT, TINT_EDGE), TINT_EDGE)
+    size = THINNEST_PANEL // STEP, WIDEST_LETTER // STEP | 1
+    return np.asarray(ndimage.maximum_filter(ndimage.minimum_filter(dark & is_type, size), size))
 
 
 def solid_areas(grey: Pixels) -> tuple[list[Rect], list[Fill], list[Rect]]:

@@ -6,7 +6,7 @@ from itertools import compress
 from typing import NamedTuple, TypeVar
 
 import numpy as np
-from PIL import Image
+from PIL import Image, ImageOps
 
 from chunkwright.layout.content import Fill, PageContent, Word
 from chunkwright.layout.geometry import Bounded, ByHeight, Rect, grown, touches, turned, width
@@ -34,7 +34,8 @@ DPI = 200  # every size in pixels assumes it
 POINTS = 72 / DPI
 SECONDS = 120.0
 PARTLY_ILLEGIBLE = "some of its writing is illegible to OCR, and is set aside"
-LARGEST_SCENERY = 2400  # pixels
+LARGEST_SCENERY, BEST_LINE, TALLEST_LINE = 2400, 32, 42  # pixels
+LEAST_ZOOM = 0.45
 LEAST_LEGIBLE = 0.5  # of the length of a page's lines
 
 
@@ -122,6 +123,10 @@ def recognise(
     if straighten and (photograph := flattened(grey, find_words)):
         flat, mesh = photograph
         sharp = (lambda: sampled(original().convert("L"), mesh)) if original else None
+        if (zoom := _zoom_for(flat)) != 1:
+            whole = flat
+            flat = np.asarray(ImageOps.scale(Image.fromarray(whole), zoom, Image.Resampling.LANCZOS))
+            sharp = sharp or ((lambda: whole) if zoom < 1 else None)
         scan = _read_page(flat, number, direction_of(flat).sideways, reader, sharp)
         if scan.lines or scan.rest:  # or else it is a wall or a fence, and no page
             scan = scan.moved(picture.width / len(flat[0]))
@@ -131,6 +136,12 @@ def recognise(
     sharp = (lambda: _levelled(np.asarray(original().convert("L")), skew)) if original else None
     scan = _read_page(_levelled(grey, skew), number, direction.sideways, reader, sharp)
     return replace(scan, content=replace(scan.content, skew=skew))
+
+
+def _zoom_for(flat: Pixels) -> float:
+    """A photograph's type is measured truly only once it is evenly lit."""
+    line = 2 * SegmentedPage(np.asarray(Image.fromarray(flat).reduce(2)), 0).usual_height
+    return max(BEST_LINE / line, LEAST_ZOOM) if line > TALLEST_LINE else 1
 
 
 def _read_scenery(

@@ -8,11 +8,13 @@ from PIL import Image
 from scipy import ndimage
 
 from chunkwright.layout.content import Fill
-from chunkwright.layout.geometry import Rect, grown, height, touches, width
+from chunkwright.layout.geometry import Rect, grown, height, hull, touches, width
 from chunkwright.ocr.engine import Pixels
-from chunkwright.ocr.ink import EVEN, INK
+from chunkwright.ocr.ink import EVEN, INK, TALLEST_BAND, THINNEST_PANEL, spans
 
 FAINT_INK = 22  # grey levels; a hairline blurs paler than type
+DARKEST_BAND = 140  # a grey level
+GRAIN = 3.5  # times the usual step between samples
 HAIRLINE = 4  # grey levels, once the grain is averaged out along it
 # In pixels at 200 dpi.
 SHORTEST_LEVEL, SHORTEST_UPRIGHT, SHORTEST_ALONE = 80, 44, 170
@@ -21,6 +23,7 @@ FRINGE = 1
 FAR = 1_000_000  # where there is no rule
 SAMPLE_LENGTH, BLUR_REACH = 8, 3
 MOSTLY_KNOWN = 0.93  # of its length; of a pale rule, only stretches may have passed for ink
+SHARP = 0.9  # of a panel's width turns from dark to light at a band's edge
 UNDERLINED = 0.35  # of a rule's length has ink just above it
 MOST_BESIDE = 0.55  # of a rule's length may have ink beside it; along the feet of letters, more has
 
@@ -50,7 +53,8 @@ def faint_rules(grey: Pixels, contrast: Pixels, rules: Sequence[Rect], panels: S
     above, below = (np.roll(levels, way * BLUR_REACH, axis=0) for way in (1, -1))
     taken = np.asarray(Image.fromarray((contrast > INK) * np.uint8(255)).reduce((SAMPLE_LENGTH, 1))) > 0
     clear = ~ndimage.maximum_filter1d(taken, 2 * BLUR_REACH + 3, axis=0)
-    marked = np.minimum(above, below) - levels >= HAIRLINE
+    grain = GRAIN * np.median(np.abs(above - levels)[::SAMPLE_LENGTH], axis=0)
+    marked = np.minimum(above, below) - levels >= np.maximum(HAIRLINE, grain)
     for panel in panels:
         inside = slice(int(panel.top) + THICKEST, int(panel.bottom) - THICKEST), _samples(panel)
         marked[inside] |= np.abs(above[inside] - below[inside]) > EVEN
@@ -66,6 +70,44 @@ def faint_rules(grey: Pixels, contrast: Pixels, rules: Sequence[Rect], panels: S
         for down, across in ndimage.find_objects(ndimage.label(runs, np.ones((3, 3)))[0])
         if down.stop - down.start <= THICKEST and known[down, across].mean() < MOSTLY_KNOWN
     ]
+
+
+def lift_band_edges(grey: Pixels, contrast: Pixels, panels: Sequence[Fill]) -> list[Rect]:
+    """Where a dark band meets a tint. Unless it is quite level, that edge falls into scraps of ink."""
+    edges = []
+    for panel in panels:
+        x0, top = int(panel.x0), int(panel.top)
+        is_dark = grey[top : int(panel.bottom), x0 : int(panel.x1)] < DARKEST_BAND
+        shares = is_dark.mean(axis=1)
+        for start, end in spans(shares > 0.5).tolist() if width(panel) > SHORTEST_ALONE else ():
+            for y, way in (start, -1), (end, 1):
+                inner, outer = y - way * BLUR_REACH, y + way * BLUR_REACH
+                if (
+                    THINNEST_PANEL < end - start < TALLEST_BAND
+                    and 0 <= outer < len(shares)
+                    and shares[inner] - shares[outer] > SHARP
+                ):
+                    contrast[top + y - BLUR_REACH : top + y + BLUR_REACH, x0 : int(panel.x1)] = 0
+                    edges.append(_centre_line(Rect(panel.x0, top + y, panel.x1, top + y + 1)))
+    return edges
+
+
+def through_bands(rules: Sequence[Rect], grey: Pixels, lines: Sequence[Rect]) -> list[Rect]:
+    """A black rule does not show on a dark band, so one that meets it goes on, unless words are there."""
+
+    def longer(rule: Rect) -> Rect:
+        x, top = int(rule.x0), int(rule.top) + THICKEST
+        if width(rule) > height(rule) or not THICKEST <= x < len(grey[0]) - THICKEST or top <= 2 * THICKEST:
+            return rule
+        above = grey[max(0, top - TALLEST_BAND) : top, [x - THICKEST, x + THICKEST]][::-1]
+        # The first of them, going up, that begins where the rule ends.
+        for start, end in spans(above.max(axis=1) < DARKEST_BAND).tolist():
+            within = rule._replace(top=top - end, bottom=top - start)
+            if start <= 2 * THICKEST and end - start > THINNEST_PANEL and end < len(above):
+                return rule if any(touches(within, line) for line in lines) else hull([rule, within])
+        return rule
+
+    return list(map(longer, rules))
 
 
 def _samples(box: Rect | Fill) -> slice:

@@ -23,7 +23,7 @@ from chunkwright.layout.geometry import (
 from chunkwright.model.han import CJK_CHARACTER, HAN_RANGE
 from chunkwright.ocr.engine import LineReading, Pixels
 from chunkwright.ocr.ink import DARKEST_TINT, INK, contrast_of, solid_areas, with_large_type
-from chunkwright.ocr.rules import faint_rules, lift_rules, walls
+from chunkwright.ocr.rules import faint_rules, lift_band_edges, lift_rules, through_bands, walls
 from chunkwright.ocr.segments import TALLEST_LETTER, Segment, segment
 
 # Confidences. An engine is unsure of addresses, ranges and formulas that it has right.
@@ -52,7 +52,8 @@ class SegmentedPage:
         contrast = contrast_of(grey)
         # Before the rules are lifted, since some are the strokes of large type.
         self.contrast = with_large_type(contrast, grey, self.panels)
-        rules = lift_rules(contrast)
+        rules = lift_band_edges(grey, contrast, self.panels)
+        rules += lift_rules(contrast)
         rules += faint_rules(grey, contrast, rules, self.panels)
         drawn = [*self.pictures, *(grown(panel, BLUR, BLUR) for panel in self.panels if _is_bar(panel))]
         self.rules = [rule for rule in rules if not any(_is_part_of(rule, shape) for shape in drawn)]
@@ -62,6 +63,8 @@ class SegmentedPage:
         heights = [len(found.line) for found in segments if _is_long(found)]
         self.usual_height = median(heights or [0])
         self.segments = [found for found in segments if self._could_be_text(found)]
+        words = [found.box for found in self.segments if width(found.box) > height(found.box) / 2]
+        self.rules = through_bands(self.rules, grey, words)
         if len(self.segments) > MOST_SEGMENTS:
             self.segments = list(filter(self.is_line, self.segments))
 

@@ -14,17 +14,19 @@ from chunkwright.ocr.rules import walls
 
 Boxes = NDArray[np.intp]  # a row for each: x0, top, x1, bottom
 
+PALE_INK = 18  # grey levels from the ground
 # In pixels at 200 dpi.
 TALLEST_LETTER = 170
 SHORTEST_LINE = 8
 SPECK = 2
 LARGEST_DOT, DOT_PITCH = 11, 20
 WIDEST_SIDEWAYS, LETTER_GAP = 45, 5
-FEWEST_DOTS = 8
+FEWEST_DOTS, FEWEST_DIGITS = 8, 4
 # Shares of a line's height.
 LINK = 0.3
 GROWTH = 1.5  # from a word without descenders to its whole line
 WIDEST_SPACE = 0.85
+TAIL, LONGEST_AMOUNT = 0.4, 14
 OVERHANG = 0.22  # of dots and accents
 
 
@@ -79,6 +81,8 @@ def segment(contrast: Pixels, rules: Sequence[Rect]) -> Segmentation:
     for number in np.flatnonzero(counts).tolist():
         x0, top, x1, bottom = lines[number].tolist()
         if bottom - top >= SHORTEST_LINE:
+            if counts[number] >= FEWEST_DIGITS and x1 - x0 < LONGEST_AMOUNT * (bottom - top):
+                bottom += _tail(contrast[bottom - 1 : bottom + int(TAIL * (bottom - top)), x0:x1])
             owners = owner[labels[top:bottom, x0:x1]]
             foreign = (owners >= 0) & (owners != number)
             own = contrast[top:bottom, x0:x1]
@@ -86,6 +90,16 @@ def segment(contrast: Pixels, rules: Sequence[Rect]) -> Segmentation:
             box = Rect(x0, top, x1, bottom)
             segments.append(Segment(box, black_on_white(own), int(counts[number]), depth=int(own.max())))
     return Segmentation(sorted(segments, key=lambda found: (found.box.top, found.box.x0)), shapes)
+
+
+def _tail(under: Pixels) -> int:
+    """How far pale ink hangs from a line's last row. Cut off there, a comma is a point."""
+    hanging = under[0] > INK
+    for rows, row in enumerate(under[1:]):
+        hanging = (row > PALE_INK) & (hanging | np.roll(hanging, -1))
+        if not hanging.any():
+            return rows if rows > 1 else 0  # one row is blur
+    return 0  # it is a rule, or a shade
 
 
 def _sideways_labels(lines: dict[Rect, int]) -> list[tuple[Rect, list[int]]]:

@@ -16,8 +16,8 @@ THICKEST_STROKE = 5
 RIM = 5
 EDGE = 0.08  # of the light, between neighbours; a shadow's edge is softer
 GROUND = 0.2  # of what lies around a word
-SMALLEST = 0.08  # of the picture
-UNEVEN = 0.08  # of the light, between the darkest paper and the brightest
+SMALLEST, DESK = 0.08, 0.05  # of the picture
+UNEVEN, UNEVEN_ON_DESK = 0.08, 0.025  # of the light, between the darkest paper and the brightest
 PRINT = 0.35  # of the light; print that is lighter than its ground is on no paper
 PAPER = 245  # a grey level
 
@@ -32,7 +32,12 @@ class Sheet(NamedTuple):
     def is_unevenly_lit(self) -> bool:
         """Under a scanner most of the paper has one level, even where a picture fades into it."""
         darkest, middle, bright, brightest = np.percentile(self.light[self.paper], (5, 45, 85, 95))
-        return bool(darkest < (1 - UNEVEN) * brightest and middle < (1 - UNEVEN / 8) * bright)
+        uneven = UNEVEN if self.inside.mean() > 1 - DESK else UNEVEN_ON_DESK
+        return bool(darkest < (1 - uneven) * brightest and middle < (1 - uneven / 8) * bright)
+
+    @property
+    def shade(self) -> int:
+        return int(np.median(self.light[self.paper])) - 1
 
     def evenly_lit(self, grey: Pixels) -> Pixels:
         nearest = ndimage.distance_transform_edt(~self.paper, return_distances=False, return_indices=True)
@@ -40,8 +45,8 @@ class Sheet(NamedTuple):
         spread = Image.fromarray(light).resize(grey.shape[::-1], Image.Resampling.BILINEAR)
         return np.asarray(np.minimum(grey * (PAPER / np.asarray(spread)), 255), np.uint8)
 
-    def without_desk(self, grey: Pixels) -> Pixels:
-        return _only(ndimage.minimum_filter(self.inside, RIM), grey, PAPER)
+    def without_desk(self, grey: Pixels, paper: int = PAPER) -> Pixels:
+        return _only(ndimage.minimum_filter(self.inside, RIM), grey, paper)
 
     def with_labels(self, words: list[Rect]) -> "Sheet":
         """What has those words on it is no desk, be it a label or another sheet."""

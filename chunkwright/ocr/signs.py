@@ -29,6 +29,7 @@ TILTS = sorted(range(-20, 21, 2), key=abs)  # degrees
 FEWEST_ON_PAGE = 3  # sure words or lines
 SHORTEST_PHRASE = 10  # letters; grain may read as fewer
 SHADES, FLAT = 20, 0.75  # so many grey levels cover so much of a page
+INSIDE = 0.8  # of a box
 SHORTEST = 1.4  # times its height
 
 _WORD = re.compile(r"[A-Z]{3}|[A-Za-z][a-z]{2}|\d{3}")
@@ -60,6 +61,9 @@ def with_signs(
         return readings
     room = hull([grown(place, 3 * height(place), height(place) / 2) for place in places])
     signs = read_signs(segmented.grey, reader, room, read + writing)
+    # A few of a line's characters, such as the digits of 15.6%, may pass for a sign.
+    sure = [found.box for found in segmented.segments if known[found.box].confidence > LEGIBLE_IN_PICTURE]
+    signs = [sign for sign in signs if not any(_is_part(sign, box, known[box]) for box in sure)]
     known |= {found.box: reading for found, reading in signs}
     pieces = {
         at
@@ -83,7 +87,9 @@ def read_signs(
     tried: list[Segment] = []
     for _, box, line in sorted((*_candidates(small), *_candidates(255 - small)), key=lambda each: -each[0]):
         place = Rect(*(shrink * edge + start for edge, start in zip(box, (x0, top) * 2, strict=True)))
-        is_new = all(shared_area(place, other.box) < 0.8 * area(hull([place, other.box])) for other in tried)
+        is_new = all(
+            shared_area(place, other.box) < INSIDE * area(hull([place, other.box])) for other in tried
+        )
         if is_new and len(tried) < MOST_TRIED and not _overlaps(place, read):
             tried.append(Segment(place, line.repeat(shrink, 0).repeat(shrink, 1), 1, rejoined=True))
     signs: list[tuple[Segment, LineReading]] = []
@@ -106,6 +112,11 @@ def is_photograph(grey: Pixels) -> bool:
 
 def _overlaps(box: Rect, others: Sequence[Rect]) -> bool:
     return any(shared_area(box, other) > 0.3 * min(area(box), area(other)) for other in others)
+
+
+def _is_part(sign: tuple[Segment, LineReading], box: Rect, reading: LineReading) -> bool:
+    found, own = sign
+    return len(reading.text) > len(own.text) and shared_area(found.box, box) > INSIDE * area(found.box)
 
 
 def _is_word(found: Segment, reading: LineReading) -> bool:

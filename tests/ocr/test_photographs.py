@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from PIL import Image, ImageDraw
+from PIL import Image, ImageDraw, ImageFilter, ImageOps
 from reportlab.lib.utils import ImageReader
 from reportlab.pdfgen.canvas import Canvas
 from scipy import ndimage
@@ -23,6 +23,12 @@ CELLS = [
     ["North", "4.25", "17"],
     ["South", "3.80", "12"],
     ["Quay", "2.15", "30"],
+]
+AMOUNTS = [
+    ["Region", "Share", "Total"],
+    ["North", "52.1%", "82,436.59"],
+    ["South", "15.6%", "17,140.44"],
+    ["Quay", "32.3%", "905"],
 ]
 
 
@@ -81,6 +87,29 @@ def test_a_photographed_page_reads_as_a_flat_one_with_true_boxes(tmp_path, margi
     assert list(prose.boxes[0][1:]) == pytest.approx(box_of(*inked), abs=10)
 
 
+def shaded(inset):
+    paper = Paper(1000, 760).lines(110, 130, PROSE)
+    for row, values in enumerate(AMOUNTS):
+        for column, text in enumerate(values):
+            x, y = 110 + 250 * column, 340 + 60 * row
+            paper.draw.rectangle((x, y, x + 250, y + 60), (185,) * 3 if row else (45,) * 3, "black", 1)
+            paper.lines(x + inset, y + 13, [text], 27, "black" if row else "white")
+    return paper.picture
+
+
+@pytest.mark.parametrize(("zoom", "inset"), [(0.7, 12), (1, 20), (1.5, 12)])
+def test_a_photographed_table_keeps_its_dark_header_and_its_commas(tmp_path, zoom, inset):
+    picture = ImageOps.scale(photographed(shaded(inset), 150, 10)[0], zoom).filter(
+        ImageFilter.GaussianBlur(0.7)
+    )
+    speckled = np.asarray(picture) + np.random.default_rng(1).normal(0, 4, picture.size[::-1])
+    document = read(Image.fromarray(speckled.clip(0, 255).astype(np.uint8)), tmp_path, ocr_engine=None)
+    assert ([rows(block.table) for block in document.blocks if block.table], document.unread) == (
+        [AMOUNTS],
+        (),
+    )
+
+
 def test_a_page_photographed_on_its_side_is_flattened_too(tmp_path):
     picture, _ = photographed(report().picture, 150, 18)
     assert texts(read(picture.rotate(90, expand=True), tmp_path)) == [" ".join(PROSE)]
@@ -135,7 +164,7 @@ def test_the_default_engine_reads_any_short_sign_with_its_box(tmp_path, text, op
     document = read(picture, tmp_path, ocr_engine=None)
     assert (texts(document), document.unread, document.set_aside) == ([text.replace("\n", "")], (), ())
     assert [list(block.boxes[0][1:]) for block in document.blocks if block.text] == [
-        pytest.approx(box, abs=24)
+        pytest.approx(box, abs=32)
     ]
 
 

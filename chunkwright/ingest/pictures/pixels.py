@@ -2,8 +2,9 @@
 
 import ctypes
 import warnings
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
+from itertools import compress
 from pathlib import Path
 from typing import IO, NamedTuple
 
@@ -23,6 +24,8 @@ FEWEST_LETTERS = 4
 MOST_ENLARGED = 4.0
 MEASURED_SIDE = 2400
 INK = 0.25  # darker or lighter than the paper around it, as a share of the range
+CORE = 1.3  # times that
+SPECKLED = 1.2  # times as tall are the blots that have such a core
 _TOO_LARGE = f"too large: a picture may have at most {MOST_PIXELS // 1_000_000} million pixels"
 
 # libtiff prints each fault on standard error, besides reporting it. Pillow warns of damaged tags.
@@ -101,8 +104,17 @@ def _letter_height(image: Image.Image) -> float | None:
     shrink = 1 + max(image.size) // MEASURED_SIDE
     grey = np.asarray(image.convert("L").reduce(shrink), np.int16)
     contrast = grey - ndimage.uniform_filter(grey, max(31, max(grey.shape) // 8))
-    blots, _ = ndimage.label(np.abs(contrast) > INK * max(64, int(np.ptp(grey))), np.ones((3, 3)))
+    depth = np.abs(contrast) / np.float32(INK * max(64, int(np.ptp(grey))))
+    blots, count = ndimage.label(depth > 1, np.ones((3, 3)))
     sizes = [(rows.stop - rows.start, cols.stop - cols.start) for rows, cols in ndimage.find_objects(blots)]
+    has_core = np.bincount(blots[depth > CORE], minlength=count + 1)[1:] > 0
+    every, cored = _usual_height(sizes), _usual_height(compress(sizes, has_core))
+    # Where a shade is about as dark as ink, a photograph's grain breaks it into specks.
+    return shrink * (cored if cored > SPECKLED * every else every) or None
+
+
+def _usual_height(sizes: Iterable[tuple[int, int]]) -> float:
+    """0 where there are too few."""
     # A tall thin blot is a rule, or a word of touching letters on a page that lies sideways.
     heights = [min(high, 2 * wide) for high, wide in sizes if min(high, wide) > 2]
-    return shrink * float(np.percentile(heights, 75)) if len(heights) >= FEWEST_LETTERS else None
+    return float(np.percentile(heights, 75)) if len(heights) >= FEWEST_LETTERS else 0.0
