@@ -1,28 +1,29 @@
 """Exponents and note marks, read apart from their lines. An engine would read 10⁶ as 106, or as 10°."""
 
 import re
-from collections.abc import Container, Sequence
-from itertools import groupby, pairwise
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from chunkwright.model.han import CJK_CHARACTER
 from chunkwright.ocr.engine import LineReading, Pixels, Token
+from chunkwright.ocr.ink import spans
 from chunkwright.ocr.languages import LineReader
+from chunkwright.ocr.mark_shapes import SEVERAL, baseline_of, raised_characters
 
-LEGIBLE, SURE_LETTER = 0.5, 0.8  # confidences
+LEGIBLE = 0.5  # a confidence
 FAINTEST = 180  # a grey level; hairlines hold a letter together
+BLUR = 2  # pixels
 # Shares of the height from a line's top to its baseline.
 LOWEST_FOOT, LOWEST_HEAD = 0.7, 0.15
 SHORTEST = 0.46  # quotation marks and degree signs are smaller
-SHORTEST_LETTER = 0.3
-NARROWEST, SPACE = 0.2, 0.3
+NARROWEST, SPACE = 0.2, 0.22
 
-_MARK = re.compile(r"[-—+]? ?[0-9]{1,3}")
-_LETTER = re.compile(r"([a-np-z])\1\1")  # a ring is a degree sign
-_INSIDE_WORD = re.compile("(?:[⁰¹²³⁴⁵⁶⁷⁸⁹]|</sup>)[a-z0-9]")
-_SUPERSCRIPTS = str.maketrans("0123456789-—+", "⁰¹²³⁴⁵⁶⁷⁸⁹⁻⁻⁺", " ")
+_MARK = re.compile(r"[-—+]? ?[0-9]{1,3}|\d+(?:, ?\d+)+|[a-z](?:, ?[a-z])+")
+_INSIDE_WORD = re.compile("(?:[⁰¹²³⁴⁵⁶⁷⁸⁹]|</sup>[.,]?)[a-z0-9]")
+_SUPERSCRIPTS = str.maketrans("0123456789-—+", "⁰¹²³⁴⁵⁶⁷⁸⁹⁻⁻⁺")
 
 
 class Stretch(NamedTuple):
@@ -31,7 +32,7 @@ class Stretch(NamedTuple):
     end: float
     raised: bool
     spaced: bool  # from the one before
-    is_small: bool = False  # for a digit
+    text: str = ""  # where its shape is known
 
 
 def with_raised_marks(
@@ -39,53 +40,29 @@ def with_raised_marks(
 ) -> list[LineReading]:
     """A line stays as it was first read, unless each of its marks proves to be a number or a letter."""
     parted = {at: _stretches(lines[at], r) for at, r in enumerate(readings) if r.confidence > LEGIBLE}
-    marks = [(at, stretch) for at, each in parted.items() for stretch in each if stretch.raised]
-    texts = _read_marks([mark for _, mark in marks], reader)
-    numbers: dict[int, list[str]] = {}
-    for at, own in groupby(zip(marks, texts, strict=True), lambda pair: pair[0][0]):
-        read = {mark.start: text for (_, mark), text in own if text or not mark.is_small}
-        # The other small blots are quotation marks and degree signs.
-        if read and all(read.values()):
-            parted[at], numbers[at] = _stretches(lines[at], readings[at], read), list(read.values())
-    numbers = {at: each for at, each in numbers.items() if parted[at]}
-    if not numbers:
+    unknown = [(at, s) for at, each in parted.items() for s in each if s.raised and not s.text]
+    numbers = {}
+    for (at, mark), reading in zip(
+        unknown, reader.read_numbers([s.picture for _, s in unknown]), strict=True
+    ):
+        if reading.confidence > LEGIBLE and _MARK.fullmatch(reading.text):
+            numbers[at, mark.start] = reading.text.replace(" ", "")
+        else:
+            parted[at] = _stretches(lines[at], readings[at], with_numbers=False)
+    if not (parted := {at: each for at, each in parted.items() if each}):
         return readings
     # The rest of the page says which language the level stretches are in.
-    pictures = [stretch.picture for at in numbers for stretch in parted[at] if not stretch.raised]
+    pictures = [stretch.picture for each in parted.values() for stretch in each if not stretch.raised]
     level, mended = iter(reader.read([*pictures, *lines])), list(readings)
-    for at, each in numbers.items():
+    for at, each in parted.items():
         parts = [
-            LineReading((Token(each.pop(0), 0, 1, readings[at].confidence),))
+            LineReading((Token(stretch.text or numbers[at, stretch.start], 0, 1, readings[at].confidence),))
             if stretch.raised
             else next(level)
-            for stretch in parted[at]
+            for stretch in each
         ]
-        mended[at] = _spliced(parted[at], parts, readings[at])
+        mended[at] = _spliced(each, parts, readings[at])
     return mended
-
-
-def _read_marks(marks: list[Stretch], reader: LineReader) -> list[str]:
-    """Empty where one is illegible. An engine makes little of a lone letter, so it is shown three of it."""
-    large = [at for at, mark in enumerate(marks) if not mark.is_small]
-    read = zip(large, reader.read_numbers([marks[at].picture for at in large]), strict=True)
-    texts = {at: r.text for at, r in read if r.confidence > LEGIBLE and _MARK.fullmatch(r.text)}
-    rest = [at for at, mark in enumerate(marks) if at not in texts and not mark.spaced and mark.start]
-    tripled = [np.tile(np.pad(marks[at].picture, ((0, 0), (1, 1)), constant_values=255), 3) for at in rest]
-    for at, reading in zip(rest, reader.read_numbers(tripled), strict=True):
-        letter = _LETTER.fullmatch(reading.text.replace(" ", "").lower())
-        if (
-            letter
-            and reading.confidence > SURE_LETTER
-            and not (letter[1] in "kx" and _is_asterisk(marks[at].picture))
-        ):
-            texts[at] = f"<sup>{letter[1]}</sup>"
-    return [texts.get(at, "") for at in range(len(marks))]
-
-
-def _is_asterisk(mark: Pixels) -> bool:
-    """Unlike an x or a k, it has nothing in its top left corner."""
-    ink = mark[(mark < FAINTEST).any(axis=1)] < FAINTEST
-    return not ink[: max(1, len(ink) // 6), : len(ink[0]) // 3].any()
 
 
 def _spliced(stretches: list[Stretch], readings: list[LineReading], whole: LineReading) -> LineReading:
@@ -98,7 +75,9 @@ def _spliced(stretches: list[Stretch], readings: list[LineReading], whole: LineR
         ]
         if stretch.raised:
             # At a line's start it numbers a note, and is a word of its own.
-            own = [own[-1]._replace(text=reading.text.translate(_SUPERSCRIPTS) if tokens else reading.text)]
+            raised = reading.text.translate(_SUPERSCRIPTS)
+            raised = f"<sup>{reading.text}</sup>" if re.search("[a-z,†]", raised) else raised
+            own = [own[-1]._replace(text=raised if tokens else reading.text)]
         elif stretch is stretches[-1] and _is_stop(stretch) and not whole.text[-1].isalnum():
             own = [whole.tokens[-1]._replace(text=whole.text[-1], start=stretch.start)]  # illegible alone
         if not own:
@@ -117,51 +96,61 @@ def _is_stop(stretch: Stretch) -> bool:
     return len(stretch.picture[0]) < len(stretch.picture) / 2
 
 
-def _stretches(line: Pixels, reading: LineReading, only: Container[float] | None = None) -> list[Stretch]:
-    """By turns level and raised. None where the line is all level. Letters begin `only` there."""
-    ink = line < FAINTEST
-    letters = np.flatnonzero(np.diff(ink.any(axis=0), prepend=False, append=False)).reshape(-1, 2)
-    if len(letters) < 2:
+def _stretches(line: Pixels, reading: LineReading, *, with_numbers: bool = True) -> list[Stretch]:
+    """By turns level and raised. None where the line is all level."""
+    others = [token for token in reading.tokens if CJK_CHARACTER.sub("", token.text).strip("，。、")]
+    length, reach = len(line[0]), len(line)
+
+    def is_read(x0: int, x1: int) -> bool:
+        """Where only Han was read, a high blot is one of its strokes."""
+        return any(length * t.start - reach < x1 and x0 < length * t.end + reach for t in others)
+
+    if not others:
+        return []
+    baseline, level = baseline_of(line < FAINTEST), line.copy()
+    numbers = _numbers(line < FAINTEST, baseline) if with_numbers else []
+    marks = []
+    for blot, text in raised_characters(line):
+        is_in_number = any(
+            x0 < blot.x1 and blot.x0 < x1 and x1 - x0 > blot.x1 - blot.x0 + 2 * BLUR for x0, x1 in numbers
+        )
+        if not is_read(blot.x0, blot.x1) or is_in_number or (text == SEVERAL and not with_numbers):
+            continue
+        level[: blot.bottom + BLUR, blot.x0 : blot.x1 + BLUR] = 255
+        marks.append((blot.x0, blot.x1, "" if text == SEVERAL else text))
+    numbers = [(x0, x1) for x0, x1 in numbers if not any(x0 < end and start < x1 for start, end, _ in marks)]
+    if not (marks or numbers) or not all(is_read(*number) for number in numbers):
+        return []
+    for x0, x1 in numbers:
+        level[:, x0:x1] = 255
+    marks = sorted(marks + [(x0, x1, "") for x0, x1 in numbers])
+    inked = np.flatnonzero((level < FAINTEST).any(axis=0))
+    between = np.split(inked, np.searchsorted(inked, [(x0 + x1) // 2 for x0, x1, _ in marks]))
+    places = sorted(
+        [*marks, *((int(own[0]), int(own[-1]) + 1, None) for own in between if len(own) > 1)],
+        key=lambda place: place[0] + place[1],
+    )
+    stretches, last = [], length
+    for x0, x1, known in places:
+        is_raised = known is not None
+        picture = np.where(level == line, np.uint8(255), line)[:, x0:x1] if is_raised else level[:, x0:x1]
+        if is_raised:
+            picture = picture[: np.flatnonzero(picture.min(axis=1) < FAINTEST).max(initial=0) + 1]
+        spaced = x0 - last > SPACE * baseline
+        stretches.append(Stretch(picture, x0 / length, x1 / length, is_raised, spaced, known or ""))
+        last = x1
+    return stretches if len(stretches) > len(marks) else []
+
+
+def _numbers(ink: NDArray[np.bool_], baseline: float) -> list[tuple[int, int]]:
+    """The columns of each run of high blots whose last is as large as a digit."""
+    if len(letters := spans(ink.any(axis=0))) < 2:
         return []
     rows = np.logical_or.reduceat(ink, letters[:, 0], axis=1)
     tops, bottoms = rows.argmax(axis=0), len(ink) - rows[::-1].argmax(axis=0)
-    widths = letters[:, 1] - letters[:, 0]
-    baseline = np.median(np.repeat(bottoms, widths * (bottoms - tops)))
     high = bottoms < LOWEST_FOOT * baseline
     digits = high & (tops < LOWEST_HEAD * baseline) & (bottoms - tops > SHORTEST * baseline)
-    digits &= widths > NARROWEST * baseline
-    cuts, small = [], set()
-    for first, end in np.flatnonzero(np.diff(high, prepend=False, append=False)).reshape(-1, 2).tolist():
-        if digits[end - 1] and (first or end < len(letters)):
-            cuts += [first, end]
-        elif first and (only is None or letters[first, 0] / len(line[0]) in only):
-            # Blur may break a letter at its hairlines.
-            wide, tall = (
-                letters[end - 1, 1] - letters[first, 0],
-                bottoms[first:end].max() - tops[first:end].min(),
-            )
-            if NARROWEST * baseline < wide < baseline and tall > SHORTEST_LETTER * baseline:
-                cuts += [first, end]
-                small.add(first)
-    stretches = []
-    for number, (first, end) in enumerate(pairwise([0, *cuts, len(letters)] if cuts else [])):
-        if first < end:
-            x0, x1, raised = letters[first, 0], letters[end - 1, 1], number % 2 == 1
-            picture = line[: bottoms[first:end].max() if raised else None, x0:x1]
-            spaced = bool(first and x0 - letters[first - 1, 1] > SPACE * baseline)
-            stretches.append(
-                Stretch(
-                    picture,
-                    float(x0 / len(line[0])),
-                    float(x1 / len(line[0])),
-                    raised,
-                    spaced,
-                    first in small,
-                )
-            )
-    others = [token for token in reading.tokens if CJK_CHARACTER.sub("", token.text).strip("，。、")]
-    reach = len(line) / len(line[0])
-    marks = [stretch for stretch in stretches if stretch.raised and (only or not stretch.is_small)]
-    # Where only Han was read, a high blot is one of its strokes.
-    is_read = all(any(t.start - reach < m.end and m.start < t.end + reach for t in others) for m in marks)
-    return stretches if is_read and others else []
+    digits &= letters[:, 1] - letters[:, 0] > NARROWEST * baseline
+    return [
+        (int(letters[first, 0]), int(letters[end - 1, 1])) for first, end in spans(high) if digits[end - 1]
+    ]

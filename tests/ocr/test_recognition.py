@@ -1,5 +1,6 @@
 import os
 import random
+import re
 import warnings
 from concurrent.futures import ThreadPoolExecutor
 
@@ -198,6 +199,18 @@ def test_a_list_of_names_is_not_taken_for_columns():
     assert document.to_markdown().count("张立新") == 4
 
 
+def with_marks(lines, size=30):
+    """What stands between carets is raised."""
+    paper = Paper(800, 160 + 50 * len(lines))
+    for row, line in enumerate(lines):
+        x = 100
+        for number, text in enumerate(line.split("^")):
+            face, rise = (font(round(2 * size / 3)), 0.37 * size) if number % 2 else (font(size), 0)
+            paper.draw.text((x, 100 + 1.5 * size * row - rise), text, "black", face, anchor="ls")
+            x += face.getlength(text)
+    return paper.scanned()
+
+
 def test_exponents_stay_raised_and_other_raised_signs_stay_as_they_are():
     lines = [
         "The tank holds 10^6^ litres.",
@@ -205,18 +218,27 @@ def test_exponents_stay_raised_and_other_raised_signs_stay_as_they_are():
         'It\'s 20° and "warm" at 45% of sites',
         "The total^a^  at 30° is 2^n^.",
     ]
-    paper = Paper(800, 400)
-    for row, line in enumerate(lines):
-        x = 100
-        for number, text in enumerate(line.split("^")):
-            face, rise = (font(20), 11) if number % 2 else (font(30), 0)
-            paper.draw.text((x, 150 + 45 * row - rise), text, "black", face, anchor="ls")
-            x += face.getlength(text)
     assert (
-        " ".join(texts(read(paper.scanned())))
+        " ".join(texts(read(with_marks(lines))))
         == f"The tank holds 10⁶ litres. Its floor measures 45 m². {lines[2]}"
         " The total<sup>a</sup> at 30° is 2<sup>n</sup>."
     )
+
+
+@EITHER_ENGINE
+@pytest.mark.parametrize("letters", ["abcdefgh", "ikmnpstx"])
+def test_every_raised_letter_is_marked(engine, letters):
+    forms = (
+        "The harbour^{}^ was kept open",
+        "Sand went to the bank^{}^ at",
+        "noon,^{}^ and rope for the",
+        "old bridge.^{}^ Then it",
+    )
+    lines = [form.format(letter) for form, letter in zip(forms * 2, letters, strict=True)]
+    scan = recognise(with_marks(lines), 1, choose_engine(engine))
+    assert [line.reading.text for line in scan.lines] == [
+        re.sub(r"\^(.)\^", r"<sup>\1</sup>", line) for line in lines
+    ]
 
 
 def test_a_high_stroke_inside_a_word_is_no_exponent():
