@@ -29,6 +29,7 @@ class Token(NamedTuple):
     start: float  # shares of the line's width
     end: float
     confidence: float
+    weakest: float = 1.0  # the chance of its least sure character, where the engine gives one
 
 
 class LineReading(NamedTuple):

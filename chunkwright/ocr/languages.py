@@ -65,6 +65,10 @@ class LineReader:
         readings |= self._run(lines, set(range(len(lines))) - chinese, self._other)
         return [readings[at] for at in range(len(lines))]
 
+    def read_closely(self, lines: Sequence[Pixels]) -> list[LineReading]:
+        """By the engine that gives each character's chance, which is the one for Chinese."""
+        return list(self._run(lines, set(range(len(lines))), SIMPLIFIED).values())
+
     def read_numbers(self, lines: Sequence[Pixels]) -> list[LineReading]:
         return list(self._run(lines, set(range(len(lines))), self._other).values())
 

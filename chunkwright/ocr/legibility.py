@@ -22,6 +22,7 @@ from chunkwright.layout.geometry import (
 )
 from chunkwright.model.han import HAN_RANGE
 from chunkwright.ocr.engine import LineReading, Pixels, Token, confidence_of
+from chunkwright.ocr.handwriting import Print, unsteady_words
 from chunkwright.ocr.languages import LineReader
 from chunkwright.ocr.segmented_page import SegmentedPage
 from chunkwright.ocr.segments import Segment
@@ -34,7 +35,7 @@ MOSTLY = 0.4  # of a line
 SHORTEST_LOSS, WIDEST_GAP = 4.5, 2.5
 LONGEST_SIGNATURE = 10
 MOST_IN_SIGNATURE, FEWEST_SIGNS = 18, 6  # blots, and those of a formula
-MOST_NAMES = 4  # words
+MOST_NAMES, MOST_IN_NAME = 4, 2  # words
 TALLEST_TYPE, BAR_GAP = 40, 8  # pixels
 
 # Engines are unsure of numbers and addresses that they have right.
@@ -77,12 +78,35 @@ def by_legibility(
                 legible.append(part)
             elif part.reading.tokens or _could_be_word(page, part.segment):
                 illegible.append(part)
+    legible, unsteady = _by_steadiness(page, legible, reader)
+    illegible += unsteady
     writing = [line for line in illegible if page.is_line(line.segment) or page.is_on_paper(line.segment)]
     lost = _more_than_signatures(writing)
     return legible, [
         ReadLine(found, reading._replace(is_loss=reading.is_loss or found.box in lost))
         for found, reading in illegible
     ]
+
+
+def _by_steadiness(
+    page: SegmentedPage, lines: list[ReadLine], reader: LineReader
+) -> tuple[list[ReadLine], list[ReadLine]]:
+    """The parts that stay, and the words of handwriting or formulas that do not."""
+    usual = Print([found.line for found, _ in lines])
+    is_clear = confidence_of([reading for _, reading in lines]) > SURE
+    steady, unsteady = [], []
+    for found, reading in lines:
+        is_across = page.is_line(found) and not (found.sideways or page.in_columns)
+        if not (lost := is_across and unsteady_words(found.line, reading, usual, reader, is_clear=is_clear)):
+            steady.append(ReadLine(found, reading))
+            continue
+        for is_lost, run in groupby(reading.tokens, lost.__contains__):
+            piece, own = _piece(found, list(run))
+            if is_lost:  # a gap in a line of words is a loss, however short
+                unsteady.append(ReadLine(piece, own._replace(is_loss=len(reading.tokens) > MOST_IN_NAME)))
+            else:
+                steady.append(ReadLine(piece, own))
+    return steady, unsteady
 
 
 def _could_be_word(page: SegmentedPage, found: Segment) -> bool:

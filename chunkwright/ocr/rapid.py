@@ -102,5 +102,13 @@ def _reading(decoded: Decoded, characters: list[str]) -> LineReading:
         own = np.flatnonzero(~spaces & (words == word))
         start, end = (steps[own[0]] - 0.5) * step - MARGIN, (steps[own[-1]] + 1.5) * step - MARGIN
         text, confidence = "".join(characters[at] for at in own), float(sure[own].mean()) ** CAUTION
-        tokens.append(Token(text, max(0, float(start) / width), min(1, float(end) / width), confidence))
+        tokens.append(
+            Token(
+                text,
+                max(0, float(start) / width),
+                min(1, float(end) / width),
+                confidence,
+                float(sure[own].min()),
+            )
+        )
     return LineReading(tuple(tokens))

@@ -1,6 +1,9 @@
 import random
 
+import numpy as np
 import pytest
+from PIL import Image
+from scipy import ndimage
 
 import chunkwright
 from chunkwright.ocr.page import PARTLY_ILLEGIBLE
@@ -12,6 +15,7 @@ PROSE = [
     "sand to the lower bank before dark.",
 ]
 RUSSIAN = "Общество с ограниченной ответственностью"
+NOTE, SHAKE = "money to repair their harbour fences", 1.7  # pixels
 
 
 def page():
@@ -81,3 +85,29 @@ def test_scrawl_leaves_a_trace_and_more_than_a_signature_makes_the_file_partial(
     document = read(paper, tmp_path, engine)
     assert outcome(document) == (" ".join(PROSE), causes)
     assert place_of(document) == pytest.approx([100, 280, 100 + length, 310], abs=12)
+
+
+def by_hand(text, seed):
+    """Slanted, and with every stroke astray."""
+    ink = np.asarray(Paper(1300, 500).lines(120, 280, [text], 34).picture.convert("L"))
+    chance, (down, across) = np.random.default_rng(seed), np.mgrid[:500, :1300]
+    astray = [ndimage.gaussian_filter(chance.normal(size=ink.shape), 4) for _ in range(2)]
+    places = [
+        down + SHAKE * astray[0] / astray[0].std(),
+        across + 0.4 * (down - 300) + SHAKE * astray[1] / astray[1].std(),
+    ]
+    paper = page()
+    paper.picture.paste(
+        "black", mask=Image.fromarray(255 - ndimage.map_coordinates(ink, places, order=1, cval=255))
+    )
+    return paper
+
+
+@pytest.mark.parametrize(("seed", "lost"), [(6, ""), (7, "their ")], ids=["steady", "unsteady"])
+def test_a_handwritten_word_stays_only_if_it_reads_the_same_again(tmp_path, seed, lost):
+    document = read(by_hand(NOTE, seed), tmp_path, None)
+    assert outcome(document) == (
+        " ".join([*PROSE, NOTE.replace(lost, "")]),
+        [PARTLY_ILLEGIBLE] if lost else [],
+    )
+    assert [aside.reason for aside in document.set_aside] == (["illegible"] if lost else [])
