@@ -69,7 +69,7 @@ class PdfPages:
             content = replace(content, words=words, layer=layer, hidden=[*content.hidden, *hidden])
         forced = self._options.ocr == "force"
         if content.layer and not forced and decision.reason in (Reason.SOUND_LAYER, Reason.PARTLY_GARBLED):
-            decision = self._checked(content, decision)
+            content, decision = self._checked(content, decision)
         noted = PageDecision(number, decision.reason.value, recognised=False)
         if not (decision.needs_ocr or forced):
             return self._typed(content)._replace(decision=None if decision.reason is Reason.SOUND else noted)
@@ -97,7 +97,7 @@ class PdfPages:
 
         return choose_engine(self._options.ocr_engine, self._options.ocr_languages)
 
-    def _checked(self, content: PdfPage, decision: Decision) -> Decision:
+    def _checked(self, content: PdfPage, decision: Decision) -> tuple[PdfPage, Decision]:
         try:
             engine = self._engine()
             from chunkwright.ingest.pdf.scans import with_layer_checked
@@ -105,7 +105,7 @@ class PdfPages:
             return with_layer_checked(self.file, content, decision, engine)
         except OcrError:
             reason = Reason.DARK_LAYER if decision.on_dark else Reason.UNCHECKED_LAYER
-            return decision if decision.needs_ocr else decision._replace(reason=reason)
+            return content, decision if decision.needs_ocr else decision._replace(reason=reason)
 
     def _recognised(self, content: PdfPage, decision: Decision, forced: bool) -> ReadPage:
         engine = self._engine()

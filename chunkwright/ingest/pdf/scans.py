@@ -20,7 +20,7 @@ from chunkwright.ocr.engine import Engine, OcrError
 from chunkwright.ocr.languages import LineReader
 from chunkwright.ocr.page import POINTS, SECONDS, RecognisedLine, Scan, recognise
 from chunkwright.ocr.triage.decision import Decision, Reason, without
-from chunkwright.ocr.triage.layer import is_contradicted
+from chunkwright.ocr.triage.layer import proofread
 
 # A scan past the size of A3 is nearly always an ordinary sheet, stated at one point to a pixel.
 MOST_SCAN_PIXELS, MOST_DRAWN_PIXELS = 9e6, 30e6
@@ -74,17 +74,25 @@ def recognise_page(file: PdfFile, page: PdfPage, decision: Decision, engine: Eng
     return replace(scan, content=_among_drawing(page, typed, scan))
 
 
-def with_layer_checked(file: PdfFile, page: PdfPage, decision: Decision, engine: Engine) -> Decision:
-    """Raises OcrError."""
+def with_layer_checked(
+    file: PdfFile, page: PdfPage, decision: Decision, engine: Engine
+) -> tuple[PdfPage, Decision]:
+    """With its slips mended, unless it is poor. Raises OcrError."""
     scale, turns = _scale(page, decision, []), mode(word.turns for word in page.layer)
     if (drawn := file.draw(page.number, scale)) is None:
         raise OcrError("the page cannot be drawn")
     grey = np.asarray(drawn.image.convert("L").rotate(-90 * turns, expand=True))
     upright = [word for word in replace(page, words=page.layer).turn(turns).words if not word.turns]
-    if not is_contradicted(upright, grey, scale, LineReader(engine, SECONDS).read):
-        return decision
-    sound, garbled = without(decision.sound, page.layer), [*decision.garbled, *page.layer]
-    return decision._replace(reason=Reason.POOR_LAYER, sound=sound, garbled=garbled)
+    if (texts := proofread(upright, grey, scale, LineReader(engine, SECONDS).read)) is None:
+        sound, garbled = without(decision.sound, page.layer), [*decision.garbled, *page.layer]
+        return page, decision._replace(reason=Reason.POOR_LAYER, sound=sound, garbled=garbled)
+    true = {word: word._replace(text=texts[word.order]) for word in page.layer if word.order in texts}
+
+    def mended(words: Sequence[Word]) -> list[Word]:
+        return [true.get(word, word) for word in words]
+
+    page = replace(page, words=mended(page.words), layer=mended(page.layer))
+    return page, decision._replace(sound=mended(decision.sound), on_dark=mended(decision.on_dark))
 
 
 def _scale(page: PdfPage, decision: Decision, wanted: list[Word]) -> float:

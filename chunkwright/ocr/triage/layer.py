@@ -2,7 +2,8 @@
 
 import re
 import unicodedata
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
+from functools import partial
 from operator import attrgetter
 from statistics import median
 
@@ -15,13 +16,14 @@ from chunkwright.layout.geometry import Bounded, ByHeight, grown, height, hull, 
 from chunkwright.layout.lines import find_lines
 from chunkwright.model.han import HAN_RANGE
 from chunkwright.ocr.engine import LineReading, Pixels, confidence_of
+from chunkwright.ocr.triage.slips import Reader, mended_texts
 
 # In ems.
 CORE_MARGIN, SHORTEST_BLANK = 0.3, 1.8
 LONGEST_PIECE = 24  # of a line; a longer one may be too skewed to cut out
 FAINTEST, LEAST_CONTRAST = 0.2, 12  # of the page's usual print, and in grey levels
 LETTERS = 0.6  # of a word's characters; leaders and blanks to fill in leave the middle of a line bare
-PROSE_PIECES, NUMBER_PIECES, DARK_WORDS = 3, 4, 3  # that are read
+DARK_WORDS = 3  # that are read
 SPECKS, RULE = 0.01, 0.85  # shares of a row of pixels that are ink
 DARK_GROUND = 0.35  # of the paper's brightness
 SURE_LINE, SURE_WORD = 0.7, 0.85  # confidences
@@ -69,37 +71,44 @@ def _over_blanks(layer: Sequence[Word], picture: Image, scale: float) -> list[Wo
     return [word for word, contrast in contrasts.items() if contrast < least]
 
 
-def is_contradicted(
-    layer: Sequence[Word], grey: Pixels, scale: float, read: Callable[[list[Pixels]], list[LineReading]]
-) -> bool:
-    """By a few pieces of its lines. What the engine cannot read, as in another language, proves nothing."""
+def proofread(layer: Sequence[Word], grey: Pixels, scale: float, read: Reader) -> dict[int, str] | None:
+    """The true text of each word that has a slip, by its order. None where there are too many to mend.
+
+    What the engine cannot read, as in another language, proves nothing.
+    """
     pieces = [(piece, line.text) for line in find_lines(layer) for piece in _pieces(line.words)]
-    chosen = _spread(pieces, str.isalpha, PROSE_PIECES) | _spread(pieces, str.isdigit, NUMBER_PIECES)
     # A lone black bar with a label in white looks like any white print, until it is read.
     on_dark = _on_dark(layer, grey, scale)[:DARK_WORDS]
-    boxes = [hull(pieces[at][0]) for at in chosen] + [hull([word]) for word in on_dark]
-    readings = read([_line(grey, box, scale) for box in boxes])
-    lines, labels = readings[: len(chosen)], readings[len(chosen) :]
+    boxes = [hull(piece) for piece, _ in pieces] + [hull([word]) for word in on_dark]
+    picture_of = partial(_line, grey, scale=scale)
+    readings = read(list(map(picture_of, boxes)))
+    lines, labels = readings[: len(pieces)], readings[len(pieces) :]
     unseen = [
         _plain(word.text) not in _plain(label.text) for word, label in zip(on_dark, labels, strict=True)
     ]
-    if any(unseen) and confidence_of(lines) > SURE_LINE:
-        return True
+    if (any(unseen) and confidence_of(lines) > SURE_LINE) or _is_contradicted(
+        [text for _, text in pieces], lines
+    ):
+        return None
+    return mended_texts([piece for piece, _ in pieces], lines, picture_of, read)
+
+
+def _is_contradicted(texts: list[str], readings: list[LineReading]) -> bool:
     found = [
-        (unit, unit not in _plain(pieces[at][1]))
-        for at, reading in zip(chosen, lines, strict=True)
+        (unit, unit not in plain)
+        for text, plain, reading in zip(texts, map(_plain, texts), readings, strict=True)
         for token in reading.tokens
         if reading.confidence > SURE_LINE and token.confidence > SURE_WORD
         for unit in _UNIT.findall(_plain(token.text))
-        if not (unit.islower() and _ACCENTED.search(pieces[at][1]))
+        if not (unit.islower() and _ACCENTED.search(text))
     ]
     numbers = [is_wrong for unit, is_wrong in found if unit.isdigit() and len(unit) > 1]
     return _too_many([is_wrong for _, is_wrong in found], WRONG_WORDS) or _too_many(numbers, WRONG_NUMBERS)
 
 
 def _too_many(wrong: list[bool], share: float) -> bool:
-    """One among others may be our own slip."""
-    return sum(wrong) > max(1, share * len(wrong)) or wrong == [True]
+    """One among however few can be mended."""
+    return sum(wrong) > max(1, share * len(wrong))
 
 
 def _plain(text: str) -> str:
@@ -114,13 +123,6 @@ def _pieces(words: Sequence[Word]) -> list[list[Word]]:
             pieces.append([])
         pieces[-1].append(word)
     return pieces
-
-
-def _spread(pieces: list[tuple[list[Word], str]], kind: Callable[[str], bool], count: int) -> set[int]:
-    """From each part of the page, the one with the most characters of that kind."""
-    amounts = np.array([sum(map(kind, "".join(word.text for word in words))) for words, _ in pieces])
-    parts = np.array_split(np.flatnonzero(amounts > 1), count)
-    return {int(part[amounts[part].argmax()]) for part in parts if len(part)}
 
 
 def _cut(pixels: Pixels, box: Bounded, scale: float) -> Pixels:

@@ -190,6 +190,52 @@ def test_a_layer_with_only_wrong_digits_is_replaced(tmp_path, is_under):
     assert PAID in said(read(path, ocr="auto"))
 
 
+LEDGER = [f"Gate {n + 2} cost {1237 * (n + 3):,} pounds when the keeper bought it." for n in range(14)]
+
+
+def with_layer(folder, shown, hidden):
+    commands = "".join(text(line, 80, 600 - 16 * n, 12) for n, line in enumerate(shown))
+    return pictured(folder, printed(folder, commands), layer(hidden))
+
+
+@pytest.mark.parametrize("engine", ["tesseract", "rapidocr"])
+def test_every_slip_of_a_sound_layer_is_mended(tmp_path, engine):
+    hidden = [*LEDGER]
+    slips = {
+        1: ("4,948", "4,943"),
+        5: ("keeper", "kecper"),
+        8: ("13,607", "13,67"),
+        12: ("bought", "brought"),
+    }
+    for n, slip in slips.items():
+        hidden[n] = LEDGER[n].replace(*slip)
+        assert hidden[n] != LEDGER[n]
+    document = read(with_layer(tmp_path, LEDGER, hidden), ocr="auto", ocr_engine=engine)
+    assert (said(document), decided(document)) == (" ".join(LEDGER), [(Reason.SOUND_LAYER, False)])
+
+
+def test_a_slip_in_a_chinese_layer_is_mended(tmp_path):
+    pdfmetrics.registerFont(TTFont("Wide", font(10, chinese=True).path))
+    shown = [
+        "连续三天大雨之后河水上涨，管理员在天亮以前打开了闸门。",
+        "下游的农民把牛羊赶到高处，修理费用共计3,586元。",
+    ]
+
+    def page(lines, mode):
+        def drawn(canvas):
+            canvas.setFont("Wide", 12)
+            for n, line in enumerate(lines):
+                canvas.drawString(80, 600 - 18 * n, line, mode=mode)
+
+        return drawn
+
+    picture = pdfium.PdfDocument(draw(tmp_path, page(shown, 0)).read_bytes())[0].render(3).to_pil()
+    hidden = [shown[0].replace("打开", "打井"), shown[1].replace("586", "536")]
+    document = read(pictured(tmp_path, picture, page(hidden, 3)), ocr="auto")
+    assert said(document).replace(" ", "") == "".join(shown)
+    assert decided(document) == [(Reason.SOUND_LAYER, False)]
+
+
 @pytest.mark.parametrize("ocr", ["off", "auto"])
 @pytest.mark.parametrize(
     "mark", ["1 g {} re f", "0.5 g {} re f", "{} re f 1 g " + text("b6 b7", 181, 584, 12)]
