@@ -1,6 +1,7 @@
 """The work on one page of a PDF, which any process can do."""
 
 from dataclasses import replace
+from operator import attrgetter
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -19,6 +20,7 @@ from chunkwright.model.errors import ReadError
 from chunkwright.model.options import ReadOptions
 from chunkwright.ocr.engine import Engine, OcrError
 from chunkwright.ocr.triage.decision import Decision, Reason, decide, without
+from chunkwright.ocr.triage.garbled import unspoilt
 from chunkwright.ocr.triage.writing import LONGEST_SIDE
 
 # PDFium keeps every object that it has parsed until the file is closed, pictures included.
@@ -119,6 +121,9 @@ class PdfPages:
         return ReadPage(lay_out_scan(scan), _characters(scan.content) + illegible, noted, rest)
 
     def _sound_part(self, content: PdfPage, decision: Decision, unread: UnreadPage) -> ReadPage:
+        if right := unspoilt(without(decision.garbled, content.layer), content.mismapped):
+            words = sorted([*decision.sound, *right], key=attrgetter("order"))
+            decision = decision._replace(sound=words, garbled=without(decision.garbled, right))
         if not decision.sound:
             return ReadPage(unread)
         dark = decision.on_dark

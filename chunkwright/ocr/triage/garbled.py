@@ -1,7 +1,7 @@
 """Which of a page's fonts yield other characters than they draw, and whether a scan's hidden text is poor."""
 
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from itertools import groupby
 from operator import attrgetter
@@ -13,6 +13,8 @@ from chunkwright.ocr.triage.spelling import NO_CHARACTER, is_doubtful, is_nonsen
 
 LOST_PAGE = 0.3  # of its characters, whatever their fonts are called
 FEWEST_LOST = 4
+LOST = "\ufffd"
+SPOILT_SHARE = 0.25  # of a font's words, up to which the others are worth keeping
 
 SIGN_FONT = re.compile(
     r"(?i)symbol|dings|dingbat|math|icon|awesome|emoji|mt.?extra|barcode|music"
@@ -45,6 +47,15 @@ def garbled_fonts(words: Sequence[Word], mismapped: frozenset[str] = frozenset()
         if sum(lost.values()) > LOST_PAGE * sum(length.values()):
             garbled |= {font for font, count in lost.items() if count > LOST_PAGE * length[font]}
     return mismapped.intersection(texts) | garbled
+
+
+def unspoilt(garbled: Sequence[Word], mismapped: frozenset[str]) -> list[Word]:
+    """The words that are right, where only a few glyphs of their font are wrong and are marked as lost."""
+    fonts = mismapped - garbled_fonts(garbled)
+    count = Counter(word.style.font for word in garbled)
+    spoilt = Counter(word.style.font for word in garbled if LOST in word.text)
+    kept = {font for font in fonts if 0 < spoilt[font] <= SPOILT_SHARE * count[font]}
+    return [word for word in garbled if word.style.font in kept and LOST not in word.text]
 
 
 def _text_by_font(words: Sequence[Word]) -> dict[str, str]:

@@ -2,13 +2,12 @@
 
 import re
 import unicodedata
-from collections import Counter
 from functools import cache
 from itertools import pairwise
 
 import numpy as np
 
-from chunkwright.model.han import HAN_CHARACTER
+from chunkwright.model.han import HAN_RANGE
 
 SAMPLE = 600  # characters, for the tests that count
 FEWEST_STRANGE = 4
@@ -26,6 +25,7 @@ SEQUENCE_BLOCK = 10  # letters; proteins are printed in blocks of ten
 
 NO_CHARACTER = re.compile("[\ufffd\ue000-\uf8ff\U000f0000-\U0010ffff]")
 _LOST_LETTERS = re.compile(rf"{NO_CHARACTER.pattern}{{3}}|[A-Za-z]\ufffd[A-Za-z]")
+_HAN_RUN = re.compile(f"[{HAN_RANGE}]+")
 _LEADERS = re.compile(r"([^\w\s])(?: ?\1){11,}")
 _KANA_OR_HANGUL = re.compile("[\u3041-\u30ff\uac00-\ud7a3]")
 _OTHER_SCRIPT = re.compile("[\u0400-\u1dff\u2c00-\u2dff\ua000-\uabff]")
@@ -140,18 +140,28 @@ def _is_cipher(text: str) -> bool:
 
 
 def _is_random_han(text: str) -> bool:
-    han = Counter(HAN_CHARACTER.findall(text))
-    if len(han) < FEWEST_HAN:
+    han = "".join(_HAN_RUN.findall(text))
+    if len(different := set(han)) < FEWEST_HAN:
         return False
-    if len(han) - sum(map(is_everyday, han)) > RARE_HAN_SHARE * len(han):
+    if len(different - everyday_han()) > RARE_HAN_SHARE * len(different):
         return True
-    if len(han) < ENOUGH_HAN or _KANA_OR_HANGUL.search(text):
+    if len(different) < ENOUGH_HAN or _KANA_OR_HANGUL.search(text):
         return False
-    return sum(han[character] for character in _FREQUENT_HAN & han.keys()) < FREQUENT_HAN_SHARE * han.total()
+    return sum(map(_FREQUENT_HAN.__contains__, han)) < FREQUENT_HAN_SHARE * len(han)
+
+
+def is_everyday(han: str) -> bool:
+    return han in everyday_han()
 
 
 @cache
-def is_everyday(han: str) -> bool:
-    """In the first level of the mainland's, Taiwan's or Japan's standard, which each put first."""
-    levels = {"gb2312": b"\xd8", "big5": b"\xc7", "euc_jp": b"\xd0"}
-    return any(b"\xa0" < han.encode(codec, "ignore") < end for codec, end in levels.items())
+def everyday_han() -> frozenset[str]:
+    """The first level of the mainland's, Taiwan's and Japan's standard, which each put first."""
+    levels = {"gb2312": (0xB0, 0xD8), "big5": (0xA4, 0xC7), "euc_jp": (0xB0, 0xD0)}
+    found = ""
+    for codec, leads in levels.items():
+        trails = [*range(0x40, 0x7F)] * (codec == "big5") + [*range(0xA1, 0xFF)]
+        # A line break after each keeps the decoder in step past the codes that are unused.
+        codes = np.stack(np.broadcast_arrays(np.arange(*leads)[:, None], trails, ord("\n")), axis=2)
+        found += codes.astype(np.uint8).tobytes().decode(codec, "ignore")
+    return frozenset("".join(_HAN_RUN.findall(found)))

@@ -3,7 +3,7 @@ import pytest
 from chunkwright.ingest.pdf.file import PdfFile
 from chunkwright.ingest.pdf.text.characters import font_signs, ordinary
 from tests.ingest.pdf.drawn import read
-from tests.ingest.pdf.written import SENTENCE, lines, said, stream, text, write
+from tests.ingest.pdf.written import SENTENCE, UNKNOWN_FONT, lines, said, stream, text, write
 from tests.layout.typeset import texts
 
 
@@ -57,7 +57,7 @@ def test_text_placed_absurdly_far_away_is_hidden_without_a_warning(tmp_path, pag
     assert lines(page) == [SENTENCE]
 
 
-def mapped(folder, *targets, widths=""):
+def mapped(folder, *targets, widths=f"/FirstChar 65 /LastChar 72 /Widths [{'800 ' * 8}]"):
     """Glyphs A, B, C and so on, which the font says are these."""
     pairs = " ".join(
         f"<{65 + n:02x}> <{target.encode('utf-16-be').hex()}>" for n, target in enumerate(targets)
@@ -66,7 +66,7 @@ def mapped(folder, *targets, widths=""):
         "/CIDInit /ProcSet findresource begin 12 dict begin begincmap 1 begincodespacerange <00> <ff>"
         f" endcodespacerange {len(targets)} beginbfchar {pairs} endbfchar endcmap end end"
     )
-    font = f"/M << /Type /Font /Subtype /Type1 /BaseFont /Courier /ToUnicode 5 0 R {widths} >>"
+    font = f"/M << {UNKNOWN_FONT} /ToUnicode 5 0 R {widths} >>"
     commands = f"BT /M 10 Tf 100 500 Td ({'ABCDEFGH'[: len(targets)]}) Tj ET"
     return write(folder, commands, stream(cmap), fonts=font)
 

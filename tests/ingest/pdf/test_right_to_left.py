@@ -10,7 +10,7 @@ from chunkwright.model.account import block_characters
 from scripts.browser import launch_chromium
 from tests.conftest import skipped_without_tools
 from tests.ingest.pdf.drawn import read
-from tests.ingest.pdf.written import stream, write
+from tests.ingest.pdf.written import UNKNOWN_FONT, stream, write
 from tests.layout.typeset import rows, texts
 from tests.servers.tools import MissingTool
 
@@ -74,11 +74,10 @@ def test_the_first_cell_is_the_one_on_the_right_and_keeps_its_place(document):
 
 def mapped(folder, glyphs, page=""):
     """One line of glyphs from the left, each with the characters that the font maps it to."""
-    # Digits keep their own glyphs, or the map would be found wrong.
-    codes = bytes(ord(text) if text in "0123456789" else 65 + n for n, text in enumerate(glyphs))
+    codes = bytes(range(65, 65 + len(glyphs)))
     pairs = "".join(f"<{codes[n]:02x}> <{text.encode('utf-16-be').hex()}> " for n, text in enumerate(glyphs))
     cmap = f"begincmap 1 begincodespacerange <00> <ff> endcodespacerange {len(glyphs)} beginbfchar {pairs}"
-    font = "/M << /Subtype /Type1 /BaseFont /Helvetica /ToUnicode 5 0 R >>"
+    font = f"/M << {UNKNOWN_FONT} /ToUnicode 5 0 R >>"
     commands = f"BT /M 12 Tf 100 500 Td <{codes.hex()}> Tj ET"
     return write(folder, commands, stream(f"{cmap} endbfchar endcmap"), fonts=font, page=page)
 

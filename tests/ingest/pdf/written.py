@@ -8,6 +8,8 @@ from chunkwright.layout.line_joining import close_gaps
 from chunkwright.layout.lines import find_lines
 
 HELVETICA = "<< /Type /Font /Subtype /Type1 /BaseFont /Helvetica /Encoding /WinAnsiEncoding >>"
+# Neither the file nor the machine has it, so that nothing can gainsay its map.
+UNKNOWN_FONT = "/Type /Font /Subtype /Type1 /BaseFont /Unheld /FontDescriptor << /Flags 4 >>"
 SENTENCE = "The gauge rose after rain."
 
 

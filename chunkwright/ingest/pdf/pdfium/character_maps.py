@@ -1,71 +1,70 @@
-"""Which fonts draw other characters than they yield, found by looking at their glyphs.
+"""Glyphs that show other characters than they yield, found by looking at them.
 
-A few glyphs of each font are measured, and one or two are drawn. Only a doubt has the rest drawn.
-A glyph counts against its font only if it looks like some other character, so ornaments and signs pass.
+A page's suspects are drawn first. If any proves wrong, all its other glyphs are drawn too.
+
+PDFium does not tell a glyph's code. So the font is asked for the glyph's character, and the answer is the
+same glyph if it has the same ink.
 """
 
-import re
-import string
-import unicodedata
-from functools import cache, lru_cache
-from operator import attrgetter
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import replace
 from typing import Any, NamedTuple
 
 import numpy as np
 
+from chunkwright.ingest.pdf.graphics.geometry import Flags, Floats, Indexes, Matrix
 from chunkwright.ingest.pdf.pdfium import native
 from chunkwright.ingest.pdf.pdfium.fonts import describe
-from chunkwright.ingest.pdf.pdfium.glyph_shapes import (
-    Extent,
-    Pen,
-    Shapes,
-    alphabet,
-    ink_size,
-    shapes_of,
-    usual_shapes,
-)
+from chunkwright.ingest.pdf.pdfium.glyph_pictures import Compositor, Drawn
+from chunkwright.ingest.pdf.pdfium.glyph_shapes import Extent
+from chunkwright.ingest.pdf.pdfium.mends import OddGlyph, mends_of
+from chunkwright.ingest.pdf.pdfium.suspect_glyphs import in_doubt, sample, suspects
 from chunkwright.ingest.pdf.text.characters import font_signs, ordinary
 from chunkwright.ingest.pdf.text.glyphs import Glyphs, spelled
-from chunkwright.ingest.pdf.text.styles import plain_name
-from chunkwright.model.han import CJK_LETTER_RANGE, HAN_CHARACTER
+from chunkwright.ingest.pdf.text.styles import EXTENSION_FONT, plain_name
 from chunkwright.ocr.triage.garbled import SIGN_FONT
-from chunkwright.ocr.triage.spelling import NO_CHARACTER
+from chunkwright.ocr.triage.likeness import Grade, Look, looks
 
 MOST_FONTS = 64  # that are kept loaded
-MEASURED, MOST_DRAWN = 3, 40  # characters besides the digits
-SEARCHED_CODES = 256
-ENOUGH_DIGITS = 5  # different ones, for their extents to show a shuffle
-# In ems.
-DESCENDER, ASCENDER, SQUARE, NEARLY, SAME_SIZE = -0.1, 0.6, 0.76, 0.01, 0.0015
-STEM = 0.57  # the width of an i, as a share of its height
-# Likenesses. A glyph scores about 0.95 for its own character in another typeface, and 0.3 for any other.
-UNLIKE, LIKE, VERY_LIKE = 0.6, 0.75, 0.85
-MARGIN, WIDE_MARGIN = 0.15, 0.25
-WRONG_SHARE = 0.5
-SQUARE_SHARE = 0.25  # of a font's glyphs, before the many Han characters are drawn to compare with
+STEPS = 200  # to a point, in which ink is measured
+FORMS = 2000  # steps in which the ratio of its width to its height is measured
+SAME_INK = 0.0004  # ems
+LEVEL = 0.3  # the tangent of the steepest line that a glyph can be cut out of
+_SYMBOLIC, _NO_EXTENT = 1 << 2, (0.0, 0.0, 0.0, 0.0)
+_MIXERS = np.array([0x2545F4914F6CDD1D, 0x1E3779B97F4A7C15, 0x369DEA0F31A53F85, 0x5851F42D4C957F2D])
 
-_TELLING = "ipglydhbkqj"  # letters that their extent tells from most others
-_NOT_DIGITS = re.compile(r"[^\d.,]")
-_COMMON_HAN = "的年和有第表"  # so that later pages need nothing drawn
-_TWINS = {one: group for group in ("0Oo", "1Ili", "9gq") for one in group}
-_CJK_LETTER = re.compile(f"[{CJK_LETTER_RANGE}]")
-_STANDARD = re.compile(r"(Helvetica|Times|Courier)(-Roman|-(Bold)?(Italic|Oblique)?)?")
-
-
-class _Glyph(NamedTuple):
-    claimed: str
-    shape: Shapes
-    own: float  # its likeness to what it claims to be
-    may_be_han: bool
-    drawn: str = ""  # the other character that it looks like
-    plainly: bool = False
+# Its font, the character that it yields, and what it is set by: that character, a code, or else nothing
+# but the size of its ink.
+_Glyph = tuple[int, str, str | int | tuple[float, ...]]
+# Its font, its character, the proportions of its ink, and whether it is a suspect.
+_Kind = tuple[int, str, float, bool]
 
 
 class _Font(NamedTuple):
     name: str
+    is_held: bool  # by the file
     is_checked: bool
-    pen: Pen
-    seen: dict[tuple[str, bool, tuple[float, float] | None], _Glyph | None]
+    signs: dict[int, str]  # codes that are known to show other characters
+    compositor: Compositor
+
+
+class _Setting(NamedTuple):
+    """Of some glyphs on a page."""
+
+    ems: Floats  # the matrices that take their em squares there
+    origins: Floats
+    ink: Floats  # left, right, bottom and top
+
+    def of(self, number: int) -> "_Setting":
+        return _Setting(*(part[number : number + 1] for part in self))
+
+    def is_of(self, extents: Floats) -> Flags:
+        """Whether glyphs of those extents would have just this ink."""
+        low, high = extents[:, :2, None] * self.ems, extents[:, 2:, None] * self.ems
+        errors = np.abs(np.minimum(low, high).sum(axis=1) + self.origins - self.ink[:, ::2])
+        errors += np.abs(np.maximum(low, high).sum(axis=1) + self.origins - self.ink[:, 1::2])
+        return np.asarray(errors.sum(axis=1) < SAME_INK * np.abs(self.ems).sum(axis=(1, 2)))
 
 
 class CharacterMaps:
@@ -74,151 +73,189 @@ class CharacterMaps:
     def __init__(self, document: Any) -> None:
         self._document = native.address(document)
         self._fonts: dict[int, _Font] = {}
+        self._looks: dict[_Glyph, Look | None] = {}
+        self._cleared: set[_Kind] = set()  # of those that their characters do not lead to
+        self._seen: set[int] = set()  # keys
+        self._odd: dict[int, OddGlyph] = {}  # some of those
 
-    def mismapped(self, text_page: Any, glyphs: Glyphs) -> frozenset[str]:
-        """The names of such fonts, judged by this page's characters alone."""
+    def mended(self, text_page: Any, glyphs: Glyphs, display: Matrix) -> tuple[Glyphs, frozenset[str]]:
+        """With the characters that they show, and the names of the fonts where one is in doubt."""
         if len(self._fonts) > MOST_FONTS:
             self.close()
-        page = native.address(text_page)
-        fonts = map(self._font, set(glyphs.font[glyphs.run_starts].tolist()) if len(glyphs.codes) else ())
-        return frozenset(f.name for f in fonts if f.is_checked and self._is_mismapped(f, page, glyphs))
+        is_painted = [state.paint != "invisible" for state in glyphs.states]
+        if not any(is_painted):
+            return glyphs, frozenset()
+        page, painted = native.address(text_page), glyphs.each(is_painted)
+        if not self._is_any_wrong(page, glyphs, painted, display):
+            return glyphs, frozenset()
+        keys, odd = self._odd_among(page, glyphs, np.flatnonzero(painted), display)
+        (mends, mismapped), codes = mends_of(odd), glyphs.codes.copy()
+        codes[painted] = [mends.get(*pair) for pair in zip(keys, codes[painted].tolist(), strict=True)]
+        return replace(glyphs, codes=codes), mismapped
+
+    def _is_any_wrong(self, page: int, glyphs: Glyphs, painted: Flags, display: Matrix) -> bool:
+        """Ink of the right proportions is enough to know a glyph by here, and far quicker than its place."""
+        found: list[_Glyph] = []
+        sampled: defaultdict[int, dict[str, Extent]] = defaultdict(dict)
+        others = {}
+        for kind, number in _kinds(page, glyphs, painted).items():
+            handle, one, form, is_suspect = kind
+            font = self._fonts.get(handle) or self._font(handle)
+            if kind in self._cleared or not font.is_checked or ord(one) in font.signs:
+                continue
+            left, bottom, right, top = extent = font.compositor.extent(one)
+            is_same = abs(right - left - form / FORMS * (top - bottom)) < SAME_INK
+            if not (is_same and font.compositor.fits(extent)):
+                others[kind] = number
+            elif is_suspect:
+                found.append((handle, one, one))
+            else:
+                sampled[handle][one] = extent
+        for handle, extents in sampled.items():
+            found += [(handle, one, one) for one in in_doubt(extents, self._fonts[handle].compositor.extent)]
+        self._look_at(dict.fromkeys(found, 0), page)
+        seen = [self._looks[glyph] for glyph in found]
+        if others:
+            keys, odd = self._odd_among(page, glyphs, np.array(list(others.values())), display)
+            self._cleared.update(kind for kind, key in zip(others, keys, strict=True) if key not in odd)
+            seen += [one.look for one in odd.values()]
+        return any(look and look.grade >= Grade.STRANGE for look in seen)
+
+    def _odd_among(
+        self, page: int, glyphs: Glyphs, numbers: Indexes, display: Matrix
+    ) -> tuple[list[int], dict[int, OddGlyph]]:
+        """The key of each of those glyphs. Then the keys of those that are unlike their characters."""
+        ink = native.char_ink(page, glyphs.source[numbers].tolist())
+        keys: list[int] = _keys(glyphs, numbers, ink, display).tolist()
+        if not self._seen.issuperset(keys):
+            new = list({key: n for n, key in enumerate(keys) if key not in self._seen}.values())
+            chosen = numbers[new]
+            for handle in set(glyphs.font[chosen].tolist()):
+                self._font(handle)
+            text = spelled(glyphs.codes[chosen])
+            judged = self._judged(page, glyphs.source[chosen].tolist(), text, ink[new])
+            self._odd |= {keys[new[n]]: odd for n, odd in judged.items()}
+            self._seen.update(keys)
+        return keys, {key: self._odd[key] for key in self._odd.keys() & keys}
+
+    def _judged(self, page: int, places: list[int], text: str, ink: Floats) -> dict[int, OddGlyph]:
+        """By their numbers, those that are unlike their characters."""
+        # Each is asked for its font, since a run may pass into another of the same height.
+        handles = list(map(native.text_font, native.char_objects(page, places)))
+        fonts = list(map({handle: self._font(handle) for handle in set(handles)}.__getitem__, handles))
+        ems = native.char_matrices(page, places) * np.array(native.char_sizes(page, places))[:, None]
+        setting = _Setting(ems.reshape(-1, 2, 2), native.char_origins(page, places), ink)
+        extents = [
+            font.compositor.extent(one) if font.is_checked else _NO_EXTENT
+            for font, one in zip(fonts, text, strict=True)
+        ]
+        found: list[tuple[_Glyph, int]] = []
+        for n, is_same in enumerate(setting.is_of(np.array(extents)).tolist()):
+            font, one = fonts[n], text[n]
+            if font.is_checked and ord(one) not in font.signs:
+                if is_same:
+                    found.append(((handles[n], one, one), n))
+                elif _stands_alone(page, places[n]):
+                    found += [((handles[n], one, way), n) for way in _ways(font.compositor, setting.of(n))]
+        self._look_at({glyph: places[n] for glyph, n in found}, page)
+        odd = {n for glyph, n in found if self._looks[glyph]}
+        verdicts = {n: _of_any(text[n], [self._looks[glyph] for glyph, m in found if m == n]) for n in odd}
+        return {
+            n: OddGlyph(fonts[n].name, fonts[n].is_held, text[n], look)
+            for n, look in verdicts.items()
+            if look
+        }
+
+    def _look_at(self, places: dict[_Glyph, int], page: int) -> None:
+        new = {glyph: place for glyph, place in places.items() if glyph not in self._looks}
+        self._looks.update(dict.fromkeys(new))
+        if drawn := list(self._drawn(new, page)):
+            glyphs = [glyph for some, _ in drawn for glyph in some]
+            pictures = np.concatenate([pictures for _, (pictures, _) in drawn])
+            spots = [spot for _, (_, some) in drawn for spot in some]
+            seen = looks([ordinary(one) for _, one, _ in glyphs], pictures, spots)
+            self._looks.update(zip(glyphs, seen, strict=True))
+
+    def _drawn(self, places: dict[_Glyph, int], page: int) -> Iterator[tuple[list[_Glyph], Drawn]]:
+        rows: defaultdict[tuple[int, bool], list[Any]] = defaultdict(list)
+        for glyph, place in places.items():
+            handle, _, way = glyph
+            compositor = self._fonts[handle].compositor
+            if isinstance(way, tuple):
+                yield [glyph], compositor.cut_out(page, place)
+            elif way and compositor.extent(way) == compositor.extent(0):
+                continue  # what the font draws for all that it lacks
+            elif compositor.fits(extent := compositor.extent(way)):
+                rows[handle, isinstance(way, str)].append(glyph)
+            elif extent[0] < extent[2] and extent[1] < extent[3]:
+                a, b, c, d = native.char_matrices(page, [place])[0].tolist()
+                yield [glyph], compositor.alone(way, is_flipped=a * d < b * c)
+        for (handle, is_text), row in rows.items():
+            ways = [way for _, _, way in row]
+            yield row, self._fonts[handle].compositor.in_a_row("".join(ways) if is_text else ways)
 
     def _font(self, handle: int) -> _Font:
         if handle not in self._fonts:
-            name, pen = plain_name(describe(handle).name), Pen(self._document, handle)
-            is_checked = _is_checked(name, native.font_is_embedded(handle))
-            self._fonts[handle] = _Font(name, is_checked, pen, {})
+            font, compositor = describe(handle), Compositor(self._document, handle)
+            name = plain_name(font.name)
+            # A stand-in draws the font's own characters only where the file names them for each code.
+            is_held = native.font_is_embedded(handle) > 0
+            is_true = is_held or (
+                not (font.flags & _SYMBOLIC or SIGN_FONT.search(name)) and compositor.is_simple()
+            )
+            is_checked = is_true and not EXTENSION_FONT.search(name)
+            self._fonts[handle] = _Font(name, is_held, is_checked, font_signs(name), compositor)
         return self._fonts[handle]
 
-    def _is_mismapped(self, font: _Font, text_page: int, glyphs: Glyphs) -> bool:
-        numbers = (glyphs.font == font.pen.font).nonzero()[0]
-        text = spelled(glyphs.codes[numbers])
-
-        def look(characters: list[str]) -> list[_Glyph]:
-            places = {one: int(glyphs.source[numbers[text.index(one)]]) for one in characters}
-            return [glyph for one, place in places.items() if (glyph := self._glyph(one, text_page, place))]
-
-        digits = [one for one in string.digits if one in text]
-        first = _first_to_draw(font.pen, text, digits)
-        if not (first and any(glyph.drawn or glyph.may_be_han or _is_unlike(glyph) for glyph in look(first))):
-            return False
-        figures = look(digits)
-        rest = look([one for one in dict.fromkeys(text) if one not in digits][:MOST_DRAWN])
-        letters = [glyph for glyph in rest if glyph.claimed.isascii() and glyph.claimed.isalpha()]
-        if any(map(_are_wrong, (figures, letters, rest, figures + rest))):
-            return True
-        square = [glyph for glyph in figures + rest if glyph.may_be_han]
-        is_han = len(square) > max(1, SQUARE_SHARE * len(rest))
-        return is_han and _are_wrong([_identified(glyph, han=True) for glyph in square])
-
-    def _glyph(self, character: str, text_page: int, place: int) -> _Glyph | None:
-        """It is asked for its font, since a run may pass into another of the same height."""
-        handle = native.text_font(native.char_objects(text_page, [place])[0])
-        if not (handle and (font := self._font(handle)).is_checked):
-            return None
-        facts = character, native.is_unmapped(text_page, place) > 0, ink_size(text_page, place)
-        if facts not in font.seen:
-            font.seen[facts] = _found(font.pen, *facts)
-        return font.seen[facts]
-
     def close(self) -> None:
+        for known in (self._looks, self._cleared, self._seen, self._odd):
+            known.clear()
         while self._fonts:
-            self._fonts.popitem()[1].pen.close()
+            self._fonts.popitem()[1].compositor.close()
 
 
-@lru_cache(maxsize=1024)
-def _is_checked(name: str, is_embedded: bool) -> bool:
-    """What a stand-in draws says nothing of the font that it stands for."""
-    return bool(is_embedded or _STANDARD.fullmatch(name)) and not (SIGN_FONT.search(name) or font_signs(name))
+def _kinds(page: int, glyphs: Glyphs, painted: Flags) -> dict[_Kind, int]:
+    """One of each among the suspects and the sample."""
+    is_suspect = suspects(glyphs)
+    numbers = np.flatnonzero(painted & (is_suspect | sample(glyphs)))
+    left, right, bottom, top = native.char_ink(page, glyphs.source[numbers].tolist()).T
+    forms = np.rint(FORMS * (right - left) / np.maximum(top - bottom, 1 / STEPS))
+    fonts, text = glyphs.font[numbers].tolist(), spelled(glyphs.codes[numbers])
+    kinds = zip(fonts, text, forms.tolist(), is_suspect[numbers].tolist(), strict=True)
+    return dict(zip(kinds, numbers.tolist(), strict=True))
 
 
-def _first_to_draw(pen: Pen, text: str, digits: list[str]) -> list[str]:
-    """Those whose extent is odd, and one more where too few can be measured."""
-    telling = [one for one in _TELLING if one in text][:MEASURED]
-    chosen = [one for one in telling if not _fits(one, *pen.extent(one))]
-    if len(digits) > 1:
-        odd = _odd_digits({one: pen.extent(one) for one in digits})
-        chosen += odd or digits[-1:] * (len(digits) < ENOUGH_DIGITS)
-    if han := not text.isascii() and HAN_CHARACTER.search(text):
-        chosen.append(next((one for one in _COMMON_HAN if one in text), han[0]))
-    elif len(telling) < 2 and len(others := _NOT_DIGITS.findall(text)) > 2:
-        chosen.append(max(others))
-    return chosen
-
-
-def _fits(letter: str, left: float, bottom: float, right: float, top: float) -> bool:
-    if letter in "gjpqy":
-        return bottom < DESCENDER
-    return bottom > DESCENDER and top > ASCENDER and (letter not in "il" or right - left < STEM * top)
-
-
-def _odd_digits(extents: dict[str, Extent]) -> list[str]:
-    """1 is the narrowest and 4 the widest, and round digits dip further under the baseline than flat ones."""
-    widths = {one: right - left for one, (left, _, right, _) in extents.items()}
-    if widths.get("1", 0) > min(widths.values()):
-        return ["1", min(widths, key=widths.__getitem__)]
-    if widths.get("4", 1) < max(widths.values()) - NEARLY:
-        return ["4"]
-    dips = {one: extent[1] for one, extent in extents.items()}
-    curved = max((one for one in "035689" if one in dips), key=dips.__getitem__, default="")
-    flat = min((one for one in "124" if one in dips), key=dips.__getitem__, default="")
-    return [curved, flat] if curved and flat and dips[curved] >= dips[flat] else []
-
-
-def _found(pen: Pen, character: str, unmapped: bool, size: tuple[float, float] | None) -> _Glyph | None:
-    """Where several codes yield one character, the glyph on the page is known by its size."""
-
-    def is_it(glyph: str | int) -> bool:
-        left, bottom, right, top = pen.extent(glyph)
-        return not size or max(abs(right - left - size[0]), abs(top - bottom - size[1])) < SAME_SIZE
-
-    first = ord(character) if unmapped else character  # PDFium gives the code for want of a map
-    candidates = [first] if is_it(first) else filter(is_it, range(SEARCHED_CODES))
-    judged = (_judged(pen, glyph, character, unmapped) for glyph in candidates)
-    return max(filter(None, judged), key=attrgetter("own"), default=None)
-
-
-def _judged(pen: Pen, glyph: str | int, character: str, unmapped: bool) -> _Glyph | None:
-    """None where there is nothing to compare."""
-    claimed = unicodedata.normalize("NFKC", ordinary(character))
-    if len(claimed) != 1 or not (picture := pen.draw(glyph)).any():
+def _of_any(claim: str, seen: list[Look | None]) -> Look | None:
+    """Several codes may have the same ink. The one on the page is the nearest to the claim."""
+    if len(odd := list(filter(None, seen))) < len(seen):
         return None
-    shape = shapes_of([picture])[0]
-    own = float((_forms(claimed) @ shape).max(initial=-1))
-    if own > 1 - MARGIN:
-        return _Glyph(claimed, shape, own, may_be_han=False)
-    left, bottom, right, top = pen.extent(glyph)
-    is_square = min(right - left, top - bottom) > SQUARE or bool(HAN_CHARACTER.match(claimed))
-    if own > -1 or unmapped or NO_CHARACTER.match(claimed):
-        return _identified(_Glyph(claimed, shape, own, is_square and own < UNLIKE), han=False)
-    # Other alphabets share shapes with Latin, but none with Han.
-    is_foreign = unicodedata.category(claimed)[0] in "LMC" and not _CJK_LETTER.match(claimed)
-    return _Glyph(claimed, shape, UNLIKE, may_be_han=True) if is_square and is_foreign else None
+    nearest = [look for look in odd if claim in ordinary(look.character)] or odd
+    return (
+        min(nearest)._replace(character="") if len({look.character for look in nearest}) > 1 else min(nearest)
+    )
 
 
-@cache
-def _forms(character: str) -> Shapes:
-    """Small capitals and old-style figures are not wrong."""
-    forms = {character, character.swapcase()[0], *_TWINS.get(character, "")}
-    return np.vstack(list(map(usual_shapes, forms)))
+def _keys(glyphs: Glyphs, numbers: Indexes, ink: Floats, display: Matrix) -> Indexes:
+    """Several glyphs may yield one character, so a key also has the size of the ink, and its left bearing."""
+    measures = ink @ np.array([[-1, 0, display.a], [1, 0, 0], [0, -1, display.c], [0, 1, 0]])
+    measures[:, 2] += display.e - glyphs.boxes[numbers, 0]
+    steps = np.rint(STEPS * measures).astype(np.int64)
+    return np.asarray(glyphs.font[numbers] + _MIXERS[0] * glyphs.codes[numbers] + steps @ _MIXERS[1:])
 
 
-def _identified(glyph: _Glyph, *, han: bool) -> _Glyph:
-    characters, shapes = alphabet(han=han)
-    likeness = shapes @ glyph.shape
-    if (best := likeness.max(initial=0)) < max(LIKE, glyph.own + MARGIN):
-        return glyph
-    plainly = best > max(VERY_LIKE, glyph.own + WIDE_MARGIN)
-    return glyph._replace(drawn=characters[likeness.argmax()], plainly=bool(plainly))
+def _ways(compositor: Compositor, setting: _Setting) -> list[int | tuple[float, ...]]:
+    """To draw a glyph that its character does not lead to."""
+    (a, b, c, d), (left, right, bottom, top) = setting.ems.ravel().tolist(), setting.ink[0].tolist()
+    if not (a * d - b * c and left < right and bottom < top):
+        return []
+    if codes := np.flatnonzero(setting.is_of(compositor.extents_by_code)).tolist():
+        return list(codes)
+    em = max(abs(a), abs(b))
+    size: tuple[float, ...] = round((right - left) / em, 3), round((top - bottom) / em, 3)
+    return [size] if min(abs(a), abs(b)) < LEVEL * em else []
 
 
-def _is_unlike(glyph: _Glyph) -> bool:
-    return glyph.own < UNLIKE and glyph.claimed.isalnum()
-
-
-def _are_wrong(glyphs: list[_Glyph]) -> bool:
-    """Different ones are counted, since all the glyphs that a font lacks are drawn as one box."""
-    if any(glyph.plainly and glyph.claimed.isdigit() and glyph.drawn.isdigit() for glyph in glyphs):
-        return True
-    wrong = [glyph.drawn for glyph in glyphs if glyph.drawn]
-    return len(set(wrong)) > 1 and len(wrong) >= WRONG_SHARE * len(glyphs)
+def _stands_alone(page: int, place: int) -> bool:
+    """The letters of a ligature share one origin, as does all of a text that stands in for glyphs."""
+    origins = native.char_origins(page, range(place - 2, place + 3)).tolist()
+    return bool(origins.count(origins[2]) == 1)

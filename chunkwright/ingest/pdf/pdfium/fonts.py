@@ -1,7 +1,6 @@
 """Fonts, and making up for those that neither the file nor this machine has."""
 
 import ctypes
-from functools import cache
 
 import numpy as np
 import pypdfium2.raw as raw
@@ -34,11 +33,13 @@ def widen_undrawn(texts: TextObjects, containers: list[Container]) -> None:
 
     Measuring it while it is stroked gives it a width.
     """
-    is_missing = cache(_is_missing_han_font)
     x0, top, x1, bottom = texts.boxes.T
     inkless = np.flatnonzero(np.minimum(x1 - x0, bottom - top) < NO_WIDTH)
-    for number, item in zip(inkless.tolist(), texts.objects[inkless].tolist(), strict=True):
-        if is_missing(native.text_font(item)):
+    items = texts.objects[inkless].tolist()
+    fonts = list(map(native.text_font, items))
+    missing = set(filter(_is_missing_han_font, set(fonts)))
+    for number, item, font in zip(inkless.tolist(), items, fonts, strict=True) if missing else ():
+        if font in missing:
             handle, mode = ctypes.cast(item, raw.FPDF_PAGEOBJECT), native.text_render_mode(item)
             raw.FPDFPageObj_SetStrokeWidth(handle, STAND_IN_WIDTH)
             raw.FPDFTextObj_SetTextRenderMode(handle, raw.FPDF_TEXTRENDERMODE_STROKE)

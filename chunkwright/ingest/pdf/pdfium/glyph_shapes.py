@@ -1,7 +1,6 @@
 """What a font draws for a character, as a vector that is alike from one typeface to the next."""
 
 import ctypes
-import string
 from collections.abc import Sequence
 from functools import cache
 from typing import Any, Literal
@@ -12,8 +11,6 @@ import pypdfium2.raw as raw
 from numpy.typing import NDArray
 
 from chunkwright.ingest.pdf.pdfium import native
-from chunkwright.model.han import is_cjk
-from chunkwright.ocr.triage.spelling import is_everyday
 
 Picture = NDArray[np.uint8]
 Extent = tuple[float, float, float, float]  # left, bottom, right and top, in ems
@@ -32,18 +29,12 @@ _Matrix = ctypes.c_float * 6
 _UNSCALED, _EDGES = _Matrix(1, 0, 0, 1, 0, 0), native.Slots(ctypes.c_float, 4)
 _INK, _MATRIX = native.Slots(ctypes.c_double, 4), native.Slots(ctypes.c_float, 6)
 
-Script = Literal["latin", "symbol", "han"]
+Script = Literal["latin", "symbol"]
 
 _LATIN_FONTS = ("Helvetica", "Helvetica-BoldOblique", "Times-Roman", "Times-Bold", "Times-Italic", "Courier")
-# PDFium has those built in, and for this one takes whatever Chinese font the machine has.
-_HAN_FONT = (
-    "/Subtype/Type0/BaseFont/STSong-Light/Encoding/UniGB-UCS2-H/DescendantFonts[<</Subtype/CIDFontType0"
-    "/BaseFont/STSong-Light/CIDSystemInfo<</Registry(Adobe)/Ordering(GB1)>>/FontDescriptor<</Flags 6>>>>]"
-)
 _FONTS = {
     "latin": [f"/Subtype/Type1/BaseFont/{name}/Encoding/WinAnsiEncoding" for name in _LATIN_FONTS],
     "symbol": ["/Subtype/Type1/BaseFont/Symbol"],
-    "han": [_HAN_FONT],
 }
 
 
@@ -120,25 +111,6 @@ def shapes_of(pictures: Sequence[Picture]) -> Shapes:
     shapes = zones.swapaxes(0, 1).reshape(len(ink), -1)
     shapes -= shapes.mean(axis=1, keepdims=True)
     return np.asarray(shapes / np.maximum(1, np.sqrt((shapes * shapes).sum(axis=1, keepdims=True))))
-
-
-@cache
-def usual_shapes(character: str) -> Shapes:
-    """As ordinary fonts draw it. No rows where they lack it."""
-    pens = usual_pens("han" if is_cjk(character) else "latin")
-    shapes = shapes_of([pen.draw(character) for pen in pens])
-    has_it = [bool(native.glyph_path(pen.font, ord(character), 1)) for pen in pens]
-    return shapes[np.logical_and(shapes.any(axis=1), has_it)]
-
-
-@cache
-def alphabet(*, han: bool) -> tuple[str, Shapes]:
-    """Letters and digits, or the everyday Han characters: one for each row of their shapes."""
-    characters = string.ascii_letters + string.digits
-    if han:
-        characters = "".join(filter(is_everyday, map(chr, range(0x4E00, 0x9FA6))))
-    shapes = list(map(usual_shapes, characters))
-    return "".join(one * len(rows) for one, rows in zip(characters, shapes, strict=True)), np.vstack(shapes)
 
 
 def usual_pens(script: Script) -> list[Pen]:

@@ -76,7 +76,7 @@ class PdfiumReader:
         ):
             glyphs, visible = read_glyphs(text_page, display_list), display_list.containers[0].clip
             maps = self._maps if page.pdf is self._document else of_copy
-            mismapped = maps.mismapped(text_page.raw, glyphs)
+            glyphs, mismapped = maps.mended(text_page.raw, glyphs, display_list.containers[0].to_page)
             glyphs = with_covered(
                 glyphs, display_list.covers, visible, partial(find_concealed, page, text_page, display_list)
             )
