@@ -29,6 +29,7 @@ RETRIES = (1.0, 0.0), (1.3, 0.5)
 
 _ALIKE = str.maketrans("ilo", "110")
 _STROKES = "一二三"  # a rule or a neighbouring line adds one
+_THIN = re.compile("[il]")  # blur merges it with its neighbour
 _MARK = re.compile("[.,]")
 _IN_FIGURE = re.compile(r"(?<=\d)[.,](?=\d)")
 _READABLE = re.compile(f"[0-9A-Za-z.,{HAN_RANGE}]*")
@@ -175,6 +176,8 @@ def _may_be_mended(letters: list[_Letter], slip: _Slip, script: str) -> bool:
     # The $ of $51 is read as an S too.
     if (_is_sign(before[-1:]) and new.endswith(old)) or (_is_sign(after[:1]) and new.startswith(old)):
         return False
+    if len(new) < len(old) and _THIN.search(old):
+        return False
     if old.lower().translate(_ALIKE) != new.lower().translate(_ALIKE):
         return not (
             old.isdigit() and any(map(str.isalpha, new)) and not any(map(str.isalpha, before + after))
@@ -182,7 +185,7 @@ def _may_be_mended(letters: list[_Letter], slip: _Slip, script: str) -> bool:
     # Its neighbours tell a 1 from an l.
     kind = str.isdigit if new.isdigit() else str.islower
     rest = [one for one in before[kind is str.islower :] + after if one.isalnum() and one.isascii()]
-    return kind(new) and not kind(old) and len(rest) > 1 and all(map(kind, rest))
+    return kind(new) and old.isdigit() != new.isdigit() and len(rest) > 1 and all(map(kind, rest))
 
 
 def _is_sign(character: str) -> bool:

@@ -47,6 +47,8 @@ def test_a_sure_reading_replaces_a_slip(layer, seen):
         ("paid 0.42", "paid 042"),
         ("paid $51", "paid $S51"),
         ("he bought", "he bough"),  # the edge of the picture may have cut it off
+        ("a trained eye", "a traned eye"),
+        ("caIssuers", "calssuers"),
         ("of O2", "of 02"),
         ("Bydło", "Bydto"),
         ("现金存货", "現金存货"),
