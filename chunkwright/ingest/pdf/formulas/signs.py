@@ -50,6 +50,11 @@ _MAY_BE_RENAMED[[*_KNOWN, *_SYMBOL]] = True
 _MAY_BE_SIGN[list(map(ord, PIECES + BIG_OPERATORS + OPENERS + CLOSERS + "√"))] = True
 
 
+def tex_signs(font: str) -> dict[int, str]:
+    """What it shows at the codes of letters and digits, if it is TeX's font of symbols."""
+    return _TEX_SYMBOLS if _TEX_SYMBOL_FONT.match(font) else {}
+
+
 def with_usual_signs(glyphs: Glyphs) -> Glyphs:
     """Each sign, or piece of one, at its code in Unicode."""
     glyphs = _without_doubles(glyphs)

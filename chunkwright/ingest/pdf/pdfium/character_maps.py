@@ -1,6 +1,6 @@
 """Glyphs that show other characters than they yield, found by looking at them.
 
-A page's suspects are drawn first. If any proves wrong, all its other glyphs are drawn too.
+A page's suspects are drawn first. If any proves wrong, all the other glyphs of its font are drawn too.
 
 PDFium does not tell a glyph's code. So the font is asked for the glyph's character, and the answer is the
 same glyph if it has the same ink.
@@ -13,6 +13,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from chunkwright.ingest.pdf.formulas.signs import tex_signs
 from chunkwright.ingest.pdf.graphics.geometry import Flags, Floats, Indexes, Matrix
 from chunkwright.ingest.pdf.pdfium import native
 from chunkwright.ingest.pdf.pdfium.fonts import describe
@@ -86,14 +87,18 @@ class CharacterMaps:
         if not any(is_painted):
             return glyphs, frozenset()
         page, painted = native.address(text_page), glyphs.each(is_painted)
-        if not self._is_any_wrong(page, glyphs, painted, display):
+        if not (doubtful := self._doubtful_fonts(page, glyphs, painted, display)):
             return glyphs, frozenset()
-        keys, odd = self._odd_among(page, glyphs, np.flatnonzero(painted), display)
+        # A run may pass into another font, so one that begins none may be anywhere.
+        is_named = doubtful <= {state.style.font for state in glyphs.states}
+        in_doubtful = [state.style.font in doubtful or not is_named for state in glyphs.states]
+        chosen = np.flatnonzero(painted & glyphs.each(in_doubtful))
+        keys, odd = self._odd_among(page, glyphs, chosen, display)
         (mends, mismapped), codes = mends_of(odd), glyphs.codes.copy()
-        codes[painted] = [mends.get(*pair) for pair in zip(keys, codes[painted].tolist(), strict=True)]
+        codes[chosen] = [mends.get(*pair) for pair in zip(keys, codes[chosen].tolist(), strict=True)]
         return replace(glyphs, codes=codes), mismapped
 
-    def _is_any_wrong(self, page: int, glyphs: Glyphs, painted: Flags, display: Matrix) -> bool:
+    def _doubtful_fonts(self, page: int, glyphs: Glyphs, painted: Flags, display: Matrix) -> set[str]:
         """Ink of the right proportions is enough to know a glyph by here, and far quicker than its place."""
         found: list[_Glyph] = []
         sampled: defaultdict[int, dict[str, Extent]] = defaultdict(dict)
@@ -114,12 +119,12 @@ class CharacterMaps:
         for handle, extents in sampled.items():
             found += [(handle, one, one) for one in in_doubt(extents, self._fonts[handle].compositor.extent)]
         self._look_at(dict.fromkeys(found, 0), page)
-        seen = [self._looks[glyph] for glyph in found]
+        seen = [(self._fonts[glyph[0]].name, self._looks[glyph]) for glyph in found]
         if others:
             keys, odd = self._odd_among(page, glyphs, np.array(list(others.values())), display)
             self._cleared.update(kind for kind, key in zip(others, keys, strict=True) if key not in odd)
-            seen += [one.look for one in odd.values()]
-        return any(look and look.grade >= Grade.STRANGE for look in seen)
+            seen += [(one.font, one.look) for one in odd.values()]
+        return {name for name, look in seen if look and look.grade >= Grade.STRANGE}
 
     def _odd_among(
         self, page: int, glyphs: Glyphs, numbers: Indexes, display: Matrix
@@ -204,7 +209,8 @@ class CharacterMaps:
                 not (font.flags & _SYMBOLIC or SIGN_FONT.search(name)) and compositor.is_simple()
             )
             is_checked = is_true and not EXTENSION_FONT.search(name)
-            self._fonts[handle] = _Font(name, is_held, is_checked, font_signs(name), compositor)
+            signs = font_signs(name) or tex_signs(name)
+            self._fonts[handle] = _Font(name, is_held, is_checked, signs, compositor)
         return self._fonts[handle]
 
     def close(self) -> None:
