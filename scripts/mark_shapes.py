@@ -13,8 +13,9 @@ from sklearn.neural_network import MLPClassifier
 from chunkwright.ocr.ink import INK
 from chunkwright.ocr.mark_shapes import CLASSES, SEVERAL, WEIGHTS, high_blots
 from chunkwright.ocr.segments import black_on_white
+from scripts.han_shapes import groups
 
-PACKAGES = "fonts-liberation, -texgyre, -lmodern, -dejavu, -crosextra-carlito and -noto-cjk"
+PACKAGES = "fonts-liberation, -texgyre, -lmodern, -dejavu, -crosextra-carlito, -noto-cjk and -lxgw-wenkai"
 LATIN = [
     *(
         f"Liberation{family}-{style}.ttf"
@@ -28,7 +29,12 @@ LATIN = [
     *("lmroman10-regular.otf", "lmroman10-italic.otf", "lmsans10-regular.otf", "Carlito-Regular.ttf"),
     *("DejaVuSans.ttf", "DejaVuSerif.ttf", "LiberationMono-Regular.ttf"),
 ]
-CHINESE = ["NotoSansCJK-Regular.ttc", "NotoSerifCJK-Regular.ttc"]
+CHINESE = [
+    "NotoSansCJK-Regular.ttc",
+    "NotoSerifCJK-Regular.ttc",
+    "NotoSansCJK-Bold.ttc",
+    "LXGWWenKai-Regular.ttf",
+]
 LEVEL_SIGNS = [
     *'“”‘’"\'*°™®^?!%=~-“”’"*°',
     "**",
@@ -48,6 +54,7 @@ LEVEL_SIGNS = [
     "ï",
     "é",
 ]
+HAN = [character for group in groups().values() for character in group] + [*"八小心门川的儿以"] * 100
 RAISED_SIGNS = [*"*‡§o+-®0", "th", "st", "nd", "rd", "[1]", "(a)"]
 LINES, WORDS, HIDDEN = 36_000, 5, 128
 FINE = 2  # times as large as it is read
@@ -61,9 +68,7 @@ def pieces(chance, is_chinese):
         letters = string.ascii_lowercase * 5 + "rtfk" * 4 + string.ascii_uppercase + string.digits
         word = "".join(chance.choices(letters, k=chance.randint(2, 4)))
         if is_chinese and chance.random() < 0.8:
-            word = "".join(chr(chance.randrange(0x4E00, 0x9FA0)) for _ in range(2)) + chance.choice(
-                "八小心门川的儿以"
-            )
+            word = "".join(chance.choices(HAN, k=2))
         yield word + chance.choice(["", "", "", "", ",", ".", ")", " "]), False
         if (kind := chance.random()) < 0.55:
             yield chance.choice([*CLASSES[2:], *"abcde"]), True
@@ -77,7 +82,7 @@ def pieces(chance, is_chinese):
             yield chance.choice(RAISED_SIGNS), True
         else:
             yield chance.choice(LEVEL_SIGNS), False
-        yield chance.choice([" ", " ", " ", "", ", ", ". "]), False
+        yield chance.choice(["", "", "", "，"] if is_chinese else [" ", " ", " ", "", ", ", ". "]), False
 
 
 def drawn(path, chance):
@@ -109,7 +114,7 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("fonts", type=Path, help=f"a folder with {PACKAGES} in it")
     folder, chance, features, classes = parser.parse_args().fonts, random.Random(0), [], []
-    paths = [next(folder.rglob(name)) for name in (*LATIN, *CHINESE)]
+    paths = [next(folder.rglob(name)) for name in (*LATIN, *CHINESE * 2)]
     for _ in range(LINES):
         line, marks = drawn(chance.choice(paths), chance)
         for blot in high_blots(line):

@@ -20,13 +20,15 @@ Floats = NDArray[np.float32]
 WEIGHTS = Path(__file__).with_name("mark_shapes.npz")
 SEVERAL = "several"  # digits, or a list of marks
 CLASSES = ("", SEVERAL, *"abcdefghijklmnpqrstuvwxyz123456789†")  # a ring is a degree sign
-SURELY_RAISED, LIKELIEST = 0.85, 0.5  # chances
+SURE = 0.8  # a chance
 # Grey levels. At the first, hairlines hold a letter together; at the others, it parts from the one before.
 LEVELS = 180, 130, 90
 BLUR = 3  # pixels
 SIDE, AROUND = 14, 10  # samples of a blot, and of its neighbourhood
 # Shares of the height from a line's top to its baseline.
-LOWEST_FOOT, SHORTEST, WIDEST, GAP = 0.78, 0.24, 1.5, 0.14
+LOWEST_FOOT, SHORTEST, WIDEST, GAP = 0.83, 0.24, 1.5, 0.14
+PIECE = 0.7  # of a blot's width, at most
+LOWEST_HEAD = 0.27
 OVERHANG = 0.25  # of a blot's right half may have other ink under it; an accent or a colon's dot has more
 
 
@@ -49,11 +51,7 @@ def raised_characters(line: Pixels) -> list[tuple[Blot, str]]:
     chances /= chances.sum(axis=1, keepdims=True)
     found: list[tuple[Blot, str]] = []
     for blot, each in zip(blots, chances, strict=True):
-        if (
-            each[1:].sum() > SURELY_RAISED
-            and each.max() > LIKELIEST
-            and not any(_overlap(blot.x0, blot.x1, other) for other, _ in found)
-        ):
+        if each[1:].max() > SURE and not any(_overlap(blot.x0, blot.x1, other) for other, _ in found):
             found.append((blot, CLASSES[each.argmax()]))
     return sorted(found, key=lambda pair: pair[0].x0)
 
@@ -69,21 +67,29 @@ def high_blots(line: Pixels) -> list[Blot]:
         is_high[labels[floor:]] = False
         high = is_high[labels]
         reach = 1 + 2 * int(GAP * baseline / 2 + 0.5)
-        runs = ndimage.minimum_filter1d(ndimage.maximum_filter1d(high.any(axis=0), reach), reach)
-        for x0, x1 in spans(runs).tolist():
+        inked = high.any(axis=0)
+        runs = ndimage.minimum_filter1d(ndimage.maximum_filter1d(inked, reach), reach)
+        # The pieces of a run are tried too, since one may be a stroke of the Han character beside it.
+        for x0, x1 in [*spans(runs).tolist(), *spans(inked).tolist()]:
             rows = np.flatnonzero(high[:, x0:x1].any(axis=1))
             if (
                 len(rows) > SHORTEST * baseline
                 and x1 - x0 < WIDEST * baseline
                 and (line[rows[-1] + BLUR :, (x0 + x1) // 2 : x1] < LEVELS[0]).any(axis=0).mean() <= OVERHANG
-                # Only what comes before it may touch it. The arm of a T parts from its stem too.
-                and (level == LEVELS[0] or not (line[rows, x1 + BLUR - 1 : x1 + BLUR] < LEVELS[0]).any())
-                and not any(_overlap(x0, x1, other) for other in blots)
+                and (level == LEVELS[0] or _is_no_stroke(line, rows, x1, baseline))
+                and not any(
+                    _overlap(x0, x1, other) and x1 - x0 > PIECE * (other.x1 - other.x0) for other in blots
+                )
             ):
                 place = np.s_[:, max(0, x0 - 1) : x1 + 1]  # with its blur
                 own = ndimage.maximum_filter(high[place], 3) & (high[place] | (labels[place] == 0))
                 blots.append(Blot(x0, x1, int(rows[-1]) + 1, _features(line, place[1].start, own, baseline)))
     return blots
+
+
+def _is_no_stroke(line: Pixels, rows: NDArray[np.intp], x1: int, baseline: float) -> bool:
+    """The arm of a T and the bowl of an e part from their letters too. A mark is higher, and ends free."""
+    return rows[0] < LOWEST_HEAD * baseline and not (line[rows, x1 + BLUR - 1 : x1 + BLUR] < LEVELS[0]).any()
 
 
 def baseline_of(ink: NDArray[np.bool_]) -> float:

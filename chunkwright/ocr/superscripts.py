@@ -105,16 +105,14 @@ def _stretches(line: Pixels, reading: LineReading, *, with_numbers: bool = True)
         """Where only Han was read, a high blot is one of its strokes."""
         return any(length * t.start - reach < x1 and x0 < length * t.end + reach for t in others)
 
-    if not others:
-        return []
     baseline, level = baseline_of(line < FAINTEST), line.copy()
-    numbers = _numbers(line < FAINTEST, baseline) if with_numbers else []
+    numbers = _numbers(line < FAINTEST, baseline) if with_numbers and others else []
     marks = []
     for blot, text in raised_characters(line):
         is_in_number = any(
             x0 < blot.x1 and blot.x0 < x1 and x1 - x0 > blot.x1 - blot.x0 + 2 * BLUR for x0, x1 in numbers
         )
-        if not is_read(blot.x0, blot.x1) or is_in_number or (text == SEVERAL and not with_numbers):
+        if is_in_number or (text == SEVERAL and not (with_numbers and is_read(blot.x0, blot.x1))):
             continue
         level[: blot.bottom + BLUR, blot.x0 : blot.x1 + BLUR] = 255
         marks.append((blot.x0, blot.x1, "" if text == SEVERAL else text))

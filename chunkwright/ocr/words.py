@@ -8,6 +8,7 @@ import numpy as np
 
 from chunkwright.layout.content import ASCENT, DESCENT, TextStyle, Word
 from chunkwright.layout.geometry import Rect, height, width
+from chunkwright.model.blocks import INLINE_MARK
 from chunkwright.model.han import CJK_CHARACTER, HAN_RANGE, is_cjk
 from chunkwright.ocr.engine import LineReading, Pixels, Token
 from chunkwright.ocr.segments import Segment
@@ -38,7 +39,9 @@ def words_of(lines: Sequence[tuple[Segment, LineReading]], scale: float) -> list
     """`scale` is in points to a pixel."""
     if not lines:
         return []
-    types = measure_type([segment for segment, _ in lines], [reading.text for _, reading in lines])
+    types = measure_type(
+        [segment for segment, _ in lines], [INLINE_MARK.sub("", reading.text) for _, reading in lines]
+    )
     is_chinese_page = sum(kind.is_han for kind in types) > len(types) / 10
     words: list[Word] = []
     for (segment, reading), kind in zip(lines, types, strict=True):
