@@ -39,7 +39,7 @@ _MIXERS = np.array([0x2545F4914F6CDD1D, 0x1E3779B97F4A7C15, 0x369DEA0F31A53F85, 
 # but the size of its ink.
 _Glyph = tuple[int, str, str | int | tuple[float, ...]]
 # Its font, its character, the proportions of its ink, and whether it is a suspect.
-_Kind = tuple[int, str, float, bool]
+_Kind = tuple[int, str, int, bool]
 
 
 class _Font(NamedTuple):
@@ -75,7 +75,7 @@ class CharacterMaps:
         self._document = native.address(document)
         self._fonts: dict[int, _Font] = {}
         self._looks: dict[_Glyph, Look | None] = {}
-        self._cleared: set[_Kind] = set()  # of those that their characters do not lead to
+        self._extents: dict[_Kind, Extent | None] = {}  # `_NO_EXTENT` for one that needs no further look
         self._seen: set[int] = set()  # keys
         self._odd: dict[int, OddGlyph] = {}  # some of those
 
@@ -99,19 +99,17 @@ class CharacterMaps:
         return replace(glyphs, codes=codes), mismapped
 
     def _doubtful_fonts(self, page: int, glyphs: Glyphs, painted: Flags, display: Matrix) -> set[str]:
-        """Ink of the right proportions is enough to know a glyph by here, and far quicker than its place."""
         found: list[_Glyph] = []
         sampled: defaultdict[int, dict[str, Extent]] = defaultdict(dict)
         others = {}
         for kind, number in _kinds(page, glyphs, painted).items():
-            handle, one, form, is_suspect = kind
-            font = self._fonts.get(handle) or self._font(handle)
-            if kind in self._cleared or not font.is_checked or ord(one) in font.signs:
-                continue
-            left, bottom, right, top = extent = font.compositor.extent(one)
-            is_same = abs(right - left - form / FORMS * (top - bottom)) < SAME_INK
-            if not (is_same and font.compositor.fits(extent)):
+            handle, one, _, is_suspect = kind
+            if kind not in self._extents:
+                self._extents[kind] = self._extent_of(kind)
+            if (extent := self._extents[kind]) is None:
                 others[kind] = number
+            elif extent is _NO_EXTENT:
+                continue
             elif is_suspect:
                 found.append((handle, one, one))
             else:
@@ -122,9 +120,20 @@ class CharacterMaps:
         seen = [(self._fonts[glyph[0]].name, self._looks[glyph]) for glyph in found]
         if others:
             keys, odd = self._odd_among(page, glyphs, np.array(list(others.values())), display)
-            self._cleared.update(kind for kind, key in zip(others, keys, strict=True) if key not in odd)
+            self._extents |= {
+                kind: _NO_EXTENT for kind, key in zip(others, keys, strict=True) if key not in odd
+            }
             seen += [(one.font, one.look) for one in odd.values()]
         return {name for name, look in seen if look and look.grade >= Grade.STRANGE}
+
+    def _extent_of(self, kind: _Kind) -> Extent | None:
+        """None unless its character leads to it. Ink of the right proportions is enough to know that by."""
+        handle, one, form, _ = kind
+        if not (font := self._font(handle)).is_checked or ord(one) in font.signs:
+            return _NO_EXTENT
+        left, bottom, right, top = extent = font.compositor.extent(one)
+        is_same = abs(right - left - form / FORMS * (top - bottom)) < SAME_INK
+        return extent if is_same and font.compositor.fits(extent) else None
 
     def _odd_among(
         self, page: int, glyphs: Glyphs, numbers: Indexes, display: Matrix
@@ -214,7 +223,7 @@ class CharacterMaps:
         return self._fonts[handle]
 
     def close(self) -> None:
-        for known in (self._looks, self._cleared, self._seen, self._odd):
+        for known in (self._looks, self._extents, self._seen, self._odd):
             known.clear()
         while self._fonts:
             self._fonts.popitem()[1].compositor.close()
@@ -225,9 +234,15 @@ def _kinds(page: int, glyphs: Glyphs, painted: Flags) -> dict[_Kind, int]:
     is_suspect = suspects(glyphs)
     numbers = np.flatnonzero(painted & (is_suspect | sample(glyphs)))
     left, right, bottom, top = native.char_ink(page, glyphs.source[numbers].tolist()).T
-    forms = np.rint(FORMS * (right - left) / np.maximum(top - bottom, 1 / STEPS))
+    forms = np.rint(FORMS * (right - left) / np.maximum(top - bottom, 1 / STEPS)).astype(np.int64)
+    # A page of tables has a thousand digits of a few kinds.
+    mixed = (
+        glyphs.font[numbers] + _MIXERS[0] * glyphs.codes[numbers] + _MIXERS[1] * forms + is_suspect[numbers]
+    )
+    firsts = list(dict(zip(mixed.tolist(), range(len(mixed)), strict=True)).values())
+    numbers = numbers[firsts]
     fonts, text = glyphs.font[numbers].tolist(), spelled(glyphs.codes[numbers])
-    kinds = zip(fonts, text, forms.tolist(), is_suspect[numbers].tolist(), strict=True)
+    kinds = zip(fonts, text, forms[firsts].tolist(), is_suspect[numbers].tolist(), strict=True)
     return dict(zip(kinds, numbers.tolist(), strict=True))
 
 

@@ -2,8 +2,10 @@
 
 import ctypes
 import math
-from collections.abc import Sequence
+import struct
+from collections.abc import Callable, Sequence
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 import pypdfium2.raw as raw
@@ -20,6 +22,7 @@ LONGEST_RUN = 4000
 WIDEST, LOWEST, HIGHEST = 1.05, -0.3, 0.95  # ems, that a picture has room for
 SEARCHED_CODES = 256
 _EDGES, _MATRIX = native.Slots(ctypes.c_float, 4), native.Slots(ctypes.c_float, 6)
+_UNPACK: Callable[[Any], Extent] = struct.Struct("4f").unpack
 
 Drawn = tuple[Pictures, list[Place]]
 
@@ -117,8 +120,7 @@ class Compositor:
 
 def _bounds(item: int) -> Extent:
     native.object_bounds(item, *_EDGES.at)
-    left, bottom, right, top = _EDGES.values[:]
-    return left, bottom, right, top
+    return _UNPACK(_EDGES.values)
 
 
 def _place(extent: Extent) -> Place:

@@ -1,5 +1,6 @@
 """Which of a page's glyphs are worth drawing. To draw them all would make reading a quarter slower."""
 
+from collections import defaultdict
 from collections.abc import Callable
 from functools import cache
 from string import digits
@@ -44,12 +45,14 @@ def sample(glyphs: Glyphs) -> Flags:
         own = han[glyphs.font[han] == font]
         # It is much the same on every page, so that later pages need nothing drawn.
         chosen[own[(codes[own] - FIRST_SAMPLED).argmin()]] = True
-    for state in np.flatnonzero(np.bincount(glyphs.state) < SHORTEST_TEXT).tolist():
-        if (
-            len(own := np.flatnonzero((glyphs.state == state) & (codes - ord("A") <= ord("z") - ord("A"))))
-            > 1
-        ):
-            chosen[own[codes[own].argmin()]] = True
+    short = np.flatnonzero((np.bincount(glyphs.state) < SHORTEST_TEXT).take(glyphs.state))
+    letters: defaultdict[int, list[tuple[int, int]]] = defaultdict(list)
+    for number, state, code in zip(
+        short.tolist(), glyphs.state[short].tolist(), codes[short].tolist(), strict=True
+    ):
+        if ord("A") <= code <= ord("z"):
+            letters[state].append((code, number))
+    chosen[[min(own)[1] for own in letters.values() if len(own) > 1]] = True
     return np.asarray(chosen)
 
 
