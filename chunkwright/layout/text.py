@@ -23,6 +23,7 @@ HAN_SECTION = re.compile(
 )
 FORMULA = re.compile(r"[=＝≈≤≥≠≡∈→∑∏∫]|<sub>| [<>] ")
 EQUATION_NUMBER = re.compile(r"[(（](?:[A-Z]\.?|式 ?)?\d{1,3}(?:[.\-–－]\d{1,3}){0,2}[a-z′]?[)）]")
+_CUT_ADDRESS = re.compile(r"(?:https?://|\bwww)\S*\n[\w-]+[./]\w")
 _SENTENCE_END = re.compile(r"[.!?:;。．！？：；…؟؛۔][\"'”’)\]）】」]*(?:\s?<sup>[^<]*</sup>)?$")
 
 
@@ -50,7 +51,9 @@ def run_on(before: str, after: str) -> str:
         if before[-2].isalpha() and first.islower():
             return before[:-1] + LINE_END_HYPHEN
         return before
-    is_cut_name = last == "_" and before[-2:-1].isalnum()
+    is_cut_name = (last == "_" and before[-2:-1].isalnum()) or (
+        last == "." and first.islower() and _CUT_ADDRESS.search(f"{before}\n{after}")
+    )
     if is_cjk(last) or is_cjk(first) or is_cut_name or (last in "/–—" and before[-2:-1] not in " "):
         return before
     return before + " "

@@ -41,3 +41,8 @@ def test_one_stray_hyphen_sets_no_example():
     broken = f"com{LINE_END_HYPHEN}mand"
     assert Dehyphenator(["com-mand", "command " * 9]).resolve(broken) == "command"
     assert Dehyphenator(["com-mand", "command"]).resolve(broken) == "com-mand"
+
+
+def test_an_address_that_is_cut_at_a_dot_is_whole_but_one_that_ends_a_sentence_is_not_joined():
+    assert join_lines(["See https://locks.", "example.org/fees."]) == "See https://locks.example.org/fees."
+    assert join_lines(["See www.example.org.", "lift opens it."]) == "See www.example.org. lift opens it."
