@@ -9,7 +9,6 @@ from chunkwright.layout.geometry import Rect, width, x_overlap
 from chunkwright.layout.hyphens import Dehyphenator
 from chunkwright.layout.listings import aligned, carries_on, is_named_for_code
 from chunkwright.layout.parts import BodyType, PageLayout, PagePart
-from chunkwright.layout.signatures import is_signature
 from chunkwright.layout.text import BULLET, LINE_END_HYPHEN, ends_sentence, join_lines, unstruck
 from chunkwright.model.blocks import Block, LineBox, Table, firm_text
 from chunkwright.model.han import is_cjk
@@ -46,7 +45,6 @@ def _join(pages: Sequence[PageLayout], body: BodyType) -> list[list[PartOnPage]]
                 groups
                 and _is_over_break(groups[-1][-1], (page, part))
                 and carries_on(groups[-1][-1][1], part)
-                and not (is_signature(part) or is_signature(groups[-1][-1][1]))
             ):
                 groups[-1].append((page, part))
                 unfinished = []

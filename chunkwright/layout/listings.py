@@ -208,7 +208,7 @@ def carries_on(listing: PagePart, part: PagePart) -> bool:
     return (
         "code" in (listing.kind, part.kind)
         and all(
-            p.kind == "code" or (p.typography.lines == 1 and p.kind != "heading") for p in (listing, part)
+            p.typography.advance or (p.typography.lines == 1 and p.kind != "heading") for p in (listing, part)
         )
         and listing.typography.size == part.typography.size
         and (listing.kind == part.kind or listing.typography.style.font == part.typography.style.font)

@@ -37,10 +37,6 @@ def find_signatures(lines: list[TextLine]) -> tuple[list[PagePart], list[TextLin
     return signatures, [line for line in lines if line not in taken]
 
 
-def is_signature(part: PagePart) -> bool:
-    return part.kind == "code" and not part.typography.advance
-
-
 def _kind(row: TextLine) -> TextLine | None:
     words = row.words
     start = next((at for at in range(len(words) - 1, 0, -1) if words[at].text[0] == "["), 0)

@@ -29,7 +29,6 @@ _MODERN = {
     **dict.fromkeys(("ppt", "odp"), "pptx"),
 }
 _LOST_OBJECTS = "the files embedded in an .xls workbook are not read; save it as .xlsx"
-_latest_conversion = lru_cache(maxsize=1)(convert)  # a file is opened again for each of its pictures
 
 
 class _Converted(NamedTuple):
@@ -69,7 +68,11 @@ def read_legacy(path: Path, options: ReadOptions, share: Share = alone) -> Docum
 def converted(path: Path) -> _Converted:
     file_format = checked_format(path)
     content, taken = without_private_parts(path.read_bytes())
+    return _Converted(file_format, _modern(content, safe_stem(path), file_format), taken)
+
+
+@lru_cache(maxsize=1)  # a file is opened again for each of its pictures
+def _modern(content: bytes, stem: str, file_format: str) -> bytes:
     with reporting_damage():
         content = with_saved_results(content, file_format)
-    modern = _latest_conversion(content, safe_stem(path), file_format, _MODERN[file_format])
-    return _Converted(file_format, modern, taken)
+    return convert(content, stem, file_format, _MODERN[file_format])

@@ -62,10 +62,14 @@ def mark_headings(pages: Sequence[PageLayout], body: BodyType, outline: Sequence
                 after = flow[places[part] + 1 : places[part] + 3]
                 if part in named or is_heading(part, before, after, body):
                     part.kind = "heading"
-                elif part.typography.lines == 1 and is_heading(part, None, after, body):
+                elif (
+                    part.typography.lines == 1
+                    and part.typography.style != body.style
+                    and is_heading(part, None, after, body)
+                ):
                     cramped.append(part)
             before = part
-    _promote_alike(cramped, flow, body)
+    _promote_alike(cramped, flow)
     for page in pages:
         page.parts = _whole_headings(page.parts, bookmarked)
         _demote_lists(page.parts)
@@ -76,13 +80,13 @@ def mark_headings(pages: Sequence[PageLayout], body: BodyType, outline: Sequence
     return contents
 
 
-def _promote_alike(cramped: list[PagePart], flow: list[PagePart], body: BodyType) -> None:
+def _promote_alike(cramped: list[PagePart], flow: list[PagePart]) -> None:
     """Lines that lack only the space above them, in a type that is mostly that of headings."""
     headings = Counter(part.typography[:2] for part in flow if part.kind == "heading")
     others = Counter(part.typography[:2] for part in cramped)
     for part in cramped:
         look = part.typography[:2]
-        if part.typography.style != body.style and headings[look] >= max(FEWEST_ALIKE, others[look]):
+        if headings[look] >= max(FEWEST_ALIKE, others[look]):
             part.kind = "heading"
 
 

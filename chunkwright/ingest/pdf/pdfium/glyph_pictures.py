@@ -1,4 +1,4 @@
-"""Small pictures of a font's glyphs, many to a call, since every different glyph of a file is drawn."""
+"""Small pictures of a font's glyphs, many to a call."""
 
 import ctypes
 import math
@@ -8,7 +8,6 @@ from functools import cached_property
 from typing import Any
 
 import numpy as np
-import pypdfium2.raw as raw
 
 from chunkwright.ingest.pdf.graphics.geometry import Floats, Matrix
 from chunkwright.ingest.pdf.pdfium import native
@@ -67,13 +66,15 @@ class Compositor:
         self._set(glyphs)
         native.set_positions(self._text, np.array(steps, np.float32).tobytes(), len(steps))
         first = max(0, starts[0] + math.floor(EM * extents[0][0]))
-        return _framed(self._ink(self._text, EM), len(glyphs), first), list(map(_place, extents))
+        return _framed(native.text_ink(self._document, self._text, EM), len(glyphs), first), list(
+            map(_place, extents)
+        )
 
     def alone(self, glyph: str | int, is_flipped: bool) -> Drawn:
         """Browsers store Type 3 fonts upside down, and flip them on the page."""
         left, bottom, right, top = self.extent(glyph)
         self._set(glyph)
-        ink = self._ink(self._text, LONE_SIDE / max(right - left, top - bottom))
+        ink = native.text_ink(self._document, self._text, LONE_SIDE / max(right - left, top - bottom))
         return _framed(ink[::-1] if is_flipped and not self._has_em else ink), [NOWHERE]
 
     def cut_out(self, text_page: int, place: int) -> Drawn:
@@ -91,7 +92,9 @@ class Compositor:
         else:
             scale = LONE_SIDE / max(box.x1 - box.x0, box.bottom - box.top)
         left, bottom, right, top = (scale * edge for edge in _bounds(item))
-        ink = self._ink(item, scale if max(right - left, top - bottom) < LONGEST_RUN else 0)
+        ink = native.text_ink(
+            self._document, item, scale if max(right - left, top - bottom) < LONGEST_RUN else 0
+        )
         x, y = math.floor(left), math.ceil(top)
         rows = slice(max(0, math.floor(y - scale * box.bottom)), math.ceil(y - scale * box.top))
         columns = slice(max(0, round(scale * box.x0 - x)), round(scale * box.x1 - x))
@@ -105,14 +108,6 @@ class Compositor:
             native.set_codes(self._text, ctypes.c_uint32(glyphs), 1)
         else:
             native.set_codes(self._text, (ctypes.c_uint32 * len(glyphs))(*glyphs), len(glyphs))
-
-    def _ink(self, item: int, scale: float) -> Pictures:
-        if not (bitmap := native.text_bitmap(self._document, None, item, scale)):
-            return np.zeros((0, 0), np.uint8)
-        columns, rows = raw.FPDFBitmap_GetWidth(bitmap), raw.FPDFBitmap_GetHeight(bitmap)
-        pixels = ctypes.string_at(raw.FPDFBitmap_GetBuffer(bitmap), 4 * rows * columns)
-        raw.FPDFBitmap_Destroy(bitmap)
-        return np.frombuffer(pixels, np.uint8).reshape(rows, columns, 4)[:, :, 3]
 
     def close(self) -> None:
         native.destroy_object(self._text)

@@ -7,7 +7,6 @@ from typing import Any, Literal
 
 import numpy as np
 import pypdfium2 as pdfium
-import pypdfium2.raw as raw
 from numpy.typing import NDArray
 
 from chunkwright.ingest.pdf.pdfium import native
@@ -68,15 +67,12 @@ class Pen:
             return picture
         across, up = SIDE / max(width, height / MOST_STRETCH), SIDE / max(height, width / MOST_STRETCH)
         native.set_matrix(self._text, _Matrix(across, 0, 0, -up if _is_upside_down() else up, 0, 0))
-        bitmap = native.text_bitmap(self._document, None, self._text, 1.0)
+        ink = native.text_ink(self._document, self._text, 1.0)
         native.set_matrix(self._text, _UNSCALED)
-        if bitmap:
-            columns, rows = raw.FPDFBitmap_GetWidth(bitmap), raw.FPDFBitmap_GetHeight(bitmap)
-            ink = ctypes.string_at(raw.FPDFBitmap_GetBuffer(bitmap), 4 * rows * columns)[3::4]
-            raw.FPDFBitmap_Destroy(bitmap)
-            x, y = (_FRAME - columns) // 2, (_FRAME - rows) // 2
-            if min(x, y) >= 0:
-                picture[y : y + rows, x : x + columns] = np.frombuffer(ink, np.uint8).reshape(rows, columns)
+        rows, columns = ink.shape
+        x, y = (_FRAME - columns) // 2, (_FRAME - rows) // 2
+        if min(x, y) >= 0:
+            picture[y : y + rows, x : x + columns] = ink
         return picture
 
     def close(self) -> None:

@@ -16,6 +16,7 @@ from typing import Any
 
 import numpy as np
 import pypdfium2.raw as raw
+from numpy.typing import NDArray
 
 from chunkwright.ingest.pdf.graphics.geometry import Floats, Indexes
 
@@ -70,7 +71,7 @@ new_text = _bind("FPDFPageObj_CreateTextObj", _P, _P, _P, ctypes.c_float)
 set_text = _bind("FPDFText_SetText", c_int, _P, ctypes.c_char_p)
 object_bounds = _bind("FPDFPageObj_GetBounds", c_int, _P, _P, _P, _P, _P)
 set_matrix = _bind("FPDFPageObj_SetMatrix", c_int, _P, _P)
-text_bitmap = _bind("FPDFTextObj_GetRenderedBitmap", raw.FPDF_BITMAP, _P, _P, _P, ctypes.c_float)
+_text_bitmap = _bind("FPDFTextObj_GetRenderedBitmap", raw.FPDF_BITMAP, _P, _P, _P, ctypes.c_float)
 set_codes = _bind("FPDFText_SetCharcodes", c_int, _P, ctypes.POINTER(ctypes.c_uint32), ctypes.c_size_t)
 set_positions = _bind("FPDFText_SetPositions", c_int, _P, _P, ctypes.c_size_t)
 font_program = _bind("FPDFFont_GetFontData", c_int, _P, _P, ctypes.c_size_t, _P)
@@ -174,6 +175,16 @@ def page_objects(page: Any) -> list[int]:
 
 def object_boxes(objects: Sequence[int]) -> Floats:
     return _gather("FPDFPageObj_GetBounds", np.float32, 4, 4, None, objects)
+
+
+def text_ink(document: int, item: int, scale: float) -> NDArray[np.uint8]:
+    """The opacity of a text object, drawn by itself. Empty where it cannot be drawn."""
+    if not (bitmap := _text_bitmap(document, None, item, scale)):
+        return np.zeros((0, 0), np.uint8)
+    columns, rows = raw.FPDFBitmap_GetWidth(bitmap), raw.FPDFBitmap_GetHeight(bitmap)
+    pixels = ctypes.string_at(raw.FPDFBitmap_GetBuffer(bitmap), 4 * rows * columns)
+    raw.FPDFBitmap_Destroy(bitmap)
+    return np.frombuffer(pixels, np.uint8).reshape(rows, columns, 4)[:, :, 3]
 
 
 def draw_modes(paths: Sequence[int]) -> Floats:

@@ -1,9 +1,6 @@
 """Pictures of the glyphs that may be stretched signs, where the file gives them no character."""
 
-import ctypes
-
 import numpy as np
-import pypdfium2.raw as raw
 
 from chunkwright.ingest.pdf.formulas.outlines import sign_drawn
 from chunkwright.ingest.pdf.formulas.signs import TALL
@@ -54,7 +51,7 @@ class StretchedSigns:
         scale = PIXELS * ems / (top - bottom) * (last - first) / (x1 - x0) if x1 > x0 else 0.0
         if len(places) > LONGEST_STRING or not 0 < (x1 - x0) * (y1 - y0) * scale**2 < MOST_PIXELS:
             return np.zeros((0, 0), bool)
-        ink = _trimmed(_drawn(self._document, item, scale))
+        ink = _trimmed(native.text_ink(self._document, item, scale) > 127)
         floor, roof = boxes[:, 2].min(), boxes[:, 3].max()
         columns = np.round(ink.shape[1] * (boxes[:, :2] - first) / (last - first)).astype(int)
         rows = np.round(ink.shape[0] * (roof - boxes[:, :1:-1]) / (roof - floor)).astype(int)
@@ -70,15 +67,6 @@ def _least_height(font: int) -> float:
     if not native.font_is_embedded(font):
         return TALL
     return 0.0 if EXTENSION_FONT.search(name) else LEAST_IN_MATH if "math" in name.lower() else TALL
-
-
-def _drawn(document: int, item: int, scale: float) -> Flags:
-    if not (bitmap := native.text_bitmap(document, None, item, scale)):
-        return np.zeros((0, 0), bool)
-    columns, rows = raw.FPDFBitmap_GetWidth(bitmap), raw.FPDFBitmap_GetHeight(bitmap)
-    opacity = ctypes.string_at(raw.FPDFBitmap_GetBuffer(bitmap), 4 * rows * columns)[3::4]
-    raw.FPDFBitmap_Destroy(bitmap)
-    return np.frombuffer(opacity, np.uint8).reshape(rows, columns) > 127
 
 
 def _trimmed(ink: Flags) -> Flags:
